@@ -1,0 +1,1 @@
+"""How bodies move: free flight, contacts, islands and freezing."""

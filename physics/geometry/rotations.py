@@ -1,0 +1,44 @@
+"""Quaternions (xyzw) for code outside kernels. Each function takes one value, or arrays of them."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def quaternion_of(rotation: Sequence[float]) -> tuple[float, float, float, float]:
+    """A scene's `rotation`, Euler angles in degrees or a quaternion of any length, as a unit quaternion."""
+    if len(rotation) == 4:
+        length = math.hypot(*rotation)
+        return rotation[0] / length, rotation[1] / length, rotation[2] / length, rotation[3] / length
+    sx, sy, sz = (math.sin(math.radians(angle) / 2) for angle in rotation)
+    cx, cy, cz = (math.cos(math.radians(angle) / 2) for angle in rotation)
+    return (sx * cy * cz - cx * sy * sz, cx * sy * cz + sx * cy * sz,
+            cx * cy * sz - sx * sy * cz, cx * cy * cz + sx * sy * sz)
+
+
+def euler_of(quaternion: ArrayLike) -> tuple[float, float, float]:
+    """Degrees about the fixed X, then Y, then Z axis."""
+    m = matrix_of(quaternion)
+    level = math.hypot(m[0, 0], m[1, 0])
+    # Turned a quarter about Y, the other two axes coincide: X takes the whole turn.
+    x, z = (math.atan2(m[2, 1], m[2, 2]), math.atan2(m[1, 0], m[0, 0])) if level > 1e-8 else (
+        math.atan2(-m[1, 2], m[1, 1]), 0.0)
+    return math.degrees(x), math.degrees(math.atan2(-m[2, 0], level)) + 0.0, math.degrees(z)
+
+
+def matrix_of(quaternion: ArrayLike) -> NDArray[np.float64]:
+    """The matrix whose columns are the turned axes."""
+    q = np.asarray(quaternion, float)
+    x, y, z, w = q[..., 0], q[..., 1], q[..., 2], q[..., 3]
+    cells = [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w),
+             2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w),
+             2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)]
+    return np.stack(cells, axis=-1).reshape(*q.shape[:-1], 3, 3)
+
+
+def rotate(quaternion: ArrayLike, vector: ArrayLike) -> NDArray[np.float64]:
+    q, v = np.asarray(quaternion, float), np.asarray(vector, float)
+    twice = 2 * np.cross(q[..., :3], v)
+    return np.asarray(v + q[..., 3:] * twice + np.cross(q[..., :3], twice))

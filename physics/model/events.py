@@ -1,0 +1,70 @@
+"""Edits, the only way that a world changes between steps, and events: edits with a cue, as a file holds them."""
+
+from typing import Annotated, Any, Final
+
+import msgspec
+from msgspec import UNSET
+
+from physics.model.keys import Length, NonNegative, Spec, Vector, about
+from physics.model.nodes import Load, LoadVector, Node
+
+
+class Event(Spec, frozen=True, kw_only=True):
+    """One action and its cue. Without a cue it is an edit, to be applied at once."""
+
+    time: Annotated[NonNegative | None, about("It acts before step number round(time / timestep).", "s")] = None
+    when: Annotated[str | None, about("In place of a time: it acts once, after a body first enters this gate.")] = None
+    set: Annotated[str | None, about("The key path to change, with `to`.")] = None
+    to: Annotated[Any, about("The new value; for `grab`, the world point to pull to.")] = UNSET
+    over: Annotated[NonNegative | None, about("How long `set` eases, or a `caption` shows.", "s")] = None
+    add: Annotated[Node | None, about("A body or field to add.")] = None
+    remove: Annotated[str | None, about("The name of a body or field to remove.")] = None
+    impulse: Annotated[LoadVector | None, about("Changes the velocity of the body `on` at once.", "N·s")] = None
+    force: Annotated[LoadVector | None, about("Acts on the body `on` over the next step.", "N")] = None
+    torque: Annotated[LoadVector | None, about("Acts on the body `on` over the next step.", "N·m")] = None
+    on: Annotated[str | None, about("The body that is pushed.")] = None
+    at: Annotated[Vector | None, about(
+        "The world point of an `impulse` or `force`; for `grab`, the point held, in the body's frame.", "m")] = None
+    explode: Annotated[Vector | None, about("The centre of a blast, with `radius` and `strength`.", "m")] = None
+    radius: Annotated[Length | None, about("The distance at which a blast fades to nothing.", "m")] = None
+    strength: Annotated[Load | None, about("A blast's impulse at its centre.", "N·s")] = None
+    grab: Annotated[str | None, about("A body to hold by the point `at` and pull to `to`, until released.")] = None
+    release: Annotated[str | None, about("A grabbed body to let go of. It keeps its velocity.")] = None
+    caption: Annotated[str | None, about("Text to show, for `over` seconds (3).")] = None
+
+    @property
+    def action(self) -> str:
+        """Which of the `ACTIONS` this is."""
+        return next(action for action in ACTIONS if getattr(self, action) is not None)
+
+    def check(self) -> None:
+        given = [key for key in self.__struct_fields__
+                 if key not in ("extras", "time", "when") and getattr(self, key) is not (UNSET if key == "to" else None)]
+        actions = [key for key in given if key in ACTIONS]
+        if len(actions) != 1:
+            raise ValueError(f"an event does exactly one of: {', '.join(ACTIONS)}")
+        needed, optional = ACTIONS[actions[0]]
+        if missing := [key for key in needed if key not in given]:
+            raise ValueError(f'{actions[0]}: it needs "{missing[0]}" too')
+        if stray := [key for key in given if key not in (*actions, *needed, *optional)]:
+            raise ValueError(f'{stray[0]}: it has no meaning beside "{actions[0]}"')
+        if self.grab is not None:
+            try:
+                msgspec.convert(self.to, Vector)
+            except msgspec.ValidationError:
+                raise ValueError("to: a grab pulls to a point [x, y, z]") from None
+
+
+# Each action, with the keys that it needs and those that it may have.
+ACTIONS: Final = {
+    "set": (("to",), ("over",)),
+    "add": ((), ()),
+    "remove": ((), ()),
+    "impulse": (("on",), ("at",)),
+    "force": (("on",), ("at",)),
+    "torque": (("on",), ()),
+    "explode": (("radius", "strength"), ()),
+    "grab": (("to",), ("at",)),
+    "release": ((), ()),
+    "caption": ((), ("over",)),
+}

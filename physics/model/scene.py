@@ -1,0 +1,47 @@
+"""A whole scene: the data of a scene file."""
+
+from collections.abc import Container
+from typing import Annotated, Any, Final
+
+from physics.model.events import Event
+from physics.model.keys import NonNegative, Spec, about
+from physics.model.nodes import Body, Field, Node
+from physics.model.settings import Camera, Settings
+
+FORMAT: Final = 1
+
+
+class Scene(Spec, frozen=True, kw_only=True):
+    """Bodies, fields, events and settings, as they are at time 0."""
+
+    format: Annotated[int, about("The version of the file format.")] = FORMAT
+    version: Annotated[str, about("The version of Ballast that saved a scene with events.")] = ""
+    title: Annotated[str, about("A name for people.")] = ""
+    description: Annotated[str, about("What the scene shows.")] = ""
+    duration: Annotated[NonNegative | None, about("The default for --seconds.", "s")] = None
+    world: Annotated[Settings, about("What holds for every body.")] = Settings()
+    camera: Annotated[Camera | None, about("Without one, the view takes in the whole scene.")] = None
+    bodies: Annotated[tuple[Body, ...], about("Rigid, dummy and water bodies.")] = ()
+    joints: Annotated[tuple[Any, ...], about("Must be empty: this version has no joints.")] = ()
+    fields: Annotated[tuple[Field, ...], about("Gates.")] = ()
+    events: Annotated[tuple[Event, ...], about("What happens when.")] = ()
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        return (*self.bodies, *self.fields)
+
+    def check(self) -> None:
+        if self.joints:
+            raise ValueError("joints: this version of Ballast has no joints")
+        for index, event in enumerate(self.events):
+            if (event.time is None) == (event.when is None):
+                raise ValueError(f'events.{index}: give it either a "time" or a "when"')
+
+
+def free_name(stem: str, taken: Container[str]) -> str:
+    """`stem`, or else the first of "stem 2", "stem 3", … that is not taken."""
+    name, number = stem, 1
+    while name in taken or name in ("", "world", "camera"):
+        number += 1
+        name = f"{stem} {number}"
+    return name

@@ -1,0 +1,1 @@
+"""Lift and drag in water and air."""
