@@ -1,0 +1,176 @@
+"""Turns data from files and scripts into valid specs, or says where it is wrong."""
+
+import functools
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from types import UnionType
+from typing import Any, Final, TypeVar, overload
+
+import msgspec
+import numpy as np
+
+from physics.errors import SceneError, suggestion
+from physics.model.faults import find_fault, kinds_within, place_of, place_of_item
+from physics.model.keys import Spec, keys_of, type_name
+from physics.model.nodes import GateField, Node
+from physics.model.scene import FORMAT, Scene
+
+SpecT = TypeVar("SpecT", bound=Spec)
+
+_STARTS_WITH_KEY: Final = re.compile(r"[\w.]+: ")
+
+
+@overload
+def checked(value: object, kind: type[SpecT], place: str = "") -> SpecT: ...
+@overload
+def checked(value: object, kind: UnionType, place: str = "") -> Any: ...
+def checked(value: object, kind: type[Spec] | UnionType, place: str = "") -> Any:
+    """A fresh, valid spec of `kind`, from plain data or from a spec built in Python. `place` starts each message."""
+    return _converted(plain_data(value, place), kind, place)
+
+
+def checked_scene(value: object) -> Scene:
+    """A valid scene in which every body and field has a name of its own, and events name things that exist."""
+    data = plain_data(value)
+    # A later format may have keys that this one lacks: the number explains that better than the first such key.
+    if isinstance(data, dict) and type(number := data.get("format")) is int and number != FORMAT:
+        advice = " Update Ballast to open it." if number > FORMAT else ""
+        raise SceneError(f"format: this version of Ballast reads format {FORMAT}, not {number}.{advice}")
+    scene = _with_names(_converted(data, Scene, ""))
+    _check_event_names(scene)
+    return scene
+
+
+def plain_data(value: object, place: str = "") -> Any:
+    """A copy made of dicts, lists, tuples, text and numbers alone."""
+    try:
+        return msgspec.to_builtins(value, enc_hook=_plain_form)
+    except RecursionError:
+        raise SceneError(f"{place or 'the scene'}: it is nested too deeply, or holds itself") from None
+    except (TypeError, ValueError, OverflowError) as error:
+        if isinstance(error, SceneError):
+            raise
+        raise SceneError(f"{_place_of_odd_value(value, place) or 'the scene'}: {error}") from None
+
+
+def _plain_form(value: Any) -> object:
+    if hasattr(type(value), "__spec_value__"):
+        return value.__spec_value__()
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    if isinstance(value, np.bool_):
+        return bool(value)
+    if isinstance(value, float | np.floating):
+        return float(value)
+    if isinstance(value, int | np.integer):
+        return int(value)
+    if isinstance(value, str | os.PathLike):
+        return "".join(os.fsdecode(value))
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, range):
+        return list(value)
+    given = f"the class {value.__name__}" if isinstance(value, type) else f"a Python {type(value).__name__}"
+    raise TypeError(f"a scene holds numbers, text, lists and dicts, not {given}")
+
+
+def _place_of_odd_value(value: object, place: str) -> str:
+    """The innermost place whose value has no plain form."""
+    if isinstance(value, msgspec.Struct):
+        value = {key: item for key, item in msgspec.structs.asdict(value).items() if item is not msgspec.UNSET}
+    if isinstance(value, dict):
+        place = place or str(value.get("name", ""))
+        inner = [(place_of(place, key), item) for key, item in value.items()]
+    elif isinstance(value, list | tuple):
+        inner = [(place_of_item(place, index, item), item) for index, item in enumerate(value)]
+    else:
+        return place
+    for item_place, item in inner:
+        try:
+            msgspec.to_builtins(item, enc_hook=_plain_form)
+        except (TypeError, ValueError, OverflowError):
+            return _place_of_odd_value(item, item_place)
+    return place
+
+
+def _converted(data: object, kind: type[Spec] | UnionType, place: str) -> Any:
+    if not place and kind is not Scene and isinstance(data, dict) and isinstance(data.get("name"), str):
+        place = data["name"]
+    try:
+        spec = msgspec.convert(data, kind)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        fault = find_fault(data, msgspec.inspect.type_info(kind), place)
+        raise SceneError(fault or f"{place or 'the scene'}: {error}") from None
+    _run_checks(spec, place)
+    return spec
+
+
+def _run_checks(spec: Spec, place: str) -> None:
+    for key in _keys_with_specs(type(spec)):
+        inner = getattr(spec, key)
+        if isinstance(inner, Spec):
+            _run_checks(inner, place_of(place, key))
+        elif isinstance(inner, tuple):
+            for index, item in enumerate(inner):
+                _run_checks(item, place_of_item(place_of(place, key), index, item))
+    try:
+        spec.check()
+    except ValueError as error:
+        joint = "." if _STARTS_WITH_KEY.match(str(error)) else ": "
+        raise SceneError(f"{place}{joint}{error}" if place else str(error)) from None
+
+
+@functools.cache
+def _keys_with_specs(kind: type[Spec]) -> tuple[str, ...]:
+    return tuple(key.name for key in keys_of(kind).values()
+                 if any(isinstance(inner, msgspec.inspect.StructType) for inner in kinds_within(key.kind)))
+
+
+def _with_names(scene: Scene) -> Scene:
+    counts = Counter(node.name for node in scene.nodes)
+    for name, count in counts.items():
+        if name and count > 1:
+            places = [f"{key}.{index}" for key in ("bodies", "fields")
+                      for index, node in enumerate(getattr(scene, key)) if node.name == name]
+            raise SceneError(f'{places[1]}.name: "{name}" is the name of {places[0]} too; each name must be unique')
+    if "" not in counts:
+        return scene
+    taken = {*counts, *(event.add.name for event in scene.events if event.add)}
+    supplies: dict[str, Iterator[str]] = {}
+
+    def named(node: Node) -> Node:
+        if node.name:
+            return node
+        stem = type_name(node)
+        return msgspec.structs.replace(node, name=next(supplies.setdefault(stem, _free_names(stem, taken))))
+
+    return msgspec.structs.replace(scene, bodies=tuple(map(named, scene.bodies)),
+                                   fields=tuple(map(named, scene.fields)))
+
+
+def _free_names(stem: str, taken: set[str]) -> Iterator[str]:
+    name, number = stem, 1
+    while True:
+        if name not in taken:
+            yield name
+        number += 1
+        name = f"{stem} {number}"
+
+
+def _check_event_names(scene: Scene) -> None:
+    if not scene.events:
+        return
+    nodes = [*scene.nodes, *(event.add for event in scene.events if event.add)]
+    renamed = [event.to for event in scene.events
+               if event.set and event.set.endswith(".name") and isinstance(event.to, str)]
+    names = dict.fromkeys([*(node.name for node in nodes), *renamed])
+    gates = dict.fromkeys([*(node.name for node in nodes if isinstance(node, GateField)), *renamed])
+    for index, event in enumerate(scene.events):
+        if event.when is not None and event.when not in gates:
+            raise SceneError(f'events.{index}.when: there is no gate named "{event.when}".'
+                             + suggestion(event.when, gates))
+        for key in ("on", "remove", "grab", "release"):
+            if (name := getattr(event, key)) is not None and name not in names:
+                raise SceneError(f'events.{index}.{key}: nothing is named "{name}".' + suggestion(name, names))
