@@ -1,0 +1,51 @@
+"""Array types and small helpers that the geometry modules share."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int32]
+Flags = NDArray[np.bool_]
+Integers = NDArray[np.integer[Any]]
+
+ScalarT = TypeVar("ScalarT", bound=np.generic)
+
+
+def read_only(values: ArrayLike, dtype: type[ScalarT]) -> NDArray[ScalarT]:
+    """A contiguous copy that cannot be written to, as caches hand the same arrays to every world."""
+    array = np.array(values, dtype, order="C")
+    array.flags.writeable = False
+    return array
+
+
+def dots(first: Floats, second: Floats) -> Floats:
+    return np.asarray(np.einsum("...i,...i->...", first, second))
+
+
+def lengths(vectors: Floats) -> Floats:
+    return np.sqrt(dots(vectors, vectors))
+
+
+def unit(vectors: Floats) -> Floats:
+    """Zero vectors stay zero."""
+    return vectors / np.maximum(lengths(vectors), 1e-300)[..., None]
+
+
+def extent_of(points: Floats) -> float:
+    """The longest side of the bounding box."""
+    return float(np.ptp(points, axis=0).max())
+
+
+def sums_by(labels: Integers, vectors: Floats, count: int) -> Floats:
+    return np.stack([np.bincount(labels, column, count) for column in vectors.T], axis=1).astype(float)
+
+
+def groups_of(count: int, first: Integers, second: Integers) -> Integers:
+    """A label from 0 up for each of `count` things, equal for those that the pairs link, directly or not."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
+    return np.asarray(connected_components(links, directed=False)[1], np.int64)

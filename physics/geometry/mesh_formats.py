@@ -1,0 +1,201 @@
+"""Readies each mesh format for trimesh, which reads much that is cut off or unusual as some other shape."""
+
+import json
+import re
+import struct
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Final
+
+from physics.text import decoded
+
+_CUT_OFF: Final = "the file is cut off"
+_STL_HEADER, _STL_TRIANGLE = 84, 50
+_DECIMAL_COMMA: Final = re.compile(r"\d,\d")
+_OBJ_FACE: Final = re.compile(r"(?: -?[1-9]\d*(?:/-?\d*){0,2}){3,}")
+_OBJ_NORMAL_INDEX: Final = re.compile(r"//-?\d*|(?<=\d)/(?= |$)|(/-?\d+)/-?\d*")
+# Extensions that change no geometry, or that trimesh reads.
+_HARMLESS_EXTENSIONS: Final = re.compile(
+    r"KHR_(draco_mesh_compression|materials_.*|texture_.*|lights_.*|physics_.*|implicit_shapes|mesh_quantization)"
+    r"|EXT_texture_.*|OMI_.*")
+
+
+class FormatError(ValueError):
+    """What is wrong with a mesh file, in words that follow its name."""
+
+
+@dataclass(frozen=True)
+class Prepared:
+    data: bytes
+    file_type: str
+    z_up: bool = False
+
+
+def _text_of(data: bytes) -> str:
+    return decoded(data, fallback="cp1252")
+
+
+def _refuse_decimal_commas(text: str, start: int = 0) -> None:
+    """In lines of numbers. Lines that start with other words hold names and notes."""
+    if "," in text and (found := re.compile(r"^[ \t]*(?:vertex|[-+\d])[^#\n]*\d,\d.*", re.M).search(text, start)):
+        raise _bad_line(text.count("\n", 0, found.start()) + 1, found[0], "numbers")
+
+
+def _bad_line(number: int, line: str, wanted: str) -> FormatError:
+    advice = "; write decimals with a point" if _DECIMAL_COMMA.search(line) else ""
+    return FormatError(f'line {number} should hold {wanted}, but is "{line.strip()[:60]}"{advice}')
+
+
+def _obj(data: bytes) -> Prepared:
+    """Rewrites the lines that matter, singly spaced, with indices counted from the start and no normals."""
+    lines: list[str] = []
+    points: list[list[str]] = []
+    counts, carried = {"v": 0, "vt": 0}, ""
+    for number, line in enumerate(_text_of(data).split("\n"), 1):
+        line, carried = carried + line, ""
+        if line.endswith("\\") and "#" not in line:
+            carried = line[:-1] + " "
+            continue
+        keyword, *words = line.partition("#")[0].split() or [""]
+        if keyword in counts:
+            if len(words) < (3 if keyword == "v" else 1) or not _are_numbers(words):
+                raise _bad_line(number, line, "a point's numbers")
+            counts[keyword] += 1
+            if keyword == "v":
+                points.append(words)
+            else:
+                lines.append(f"vt {words[0]} {words[1] if len(words) > 1 else 0}")
+        elif keyword == "f":
+            corners = " " + " ".join(words)
+            if not _OBJ_FACE.fullmatch(corners):
+                raise _bad_line(number, line, "a face of three or more corners, counted from 1")
+            corners = _OBJ_NORMAL_INDEX.sub(r"\1", corners) if "/" in corners else corners
+            lines.append("f" + (_counted_from_start(corners, counts, number) if "-" in corners else corners))
+        elif keyword in ("mtllib", "usemtl"):
+            lines.append(" ".join([keyword, *line.split()[1:]]))
+    width = 6 if all(len(words) >= 6 for words in points) else 3
+    return Prepared("\n".join([*("v " + " ".join(words[:width]) for words in points), *lines]).encode(), "obj")
+
+
+def _are_numbers(words: list[str]) -> bool:
+    try:
+        for word in words:
+            float(word)
+    except ValueError:
+        return False
+    return True
+
+
+def _counted_from_start(corners: str, counts: dict[str, int], number: int) -> str:
+    """A negative index counts back from its own line; trimesh would count from the end of the file."""
+    rows = [[int(index) + (count + 1 if index.startswith("-") else 0)
+             for index, count in zip(corner.split("/"), counts.values(), strict=False)] for corner in corners.split()]
+    if min(map(min, rows)) < 1:
+        raise FormatError(f"line {number} names a point before the first")
+    return "".join(" " + "/".join(map(str, row)) for row in rows)
+
+
+def _stl(data: bytes) -> Prepared:
+    declared = int.from_bytes(data[80:_STL_HEADER], "little")
+    end = _STL_HEADER + _STL_TRIANGLE * declared
+    # A binary file may start with "solid" too, but its length follows from its count.
+    if len(data) != end and re.match(r"\s*solid.*\s*(facet|endsolid)", _text_of(data[:2000]), re.I):
+        text = _text_of(data).lower()
+        if text.rfind("endsolid") < text.rfind("vertex"):
+            raise FormatError(f'{_CUT_OFF}: it does not end with "endsolid"')
+        _refuse_decimal_commas(text)
+        # Names may hold keywords, and trimesh looks for those anywhere.
+        return Prepared(re.sub(r"(?m)^\s*((?:end)?solid).*", r"\1", text).encode("ascii", "replace") + b"\n", "stl")
+    if len(data) < end:
+        raise FormatError(f"{_CUT_OFF}, or is not an STL file")
+    return Prepared(data[:end], "stl")
+
+
+def _off(data: bytes) -> Prepared:
+    text = _text_of(data)
+    _refuse_decimal_commas(text)
+    header = re.match(r"\s*[A-Z]*OFF\s*(\d+)\s+(\d+).*", body := re.sub(r"#.*", "", text))
+    if not header:
+        raise FormatError('it does not start with "OFF" and its counts')
+    rows = [line for line in body[header.end():].split("\n") if line.strip()]
+    _check_rows(rows, int(header[1]) + int(header[2]), ends_with_face=int(header[2]) > 0)
+    return Prepared("\n".join(["OFF", f"{header[1]} {header[2]} 0", *rows]).encode(), "off")
+
+
+def _ply(data: bytes) -> Prepared:
+    if re.match(rb"ply\s+(comment.*\s+)*format binary", data):
+        if b"end_header" not in data:
+            raise FormatError(_CUT_OFF)
+        return Prepared(data, "ply")
+    text = _text_of(data)
+    header, found, body = text.partition("end_header")
+    if not found or not header.lstrip().lower().startswith("ply"):
+        raise FormatError(f"{_CUT_OFF}, or is not a PLY file")
+    _refuse_decimal_commas(text, len(header))
+    declared = [line.strip() for line in header.split("\n") if line.strip()]
+    rows = [line.strip() for line in body.split("\n") if line.strip()]
+    elements = re.findall(r"(?m)^\s*element\s+(\S+)\s+(\d+)", header)
+    _check_rows(rows, sum(int(count) for _, count in elements),
+                ends_with_face=bool(elements) and elements[-1][0] == "face" and elements[-1][1] != "0")
+    return Prepared("\n".join([*declared, found, *rows, ""]).encode(), "ply")
+
+
+def _check_rows(rows: list[str], declared: int, ends_with_face: bool) -> None:
+    if len(rows) < declared:
+        raise FormatError(f"{_CUT_OFF}: it has {len(rows)} of the {declared} rows that it declares")
+    if ends_with_face and (words := rows[declared - 1].split())[0].isdecimal() and len(words) <= int(words[0]):
+        raise FormatError(f"{_CUT_OFF} in its last face")
+
+
+def _gltf(data: bytes) -> Prepared:
+    if data.startswith(b"glTF"):
+        return _glb(data)
+    return Prepared(_gltf_tree(data), "gltf")
+
+
+def _glb(data: bytes) -> Prepared:
+    if not data.startswith(b"glTF"):
+        raise FormatError("it is not a binary glTF file")
+    if len(data) < 20 or len(data) < int.from_bytes(data[8:12], "little"):
+        raise FormatError(_CUT_OFF)
+    version, length, tree_length = struct.unpack_from("<3I", data, 4)
+    tree, rest = _gltf_tree(data[20:20 + tree_length]), data[20 + tree_length:length]
+    tree += b" " * (-len(tree) % 4)
+    header = struct.pack("<4s3I4s", b"glTF", version, 20 + len(tree) + len(rest), len(tree), b"JSON")
+    return Prepared(header + tree + rest, "glb")
+
+
+def _gltf_tree(data: bytes) -> bytes:
+    try:
+        tree: dict[str, Any] = json.loads(_text_of(data))
+    except json.JSONDecodeError as error:
+        raise FormatError(f"{_CUT_OFF}, or is not a glTF file (line {error.lineno}: {error.msg})") from None
+    for extension in tree.get("extensionsRequired", []):
+        if not _HARMLESS_EXTENSIONS.fullmatch(extension):
+            raise FormatError(f"it needs the glTF extension {extension}; export it without that")
+    for primitive in (primitive for mesh in tree.get("meshes", []) for primitive in mesh["primitives"]):
+        indices = primitive["attributes"].get("POSITION"), primitive.get("indices")
+        used = [tree["accessors"][index] for index in indices if index is not None]
+        if any("sparse" in accessor or accessor.get("normalized") for accessor in used):
+            raise FormatError("its points are sparse or normalised integers; export it without compression")
+        if primitive.get("mode") == 6:
+            raise FormatError("it has triangle fans; export it with plain triangles")
+    if not tree.get("scenes"):
+        # A library of parts. Show them all.
+        nodes = tree["nodes"] = tree.get("nodes") or [{"mesh": index} for index in range(len(tree.get("meshes", [])))]
+        children = {child for node in nodes for child in node.get("children", [])}
+        tree |= {"scene": 0, "scenes": [{"nodes": [index for index in range(len(nodes)) if index not in children]}]}
+    return json.dumps(tree).encode()
+
+
+def _dae(data: bytes) -> Prepared:
+    return Prepared(data, "dae", z_up=bool(re.search(r"<up_axis>\s*Z_UP", _text_of(data))))
+
+
+def _3mf(data: bytes) -> Prepared:
+    return Prepared(data, "3mf", z_up=True)
+
+
+FORMATS: Final[dict[str, Callable[[bytes], Prepared]]] = {
+    ".glb": _glb, ".gltf": _gltf, ".obj": _obj, ".stl": _stl, ".ply": _ply, ".off": _off, ".dae": _dae, ".3mf": _3mf,
+}

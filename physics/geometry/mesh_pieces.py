@@ -1,0 +1,63 @@
+"""The parts of a mesh file as they are drawn."""
+
+import math
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from physics.geometry.arrays import Floats, Integers, dots, groups_of, read_only, sums_by, unit
+from physics.geometry.triangles import area_vectors, edges_of, places_of
+
+Color = tuple[float, float, float, float]
+
+# Faces that meet at more than this angle keep a hard edge.
+_CREASE_COSINE: Final = math.cos(math.radians(40))
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """How a file paints some triangles. All colours are sRGB."""
+
+    uvs: NDArray[np.float32] | None = None
+    texture: NDArray[np.uint8] | None = None
+    colors: NDArray[np.uint8] | None = None
+    base_color: Color | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class MeshPiece:
+    vertices: NDArray[np.float32]
+    normals: NDArray[np.float32]  # Smooth, but for creases.
+    triangles: NDArray[np.uint32]
+    uvs: NDArray[np.float32] | None  # From the bottom left.
+    texture: NDArray[np.uint8] | None  # RGBA, top row first.
+    colors: NDArray[np.uint8] | None  # RGBA, for each vertex.
+    base_color: Color | None  # sRGB and alpha, from 0 to 1; None if the file gives no colour.
+
+
+def piece_of(vertices: Floats, triangles: Integers, look: Look) -> MeshPiece:
+    """Splits vertices along creases, and smooths across the seams of textures."""
+    edges = edges_of(places_of(vertices)[1][triangles])
+    faces = unit(area_vectors(vertices, triangles))
+    first, second = edges.first, edges.second
+    wound_alike = edges.starts[first] == edges.ends[second]
+    smooth = wound_alike & (dots(faces[first // 3], faces[second // 3]) > _CREASE_COSINE)
+    first, second = first[smooth], second[smooth]
+    # A corner has the number of the side that leaves it. A fan is the corners about one point with no crease between.
+    following = np.arange(triangles.size).reshape(-1, 3)[:, [1, 2, 0]].ravel()
+    fans = groups_of(triangles.size, np.concatenate([first, following[first]]),
+                     np.concatenate([following[second], second]))
+
+    sides = unit(vertices[triangles[:, [1, 2, 0]]] - vertices[triangles])
+    angles = np.arccos(np.clip(-dots(sides, sides[:, [2, 0, 1]]), -1, 1))
+    normals = unit(sums_by(fans, (faces[:, None] * angles[..., None]).reshape(-1, 3), 0))
+    normals[~normals.any(axis=1)] = 0, 1, 0
+
+    _, corners, renumbered = np.unique(triangles.ravel().astype(np.int64) << 32 | fans, True, True)
+    sources = triangles.ravel()[corners]
+    return MeshPiece(read_only(vertices[sources], np.float32), read_only(normals[fans[corners]], np.float32),
+                     read_only(renumbered.reshape(-1, 3), np.uint32),
+                     None if look.uvs is None else read_only(look.uvs[sources], np.float32), look.texture,
+                     None if look.colors is None else read_only(look.colors[sources], np.uint8), look.base_color)

@@ -1,0 +1,90 @@
+"""Convex parts for a concave solid: found in a child process, and kept on disk."""
+
+import contextlib
+import hashlib
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Final
+
+import numpy as np
+import platformdirs
+
+from physics.geometry.arrays import Floats, dots, extent_of, groups_of
+from physics.geometry.polytopes import Polytope, hull_of, padded, polytope_of
+from physics.geometry.surfaces import Surface
+from physics.geometry.triangles import area_vectors, compacted
+
+MOST_PARTS: Final = 32
+# No part is thinner than this share of the whole solid's length.
+THINNEST_PART: Final = 1e-4
+# A solid that fills this share of its hull is nearly convex; one that fills the second has no dent at all.
+_NEARLY_CONVEX: Final = 0.97
+_CONVEX: Final = 0.9999
+# Raise this when the method changes, so that parts on disk are made again.
+_METHOD: Final = 1
+
+
+def convex_parts(surface: Surface, keep_dents: bool) -> tuple[Polytope, ...]:
+    """Raises ChildProcessError if the decomposition fails."""
+    corners = _convex_shells(surface, _CONVEX if keep_dents else _NEARLY_CONVEX) or _decomposed(surface)
+    return tuple(polytope_of(points) for points in corners)
+
+
+def _convex_shells(surface: Surface, least_fill: float) -> list[Floats]:
+    """The points of each shell, if the solid is a few convex ones already. Cavities are left out."""
+    vertices, triangles = surface.vertices, surface.triangles
+    shells = groups_of(len(vertices), triangles[:, :2].ravel(), triangles[:, 1:].ravel())
+    if shells.max() >= MOST_PARTS:
+        return []
+    found, thinnest = [], THINNEST_PART * extent_of(vertices)
+    for shell in range(int(shells.max()) + 1):
+        points, faces = compacted(vertices, triangles[shells[triangles[:, 0]] == shell])
+        points_of_hull, faces_of_hull = hull_of(padded(points, thinnest))
+        volume, room = (dots(area_vectors(p, f), p[f[:, 0]] - points[0]).sum()
+                        for p, f in ((points, faces), (points_of_hull, faces_of_hull)))
+        if volume < least_fill * room:
+            return []
+        found.append(points_of_hull)
+    return found
+
+
+def _decomposed(surface: Surface) -> list[Floats]:
+    digest = hashlib.sha256(surface.vertices.tobytes() + surface.triangles.tobytes()).hexdigest()[:32]
+    cache = Path(os.environ.get("BALLAST_CACHE") or platformdirs.user_cache_dir("ballast")) / "parts"
+    kept = cache / f"{digest}-{_METHOD}.npy"
+    with contextlib.suppress(OSError, ValueError, EOFError, IndexError):
+        return _split_rows(np.load(kept))
+    rows = _run_child(surface)
+    # The cache only saves time, so one that cannot be written is no fault.
+    with contextlib.suppress(OSError):
+        cache.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=cache, delete=False) as file:
+            np.save(file, rows)
+        Path(file.name).replace(kept)
+    return _split_rows(rows)
+
+
+def _split_rows(rows: Floats) -> list[Floats]:
+    """Each row is a corner and the number of its part."""
+    return [rows[rows[:, 3] == part, :3] for part in range(int(rows[-1, 3]) + 1)]
+
+
+def _run_child(surface: Surface) -> Floats:
+    """V-HACD holds the GIL from start to end, so on a thread it would freeze the window."""
+    search_path = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
+    try:
+        with tempfile.TemporaryDirectory(prefix="ballast-") as folder:
+            given, made = Path(folder) / "surface.npz", Path(folder) / "parts.npy"
+            np.savez(given, vertices=surface.vertices, triangles=surface.triangles)
+            # -P: a script in the working folder must not stand in for a module.
+            done = subprocess.run([sys.executable, "-P", "-m", "physics.geometry.decomposing", given, made],
+                                  stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace",
+                                  env=os.environ | {"PYTHONPATH": search_path}, check=False)
+            if done.returncode == 0:
+                return np.asarray(np.load(made))
+    except OSError as error:
+        raise ChildProcessError(error.strerror) from None
+    raise ChildProcessError(done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}")
