@@ -1,0 +1,1 @@
+"""Videos: the frame loop, the encoders, and exports in a child process."""

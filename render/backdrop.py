@@ -1,0 +1,51 @@
+"""The endless things: planes and the sky."""
+
+import math
+from typing import Final
+
+import moderngl
+import numpy as np
+
+from physics.frame import Floats
+from physics.geometry.rotations import matrix_of, rotate
+from render.layout import COLOR, OFFSET, SLOT, TURN
+from render.poses import Poses
+from render.programs import Drawable, Programs
+from render.view import View
+
+FAN: Final = np.array([(0, 0, 1), (1, 0, 0), (0, -1, 0), (-1, 0, 0), (0, 1, 0), (1, 0, 0)], "f4")
+GRID_PERIOD: Final = 10.0  # m; the widest spacing of lines.
+
+
+class Backdrop:
+    def __init__(self, programs: Programs) -> None:
+        self._programs = programs
+        self._planes = Drawable(programs, ("1f 3f 3f 3f 3f", "slot", "color", "axis_x", "axis_y", "eye"),
+                                ("3f", "corner"), FAN, mode=moderngl.TRIANGLE_FAN, vertex_count=len(FAN))
+        self._sky = Drawable(programs, vertex_count=3)
+
+    def draw_planes(self, rows: Floats, poses: Poses, view: View, *defines: str) -> None:
+        if not len(rows):
+            return
+        slots = rows[:, SLOT].astype(int)
+        axes = matrix_of(poses.orientations[slots]) @ matrix_of(rows[:, TURN])
+        origins = poses.origins[slots] + rotate(poses.orientations[slots], rows[:, OFFSET])
+        eyes = np.einsum("nij,ni->nj", axes, view.eye - origins)
+        eyes[:, ::2] = (eyes[:, ::2] + GRID_PERIOD / 2) % GRID_PERIOD - GRID_PERIOD / 2
+        # From behind, a plane is not drawn: a camera outside a room of planes sees in.
+        self._planes.set_rows(np.column_stack([slots, rows[:, COLOR], axes[..., 0], axes[..., 1], eyes])[eyes[:, 1] > 0])
+        self._planes.draw(self._programs.ready("plane", "plane", *defines, other_grid=_other_grid(view)))
+
+    def draw_sky(self, *defines: str) -> None:
+        self._sky.draw(self._programs.ready("screen", "sky", *defines))
+
+    def release(self) -> None:
+        self._planes.release()
+        self._sky.release()
+
+
+def _other_grid(view: View) -> tuple[float, float]:
+    """Lines every 10 cm fade in for a close view, and every 10 m for a wide one."""
+    decades = math.log10(view.focus * view.size[1] / view.focal_length / 6)
+    strength = min(max(2 * abs(decades) - 0.6, 0.0), 1.0)
+    return (10.0, 0.6 * strength) if decades < 0 else (1 / GRID_PERIOD, strength)

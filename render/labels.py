@@ -1,0 +1,150 @@
+"""Labels, gates' times and the caption."""
+
+from collections.abc import Mapping, Sequence
+from typing import Final
+
+import moderngl
+import numpy as np
+
+from physics.frame import Floats, Frame
+from physics.geometry.rotations import rotate
+from physics.model.nodes import GateField, Node
+from render.camera import project
+from render.layout import Extents, PerNode
+from render.lettering import Block, Lettering
+from render.poses import Poses
+from render.programs import TEXTURE_UNITS, Drawable, Programs
+from render.view import View
+
+# Type sizes: a share of the picture's height, and the least in pixels.
+LABEL_SIZE: Final = (1 / 42, 10)
+CAPTION_SIZE: Final = (1 / 26, 12)
+WIDEST_LABEL: Final = 18  # Ems.
+GAP: Final = 0.4  # Ems, between a thing and its label.
+# Up to this many labels in view step out of each other's way, in at most this many rounds.
+MOST_STACKED: Final = 64
+STACKING_ROUNDS: Final = 6
+
+
+class TextLayer:
+    """Blocks of one type size, in one draw call."""
+
+    def __init__(self, programs: Programs, size: int) -> None:
+        self.lettering = Lettering(size)
+        self._programs = programs
+        self._drawable = Drawable(programs, ("4f 2f", "box", "glyph"), mode=moderngl.TRIANGLE_STRIP, vertex_count=4)
+        self._texture: moderngl.Texture | None = None
+        self._uploaded = 0
+        self.set_blocks([])
+
+    def set_blocks(self, blocks: Sequence[Block]) -> None:
+        self.sizes = np.array([(block.width, block.height) for block in blocks], float).reshape(-1, 2)
+        self._quads = np.concatenate([np.empty((0, 6)), *(block.quads for block in blocks)])
+        self._owners = np.repeat(np.arange(len(blocks)), np.array([len(block.quads) for block in blocks], int))
+
+    def draw(self, corners: Floats, shown: np.ndarray) -> None:
+        """Draws the blocks that are `shown`, with their top left at `corners`."""
+        if not shown.any():
+            return
+        if self._texture is None or self._uploaded != len(self.lettering.glyphs):
+            if self._texture is not None:
+                self._texture.release()
+            atlas = self.lettering.atlas
+            self._texture = self._programs.ctx.texture(atlas.size, 1, atlas.tobytes())
+            self._uploaded = len(self.lettering.glyphs)
+        kept = shown[self._owners]
+        quads = self._quads[kept]
+        quads[:, :2] += np.round(corners)[self._owners[kept]]
+        self._drawable.set_rows(quads)
+        self._texture.use(TEXTURE_UNITS["image"])
+        self._drawable.draw(self._programs.ready("text", "text"))
+
+    def release(self) -> None:
+        self._drawable.release()
+        if self._texture is not None:
+            self._texture.release()
+
+
+class Labels:
+    """The text of pictures of one size."""
+
+    def __init__(self, programs: Programs, size: tuple[int, int]) -> None:
+        self._size = size
+        # A tall picture's text is sized as a square one's, or it would crowd it.
+        self._labels, self._captions = (TextLayer(programs, max(round(share * min(size)), least))
+                                        for share, least in (LABEL_SIZE, CAPTION_SIZE))
+        self._blocks = PerNode(lambda node: self._block(node.label))
+        self._nodes: Mapping[int, Node] | None = None
+        self._plain: dict[int, Block] = {}
+        self._gates = self._slots = np.empty(0, int)
+        self._times: Floats | None = None
+        self._caption = ""
+
+    def _block(self, text: str) -> Block:
+        lettering = self._labels.lettering
+        return lettering.block(text, min(WIDEST_LABEL * lettering.size, self._size[0]))
+
+    def draw(self, frame: Frame, poses: Poses, extents: Extents, view: View) -> None:
+        self._set_texts(frame, poses.time)
+        if len(self._slots):
+            self._labels.draw(*self._places(poses, extents, view))
+        if frame.caption.strip():
+            width, height = self._size
+            if frame.caption != self._caption:
+                self._caption = frame.caption
+                self._captions.set_blocks([self._captions.lettering.block(frame.caption, 0.9 * width)])
+            self._captions.draw((width / 2, 0.95 * height) - self._captions.sizes * (0.5, 1), np.ones(1, bool))
+
+    def _set_texts(self, frame: Frame, time: float) -> None:
+        if frame.nodes is not self._nodes:
+            self._nodes, self._times = frame.nodes, None
+            shown = {slot: node for slot, node in frame.nodes.items() if node.visible}
+            self._gates = np.array([slot for slot, node in shown.items() if isinstance(node, GateField)], int)
+            self._plain = self._blocks.of({slot: node for slot, node in shown.items() if node.label.strip()})
+        times = frame.gate_times[self._gates]
+        times = np.where(times <= time + 1e-9, times, np.nan)
+        if self._times is not None and np.array_equal(times, self._times, equal_nan=True):
+            return
+        self._times, blocks = times, dict(self._plain)
+        for slot, entered in zip(self._gates.tolist(), times, strict=True):
+            if not np.isnan(entered):
+                blocks[slot] = self._block(f"{frame.nodes[slot].label}\n{entered:.2f} s")
+        self._slots = np.array(list(blocks), int)
+        self._labels.set_blocks(list(blocks.values()))
+
+    def _places(self, poses: Poses, extents: Extents, view: View) -> tuple[Floats, np.ndarray]:
+        """A label stands over its body. A gate's hangs under it, clear of the labels of what passes through."""
+        slots, sizes = self._slots, self._labels.sizes
+        upward = rotate(poses.orientations[slots] * (-1, -1, -1, 1), view.axes[1])
+        reaches = np.minimum((abs(upward) * extents.halves[slots]).sum(axis=1), extents.radii[slots])
+        sides = np.where(np.isin(slots, self._gates), -1, 1)
+        anchors = project(view.camera, view.eye + view.middles[slots] + np.outer(sides * reaches, view.axes[1]),
+                          *self._size)
+        gap = GAP * self._labels.lettering.size
+        corners = anchors[:, :2] - sizes / 2
+        corners[:, 1] -= sides * (sizes[:, 1] / 2 + gap) * (reaches > 0)
+        middles = project(view.camera, view.eye + view.middles[slots], *self._size)
+        in_view = ((middles[:, :2] >= 0) & (middles[:, :2] <= self._size)).all(axis=1)
+        corners[in_view] = np.clip(corners[in_view], 0, self._size - sizes[in_view])
+        shown = (anchors[:, 2] > view.near) & ((corners + sizes > 0) & (corners < self._size)).all(axis=1)
+        if 1 < shown.sum() <= MOST_STACKED:
+            corners[shown] = _stacked(corners[shown], sizes[shown], sides[shown])
+        return corners, shown
+
+    def release(self) -> None:
+        self._labels.release()
+        self._captions.release()
+
+
+def _stacked(corners: Floats, sizes: Floats, sides: np.ndarray) -> Floats:
+    """Moves each label that covers an earlier one past it: up, or down where its side is -1."""
+    for _ in range(STACKING_ROUNDS):
+        ends = corners + sizes
+        covers = np.tril(((corners[:, None] < ends) & (ends[:, None] > corners)).all(axis=2), -1)
+        # It waits until the label in its way has settled, so that a row becomes two rows and not a staircase.
+        covers &= ~covers.any(axis=1)
+        if not covers.any():
+            break
+        moves = np.where(sides[:, None] > 0, ends[:, None, 1] - corners[:, 1], ends[:, 1] - corners[:, None, 1]) + 1
+        corners[:, 1] -= sides * (moves * covers).max(axis=1)
+    return corners

@@ -1,0 +1,187 @@
+"""What there is to draw: each node as parts, grouped by model. No OpenGL, and nothing that changes as bodies move."""
+
+import functools
+import math
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Final, Generic, Literal, TypeVar
+
+import numpy as np
+
+from physics.errors import SceneError
+from physics.frame import Floats
+from physics.geometry.mesh_files import MeshFile, MeshPiece, load_mesh
+from physics.geometry.rotations import matrix_of, quaternion_of
+from physics.geometry.solids import geometry_of
+from physics.model.nodes import GateField, Node, Water, tank_walls
+from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Shape, Sphere
+from render import looks
+
+T = TypeVar("T")
+Triple = tuple[float, float, float]
+Kind = Literal["sphere", "capsule", "cylinder", "box", "hull", "plane", "liquid", "glass", "gate"]
+
+# The columns of a part's row. Those of `ROW_LAYOUT` go to shaders/part.glsl.
+ROW_LAYOUT: Final = ("1f 3f 4f 3f 1f 3f 1f", "slot", "offset", "turn", "scale", "stretch", "color", "style")
+SLOT: Final = 0
+OFFSET: Final = slice(1, 4)
+TURN: Final = slice(4, 8)
+SCALE: Final = slice(8, 11)
+COLOR: Final = slice(12, 15)
+DRAWN: Final = slice(0, 16)
+MIDDLE: Final = slice(16, 19)  # Of its bounds, in its own frame.
+HALF: Final = slice(19, 22)
+RADIUS: Final = 22
+COLUMNS: Final = 23
+
+
+class PerNode(Generic[T]):
+    """Keeps what `make` gives for each node. Specs never change, so only new ones cost anything."""
+
+    def __init__(self, make: Callable[[Node], T]) -> None:
+        self._make = make
+        self._kept: dict[int, tuple[Node, T]] = {}
+
+    def of(self, nodes: Mapping[int, Node]) -> dict[int, T]:
+        """The value for each slot. Nodes that are not among these are forgotten."""
+        kept = self._kept
+        self._kept = {id(node): kept.get(id(node)) or (node, self._make(node)) for node in nodes.values()}
+        return {slot: self._kept[id(node)][1] for slot, node in nodes.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    group: Kind | MeshPiece
+    row: bytes  # All but the slot, as float64: joining bytes is the quickest way to a table.
+    facets: Floats | None = None  # A hull's triangles: a position and a normal for each corner.
+
+
+@dataclass(frozen=True, eq=False)
+class Extents:
+    """Bounds in each node's own frame, a row per slot. Planes count for nothing."""
+
+    middles: Floats
+    halves: Floats
+    radii: Floats  # About the middle.
+
+
+class Layout:
+    def __init__(self, parts: Mapping[int, tuple[Part, ...]]) -> None:
+        self.slot_count = max(parts, default=-1) + 1
+        flat = [part for own in parts.values() for part in own]
+        self.rows = np.empty((len(flat), COLUMNS))
+        self.rows[:, SLOT] = np.repeat(list(parts), np.array([len(own) for own in parts.values()], int))
+        self.rows[:, 1:] = np.frombuffer(b"".join([part.row for part in flat])).reshape(-1, COLUMNS - 1)
+        self.rows[:, COLOR] = looks.linear(self.rows[:, COLOR])
+        members = defaultdict(list)
+        for index, part in enumerate(flat):
+            members[part.group].append(index)
+        self.groups: dict[Kind | MeshPiece, Floats] = {group: self.rows[rows] for group, rows in members.items()}
+        self.facets = [part.facets for part in flat if part.facets is not None]
+
+    def group(self, kind: Kind) -> Floats:
+        return self.groups.get(kind, self.rows[:0])
+
+    @functools.cached_property
+    def extents(self) -> Extents:
+        rows = self.rows[self.rows[:, RADIUS] > 0]
+        slots, turns = rows[:, SLOT].astype(int), matrix_of(rows[:, TURN])
+        centers = rows[:, OFFSET] + np.einsum("nij,nj->ni", turns, rows[:, MIDDLE])
+        reaches = np.minimum(np.einsum("nij,nj->ni", abs(turns), rows[:, HALF]), rows[:, RADIUS, None])
+        lows, highs = np.zeros((2, self.slot_count, 3))
+        lows[slots], highs[slots] = np.inf, -np.inf
+        np.minimum.at(lows, slots, centers - reaches)
+        np.maximum.at(highs, slots, centers + reaches)
+        middles, radii = (lows + highs) / 2, np.zeros(self.slot_count)
+        np.maximum.at(radii, slots, np.linalg.norm(centers - middles[slots], axis=1) + rows[:, RADIUS])
+        return Extents(middles, (highs - lows) / 2, radii)
+
+
+class Layouts:
+    """Makes the layouts of a scene as it is edited."""
+
+    def __init__(self) -> None:
+        self._parts = PerNode(self.parts_of)
+        self._files: dict[str, MeshFile] = {}
+
+    def of(self, nodes: Mapping[int, Node]) -> Layout:
+        parts = self._parts.of(nodes)
+        layout = Layout({slot: own if nodes[slot].visible else () for slot, own in parts.items()})
+        if self._files:
+            used = {part.group for own in parts.values() for part in own}
+            self._files = {path: file for path, file in self._files.items() if not used.isdisjoint(file.pieces)}
+        return layout
+
+    def parts_of(self, node: Node) -> tuple[Part, ...]:
+        color = looks.color_of(node)
+        if isinstance(node, GateField):
+            return (_box("gate", Box(size=node.size), color),)
+        if isinstance(node, Water):
+            liquid = _box("liquid", Box(size=node.size, position=(0, -node.size[1] / 2, 0)), color)
+            if not node.tank:
+                return (liquid,)
+            bed, *walls = tank_walls(node)
+            return liquid, _box("box", bed, looks.GROUND), *(_box("glass", wall, looks.GLASS) for wall in walls)
+        visual = Mesh(file=node.visual) if isinstance(node.visual, str) else node.visual
+        parts: list[Part] = []
+        for shape in node.shapes if visual is None else (visual,):
+            parts += self._mesh(shape, color, node.color is not None) if isinstance(shape, Mesh) else [
+                _simple(shape, color)]
+        return tuple(parts)
+
+    def _mesh(self, shape: Mesh, color: str, painted: bool) -> list[Part]:
+        try:
+            self._files[shape.file] = load_mesh(shape.file)
+        except SceneError:
+            # A body stays in view, and can still be edited, after its file is moved or damaged.
+            if shape.file not in self._files:
+                raise
+        file = self._files[shape.file]
+        low, high = file.bounds * shape.scales
+        return [Part(piece, _row(shape, shape.scales, color, middle=tuple((low + high) / 2),
+                                 half=tuple((high - low) / 2), style=painted or not _is_colored(piece)))
+                for piece in file.pieces]
+
+
+def _is_colored(piece: MeshPiece) -> bool:
+    return piece.texture is not None or piece.colors is not None or piece.base_color is not None
+
+
+def _row(shape: Shape, scale: Triple, color: str, *, half: Triple, middle: Triple = (0, 0, 0),
+         radius: float | None = None, stretch: float = 0, style: float = 0) -> bytes:
+    """A `style` of 1 paints over a mesh's own colours."""
+    return np.array((*shape.position, *quaternion_of(shape.rotation), *scale, stretch, *looks.srgb(color), style,
+                     *middle, *half, math.hypot(*half) if radius is None else radius), float).tobytes()
+
+
+def _box(kind: Kind, shape: Box, color: str) -> Part:
+    half = (shape.size[0] / 2, shape.size[1] / 2, shape.size[2] / 2)
+    return Part(kind, _row(shape, half, color, half=half))
+
+
+def _simple(shape: Sphere | Box | Capsule | Cylinder | Hull | Plane, color: str) -> Part:
+    match shape:
+        case Box():
+            return _box("box", shape, color)
+        case Sphere(radius=r):
+            return Part("sphere", _row(shape, (r, r, r), color, half=(r, r, r), radius=r))
+        case Capsule(radius=r, height=h):
+            return Part("capsule", _row(shape, (r, r, r), color, half=(r, r + h / 2, r), radius=r + h / 2,
+                                        stretch=h / 2))
+        case Cylinder(radius=r, height=h):
+            return Part("cylinder", _row(shape, (r, h / 2, r), color, half=(r, h / 2, r), radius=math.hypot(r, h / 2)))
+        case Plane():
+            return Part("plane", _row(shape, (1, 1, 1), color, half=(0, 0, 0)))
+        case Hull():
+            return _hull(shape, color)
+
+
+def _hull(shape: Hull, color: str) -> Part:
+    surface = geometry_of(shape, False).surface
+    corners = surface.vertices[surface.triangles]
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
+    low, high = surface.vertices.min(axis=0), surface.vertices.max(axis=0)
+    row = _row(shape, (1, 1, 1), color, middle=tuple((low + high) / 2), half=tuple((high - low) / 2))
+    return Part("hull", row, np.hstack([corners.reshape(-1, 3), np.repeat(normals, 3, axis=0)]))

@@ -1,0 +1,53 @@
+"""The colours that things are drawn in."""
+
+import functools
+import zlib
+from typing import Final
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from physics.model.nodes import Dummy, GateField, Node, Water
+from physics.model.shapes import Plane
+
+# Neither the red nor the blue of the freezing tint is among them, nor the selection's orange.
+PALETTE: Final = ("#f2765c", "#f7bd3f", "#35b597", "#5b9be6", "#9779dc", "#ee86ab", "#8fc653", "#e09a5b")
+GROUND: Final = "#d3d5d8"
+DUMMY: Final = "#c3c7cd"
+WATER: Final = "#3db4dc"
+GATE: Final = "#22b573"
+GLASS: Final = "#cfe9ee"
+FROZEN: Final = "#3a76e8"
+AWAKE: Final = "#e5383b"
+SELECTED: Final = "#ff8a00"
+
+
+def color_of(node: Node) -> str:
+    """The node's own colour, or the one picked for it, which depends only on its type and name."""
+    if node.color is not None:
+        return node.color
+    if isinstance(node, Water):
+        return WATER
+    if isinstance(node, GateField):
+        return GATE
+    if isinstance(node, Dummy):
+        return GROUND if any(isinstance(shape, Plane) for shape in node.shapes) else DUMMY
+    return PALETTE[zlib.crc32(node.name.encode(errors="replace")) % len(PALETTE)]
+
+
+@functools.lru_cache(maxsize=4096)
+def srgb(color: str) -> tuple[float, float, float]:
+    """A "#rrggbb" as three numbers from 0 to 1."""
+    red, green, blue = bytes.fromhex(color[1:])
+    return red / 255, green / 255, blue / 255
+
+
+def linear(encoded: ArrayLike) -> NDArray[np.float64]:
+    """Light from sRGB, by the same power law as the shaders' `decode`."""
+    return np.asarray(np.asarray(encoded, float) ** 2.2)
+
+
+def island_colors(islands: NDArray[np.int64]) -> NDArray[np.float64]:
+    """A linear colour for each number. Steps of the golden ratio keep the hues of near numbers far apart."""
+    hues = islands[:, None] * 0.6180339887 + np.array([0, 2 / 3, 1 / 3])
+    return linear(0.25 + 0.68 * np.clip(abs(hues % 1 * 6 - 3) - 1, 0, 1))

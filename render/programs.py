@@ -1,0 +1,80 @@
+"""Shader programs, compiled when first used, and the buffers that they draw."""
+
+from typing import Any, Final, cast
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+import shaders
+
+TEXTURE_UNITS: Final = {"image": 0, "poses": 1, "shadow_map": 2}
+
+
+class Programs:
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self.ctx = ctx
+        self.shared: dict[str, Any] = {}  # Uniforms that hold for a whole picture.
+        self.draw_calls = 0
+        self._compiled: dict[tuple[str, ...], moderngl.Program] = {}
+
+    def ready(self, vertex: str, fragment: str, *defines: str, **uniforms: Any) -> moderngl.Program:
+        """The program, with each uniform that it reads set."""
+        key = (vertex, fragment, *defines)
+        if key not in self._compiled:
+            self._compiled[key] = self.ctx.program(
+                shaders.source(f"{vertex}.vert", defines), shaders.source(f"{fragment}.frag", defines))
+        program = self._compiled[key]
+        for name, value in (TEXTURE_UNITS | self.shared | uniforms).items():
+            if (uniform := cast(moderngl.Uniform | None, program.get(name, None))) is None:
+                continue
+            if isinstance(value, np.ndarray):
+                # A driver may drop the unread end of an array.
+                uniform.write(value.astype("f4").tobytes()[:4 * uniform.dimension * uniform.array_length])
+            else:
+                uniform.value = value
+        return program
+
+    def release(self) -> None:
+        for program in self._compiled.values():
+            program.release()
+        self._compiled.clear()
+
+
+class Drawable:
+    """A model's vertices, and a row for each copy of it. A layout is ModernGL's: a format, then attribute names."""
+
+    def __init__(self, programs: Programs, row_layout: tuple[str, ...] = (), vertex_layout: tuple[str, ...] = (),
+                 vertices: NDArray[Any] | None = None, triangles: NDArray[Any] | None = None,
+                 mode: int = moderngl.TRIANGLES, vertex_count: int = -1) -> None:
+        ctx = programs.ctx
+        self._programs, self._mode, self._vertex_count = programs, mode, vertex_count
+        self._rows = ctx.buffer(reserve=4, dynamic=True)
+        self._vertices = None if vertices is None else ctx.buffer(vertices.tobytes())
+        self._indices = None if triangles is None else ctx.buffer(triangles.astype("u4").tobytes())
+        self._content: list[tuple[Any, ...]] = [(self._vertices, *vertex_layout)] if vertex_layout else []
+        if row_layout:
+            self._content.append((self._rows, f"{row_layout[0]}/i", *row_layout[1:]))
+        self._arrays: dict[int, moderngl.VertexArray] = {}
+        self.copies = 0 if row_layout else 1
+
+    def set_rows(self, rows: NDArray[Any]) -> None:
+        self.copies = len(rows)
+        if self.copies:
+            data = rows.astype("f4", copy=False).tobytes()
+            self._rows.orphan(len(data))
+            self._rows.write(data)
+
+    def draw(self, program: moderngl.Program) -> None:
+        if not self.copies:
+            return
+        if program.glo not in self._arrays:
+            self._arrays[program.glo] = self._programs.ctx.vertex_array(
+                program, self._content, self._indices, skip_errors=True)
+        self._arrays[program.glo].render(self._mode, self._vertex_count, instances=self.copies)
+        self._programs.draw_calls += 1
+
+    def release(self) -> None:
+        for held in (*self._arrays.values(), self._rows, self._vertices, self._indices):
+            if held is not None:
+                held.release()

@@ -1,0 +1,154 @@
+"""A picture of the world: its passes, in order."""
+
+import math
+from collections.abc import Mapping
+from typing import Final
+
+import moderngl
+import numpy as np
+
+from physics.frame import Frame
+from physics.model.nodes import Node
+from physics.model.settings import Camera
+from render import looks
+from render.backdrop import Backdrop
+from render.batches import Batches
+from render.context import is_software
+from render.labels import Labels
+from render.layout import Layout, Layouts
+from render.options import DrawOptions, Quality
+from render.overlays import Overlays
+from render.poses import Poses, PoseTexture, blended, tints
+from render.programs import Programs
+from render.shadows import SUN, Shadows
+from render.target import Target
+from render.view import View
+from render.water import water_shading
+
+__all__ = ["DrawOptions", "Renderer", "is_software"]
+
+GL_DEPTH_CLAMP: Final = 0x864F
+# Where faces lie in one plane, a solid wins over water and glass, and they win over the ground.
+CLEAR_OFFSET: Final = (0.5, 4.0)
+PLANE_OFFSET: Final = (1.0, 8.0)
+SHADOW_OFFSET: Final = (1.5, 4.0)
+OUTLINE_WIDTH: Final = 2.0
+RIPPLE_RATE: Final = 0.7  # rad/s
+
+
+class Renderer:
+    """Draws into a texture of its own. Its context must be current; it leaves its own framebuffer bound."""
+
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self._ctx, self._programs = ctx, Programs(ctx)
+        self._layouts, self._layout = Layouts(), Layout({})
+        self._nodes: Mapping[int, Node] | None = None
+        self._slots = np.empty(0, int)
+        self._batches, self._selection = Batches(self._programs), Batches(self._programs)
+        self._outlined: tuple[int | None, Node | None] = None, None
+        self._poses, self._backdrop = PoseTexture(ctx), Backdrop(self._programs)
+        self._overlays = Overlays(self._programs)
+        self._shadows: dict[Quality, Shadows] = {}
+        self._sized: tuple[Target, Labels] | None = None
+
+    @property
+    def draw_calls(self) -> int:
+        """Those of the last picture."""
+        return self._programs.draw_calls
+
+    def draw(self, previous: Frame, current: Frame, blend: float, camera: Camera, size: tuple[int, int],
+             options: DrawOptions) -> moderngl.Texture:
+        """The world `blend` of the way from one frame to the next: RGBA8, sRGB, bottom row first.
+
+        It is the same texture until the size changes.
+        """
+        ctx = self._ctx
+        target, labels = self._of_size((max(int(size[0]), 1), max(int(size[1]), 1)))
+        self._follow(current.nodes, options.selected)
+        poses = blended(previous, current, blend)
+        view = View(camera, target.texture.size, poses, self._layout.extents)
+        self._poses.use(poses, tints(current, options), view.eye)
+        self._batches.choose_detail(poses, view, options.quality)
+        self._programs.draw_calls = 0
+        self._programs.shared = view.uniforms() | {
+            "sun": SUN, "selected": -1 if options.selected is None else int(options.selected),
+            "selected_color": looks.linear(looks.srgb(looks.SELECTED)),
+            "ripple_phase": poses.time * RIPPLE_RATE % math.tau}
+
+        ctx.enable_only(moderngl.DEPTH_TEST)
+        ctx.depth_func, ctx.blend_func = "<=", (moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA)
+        self._draw_shadows(view, options.quality)
+        scene = target.begin(options.quality)
+        self._draw_opaque(poses, view, options.quality)
+
+        ctx.enable(moderngl.BLEND)
+        scene.depth_mask = False
+        ctx.polygon_offset = CLEAR_OFFSET
+        self._batches.draw_clear()
+        ctx.polygon_offset = 0, 0
+        if options.collision_shapes:
+            self._overlays.draw_wireframes(current.nodes)
+        scene.depth_mask = True
+        if self._outlined[1] is not None:
+            self._draw_outline(poses, view, options.quality)
+
+        target.resolve(scene)
+        ctx.enable_only(moderngl.BLEND)
+        self._overlays.draw_marks(current, self._slots, poses, view, options)
+        labels.draw(current, poses, self._layout.extents, view)
+        ctx.enable_only(moderngl.NOTHING)
+        ctx.depth_func, ctx.blend_func = "<", moderngl.DEFAULT_BLENDING
+        return target.texture
+
+    def _of_size(self, size: tuple[int, int]) -> tuple[Target, Labels]:
+        if self._sized is None or self._sized[0].texture.size != size:
+            for spent in self._sized or ():
+                spent.release()
+            self._sized = Target(self._ctx, size), Labels(self._programs, size)
+        return self._sized
+
+    def _follow(self, nodes: Mapping[int, Node], selected: int | None) -> None:
+        if nodes is not self._nodes:
+            self._layout = self._layouts.of(nodes)
+            self._batches.set_layout(self._layout)
+            self._nodes, self._slots = nodes, np.array(list(nodes), int)
+        node = None if selected is None else nodes.get(selected)
+        if selected != self._outlined[0] or node is not self._outlined[1]:
+            self._outlined = selected, node
+            parts = {} if selected is None or node is None else {selected: self._layouts.parts_of(node)}
+            self._selection.set_layout(Layout(parts))
+
+    def _draw_shadows(self, view: View, quality: Quality) -> None:
+        if quality not in self._shadows:
+            self._shadows[quality] = Shadows(self._ctx, quality)
+        self._ctx.enable_direct(GL_DEPTH_CLAMP)
+        self._ctx.polygon_offset = SHADOW_OFFSET
+        for matrix in self._shadows[quality].passes(view):
+            self._batches.draw_silhouettes(to_clip=matrix)
+        self._ctx.polygon_offset = 0, 0
+        self._ctx.disable_direct(GL_DEPTH_CLAMP)
+
+    def _draw_opaque(self, poses: Poses, view: View, quality: Quality) -> None:
+        """Near things first, so that few pixels are shaded twice."""
+        water, uniforms = water_shading(self._layout.group("liquid"), poses, view)
+        self._programs.shared |= uniforms | self._shadows[quality].use()
+        self._batches.draw_solids(quality.upper(), *water)
+        self._ctx.disable(moderngl.CULL_FACE)
+        self._ctx.polygon_offset = PLANE_OFFSET
+        self._backdrop.draw_planes(self._layout.group("plane"), poses, view, quality.upper(), *water)
+        self._ctx.polygon_offset = 0, 0
+        self._backdrop.draw_sky(*water)
+
+    def _draw_outline(self, poses: Poses, view: View, quality: Quality) -> None:
+        """The selected body masks its own pixels through the depth buffer; shifted copies then show only around it."""
+        self._selection.choose_detail(poses, view, quality)
+        self._ctx.depth_func = "<"
+        self._selection.draw_silhouettes("OUTLINE", shift=(0, 0), layer=-0.9999, ink=(0, 0, 0, 0))
+        width = round(OUTLINE_WIDTH * view.pen)
+        for shift in ((width, width), (-width, width), (width, -width), (-width, -width)):
+            self._selection.draw_silhouettes("OUTLINE", shift=shift, layer=-0.999, ink=(*looks.srgb(looks.SELECTED), 1))
+
+    def release(self) -> None:
+        for held in (self._batches, self._selection, self._poses, self._backdrop, self._overlays,
+                     *self._shadows.values(), *(self._sized or ()), self._programs):
+            held.release()

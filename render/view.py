@@ -1,0 +1,50 @@
+"""One picture's viewpoint, with the camera at the origin."""
+
+import math
+from typing import Any, Final
+
+import numpy as np
+from pyrr import matrix44
+
+from physics.frame import Floats
+from physics.geometry.rotations import rotate
+from physics.model.settings import Camera
+from render import camera as cameras
+from render.layout import Extents
+from render.poses import Poses
+
+# Lines have their nominal width in a picture this tall, and no less in a smaller one.
+NOMINAL_HEIGHT: Final = 720
+
+
+class View:
+    def __init__(self, camera: Camera, size: tuple[int, int], poses: Poses, extents: Extents) -> None:
+        self.camera, self.size = camera, size
+        self.eye, self.axes = np.array(camera.position, float), cameras.axes(camera)
+        self.focal_length = cameras.focal_length(camera, size[1])
+        self.pen = max(size[1] / NOMINAL_HEIGHT, 1.0)
+        count = len(extents.radii)
+        self.middles = poses.origins[:count] + rotate(poses.orientations[:count], extents.middles) - self.eye
+        self.focus = self._focus(extents.radii)
+        self.near = cameras.NEAR * self.focus
+
+    def _focus(self, radii: Floats) -> float:
+        """The distance that depth and shadows are scaled to: the target's, unless that is far from all that shows."""
+        seen = self.middles @ self.axes.T
+        depths = -seen[:, 2]
+        slope = math.hypot(*self.size) / 2 / self.focal_length
+        shown = (radii > 0) & (np.hypot(seen[:, 0], seen[:, 1]) - radii < slope * (depths + radii))
+        reach = cameras.distance(self.camera)
+        if not shown.any():
+            return reach
+        return float(np.clip(reach, (depths - radii)[shown].min(), max((depths + radii)[shown].max() * 2, reach / 1e3)))
+
+    def uniforms(self) -> dict[str, Any]:
+        width, height = self.size
+        lens = matrix44.create_perspective_projection(self.camera.fov, width / height, self.near, 2 * self.near)
+        # The far plane is beyond infinity by enough that the horizon of an endless plane survives rounding.
+        slack = 1e-5
+        lens[2, 2], lens[3, 2] = slack - 1, (slack - 2) * self.near
+        sight = np.array([(1, 0, 0), (0, 1, 0), (-width / 2, -height / 2, -self.focal_length)]) @ self.axes
+        return {"to_clip": matrix44.create_from_matrix33(self.axes.T) @ lens, "to_sight": sight / self.focal_length,
+                "picture_size": self.size, "focus": self.focus, "near": self.near, "pen": self.pen}

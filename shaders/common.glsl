@@ -1,0 +1,28 @@
+// Positions are in world axes, measured from the camera, so that float32 serves anywhere in the world.
+// Colours are linear light until `display`.
+
+uniform vec2 picture_size;
+uniform float focus;      // The distance to what is looked at, m.
+uniform float pen;        // Pixels per unit of line width: lines grow with the picture.
+uniform int selected;     // A slot, or -1.
+uniform vec3 selected_color;
+uniform vec3 sun;         // Towards it.
+
+float saturate(float x) { return clamp(x, 0.0, 1.0); }
+float least(vec3 v) { return min(v.x, min(v.y, v.z)); }
+float most(vec3 v) { return max(v.x, max(v.y, v.z)); }
+
+vec3 rotate(vec4 q, vec3 v) {
+    vec3 twice = 2.0 * cross(q.xyz, v);
+    return v + q.w * twice + cross(q.xyz, twice);
+}
+
+vec3 decode(vec3 encoded) { return pow(encoded, vec3(2.2)); }
+
+// Highlights roll off by one factor for all three channels, which keeps their hue (as in Khronos PBR Neutral).
+vec3 display(vec3 light) {
+    const float KNEE = 0.8;
+    float peak = max(most(light), KNEE);
+    float rolled = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
+    return pow(max(light * (rolled / peak), 1e-7), vec3(1.0 / 2.2));
+}

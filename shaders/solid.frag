@@ -1,0 +1,68 @@
+// Opaque bodies. One of SPHERE, CAPSULE, CYLINDER, BOX, HULL and MESH is defined.
+
+#include "light.glsl"
+#include "water.glsl"
+
+in vec3 point;
+in vec3 facing;
+in vec3 local;
+flat in vec4 paint;
+flat in float highlight;
+flat in vec3 half_size;
+out vec4 pixel;
+
+#ifdef BOX
+flat in vec3 axis_x, axis_y, axis_z;
+#endif
+#ifdef MESH
+in vec2 texture_point;
+in vec3 own_color;
+uniform sampler2D image;
+#endif
+
+// A stripe where `across` is near 0: lighter than the paint, or darker on paint that is nearly white.
+vec3 striped(vec3 albedo, float across, float half_width) {
+    float blur = fwidth(across) + 1e-6;
+    float cover = saturate((half_width - abs(across)) / blur + 0.5) * saturate(2.0 * half_width / blur);
+    vec3 ink = least(albedo) > 0.45 ? albedo * 0.55 : mix(albedo, vec3(1.0), 0.36);
+    return mix(albedo, ink, cover);
+}
+
+void main() {
+    vec3 albedo = paint.rgb;
+    vec3 surface = normalize(facing);
+    vec3 normal = surface;
+#if defined(SPHERE)
+    // A tennis ball's seam, which shows a turn about any axis.
+    vec3 unit = local / half_size;
+    albedo = striped(albedo, unit.y - 1.1 * (unit.x * unit.x - unit.z * unit.z), 0.075);
+#elif defined(CAPSULE) || defined(CYLINDER)
+    albedo = striped(albedo, local.x / half_size.x, 0.07);
+#elif defined(BOX)
+    // Edges are shaded as if rounded, and darken at the very rim, which parts boxes of one colour.
+    vec3 inset = half_size - abs(local);
+    vec3 blur = fwidth(local) + 1e-9;
+    float bevel = 0.07 * least(half_size);
+    vec3 bend = clamp(1.0 - inset / max(vec3(bevel), blur), 0.0, 1.0) * sign(local);
+    normal = normalize(surface + mat3(axis_x, axis_y, axis_z) * bend * 0.8);
+    vec3 across = step(abs(surface * mat3(axis_x, axis_y, axis_z)), vec3(0.5));
+    vec3 rim = across * clamp(1.25 * pen - inset / blur, 0.0, 1.0) * clamp(half_size / blur * 0.4, 0.0, 1.0);
+    albedo *= 1.0 - 0.3 * most(rim);
+#elif defined(MESH)
+    // Meshes may be open or inside out, so each face is lit on the side that is seen.
+    vec3 flat_normal = normalize(cross(normalize(dFdx(point)), normalize(dFdy(point))));
+    normal = dot(facing, facing) > 1e-6 ? faceforward(surface, -flat_normal, surface) : flat_normal;
+    surface = normal;
+    vec3 own = own_color;
+#ifdef TEXTURED
+    own *= decode(texture(image, texture_point).rgb);
+#endif
+    albedo = mix(own, albedo, paint.a);
+#endif
+    float range = length(point);
+    vec3 sight = point / range;
+    float sunlit = sunlight(point, surface);
+    vec3 light = albedo * diffuse(normal, sunlit) + gloss(normal, sight, sunlit);
+    light += highlight * 0.06 * selected_color;
+    pixel = vec4(display(through_water(light, sight, range, fwidth(point.y))), 1.0);
+}

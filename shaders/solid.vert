@@ -1,0 +1,39 @@
+#include "part.glsl"
+
+out vec3 point;
+out vec3 facing;
+out vec3 local;  // In the part's own frame, m.
+flat out vec4 paint;  // A colour, and how far it replaces a mesh's own.
+flat out float highlight;
+flat out vec3 half_size;
+
+#ifdef BOX
+flat out vec3 axis_x, axis_y, axis_z;
+#endif
+#ifdef MESH
+in vec2 uv;
+in vec4 vertex_color;
+uniform vec3 base_color;
+out vec2 texture_point;
+out vec3 own_color;
+#endif
+
+void main() {
+    local = part_position();
+    point = placed(local);
+    facing = turned(normalize(normal * (least(scale) / scale)));
+    half_size = scale;
+    highlight = float(int(slot) == selected);
+    vec4 tint = tint_of(slot);
+    paint = vec4(mix(color, tint.rgb, tint.a), max(style, tint.a));
+    gl_Position = to_clip * vec4(point, 1.0);
+#ifdef BOX
+    axis_x = turned(vec3(1.0, 0.0, 0.0));
+    axis_y = turned(vec3(0.0, 1.0, 0.0));
+    axis_z = cross(axis_x, axis_y);
+#endif
+#ifdef MESH
+    texture_point = vec2(uv.x, 1.0 - uv.y);  // Images are stored top row first.
+    own_color = base_color * decode(vertex_color.rgb);
+#endif
+}

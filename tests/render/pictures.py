@@ -1,0 +1,64 @@
+"""Frames made by hand, and pictures of them as arrays."""
+
+import dataclasses
+
+import numpy as np
+
+from physics.frame import Frame
+from physics.geometry.rotations import quaternion_of
+from physics.model.nodes import Dummy, Rigid
+from physics.model.settings import Camera
+from physics.model.shapes import Plane
+from render.camera import project
+from render.options import DrawOptions
+
+SIZE = (320, 240)
+FLOOR = Dummy(name="floor", shapes=(Plane(),))
+FRONT = Camera(position=(0, 0, 8), target=(0, 0, 0))
+ABOVE = Camera(position=(0, 6, 6), target=(0, 0, 0))
+MAGENTA = "#ff00ff"
+
+
+def frame_of(*nodes, **fields):
+    """The nodes, a slot each, at rest where their specs put them."""
+    count = len(nodes)
+    frame = Frame(
+        time=0.0, nodes=dict(enumerate(nodes)), generations=np.zeros(count, int),
+        centers=np.array([node.position for node in nodes], float).reshape(-1, 3),
+        orientations=np.array([quaternion_of(node.rotation) for node in nodes]).reshape(-1, 4),
+        offsets=np.zeros((count, 3)), velocities=np.zeros((count, 3)),
+        movable=np.array([isinstance(node, Rigid) for node in nodes], bool), frozen=np.zeros(count, bool),
+        islands=np.arange(count), rises=np.zeros(count), gate_times=np.full(count, np.nan), caption="")
+    return changed(frame, **fields)
+
+
+def changed(frame, **fields):
+    return dataclasses.replace(frame, **{name: np.array(value) if isinstance(value, list) else value
+                                         for name, value in fields.items()})
+
+
+def picture(renderer, frame, camera=FRONT, size=SIZE, previous=None, blend=1.0, **options):
+    """RGB, top row first."""
+    texture = renderer.draw(previous or frame, frame, blend, camera, size, DrawOptions(**options))
+    return np.frombuffer(texture.read(), "u1").reshape(size[1], size[0], 4)[::-1, :, :3].astype(int)
+
+
+def color_at(image, camera, point):
+    """The mean colour of the few pixels around a world point."""
+    x, y, _ = project(camera, point, image.shape[1], image.shape[0]).astype(int)
+    return image[y - 1:y + 2, x - 1:x + 2].mean(axis=(0, 1))
+
+
+def magenta(image):
+    red, green, blue = np.moveaxis(image, -1, 0)
+    return (red > 1.4 * green + 15) & (blue > 1.4 * green + 15)
+
+
+def differs(a, b, by=12):
+    return abs(a - b).max(axis=-1) > by
+
+
+def box_around(mask):
+    """Left, right, top and bottom."""
+    ys, xs = np.nonzero(mask)
+    return np.array([xs.min(), xs.max() + 1, ys.min(), ys.max() + 1])
