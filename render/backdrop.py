@@ -33,7 +33,8 @@ class Backdrop:
         eyes = np.einsum("nij,ni->nj", axes, view.eye - origins)
         eyes[:, ::2] = (eyes[:, ::2] + GRID_PERIOD / 2) % GRID_PERIOD - GRID_PERIOD / 2
         # From behind, a plane is not drawn: a camera outside a room of planes sees in.
-        self._planes.set_rows(np.column_stack([slots, rows[:, COLOR], axes[..., 0], axes[..., 1], eyes])[eyes[:, 1] > 0])
+        facing = eyes[:, 1] > 0
+        self._planes.set_rows(np.column_stack([slots, rows[:, COLOR], axes[..., 0], axes[..., 1], eyes])[facing])
         self._planes.draw(self._programs.ready("plane", "plane", *defines, other_grid=_other_grid(view)))
 
     def draw_sky(self, *defines: str) -> None:

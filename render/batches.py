@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from physics.frame import Floats
-from physics.geometry.mesh_files import MeshPiece
+from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.rotations import rotate
 from render import looks, models
 from render.layout import DRAWN, OFFSET, ROW_LAYOUT, SCALE, SLOT, Kind, Layout

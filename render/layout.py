@@ -11,7 +11,8 @@ import numpy as np
 
 from physics.errors import SceneError
 from physics.frame import Floats
-from physics.geometry.mesh_files import MeshFile, MeshPiece, load_mesh
+from physics.geometry.mesh_files import MeshFile, load_mesh
+from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.geometry.solids import geometry_of
 from physics.model.nodes import GateField, Node, Water, tank_walls

@@ -63,7 +63,7 @@ class Overlays:
         selected = None if options.selected is None else frame.nodes.get(options.selected)
         if isinstance(selected, Dummy) and not selected.shapes and selected.visual is None:
             # A bare anchor has nothing to outline.
-            origin = poses.origins[[options.selected]] - view.eye
+            origin = np.atleast_2d(poses.origins[options.selected] - view.eye)
             rows.append(_lines(origin, origin, looks.SELECTED, 12))
         if rows:
             self._marks.set_rows(np.concatenate(rows))

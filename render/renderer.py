@@ -97,7 +97,7 @@ class Renderer:
         self._overlays.draw_marks(current, self._slots, poses, view, options)
         labels.draw(current, poses, self._layout.extents, view)
         ctx.enable_only(moderngl.NOTHING)
-        ctx.depth_func, ctx.blend_func = "<", moderngl.DEFAULT_BLENDING
+        ctx.depth_func, ctx.blend_func = "<", (moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA)
         return target.texture
 
     def _of_size(self, size: tuple[int, int]) -> tuple[Target, Labels]:
@@ -149,6 +149,9 @@ class Renderer:
             self._selection.draw_silhouettes("OUTLINE", shift=shift, layer=-0.999, ink=(*looks.srgb(looks.SELECTED), 1))
 
     def release(self) -> None:
-        for held in (self._batches, self._selection, self._poses, self._backdrop, self._overlays,
-                     *self._shadows.values(), *(self._sized or ()), self._programs):
+        for held in (self._batches, self._selection, self._poses, self._backdrop, self._overlays, self._programs):
             held.release()
+        for shadows in self._shadows.values():
+            shadows.release()
+        for sized in self._sized or ():
+            sized.release()

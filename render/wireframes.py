@@ -44,7 +44,7 @@ def _shape_edges(shape: Shape, dummy: bool) -> Floats:
         case Box():
             return np.asarray(BOX * shape.size / 2)
         case Sphere():
-            return np.concatenate([RING, MERIDIANS]) * shape.radius
+            return np.asarray(np.concatenate([RING, MERIDIANS]) * shape.radius)
         case Cylinder() | Capsule():
             edges = np.concatenate([RING + UP, RING - UP, UPRIGHTS]) * (shape.radius, shape.height / 2, shape.radius)
             if isinstance(shape, Cylinder):
@@ -76,4 +76,4 @@ def _geometry_edges(geometry: SolidGeometry) -> Floats:
 
 def _distinct(vertices: Floats, starts: np.ndarray, ends: np.ndarray) -> Floats:
     keys = np.unique(np.minimum(starts, ends).astype(np.int64) * len(vertices) + np.maximum(starts, ends))
-    return vertices[np.column_stack(np.divmod(keys, len(vertices)))]
+    return np.asarray(vertices[np.column_stack(np.divmod(keys, len(vertices)))])
