@@ -1,0 +1,80 @@
+"""Renders a take in a child process, so that the window stays quick and the video drops no frames."""
+
+import contextlib
+import json
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+from app.video.format import checked_format
+from app.video.take import Take
+
+
+class Export:
+    """Starts at once, or raises SceneError. When `done`, the file is written unless `error` or `cancelled` is set."""
+
+    def __init__(self, take: Take, path: Path, size: tuple[int, int], fps: float) -> None:
+        # Only the child opens the snapshot and learns the length. The shortest take still makes one frame.
+        self._video = checked_format(path, 1.0, size, fps)
+        self.path = path
+        self.progress = 0.0
+        self.error: str | None = None
+        self.cancelled = False
+        self._cancelling = False
+        self._done = threading.Event()
+        job = pickle.dumps((take, self._video))
+        # The child imports what this process does, and nothing from the folder that it happens to run in.
+        paths = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
+        self._child = subprocess.Popen(
+            [sys.executable, "-P", "-m", "app.video.export_child"], env=os.environ | {"PYTHONPATH": paths},
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0))
+        threading.Thread(target=self._attend, args=(job,), name="export", daemon=True).start()
+
+    @property
+    def done(self) -> bool:
+        return self._done.is_set()
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Whether it was done in time."""
+        return self._done.wait(timeout)
+
+    def cancel(self) -> None:
+        """Stops it, and returns when nothing of it is left. A finished export stays finished."""
+        self._cancelling = True
+        self._child.kill()
+        self.wait()
+
+    def _attend(self, job: bytes) -> None:
+        child, finished, last_words = self._child, False, ""
+        assert child.stdin is not None and child.stdout is not None
+        try:
+            # A child that has died cannot read, and its output says why. Its input stays open while this process lives.
+            with contextlib.suppress(OSError):
+                child.stdin.write(job)
+                child.stdin.flush()
+            for line in child.stdout:
+                match line.decode(errors="replace").strip().split(" ", 1):
+                    case ["@progress", share]:
+                        self.progress = float(share)
+                    case ["@error", message]:
+                        self.error = json.loads(message)
+                    case ["@finished"]:
+                        finished = True
+                    case words:
+                        last_words = " ".join(words) or last_words
+            status = child.wait()
+            if finished:
+                self.progress = 1.0
+            elif self._cancelling:
+                self.cancelled, self.error = True, None
+            elif self.error is None:
+                self.error = f"{self.path}: the export stopped unexpectedly ({last_words or f'status {status}'})"
+        finally:
+            for tidy in (child.stdin.close, child.stdout.close, self._video.partial.unlink):
+                with contextlib.suppress(OSError):
+                    tidy()
+            self._done.set()
