@@ -15,16 +15,20 @@ import vhacdx
 
 from physics.geometry.arrays import Floats, Integers, extent_of, lengths, unit
 from physics.geometry.parts import MOST_PARTS, THINNEST_PART
-from physics.geometry.polytopes import hull_of, padded
+from physics.geometry.polytopes import MOST_VERTICES, hull_of, padded
 from physics.geometry.triangles import area_vectors, winding_numbers
 
-_VOXELS: Final = 100_000
-_MOST_PART_VERTICES: Final = 40
+_VOXELS: Final = 50_000
+# V-HACD halves a solid this many times, then merges; the time for that grows fourfold with each.
+_MOST_CUTS: Final = 8
+# Contacts cost more with each vertex. Where parts are few, each may have more than this.
+_PART_VERTICES, _VERTICES_IN_ALL = 40, 512
 # A merged part may stand this far outside the parts that it replaces, as a share of each side of the solid's bounds.
 _MERGE_TOLERANCE: Final = 0.01
 # Thin solids are stretched by up to this much first, so that their hollows are several voxels deep.
 _MOST_STRETCH: Final = 8.0
-# Where a merged part's faces are probed, as weights of their corners.
+# The faces that bridge a hollow are among a merged part's largest. These are probed, at these weights of their corners.
+_PROBED_FACES: Final = 24
 _PROBES: Final = np.array([[2, 2, 2], [3, 3, 0], [3, 0, 3], [0, 3, 3], [4, 1, 1], [1, 4, 1], [1, 1, 4]]) / 6
 
 
@@ -35,12 +39,13 @@ def decompose(vertices: Floats, triangles: Integers) -> list[Floats]:
     boxed = (vertices - low) / sides
     faces = np.column_stack([np.full(len(triangles), 3), triangles]).astype(np.uint32).ravel()
     regions = vhacdx.compute_vhacd(boxed, faces, maxConvexHulls=MOST_PARTS, resolution=_VOXELS, shrinkWrap=False,
-                                   maxNumVerticesPerCH=128, asyncACD=False)
+                                   maxRecursionDepth=_MOST_CUTS, maxNumVerticesPerCH=64, asyncACD=False)
     corners = boxed[triangles]
     pieces = [_solid_within(np.asarray(region), corners) for region, _ in regions]
     parts = [hull_of(padded(points, THINNEST_PART))[0] for points in pieces if len(points) >= 3]
-    return [hull_of(padded(part * sides + low, THINNEST_PART * size), _MOST_PART_VERTICES)[0]
-            for part in _merged(parts) or [boxed]]
+    parts = _merged(parts) or [boxed]
+    most = min(max(_PART_VERTICES, _VERTICES_IN_ALL // len(parts)), MOST_VERTICES)
+    return [hull_of(padded(part * sides + low, THINNEST_PART * size), most)[0] for part in parts]
 
 
 def _planes(points: Floats) -> tuple[Floats, Floats]:
@@ -80,7 +85,7 @@ def _clipped(corners: Floats, normal: Floats, offset: float) -> Floats:
 
 def _merged(parts: list[Floats]) -> list[Floats]:
     """Joins pairs, the best fit first. Each is measured against the first parts, so errors do not add up."""
-    planes = [_planes(hull_of(part, 4 * _MOST_PART_VERTICES)[0]) for part in parts]
+    planes = [np.column_stack(_planes(hull_of(part, 2 * _PART_VERTICES)[0])) for part in parts]
     live = dict(enumerate(parts))
     offers: list[tuple[float, int, int]] = []
 
@@ -88,9 +93,10 @@ def _merged(parts: list[Floats]) -> list[Floats]:
         a, b = live[first], live[second]
         if np.maximum(a.min(axis=0) - b.max(axis=0), b.min(axis=0) - a.max(axis=0)).max() > _MERGE_TOLERANCE:
             return
-        vertices, triangles = hull_of(np.concatenate([a, b]), 2 * _MOST_PART_VERTICES)
-        probes = (_PROBES @ vertices[triangles]).reshape(-1, 3)
-        gap = np.min([(probes @ normals.T - offsets).max(axis=1) for normals, offsets in planes], axis=0).max()
+        vertices, triangles = hull_of(np.concatenate([a, b]), 2 * _PART_VERTICES)
+        largest = np.argsort(-lengths(area_vectors(vertices, triangles)), kind="stable")[:_PROBED_FACES]
+        probes = (_PROBES @ vertices[triangles[largest]]).reshape(-1, 3).T
+        gap = np.min([(part[:, :3] @ probes - part[:, 3:]).max(axis=0) for part in planes], axis=0).max()
         if gap <= _MERGE_TOLERANCE:
             heapq.heappush(offers, (gap, first, second))
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Final
 
 import numpy as np
-import platformdirs
 
+from physics.cache_folder import cache_folder
 from physics.geometry.arrays import Floats, dots, extent_of, groups_of
 from physics.geometry.polytopes import Polytope, hull_of, padded, polytope_of
 from physics.geometry.surfaces import Surface
@@ -24,7 +24,7 @@ THINNEST_PART: Final = 1e-4
 _NEARLY_CONVEX: Final = 0.97
 _CONVEX: Final = 0.9999
 # Raise this when the method changes, so that parts on disk are made again.
-_METHOD: Final = 1
+_METHOD: Final = 2
 
 
 def convex_parts(surface: Surface, keep_dents: bool) -> tuple[Polytope, ...]:
@@ -53,7 +53,7 @@ def _convex_shells(surface: Surface, least_fill: float) -> list[Floats]:
 
 def _decomposed(surface: Surface) -> list[Floats]:
     digest = hashlib.sha256(surface.vertices.tobytes() + surface.triangles.tobytes()).hexdigest()[:32]
-    cache = Path(os.environ.get("BALLAST_CACHE") or platformdirs.user_cache_dir("ballast")) / "parts"
+    cache = cache_folder() / "parts"
     kept = cache / f"{digest}-{_METHOD}.npy"
     with contextlib.suppress(OSError, ValueError, EOFError, IndexError):
         return _split_rows(np.load(kept))
@@ -82,7 +82,8 @@ def _run_child(surface: Surface) -> Floats:
             # -P: a script in the working folder must not stand in for a module.
             done = subprocess.run([sys.executable, "-P", "-m", "physics.geometry.decomposing", given, made],
                                   stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace",
-                                  env=os.environ | {"PYTHONPATH": search_path}, check=False)
+                                  env=os.environ | {"PYTHONPATH": search_path, "OPENBLAS_NUM_THREADS": "1"},
+                                  check=False)
             if done.returncode == 0:
                 return np.asarray(np.load(made))
     except OSError as error:

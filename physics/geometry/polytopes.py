@@ -110,7 +110,7 @@ def _merged_faces(vertices: Floats, triangles: Integers, tolerance: float) -> li
     areas = area_vectors(vertices, triangles)
     normals = unit(areas)
     heights = vertices @ normals.T - dots(normals, vertices[triangles[:, 0]])
-    in_plane = abs(heights)[triangles].max(axis=1).T <= tolerance
+    in_plane = tolerance >= abs(heights)[triangles].max(axis=1).T
     free = np.ones(len(triangles), bool)
     faces = []
     for seed in np.argsort(-lengths(areas), kind="stable"):

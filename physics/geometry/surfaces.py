@@ -77,7 +77,8 @@ def repaired(vertices: Floats, triangles: Integers) -> Repair:
     areas = np.bincount(shells, lengths(area_vectors(vertices, triangles)), count)
     closed, closed_shells = np.concatenate([triangles, caps]), np.concatenate([shells, rim_shells])
     volumes = np.bincount(closed_shells, _cone_volumes(points, closed), count)
-    is_open = np.bincount(rim_shells, minlength=count) > 0
+    # A wall inside a solid leaves a rim too, but no edge with only one face.
+    is_open = np.bincount(np.repeat(shells, 3), edges_of(triangles).uses == 1, count) > 0
     is_sheet = is_open & ((openings > _WIDEST_HOLES * areas) | (abs(volumes) < 1e-3 * thickness * areas))
 
     in_solid = ~is_sheet[closed_shells]

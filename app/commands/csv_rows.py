@@ -1,0 +1,71 @@
+"""The CSV that `run` writes."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, Final
+
+import numpy as np
+
+from physics.geometry.arrays import Floats
+from physics.model.checking import plain_data
+
+BODY_HEADER: Final = "time,body,x,y,z,vx,vy,vz,qx,qy,qz,qw,wx,wy,wz\n"
+_NUMBER: Final = "%.12g"
+# From position, orientation, velocity and angular velocity to the header's order.
+_BODY_COLUMNS: Final = [0, 1, 2, 7, 8, 9, 3, 4, 5, 6, 10, 11, 12]
+
+
+def text_cell(text: str) -> str:
+    """Quoted where needed. An apostrophe keeps a spreadsheet from running it as a formula."""
+    if text.startswith(("=", "+", "-", "@", "\t", "\r")):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text
+
+
+def value_cell(value: object) -> str:
+    """Empty for None, and JSON for what is neither a number nor text."""
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        return _NUMBER % (value + 0.0)
+    return text_cell(value) if isinstance(value, str) else _json_cell(value)
+
+
+def _json_cell(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if isinstance(value, int) else text_cell(text)
+
+
+def row_of(cells: Sequence[str]) -> str:
+    return ",".join(cells) + "\n"
+
+
+class BodyRows:
+    """Formats a step's rows in one operation, with a template that lasts as long as the bodies do."""
+
+    def __init__(self) -> None:
+        self._names: tuple[str, ...] = ()
+        self._template = ""
+
+    def text(self, time: float, names: tuple[str, ...], states: Floats) -> str:
+        if names != self._names:
+            self._names = names
+            self._template = "".join(row_of([_NUMBER, text_cell(name).replace("%", "%%"), *[_NUMBER] * 13])
+                                     for name in names)
+        numbers = np.column_stack([np.full(len(names), time), states[:, _BODY_COLUMNS] + 0.0])
+        return self._template % tuple(numbers.ravel().tolist())
+
+
+def columns_of(key: str, value: Any) -> Mapping[str, object]:
+    """A watched value by column: a vector or a matrix takes one for each number, named by its key path."""
+    value = plain_data(value)
+    if not isinstance(value, list | tuple) or not value or not _all_numbers(value):
+        return {key: value}
+    labels = "xyzw" if len(value) in (3, 4) and not isinstance(value[0], list | tuple) else range(len(value))
+    return {column: number for label, item in zip(labels, value, strict=False)
+            for column, number in columns_of(f"{key}.{label}", item).items()}
+
+
+def _all_numbers(value: Any) -> bool:
+    return all(map(_all_numbers, value)) if isinstance(value, list | tuple) else type(value) in (int, float)

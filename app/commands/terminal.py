@@ -1,0 +1,56 @@
+"""What the commands show people: messages and progress on standard error, tables on standard output."""
+
+import contextlib
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+
+
+def printable(text: str) -> str:
+    """With control characters spelled out, so that a name from a file cannot steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+
+
+def report(message: str) -> None:
+    if sys.stderr:
+        print(f"ballast: {printable(message)}", file=sys.stderr)
+
+
+def is_watched() -> bool:
+    return bool(sys.stderr and sys.stderr.isatty())
+
+
+@contextlib.contextmanager
+def progress(text: str, shown: bool = True) -> Iterator[Callable[[int, int | None], None]]:
+    """Gives a function of (done, total). On a terminal, a bar appears at its first call and goes at the end."""
+    if not (shown and is_watched()):
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    bar = Progress(TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(),
+                   TimeElapsedColumn(), console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task = bar.add_task(printable(text), total=None)
+
+    def update(done: int, total: int | None) -> None:
+        bar.update(task, completed=done, total=total)
+        bar.start()
+
+    try:
+        yield update
+    finally:
+        if bar.live.is_started:
+            bar.stop()
+
+
+def print_table(rows: Sequence[Sequence[str]], right_from: int | None = None) -> None:
+    """A line for each row, never wrapped or cut, so that scripts can read it too. Later columns may align right."""
+    from rich.cells import cell_len
+
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        pads = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        print("  ".join(pad + cell if right_from is not None and index >= right_from else cell + pad
+                        for index, (cell, pad) in enumerate(zip(row, pads, strict=True))).rstrip())

@@ -1,0 +1,143 @@
+"""Makes a body of a mesh file, and finds it a place in a scene."""
+
+import itertools
+import math
+from collections.abc import Container, Sequence
+from pathlib import Path
+from typing import Final
+
+import numpy as np
+from msgspec.structs import replace
+
+from physics.geometry.arrays import Flags, Floats
+from physics.geometry.mesh_files import MESH_SUFFIXES, load_mesh
+from physics.geometry.rotations import quaternion_of, rotate
+from physics.geometry.solids import geometry_of
+from physics.model.checking import checked
+from physics.model.nodes import Rigid, Solid, Water
+from physics.model.scene import Scene, free_name
+from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Sphere
+
+__all__ = ["MESH_SUFFIXES", "body_for_mesh", "half_extents", "with_dropped"]
+
+# A mesh whose longest side is within these (m) keeps its size. Any other is made about a metre long.
+USABLE_LENGTHS: Final = (0.25, 4.0)
+_CORNERS: Final = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
+# The room kept around and under a dropped body, as a share of its length.
+_CLEARANCE: Final = 0.15
+# Places that are tried, from -1 to 1 along X and Z, the nearest to the middle first.
+_SPOTS: Final = np.array(sorted(((x / 12, 0, z / 12) for x in range(-12, 13) for z in range(-12, 13)),
+                                key=lambda spot: math.hypot(*spot)))
+
+
+def body_for_mesh(path: Path, taken_names: Container[str], longest: float = math.inf) -> Rigid:
+    """Named after the file, upright, of a usable size up to `longest`, and centred on its origin. May take seconds."""
+    mesh = load_mesh(path)
+    length, scale = float(np.ptp(mesh.bounds, axis=0).max()), mesh.metres_per_unit or 1.0
+    if not USABLE_LENGTHS[0] <= length * scale <= min(USABLE_LENGTHS[1], longest):
+        scale = float(f"{min(1, longest) / length:.2g}")
+    x, y, z = (-scale * mesh.bounds.mean(axis=0)).round(9) + 0.0
+    shape = Mesh(file=str(mesh.path), scale=scale, position=(x, z, 0.0 - y) if mesh.z_up else (x, y, z),
+                 rotation=(-90 if mesh.z_up else 0, 0, 0))
+    name = free_name(path.stem.encode(errors="replace").decode(), taken_names)
+    body = checked(Rigid(name=name, shapes=(shape,)), Rigid)
+    geometry_of(shape, dummy=False)
+    return body
+
+
+def half_extents(body: Solid) -> Floats:
+    """How far its shapes reach from its origin, along each of its own axes."""
+    return np.asarray(abs(_corners_of(body)).max(axis=(0, 1), initial=0))
+
+
+def with_dropped(scene: Scene, path: Path) -> Scene:
+    """The scene with the mesh just above open water or, if there is no water, above free ground."""
+    taken = {node.name for node in (*scene.nodes, *(event.add for event in scene.events if event.add))}
+    waters = [body for body in scene.bodies if isinstance(body, Water) and body.enabled]
+    water = max(waters, key=lambda water: water.size[0] * water.size[2], default=None)
+    body = body_for_mesh(path, taken, 0.6 * min(water.size[0], water.size[2]) if water else math.inf)
+    halves = half_extents(body)
+    reach = halves + 2 * _CLEARANCE * halves.max()
+    solids = [solid for solid in scene.bodies if isinstance(solid, Solid) and solid.enabled]
+    spot = _over_water(water, solids, reach) if water else _over_ground(scene, solids, reach)
+    x, y, z = (spot + np.array([0, reach[1], 0])).round(6).tolist()
+    return replace(scene, bodies=(*scene.bodies, replace(body, position=(x, y, z))))
+
+
+def _over_water(water: Water, solids: Sequence[Solid], reach: Floats) -> Floats:
+    turn = quaternion_of(water.rotation)
+    own_reach = abs(rotate(np.multiply(turn, (-1, -1, -1, 1)), _CORNERS * reach)).max(axis=0)
+    spots = water.position + rotate(turn, _SPOTS * np.maximum(np.divide(water.size, 2) - own_reach, 0))
+    level = water.position[1]
+    bodies, scenery = _tops(spots, solids, reach)
+    # The lowest landing wins, and all that are well under the surface tie. Then, one with no sunken body.
+    best = np.lexsort((np.isfinite(bodies), np.maximum(np.maximum(bodies, scenery), level - reach[1])))[0]
+    return np.array([spots[best, 0], max(level, bodies[best], scenery[best]), spots[best, 2]])
+
+
+def _over_ground(scene: Scene, solids: Sequence[Solid], reach: Floats) -> Floats:
+    middle = scene.camera.target if scene.camera else _middle_of(solids)
+    spots = middle + _SPOTS * 12 * reach.max()
+    bodies, scenery = _tops(spots, solids, reach)
+    planes, behind_wall = _planes_at(spots, solids, reach)
+    # Beside a plane, other dummies are obstacles. Without one, they are the only ground.
+    unsuited = np.where(np.isfinite(planes), scenery > planes + reach[1], ~np.isfinite(scenery))
+    best = np.lexsort((np.isfinite(bodies), unsuited, behind_wall))[0]
+    height = max(planes[best], scenery[best], bodies[best])
+    return np.array([spots[best, 0], height if np.isfinite(height) else middle[1], spots[best, 2]])
+
+
+def _middle_of(solids: Sequence[Solid]) -> Floats:
+    """The origin of the body that is nearest to the middle of them all, so that it lies in the scene."""
+    origins = np.array([solid.position for solid in solids] or [(0.0, 0.0, 0.0)])
+    return np.asarray(origins[np.linalg.norm(origins - np.median(origins, axis=0), axis=1).argmin()])
+
+
+def _tops(spots: Floats, solids: Sequence[Solid], reach: Floats) -> tuple[Floats, Floats]:
+    """At each spot, the top of the rigid bodies and the top of the dummies that are within reach, or -inf."""
+    bodies, scenery = np.full((2, len(spots)), -np.inf)
+    for solid in solids:
+        corners = solid.position + rotate(quaternion_of(solid.rotation), _corners_of(solid))
+        tops = bodies if isinstance(solid, Rigid) else scenery
+        for low, high in zip(corners.min(axis=1) - reach, corners.max(axis=1) + reach, strict=True):
+            under = ((spots > low) & (spots < high))[:, ::2].all(axis=1)
+            tops[under] = np.maximum(tops[under], high[1] - reach[1])
+    return bodies, scenery
+
+
+def _planes_at(spots: Floats, solids: Sequence[Solid], reach: Floats) -> tuple[Floats, Flags]:
+    """At each spot, the top of the planes that face up, or -inf, and whether an upright one is in the way."""
+    heights, behind_wall = np.full(len(spots), -np.inf), np.zeros(len(spots), bool)
+    planes = [(solid, shape) for solid in solids for shape in solid.shapes if isinstance(shape, Plane)]
+    for solid, plane in planes:
+        turn = quaternion_of(solid.rotation)
+        normal = rotate(turn, rotate(quaternion_of(plane.rotation), (0, 1, 0)))
+        depths = (solid.position + rotate(turn, plane.position) - spots) @ normal + abs(normal[::2]) @ reach[::2]
+        if normal[1] > 0.1:
+            heights = np.maximum(heights, spots[:, 1] + depths / normal[1])
+        elif normal[1] > -0.1:
+            behind_wall |= depths > 0
+    return heights, behind_wall
+
+
+def _corners_of(solid: Solid) -> Floats:
+    """The eight corners of a box around each of its shapes, planes aside, in its own frame."""
+    return np.array([shape.position + rotate(quaternion_of(shape.rotation), _own_corners(shape))
+                     for shape in solid.shapes if not isinstance(shape, Plane)]).reshape(-1, 8, 3)
+
+
+def _own_corners(shape: Sphere | Box | Capsule | Cylinder | Hull | Mesh) -> Floats:
+    match shape:
+        case Sphere():
+            points = _CORNERS * shape.radius
+        case Box():
+            points = _CORNERS * shape.size / 2
+        case Capsule():
+            points = _CORNERS * (shape.radius, shape.height / 2 + shape.radius, shape.radius)
+        case Cylinder():
+            points = _CORNERS * (shape.radius, shape.height / 2, shape.radius)
+        case Hull():
+            points = np.array(shape.points)
+        case Mesh():
+            points = load_mesh(shape.file).bounds * shape.scales
+    return np.asarray(np.where(_CORNERS > 0, points.max(axis=0), points.min(axis=0)))

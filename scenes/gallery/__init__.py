@@ -1,0 +1,32 @@
+"""Ready-made scenes. Each is a function that uses only the keys of a scene file, and its docstring is its claim."""
+
+from collections.abc import Callable
+from typing import Final
+
+from physics.model.scene import Scene
+from scenes.gallery import falling, sliding, spinning, stacking, water
+
+OPENING: Final = "pool"
+
+_SCENES: Final[dict[str, Callable[[], Scene]]] = {
+    "pool": water.pool,
+    "drag-race": falling.drag_race,
+    "drag-models": falling.drag_models,
+    "newton": falling.newton,
+    "bounce": falling.bounce,
+    "friction-ramp": sliding.friction_ramp,
+    "rolling-race": sliding.rolling_race,
+    "tumbling-box": spinning.tumbling_box,
+    "spinning-top": spinning.spinning_top,
+    "freezing": stacking.freezing,
+    "dominoes": stacking.dominoes,
+    "pyramid": stacking.pyramid,
+}
+
+
+def names() -> tuple[str, ...]:
+    return tuple(_SCENES)
+
+
+def scene(name: str) -> Scene:
+    return _SCENES[name]()

@@ -1,0 +1,54 @@
+"""The gallery's palette, and short ways to write what its scenes share."""
+
+from collections.abc import Sequence
+from typing import Any, Final
+
+Data = dict[str, Any]
+
+AMBER, CORAL, ROSE, VIOLET, BLUE, TEAL = "#f7bd3f", "#f2765c", "#d9578f", "#8b6bd9", "#4d8fe0", "#35b597"
+CHALK, SAND, STONE, SLATE = "#f6f3ec", "#e2d6c1", "#aab2bd", "#525c6b"
+# From little to much of whatever a scene compares.
+_RAMP: Final = (AMBER, CORAL, ROSE, VIOLET, BLUE)
+
+
+def shades(count: int) -> list[str]:
+    """Two or more colours, evenly spaced along the palette's ramp."""
+    colors = []
+    for index in range(count):
+        place = index / (count - 1) * (len(_RAMP) - 1)
+        stop = min(int(place), len(_RAMP) - 2)
+        low, high = (bytes.fromhex(color[1:]) for color in _RAMP[stop:stop + 2])
+        colors.append("#" + bytes(round(a + (b - a) * (place - stop)) for a, b in zip(low, high, strict=True)).hex())
+    return colors
+
+
+def sphere(radius: float, **keys: Any) -> Data:
+    return {"type": "sphere", "radius": radius, **keys}
+
+
+def box(x: float, y: float, z: float, **keys: Any) -> Data:
+    return {"type": "box", "size": [x, y, z], **keys}
+
+
+def cylinder(radius: float, height: float, **keys: Any) -> Data:
+    return {"type": "cylinder", "radius": radius, "height": height, **keys}
+
+
+def rigid(name: str, position: Sequence[float], *shapes: Data, **keys: Any) -> Data:
+    return {"type": "rigid", "name": name, "position": position, "shapes": shapes, **keys}
+
+
+def dummy(name: str, position: Sequence[float], *shapes: Data, **keys: Any) -> Data:
+    return {"type": "dummy", "name": name, "position": position, "shapes": shapes, **keys}
+
+
+def ground(height: float = 0, **keys: Any) -> Data:
+    return dummy("ground", (0, height, 0), {"type": "plane"}, **keys)
+
+
+def gate(name: str, position: Sequence[float], size: Sequence[float], **keys: Any) -> Data:
+    return {"type": "gate", "name": name, "position": position, "size": size, **keys}
+
+
+def camera(position: Sequence[float], target: Sequence[float], fov: float = 35) -> Data:
+    return {"position": position, "target": target, "fov": fov}

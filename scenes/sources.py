@@ -1,0 +1,39 @@
+"""Finds the scene that a user means: a file, or one from the gallery."""
+
+import os
+from pathlib import Path
+
+from physics.errors import SceneError, suggestion
+from physics.model.scene import Scene
+from scenes import gallery
+from scenes.reading import read_file
+
+
+def load(source: str | os.PathLike[str]) -> Scene:
+    """The scene in a file or, if there is no such file, the gallery's scene of that name."""
+    name = os.fspath(source)
+    if is_gallery_name(name):
+        return gallery.scene(name)
+    try:
+        return read_file(Path(name))
+    except FileNotFoundError:
+        raise SceneError(_not_found(name)) from None
+    except OSError as error:
+        reason = "it is a folder, not a scene file" if os.path.isdir(name) else error.strerror  # noqa: PTH112
+        raise SceneError(f"{name or 'an empty name'}: it cannot be read: {reason}") from None
+
+
+def is_gallery_name(name: str) -> bool:
+    return name in gallery.names() and not Path(name).is_file()
+
+
+def _not_found(name: str) -> str:
+    path = Path(name)
+    try:
+        neighbors = sorted(str(file) for file in path.parent.iterdir() if file.suffix.lower() == ".json")
+    except OSError:
+        neighbors = []
+    if path.suffix or path.name != name:
+        hint = suggestion(name, neighbors)
+        return f"{name}: there is no such file.{hint if 'Did you mean' in hint else ''}"
+    return f"{name}: there is no such file or gallery scene.{suggestion(name, [*gallery.names(), *neighbors])}"

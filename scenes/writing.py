@@ -1,0 +1,108 @@
+"""Saves scenes as JSON that people can read, in a folder that can be moved."""
+
+import filecmp
+import importlib.metadata
+import itertools
+import json
+import os
+import shutil
+from pathlib import Path
+from typing import Any, Final
+
+from physics.errors import SceneError
+from physics.geometry.mesh_files import MESH_SUFFIXES, load_mesh
+from physics.model.checking import checked_scene
+from physics.model.keys import Spec, keys_of, type_name
+from physics.model.scene import FORMAT, Scene
+from scenes.mesh_paths import absolute_path, with_mesh_paths
+from scenes.replacing import replacing, write_failure
+
+_WIDTH: Final = 120
+_INDENT: Final = "  "
+_compact: Final = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+def save(scene: Scene, path: str | os.PathLike[str]) -> None:
+    """Meshes from outside the file's folder are copied to NAME.assets. If saving fails, an old file stays as it was."""
+    scene, path = checked_scene(scene), Path(path)
+    if path.suffix.lower() in MESH_SUFFIXES:
+        raise SceneError(f"{path}: a scene is saved as JSON; give it a name that ends with .json")
+    try:
+        with replacing(path) as file:
+            target = Path(os.path.realpath(path))
+            data = _data_of(with_mesh_paths(scene, lambda mesh: _kept_beside(mesh, target)))
+            data.pop("version", None)
+            head = {"format": FORMAT} | ({"version": installed_version()} if scene.events else {})
+            file.write(f"{_laid_out(head | data, '', 0)}\n".encode())
+    except OSError as error:
+        raise SceneError(write_failure(path, error)) from None
+    except UnicodeEncodeError as error:
+        raise SceneError(f"{path}: it cannot be saved: some text is not valid Unicode, near "
+                         f"{error.object[max(error.start - 20, 0):error.end]!a}") from None
+    except ValueError as error:
+        raise SceneError(f"{path}: it cannot be saved: extras or an event hold what JSON cannot ({error})") from None
+
+
+def installed_version() -> str:
+    try:
+        return importlib.metadata.version("ballast-sandbox")
+    except importlib.metadata.PackageNotFoundError:
+        return "unknown"
+
+
+def _kept_beside(file: str, scene_path: Path) -> str:
+    """The mesh's path from the scene's folder, once it is within that."""
+    given = Path(absolute_path(file, Path()))
+    mesh, folder = Path(os.path.realpath(given.parent)) / given.name, scene_path.parent
+    if mesh.is_relative_to(folder):
+        return mesh.relative_to(folder).as_posix()
+    if not mesh.is_file():
+        # A lost mesh must not cost the user the rest of the scene.
+        return mesh.as_posix()
+    try:
+        sources = [mesh, *load_mesh(mesh).side_files]
+    except SceneError:
+        sources = [mesh]
+    assets = folder / f"{scene_path.stem}.assets"
+    # Another scene may use what is there, so a different file of the same name goes in a numbered folder.
+    homes = itertools.chain([assets], (assets / str(number) for number in itertools.count(2)))
+    home = next(home for home in homes
+                if all(_is_free_for(source, home / source.relative_to(mesh.parent)) for source in sources))
+    for source in sources:
+        if not (copy := home / source.relative_to(mesh.parent)).exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            with source.open("rb") as original, replacing(copy) as duplicate:
+                shutil.copyfileobj(original, duplicate)
+    return (home / mesh.name).relative_to(folder).as_posix()
+
+
+def _is_free_for(source: Path, copy: Path) -> bool:
+    return not copy.exists() or filecmp.cmp(source, copy, shallow=False)
+
+
+def _data_of(value: Any) -> Any:
+    """Without the keys that have their defaults, and with 1 for 1.0."""
+    if isinstance(value, Spec):
+        data = {"type": type_name(value)} if value.__struct_config__.tag else {}
+        for key in sorted(keys_of(type(value)).values(), key=lambda key: key.name == "extras"):
+            if (item := getattr(value, key.name)) != key.default:
+                data[key.name] = item if key.name in ("extras", "to") else _data_of(item)
+        return data
+    if isinstance(value, tuple):
+        return [_data_of(item) for item in value]
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e9 and str(value) != "-0.0":
+        return int(value)
+    return value
+
+
+def _laid_out(value: Any, indent: str, used: int) -> str:
+    """On one line if that fits, and otherwise an item to a line."""
+    line, inner = _compact(value), indent + _INDENT
+    if not isinstance(value, dict | list | tuple) or not value or (indent and used + len(line) < _WIDTH):
+        return line
+    if isinstance(value, dict):
+        heads = [f"{inner}{_compact(str(key))}: " for key in value]
+        rows = [head + _laid_out(item, inner, len(head)) for head, item in zip(heads, value.values(), strict=True)]
+    else:
+        rows = [inner + _laid_out(item, inner, len(inner)) for item in value]
+    return line[0] + "\n" + ",\n".join(rows) + "\n" + indent + line[-1]
