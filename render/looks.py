@@ -12,9 +12,9 @@ from physics.model.shapes import Plane
 
 # Neither the red nor the blue of the freezing tint is among them, nor the selection's orange.
 PALETTE: Final = ("#f2765c", "#f7bd3f", "#35b597", "#5b9be6", "#9779dc", "#ee86ab", "#8fc653", "#e09a5b")
-GROUND: Final = "#d3d5d8"
-DUMMY: Final = "#c3c7cd"
-WATER: Final = "#3db4dc"
+GROUND: Final = "#dddcd9"
+DUMMY: Final = "#cfd4db"
+WATER: Final = "#38bce8"
 GATE: Final = "#22b573"
 GLASS: Final = "#cfe9ee"
 FROZEN: Final = "#3a76e8"

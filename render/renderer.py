@@ -102,9 +102,9 @@ class Renderer:
 
     def _of_size(self, size: tuple[int, int]) -> tuple[Target, Labels]:
         if self._sized is None or self._sized[0].texture.size != size:
-            for spent in self._sized or ():
+            old, self._sized = self._sized, (Target(self._ctx, size), Labels(self._programs, size))
+            for spent in old or ():
                 spent.release()
-            self._sized = Target(self._ctx, size), Labels(self._programs, size)
         return self._sized
 
     def _follow(self, nodes: Mapping[int, Node], selected: int | None) -> None:

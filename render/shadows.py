@@ -15,10 +15,10 @@ from render.programs import TEXTURE_UNITS
 from render.view import View
 
 # High on the left, in front: from the usual viewpoint, each visible side of a box has its own tone.
-SUN_AXES: Final = axes(Camera(position=(-0.46, 0.78, 0.42), target=(0, 0, 0)))
+SUN_AXES: Final = axes(Camera(position=(-0.53, 0.72, 0.45), target=(0, 0, 0)))
 SUN: Final = SUN_AXES[2]
 # Texels across a cascade, and each cascade's half width, in half diagonals of the view at its focus.
-CASCADES: Final[dict[Quality, tuple[int, tuple[float, ...]]]] = {"low": (1024, (1.25,)), "high": (2048, (1.1, 4.4))}
+CASCADES: Final[dict[Quality, tuple[int, tuple[float, ...]]]] = {"low": (1024, (1.25,)), "high": (1536, (1.1, 4.4))}
 DEPTH: Final = 8.0  # In half widths. What is nearer the sun than this is clamped, and still casts a shadow.
 SIZES_PER_DOUBLING: Final = 3
 

@@ -17,6 +17,7 @@ class Target:
         self.texture = ctx.texture(size, 4)
         self.texture.repeat_x = self.texture.repeat_y = False
         self._finished = ctx.framebuffer(self.texture)
+        self._finished.use()
         self._scenes: dict[Quality, moderngl.Framebuffer] = {}
 
     def begin(self, quality: Quality) -> moderngl.Framebuffer:
@@ -39,6 +40,9 @@ class Target:
         self._finished.use()
 
     def release(self) -> None:
+        # ModernGL binds its last framebuffer again at odd times, which is an error if that is gone.
+        if self._ctx.screen is not None:
+            self._ctx.screen.use()
         for scene in self._scenes.values():
             for held in (scene.color_attachments[0], scene.depth_attachment, scene):
                 held.release()

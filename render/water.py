@@ -13,8 +13,8 @@ from render.view import View
 # Each costs every pixel some time. Beyond this many, those that look smallest keep only their tinted faces.
 MOST_WATERS: Final = 24
 # A path of `clarity` metres leaves this power of the water's colour, and hides this share in haze.
-TINT: Final = 0.3
-HAZE: Final = 0.2
+TINT: Final = 0.24
+HAZE: Final = 0.14
 
 
 def water_shading(liquids: Floats, poses: Poses, view: View) -> tuple[tuple[str, ...], dict[str, Any]]:
@@ -36,6 +36,6 @@ def water_shading(liquids: Floats, poses: Poses, view: View) -> tuple[tuple[str,
     capacity = 1 if len(slots) == 1 else MOST_WATERS
     tables = {"water_eyes": np.column_stack([eyes, axes[:, 0]]),
               "water_boxes": np.column_stack([boxes + rises, -axes[:, 2]]),
-              "water_absorbs": absorbs, "water_hazes": 0.6 * colors**1.15}
+              "water_absorbs": absorbs, "water_hazes": 0.75 * colors**1.15}
     uniforms: dict[str, Any] = {name: np.resize(rows, (capacity, rows.shape[1])) for name, rows in tables.items()}
     return (f"WATER {capacity}",), uniforms | {"water_count": len(slots)}

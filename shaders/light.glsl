@@ -2,7 +2,7 @@
 
 #include "sky.glsl"
 
-const vec3 SUNLIGHT = vec3(0.77, 0.71, 0.61);
+const vec3 SUNLIGHT = vec3(0.76, 0.69, 0.57);
 
 uniform sampler2DShadow shadow_map;  // The cascades, side by side.
 uniform mat3 to_sun;                 // To the sun's right, up and backward axes.
@@ -49,8 +49,8 @@ float sunlight(vec3 point, vec3 normal) {
 
 vec3 diffuse(vec3 normal, float sunlit) {
     // Sky from above and bounce from below, a little stronger opposite the sun so that shaded sides differ.
-    vec3 ambient = mix(vec3(0.27, 0.26, 0.25), vec3(0.42, 0.47, 0.55), 0.5 + 0.5 * normal.y);
-    ambient += 0.06 * normal.x + 0.05 * normal.z;
+    vec3 ambient = mix(vec3(0.40, 0.39, 0.38), vec3(0.47, 0.52, 0.61), 0.5 + 0.5 * normal.y);
+    ambient += 0.05 * normal.x + 0.08 * normal.z;
     return ambient + SUNLIGHT * (sunlit * max(dot(normal, sun), 0.0));
 }
 

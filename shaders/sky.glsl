@@ -1,6 +1,6 @@
-const vec3 HORIZON = vec3(0.78, 0.82, 0.87);
-const vec3 ZENITH = vec3(0.30, 0.50, 0.84);
-const vec3 NADIR = vec3(0.50, 0.55, 0.63);
+const vec3 HORIZON = vec3(0.76, 0.83, 0.92);
+const vec3 ZENITH = vec3(0.26, 0.48, 0.88);
+const vec3 NADIR = vec3(0.52, 0.60, 0.72);
 
 vec3 sky(vec3 direction) {
     float away = 1.0 - abs(direction.y);

@@ -8,6 +8,9 @@ uniform vec4 water_boxes[WATER];    // half width, depth, half length; and the s
 uniform vec4 water_absorbs[WATER];  // 1/m for each channel, and for the haze.
 uniform vec3 water_hazes[WATER];
 
+// Close to exp(-x), and cheaper.
+vec4 fading(vec4 x) { return 1.0 / (1.0 + x * (1.0 + x * (0.5 + 0.25 * x))); }
+
 vec3 through_one(int i, vec3 light, vec3 sight, float range, float pixel_height) {
     vec3 eye = water_eyes[i].xyz, box = water_boxes[i].xyz;
     float c = water_eyes[i].w, s = water_boxes[i].w;
@@ -21,13 +24,15 @@ vec3 through_one(int i, vec3 light, vec3 sight, float range, float pixel_height)
     vec3 end = eye + way * range;
     float wet = step(most(vec3(abs(end.x), -end.y, abs(end.z)) - box), 1e-3 * box.y + 1e-4 * focus);
     float depth = wet * max(-end.y, 0.0);
-    light *= exp(-water_absorbs[i].rgb * (path + 0.7 * depth));
+    // Even the thinnest layer is tinted a little, so that it is plain what is under water.
+    float film = 0.35 * box.y * saturate(path / box.y * 200.0);
+    vec4 left = fading(water_absorbs[i] * (path + film + vec4(vec3(0.4 * depth), 0.0)));
 
     float sunk = saturate(-(eye.y + way.y * (enter + 0.5 * path)) / box.y);
-    light = mix(water_hazes[i] * (1.0 - 0.6 * sunk), light, exp(-water_absorbs[i].a * path));
+    light = mix(water_hazes[i] * (1.0 - 0.6 * sunk), light * left.rgb, left.a);
 
-    float line = saturate(1.4 * pen - abs(end.y) / (pixel_height + 1e-9)) * saturate(pixel_height / focus * 2e4);
-    return mix(light, vec3(0.85, 0.95, 1.0), 0.6 * wet * line);
+    float line = saturate(1.25 * pen - abs(end.y) / (pixel_height + 1e-9)) * saturate(pixel_height / focus * 2e4);
+    return mix(light, vec3(0.8, 0.95, 1.0), 0.5 * wet * line);
 }
 #endif
 
