@@ -1,0 +1,131 @@
+"""Scenes and takes, filmed and read back."""
+
+import subprocess
+import sys
+import time
+
+import av
+import moderngl
+import numpy as np
+import pytest
+from physics.simulation import Simulation
+from pytest import approx
+
+from app.commands.record import record
+from app.video.export import Export
+from app.video.playback import Playback
+from app.video.take import Take
+from physics.errors import SceneError
+from physics.model.events import Event
+from physics.model.nodes import Rigid
+from physics.model.scene import Scene
+from physics.model.settings import Camera, Settings
+from physics.model.shapes import Sphere
+
+SIZE = (240, 120)
+# A metre is 40 pixels.
+CAMERA = Camera(position=(0, 0, 50), target=(0, 0, 0), fov=float(np.degrees(2 * np.arctan(0.03))))
+
+
+def crossing(camera=CAMERA, events=()):
+    ball = Rigid(name="ball", shapes=(Sphere(),), position=(-2, 0, 0), velocity=(2, 0, 0), color="#ff00ff")
+    return Scene(bodies=(ball,), camera=camera, events=events, world=Settings(gravity=(0, 0, 0), timestep=0.05))
+
+
+def ball_places(path):
+    """Metres right of the middle, in each frame."""
+    with av.open(str(path)) as container:
+        pictures = [frame.to_ndarray(format="rgb24").astype(int) for frame in container.decode(video=0)]
+    columns = [np.nonzero(picture[..., 0] > picture[..., 1] + 50)[1] for picture in pictures]
+    return np.array([(xs.mean() + 0.5 - SIZE[0] / 2) / 40 for xs in columns])
+
+
+def long_take():
+    return Take(Simulation(crossing()).snapshot(), end_time=3600)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize("fps", [7, 30])
+def test_motion_is_even_at_any_rate(tmp_path, capsys, fps):
+    record(crossing(), tmp_path / "[red] a.mp4", 1, SIZE, fps)
+    assert ball_places(tmp_path / "[red] a.mp4") == approx(-2 + 2 * np.arange(fps) / fps, abs=0.02)
+    out, err = capsys.readouterr()
+    assert not out and f"{fps}/{fps}" in err and "[red] a.mp4" in err
+
+
+@pytest.mark.parametrize(("seconds", "place"), [(0, -2), (1, -0.2)])
+def test_a_png_is_the_last_frame(tmp_path, seconds, place):
+    record(crossing(), tmp_path / "a.png", seconds, SIZE, 10)
+    assert ball_places(tmp_path / "a.png") == approx([place], abs=0.02)
+
+
+def test_a_scene_without_a_camera_is_framed(tmp_path):
+    record(crossing(camera=None), tmp_path / "a.png", 0, SIZE, 10)
+    assert ball_places(tmp_path / "a.png") == approx([0], abs=0.2)
+
+
+def test_the_scenes_camera_cuts_cleanly_and_eases_between_steps():
+    events = Event(time=0.2, set="camera.fov", to=20), Event(time=0.5, set="camera.fov", to=60, over=1)
+    playback, fovs = Playback(Simulation(crossing(Camera(fov=10), events)), 1), []
+    for moment in np.arange(160) / 100:
+        playback.seek(moment)
+        fovs.append(playback.camera.fov)
+    assert fovs[:45] == [10] * 20 + [20] * 25
+    assert (np.diff(fovs[65:140]) > 0).all() and fovs[-1] == 60
+
+
+def test_without_opengl_the_message_says_what_to_do(tmp_path, monkeypatch):
+    def missing(**_):
+        raise OSError("libEGL.so not found")
+
+    monkeypatch.setattr(moderngl, "create_context", missing)
+    with pytest.raises(SceneError, match=r"OpenGL 3\.3.*libEGL\.so not found"):
+        record(crossing(), tmp_path / "a.mp4", 1, SIZE, 10)
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_export_replays_edits_and_camera_moves(tmp_path):
+    sim = Simulation(crossing())
+    sim.step(10)
+    panned = Camera(position=(1, 0, 50), target=(1, 0, 0), fov=CAMERA.fov)
+    take = Take(sim.snapshot(), [(20, Event(set="ball.velocity", to=(0, 0, 0)))], [(1.0, CAMERA), (1.5, panned)], 1.5)
+    export = Export(take, tmp_path / "a.mp4", SIZE, 10)
+    assert export.wait(120) and (export.error, export.cancelled, export.progress) == (None, False, 1)
+    assert ball_places(tmp_path / "a.mp4") == approx([-1, -0.8, -0.6, -0.4, -0.2, 0, -0.2, -0.4, -0.6, -0.8], abs=0.02)
+
+
+def test_a_failed_export_says_why_and_leaves_the_old_file(tmp_path):
+    (tmp_path / "a.mp4").write_bytes(b"precious")
+    take = Take(Simulation(crossing()).snapshot(), [(5, Event(remove="ghost"))], end_time=1)
+    export = Export(take, tmp_path / "a.mp4", SIZE, 10)
+    assert export.wait(120) and "ghost" in export.error
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"precious"]
+
+
+def test_a_cancelled_export_leaves_the_old_file(tmp_path):
+    (tmp_path / "a.gif").write_bytes(b"precious")
+    export = Export(long_take(), tmp_path / "a.gif", SIZE, 10)
+    wait_for(lambda: export.done or len(list(tmp_path.iterdir())) == 2)
+    export.cancel()
+    assert (export.done, export.cancelled, export.error) == (True, True, None)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"precious"]
+
+
+def test_an_export_ends_when_its_parent_dies(tmp_path):
+    script = (f"import sys; sys.path[:] = {sys.path!r}; import pathlib, test_video_recording as here; "
+              "export = here.Export(here.long_take(), pathlib.Path(sys.argv[1]), here.SIZE, 10); "
+              "here.wait_for(lambda: export.progress or export.done); print(flush=True); export.wait()")
+    with subprocess.Popen([sys.executable, "-c", script, tmp_path / "a.gif"], stdout=subprocess.PIPE) as parent:
+        try:
+            parent.stdout.readline()
+            wait_for(lambda: list(tmp_path.iterdir()))
+        finally:
+            parent.kill()
+    wait_for(lambda: not list(tmp_path.iterdir()))
+    assert parent.returncode != 0
