@@ -35,7 +35,8 @@ class Backdrop:
         # From behind, a plane is not drawn: a camera outside a room of planes sees in.
         facing = eyes[:, 1] > 0
         self._planes.set_rows(np.column_stack([slots, rows[:, COLOR], axes[..., 0], axes[..., 1], eyes])[facing])
-        self._planes.draw(self._programs.ready("plane", "plane", *defines, other_grid=_other_grid(view)))
+        self._planes.draw(
+            self._programs.ready("plane", "plane", *defines, other_grid=_other_grid(view), reach=view.reach))
 
     def draw_sky(self, *defines: str) -> None:
         self._sky.draw(self._programs.ready("screen", "sky", *defines))
@@ -47,6 +48,6 @@ class Backdrop:
 
 def _other_grid(view: View) -> tuple[float, float]:
     """Lines every 10 cm fade in for a close view, and every 10 m for a wide one."""
-    decades = math.log10(view.focus * view.size[1] / view.focal_length / 6)
+    decades = math.log10(view.reach * view.size[1] / view.focal_length / 6)
     strength = min(max(2 * abs(decades) - 0.6, 0.0), 1.0)
     return (10.0, 0.6 * strength) if decades < 0 else (1 / GRID_PERIOD, strength)

@@ -53,7 +53,7 @@ class Batches:
     def __init__(self, programs: Programs) -> None:
         self._programs = programs
         self._layout = Layout({})
-        self._boxes = {kind: self._instanced(models.box()) for kind in ("box", *CLEAR_KINDS)}
+        self._boxes = {kind: self._instanced(models.box()) for kind in ("box", "slab", *CLEAR_KINDS)}
         self._round: dict[tuple[Kind, int], Drawable] = {}
         self._hulls: Drawable | None = None
         self._meshes: dict[MeshPiece, MeshBatch] = {}
@@ -83,14 +83,22 @@ class Batches:
         merged = (f"{ROW_LAYOUT[0]} {VERTEX_LAYOUT[0]}", *ROW_LAYOUT[1:], *VERTEX_LAYOUT[1:])
         return Drawable(self._programs, vertex_layout=merged, vertices=vertices, vertex_count=len(vertices))
 
-    def choose_detail(self, poses: Poses, view: View, quality: Quality) -> None:
+    def arrange(self, poses: Poses, view: View, quality: Quality) -> None:
+        """Fits the detail of round shapes to their size in the picture."""
+        if quality == "low":
+            # Near ones first spares a software renderer the shading of what they hide.
+            for boxy in ("box", "slab"):
+                rows = self._layout.group(boxy)
+                self._boxes[boxy].set_rows(rows[np.argsort(_ranges(rows, poses, view)), DRAWN])
         for drawable in self._round.values():
             drawable.copies = 0
         largest_radii = TOLERANCE[quality] / (1 - np.cos(np.pi / np.array(SIDES[:-1])))
         for kind in ROUND_KINDS:
             if not len(rows := self._layout.group(kind)):
                 continue
-            levels = np.searchsorted(largest_radii, _pixel_radii(rows, poses, view))
+            radii = rows[:, SCALE.start]
+            pixels = view.focal_length * radii / np.maximum(_ranges(rows, poses, view), radii)
+            levels = np.searchsorted(largest_radii, pixels)
             for level in np.unique(levels):
                 key = kind, SIDES[level]
                 if key not in self._round:
@@ -99,7 +107,7 @@ class Batches:
 
     def _closed(self) -> Iterator[tuple[str, Drawable]]:
         drawables = [*((kind, drawable) for (kind, _), drawable in self._round.items()), ("hull", self._hulls),
-                     ("box", self._boxes["box"])]
+                     ("box", self._boxes["box"]), ("slab", self._boxes["slab"])]
         return ((kind, drawable) for kind, drawable in drawables if drawable is not None and drawable.copies)
 
     def draw_solids(self, *defines: str) -> None:
@@ -136,7 +144,7 @@ class Batches:
             drawable.release()
 
 
-def _pixel_radii(rows: Floats, poses: Poses, view: View) -> Floats:
-    slots, radii = rows[:, SLOT].astype(int), rows[:, SCALE.start]
+def _ranges(rows: Floats, poses: Poses, view: View) -> Floats:
+    slots = rows[:, SLOT].astype(int)
     centers = poses.origins[slots] + rotate(poses.orientations[slots], rows[:, OFFSET])
-    return np.asarray(view.focal_length * radii / np.maximum(np.linalg.norm(centers - view.eye, axis=1), radii))
+    return np.asarray(np.linalg.norm(centers - view.eye, axis=1))

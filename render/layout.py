@@ -15,13 +15,14 @@ from physics.geometry.mesh_files import MeshFile, load_mesh
 from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.geometry.solids import geometry_of
-from physics.model.nodes import GateField, Node, Water, tank_walls
+from physics.model.nodes import Dummy, GateField, Node, Water, tank_walls
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Shape, Sphere
 from render import looks
 
 T = TypeVar("T")
 Triple = tuple[float, float, float]
-Kind = Literal["sphere", "capsule", "cylinder", "box", "hull", "plane", "liquid", "glass", "gate"]
+# A slab is a dummy's box, which is ruled like the ground.
+Kind = Literal["sphere", "capsule", "cylinder", "box", "slab", "hull", "plane", "liquid", "glass", "gate"]
 
 # The columns of a part's row. Those of `ROW_LAYOUT` go to shaders/part.glsl.
 ROW_LAYOUT: Final = ("1f 3f 4f 3f 1f 3f 1f", "slot", "offset", "turn", "scale", "stretch", "color", "style")
@@ -123,12 +124,17 @@ class Layouts:
             if not node.tank:
                 return (liquid,)
             bed, *walls = tank_walls(node)
-            return liquid, _box("box", bed, looks.GROUND), *(_box("glass", wall, looks.GLASS) for wall in walls)
+            return liquid, _box("slab", bed, looks.GROUND), *(_box("glass", wall, looks.GLASS) for wall in walls)
         visual = Mesh(file=node.visual) if isinstance(node.visual, str) else node.visual
         parts: list[Part] = []
         for shape in node.shapes if visual is None else (visual,):
-            parts += self._mesh(shape, color, node.color is not None) if isinstance(shape, Mesh) else [
-                _simple(shape, color)]
+            if isinstance(shape, Mesh):
+                parts += self._mesh(shape, color, node.color is not None)
+            elif isinstance(shape, Box) and isinstance(node, Dummy):
+                # Drawn edges would show the seams of a wall or floor that is made of several boxes.
+                parts.append(_box("slab", shape, color, style=len(node.shapes) == 1))
+            else:
+                parts.append(_simple(shape, color))
         return tuple(parts)
 
     def _mesh(self, shape: Mesh, color: str, painted: bool) -> list[Part]:
@@ -140,9 +146,15 @@ class Layouts:
                 raise
         file = self._files[shape.file]
         low, high = file.bounds * shape.scales
-        return [Part(piece, _row(shape, shape.scales, color, middle=tuple((low + high) / 2),
+        radius = min(_radius_of(file) * max(shape.scales), math.dist(low, high) / 2)
+        return [Part(piece, _row(shape, shape.scales, color, middle=tuple((low + high) / 2), radius=radius,
                                  half=tuple((high - low) / 2), style=painted or not _is_colored(piece)))
                 for piece in file.pieces]
+
+
+@functools.lru_cache(maxsize=32)
+def _radius_of(file: MeshFile) -> float:
+    return float(np.linalg.norm(file.vertices - file.bounds.mean(axis=0), axis=1).max())
 
 
 def _is_colored(piece: MeshPiece) -> bool:
@@ -151,14 +163,14 @@ def _is_colored(piece: MeshPiece) -> bool:
 
 def _row(shape: Shape, scale: Triple, color: str, *, half: Triple, middle: Triple = (0, 0, 0),
          radius: float | None = None, stretch: float = 0, style: float = 0) -> bytes:
-    """A `style` of 1 paints over a mesh's own colours."""
+    """A `style` of 1 paints over a mesh's own colours, or draws a slab's edges."""
     return np.array((*shape.position, *quaternion_of(shape.rotation), *scale, stretch, *looks.srgb(color), style,
                      *middle, *half, math.hypot(*half) if radius is None else radius), float).tobytes()
 
 
-def _box(kind: Kind, shape: Box, color: str) -> Part:
+def _box(kind: Kind, shape: Box, color: str, style: float = 0) -> Part:
     half = (shape.size[0] / 2, shape.size[1] / 2, shape.size[2] / 2)
-    return Part(kind, _row(shape, half, color, half=half))
+    return Part(kind, _row(shape, half, color, half=half, style=style))
 
 
 def _simple(shape: Sphere | Box | Capsule | Cylinder | Hull | Plane, color: str) -> Part:

@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+import math
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,8 @@ from physics.frame import Floats
 
 ATLAS_WIDTH: Final = 2048
 MOST_LINES: Final = 12
-LINE_HEIGHT: Final = 1.25  # These three are in ems.
+LINE_HEIGHT: Final = 1.25  # These four are in ems.
+SPACE: Final = 0.27  # Rounded up: the font's own rounds down to too little in small type.
 SIDE_PADDING: Final = 0.5
 TOP_PADDING: Final = 0.17
 
@@ -89,6 +91,7 @@ class Lettering:
                 self._x, self._y = 0, self._y + 2 * self.size
                 self.atlas = self.atlas.crop((0, 0, ATLAS_WIDTH, self._y + 2 * self.size))
             ImageDraw.Draw(self.atlas).text((self._x - left, self._y - top), character, 255, self._font, anchor="ls")
-            self.glyphs[character] = self._font.getlength(character), (left, top, width, height, self._x, self._y)
+            advance = math.ceil(SPACE * self.size) if character == " " else self._font.getlength(character)
+            self.glyphs[character] = advance, (left, top, width, height, self._x, self._y)
             self._x += width + 1
         return self.glyphs[character]

@@ -1,5 +1,6 @@
 """A picture of the world: its passes, in order."""
 
+import itertools
 import math
 from collections.abc import Mapping
 from typing import Final
@@ -32,7 +33,8 @@ GL_DEPTH_CLAMP: Final = 0x864F
 CLEAR_OFFSET: Final = (0.5, 4.0)
 PLANE_OFFSET: Final = (1.0, 8.0)
 SHADOW_OFFSET: Final = (1.5, 4.0)
-OUTLINE_WIDTH: Final = 2.0
+# How far each ring of the outline reaches, in nominal pixels. The white one parts it from a body of its own colour.
+OUTLINE: Final = ((1, "#ffffff"), (3, looks.SELECTED))
 RIPPLE_RATE: Final = 0.7  # rad/s
 
 
@@ -68,7 +70,7 @@ class Renderer:
         poses = blended(previous, current, blend)
         view = View(camera, target.texture.size, poses, self._layout.extents)
         self._poses.use(poses, tints(current, options), view.eye)
-        self._batches.choose_detail(poses, view, options.quality)
+        self._batches.arrange(poses, view, options.quality)
         self._programs.draw_calls = 0
         self._programs.shared = view.uniforms() | {
             "sun": SUN, "selected": -1 if options.selected is None else int(options.selected),
@@ -83,9 +85,7 @@ class Renderer:
 
         ctx.enable(moderngl.BLEND)
         scene.depth_mask = False
-        ctx.polygon_offset = CLEAR_OFFSET
-        self._batches.draw_clear()
-        ctx.polygon_offset = 0, 0
+        self._draw_clear()
         if options.collision_shapes:
             self._overlays.draw_wireframes(current.nodes)
         scene.depth_mask = True
@@ -139,14 +139,24 @@ class Renderer:
         self._ctx.polygon_offset = 0, 0
         self._backdrop.draw_sky(*water)
 
+    def _draw_clear(self) -> None:
+        # Clamped, the near plane cuts no hole in a surface that the camera skims.
+        self._ctx.enable_direct(GL_DEPTH_CLAMP)
+        self._ctx.polygon_offset = CLEAR_OFFSET
+        self._batches.draw_clear()
+        self._ctx.polygon_offset = 0, 0
+        self._ctx.disable_direct(GL_DEPTH_CLAMP)
+
     def _draw_outline(self, poses: Poses, view: View, quality: Quality) -> None:
         """The selected body masks its own pixels through the depth buffer; shifted copies then show only around it."""
-        self._selection.choose_detail(poses, view, quality)
+        self._selection.arrange(poses, view, quality)
         self._ctx.depth_func = "<"
         self._selection.draw_silhouettes("OUTLINE", shift=(0, 0), layer=-0.9999, ink=(0, 0, 0, 0))
-        width = round(OUTLINE_WIDTH * view.pen)
-        for shift in ((width, width), (-width, width), (width, -width), (-width, -width)):
-            self._selection.draw_silhouettes("OUTLINE", shift=shift, layer=-0.999, ink=(*looks.srgb(looks.SELECTED), 1))
+        for index, (width, color) in enumerate(OUTLINE):
+            pixels = round(width * view.pen)
+            for shift in itertools.product((-pixels, pixels), repeat=2):
+                self._selection.draw_silhouettes(
+                    "OUTLINE", shift=shift, layer=-0.999 + 0.001 * index, ink=(*looks.srgb(color), 1))
 
     def release(self) -> None:
         for held in (self._batches, self._selection, self._poses, self._backdrop, self._overlays, self._programs):

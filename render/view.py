@@ -25,19 +25,21 @@ class View:
         self.pen = max(size[1] / NOMINAL_HEIGHT, 1.0)
         count = len(extents.radii)
         self.middles = poses.origins[:count] + rotate(poses.orientations[:count], extents.middles) - self.eye
+        self.reach = cameras.distance(camera)
         self.focus = self._focus(extents.radii)
-        self.near = cameras.NEAR * self.focus
+        # A lone body that flies off draws the focus along, and the ground at the camera's feet must stay.
+        self.near = cameras.NEAR * min(self.focus, max(self.reach, self.focus / 100))
 
     def _focus(self, radii: Floats) -> float:
         """The distance that depth and shadows are scaled to: the target's, unless that is far from all that shows."""
         seen = self.middles @ self.axes.T
         depths = -seen[:, 2]
         slope = math.hypot(*self.size) / 2 / self.focal_length
-        shown = (radii > 0) & (np.hypot(seen[:, 0], seen[:, 1]) - radii < slope * (depths + radii))
-        reach = cameras.distance(self.camera)
+        in_view = np.hypot(seen[:, 0], seen[:, 1]) - radii < slope * (depths + radii)
+        shown = in_view & (depths + radii > 0) & (radii * self.focal_length > abs(depths))
         if not shown.any():
-            return reach
-        return float(np.clip(reach, (depths - radii)[shown].min(), max((depths + radii)[shown].max() * 2, reach / 1e3)))
+            return self.reach
+        return float(np.clip(self.reach, (depths - radii)[shown].min() / 1.5, (depths + radii)[shown].max() * 2))
 
     def uniforms(self) -> dict[str, Any]:
         width, height = self.size

@@ -1,5 +1,6 @@
-// Opaque bodies. One of SPHERE, CAPSULE, CYLINDER, BOX, HULL and MESH is defined.
+// Opaque bodies. One of SPHERE, CAPSULE, CYLINDER, BOX, SLAB, HULL and MESH is defined.
 
+#include "grid.glsl"
 #include "light.glsl"
 #include "water.glsl"
 
@@ -14,6 +15,10 @@ out vec4 pixel;
 #ifdef BOX
 flat in vec3 axis_x, axis_y, axis_z;
 #endif
+#ifdef SLAB
+flat in vec4 ruling;
+flat in vec3 across;
+#endif
 #ifdef MESH
 in vec2 texture_point;
 in vec3 own_color;
@@ -26,6 +31,11 @@ vec3 striped(vec3 albedo, float across, float half_width) {
     float cover = saturate((half_width - abs(across)) / blur + 0.5) * saturate(2.0 * half_width / blur);
     vec3 ink = least(albedo) > 0.45 ? albedo * 0.55 : mix(albedo, vec3(1.0), 0.36);
     return mix(albedo, ink, cover);
+}
+
+// The outermost pixel or so of a box along each axis, unless the box is only a few pixels across.
+vec3 rim(vec3 inset, vec3 blur) {
+    return clamp(1.25 * pen - inset / blur, 0.0, 1.0) * clamp(half_size / blur * 0.4, 0.0, 1.0);
 }
 
 void main() {
@@ -46,8 +56,11 @@ void main() {
     vec3 bend = clamp(1.0 - inset / max(vec3(bevel), blur), 0.0, 1.0) * sign(local);
     normal = normalize(surface + mat3(axis_x, axis_y, axis_z) * bend * 0.8);
     vec3 across = step(abs(surface * mat3(axis_x, axis_y, axis_z)), vec3(0.5));
-    vec3 rim = across * clamp(1.25 * pen - inset / blur, 0.0, 1.0) * clamp(half_size / blur * 0.4, 0.0, 1.0);
-    albedo *= 1.0 - 0.3 * most(rim);
+    albedo *= 1.0 - 0.3 * most(across * rim(inset, blur));
+#elif defined(SLAB)
+    vec3 blur = fwidth(local) + 1e-9;
+    vec3 lines = 0.14 * step(1.0, half_size) * grid(local + ruling.xyz, blur);
+    albedo *= 1.0 - most(across * max(lines, 0.25 * ruling.w * rim(half_size - abs(local), blur)));
 #elif defined(MESH)
     // Meshes may be open or inside out, so each face is lit on the side that is seen.
     vec3 flat_normal = normalize(cross(normalize(dFdx(point)), normalize(dFdy(point))));

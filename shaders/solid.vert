@@ -10,6 +10,10 @@ flat out vec3 half_size;
 #ifdef BOX
 flat out vec3 axis_x, axis_y, axis_z;
 #endif
+#ifdef SLAB
+flat out vec4 ruling;  // The slab's place in its body, along its own axes; and whether its edges are drawn.
+flat out vec3 across;  // 1 for the two axes that lie in this face.
+#endif
 #ifdef MESH
 in vec2 uv;
 in vec4 vertex_color;
@@ -31,6 +35,10 @@ void main() {
     axis_x = turned(vec3(1.0, 0.0, 0.0));
     axis_y = turned(vec3(0.0, 1.0, 0.0));
     axis_z = cross(axis_x, axis_y);
+#endif
+#ifdef SLAB
+    ruling = vec4(rotate(vec4(-turn.xyz, turn.w), offset), style);
+    across = 1.0 - abs(normal);
 #endif
 #ifdef MESH
     texture_point = vec2(uv.x, 1.0 - uv.y);  // Images are stored top row first.

@@ -37,7 +37,7 @@ def test_each_island_has_a_colour(renderer):
 def test_the_selected_body_is_outlined_even_behind_a_wall(renderer):
     frame = frame_of(Rigid(shapes=(Sphere(radius=1),)), Dummy(shapes=(Box(size=(5, 5, 0.1)),), position=(0, 0, 2)))
     ys, xs = np.nonzero(change(renderer, frame, selected=0))
-    assert len(xs) > 300 and np.hypot(xs - 159.5, ys - 119.5) == approx(38, abs=3)
+    assert len(xs) > 300 and np.hypot(xs - 159.5, ys - 119.5) == approx(38.5, abs=3)
 
 
 @pytest.mark.parametrize("node", [Dummy(), GateField(), Water(size=(2, 1, 2)), Rigid(visible=False),

@@ -69,10 +69,16 @@ def test_shadows_show_when_the_camera_aims_far_beyond_the_scene(renderer):
 
 @pytest.mark.parametrize("quality", ["low", "high"])
 def test_a_lit_top_is_even_and_shows_its_own_colour(renderer, quality):
-    slab = Dummy(shapes=(Box(size=(30, 1, 30)),), color="#c05030")
+    slab = Rigid(shapes=(Box(size=(30, 1, 30)),), color="#c05030")
     middle = picture(renderer, frame_of(slab), ABOVE, quality=quality)[100:140, 120:200]
     assert abs(middle - (0xc0, 0x50, 0x30)).max() < 14
     assert np.ptp(middle, axis=(0, 1)).max() < 4
+
+
+def test_the_ground_stays_as_it_is_while_a_lone_body_flies_off(renderer):
+    camera = Camera(position=(0, 1, 3), target=(0, 1, 0))
+    near, far = (picture(renderer, frame_of(FLOOR, Rigid(position=(0, 1, z))), camera) for z in (-30, -150))
+    assert not differs(near, far, by=2)[135:].any()
 
 
 def test_a_scene_looks_the_same_ten_kilometres_out(renderer):

@@ -54,6 +54,11 @@ def test_from_below_all_is_tinted_and_floating_bodies_show(renderer):
     assert differs(empty, full, by=30)[120, 160]
 
 
+def test_the_surface_is_whole_under_a_camera_that_skims_it(renderer):
+    image = picture(renderer, frame_of(Water(size=(30, 3, 30))), Camera(position=(0, 0.02, 8), target=(0, 0, 0)))
+    assert abs(np.diff(image[135:], axis=0)).max() < 5
+
+
 def test_turned_water_tints_what_is_in_it(renderer):
     image = picture(renderer, frame_of(FLOOR, Water(size=(9, 1, 2), position=(0, 1, 0), rotation=(0, 45, 0))), DOWN)
     assert is_blue(color_at(image, DOWN, (2, 0.5, -2))) and not is_blue(color_at(image, DOWN, (2, 0.5, 2)))
