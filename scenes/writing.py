@@ -9,6 +9,8 @@ import shutil
 from pathlib import Path
 from typing import Any, Final
 
+from msgspec import UNSET
+
 from physics.errors import SceneError
 from physics.geometry.mesh_files import MESH_SUFFIXES, load_mesh
 from physics.model.checking import checked_scene
@@ -85,7 +87,7 @@ def _data_of(value: Any) -> Any:
     if isinstance(value, Spec):
         data = {"type": type_name(value)} if value.__struct_config__.tag else {}
         for key in sorted(keys_of(type(value)).values(), key=lambda key: key.name == "extras"):
-            if (item := getattr(value, key.name)) != key.default:
+            if (item := getattr(value, key.name)) not in (key.default, UNSET):
                 data[key.name] = item if key.name in ("extras", "to") else _data_of(item)
         return data
     if isinstance(value, tuple):

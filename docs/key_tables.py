@@ -1,0 +1,57 @@
+"""Writes the key tables of scene-files.md from the scene model: python docs/key_tables.py"""
+
+import json
+from pathlib import Path
+from typing import Final, get_args
+
+from msgspec import NODEFAULT
+from msgspec.inspect import StructType
+
+from physics.model.events import Event
+from physics.model.faults import allowed_values, options_of
+from physics.model.keys import Key, Spec, keys_of, type_name
+from physics.model.nodes import BaseNode, Node
+from physics.model.scene import Scene
+from physics.model.settings import Camera, Settings
+from physics.model.shapes import BaseShape, Shape
+
+PAGE: Final = Path(__file__).with_name("scene-files.md")
+MARK: Final = "<!-- The rest of this page is written by docs/key_tables.py. -->\n"
+
+
+def current_page() -> str:
+    sections = [_section("The scene", Scene), _section("`world`", Settings), _section("`camera`", Camera),
+                _section("Every body and field", BaseNode)]
+    sections += [_section(f"`{type_name(node)}`", node, BaseNode) for node in get_args(Node)]
+    sections.append(_section("Every shape", BaseShape))
+    sections += [_section(f"Shape `{type_name(shape)}`", shape, BaseShape) for shape in get_args(Shape)]
+    sections.append(_section("An event", Event))
+    return PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n" + "\n".join(sections)
+
+
+def _section(title: str, spec: type[Spec], base: type[Spec] = Spec) -> str:
+    lines = [f"### {title}", ""]
+    if base is not Spec and spec.__doc__:
+        lines += [spec.__doc__, ""]
+    if rows := [_row(key) for key in keys_of(spec).values() if key.name not in keys_of(base)]:
+        lines += ["| Key | Default | Unit | Meaning | Allowed |", "|---|---|---|---|---|", *rows, ""]
+    return "\n".join(lines)
+
+
+def _row(key: Key) -> str:
+    default = "required" if key.required else "" if key.default in (None, NODEFAULT) else f"`{_shown(key.default)}`"
+    is_section = all(isinstance(option, StructType) for option in options_of(key.kind))
+    allowed = "" if is_section else allowed_values(key.kind).removesuffix(", or null")
+    return f"| `{key.name}` | {default} | {key.unit} | {key.help} | {allowed} |"
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, Spec):
+        return json.dumps({"type": type_name(value)} if value.__struct_config__.tag else {})
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_shown, value))}]"
+    return f"{value:g}" if isinstance(value, float) else json.dumps(value)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(current_page(), encoding="utf-8")
