@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from physics.geometry.arrays import Floats, Indices, Integers, dots, extent_of, lengths, read_only, unit
+from physics.geometry.arrays import Flags, Floats, Indices, Integers, dots, extent_of, lengths, read_only, unit
 from physics.geometry.moments import moments_of
 from physics.geometry.triangles import area_vectors, compacted
 
@@ -53,7 +53,7 @@ def padded(points: Floats, least_width: float) -> Floats:
     return points
 
 
-def hull_of(points: Floats, most_vertices: int | None = None, joggle: bool = False) -> tuple[Floats, Integers]:
+def hull_of(points: Floats, most_vertices: int | None = None) -> tuple[Floats, Integers]:
     """The corners and outward triangles of the hull of points that are not flat.
 
     With `most_vertices`, the hull grows by its farthest point until it has that many.
@@ -64,7 +64,7 @@ def hull_of(points: Floats, most_vertices: int | None = None, joggle: bool = Fal
     centered = (points - points.mean(axis=0)) / extent_of(points)
     limit = f" Q9 TA{most_vertices - 4}" if most_vertices and len(points) > most_vertices else ""
     try:
-        hull = ConvexHull(centered, qhull_options=("QJ" if joggle else "Qt") + limit)
+        hull = ConvexHull(centered, qhull_options="Qt" + limit)
     except QhullError:
         hull = ConvexHull(centered, qhull_options="QJ" + limit)
     return compacted(points, _facing_out(centered, hull.simplices, hull.neighbors))
@@ -89,20 +89,35 @@ def _facing_out(points: Floats, triangles: Integers, neighbors: Integers) -> Int
 def polytope_of(points: Floats, most_vertices: int = MOST_VERTICES) -> Polytope:
     """The hull of points that are not flat, on the `most_vertices` that matter most."""
     vertices, triangles = hull_of(points, most_vertices)
-    widths = principal_frame(vertices)[1]
+    axes, widths = principal_frame(vertices)
     tolerance = min(_COPLANAR * widths.max(), 0.01 * widths.min())
     for _ in range(_MOST_REBUILDS):
         faces = _merged_faces(vertices, triangles, tolerance)
         is_corner = np.bincount(np.concatenate(faces)) >= 3
         if is_corner.all() and _is_sound(vertices, faces, 4 * tolerance):
             return _with_faces(vertices, triangles, faces)
+        if is_corner.all():
+            is_corner = ~_on_edges(vertices, _COPLANAR * widths.min())
         if is_corner.all() or is_corner.sum() < 4 or is_flat(vertices[is_corner]):
             # Faces that nearly line up have merged into one that is not convex.
             tolerance /= 30
         else:
             vertices, triangles = hull_of(vertices[is_corner])
-    vertices, triangles = hull_of(vertices, joggle=True)
+    # Shaken a little, no three points line up, so each triangle has a true normal and can be a face.
+    shakes = np.random.default_rng(0).uniform(-_COPLANAR, _COPLANAR, vertices.shape) * widths @ axes
+    vertices, triangles = hull_of(vertices + shakes)
     return _with_faces(vertices, triangles, triangles.tolist())
+
+
+def _on_edges(vertices: Floats, tolerance: float) -> Flags:
+    """Which vertices lie well between two others, within `tolerance` of the line."""
+    found = np.zeros(len(vertices), bool)
+    for start in vertices:
+        spokes = vertices - start
+        along = unit(spokes) @ spokes.T
+        between = (along > 10 * tolerance) & (along < lengths(spokes)[:, None] - 10 * tolerance)
+        found |= (between & (lengths(np.cross(unit(spokes)[:, None], spokes)) <= tolerance)).any(axis=0)
+    return found
 
 
 def _merged_faces(vertices: Floats, triangles: Integers, tolerance: float) -> list[list[int]]:

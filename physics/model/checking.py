@@ -20,6 +20,7 @@ from physics.model.scene import FORMAT, Scene
 SpecT = TypeVar("SpecT", bound=Spec)
 
 _STARTS_WITH_KEY: Final = re.compile(r"[\w.]+: ")
+_DEEPEST_KEY: Final = 10
 
 
 @overload
@@ -35,7 +36,7 @@ def checked_scene(value: object) -> Scene:
     """A valid scene in which every body and field has a name of its own, and events name things that exist."""
     data = plain_data(value)
     # A later format may have keys that this one lacks: the number explains that better than the first such key.
-    if isinstance(data, dict) and type(number := data.get("format")) is int and number != FORMAT:
+    if isinstance(data, dict) and type(number := data.get("format")) in (int, float) and number != FORMAT:
         advice = " Update Ballast to open it." if number > FORMAT else ""
         raise SceneError(f"format: this version of Ballast reads format {FORMAT}, not {number}.{advice}")
     scene = _with_names(_converted(data, Scene, ""))
@@ -100,11 +101,27 @@ def _converted(data: object, kind: type[Spec] | UnionType, place: str) -> Any:
         place = data["name"]
     try:
         spec = msgspec.convert(data, kind)
-    except (msgspec.ValidationError, UnicodeError) as error:
-        fault = find_fault(data, msgspec.inspect.type_info(kind), place)
-        raise SceneError(fault or f"{place or 'the scene'}: {error}") from None
+    except (msgspec.ValidationError, UnicodeError):
+        data = _with_whole_numbers(data)
+        try:
+            spec = msgspec.convert(data, kind)
+        except (msgspec.ValidationError, UnicodeError) as error:
+            fault = find_fault(data, msgspec.inspect.type_info(kind), place)
+            raise SceneError(fault or f"{place or 'the scene'}: {error}") from None
     _run_checks(spec, place)
     return spec
+
+
+def _with_whole_numbers(data: object, depth: int = 0) -> object:
+    """Scripts and spreadsheets write 8.0 for 8, which msgspec refuses for a count."""
+    if isinstance(data, float) and data.is_integer() and abs(data) < 1e9:
+        return int(data)
+    if isinstance(data, dict) and depth < _DEEPEST_KEY:
+        return {key: item if key in ("extras", "to") else _with_whole_numbers(item, depth + 1)
+                for key, item in data.items()}
+    if isinstance(data, list | tuple) and depth < _DEEPEST_KEY:
+        return [_with_whole_numbers(item, depth + 1) for item in data]
+    return data
 
 
 def _run_checks(spec: Spec, place: str) -> None:

@@ -46,7 +46,7 @@ def test_many_points_become_the_128_that_matter_most():
     assert len(ball.vertices) == 128 and ball.inner_radius > 0.95
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", [*range(60), 535, 553, 1120])
 def test_awkward_points_give_a_sound_hull(seed):
     random = np.random.default_rng(seed)
     points = [random.normal(size=(random.integers(4, 300), 3)), random.integers(0, 4, (40, 3)),

@@ -64,6 +64,11 @@ def test_a_checked_spec_shares_nothing_that_can_change():
     assert body.extras == {"notes": [1]}
 
 
+def test_a_count_may_be_written_with_a_point():
+    scene = checked_scene({"format": 1.0, "world": {"substeps": 8.0}, "extras": 2.0})
+    assert repr((scene.world.substeps, scene.extras)) == "(8, 2.0)"
+
+
 def test_null_is_a_value_to_set():
     assert checked(Event(set="ball.mass", to=None), Event).to is None
 
