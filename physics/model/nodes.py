@@ -169,11 +169,16 @@ def _check_inertia(inertia: tuple[InertiaRow, InertiaRow, InertiaRow]) -> None:
         raise ValueError("inertia: every principal moment must be above 0")
 
 
+def tank_rim(water: Water) -> float:
+    """How far a tank's walls stand above the still surface."""
+    return water.size[1] / 2
+
+
 def tank_walls(water: Water) -> tuple[Box, ...]:
     """The bed and the four walls of a tank, in the water's frame. They lie just outside the liquid."""
     width, depth, length = water.size
     thickness = 0.02 * min(width, length, 2 * depth)
-    rim = 0.5 * depth
+    rim = tank_rim(water)
     height, middle = depth + rim, (rim - depth) / 2
     outer_width, outer_length = width + 2 * thickness, length + 2 * thickness
     walls = [Box(size=(outer_width, thickness, outer_length), position=(0, -depth - thickness / 2, 0))]

@@ -19,6 +19,7 @@ class Scene(Spec, frozen=True, kw_only=True):
     title: Annotated[str, about("A name for people.")] = ""
     description: Annotated[str, about("What the scene shows.")] = ""
     duration: Annotated[NonNegative | None, about("The default for --seconds.", "s")] = None
+    tint_frozen: Annotated[bool, about("Draw frozen bodies blue and awake ones red.")] = False
     world: Annotated[Settings, about("What holds for every body.")] = Settings()
     camera: Annotated[Camera | None, about("Without one, the view takes in the whole scene.")] = None
     bodies: Annotated[tuple[Body, ...], about("Rigid, dummy and water bodies.")] = ()

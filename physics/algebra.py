@@ -1,0 +1,134 @@
+"""Rotations and small matrices, for kernels."""
+
+import math
+from typing import Generic, NamedTuple
+
+from physics.jit.kernels import helper, inline
+from physics.jit.values import Part, Vec3, Vector, cross, dot, if_positive, larger, length, root, vec3
+
+
+class Quat(NamedTuple):
+    xyz: Vec3
+    w: float
+
+
+class Axes(NamedTuple):
+    """A rotation, as the directions that it gives to X, Y and Z."""
+
+    x: Vec3
+    y: Vec3
+    z: Vec3
+
+
+class Symmetric(NamedTuple, Generic[Part]):
+    diagonal: Vector[Part]
+    off: Vector[Part]  # yz, zx, xy
+
+
+@inline
+def zero() -> Vec3:
+    return vec3(0.0, 0.0, 0.0)
+
+
+@helper
+def unit(v: Vec3) -> Vec3:
+    """The direction of `v`; up, if it has none."""
+    size = length(v)
+    return v * (1 / size) if size > 1e-150 else vec3(0.0, 1.0, 0.0)
+
+
+@helper
+def limited(v: Vec3, most: float) -> Vec3:
+    """Scales the whole vector: clamping each axis would bend it."""
+    return v * (most / length(v)) if dot(v, v) > most * most else v
+
+
+@inline
+def rotate(q: Quat, v: Vec3) -> Vec3:
+    twice = cross(q.xyz, v) * 2
+    return v + twice * q.w + cross(q.xyz, twice)
+
+
+@inline
+def compose(after: Quat, before: Quat) -> Quat:
+    return Quat(before.xyz * after.w + after.xyz * before.w + cross(after.xyz, before.xyz),
+                after.w * before.w - dot(after.xyz, before.xyz))
+
+
+@helper
+def turned(q: Quat, turn: Vec3) -> Quat:
+    """`q`, then an exact turn by a rotation vector in world axes."""
+    square = dot(turn, turn) / 4
+    if square < 1e-3:
+        # Series in the half angle, good to 2e-17.
+        sine = 1 - square * (1 / 6 - square * (1 / 120 - square * (1 / 5040)))
+        cosine = 1 - square * (1 / 2 - square * (1 / 24 - square * (1 / 720)))
+    else:
+        half = root(square)
+        sine, cosine = math.sin(half) / half, math.cos(half)
+    result = compose(Quat(turn * (sine / 2), cosine), q)
+    # One Newton step towards unit length is enough for rounding errors.
+    scale = 1.5 - (dot(result.xyz, result.xyz) + result.w * result.w) / 2
+    return Quat(result.xyz * scale, result.w * scale)
+
+
+@inline
+def small_turn(start: Quat, end: Quat) -> Vec3:
+    """The rotation vector from one orientation to another. Its length is the chord that a unit arm sweeps."""
+    change = compose(end, Quat(-start.xyz, start.w))
+    return change.xyz * (2.0 if change.w > 0 else -2.0)
+
+
+@helper
+def axes_of(q: Quat) -> Axes:
+    x, y, z, w = q.xyz.x, q.xyz.y, q.xyz.z, q.w
+    return Axes(vec3(1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)),
+                vec3(2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)),
+                vec3(2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)))
+
+
+@inline
+def outward(axes: Axes, v: Vec3) -> Vec3:
+    """From the frame's own coordinates to those that its axes are given in."""
+    return axes.x * v.x + axes.y * v.y + axes.z * v.z
+
+
+@inline
+def inward(axes: Axes, v: Vec3) -> Vec3:
+    return vec3(dot(axes.x, v), dot(axes.y, v), dot(axes.z, v))
+
+
+@inline
+def signs(v: Vec3) -> Vec3:
+    return if_positive(v, 1.0, -1.0)
+
+
+@helper
+def longest_axis(v: Vec3) -> Vec3:
+    """X, Y or Z: the one along which `v` reaches farthest, either way."""
+    size = abs(v)
+    if size.x >= size.y and size.x >= size.z:
+        return vec3(1.0, 0.0, 0.0)
+    return vec3(0.0, 1.0, 0.0) if size.y > size.z else vec3(0.0, 0.0, 1.0)
+
+
+@inline
+def crossed(v: Vector[Part]) -> Vector[Part]:
+    """The off-diagonal cells of v·vᵀ."""
+    return vec3(v.y * v.z, v.z * v.x, v.x * v.y)
+
+
+@inline
+def times(m: Symmetric[Part], v: Vector[Part]) -> Vector[Part]:
+    off = m.off
+    return m.diagonal * v + vec3(off.z, off.x, off.y) * vec3(v.y, v.z, v.x) + vec3(off.y, off.z, off.x) * vec3(v.z, v.x, v.y)
+
+
+@inline
+def inverse(m: Symmetric[Part]) -> Symmetric[Part]:
+    """Of a positive definite matrix. It is scaled first, so that the determinant stays within float32."""
+    scale = 1 / larger(m.diagonal.x + m.diagonal.y + m.diagonal.z, 1e-30)
+    d, off = m.diagonal * scale, m.off * scale
+    diagonal, others = crossed(d) - off * off, crossed(off) - d * off
+    factor = scale / larger(d.x * diagonal.x + off.z * others.z + off.y * others.y, 1e-30)
+    return Symmetric(diagonal * factor, others * factor)

@@ -1,0 +1,239 @@
+"""The broad phase. A contact exists for exactly those pairs of colliders that may meet and whose boxes overlap.
+
+Boxes have room to move in, and only a collider that leaves its box looks for pairs again (as in Box2D). A pair is new
+if the boxes overlap now and did not before, so no set of pairs is needed.
+"""
+
+import math
+from typing import Final
+
+from physics.algebra import axes_of, compose, outward, rotate
+from physics.collision.tree import build, enclose, next_in_box, overlap
+from physics.dynamics.roster import call_island
+from physics.jit.kernels import helper, kernel
+from physics.jit.rows import clear
+from physics.jit.store import append, resize
+from physics.jit.values import Vec3, if_positive, larger, largest, length, smaller, vec3
+from physics.state import (
+    ABSENT,
+    FAR,
+    FIXED,
+    FOLLOWER,
+    FREE,
+    HEAD,
+    MOVABLE,
+    NONE,
+    PLANE,
+    SENSOR,
+    SOUP,
+    SOUP_MANIFOLDS,
+    Body,
+    Collider,
+    Contact,
+    State,
+)
+
+ROOM: Final = 2.5  # In margins: how far a collider may move before its pairs are found again.
+ENDLESS: Final = 1e12
+
+
+@helper
+def _bounds(body: Body, collider: Collider) -> tuple[Vec3, Vec3]:
+    """A box around all that the collider may reach in the coming step."""
+    axes = axes_of(compose(body.orientation, collider.orientation))
+    middle = body.center + rotate(body.orientation, collider.offset) + outward(axes, collider.middle)
+    half = abs(axes.x) * collider.half.x + abs(axes.y) * collider.half.y + abs(axes.z) * collider.half.z
+    half += collider.radius + collider.margin + min(length(body.turn), 2.0) * collider.lever
+    low, high = middle - half + smaller(body.travel, 0.0), middle + half + larger(body.travel, 0.0)
+    if collider.kind == PLANE:
+        # Only a fixed plane that faces straight along an axis has a bounded side.
+        facing = axes.y if body.mode == FIXED else vec3(0.0, 0.0, 0.0)
+        return if_positive(-facing - (1 - 1e-16), low, -ENDLESS), if_positive(facing - (1 - 1e-16), high, ENDLESS)
+    return low, high
+
+
+@helper
+def _set_box(state: State, index: int, low: Vec3, high: Vec3) -> None:
+    collider = state.colliders[index]
+    if not collider.moved:
+        append(state.moved, index)
+    collider.moved, collider.low, collider.high = True, low, high
+
+
+@helper
+def _drop(state: State, index: int) -> None:
+    append(state.free_contacts, index)
+    state.contacts[index].role, state.contacts[index].count = FREE, 0
+
+
+@kernel
+def absorb_edits(state: State) -> None:
+    """Drop the contacts of edited bodies, wake what leant on them, and have their pairs found anew."""
+    if not state.edited:
+        return
+    for index in range(state.contacts.count):
+        contact = state.contacts[index]
+        if contact.role != FREE and (state.bodies[contact.body_a].changed or state.bodies[contact.body_b].changed):
+            if contact.count > 0 or contact.role == SENSOR:
+                call_island(state, contact.body_a)
+                call_island(state, contact.body_b)
+            _drop(state, index)
+    for slot in range(state.bodies.count):
+        body = state.bodies[slot]
+        if body.changed and body.mode != ABSENT:
+            for index in range(body.colliders.first, body.colliders.last):
+                collider = state.colliders[index]
+                collider.paired_low, collider.paired_high = vec3(FAR, FAR, FAR), vec3(-FAR, -FAR, -FAR)
+                low, high = _bounds(body, collider)
+                _set_box(state, index, low, high)
+        body.changed = False
+    state.edited, state.roster_stale, state.tree_stale = False, True, True
+
+
+@kernel
+def update_boxes(state: State) -> None:
+    for place in range(state.awake.count):
+        body = state.bodies[state.awake[place]]
+        for index in range(body.colliders.first, body.colliders.last):
+            collider = state.colliders[index]
+            low, high = _bounds(body, collider)
+            below, above, room = low - collider.low, collider.high - high, ROOM * collider.margin
+            # A box that grew for a fast body must shrink again once it is slow.
+            if largest(-smaller(below, above)) > 0 or largest(larger(below, above)) > 4 * room + 2 * length(body.travel):
+                _set_box(state, index, low - room + smaller(body.travel, 0.0), high + room + larger(body.travel, 0.0))
+
+
+@kernel
+def update_tree(state: State) -> None:
+    """Refit the tree around what moved. That wears it out, so it is rebuilt once each leaf has moved about twice."""
+    tree, leaves = state.tree, state.leaves
+    if not state.tree_stale and state.moves_since_build + state.moved.count <= tree.count:
+        state.moves_since_build += state.moved.count
+        for place in range(state.moved.count):
+            collider = state.colliders[state.moved[place]]
+            node = tree[collider.leaf]
+            node.low, node.high = collider.low, collider.high
+            while node.parent != NONE:
+                enclose(tree, node.parent)
+                node = tree[node.parent]
+        return
+    resize(leaves, state.colliders.count)
+    count = 0
+    for index in range(state.colliders.count):
+        collider = state.colliders[index]
+        if collider.body != NONE and state.bodies[collider.body].mode != ABSENT:
+            leaves[count].low, leaves[count].high, leaves[count].item = collider.low, collider.high, index
+            count += 1
+    leaves.count = count
+    resize(tree, max(2 * count - 1, 0))
+    if count > 0:
+        build(tree, 0, leaves)
+    for index in range(tree.count):
+        if tree[index].leaves == 1:
+            state.colliders[tree[index].item].leaf = index
+    state.tree_stale, state.moves_since_build = False, 0
+
+
+@kernel
+def build_soup_tree(state: State) -> None:
+    """Build the last of the `soups` from the `leaves` that Python has filled."""
+    build(state.soup_nodes, state.soups[state.soups.count - 1].first, state.leaves)
+
+
+@kernel
+def drop_parted_pairs(state: State) -> None:
+    if state.moved.count == 0:
+        return
+    # Make room first: `active` is rewritten in place, so this stage cannot be run twice.
+    free = state.free_contacts.count
+    resize(state.free_contacts, state.contacts.count)
+    state.free_contacts.count, kept = free, 0
+    for place in range(state.active.count):
+        index = state.active[place]
+        a, b = state.colliders[state.contacts[index].a], state.colliders[state.contacts[index].b]
+        if overlap(a.low, a.high, b.low, b.high):
+            state.active[kept] = index
+            kept += 1
+        else:
+            _drop(state, index)
+    state.active.count = kept
+
+
+@helper
+def _combine(rule: int, a: float, b: float) -> float:
+    """In the order of `CombineRule`."""
+    return (math.sqrt(a * b), (a + b) / 2, min(a, b), max(a, b), a * b, a + b)[rule]
+
+
+@helper
+def _describe(state: State, contact: Contact, first: int, second: int) -> None:
+    a, b, rules = state.colliders[first], state.colliders[second], state.rules
+    # The smaller movable one is `a`: arms from its centre stay right while it slides over the other.
+    if state.bodies[a.body].mode != MOVABLE or (state.bodies[b.body].mode == MOVABLE and b.inner_radius < a.inner_radius):
+        a, b, first, second = b, a, second, first
+    clear(contact)
+    contact.role = HEAD if state.bodies[b.body].gate == NONE else SENSOR
+    contact.a, contact.b, contact.body_a, contact.body_b, contact.follower = first, second, a.body, b.body, NONE
+    contact.friction = _combine(rules.friction_combine, a.friction, b.friction)
+    contact.restitution = min(_combine(rules.restitution_combine, a.restitution, b.restitution), 1.0)
+    contact.rolling = max(a.rolling, b.rolling)
+    contact.slop, contact.sag = min(a.slop, b.slop), min(a.sag, b.sag)
+    # Real surfaces give a little, so even a ball rubs on a patch, and a spin on the spot dies down.
+    contact.least_patch = 0.01 * a.inner_radius
+
+
+@helper
+def may_meet(a: Body, b: Body) -> bool:
+    if a.mode != MOVABLE and b.mode != MOVABLE:
+        return False
+    return a.gate != NONE or b.gate != NONE or (a.layers & b.meets != 0 and b.layers & a.meets != 0)
+
+
+@helper
+def _add_pair(state: State, first: int, second: int) -> None:
+    previous = NONE
+    for _ in range(SOUP_MANIFOLDS if SOUP in (state.colliders[first].kind, state.colliders[second].kind) else 1):
+        if state.free_contacts.count > 0:
+            index = state.free_contacts[state.free_contacts.count - 1]
+            state.free_contacts.count -= 1
+        else:
+            index = state.contacts.count
+            state.contacts.count += 1
+        _describe(state, state.contacts[index], first, second)
+        append(state.active, index)
+        state.contacts[index].head = index if previous == NONE else state.contacts[previous].head
+        if previous != NONE:
+            state.contacts[previous].follower, state.contacts[index].role = index, FOLLOWER
+        previous = index
+    if state.bodies[state.contacts[previous].body_b].mode == FIXED:
+        call_island(state, state.contacts[previous].body_a)
+
+
+@kernel
+def find_pairs(state: State) -> None:
+    tree, found = state.tree, state.found
+    while state.paired < state.moved.count:
+        index = state.moved[state.paired]
+        mine, found.count = state.colliders[index], 0
+        node = next_in_box(tree, 0, tree.count, mine.low, mine.high)
+        while node < tree.count:
+            item = tree[node].item
+            other = state.colliders[item]
+            if (other.body != mine.body and (not other.moved or item > index)
+                    and not overlap(mine.paired_low, mine.paired_high, other.paired_low, other.paired_high)
+                    and may_meet(state.bodies[mine.body], state.bodies[other.body])):
+                append(found, item)
+            node = next_in_box(tree, node + 1, tree.count, mine.low, mine.high)
+        # Make room first, so that a full table cannot leave this collider half paired.
+        contacts, active = state.contacts.count, state.active.count
+        resize(state.contacts, contacts + SOUP_MANIFOLDS * found.count)
+        state.contacts.count = contacts
+        resize(state.active, active + SOUP_MANIFOLDS * found.count)
+        state.active.count = active
+        for place in range(found.count):
+            _add_pair(state, index, found[place])
+        state.paired += 1
+    for place in range(state.moved.count):
+        collider = state.colliders[state.moved[place]]
+        collider.moved, collider.paired_low, collider.paired_high = False, collider.low, collider.high
+    state.moved.count, state.paired = 0, 0

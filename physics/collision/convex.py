@@ -1,0 +1,162 @@
+"""A convex shape placed in the world, known by its farthest point and its farthest face in any direction."""
+
+import math
+from typing import Annotated, Final
+
+from physics.algebra import Axes, Quat, axes_of, compose, inward, longest_axis, outward, rotate, signs, unit
+from physics.jit.kernels import helper
+from physics.jit.rows import Array, Row
+from physics.jit.values import Vec3, cross, dot, largest, length, vec3
+from physics.state import BOX, CAPSULE, CYLINDER, FAR, HULL, PLANE, SPHERE, TRIANGLE, Collider, State
+
+# A hull has at most 128 vertices, and clipping one face by another leaves at most the corners of both.
+MOST_CORNERS: Final = 256
+RIM_CORNERS: Final = 12  # They lie on the true rim, and one is always its deepest point.
+_RIM: Final = tuple((math.cos(math.tau * k / RIM_CORNERS), math.sin(math.tau * k / RIM_CORNERS))
+                    for k in range(RIM_CORNERS))
+
+
+class Convex(Row):
+    kind: int
+    geometry: int
+    position: Vec3
+    axes: Axes  # For a triangle: its corners, from `position`.
+    size: Vec3
+    radius: float
+    heart: Vec3  # A point well inside, from `position`.
+    whirl: float  # A cylinder's turn about its axis in the coming step.
+
+
+class Polygon(Row):
+    """One or two points, or a face whose corners run anticlockwise about its normal."""
+
+    count: int
+    normal: Vec3
+    points: Annotated[Array[Vec3], MOST_CORNERS]
+
+
+@helper
+def place(shape: Convex, collider: Collider, center: Vec3, orientation: Quat) -> None:
+    shape.kind, shape.geometry, shape.size, shape.radius = collider.kind, collider.geometry, collider.size, collider.radius
+    shape.position = center + rotate(orientation, collider.offset)
+    shape.axes = axes_of(compose(orientation, collider.orientation))
+    shape.heart, shape.whirl = outward(shape.axes, collider.heart), 0.0
+
+
+@helper
+def place_triangle(state: State, shape: Convex, soup: Convex, index: int) -> None:
+    triangle = state.triangles[index]
+    a = outward(soup.axes, state.vertices[triangle.a] * soup.size)
+    b = outward(soup.axes, state.vertices[triangle.b] * soup.size)
+    c = outward(soup.axes, state.vertices[triangle.c] * soup.size)
+    middle = (a + b + c) / 3
+    shape.kind, shape.radius, shape.heart = TRIANGLE, 0.0, vec3(0.0, 0.0, 0.0)
+    shape.position, shape.axes = soup.position + middle, Axes(a - middle, b - middle, c - middle)
+
+
+@helper
+def support(state: State, shape: Convex, direction: Vec3) -> Vec3:
+    """The farthest point of the shape's core: the shape without its radius."""
+    if shape.kind == SPHERE or shape.kind == PLANE:
+        return shape.position
+    axes, size = shape.axes, shape.size
+    local = inward(axes, direction)
+    if shape.kind == TRIANGLE:
+        return shape.position + (axes.x if local.x == largest(local) else axes.y if local.y > local.z else axes.z)
+    point = signs(local) * size
+    if shape.kind == CYLINDER:
+        across = math.sqrt(local.x * local.x + local.z * local.z)
+        scale = size.x / across if across > 1e-100 else 0.0
+        point = vec3(local.x * scale, point.y, local.z * scale)
+    elif shape.kind == HULL:
+        vertices, scaled, best = state.polytopes[shape.geometry].vertices, local * size, -FAR
+        for index in range(vertices.first, vertices.last):
+            reach = dot(state.vertices[index], scaled)
+            if reach > best:
+                best, point = reach, state.vertices[index]
+        point *= size
+    return shape.position + outward(axes, point)
+
+
+@helper
+def gap_along(state: State, a: Convex, b: Convex, normal: Vec3) -> float:
+    """No more than the signed distance, and equal to it for the best normal."""
+    return dot(support(state, b, -normal) - support(state, a, normal), normal) - a.radius - b.radius
+
+
+@helper
+def _hull_face(state: State, shape: Convex, local: Vec3) -> int:
+    faces, best, chosen = state.polytopes[shape.geometry].faces, -FAR, 0
+    shrink = vec3(1.0, 1.0, 1.0) / shape.size
+    for index in range(faces.first, faces.last):
+        normal = state.faces[index].normal * shrink
+        along = dot(normal, local)
+        alignment = along * abs(along) / dot(normal, normal)
+        if alignment > best:
+            best, chosen = alignment, index
+    return chosen
+
+
+@helper
+def face_normal(state: State, shape: Convex, direction: Vec3) -> Vec3:
+    """Of the flat face that looks most nearly in a direction. Spheres and capsules have none."""
+    axes = shape.axes
+    if shape.kind == PLANE:
+        return axes.y
+    if shape.kind == HULL:
+        return unit(outward(axes, state.faces[_hull_face(state, shape, inward(axes, direction))].normal / shape.size))
+    normal = axes.y
+    if shape.kind == TRIANGLE:
+        normal = unit(cross(axes.y - axes.x, axes.z - axes.x))
+    elif shape.kind == BOX:
+        normal = outward(axes, longest_axis(inward(axes, direction)))
+    return normal if dot(normal, direction) > 0 else -normal
+
+
+@helper
+def _cylinder_feature(shape: Convex, direction: Vec3, slop: float, face: Polygon) -> None:
+    axis, radius = shape.axes.y, shape.size.x
+    along = dot(axis, direction)
+    across = direction - axis * along
+    tilt = length(across)
+    deepest = across / tilt if tilt > 1e-6 else shape.axes.x
+    if tilt > abs(along):
+        side = shape.position + deepest * radius
+        face.count, face.points[0], face.points[1] = 2, side - axis * shape.size.y, side + axis * shape.size.y
+        return
+    face.normal, face.count = axis if along > 0 else -axis, 0
+    middle, sideways = shape.position + face.normal * shape.size.y, cross(face.normal, deepest)
+    for cosine, sine in _RIM:
+        # The solver moves points in straight lines, so one that spins towards the ground would strike it. The rim won't.
+        if radius * tilt * (shape.whirl * abs(sine) - (1 - cosine)) < 0.1 * slop:
+            face.points[face.count] = middle + (deepest * cosine + sideways * sine) * radius
+            face.count += 1
+
+
+@helper
+def feature(state: State, shape: Convex, direction: Vec3, slop: float, face: Polygon) -> None:
+    """The part of the core with which the shape meets what lies in a direction."""
+    axes, position, points = shape.axes, shape.position, face.points
+    if shape.kind == SPHERE:
+        face.count, points[0] = 1, position
+    elif shape.kind == CAPSULE:
+        face.count, points[0], points[1] = 2, position - axes.y * shape.size.y, position + axes.y * shape.size.y
+    elif shape.kind == CYLINDER:
+        _cylinder_feature(shape, direction, slop, face)
+    elif shape.kind == BOX:
+        local = inward(axes, direction)
+        axis = longest_axis(local)
+        normal, first = axis * signs(local), vec3(axis.z, axis.x, axis.y)
+        middle = position + outward(axes, normal * shape.size)
+        u, v = outward(axes, first * shape.size), outward(axes, cross(normal, first) * shape.size)
+        face.count, face.normal = 4, outward(axes, normal)
+        points[0], points[1], points[2], points[3] = middle + u + v, middle - u + v, middle - u - v, middle + u - v
+    elif shape.kind == HULL:
+        chosen = state.faces[_hull_face(state, shape, inward(axes, direction))]
+        face.count, face.normal = chosen.corners.last - chosen.corners.first, unit(outward(axes, chosen.normal / shape.size))
+        for corner in range(face.count):
+            points[corner] = position + outward(axes, state.vertices[state.corners[chosen.corners.first + corner]] * shape.size)
+    else:
+        face.count, face.normal = 3, face_normal(state, shape, direction)
+        second = 1 if dot(cross(axes.y - axes.x, axes.z - axes.x), face.normal) > 0 else 2
+        points[0], points[second], points[3 - second] = position + axes.x, position + axes.y, position + axes.z

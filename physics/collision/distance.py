@@ -1,0 +1,163 @@
+"""The signed distance between two convex shapes, and when one that moves first touches the other.
+
+Apart, this is GJK (Gilbert, Johnson and Keerthi, 1988). Overlapping, the shapes are drawn apart along the best normal
+so far and GJK gives a better one, until it stays the same. From the last step's normal that takes a pass or two, and it
+follows true curves, where an expanding polytope would only approach them.
+"""
+
+from typing import Annotated, Final, NamedTuple
+
+from physics.algebra import inward, outward, unit
+from physics.collision.convex import Convex, gap_along, support
+from physics.jit.kernels import helper
+from physics.jit.rows import Array, Row, scratch
+from physics.jit.values import Vec3, cross, dot, larger, smaller, vec3
+from physics.state import BOX, CAPSULE, FAR, PLANE, SPHERE, State
+
+MOST_ITERATIONS: Final = 40
+MISS: Final = 2.0  # A share of the way that is past its end.
+
+
+class Separation(NamedTuple):
+    normal: Vec3  # From a to b.
+    gap: float
+    point: Vec3  # On a's surface.
+
+
+class Simplex(Row):
+    count: int
+    corners: Annotated[Array[Vec3], 3]  # Of b − a.
+    on_a: Annotated[Array[Vec3], 3]
+
+
+@helper
+def _admit(simplex: Simplex, new: Vec3, new_on_a: Vec3) -> tuple[Vec3, Vec3]:
+    """Keep the corner, edge or triangle with the new corner that is nearest the origin. Returns that point, and a's.
+
+    The shapes are known to be apart, so a tetrahedron never holds the origin.
+    """
+    corners, on_a = simplex.corners, simplex.on_a
+    nearest, witness, first, second = new, new_on_a, -1, -1
+    for i in range(simplex.count):
+        u = corners[i] - new
+        share = -dot(new, u) / max(dot(u, u), 1e-300)
+        point = new + u * share
+        if 0 < share < 1 and dot(point, point) < dot(nearest, nearest):
+            nearest, witness, first, second = point, new_on_a + (on_a[i] - new_on_a) * share, i, -1
+        for j in range(i + 1, simplex.count):
+            v = corners[j] - new
+            normal = cross(u, v)
+            area = dot(normal, normal)
+            if area <= 1e-20 * dot(u, u) * dot(v, v):
+                continue
+            s, t = dot(cross(v, new), normal) / area, dot(cross(new, u), normal) / area
+            point = normal * (dot(new, normal) / area)
+            if s > 0 and t > 0 and s + t < 1 and dot(point, point) < dot(nearest, nearest):
+                nearest, first, second = point, i, j
+                witness = new_on_a + (on_a[i] - new_on_a) * s + (on_a[j] - new_on_a) * t
+    count = 0
+    for kept in (first, second):
+        if kept >= 0:
+            corners[count], on_a[count] = corners[kept], on_a[kept]
+            count += 1
+    corners[count], on_a[count], simplex.count = new, new_on_a, count + 1
+    return nearest, witness
+
+
+@helper
+def _nearest(state: State, a: Convex, b: Convex, direction: Vec3, lift: Vec3) -> Separation:
+    """GJK on the cores, with b moved by `lift`. The gap is that of the unmoved shapes, along the normal found."""
+    simplex = scratch(Simplex)
+    simplex.count, best, witness = 0, FAR, a.position
+    for _ in range(MOST_ITERATIONS):
+        on_a = support(state, a, direction)
+        corner = support(state, b, -direction) - on_a + lift
+        if best - dot(corner, direction) <= 1e-10 * best:
+            break
+        point, on_a = _admit(simplex, corner, on_a)
+        if dot(point, point) >= best:
+            break
+        best, direction, witness = dot(point, point), point, on_a
+    normal = unit(direction)
+    return Separation(normal, dot(direction - lift, normal) - a.radius - b.radius, witness + normal * a.radius)
+
+
+@helper
+def _between(a: Convex, b: Convex, on_a: Vec3, on_b: Vec3, fallback: Vec3) -> Separation:
+    offset = on_b - on_a
+    normal = unit(offset) if dot(offset, offset) > 1e-20 else fallback
+    return Separation(normal, dot(offset, normal) - a.radius - b.radius, on_a + normal * a.radius)
+
+
+@helper
+def _round_pair(a: Convex, b: Convex, seed: Vec3) -> Separation:
+    """The nearest points of two segments, either of which may have no length."""
+    u, v, offset = a.axes.y, b.axes.y, b.position - a.position
+    cosine, along_u, along_v = dot(u, v), dot(offset, u), dot(offset, v)
+    s = (along_u - cosine * along_v) / max(1 - cosine * cosine, 1e-12)
+    t = min(max(min(max(s, -a.size.y), a.size.y) * cosine - along_v, -b.size.y), b.size.y)
+    s = min(max(t * cosine + along_u, -a.size.y), a.size.y)
+    if a.kind == CAPSULE or b.kind == CAPSULE:
+        # Cores that meet must part sideways: along a capsule's axis they would stay met.
+        across = cross(u, v) if cosine * cosine < 0.99 else (a if a.kind == CAPSULE else b).axes.x
+        seed = unit(across if dot(across, seed) >= 0 else -across)
+    return _between(a, b, a.position + u * s, b.position + v * t, seed)
+
+
+@helper
+def _within_box(box: Convex, point: Vec3) -> Vec3:
+    return box.position + outward(box.axes, larger(smaller(inward(box.axes, point - box.position), box.size), -box.size))
+
+
+@helper
+def separate(state: State, a: Convex, b: Convex, seed: Vec3, slop: float) -> Separation:
+    """`seed` is a guess at the normal. Of the ways out of a deep overlap, the one nearest to it is found."""
+    if b.kind == PLANE:
+        normal = -b.axes.y
+        return Separation(normal, gap_along(state, a, b, normal), support(state, a, normal) + normal * a.radius)
+    if a.kind <= CAPSULE and b.kind <= CAPSULE:
+        return _round_pair(a, b, seed)
+    radii = a.radius + b.radius
+    if min(a.kind, b.kind) == SPHERE and max(a.kind, b.kind) == BOX:
+        found = _between(a, b, a.position if a.kind == SPHERE else _within_box(a, b.position),
+                         b.position if b.kind == SPHERE else _within_box(b, a.position), seed)
+        if found.gap + radii > 1e-9:
+            return found
+    core_gap = gap_along(state, a, b, seed) + radii
+    if core_gap < -slop:
+        # A poor seed can suggest an overlap where there is none.
+        plain = _nearest(state, a, b, seed, vec3(0.0, 0.0, 0.0)).normal
+        plain_gap = gap_along(state, a, b, plain) + radii
+        if plain_gap > core_gap:
+            seed, core_gap = plain, plain_gap
+    found = Separation(seed, core_gap, a.position)
+    for _ in range(16):
+        lift = max(0.2 * slop - core_gap, 0.0)
+        found = _nearest(state, a, b, seed, seed * lift)
+        if lift == 0 or dot(found.normal, seed) > 1 - 1e-9:
+            break
+        seed, core_gap = found.normal, gap_along(state, a, b, found.normal) + radii
+    return found
+
+
+@helper
+def first_touch(state: State, a: Convex, b: Convex, travel: Vec3, keep_off: float, slop: float) -> tuple[float, Vec3]:
+    """The share of `travel` after which a is within `keep_off` of b, or MISS; and the normal there.
+
+    Distance is convex in time, so Newton's method never overshoots.
+    """
+    start, share = a.position, 0.0
+    normal = unit(b.position + b.heart - a.position - a.heart)
+    for _ in range(MOST_ITERATIONS):
+        normal, gap, _point = separate(state, a, b, normal, slop)
+        gap -= keep_off
+        if gap <= 1e-5 * slop:
+            break
+        closing = dot(travel, normal)
+        if closing * (1 - share) < gap:
+            share = MISS
+            break
+        share += gap / closing
+        a.position = start + travel * share
+    a.position = start
+    return share, normal

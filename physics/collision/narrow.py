@@ -1,0 +1,72 @@
+"""The narrow phase: brings the manifold of each active contact up to date."""
+
+from typing import Final
+
+from physics.algebra import small_turn, unit
+from physics.collision.manifolds import Encounter, Manifold, commit, meet, set_up
+from physics.collision.soups import meet_soup
+from physics.jit.kernels import helper, kernel
+from physics.jit.rows import scratch
+from physics.jit.values import cross, dot, length
+from physics.state import HEAD, NONE, SOUP, Contact, State
+
+# A manifold is used again while its bodies have moved less than this since it was built: in margins, and in radians.
+# Recycling contacts is Box3D's idea. These limits are tighter, as arms and normals here are not turned with the bodies.
+REUSE_TRAVEL: Final = 0.5
+REUSE_TURN: Final = 0.005
+
+
+@helper
+def _reuse(state: State, contact: Contact) -> bool:
+    if not contact.reusable:
+        return False
+    a, b = state.bodies[contact.body_a], state.bodies[contact.body_b]
+    of_a, of_b = state.colliders[contact.a], state.colliders[contact.b]
+    shift = b.center - a.center - contact.built_offset
+    turn_a, turn_b = small_turn(contact.built_a, a.orientation), small_turn(contact.built_b, b.orientation)
+    angle_a, angle_b = length(turn_a) + length(a.turn), length(turn_b) + length(b.turn)
+    drift = length(shift) + angle_a * of_a.lever + angle_b * of_b.lever
+    margin = min(of_a.margin, of_b.margin)
+    if contact.clearance > 0:
+        return drift + length(a.travel) + length(b.travel) + margin < contact.clearance
+    if drift + length(b.velocity - a.velocity) * state.rules.timestep > REUSE_TRAVEL * margin or max(angle_a, angle_b) > REUSE_TURN:
+        return False
+    while True:
+        # The gap grows by n·(shift + turn_b × arm_b − turn_a × arm_a).
+        normal = contact.normal
+        opened, tilt_a, tilt_b = dot(shift, normal), cross(normal, turn_a), cross(normal, turn_b)
+        for index in range(contact.count):
+            point = contact.points[index]
+            point.gap = point.built_gap + opened + dot(point.arm_b, tilt_b) - dot(point.arm_a, tilt_a)
+        if contact.follower == NONE:
+            return True
+        contact = state.contacts[contact.follower]
+
+
+@helper
+def _rebuild(state: State, contact: Contact) -> None:
+    encounter, manifold = scratch(Encounter), scratch(Manifold)
+    set_up(state, contact, encounter)
+    a, b = encounter.a, encounter.b
+    if b.kind == SOUP:
+        contact.reusable = meet_soup(state, contact, encounter)
+    else:
+        known = dot(contact.normal, contact.normal) > 0
+        meet(state, contact, encounter, contact.normal if known else unit(b.position + b.heart - a.position - a.heart), manifold)
+        commit(state, contact, manifold)
+        contact.clearance = manifold.gap if manifold.count == 0 else 0.0
+        contact.reusable = manifold.flat if manifold.count > 0 else manifold.gap > 0
+    body_a, body_b = state.bodies[contact.body_a], state.bodies[contact.body_b]
+    contact.built_offset, contact.built_a, contact.built_b = body_b.center - body_a.center, body_a.orientation, body_b.orientation
+    contact.grounds.last = contact.grounds.first = 0
+
+
+@kernel
+def collide(state: State, first: int, last: int) -> None:
+    """Runs a second time, `smoothing`, for the contacts that `find_seams` has given grounds to."""
+    for place in range(first, last):
+        contact = state.contacts[state.active[place]]
+        if contact.role == HEAD:
+            contact.rebuilt = contact.grounds.last > 0 if state.smoothing else not _reuse(state, contact)
+            if contact.rebuilt:
+                _rebuild(state, contact)

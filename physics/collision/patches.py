@@ -1,0 +1,145 @@
+"""Where two convex shapes meet: a normal, and the corners of the area that they share when seen along it."""
+
+from typing import Annotated, Final
+
+from physics.collision.convex import MOST_CORNERS, Convex, Polygon, face_normal, feature, gap_along
+from physics.collision.distance import separate
+from physics.jit.kernels import helper
+from physics.jit.rows import Array, Row, scratch
+from physics.jit.values import Vec3, cross, dot, length
+from physics.state import BOX, CAPSULE, FAR, PLANE, SPHERE, State
+
+# In slops: how much better another normal must be to replace a face's. Without it, resting contacts flicker.
+FACE_PREFERENCE: Final = 0.2
+LEAST_ALIGNMENT: Final = 0.3  # A face seen more nearly edge-on than this is no use to measure gaps against.
+
+
+class Patch(Row):
+    normal: Vec3  # From a to b.
+    gap: float  # No more than the signed distance.
+    deepest: float  # The least of `gaps`.
+    flat: bool  # Both sides are faces, so a small move changes nothing but the gaps.
+    count: int
+    points: Annotated[Array[Vec3], MOST_CORNERS + 1]  # On a.
+    gaps: Annotated[Array[float], MOST_CORNERS + 1]
+
+
+@helper
+def _add(patch: Patch, point: Vec3, gap: float) -> None:
+    patch.points[patch.count], patch.gaps[patch.count] = point, gap
+    patch.count += 1
+    patch.deepest = min(patch.deepest, gap)
+
+
+@helper
+def _cut(source: Polygon, kept: Polygon, origin: Vec3, side: Vec3, spill: float) -> None:
+    """Keep what is not more than `spill` beyond a plane (Sutherland and Hodgman)."""
+    kept.count, limit = 0, spill * length(side)
+    previous = source.points[max(source.count - 1, 0)]
+    before = dot(previous - origin, side) - limit
+    for index in range(source.count):
+        point = source.points[index]
+        beyond = dot(point - origin, side) - limit
+        # A segment has one edge, not two.
+        if (before > 0) != (beyond > 0) and (index > 0 or source.count > 2) and kept.count < MOST_CORNERS - 1:
+            kept.points[kept.count] = previous + (point - previous) * (before / (before - beyond))
+            kept.count += 1
+        if beyond <= 0 and kept.count < MOST_CORNERS:
+            kept.points[kept.count] = point
+            kept.count += 1
+        previous, before = point, beyond
+
+
+@helper
+def _side_by_side(a: Convex, b: Convex, line_a: Polygon, line_b: Polygon, patch: Patch) -> None:
+    """Two round sides touch along a line only if they are parallel."""
+    start, along = line_b.points[0], line_b.points[1] - line_b.points[0]
+    if dot(along, along) < 1e-20:
+        return
+    spare, normal = scratch(Polygon), patch.normal
+    _cut(line_a, spare, start, -along, 0.0)
+    _cut(spare, line_a, start + along, along, 0.0)
+    width = 0.05 * (a.radius + a.size.x + b.radius + b.size.x)
+    for index in range(line_a.count):
+        point = line_a.points[index]
+        offset = start + along * (dot(point - start, along) / dot(along, along)) - point
+        if abs(dot(offset, cross(normal, along))) < width * length(along):
+            _add(patch, point + normal * a.radius, dot(offset, normal) - a.radius - b.radius)
+
+
+@helper
+def clip_along(state: State, a: Convex, b: Convex, normal: Vec3, slop: float, spill: float, patch: Patch) -> None:
+    """Clip the feature of one shape to the face of the other, or to `spill` beyond its edges. It may leave no points."""
+    patch.normal, patch.count, patch.deepest = normal, 0, FAR
+    of_a, of_b, spare = scratch(Polygon), scratch(Polygon), scratch(Polygon)
+    feature(state, a, normal, slop, of_a)
+    if b.kind == PLANE:
+        patch.flat = of_a.count > 2
+        for index in range(of_a.count):
+            point = of_a.points[index] + normal * a.radius
+            _add(patch, point, dot(b.position - point, normal))
+        return
+    feature(state, b, -normal, slop, of_b)
+    patch.flat = of_a.count > 2 and of_b.count > 2
+    alignment_a = dot(of_a.normal, normal) if of_a.count > 2 else 0.0
+    alignment_b = -dot(of_b.normal, normal) if of_b.count > 2 else 0.0
+    if max(alignment_a, alignment_b) < LEAST_ALIGNMENT:
+        if of_a.count == 2 and of_b.count == 2:
+            _side_by_side(a, b, of_a, of_b, patch)
+        return
+    on_b = alignment_b >= alignment_a
+    face, clipped, out = (of_b, of_a, -normal) if on_b else (of_a, of_b, normal)
+    corner = face.points[face.count - 1]
+    for index in range(face.count):
+        _cut(clipped, spare, corner, cross(face.points[index] - corner, out), spill)
+        clipped, spare, corner = spare, clipped, face.points[index]
+    for index in range(clipped.count):
+        point = clipped.points[index]
+        height = dot(point - corner, face.normal) / max(alignment_a, alignment_b)
+        _add(patch, point + normal * a.radius if on_b else point - normal * height, height - a.radius - b.radius)
+
+
+@helper
+def _best_face(state: State, a: Convex, b: Convex, of_b: bool, hint: Vec3) -> tuple[Vec3, float]:
+    """The face normal of one of the shapes that best separates them, and the gap along it."""
+    shape, sign = (b, -1.0) if of_b else (a, 1.0)
+    if shape.kind <= CAPSULE:
+        return hint, -FAR
+    if shape.kind != BOX:
+        normal = face_normal(state, shape, hint * sign) * sign
+        return normal, gap_along(state, a, b, normal)
+    offset, best, best_gap = b.position + b.heart - a.position - a.heart, hint, -FAR
+    for axis in shape.axes:
+        normal = axis if dot(axis, offset) >= 0 else -axis
+        gap = gap_along(state, a, b, normal)
+        if gap > best_gap:
+            best, best_gap = normal, gap
+    return best, best_gap
+
+
+@helper
+def touch(state: State, a: Convex, b: Convex, hint: Vec3, reach: float, slop: float, patch: Patch) -> None:
+    """Fill `patch`, with no points if the shapes are farther apart than `reach`. `hint` is a guess at the normal."""
+    normal, gap = _best_face(state, a, b, True, hint)
+    if b.kind != PLANE:
+        other, other_gap = _best_face(state, a, b, False, hint)
+        if other_gap > gap + FACE_PREFERENCE * slop:
+            normal, gap = other, other_gap
+    patch.normal, patch.gap, patch.count, patch.flat = normal, gap, 0, False
+    if gap > reach:
+        return
+    has_area = a.kind != SPHERE and b.kind != SPHERE
+    if b.kind == PLANE or (has_area and gap > -slop):
+        clip_along(state, a, b, normal, slop, 1e-3 * slop, patch)
+        if patch.deepest <= gap + FACE_PREFERENCE * slop:
+            return
+    if gap > -FAR and gap_along(state, a, b, hint) > gap:
+        normal = hint
+    found = separate(state, a, b, normal, slop)
+    patch.normal, patch.gap, patch.count, patch.deepest, patch.flat = found.normal, found.gap, 0, FAR, False
+    if found.gap > reach:
+        return
+    if has_area:
+        clip_along(state, a, b, found.normal, slop, 1e-3 * slop, patch)
+    if patch.deepest > found.gap + 0.02 * slop:
+        _add(patch, found.point, found.gap)

@@ -1,0 +1,51 @@
+"""The four drag models, each as the same four numbers."""
+
+import math
+from typing import NamedTuple
+
+from physics.jit.kernels import helper
+from physics.jit.values import Vec3, length
+from physics.state import NONE, Body, State
+
+EXPONENTIAL, UNITY, GODOT, BULLET = range(4)  # In the order of `DragModel`.
+
+
+class Rule(NamedTuple):
+    """Over a step, v becomes keep·v + gain·a, and the body travels coast·v + fall·a."""
+
+    keep: float
+    gain: float
+    coast: float
+    fall: float
+
+
+@helper
+def rule_of(state: State, body: Body, k: float) -> Rule:
+    model, h = state.rules.drag_model if body.drag_model == NONE else body.drag_model, state.rules.timestep
+    if model == EXPONENTIAL:
+        x = k * h
+        if x < 1e-3:
+            # The closed form divides one small difference by another.
+            fall = h * h * (1 / 2 - x * (1 / 6 - x * (1 / 24 - x * (1 / 120))))
+            return Rule(1 - k * (h - k * fall), h - k * fall, h - k * fall, fall)
+        gain = -math.expm1(-x) / k
+        return Rule(math.exp(-x), gain, gain, (h - gain) / k)
+    keep = math.pow(1 - min(k, 1.0), h) if model == BULLET else max(1 - k * h, 0.0)
+    gain = keep * h if model == UNITY else h
+    return Rule(keep, gain, keep * h, gain * h)
+
+
+@helper
+def share_of(rule: Rule, substeps: int) -> tuple[float, float]:
+    """The keep and gain that make the whole rule when applied once in each substep."""
+    if rule.keep > 1 - 1e-12:
+        return 1.0, rule.gain / substeps
+    keep = math.pow(rule.keep, 1 / substeps)
+    return keep, rule.gain * (1 - keep) / (1 - rule.keep)
+
+
+@helper
+def slowed(velocity: Vec3, linear: float, quadratic: float) -> Vec3:
+    """Solves u·(1 + linear + quadratic·|u|) = velocity: implicit drag, which never overshoots however light the body."""
+    half = (1 + linear) / 2
+    return velocity / (half + math.sqrt(half * half + quadratic * length(velocity)))

@@ -1,0 +1,84 @@
+"""Free flight: where a body goes if nothing is in its way. One that touches nothing ends its step exactly there."""
+
+from typing import Final
+
+from physics.algebra import limited, times, turned, zero
+from physics.dynamics.drag import rule_of, slowed
+from physics.dynamics.inertia import inverse_inertia, tumble
+from physics.jit.kernels import helper, kernel
+from physics.jit.values import dot, if_positive, largest
+from physics.state import ABSENT, FAR, PLATFORM, Body, State
+
+WORLD_EDGE: Final = 1e5  # Metres along any axis. A body that flies on outward past it is parked.
+
+
+@helper
+def speed_caps(state: State, body: Body) -> tuple[float, float]:
+    return min(body.max_speed, state.rules.max_speed), min(body.max_angular_speed, state.rules.max_angular_speed)
+
+
+@kernel
+def predict(state: State, first: int, last: int) -> None:
+    rules, h = state.rules, state.rules.timestep
+    for place in range(first, last):
+        body, immersion = state.bodies[state.awake[place]], state.immersions[state.awake[place]]
+        if body.mode == PLATFORM:
+            body.travel, body.turn, body.end_velocity, body.end_spin = body.velocity * h, body.spin * h, body.velocity, body.spin
+            continue
+        force, torque = body.force + body.step_force, body.torque + body.step_torque
+        if immersion.in_fluid:
+            force, torque = force + immersion.lift, torque + immersion.lift_torque
+        a = if_positive(body.inverse_mass, rules.gravity * body.gravity_scale, 0.0) + force * body.inverse_mass
+        alpha = times(inverse_inertia(body, body.orientation), torque) if dot(torque, torque) > 0 else zero()
+        body.acceleration, body.angular_acceleration = a, alpha
+
+        max_speed, max_spin = speed_caps(state, body)
+        v, rule = limited(body.velocity, max_speed), rule_of(state, body, body.drag + rules.drag)
+        end, travel = v * rule.keep + a * rule.gain, v * rule.coast + a * rule.fall
+        if immersion.in_fluid:
+            # Only an estimate, for finding contacts: a body in a fluid always goes through the substeps.
+            end = immersion.flow + slowed(end - immersion.flow, h * immersion.linear / body.mass, h * immersion.quadratic / body.mass)
+            travel = (v + end) * (h / 2)
+        body.velocity, body.end_velocity, body.travel = v, limited(end, max_speed), limited(travel, max_speed * h)
+
+        w, rule = limited(body.spin, max_spin), rule_of(state, body, body.angular_drag + rules.angular_drag)
+        body.spin, body.end_spin = w, limited(w * rule.keep + alpha * rule.gain, max_spin)
+        body.turn = limited(w * rule.coast + alpha * rule.fall, max_spin * h)
+
+
+@helper
+def _take_solved(state: State, slot: int) -> bool:
+    """Returns False if the solver overflowed, as absurd masses can make it: the body then stays where it was."""
+    body, member = state.bodies[slot], state.members[slot]
+    mover, velocity, shift = state.movers[member.mover], state.velocities[member.mover], state.shifts[member.mover]
+    sizes = abs(velocity.linear) + abs(velocity.angular) + abs(shift.linear) + abs(shift.angular)
+    if not sizes.x + sizes.y + sizes.z < FAR:
+        return False
+    max_speed, max_spin = speed_caps(state, body)
+    body.center += shift.linear
+    if not (member.held or member.grabbed or (mover.in_fluid and state.immersions[slot].submerged > 0)):
+        # Substeps move at each one's final velocity. In flight that overshoots, and a bounce would lose height by it.
+        body.center -= mover.gained * (state.rules.timestep / state.groups[member.group].substeps / 2)
+    body.orientation = turned(mover.orientation, shift.angular - mover.turned)
+    body.velocity, body.spin = limited(velocity.linear, max_speed), limited(velocity.angular, max_spin)
+    return True
+
+
+@kernel
+def finish(state: State, first: int, last: int) -> None:
+    h = state.rules.timestep
+    for place in range(first, last):
+        slot = state.awake[place]
+        body, member = state.bodies[slot], state.members[slot]
+        body.start_center, body.start_orientation = body.center, body.orientation
+        body.step_force, body.step_torque, body.supported = zero(), zero(), member.held
+        if member.held or member.struck or member.grabbed or state.immersions[slot].in_fluid:
+            if not _take_solved(state, slot):
+                body.velocity, body.spin = zero(), zero()
+        else:
+            body.center += body.travel
+            body.velocity = body.end_velocity
+            body.orientation, body.spin = tumble(body, body.orientation, body.turn / h, body.end_spin, h)
+        if body.mode != PLATFORM and largest(abs(body.center)) > max(WORLD_EDGE, largest(abs(body.start_center))) and not member.held:
+            body.mode, body.parked, body.changed, state.edited = ABSENT, True, True, True
+            body.velocity, body.spin, body.displaced = zero(), zero(), 0.0

@@ -1,0 +1,60 @@
+"""A body's inertia in world axes, and how it turns when nothing acts on it."""
+
+from typing import Final
+
+from physics.algebra import Quat, Symmetric, crossed, inverse, inward, outward, rotate, turned
+from physics.jit.kernels import helper
+from physics.jit.values import Vec3, dot, length, vec3
+from physics.state import Body
+
+LARGEST_TURN: Final = 0.1  # Radians in one piece of a tumble. Energy then stays within about 0.01%.
+
+
+@helper
+def _tensor(body: Body, orientation: Quat, values: Vec3) -> Symmetric[float]:
+    x, y, z = rotate(orientation, body.principal.x), rotate(orientation, body.principal.y), rotate(orientation, body.principal.z)
+    return Symmetric(x * x * values.x + y * y * values.y + z * z * values.z,
+                     crossed(x) * values.x + crossed(y) * values.y + crossed(z) * values.z)
+
+
+@helper
+def inverse_inertia(body: Body, orientation: Quat) -> Symmetric[float]:
+    free, moments = body.free_turns, body.moments
+    if moments.x == moments.z:
+        return Symmetric(free / moments.x, vec3(0.0, 0.0, 0.0))
+    if dot(free, free) == 3:
+        return _tensor(body, orientation, free / moments)
+    # A lock takes up any torque about its axis, so invert only the block of the free axes.
+    whole = _tensor(body, orientation, moments)
+    block = inverse(Symmetric(whole.diagonal, whole.off * crossed(free)))
+    return Symmetric(block.diagonal * free, block.off * crossed(free))
+
+
+@helper
+def _scaled(body: Body, orientation: Quat, vector: Vec3, values: Vec3) -> Vec3:
+    local = inward(body.principal, rotate(Quat(-orientation.xyz, orientation.w), vector))
+    return rotate(orientation, outward(body.principal, local * values))
+
+
+@helper
+def tumble(body: Body, orientation: Quat, mean_spin: Vec3, end_spin: Vec3, time: float) -> tuple[Quat, Vec3]:
+    """The orientation and spin after `time`, with angular momentum kept exactly.
+
+    The motion is split into turns about single axes, each of which is exact (Dullweber, Leimkuhler and McLachlan, 1997).
+    """
+    if not body.tumbles:
+        return turned(orientation, mean_spin * time), end_spin
+    moments = body.moments
+    momentum = _scaled(body, orientation, mean_spin, moments)
+    end_momentum = _scaled(body, orientation, end_spin, moments)
+    pieces = int(min(length(mean_spin) * time / LARGEST_TURN, 1000.0)) + 1
+    h = time / pieces
+    first, third = h * (1 / moments.x - 1 / moments.y) / 2, h * (1 / moments.z - 1 / moments.y)
+    for _ in range(pieces):
+        for own_axis, rate in ((body.principal.x, first), (body.principal.z, third), (body.principal.x, first)):
+            if rate != 0:
+                axis = rotate(orientation, own_axis)
+                orientation = turned(orientation, axis * (dot(momentum, axis) * rate))
+    # The turn about the momentum itself commutes with the others, so it is made once.
+    orientation = turned(orientation, momentum * (time / moments.y))
+    return orientation, _scaled(body, orientation, end_momentum, vec3(1.0, 1.0, 1.0) / moments)

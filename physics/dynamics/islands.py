@@ -1,0 +1,90 @@
+"""Islands: bodies joined by contacts. An island shares a number of substeps, and freezes as a whole."""
+
+from typing import Final
+
+from physics.algebra import small_turn, zero
+from physics.jit.kernels import helper, kernel
+from physics.jit.rows import Table, clear
+from physics.jit.store import append
+from physics.jit.values import length
+from physics.state import MOVABLE, PLATFORM, Member, State
+
+# An island with nothing under it freezes only if what acts on it is this near to balance.
+IDLE_ACCELERATION: Final = 1e-5  # m/s², and rad/s²
+DRAFT_TOLERANCE: Final = 5e-4  # Metres from its true draft, for a float.
+LIST_TOLERANCE: Final = 2e-4  # Radians, against the stiffness of its waterline.
+
+
+@helper
+def _root(members: Table[Member], slot: int) -> int:
+    while members[slot].parent != slot:
+        members[slot].parent = members[members[slot].parent].parent
+        slot = members[slot].parent
+    return slot
+
+
+@kernel
+def join_islands(state: State) -> None:
+    """Lists the `touching` contacts, and leaves each awake body's `parent` as its island's root."""
+    members, touching = state.members, state.touching
+    for place in range(state.awake.count):
+        slot = state.awake[place]
+        clear(members[slot])
+        members[slot].parent, members[slot].engaged = slot, state.immersions[slot].in_fluid
+    for index in range(state.grabs.count):
+        slot = state.grabs[index].body
+        members[slot].engaged = members[slot].grabbed = state.bodies[slot].mode == MOVABLE
+    touching.count = 0
+    for place in range(state.active.count):
+        contact = state.contacts[state.active[place]]
+        if contact.count == 0:
+            continue
+        append(touching, state.active[place])
+        a, mode = members[contact.body_a], state.bodies[contact.body_b].mode
+        a.engaged, a.manifolds, a.hertz = True, a.manifolds + 1, max(a.hertz, contact.wanted_hertz)
+        a.restless |= mode == PLATFORM
+        if mode == MOVABLE:
+            members[contact.body_b].engaged = True
+            first, second = _root(members, contact.body_a), _root(members, contact.body_b)
+            members[max(first, second)].parent = min(first, second)
+    for place in range(state.awake.count):
+        slot = state.awake[place]
+        member, root = members[slot], _root(members, slot)
+        member.parent = state.bodies[slot].island = root
+        if root != slot:
+            members[root].manifolds += member.manifolds
+            members[root].hertz = max(members[root].hertz, member.hertz)
+
+
+@helper
+def _is_calm(state: State, slot: int) -> bool:
+    body, rules = state.bodies[slot], state.rules
+    # Being pushed out of an overlap moves a body without giving it speed, so that counts too, at half weight.
+    speed = max(length(body.velocity), length(body.center - body.start_center) / (2 * rules.timestep))
+    spin = max(length(body.spin), length(small_turn(body.start_orientation, body.orientation)) / (2 * rules.timestep))
+    return (body.freezable and not state.members[slot].grabbed and speed <= max(body.freeze_speed, rules.freeze_speed)
+            and spin <= max(body.freeze_angular_speed, rules.freeze_angular_speed))
+
+
+@kernel
+def freeze(state: State) -> None:
+    if not state.rules.freezing:
+        return
+    members = state.members
+    for place in range(state.awake.count):
+        slot = state.awake[place]
+        body, immersion, island = state.bodies[slot], state.immersions[slot], members[members[slot].parent]
+        body.calm = min(body.calm + 1, state.rules.freeze_frames) if body.mode == MOVABLE and _is_calm(state, slot) else 0
+        island.restless |= members[slot].restless or body.calm < state.rules.freeze_frames
+        island.grounded |= members[slot].grounded
+        stiffness = immersion.stiffness.diagonal if immersion.in_fluid else zero()
+        island.net_force += body.acceleration * body.mass
+        island.tolerated_force += IDLE_ACCELERATION * body.mass + DRAFT_TOLERANCE * stiffness.x
+        if island.manifolds == 0 and body.mode == MOVABLE:
+            tolerated = IDLE_ACCELERATION + LIST_TOLERANCE * max(stiffness.y, stiffness.z) / body.moments.z
+            island.restless |= length(body.angular_acceleration) > tolerated
+    for place in range(state.awake.count):
+        body, island = state.bodies[state.awake[place]], members[members[state.awake[place]].parent]
+        if not island.restless and (island.grounded or length(island.net_force) <= island.tolerated_force):
+            body.frozen, state.roster_stale = True, True
+            body.velocity, body.spin, body.travel, body.turn, body.end_velocity = zero(), zero(), zero(), zero(), zero()

@@ -1,0 +1,128 @@
+"""Copies manifolds into the lanes of their bundles before the substeps, and their forces back afterwards."""
+
+import math
+from typing import Final
+
+from physics.algebra import zero
+from physics.jit.gathering import STILL_ROW
+from physics.jit.kernels import helper, kernel
+from physics.jit.rows import clear, lane_of
+from physics.jit.values import WIDTH, Vec3, cross, dot, length, wide
+from physics.state import FAR, MANIFOLD_POINTS, MOVABLE, SUBSTEPS_PER_PERIOD, Body, Bundle, Contact, State
+
+# Soft contacts, after Catto's Solver2D. Against what cannot move, a contact may be twice as stiff.
+DAMPING_RATIO: Final = 10.0
+FIXED_STIFFENING: Final = 2.0
+# Per step. Stiffening a contact that has sagged throws bodies up, and one hard knock should not buy substeps for long.
+HERTZ_RISE: Final = 1.2
+HERTZ_DECAY: Final = 0.98
+DEAD_STRIKE_SPEED: Final = 2.0  # m/s. A hit with no bounce is left to the soft solver if it is slower than this.
+NO_POINT: Final = 1e9  # The gap of a lane's missing points.
+
+
+@helper
+def _fall(state: State, body: Body) -> Vec3:
+    return zero() if body.supported else (body.end_velocity - body.velocity) / state.rules.timestep
+
+
+@helper
+def _load_lane(state: State, bundle: Bundle, index: int) -> None:
+    contact, lane, h = state.contacts[bundle.contacts[index]], lane_of(bundle, index), state.substep
+    a, b, normal = state.bodies[contact.body_a], state.bodies[contact.body_b], contact.normal
+    load, nearest, approach = 0.0, FAR, 0.0
+    for number in range(contact.count):
+        point, solved = contact.points[number], lane.points[number]
+        lever_a, lever_b = cross(point.arm_a, normal), cross(point.arm_b, normal)
+        solved.lever_a, solved.lever_b, solved.gap, solved.impulse = lever_a, lever_b, point.gap, point.force * h
+        load, nearest = load + point.force, min(nearest, point.gap)
+        approach = max(approach, dot(a.end_velocity - b.velocity, normal) + dot(a.spin, lever_a) - dot(b.spin, lever_b))
+
+    # Friction acts at the centre of pressure; until there is a load, amid the nearest points.
+    center_a, center_b, total, radius = zero(), zero(), 0.0, 0.0
+    per_load, per_slop = 1 / (load + 1e-30), 1 / contact.slop
+    for number in range(contact.count):
+        point = contact.points[number]
+        weight = point.force * per_load + 0.01 * max(1 - (point.gap - nearest) * per_slop, 0.0)
+        center_a, center_b, total = center_a + point.arm_a * weight, center_b + point.arm_b * weight, total + weight
+    center_a, center_b = center_a * (1 / total), center_b * (1 / total)
+    for number in range(contact.count):
+        point = contact.points[number]
+        weight = point.force * per_load + 0.01 * max(1 - (point.gap - nearest) * per_slop, 0.0)
+        radius += length(point.arm_a - center_a) * weight
+    lane.normal, lane.center_a, lane.center_b = normal, center_a, center_b
+    lane.patch, lane.friction = max(contact.spread * radius / total, contact.least_patch), contact.friction
+    lane.grip = (contact.grip + normal * (contact.twist - dot(contact.grip, normal))) * h
+    lane.inverse_mass_a, lane.inverse_mass_b = a.inverse_mass, b.inverse_mass
+    lane.rolling, lane.brake = contact.rolling, contact.brake * h
+
+    least = state.rules.substeps / (SUBSTEPS_PER_PERIOD * state.rules.timestep)
+    contact.hertz = min(max(min(contact.wanted_hertz, HERTZ_RISE * contact.hertz), least), 1 / (SUBSTEPS_PER_PERIOD * h))
+    omega = math.tau * contact.hertz * (1.0 if b.mode == MOVABLE else FIXED_STIFFENING)
+    damping = 2 * DAMPING_RATIO + h * omega
+    lane.bias_rate, lane.mass_scale = omega / damping, h * omega * damping / (1 + h * omega * damping)
+
+    bounces = contact.restitution > 0
+    lane.restitution, lane.slop = contact.restitution, contact.slop
+    lane.strike_speed = max(state.rules.bounce_threshold, 1e-3) if bounces else DEAD_STRIKE_SPEED
+    lane.closing_acceleration = dot(_fall(state, a) - _fall(state, b), normal)
+    bundle.point_count = max(bundle.point_count, contact.count)
+    bundle.tumbles |= a.tumbles or (b.tumbles and b.mode == MOVABLE)
+    bundle.rolls |= contact.rolling > 0
+    bundle.may_strike |= bounces or approach > DEAD_STRIKE_SPEED
+
+
+@kernel
+def load_bundles(state: State, first: int, last: int) -> None:
+    for place in range(first, last):
+        bundle = state.bundles[place]
+        bundle.point_count = 1
+        bundle.tumbles = bundle.rolls = bundle.may_strike = bundle.weighed = False
+        bundle.pressed = bundle.struck = wide(0.0)
+        for number in range(MANIFOLD_POINTS):
+            clear(bundle.points[number])
+            bundle.points[number].gap = wide(NO_POINT)
+        for index in range(bundle.count):
+            _load_lane(state, bundle, index)
+        for index in range(bundle.count, WIDTH):
+            lane, bundle.a[index], bundle.b[index] = lane_of(bundle, index), STILL_ROW, STILL_ROW
+            lane.normal = lane.center_a = lane.center_b = lane.grip = lane.brake = zero()
+            lane.inverse_mass_a = lane.inverse_mass_b = zero()
+            lane.patch = lane.friction = lane.rolling = lane.bias_rate = lane.mass_scale = 0.0
+            lane.restitution = lane.slop = lane.strike_speed = lane.closing_acceleration = 0.0
+
+
+@helper
+def _ask_for_stiffness(contact: Contact, load: float, mass: float, fixed: bool) -> None:
+    needed = math.sqrt(load / (mass * contact.sag + 1e-300)) / (math.tau * (FIXED_STIFFENING if fixed else 1.0))
+    if needed > contact.wanted_hertz:
+        contact.wanted_hertz = min(needed, HERTZ_RISE * max(contact.wanted_hertz, contact.hertz))
+    elif needed < 0.7 * contact.wanted_hertz:
+        contact.wanted_hertz *= HERTZ_DECAY
+
+
+@kernel
+def store_bundles(state: State, first: int, last: int) -> None:
+    per_substep, per_step = 1 / state.substep, 1 / state.rules.timestep
+    for place in range(first, last):
+        bundle = state.bundles[place]
+        for index in range(bundle.count):
+            contact, lane = state.contacts[bundle.contacts[index]], lane_of(bundle, index)
+            load, mass, touches = 0.0, 0.0, False
+            for number in range(contact.count):
+                point, solved = contact.points[number], lane.points[number]
+                point.force, point.mean_force = solved.impulse * per_substep, solved.total * per_step
+                load += point.force
+                touches |= point.gap < contact.slop
+                mass += solved.mass if point.gap < contact.slop or point.force > 0 else 0.0
+            contact.grip, contact.brake = lane.grip * per_substep, lane.brake * per_substep
+            contact.twist = dot(contact.grip, contact.normal)
+            if not load + length(contact.grip) + length(contact.brake) + lane.pressed + lane.struck < FAR:
+                contact.count, contact.reusable, load = 0, False, 0.0  # It overflowed: start afresh.
+            fixed = state.bodies[contact.body_b].mode != MOVABLE
+            _ask_for_stiffness(contact, load, mass, fixed)
+            a, b = state.members[contact.body_a], state.members[contact.body_a if fixed else contact.body_b]
+            if lane.pressed != 0:
+                a.held = b.held = True
+            if lane.struck != 0:
+                a.struck = b.struck = True
+            a.grounded |= fixed and touches

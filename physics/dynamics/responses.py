@@ -1,0 +1,88 @@
+"""How the two bodies of eight manifolds answer an impulse. The solver and impacts are both made of these."""
+
+from typing import NamedTuple
+
+from physics.algebra import times
+from physics.jit.gathering import Sextet, gather, scatter
+from physics.jit.kernels import inline
+from physics.jit.rows import Table
+from physics.jit.values import Lanes, WideVec3, cross, dot, if_positive, length, smaller
+from physics.state import Bundle, WidePoint
+
+
+class Motion(NamedTuple):
+    """The velocities of both bodies, or their shifts since the start of the step."""
+
+    linear_a: WideVec3
+    angular_a: WideVec3
+    linear_b: WideVec3
+    angular_b: WideVec3
+
+
+@inline
+def read(table: Table[Sextet], bundle: Bundle) -> Motion:
+    a, b = gather(table, bundle.a), gather(table, bundle.b)
+    return Motion(a[0], a[1], b[0], b[1])
+
+
+@inline
+def write(table: Table[Sextet], bundle: Bundle, motion: Motion) -> None:
+    scatter(table, bundle.a, motion.linear_a, motion.angular_a)
+    scatter(table, bundle.b, motion.linear_b, motion.angular_b)
+
+
+@inline
+def pushed(bundle: Bundle, motion: Motion, impulse: WideVec3, moment_a: WideVec3, moment_b: WideVec3) -> Motion:
+    """b takes the impulse and a its opposite."""
+    return Motion(motion.linear_a - bundle.inverse_mass_a * impulse,
+                  motion.angular_a - times(bundle.inverse_inertia_a, moment_a),
+                  motion.linear_b + bundle.inverse_mass_b * impulse,
+                  motion.angular_b + times(bundle.inverse_inertia_b, moment_b))
+
+
+@inline
+def pressed(bundle: Bundle, motion: Motion, point: WidePoint, impulse: Lanes) -> Motion:
+    """The same for one point's normal. The impulse comes in last: it is all that waits on the point before."""
+    return Motion(motion.linear_a - bundle.inverse_mass_a * bundle.normal * impulse,
+                  motion.angular_a - times(bundle.inverse_inertia_a, point.lever_a) * impulse,
+                  motion.linear_b + bundle.inverse_mass_b * bundle.normal * impulse,
+                  motion.angular_b + times(bundle.inverse_inertia_b, point.lever_b) * impulse)
+
+
+@inline
+def opening(bundle: Bundle, motion: Motion, point: WidePoint) -> Lanes:
+    """How fast a point's gap opens or, for shifts, how far it has."""
+    return dot(motion.linear_b - motion.linear_a, bundle.normal) + (
+        dot(motion.angular_b, point.lever_b) - dot(motion.angular_a, point.lever_a))
+
+
+@inline
+def slip(bundle: Bundle, motion: Motion) -> WideVec3:
+    """The sliding velocity, with the twisting speed of the patch's edge in place of its normal part."""
+    velocity = (motion.linear_b + cross(motion.angular_b, bundle.center_b)
+                - motion.linear_a - cross(motion.angular_a, bundle.center_a))
+    return velocity + bundle.normal * dot((motion.angular_b - motion.angular_a) * bundle.patch - velocity, bundle.normal)
+
+
+@inline
+def rubbed(bundle: Bundle, motion: Motion, grip: WideVec3) -> Motion:
+    along = bundle.normal * dot(grip, bundle.normal)
+    impulse, twist = grip - along, along * bundle.patch
+    return pushed(bundle, motion, impulse, cross(bundle.center_a, impulse) + twist, cross(bundle.center_b, impulse) + twist)
+
+
+@inline
+def capped(impulse: WideVec3, limit: Lanes) -> WideVec3:
+    return impulse * smaller(limit / (length(impulse) + 1e-30), 1.0)
+
+
+@inline
+def next_grip(bundle: Bundle, motion: Motion, grip: WideVec3, pressure: Lanes) -> WideVec3:
+    """Coulomb friction. Sliding and twisting share one limit, so a spinning body slides farther, as real ones do.
+
+    A grip that holds is solved exactly. One that slips steps straight against the slip: through the mass matrix it
+    would settle at an angle to it, and a long body would veer.
+    """
+    velocity, limit = slip(bundle, motion), bundle.friction * pressure
+    holding = grip - times(bundle.grip_mass, velocity)
+    return if_positive(limit - length(holding), holding, capped(grip - velocity * bundle.slide_mass, limit))

@@ -1,0 +1,53 @@
+"""Who takes part in a step: the awake bodies and their contacts. The lists are remade only when that changes."""
+
+from physics.jit.kernels import helper, inline, kernel
+from physics.jit.store import append, resize
+from physics.state import FREE, MOVABLE, PLATFORM, Body, State
+
+
+@inline
+def is_awake(body: Body) -> bool:
+    return body.mode >= PLATFORM and not body.frozen
+
+
+@helper
+def call_island(state: State, slot: int) -> None:
+    """Have a frozen body wake, with all that froze together with it."""
+    body = state.bodies[slot]
+    if body.mode == MOVABLE and body.frozen:
+        state.bodies[body.island].called = True
+        state.roster_stale, state.unsettled = True, 1
+
+
+@kernel
+def list_awake(state: State) -> None:
+    bodies = state.bodies
+    resize(state.members, bodies.count)
+    resize(state.immersions, bodies.count)
+    state.unsettled, state.smoothing = 0, False
+    if not state.roster_stale:
+        return
+    state.awake.count = state.active.count = 0
+    for slot in range(bodies.count):
+        body = bodies[slot]
+        if body.frozen and bodies[body.island].called:
+            body.frozen, body.calm = False, 0
+        if is_awake(body):
+            append(state.awake, slot)
+    for slot in range(bodies.count):
+        bodies[slot].called = False
+    for index in range(state.contacts.count):
+        contact = state.contacts[index]
+        if contact.role != FREE and (is_awake(bodies[contact.body_a]) or is_awake(bodies[contact.body_b])):
+            append(state.active, index)
+    state.roster_stale = False
+
+
+@kernel
+def wake_touched(state: State) -> None:
+    """What wakes here sends the plan round again, so that it takes a full part in this very step."""
+    for place in range(state.active.count):
+        contact = state.contacts[state.active[place]]
+        if contact.count > 0:
+            call_island(state, contact.body_a)
+            call_island(state, contact.body_b)

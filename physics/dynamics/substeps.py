@@ -1,0 +1,100 @@
+"""The stages of a substep that act on each body alone, and those that count substeps and groups."""
+
+import math
+from typing import Final
+
+from physics.algebra import Symmetric, inverse, limited, rotate, times, turned
+from physics.dynamics.inertia import inverse_inertia, tumble
+from physics.jit.kernels import kernel
+from physics.jit.values import cross, dot, length, vec3
+from physics.state import State
+
+GRAB_HERTZ: Final = 5.0  # Critically damped.
+GRAB_STRENGTH: Final = 400.0  # m/s²: enough to throw with, too little to force a body through a wall.
+GRAB_SPIN_DRAG: Final = 5.0  # 1/s, so that what dangles from the pointer soon hangs still.
+
+
+@kernel
+def start_step(state: State) -> None:
+    state.unsettled = 1
+
+
+@kernel
+def start_group(state: State) -> None:
+    """Move on to the next group that has work, if any has."""
+    state.substeps_left = state.group_bundles.last = 0
+    while state.groups_left > 0 and state.substeps_left == 0:
+        state.groups_left -= 1
+        group = state.groups[state.groups_left]
+        if group.movers.last > group.movers.first:
+            state.group_movers, state.group_bundles, state.fluid_movers = group.movers, group.bundles, group.movers
+            state.substeps_left, state.substep = group.substeps, state.rules.timestep / group.substeps
+    if state.liquids.count == 0 and state.rules.air_density == 0:
+        state.fluid_movers.last = 0
+
+
+@kernel
+def end_substep(state: State) -> None:
+    state.substeps_left -= 1
+
+
+@kernel
+def end_step(state: State) -> None:
+    # Counted from the last change of timestep: a running sum would drift.
+    state.steps += 1
+    state.time = state.epoch + (state.steps - state.epoch_steps) * state.rules.timestep
+
+
+@kernel
+def accelerate(state: State, first: int, last: int) -> None:
+    for index in range(first, last):
+        mover, velocity = state.movers[index], state.velocities[index]
+        change = velocity.linear * (mover.keep - 1) + mover.kick
+        mover.gained += change
+        velocity.linear += change
+        velocity.angular = velocity.angular * mover.spin_keep + mover.spin_kick
+
+
+@kernel
+def move(state: State, first: int, last: int) -> None:
+    h = state.substep
+    for index in range(first, last):
+        mover, velocity, shift = state.movers[index], state.velocities[index], state.shifts[index]
+        linear, spin = limited(velocity.linear, mover.max_speed), limited(velocity.angular, mover.max_angular_speed)
+        velocity.linear, velocity.angular = linear, spin
+        shift.linear += linear * h
+        if mover.tumbles:
+            # An impact may have turned it since. A body that does not tumble makes its whole turn at the step's end.
+            body, inertia = state.bodies[mover.body], state.inverse_inertias[index]
+            start = turned(mover.orientation, shift.angular - mover.turned)
+            mover.orientation, velocity.angular = tumble(body, start, spin, spin, h)
+            inertia.linear, inertia.angular = inverse_inertia(body, mover.orientation)
+        shift.angular += spin * h
+        if mover.tumbles:
+            mover.turned = shift.angular
+
+
+@kernel
+def pull_grabbed(state: State) -> None:
+    """An implicit spring from the held point to the target."""
+    h, omega = state.substep, math.tau * GRAB_HERTZ
+    for place in range(state.grabs.count):
+        grab = state.grabs[place]
+        body, member = state.bodies[grab.body], state.members[grab.body]
+        if not (member.grabbed and state.group_movers.first <= member.mover < state.group_movers.last):
+            continue
+        mover, velocity, shift = state.movers[member.mover], state.velocities[member.mover], state.shifts[member.mover]
+        inertia = Symmetric(state.inverse_inertias[member.mover].linear, state.inverse_inertias[member.mover].angular)
+        arm = rotate(turned(mover.orientation, shift.angular - mover.turned), grab.anchor - body.offset)
+        x, y, z = vec3(0.0, arm.z, -arm.y), vec3(-arm.z, 0.0, arm.x), vec3(arm.y, -arm.x, 0.0)  # arm × each axis
+        turn_x, turn_y, turn_z = times(inertia, x), times(inertia, y), times(inertia, z)
+        response = Symmetric(body.inverse_mass + 1e-3 / body.mass + vec3(dot(x, turn_x), dot(y, turn_y), dot(z, turn_z)),
+                             vec3(dot(y, turn_z), dot(z, turn_x), dot(x, turn_y)))
+        error = body.center + shift.linear + arm - grab.target
+        change = -(error * omega + (velocity.linear + cross(velocity.angular, arm)) * (2 + h * omega))
+        change *= h * omega / (1 + h * omega) ** 2
+        # Along a locked axis it pulls in vain, and that must not use up its strength.
+        impulse = times(inverse(response), change * body.inverse_mass * body.mass)
+        impulse = limited(impulse, h * body.mass * (GRAB_STRENGTH + length(body.acceleration)))
+        velocity.linear += impulse * body.inverse_mass
+        velocity.angular = (velocity.angular + times(inertia, cross(arm, impulse))) / (1 + h * GRAB_SPIN_DRAG)

@@ -1,0 +1,117 @@
+"""Live handles: objects whose attributes read and edit a running world. They hold no state of their own."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from physics.errors import SceneError, suggestion
+from physics.model.events import Event
+from physics.model.keys import Spec, keys_of, type_name
+from physics.model.nodes import Rigid, Water
+from physics.paths import value_at
+from physics.simulation import Simulation
+from physics.tables.readouts import readable_keys
+from physics.tables.registry import Entry
+
+
+class Handle:
+    """Each key of a spec, as an attribute. Vectors are NumPy copies: assign to the whole to change one."""
+
+    _simulation: Simulation
+    _path: tuple[str, ...]  # The keys that lead from the node to this spec.
+
+    def __init__(self, simulation: Simulation, entry: Entry | None = None, path: tuple[str, ...] = ()) -> None:
+        """Without an entry, it stands for the world's settings."""
+        vars(self).update(_simulation=simulation, _identity=entry and (entry.slot, entry.serial), _path=path,
+                          _first_name=entry.spec.name if entry else "world")
+
+    def _entry(self) -> Entry:
+        entry = self._simulation.registry.by_slot.get(self._identity[0])
+        if entry is None or entry.serial != self._identity[1]:
+            raise SceneError(f'"{self._first_name}" is no longer in the world')
+        return entry
+
+    def _name(self) -> str:
+        return self._entry().spec.name if self._identity else "world"
+
+    def __spec_value__(self) -> Spec:
+        """Lets a handle stand wherever a spec may, as in `body.shapes = [*body.shapes, Box()]`."""
+        spec: Spec = value_at(self._entry().spec, self._path, self._name()) if self._identity else self._simulation.settings
+        return spec
+
+    def _keys(self) -> list[str]:
+        if self._identity and not self._path:
+            return readable_keys(self._entry().spec)
+        return list(keys_of(type(self.__spec_value__())))
+
+    def __getattr__(self, key: str) -> Any:
+        if key.startswith("_"):
+            raise AttributeError(key)
+        if key == "type" and self._identity:
+            return type_name(self.__spec_value__())
+        try:
+            value = getattr(self.__spec_value__(), key) if self._path else self._simulation.get(self._name(), key)
+        except (SceneError, AttributeError):
+            place = ".".join((self._name(), *self._path))
+            raise AttributeError(f'{place} has no "{key}".{suggestion(key, self._keys())}') from None
+        if key == "shapes":
+            return [Handle(self._simulation, self._entry(), (key, str(index))) for index in range(len(value))]
+        if key == "extras":
+            return copy.deepcopy(value)
+        if isinstance(value, tuple):
+            return np.array(value) if value and not isinstance(value[0], str) else list(value)
+        return value
+
+    def __setattr__(self, key: str, value: object) -> None:
+        self._simulation.set(self._name(), (*self._path, key), value)
+
+    def __dir__(self) -> list[str]:
+        return [*self._keys(), *(name for name in dir(type(self)) if not name.startswith("_"))]
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Spec):
+            return self.__spec_value__() == other
+        return isinstance(other, Handle) and all(
+            getattr(self, part) == getattr(other, part) for part in ("_simulation", "_identity", "_path"))
+
+    def __hash__(self) -> int:
+        return hash((self._identity, self._path))
+
+    def __repr__(self) -> str:
+        try:
+            spec = self.__spec_value__()
+        except SceneError:
+            return f"<removed {self._first_name!r}>"
+        if self._path or not self._identity:
+            return f"<live {spec!r}>"
+        return f"<{type_name(spec)} {self.name!r} at ({', '.join(f'{part:.4g}' for part in self.position)})>"
+
+
+class RigidHandle(Handle):
+    def add_force(self, force: ArrayLike, at: ArrayLike | None = None) -> None:
+        """Add a force in N for the next step, at the world point `at` or else at the centre of mass."""
+        self._push("force", force, at)
+
+    def add_torque(self, torque: ArrayLike) -> None:
+        """Add a torque in N·m, in world axes, for the next step."""
+        self._push("torque", torque, None)
+
+    def add_impulse(self, impulse: ArrayLike, at: ArrayLike | None = None) -> None:
+        """Change the velocity at once, by an impulse in N·s at the world point `at` or else at the centre of mass."""
+        self._push("impulse", impulse, at)
+
+    def _push(self, action: str, amount: Any, at: Any) -> None:
+        self._simulation.apply(Event(on=self._name(), at=at, **{action: amount}), self._name())
+
+
+class WaterHandle(Handle):
+    def height(self, x: float, z: float) -> float:
+        """The height of the surface over a point. Still water has the same everywhere."""
+        return self._simulation.readouts.water_height(self._entry())
+
+
+def handle_of(simulation: Simulation, entry: Entry) -> Handle:
+    kind = RigidHandle if isinstance(entry.spec, Rigid) else WaterHandle if isinstance(entry.spec, Water) else Handle
+    return kind(simulation, entry)

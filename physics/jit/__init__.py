@@ -1,0 +1,1 @@
+"""Value types, tables, the kernel cache and the driver: the only folder that knows the insides of Numba."""

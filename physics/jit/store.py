@@ -1,0 +1,123 @@
+"""Owns the memory of a root row and its tables. Kernels say `state.bodies[i].spin`; Python, `store["bodies"]["spin"][i]`."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Final
+
+import numpy as np
+from numba.extending import NativeValue, unbox
+from numpy.typing import NDArray
+
+from physics.jit.kernels import helper
+from physics.jit.rows import ADDRESS, PointerType, Row, Table, layout_of
+
+CACHE_LINE: Final = 64
+
+
+class TableFullError(Exception):
+    """Raised by a stage before it changes anything that it cannot do again. The driver grows the table and retries."""
+
+
+@helper
+def resize(table: Table[Any], count: int) -> None:
+    """Set a table's count. New rows hold junk."""
+    if count > table.capacity:
+        table.wanted = count
+        raise TableFullError
+    table.count = count
+
+
+@helper
+def append(table: Table[int], item: int) -> None:
+    resize(table, table.count + 1)
+    table[table.count - 1] = item
+
+
+def _aligned(count: int, dtype: np.dtype[Any]) -> tuple[NDArray[np.uint8], NDArray[Any]]:
+    block = np.zeros(count * dtype.itemsize + CACHE_LINE, np.uint8)
+    start = -block.ctypes.data % CACHE_LINE
+    raw = block[start:start + count * dtype.itemsize]
+    return raw, np.ndarray(count, dtype, raw.data)
+
+
+class Store:
+    """Stands for its root row in a call to a kernel. A view of a table is good until that table next grows."""
+
+    def __init__(self, root: type[Row]) -> None:
+        layout = layout_of(root)
+        self._numba_type_ = layout.kind
+        self._fields = layout.fields or {}
+        self._root_bytes, self.root = _aligned(1, layout.dtype)
+        self.address = self._root_bytes.ctypes.data
+        self._tables = {name: _aligned(0, field.item.dtype) for name, (field, _) in self._fields.items()
+                        if field.item and field.fields}
+        self._views = {name: self.root[name][0, ...] for name in self._fields}
+        self._counts = {name: self._views[name]["count"] for name in self._tables}
+        self._is_value = np.ones(layout.dtype.itemsize, bool)
+        for name in self._tables:
+            field, offset = self._fields[name]
+            self._is_value[offset:offset + field.dtype.itemsize] = False
+
+    def __getitem__(self, name: str) -> Any:
+        """The rows of a table, or a view of any other field of the root."""
+        return self._tables[name][1][:self._counts[name]] if name in self._tables else self._views[name]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self[name][...] = value
+
+    def address_of(self, name: str) -> int:
+        return self.address + self._fields[name][1]
+
+    def resize(self, name: str, count: int) -> None:
+        """New rows are zero."""
+        before = int(self._counts[name])
+        self._reserve(name, count)
+        raw, rows = self._tables[name]
+        raw[before * rows.strides[0]:count * rows.strides[0]] = 0
+        self._counts[name][...] = count
+
+    def extend(self, name: str, count: int) -> tuple[int, Any]:
+        """Add rows of zeros. Returns the index of the first, and the rows."""
+        first = int(self._counts[name])
+        self.resize(name, first + count)
+        return first, self[name][first:]
+
+    def grow_full_tables(self) -> None:
+        for name in self._tables:
+            self._reserve(name, int(self._views[name]["wanted"]))
+
+    def _reserve(self, name: str, count: int) -> None:
+        old_bytes, old = self._tables[name]
+        if count > len(old):
+            item = self._fields[name][0].item
+            assert item is not None
+            raw, rows = self._tables[name] = _aligned(max(count, 2 * len(old), 16), item.dtype)
+            raw[:len(old_bytes)] = old_bytes
+            self._views[name]["capacity"], self._views[name]["data"] = len(rows), raw.ctypes.data
+
+    def save_values(self) -> bytes:
+        """The root's own fields, without the tables' addresses and capacities."""
+        return self._root_bytes[self._is_value].tobytes()
+
+    def load_values(self, saved: bytes) -> None:
+        self._root_bytes[self._is_value] = np.frombuffer(saved, np.uint8)
+
+    def save_tables(self, names: Iterable[str]) -> dict[str, bytes]:
+        """Bytes, because `ndarray.copy` leaves junk in the padding between fields."""
+        return {name: self._tables[name][0][:self[name].nbytes].tobytes() for name in names}
+
+    def load_tables(self, saved: Mapping[str, bytes]) -> None:
+        for name, data in saved.items():
+            item = self._fields[name][0].item
+            assert item is not None
+            self.resize(name, len(data) // item.dtype.itemsize)
+            self._tables[name][0][:len(data)] = np.frombuffer(data, np.uint8)
+
+
+def _unbox_store(kind: PointerType, store: Any, c: Any) -> Any:
+    address = c.pyapi.object_getattr_string(store, "address")
+    pointer = c.builder.bitcast(c.pyapi.long_as_voidptr(address), ADDRESS)
+    c.pyapi.decref(address)
+    return NativeValue(pointer)
+
+
+unbox(PointerType)(_unbox_store)

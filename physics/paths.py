@@ -1,0 +1,59 @@
+"""Key paths, such as `ball.shapes.0.radius`: a name, then the keys that lead to one value."""
+
+from collections.abc import Collection, Mapping
+from typing import Any, Final
+
+import numpy as np
+
+from physics.errors import SceneError, suggestion
+from physics.model.keys import Spec, keys_of
+from physics.model.nodes import RESERVED_NAMES
+
+AXES: Final = ("x", "y", "z", "w")
+
+
+def split_path(path: str, names: Collection[str]) -> tuple[str, tuple[str, ...]]:
+    """Names may hold dots, so the longest that fits wins. `world` and `camera` always count as names."""
+    parts = path.split(".")
+    for count in range(len(parts) - 1, 0, -1):
+        if (name := ".".join(parts[:count])) in names or name in RESERVED_NAMES:
+            return name, tuple(parts[count:])
+    if path in names or path in RESERVED_NAMES:
+        raise SceneError(f'{path}: a key path is a name and a key, such as "ball.drag"')
+    raise unknown_name(parts[0], [*names, *RESERVED_NAMES], path)
+
+
+def unknown_name(name: str, names: Collection[str], place: str = "") -> SceneError:
+    return SceneError(f'{f"{place}: " if place else ""}nothing is named "{name}".{suggestion(str(name), names)}')
+
+
+def unknown_key(key: str, known: Collection[str], place: str) -> SceneError:
+    return SceneError(f'{place}.{key}: there is no key "{key}".{suggestion(key, known)}')
+
+
+def index_of(key: str, count: int, place: str) -> int:
+    """A position in a list, from a number or from the name of an axis."""
+    index = AXES.index(key) if key in AXES else int(key) if key.isdecimal() and len(key) < 10 else -1
+    if not 0 <= index < count:
+        allowed = f"0 to {count - 1}" + (f", or {', '.join(AXES[:count])}" if count in (3, 4) else "")
+        raise SceneError(f'{place}.{key}: there is no item "{key}"; ' + (f"use {allowed}" if count else "it is empty"))
+    return index
+
+
+def value_at(value: Any, keys: tuple[str, ...], place: str) -> Any:
+    for key in keys:
+        if isinstance(value, Spec):
+            if key not in keys_of(type(value)):
+                raise unknown_key(key, keys_of(type(value)), place)
+            value = getattr(value, key)
+        elif isinstance(value, Mapping):
+            if key not in value:
+                raise unknown_key(key, list(map(str, value)), place)
+            value = value[key]
+        elif isinstance(value, tuple | list | np.ndarray):
+            value = value[index_of(key, len(value), place)]
+        else:
+            reason = "is not set; give it a whole value first" if value is None else "is one value, and has no parts"
+            raise SceneError(f"{place}.{key}: {place} {reason}")
+        place = f"{place}.{key}"
+    return value

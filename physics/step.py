@@ -1,0 +1,67 @@
+"""The stages of a step, in order."""
+
+from typing import Final
+
+from physics.collision.broad import absorb_edits, drop_parted_pairs, find_pairs, update_boxes, update_tree
+from physics.collision.gates import time_gates
+from physics.collision.narrow import collide
+from physics.collision.rays import guard_deflected
+from physics.collision.seams import find_seams
+from physics.dynamics.bundling import make_bundles
+from physics.dynamics.flight import finish, predict
+from physics.dynamics.impacts import strike
+from physics.dynamics.islands import freeze, join_islands
+from physics.dynamics.loading import load_bundles, store_bundles
+from physics.dynamics.roster import list_awake, wake_touched
+from physics.dynamics.solver import push, relax, warm_start, weigh
+from physics.dynamics.substeps import accelerate, end_step, end_substep, move, pull_grabbed, start_group, start_step
+from physics.jit.plan import Over, Stage, While
+from physics.water.floating import float_bodies
+from physics.water.immersion import raise_levels, soak
+
+STEP: Final[tuple[Stage, ...]] = (
+    start_step,
+    absorb_edits,
+    While(
+        "unsettled",  # Until nothing more wakes.
+        list_awake,
+        Over(soak, "awake"),
+        Over(predict, "awake"),
+        update_boxes,
+        update_tree,
+        drop_parted_pairs,
+        find_pairs,
+        Over(collide, "active"),
+        wake_touched,
+    ),
+    find_seams,
+    Over(collide, "seams"),
+    join_islands,
+    make_bundles,
+    While(
+        "groups_left",  # The islands that take the same number of substeps.
+        start_group,
+        Over(load_bundles, "group_bundles"),
+        Over(weigh, "group_bundles"),
+        While(
+            "substeps_left",
+            Over(strike, "group_bundles"),
+            Over(accelerate, "group_movers"),
+            Over(warm_start, "group_bundles"),
+            Over(float_bodies, "fluid_movers"),
+            pull_grabbed,
+            Over(push, "group_bundles"),
+            Over(move, "group_movers"),
+            Over(weigh, "group_bundles"),
+            Over(relax, "group_bundles"),
+            end_substep,
+        ),
+        Over(store_bundles, "group_bundles"),
+    ),
+    Over(finish, "awake"),
+    guard_deflected,
+    time_gates,
+    freeze,
+    raise_levels,
+    end_step,
+)

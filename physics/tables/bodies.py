@@ -1,0 +1,177 @@
+"""Writes specs into the tables of bodies, colliders, liquids and gates. Each function takes many slots at once."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, Final, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from physics.geometry.rotations import rotate
+from physics.jit.store import Store
+from physics.model.nodes import BaseBody, Dummy, Node, Rigid, Water, tank_rim
+from physics.model.settings import CombineRule, DragModel, Settings
+from physics.state import ABSENT, FAR, FIXED, MOVABLE, NONE, PLATFORM
+from physics.tables.blueprints import COLLIDER, Blueprint
+
+# Keys of a rigid body that go straight into its row, and leave its contacts as they are.
+PLAIN_KEYS: Final = ("force", "torque", "gravity_scale", "drag", "angular_drag", "drag_coefficient", "freezable",
+                     "freeze_speed", "freeze_angular_speed")
+PARAMETER_KEYS: Final = (*PLAIN_KEYS, "drag_model", "max_speed", "max_angular_speed")
+_CHOICES: Final = {"drag_model": get_args(DragModel), "friction_combine": get_args(CombineRule),
+                   "restitution_combine": get_args(CombineRule)}
+_NOT_RIGID: Final = Rigid(locked=("x", "y", "z", "rx", "ry", "rz"))
+_NO_PASSAGE: Final = (FAR, FAR, 0.0, NONE)
+
+
+def write_rules(store: Store, settings: Settings) -> None:
+    rules = store["rules"]
+    for key in rules.dtype.names:
+        value = getattr(settings, key)
+        rules[key] = _CHOICES[key].index(value) if key in _CHOICES else value
+
+
+def write_parameters(store: Store, slots: Sequence[int], nodes: Sequence[Node]) -> None:
+    bodies, rigids = store["bodies"], [node if isinstance(node, Rigid) else _NOT_RIGID for node in nodes]
+    for key in PLAIN_KEYS:
+        bodies[key][slots] = [getattr(rigid, key) for rigid in rigids]
+    for key in ("max_speed", "max_angular_speed"):
+        bodies[key][slots] = [FAR if getattr(rigid, key) is None else getattr(rigid, key) for rigid in rigids]
+    bodies["drag_model"][slots] = [_CHOICES["drag_model"].index(rigid.drag_model) if rigid.drag_model else NONE for rigid in rigids]
+
+
+def write_structure(store: Store, slots: Sequence[int], nodes: Sequence[Node], blueprints: Sequence[Blueprint],
+                    layers: Mapping[str, int]) -> None:
+    """Mass, colliders and layers. `write_pose` must follow, since the centre of mass may have moved."""
+    bodies = store["bodies"]
+    locks = [node.locked if isinstance(node, Rigid) and not node.immovable else _NOT_RIGID.locked for node in nodes]
+    free = np.array([[axis not in locked for axis in _NOT_RIGID.locked] for locked in locks], float)
+    masses, moments = np.array([plan.weight.mass for plan in blueprints]), np.array([plan.moments for plan in blueprints])
+    bodies["mass"][slots], bodies["inverse_mass"][slots] = masses, free[:, :3] / masses[:, None]
+    bodies["moments"][slots], bodies["free_turns"][slots] = moments, free[:, 3:]
+    bodies["tumbles"][slots] = (moments[:, 0] != moments[:, 2]) & free[:, 3:].all(axis=1)
+    bodies["principal"][slots] = np.reshape([plan.principal for plan in blueprints], (-1, 9))
+    bodies["offset"][slots] = [plan.weight.center for plan in blueprints]
+    bodies["volume"][slots] = [plan.weight.volume for plan in blueprints]
+    bodies["reach"][slots] = [plan.reach for plan in blueprints]
+    for field, key in (("layers", "layers"), ("meets", "collides_with")):
+        lists = [getattr(node, key) if isinstance(node, BaseBody) else None for node in nodes]
+        bodies[field][slots] = [-1 if names is None else sum({layers[name] for name in names}) for names in lists]
+    _write_colliders(store, slots, blueprints)
+
+
+def _write_colliders(store: Store, slots: Sequence[int], blueprints: Sequence[Blueprint]) -> None:
+    counts = np.array([len(plan.colliders) // COLLIDER.itemsize for plan in blueprints])
+    total, spans = int(counts.sum()), store["bodies"]["colliders"]
+    first, last = spans[slots[0]].tolist()
+    if len(slots) > 1 or last - first != total:
+        for slot in slots:
+            free_colliders(store, slot)
+        first = _room_for_colliders(store, total)
+    spans["last"][slots] = first + counts.cumsum()
+    spans["first"][slots] = spans["last"][slots] - counts
+    rows = store["colliders"][first:first + total]
+    rows.view(np.uint8)[:] = np.frombuffer(b"".join(plan.colliders for plan in blueprints), np.uint8)
+    rows["body"] = np.repeat(slots, counts)
+
+
+def _room_for_colliders(store: Store, count: int) -> int:
+    """The first of `count` free rows in a row, at the end of the table if there is no such gap."""
+    free = np.flatnonzero(store["colliders"]["body"] == NONE)
+    if 0 < count <= len(free) and len(gaps := np.flatnonzero(free[count - 1:] - free[:len(free) - count + 1] == count - 1)):
+        return int(free[gaps[0]])
+    return store.extend("colliders", count)[0]
+
+
+def free_colliders(store: Store, slot: int) -> None:
+    spans = store["bodies"]["colliders"]
+    first, last = spans[slot].tolist()
+    if last > first:
+        store["colliders"]["body"][first:last], spans[slot] = NONE, (0, 0)
+
+
+def write_pose(store: Store, slots: Sequence[int], positions: ArrayLike, orientations: ArrayLike) -> None:
+    bodies = store["bodies"]
+    bodies["center"][slots] = bodies["start_center"][slots] = positions + rotate(orientations, bodies["offset"][slots])
+    bodies["orientation"][slots] = bodies["start_orientation"][slots] = orientations
+    bodies["parked"][slots], bodies["displaced"][slots] = False, 0.0
+    void_contacts(store, slots)
+
+
+def void_contacts(store: Store, slots: Any) -> None:
+    store["bodies"]["changed"][slots] = store["edited"] = True
+
+
+def write_motion(store: Store, slots: Sequence[int], nodes: Sequence[Node], velocities: ArrayLike, spins: ArrayLike) -> None:
+    """Velocities, less what locks forbid, and the mode that they and the spec give."""
+    bodies, is_dummy = store["bodies"], np.array([[isinstance(node, Dummy)] for node in nodes])
+    linear = np.where(is_dummy | (bodies["inverse_mass"][slots] > 0), velocities, 0.0)
+    angular = np.where(is_dummy | (bodies["free_turns"][slots] > 0), spins, 0.0)
+    bodies["velocity"][slots], bodies["end_velocity"][slots], bodies["spin"][slots] = linear, linear, angular
+    bodies["travel"][slots] = bodies["turn"][slots] = 0.0
+    is_free = [isinstance(node, Rigid) and not node.immovable for node in nodes]
+    modes = np.where(is_free, MOVABLE, np.where(linear.any(axis=1) | angular.any(axis=1), PLATFORM, FIXED))
+    modes = np.where([node.enabled for node in nodes] & ~bodies["parked"][slots], modes, ABSENT)
+    if (modes != bodies["mode"][slots]).any():
+        bodies["mode"][slots] = modes
+        void_contacts(store, slots)
+
+
+def write_liquids(store: Store, waters: Mapping[int, Water]) -> None:
+    store.resize("liquids", 0)
+    _, rows = store.extend("liquids", len(waters))
+    for row, (slot, water) in zip(rows, waters.items(), strict=True):
+        row["body"], row["rim"] = slot, tank_rim(water) if water.tank else 0.0
+        for key in ("size", "flow", "density", "viscosity", "drag", "angular_drag"):
+            row[key] = getattr(water, key)
+
+
+def wake(store: Store, slots: int | NDArray[np.int64]) -> None:
+    """With all that froze together with them."""
+    bodies = store["bodies"]
+    bodies["calm"][slots] = 0
+    if bodies["frozen"][slots].any():
+        _wake_rows(store, bodies["frozen"] & np.isin(bodies["island"], bodies["island"][slots]))
+
+
+def wake_all(store: Store) -> None:
+    _wake_rows(store, slice(None))
+
+
+def _wake_rows(store: Store, rows: Any) -> None:
+    store["bodies"]["frozen"][rows], store["bodies"]["calm"][rows], store["roster_stale"] = False, 0, True
+
+
+def passages(store: Store) -> Any:
+    """A row for each slot, and a column for each gate."""
+    gates = int(store["gate_count"])
+    return store["passages"].reshape(len(store["passages"]) // max(gates, 1), gates)
+
+
+def reset_passages(store: Store, slots: Sequence[int]) -> None:
+    if gates := int(store["gate_count"]):
+        store.resize("passages", len(store["bodies"]) * gates)
+        passages(store)[slots] = _NO_PASSAGE
+
+
+def add_gate(store: Store, slot: int) -> None:
+    gates = int(store["gate_count"])
+    table = np.empty((len(store["bodies"]), gates + 1), store["passages"].dtype)
+    table[:, gates] = _NO_PASSAGE
+    if gates:
+        table[:, :gates] = passages(store)
+    store["bodies"]["gate"][slot] = gates
+    _set_gates(store, table, [*store["first_entries"], math.inf])
+
+
+def remove_gate(store: Store, slot: int) -> None:
+    numbers = store["bodies"]["gate"]
+    gate, numbers[slot] = int(numbers[slot]), NONE
+    numbers[numbers > gate] -= 1
+    _set_gates(store, np.delete(passages(store), gate, axis=1), np.delete(store["first_entries"], gate))
+
+
+def _set_gates(store: Store, table: Any, first_entries: Any) -> None:
+    store.resize("passages", table.size)
+    store.resize("first_entries", len(first_entries))
+    store["passages"], store["first_entries"], store["gate_count"] = table.ravel(), first_entries, len(first_entries)
