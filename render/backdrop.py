@@ -20,8 +20,14 @@ GRID_PERIOD: Final = 10.0  # m; the widest spacing of lines.
 class Backdrop:
     def __init__(self, programs: Programs) -> None:
         self._programs = programs
-        self._planes = Drawable(programs, ("1f 3f 3f 3f 3f", "slot", "color", "axis_x", "axis_y", "eye"),
-                                ("3f", "corner"), FAN, mode=moderngl.TRIANGLE_FAN, vertex_count=len(FAN))
+        self._planes = Drawable(
+            programs,
+            ("1f 3f 3f 3f 3f", "slot", "color", "axis_x", "axis_y", "eye"),
+            ("3f", "corner"),
+            FAN,
+            mode=moderngl.TRIANGLE_FAN,
+            vertex_count=len(FAN),
+        )
         self._sky = Drawable(programs, vertex_count=3)
 
     def draw_planes(self, rows: Floats, poses: Poses, view: View, *defines: str) -> None:
@@ -36,7 +42,8 @@ class Backdrop:
         facing = eyes[:, 1] > 0
         self._planes.set_rows(np.column_stack([slots, rows[:, COLOR], axes[..., 0], axes[..., 1], eyes])[facing])
         self._planes.draw(
-            self._programs.ready("plane", "plane", *defines, other_grid=_other_grid(view), reach=view.reach))
+            self._programs.ready("plane", "plane", *defines, other_grid=_other_grid(view), reach=view.reach)
+        )
 
     def draw_sky(self, *defines: str) -> None:
         self._sky.draw(self._programs.ready("screen", "sky", *defines))

@@ -106,8 +106,12 @@ class Batches:
                 self._round[key].set_rows(rows[levels == level, DRAWN])
 
     def _closed(self) -> Iterator[tuple[str, Drawable]]:
-        drawables = [*((kind, drawable) for (kind, _), drawable in self._round.items()), ("hull", self._hulls),
-                     ("box", self._boxes["box"]), ("slab", self._boxes["slab"])]
+        drawables = [
+            *((kind, drawable) for (kind, _), drawable in self._round.items()),
+            ("hull", self._hulls),
+            ("box", self._boxes["box"]),
+            ("slab", self._boxes["slab"]),
+        ]
         return ((kind, drawable) for kind, drawable in drawables if drawable is not None and drawable.copies)
 
     def draw_solids(self, *defines: str) -> None:
@@ -118,7 +122,8 @@ class Batches:
                 batch.texture.use(TEXTURE_UNITS["image"])
             textured = ("TEXTURED",) if batch.texture is not None else ()
             batch.drawable.draw(
-                self._programs.ready("solid", "solid", "MESH", *textured, *defines, base_color=batch.base_color))
+                self._programs.ready("solid", "solid", "MESH", *textured, *defines, base_color=batch.base_color)
+            )
         ctx.enable(moderngl.CULL_FACE)
         for kind, drawable in self._closed():
             drawable.draw(self._programs.ready("solid", "solid", kind.upper(), *defines))

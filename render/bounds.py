@@ -20,8 +20,9 @@ def scene_corners(frame: Frame) -> Floats:
     """Points around everything that is worth seeing, and on the ground where it would land."""
     layout, poses = Layouts().of(frame.nodes), blended(frame, frame, 1)
     extents = layout.extents
-    slots = np.array([slot for slot, node in frame.nodes.items()
-                      if extents.radii[slot] > 0 or (node.visible and node.label)], int)
+    slots = np.array(
+        [slot for slot, node in frame.nodes.items() if extents.radii[slot] > 0 or (node.visible and node.label)], int
+    )
     local = extents.middles[slots, None] + extents.halves[slots, None] * CORNERS
     corners = poses.origins[slots, None] + rotate(poses.orientations[slots, None], local)
     dummies = np.array([isinstance(frame.nodes[slot], Dummy) for slot in slots], bool)
@@ -29,8 +30,11 @@ def scene_corners(frame: Frame) -> Floats:
         low, high = corners[~dummies].min(axis=(0, 1)), corners[~dummies].max(axis=(0, 1))
         size = np.linalg.norm(high - low)
         scenery = dummies & (2 * extents.radii[slots] > SCENERY * size)
-        near = np.clip(low + (high - low) * (CORNERS + 1) / 2, corners[scenery].min(axis=1)[:, None],
-                       corners[scenery].max(axis=1)[:, None])
+        near = np.clip(
+            low + (high - low) * (CORNERS + 1) / 2,
+            corners[scenery].min(axis=1)[:, None],
+            corners[scenery].max(axis=1)[:, None],
+        )
         corners[scenery] = near
     points = corners.reshape(-1, 3)
     landings = [points]

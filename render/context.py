@@ -25,6 +25,9 @@ def windowless_context() -> moderngl.Context:
             return moderngl.create_context(require=330, standalone=True, **backend)  # type: ignore[arg-type]
         except Exception as error:  # glcontext raises nothing more exact.
             causes.append(str(error))
-    advice = ("On Debian or Ubuntu: sudo apt install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri" if linux
-              else "Install or update the graphics driver.")
+    advice = (
+        "On Debian or Ubuntu: sudo apt install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri"
+        if linux
+        else "Install or update the graphics driver."
+    )
     raise SceneError(f"Drawing needs OpenGL 3.3, which could not be started ({causes[0]}). {advice}")

@@ -71,8 +71,9 @@ class Labels:
     def __init__(self, programs: Programs, size: tuple[int, int]) -> None:
         self._size = size
         # A tall picture's text is sized as a square one's, or it would crowd it.
-        self._labels, self._captions = (TextLayer(programs, max(round(share * min(size)), least))
-                                        for share, least in (LABEL_SIZE, CAPTION_SIZE))
+        self._labels, self._captions = (
+            TextLayer(programs, max(round(share * min(size)), least)) for share, least in (LABEL_SIZE, CAPTION_SIZE)
+        )
         self._blocks = PerNode(lambda node: self._block(node.label))
         self._nodes: Mapping[int, Node] | None = None
         self._plain: dict[int, Block] = {}
@@ -118,8 +119,9 @@ class Labels:
         upward = rotate(poses.orientations[slots] * (-1, -1, -1, 1), view.axes[1])
         reaches = np.minimum((abs(upward) * extents.halves[slots]).sum(axis=1), extents.radii[slots])
         sides = np.where(np.isin(slots, self._gates), -1, 1)
-        anchors = project(view.camera, view.eye + view.middles[slots] + np.outer(sides * reaches, view.axes[1]),
-                          *self._size)
+        anchors = project(
+            view.camera, view.eye + view.middles[slots] + np.outer(sides * reaches, view.axes[1]), *self._size
+        )
         gap = GAP * self._labels.lettering.size
         corners = anchors[:, :2] - sizes / 2
         corners[:, 1] -= sides * (sizes[:, 1] / 2 + gap) * (reaches > 0)

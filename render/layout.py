@@ -147,9 +147,21 @@ class Layouts:
         file = self._files[shape.file]
         low, high = file.bounds * shape.scales
         radius = min(_radius_of(file) * max(shape.scales), math.dist(low, high) / 2)
-        return [Part(piece, _row(shape, shape.scales, color, middle=tuple((low + high) / 2), radius=radius,
-                                 half=tuple((high - low) / 2), style=painted or not _is_colored(piece)))
-                for piece in file.pieces]
+        return [
+            Part(
+                piece,
+                _row(
+                    shape,
+                    shape.scales,
+                    color,
+                    middle=tuple((low + high) / 2),
+                    radius=radius,
+                    half=tuple((high - low) / 2),
+                    style=painted or not _is_colored(piece),
+                ),
+            )
+            for piece in file.pieces
+        ]
 
 
 @functools.lru_cache(maxsize=32)
@@ -161,11 +173,32 @@ def _is_colored(piece: MeshPiece) -> bool:
     return piece.texture is not None or piece.colors is not None or piece.base_color is not None
 
 
-def _row(shape: Shape, scale: Triple, color: str, *, half: Triple, middle: Triple = (0, 0, 0),
-         radius: float | None = None, stretch: float = 0, style: float = 0) -> bytes:
+def _row(
+    shape: Shape,
+    scale: Triple,
+    color: str,
+    *,
+    half: Triple,
+    middle: Triple = (0, 0, 0),
+    radius: float | None = None,
+    stretch: float = 0,
+    style: float = 0,
+) -> bytes:
     """A `style` of 1 paints over a mesh's own colours, or draws a slab's edges."""
-    return np.array((*shape.position, *quaternion_of(shape.rotation), *scale, stretch, *looks.srgb(color), style,
-                     *middle, *half, math.hypot(*half) if radius is None else radius), float).tobytes()
+    return np.array(
+        (
+            *shape.position,
+            *quaternion_of(shape.rotation),
+            *scale,
+            stretch,
+            *looks.srgb(color),
+            style,
+            *middle,
+            *half,
+            math.hypot(*half) if radius is None else radius,
+        ),
+        float,
+    ).tobytes()
 
 
 def _box(kind: Kind, shape: Box, color: str, style: float = 0) -> Part:
@@ -180,8 +213,9 @@ def _simple(shape: Sphere | Box | Capsule | Cylinder | Hull | Plane, color: str)
         case Sphere(radius=r):
             return Part("sphere", _row(shape, (r, r, r), color, half=(r, r, r), radius=r))
         case Capsule(radius=r, height=h):
-            return Part("capsule", _row(shape, (r, r, r), color, half=(r, r + h / 2, r), radius=r + h / 2,
-                                        stretch=h / 2))
+            return Part(
+                "capsule", _row(shape, (r, r, r), color, half=(r, r + h / 2, r), radius=r + h / 2, stretch=h / 2)
+            )
         case Cylinder(radius=r, height=h):
             return Part("cylinder", _row(shape, (r, h / 2, r), color, half=(r, h / 2, r), radius=math.hypot(r, h / 2)))
         case Plane():

@@ -81,7 +81,7 @@ class Lettering:
                 if len(lines) > MOST_LINES:
                     break
             lines.append(line)
-        return lines if len(lines) <= MOST_LINES else [*lines[:MOST_LINES - 1], "…"]
+        return lines if len(lines) <= MOST_LINES else [*lines[: MOST_LINES - 1], "…"]
 
     def _glyph(self, character: str) -> tuple[float, tuple[int, ...]]:
         if character not in self.glyphs:

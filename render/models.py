@@ -17,8 +17,9 @@ def box() -> Model:
     for axis in range(3):
         u, v, normal = np.roll(np.eye(3), axis, axis=0)
         for side in (1, -1):
-            vertices += [(*(side * (normal + a * u) + b * v), *(side * normal))
-                         for a, b in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+            vertices += [
+                (*(side * (normal + a * u) + b * v), *(side * normal)) for a, b in ((-1, -1), (1, -1), (1, 1), (-1, 1))
+            ]
     triangles = 4 * np.arange(6)[:, None, None] + np.array([(0, 1, 2), (0, 2, 3)])
     return Model(np.array(vertices, "f4"), triangles.reshape(-1, 3))
 
@@ -31,8 +32,14 @@ def ball(sides: int) -> Model:
 
 
 def cylinder(sides: int) -> Model:
-    return _revolved([np.array([(0, -1, 0, -1), (1, -1, 0, -1)]), np.array([(1, -1, 1, 0), (1, 1, 1, 0)]),
-                      np.array([(1, 1, 0, 1), (0, 1, 0, 1)])], sides)
+    return _revolved(
+        [
+            np.array([(0, -1, 0, -1), (1, -1, 0, -1)]),
+            np.array([(1, -1, 1, 0), (1, 1, 1, 0)]),
+            np.array([(1, 1, 0, 1), (0, 1, 0, 1)]),
+        ],
+        sides,
+    )
 
 
 def _revolved(strips: Sequence[NDArray[np.float64]], sides: int) -> Model:

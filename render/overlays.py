@@ -30,8 +30,9 @@ HIDDEN_OPACITY: Final = 0.22
 class Overlays:
     def __init__(self, programs: Programs) -> None:
         self._programs = programs
-        self._wires, self._marks = (Drawable(programs, LINE_LAYOUT, mode=moderngl.TRIANGLE_STRIP, vertex_count=4)
-                                    for _ in range(2))
+        self._wires, self._marks = (
+            Drawable(programs, LINE_LAYOUT, mode=moderngl.TRIANGLE_STRIP, vertex_count=4) for _ in range(2)
+        )
         self._wireframes = PerNode(wireframe)
         self._wired: Mapping[int, Node] | None = None
 
@@ -90,8 +91,11 @@ def _contacts(contacts: ContactPoints, view: View) -> list[Floats]:
     # The root keeps light contacts in sight beside heavy ones.
     sizes = np.sqrt(np.maximum(contacts.forces, 0) / max(contacts.forces.max(), 1e-300))
     lengths = LONGEST_NORMAL * (0.12 + 0.88 * sizes) * _metres_per_pixel(points, view)
-    return [_lines(points, points + contacts.normals * lengths[:, None], CONTACT, 1.8),
-            _lines(points, points, LIGHT, 6 + 5 * sizes), _lines(points, points, CONTACT, 4 + 5 * sizes)]
+    return [
+        _lines(points, points + contacts.normals * lengths[:, None], CONTACT, 1.8),
+        _lines(points, points, LIGHT, 6 + 5 * sizes),
+        _lines(points, points, CONTACT, 4 + 5 * sizes),
+    ]
 
 
 def _arrows(starts: Floats, spans: Floats, view: View) -> list[Floats]:

@@ -23,14 +23,15 @@ class Programs:
         key = (vertex, fragment, *defines)
         if key not in self._compiled:
             self._compiled[key] = self.ctx.program(
-                shaders.source(f"{vertex}.vert", defines), shaders.source(f"{fragment}.frag", defines))
+                shaders.source(f"{vertex}.vert", defines), shaders.source(f"{fragment}.frag", defines)
+            )
         program = self._compiled[key]
         for name, value in (TEXTURE_UNITS | self.shared | uniforms).items():
             if (uniform := cast(moderngl.Uniform | None, program.get(name, None))) is None:
                 continue
             if isinstance(value, np.ndarray):
                 # A driver may drop the unread end of an array.
-                uniform.write(value.astype("f4").tobytes()[:4 * uniform.dimension * uniform.array_length])
+                uniform.write(value.astype("f4").tobytes()[: 4 * uniform.dimension * uniform.array_length])
             else:
                 uniform.value = value
         return program
@@ -44,9 +45,16 @@ class Programs:
 class Drawable:
     """A model's vertices, and a row for each copy of it. A layout is ModernGL's: a format, then attribute names."""
 
-    def __init__(self, programs: Programs, row_layout: tuple[str, ...] = (), vertex_layout: tuple[str, ...] = (),
-                 vertices: NDArray[Any] | None = None, triangles: NDArray[Any] | None = None,
-                 mode: int = moderngl.TRIANGLES, vertex_count: int = -1) -> None:
+    def __init__(
+        self,
+        programs: Programs,
+        row_layout: tuple[str, ...] = (),
+        vertex_layout: tuple[str, ...] = (),
+        vertices: NDArray[Any] | None = None,
+        triangles: NDArray[Any] | None = None,
+        mode: int = moderngl.TRIANGLES,
+        vertex_count: int = -1,
+    ) -> None:
         ctx = programs.ctx
         self._programs, self._mode, self._vertex_count = programs, mode, vertex_count
         self._rows = ctx.buffer(reserve=4, dynamic=True)
@@ -70,7 +78,8 @@ class Drawable:
             return
         if program.glo not in self._arrays:
             self._arrays[program.glo] = self._programs.ctx.vertex_array(
-                program, self._content, self._indices, skip_errors=True)
+                program, self._content, self._indices, skip_errors=True
+            )
         self._arrays[program.glo].render(self._mode, self._vertex_count, instances=self.copies)
         self._programs.draw_calls += 1
 

@@ -58,8 +58,9 @@ class Renderer:
         """Those of the last picture."""
         return self._programs.draw_calls
 
-    def draw(self, previous: Frame, current: Frame, blend: float, camera: Camera, size: tuple[int, int],
-             options: DrawOptions) -> moderngl.Texture:
+    def draw(
+        self, previous: Frame, current: Frame, blend: float, camera: Camera, size: tuple[int, int], options: DrawOptions
+    ) -> moderngl.Texture:
         """The world `blend` of the way from one frame to the next: RGBA8, sRGB, bottom row first.
 
         It is the same texture until the size changes.
@@ -73,9 +74,11 @@ class Renderer:
         self._batches.arrange(poses, view, options.quality)
         self._programs.draw_calls = 0
         self._programs.shared = view.uniforms() | {
-            "sun": SUN, "selected": -1 if options.selected is None else int(options.selected),
+            "sun": SUN,
+            "selected": -1 if options.selected is None else int(options.selected),
             "selected_color": looks.linear(looks.srgb(looks.SELECTED)),
-            "ripple_phase": poses.time * RIPPLE_RATE % math.tau}
+            "ripple_phase": poses.time * RIPPLE_RATE % math.tau,
+        }
 
         ctx.enable_only(moderngl.DEPTH_TEST)
         ctx.depth_func, ctx.blend_func = "<=", (moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA)
@@ -156,7 +159,8 @@ class Renderer:
             pixels = round(width * view.pen)
             for shift in itertools.product((-pixels, pixels), repeat=2):
                 self._selection.draw_silhouettes(
-                    "OUTLINE", shift=shift, layer=-0.999 + 0.001 * index, ink=(*looks.srgb(color), 1))
+                    "OUTLINE", shift=shift, layer=-0.999 + 0.001 * index, ink=(*looks.srgb(color), 1)
+                )
 
     def release(self) -> None:
         for held in (self._batches, self._selection, self._poses, self._backdrop, self._overlays, self._programs):

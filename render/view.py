@@ -48,5 +48,11 @@ class View:
         slack = 1e-5
         lens[2, 2], lens[3, 2] = slack - 1, (slack - 2) * self.near
         sight = np.array([(1, 0, 0), (0, 1, 0), (-width / 2, -height / 2, -self.focal_length)]) @ self.axes
-        return {"to_clip": matrix44.create_from_matrix33(self.axes.T) @ lens, "to_sight": sight / self.focal_length,
-                "picture_size": self.size, "focus": self.focus, "near": self.near, "pen": self.pen}
+        return {
+            "to_clip": matrix44.create_from_matrix33(self.axes.T) @ lens,
+            "to_sight": sight / self.focal_length,
+            "picture_size": self.size,
+            "focus": self.focus,
+            "near": self.near,
+            "pen": self.pen,
+        }

@@ -34,8 +34,11 @@ def water_shading(liquids: Floats, poses: Poses, view: View) -> tuple[tuple[str,
     clarity = 2 * (boxes[:, 1:2] / 2) ** 0.75
     absorbs = np.hstack([-TINT * np.log(np.maximum(colors, 0.02)), np.full_like(clarity, HAZE)]) / clarity
     capacity = 1 if len(slots) == 1 else MOST_WATERS
-    tables = {"water_eyes": np.column_stack([eyes, axes[:, 0]]),
-              "water_boxes": np.column_stack([boxes + rises, -axes[:, 2]]),
-              "water_absorbs": absorbs, "water_hazes": 0.75 * colors**1.15}
+    tables = {
+        "water_eyes": np.column_stack([eyes, axes[:, 0]]),
+        "water_boxes": np.column_stack([boxes + rises, -axes[:, 2]]),
+        "water_absorbs": absorbs,
+        "water_hazes": 0.75 * colors**1.15,
+    }
     uniforms: dict[str, Any] = {name: np.resize(rows, (capacity, rows.shape[1])) for name, rows in tables.items()}
     return (f"WATER {capacity}",), uniforms | {"water_count": len(slots)}

@@ -21,6 +21,7 @@ def record(scene: Scene, output: Path, seconds: float, size: tuple[int, int], fp
     columns = TextColumn("Recording"), BarColumn(), MofNCompleteColumn(), TextColumn("frames"), TimeRemainingColumn()
     with Progress(*columns, console=console, transient=console.is_terminal) as bar:
         task = bar.add_task("", total=count)
-        film(playback, seconds, video, DrawOptions(), lambda done, _: bar.update(task, completed=done))
+        options = DrawOptions(tint_frozen=scene.tint_frozen)
+        film(playback, seconds, video, options, lambda done, _: bar.update(task, completed=done))
     length = "" if video.suffix == ".png" else f", {count} frame{'s' * (count != 1)} at {video.fps:g} fps"
     console.out(f"Wrote {output}: {width}x{height}{length}.", highlight=False)

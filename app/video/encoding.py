@@ -58,7 +58,8 @@ def _encode(pictures: Iterable[Pixels], video: VideoFormat) -> None:
                 frame = av.VideoFrame.from_ndarray(palettes.indexed(picture), "pal8")  # type: ignore[arg-type]
             else:
                 frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24").reformat(
-                    format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG)
+                    format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
+                )
             frame.pts = number
             container.mux(stream.encode(frame))
         container.mux(stream.encode())

@@ -29,9 +29,13 @@ class Export:
         # The child imports what this process does, and nothing from the folder that it happens to run in.
         paths = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
         self._child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "app.video.export_child"], env=os.environ | {"PYTHONPATH": paths},
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-            creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0))
+            [sys.executable, "-P", "-m", "app.video.export_child"],
+            env=os.environ | {"PYTHONPATH": paths},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
+        )
         threading.Thread(target=self._attend, args=(job,), name="export", daemon=True).start()
 
     @property

@@ -31,8 +31,13 @@ def main() -> None:
     try:
         sim = Simulation.resumed(take.start)
         playback = Playback(sim, video.size[0] / video.size[1], take.edits, take.cameras)
-        film(playback, take.end_time - sim.time, video, DrawOptions(tint_frozen=take.tint_frozen),
-             lambda done, count: _report(f"progress {done / (count + 1)}"))
+        film(
+            playback,
+            take.end_time - sim.time,
+            video,
+            DrawOptions(tint_frozen=take.tint_frozen),
+            lambda done, count: _report(f"progress {done / (count + 1)}"),
+        )
     except SceneError as error:
         _report(f"error {json.dumps(str(error))}")
     else:

@@ -16,8 +16,9 @@ from render.options import DrawOptions
 from render.renderer import Renderer
 
 
-def film(playback: Playback, seconds: float, video: VideoFormat, options: DrawOptions,
-         progress: Callable[[int, int], None]) -> None:
+def film(
+    playback: Playback, seconds: float, video: VideoFormat, options: DrawOptions, progress: Callable[[int, int], None]
+) -> None:
     """Writes the next `seconds`. `progress` gets the frames done and the frames in all."""
     start, count, (width, height) = playback.current.time, video.frame_count(seconds), video.size
 
@@ -25,8 +26,9 @@ def film(playback: Playback, seconds: float, video: VideoFormat, options: DrawOp
         for number in range(count):
             playback.seek(start + number / video.fps)
             if video.suffix != ".png" or number == count - 1:
-                texture = renderer.draw(playback.previous, playback.current, playback.blend, playback.camera,
-                                        video.size, options)
+                texture = renderer.draw(
+                    playback.previous, playback.current, playback.blend, playback.camera, video.size, options
+                )
                 yield np.frombuffer(texture.read(), "u1").reshape(height, width, 4)[::-1, :, :3]
             progress(number + 1, count)
 

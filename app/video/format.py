@@ -35,8 +35,10 @@ def checked_format(path: Path, seconds: float, size: tuple[int, int], fps: float
     if suffix not in SUFFIXES:
         raise SceneError(f"{path}: the name must end in {', '.join(SUFFIXES[:-1])} or {SUFFIXES[-1]}")
     if not (SIDES[0] <= min(size) and max(size) <= SIDES[1] and width * height <= MOST_PIXELS):
-        raise SceneError(f"size: {width}x{height} is not possible; each side must be from {SIDES[0]} to {SIDES[1]} "
-                         "pixels, and the whole at most 8192x4320")
+        raise SceneError(
+            f"size: {width}x{height} is not possible; each side must be from {SIDES[0]} to {SIDES[1]} "
+            "pixels, and the whole at most 8192x4320"
+        )
     if not RATES[0] <= fps <= RATES[1]:
         raise SceneError(f"fps: {fps:g} is not possible; it must be from {RATES[0]:g} to {RATES[1]:g}")
     if not 0 <= seconds <= LONGEST or (seconds == 0 and suffix != ".png"):

@@ -38,8 +38,9 @@ class Palettes:
 
 def _palette_for(rgb: Pixels) -> Image.Image:
     """Common colours count for less than their area, or sky and ground would leave none for the bodies."""
-    colors, counts = np.unique((rgb[::2, ::2] // 2).astype("u4") @ np.array([1 << 16, 1 << 8, 1], "u4"),
-                               return_counts=True)
+    colors, counts = np.unique(
+        (rgb[::2, ::2] // 2).astype("u4") @ np.array([1 << 16, 1 << 8, 1], "u4"), return_counts=True
+    )
     samples = np.repeat((colors[:, None] >> (16, 8, 0) & 255) * 2, np.sqrt(counts).astype(int), axis=0)
     return Image.fromarray(samples[None].astype("u1")).quantize(COLORS, Image.Quantize.MAXCOVERAGE, kmeans=50)
 
@@ -48,6 +49,6 @@ def _mapped(image: Image.Image, palette: Image.Image) -> tuple[Pixels, Pixels, f
     indices = np.asarray(image.quantize(palette=palette, dither=Image.Dither.NONE))
     colors = np.reshape(palette.getpalette() or [], (-1, 3))[:COLORS]
     table = np.zeros((256, 4), "u1")
-    table[:COLORS, 0], table[:len(colors), 1:] = 255, colors
+    table[:COLORS, 0], table[: len(colors), 1:] = 255, colors
     misses = abs(table[indices[::3, ::3], 1:].astype("i2") - np.asarray(image)[::3, ::3]).max(axis=-1)
     return indices, table, float((misses > FAR_OFF).mean())

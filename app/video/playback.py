@@ -19,8 +19,13 @@ ROUNDING: Final = 1e-6
 class Playback:
     """After `seek`, the moment lies `blend` of the way from `previous` to `current`, and is seen from `camera`."""
 
-    def __init__(self, sim: Simulation, aspect: float, edits: Iterable[tuple[int, Event]] = (),
-                 cameras: Sequence[tuple[float, Camera]] = ()) -> None:
+    def __init__(
+        self,
+        sim: Simulation,
+        aspect: float,
+        edits: Iterable[tuple[int, Event]] = (),
+        cameras: Sequence[tuple[float, Camera]] = (),
+    ) -> None:
         self._sim, self._aspect, self._edits, self._cameras = sim, aspect, deque(edits), cameras
         self.previous = self.current = sim.frame()
         self.blend = 0.0
@@ -49,7 +54,7 @@ class Playback:
             index = bisect.bisect_right(self._cameras, self._time, key=lambda entry: entry[0])
             if index in (0, len(self._cameras)):
                 return self._cameras[max(index - 1, 0)][1]
-            (start, before), (end, after) = self._cameras[index - 1:index + 1]
+            (start, before), (end, after) = self._cameras[index - 1 : index + 1]
             return _between(before, after, (self._time - start) / (end - start))
         earlier, previous, current = self._scene_cameras
         # A change after a step with none is a cut, which must not leave a frame halfway.

@@ -23,18 +23,27 @@ def frame_of(*nodes, **fields):
     """The nodes, a slot each, at rest where their specs put them."""
     count = len(nodes)
     frame = Frame(
-        time=0.0, nodes=dict(enumerate(nodes)), generations=np.zeros(count, int),
+        time=0.0,
+        nodes=dict(enumerate(nodes)),
+        generations=np.zeros(count, int),
         centers=np.array([node.position for node in nodes], float).reshape(-1, 3),
         orientations=np.array([quaternion_of(node.rotation) for node in nodes]).reshape(-1, 4),
-        offsets=np.zeros((count, 3)), velocities=np.zeros((count, 3)),
-        movable=np.array([isinstance(node, Rigid) for node in nodes], bool), frozen=np.zeros(count, bool),
-        islands=np.arange(count), rises=np.zeros(count), gate_times=np.full(count, np.nan), caption="")
+        offsets=np.zeros((count, 3)),
+        velocities=np.zeros((count, 3)),
+        movable=np.array([isinstance(node, Rigid) for node in nodes], bool),
+        frozen=np.zeros(count, bool),
+        islands=np.arange(count),
+        rises=np.zeros(count),
+        gate_times=np.full(count, np.nan),
+        caption="",
+    )
     return changed(frame, **fields)
 
 
 def changed(frame, **fields):
-    return dataclasses.replace(frame, **{name: np.array(value) if isinstance(value, list) else value
-                                         for name, value in fields.items()})
+    return dataclasses.replace(
+        frame, **{name: np.array(value) if isinstance(value, list) else value for name, value in fields.items()}
+    )
 
 
 def picture(renderer, frame, camera=FRONT, size=SIZE, previous=None, blend=1.0, **options):
@@ -46,7 +55,7 @@ def picture(renderer, frame, camera=FRONT, size=SIZE, previous=None, blend=1.0, 
 def color_at(image, camera, point):
     """The mean colour of the few pixels around a world point."""
     x, y, _ = project(camera, point, image.shape[1], image.shape[0]).astype(int)
-    return image[y - 1:y + 2, x - 1:x + 2].mean(axis=(0, 1))
+    return image[y - 1 : y + 2, x - 1 : x + 2].mean(axis=(0, 1))
 
 
 def magenta(image):

@@ -25,8 +25,9 @@ def test_rays_projections_and_matrices_agree(position):
 @pytest.mark.parametrize("size", [0.016, 20])
 def test_framing_takes_in_every_body_and_the_ground_below(aspect, size):
     places = size * np.array([(-4, 3, 0), (5, 6, 1)])
-    camera = framing(frame_of(FLOOR, *(Rigid(shapes=(Box(size=(size,) * 3),), position=tuple(p)) for p in places)),
-                     aspect)
+    camera = framing(
+        frame_of(FLOOR, *(Rigid(shapes=(Box(size=(size,) * 3),), position=tuple(p)) for p in places)), aspect
+    )
     seen = project(camera, np.vstack([places, places * (1, 0, 1)]), aspect, 1)[:, :2] / (aspect, 1)
     assert ((seen > 0) & (seen < 1)).all()
     assert np.ptp(seen, axis=0).max() > 0.5
@@ -48,6 +49,7 @@ def test_a_body_turns_evenly_about_its_centre_of_mass_between_frames():
 
 
 def test_what_is_new_or_was_moved_does_not_glide():
-    after = frame_of(Rigid(position=(4, 0, 0)), Rigid(position=(4, 0, 0)), Rigid(position=(4, 0, 0)),
-                     generations=[0, 1, 0])
+    after = frame_of(
+        Rigid(position=(4, 0, 0)), Rigid(position=(4, 0, 0)), Rigid(position=(4, 0, 0)), generations=[0, 1, 0]
+    )
     assert blended(frame_of(Rigid(), Rigid()), after, 0.5).origins[:, 0] == approx((2, 4, 4))

@@ -40,8 +40,16 @@ def test_the_selected_body_is_outlined_even_behind_a_wall(renderer):
     assert len(xs) > 300 and np.hypot(xs - 159.5, ys - 119.5) == approx(38.5, abs=3)
 
 
-@pytest.mark.parametrize("node", [Dummy(), GateField(), Water(size=(2, 1, 2)), Rigid(visible=False),
-                                  Dummy(shapes=FLOOR.shapes, position=(0, -1, 0))])
+@pytest.mark.parametrize(
+    "node",
+    [
+        Dummy(),
+        GateField(),
+        Water(size=(2, 1, 2)),
+        Rigid(visible=False),
+        Dummy(shapes=FLOOR.shapes, position=(0, -1, 0)),
+    ],
+)
 def test_anything_can_be_seen_to_be_selected(renderer, node):
     assert change(renderer, frame_of(node), selected=0).sum() > 50
     assert not change(renderer, frame_of(node), selected=7).any()
@@ -67,8 +75,9 @@ def test_an_arrow_shows_a_quarter_second_of_travel(renderer):
 
 
 def test_a_harder_contact_has_a_longer_normal(renderer):
-    contacts = ContactPoints(np.zeros((2, 2), int), np.array([(-2.0, 0, 0), (2, 0, 0)]), np.array([(0.0, 1, 0)] * 2),
-                             np.array([1.0, 100]))
+    contacts = ContactPoints(
+        np.zeros((2, 2), int), np.array([(-2.0, 0, 0), (2, 0, 0)]), np.array([(0.0, 1, 0)] * 2), np.array([1.0, 100])
+    )
     light, hard = (box_around(half)[2] for half in np.hsplit(change(renderer, frame_of(), contacts=contacts), 2))
     assert hard + 25 < light < 115
 
@@ -94,8 +103,10 @@ def test_a_gate_is_see_through_and_shows_its_time_once_that_has_come(renderer):
     waiting = frame_of(GateField(size=(2, 2, 2)), Rigid(color="#ff0000"))
     assert color_at(picture(renderer, waiting), FRONT, (0, 0, 0))[0] > 150
     entered = changed(waiting, time=2.0, gate_times=[1.0, np.nan])
-    early, late = (differs(picture(renderer, entered, previous=waiting, blend=blend), picture(renderer, waiting))
-                   for blend in (0.4, 0.6))
+    early, late = (
+        differs(picture(renderer, entered, previous=waiting, blend=blend), picture(renderer, waiting))
+        for blend in (0.4, 0.6)
+    )
     assert not early.any() and late.sum() > 200
 
 

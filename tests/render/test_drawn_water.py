@@ -20,8 +20,10 @@ def slab(x, y, color="#ffffff"):
 def test_deeper_is_darker_and_still_shows(renderer):
     places = [(-3, -0.3, 0), (0, -1.5, 0), (3, -3.5, 0)]
     water = Water(size=(12, 4, 12))
-    white, black = (picture(renderer, frame_of(water, *(slab(x, y, color) for x, y, _ in places)), DOWN)
-                    for color in ("#ffffff", "#000000"))
+    white, black = (
+        picture(renderer, frame_of(water, *(slab(x, y, color) for x, y, _ in places)), DOWN)
+        for color in ("#ffffff", "#000000")
+    )
     shallow, middle, deep = (color_at(white, DOWN, place).sum() for place in places)
     assert shallow > middle + 20 > deep + 40
     assert deep > color_at(black, DOWN, places[2]).sum() + 60
@@ -65,8 +67,10 @@ def test_turned_water_tints_what_is_in_it(renderer):
 
 
 def test_each_water_has_its_own_colour(renderer):
-    waters = [Water(size=(2, 1, 2), position=(x, 1, 0), color=color)
-              for x, color in ((-3, "#e03030"), (0, "#30e030"), (3, "#3030e0"))]
+    waters = [
+        Water(size=(2, 1, 2), position=(x, 1, 0), color=color)
+        for x, color in ((-3, "#e03030"), (0, "#30e030"), (3, "#3030e0"))
+    ]
     image = picture(renderer, frame_of(FLOOR, *waters), DOWN)
     assert [color_at(image, DOWN, (x, 0.5, 0)).argmax() for x in (-3, 0, 3)] == [0, 1, 2]
 
@@ -76,8 +80,15 @@ def test_water_does_not_fight_with_faces_that_lie_on_its_own(renderer, quality):
     # The block's top and front lie in the surface and the side, and the ground in the bed.
     block = Dummy(shapes=(Box(size=(4, 2, 2)),), position=(0, 1, 1), color="#c04040")
     camera = Camera(position=(1.3, 6.1, 7.7), target=(0, 1, 0))
-    wet, dry = (picture(renderer, frame_of(FLOOR, block, Water(size=(6, 2, 4), position=(0, 2, 0), visible=visible)),
-                        camera, quality=quality) for visible in (True, False))
+    wet, dry = (
+        picture(
+            renderer,
+            frame_of(FLOOR, block, Water(size=(6, 2, 4), position=(0, 2, 0), visible=visible)),
+            camera,
+            quality=quality,
+        )
+        for visible in (True, False)
+    )
     top = [(x, 2, z) for x in np.linspace(-1.5, 1.5, 9) for z in (0.5, 1, 1.5)]
     front = [(x, 1, 2) for x in np.linspace(-1.5, 1.5, 9)]
     for face in (top, front):

@@ -66,20 +66,23 @@ def test_a_gif_keeps_a_small_bright_thing_and_a_smooth_sky(tmp_path):
         assert abs(picture - original).max() < 10
 
 
-@pytest.mark.parametrize(("name", "seconds", "size", "fps", "word"), [
-    ("a.doc", 1, (64, 64), 30, "mp4"),
-    ("a", 1, (64, 64), 30, "mp4"),
-    ("lost/a.mp4", 1, (64, 64), 30, "no folder"),
-    ("folder.mp4", 1, (64, 64), 30, "a folder"),
-    ("x" * 300 + ".mp4", 1, (64, 64), 30, "too long"),
-    ("a.mp4", 1, (0, 64), 30, "size"),
-    ("a.mp4", 1, (8192, 8192), 30, "size"),
-    ("a.mp4", 1, (64, 64), 0, "fps"),
-    ("a.mp4", 1, (64, 64), math.nan, "fps"),
-    ("a.mp4", 0, (64, 64), 30, "seconds"),
-    ("a.png", -1, (64, 64), 30, "seconds"),
-    ("a.mp4", math.inf, (64, 64), 30, "seconds"),
-])
+@pytest.mark.parametrize(
+    ("name", "seconds", "size", "fps", "word"),
+    [
+        ("a.doc", 1, (64, 64), 30, "mp4"),
+        ("a", 1, (64, 64), 30, "mp4"),
+        ("lost/a.mp4", 1, (64, 64), 30, "no folder"),
+        ("folder.mp4", 1, (64, 64), 30, "a folder"),
+        ("x" * 300 + ".mp4", 1, (64, 64), 30, "too long"),
+        ("a.mp4", 1, (0, 64), 30, "size"),
+        ("a.mp4", 1, (8192, 8192), 30, "size"),
+        ("a.mp4", 1, (64, 64), 0, "fps"),
+        ("a.mp4", 1, (64, 64), math.nan, "fps"),
+        ("a.mp4", 0, (64, 64), 30, "seconds"),
+        ("a.png", -1, (64, 64), 30, "seconds"),
+        ("a.mp4", math.inf, (64, 64), 30, "seconds"),
+    ],
+)
 def test_what_cannot_be_written_is_refused(tmp_path, name, seconds, size, fps, word):
     (tmp_path / "folder.mp4").mkdir()
     with pytest.raises(SceneError, match=word):

@@ -6,9 +6,11 @@ import time
 
 import av
 import moderngl
+import msgspec
 import numpy as np
 import pytest
 from physics.simulation import Simulation
+from PIL import Image
 from pytest import approx
 
 from app.commands.record import record
@@ -70,6 +72,13 @@ def test_a_scene_without_a_camera_is_framed(tmp_path):
     assert ball_places(tmp_path / "a.png") == approx([0], abs=0.2)
 
 
+def test_a_scene_may_ask_for_the_freezing_tint(tmp_path):
+    record(msgspec.structs.replace(crossing(), tint_frozen=True), tmp_path / "a.png", 0, SIZE, 10)
+    with Image.open(tmp_path / "a.png") as picture:
+        red, _, blue = picture.getpixel((44, 55))
+    assert red > blue + 80
+
+
 def test_the_scenes_camera_cuts_cleanly_and_eases_between_steps():
     events = Event(time=0.2, set="camera.fov", to=20), Event(time=0.5, set="camera.fov", to=60, over=1)
     playback, fovs = Playback(Simulation(crossing(Camera(fov=10), events)), 1), []
@@ -118,9 +127,11 @@ def test_a_cancelled_export_leaves_the_old_file(tmp_path):
 
 
 def test_an_export_ends_when_its_parent_dies(tmp_path):
-    script = (f"import sys; sys.path[:] = {sys.path!r}; import pathlib, test_video_recording as here; "
-              "export = here.Export(here.long_take(), pathlib.Path(sys.argv[1]), here.SIZE, 10); "
-              "here.wait_for(lambda: export.progress or export.done); print(flush=True); export.wait()")
+    script = (
+        f"import sys; sys.path[:] = {sys.path!r}; import pathlib, test_video_recording as here; "
+        "export = here.Export(here.long_take(), pathlib.Path(sys.argv[1]), here.SIZE, 10); "
+        "here.wait_for(lambda: export.progress or export.done); print(flush=True); export.wait()"
+    )
     with subprocess.Popen([sys.executable, "-c", script, tmp_path / "a.gif"], stdout=subprocess.PIPE) as parent:
         try:
             parent.stdout.readline()
