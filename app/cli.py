@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Final, NoReturn
 
-from app.commands.terminal import report
+from app.commands.terminal import engine_warnings, report
 from physics.errors import SceneError
 
 BAD_INPUT: Final = 2
@@ -30,7 +30,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        with engine_warnings():
+            _dispatch(list(sys.argv[1:] if arguments is None else arguments))
         if sys.stdout:
             sys.stdout.flush()
     except SceneError as error:

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from physics.simulation import Simulation
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
@@ -10,6 +9,7 @@ from app.video.filming import film
 from app.video.format import checked_format
 from app.video.playback import Playback
 from physics.model.scene import Scene
+from physics.simulation import Simulation
 from render.options import DrawOptions
 
 

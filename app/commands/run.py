@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from app.commands.csv_rows import BODY_HEADER, BodyRows, columns_of, row_of, text_cell, value_cell
 from app.commands.preparing import compile_for
-from app.commands.terminal import print_table, progress, report
+from app.commands.terminal import print_table, progress
 from physics.errors import SceneError
 from physics.model.checking import plain_data
 from physics.model.events import Event
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 # A run shorter than this (s) shows no progress bar.
 _PATIENCE: Final = 0.5
-_MOST_NAMED: Final = 5
 
 
 def run(scene: Scene, seconds: float, csv: str | None, watched: Sequence[str]) -> None:
@@ -52,9 +51,6 @@ def run(scene: Scene, seconds: float, csv: str | None, watched: Sequence[str]) -
         else:
             _print_bodies(simulation)
             _print_gates(simulation)
-    if parked := simulation.parked():
-        more = f" and {len(parked) - _MOST_NAMED} more" if len(parked) > _MOST_NAMED else ""
-        report(f"warning: parked after leaving the world for good: {', '.join(parked[:_MOST_NAMED])}{more}")
 
 
 @contextlib.contextmanager

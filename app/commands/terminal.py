@@ -1,9 +1,13 @@
 """What the commands show people: messages and progress on standard error, tables on standard output."""
 
 import contextlib
+import logging
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from typing import Final
+
+_MOST_WARNINGS: Final = 10
 
 
 def printable(text: str) -> str:
@@ -14,6 +18,28 @@ def printable(text: str) -> str:
 def report(message: str) -> None:
     if sys.stderr:
         print(f"ballast: {printable(message)}", file=sys.stderr)
+
+
+class _Warnings(logging.Handler):
+    count = 0
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.count += 1
+        if self.count <= _MOST_WARNINGS:
+            report(f"warning: {record.getMessage()}")
+
+
+@contextlib.contextmanager
+def engine_warnings() -> Iterator[None]:
+    """Reports parked bodies and skipped events: the first few, and then how many more."""
+    handler, log = _Warnings(logging.WARNING), logging.getLogger("ballast")
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+    if handler.count > _MOST_WARNINGS:
+        report(f"warning: and {handler.count - _MOST_WARNINGS} more")
 
 
 def is_watched() -> bool:

@@ -36,7 +36,7 @@ def checked_scene(value: object) -> Scene:
     """A valid scene in which every body and field has a name of its own, and events name things that exist."""
     data = plain_data(value)
     # A later format may have keys that this one lacks: the number explains that better than the first such key.
-    if isinstance(data, dict) and type(number := data.get("format")) in (int, float) and number != FORMAT:
+    if isinstance(data, dict) and isinstance(number := data.get("format"), int | float) and number != FORMAT:
         advice = " Update Ballast to open it." if number > FORMAT else ""
         raise SceneError(f"format: this version of Ballast reads format {FORMAT}, not {number}.{advice}")
     scene = _with_names(_converted(data, Scene, ""))

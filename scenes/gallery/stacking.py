@@ -13,6 +13,7 @@ def freezing() -> Scene:
         "title": "Freezing",
         "description": "A pyramid comes to rest and freezes, turning blue. A ball wakes it, and it freezes again.",
         "duration": 10,
+        "tint_frozen": True,
         "camera": camera((5, 3.8, 9), (-0.3, 1.2, -0.3)),
         # The gaps give it something to settle from.
         "bodies": [ground(), *_wall(6, 0.5, gap=0.02),

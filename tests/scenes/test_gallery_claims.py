@@ -1,0 +1,130 @@
+"""Each scene of the gallery shows what it says, by its closed form."""
+import math
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import scenes
+from physics.geometry.rotations import rotate
+from physics.simulation import Simulation
+from scenes import gallery
+
+G = 9.81
+
+
+def started(name):
+    return Simulation(scenes.load(name))
+
+
+def run_to(simulation, seconds):
+    simulation.step(round((seconds - simulation.time) / simulation.settings.timestep))
+    return simulation
+
+
+def trace(simulation, seconds):
+    """The states of the moving bodies after each step: (steps, bodies, 13)."""
+    rows = []
+    while simulation.time < seconds:
+        simulation.step()
+        rows.append(simulation.moving()[1].copy())
+    return np.array(rows)
+
+
+def finish(simulation, name):
+    return simulation.get(f"{name} gate", "entered").get(name)
+
+
+def frozen(simulation):
+    return [simulation.get(name, "frozen") for name in simulation.moving()[0]]
+
+
+@pytest.mark.parametrize("name", gallery.names())
+def test_a_scene_introduces_itself(name):
+    scene = scenes.load(name)
+    assert scene.title and scene.description and scene.camera and scene.duration
+
+
+def test_pool_floats_each_cube_by_its_density():
+    pool = run_to(started("pool"), 20)
+    for name in ("foam", "cork", "oak", "ice"):
+        assert pool.get(name, "submerged") == approx(pool.get(name, "density") / 1000, abs=0.005)
+    assert pool.read("brick.position.y") == approx(0.5 - pool.read("water.size.y"), abs=0.01)
+
+
+def test_drag_race_follows_unitys_rule():
+    race = run_to(started("drag-race"), 12)
+    for drag in (0, 1, 2, 3, 15):
+        fallen = speed = time = 0
+        while fallen < 5:
+            speed = (speed + G * 0.02) * (1 - drag * 0.02)
+            fallen, time = fallen + speed * 0.02, time + 0.02
+        assert finish(race, f"drag {drag}") == approx(time - (fallen - 5) / speed, abs=0.002)
+    assert finish(race, "drag 50") is None and finish(race, "drag 100") is None
+
+
+def test_drag_models_reach_their_terminal_speeds():
+    race = run_to(started("drag-models"), 1.4)
+    for name, speed in (("exponential", G / 5), ("unity", G / 5 - G * 0.02), ("godot", G / 5), ("bullet", G * 0.02)):
+        assert race.get(name, "speed") == approx(speed, rel=0.002)
+    pull = G * (1 - 1.2 * race.read("real air.volume") / 0.4)
+    terminal = math.sqrt(2 * 0.4 * pull / (1.2 * 0.47 * math.pi * 0.35**2))
+    assert race.read("real air.speed") == approx(terminal * math.tanh(pull * 1.4 / terminal), rel=0.01)
+
+
+def test_newton_tells_gravity_from_a_force():
+    race = run_to(started("newton"), 3)
+    for mass in (1, 2, 4):
+        assert finish(race, f"falling {mass} kg") == approx(math.sqrt(10 / G), abs=0.002)
+        assert finish(race, f"pushed {mass} kg") == approx(math.sqrt(10 * mass / G), abs=0.002)
+
+
+def test_bounce_returns_each_ball_to_its_mark():
+    heights = trace(started("bounce"), 2)[56:, :, 1].max(axis=0) - 0.35
+    assert heights == approx(4 * np.array([0, 0.3, 0.5, 0.7, 0.9, 1]) ** 2, rel=0.02, abs=0.005)
+
+
+def test_friction_ramp_holds_above_the_tangent():
+    speeds = np.linalg.norm(run_to(started("friction-ramp"), 1).moving()[1][:, 7:10], axis=1)
+    slope, frictions = math.radians(25), np.array([0.1, 0.25, 0.4, 0.5, 0.8])
+    assert speeds == approx(np.maximum(G * (math.sin(slope) - frictions * math.cos(slope)), 0), abs=0.02)
+
+
+def test_rolling_race_is_won_by_the_least_inertia():
+    race = run_to(started("rolling-race"), 5)
+    for name, moment in (("ball", 2 / 5), ("cylinder", 1 / 2), ("hollow ball", 2 / 3), ("pipe", 1)):
+        assert finish(race, name) == approx(math.sqrt(14 * (1 + moment) / (G * math.sin(math.radians(10)))), rel=0.01)
+
+
+def test_only_the_box_with_its_full_inertia_tumbles():
+    twins = started("tumbling-box")
+    assert np.diag(twins.read("full inertia.inertia")) == approx(np.diag(twins.read("diagonal only.inertia")))
+    full, diagonal = rotate(trace(twins, 12)[..., 3:7], (0, 1, 0))[..., 1].min(axis=0)
+    assert full < -0.7 and diagonal == approx(1)
+
+
+def test_tops_precess_inversely_to_their_spin():
+    tops = started("spinning-top")
+    mass, arm, moment = (tops.get("slow top", key) for key in ("mass", "center_of_mass", "inertia"))
+    axes = rotate(trace(tops, 8)[..., 3:7], (0, 1, 0))
+    headings = np.unwrap(np.arctan2(-axes[..., 2], axes[..., 0]), axis=0)
+    assert (headings[-1] - headings[0]) / 8 == approx(mass * G * arm[1] / moment[1][1] / np.array([100, 200]), rel=0.06)
+
+
+def test_freezing_freezes_wakes_and_freezes_again():
+    pile = started("freezing")
+    assert all(frozen(run_to(pile, 1.2))) and all(frozen(run_to(pile, 2.9)))
+    assert not any(frozen(run_to(pile, 3.8)))
+    assert all(frozen(run_to(pile, 10)))
+
+
+def test_every_domino_falls():
+    end = run_to(started("dominoes"), scenes.load("dominoes").duration).moving()[1]
+    assert end[:, 1].max() < 0.25
+
+
+def test_the_pyramid_stands_until_it_is_hit():
+    wall = started("pyramid")
+    start = wall.moving()[1][:-1, :3].copy()
+    assert run_to(wall, 2).moving()[1][:-1, :3] == approx(start, abs=0.03)
+    assert (abs(run_to(wall, 6).moving()[1][:-1, :3] - start).max(axis=1) > 0.5).sum() > 50
