@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Sets Ballast up in .venv, and then runs it, tests it or checks it.
 
-    python3 dev.py run [ARGUMENT ...]     open the window; the arguments go to `ballast`
-    python3 dev.py test [ARGUMENT ...]    run the tests; the arguments go to pytest
-    python3 dev.py check                  run ruff, mypy and import-linter
+python3 dev.py run [ARGUMENT ...]     open the window; the arguments go to `ballast`
+python3 dev.py test [ARGUMENT ...]    run the tests; the arguments go to pytest
+python3 dev.py check                  run ruff, mypy and import-linter
 """
 
 # Only the standard library, and syntax that an old Python can read as far as the version check.
@@ -42,8 +42,9 @@ def is_debian() -> bool:
 
 
 def is_installed(package: str) -> bool:
-    found = subprocess.run(["dpkg-query", "--show", "--showformat=${Status}\n", package], capture_output=True,
-                           text=True, check=False)
+    found = subprocess.run(
+        ["dpkg-query", "--show", "--showformat=${Status}\n", package], capture_output=True, text=True, check=False
+    )
     return "ok installed" in found.stdout
 
 
@@ -58,8 +59,10 @@ def install_system_packages(packages: list[str]) -> bool:
         call("apt-get", "update", "-qq")
         if call("apt-get", "install", "-qq", "-y", "--no-install-recommends", *missing) == 0:
             return True
-    say("some system packages are missing. This installs them:\n\n"
-        f"    sudo apt-get update && sudo apt-get install -y {' '.join(missing)}\n")
+    say(
+        "some system packages are missing. This installs them:\n\n"
+        f"    sudo apt-get update && sudo apt-get install -y {' '.join(missing)}\n"
+    )
     return False
 
 
@@ -92,8 +95,9 @@ def install_project() -> None:
     if (noted and noted.partition(" ")[2] != str(ROOT)) or not venv_works():
         make_venv()
     say("installing Ballast and what it needs")
-    if call(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", ".[dev]",
-            folder=ROOT):
+    if call(
+        PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", ".[dev]", folder=ROOT
+    ):
         sys.exit("dev.py: the install failed, as pip says above. Run this again once that is mended.")
     STAMP.write_text(wanted, encoding="utf-8")
 

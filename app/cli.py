@@ -104,35 +104,71 @@ class _ShowVersion(argparse.Action):
 
 def _parser(command: str) -> _Parser:
     # An abbreviation that works today would break when a flag is added.
-    parser = _Parser(prog=f"ballast {command}".strip(), description=_COMMANDS.get(command), allow_abbrev=False,
-                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = _Parser(
+        prog=f"ballast {command}".strip(),
+        description=_COMMANDS.get(command),
+        allow_abbrev=False,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
     if command == "list":
         return parser
     if command:
         parser.add_argument("scene", metavar="SCENE", help="a scene file, or a name from the gallery")
-        parser.add_argument("--seconds", type=_seconds, metavar="S",
-                            help=f"how long (default: the scene's duration, or {DEFAULT_SECONDS:g})")
+        parser.add_argument(
+            "--seconds",
+            type=_seconds,
+            metavar="S",
+            help=f"how long (default: the scene's duration, or {DEFAULT_SECONDS:g})",
+        )
     else:
         parser.description = "A 3D physics sandbox. With no command, it opens the window."
-        parser.epilog = "\n".join(["commands, each with its own --help:",
-                                   *(f"  ballast {name:7} {text}" for name, text in _COMMANDS.items())])
-        parser.add_argument("files", nargs="*", metavar="FILE or NAME",
-                            help="a scene file or a name from the gallery (default: pool), and meshes to drop into it")
+        parser.epilog = "\n".join(
+            ["commands, each with its own --help:", *(f"  ballast {name:7} {text}" for name, text in _COMMANDS.items())]
+        )
+        parser.add_argument(
+            "files",
+            nargs="*",
+            metavar="FILE or NAME",
+            help="a scene file or a name from the gallery (default: pool), and meshes to drop into it",
+        )
         parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     if command == "run":
-        parser.add_argument("--csv", metavar="OUT", help="write a row for each moving body at each step; - is standard "
-                                                         "output")
-        parser.add_argument("--watch", action="append", default=[], metavar="KEY",
-                            help="report this value, such as ball.speed, in place of the bodies; may be repeated")
+        parser.add_argument(
+            "--csv", metavar="OUT", help="write a row for each moving body at each step; - is standard output"
+        )
+        parser.add_argument(
+            "--watch",
+            action="append",
+            default=[],
+            metavar="KEY",
+            help="report this value, such as ball.speed, in place of the bodies; may be repeated",
+        )
     if command == "record":
-        parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT",
-                            help="an .mp4, .webm or .gif file, or a .png for the last frame")
+        parser.add_argument(
+            "-o",
+            "--output",
+            type=Path,
+            required=True,
+            metavar="OUT",
+            help="an .mp4, .webm or .gif file, or a .png for the last frame",
+        )
         parser.add_argument("--size", type=_size, default=(1280, 720), metavar="WxH", help="pixels (default: 1280x720)")
         parser.add_argument("--fps", type=_rate, default=30.0, metavar="N", help="frames a second (default: 30)")
-    parser.add_argument("--drop", action="append", default=[], type=Path, metavar="MESH",
-                        help="add a body named after this mesh file; may be repeated")
-    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE",
-                        help="change a key, such as ball.drag=2, after any --drop; may be repeated")
+    parser.add_argument(
+        "--drop",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="MESH",
+        help="add a body named after this mesh file; may be repeated",
+    )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change a key, such as ball.drag=2, after any --drop; may be repeated",
+    )
     return parser
 
 

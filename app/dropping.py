@@ -26,8 +26,9 @@ _CORNERS: Final = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
 # The room kept around and under a dropped body, as a share of its length.
 _CLEARANCE: Final = 0.15
 # Places that are tried, from -1 to 1 along X and Z, the nearest to the middle first.
-_SPOTS: Final = np.array(sorted(((x / 12, 0, z / 12) for x in range(-12, 13) for z in range(-12, 13)),
-                                key=lambda spot: math.hypot(*spot)))
+_SPOTS: Final = np.array(
+    sorted(((x / 12, 0, z / 12) for x in range(-12, 13) for z in range(-12, 13)), key=lambda spot: math.hypot(*spot))
+)
 
 
 def body_for_mesh(path: Path, taken_names: Container[str], longest: float = math.inf) -> Rigid:
@@ -37,8 +38,12 @@ def body_for_mesh(path: Path, taken_names: Container[str], longest: float = math
     if not USABLE_LENGTHS[0] <= length * scale <= min(USABLE_LENGTHS[1], longest):
         scale = float(f"{min(1, longest) / length:.2g}")
     x, y, z = (-scale * mesh.bounds.mean(axis=0)).round(9) + 0.0
-    shape = Mesh(file=str(mesh.path), scale=scale, position=(x, z, 0.0 - y) if mesh.z_up else (x, y, z),
-                 rotation=(-90 if mesh.z_up else 0, 0, 0))
+    shape = Mesh(
+        file=str(mesh.path),
+        scale=scale,
+        position=(x, z, 0.0 - y) if mesh.z_up else (x, y, z),
+        rotation=(-90 if mesh.z_up else 0, 0, 0),
+    )
     name = free_name(path.stem.encode(errors="replace").decode(), taken_names)
     body = checked(Rigid(name=name, shapes=(shape,)), Rigid)
     geometry_of(shape, dummy=False)
@@ -122,8 +127,13 @@ def _planes_at(spots: Floats, solids: Sequence[Solid], reach: Floats) -> tuple[F
 
 def _corners_of(solid: Solid) -> Floats:
     """The eight corners of a box around each of its shapes, planes aside, in its own frame."""
-    return np.array([shape.position + rotate(quaternion_of(shape.rotation), _own_corners(shape))
-                     for shape in solid.shapes if not isinstance(shape, Plane)]).reshape(-1, 8, 3)
+    return np.array(
+        [
+            shape.position + rotate(quaternion_of(shape.rotation), _own_corners(shape))
+            for shape in solid.shapes
+            if not isinstance(shape, Plane)
+        ]
+    ).reshape(-1, 8, 3)
 
 
 def _own_corners(shape: Sphere | Box | Capsule | Cylinder | Hull | Mesh) -> Floats:

@@ -20,8 +20,12 @@ MARK: Final = "<!-- The rest of this page is written by docs/key_tables.py. -->\
 
 
 def current_page() -> str:
-    sections = [_section("The scene", Scene), _section("`world`", Settings), _section("`camera`", Camera),
-                _section("Every body and field", BaseNode)]
+    sections = [
+        _section("The scene", Scene),
+        _section("`world`", Settings),
+        _section("`camera`", Camera),
+        _section("Every body and field", BaseNode),
+    ]
     sections += [_section(f"`{type_name(node)}`", node, BaseNode) for node in get_args(Node)]
     sections.append(_section("Every shape", BaseShape))
     sections += [_section(f"Shape `{type_name(shape)}`", shape, BaseShape) for shape in get_args(Shape)]

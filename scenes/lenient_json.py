@@ -62,7 +62,7 @@ def _without_trailing_commas(text: str) -> str:
         elif token in "]}":
             open_keys = open_keys[:-1] or [set()]
         elif token == ",":
-            kept.append(text[start:found.start()])
+            kept.append(text[start : found.start()])
             start = found.end()
         elif token[0] != '"' and not math.isfinite(float(token)):
             raise _fault(found, f"{token[:20]} is not a finite number")
@@ -84,14 +84,19 @@ def _check_string(found: re.Match[str], keys: set[str]) -> None:
     if string in keys:
         raise _fault(found, f'"{string}" is given twice; keep one')
     keys.add(string)
-    if (string == "rotation" and (numbers := _ROTATION.match(found.string, found.end()))
-            and (comma := _DECIMAL_COMMA.search(numbers[0])) and ", " in numbers[0]):
-        raise _fault(found, f"is {comma[0]} one number or two? Write decimals with a point, or put a space after "
-                            "each comma")
+    if (
+        string == "rotation"
+        and (numbers := _ROTATION.match(found.string, found.end()))
+        and (comma := _DECIMAL_COMMA.search(numbers[0]))
+        and ", " in numbers[0]
+    ):
+        raise _fault(
+            found, f"is {comma[0]} one number or two? Write decimals with a point, or put a space after each comma"
+        )
 
 
 def _explanation(error: json.JSONDecodeError) -> str:
-    before, rest = error.doc[:error.pos], error.doc[error.pos:]
+    before, rest = error.doc[: error.pos], error.doc[error.pos :]
     if not rest.strip() or (error.msg.startswith("Unterminated") and "\n" not in rest.strip()):
         return "the file is cut off, or a bracket or quote is not closed"
     if re.search(r"\d,\Z", before[-2:]) and rest[0].isdigit():
@@ -99,8 +104,11 @@ def _explanation(error: json.JSONDecodeError) -> str:
     if rest[0] in "'“”‘’„":
         return 'text and keys need straight double quotes (")'
     found = rest.split("\n", 1)[0].strip()[:30]
-    wanted = {"Expecting value": 'a value (a number, "text", true, false, null, […] or {…})',
-              "Expecting ',' delimiter": "a comma or a closing bracket", "Expecting ':' delimiter": "a colon",
-              "Expecting property name enclosed in double quotes": "a key in double quotes",
-              "Extra data": "the end of the file"}.get(error.msg)
+    wanted = {
+        "Expecting value": 'a value (a number, "text", true, false, null, […] or {…})',
+        "Expecting ',' delimiter": "a comma or a closing bracket",
+        "Expecting ':' delimiter": "a colon",
+        "Expecting property name enclosed in double quotes": "a key in double quotes",
+        "Extra data": "the end of the file",
+    }.get(error.msg)
     return f"this is not JSON: expected {wanted}, but found {found!r}" if wanted else f"this is not JSON: {error.msg}"

@@ -32,8 +32,11 @@ def absolute_path(file: str, folder: Path) -> str:
 def with_mesh_paths(scene: Scene, change: Change) -> Scene:
     """`change` is called once for each distinct path."""
     change = functools.cache(change)
-    return replace(scene, bodies=tuple(_node(body, change) for body in scene.bodies),
-                   events=tuple(event_with_mesh_paths(event, change) for event in scene.events))
+    return replace(
+        scene,
+        bodies=tuple(_node(body, change) for body in scene.bodies),
+        events=tuple(event_with_mesh_paths(event, change) for event in scene.events),
+    )
 
 
 def event_with_mesh_paths(event: Event, change: Change) -> Event:
@@ -49,8 +52,9 @@ def event_with_mesh_paths(event: Event, change: Change) -> Event:
 def _node(node: NodeT, change: Change) -> NodeT:
     if not isinstance(node, Solid) or not (node.visual or any(isinstance(shape, Mesh) for shape in node.shapes)):
         return node
-    shapes = tuple(replace(shape, file=change(shape.file)) if isinstance(shape, Mesh) else shape
-                   for shape in node.shapes)
+    shapes = tuple(
+        replace(shape, file=change(shape.file)) if isinstance(shape, Mesh) else shape for shape in node.shapes
+    )
     visual = node.visual
     if visual:
         visual = change(visual) if isinstance(visual, str) else replace(visual, file=change(visual.file))

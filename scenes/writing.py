@@ -39,8 +39,10 @@ def save(scene: Scene, path: str | os.PathLike[str]) -> None:
     except OSError as error:
         raise SceneError(write_failure(path, error)) from None
     except UnicodeEncodeError as error:
-        raise SceneError(f"{path}: it cannot be saved: some text is not valid Unicode, near "
-                         f"{error.object[max(error.start - 20, 0):error.end]!a}") from None
+        raise SceneError(
+            f"{path}: it cannot be saved: some text is not valid Unicode, near "
+            f"{error.object[max(error.start - 20, 0) : error.end]!a}"
+        ) from None
     except ValueError as error:
         raise SceneError(f"{path}: it cannot be saved: extras or an event hold what JSON cannot ({error})") from None
 
@@ -68,8 +70,11 @@ def _kept_beside(file: str, scene_path: Path) -> str:
     assets = folder / f"{scene_path.stem}.assets"
     # Another scene may use what is there, so a different file of the same name goes in a numbered folder.
     homes = itertools.chain([assets], (assets / str(number) for number in itertools.count(2)))
-    home = next(home for home in homes
-                if all(_is_free_for(source, home / source.relative_to(mesh.parent)) for source in sources))
+    home = next(
+        home
+        for home in homes
+        if all(_is_free_for(source, home / source.relative_to(mesh.parent)) for source in sources)
+    )
     for source in sources:
         if not (copy := home / source.relative_to(mesh.parent)).exists():
             copy.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,5 @@
 """What every test run needs."""
+
 import pytest
 
 

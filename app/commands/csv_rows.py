@@ -51,8 +51,9 @@ class BodyRows:
     def text(self, time: float, names: tuple[str, ...], states: Floats) -> str:
         if names != self._names:
             self._names = names
-            self._template = "".join(row_of([_NUMBER, text_cell(name).replace("%", "%%"), *[_NUMBER] * 13])
-                                     for name in names)
+            self._template = "".join(
+                row_of([_NUMBER, text_cell(name).replace("%", "%%"), *[_NUMBER] * 13]) for name in names
+            )
         numbers = np.column_stack([np.full(len(names), time), states[:, _BODY_COLUMNS] + 0.0])
         return self._template % tuple(numbers.ravel().tolist())
 
@@ -63,8 +64,11 @@ def columns_of(key: str, value: Any) -> Mapping[str, object]:
     if not isinstance(value, list | tuple) or not value or not _all_numbers(value):
         return {key: value}
     labels = "xyzw" if len(value) in (3, 4) and not isinstance(value[0], list | tuple) else range(len(value))
-    return {column: number for label, item in zip(labels, value, strict=False)
-            for column, number in columns_of(f"{key}.{label}", item).items()}
+    return {
+        column: number
+        for label, item in zip(labels, value, strict=False)
+        for column, number in columns_of(f"{key}.{label}", item).items()
+    }
 
 
 def _all_numbers(value: Any) -> bool:

@@ -16,8 +16,10 @@ def open_window(files: Sequence[str], drops: Sequence[Path], settings: Sequence[
     meshes = [*(Path(file) for file in files if Path(file).suffix.lower() in MESH_SUFFIXES), *drops]
     source, *others = [file for file in files if Path(file).suffix.lower() not in MESH_SUFFIXES] or [gallery.OPENING]
     if source.isalpha() and not is_gallery_name(source) and not Path(source).exists():
-        raise SceneError(f"{source}: there is no such command, file or gallery scene."
-                         + suggestion(source, [*commands, *gallery.names()]))
+        raise SceneError(
+            f"{source}: there is no such command, file or gallery scene."
+            + suggestion(source, [*commands, *gallery.names()])
+        )
     scene = prepared_scene(source, [], [] if meshes else settings)
     if others:
         raise SceneError(f"{others[0]}: only one scene opens at a time, and a mesh ends in {', '.join(MESH_SUFFIXES)}")
@@ -46,5 +48,6 @@ def _check_display() -> None:
     try:
         pyglet.display.get_display()
     except NoSuchDisplayException:
-        raise SceneError(f"there is no display for the window: {os.environ['DISPLAY']} does not answer. {advice}"
-                         ) from None
+        raise SceneError(
+            f"there is no display for the window: {os.environ['DISPLAY']} does not answer. {advice}"
+        ) from None

@@ -50,8 +50,10 @@ def edits_for(setting: str, names: Collection[str]) -> list[Event]:
             warnings.simplefilter("ignore")
             values.insert(0, checked(Event(set=key, to=read(text.strip())), Event).to)
             break
-    return [event_with_mesh_paths(Event(set=(name + key).rstrip(), to=value), lambda file: absolute_path(file, Path()))
-            for value in values]
+    return [
+        event_with_mesh_paths(Event(set=(name + key).rstrip(), to=value), lambda file: absolute_path(file, Path()))
+        for value in values
+    ]
 
 
 def _with_setting(scene: Scene, setting: str) -> Scene:
@@ -66,8 +68,13 @@ def _with_setting(scene: Scene, setting: str) -> Scene:
 
 def compile_for(scene: Scene) -> None:
     """Does the slow work, with progress. Meshes come first, so that a bad one is refused before a long wait."""
-    shapes = [(body, index, shape) for body in scene.bodies if isinstance(body, Solid)
-              for index, shape in enumerate(body.shapes) if isinstance(shape, Hull | Mesh)]
+    shapes = [
+        (body, index, shape)
+        for body in scene.bodies
+        if isinstance(body, Solid)
+        for index, shape in enumerate(body.shapes)
+        if isinstance(shape, Hull | Mesh)
+    ]
     with progress("Reading meshes") as update:
         for done, (body, index, shape) in enumerate(shapes):
             update(done, len(shapes))

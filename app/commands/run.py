@@ -41,8 +41,11 @@ def run(scene: Scene, seconds: float, csv: str | None, watched: Sequence[str]) -
             output.write((row_of(["time", *map(text_cell, watch.columns)]) if watched else BODY_HEADER).encode())
         for _ in _moments(simulation, seconds, show_progress=csv != "-"):
             if output:
-                text = (row_of([value_cell(value) for value in (simulation.time, *watch.values())]) if watched
-                        else bodies.text(simulation.time, *simulation.moving()))
+                text = (
+                    row_of([value_cell(value) for value in (simulation.time, *watch.values())])
+                    if watched
+                    else bodies.text(simulation.time, *simulation.moving())
+                )
                 output.write(text.encode(errors="replace"))
     if csv is None:
         print(f"After {simulation.time:.6g} s ({simulation.steps} steps):\n")
@@ -129,9 +132,14 @@ def _print_bodies(simulation: "Simulation") -> None:
         return
     parked = set(simulation.parked())
     numbers = np.column_stack([states[:, :3], states[:, 7:10]]).round(4) + 0.0
-    rows = [[name, *(f"{number:.4f}" for number in row),
-             "parked" if name in parked else "frozen" if simulation.get(name, "frozen") else "awake"]
-            for name, row in zip(names, numbers.tolist(), strict=True)]
+    rows = [
+        [
+            name,
+            *(f"{number:.4f}" for number in row),
+            "parked" if name in parked else "frozen" if simulation.get(name, "frozen") else "awake",
+        ]
+        for name, row in zip(names, numbers.tolist(), strict=True)
+    ]
     print_table([["body", "x (m)", "y (m)", "z (m)", "vx (m/s)", "vy (m/s)", "vz (m/s)", "state"], *rows], right_from=1)
 
 
@@ -139,8 +147,10 @@ def _print_gates(simulation: "Simulation") -> None:
     rows = []
     for gate in (name for name, node in simulation.nodes.items() if isinstance(node, GateField)):
         entered, left = simulation.get(gate, "entered"), simulation.get(gate, "left")
-        rows += [[gate, body, f"{moment:.4f}", f"{left[body]:.4f}" if body in left else "-"]
-                 for body, moment in sorted(entered.items(), key=lambda entry: entry[1])] or [[gate, "-", "-", "-"]]
+        rows += [
+            [gate, body, f"{moment:.4f}", f"{left[body]:.4f}" if body in left else "-"]
+            for body, moment in sorted(entered.items(), key=lambda entry: entry[1])
+        ] or [[gate, "-", "-", "-"]]
     if rows:
         print()
         print_table([["gate", "body", "entered (s)", "left (s)"], *rows], right_from=2)

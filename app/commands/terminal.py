@@ -55,8 +55,15 @@ def progress(text: str, shown: bool = True) -> Iterator[Callable[[int, int | Non
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-    bar = Progress(TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(),
-                   TimeElapsedColumn(), console=Console(stderr=True), transient=True, redirect_stdout=False)
+    bar = Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
     task = bar.add_task(printable(text), total=None)
 
     def update(done: int, total: int | None) -> None:
@@ -78,5 +85,9 @@ def print_table(rows: Sequence[Sequence[str]], right_from: int | None = None) ->
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         pads = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        print("  ".join(pad + cell if right_from is not None and index >= right_from else cell + pad
-                        for index, (cell, pad) in enumerate(zip(row, pads, strict=True))).rstrip())
+        print(
+            "  ".join(
+                pad + cell if right_from is not None and index >= right_from else cell + pad
+                for index, (cell, pad) in enumerate(zip(row, pads, strict=True))
+            ).rstrip()
+        )

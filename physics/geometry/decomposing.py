@@ -38,8 +38,16 @@ def decompose(vertices: Floats, triangles: Integers) -> list[Floats]:
     sides = np.maximum(np.ptp(vertices, axis=0), size / _MOST_STRETCH)
     boxed = (vertices - low) / sides
     faces = np.column_stack([np.full(len(triangles), 3), triangles]).astype(np.uint32).ravel()
-    regions = vhacdx.compute_vhacd(boxed, faces, maxConvexHulls=MOST_PARTS, resolution=_VOXELS, shrinkWrap=False,
-                                   maxRecursionDepth=_MOST_CUTS, maxNumVerticesPerCH=64, asyncACD=False)
+    regions = vhacdx.compute_vhacd(
+        boxed,
+        faces,
+        maxConvexHulls=MOST_PARTS,
+        resolution=_VOXELS,
+        shrinkWrap=False,
+        maxRecursionDepth=_MOST_CUTS,
+        maxNumVerticesPerCH=64,
+        asyncACD=False,
+    )
     corners = boxed[triangles]
     pieces = [_solid_within(np.asarray(region), corners) for region, _ in regions]
     parts = [hull_of(padded(points, THINNEST_PART))[0] for points in pieces if len(points) >= 3]
@@ -117,8 +125,10 @@ def _merged(parts: list[Floats]) -> list[Floats]:
 def main(source: str, target: str) -> None:
     with np.load(source) as surface:
         parts = decompose(surface["vertices"], surface["triangles"])
-    np.save(target, np.concatenate([np.column_stack([part, np.full(len(part), number)])
-                                    for number, part in enumerate(parts)]))
+    np.save(
+        target,
+        np.concatenate([np.column_stack([part, np.full(len(part), number)]) for number, part in enumerate(parts)]),
+    )
 
 
 if __name__ == "__main__":

@@ -113,10 +113,18 @@ def _read(name: str, _: _Stamp) -> tuple[MeshFile, tuple[tuple[Path, _Stamp], ..
     digest = hashlib.sha256(data)
     for file in contents.side_files:
         digest.update(file.read_bytes())
-    mesh = MeshFile(path, digest.hexdigest()[:32], tuple(contents.side_files), contents.metres_per_unit, prepared.z_up,
-                    read_only([vertices.min(axis=0), vertices.max(axis=0)], np.float64),
-                    read_only(vertices, np.float64), read_only(triangles, np.int64), tuple(contents.patches),
-                    tuple(contents.notices))
+    mesh = MeshFile(
+        path,
+        digest.hexdigest()[:32],
+        tuple(contents.side_files),
+        contents.metres_per_unit,
+        prepared.z_up,
+        read_only([vertices.min(axis=0), vertices.max(axis=0)], np.float64),
+        read_only(vertices, np.float64),
+        read_only(triangles, np.int64),
+        tuple(contents.patches),
+        tuple(contents.notices),
+    )
     return mesh, tuple((file, _stamp(file)) for file in mesh.side_files)
 
 

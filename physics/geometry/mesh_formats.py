@@ -17,7 +17,8 @@ _OBJ_NORMAL_INDEX: Final = re.compile(r"//-?\d*|(?<=\d)/(?= |$)|(/-?\d+)/-?\d*")
 # Extensions that change no geometry, or that trimesh reads.
 _HARMLESS_EXTENSIONS: Final = re.compile(
     r"KHR_(draco_mesh_compression|materials_.*|texture_.*|lights_.*|physics_.*|implicit_shapes|mesh_quantization)"
-    r"|EXT_texture_.*|OMI_.*")
+    r"|EXT_texture_.*|OMI_.*"
+)
 
 
 class FormatError(ValueError):
@@ -88,8 +89,13 @@ def _are_numbers(words: list[str]) -> bool:
 
 def _counted_from_start(corners: str, counts: dict[str, int], number: int) -> str:
     """A negative index counts back from its own line; trimesh would count from the end of the file."""
-    rows = [[int(index) + (count + 1 if index.startswith("-") else 0)
-             for index, count in zip(corner.split("/"), counts.values(), strict=False)] for corner in corners.split()]
+    rows = [
+        [
+            int(index) + (count + 1 if index.startswith("-") else 0)
+            for index, count in zip(corner.split("/"), counts.values(), strict=False)
+        ]
+        for corner in corners.split()
+    ]
     if min(map(min, rows)) < 1:
         raise FormatError(f"line {number} names a point before the first")
     return "".join(" " + "/".join(map(str, row)) for row in rows)
@@ -117,7 +123,7 @@ def _off(data: bytes) -> Prepared:
     header = re.match(r"\s*[A-Z]*OFF\s*(\d+)\s+(\d+).*", body := re.sub(r"#.*", "", text))
     if not header:
         raise FormatError('it does not start with "OFF" and its counts')
-    rows = [line for line in body[header.end():].split("\n") if line.strip()]
+    rows = [line for line in body[header.end() :].split("\n") if line.strip()]
     _check_rows(rows, int(header[1]) + int(header[2]), ends_with_face=int(header[2]) > 0)
     return Prepared("\n".join(["OFF", f"{header[1]} {header[2]} 0", *rows]).encode(), "off")
 
@@ -135,8 +141,11 @@ def _ply(data: bytes) -> Prepared:
     declared = [line.strip() for line in header.split("\n") if line.strip()]
     rows = [line.strip() for line in body.split("\n") if line.strip()]
     elements = re.findall(r"(?m)^\s*element\s+(\S+)\s+(\d+)", header)
-    _check_rows(rows, sum(int(count) for _, count in elements),
-                ends_with_face=bool(elements) and elements[-1][0] == "face" and elements[-1][1] != "0")
+    _check_rows(
+        rows,
+        sum(int(count) for _, count in elements),
+        ends_with_face=bool(elements) and elements[-1][0] == "face" and elements[-1][1] != "0",
+    )
     return Prepared("\n".join([*declared, found, *rows, ""]).encode(), "ply")
 
 
@@ -159,7 +168,7 @@ def _glb(data: bytes) -> Prepared:
     if len(data) < 20 or len(data) < int.from_bytes(data[8:12], "little"):
         raise FormatError(_CUT_OFF)
     version, length, tree_length = struct.unpack_from("<3I", data, 4)
-    tree, rest = _gltf_tree(data[20:20 + tree_length]), data[20 + tree_length:length]
+    tree, rest = _gltf_tree(data[20 : 20 + tree_length]), data[20 + tree_length : length]
     tree += b" " * (-len(tree) % 4)
     header = struct.pack("<4s3I4s", b"glTF", version, 20 + len(tree) + len(rest), len(tree), b"JSON")
     return Prepared(header + tree + rest, "glb")
@@ -197,5 +206,12 @@ def _3mf(data: bytes) -> Prepared:
 
 
 FORMATS: Final[dict[str, Callable[[bytes], Prepared]]] = {
-    ".glb": _glb, ".gltf": _gltf, ".obj": _obj, ".stl": _stl, ".ply": _ply, ".off": _off, ".dae": _dae, ".3mf": _3mf,
+    ".glb": _glb,
+    ".gltf": _gltf,
+    ".obj": _obj,
+    ".stl": _stl,
+    ".ply": _ply,
+    ".off": _off,
+    ".dae": _dae,
+    ".3mf": _3mf,
 }

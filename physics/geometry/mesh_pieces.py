@@ -47,8 +47,9 @@ def piece_of(vertices: Floats, triangles: Integers, look: Look) -> MeshPiece:
     first, second = first[smooth], second[smooth]
     # A corner has the number of the side that leaves it. A fan is the corners about one point with no crease between.
     following = np.arange(triangles.size).reshape(-1, 3)[:, [1, 2, 0]].ravel()
-    fans = groups_of(triangles.size, np.concatenate([first, following[first]]),
-                     np.concatenate([following[second], second]))
+    fans = groups_of(
+        triangles.size, np.concatenate([first, following[first]]), np.concatenate([following[second], second])
+    )
 
     sides = unit(vertices[triangles[:, [1, 2, 0]]] - vertices[triangles])
     angles = np.arccos(np.clip(-dots(sides, sides[:, [2, 0, 1]]), -1, 1))
@@ -57,7 +58,12 @@ def piece_of(vertices: Floats, triangles: Integers, look: Look) -> MeshPiece:
 
     _, corners, renumbered = np.unique(triangles.ravel().astype(np.int64) << 32 | fans, True, True)
     sources = triangles.ravel()[corners]
-    return MeshPiece(read_only(vertices[sources], np.float32), read_only(normals[fans[corners]], np.float32),
-                     read_only(renumbered.reshape(-1, 3), np.uint32),
-                     None if look.uvs is None else read_only(look.uvs[sources], np.float32), look.texture,
-                     None if look.colors is None else read_only(look.colors[sources], np.uint8), look.base_color)
+    return MeshPiece(
+        read_only(vertices[sources], np.float32),
+        read_only(normals[fans[corners]], np.float32),
+        read_only(renumbered.reshape(-1, 3), np.uint32),
+        None if look.uvs is None else read_only(look.uvs[sources], np.float32),
+        look.texture,
+        None if look.colors is None else read_only(look.colors[sources], np.uint8),
+        look.base_color,
+    )

@@ -66,8 +66,13 @@ class _SideFiles(trimesh.resolvers.FilePathResolver):
         path = self.folder
         try:
             for part in parts:
-                path /= part if (path / part).exists() else next(
-                    (entry.name for entry in sorted(path.iterdir()) if entry.name.lower() == part.lower()), part)
+                path /= (
+                    part
+                    if (path / part).exists()
+                    else next(
+                        (entry.name for entry in sorted(path.iterdir()) if entry.name.lower() == part.lower()), part
+                    )
+                )
             return path if path.is_file() and path.resolve().is_relative_to(self.folder.resolve()) else None
         except (OSError, ValueError):
             return None
@@ -103,8 +108,9 @@ def _metres_per_unit(scene: trimesh.Scene) -> float | None:
     return factor if factor and 0 < factor < np.inf else None
 
 
-def _patch(mesh: trimesh.Trimesh, transform: Floats, linear: bool, textures: dict[int, Any],
-           notices: list[str]) -> tuple[Floats, Integers, Look]:
+def _patch(
+    mesh: trimesh.Trimesh, transform: Floats, linear: bool, textures: dict[int, Any], notices: list[str]
+) -> tuple[Floats, Integers, Look]:
     vertices: Floats = np.asarray(mesh.vertices, float)
     triangles: Integers = np.asarray(mesh.faces, np.int64)
     if triangles.min() < 0 or triangles.max() >= len(vertices):
@@ -117,8 +123,9 @@ def _patch(mesh: trimesh.Trimesh, transform: Floats, linear: bool, textures: dic
         colors = mesh.visual.vertex_colors
     elif "color" in getattr(mesh.visual, "vertex_attributes", {}):
         colors = trimesh.visual.color.to_rgba(mesh.visual.vertex_attributes["color"])  # type: ignore[union-attr]
-    uvs, colors = (np.asarray(rows) if rows is not None and len(rows) == len(vertices) else None
-                   for rows in (uvs, colors))
+    uvs, colors = (
+        np.asarray(rows) if rows is not None and len(rows) == len(vertices) else None for rows in (uvs, colors)
+    )
 
     used = np.unique(triangles)
     vertices, triangles = compacted(vertices, triangles)
@@ -127,8 +134,12 @@ def _patch(mesh: trimesh.Trimesh, transform: Floats, linear: bool, textures: dic
     texture = None if uvs is None else _texture(material, textures, notices)
     if colors is not None:
         colors = np.round(255 * _srgb(colors[used] / 255, linear)).astype(np.uint8)
-    look = Look(None if uvs is None or texture is None else np.nan_to_num(uvs[used, :2]).astype(np.float32), texture,
-                colors, _base_color(material, linear, textured=texture is not None))
+    look = Look(
+        None if uvs is None or texture is None else np.nan_to_num(uvs[used, :2]).astype(np.float32),
+        texture,
+        colors,
+        _base_color(material, linear, textured=texture is not None),
+    )
     return vertices @ transform[:3, :3].T + transform[:3, 3], triangles, look
 
 

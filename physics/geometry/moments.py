@@ -18,8 +18,11 @@ class Moments:
         """Those of the solid stretched by a factor along each axis."""
         factors = np.asarray(scale, float)
         growth = float(factors.prod())
-        return Moments(self.volume * growth, read_only(self.center * factors, np.float64),
-                       read_only(self.spread * np.outer(factors, factors) * growth, np.float64))
+        return Moments(
+            self.volume * growth,
+            read_only(self.center * factors, np.float64),
+            read_only(self.spread * np.outer(factors, factors) * growth, np.float64),
+        )
 
 
 def moments_of(vertices: Floats, triangles: Integers) -> Moments:

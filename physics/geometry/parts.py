@@ -43,8 +43,10 @@ def _convex_shells(surface: Surface, least_fill: float) -> list[Floats]:
     for shell in range(int(shells.max()) + 1):
         points, faces = compacted(vertices, triangles[shells[triangles[:, 0]] == shell])
         points_of_hull, faces_of_hull = hull_of(padded(points, thinnest))
-        volume, room = (dots(area_vectors(p, f), p[f[:, 0]] - points[0]).sum()
-                        for p, f in ((points, faces), (points_of_hull, faces_of_hull)))
+        volume, room = (
+            dots(area_vectors(p, f), p[f[:, 0]] - points[0]).sum()
+            for p, f in ((points, faces), (points_of_hull, faces_of_hull))
+        )
         if volume < least_fill * room:
             return []
         found.append(points_of_hull)
@@ -80,10 +82,15 @@ def _run_child(surface: Surface) -> Floats:
             given, made = Path(folder) / "surface.npz", Path(folder) / "parts.npy"
             np.savez(given, vertices=surface.vertices, triangles=surface.triangles)
             # -P: a script in the working folder must not stand in for a module.
-            done = subprocess.run([sys.executable, "-P", "-m", "physics.geometry.decomposing", given, made],
-                                  stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace",
-                                  env=os.environ | {"PYTHONPATH": search_path, "OPENBLAS_NUM_THREADS": "1"},
-                                  check=False)
+            done = subprocess.run(
+                [sys.executable, "-P", "-m", "physics.geometry.decomposing", given, made],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                env=os.environ | {"PYTHONPATH": search_path, "OPENBLAS_NUM_THREADS": "1"},
+                check=False,
+            )
             if done.returncode == 0:
                 return np.asarray(np.load(made))
     except OSError as error:

@@ -166,6 +166,11 @@ def _face_normals(vertices: Floats, faces: list[list[int]]) -> Floats:
 def _with_faces(vertices: Floats, triangles: Integers, faces: list[list[int]]) -> Polytope:
     center, normals = moments_of(vertices, triangles).center, _face_normals(vertices, faces)
     inner_radius = dots(normals, vertices[[face[0] for face in faces]] - center).min()
-    return Polytope(read_only(vertices, np.float64), read_only(normals, np.float64),
-                    read_only(np.cumsum([0, *map(len, faces)]), np.int32),
-                    read_only(np.concatenate(faces), np.int32), center, float(inner_radius))
+    return Polytope(
+        read_only(vertices, np.float64),
+        read_only(normals, np.float64),
+        read_only(np.cumsum([0, *map(len, faces)]), np.int32),
+        read_only(np.concatenate(faces), np.int32),
+        center,
+        float(inner_radius),
+    )

@@ -49,8 +49,13 @@ def _hull_geometry(corners: tuple[Vector, ...]) -> SolidGeometry:
     if np.ptp(points, axis=0).max() < _SMALLEST_HULL:
         raise SceneError(f"points: a hull must be at least {_SMALLEST_HULL:g} m across")
     surface = surface_of(*hull_of(points))
-    return SolidGeometry(f"{hashlib.sha256(points.tobytes()).hexdigest()[:32]} points", (polytope_of(points),), None,
-                         surface, moments_of(surface.vertices, surface.triangles))
+    return SolidGeometry(
+        f"{hashlib.sha256(points.tobytes()).hexdigest()[:32]} points",
+        (polytope_of(points),),
+        None,
+        surface,
+        moments_of(surface.vertices, surface.triangles),
+    )
 
 
 @functools.lru_cache(_KEPT_MESHES)
@@ -65,7 +70,9 @@ def _mesh_geometry(mesh: MeshFile, collision: str) -> SolidGeometry:
         try:
             parts = convex_parts(surface, keep_dents=collision == "parts")
         except ChildProcessError as error:
-            raise SceneError(f'{mesh.path}: it could not be split into convex parts ({error}); try "collision": "hull"'
-                             ) from None
-    return SolidGeometry(f"{mesh.digest} {collision}", parts, soup, surface,
-                         moments_of(surface.vertices, surface.triangles))
+            raise SceneError(
+                f'{mesh.path}: it could not be split into convex parts ({error}); try "collision": "hull"'
+            ) from None
+    return SolidGeometry(
+        f"{mesh.digest} {collision}", parts, soup, surface, moments_of(surface.vertices, surface.triangles)
+    )

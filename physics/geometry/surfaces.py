@@ -121,7 +121,7 @@ def _without_inner_walls(triangles: Integers) -> Integers:
     walls = groups_of(len(triangles) + len(edges.ids), sides // 3, len(triangles) + edges.ids[sides])
     meets_outside = np.isin(edges.ids[sides], np.delete(edges.ids, sides))
     inner = np.setdiff1d(walls[sides[meets_outside] // 3], walls[sides[edges.uses[sides] == 1] // 3])
-    return triangles[~np.isin(walls[:len(triangles)], inner)]
+    return triangles[~np.isin(walls[: len(triangles)], inner)]
 
 
 def _wound_alike(vertices: Floats, triangles: Integers) -> tuple[Integers, Integers]:
@@ -173,7 +173,7 @@ def _facing_out(vertices: Floats, triangles: Integers, shells: Integers, volumes
     if volumes[abs(volumes).argmax()] < 0:
         triangles, volumes = triangles[:, ::-1], -volumes
     turn = volumes < 0
-    suspects = np.argsort(volumes, kind="stable")[:min(turn.sum(), _MOST_CAVITIES)]
+    suspects = np.argsort(volumes, kind="stable")[: min(turn.sum(), _MOST_CAVITIES)]
     if len(suspects):
         members = [np.flatnonzero(shells == shell) for shell in suspects]
         probes = np.concatenate([found[np.linspace(0, len(found) - 1, _CAVITY_PROBES, dtype=int)] for found in members])
@@ -189,5 +189,7 @@ def _thickened(vertices: Floats, triangles: Integers, rims: Integers, thickness:
     back = len(vertices)
     start, end = rims.T
     walls = [np.column_stack([end, start, start + back]), np.column_stack([end, start + back, end + back])]
-    return (np.concatenate([vertices + lift, vertices - lift]),
-            np.concatenate([triangles, triangles[:, ::-1] + back, *walls]))
+    return (
+        np.concatenate([vertices + lift, vertices - lift]),
+        np.concatenate([triangles, triangles[:, ::-1] + back, *walls]),
+    )

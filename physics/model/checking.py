@@ -117,8 +117,9 @@ def _with_whole_numbers(data: object, depth: int = 0) -> object:
     if isinstance(data, float) and data.is_integer() and abs(data) < 1e9:
         return int(data)
     if isinstance(data, dict) and depth < _DEEPEST_KEY:
-        return {key: item if key in ("extras", "to") else _with_whole_numbers(item, depth + 1)
-                for key, item in data.items()}
+        return {
+            key: item if key in ("extras", "to") else _with_whole_numbers(item, depth + 1) for key, item in data.items()
+        }
     if isinstance(data, list | tuple) and depth < _DEEPEST_KEY:
         return [_with_whole_numbers(item, depth + 1) for item in data]
     return data
@@ -141,16 +142,23 @@ def _run_checks(spec: Spec, place: str) -> None:
 
 @functools.cache
 def _keys_with_specs(kind: type[Spec]) -> tuple[str, ...]:
-    return tuple(key.name for key in keys_of(kind).values()
-                 if any(isinstance(inner, msgspec.inspect.StructType) for inner in kinds_within(key.kind)))
+    return tuple(
+        key.name
+        for key in keys_of(kind).values()
+        if any(isinstance(inner, msgspec.inspect.StructType) for inner in kinds_within(key.kind))
+    )
 
 
 def _with_names(scene: Scene) -> Scene:
     counts = Counter(node.name for node in scene.nodes)
     for name, count in counts.items():
         if name and count > 1:
-            places = [f"{key}.{index}" for key in ("bodies", "fields")
-                      for index, node in enumerate(getattr(scene, key)) if node.name == name]
+            places = [
+                f"{key}.{index}"
+                for key in ("bodies", "fields")
+                for index, node in enumerate(getattr(scene, key))
+                if node.name == name
+            ]
             raise SceneError(f'{places[1]}.name: "{name}" is the name of {places[0]} too; each name must be unique')
     if "" not in counts:
         return scene
@@ -163,8 +171,9 @@ def _with_names(scene: Scene) -> Scene:
         stem = type_name(node)
         return msgspec.structs.replace(node, name=next(supplies.setdefault(stem, _free_names(stem, taken))))
 
-    return msgspec.structs.replace(scene, bodies=tuple(map(named, scene.bodies)),
-                                   fields=tuple(map(named, scene.fields)))
+    return msgspec.structs.replace(
+        scene, bodies=tuple(map(named, scene.bodies)), fields=tuple(map(named, scene.fields))
+    )
 
 
 def _free_names(stem: str, taken: set[str]) -> Iterator[str]:
@@ -180,14 +189,16 @@ def _check_event_names(scene: Scene) -> None:
     if not scene.events:
         return
     nodes = [*scene.nodes, *(event.add for event in scene.events if event.add)]
-    renamed = [event.to for event in scene.events
-               if event.set and event.set.endswith(".name") and isinstance(event.to, str)]
+    renamed = [
+        event.to for event in scene.events if event.set and event.set.endswith(".name") and isinstance(event.to, str)
+    ]
     names = dict.fromkeys([*(node.name for node in nodes), *renamed])
     gates = dict.fromkeys([*(node.name for node in nodes if isinstance(node, GateField)), *renamed])
     for index, event in enumerate(scene.events):
         if event.when is not None and event.when not in gates:
-            raise SceneError(f'events.{index}.when: there is no gate named "{event.when}".'
-                             + suggestion(event.when, gates))
+            raise SceneError(
+                f'events.{index}.when: there is no gate named "{event.when}".' + suggestion(event.when, gates)
+            )
         for key in ("on", "remove", "grab", "release"):
             if (name := getattr(event, key)) is not None and name not in names:
                 raise SceneError(f'events.{index}.{key}: nothing is named "{name}".' + suggestion(name, names))

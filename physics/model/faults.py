@@ -73,8 +73,9 @@ def find_fault(value: Any, kind: kinds.Type, place: str) -> str | None:
             item_kinds = (item_kind,) * len(value)
         case _:
             return None
-    faults = (find_fault(item, item_kinds[index], place_of_item(place, index, item))
-              for index, item in enumerate(value))
+    faults = (
+        find_fault(item, item_kinds[index], place_of_item(place, index, item)) for index, item in enumerate(value)
+    )
     return next(filter(None, faults), None)
 
 

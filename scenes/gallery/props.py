@@ -6,7 +6,7 @@ from typing import Any, Final
 Data = dict[str, Any]
 
 AMBER, CORAL, ROSE, VIOLET, BLUE, TEAL = "#f7bd3f", "#f2765c", "#d9578f", "#8b6bd9", "#4d8fe0", "#35b597"
-CHALK, SAND, STONE, SLATE = "#f6f3ec", "#e2d6c1", "#aab2bd", "#525c6b"
+CHALK, SAND, WOOD, STONE, SLATE = "#f6f3ec", "#e2d6c1", "#b27a4b", "#aab2bd", "#525c6b"
 # From little to much of whatever a scene compares.
 _RAMP: Final = (AMBER, CORAL, ROSE, VIOLET, BLUE)
 
@@ -17,7 +17,7 @@ def shades(count: int) -> list[str]:
     for index in range(count):
         place = index / (count - 1) * (len(_RAMP) - 1)
         stop = min(int(place), len(_RAMP) - 2)
-        low, high = (bytes.fromhex(color[1:]) for color in _RAMP[stop:stop + 2])
+        low, high = (bytes.fromhex(color[1:]) for color in _RAMP[stop : stop + 2])
         colors.append("#" + bytes(round(a + (b - a) * (place - stop)) for a, b in zip(low, high, strict=True)).hex())
     return colors
 

@@ -1,40 +1,67 @@
 """Things that float."""
 
 from physics.model.scene import Scene
-from scenes.gallery.props import CHALK, SAND, Data, box, camera, dummy, ground, rigid, shades
+from scenes.gallery.props import AMBER, CHALK, ROSE, SAND, SLATE, WOOD, Data, box, camera, dummy, ground, rigid
 from scenes.reading import from_dict
 
 
 def pool() -> Scene:
     """Each cube sinks by its density over the water's, and one that is denser lies on the bed."""
     width, depth, length = 12, 2.2, 8
-    materials = [("foam", 100, -4.2, 0.2, 20), ("cork", 240, -2.2, -1.9, -15), ("oak", 750, 2.2, -1.9, 30),
-                 ("ice", 917, 4.2, 0.2, -25), ("brick", 1900, 0, -3, 10)]
-    cubes = [rigid(name, (x, 0.7 + 0.15 * index, z), box(1, 1, 1), rotation=(4, turn, 6), density=density, color=color,
-                   label=f"{name} {density} kg/m³")
-             for index, ((name, density, x, z, turn), color) in enumerate(zip(materials, shades(5), strict=True))]
+    # In an arc, which leaves the middle and the front free.
+    materials = [
+        ("foam", 100, ROSE, -4.2, 0.9),
+        ("cork", 240, AMBER, -3, -1.7),
+        ("oak", 750, WOOD, -0.2, -2.7),
+        ("ice", 917, CHALK, 2.7, -2),
+        ("granite", 2700, SLATE, 4.1, 0.1),
+    ]
+    cubes = [
+        rigid(
+            name,
+            (x, 0.8 + 0.1 * index, z),
+            box(1, 1, 1),
+            rotation=(4, 35 - 12 * index, 6),
+            density=density,
+            color=color,
+            label=f"{name} {density} kg/m³",
+        )
+        for index, (name, density, color, x, z) in enumerate(materials)
+    ]
     lanes = [box(width - 3, 0.004, 0.2, position=(0, 0, z)) for z in (-2.4, 0, 2.4)]
-    return from_dict({
-        "title": "Pool",
-        "description": "Cubes of different density in a pool. Drop a mesh in, then change its density.",
-        "duration": 10,
-        "camera": camera((3.5, 7.5, 12), (0, -0.7, 0), 40),
-        "bodies": [
-            # Waves would carry a body's bobbing away. The surface is still, so drag does that.
-            {"type": "water", "name": "water", "size": (width, depth, length), "drag": 1.2, "angular_drag": 1.2},
-            *cubes,
-            dummy("basin", (0, 0, 0), box(width, 0.3, length, position=(0, -depth - 0.15, 0)),
-                  *_frame(width, length, 0.5, -depth - 0.3, 0.25), color=CHALK),
-            dummy("lanes", (0, -depth, 0), *lanes, color="#3f7fb5", collides_with=()),
-            dummy("deck", (0, 0, 0), *_frame(width + 1, length + 1, 30, -depth - 0.3, 0.18), color=SAND),
-            ground(-depth - 0.3, color=SAND),
-        ],
-    })
+    return from_dict(
+        {
+            "title": "Pool",
+            "description": "Cubes of different density in a pool. Drop a mesh in, then change its density.",
+            "duration": 10,
+            "camera": camera((2, 8.4, 13.4), (0.2, -0.5, 0.6), 38),
+            "bodies": [
+                # Waves would carry a body's bobbing away. The surface is still, so drag does that.
+                {"type": "water", "name": "water", "size": (width, depth, length), "drag": 1.2, "angular_drag": 1.2},
+                *cubes,
+                dummy(
+                    "basin",
+                    (0, 0, 0),
+                    box(width, 0.3, length, position=(0, -depth - 0.15, 0)),
+                    *_frame(width, length, 0.5, -depth - 0.3, 0.25),
+                    color=CHALK,
+                ),
+                dummy("lanes", (0, -depth, 0), *lanes, color="#3f7fb5", collides_with=()),
+                dummy("deck", (0, 0, 0), *_frame(width + 1, length + 1, 100, -depth - 0.3, 0.18), color=SAND),
+                ground(-depth - 0.3, color=SAND),
+            ],
+        }
+    )
 
 
 def _frame(width: float, length: float, thickness: float, bottom: float, top: float) -> list[Data]:
     """Four boxes around an opening."""
     height, middle = top - bottom, (top + bottom) / 2
-    return [wall for side in (-0.5, 0.5) for wall in (
-        box(thickness, height, length + 2 * thickness, position=(side * (width + thickness), middle, 0)),
-        box(width, height, thickness, position=(0, middle, side * (length + thickness))))]
+    return [
+        wall
+        for side in (-0.5, 0.5)
+        for wall in (
+            box(thickness, height, length + 2 * thickness, position=(side * (width + thickness), middle, 0)),
+            box(width, height, thickness, position=(0, middle, side * (length + thickness))),
+        )
+    ]

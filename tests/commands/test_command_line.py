@@ -1,4 +1,5 @@
 """The `ballast` command, with no display."""
+
 import csv
 import io
 import json
@@ -46,8 +47,12 @@ def table(text):
 
 
 def started(*arguments, **environment):
-    return subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-                            env=os.environ | {"PYTHONPATH": str(ROOT)} | environment)
+    return subprocess.Popen(
+        [sys.executable, *arguments],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": str(ROOT)} | environment,
+    )
 
 
 def test_list_names_each_scene_first(ballast):
@@ -82,10 +87,30 @@ def test_the_end_state_has_bodies_and_gate_times(ballast):
 
 
 def test_watch_gives_a_column_for_each_number(ballast):
-    rows = table(ballast("run", "a.json", "--seconds", 2, "--csv", "-", "--watch", "ball.velocity", "--watch",
-                         "gate.entered.ball", "--watch", "ball.frozen").out)
-    assert rows[0] == {"time": "0", "ball.velocity.x": "0", "ball.velocity.y": "0", "ball.velocity.z": "0",
-                       "gate.entered.ball": "", "ball.frozen": "false"}
+    rows = table(
+        ballast(
+            "run",
+            "a.json",
+            "--seconds",
+            2,
+            "--csv",
+            "-",
+            "--watch",
+            "ball.velocity",
+            "--watch",
+            "gate.entered.ball",
+            "--watch",
+            "ball.frozen",
+        ).out
+    )
+    assert rows[0] == {
+        "time": "0",
+        "ball.velocity.x": "0",
+        "ball.velocity.y": "0",
+        "ball.velocity.z": "0",
+        "gate.entered.ball": "",
+        "ball.frozen": "false",
+    }
     assert float(rows[-1]["gate.entered.ball"]) == approx((10 / 9.81) ** 0.5, abs=0.002)
     assert "9.81" in ballast("run", "a.json", "--watch", "ball.speed").out
 
@@ -101,10 +126,18 @@ def test_a_run_lasts_its_seconds_when_the_timestep_changes(ballast):
     assert float(table(ballast("run", "a.json", "--csv", "-").out)[-1]["time"]) == approx(1)
 
 
-@pytest.mark.parametrize(("setting", "value"), [
-    ("x=y.drag=.5", "0.5"), ("x=y.color=#e8590c", "#e8590c"), ("x=y.label=5", "5"), ("x=y.label=a=b", "a=b"),
-    ("x=y.freezable=False", "false"), ("x=y.shapes.0.radius=2", "2"), ("x=y.position.y=-3", "-3"),
-])
+@pytest.mark.parametrize(
+    ("setting", "value"),
+    [
+        ("x=y.drag=.5", "0.5"),
+        ("x=y.color=#e8590c", "#e8590c"),
+        ("x=y.label=5", "5"),
+        ("x=y.label=a=b", "a=b"),
+        ("x=y.freezable=False", "false"),
+        ("x=y.shapes.0.radius=2", "2"),
+        ("x=y.position.y=-3", "-3"),
+    ],
+)
 def test_set_reads_values_as_people_type_them(ballast, setting, value):
     write_scene(BALL | {"name": "x=y"})
     key = "x=" + setting.split("=")[1]
@@ -113,8 +146,22 @@ def test_set_reads_values_as_people_type_them(ballast, setting, value):
 
 def test_set_acts_on_what_is_dropped(ballast):
     write_obj(Path("crate.obj"))
-    rows = table(ballast("run", "pool", "--set", "crate.density=3000", "--drop", "crate.obj", "--seconds", 6, "--csv",
-                         "-", "--watch", "crate.position.y").out)
+    rows = table(
+        ballast(
+            "run",
+            "pool",
+            "--set",
+            "crate.density=3000",
+            "--drop",
+            "crate.obj",
+            "--seconds",
+            6,
+            "--csv",
+            "-",
+            "--watch",
+            "crate.position.y",
+        ).out
+    )
     assert float(rows[-1]["crate.position.y"]) == approx(-1.7, abs=0.01)
 
 
@@ -124,18 +171,34 @@ def test_a_parked_body_is_reported(ballast):
     assert "parked" in out and err.startswith('ballast: warning: "ball" left the world') and err.count("\n") == 1
 
 
-@pytest.mark.parametrize(("arguments", "words"), [
-    ("run", "SCENE"), ("run pol", '"pool"'), ("rnu a.json", '"run"'), ("run lost.json", "lost.json"),
-    ("run a.json --seconds=-1", "--seconds"), ("run a.json --seconds nan", "--seconds"),
-    ("run a.json --sec 1", "--sec"), ("run a.json --set ball.drag", "KEY=VALUE"),
-    ("run a.json --set blal.drag=1", "blal"), ("run a.json --set ball.drag=1,5", "ball.drag"),
-    ("run a.json --set ball.drg=1", '"drag"'), ("run a.json --watch ball.sped", '"speed"'),
-    ("run a.json --drop lost.obj", "lost.obj"), ("run a.json --drop a.json", "not a kind of mesh"),
-    ("run a.json --csv lost/out.csv", "lost/out.csv"), ("run a.json --csv .", "cannot be written"),
-    ("record a.json", "--output"), ("record a.json -o a.avi", ".mp4"), ("record a.json -o a.mp4 --size 9", "--size"),
-    ("record a.json -o a.mp4 --fps 0", "--fps"), ("lost.obj", "lost.obj"), ("a.json pool", "one scene"),
-    *([("a.json", "no display")] if sys.platform == "linux" else []),
-])
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("run", "SCENE"),
+        ("run pol", '"pool"'),
+        ("rnu a.json", '"run"'),
+        ("run lost.json", "lost.json"),
+        ("run a.json --seconds=-1", "--seconds"),
+        ("run a.json --seconds nan", "--seconds"),
+        ("run a.json --sec 1", "--sec"),
+        ("run a.json --set ball.drag", "KEY=VALUE"),
+        ("run a.json --set blal.drag=1", "blal"),
+        ("run a.json --set ball.drag=1,5", "ball.drag"),
+        ("run a.json --set ball.drg=1", '"drag"'),
+        ("run a.json --watch ball.sped", '"speed"'),
+        ("run a.json --drop lost.obj", "lost.obj"),
+        ("run a.json --drop a.json", "not a kind of mesh"),
+        ("run a.json --csv lost/out.csv", "lost/out.csv"),
+        ("run a.json --csv .", "cannot be written"),
+        ("record a.json", "--output"),
+        ("record a.json -o a.avi", ".mp4"),
+        ("record a.json -o a.mp4 --size 9", "--size"),
+        ("record a.json -o a.mp4 --fps 0", "--fps"),
+        ("lost.obj", "lost.obj"),
+        ("a.json pool", "one scene"),
+        *([("a.json", "no display")] if sys.platform == "linux" else []),
+    ],
+)
 def test_bad_input_gets_one_message(ballast, arguments, words):
     out, err = ballast(*arguments.split(), status=2)
     assert out == "" and err.count("\n") == 1 and words in err

@@ -1,4 +1,5 @@
 """dev.py installs when it must, and only then. The commands that it would run are noted, not run."""
+
 import importlib.util
 from pathlib import Path
 

@@ -1,4 +1,5 @@
 """A dropped mesh arrives upright, at a usable size, and in a free place."""
+
 import numpy as np
 import pytest
 import trimesh

@@ -1,4 +1,5 @@
 """Mesh files as exporters write them, and as accidents leave them."""
+
 import json
 
 import numpy as np
@@ -16,11 +17,15 @@ from physics.model.shapes import Mesh
 BRICK = trimesh.Trimesh(CUBE_POINTS * [1, 2, 3], CUBE_FACES)
 OBJ = obj_text(BRICK.vertices, CUBE_FACES)
 EXPORTS = {
-    "a.stl": BRICK.export(file_type="stl"), "text.STL": BRICK.export(file_type="stl_ascii").encode(),
-    "a.ply": BRICK.export(file_type="ply"), "text.ply": BRICK.export(file_type="ply", encoding="ascii"),
-    "a.off": BRICK.export(file_type="off").encode(), "a.glb": BRICK.export(file_type="glb"),
+    "a.stl": BRICK.export(file_type="stl"),
+    "text.STL": BRICK.export(file_type="stl_ascii").encode(),
+    "a.ply": BRICK.export(file_type="ply"),
+    "text.ply": BRICK.export(file_type="ply", encoding="ascii"),
+    "a.off": BRICK.export(file_type="off").encode(),
+    "a.glb": BRICK.export(file_type="glb"),
     "a.gltf": trimesh.exchange.gltf.export_gltf(BRICK, embed_buffers=True)["model.gltf"],
-    "a.3mf": BRICK.export(file_type="3mf"), "a.dae": BRICK.export(file_type="dae"),
+    "a.3mf": BRICK.export(file_type="3mf"),
+    "a.dae": BRICK.export(file_type="dae"),
 }
 TEXTS = {"a.obj": OBJ} | {name: EXPORTS[name].decode() for name in ("text.STL", "text.ply", "a.off", "a.gltf")}
 
@@ -52,7 +57,7 @@ def test_an_obj_may_be_indented_commented_and_counted_backwards(tmp_path):
 @pytest.mark.parametrize("share", [0, 0.1, 0.5, 0.9, 0.98])
 def test_a_cut_off_file_is_refused_by_name(tmp_path, name, share):
     with pytest.raises(SceneError, match=name):
-        volume_of(tmp_path / name, EXPORTS[name][:int(share * len(EXPORTS[name]))])
+        volume_of(tmp_path / name, EXPORTS[name][: int(share * len(EXPORTS[name]))])
 
 
 @pytest.mark.parametrize("name", [*EXPORTS, "a.obj", "a.fbx"])
@@ -61,11 +66,17 @@ def test_junk_is_refused_by_name(tmp_path, name):
         volume_of(tmp_path / name, np.random.default_rng(0).bytes(3000))
 
 
-@pytest.mark.parametrize(("text", "words"), [
-    (OBJ.replace("2.0", "2,5"), "line 3 .* decimals with a point"), (OBJ[:-3], "line 20"),
-    (OBJ.replace("2.0", "nan"), "not numbers"), (OBJ + "f 1 2 99\n", "damaged"),
-    ("v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3\n", "no area"), ("v 0 0 0\n", "no triangles"),
-])
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (OBJ.replace("2.0", "2,5"), "line 3 .* decimals with a point"),
+        (OBJ[:-3], "line 20"),
+        (OBJ.replace("2.0", "nan"), "not numbers"),
+        (OBJ + "f 1 2 99\n", "damaged"),
+        ("v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3\n", "no area"),
+        ("v 0 0 0\n", "no triangles"),
+    ],
+)
 def test_a_bad_obj_is_explained(tmp_path, text, words):
     with pytest.raises(SceneError, match=f"a.obj: .*{words}"):
         volume_of(tmp_path / "a.obj", text.encode())
@@ -97,13 +108,22 @@ def test_a_gltf_keeps_its_transforms_and_says_what_it_needs(tmp_path):
 def painted(folder, texture):
     folder.mkdir(exist_ok=True)
     (folder / "a.mtl").write_text(f"newmtl paint\nmap_Kd {texture}\n")
-    (folder / "a.obj").write_text("mtllib a.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\n"
-                                  "vn 0 0 1\nf 1/1/1 2/2/1 3/3/1\n")
+    (folder / "a.obj").write_text(
+        "mtllib a.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\nvn 0 0 1\nf 1/1/1 2/2/1 3/3/1\n"
+    )
     return load_mesh(folder / "a.obj")
 
 
-@pytest.mark.parametrize("spelling", ["maps/red dot.png", r"Maps\Red Dot.PNG", r"C:\art\maps\red dot.png",
-                                      "maps/red%20dot.png", "-s 1 1 1 maps/red dot.png"])
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "maps/red dot.png",
+        r"Maps\Red Dot.PNG",
+        r"C:\art\maps\red dot.png",
+        "maps/red%20dot.png",
+        "-s 1 1 1 maps/red dot.png",
+    ],
+)
 def test_a_texture_is_found_however_its_path_is_spelled(tmp_path, spelling):
     (tmp_path / "maps").mkdir()
     Image.new("RGB", (2, 2), "red").save(tmp_path / "maps" / "red dot.png")

@@ -1,4 +1,5 @@
 """Whatever triangles a file holds become a solid of the right volume, with parts that keep its hollows."""
+
 import subprocess
 
 import numpy as np

@@ -1,4 +1,5 @@
 """Hulls are closed and convex, with whole faces, whatever the points."""
+
 import numpy as np
 import pytest
 from mesh_samples import CUBE_POINTS, revolved
@@ -49,8 +50,11 @@ def test_many_points_become_the_128_that_matter_most():
 @pytest.mark.parametrize("seed", [*range(60), 535, 553, 1120])
 def test_awkward_points_give_a_sound_hull(seed):
     random = np.random.default_rng(seed)
-    points = [random.normal(size=(random.integers(4, 300), 3)), random.integers(0, 4, (40, 3)),
-              revolved([(1, 0), (1, 1)], sides=random.integers(3, 200))[0]][seed % 3]
+    points = [
+        random.normal(size=(random.integers(4, 300), 3)),
+        random.integers(0, 4, (40, 3)),
+        revolved([(1, 0), (1, 1)], sides=random.integers(3, 200))[0],
+    ][seed % 3]
     points = points + random.normal(size=points.shape) * 10.0 ** random.integers(-12, -3)
     points = points * [1, 10.0 ** random.integers(-4, 1), 1] @ TURN + 10.0 ** random.integers(0, 5)
     assert_sound(polytope_of(points))
@@ -69,8 +73,16 @@ def test_scaled_moments_are_those_of_the_scaled_solid():
     assert scaled.spread == approx(direct.spread)
 
 
-@pytest.mark.parametrize("points", [CUBE_POINTS[:4] @ TURN, np.outer(range(5), [1, 2, 3]), np.ones((4, 3)),
-                                    CUBE_POINTS * [1, np.nan, 1], CUBE_POINTS * 1e-9])
+@pytest.mark.parametrize(
+    "points",
+    [
+        CUBE_POINTS[:4] @ TURN,
+        np.outer(range(5), [1, 2, 3]),
+        np.ones((4, 3)),
+        CUBE_POINTS * [1, np.nan, 1],
+        CUBE_POINTS * 1e-9,
+    ],
+)
 def test_points_that_hold_nothing_are_refused(points):
     with pytest.raises(SceneError, match=r"^points: "):
         hull(points)

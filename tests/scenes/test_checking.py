@@ -1,4 +1,5 @@
 """Bad data is refused with its place, the value and what is allowed."""
+
 from pathlib import Path
 
 import numpy as np
@@ -18,32 +19,35 @@ def ball(**keys):
     return {"bodies": [{"type": "rigid", "name": "ball", **keys}]}
 
 
-@pytest.mark.parametrize(("data", "message"), [
-    ([1, 2], "the scene: must be an object {…}, not [1, 2]"),
-    ({"format": 99, "later": 1}, "reads format 1, not 99"),
-    ({"world": {"timestep": 0}}, "world.timestep: must be a number from 1e-6 to 1, not 0"),
-    ({"world": {"substeps": 2.5}}, "world.substeps: must be a whole number from 1 to 64, not 2.5"),
-    ({"world": {"drag_model": "Unity"}}, 'Did you mean "unity"?'),
-    ({"bodies": [{"type": "rigd"}]}, 'bodies.0.type: unknown type "rigd". Did you mean "rigid"?'),
-    ({"bodies": [{"name": "ball"}]}, "ball.type: is missing"),
-    ({"bodies": [{"type": "gate"}]}, 'belongs under "fields"'),
-    (ball(fricton=1), 'ball.fricton: unknown key for type "rigid". Did you mean "friction"?'),
-    (ball(drag=float("nan")), "ball.drag: must be a number from 0 to 1e9, not NaN"),
-    (ball(drag=10**400), "ball.drag: must be a number"),
-    (ball(drag=True), "not true"),
-    (ball(position=[1, 2]), "ball.position: must be a list of 3 numbers, not [1, 2]"),
-    (ball(position=[1, "2", 3]), "ball.position.1: must be a number"),
-    (ball(color="red"), "ball.color: must be a colour"),
-    (ball(mass=1, density=1), "ball.mass: give mass or density"),
-    (ball(shapes=[{"type": "sphere", "radius": -1}]), "ball.shapes.0.radius: must be"),
-    (ball(shapes=[{"type": "mesh"}]), "ball.shapes.0.file: is missing"),
-    (ball(shapes=[{"type": "mesh", "file": "a.obj", "scale": 0}]), "ball.shapes.0.scale: each factor"),
-    (ball(shapes=[Box]), "ball.shapes.0: a scene holds numbers, text, lists and dicts, not the class Box"),
-    ({"bodies": [{"type": "dummy", "name": "twin"}] * 2}, 'bodies.1.name: "twin" is the name of bodies.0 too'),
-    (ball() | {"events": [{"time": 1}]}, "events.0: an event does exactly one of"),
-    (ball() | {"events": [{"time": 1, "remove": "bal"}]}, 'events.0.remove: nothing is named "bal". Did you mean'),
-    (ball() | {"events": [{"when": "ball", "caption": "Hi"}]}, 'events.0.when: there is no gate named "ball"'),
-])
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ([1, 2], "the scene: must be an object {…}, not [1, 2]"),
+        ({"format": 99, "later": 1}, "reads format 1, not 99"),
+        ({"world": {"timestep": 0}}, "world.timestep: must be a number from 1e-6 to 1, not 0"),
+        ({"world": {"substeps": 2.5}}, "world.substeps: must be a whole number from 1 to 64, not 2.5"),
+        ({"world": {"drag_model": "Unity"}}, 'Did you mean "unity"?'),
+        ({"bodies": [{"type": "rigd"}]}, 'bodies.0.type: unknown type "rigd". Did you mean "rigid"?'),
+        ({"bodies": [{"name": "ball"}]}, "ball.type: is missing"),
+        ({"bodies": [{"type": "gate"}]}, 'belongs under "fields"'),
+        (ball(fricton=1), 'ball.fricton: unknown key for type "rigid". Did you mean "friction"?'),
+        (ball(drag=float("nan")), "ball.drag: must be a number from 0 to 1e9, not NaN"),
+        (ball(drag=10**400), "ball.drag: must be a number"),
+        (ball(drag=True), "not true"),
+        (ball(position=[1, 2]), "ball.position: must be a list of 3 numbers, not [1, 2]"),
+        (ball(position=[1, "2", 3]), "ball.position.1: must be a number"),
+        (ball(color="red"), "ball.color: must be a colour"),
+        (ball(mass=1, density=1), "ball.mass: give mass or density"),
+        (ball(shapes=[{"type": "sphere", "radius": -1}]), "ball.shapes.0.radius: must be"),
+        (ball(shapes=[{"type": "mesh"}]), "ball.shapes.0.file: is missing"),
+        (ball(shapes=[{"type": "mesh", "file": "a.obj", "scale": 0}]), "ball.shapes.0.scale: each factor"),
+        (ball(shapes=[Box]), "ball.shapes.0: a scene holds numbers, text, lists and dicts, not the class Box"),
+        ({"bodies": [{"type": "dummy", "name": "twin"}] * 2}, 'bodies.1.name: "twin" is the name of bodies.0 too'),
+        (ball() | {"events": [{"time": 1}]}, "events.0: an event does exactly one of"),
+        (ball() | {"events": [{"time": 1, "remove": "bal"}]}, 'events.0.remove: nothing is named "bal". Did you mean'),
+        (ball() | {"events": [{"when": "ball", "caption": "Hi"}]}, 'events.0.when: there is no gate named "ball"'),
+    ],
+)
 def test_a_fault_is_named(data, message):
     with pytest.raises(SceneError) as error:
         checked_scene(data)
@@ -79,13 +83,19 @@ def test_made_up_names_avoid_given_ones():
 
 
 def test_an_event_may_name_what_another_adds_or_renames():
-    events = [{"time": 1, "add": {"type": "rigid", "name": "late"}}, {"time": 2, "set": "late.name", "to": "later"},
-              {"time": 3, "remove": "later"}]
+    events = [
+        {"time": 1, "add": {"type": "rigid", "name": "late"}},
+        {"time": 2, "set": "late.name", "to": "later"},
+        {"time": 3, "remove": "later"},
+    ]
     assert len(checked_scene({"events": events}).events) == 3
 
 
-JUNK = st.recursive(st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=3),
-                    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.just("type"), inner), max_leaves=6)
+JUNK = st.recursive(
+    st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=3),
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.just("type"), inner),
+    max_leaves=6,
+)
 
 
 @settings(max_examples=300, deadline=None, derandomize=True)

@@ -1,4 +1,5 @@
 """Each scene of the gallery shows what it says, by its closed form."""
+
 import math
 
 import numpy as np
@@ -49,7 +50,7 @@ def test_pool_floats_each_cube_by_its_density():
     pool = run_to(started("pool"), 20)
     for name in ("foam", "cork", "oak", "ice"):
         assert pool.get(name, "submerged") == approx(pool.get(name, "density") / 1000, abs=0.005)
-    assert pool.read("brick.position.y") == approx(0.5 - pool.read("water.size.y"), abs=0.01)
+    assert pool.read("granite.position.y") == approx(0.5 - pool.read("water.size.y"), abs=0.01)
 
 
 def test_drag_race_follows_unitys_rule():

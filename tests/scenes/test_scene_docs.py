@@ -1,4 +1,5 @@
 """The page on scene files says what the code does."""
+
 import re
 import runpy
 from pathlib import Path

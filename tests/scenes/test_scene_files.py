@@ -1,4 +1,5 @@
 """Scene files as people save them, and as Ballast does."""
+
 import json
 import shutil
 from pathlib import Path
@@ -31,33 +32,52 @@ def mesh_paths(scene):
     return found
 
 
-@pytest.mark.parametrize("data", [
-    *(TEXT.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")),
-    TEXT.replace("\n", "\r\n").encode(), TEXT.replace("\n  ", "\n\u00a0\t").encode(),
-    ("// a \"note\r" + TEXT.replace("1.5,", '1.5, /* "drag": 2,\n */ # more').replace("]\n}", "], // end\n}")).encode(),
-])
+@pytest.mark.parametrize(
+    "data",
+    [
+        *(TEXT.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")),
+        TEXT.replace("\n", "\r\n").encode(),
+        TEXT.replace("\n  ", "\n\u00a0\t").encode(),
+        (
+            '// a "note\r' + TEXT.replace("1.5,", '1.5, /* "drag": 2,\n */ # more').replace("]\n}", "], // end\n}")
+        ).encode(),
+    ],
+)
 def test_a_file_is_read_however_it_was_saved(tmp_path, data):
     assert loaded(tmp_path, data) == scenes.from_dict(DATA)
 
 
-@pytest.mark.parametrize(("text", "words"), [
-    ("", "empty"), (TEXT[:60], "cut off"), ("[" * 100_000, "line 1: .*nested"),
-    (TEXT.replace("1.5", "1,5"), "line 6.*decimals with a point"),
-    (TEXT.replace("22.5", "22,5").replace("\n        ", " "), "line 7: is 22,5 one number or two"),
-    (TEXT.replace("1.5", '1.5, "dra\\u0067": 3'), 'line 6: "drag" is given twice'),
-    (TEXT.replace("1.5", "NaN"), "line 6: NaN"), (TEXT.replace("1.5", "1e999"), "line 6: 1e999"),
-    (TEXT.replace("1.5,", "1.5"), "line 7.*expected a comma"), (TEXT.replace('"drag"', "“drag”"), "straight double"),
-    (TEXT.replace("бак", "C:\\Users"), "line 5: .*backslash"), (TEXT.replace("бак", "\\ud800"), "half of a character"),
-    (TEXT + "/* open", "never closed"), (TEXT + TEXT, "expected the end of the file"),
-])
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "empty"),
+        (TEXT[:60], "cut off"),
+        ("[" * 100_000, "line 1: .*nested"),
+        (TEXT.replace("1.5", "1,5"), "line 6.*decimals with a point"),
+        (TEXT.replace("22.5", "22,5").replace("\n        ", " "), "line 7: is 22,5 one number or two"),
+        (TEXT.replace("1.5", '1.5, "dra\\u0067": 3'), 'line 6: "drag" is given twice'),
+        (TEXT.replace("1.5", "NaN"), "line 6: NaN"),
+        (TEXT.replace("1.5", "1e999"), "line 6: 1e999"),
+        (TEXT.replace("1.5,", "1.5"), "line 7.*expected a comma"),
+        (TEXT.replace('"drag"', "“drag”"), "straight double"),
+        (TEXT.replace("бак", "C:\\Users"), "line 5: .*backslash"),
+        (TEXT.replace("бак", "\\ud800"), "half of a character"),
+        (TEXT + "/* open", "never closed"),
+        (TEXT + TEXT, "expected the end of the file"),
+    ],
+)
 def test_a_bad_file_is_refused_with_its_line(tmp_path, text, words):
     with pytest.raises(SceneError, match=f"a.json: .*{words}"):
         loaded(tmp_path, text.encode())
 
 
 def test_what_is_no_scene_is_explained(tmp_path):
-    for source, words in (("pol", 'Did you mean "pool"'), (tmp_path, "folder"), (tmp_path / "b.json", "no such file"),
-                          (write_obj(tmp_path / "a.obj"), "--drop")):
+    for source, words in (
+        ("pol", 'Did you mean "pool"'),
+        (tmp_path, "folder"),
+        (tmp_path / "b.json", "no such file"),
+        (write_obj(tmp_path / "a.obj"), "--drop"),
+    ):
         with pytest.raises(SceneError, match=words):
             scenes.load(source)
     with pytest.raises(SceneError, match=r"line 1: .*UTF-8"):
@@ -77,18 +97,25 @@ def test_a_saved_file_is_short(tmp_path):
     body = {"type": "rigid", "name": "é", "position": [0, 0, 0], "friction": 0.6, "drag": 2.0, "extras": {"a": 1.0}}
     scenes.save(scenes.from_dict({"bodies": [body], "world": {"substeps": 4}}), tmp_path / "a.json")
     assert (tmp_path / "a.json").read_text(encoding="utf-8") == (
-        '{\n  "format": 1,\n  "bodies": [{"type": "rigid", "name": "é", "drag": 2, "extras": {"a": 1.0}}]\n}\n')
+        '{\n  "format": 1,\n  "bodies": [{"type": "rigid", "name": "é", "drag": 2, "extras": {"a": 1.0}}]\n}\n'
+    )
 
 
 def test_every_mesh_moves_with_a_saved_scene(tmp_path):
     files = [str(write_obj(tmp_path / "out" / str(size) / "a.obj", CUBE_POINTS * size)) for size in range(1, 8)]
     Path(files[0]).write_text("mtllib a.mtl\n" + Path(files[0]).read_text())
     Path(files[0]).with_suffix(".mtl").write_text("newmtl paint\n")
-    events = [{"add": with_mesh(files[2], "b")}, {"set": "a.shapes.0.file", "to": files[3]},
-              {"set": "a.shapes", "to": with_mesh(files[4])["shapes"]}, {"set": "a.visual", "to": files[5]},
-              {"set": "a.visual", "to": {"file": files[6]}}, {"set": "a.label", "to": "a.obj"}]
-    scene = scenes.from_dict({"bodies": [with_mesh(files[0]) | {"visual": files[1]}],
-                              "events": [event | {"time": 1} for event in events]})
+    events = [
+        {"add": with_mesh(files[2], "b")},
+        {"set": "a.shapes.0.file", "to": files[3]},
+        {"set": "a.shapes", "to": with_mesh(files[4])["shapes"]},
+        {"set": "a.visual", "to": files[5]},
+        {"set": "a.visual", "to": {"file": files[6]}},
+        {"set": "a.label", "to": "a.obj"},
+    ]
+    scene = scenes.from_dict(
+        {"bodies": [with_mesh(files[0]) | {"visual": files[1]}], "events": [event | {"time": 1} for event in events]}
+    )
     (tmp_path / "here").mkdir()
     for _ in range(2):
         scenes.save(scene, tmp_path / "here" / "s.json")
