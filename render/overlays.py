@@ -23,7 +23,7 @@ VELOCITY: Final = "#1552d8"
 DARK: Final = "#161a22"
 LIGHT: Final = "#ffffff"
 LOOK_AHEAD: Final = 0.25  # s; a velocity's arrow ends where the body would be by then.
-LONGEST_NORMAL: Final = 55.0  # Nominal pixels, for the largest force in the scene.
+LONGEST_NORMAL: Final = 40.0  # Nominal pixels, for the largest force in the scene.
 HIDDEN_OPACITY: Final = 0.22
 
 
@@ -92,9 +92,9 @@ def _contacts(contacts: ContactPoints, view: View) -> list[Floats]:
     sizes = np.sqrt(np.maximum(contacts.forces, 0) / max(contacts.forces.max(), 1e-300))
     lengths = LONGEST_NORMAL * (0.12 + 0.88 * sizes) * _metres_per_pixel(points, view)
     return [
-        _lines(points, points + contacts.normals * lengths[:, None], CONTACT, 1.8),
-        _lines(points, points, LIGHT, 6 + 5 * sizes),
-        _lines(points, points, CONTACT, 4 + 5 * sizes),
+        _lines(points, points + contacts.normals * lengths[:, None], CONTACT, 1.5),
+        _lines(points, points, LIGHT, 4.5 + 4 * sizes),
+        _lines(points, points, CONTACT, 3 + 4 * sizes),
     ]
 
 

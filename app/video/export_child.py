@@ -20,10 +20,9 @@ def main() -> None:
     take, video = pickle.load(sys.stdin.buffer)
 
     # Numba and the drivers are imported late: at low priority, and so that all their threads inherit it.
-    from physics.simulation import Simulation
-
     from app.video.filming import film
     from app.video.playback import Playback
+    from physics.simulation import Simulation
     from render.options import DrawOptions
 
     # After the imports, since on Windows a thread that waits on standard input blocks the loading of libraries.

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from typing import Final
 
 import numpy as np
-from physics.simulation import Simulation
 
 from physics.model.events import Event
 from physics.model.settings import Camera
+from physics.simulation import Simulation
 from render.camera import framing
 
 # A frame whose time is this share of a step short of the step's start, by rounding, is at that start.

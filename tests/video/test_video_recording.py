@@ -9,7 +9,6 @@ import moderngl
 import msgspec
 import numpy as np
 import pytest
-from physics.simulation import Simulation
 from PIL import Image
 from pytest import approx
 
@@ -23,6 +22,7 @@ from physics.model.nodes import Rigid
 from physics.model.scene import Scene
 from physics.model.settings import Camera, Settings
 from physics.model.shapes import Sphere
+from physics.simulation import Simulation
 
 SIZE = (240, 120)
 # A metre is 40 pixels.
