@@ -1,0 +1,1 @@
+"""The editor. Importing the package needs no display; `main.run` opens the window."""

@@ -1,0 +1,145 @@
+"""Files going in and out of the editor: opening, dropping, saving and quitting, with no edit lost on the way."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Final
+
+import numpy as np
+from msgspec.structs import replace
+
+import scenes
+from app import dropping
+from app.window.editor import Editor
+from app.window.session import Session
+from app.window.tools.picking import Ray
+from app.window.tools.placing import Row
+from physics.editing import with_key
+from physics.errors import SceneError
+from physics.frame import Floats
+from physics.geometry.mesh_files import load_mesh
+from physics.model.events import Event
+from physics.model.nodes import Dummy, Node
+from physics.model.scene import Scene
+from physics.model.settings import Camera
+from physics.model.shapes import Plane
+from physics.paths import split_path
+from render.camera import axes
+from scenes import gallery
+
+SCENE_SUFFIX: Final = ".json"
+BLANK: Final = Scene(camera=Camera(), bodies=(Dummy(name="ground", shapes=(Plane(),)),))
+
+
+class Documents:
+    def __init__(self, editor: Editor) -> None:
+        self.editor = editor
+        # What the user asked for, held back until they say what becomes of their unsaved edits.
+        self.held_back: Callable[[], None] | None = None
+        self.quitting = False
+
+    @property
+    def may_close(self) -> bool:
+        return self.quitting and not self.editor.recorder.busy and not self.editor.recorder.failed
+
+    def update(self) -> None:
+        if self.held_back is None and not self.quitting:
+            self.editor.jobs.poll()
+
+    def new(self) -> None:
+        self._open("Making a new scene", lambda: Session(BLANK))
+
+    def open_gallery(self, name: str) -> None:
+        self._open(f"Opening {name}", lambda: Session(gallery.scene(name)))
+
+    def open_file(self, path: Path) -> None:
+        self._open(f"Opening {path.name}", lambda: Session(scenes.load(path), path))
+
+    def _open(self, label: str, build: Callable[[], Session]) -> None:
+        # The question comes after the loading, so a bad file asks nothing.
+        self.editor.jobs.add(label, build, lambda session: self._guarded(partial(self.editor.adopt, session)))
+
+    def drop(self, paths: Sequence[Path], ray: Ray | None = None) -> None:
+        """Opens a scene, and adds meshes: along `ray` if there is one, else where there is room."""
+        scene_files = [path for path in paths if path.suffix.lower() == SCENE_SUFFIX]
+        if scene_files:
+            self.open_file(scene_files[0])
+        if len(scene_files) > 1:
+            self.editor.notices.post(f"One scene is open at a time: taking {scene_files[0].name}.")
+        landing = self.editor.landing(ray) if ray and not scene_files else None
+        row = Row(landing, axes(self.editor.camera)[0]) if landing else None
+        for path in paths:
+            if path not in scene_files:
+                land = partial(self._land, path, self.editor.session, row)
+                self.editor.jobs.add(f"Loading {path.name}", partial(_read_mesh, path), land)
+
+    def _land(self, path: Path, aimed_at: Session, row: Row | None, read: tuple[Node, Floats, tuple[str, ...]]) -> None:
+        editor, (body, half, remarks) = self.editor, read
+        if row and aimed_at is editor.session:
+            editor.add(body, half, row.next_landing(half))
+        else:
+            scene = editor.session.sim.to_scene()
+            editor.jobs.continue_with(
+                f"Finding room for {path.name}",
+                partial(dropping.with_dropped, scene, path),
+                lambda fuller: editor.add(fuller.bodies[-1]),
+            )
+        for remark in remarks:
+            editor.notices.post(remark if path.name in remark else f"{path.name}: {remark}")
+
+    def apply_later(self, settings: Sequence[Event]) -> None:
+        """Makes the command line's edits once the files before them have landed."""
+        for edit in settings:
+            self.editor.jobs.add(f"Setting {edit.set}", lambda: None, partial(self._apply, edit))
+
+    def _apply(self, edit: Event, _: None) -> None:
+        editor = self.editor
+        name, keys = split_path(edit.set or "", editor.session.sim.nodes)
+        if name == "camera":
+            editor.camera = with_key(editor.camera, keys, edit.to, name)
+        else:
+            editor.set(name, keys, edit.to)
+
+    def save(self, path: Path) -> bool:
+        """Writes the opening state, seen from where the camera is now. Says whether that worked."""
+        editor, session = self.editor, self.editor.session
+        # A scene that moves its own camera keeps the view that the move starts from.
+        filmed = any((event.set or "").startswith("camera.") for event in session.opening.events)
+        camera = session.opening.camera if filmed else editor.camera
+        try:
+            scenes.save(replace(session.opening, camera=camera, tint_frozen=editor.switches.tint_frozen), path)
+        except (SceneError, OSError) as problem:
+            editor.notices.post(str(problem), "error", "save")
+            return False
+        session.source, session.saved = path, session.opening
+        editor.notices.post(f"Scene saved to {path}", "done", "save", path)
+        self.go_ahead()
+        return True
+
+    def quit(self) -> None:
+        """The window closes once edits are settled and videos are saved."""
+        self._guarded(self._wind_up)
+
+    def _wind_up(self) -> None:
+        self.editor.pause()
+        self.editor.recorder.stop()
+        self.quitting = True
+
+    def _guarded(self, action: Callable[[], None]) -> None:
+        if self.editor.session.unsaved and not self.quitting:
+            self.held_back = action
+        else:
+            action()
+
+    def go_ahead(self) -> None:
+        action, self.held_back = self.held_back, None
+        if action:
+            action()
+
+    def stay(self) -> None:
+        self.held_back, self.quitting = None, False
+
+
+def _read_mesh(path: Path) -> tuple[Node, Floats, tuple[str, ...]]:
+    body = dropping.body_for_mesh(path, ())
+    return body, np.asarray(dropping.half_extents(body)), load_mesh(path).notices

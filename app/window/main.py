@@ -1,0 +1,51 @@
+"""Opens the window."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Final
+
+from physics.model.events import Event
+from physics.model.scene import Scene
+
+if TYPE_CHECKING:
+    from app.window.session import Session
+    from app.window.workbench import Workbench
+
+# Each GL and window call gives up the GIL. A loading thread must hand it back soon, or frames crawl.
+SWITCH_INTERVAL: Final = 0.0005
+# A graphics card waits for the monitor; this only caps the rate where nothing does.
+TICK: Final = 1 / 120
+
+
+def run(scene: Scene, meshes: Sequence[Path] = (), source: Path | None = None, settings: Sequence[Event] = ()) -> None:
+    """Shows `scene` until the user quits. The meshes land once it is up, and the settings follow them."""
+    # These need a display, so they are imported only now.
+    import pyglet
+
+    pyglet.options.debug_gl = False
+    from app.window.host import Host
+    from app.window.splash import Splash
+
+    workbench: Workbench | None = None
+
+    def ready(session: "Session", dropped: list[Path]) -> None:
+        nonlocal workbench
+        from app.window.workbench import Workbench
+
+        host.content = workbench = Workbench(host, session, pyglet.app.exit)
+        workbench.documents.drop([path.absolute() for path in meshes])
+        workbench.documents.apply_later(settings)
+        workbench.documents.drop(dropped)
+
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    host = Host()
+    host.content = Splash(scene, source and source.absolute(), ready, pyglet.app.exit)
+    pyglet.clock.schedule_interval(host.tick, TICK)
+    try:
+        pyglet.app.run(None)
+    finally:
+        pyglet.clock.unschedule(host.tick)
+        if workbench:
+            workbench.release()
+        host.close()

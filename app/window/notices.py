@@ -1,0 +1,66 @@
+"""Short messages for the user, which go away by themselves."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final, Literal
+
+Tone = Literal["info", "done", "error"]
+
+MOST_SHOWN: Final = 4
+SECONDS_SHOWN: Final[dict[Tone, float]] = {"info": 7.0, "done": 12.0, "error": 20.0}
+
+
+@dataclass(eq=False)
+class Notice:
+    text: str
+    tone: Tone
+    topic: str
+    path: Path | None
+    seconds_left: float
+
+
+class Notices:
+    """A queue: the oldest few are shown, and the rest wait their turn."""
+
+    def __init__(self) -> None:
+        self._queue: list[Notice] = []
+
+    @property
+    def shown(self) -> list[Notice]:
+        return self._queue[:MOST_SHOWN]
+
+    def post(self, text: str, tone: Tone = "info", topic: str = "", path: Path | None = None) -> None:
+        """A notice takes the place of an earlier one with the same topic or text."""
+        self.withdraw(topic or text)
+        self._queue.append(Notice(text, tone, topic or text, path, SECONDS_SHOWN[tone]))
+
+    def withdraw(self, topic: str) -> None:
+        self._queue = [notice for notice in self._queue if notice.topic != topic]
+
+    @contextmanager
+    def relaying(self, log: logging.Logger) -> Iterator[None]:
+        """Shows what is logged meanwhile."""
+        relay = _Relay(self)
+        log.addHandler(relay)
+        try:
+            yield
+        finally:
+            log.removeHandler(relay)
+
+    def age(self, elapsed: float) -> None:
+        for notice in self.shown:
+            notice.seconds_left -= elapsed
+        self._queue = [notice for notice in self._queue if notice.seconds_left > 0]
+
+
+class _Relay(logging.Handler):
+    def __init__(self, notices: Notices) -> None:
+        super().__init__(logging.WARNING)
+        self._notices = notices
+
+    def emit(self, record: logging.LogRecord) -> None:
+        # By the message's template, so that a thousand of one kind take one place.
+        self._notices.post(record.getMessage(), topic=str(record.msg))

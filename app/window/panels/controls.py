@@ -1,0 +1,256 @@
+"""A row of the Physics tab for any key, made from what the key declares."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Final
+
+from imgui_bundle import icons_fontawesome_6 as icons
+from imgui_bundle import imgui
+from imgui_bundle.imgui import ImVec2, ImVec4
+
+from app.window import theme, values, widgets
+from app.window.theme import px
+from physics.geometry.rotations import euler_of, quaternion_of
+from physics.model.keys import Key
+
+UNSET_HINT: Final = "not set"
+# A list longer than this is summed up, and turned into text only when the user goes to edit it.
+LONGEST_SHOWN: Final = 8
+
+
+@dataclass(frozen=True)
+class Row:
+    key: Key
+    value: Any  # What to show: the key's own value, or else the one in force.
+    path: tuple[str, ...]
+    set: Callable[[tuple[str, ...], object], None]
+    fields: widgets.TextFields
+    inherited: bool = False  # The key is null, and `value` comes from elsewhere.
+    clearable: bool = False
+    footnote: str = ""
+
+    def change(self, value: object) -> None:
+        self.set(self.path, value)
+
+
+def draw(row: Row) -> None:
+    control = values.control_for(row.key, row.value)
+    imgui.push_id(row.key.name)
+    width = _label(row, with_unit=control != "number")
+    imgui.push_style_color(imgui.Col_.text, ImVec4(*(theme.MUTED if row.inherited else theme.TEXT)))
+    imgui.begin_group()
+    CONTROLS[control](row, width)
+    imgui.end_group()
+    imgui.pop_style_color()
+    imgui.pop_id()
+
+
+def _label(row: Row, with_unit: bool) -> float:
+    """Draws the label, on two lines if it is long, and moves to where the control goes. Returns the room there."""
+    left, room = imgui.get_cursor_pos_x(), imgui.get_content_region_avail().x - px(4)
+    column = min(max(0.33 * (left + room), px(96)), px(170)) - left
+    corner, height = imgui.get_cursor_screen_pos(), imgui.get_frame_height()
+    width, middle = column - (0.8 * height if row.clearable else 0), corner.y + height / 2
+    label, unit = values.label_of(row.key), f" {row.key.unit}" if with_unit and row.key.unit else ""
+    if widgets.width_of(label + unit) <= width - px(4):
+        _label_line(corner.x, middle, label, unit, width)
+    else:
+        first, _, last = label.rpartition(" ") if " " in label else (label, "", "")
+        with theme.font(theme.TINY):
+            _label_line(corner.x, middle - px(6.5), first, "", width)
+            _label_line(corner.x, middle + px(6.5), last, unit, width)
+    imgui.dummy(ImVec2(width, height))
+    widgets.tooltip(row.key.help, row.footnote)
+    imgui.same_line(0, 0)
+    if row.clearable:
+        if widgets.icon_button("clear", icons.ICON_FA_XMARK, "Unset this key."):
+            row.change(None)
+        imgui.same_line(0, 0)
+    return max(room - column, px(60))
+
+
+def _label_line(x: float, middle: float, words: str, unit: str, width: float) -> None:
+    words = widgets.fitted(words, width)
+    widgets.put_text(x, middle, words)
+    widgets.put_text(x + widgets.width_of(words), middle, unit, theme.MUTED)
+
+
+def _number(row: Row, width: float) -> None:
+    whole, value = values.is_whole(row.key), row.value
+    field_width = min(px(92), 0.6 * width) if row.key.slider else width
+    if row.key.slider:
+        scale = values.Scale(*row.key.slider)
+        share = widgets.slider("slider", None if value is None else scale.share_of(value), width - field_width - px(4))
+        widgets.tooltip(row.key.help, row.footnote)
+        if share is not None and (new := round(scale.value_at(share)) if whole else scale.value_at(share)) != value:
+            row.change(new)
+        imgui.same_line(0, px(4))
+    shown = "" if value is None else values.short(value)
+    row.fields.field(
+        "value",
+        shown,
+        field_width,
+        lambda text: row.change(values.parsed(text, whole)),
+        UNSET_HINT,
+        exact=None if value is None else f"{value:.10g}",
+    )
+    if value is not None and not imgui.is_item_active():
+        low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+        room = field_width - widgets.width_of(shown) - px(16)
+        with theme.font(theme.SMALL):
+            if widgets.width_of(row.key.unit) <= room:
+                widgets.put_text(high.x - px(6), (low.y + high.y) / 2, row.key.unit, theme.MUTED, 1)
+
+
+def _vector(row: Row, width: float) -> None:
+    vector, angles = row.value, row.key.unit == "°"
+    if angles and len(vector) == 4:
+        vector = tuple(round(angle, 6) for angle in euler_of(quaternion_of(vector)))
+
+    def change(index: int, new: object) -> None:
+        if angles or row.inherited:
+            row.change((*vector[:index], new, *vector[index + 1 :]))
+        else:  # Only this part, so that a moving body keeps the rest of its position or velocity.
+            row.set((*row.path, "xyzw"[index]), new)
+
+    _numbers(row, vector, width, change)
+
+
+def _matrix(row: Row, width: float) -> None:
+    """A symmetric one: a cell and its mirror change together."""
+    largest = max(abs(cell) for cells in row.value for cell in cells)
+    matrix = [[cell if abs(cell) > 1e-9 * largest else 0.0 for cell in cells] for cells in row.value]
+
+    def change(line: int, column: int, new: object) -> None:
+        row.change([[new if {i, j} == {line, column} else matrix[i][j] for j in range(3)] for i in range(3)])
+
+    for line in range(3):
+        imgui.push_id(str(line))
+        _numbers(row, tuple(matrix[line]), width, partial(change, line))
+        imgui.pop_id()
+
+
+def _numbers(row: Row, numbers: tuple[float, ...], width: float, change: Callable[[int, object], None]) -> None:
+    """A field for each number, behind a coloured handle that scrubs it."""
+    gap, handle = px(3), px(9)
+    field_width = (width - gap * (len(numbers) - 1)) / len(numbers) - handle
+    imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(px(4), imgui.get_style().frame_padding.y))
+    for index, number in enumerate(numbers):
+        axis = "xyzw"[index]
+        if index:
+            imgui.same_line(0, gap)
+        if moved := _handle(axis, theme.AXES[index], handle):
+            change(index, _scrubbed(row.key, number, moved))
+        imgui.same_line(0, 0)
+        texts = [values.short(number if abs(number) > 1e-12 else 0.0, digits) for digits in (4, 3, 2, 1)]
+        shown = next((text for text in texts if widgets.width_of(text) <= field_width - px(6)), texts[-1])
+        row.fields.field(axis, shown, field_width, partial(_typed, change, index), exact=f"{number:.10g}")
+    imgui.pop_style_var()
+
+
+def _typed(change: Callable[[int, object], None], index: int, text: str) -> None:
+    change(index, values.parsed(text))
+
+
+def _handle(axis: str, color: theme.Rgba, width: float) -> float:
+    corner, height = imgui.get_cursor_screen_pos(), imgui.get_frame_height()
+    imgui.invisible_button(f"scrub {axis}", ImVec2(width, height))
+    lit = imgui.is_item_hovered() or imgui.is_item_active()
+    if lit:
+        imgui.set_mouse_cursor(imgui.MouseCursor_.resize_ew)
+    imgui.get_window_draw_list().add_rect_filled(
+        ImVec2(corner.x + px(3), corner.y + px(5)),
+        ImVec2(corner.x + px(7), corner.y + height - px(5)),
+        theme.packed(theme.faded(color, 1.0 if lit else 0.75)),
+        px(2),
+    )
+    moved = imgui.get_io().mouse_delta.x / px(1) if imgui.is_item_active() and not imgui.is_item_activated() else 0.0
+    widgets.tooltip(f"{axis.upper()}: drag sideways to change it.")
+    return moved
+
+
+def _scrubbed(key: Key, number: float, pixels: float) -> float:
+    if key.slider and key.slider[0] > 0:  # A size: it changes by a share, and so never reaches 0.
+        return float(f"{number * math.exp(pixels / 100):.4g}")
+    return round(number + pixels * (0.5 if key.unit == "°" else max(0.02, abs(number) / 200)), 2)
+
+
+def _switch(row: Row, width: float) -> None:
+    if widgets.switch("switch", row.value):
+        row.change(not row.value)
+
+
+def _choice(row: Row, width: float) -> None:
+    imgui.set_next_item_width(width)
+    if imgui.begin_combo("##choice", UNSET_HINT if row.value is None else str(row.value)):
+        imgui.push_style_color(imgui.Col_.text, ImVec4(*theme.TEXT))
+        for option in values.options_of(row.key):
+            if imgui.selectable(option, option == row.value)[0]:
+                row.change(option)
+        imgui.pop_style_color()
+        imgui.end_combo()
+
+
+def _choices(row: Row, width: float) -> None:
+    options, chosen = values.options_of(row.key), row.value or ()
+    imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(0, imgui.get_style().frame_padding.y))
+    for index, option in enumerate(options):
+        if index:
+            imgui.same_line(0, px(3))
+        if widgets.button(option, (width + px(3)) / len(options) - px(3), theme.ACCENT if option in chosen else None):
+            row.change(tuple(other for other in options if (other in chosen) != (other == option)))
+    imgui.pop_style_var()
+
+
+def _color(row: Row, width: float) -> None:
+    code, side = row.value or "#808080", imgui.get_frame_height()
+    flags = imgui.ColorEditFlags_.no_inputs | imgui.ColorEditFlags_.no_tooltip | imgui.ColorEditFlags_.no_options
+    changed, picked = imgui.color_edit3("##swatch", list(theme.rgba(code)[:3]), flags)
+    if changed:
+        row.change("#" + bytes(round(255 * min(max(part, 0), 1)) for part in picked).hex())
+    imgui.same_line(0, px(4))
+    row.fields.field("value", row.value or "", width - side - px(4), lambda text: row.change(text.strip() or None))
+
+
+def _text(row: Row, width: float) -> None:
+    empty = None if values.is_optional(row.key) else ""
+    row.fields.field(
+        "value", row.value or "", width, lambda text: row.change(text or empty), UNSET_HINT if row.value is None else ""
+    )
+
+
+def _words(row: Row, width: float) -> None:
+    def commit(text: str) -> None:
+        row.change(None if values.is_optional(row.key) and not text.strip() else values.parsed_words(text))
+
+    row.fields.field("value", "" if row.value is None else values.words_as_text(row.value), width, commit, UNSET_HINT)
+
+
+def _data(row: Row, width: float) -> None:
+    long = isinstance(row.value, tuple) and len(row.value) > LONGEST_SHOWN
+    shown = "" if row.value is None else f"{len(row.value)} items" if long else values.as_json(row.value)
+    exact = values.as_json(row.value) if long and imgui.is_mouse_clicked(0) else None
+    row.fields.field("value", shown, width, lambda text: row.change(values.parsed(text)), UNSET_HINT, exact)
+
+
+def _note(row: Row, width: float) -> None:
+    imgui.align_text_to_frame_padding()
+    shown = row.value if isinstance(row.value, str) else values.as_json(row.value)
+    widgets.paragraph(shown if len(shown) < 400 else f"{shown[:400]}…", theme.MUTED, width)
+
+
+CONTROLS: Final[dict[values.Control, Callable[[Row, float], None]]] = {
+    "number": _number,
+    "vector": _vector,
+    "matrix": _matrix,
+    "switch": _switch,
+    "choice": _choice,
+    "choices": _choices,
+    "color": _color,
+    "text": _text,
+    "words": _words,
+    "data": _data,
+    "note": _note,
+}

@@ -1,0 +1,190 @@
+"""Questions for the user: which file, what becomes of unsaved edits, and whether to wait for a video."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final
+
+from imgui_bundle import imgui
+from imgui_bundle import portable_file_dialogs as native
+from imgui_bundle.imgui import ImVec2
+
+from app.dropping import MESH_SUFFIXES
+from app.window import theme, widgets
+from app.window.documents import SCENE_SUFFIX, Documents
+from app.window.theme import px
+
+WIDTH: Final = 460
+BUTTON_WIDTH: Final = 110
+
+
+def has_native_dialogs() -> bool:
+    """On Linux they are other programs, and a missing one looks like Cancel."""
+    return sys.platform in ("win32", "darwin") or any(map(shutil.which, ("zenity", "matedialog", "qarma", "kdialog")))
+
+
+@dataclass
+class FileRequest:
+    title: str
+    verb: str
+    suffixes: tuple[str, ...]
+    answer: Callable[[list[Path]], object]
+    text: str = ""
+    saving: bool = False
+    browser: native.open_file | native.save_file | None = None
+
+
+class Dialogs:
+    """One shows at a time."""
+
+    def __init__(self, documents: Documents) -> None:
+        self._documents, self._editor = documents, documents.editor
+        self._request: FileRequest | None = None
+        self._replacing: Path | None = None
+        self._showing: Callable[[], None] | None = None
+        self._fresh = False
+
+    @property
+    def open(self) -> bool:
+        return self._current() is not None
+
+    def ask_to_open(self) -> None:
+        self._ask(FileRequest("Open a scene", "Open", (SCENE_SUFFIX,), self._documents.drop))
+
+    def ask_for_mesh(self) -> None:
+        self._ask(FileRequest("Add a mesh", "Add", tuple(sorted(MESH_SUFFIXES)), self._documents.drop))
+
+    def save(self) -> None:
+        if source := self._editor.session.source:
+            self._documents.save(source)
+        else:
+            self.ask_to_save()
+
+    def ask_to_save(self) -> None:
+        path = self._editor.session.source or self._editor.locate(f"scene{SCENE_SUFFIX}")
+        self._ask(FileRequest("Save the scene", "Save", (SCENE_SUFFIX,), self._save_to, str(path), saving=True))
+
+    def close(self) -> None:
+        if self._request and self._request.browser:
+            self._request.browser.kill()
+        self._request = None
+
+    def _ask(self, request: FileRequest) -> None:
+        self._request = request
+        if has_native_dialogs():
+            patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in request.suffixes)
+            filters, start = ["Files that Ballast reads", patterns, "All files", "*"], widgets.printable(request.text)
+            # Replacing is confirmed here, once the suffix is on.
+            request.browser = (
+                native.save_file(request.title, start, filters, native.opt.force_overwrite)
+                if request.saving
+                else native.open_file(request.title, start, filters, native.opt.multiselect)
+            )
+
+    def _save_to(self, paths: list[Path]) -> None:
+        path = paths[0] if paths[0].suffix.lower() == SCENE_SUFFIX else Path(f"{paths[0]}{SCENE_SUFFIX}")
+        if os.path.lexists(path) and path != self._editor.session.source:
+            self._replacing = path
+        else:
+            self._documents.save(path)
+
+    def _current(self) -> Callable[[], None] | None:
+        if self._replacing:
+            return self._confirm_replacing
+        if self._request:
+            return self._ask_for_path
+        if self._documents.held_back:
+            return self._ask_about_edits
+        return self._wait_for_videos if self._documents.quitting and not self._documents.may_close else None
+
+    def draw(self) -> None:
+        current = self._current()
+        self._fresh, self._showing = current != self._showing, current
+        if current and not imgui.is_popup_open("dialog"):
+            imgui.open_popup("dialog")
+        imgui.set_next_window_pos(imgui.get_main_viewport().get_center(), imgui.Cond_.always, ImVec2(0.5, 0.6))
+        imgui.set_next_window_size(ImVec2(px(WIDTH), 0))
+        imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(px(20), px(18)))
+        imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(px(8), px(10)))
+        flags = imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_move
+        if imgui.begin_popup_modal("dialog", None, flags)[0]:
+            (current or imgui.close_current_popup)()
+            imgui.end_popup()
+        imgui.pop_style_var(2)
+
+    def _ask_for_path(self) -> None:
+        request = self._request
+        assert request is not None
+        if request.browser and request.browser.ready(0):
+            chosen, self._request = request.browser.result(), None
+            if chosen:
+                request.answer([Path(path) for path in ([chosen] if isinstance(chosen, str) else chosen)])
+            return
+        how = "Choose in the file dialog, or type a path here" if request.browser else "Type or paste a path"
+        _heading(request.title, f"{how} ({' '.join(request.suffixes)}).")
+        if self._fresh:
+            imgui.set_keyboard_focus_here()
+        imgui.set_next_item_width(-1)
+        request.text = imgui.input_text("##path", widgets.printable(request.text))[1]
+        answer = self._buttons("Cancel", request.verb)
+        if answer == "Cancel":
+            self.close()
+        elif answer and request.text.strip():
+            self.close()
+            request.answer([self._editor.locate(request.text)])
+
+    def _confirm_replacing(self) -> None:
+        path = self._replacing
+        assert path is not None
+        _heading("Replace this file?", f"{path} already exists.")
+        if answer := self._buttons("Cancel", "Replace", by_enter=False):
+            self._replacing = None
+            if answer == "Replace":
+                self._documents.save(path)
+
+    def _ask_about_edits(self) -> None:
+        _heading("Save your changes?", f'"{self._editor.session.title}" has edits that are not saved.')
+        actions = {"Cancel": self._documents.stay, "Discard": self._documents.go_ahead, "Save": self.save}
+        if answer := self._buttons(*actions):
+            actions[answer]()
+
+    def _wait_for_videos(self) -> None:
+        recorder = self._editor.recorder
+        if recorder.busy:
+            _heading("Finishing your video", "Ballast closes as soon as it is saved.")
+            widgets.progress_bar(recorder.saving.export.progress if recorder.saving else 0, px(WIDTH - 40))
+        else:
+            _heading("A video is not saved", "Go back to try again, or quit without it.")
+        actions = {"Go back": self._documents.stay, "Quit without it": recorder.close}
+        if answer := self._buttons(*actions, by_enter=False):
+            actions[answer]()
+
+    def _buttons(self, *labels: str, by_enter: bool = True) -> str | None:
+        """Escape gives the first, and Enter the last."""
+        answer = None
+        width, gap = px(BUTTON_WIDTH), imgui.get_style().item_spacing.x
+        imgui.set_cursor_pos_x(px(WIDTH - 20) - len(labels) * (width + gap) + gap)
+        for label in labels:
+            if widgets.button(
+                label,
+                width,
+                theme.ACCENT if by_enter and label == labels[-1] else theme.HOVERED,
+                None if by_enter and label == labels[-1] else theme.TEXT,
+            ):
+                answer = label
+            imgui.same_line()
+        if self._fresh:
+            return None
+        if imgui.is_key_pressed(imgui.Key.escape, False):
+            return labels[0]
+        entered = imgui.is_key_pressed(imgui.Key.enter, False) or imgui.is_key_pressed(imgui.Key.keypad_enter, False)
+        return labels[-1] if by_enter and entered else answer
+
+
+def _heading(title: str, words: str) -> None:
+    with theme.font(18, bold=True):
+        widgets.text(title)
+    widgets.paragraph(words, theme.MUTED)

@@ -1,0 +1,72 @@
+"""The palette: things to drag into the scene."""
+
+from collections.abc import Callable
+from typing import Final
+
+from imgui_bundle import imgui
+from imgui_bundle.imgui import ImVec2
+
+from app.window import theme, widgets
+from app.window.editor import Editor
+from app.window.panels import pictures
+from app.window.panels.viewport import Viewport
+from app.window.theme import px
+from app.window.tools.placing import STOCK, Stock
+
+TILE_WIDTH: Final = 52
+TILE_HEIGHT: Final = 60
+
+
+class Palette:
+    def __init__(self, editor: Editor, viewport: Viewport, ask_for_mesh: Callable[[], None]) -> None:
+        self._editor, self._viewport, self._ask_for_mesh = editor, viewport, ask_for_mesh
+
+    def draw(self) -> None:
+        with theme.font(theme.SMALL):
+            widgets.text("Drag one into the scene.", theme.MUTED)
+        room, gap = imgui.get_content_region_avail().x, px(4)
+        columns = max(int((room + gap) / (px(TILE_WIDTH) + gap)), 1)
+        size = ImVec2(max((room + gap) / columns - gap, 1), px(TILE_HEIGHT))
+        imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(gap, gap))
+        for index, (name, stock) in enumerate(STOCK.items(), 1):
+            self._stock_tile(name, stock, size)
+            if index % columns:
+                imgui.same_line()
+        if _tile("Mesh…", "mesh", theme.ACCENT, size):
+            self._ask_for_mesh()
+        widgets.tooltip("A model of your own, from a file.", "You can also drop the file on the window.")
+        imgui.pop_style_var()
+
+    def _stock_tile(self, name: str, stock: Stock, size: ImVec2) -> None:
+        picture = "plane" if name == "ground" else name
+        color = theme.rgba(stock.node.color) if stock.node.color else pictures.KIND_COLORS.get(name, theme.MUTED)
+        clicked = _tile(name.capitalize(), picture, color, size)
+        pointer = imgui.get_mouse_pos()
+        if clicked:
+            self._editor.add_stock(stock)
+        elif imgui.is_item_active() and imgui.is_key_pressed(imgui.Key.escape):
+            imgui.internal.clear_active_id()
+        elif imgui.is_item_active() and imgui.is_mouse_dragging(0):
+            if ray := self._viewport.ray_at(pointer.x, pointer.y):
+                self._viewport.mark_landing(self._editor.landing(ray), max(stock.half[0], stock.half[2], 0.3))
+            above = ImVec2(pointer.x, pointer.y - px(26))
+            pictures.draw(picture, above, px(22), color, imgui.get_foreground_draw_list())
+        elif imgui.is_item_deactivated() and imgui.is_mouse_released(0):
+            if ray := self._viewport.ray_at(pointer.x, pointer.y):
+                self._editor.add_stock(stock, ray)
+        else:
+            widgets.tooltip(stock.help, "Drag it into the scene, or click to add it in the middle.")
+
+
+def _tile(title: str, picture: str, color: theme.Rgba, size: ImVec2) -> bool:
+    corner = imgui.get_cursor_screen_pos()
+    clicked = imgui.invisible_button(title, size)
+    lit = imgui.is_item_hovered() or imgui.is_item_active()
+    if lit:
+        imgui.set_mouse_cursor(imgui.MouseCursor_.hand)
+    widgets.plate(corner, size.x, size.y, theme.HOVERED if lit else theme.RAISED, px(8))
+    middle = corner.x + size.x / 2
+    pictures.draw(picture, ImVec2(middle, corner.y + px(23)), px(17 if lit else 15), color)
+    with theme.font(theme.TINY):
+        widgets.put_text(middle, corner.y + size.y - px(11), title, align=0.5)
+    return clicked

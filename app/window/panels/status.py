@@ -1,0 +1,137 @@
+"""What the editor tells the user: the status bar, and cards for notices and for work in progress."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Final
+
+from imgui_bundle import icons_fontawesome_6 as icons
+from imgui_bundle import imgui
+from imgui_bundle.imgui import ImVec2
+
+from app.window import theme, widgets
+from app.window.editor import Editor
+from app.window.notices import Notice
+from app.window.theme import px
+
+CARD_WIDTH: Final = 340
+SLOW_PACE: Final = 0.9
+TONES: Final = {
+    "info": (icons.ICON_FA_CIRCLE_INFO, theme.WATER),
+    "done": (icons.ICON_FA_CIRCLE_CHECK, theme.GREEN),
+    "error": (icons.ICON_FA_TRIANGLE_EXCLAMATION, theme.RED),
+}
+
+
+def draw_bar(editor: Editor) -> None:
+    session, height = editor.session, px(26)
+    imgui.push_style_color(imgui.Col_.window_bg, imgui.ImVec4(*theme.BACKDROP))
+    imgui.push_style_var(imgui.StyleVar_.window_rounding, 0)
+    imgui.internal.begin_viewport_side_bar(
+        "status",
+        imgui.get_main_viewport(),
+        imgui.Dir.down,
+        height,
+        imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_scroll_with_mouse,
+    )
+    imgui.pop_style_var()
+    imgui.pop_style_color()
+    middle, width = imgui.get_window_pos().y + height / 2, imgui.get_window_width()
+    frame = session.current
+    movable, awake = int(frame.movable.sum()), int((frame.movable & ~frame.frozen).sum())
+    figures = [f"{movable:,} {'body' if movable == 1 else 'bodies'}, {awake:,} awake"]
+    if session.clock.step_cost is not None:
+        figures.append(f"step {1000 * session.clock.step_cost:.1f} ms")
+    slow = session.playing and session.clock.pace < SLOW_PACE
+    with theme.font(theme.SMALL):
+        widgets.put_text(
+            px(14), middle, "Playing" if session.playing else "Paused", theme.GREEN if session.playing else theme.ACCENT
+        )
+        widgets.put_text(px(70), middle, f"{session.sim.time:.2f} s")
+        note = (
+            f"Slow motion, {session.clock.pace:.0%} of real time: this computer cannot keep up"
+            if slow
+            else session.title + " (edited)" * session.unsaved
+        )
+        widgets.put_text(px(150), middle, widgets.fitted(note, width - px(450)), theme.ACCENT if slow else theme.MUTED)
+        widgets.put_text(width - px(14), middle, "   ·   ".join(figures), theme.MUTED, 1)
+    imgui.end()
+
+
+def draw_cards(editor: Editor, right: float, top: float) -> None:
+    """Stacks them down from a corner of the viewport."""
+    recorder, jobs, notices = editor.recorder, editor.jobs.waiting, editor.notices.shown
+    if not (jobs or recorder.saving or recorder.failed or notices):
+        return
+    imgui.set_next_window_pos(ImVec2(right - px(10), top + px(10)), imgui.Cond_.always, ImVec2(1, 0))
+    window = imgui.WindowFlags_
+    imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(0, 0))
+    imgui.begin(
+        "cards",
+        None,
+        window.no_decoration
+        | window.no_background
+        | window.always_auto_resize
+        | window.no_move
+        | window.no_focus_on_appearing
+        | window.no_docking
+        | window.no_nav,
+    )
+    imgui.pop_style_var()
+    if jobs and _progress("job", jobs[0].label, len(jobs) - 1, None):
+        editor.jobs.abandon()
+    saving = recorder.saving
+    if saving and _progress("video", "Saving the video", len(recorder.waiting), saving.export.progress):
+        recorder.cancel()
+    if recorder.failed:
+        with _card("failed"):
+            widgets.text("A recording is kept, but not saved.")
+            if widgets.button("Try again", fill=theme.ACCENT):
+                recorder.retry()
+            imgui.same_line()
+            if widgets.button("Discard it"):
+                recorder.failed.clear()
+    for notice in notices:
+        if _notice(notice):
+            editor.notices.withdraw(notice.topic)
+    imgui.end()
+
+
+@contextmanager
+def _card(name: str) -> Iterator[None]:
+    imgui.push_id(name)
+    imgui.push_style_color(imgui.Col_.child_bg, imgui.ImVec4(*theme.PANEL))
+    imgui.begin_child("card", ImVec2(px(CARD_WIDTH), 0), imgui.ChildFlags_.auto_resize_y | imgui.ChildFlags_.borders)
+    imgui.pop_style_color()
+    yield
+    imgui.end_child()
+    imgui.pop_id()
+
+
+def _progress(name: str, label: str, behind: int, share: float | None) -> bool:
+    """Says whether Cancel was pressed."""
+    with _card(name):
+        room = imgui.get_content_region_avail().x
+        after = ("…" if share is None else f"… {share:.0%}") + (f" (+{behind})" if behind else "")
+        imgui.align_text_to_frame_padding()
+        widgets.text(widgets.fitted(label, room - px(72) - widgets.width_of(after)).removesuffix("…") + after)
+        imgui.same_line(px(CARD_WIDTH - 76))
+        cancelled = widgets.button("Cancel", px(64))
+        widgets.progress_bar(share, room)
+    return cancelled
+
+
+def _notice(notice: Notice) -> bool:
+    """Says whether it was dismissed."""
+    with _card(str(id(notice))):
+        widgets.text(*TONES[notice.tone])
+        imgui.same_line(px(36))
+        imgui.begin_group()
+        widgets.paragraph(notice.text if len(notice.text) < 500 else f"{notice.text[:500]}…", width=px(CARD_WIDTH - 70))
+        if notice.path and imgui.text_link("Copy the path"):
+            imgui.set_clipboard_text(widgets.printable(str(notice.path)))
+        imgui.end_group()
+        imgui.set_cursor_pos(ImVec2(px(CARD_WIDTH - 32), px(5)))
+        dismissed = widgets.icon_button("dismiss", icons.ICON_FA_XMARK, "Dismiss.")
+        if imgui.is_window_hovered():  # It is being read.
+            notice.seconds_left = max(notice.seconds_left, 2.0)
+    return dismissed

@@ -1,0 +1,75 @@
+"""The picture of the scene, drawn again only when it would differ."""
+
+import dataclasses
+import time
+from typing import Final
+
+import moderngl
+import numpy as np
+
+from app.window.editor import Editor
+from physics.frame import Frame
+from physics.model.nodes import Water
+from render.context import is_software
+from render.options import DrawOptions
+from render.renderer import Renderer
+
+# A software renderer draws roughly while things change, and well once they have been still this long (s).
+SETTLE_SECONDS: Final = 0.6
+# It also fills no more pixels than this while things change; the picture is stretched to fit.
+MOST_ROUGH_PIXELS: Final = 1_000_000
+_DRAWN_ARRAYS: Final = ("centers", "orientations", "velocities", "frozen", "islands", "rises", "gate_times")
+
+
+def look_alike(one: Frame, other: Frame) -> bool:
+    return one is other or (
+        one.nodes is other.nodes
+        and one.caption == other.caption
+        and all(np.array_equal(getattr(one, name), getattr(other, name), equal_nan=True) for name in _DRAWN_ARRAYS)
+    )
+
+
+class SceneView:
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self.software = is_software(ctx)
+        self.changing = True
+        self._renderer = Renderer(ctx)
+        self._drawn: tuple[Frame, object, moderngl.Texture] | None = None
+        self._changed_at = 0.0
+        self._rough = False
+        self._searched: tuple[object, bool] = None, False
+
+    def picture(self, editor: Editor, size: tuple[int, int]) -> moderngl.Texture:
+        session, switches = editor.session, editor.switches
+        slot = None if editor.selected == "world" else session.sim.slot_of(editor.selected)
+        blend = 1.0 if look_alike(session.previous, session.current) else session.clock.blend
+        # The glints on still water move with time: worth a frame on a graphics card, but not in software.
+        glints = None if self.software or not self._has_water(session.current) else session.current.time
+        view = editor.camera, size, slot, dataclasses.astuple(switches), blend, glints
+        now = time.perf_counter()
+        self.changing = self._drawn is None or self._drawn[1] != view or not look_alike(self._drawn[0], session.current)
+        if self.changing:
+            self._changed_at = now
+        elif self._drawn and not (self._rough and now - self._changed_at > SETTLE_SECONDS):
+            return self._drawn[2]
+        self._rough = self.software and self.changing
+        if self._rough and (shrink := (MOST_ROUGH_PIXELS / (size[0] * size[1])) ** 0.5) < 1:
+            size = max(round(size[0] * shrink), 1), max(round(size[1] * shrink), 1)
+        options = DrawOptions(
+            quality="low" if self._rough else "high",
+            selected=slot,
+            tint_frozen=switches.tint_frozen,
+            collision_shapes=switches.collision_shapes,
+            centers_of_mass=switches.centers_of_mass,
+            velocities=switches.velocities,
+            islands=switches.islands,
+            contacts=session.sim.contact_points() if switches.contacts else None,
+        )
+        texture = self._renderer.draw(session.previous, session.current, blend, editor.camera, size, options)
+        self._drawn = session.current, view, texture
+        return texture
+
+    def _has_water(self, frame: Frame) -> bool:
+        if frame.nodes is not self._searched[0]:
+            self._searched = frame.nodes, any(isinstance(node, Water) for node in frame.nodes.values())
+        return self._searched[1]

@@ -1,0 +1,122 @@
+"""Colours, fonts and sizes: deep water, with one rubber-duck yellow for what matters."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from typing import Final
+
+from imgui_bundle import imgui
+
+Rgba = tuple[float, float, float, float]
+
+
+def rgba(code: str, alpha: float = 1.0) -> Rgba:
+    red, green, blue = bytes.fromhex(code.removeprefix("#"))
+    return red / 255, green / 255, blue / 255, alpha
+
+
+def faded(color: Rgba, alpha: float) -> Rgba:
+    return color[0], color[1], color[2], alpha
+
+
+def mixed(color: Rgba, other: Rgba, share: float) -> Rgba:
+    red, green, blue, alpha = (ours + (theirs - ours) * share for ours, theirs in zip(color, other, strict=True))
+    return red, green, blue, alpha
+
+
+def packed(color: Rgba) -> int:
+    """As a draw list takes it."""
+    return imgui.get_color_u32(imgui.ImVec4(*color))
+
+
+CLEAR: Final = (0.0, 0.0, 0.0, 0.0)
+WHITE: Final = rgba("#ffffff")
+BACKDROP: Final = rgba("#0e1823")
+PANEL: Final = rgba("#172533")
+FIELD: Final = rgba("#0f1b27")
+RAISED: Final = rgba("#223547")
+HOVERED: Final = rgba("#2d455c")
+PRESSED: Final = rgba("#38566f")
+TEXT: Final = rgba("#e8f0f6")
+MUTED: Final = rgba("#91a7ba")
+ACCENT: Final = rgba("#ffc83d")
+WATER: Final = rgba("#4cc3e8")
+RED: Final = rgba("#ff6b6b")
+GREEN: Final = rgba("#63d9a0")
+AXES: Final = (RED, GREEN, rgba("#6aa9ff"), MUTED)
+
+FONT_SIZE: Final = 15.0
+SMALL: Final = 14.0
+TINY: Final = 13.0
+
+_COLORS: Final = {
+    TEXT: "text input_text_cursor",
+    MUTED: "text_disabled scrollbar_grab_active",
+    PANEL: "window_bg tab_selected tab_dimmed_selected",
+    BACKDROP: "title_bg title_bg_active title_bg_collapsed menu_bar_bg docking_empty_bg tab tab_dimmed",
+    FIELD: "frame_bg checkbox_selected_bg",
+    RAISED: "button frame_bg_hovered frame_bg_active tab_hovered separator",
+    mixed(PANEL, RAISED, 0.6): "popup_bg",
+    HOVERED: "button_hovered header header_hovered scrollbar_grab border",
+    PRESSED: "button_active header_active scrollbar_grab_hovered",
+    ACCENT: "check_mark slider_grab slider_grab_active plot_histogram separator_active nav_cursor",
+    WATER: "text_link separator_hovered",
+    faded(WATER, 0.35): "text_selected_bg docking_preview",
+    faded(BACKDROP, 0.65): "modal_window_dim_bg",
+    CLEAR: "child_bg scrollbar_bg resize_grip tab_selected_overline tab_dimmed_selected_overline",
+}
+
+
+def px(length: float) -> float:
+    """A length at 96 dpi, in this window's pixels."""
+    return length * imgui.get_style().font_scale_dpi
+
+
+def load_fonts() -> None:
+    """Regular, then bold, each with the icons."""
+    folder, atlas = files("imgui_bundle") / "assets" / "fonts", imgui.get_io().fonts
+    icons = imgui.ImFontConfig()
+    icons.merge_mode = True
+    for face in ("Regular", "Bold"):
+        atlas.add_font_from_file_ttf(str(folder / "Roboto" / f"Roboto-{face}.ttf"), FONT_SIZE)
+        atlas.add_font_from_file_ttf(str(folder / "Font_Awesome_6_Free-Solid-900.otf"), TINY, icons)
+
+
+@contextmanager
+def font(size: float = FONT_SIZE, bold: bool = False) -> Iterator[None]:
+    imgui.push_font(imgui.get_io().fonts.fonts[int(bold)], size)
+    try:
+        yield
+    finally:
+        imgui.pop_font()
+
+
+def apply(scale: float) -> None:
+    style = imgui.get_style()
+    style.font_size_base, style.font_scale_dpi = FONT_SIZE, scale
+    pairs = {"window_padding": (12, 10), "frame_padding": (8, 5), "item_spacing": (8, 5), "item_inner_spacing": (5, 4)}
+    for name, (x, y) in pairs.items():
+        setattr(style, name, imgui.ImVec2(round(x * scale), round(y * scale)))
+    lengths = {
+        "window_rounding": 10,
+        "child_rounding": 8,
+        "popup_rounding": 8,
+        "frame_rounding": 6,
+        "tab_rounding": 6,
+        "grab_rounding": 6,
+        "scrollbar_rounding": 6,
+        "scrollbar_size": 11,
+        "indent_spacing": 12,
+        "docking_separator_size": 3,
+        "window_border_size": 0,
+        "tab_bar_border_size": 0,
+        "grab_min_size": 12,
+    }
+    for name, length in lengths.items():
+        setattr(style, name, round(length * scale))
+    style.window_menu_button_position = imgui.Dir.none
+    style.disabled_alpha = 0.45
+    for color, names in _COLORS.items():
+        for name in names.split():
+            if name in imgui.Col_.__members__:  # The newest are missing from some versions that we run on.
+                style.set_color_(imgui.Col_[name], imgui.ImVec4(*color))

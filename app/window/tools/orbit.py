@@ -1,0 +1,57 @@
+"""Moves the camera about its target. Each function returns a new camera."""
+
+import math
+from typing import Final
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from physics.frame import Floats
+from physics.model.settings import Camera
+from render.camera import axes, distance
+
+# Short of straight up or down, where the view would flip.
+STEEPEST: Final = math.radians(89)
+NEAREST: Final = 1e-3
+FARTHEST: Final = 1e5
+
+
+def triple(vector: ArrayLike) -> tuple[float, float, float]:
+    x, y, z = np.asarray(vector, float).tolist()
+    return x, y, z
+
+
+def orbited(camera: Camera, right: float, down: float) -> Camera:
+    """Turns the scene with the pointer, by angles in radians."""
+    yaw, pitch = _angles_of(camera)
+    back = _direction(yaw - right, min(max(pitch + down, -STEEPEST), STEEPEST))
+    return _looking(camera, camera.target, back * distance(camera))
+
+
+def panned(camera: Camera, right: float, down: float) -> Camera:
+    """Slides the scene with the pointer, by shares of the picture's height."""
+    across, up, back = axes(camera)
+    height = 2 * distance(camera) * math.tan(math.radians(camera.fov) / 2)
+    return _looking(camera, camera.target + height * (down * up - right * across), back * distance(camera))
+
+
+def zoomed(camera: Camera, notches: float) -> Camera:
+    return focused(camera, camera.target, distance(camera) * 0.88 ** min(max(notches, -20), 20))
+
+
+def focused(camera: Camera, center: ArrayLike, reach: float) -> Camera:
+    """Looks at another point, from the same side."""
+    return _looking(camera, center, axes(camera)[2] * min(max(reach, NEAREST), FARTHEST))
+
+
+def _angles_of(camera: Camera) -> tuple[float, float]:
+    x, y, z = np.subtract(camera.position, camera.target)
+    return math.atan2(x, z), math.atan2(y, math.hypot(x, z))
+
+
+def _direction(yaw: float, pitch: float) -> Floats:
+    return np.array([math.sin(yaw) * math.cos(pitch), math.sin(pitch), math.cos(yaw) * math.cos(pitch)])
+
+
+def _looking(camera: Camera, target: ArrayLike, offset: Floats) -> Camera:
+    return Camera(position=triple(np.add(target, offset)), target=triple(target), fov=camera.fov)

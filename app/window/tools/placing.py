@@ -1,0 +1,110 @@
+"""What the palette offers, and where a new node goes."""
+
+import math
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+from msgspec.structs import replace
+
+from app.window.tools.orbit import triple
+from app.window.tools.picking import UP, Landing
+from physics.frame import Floats
+from physics.geometry.rotations import matrix_of, quaternion_of
+from physics.model.nodes import Dummy, GateField, Node, Rigid, Water
+from physics.model.shapes import Box, Capsule, Cylinder, Hull, Plane, Sphere
+from physics.simulation import Simulation
+
+# A rigid body starts this far above its landing, in its own half heights, and so is seen to fall into place.
+DROP_HEIGHT: Final = 0.75
+
+
+@dataclass(frozen=True)
+class Stock:
+    """`half` is how far it reaches from its origin: along X, downward, and along Z."""
+
+    node: Node
+    half: tuple[float, float, float]
+    help: str
+
+
+def _ring(radius: float, y: float) -> list[tuple[float, float, float]]:
+    angles = [corner * math.pi / 3 for corner in range(6)]
+    return [(round(radius * math.cos(angle), 3), y, round(radius * math.sin(angle), 3)) for angle in angles]
+
+
+_GEM: Final = Hull(points=(*_ring(0.3, 0.3), *_ring(0.5, 0.08), (0.0, -0.45, 0.0)))
+_WEDGE: Final = Hull(points=tuple((x, y, z) for x, y in ((-2.0, 0.0), (2.0, 0.0), (-2.0, 1.5)) for z in (-1.0, 1.0)))
+
+STOCK: Final = {
+    stock.node.name: stock
+    for stock in (
+        Stock(Rigid(name="box", color="#ff9f43", shapes=(Box(size=(0.8, 0.8, 0.8)),)), (0.4, 0.4, 0.4), "A block."),
+        Stock(Rigid(name="sphere", color="#ff6b6b", shapes=(Sphere(radius=0.4),)), (0.4, 0.4, 0.4), "A ball."),
+        Stock(
+            Rigid(name="capsule", color="#63d9a0", shapes=(Capsule(radius=0.25, height=0.6),)),
+            (0.25, 0.55, 0.25),
+            "A rod with round ends.",
+        ),
+        Stock(
+            Rigid(name="cylinder", color="#b197fc", shapes=(Cylinder(radius=0.35, height=0.8),)),
+            (0.35, 0.4, 0.35),
+            "A drum that rolls.",
+        ),
+        Stock(
+            Rigid(name="hull", color="#f783ac", shapes=(_GEM,)), (0.5, 0.45, 0.5), "A convex solid around some points."
+        ),
+        Stock(
+            Dummy(name="wall", color="#aebccb", shapes=(Box(size=(3.0, 1.6, 0.3)),)),
+            (1.5, 0.8, 0.15),
+            "A wall that stays where you put it.",
+        ),
+        Stock(Dummy(name="ramp", color="#d9b38c", shapes=(_WEDGE,)), (2.0, 0.0, 1.0), "A slope to roll things down."),
+        Stock(Dummy(name="ground", shapes=(Plane(),)), (0.0, 0.0, 0.0), "Endless level ground."),
+        Stock(Water(name="water", size=(3.0, 1.5, 3.0), tank=True), (1.56, 1.56, 1.56), "A glass tank of water."),
+        Stock(GateField(name="gate", size=(2.0, 2.0, 0.2)), (1.0, 1.0, 0.1), "A stopwatch: it notes when bodies pass."),
+    )
+}
+
+
+def placed(sim: Simulation, node: Node, half: Floats, landing: Landing) -> Node:
+    """`node` resting on a landing or, if it is rigid, just above it and clear of what is there."""
+    position = landing.point + landing.normal * float(abs(landing.normal) @ half)
+    if isinstance(node, Rigid):
+        if landing.water is not None:
+            position = _within(landing.water, position, float(np.hypot(half[0], half[2])))
+        position[1] = max(position[1], _highest_under(sim, position, half) + half[1]) + DROP_HEIGHT * half[1]
+    return replace(node, position=triple(position.round(4)))
+
+
+class Row:
+    """Lines up the meshes of one drop: the first under the pointer, the others to its right and left in turn."""
+
+    def __init__(self, landing: Landing, across: Floats) -> None:
+        self._landing, self._across = landing, across
+        self._taken: list[float] = []  # How far the row reaches to each side.
+
+    def next_landing(self, half: Floats) -> Landing:
+        radius = 1.1 * float(np.hypot(half[0], half[2]))
+        if not self._taken:
+            self._taken = [radius, radius]
+            return self._landing
+        side = int(self._taken[1] < self._taken[0])
+        shift = (self._taken[side] + radius) * (-1 if side else 1)
+        self._taken[side] += 2 * radius
+        return Landing(self._landing.point + shift * self._across, self._landing.normal, self._landing.water)
+
+
+def _within(water: Water, position: Floats, margin: float) -> Floats:
+    turn = matrix_of(quaternion_of(water.rotation))
+    local = (position - water.position) @ turn
+    room = np.maximum(np.array(water.size) / 2 - margin, 0)
+    room[1] = np.inf
+    return np.asarray(water.position + turn @ np.clip(local, -room, room))
+
+
+def _highest_under(sim: Simulation, position: Floats, half: Floats) -> float:
+    """The top of whatever a body at `position` would start inside."""
+    above = position + UP * 3 * float(half.max())
+    hits = (sim.raycast(above + half * (x, 0, z), -UP, through_glass=True) for x in (-1, 0, 1) for z in (-1, 0, 1))
+    return max((float(hit.point[1]) for hit in hits if hit is not None), default=-math.inf)

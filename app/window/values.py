@@ -1,0 +1,176 @@
+"""Which control suits a key, and how values turn into text, slider places and back."""
+
+import functools
+import math
+import re
+from dataclasses import dataclass
+from typing import Any, Final, Literal
+
+import msgspec
+from msgspec import inspect
+
+from physics.model.keys import Key, Spec, keys_of
+
+Control = Literal[
+    "note",
+    "switch",
+    "choice",
+    "choices",
+    "color",
+    "text",
+    "words",
+    "number",
+    "vector",
+    "matrix",
+    "part",
+    "parts",
+    "data",
+]
+
+FIRST_KEYS: Final = ("mass", "density", "drag", "angular_drag", "friction", "restitution")
+FIRST_GROUP: Final = "Essentials"
+# Other groups keep the order of their keys, between these.
+EARLY_GROUPS: Final = (FIRST_GROUP, "Liquid", "Shapes", "Placement", "Motion")
+LATE_GROUPS: Final = ("Collision", "Look", "Identity", "Notes")
+_WORDS: Final = {"center": "centre", "color": "colour"}
+
+
+@functools.cache
+def grouped_keys(spec: type[Spec]) -> dict[str, list[Key]]:
+    """Every key under its heading, in the order shown."""
+    keys = keys_of(spec)
+    first = [keys[name] for name in FIRST_KEYS if name in keys] if "friction" in keys else []
+    groups = {FIRST_GROUP: first} if first else {}
+    for key in keys.values():
+        if key not in first:
+            groups.setdefault(key.group, []).append(key)
+    order = [*EARLY_GROUPS, *(name for name in groups if name not in EARLY_GROUPS + LATE_GROUPS), *LATE_GROUPS]
+    return {name: groups[name] for name in order if name in groups}
+
+
+def label_of(key: Key) -> str:
+    return " ".join(_WORDS.get(word, word) for word in key.name.split("_")).capitalize()
+
+
+def kinds_of(key: Key) -> tuple[inspect.Type, ...]:
+    return key.kind.types if isinstance(key.kind, inspect.UnionType) else (key.kind,)
+
+
+def is_optional(key: Key) -> bool:
+    return any(isinstance(kind, inspect.NoneType) for kind in kinds_of(key))
+
+
+def is_whole(key: Key) -> bool:
+    return any(isinstance(kind, inspect.IntType) for kind in kinds_of(key))
+
+
+def options_of(key: Key) -> list[str]:
+    kind = kinds_of(key)[0]
+    literal = kind.item_type if isinstance(kind, inspect.VarTupleType) else kind
+    assert isinstance(literal, inspect.LiteralType)
+    options = [str(value) for value in literal.values]
+    return options if literal is kind else sorted(options, key=len)
+
+
+def control_for(key: Key, value: object) -> Control:
+    """Goes by the key's type and, where that allows several forms, by the value's. "data" takes anything, as JSON."""
+    if key.group == "Notes":
+        return "note"
+    if isinstance(value, Spec):
+        return "part"
+    kind = next((kind for kind in kinds_of(key) if not isinstance(kind, inspect.StructType | inspect.NoneType)), None)
+    if isinstance(value, tuple) and value:
+        if all(isinstance(item, Spec) for item in value):
+            return "parts"
+        if len(value) <= 4 and all(isinstance(item, int | float) for item in value):
+            return "vector"
+        if len(value) == 3 and isinstance(kind, inspect.TupleType) and isinstance(value[0], tuple):
+            return "matrix"
+    match kind:
+        case inspect.BoolType() if value is not None:
+            return "switch"
+        case inspect.FloatType() | inspect.IntType():
+            return "number"
+        case inspect.LiteralType():
+            return "choice"
+        case inspect.StrType(pattern=pattern):
+            return "color" if pattern and pattern.startswith("^#") else "text"
+        case inspect.VarTupleType(item_type=inspect.LiteralType()):
+            return "choices"
+        case inspect.VarTupleType(item_type=inspect.StrType()):
+            return "words"
+    return "data"
+
+
+def plain(value: Any) -> Any:
+    """A live read-out in the form that a spec holds: tuples and floats."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    return tuple(map(plain, value)) if isinstance(value, list | tuple) else value
+
+
+def short(number: float, digits: int = 4) -> str:
+    if 10 ** (digits - 1) <= abs(number) < 1e7:
+        return f"{number:.0f}"
+    return re.sub(r"e\+?(-?)0*", r"e\1", f"{number + 0.0:.{digits}g}")
+
+
+def as_json(value: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(value, enc_hook=repr).decode(), indent=0)
+
+
+def parsed(text: str, whole: bool = False) -> object:
+    """A number, several numbers, or JSON; nothing is null. Other text is passed on, for the engine to refuse."""
+    if not text.strip():
+        return None
+    try:
+        numbers = [float(word) for word in re.split(r"[\s,]+", text.strip())]
+    except ValueError:
+        try:
+            return msgspec.json.decode(text)
+        except (msgspec.DecodeError, RecursionError):
+            return text
+    if len(numbers) > 1:
+        return numbers
+    return int(numbers[0]) if whole and numbers[0].is_integer() else numbers[0]
+
+
+def words_as_text(words: tuple[str, ...]) -> str:
+    text = ", ".join(words)
+    return text if words and parsed_words(text) == words else as_json(words)
+
+
+def parsed_words(text: str) -> object:
+    """Words between commas, or a JSON list for those that hold commas."""
+    if text.lstrip().startswith("["):
+        return parsed(text)
+    return tuple(word.strip() for word in text.split(",") if word.strip())
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Maps a slider's travel, 0 to 1, to values. A wide range is logarithmic; one from 0 is so above a small knee."""
+
+    low: float
+    high: float
+
+    @property
+    def _knee(self) -> float | None:
+        if self.low > 0 and self.high >= 50 * self.low:
+            return 0.0
+        return self.high / 1000 if self.low == 0 and self.high >= 50 else None
+
+    def share_of(self, value: float) -> float:
+        value, knee = min(max(value, self.low), self.high), self._knee
+        if knee is None:
+            return (value - self.low) / (self.high - self.low)
+        return math.log((value + knee) / (self.low + knee)) / math.log((self.high + knee) / (self.low + knee))
+
+    def value_at(self, share: float) -> float:
+        """Rounded to what a hand can tell apart."""
+        share, knee = min(max(share, 0.0), 1.0), self._knee
+        if knee is None:
+            span = self.high - self.low
+            return round(self.low + share * span, 2 - math.floor(math.log10(span))) + 0.0
+        value = (self.low + knee) * ((self.high + knee) / (self.low + knee)) ** share - knee
+        return float(f"{value:.3g}")

@@ -1,0 +1,275 @@
+"""The editor on the real engine, with no window."""
+
+import json
+import time
+
+import numpy as np
+import pytest
+import trimesh
+
+import scenes
+from app.window import recording
+from app.window.documents import Documents
+from app.window.editor import Editor
+from app.window.session import Session
+from app.window.tools.picking import Ray
+from app.window.tools.placing import STOCK
+from app.window.tools.pointer import Gesture, Spot
+from physics.simulation import Simulation
+from render.camera import project
+
+FLOOR = {"type": "dummy", "name": "floor", "shapes": [{"type": "plane"}]}
+BALL = {"type": "rigid", "name": "ball", "position": [0, 0.5, 0], "shapes": [{"type": "sphere"}]}
+TANK = {"type": "water", "name": "tank", "position": [0, 2.1, 0], "size": [4, 2, 4], "tank": True}
+
+
+def editor_of(*bodies, **more):
+    camera = {"position": [0, 3, 10], "target": [0, 1, 0]}
+    return Editor(Session(scenes.from_dict({"bodies": list(bodies), "camera": camera, **more})), (64, 36), 10)
+
+
+def step(editor, count):
+    for _ in range(count):
+        editor.step()
+
+
+def settle(documents):
+    while documents.editor.jobs.waiting and not documents.held_back:
+        documents.update()
+        time.sleep(0.005)
+
+
+def told(editor):
+    return " | ".join(notice.text for notice in editor.notices.shown)
+
+
+def ray(origin, toward):
+    direction = np.subtract(toward, origin, dtype=float)
+    return Ray(np.array(origin, float), direction / np.linalg.norm(direction))
+
+
+def spot(editor, point):
+    return Spot(*project(editor.camera, point, 800, 600)[:2], 800, 600)
+
+
+def test_reset_keeps_edits_and_forgets_motion():
+    editor = editor_of(FLOOR, BALL | {"position": [0, 5, 0], "mass": 2}, BALL | {"name": "spare"})
+    step(editor, 10)
+    editor.set("ball", ("density",), 900)
+    editor.set("ball", ("shapes", "0", "radius"), 0.25)
+    editor.set("world", ("drag",), 1)
+    editor.selected = "spare"
+    editor.remove_selected()
+    editor.add_stock(STOCK["gate"])
+    editor.reset()
+    sim = editor.session.sim
+    assert list(sim.nodes) == ["floor", "ball", "gate"] and sim.time == 0 and sim.settings.drag == 1
+    assert sim.read("ball.position.y") == 5
+    assert sim.read("ball.mass") == pytest.approx(900 * 4 / 3 * np.pi * 0.25**3)
+
+
+@pytest.mark.parametrize(
+    ("keys", "value"),
+    [
+        (("mass",), -1),
+        (("drag",), "fast"),
+        (("drag",), float("nan")),
+        (("name",), "floor"),
+        (("name",), "world"),
+        (("name",), ""),
+    ],
+)
+def test_a_refused_value_is_told_and_changes_nothing(keys, value):
+    editor = editor_of(FLOOR, BALL)
+    before = editor.session.sim.to_scene()
+    editor.set("ball", keys, value)
+    assert keys[0] in told(editor)
+    assert not editor.session.unsaved and editor.session.sim.to_scene() == before
+
+
+def test_edits_to_a_node_that_an_event_adds_survive_reset(tmp_path):
+    editor = editor_of(FLOOR, events=[{"time": 0.05, "add": BALL}, {"time": 0.2, "set": "ball.friction", "to": 0.1}])
+    step(editor, 5)
+    editor.set("ball", ("drag",), 3)
+    editor.set("ball", ("name",), "a.b ##")
+    editor.reset()
+    assert list(editor.session.sim.nodes) == ["floor"]
+    step(editor, 20)
+    assert (editor.session.sim.get("a.b ##", "drag"), editor.session.sim.get("a.b ##", "friction")) == (3, 0.1)
+    editor.selected = "a.b ##"
+    editor.remove_selected()
+    assert "2 events" in told(editor)
+    assert Documents(editor).save(tmp_path / "left.json") and not scenes.load(tmp_path / "left.json").events
+
+
+def test_a_new_node_avoids_the_names_of_past_and_future_ones():
+    editor = editor_of(
+        FLOOR,
+        BALL | {"name": "box"},
+        events=[{"time": 0, "remove": "box"}, {"time": 9, "add": BALL | {"name": "box 2"}}],
+    )
+    editor.selected = "box"
+    editor.step()
+    assert editor.selected == "world"
+    editor.add_stock(STOCK["box"])
+    editor.reset()
+    assert list(editor.session.sim.nodes) == ["floor", "box", "box 3"]
+
+
+def test_removing_a_gate_takes_along_all_that_hangs_on_it():
+    editor = editor_of(
+        FLOOR,
+        fields=[{"type": "gate", "name": "line"}],
+        events=[
+            {"when": "line", "add": BALL},
+            {"time": 5, "impulse": [0, 1, 0], "on": "ball"},
+            {"time": 1, "caption": "Hello"},
+        ],
+    )
+    editor.selected = "line"
+    editor.remove_selected()
+    assert [event.action for event in editor.session.opening.events] == ["caption"]
+
+
+@pytest.mark.parametrize("name", STOCK)
+def test_everything_in_the_palette_rests_where_it_is_put(name):
+    editor = editor_of(FLOOR)
+    editor.add_stock(STOCK[name], ray((0, 5, 5), (2, 0, 1)))
+    assert editor.selected == name and not told(editor)
+    x, y, z = editor.session.sim.get(name, "position")
+    assert (x, z) == pytest.approx((2, 1)) and STOCK[name].half[1] <= y + 1e-9 < STOCK[name].half[1] + 0.5
+
+
+def test_a_body_aimed_at_a_tank_lands_on_the_water_clear_of_the_glass():
+    editor = editor_of(FLOOR, TANK)
+    editor.add_stock(STOCK["box"], ray((1, 1, 10), (1, 1, 0)))
+    x, y, z = editor.session.sim.get("box", "position")
+    assert x == 1 and 2.5 < y < 3 and 1 < z < 1.6
+
+
+def test_water_and_gates_are_picked_where_no_solid_in_them_is():
+    editor = editor_of(
+        FLOOR, TANK, BALL | {"position": [0, 1, 0]}, fields=[{"type": "gate", "name": "line", "position": [5, 0, 0]}]
+    )
+    aims = {(0, 1, 0): "ball", (1.5, 1, 0): "tank", (5, 0, 0): "line", (-5, 0, 0): "floor"}
+    assert {aim: editor.picker.pick(editor.session.sim, ray((0, 6, 8), aim)).name for aim in aims} == aims
+    assert editor.picker.pick(editor.session.sim, ray((0, 6, 8), (0, 9, 0))) is None
+
+
+def test_dragging_while_paused_moves_a_body_for_good():
+    editor = editor_of(FLOOR, BALL)
+    editor.pause()
+    gesture = Gesture(editor, spot(editor, (0, 0.5, 0)), "left", shift=False)
+    gesture.move(spot(editor, (2, 0.5, 0)), 0.1)
+    gesture.finish()
+    editor.reset()
+    assert editor.session.sim.get("ball", "position") == pytest.approx([2, 0.5, 0], abs=0.15)
+
+
+def test_a_throw_has_the_pointers_velocity():
+    editor = editor_of(FLOOR, BALL)
+    gesture = Gesture(editor, spot(editor, (0, 0.5, 0)), "left", shift=False)
+    for frame in range(1, 6):
+        gesture.move(spot(editor, (0.4 * frame, 0.5, 0)), 0.05 * frame)
+    gesture.finish()
+    assert editor.session.sim.get("ball", "velocity") == pytest.approx([8, 0, 0], abs=0.6)
+
+
+def test_a_parked_body_is_told_once():
+    editor = editor_of(BALL | {"position": [0, -99_990, 0], "velocity": [0, -400, 0]})
+    step(editor, 30)
+    assert '"ball" left the world' in told(editor)
+    editor.notices.age(100)
+    step(editor, 5)
+    assert not told(editor)
+
+
+def test_a_take_plays_again_to_the_same_state():
+    editor = editor_of(FLOOR, BALL)
+    step(editor, 3)
+    editor.toggle_recording()
+    gesture = Gesture(editor, spot(editor, (0, 0.5, 0)), "left", shift=False)
+    for frame in range(1, 20):
+        gesture.move(spot(editor, (0.1 * frame, 2, 0)), 0.02 * frame)
+        editor.update(0.02)
+    gesture.finish()
+    editor.set("ball", ("drag",), 2)
+    editor.add_stock(STOCK["box"])
+    step(editor, 20)
+    take, live = editor.recorder.take, editor.session.sim
+    again = Simulation.resumed(take.start)
+    for number, edit in take.edits:
+        again.step(number - again.steps)
+        again.apply(edit)
+    again.step(live.steps - again.steps)
+    assert take.end_time == again.time and (again.moving()[1] == live.moving()[1]).all()
+
+
+def test_reset_and_opening_a_scene_each_keep_the_recording_so_far():
+    editor = editor_of(FLOOR, BALL)
+    editor.toggle_recording()
+    editor.reset()
+    step(editor, 6)
+    editor.reset()
+    step(editor, 3)
+    editor.adopt(editor_of(FLOOR).session)
+    assert [take.end_time for take in editor.recorder.waiting] == pytest.approx([0.1, 0.05])
+    assert editor.recorder.take is None
+
+
+def test_a_failed_video_is_kept_and_a_cancelled_one_leaves_no_file(tmp_path, monkeypatch):
+    folder = tmp_path / "gone"
+    monkeypatch.setattr(recording, "fresh_video_path", lambda: folder / "take.mp4")
+    folder.touch()
+    editor = editor_of(FLOOR, BALL)
+    documents, recorder = Documents(editor), editor.recorder
+    editor.toggle_recording()
+    step(editor, 6)
+    documents.quit()
+    while recorder.busy:
+        recorder.poll()
+        time.sleep(0.01)
+    assert "could not be saved" in told(editor) and not documents.may_close
+    folder.unlink()
+    folder.mkdir()
+    recorder.retry()
+    recorder.poll()
+    assert recorder.saving and not documents.may_close
+    recorder.cancel()
+    recorder.poll()
+    assert documents.may_close and not list(folder.iterdir())
+
+
+def test_videos_get_fresh_names_and_fall_back_to_home(tmp_path, monkeypatch):
+    monkeypatch.setattr(recording.platformdirs, "user_videos_path", lambda: tmp_path / "missing")
+    monkeypatch.setattr(recording.Path, "home", lambda: tmp_path)
+    for _ in range(3):
+        recording.fresh_video_path().touch(exist_ok=False)
+    assert len(list(tmp_path.glob("ballast-*.mp4"))) == 3
+
+
+def test_a_mesh_dropped_with_a_scene_waits_for_the_answer_and_lands_in_it(tmp_path):
+    (tmp_path / "other.json").write_text(json.dumps({"bodies": [TANK]}))
+    trimesh.creation.box().export(tmp_path / "cube.stl")
+    editor = editor_of(FLOOR, BALL)
+    editor.set("ball", ("drag",), 1)
+    documents = Documents(editor)
+    documents.drop([tmp_path / "cube.stl", tmp_path / "other.json"], ray((0, 5, 5), (0, 0, 0)))
+    settle(documents)
+    assert not documents.save(tmp_path / "cube.stl" / "mine.json")
+    assert list(editor.session.sim.nodes) == ["floor", "ball"]
+    assert documents.save(tmp_path / "mine.json")
+    settle(documents)
+    assert list(editor.session.sim.nodes) == ["tank", "cube"]
+    assert scenes.load(tmp_path / "mine.json").bodies[1].drag == 1
+
+
+def test_a_typed_mesh_path_is_read_in_the_background(tmp_path):
+    trimesh.creation.box().export(tmp_path / "skin.stl")
+    editor = editor_of(BALL)
+    editor.session.source = tmp_path / "scene.json"
+    for typed in ("skin.stl", "missing.stl"):
+        editor.set("ball", ("visual",), typed)
+    assert not editor.session.unsaved
+    settle(Documents(editor))
+    assert editor.session.sim.nodes["ball"].visual == str(tmp_path / "skin.stl") and "missing.stl" in told(editor)

@@ -1,0 +1,237 @@
+"""The real window under Xvfb, driven by real input."""
+
+import json
+import shutil
+import sys
+
+import av
+import numpy as np
+import pytest
+import trimesh
+
+import scenes
+from physics.model.settings import Camera
+from render.camera import project
+
+if sys.platform != "linux" or not (shutil.which("Xvfb") and shutil.which("xdotool")):
+    pytest.skip("needs Xvfb and xdotool", allow_module_level=True)
+
+from window_driver import PATIENCE, User, x_server
+
+YARD = {
+    "camera": {"position": [0, 5, 10], "target": [0, 0.5, 0]},
+    "bodies": [
+        {"type": "dummy", "name": "floor", "shapes": [{"type": "plane"}]},
+        {"type": "rigid", "name": "crate", "position": [-2, 0.5, 0]},
+    ],
+}
+POND = {
+    "camera": {"position": [0, 1.5, 9], "target": [0, -0.8, 0]},
+    "bodies": [
+        {"type": "water", "name": "pond", "size": [7, 2.5, 4], "drag": 3, "angular_drag": 3},
+        {"type": "dummy", "name": "bed", "position": [0, -2.5, 0], "shapes": [{"type": "plane"}]},
+    ],
+}
+
+
+@pytest.fixture(scope="module")
+def display():
+    with x_server() as name:
+        yield name
+
+
+@pytest.fixture(scope="module")
+def shared_window(display, tmp_path_factory):
+    with User(display, tmp_path_factory.mktemp("window")) as user:
+        user.wait_until_ready()
+        yield user
+
+
+@pytest.fixture
+def user(shared_window, tmp_path):
+    """At the yard, with nothing left over from the last test."""
+    shared_window.point_at((600, 400))
+    open_scene(shared_window, tmp_path / f"{tmp_path.name}.json", YARD)
+    return shared_window
+
+
+def open_scene(user, path, scene):
+    path.write_text(json.dumps(scene))
+    user.drop([path], (600, 400))
+    user.wait(lambda state: state["title"] == path.name or "Discard" in state["widgets"])
+    if user.state["title"] != path.name:
+        user.click("Discard")
+    user.wait(lambda state: state["title"] == path.name and "Discard" not in state["widgets"])
+    while cross := next((name for name in user.state["widgets"] if name.endswith("/dismiss")), None):
+        user.click(cross)
+
+
+def pixel_of(user, point):
+    state = user.state
+    position, target, fov = state["camera"]
+    left, top, width, height = state["viewport"]
+    x, y, _ = project(Camera(position=position, target=target, fov=fov), point, width, height)
+    return left + x, top + y
+
+
+def make_raft(path):
+    """Bright red, and flat enough to float level."""
+    raft = trimesh.creation.box((1.0, 0.3, 0.8))
+    raft.visual.vertex_colors = (255, 0, 0, 255)
+    raft.export(path)
+    return path
+
+
+def test_a_dropped_mesh_floats_then_sinks_on_video(user, tmp_path):
+    open_scene(user, tmp_path / "pond.json", POND)
+    user.drop([make_raft(tmp_path / "my raft.glb")], pixel_of(user, (1.5, 0, 0.5)))
+    user.node("my raft")
+    start = user.state["time"]
+    user.wait(lambda state: state["time"] > start + 3 and state["nodes"]["my raft"]["speed"] < 0.01)
+    raft = user.node("my raft")
+    assert user.state["selected"] == "my raft"
+    assert raft["position"][::2] == pytest.approx([1.5, 0.5], abs=0.15)
+    assert raft["submerged"] == pytest.approx(raft["density"] / 1000, abs=0.02)
+    height = 0.3 * (raft["mass"] / raft["density"] / 0.24) ** (1 / 3)
+    assert raft["position"][1] == pytest.approx(height * (0.5 - raft["density"] / 1000), abs=0.02)
+
+    user.click("Record")
+    user.drag(user.spot("my raft/density/slider", 0.5), user.spot("my raft/density/slider", 0.85))
+    heavy = user.node("my raft")
+    assert heavy["density"] > 1000
+    assert heavy["mass"] / raft["mass"] == pytest.approx(heavy["density"] / raft["density"])
+    user.wait(lambda state: state["nodes"]["my raft"]["position"][1] < -2)
+    user.click("Play")
+    seconds = user.state["recorded"]
+    user.click("Record")
+    user.wait(lambda state: state["notices"], patience=600)
+    [video] = user.videos.glob("*.mp4")
+    assert str(video) in user.notice("done", "Video saved")
+
+    with av.open(video) as file:
+        frames = [frame.to_ndarray(format="rgb24")[::4, ::4].astype(int) for frame in file.decode(video=0)]
+    assert len(frames) == pytest.approx(30 * seconds, abs=2)
+    rows = [np.nonzero(frame[..., 0] > frame[..., 1] + 25)[0].mean() / len(frame) for frame in (frames[0], frames[-1])]
+    assert rows[1] > rows[0] + 0.15
+
+
+def test_bad_files_give_notices_and_leave_the_scene_as_it_was(user, tmp_path):
+    whole = make_raft(tmp_path / "whole.glb").read_bytes()
+    contents = {
+        "empty.stl": b"",
+        "cut.glb": whole[: len(whole) // 2],
+        "100%s ##.txt": b"hello",
+        "typo.json": b'{"bodies": [{"type": "rigid", "dragg": 1}]}',
+    }
+    before = user.state
+    for name, content in contents.items():
+        (tmp_path / name).write_bytes(content)
+    user.drop([tmp_path / name for name in contents], (600, 400), type_list=True)
+    for part in ("empty.stl", "cut.glb", "100%s ##.txt", "dragg"):
+        user.notice("error", part)
+    after = user.state
+    assert after["title"] == before["title"] and after["time"] > before["time"]
+    assert [node["spec"] for node in after["nodes"].values()] == [node["spec"] for node in before["nodes"].values()]
+    assert "Traceback" not in user.log
+
+
+def test_meshes_dropped_together_land_side_by_side(user, tmp_path):
+    user.drop([make_raft(tmp_path / "a.stl"), make_raft(tmp_path / "b.ply")], pixel_of(user, (1, 0, 2)), type_list=True)
+    first, second = user.node("a")["position"], user.node("b")["position"]
+    assert first[::2] == pytest.approx([1, 2], abs=0.1)
+    assert second[0] > first[0] + 1
+
+
+def test_a_shape_dragged_from_the_palette_lands_under_the_pointer(user):
+    user.drag("Sphere", "world/node")
+    assert user.state["count"] == 2
+    user.drag("Sphere", pixel_of(user, (2, 0, 1)))
+    user.wait(lambda state: state["nodes"]["sphere"]["position"] == pytest.approx([2, 0.4, 1], abs=0.05))
+    user.click(pixel_of(user, (-2, 0.5, 0.5)))
+    assert user.state["selected"] == "crate"
+    user.key("Delete")
+    user.wait(lambda state: list(state["nodes"]) == ["floor", "sphere"])
+
+
+def test_a_body_is_lifted_and_thrown(user):
+    user.point_at(user.node("crate")["pixel"])
+    user.press()
+    x, y = pixel_of(user, (-2, 2.5, 0))
+    user.point_at((x, y))
+    user.wait(lambda state: state["held"] == "crate" and state["nodes"]["crate"]["position"][1] > 1.5)
+    user.xdotool("mousemove_relative", 100, 0, "mouseup", 1)
+    user.wait(lambda state: not state["held"])
+    # Well past the point where it was let go.
+    user.wait(lambda state: state["nodes"]["crate"]["pixel"][0] > x + 130)
+
+
+def test_edits_survive_reset_and_refused_ones_change_nothing(user):
+    user.enter("world/gravity/y", "-1.62")
+    user.click("crate/node")
+    user.enter("crate/drag/value", "250")
+    user.enter("crate/mass/value", "-3")
+    user.notice("error", "crate.mass")
+    user.enter("crate/mass/value", "7", then="Escape")
+    user.click("Box")
+    user.key("space")
+    user.wait(lambda state: not state["playing"])
+    user.click("Reset")
+    state = user.state
+    assert state["time"] == 0 and state["gravity"] == [0, -1.62, 0] and "box" in state["nodes"]
+    assert state["nodes"]["crate"]["drag"] == 250 and state["nodes"]["crate"]["mass"] == pytest.approx(500)
+    user.click("Step")
+    assert user.state["steps"] == 1
+
+
+def test_a_typed_value_goes_to_its_own_body_when_another_is_clicked(user):
+    user.click("crate/node")
+    user.click("crate/drag/value")
+    user.type("3", then="End")
+    user.click("floor/node")
+    user.wait(lambda state: state["selected"] == "floor" and state["nodes"]["crate"]["drag"] == 3)
+
+
+def test_the_camera_orbits_pans_and_zooms_and_a_still_scene_is_not_drawn_again(user):
+    position, target, _ = user.state["camera"]
+    user.drag((700, 560), (800, 560))
+    turned, same_target, _ = user.state["camera"]
+    assert turned[0] < position[0] - 1 and same_target == target
+    user.drag((700, 560), (700, 500), button=3)
+    assert user.state["camera"][1][1] < target[1] - 0.5
+    user.xdotool("click", 4)
+    user.wait(lambda state: np.linalg.norm(np.subtract(*state["camera"][:2])) < 10)
+    user.click("Play")
+    pictures = user.state["pictures"]
+    user.let_frames_pass(15)
+    assert user.state["pictures"] <= pictures + 1  # A software renderer draws it once more, with care.
+
+
+def test_unsaved_edits_are_asked_about_and_saved_by_a_typed_path(user, tmp_path):
+    user.click("Ramp")
+    user.key("ctrl+n")
+    user.click("Cancel")
+    assert "ramp" in user.state["nodes"]
+    user.key("ctrl+shift+s")
+    user.type(str(tmp_path / "kept"))
+    user.notice("done", "kept.json")
+    assert [body.name for body in scenes.load(tmp_path / "kept.json").bodies] == ["floor", "crate", "ramp"]
+    user.key("ctrl+n")
+    user.wait(lambda state: list(state["nodes"]) == ["ground"])
+
+
+def test_closing_during_a_recording_saves_the_video_first(display, tmp_path):
+    (tmp_path / "yard.json").write_text(json.dumps(YARD))
+    make_raft(tmp_path / "raft.stl")
+    with User(display, tmp_path, "yard.json", "raft.stl", "--set", "raft.drag=4") as user:
+        user.wait_until_ready()
+        user.wait(lambda state: state["nodes"].get("raft", {}).get("drag") == 4)
+        user.click("Record")
+        user.click("Play")
+        user.press_close()
+        user.point_at("Save")
+        user.xdotool("click", 1)
+        assert user.process.wait(3 * PATIENCE) == 0, user.log
+    assert scenes.load(tmp_path / "yard.json").bodies[-1].drag == 4
+    [video] = user.videos.iterdir()
+    with av.open(video) as file:
+        assert next(file.decode(video=0)).width == 1280

@@ -1,0 +1,111 @@
+"""Runs `ballast` with its arguments, and after each frame writes what a test needs to know to $WINDOW_REPORT.
+
+It only looks: ImGui's functions are wrapped to note where each widget is, under its ids and label.
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+from imgui_bundle import imgui
+
+from app import cli
+from app.window.host import Host
+
+REPORT = Path(os.environ["WINDOW_REPORT"])
+WIDGETS = (
+    "button",
+    "invisible_button",
+    "input_text",
+    "input_text_with_hint",
+    "menu_item_simple",
+    "selectable",
+    "tree_node_ex",
+    "begin_combo",
+    "begin_menu",
+)
+rectangles, ids, counts = {}, [], {"frames": 0, "pictures": 0}
+
+
+def wrap(owner, name, after):
+    original = getattr(owner, name)
+
+    def wrapped(*arguments, **keywords):
+        result = original(*arguments, **keywords)
+        after(*arguments)
+        return result
+
+    setattr(owner, name, wrapped)
+
+
+def note_widget(label, *_):
+    if imgui.is_item_visible():
+        low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+        rectangles["/".join([*ids, label.rpartition("#")[2]])] = [low.x, low.y, high.x, high.y]
+
+
+def editor_state(bench):
+    from render.camera import project
+
+    editor, session = bench.editor, bench.editor.session
+    sim, nodes = session.sim, {}
+    for name in list(sim.nodes)[:30]:
+        node, position = sim.nodes[name], sim.get(name, "position")
+        pixel = project(editor.camera, position, *bench.viewport.size)[:2] + bench.viewport.corner
+        nodes[name] = {"position": position.tolist(), "pixel": pixel.tolist(), "spec": repr(node)}
+        if hasattr(node, "inertia"):
+            nodes[name] |= {key: float(sim.get(name, key)) for key in ("density", "mass", "drag", "submerged", "speed")}
+    return {
+        "nodes": nodes,
+        "count": len(sim.nodes),
+        "time": sim.time,
+        "steps": sim.steps,
+        "playing": session.playing,
+        "selected": editor.selected,
+        "title": session.title,
+        "gravity": sim.settings.gravity,
+        "camera": [editor.camera.position, editor.camera.target, editor.camera.fov],
+        "held": editor.hold and editor.hold.name,
+        "recording": editor.recorder.take is not None,
+        "recorded": editor.recorder.seconds,
+        "jobs": len(editor.jobs.waiting),
+        "switches": vars(editor.switches),
+        "notices": [[notice.tone, notice.text] for notice in editor.notices.shown],
+        "viewport": [*bench.viewport.corner, *bench.viewport.size],
+        "pace": session.clock.pace,
+    }
+
+
+def report(host, *_):
+    counts["frames"] += 1
+    pointer = imgui.get_mouse_pos()
+    state = counts | {
+        "window": host._window,
+        "widgets": rectangles,
+        "pointer": [pointer.x, pointer.y],
+        "down": [imgui.is_mouse_down(button) for button in range(3)],
+        "typing": imgui.get_io().want_text_input,
+        "ready": hasattr(host.content, "editor"),
+    }
+    if state["ready"]:
+        if not counts.get("watching"):
+            counts["watching"] = True
+            wrap(
+                sys.modules["render.renderer"].Renderer,
+                "draw",
+                lambda *_: counts.update(pictures=counts["pictures"] + 1),
+            )
+        state |= editor_state(host.content)
+    REPORT.with_suffix(".new").write_text(json.dumps(state))
+    REPORT.with_suffix(".new").replace(REPORT)
+    rectangles.clear()
+
+
+if __name__ == "__main__":
+    for widget in WIDGETS:
+        wrap(imgui, widget, note_widget)
+    wrap(imgui, "push_id", ids.append)
+    wrap(imgui, "pop_id", ids.pop)
+    wrap(Host, "_draw_frame", report)
+    sys.exit(cli.main())

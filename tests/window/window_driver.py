@@ -1,0 +1,158 @@
+"""A user at the real window, on a private X server. Every action waits until the window has seen it."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import x11_messages
+
+HERE = Path(__file__).parent
+PATIENCE = 90  # Seconds, for a slow and busy machine. Nothing waits this long unless it fails.
+
+
+@contextmanager
+def x_server(width=1280, height=720):
+    """Yields the display's name."""
+    read, write = os.pipe()
+    command = ["Xvfb", "-displayfd", str(write), "-screen", "0", f"{width}x{height}x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, pass_fds=[write], stderr=subprocess.DEVNULL) as server:
+        os.close(write)
+        try:
+            with os.fdopen(read) as told:
+                yield f":{int(told.readline())}"
+        finally:
+            server.terminate()
+
+
+class User:
+    def __init__(self, display, folder, *arguments, **variables):
+        self.display, self.videos = display, folder / "Videos"
+        self._report, self._log = folder / "report.json", folder / "window.log"
+        self._report.unlink(missing_ok=True)
+        self.videos.mkdir(exist_ok=True)
+        (folder / "user-dirs.dirs").write_text(f'XDG_VIDEOS_DIR="{self.videos}"\n')
+        # An empty PATH hides any native file dialog.
+        environment = (
+            os.environ
+            | {
+                "DISPLAY": display,
+                "WINDOW_REPORT": str(self._report),
+                "PATH": "",
+                "XDG_CONFIG_HOME": str(folder),
+                "XDG_VIDEOS_DIR": str(self.videos),
+                "PYTHONPATH": str(HERE.parents[1]),
+            }
+            | variables
+        )
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, HERE / "watched_window.py", *arguments],
+                cwd=folder,
+                env=environment,
+                stdout=log,
+                stderr=log,
+            )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+    @property
+    def state(self):
+        return self.wait(lambda state: state)
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def wait(self, condition, patience=PATIENCE):
+        """Returns the first true result of `condition(state)`."""
+        deadline, state = time.monotonic() + patience, None
+        while time.monotonic() < deadline:
+            assert self.process.poll() is None, f"the window ended:\n{self.log}"
+            if self._report.exists() and (result := condition(state := json.loads(self._report.read_text()))):
+                return result
+            time.sleep(0.02)
+        raise TimeoutError(f"{state}\n{self.log}")
+
+    def wait_until_ready(self):
+        self.wait(lambda state: state["ready"], patience=600)  # The kernels may have to be compiled.
+        self.xdotool("windowfocus", self.state["window"])
+        self.let_frames_pass(3)
+
+    def let_frames_pass(self, count=2):
+        frames = self.state["frames"]
+        self.wait(lambda state: state["frames"] >= frames + count)
+
+    def xdotool(self, *words):
+        subprocess.run(["xdotool", *map(str, words)], env=os.environ | {"DISPLAY": self.display}, check=True)
+
+    def spot(self, target, across=0.5):
+        """A pixel as it is, or the place in the widget of that name, once it is shown and has stopped moving."""
+        if not isinstance(target, str):
+            return target
+        seen = None
+        while (found := self.wait(lambda state: state["widgets"].get(target))) != seen:
+            seen = found
+            self.let_frames_pass(1)
+        left, top, right, bottom = found
+        return left + across * (right - left), (top + bottom) / 2
+
+    def point_at(self, target):
+        x, y = map(round, self.spot(target))
+        self.xdotool("mousemove", "--window", self.state["window"], x, y)
+        self.wait(lambda state: state["pointer"] == [x, y])
+
+    def press(self, down=True, button=1):
+        self.xdotool("mousedown" if down else "mouseup", button)
+        self.wait(lambda state: state["down"][{1: 0, 2: 2, 3: 1}[button]] == down)
+
+    def click(self, target):
+        self.point_at(target)
+        self.press()
+        self.press(False)
+        self.let_frames_pass(1)
+
+    def drag(self, start, end, button=1):
+        (x0, y0), (x1, y1) = self.spot(start), self.spot(end)
+        self.point_at((x0, y0))
+        self.press(True, button)
+        for share in (0.3, 0.6, 1):
+            self.point_at((x0 + share * (x1 - x0), y0 + share * (y1 - y0)))
+        self.press(False, button)
+        self.let_frames_pass(1)
+
+    def key(self, chord):
+        self.xdotool("key", chord)
+
+    def type(self, text, then="Return"):
+        """Into the field that has, or is about to get, the keyboard."""
+        self.wait(lambda state: state["typing"])
+        self.xdotool("type", "--delay", 2, "--", text)
+        self.key(then)
+
+    def enter(self, field, text, then="Return"):
+        self.click(field)
+        self.type(text, then)
+        self.wait(lambda state: not state["typing"])
+
+    def drop(self, files, at, type_list=False):
+        x11_messages.drop(self.display, self.state["window"], *at, files, type_list)
+
+    def press_close(self):
+        x11_messages.close(self.display, self.state["window"])
+
+    def node(self, name):
+        return self.wait(lambda state: state["nodes"].get(name))
+
+    def notice(self, tone, part):
+        return self.wait(
+            lambda state: next((text for kind, text in state["notices"] if kind == tone and part in text), 0)
+        )

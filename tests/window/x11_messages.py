@@ -1,0 +1,60 @@
+"""What a file manager and a window manager send to a window: a drop of files (XDND 5), and the close button."""
+
+import select
+import time
+
+from Xlib import X, Xatom, display
+from Xlib.protocol import event
+
+
+def _wait_for(screen, kind, what, seconds=60):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        while screen.pending_events():
+            if (received := screen.next_event()).type == kind:
+                return received
+        select.select([screen], [], [], 0.05)
+    raise TimeoutError(f"the window never {what}")
+
+
+def drop(display_name, window_id, x, y, files, type_list=False):
+    screen = display.Display(display_name)
+    atom, root = screen.intern_atom, screen.screen().root
+    target = screen.create_resource_object("window", window_id)
+    assert target.get_full_property(atom("XdndAware"), X.AnyPropertyType), "the window does not take drops"
+    source = root.create_window(0, 0, 1, 1, 0, X.CopyFromParent)
+    source.set_selection_owner(atom("XdndSelection"), X.CurrentTime)
+
+    def send(name, *words):
+        data = (32, [source.id, *words, 0, 0, 0, 0][:5])
+        target.send_event(event.ClientMessage(window=target, client_type=atom(name), data=data))
+        screen.flush()
+
+    uris = atom("text/uri-list")
+    if type_list:  # A source with over three types lists them in a property, not in the message.
+        others = [atom(name) for name in ("UTF8_STRING", "text/plain", "STRING")]
+        source.change_property(atom("XdndTypeList"), Xatom.ATOM, 32, [*others, uris])
+        send("XdndEnter", 5 << 24 | 1, *others)
+    else:
+        send("XdndEnter", 5 << 24, uris)
+    at = root.translate_coords(target, round(x), round(y))
+    send("XdndPosition", 0, (at.x & 0xFFFF) << 16 | at.y & 0xFFFF, X.CurrentTime, atom("XdndActionCopy"))
+    assert _wait_for(screen, X.ClientMessage, "answered the drag").data[1][1] & 1, "the window refused the drop"
+    send("XdndDrop", 0, X.CurrentTime)
+
+    ask = _wait_for(screen, X.SelectionRequest, "asked for the paths")
+    text = "".join(f"{file.absolute().as_uri()}\r\n" for file in files)
+    ask.requestor.change_property(ask.property, uris, 8, text.encode())
+    fields = {name: getattr(ask, name) for name in ("time", "requestor", "selection", "target", "property")}
+    ask.requestor.send_event(event.SelectionNotify(**fields))
+    screen.sync()  # No wait for XdndFinished: pyglet sends it to the root window, so it never comes.
+    screen.close()
+
+
+def close(display_name, window_id):
+    screen = display.Display(display_name)
+    target = screen.create_resource_object("window", window_id)
+    data = (32, [screen.intern_atom("WM_DELETE_WINDOW"), X.CurrentTime, 0, 0, 0])
+    target.send_event(event.ClientMessage(window=target, client_type=screen.intern_atom("WM_PROTOCOLS"), data=data))
+    screen.sync()
+    screen.close()
