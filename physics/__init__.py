@@ -9,8 +9,21 @@ from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Sphe
 if TYPE_CHECKING:
     from physics.world import World
 
-__all__ = ["Box", "Capsule", "Cylinder", "Dummy", "GateField", "Hull", "Mesh", "Plane", "Rigid", "SceneError", "Sphere",
-           "Water", "World"]
+__all__ = [
+    "Box",
+    "Capsule",
+    "Cylinder",
+    "Dummy",
+    "GateField",
+    "Hull",
+    "Mesh",
+    "Plane",
+    "Rigid",
+    "SceneError",
+    "Sphere",
+    "Water",
+    "World",
+]
 
 
 def __getattr__(name: str) -> Any:

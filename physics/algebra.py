@@ -51,8 +51,10 @@ def rotate(q: Quat, v: Vec3) -> Vec3:
 
 @inline
 def compose(after: Quat, before: Quat) -> Quat:
-    return Quat(before.xyz * after.w + after.xyz * before.w + cross(after.xyz, before.xyz),
-                after.w * before.w - dot(after.xyz, before.xyz))
+    return Quat(
+        before.xyz * after.w + after.xyz * before.w + cross(after.xyz, before.xyz),
+        after.w * before.w - dot(after.xyz, before.xyz),
+    )
 
 
 @helper
@@ -82,9 +84,11 @@ def small_turn(start: Quat, end: Quat) -> Vec3:
 @helper
 def axes_of(q: Quat) -> Axes:
     x, y, z, w = q.xyz.x, q.xyz.y, q.xyz.z, q.w
-    return Axes(vec3(1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)),
-                vec3(2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)),
-                vec3(2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)))
+    return Axes(
+        vec3(1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)),
+        vec3(2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)),
+        vec3(2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)),
+    )
 
 
 @inline
@@ -121,7 +125,11 @@ def crossed(v: Vector[Part]) -> Vector[Part]:
 @inline
 def times(m: Symmetric[Part], v: Vector[Part]) -> Vector[Part]:
     off = m.off
-    return m.diagonal * v + vec3(off.z, off.x, off.y) * vec3(v.y, v.z, v.x) + vec3(off.y, off.z, off.x) * vec3(v.z, v.x, v.y)
+    return (
+        m.diagonal * v
+        + vec3(off.z, off.x, off.y) * vec3(v.y, v.z, v.x)
+        + vec3(off.y, off.z, off.x) * vec3(v.z, v.x, v.y)
+    )
 
 
 @inline

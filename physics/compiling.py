@@ -61,11 +61,19 @@ def _compile(files: list[Path], progress: Callable[[int, int], None]) -> None:
         paths = [str(PACKAGE.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
         environment = os.environ | {"BALLAST_CACHE": str(cache_folder()), "PYTHONPATH": os.pathsep.join(paths)}
         try:
-            with subprocess.Popen([sys.executable, "-P", "-m", __name__], env=environment, text=True,
-                                  stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as worker:
+            with subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                env=environment,
+                text=True,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            ) as worker:
                 assert worker.stdin and worker.stdout
                 while file := waiting.get():
-                    print(".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts), file=worker.stdin, flush=True)
+                    print(
+                        ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts), file=worker.stdin, flush=True
+                    )
                     if not worker.stdout.readline():
                         break
                     _marker(file).touch()

@@ -39,7 +39,7 @@ def _with(whole: Any, keys: tuple[str, ...], value: object, place: str) -> Any:
         return {**whole, key: part}
     if not isinstance(whole, Spec):
         index = index_of(key, len(whole), place)
-        return (*whole[:index], part, *whole[index + 1:])
+        return (*whole[:index], part, *whole[index + 1 :])
     if isinstance(whole, Rigid | BaseShape) and key in ("mass", "density") and part is not None:
         whole = replace(whole, mass=None, density=None)
     return replace(whole, **{key: part})
@@ -49,7 +49,9 @@ def _in_proportion(before: Rigid, after: Rigid) -> Rigid:
     """Where shapes have weights of their own, a new mass or density scales them all, and keeps the balance."""
     if not any(shape.mass or shape.density for shape in before.shapes):
         return after
-    shapes = tuple(shape if shape.mass or shape.density else replace(shape, density=before.density) for shape in before.shapes)
+    shapes = tuple(
+        shape if shape.mass or shape.density else replace(shape, density=before.density) for shape in before.shapes
+    )
     if after.density is None:
         return replace(after, shapes=shapes)
     volume = mass_properties(before, geometries_of(before.shapes, False, before.name)).volume
@@ -65,7 +67,9 @@ def named(node: Node, taken: Collection[str]) -> Node:
 
 def check_new_name(old: str, new: str, taken: Collection[str]) -> None:
     if new != old and (not new or new in taken):
-        raise SceneError(f'{old}.name: "{new}" is taken; each name must be unique' if new else f"{old}.name: it cannot be empty")
+        raise SceneError(
+            f'{old}.name: "{new}" is taken; each name must be unique' if new else f"{old}.name: it cannot be empty"
+        )
 
 
 def target_of(event: Event, names: Collection[str]) -> str | None:
@@ -80,7 +84,7 @@ def renamed_in(event: Event, old: str, new: str, names: Collection[str]) -> Even
     """`names` are those from before."""
     changes = {key: new for key in NAMING_KEYS if getattr(event, key) == old}
     if event.set and target_of(event, names) == old:
-        changes["set"] = new + event.set[len(old):]
+        changes["set"] = new + event.set[len(old) :]
     return replace(event, **changes) if changes else event
 
 
@@ -89,13 +93,20 @@ def possible_events(events: Iterable[Event], nodes: Iterable[Node]) -> tuple[Eve
     events = tuple(events)
     names = {node.name for node in nodes} | {event.add.name for event in events if event.add}
     names |= {event.to for event in events if event.set and event.set.endswith(".name") and isinstance(event.to, str)}
-    return tuple(event for event in events if (event.set is None or target_of(event, names) is not None)
-                 and all(getattr(event, key) in names for key in NAMING_KEYS if getattr(event, key) is not None))
+    return tuple(
+        event
+        for event in events
+        if (event.set is None or target_of(event, names) is not None)
+        and all(getattr(event, key) in names for key in NAMING_KEYS if getattr(event, key) is not None)
+    )
 
 
 def with_nodes(scene: Scene, nodes: Collection[Node]) -> Scene:
-    return replace(scene, bodies=tuple(node for node in nodes if not isinstance(node, GateField)),
-                   fields=tuple(node for node in nodes if isinstance(node, GateField)))
+    return replace(
+        scene,
+        bodies=tuple(node for node in nodes if not isinstance(node, GateField)),
+        fields=tuple(node for node in nodes if isinstance(node, GateField)),
+    )
 
 
 def edited(scene: Scene, edit: Event) -> Scene:

@@ -24,8 +24,12 @@ class Handle:
 
     def __init__(self, simulation: Simulation, entry: Entry | None = None, path: tuple[str, ...] = ()) -> None:
         """Without an entry, it stands for the world's settings."""
-        vars(self).update(_simulation=simulation, _identity=entry and (entry.slot, entry.serial), _path=path,
-                          _first_name=entry.spec.name if entry else "world")
+        vars(self).update(
+            _simulation=simulation,
+            _identity=entry and (entry.slot, entry.serial),
+            _path=path,
+            _first_name=entry.spec.name if entry else "world",
+        )
 
     def _entry(self) -> Entry:
         entry = self._simulation.registry.by_slot.get(self._identity[0])
@@ -38,7 +42,9 @@ class Handle:
 
     def __spec_value__(self) -> Spec:
         """Lets a handle stand wherever a spec may, as in `body.shapes = [*body.shapes, Box()]`."""
-        spec: Spec = value_at(self._entry().spec, self._path, self._name()) if self._identity else self._simulation.settings
+        spec: Spec = (
+            value_at(self._entry().spec, self._path, self._name()) if self._identity else self._simulation.settings
+        )
         return spec
 
     def _keys(self) -> list[str]:
@@ -74,7 +80,8 @@ class Handle:
         if isinstance(other, Spec):
             return self.__spec_value__() == other
         return isinstance(other, Handle) and all(
-            getattr(self, part) == getattr(other, part) for part in ("_simulation", "_identity", "_path"))
+            getattr(self, part) == getattr(other, part) for part in ("_simulation", "_identity", "_path")
+        )
 
     def __hash__(self) -> int:
         return hash((self._identity, self._path))

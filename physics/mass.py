@@ -42,7 +42,9 @@ def geometries_of(shapes: Sequence[Shape], dummy: bool, place: str, known: Geome
             try:
                 found[source_of(shape)] = (known or {}).get(source_of(shape)) or geometry_of(shape, dummy)
             except SceneError as error:
-                raise SceneError(f"{place}.shapes.{index}{'.' if isinstance(shape, Hull) else '.file: '}{error}") from None
+                raise SceneError(
+                    f"{place}.shapes.{index}{'.' if isinstance(shape, Hull) else '.file: '}{error}"
+                ) from None
     return found
 
 
@@ -72,15 +74,23 @@ def _moments(shape: Shape, geometries: Geometries) -> Moments:
 def mass_properties(body: Rigid, geometries: Geometries) -> MassProperties:
     parts = [_moments(shape, geometries) for shape in body.shapes]
     volumes = np.array([part.volume for part in parts])
-    masses = np.array([shape.mass or (shape.density or body.density or DEFAULT_DENSITY) * part.volume
-                       for shape, part in zip(body.shapes, parts, strict=True)])
+    masses = np.array(
+        [
+            shape.mass or (shape.density or body.density or DEFAULT_DENSITY) * part.volume
+            for shape, part in zip(body.shapes, parts, strict=True)
+        ]
+    )
     mass = body.mass or float(masses.sum())
     if not LEAST_MASS <= mass <= MOST_MASS:
-        raise SceneError(f"{body.name}.mass: its size and density give {mass:.3g} kg, "
-                         f"outside the {LEAST_MASS:g} to {MOST_MASS:g} kg that can be simulated")
+        raise SceneError(
+            f"{body.name}.mass: its size and density give {mass:.3g} kg, "
+            f"outside the {LEAST_MASS:g} to {MOST_MASS:g} kg that can be simulated"
+        )
     masses *= mass / masses.sum()
     turns = matrix_of([quaternion_of(shape.rotation) for shape in body.shapes])
-    centers = np.array([shape.position + turn @ part.center for shape, turn, part in zip(body.shapes, turns, parts, strict=True)])
+    centers = np.array(
+        [shape.position + turn @ part.center for shape, turn, part in zip(body.shapes, turns, parts, strict=True)]
+    )
     center = masses @ centers / mass if len(parts) > 1 else centers[0]
     if body.inertia is None:
         own = turns @ np.array([part.spread for part in parts]) @ turns.transpose(0, 2, 1)
@@ -88,4 +98,6 @@ def mass_properties(body: Rigid, geometries: Geometries) -> MassProperties:
         inertia = np.trace(spread) * np.eye(3) - spread
     else:
         inertia = np.array(body.inertia) if isinstance(body.inertia[0], tuple) else np.diag(np.array(body.inertia))
-    return MassProperties(float(volumes.sum()), mass, center if body.center_of_mass is None else np.array(body.center_of_mass), inertia)
+    return MassProperties(
+        float(volumes.sum()), mass, center if body.center_of_mass is None else np.array(body.center_of_mass), inertia
+    )

@@ -55,7 +55,9 @@ class Schedule:
     def idle(self) -> bool:
         return self.played == len(self.timed) and not self.gated and not self.eases
 
-    def take_due(self, is_due: Callable[[float], bool], was_entered: Callable[[str], bool]) -> tuple["Schedule", list[Event]]:
+    def take_due(
+        self, is_due: Callable[[float], bool], was_entered: Callable[[str], bool]
+    ) -> tuple["Schedule", list[Event]]:
         played = self.played
         while played < len(self.timed) and is_due(self.timed[played].time or 0):
             played += 1
@@ -63,23 +65,29 @@ class Schedule:
         if played == self.played and not tripped:
             return self, []
         waiting = tuple(event for event in self.gated if not was_entered(event.when or ""))
-        return replace(self, played=played, gated=waiting), [*self.timed[self.played:played], *tripped]
+        return replace(self, played=played, gated=waiting), [*self.timed[self.played : played], *tripped]
 
     def without_ease(self, path: str) -> "Schedule":
         return replace(self, eases=tuple(ease for ease in self.eases if ease.edit.set != path)) if self.eases else self
 
     def renamed(self, old: str, new: str, names: Iterable[str]) -> "Schedule":
         known = set(names)
-        return replace(self, timed=tuple(renamed_in(event, old, new, known) for event in self.timed),
-                       gated=tuple(renamed_in(event, old, new, known) for event in self.gated),
-                       eases=tuple(Ease(renamed_in(ease.edit, old, new, known), ease.start) for ease in self.eases))
+        return replace(
+            self,
+            timed=tuple(renamed_in(event, old, new, known) for event in self.timed),
+            gated=tuple(renamed_in(event, old, new, known) for event in self.gated),
+            eases=tuple(Ease(renamed_in(ease.edit, old, new, known), ease.start) for ease in self.eases),
+        )
 
     def remaining(self, now: float) -> list[Event]:
         """What is still to come, for a scene that starts now."""
         change = msgspec.structs.replace
-        easing = [change(ease.edit, time=0.0, when=None, over=(1 - ease.share_at(now)) * (ease.edit.over or 0)) for ease in self.eases]
+        easing = [
+            change(ease.edit, time=0.0, when=None, over=(1 - ease.share_at(now)) * (ease.edit.over or 0))
+            for ease in self.eases
+        ]
         showing = [Event(time=0.0, caption=self.caption, over=self.caption_end - now)] if self.caption_end > now else []
-        later = [change(event, time=max((event.time or 0) - now, 0.0)) for event in self.timed[self.played:]]
+        later = [change(event, time=max((event.time or 0) - now, 0.0)) for event in self.timed[self.played :]]
         return [*easing, *showing, *later, *self.gated]
 
 

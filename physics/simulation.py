@@ -100,7 +100,9 @@ class Simulation:
     def _play_events(self) -> None:
         store, timestep = self._store, self.settings.timestep
         epoch, since = float(store["epoch"]), int(store["steps"] - store["epoch_steps"])
-        self._schedule, due = self._schedule.take_due(lambda time: round((time - epoch) / timestep) <= since, self._was_entered)
+        self._schedule, due = self._schedule.take_due(
+            lambda time: round((time - epoch) / timestep) <= since, self._was_entered
+        )
         for event in due:
             try:
                 self._apply(event)
@@ -122,7 +124,8 @@ class Simulation:
 
     def _was_entered(self, name: str) -> bool:
         return isinstance(self.nodes.get(name), GateField) and bool(
-            self._store["first_entries"][self._store["bodies"]["gate"][self.slot_of(name)]] < FAR)
+            self._store["first_entries"][self._store["bodies"]["gate"][self.slot_of(name)]] < FAR
+        )
 
     def apply(self, edit: Event, place: str = "") -> str | None:
         """Do what an event does, now. Returns the name of what was added."""
@@ -160,7 +163,7 @@ class Simulation:
 
     def _set_or_ease(self, path: str, edit: Event) -> None:
         name, keys = split_path(path, self.nodes)
-        start = self.read(path) if edit.over else None
+        start: Any = self.read(path) if edit.over else None
         if not (can_ease(start) and can_ease(edit.to) and np.shape(start) == np.shape(edit.to)):
             self.set(name, keys, edit.to)
             return
@@ -219,7 +222,11 @@ class Simulation:
         value = self.get(name, key)
         if rest and key in ("entered", "left"):
             body = ".".join(rest)
-            known = [*self.nodes, *self.get(name, "entered"), *(event.add.name for event in self._schedule.remaining(0) if event.add)]
+            known = [
+                *self.nodes,
+                *self.get(name, "entered"),
+                *(event.add.name for event in self._schedule.remaining(0) if event.add),
+            ]
             if body not in known:
                 raise unknown_name(body, known, path)
             return value.get(body)
@@ -244,7 +251,10 @@ class Simulation:
     def moving(self) -> tuple[tuple[str, ...], Floats]:
         """The solids that can move, with a row each: position, quaternion, velocity, angular velocity."""
         (names, slots), rows = self.registry.moving(), self._store["bodies"]
-        columns = [self.registry.positions(slots), *(rows[field][slots] for field in ("orientation", "velocity", "spin"))]
+        columns = [
+            self.registry.positions(slots),
+            *(rows[field][slots] for field in ("orientation", "velocity", "spin")),
+        ]
         return tuple(names), np.hstack(columns)
 
     def raycast(self, origin: ArrayLike, direction: ArrayLike, through_glass: bool = False) -> RayHit | None:
@@ -254,8 +264,13 @@ class Simulation:
         return self.readouts.raycast(start, along / size, through_glass)
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self._store.save_values(), self._store.save_tables(LASTING_TABLES), self.registry.save(),
-                        self._heading, self._schedule)
+        return Snapshot(
+            self._store.save_values(),
+            self._store.save_tables(LASTING_TABLES),
+            self.registry.save(),
+            self._heading,
+            self._schedule,
+        )
 
     def restore(self, snapshot: Snapshot) -> None:
         if not isinstance(snapshot, Snapshot):
@@ -277,8 +292,11 @@ class Simulation:
             return spec
         live = {key: self.readouts.get(entry, key) for key in ("position", "rotation", "velocity", "angular_velocity")}
         # What has not moved keeps the numbers that were typed.
-        moved = {key: tuple(value.tolist()) for key, value in live.items()
-                 if len(getattr(spec, key)) != 3 or not np.allclose(value, getattr(spec, key), rtol=0, atol=1e-12)}
+        moved = {
+            key: tuple(value.tolist())
+            for key, value in live.items()
+            if len(getattr(spec, key)) != 3 or not np.allclose(value, getattr(spec, key), rtol=0, atol=1e-12)
+        }
         return msgspec.structs.replace(spec, **moved)
 
 

@@ -1,4 +1,4 @@
-"""Everything that a world's kernels read and write. Units are SI, and axes are the world's unless a comment says not."""
+"""Everything that a world's kernels read and write. Units are SI; axes are the world's unless noted."""
 
 from typing import Annotated, Final
 
@@ -430,6 +430,17 @@ class State(Row):
 
 # What the next step reads, and so what a snapshot holds. Geometry only grows, so snapshots share it.
 # The other tables are written before they are read in each step.
-LASTING_TABLES: Final = ("bodies", "colliders", "contacts", "free_contacts", "awake", "active", "tree", "liquids",
-                         "grabs", "passages", "first_entries")
+LASTING_TABLES: Final = (
+    "bodies",
+    "colliders",
+    "contacts",
+    "free_contacts",
+    "awake",
+    "active",
+    "tree",
+    "liquids",
+    "grabs",
+    "passages",
+    "first_entries",
+)
 GEOMETRY_TABLES: Final = ("vertices", "faces", "corners", "triangles", "polytopes", "soups", "soup_nodes")

@@ -77,8 +77,12 @@ class World:
     def contacts(self) -> list[Contact]:
         """The points that carried a force in the last step, or when their bodies froze."""
         found, name_at = self._simulation.contact_points(), self._simulation.name_at
-        return [Contact(name_at(a), name_at(b), point, normal, force) for (a, b), point, normal, force
-                in zip(found.slots.tolist(), found.points, found.normals, found.forces.tolist(), strict=True)]
+        return [
+            Contact(name_at(a), name_at(b), point, normal, force)
+            for (a, b), point, normal, force in zip(
+                found.slots.tolist(), found.points, found.normals, found.forces.tolist(), strict=True
+            )
+        ]
 
     def raycast(self, origin: ArrayLike, direction: ArrayLike) -> RayHit | None:
         """The first solid surface along a ray. It passes through water, gates and any shape that it starts in."""

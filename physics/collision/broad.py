@@ -99,7 +99,9 @@ def update_boxes(state: State) -> None:
             low, high = _bounds(body, collider)
             below, above, room = low - collider.low, collider.high - high, ROOM * collider.margin
             # A box that grew for a fast body must shrink again once it is slow.
-            if largest(-smaller(below, above)) > 0 or largest(larger(below, above)) > 4 * room + 2 * length(body.travel):
+            if largest(-smaller(below, above)) > 0 or largest(larger(below, above)) > 4 * room + 2 * length(
+                body.travel
+            ):
                 _set_box(state, index, low - room + smaller(body.travel, 0.0), high + room + larger(body.travel, 0.0))
 
 
@@ -169,7 +171,9 @@ def _combine(rule: int, a: float, b: float) -> float:
 def _describe(state: State, contact: Contact, first: int, second: int) -> None:
     a, b, rules = state.colliders[first], state.colliders[second], state.rules
     # The smaller movable one is `a`: arms from its centre stay right while it slides over the other.
-    if state.bodies[a.body].mode != MOVABLE or (state.bodies[b.body].mode == MOVABLE and b.inner_radius < a.inner_radius):
+    if state.bodies[a.body].mode != MOVABLE or (
+        state.bodies[b.body].mode == MOVABLE and b.inner_radius < a.inner_radius
+    ):
         a, b, first, second = b, a, second, first
     clear(contact)
     contact.role = HEAD if state.bodies[b.body].gate == NONE else SENSOR
@@ -219,9 +223,12 @@ def find_pairs(state: State) -> None:
         while node < tree.count:
             item = tree[node].item
             other = state.colliders[item]
-            if (other.body != mine.body and (not other.moved or item > index)
-                    and not overlap(mine.paired_low, mine.paired_high, other.paired_low, other.paired_high)
-                    and may_meet(state.bodies[mine.body], state.bodies[other.body])):
+            if (
+                other.body != mine.body
+                and (not other.moved or item > index)
+                and not overlap(mine.paired_low, mine.paired_high, other.paired_low, other.paired_high)
+                and may_meet(state.bodies[mine.body], state.bodies[other.body])
+            ):
                 append(found, item)
             node = next_in_box(tree, node + 1, tree.count, mine.low, mine.high)
         # Make room first, so that a full table cannot leave this collider half paired.

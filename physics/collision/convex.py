@@ -12,8 +12,9 @@ from physics.state import BOX, CAPSULE, CYLINDER, FAR, HULL, PLANE, SPHERE, TRIA
 # A hull has at most 128 vertices, and clipping one face by another leaves at most the corners of both.
 MOST_CORNERS: Final = 256
 RIM_CORNERS: Final = 12  # They lie on the true rim, and one is always its deepest point.
-_RIM: Final = tuple((math.cos(math.tau * k / RIM_CORNERS), math.sin(math.tau * k / RIM_CORNERS))
-                    for k in range(RIM_CORNERS))
+_RIM: Final = tuple(
+    (math.cos(math.tau * k / RIM_CORNERS), math.sin(math.tau * k / RIM_CORNERS)) for k in range(RIM_CORNERS)
+)
 
 
 class Convex(Row):
@@ -37,7 +38,12 @@ class Polygon(Row):
 
 @helper
 def place(shape: Convex, collider: Collider, center: Vec3, orientation: Quat) -> None:
-    shape.kind, shape.geometry, shape.size, shape.radius = collider.kind, collider.geometry, collider.size, collider.radius
+    shape.kind, shape.geometry, shape.size, shape.radius = (
+        collider.kind,
+        collider.geometry,
+        collider.size,
+        collider.radius,
+    )
     shape.position = center + rotate(orientation, collider.offset)
     shape.axes = axes_of(compose(orientation, collider.orientation))
     shape.heart, shape.whirl = outward(shape.axes, collider.heart), 0.0
@@ -127,7 +133,7 @@ def _cylinder_feature(shape: Convex, direction: Vec3, slop: float, face: Polygon
     face.normal, face.count = axis if along > 0 else -axis, 0
     middle, sideways = shape.position + face.normal * shape.size.y, cross(face.normal, deepest)
     for cosine, sine in _RIM:
-        # The solver moves points in straight lines, so one that spins towards the ground would strike it. The rim won't.
+        # The solver moves points in straight lines, so one that spins towards the ground would strike it.
         if radius * tilt * (shape.whirl * abs(sine) - (1 - cosine)) < 0.1 * slop:
             face.points[face.count] = middle + (deepest * cosine + sideways * sine) * radius
             face.count += 1
@@ -153,9 +159,14 @@ def feature(state: State, shape: Convex, direction: Vec3, slop: float, face: Pol
         points[0], points[1], points[2], points[3] = middle + u + v, middle - u + v, middle - u - v, middle + u - v
     elif shape.kind == HULL:
         chosen = state.faces[_hull_face(state, shape, inward(axes, direction))]
-        face.count, face.normal = chosen.corners.last - chosen.corners.first, unit(outward(axes, chosen.normal / shape.size))
+        face.count, face.normal = (
+            chosen.corners.last - chosen.corners.first,
+            unit(outward(axes, chosen.normal / shape.size)),
+        )
         for corner in range(face.count):
-            points[corner] = position + outward(axes, state.vertices[state.corners[chosen.corners.first + corner]] * shape.size)
+            points[corner] = position + outward(
+                axes, state.vertices[state.corners[chosen.corners.first + corner]] * shape.size
+            )
     else:
         face.count, face.normal = 3, face_normal(state, shape, direction)
         second = 1 if dot(cross(axes.y - axes.x, axes.z - axes.x), face.normal) > 0 else 2

@@ -106,7 +106,9 @@ def _round_pair(a: Convex, b: Convex, seed: Vec3) -> Separation:
 
 @helper
 def _within_box(box: Convex, point: Vec3) -> Vec3:
-    return box.position + outward(box.axes, larger(smaller(inward(box.axes, point - box.position), box.size), -box.size))
+    return box.position + outward(
+        box.axes, larger(smaller(inward(box.axes, point - box.position), box.size), -box.size)
+    )
 
 
 @helper
@@ -119,8 +121,13 @@ def separate(state: State, a: Convex, b: Convex, seed: Vec3, slop: float) -> Sep
         return _round_pair(a, b, seed)
     radii = a.radius + b.radius
     if min(a.kind, b.kind) == SPHERE and max(a.kind, b.kind) == BOX:
-        found = _between(a, b, a.position if a.kind == SPHERE else _within_box(a, b.position),
-                         b.position if b.kind == SPHERE else _within_box(b, a.position), seed)
+        found = _between(
+            a,
+            b,
+            a.position if a.kind == SPHERE else _within_box(a, b.position),
+            b.position if b.kind == SPHERE else _within_box(b, a.position),
+            seed,
+        )
         if found.gap + radii > 1e-9:
             return found
     core_gap = gap_along(state, a, b, seed) + radii

@@ -1,44 +1,16 @@
-"""From a patch to the few points that the solver holds apart during a step.
-
-Contacts are speculative: they are made before shapes touch, and let them close exactly the gap between them. Shapes
-that are about to hit are first moved to where they do, so that the normal is the one at impact. That is why a fast body
-neither tunnels nor bounces off a corner that it would have passed.
-"""
+"""Manifolds: the few points at which the solver holds two colliders apart during a step."""
 
 import math
 from typing import Annotated, Final
 
-from physics.algebra import limited, unit
-from physics.collision.convex import Convex, face_normal, place, support
-from physics.collision.patches import FACE_PREFERENCE, Patch, clip_along, touch
+from physics.algebra import unit
 from physics.jit.kernels import helper
 from physics.jit.rows import Array, Row, scratch
 from physics.jit.values import Vec3, cross, dot, length, vec3
-from physics.state import (
-    CAPSULE,
-    CYLINDER,
-    FAR,
-    MANIFOLD_POINTS,
-    MOVABLE,
-    PLANE,
-    SPHERE,
-    TRIANGLE,
-    Body,
-    Contact,
-    State,
-)
+from physics.state import CYLINDER, FAR, MANIFOLD_POINTS, MOVABLE, Contact, State
 
 CANDIDATES: Final = 32
 SAME_NORMAL: Final = 1 - 1e-9  # A cosine.
-
-
-class Encounter(Row):
-    a: Convex
-    b: Convex
-    approach: Vec3  # The expected travel of a, as b sees it.
-    reach: float
-    margin: float
-    slop: float
 
 
 class Candidate(Row):
@@ -59,52 +31,6 @@ class Manifold(Row):
 class Choice(Row):
     points: Annotated[Array[Candidate], MANIFOLD_POINTS]
     forces: Annotated[Array[float], MANIFOLD_POINTS]
-
-
-@helper
-def expected_travel(state: State, body: Body) -> Vec3:
-    return body.velocity * state.rules.timestep if body.supported else body.travel
-
-
-@helper
-def set_up(state: State, contact: Contact, encounter: Encounter) -> None:
-    a, b = state.colliders[contact.a], state.colliders[contact.b]
-    body_a, body_b = state.bodies[contact.body_a], state.bodies[contact.body_b]
-    place(encounter.a, a, body_a.center, body_a.orientation)
-    place(encounter.b, b, body_b.center, body_b.orientation)
-    encounter.a.whirl, encounter.b.whirl = abs(dot(body_a.turn, encounter.a.axes.y)), abs(dot(body_b.turn, encounter.b.axes.y))
-    encounter.approach = expected_travel(state, body_a) - expected_travel(state, body_b)
-    encounter.margin, encounter.slop = min(a.margin, b.margin), contact.slop
-    encounter.reach = (encounter.margin + length(body_a.travel) + length(body_b.travel)
-                       + min(length(body_a.turn), 2.0) * a.lever + min(length(body_b.turn), 2.0) * b.lever)
-
-
-@helper
-def _pivot(shape: Convex, point: Vec3) -> Vec3:
-    """The point of a body that carries a contact along as it turns. A round surface rolls under its contact."""
-    if shape.kind == SPHERE:
-        return shape.position
-    if shape.kind == CAPSULE or shape.kind == CYLINDER:
-        return shape.position + shape.axes.y * dot(point - shape.position, shape.axes.y)
-    return point
-
-
-@helper
-def _closing(body: Body, arm: Vec3, direction: Vec3) -> float:
-    """How far a point of a body may come in a direction. Travel away does not count: something may stop it."""
-    swing = dot(cross(body.turn, arm), direction)
-    if swing > 0:
-        # It moves on a circle, however fast it spins.
-        axis = unit(body.turn)
-        top = dot(arm, axis) * dot(axis, direction) + length(cross(arm, axis)) * length(cross(direction, axis))
-        swing = min(swing, top - dot(arm, direction))
-    return max(dot(body.travel, direction), 0.0) + max(swing, 0.0)
-
-
-@helper
-def _halfway(body: Body, pivot: Vec3) -> Vec3:
-    """How an arm changes by the middle of the step. With the arm of its start, whatever rocks would gain energy."""
-    return limited(cross(body.turn, pivot) * 0.5, 0.1 * length(pivot))
 
 
 @helper
@@ -144,70 +70,12 @@ def reduce(manifold: Manifold, slop: float) -> None:
 
 
 @helper
-def _skip_seam(state: State, contact: Contact, encounter: Encounter, patch: Patch) -> None:
-    """Where b only continues a face that a is on, meet b's surface and not the edge between them."""
-    a, b, slop = encounter.a, encounter.b, encounter.slop
-    tolerance = FACE_PREFERENCE * slop
-    for index in range(contact.grounds.first, contact.grounds.last):
-        ground = state.grounds[index]
-        if dot(support(state, b, -ground.normal), ground.normal) - b.radius > ground.level - tolerance:
-            if dot(patch.normal, ground.normal) < SAME_NORMAL:
-                clip_along(state, a, b, ground.normal, slop, 1e-3 * slop, patch)
-            return
-    if b.kind != TRIANGLE:
-        return
-    own = -face_normal(state, b, a.position + a.heart - b.position)
-    if dot(own, patch.normal) >= SAME_NORMAL:
-        return
-    nearest = 0
-    for index in range(patch.count):
-        if patch.gaps[index] == patch.deepest:
-            nearest = index
-    on_b = patch.points[nearest] + patch.normal * patch.deepest
-    for index in range(contact.grounds.first, contact.grounds.last):
-        if dot(on_b, state.grounds[index].normal) > state.grounds[index].level - tolerance:
-            # A triangle that rises from the ground. If a is behind its face, the edge was the real contact after all.
-            edge, deepest = patch.normal, patch.deepest
-            clip_along(state, a, b, own, slop, slop, patch)
-            if patch.deepest < min(deepest, 0.0) - slop:
-                touch(state, a, b, edge, encounter.reach, slop, patch)
-            return
-
-
-@helper
-def meet(state: State, contact: Contact, encounter: Encounter, hint: Vec3, manifold: Manifold) -> None:
-    a, b, slop, patch = encounter.a, encounter.b, encounter.slop, scratch(Patch)
-    body_a, body_b = state.bodies[contact.body_a], state.bodies[contact.body_b]
-    start, share = a.position, 0.0
-    for attempts_left in range(8, -1, -1):
-        touch(state, a, b, hint, encounter.reach, slop, patch)
-        closing = dot(encounter.approach, patch.normal)
-        if attempts_left == 0 or b.kind == PLANE or not 0.02 * slop < patch.gap < closing * (1 - share):
-            break
-        share += patch.gap / closing
-        a.position, hint = start + encounter.approach * share, patch.normal
-    if patch.count > 0 and contact.grounds.last > contact.grounds.first:
-        _skip_seam(state, contact, encounter, patch)
-
-    normal, center_a = patch.normal, body_a.center + encounter.approach * share
-    advanced = share * max(dot(encounter.approach, normal), 0.0)
-    manifold.normal, manifold.gap, manifold.flat, manifold.count = normal, patch.gap, patch.flat and share == 0, 0
-    for index in range(patch.count):
-        on_a, gap = patch.points[index], patch.gaps[index] + advanced
-        on_b = on_a + normal * patch.gaps[index]
-        arm_a, arm_b = on_a - center_a, on_b - body_b.center
-        if gap > encounter.margin and gap > encounter.margin + _closing(body_a, arm_a, normal) + _closing(body_b, arm_b, -normal):
-            continue
-        if manifold.count == CANDIDATES:
-            reduce(manifold, slop)
-        point = manifold.points[manifold.count]
-        point.arm_a = arm_a + _halfway(body_a, _pivot(a, on_a) - center_a)
-        point.arm_b = arm_b + _halfway(body_b, _pivot(b, on_b) - body_b.center)
-        point.gap = gap
-        manifold.count += 1
-    manifold.on_face = (manifold.count > 0 and body_b.mode != MOVABLE and b.kind > CAPSULE
-                        and -dot(face_normal(state, b, -normal), normal) >= SAME_NORMAL)
-    a.position = start
+def add_point(manifold: Manifold, arm_a: Vec3, arm_b: Vec3, gap: float, slop: float) -> None:
+    if manifold.count == CANDIDATES:
+        reduce(manifold, slop)
+    point = manifold.points[manifold.count]
+    point.arm_a, point.arm_b, point.gap = arm_a, arm_b, gap
+    manifold.count += 1
 
 
 @helper

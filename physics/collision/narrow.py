@@ -3,7 +3,8 @@
 from typing import Final
 
 from physics.algebra import small_turn, unit
-from physics.collision.manifolds import Encounter, Manifold, commit, meet, set_up
+from physics.collision.encounters import Encounter, meet, set_up
+from physics.collision.manifolds import Manifold, commit
 from physics.collision.soups import meet_soup
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import scratch
@@ -29,7 +30,10 @@ def _reuse(state: State, contact: Contact) -> bool:
     margin = min(of_a.margin, of_b.margin)
     if contact.clearance > 0:
         return drift + length(a.travel) + length(b.travel) + margin < contact.clearance
-    if drift + length(b.velocity - a.velocity) * state.rules.timestep > REUSE_TRAVEL * margin or max(angle_a, angle_b) > REUSE_TURN:
+    if (
+        drift + length(b.velocity - a.velocity) * state.rules.timestep > REUSE_TRAVEL * margin
+        or max(angle_a, angle_b) > REUSE_TURN
+    ):
         return False
     while True:
         # The gap grows by n·(shift + turn_b × arm_b − turn_a × arm_a).
@@ -52,12 +56,22 @@ def _rebuild(state: State, contact: Contact) -> None:
         contact.reusable = meet_soup(state, contact, encounter)
     else:
         known = dot(contact.normal, contact.normal) > 0
-        meet(state, contact, encounter, contact.normal if known else unit(b.position + b.heart - a.position - a.heart), manifold)
+        meet(
+            state,
+            contact,
+            encounter,
+            contact.normal if known else unit(b.position + b.heart - a.position - a.heart),
+            manifold,
+        )
         commit(state, contact, manifold)
         contact.clearance = manifold.gap if manifold.count == 0 else 0.0
         contact.reusable = manifold.flat if manifold.count > 0 else manifold.gap > 0
     body_a, body_b = state.bodies[contact.body_a], state.bodies[contact.body_b]
-    contact.built_offset, contact.built_a, contact.built_b = body_b.center - body_a.center, body_a.orientation, body_b.orientation
+    contact.built_offset, contact.built_a, contact.built_b = (
+        body_b.center - body_a.center,
+        body_a.orientation,
+        body_b.orientation,
+    )
     contact.grounds.last = contact.grounds.first = 0
 
 

@@ -69,7 +69,7 @@ def _side_by_side(a: Convex, b: Convex, line_a: Polygon, line_b: Polygon, patch:
 
 @helper
 def clip_along(state: State, a: Convex, b: Convex, normal: Vec3, slop: float, spill: float, patch: Patch) -> None:
-    """Clip the feature of one shape to the face of the other, or to `spill` beyond its edges. It may leave no points."""
+    """Clip the feature of one shape to the face of the other, or to `spill` beyond its edges. None may be left."""
     patch.normal, patch.count, patch.deepest = normal, 0, FAR
     of_a, of_b, spare = scratch(Polygon), scratch(Polygon), scratch(Polygon)
     feature(state, a, normal, slop, of_a)

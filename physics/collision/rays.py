@@ -6,7 +6,7 @@ its new path, so the heart of each of its parts is cast along that path afterwar
 
 from typing import Final
 
-from physics.algebra import Axes, Quat, inward, outward, rotate, small_turn, unit
+from physics.algebra import Axes, Quat, inward, rotate, unit
 from physics.collision.broad import may_meet
 from physics.collision.convex import Convex, place, place_triangle
 from physics.collision.distance import MISS, first_touch, separate
@@ -21,7 +21,9 @@ HEART_SHARE: Final = 0.5  # Of a part's inner radius: how near its heart may com
 
 
 @helper
-def _cast_at_convex(state: State, point: Convex, shape: Convex, travel: Vec3, radius: float, slop: float) -> tuple[float, Vec3]:
+def _cast_at_convex(
+    state: State, point: Convex, shape: Convex, travel: Vec3, radius: float, slop: float
+) -> tuple[float, Vec3]:
     normal, gap, _point = separate(state, point, shape, unit(shape.position + shape.heart - point.position), slop)
     if gap <= 1e-4 * slop:
         return MISS, normal
@@ -106,7 +108,9 @@ def _guard_part(state: State, body: Body, collider: Collider) -> None:
             origin = start
             if owner.mode != FIXED and not owner.frozen:
                 before = owner.start_orientation
-                origin = owner.center + rotate(owner.orientation, rotate(Quat(-before.xyz, before.w), start - owner.start_center))
+                origin = owner.center + rotate(
+                    owner.orientation, rotate(Quat(-before.xyz, before.w), start - owner.start_center)
+                )
             travel = _heart(collider, body.center, body.orientation) - origin
             share = cast(state, other, origin, travel, radius)[0] if length(travel) > radius else MISS
             if share < 1:

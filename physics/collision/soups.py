@@ -1,10 +1,11 @@
-"""Contacts with a triangle soup: each nearby triangle is met on its own, and those that agree on a normal are merged."""
+"""Contacts with a triangle soup: each nearby triangle is met on its own, and those with one normal are merged."""
 
 from typing import Annotated
 
 from physics.algebra import inward, unit
 from physics.collision.convex import Convex, face_normal, place_triangle, support
-from physics.collision.manifolds import CANDIDATES, SAME_NORMAL, Encounter, Manifold, commit, meet, reduce
+from physics.collision.encounters import Encounter, meet
+from physics.collision.manifolds import SAME_NORMAL, Manifold, add_point, commit
 from physics.collision.tree import next_on_path
 from physics.jit.kernels import helper
 from physics.jit.rows import Array, Row, scratch
@@ -31,11 +32,9 @@ def _merge(clusters: Clusters, new: Manifold, encounter: Encounter) -> None:
     for index in range(clusters.count):
         cluster = clusters.manifolds[index]
         if dot(cluster.normal, new.normal) >= alike:
-            for point in range(new.count):
-                if cluster.count == CANDIDATES:
-                    reduce(cluster, encounter.slop)
-                cluster.points[cluster.count] = new.points[point]
-                cluster.count += 1
+            for number in range(new.count):
+                point = new.points[number]
+                add_point(cluster, point.arm_a, point.arm_b, point.gap, encounter.slop)
             if _remoteness(new, encounter.margin) < _remoteness(cluster, encounter.margin):
                 cluster.normal, cluster.gap, cluster.on_face = new.normal, new.gap, new.on_face
             cluster.flat &= new.flat
@@ -70,7 +69,9 @@ def _hand_out(state: State, head: int, clusters: Clusters, empty: Manifold) -> N
 
 @helper
 def _reach(state: State, shape: Convex, axis: Vec3) -> tuple[float, float]:
-    return dot(support(state, shape, -axis) - shape.position, axis), dot(support(state, shape, axis) - shape.position, axis)
+    return dot(support(state, shape, -axis) - shape.position, axis), dot(
+        support(state, shape, axis) - shape.position, axis
+    )
 
 
 @helper
@@ -81,13 +82,21 @@ def meet_soup(state: State, contact: Contact, encounter: Encounter) -> bool:
     soup, nodes = clusters.soup, state.soups[encounter.b.geometry]
     x, y, z = _reach(state, a, soup.axes.x), _reach(state, a, soup.axes.y), _reach(state, a, soup.axes.z)
     low, high = vec3(x[0], y[0], z[0]), vec3(x[1], y[1], z[1])
-    half = ((high - low) / 2 + a.radius + max(encounter.reach - length(encounter.approach), encounter.margin)) / soup.size
+    half = (
+        (high - low) / 2 + a.radius + max(encounter.reach - length(encounter.approach), encounter.margin)
+    ) / soup.size
     start = (inward(soup.axes, a.position - soup.position) + (low + high) / 2) / soup.size
     travel = inward(soup.axes, encounter.approach) / soup.size
     node = next_on_path(state.soup_nodes, nodes.first, nodes.last, start, travel, half)
     while node < nodes.last:
         place_triangle(state, encounter.b, soup, state.soup_nodes[node].item)
-        meet(state, contact, encounter, -face_normal(state, encounter.b, a.position + a.heart - encounter.b.position), manifold)
+        meet(
+            state,
+            contact,
+            encounter,
+            -face_normal(state, encounter.b, a.position + a.heart - encounter.b.position),
+            manifold,
+        )
         if manifold.count > 0:
             manifold.gap = FAR
             for index in range(manifold.count):

@@ -95,10 +95,12 @@ def _count_work(state: State) -> None:
         groups[index].substeps = int(state.rules.substeps * RATES[index] + 0.5)
     for index in range(BINS):
         state.bins[index] = 0
-    # Roots have the lowest slots, and `awake` is in order, so an island's group is chosen before its members ask.
+    # Roots have the lowest slots, and `awake` is in order, so a group is chosen before its members ask.
     for place in range(state.awake.count):
         member = members[state.awake[place]]
-        member.group = _choose_group(state, member) if member.parent == state.awake[place] else members[member.parent].group
+        member.group = (
+            _choose_group(state, member) if member.parent == state.awake[place] else members[member.parent].group
+        )
         member.colors = 0
         groups[member.group].movers.last += member.engaged
     for place in range(state.touching.count):
@@ -144,7 +146,11 @@ def make_bundles(state: State) -> None:
         bundle, mode = state.bundles[bins[bin_index] // WIDTH], state.bodies[contact.body_b].mode
         bins[bin_index] += 1 if _lanes_in(bin_index) == WIDTH else WIDTH
         lane = bundle.count
-        bundle.count, bundle.contacts[lane], bundle.a[lane] = lane + 1, state.touching[place], members[contact.body_a].mover
+        bundle.count, bundle.contacts[lane], bundle.a[lane] = (
+            lane + 1,
+            state.touching[place],
+            members[contact.body_a].mover,
+        )
         if mode == PLATFORM:
             bundle.b[lane] = _add_mover(state, contact.body_b, bin_index // COLORS)
         else:

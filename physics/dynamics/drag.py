@@ -46,6 +46,6 @@ def share_of(rule: Rule, substeps: int) -> tuple[float, float]:
 
 @helper
 def slowed(velocity: Vec3, linear: float, quadratic: float) -> Vec3:
-    """Solves u·(1 + linear + quadratic·|u|) = velocity: implicit drag, which never overshoots however light the body."""
+    """Solves u·(1 + linear + quadratic·|u|) = velocity: implicit drag, which never overshoots."""
     half = (1 + linear) / 2
     return velocity / (half + math.sqrt(half * half + quadratic * length(velocity)))

@@ -23,7 +23,12 @@ def predict(state: State, first: int, last: int) -> None:
     for place in range(first, last):
         body, immersion = state.bodies[state.awake[place]], state.immersions[state.awake[place]]
         if body.mode == PLATFORM:
-            body.travel, body.turn, body.end_velocity, body.end_spin = body.velocity * h, body.spin * h, body.velocity, body.spin
+            body.travel, body.turn, body.end_velocity, body.end_spin = (
+                body.velocity * h,
+                body.spin * h,
+                body.velocity,
+                body.spin,
+            )
             continue
         force, torque = body.force + body.step_force, body.torque + body.step_torque
         if immersion.in_fluid:
@@ -37,7 +42,9 @@ def predict(state: State, first: int, last: int) -> None:
         end, travel = v * rule.keep + a * rule.gain, v * rule.coast + a * rule.fall
         if immersion.in_fluid:
             # Only an estimate, for finding contacts: a body in a fluid always goes through the substeps.
-            end = immersion.flow + slowed(end - immersion.flow, h * immersion.linear / body.mass, h * immersion.quadratic / body.mass)
+            end = immersion.flow + slowed(
+                end - immersion.flow, h * immersion.linear / body.mass, h * immersion.quadratic / body.mass
+            )
             travel = (v + end) * (h / 2)
         body.velocity, body.end_velocity, body.travel = v, limited(end, max_speed), limited(travel, max_speed * h)
 
@@ -79,6 +86,10 @@ def finish(state: State, first: int, last: int) -> None:
             body.center += body.travel
             body.velocity = body.end_velocity
             body.orientation, body.spin = tumble(body, body.orientation, body.turn / h, body.end_spin, h)
-        if body.mode != PLATFORM and largest(abs(body.center)) > max(WORLD_EDGE, largest(abs(body.start_center))) and not member.held:
+        if (
+            body.mode != PLATFORM
+            and largest(abs(body.center)) > max(WORLD_EDGE, largest(abs(body.start_center)))
+            and not member.held
+        ):
             body.mode, body.parked, body.changed, state.edited = ABSENT, True, True, True
             body.velocity, body.spin, body.displaced = zero(), zero(), 0.0

@@ -4,8 +4,8 @@ An impact that is due in the coming substep is applied at its start, and the bod
 velocity would have carried them before it was due. From then on they are where they truly would be, so no height and no
 time is lost, whatever the phase of the step. Manifolds take turns until none is due: so a row of balls passes a hit on.
 
-Restitution is Poisson's: the impulse that stops the approach is applied again, times e. With friction, aiming at e times
-the approach speed instead (Newton's rule) can gain energy.
+Restitution is Poisson's: the impulse that stops the approach is applied again, times e. With friction, aiming at e
+times the approach speed instead (Newton's rule) can gain energy.
 """
 
 from typing import Annotated, Final
@@ -73,10 +73,16 @@ def _strike(state: State, bundle: Bundle) -> bool:
         held, grip = grip, next_grip(bundle, motion, grip, pressure * e)
     bundle.struck += pressure
     write(state.velocities, bundle, motion)
-    write(state.shifts, bundle, Motion(shifts.linear_a - (motion.linear_a - before.linear_a) * delay,
-                                       shifts.angular_a - (motion.angular_a - before.angular_a) * delay,
-                                       shifts.linear_b - (motion.linear_b - before.linear_b) * delay,
-                                       shifts.angular_b - (motion.angular_b - before.angular_b) * delay))
+    write(
+        state.shifts,
+        bundle,
+        Motion(
+            shifts.linear_a - (motion.linear_a - before.linear_a) * delay,
+            shifts.angular_a - (motion.angular_a - before.angular_a) * delay,
+            shifts.linear_b - (motion.linear_b - before.linear_b) * delay,
+            shifts.angular_b - (motion.angular_b - before.angular_b) * delay,
+        ),
+    )
     return bounced
 
 

@@ -12,9 +12,15 @@ LARGEST_TURN: Final = 0.1  # Radians in one piece of a tumble. Energy then stays
 
 @helper
 def _tensor(body: Body, orientation: Quat, values: Vec3) -> Symmetric[float]:
-    x, y, z = rotate(orientation, body.principal.x), rotate(orientation, body.principal.y), rotate(orientation, body.principal.z)
-    return Symmetric(x * x * values.x + y * y * values.y + z * z * values.z,
-                     crossed(x) * values.x + crossed(y) * values.y + crossed(z) * values.z)
+    x, y, z = (
+        rotate(orientation, body.principal.x),
+        rotate(orientation, body.principal.y),
+        rotate(orientation, body.principal.z),
+    )
+    return Symmetric(
+        x * x * values.x + y * y * values.y + z * z * values.z,
+        crossed(x) * values.x + crossed(y) * values.y + crossed(z) * values.z,
+    )
 
 
 @helper
@@ -40,7 +46,7 @@ def _scaled(body: Body, orientation: Quat, vector: Vec3, values: Vec3) -> Vec3:
 def tumble(body: Body, orientation: Quat, mean_spin: Vec3, end_spin: Vec3, time: float) -> tuple[Quat, Vec3]:
     """The orientation and spin after `time`, with angular momentum kept exactly.
 
-    The motion is split into turns about single axes, each of which is exact (Dullweber, Leimkuhler and McLachlan, 1997).
+    The motion is split into exact turns about single axes (Dullweber, Leimkuhler and McLachlan, 1997).
     """
     if not body.tumbles:
         return turned(orientation, mean_spin * time), end_spin

@@ -62,8 +62,12 @@ def _is_calm(state: State, slot: int) -> bool:
     # Being pushed out of an overlap moves a body without giving it speed, so that counts too, at half weight.
     speed = max(length(body.velocity), length(body.center - body.start_center) / (2 * rules.timestep))
     spin = max(length(body.spin), length(small_turn(body.start_orientation, body.orientation)) / (2 * rules.timestep))
-    return (body.freezable and not state.members[slot].grabbed and speed <= max(body.freeze_speed, rules.freeze_speed)
-            and spin <= max(body.freeze_angular_speed, rules.freeze_angular_speed))
+    return (
+        body.freezable
+        and not state.members[slot].grabbed
+        and speed <= max(body.freeze_speed, rules.freeze_speed)
+        and spin <= max(body.freeze_angular_speed, rules.freeze_angular_speed)
+    )
 
 
 @kernel
@@ -74,7 +78,9 @@ def freeze(state: State) -> None:
     for place in range(state.awake.count):
         slot = state.awake[place]
         body, immersion, island = state.bodies[slot], state.immersions[slot], members[members[slot].parent]
-        body.calm = min(body.calm + 1, state.rules.freeze_frames) if body.mode == MOVABLE and _is_calm(state, slot) else 0
+        body.calm = (
+            min(body.calm + 1, state.rules.freeze_frames) if body.mode == MOVABLE and _is_calm(state, slot) else 0
+        )
         island.restless |= members[slot].restless or body.calm < state.rules.freeze_frames
         island.grounded |= members[slot].grounded
         stiffness = immersion.stiffness.diagonal if immersion.in_fluid else zero()

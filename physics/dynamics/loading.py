@@ -56,7 +56,9 @@ def _load_lane(state: State, bundle: Bundle, index: int) -> None:
     lane.rolling, lane.brake = contact.rolling, contact.brake * h
 
     least = state.rules.substeps / (SUBSTEPS_PER_PERIOD * state.rules.timestep)
-    contact.hertz = min(max(min(contact.wanted_hertz, HERTZ_RISE * contact.hertz), least), 1 / (SUBSTEPS_PER_PERIOD * h))
+    contact.hertz = min(
+        max(min(contact.wanted_hertz, HERTZ_RISE * contact.hertz), least), 1 / (SUBSTEPS_PER_PERIOD * h)
+    )
     omega = math.tau * contact.hertz * (1.0 if b.mode == MOVABLE else FIXED_STIFFENING)
     damping = 2 * DAMPING_RATIO + h * omega
     lane.bias_rate, lane.mass_scale = omega / damping, h * omega * damping / (1 + h * omega * damping)

@@ -34,41 +34,54 @@ def write(table: Table[Sextet], bundle: Bundle, motion: Motion) -> None:
 @inline
 def pushed(bundle: Bundle, motion: Motion, impulse: WideVec3, moment_a: WideVec3, moment_b: WideVec3) -> Motion:
     """b takes the impulse and a its opposite."""
-    return Motion(motion.linear_a - bundle.inverse_mass_a * impulse,
-                  motion.angular_a - times(bundle.inverse_inertia_a, moment_a),
-                  motion.linear_b + bundle.inverse_mass_b * impulse,
-                  motion.angular_b + times(bundle.inverse_inertia_b, moment_b))
+    return Motion(
+        motion.linear_a - bundle.inverse_mass_a * impulse,
+        motion.angular_a - times(bundle.inverse_inertia_a, moment_a),
+        motion.linear_b + bundle.inverse_mass_b * impulse,
+        motion.angular_b + times(bundle.inverse_inertia_b, moment_b),
+    )
 
 
 @inline
 def pressed(bundle: Bundle, motion: Motion, point: WidePoint, impulse: Lanes) -> Motion:
     """The same for one point's normal. The impulse comes in last: it is all that waits on the point before."""
-    return Motion(motion.linear_a - bundle.inverse_mass_a * bundle.normal * impulse,
-                  motion.angular_a - times(bundle.inverse_inertia_a, point.lever_a) * impulse,
-                  motion.linear_b + bundle.inverse_mass_b * bundle.normal * impulse,
-                  motion.angular_b + times(bundle.inverse_inertia_b, point.lever_b) * impulse)
+    return Motion(
+        motion.linear_a - bundle.inverse_mass_a * bundle.normal * impulse,
+        motion.angular_a - times(bundle.inverse_inertia_a, point.lever_a) * impulse,
+        motion.linear_b + bundle.inverse_mass_b * bundle.normal * impulse,
+        motion.angular_b + times(bundle.inverse_inertia_b, point.lever_b) * impulse,
+    )
 
 
 @inline
 def opening(bundle: Bundle, motion: Motion, point: WidePoint) -> Lanes:
     """How fast a point's gap opens or, for shifts, how far it has."""
     return dot(motion.linear_b - motion.linear_a, bundle.normal) + (
-        dot(motion.angular_b, point.lever_b) - dot(motion.angular_a, point.lever_a))
+        dot(motion.angular_b, point.lever_b) - dot(motion.angular_a, point.lever_a)
+    )
 
 
 @inline
 def slip(bundle: Bundle, motion: Motion) -> WideVec3:
     """The sliding velocity, with the twisting speed of the patch's edge in place of its normal part."""
-    velocity = (motion.linear_b + cross(motion.angular_b, bundle.center_b)
-                - motion.linear_a - cross(motion.angular_a, bundle.center_a))
-    return velocity + bundle.normal * dot((motion.angular_b - motion.angular_a) * bundle.patch - velocity, bundle.normal)
+    velocity = (
+        motion.linear_b
+        + cross(motion.angular_b, bundle.center_b)
+        - motion.linear_a
+        - cross(motion.angular_a, bundle.center_a)
+    )
+    return velocity + bundle.normal * dot(
+        (motion.angular_b - motion.angular_a) * bundle.patch - velocity, bundle.normal
+    )
 
 
 @inline
 def rubbed(bundle: Bundle, motion: Motion, grip: WideVec3) -> Motion:
     along = bundle.normal * dot(grip, bundle.normal)
     impulse, twist = grip - along, along * bundle.patch
-    return pushed(bundle, motion, impulse, cross(bundle.center_a, impulse) + twist, cross(bundle.center_b, impulse) + twist)
+    return pushed(
+        bundle, motion, impulse, cross(bundle.center_a, impulse) + twist, cross(bundle.center_b, impulse) + twist
+    )
 
 
 @inline

@@ -40,7 +40,9 @@ def weigh(state: State, first: int, last: int) -> None:
         linear = dot((bundle.inverse_mass_a + bundle.inverse_mass_b) * bundle.normal, bundle.normal)
         for number in range(bundle.point_count):
             point = bundle.points[number]
-            response = linear + dot(times(a, point.lever_a), point.lever_a) + dot(times(b, point.lever_b), point.lever_b)
+            response = (
+                linear + dot(times(a, point.lever_a), point.lever_a) + dot(times(b, point.lever_b), point.lever_b)
+            )
             point.mass = if_positive(response - 1e-30, 1 / response, 0.0)
         none, one = wide(0.0), wide(1.0)
         still = vec3(none, none, none)
@@ -105,7 +107,9 @@ def relax(state: State, first: int, last: int) -> None:
             motion = pressed(bundle, motion, point, new - old)
         bundle.pressed += pressure
         if bundle.rolls:
-            brake = capped(bundle.brake - (motion.angular_b - motion.angular_a) * bundle.brake_mass, bundle.rolling * pressure)
+            brake = capped(
+                bundle.brake - (motion.angular_b - motion.angular_a) * bundle.brake_mass, bundle.rolling * pressure
+            )
             change = brake - bundle.brake
             motion, bundle.brake = pushed(bundle, motion, change * 0.0, change, change), brake
         grip = next_grip(bundle, motion, bundle.grip, pressure)

@@ -88,8 +88,10 @@ def pull_grabbed(state: State) -> None:
         arm = rotate(turned(mover.orientation, shift.angular - mover.turned), grab.anchor - body.offset)
         x, y, z = vec3(0.0, arm.z, -arm.y), vec3(-arm.z, 0.0, arm.x), vec3(arm.y, -arm.x, 0.0)  # arm × each axis
         turn_x, turn_y, turn_z = times(inertia, x), times(inertia, y), times(inertia, z)
-        response = Symmetric(body.inverse_mass + 1e-3 / body.mass + vec3(dot(x, turn_x), dot(y, turn_y), dot(z, turn_z)),
-                             vec3(dot(y, turn_z), dot(z, turn_x), dot(x, turn_y)))
+        response = Symmetric(
+            body.inverse_mass + 1e-3 / body.mass + vec3(dot(x, turn_x), dot(y, turn_y), dot(z, turn_z)),
+            vec3(dot(y, turn_z), dot(z, turn_x), dot(x, turn_y)),
+        )
         error = body.center + shift.linear + arm - grab.target
         change = -(error * omega + (velocity.linear + cross(velocity.angular, arm)) * (2 + h * omega))
         change *= h * omega / (1 + h * omega) ** 2

@@ -24,10 +24,16 @@ class Sextet(Row):
 
 def _transpose(builder: Any, rows: list[Any]) -> list[Any]:
     """Turns an 8×8 block with the shuffles that are cheapest on x86: two rounds within halves, one across."""
-    for distance, low, high in [(1, [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
-                                (2, [0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15])]:
-        rows = [shuffle(builder, rows[i], rows[i + distance], order)
-                for i in range(WIDTH) if not i & distance for order in (low, high)]
+    for distance, low, high in [
+        (1, [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
+        (2, [0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15]),
+    ]:
+        rows = [
+            shuffle(builder, rows[i], rows[i + distance], order)
+            for i in range(WIDTH)
+            if not i & distance
+            for order in (low, high)
+        ]
     halves = [0, 1, 2, 3, 8, 9, 10, 11], [4, 5, 6, 7, 12, 13, 14, 15]
     return [shuffle(builder, rows[i], rows[i + 4], order) for order in halves for i in range(4)]
 
@@ -35,7 +41,9 @@ def _transpose(builder: Any, rows: list[Any]) -> list[Any]:
 def _rows(context: Any, builder: Any, kind: PointerType, table: Any, indices: Any, least: int) -> list[Any]:
     addresses = []
     for lane in range(WIDTH):
-        index = builder.sext(builder.load(builder.gep(builder.bitcast(indices, INT32.as_pointer()), [INT64(lane)])), INT64)
+        index = builder.sext(
+            builder.load(builder.gep(builder.bitcast(indices, INT32.as_pointer()), [INT64(lane)])), INT64
+        )
         if least:
             index = builder.select(builder.icmp_signed("<", index, INT64(least)), INT64(least), index)
         addresses.append(builder.bitcast(item_address(context, builder, kind, table, index), WIDE.as_pointer()))
@@ -49,6 +57,7 @@ def _gather(kind: PointerType, _: Any) -> Any:
         rows = [builder.load(row, align=4) for row in _rows(context, builder, kind, table, indices, 0)]
         columns = _transpose(builder, rows)
         return context.make_tuple(builder, both, [pack(builder, columns[:3]), pack(builder, columns[3:6])])
+
     return both, emit
 
 
@@ -58,6 +67,7 @@ def _scatter(kind: PointerType, *_: Any) -> Any:
         rows = _transpose(builder, [*columns, WIDE(ir.Undefined), WIDE(ir.Undefined)])
         for row, address in zip(rows, _rows(context, builder, kind, table, indices, STILL_ROW + 1), strict=True):
             builder.store(row, address, align=4)
+
     return types.none, emit
 
 

@@ -56,6 +56,7 @@ def _call(*kinds: Any) -> Any:
         status, _ = context.call_conv.call_function(builder, function, types.none, passed, arguments)
         with cgutils.if_unlikely(builder, status.is_error):
             context.call_conv.return_status_propagate(builder, status)
+
     return types.none, emit
 
 

@@ -58,6 +58,7 @@ class Array(Generic[Item]):
     """A fixed number of items within a row: `Annotated[Array[Vec3], 4]`."""
 
     if TYPE_CHECKING:
+
         def __getitem__(self, index: int) -> Item: ...
         def __setitem__(self, index: int, item: Item) -> None: ...
 
@@ -105,7 +106,10 @@ class Layout:
 
 
 _NUMBERS: dict[Any, tuple[Any, Any]] = {
-    float: (types.float64, "f8"), int: (types.int64, "i4"), bool: (types.boolean, "?"), Lanes: (LANES, ("f4", WIDTH)),
+    float: (types.float64, "f8"),
+    int: (types.int64, "i4"),
+    bool: (types.boolean, "?"),
+    Lanes: (LANES, ("f4", WIDTH)),
 }
 
 
@@ -122,8 +126,10 @@ def layout_of(hint: Any) -> Layout:
     if origin is Array:
         item = layout_of(arguments[0])
         return Layout(PointerType(hint), np.dtype((item.dtype, (int(note or 0),))), item=item)
-    members = {name: layout_of(member[arguments] if getattr(member, "__parameters__", ()) else member)
-               for name, member in get_type_hints(origin, include_extras=True).items()}
+    members = {
+        name: layout_of(member[arguments] if getattr(member, "__parameters__", ()) else member)
+        for name, member in get_type_hints(origin, include_extras=True).items()
+    }
     if issubclass(origin, tuple):
         cell = next(member.cell for member in members.values() if member.cell is not None)
         cells = sum(member.dtype.itemsize for member in members.values()) // cell.itemsize
@@ -147,8 +153,17 @@ def _seen(kind: Any, one_lane: bool) -> Any:
 def _cells(builder: Any, layout: Layout, address: Any, one_lane: bool) -> Iterator[Any]:
     assert layout.cell is not None
     base = layout.cell.base
-    stored = WIDE if layout.cell.shape and not one_lane else (
-        ir.IntType(8 * base.itemsize) if base.kind != "f" else ir.FloatType() if base.itemsize == 4 else ir.DoubleType())
+    stored = (
+        WIDE
+        if layout.cell.shape and not one_lane
+        else (
+            ir.IntType(8 * base.itemsize)
+            if base.kind != "f"
+            else ir.FloatType()
+            if base.itemsize == 4
+            else ir.DoubleType()
+        )
+    )
     for offset in range(0, layout.dtype.itemsize, layout.cell.itemsize):
         yield builder.bitcast(builder.gep(address, [INT64(offset)], inbounds=True), stored.as_pointer())
 
@@ -187,8 +202,9 @@ def _store(context: Any, builder: Any, layout: Layout, address: Any, value: Any,
         cgutils.raw_memcpy(builder, address, value, INT64(layout.dtype.itemsize), 1)
     else:
         seen = _seen(layout.kind, one_lane)
-        _store_value(builder, seen, convert(context, builder, value, kind, seen),
-                     _cells(builder, layout, address, one_lane))
+        _store_value(
+            builder, seen, convert(context, builder, value, kind, seen), _cells(builder, layout, address, one_lane)
+        )
 
 
 def _field(builder: Any, kind: PointerType, address: Any, name: str) -> tuple[Layout, Any]:
@@ -232,14 +248,16 @@ def _get_item(kind: Any, index: Any) -> Any:
     if (item := _item_of(kind, index)) is None:
         return None
     return _seen(item.kind, kind.one_lane), lambda context, builder, address, at: _load(
-        context, builder, item, item_address(context, builder, kind, address, at), kind.one_lane)
+        context, builder, item, item_address(context, builder, kind, address, at), kind.one_lane
+    )
 
 
 def _set_item(kind: Any, index: Any, given: Any) -> Any:
     if (item := _item_of(kind, index)) is None:
         return None
     return types.none, lambda context, builder, address, at, value: _store(
-        context, builder, item, item_address(context, builder, kind, address, at), value, given, kind.one_lane)
+        context, builder, item, item_address(context, builder, kind, address, at), value, given, kind.one_lane
+    )
 
 
 register_model(PointerType)(models.OpaqueModel)
@@ -260,6 +278,7 @@ def _scratch(row: RowClassType) -> Any:
     def emit(context: Any, builder: Any, _: Any) -> Any:
         with builder.goto_entry_block():
             return builder.bitcast(builder.alloca(blocks), ADDRESS)
+
     return layout.kind, emit
 
 
@@ -269,14 +288,24 @@ def scratch(row: type[SomeRow]) -> SomeRow:
     only_in_kernels()
 
 
-@built_in(lambda kind: (types.none, lambda context, builder, address: cgutils.memset(
-    builder, address, INT64(layout_of(kind.hint).dtype.itemsize), 0)))
+@built_in(
+    lambda kind: (
+        types.none,
+        lambda context, builder, address: cgutils.memset(
+            builder, address, INT64(layout_of(kind.hint).dtype.itemsize), 0
+        ),
+    )
+)
 def clear(row: Row) -> None:
     only_in_kernels()
 
 
-@built_in(lambda kind, _: (PointerType(kind.hint, one_lane=True), lambda context, builder, address, lane: builder.gep(
-    address, [builder.mul(lane, INT64(4))], inbounds=True)))
+@built_in(
+    lambda kind, _: (
+        PointerType(kind.hint, one_lane=True),
+        lambda context, builder, address, lane: builder.gep(address, [builder.mul(lane, INT64(4))], inbounds=True),
+    )
+)
 def lane_of(row: Row, lane: int) -> Any:
     """One lane of a row of Lanes, whose fields then read and write as plain numbers and vectors."""
     only_in_kernels()

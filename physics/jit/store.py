@@ -1,4 +1,7 @@
-"""Owns the memory of a root row and its tables. Kernels say `state.bodies[i].spin`; Python, `store["bodies"]["spin"][i]`."""
+"""Owns the memory of a root row and its tables.
+
+Kernels say `state.bodies[i].spin`; Python says `store["bodies"]["spin"][i]`.
+"""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Final
@@ -35,7 +38,7 @@ def append(table: Table[int], item: int) -> None:
 def _aligned(count: int, dtype: np.dtype[Any]) -> tuple[NDArray[np.uint8], NDArray[Any]]:
     block = np.zeros(count * dtype.itemsize + CACHE_LINE, np.uint8)
     start = -block.ctypes.data % CACHE_LINE
-    raw = block[start:start + count * dtype.itemsize]
+    raw = block[start : start + count * dtype.itemsize]
     return raw, np.ndarray(count, dtype, raw.data)
 
 
@@ -48,18 +51,21 @@ class Store:
         self._fields = layout.fields or {}
         self._root_bytes, self.root = _aligned(1, layout.dtype)
         self.address = self._root_bytes.ctypes.data
-        self._tables = {name: _aligned(0, field.item.dtype) for name, (field, _) in self._fields.items()
-                        if field.item and field.fields}
+        self._tables = {
+            name: _aligned(0, field.item.dtype)
+            for name, (field, _) in self._fields.items()
+            if field.item and field.fields
+        }
         self._views = {name: self.root[name][0, ...] for name in self._fields}
         self._counts = {name: self._views[name]["count"] for name in self._tables}
         self._is_value = np.ones(layout.dtype.itemsize, bool)
         for name in self._tables:
             field, offset = self._fields[name]
-            self._is_value[offset:offset + field.dtype.itemsize] = False
+            self._is_value[offset : offset + field.dtype.itemsize] = False
 
     def __getitem__(self, name: str) -> Any:
         """The rows of a table, or a view of any other field of the root."""
-        return self._tables[name][1][:self._counts[name]] if name in self._tables else self._views[name]
+        return self._tables[name][1][: self._counts[name]] if name in self._tables else self._views[name]
 
     def __setitem__(self, name: str, value: Any) -> None:
         self[name][...] = value
@@ -72,7 +78,7 @@ class Store:
         before = int(self._counts[name])
         self._reserve(name, count)
         raw, rows = self._tables[name]
-        raw[before * rows.strides[0]:count * rows.strides[0]] = 0
+        raw[before * rows.strides[0] : count * rows.strides[0]] = 0
         self._counts[name][...] = count
 
     def extend(self, name: str, count: int) -> tuple[int, Any]:
@@ -91,7 +97,7 @@ class Store:
             item = self._fields[name][0].item
             assert item is not None
             raw, rows = self._tables[name] = _aligned(max(count, 2 * len(old), 16), item.dtype)
-            raw[:len(old_bytes)] = old_bytes
+            raw[: len(old_bytes)] = old_bytes
             self._views[name]["capacity"], self._views[name]["data"] = len(rows), raw.ctypes.data
 
     def save_values(self) -> bytes:
@@ -103,14 +109,14 @@ class Store:
 
     def save_tables(self, names: Iterable[str]) -> dict[str, bytes]:
         """Bytes, because `ndarray.copy` leaves junk in the padding between fields."""
-        return {name: self._tables[name][0][:self[name].nbytes].tobytes() for name in names}
+        return {name: self._tables[name][0][: self[name].nbytes].tobytes() for name in names}
 
     def load_tables(self, saved: Mapping[str, bytes]) -> None:
         for name, data in saved.items():
             item = self._fields[name][0].item
             assert item is not None
             self.resize(name, len(data) // item.dtype.itemsize)
-            self._tables[name][0][:len(data)] = np.frombuffer(data, np.uint8)
+            self._tables[name][0][: len(data)] = np.frombuffer(data, np.uint8)
 
 
 def _unbox_store(kind: PointerType, store: Any, c: Any) -> Any:

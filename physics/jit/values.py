@@ -28,6 +28,7 @@ class Lanes:
     """Eight numbers at once. The class is for annotations: values exist only inside kernels."""
 
     if TYPE_CHECKING:
+
         def __add__(self, other: "Lanes | float") -> "Lanes": ...
         def __sub__(self, other: "Lanes | float") -> "Lanes": ...
         def __mul__(self, other: "Lanes | float") -> "Lanes": ...
@@ -49,6 +50,7 @@ class Vector(Generic[Part]):
     y: Part
     z: Part
     if TYPE_CHECKING:
+
         def __add__(self, other: "Vector[Part] | Part | float") -> "Vector[Part]": ...
         def __sub__(self, other: "Vector[Part] | Part | float") -> "Vector[Part]": ...
         def __mul__(self, other: "Vector[Part] | Part | float") -> "Vector[Part]": ...
@@ -122,9 +124,11 @@ def define(function: Callable[..., Any], definition: Definition, *patterns: Sequ
 
 def built_in(definition: Definition) -> Callable[[Function], Function]:
     """The decorated function gives the name and the annotations; `definition` gives the code."""
+
     def decorate(function: Function) -> Function:
         define(function, definition)
         return function
+
     return decorate
 
 
@@ -160,6 +164,7 @@ def _common_part(kinds: Sequence[Any]) -> Any:
 
 def _each_part(emit: Callable[..., Any], numbers_too: bool = True) -> Definition:
     """An operation on numbers or lanes that is applied to each part of any vectors among its arguments."""
+
     def definition(*kinds: Any) -> Any:
         ours = [kind for kind in kinds if isinstance(kind, VectorType | LanesType)]
         if not (ours or numbers_too) or not all(kind in ours or isinstance(kind, types.Number) for kind in kinds):
@@ -167,12 +172,15 @@ def _each_part(emit: Callable[..., Any], numbers_too: bool = True) -> Definition
         part = _common_part(kinds)
         if not any(isinstance(kind, VectorType) for kind in kinds):
             return part, lambda context, builder, *values: emit(
-                builder, *(convert(context, builder, *pair, part) for pair in zip(values, kinds, strict=True)))
+                builder, *(convert(context, builder, *pair, part) for pair in zip(values, kinds, strict=True))
+            )
 
         def lower(context: Any, builder: Any, *values: Any) -> Any:
             columns = [_parts(context, builder, *pair, part) for pair in zip(values, kinds, strict=True)]
             return pack(builder, [emit(builder, *row) for row in zip(*columns, strict=True)])
+
         return VectorType(part), lower
+
     return definition
 
 
@@ -181,6 +189,7 @@ def _llvm(name: str) -> Callable[..., Any]:
         suffix = f"v{WIDTH}f32" if value.type == WIDE else "f64"
         kind = ir.FunctionType(value.type, [value.type])
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.{suffix}"), [value])
+
     return emit
 
 
@@ -191,8 +200,10 @@ def _pick(test: str) -> Callable[..., Any]:
 _OURS = (VectorType, LanesType)
 _PAIRS = [(a, b) for a in (*_OURS, types.Number) for b in (*_OURS, types.Number) if a in _OURS or b in _OURS]
 for _emit, *_operators in [
-    (ir.IRBuilder.fadd, operator.add, operator.iadd), (ir.IRBuilder.fsub, operator.sub, operator.isub),
-    (ir.IRBuilder.fmul, operator.mul, operator.imul), (ir.IRBuilder.fdiv, operator.truediv, operator.itruediv),
+    (ir.IRBuilder.fadd, operator.add, operator.iadd),
+    (ir.IRBuilder.fsub, operator.sub, operator.isub),
+    (ir.IRBuilder.fmul, operator.mul, operator.imul),
+    (ir.IRBuilder.fdiv, operator.truediv, operator.itruediv),
 ]:
     for _operator in _operators:
         define(_operator, _each_part(_emit, numbers_too=False), *_PAIRS)
@@ -215,7 +226,9 @@ def root(a: Part) -> Part:
     only_in_kernels()
 
 
-@built_in(_each_part(lambda builder, test, a, b: builder.select(builder.fcmp_ordered(">", test, test.type(None)), a, b)))
+@built_in(
+    _each_part(lambda builder, test, a, b: builder.select(builder.fcmp_ordered(">", test, test.type(None)), a, b))
+)
 def if_positive(test: Lanes | Value, then: Value | float, otherwise: Value | float) -> Value:
     """A choice without a branch, lane by lane and part by part."""
     only_in_kernels()
@@ -239,7 +252,8 @@ def wide(number: float) -> Lanes:
 def _vec3(*kinds: Any) -> Any:
     part = _common_part(kinds)
     return VectorType(part), lambda context, builder, *values: pack(
-        builder, [convert(context, builder, *pair, part) for pair in zip(values, kinds, strict=True)])
+        builder, [convert(context, builder, *pair, part) for pair in zip(values, kinds, strict=True)]
+    )
 
 
 @built_in(_vec3)
@@ -253,7 +267,9 @@ def _product(emit: Callable[..., Any], is_vector: bool) -> Definition:
             return None
         part = _common_part(kinds)
         return VectorType(part) if is_vector else part, lambda context, builder, *values: emit(
-            builder, *(_parts(context, builder, *pair, part) for pair in zip(values, kinds, strict=True)))
+            builder, *(_parts(context, builder, *pair, part) for pair in zip(values, kinds, strict=True))
+        )
+
     return definition
 
 
@@ -263,8 +279,9 @@ def _dot(builder: Any, a: list[Any], b: list[Any]) -> Any:
 
 
 def _cross(builder: Any, a: list[Any], b: list[Any]) -> Any:
-    return pack(builder, [builder.fsub(builder.fmul(a[i], b[j]), builder.fmul(a[j], b[i]))
-                          for i, j in [(1, 2), (2, 0), (0, 1)]])
+    return pack(
+        builder, [builder.fsub(builder.fmul(a[i], b[j]), builder.fmul(a[j], b[i])) for i, j in [(1, 2), (2, 0), (0, 1)]]
+    )
 
 
 @built_in(_product(_dot, is_vector=False))

@@ -23,8 +23,10 @@ class Event(Spec, frozen=True, kw_only=True):
     force: Annotated[LoadVector | None, about("Acts on the body `on` over the next step.", "N")] = None
     torque: Annotated[LoadVector | None, about("Acts on the body `on` over the next step.", "N·m")] = None
     on: Annotated[str | None, about("The body that is pushed.")] = None
-    at: Annotated[Vector | None, about(
-        "The world point of an `impulse` or `force`; for `grab`, the point held, in the body's frame.", "m")] = None
+    at: Annotated[
+        Vector | None,
+        about("The world point of an `impulse` or `force`; for `grab`, the point held, in the body's frame.", "m"),
+    ] = None
     explode: Annotated[Vector | None, about("The centre of a blast, with `radius` and `strength`.", "m")] = None
     radius: Annotated[Length | None, about("The distance at which a blast fades to nothing.", "m")] = None
     strength: Annotated[Load | None, about("A blast's impulse at its centre.", "N·s")] = None
@@ -38,8 +40,11 @@ class Event(Spec, frozen=True, kw_only=True):
         return next(action for action in ACTIONS if getattr(self, action) is not None)
 
     def check(self) -> None:
-        given = [key for key in self.__struct_fields__
-                 if key not in ("extras", "time", "when") and getattr(self, key) is not (UNSET if key == "to" else None)]
+        given = [
+            key
+            for key in self.__struct_fields__
+            if key not in ("extras", "time", "when") and getattr(self, key) is not (UNSET if key == "to" else None)
+        ]
         actions = [key for key in given if key in ACTIONS]
         if len(actions) != 1:
             raise ValueError(f"an event does exactly one of: {', '.join(ACTIONS)}")

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Final
 import msgspec
 from msgspec import Meta
 
-# Every number has finite bounds, which also shuts out NaN. They keep products within float32, where contacts are solved.
+# Every number has finite bounds, which also shuts out NaN. They keep products within the solver's float32.
 LARGEST: Final = 1e9
 
 Number = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
@@ -29,8 +29,9 @@ def about(text: str, unit: str = "", slider: tuple[float, float] | None = None, 
     return Meta(description=text, extra={"unit": unit, "slider": slider, "group": group})
 
 
-class Spec(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True,
-           repr_omit_defaults=True):
+class Spec(
+    msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True, repr_omit_defaults=True
+):
     """A part of a scene. Specs never change, so scenes, worlds and snapshots share them."""
 
     extras: Annotated[Any, about("Anything you like. Ballast keeps it and does not read it.", group="Notes")] = None
@@ -61,8 +62,16 @@ def keys_of(spec: type[Spec]) -> dict[str, Key]:
         noted = field.type
         assert isinstance(noted, msgspec.inspect.Metadata) and noted.extra and noted.extra_json_schema, field.name
         default = field.default_factory() if callable(field.default_factory) else field.default
-        keys[field.name] = Key(field.name, noted.type, default, field.required, noted.extra_json_schema["description"],
-                               noted.extra["unit"], noted.extra["slider"], noted.extra["group"])
+        keys[field.name] = Key(
+            field.name,
+            noted.type,
+            default,
+            field.required,
+            noted.extra_json_schema["description"],
+            noted.extra["unit"],
+            noted.extra["slider"],
+            noted.extra["group"],
+        )
     return keys
 
 

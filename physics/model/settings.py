@@ -16,33 +16,55 @@ SpeedCap = Annotated[float, Meta(ge=0, le=1e6)]
 class Settings(Spec, frozen=True, kw_only=True):
     """What holds for every body: the `world` of a scene file."""
 
-    gravity: Annotated[Vector, about(
-        "The acceleration of every body, whatever its mass.", "m/s²", (-30, 30), "Gravity and air")] = (0.0, -9.81, 0.0)
-    air_density: Annotated[float, Meta(ge=0, le=1e5), about(
-        "Above 0, air drags with the square of speed and lifts what is lighter. Air at sea level is 1.2.",
-        "kg/m³", (0, 10), "Gravity and air")] = 0.0
+    gravity: Annotated[
+        Vector, about("The acceleration of every body, whatever its mass.", "m/s²", (-30, 30), "Gravity and air")
+    ] = (0.0, -9.81, 0.0)
+    air_density: Annotated[
+        float,
+        Meta(ge=0, le=1e5),
+        about(
+            "Above 0, air drags with the square of speed and lifts what is lighter. Air at sea level is 1.2.",
+            "kg/m³",
+            (0, 10),
+            "Gravity and air",
+        ),
+    ] = 0.0
     drag: Annotated[NonNegative, about("Added to each body's drag.", "1/s", (0, 100), "Drag")] = 0.0
     angular_drag: Annotated[NonNegative, about("Added to each body's angular drag.", "1/s", (0, 100), "Drag")] = 0.0
-    drag_model: Annotated[DragModel, about(
-        "The rule that turns drag into lost speed: exact, or that of a game engine.", group="Drag")] = "exponential"
-    friction_combine: Annotated[CombineRule, about(
-        "How the frictions of two surfaces make one.", group="Contacts")] = "geometric"
-    restitution_combine: Annotated[CombineRule, about(
-        "How the restitutions of two surfaces make one; it stops at 1.", group="Contacts")] = "max"
-    bounce_threshold: Annotated[NonNegative, about(
-        "Nothing bounces below this approach speed.", "m/s", (0, 5), "Contacts")] = 0.3
-    timestep: Annotated[float, Meta(ge=1e-6, le=1), about(
-        "The length of a step, whatever the frame rate.", "s", (0.001, 0.05), "Time")] = 1 / 60
-    substeps: Annotated[int, Meta(ge=1, le=MOST_SUBSTEPS), about(
-        "The least number of solver passes in a step. More are added where a load needs them.", "", (1, 32),
-        "Time")] = 4
+    drag_model: Annotated[
+        DragModel, about("The rule that turns drag into lost speed: exact, or that of a game engine.", group="Drag")
+    ] = "exponential"
+    friction_combine: Annotated[CombineRule, about("How the frictions of two surfaces make one.", group="Contacts")] = (
+        "geometric"
+    )
+    restitution_combine: Annotated[
+        CombineRule, about("How the restitutions of two surfaces make one; it stops at 1.", group="Contacts")
+    ] = "max"
+    bounce_threshold: Annotated[
+        NonNegative, about("Nothing bounces below this approach speed.", "m/s", (0, 5), "Contacts")
+    ] = 0.3
+    timestep: Annotated[
+        float, Meta(ge=1e-6, le=1), about("The length of a step, whatever the frame rate.", "s", (0.001, 0.05), "Time")
+    ] = 1 / 60
+    substeps: Annotated[
+        int,
+        Meta(ge=1, le=MOST_SUBSTEPS),
+        about(
+            "The least number of solver passes in a step. More are added where a load needs them.", "", (1, 32), "Time"
+        ),
+    ] = 4
     freezing: Annotated[bool, about("Bodies at rest stop being simulated until woken.", group="Freezing")] = True
-    freeze_speed: Annotated[NonNegative, about(
-        "A body slower than this counts as at rest.", "m/s", (0, 1), "Freezing")] = 0.02
-    freeze_angular_speed: Annotated[NonNegative, about(
-        "A body that turns slower than this counts as at rest.", "rad/s", (0, 1), "Freezing")] = 0.05
-    freeze_frames: Annotated[int, Meta(ge=1, le=1_000_000), about(
-        "Steps in a row at rest before a body freezes.", "steps", (1, 300), "Freezing")] = 30
+    freeze_speed: Annotated[
+        NonNegative, about("A body slower than this counts as at rest.", "m/s", (0, 1), "Freezing")
+    ] = 0.02
+    freeze_angular_speed: Annotated[
+        NonNegative, about("A body that turns slower than this counts as at rest.", "rad/s", (0, 1), "Freezing")
+    ] = 0.05
+    freeze_frames: Annotated[
+        int,
+        Meta(ge=1, le=1_000_000),
+        about("Steps in a row at rest before a body freezes.", "steps", (1, 300), "Freezing"),
+    ] = 30
     max_speed: Annotated[SpeedCap, about("No body moves faster.", "m/s", (1, 1000), "Limits")] = 500.0
     max_angular_speed: Annotated[SpeedCap, about("No body turns faster.", "rad/s", (1, 1000), "Limits")] = 500.0
 

@@ -72,12 +72,18 @@ class Mesh(BaseShape, frozen=True, kw_only=True, tag="mesh"):
 
     file: Annotated[str, Meta(min_length=1), about("The mesh file, relative to the scene.")]
     # msgspec crashes on a union of a bounded number and a tuple, so `check` holds the bounds.
-    scale: Annotated[float | tuple[float, float, float],
-                     about("Multiplies the file's own numbers: one factor, or one per axis.", "", (0.001, 100))] = 1.0
-    collision: Annotated[Literal["auto", "hull", "parts", "triangles"],
-                         about("What collides: one convex hull, convex parts that keep hollows, or, on a dummy, the "
-                               "triangles themselves. Auto picks triangles on a dummy, and otherwise a hull if the "
-                               "mesh is nearly convex and parts if not.")] = "auto"
+    scale: Annotated[
+        float | tuple[float, float, float],
+        about("Multiplies the file's own numbers: one factor, or one per axis.", "", (0.001, 100)),
+    ] = 1.0
+    collision: Annotated[
+        Literal["auto", "hull", "parts", "triangles"],
+        about(
+            "What collides: one convex hull, convex parts that keep hollows, or, on a dummy, the "
+            "triangles themselves. Auto picks triangles on a dummy, and otherwise a hull if the "
+            "mesh is nearly convex and parts if not."
+        ),
+    ] = "auto"
 
     @property
     def scales(self) -> tuple[float, float, float]:

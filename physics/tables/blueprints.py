@@ -50,7 +50,11 @@ def likeness(node: Node) -> Hashable:
     shapes = _shapes_of(node)
     if not isinstance(node, Solid) or any(shape.extras is not None for shape in shapes):
         return id(node)
-    weight = (node.mass, node.density, node.center_of_mass, node.inertia, node.rolling_resistance) if isinstance(node, Rigid) else None
+    weight = (
+        (node.mass, node.density, node.center_of_mass, node.inertia, node.rolling_resistance)
+        if isinstance(node, Rigid)
+        else None
+    )
     return shapes, node.friction, node.restitution, weight
 
 
@@ -71,11 +75,22 @@ def _parts(shape: Shape, geometries: Geometries, pool: GeometryPool) -> Iterator
         case _:
             geometry, scale = geometries[source_of(shape)], shape.scales if isinstance(shape, Mesh) else (1, 1, 1)
             if geometry.soup is not None:
-                yield {"kind": SOUP, "geometry": pool.soup(geometry.key, geometry.soup), "inner_radius": PLANE_SIZE,
-                       "size": scale, **_bounds(geometry.soup.vertices * scale)}
+                yield {
+                    "kind": SOUP,
+                    "geometry": pool.soup(geometry.key, geometry.soup),
+                    "inner_radius": PLANE_SIZE,
+                    "size": scale,
+                    **_bounds(geometry.soup.vertices * scale),
+                }
             for number, part in enumerate(geometry.parts):
-                yield {"kind": HULL, "geometry": pool.polytope((geometry.key, number), part), "heart": part.center * scale,
-                       "inner_radius": part.inner_radius * min(scale), "size": scale, **_bounds(part.vertices * scale)}
+                yield {
+                    "kind": HULL,
+                    "geometry": pool.polytope((geometry.key, number), part),
+                    "heart": part.center * scale,
+                    "inner_radius": part.inner_radius * min(scale),
+                    "size": scale,
+                    **_bounds(part.vertices * scale),
+                }
 
 
 def _bounds(vertices: Floats) -> dict[str, Floats]:
@@ -83,7 +98,9 @@ def _bounds(vertices: Floats) -> dict[str, Floats]:
     return {"middle": (low + high) / 2, "half": (high - low) / 2}
 
 
-def _colliders(node: Node, shape: Shape, center: Floats, geometries: Geometries, pool: GeometryPool) -> tuple[bytes, float]:
+def _colliders(
+    node: Node, shape: Shape, center: Floats, geometries: Geometries, pool: GeometryPool
+) -> tuple[bytes, float]:
     """A shape's rows, and how far it reaches from the centre of mass."""
     surface = node if isinstance(node, Solid) else GLASS
     orientation, offset = quaternion_of(shape.rotation), shape.position - center
@@ -95,7 +112,10 @@ def _colliders(node: Node, shape: Shape, center: Floats, geometries: Geometries,
         slop = min(SLOP_SHARE * size, MOST_SLOP, part["inner_radius"] / 2)
         rolling_radius = shape.radius if isinstance(shape, Cylinder) else part["inner_radius"]
         part |= {
-            "offset": offset, "orientation": orientation, "lever": lever, "slop": slop,
+            "offset": offset,
+            "orientation": orientation,
+            "lever": lever,
+            "slop": slop,
             "margin": min(MARGIN_SHARE * size, MOST_MARGIN),
             "sag": min(max(SAG_SHARE * size, LEAST_SAG), MOST_SAG, SLOP_SHARE * size),
             "friction": surface.friction if shape.friction is None else shape.friction,
@@ -121,7 +141,15 @@ def blueprint_of(node: Node, pool: GeometryPool, known: Geometries | None = None
     weight = mass_properties(node, geometries) if isinstance(node, Rigid) else WEIGHTLESS
     moments, axes = np.linalg.eigh(weight.inertia)
     # Moments that differ only by rounding are made equal: such a body then takes the cheap and exact way of turning.
-    moments = np.maximum(np.where(abs(moments - moments[1]) < 1e-9 * moments[1], moments[1], moments), 1e-12 * moments[2])
+    moments = np.maximum(
+        np.where(abs(moments - moments[1]) < 1e-9 * moments[1], moments[1], moments), 1e-12 * moments[2]
+    )
     made = [_colliders(node, shape, weight.center, geometries, pool) for shape in shapes]
-    return Blueprint(geometries, weight, moments, axes.T, max((reach for _, reach in made), default=0.0),
-                     b"".join(rows for rows, _ in made))
+    return Blueprint(
+        geometries,
+        weight,
+        moments,
+        axes.T,
+        max((reach for _, reach in made), default=0.0),
+        b"".join(rows for rows, _ in made),
+    )

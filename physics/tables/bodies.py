@@ -15,11 +15,23 @@ from physics.state import ABSENT, FAR, FIXED, MOVABLE, NONE, PLATFORM
 from physics.tables.blueprints import COLLIDER, Blueprint
 
 # Keys of a rigid body that go straight into its row, and leave its contacts as they are.
-PLAIN_KEYS: Final = ("force", "torque", "gravity_scale", "drag", "angular_drag", "drag_coefficient", "freezable",
-                     "freeze_speed", "freeze_angular_speed")
+PLAIN_KEYS: Final = (
+    "force",
+    "torque",
+    "gravity_scale",
+    "drag",
+    "angular_drag",
+    "drag_coefficient",
+    "freezable",
+    "freeze_speed",
+    "freeze_angular_speed",
+)
 PARAMETER_KEYS: Final = (*PLAIN_KEYS, "drag_model", "max_speed", "max_angular_speed")
-_CHOICES: Final = {"drag_model": get_args(DragModel), "friction_combine": get_args(CombineRule),
-                   "restitution_combine": get_args(CombineRule)}
+_CHOICES: Final = {
+    "drag_model": get_args(DragModel),
+    "friction_combine": get_args(CombineRule),
+    "restitution_combine": get_args(CombineRule),
+}
 _NOT_RIGID: Final = Rigid(locked=("x", "y", "z", "rx", "ry", "rz"))
 _NO_PASSAGE: Final = (FAR, FAR, 0.0, NONE)
 
@@ -37,16 +49,26 @@ def write_parameters(store: Store, slots: Sequence[int], nodes: Sequence[Node]) 
         bodies[key][slots] = [getattr(rigid, key) for rigid in rigids]
     for key in ("max_speed", "max_angular_speed"):
         bodies[key][slots] = [FAR if getattr(rigid, key) is None else getattr(rigid, key) for rigid in rigids]
-    bodies["drag_model"][slots] = [_CHOICES["drag_model"].index(rigid.drag_model) if rigid.drag_model else NONE for rigid in rigids]
+    bodies["drag_model"][slots] = [
+        _CHOICES["drag_model"].index(rigid.drag_model) if rigid.drag_model else NONE for rigid in rigids
+    ]
 
 
-def write_structure(store: Store, slots: Sequence[int], nodes: Sequence[Node], blueprints: Sequence[Blueprint],
-                    layers: Mapping[str, int]) -> None:
+def write_structure(
+    store: Store,
+    slots: Sequence[int],
+    nodes: Sequence[Node],
+    blueprints: Sequence[Blueprint],
+    layers: Mapping[str, int],
+) -> None:
     """Mass, colliders and layers. `write_pose` must follow, since the centre of mass may have moved."""
     bodies = store["bodies"]
     locks = [node.locked if isinstance(node, Rigid) and not node.immovable else _NOT_RIGID.locked for node in nodes]
     free = np.array([[axis not in locked for axis in _NOT_RIGID.locked] for locked in locks], float)
-    masses, moments = np.array([plan.weight.mass for plan in blueprints]), np.array([plan.moments for plan in blueprints])
+    masses, moments = (
+        np.array([plan.weight.mass for plan in blueprints]),
+        np.array([plan.moments for plan in blueprints]),
+    )
     bodies["mass"][slots], bodies["inverse_mass"][slots] = masses, free[:, :3] / masses[:, None]
     bodies["moments"][slots], bodies["free_turns"][slots] = moments, free[:, 3:]
     bodies["tumbles"][slots] = (moments[:, 0] != moments[:, 2]) & free[:, 3:].all(axis=1)
@@ -70,7 +92,7 @@ def _write_colliders(store: Store, slots: Sequence[int], blueprints: Sequence[Bl
         first = _room_for_colliders(store, total)
     spans["last"][slots] = first + counts.cumsum()
     spans["first"][slots] = spans["last"][slots] - counts
-    rows = store["colliders"][first:first + total]
+    rows = store["colliders"][first : first + total]
     rows.view(np.uint8)[:] = np.frombuffer(b"".join(plan.colliders for plan in blueprints), np.uint8)
     rows["body"] = np.repeat(slots, counts)
 
@@ -78,7 +100,9 @@ def _write_colliders(store: Store, slots: Sequence[int], blueprints: Sequence[Bl
 def _room_for_colliders(store: Store, count: int) -> int:
     """The first of `count` free rows in a row, at the end of the table if there is no such gap."""
     free = np.flatnonzero(store["colliders"]["body"] == NONE)
-    if 0 < count <= len(free) and len(gaps := np.flatnonzero(free[count - 1:] - free[:len(free) - count + 1] == count - 1)):
+    if 0 < count <= len(free) and len(
+        gaps := np.flatnonzero(free[count - 1 :] - free[: len(free) - count + 1] == count - 1)
+    ):
         return int(free[gaps[0]])
     return store.extend("colliders", count)[0]
 
@@ -92,7 +116,9 @@ def free_colliders(store: Store, slot: int) -> None:
 
 def write_pose(store: Store, slots: Sequence[int], positions: ArrayLike, orientations: ArrayLike) -> None:
     bodies = store["bodies"]
-    bodies["center"][slots] = bodies["start_center"][slots] = positions + rotate(orientations, bodies["offset"][slots])
+    bodies["center"][slots] = bodies["start_center"][slots] = np.asarray(positions) + rotate(
+        orientations, bodies["offset"][slots]
+    )
     bodies["orientation"][slots] = bodies["start_orientation"][slots] = orientations
     bodies["parked"][slots], bodies["displaced"][slots] = False, 0.0
     void_contacts(store, slots)
@@ -102,7 +128,9 @@ def void_contacts(store: Store, slots: Any) -> None:
     store["bodies"]["changed"][slots] = store["edited"] = True
 
 
-def write_motion(store: Store, slots: Sequence[int], nodes: Sequence[Node], velocities: ArrayLike, spins: ArrayLike) -> None:
+def write_motion(
+    store: Store, slots: Sequence[int], nodes: Sequence[Node], velocities: ArrayLike, spins: ArrayLike
+) -> None:
     """Velocities, less what locks forbid, and the mode that they and the spec give."""
     bodies, is_dummy = store["bodies"], np.array([[isinstance(node, Dummy)] for node in nodes])
     linear = np.where(is_dummy | (bodies["inverse_mass"][slots] > 0), velocities, 0.0)

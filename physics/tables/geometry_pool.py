@@ -111,7 +111,9 @@ def unit_surface(kind: int) -> Surface:
     if kind in (BOX, CYLINDER):
         prism = _revolved([(0, -1), (1, -1), (1, 1), (0, 1)], 4 if kind == BOX else CYLINDER_SIDES, 0.5)
         return Surface(np.sign(prism.vertices), prism.triangles) if kind == BOX else prism
-    dome = [(math.cos(angle), max(math.sin(angle), 1e-30)) for angle in np.linspace(0, math.pi / 2, SPHERE_SIDES // 2 + 1)]
+    dome = [
+        (math.cos(angle), max(math.sin(angle), 1e-30)) for angle in np.linspace(0, math.pi / 2, SPHERE_SIDES // 2 + 1)
+    ]
     ball = _revolved([(radius, -y) for radius, y in reversed(dome)] + dome, SPHERE_SIDES)
     stretch = 4 / 3 * math.pi / moments_of(ball.vertices, ball.triangles).volume
     return Surface(ball.vertices * (1, stretch, 1), ball.triangles)

@@ -60,8 +60,12 @@ class Readouts:
         if query["index"] == NONE:
             return None
         distance = float(query["distance"])
-        return RayHit(self.registry.by_slot[int(query["index"])].spec.name, origin + direction * distance,
-                      query["direction"] + 0.0, distance)
+        return RayHit(
+            self.registry.by_slot[int(query["index"])].spec.name,
+            origin + direction * distance,
+            query["direction"] + 0.0,
+            distance,
+        )
 
     def contact_points(self) -> ContactPoints:
         contacts, bodies = self._store["contacts"], self._store["bodies"]
@@ -76,11 +80,20 @@ class Readouts:
         bodies = self._store["bodies"]
         entries = np.append(self._store["first_entries"], np.inf)[bodies["gate"]]
         return Frame(
-            time=time, nodes=self.registry.looks(), generations=bodies["generation"].copy(),
-            centers=bodies["center"].copy(), orientations=bodies["orientation"].copy(), offsets=bodies["offset"].copy(),
-            velocities=bodies["velocity"].copy(), movable=(bodies["mode"] == MOVABLE) | bodies["parked"],
-            frozen=bodies["frozen"] | bodies["parked"], islands=bodies["island"].astype(np.int64),
-            rises=bodies["rise"].copy(), gate_times=np.where(entries < FAR, entries, np.nan), caption=caption)
+            time=time,
+            nodes=self.registry.looks(),
+            generations=bodies["generation"].copy(),
+            centers=bodies["center"].copy(),
+            orientations=bodies["orientation"].copy(),
+            offsets=bodies["offset"].copy(),
+            velocities=bodies["velocity"].copy(),
+            movable=(bodies["mode"] == MOVABLE) | bodies["parked"],
+            frozen=bodies["frozen"] | bodies["parked"],
+            islands=bodies["island"].astype(np.int64),
+            rises=bodies["rise"].copy(),
+            gate_times=np.where(entries < FAR, entries, np.nan),
+            caption=caption,
+        )
 
 
 def readable_keys(spec: Node) -> list[str]:
@@ -109,7 +122,9 @@ _RIGID: Final[dict[str, Reader]] = {
     "frozen": lambda world, entry: world.column(entry, "frozen") or world.column(entry, "parked"),
     "parked": lambda world, entry: world.column(entry, "parked"),
     "kinetic_energy": Readouts.kinetic_energy,
-    "submerged": lambda world, entry: min(float(world.fluids(entry)["immersion"]["submerged"]) / entry.blueprint.weight.volume, 1.0),
+    "submerged": lambda world, entry: min(
+        float(world.fluids(entry)["immersion"]["submerged"]) / entry.blueprint.weight.volume, 1.0
+    ),
     "buoyant_force": lambda world, entry: world.fluids(entry)["immersion"]["lift"] + 0.0,
     "drag_force": lambda world, entry: world.fluids(entry)["drag_force"] + 0.0,
 }
@@ -117,6 +132,9 @@ LIVE: Final[Mapping[type[Node], Mapping[str, Reader]]] = {
     Rigid: _POSE | _MOTION | _RIGID,
     Dummy: _POSE | _MOTION,
     Water: _POSE,
-    GateField: _POSE | {"entered": lambda world, entry: world.gate_times(entry, 0),
-                        "left": lambda world, entry: world.gate_times(entry, 1)},
+    GateField: _POSE
+    | {
+        "entered": lambda world, entry: world.gate_times(entry, 0),
+        "left": lambda world, entry: world.gate_times(entry, 1),
+    },
 }

@@ -83,7 +83,9 @@ class Registry:
     def looks(self) -> Mapping[int, Node]:
         """The enabled specs by slot: the same object until one is drawn differently."""
         if self._looks is None:
-            self._looks = MappingProxyType({slot: entry.spec for slot, entry in self.by_slot.items() if entry.spec.enabled})
+            self._looks = MappingProxyType(
+                {slot: entry.spec for slot, entry in self.by_slot.items() if entry.spec.enabled}
+            )
         return self._looks
 
     def moving(self) -> tuple[NDArray[np.str_], NDArray[np.int64]]:
@@ -119,9 +121,16 @@ class Registry:
         bodies.reset_passages(self.store, slots)
         bodies.write_parameters(self.store, slots, nodes)
         bodies.write_structure(self.store, slots, nodes, blueprints, self._layers)
-        bodies.write_pose(self.store, slots, [node.position for node in nodes], [quaternion_of(node.rotation) for node in nodes])
-        bodies.write_motion(self.store, slots, nodes, [getattr(node, "velocity", ZERO) for node in nodes],
-                            [getattr(node, "angular_velocity", ZERO) for node in nodes])
+        bodies.write_pose(
+            self.store, slots, [node.position for node in nodes], [quaternion_of(node.rotation) for node in nodes]
+        )
+        bodies.write_motion(
+            self.store,
+            slots,
+            nodes,
+            [getattr(node, "velocity", ZERO) for node in nodes],
+            [getattr(node, "angular_velocity", ZERO) for node in nodes],
+        )
         for node, slot, blueprint in zip(nodes, slots, blueprints, strict=True):
             self.by_slot[slot] = Entry(node, slot, blueprint, next(_serials))
             self.specs[node.name], self._slots[node.name] = node, slot
@@ -139,7 +148,7 @@ class Registry:
         if isinstance(entry.spec, GateField):
             bodies.remove_gate(store, slot)
         generation = rows["generation"][slot]
-        rows[slot:slot + 1].view(np.uint8)[:] = 0
+        rows[slot : slot + 1].view(np.uint8)[:] = 0
         rows["generation"][slot], rows["gate"][slot], rows["mode"][slot] = generation + 1, NONE, ABSENT
         rows["orientation"][slot] = 0, 0, 0, 1
         bodies.void_contacts(store, slot)
@@ -150,7 +159,7 @@ class Registry:
         self._looks = self._order = None
 
     def change(self, entry: Entry, spec: Node, key: str) -> None:
-        """Replace a node's spec by one that differs in `key`. It keeps its pose and velocity, unless they are the key."""
+        """Replace a node's spec by one that differs in `key`. It keeps the rest of its pose and motion."""
         store, slots, rows, blueprint = self.store, [entry.slot], self.store["bodies"], entry.blueprint
         only_liquid = isinstance(spec, Water) and key in LIQUID_KEYS
         is_motion, is_pose = key in ("velocity", "angular_velocity"), key in ("position", "rotation")
@@ -175,11 +184,15 @@ class Registry:
             orientation = quaternion_of(spec.rotation) if key == "rotation" else rows["orientation"][entry.slot]
             if rebuilds:
                 bodies.write_structure(store, slots, [spec], [blueprint], self._layers)
-            bodies.write_pose(store, slots, [position], [orientation])
-            rows["generation"][slots] += is_pose or bool((blueprint.weight.center != entry.blueprint.weight.center).any())
+            bodies.write_pose(store, slots, np.array([position]), np.array([orientation]))
+            rows["generation"][slots] += is_pose or bool(
+                (blueprint.weight.center != entry.blueprint.weight.center).any()
+            )
         if rebuilds or is_pose or is_motion:
-            velocity, spin = (getattr(spec, name) if key == name else rows[column][entry.slot]
-                              for name, column in (("velocity", "velocity"), ("angular_velocity", "spin")))
+            velocity, spin = (
+                getattr(spec, name) if key == name else rows[column][entry.slot]
+                for name, column in (("velocity", "velocity"), ("angular_velocity", "spin"))
+            )
             bodies.write_motion(store, slots, [spec], [velocity], [spin])
         if isinstance(spec, Water):
             self._write_liquids()
@@ -187,8 +200,10 @@ class Registry:
     def gate_times(self, gate: Entry) -> dict[str, tuple[float, float]]:
         """For each body that has entered, when it did and when it left; FAR if it has not."""
         column = bodies.passages(self.store)[:, self.store["bodies"]["gate"][gate.slot]]
-        present = {self.by_slot[slot].spec.name: (float(column["entered"][slot]), float(column["left"][slot]))
-                   for slot in np.flatnonzero(column["entered"] < FAR).tolist()}
+        present = {
+            self.by_slot[slot].spec.name: (float(column["entered"][slot]), float(column["left"][slot]))
+            for slot in np.flatnonzero(column["entered"] < FAR).tolist()
+        }
         return dict(sorted({**present, **gate.departed}.items(), key=lambda item: item[1]))
 
     def _keep_times(self, entry: Entry) -> None:
@@ -201,8 +216,14 @@ class Registry:
         bodies.reset_passages(self.store, [entry.slot])
 
     def _write_liquids(self) -> None:
-        bodies.write_liquids(self.store, {slot: entry.spec for slot, entry in self.by_slot.items()
-                                          if isinstance(entry.spec, Water) and entry.spec.enabled})
+        bodies.write_liquids(
+            self.store,
+            {
+                slot: entry.spec
+                for slot, entry in self.by_slot.items()
+                if isinstance(entry.spec, Water) and entry.spec.enabled
+            },
+        )
         bodies.wake_all(self.store)
 
     def _layers_with(self, nodes: Sequence[Node]) -> Mapping[str, int]:

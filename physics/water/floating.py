@@ -14,14 +14,19 @@ SURGE_DAMPING: Final = 0.1
 
 
 @helper
-def _bob(body: Body, immersion: Immersion, inertia: Symmetric[float], velocity: Sextet, shift: Sextet, h: float) -> None:
+def _bob(
+    body: Body, immersion: Immersion, inertia: Symmetric[float], velocity: Sextet, shift: Sextet, h: float
+) -> None:
     """The step's lift is that of its start. This adds how it has changed since, in heave and turns about X and Z.
 
     The impulse p = −h·K·(shift + (h + τ)·u') is solved together with the new velocity u' = u + W·p.
     """
     stiffness, lag = immersion.stiffness, h + immersion.damping_time
     linear = velocity.linear - immersion.flow
-    ahead = vec3(shift.linear.y, shift.angular.x, shift.angular.z) + vec3(linear.y, velocity.angular.x, velocity.angular.z) * lag
+    ahead = (
+        vec3(shift.linear.y, shift.angular.x, shift.angular.z)
+        + vec3(linear.y, velocity.angular.x, velocity.angular.z) * lag
+    )
     pull = times(stiffness, ahead) * -h
     first = vec3(1.0, 0.0, 0.0) + times(stiffness, vec3(body.inverse_mass.y, 0.0, 0.0)) * (h * lag)
     second = vec3(0.0, 1.0, 0.0) + times(stiffness, vec3(0.0, inertia.diagonal.x, inertia.off.y)) * (h * lag)
@@ -32,7 +37,9 @@ def _bob(body: Body, immersion: Immersion, inertia: Symmetric[float], velocity: 
 
     damping = h * SURGE_DAMPING * immersion.damping_time
     surge = body.inverse_mass * (damping * stiffness.diagonal.x)
-    velocity.linear += vec3(-linear.x * surge.x / (1 + surge.x), impulse.x * body.inverse_mass.y, -linear.z * surge.z / (1 + surge.z))
+    velocity.linear += vec3(
+        -linear.x * surge.x / (1 + surge.x), impulse.x * body.inverse_mass.y, -linear.z * surge.z / (1 + surge.z)
+    )
     yaw = damping * (stiffness.diagonal.y + stiffness.diagonal.z)
     velocity.angular = spin - times(inertia, vec3(0.0, spin.y * yaw / (1 + yaw * inertia.diagonal.y), 0.0))
 
@@ -47,7 +54,9 @@ def float_bodies(state: State, first: int, last: int) -> None:
         body, immersion, before = state.bodies[mover.body], state.immersions[mover.body], velocity.linear
         inertia = Symmetric(state.inverse_inertias[index].linear, state.inverse_inertias[index].angular)
         _bob(body, immersion, inertia, velocity, state.shifts[index], h)
-        relative = slowed(velocity.linear - immersion.flow, h * immersion.linear / body.mass, h * immersion.quadratic / body.mass)
+        relative = slowed(
+            velocity.linear - immersion.flow, h * immersion.linear / body.mass, h * immersion.quadratic / body.mass
+        )
         velocity.linear = if_positive(body.inverse_mass, immersion.flow + relative, 0.0)
         axis = unit(velocity.angular)
         ease = h * dot(times(inertia, axis), axis)

@@ -30,7 +30,14 @@ def _wet_body(state: State, body: Body, frame: Quat, bath: Bath, flow: Vec3, wet
     for index in range(body.colliders.first, body.colliders.last):
         collider = state.colliders[index]
         if collider.surface.last > collider.surface.first:
-            wet(state, collider, axes_of(compose(orientation, collider.orientation)), rotate(orientation, collider.offset), bath, wetting)
+            wet(
+                state,
+                collider,
+                axes_of(compose(orientation, collider.orientation)),
+                rotate(orientation, collider.offset),
+                bath,
+                wetting,
+            )
 
 
 @helper
@@ -41,10 +48,14 @@ def _add_fluid(state: State, body: Body, density: float, wetting: Wetting, momen
     immersion.lift -= gravity * weight
     immersion.lift_torque -= cross(moment, gravity) * density
     immersion.quadratic += density / 2 * body.drag_coefficient * max(wetting.front, wetting.back, 0.0)
-    immersion.angular_quadratic += density / 2 * body.drag_coefficient * max(wetting.paddle + SKIN_FRICTION * wetting.skin, 0.0)
+    immersion.angular_quadratic += (
+        density / 2 * body.drag_coefficient * max(wetting.paddle + SKIN_FRICTION * wetting.skin, 0.0)
+    )
     # Lift that acts above the centre of mass rights the body, as a pendulum.
     righting = max(-gravity.y * density * moment.y, 0.0)
-    immersion.stiffness = Symmetric(immersion.stiffness.diagonal + vec3(0.0, righting, righting), immersion.stiffness.off)
+    immersion.stiffness = Symmetric(
+        immersion.stiffness.diagonal + vec3(0.0, righting, righting), immersion.stiffness.off
+    )
 
 
 @helper
@@ -56,10 +67,14 @@ def _add_waterline(state: State, body: Body, liquid: Liquid, wetting: Wetting, i
     axes = axes_of(state.bodies[liquid.body].orientation)
     c, s, first, second = axes.x.x, axes.z.x, wetting.waterline, wetting.waterline_spread
     x, z = c * first.y + s * first.z, c * first.z - s * first.y
-    xx, zz = c * c * second.x + s * s * second.y + 2 * c * s * second.z, s * s * second.x + c * c * second.y - 2 * c * s * second.z
+    xx, zz = (
+        c * c * second.x + s * s * second.y + 2 * c * s * second.z,
+        s * s * second.x + c * c * second.y - 2 * c * s * second.z,
+    )
     xz = c * s * (second.y - second.x) + (c * c - s * s) * second.z
-    immersion.stiffness = Symmetric(immersion.stiffness.diagonal + vec3(area, zz, xx) * weight,
-                                    immersion.stiffness.off + vec3(-xz, x, -z) * weight)
+    immersion.stiffness = Symmetric(
+        immersion.stiffness.diagonal + vec3(area, zz, xx) * weight, immersion.stiffness.off + vec3(-xz, x, -z) * weight
+    )
     mass = body.mass + CARRIED_WATER * liquid.density * area**1.5
     # A waterline that is only a sliver would give a time without bound.
     time = min(2 * WAVE_DAMPING * math.sqrt(mass / (weight * area)), 0.2)
@@ -77,7 +92,9 @@ def _add_liquid(state: State, body: Body, liquid: Liquid, wetting: Wetting, imme
     immersion.flow += (liquid.flow - immersion.flow) * (wetting.volume / immersion.submerged)
     # Stokes' drag, for the sphere of the same volume.
     immersion.linear += share * (6 * math.pi * liquid.viscosity * radius + liquid.drag * body.mass)
-    immersion.angular_linear += share * (8 * math.pi * liquid.viscosity * radius**3 + liquid.angular_drag * body.moments.y)
+    immersion.angular_linear += share * (
+        8 * math.pi * liquid.viscosity * radius**3 + liquid.angular_drag * body.moments.y
+    )
     if liquid.rim > 0:
         immersion.tank, immersion.displaced = liquid.body, wetting.volume
     _add_waterline(state, body, liquid, wetting, immersion)
@@ -98,7 +115,11 @@ def immerse(state: State, body: Body, immersion: Immersion) -> None:
         frame = Quat(-pool.orientation.xyz, pool.orientation.w)
         middle, half = rotate(frame, pool.center - body.center), vec3(liquid.size.x / 2, 0.0, liquid.size.z / 2)
         bath.low, bath.high = middle - half - vec3(0.0, liquid.size.y, 0.0), middle + half + vec3(0.0, pool.rise, 0.0)
-        if largest(larger(bath.low, -bath.high)) > reach or body.layers & pool.meets == 0 or pool.layers & body.meets == 0:
+        if (
+            largest(larger(bath.low, -bath.high)) > reach
+            or body.layers & pool.meets == 0
+            or pool.layers & body.meets == 0
+        ):
             continue
         # Columns from a far surface would be large numbers that cancel.
         bath.high = vec3(bath.high.x, min(bath.high.y, 2 * reach), bath.high.z)

@@ -118,7 +118,9 @@ def _add_cap(wetting: Wetting, bath: Bath, center: Vec3, radius: float, level: f
 def _vertex(state: State, collider: Collider, axes: Axes, position: Vec3, index: int) -> Vec3:
     vertex = state.vertices[index]
     # A capsule is a unit sphere pulled apart at its equator.
-    local = vertex * collider.radius + signs(vertex) * collider.size if collider.kind <= CAPSULE else vertex * collider.size
+    local = (
+        vertex * collider.radius + signs(vertex) * collider.size if collider.kind <= CAPSULE else vertex * collider.size
+    )
     return position + outward(axes, local)
 
 

@@ -1,0 +1,214 @@
+"""Looks ahead through a step, for the points at which two convex shapes touch or are about to.
+
+Contacts are speculative: they are made before shapes touch, and let them close exactly the gap between them. Shapes
+that are about to hit are first moved to where they do, so that the normal is the one at impact. That is why a fast body
+neither tunnels nor bounces off a corner that it would have passed.
+"""
+
+from typing import Final
+
+from physics.algebra import Axes, Quat, limited, rotate, turned, unit, zero
+from physics.collision.convex import Convex, face_normal, place, support
+from physics.collision.manifolds import SAME_NORMAL, Manifold, add_point
+from physics.collision.patches import FACE_PREFERENCE, Patch, clip_along, touch
+from physics.jit.kernels import helper
+from physics.jit.rows import Row, scratch
+from physics.jit.values import Vec3, cross, dot, length
+from physics.state import CAPSULE, CYLINDER, MOVABLE, PLANE, SPHERE, TRIANGLE, Body, Contact, State
+
+# Radians. A body that turns more than the first in a step may swing in a corner that is not yet facing the other, so
+# it is tried at each multiple of the second.
+FAST_TURN: Final = 0.1
+TRIAL_TURN: Final = 0.3
+MOST_TRIALS: Final = 8
+
+
+class Encounter(Row):
+    a: Convex
+    b: Convex
+    approach: Vec3  # The expected travel of a, as b sees it.
+    reach: float
+    margin: float
+    slop: float
+    swings: bool
+
+
+@helper
+def expected_travel(state: State, body: Body) -> Vec3:
+    return body.velocity * state.rules.timestep if body.supported else body.travel
+
+
+@helper
+def set_up(state: State, contact: Contact, encounter: Encounter) -> None:
+    a, b = state.colliders[contact.a], state.colliders[contact.b]
+    body_a, body_b = state.bodies[contact.body_a], state.bodies[contact.body_b]
+    place(encounter.a, a, body_a.center, body_a.orientation)
+    place(encounter.b, b, body_b.center, body_b.orientation)
+    encounter.a.whirl, encounter.b.whirl = (
+        abs(dot(body_a.turn, encounter.a.axes.y)),
+        abs(dot(body_b.turn, encounter.b.axes.y)),
+    )
+    encounter.approach = expected_travel(state, body_a) - expected_travel(state, body_b)
+    encounter.margin, encounter.slop = min(a.margin, b.margin), contact.slop
+    encounter.swings = (length(body_a.turn) > FAST_TURN and a.lever > a.slop) or (
+        length(body_b.turn) > FAST_TURN and b.lever > b.slop
+    )
+    encounter.reach = (
+        encounter.margin
+        + length(body_a.travel)
+        + length(body_b.travel)
+        + min(length(body_a.turn), 2.0) * a.lever
+        + min(length(body_b.turn), 2.0) * b.lever
+    )
+
+
+@helper
+def _pivot(shape: Convex, point: Vec3) -> Vec3:
+    """The point of a body that carries a contact along as it turns. A round surface rolls under its contact."""
+    if shape.kind == SPHERE:
+        return shape.position
+    if shape.kind == CAPSULE or shape.kind == CYLINDER:
+        return shape.position + shape.axes.y * dot(point - shape.position, shape.axes.y)
+    return point
+
+
+@helper
+def _closing(body: Body, arm: Vec3, direction: Vec3) -> float:
+    """How far a point of a body may come in a direction. Travel away does not count: something may stop it."""
+    swing = dot(cross(body.turn, arm), direction)
+    if swing > 0:
+        # It moves on a circle, however fast it spins.
+        axis = unit(body.turn)
+        top = dot(arm, axis) * dot(axis, direction) + length(cross(arm, axis)) * length(cross(direction, axis))
+        swing = min(swing, top - dot(arm, direction))
+    return max(dot(body.travel, direction), 0.0) + max(swing, 0.0)
+
+
+@helper
+def _skip_seam(state: State, contact: Contact, encounter: Encounter, patch: Patch) -> None:
+    """Where b only continues a face that a is on, meet b's surface and not the edge between them."""
+    a, b, slop = encounter.a, encounter.b, encounter.slop
+    tolerance = FACE_PREFERENCE * slop
+    for index in range(contact.grounds.first, contact.grounds.last):
+        ground = state.grounds[index]
+        if dot(support(state, b, -ground.normal), ground.normal) - b.radius > ground.level - tolerance:
+            if dot(patch.normal, ground.normal) < SAME_NORMAL:
+                clip_along(state, a, b, ground.normal, slop, 1e-3 * slop, patch)
+            return
+    if b.kind != TRIANGLE:
+        return
+    own = -face_normal(state, b, a.position + a.heart - b.position)
+    if dot(own, patch.normal) >= SAME_NORMAL:
+        return
+    nearest = 0
+    for index in range(patch.count):
+        if patch.gaps[index] == patch.deepest:
+            nearest = index
+    on_b = patch.points[nearest] + patch.normal * patch.deepest
+    for index in range(contact.grounds.first, contact.grounds.last):
+        if dot(on_b, state.grounds[index].normal) > state.grounds[index].level - tolerance:
+            # A triangle that rises from the ground. If a is behind its face, the edge was the real contact after all.
+            edge, deepest = patch.normal, patch.deepest
+            clip_along(state, a, b, own, slop, slop, patch)
+            if patch.deepest < min(deepest, 0.0) - slop:
+                touch(state, a, b, edge, encounter.reach, slop, patch)
+            return
+
+
+@helper
+def _collect(a: Body, b: Body, encounter: Encounter, patch: Patch, share: float, manifold: Manifold) -> None:
+    """Make a manifold of a patch that was found after `share` of the approach."""
+    normal, approach, slop, margin = patch.normal, encounter.approach, encounter.slop, encounter.margin
+    center_a, advanced, is_near = a.center + approach * share, share * max(dot(approach, normal), 0.0), False
+    manifold.normal, manifold.gap, manifold.flat, manifold.count = normal, patch.gap, patch.flat and share == 0, 0
+    for index in range(patch.count):
+        on_a, gap = patch.points[index], patch.gaps[index] + advanced
+        on_b = on_a + normal * patch.gaps[index]
+        arm_a, arm_b = on_a - center_a, on_b - b.center
+        closing = dot(approach + cross(a.turn, arm_a) - cross(b.turn, arm_b), normal)
+        if gap <= margin or gap <= margin + _closing(a, arm_a, normal) + _closing(b, arm_b, -normal):
+            is_near = True
+        elif gap < closing:
+            continue  # The solver would move it in a straight line, to a hit that its circle never makes.
+        # Arms are those of the moment at which the point bears: its impact, or else the middle of the step.
+        # With the arms of the step's start, whatever rocks would gain energy.
+        moment = max(gap, 0.0) / closing if closing > max(gap, slop) else 0.5
+        pivot_a, pivot_b = _pivot(encounter.a, on_a) - center_a, _pivot(encounter.b, on_b) - b.center
+        swing_a = limited(cross(a.turn, pivot_a) * moment, 0.15 * length(pivot_a))
+        swing_b = limited(cross(b.turn, pivot_b) * moment, 0.15 * length(pivot_b))
+        # Both arms must end at one point, or angular momentum is not kept. A flat side lets the point slide over it.
+        slid = swing_a + approach * (moment - share) - swing_b
+        slid -= normal * dot(slid, normal)
+        if encounter.b.kind > CYLINDER:
+            swing_b += slid
+        elif encounter.a.kind > CYLINDER and b.mode == MOVABLE:
+            swing_a -= slid
+        add_point(manifold, arm_a + swing_a, arm_b + swing_b, gap, slop)
+    # If one point is near, the far ones stay too: a hit on one end of a rod brings the other down within the step.
+    if not is_near:
+        manifold.count = 0
+
+
+@helper
+def _swing(shape: Convex, swung: Convex, center: Vec3, travel: Vec3, turn: Quat) -> None:
+    swung.kind, swung.geometry, swung.size, swung.radius = shape.kind, shape.geometry, shape.size, shape.radius
+    swung.position, swung.heart = center + travel + rotate(turn, shape.position - center), rotate(turn, shape.heart)
+    swung.axes = Axes(rotate(turn, shape.axes.x), rotate(turn, shape.axes.y), rotate(turn, shape.axes.z))
+    swung.whirl = shape.whirl
+
+
+@helper
+def _add_swings(state: State, a: Body, b: Body, encounter: Encounter, manifold: Manifold) -> None:
+    """Add the points that a fast turn first brings into the other shape. Each moves along its chord."""
+    later_a, later_b, patch, slop = scratch(Convex), scratch(Convex), scratch(Patch), encounter.slop
+    trials = int(max(length(a.turn), length(b.turn)) / TRIAL_TURN) + 1
+    for trial in range(1, min(trials, MOST_TRIALS) + 1):
+        share, added = trial / trials, False
+        travel = encounter.approach * share
+        turn_a, turn_b = turned(Quat(zero(), 1.0), a.turn * share), turned(Quat(zero(), 1.0), b.turn * share)
+        _swing(encounter.a, later_a, a.center, travel, turn_a)
+        _swing(encounter.b, later_b, b.center, zero(), turn_b)
+        touch(state, later_a, later_b, manifold.normal, 0.0, slop, patch)
+        normal = patch.normal
+        if manifold.count > 0 and dot(normal, manifold.normal) < 0.95:
+            return
+        for index in range(patch.count):
+            on_a = patch.points[index]
+            on_b = on_a + normal * patch.gaps[index]
+            pivot_a, pivot_b = _pivot(later_a, on_a) - a.center - travel, _pivot(later_b, on_b) - b.center
+            chord_a = pivot_a - rotate(Quat(-turn_a.xyz, turn_a.w), pivot_a)
+            chord_b = pivot_b - rotate(Quat(-turn_b.xyz, turn_b.w), pivot_b)
+            gap = patch.gaps[index] + dot(travel + chord_a - chord_b, normal)
+            if patch.gaps[index] < -slop and gap > slop:
+                if manifold.count == 0:
+                    manifold.normal = normal
+                add_point(manifold, on_a - a.center - travel - chord_a / 2, on_b - b.center - chord_b / 2, gap, slop)
+                added, manifold.flat = True, False
+        if added:
+            return
+
+
+@helper
+def meet(state: State, contact: Contact, encounter: Encounter, hint: Vec3, manifold: Manifold) -> None:
+    a, b, slop, patch = encounter.a, encounter.b, encounter.slop, scratch(Patch)
+    body_a, body_b = state.bodies[contact.body_a], state.bodies[contact.body_b]
+    start, share = a.position, 0.0
+    for attempts_left in range(8, -1, -1):
+        touch(state, a, b, hint, encounter.reach, slop, patch)
+        closing = dot(encounter.approach, patch.normal)
+        if attempts_left == 0 or b.kind == PLANE or not 0.02 * slop < patch.gap < closing * (1 - share):
+            break
+        share += patch.gap / closing
+        a.position, hint = start + encounter.approach * share, patch.normal
+    if patch.count > 0 and contact.grounds.last > contact.grounds.first:
+        _skip_seam(state, contact, encounter, patch)
+    _collect(body_a, body_b, encounter, patch, share, manifold)
+    a.position = start
+    if encounter.swings and patch.gap <= encounter.reach:
+        _add_swings(state, body_a, body_b, encounter, manifold)
+    manifold.on_face = (
+        manifold.count > 0
+        and body_b.mode != MOVABLE
+        and b.kind > CAPSULE
+        and -dot(face_normal(state, b, -manifold.normal), manifold.normal) >= SAME_NORMAL
+    )
