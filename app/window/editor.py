@@ -25,6 +25,8 @@ from physics.model.scene import free_name
 from physics.model.settings import Camera
 from render.camera import axes, distance, framing
 
+# A scene's camera frames a video of this shape.
+FILM_ASPECT: Final = 16 / 9
 ENGINE_LOG: Final = logging.getLogger("ballast")
 # Changing one of these may mean reading or decomposing a mesh.
 FILE_KEYS: Final = ("file", "visual")
@@ -50,7 +52,7 @@ class Editor:
         self.recorder = Recorder(self.notices, video_size, video_fps)
         self.picker = Picker()
         self.switches = Switches()
-        self.aspect = 1.3
+        self.aspect = FILM_ASPECT  # The viewport's.
         self.hold: Hold | None = None
         self.adopt(session)
 
@@ -62,8 +64,22 @@ class Editor:
         session.on_edit = lambda edit: self.recorder.note_edit(session.sim.steps, edit)
         self.selected = "world"
         self._scene_camera = session.sim.camera
-        self.camera: Camera = session.sim.camera or framing(session.current, self.aspect)
+        self.camera: Camera = session.sim.camera or framing(session.current, FILM_ASPECT)
         self.switches.tint_frozen = session.opening.tint_frozen
+
+    @property
+    def margin(self) -> float:
+        """The viewport's height over that of the video's frame, all of which it shows."""
+        return max(FILM_ASPECT / self.aspect, 1.0)
+
+    @property
+    def view(self) -> Camera:
+        """The camera of the viewport."""
+        return orbit.widened(self.camera, self.margin)
+
+    def pan(self, right: float, down: float) -> None:
+        """By shares of the viewport's height."""
+        self.camera = orbit.panned(self.camera, right * self.margin, down * self.margin)
 
     @contextmanager
     def reporting(self, topic: str = "") -> Iterator[None]:
@@ -195,7 +211,7 @@ class Editor:
             self.selected = "world"
 
     def frame_all(self) -> None:
-        self.camera = framing(self.session.current, self.aspect)
+        self.camera = framing(self.session.current, FILM_ASPECT)
 
     def frame_selected(self) -> None:
         if self.selected == "world":
@@ -203,5 +219,5 @@ class Editor:
             return
         frame, slot = self.session.current, self.session.sim.slot_of(self.selected)
         if slot in frame.nodes:
-            alone = framing(dataclasses.replace(frame, nodes={slot: frame.nodes[slot]}), self.aspect)
+            alone = framing(dataclasses.replace(frame, nodes={slot: frame.nodes[slot]}), FILM_ASPECT)
             self.camera = orbit.focused(self.camera, alone.target, 2 * distance(alone))

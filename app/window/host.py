@@ -123,8 +123,8 @@ class Host(pyglet.window.Window):  # type: ignore[misc]
         imgui.new_frame()
         self.content.draw()
         imgui.render()
-        self.ui.draw(imgui.get_draw_data(), theme.BACKDROP)
-        self.flip()
+        if self.ui.draw(imgui.get_draw_data(), theme.BACKDROP):
+            self.flip()
         if (cursor := imgui.get_mouse_cursor()) != self._cursor:
             self._cursor = cursor
             self.set_mouse_cursor(self.get_system_mouse_cursor(CURSORS.get(cursor)))
@@ -132,6 +132,9 @@ class Host(pyglet.window.Window):  # type: ignore[misc]
     def dispatch_event(self, *event: Any) -> Any:
         self._last_input = time.perf_counter()
         return super().dispatch_event(*event)
+
+    def on_expose(self) -> None:
+        self.ui.invalidate()
 
     def on_close(self) -> None:
         if self.content is not None:

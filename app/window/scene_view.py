@@ -32,7 +32,7 @@ def look_alike(one: Frame, other: Frame) -> bool:
 class SceneView:
     def __init__(self, ctx: moderngl.Context) -> None:
         self.software = is_software(ctx)
-        self.changing = True
+        self.changing = self.redrawn = True
         self._renderer = Renderer(ctx)
         self._drawn: tuple[Frame, object, moderngl.Texture] | None = None
         self._changed_at = 0.0
@@ -45,13 +45,15 @@ class SceneView:
         blend = 1.0 if look_alike(session.previous, session.current) else session.clock.blend
         # The glints on still water move with time: worth a frame on a graphics card, but not in software.
         glints = None if self.software or not self._has_water(session.current) else session.current.time
-        view = editor.camera, size, slot, dataclasses.astuple(switches), blend, glints
+        view = editor.view, size, slot, dataclasses.astuple(switches), blend, glints
+        self.redrawn = False
         now = time.perf_counter()
         self.changing = self._drawn is None or self._drawn[1] != view or not look_alike(self._drawn[0], session.current)
         if self.changing:
             self._changed_at = now
         elif self._drawn and not (self._rough and now - self._changed_at > SETTLE_SECONDS):
             return self._drawn[2]
+        self.redrawn = True
         self._rough = self.software and self.changing
         if self._rough and (shrink := (MOST_ROUGH_PIXELS / (size[0] * size[1])) ** 0.5) < 1:
             size = max(round(size[0] * shrink), 1), max(round(size[1] * shrink), 1)
@@ -65,7 +67,7 @@ class SceneView:
             islands=switches.islands,
             contacts=session.sim.contact_points() if switches.contacts else None,
         )
-        texture = self._renderer.draw(session.previous, session.current, blend, editor.camera, size, options)
+        texture = self._renderer.draw(session.previous, session.current, blend, editor.view, size, options)
         self._drawn = session.current, view, texture
         return texture
 

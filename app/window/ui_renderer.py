@@ -1,6 +1,7 @@
 """Draws ImGui's lists with ModernGL."""
 
 import ctypes
+from dataclasses import dataclass
 from typing import Final
 
 import moderngl
@@ -26,6 +27,28 @@ void main() { pixel = tint * texture(image, at); }"""
 OVER: Final = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
 
 
+@dataclass(frozen=True)
+class _Part:
+    """A copy of a draw list. A command is a clip rectangle, a texture, and the start and count of its indices."""
+
+    vertices: bytes
+    indices: bytes
+    commands: list[tuple[tuple[int, ...], int, int, int]]
+
+    @classmethod
+    def of(cls, part: imgui.ImDrawList) -> "_Part":
+        vertices, indices = part.vtx_buffer, part.idx_buffer
+        return cls(
+            ctypes.string_at(vertices.data_address(), vertices.size() * imgui.VERTEX_SIZE),
+            ctypes.string_at(indices.data_address(), indices.size() * imgui.INDEX_SIZE),
+            [
+                (tuple(map(int, command.clip_rect)), command.get_tex_id(), command.idx_offset, command.elem_count)
+                for command in part.cmd_buffer
+                if command.elem_count
+            ],
+        )
+
+
 class UiRenderer:
     """ImGui knows a texture by its GL name."""
 
@@ -34,6 +57,7 @@ class UiRenderer:
         self._program = ctx.program(VERTEX_SHADER, FRAGMENT_SHADER)
         self._atlases: dict[int, moderngl.Texture] = {}
         self._lent: dict[int, moderngl.Texture] = {}
+        self._on_screen: object = None
         self._vertices = ctx.buffer(reserve=4, dynamic=True)
         self._indices = ctx.buffer(reserve=4, dynamic=True)
         self._array = ctx.vertex_array(
@@ -41,34 +65,48 @@ class UiRenderer:
         )
         imgui.get_io().backend_flags |= imgui.BackendFlags_.renderer_has_textures
 
-    def borrow(self, texture: moderngl.Texture) -> imgui.ImTextureRef:
+    def borrow(self, texture: moderngl.Texture, changed: bool) -> imgui.ImTextureRef:
         """Lets ImGui show another's texture in this frame."""
-        self._lent[texture.glo] = texture
+        self._lent = {texture.glo: texture}
+        if changed:
+            self.invalidate()
         return imgui.ImTextureRef(texture.glo)
 
-    def draw(self, data: imgui.ImDrawData, background: tuple[float, float, float, float]) -> None:
+    def invalidate(self) -> None:
+        self._on_screen = None
+
+    def draw(self, data: imgui.ImDrawData, background: tuple[float, float, float, float]) -> bool:
+        """Says whether it drew. It does not if the screen shows the same already, which spares a software renderer."""
         self._update_atlases()
-        screen, width, height = self._ctx.screen, int(data.display_size.x), int(data.display_size.y)
-        screen.viewport = screen.scissor = (0, 0, width, height)  # ModernGL never notices a resize.
+        size = int(data.display_size.x), int(data.display_size.y)
+        parts = [_Part.of(part) for part in data.cmd_lists]
+        if self._on_screen == (size, parts):
+            return False
+        self._on_screen = size, parts
+        screen = self._ctx.screen
+        screen.viewport = screen.scissor = (0, 0, *size)  # ModernGL never notices a resize.
         screen.use()
         screen.clear(*background)
         self._ctx.enable_only(moderngl.BLEND)
         # The window's own alpha stays 1, or a compositor would show the desktop through it.
         self._ctx.blend_func = (*OVER, moderngl.ZERO, moderngl.ONE)  # type: ignore[assignment]
-        self._program["size"] = width, height
-        textures = self._atlases | self._lent
-        for part in data.cmd_lists:
-            _fill(self._vertices, part.vtx_buffer.data_address(), part.vtx_buffer.size() * imgui.VERTEX_SIZE)
-            _fill(self._indices, part.idx_buffer.data_address(), part.idx_buffer.size() * imgui.INDEX_SIZE)
-            for command in part.cmd_buffer:
-                clip = command.clip_rect
-                left, top, right, bottom = int(clip.x), int(clip.y), int(clip.z), int(clip.w)
-                if right > left and bottom > top and command.elem_count:
-                    screen.scissor = left, height - bottom, right - left, bottom - top
-                    textures[command.get_tex_id()].use()
-                    self._array.render(vertices=command.elem_count, first=command.idx_offset)
+        self._program["size"] = size
+        for part in parts:
+            self._draw_part(part, size[1])
         self._ctx.blend_func = OVER
-        self._lent.clear()
+        return True
+
+    def _draw_part(self, part: _Part, height: int) -> None:
+        if not part.commands:
+            return
+        for buffer, content in ((self._vertices, part.vertices), (self._indices, part.indices)):
+            buffer.orphan(len(content))
+            buffer.write(content)
+        for (left, top, right, bottom), texture, first, count in part.commands:
+            if right > left and bottom > top:
+                self._ctx.screen.scissor = left, height - bottom, right - left, bottom - top
+                (self._atlases.get(texture) or self._lent[texture]).use()
+                self._array.render(vertices=count, first=first)
 
     def _update_atlases(self) -> None:
         """The font atlas grows as new glyphs are drawn."""
@@ -85,9 +123,3 @@ class UiRenderer:
                 self._atlases.pop(atlas.get_tex_id()).release()
                 atlas.set_tex_id(0)
                 atlas.set_status(status.destroyed)
-
-
-def _fill(buffer: moderngl.Buffer, address: int, size: int) -> None:
-    if size:
-        buffer.orphan(size)
-        buffer.write(ctypes.string_at(address, size))

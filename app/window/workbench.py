@@ -87,7 +87,7 @@ class Workbench:
             | imgui.WindowFlags_.no_background,
         )
         imgui.pop_style_var()
-        self.viewport.draw()
+        self.viewport.draw(show_film_frame=self._top_bar.about_to_record)
         imgui.end()
         left, top = self.viewport.corner
         status.draw_cards(self.editor, left + self.viewport.size[0], top)

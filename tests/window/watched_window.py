@@ -52,7 +52,7 @@ def editor_state(bench):
     sim, nodes = session.sim, {}
     for name in list(sim.nodes)[:30]:
         node, position = sim.nodes[name], sim.get(name, "position")
-        pixel = project(editor.camera, position, *bench.viewport.size)[:2] + bench.viewport.corner
+        pixel = project(editor.view, position, *bench.viewport.size)[:2] + bench.viewport.corner
         nodes[name] = {"position": position.tolist(), "pixel": pixel.tolist(), "spec": repr(node)}
         if hasattr(node, "inertia"):
             nodes[name] |= {key: float(sim.get(name, key)) for key in ("density", "mass", "drag", "submerged", "speed")}
@@ -65,7 +65,7 @@ def editor_state(bench):
         "selected": editor.selected,
         "title": session.title,
         "gravity": sim.settings.gravity,
-        "camera": [editor.camera.position, editor.camera.target, editor.camera.fov],
+        "camera": [editor.view.position, editor.view.target, editor.view.fov],
         "held": editor.hold and editor.hold.name,
         "recording": editor.recorder.take is not None,
         "recorded": editor.recorder.seconds,

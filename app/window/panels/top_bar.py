@@ -55,6 +55,7 @@ class TopBar:
     def __init__(self, documents: Documents, dialogs: Dialogs, reset_layout: Callable[[], None]) -> None:
         self._documents, self._dialogs, self._reset_layout = documents, dialogs, reset_layout
         self._editor = editor = documents.editor
+        self.about_to_record = False
         self._file = [
             Command("New", "Ctrl+N", documents.new),
             Command("Open…", "Ctrl+O", dialogs.ask_to_open),
@@ -175,6 +176,7 @@ class TopBar:
             if widgets.button(label, width, fill, ink):
                 run()
             widgets.tooltip(help)
+        self.about_to_record = imgui.is_item_hovered()
         imgui.pop_style_var()
 
     def _tint_switch(self, middle: float) -> None:

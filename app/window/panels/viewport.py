@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
 from app.window import theme, widgets
-from app.window.editor import Editor
+from app.window.editor import FILM_ASPECT, Editor
 from app.window.scene_view import SceneView
 from app.window.theme import packed, px
 from app.window.tools import orbit
@@ -18,6 +18,7 @@ from app.window.tools.pointer import Button, Gesture, Spot
 from app.window.ui_renderer import UiRenderer
 from physics.frame import Floats
 from render.camera import project
+from render.looks import SELECTED
 
 BUTTONS: Final[tuple[Button, ...]] = ("left", "right", "middle")
 # A wheel's notch, as a share of the viewport's height.
@@ -33,19 +34,19 @@ class Viewport:
     def ray_at(self, x: float, y: float) -> Ray | None:
         """The ray through a pixel of the window, if that is in the viewport."""
         spot = self._spot(x, y)
-        return spot.ray(self._editor.camera) if 0 <= spot.x < spot.width and 0 <= spot.y < spot.height else None
+        return spot.ray(self._editor.view) if 0 <= spot.x < spot.width and 0 <= spot.y < spot.height else None
 
-    def draw(self) -> None:
+    def draw(self, show_film_frame: bool) -> None:
         corner, room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
         self.corner, self.size = (corner.x, corner.y), (max(int(room.x), 1), max(int(room.y), 1))
         self._editor.aspect = self.size[0] / self.size[1]
         imgui.dummy(ImVec2(*self.size))
         self._follow_pointer(imgui.is_item_hovered())
-        picture = self._ui.borrow(self._view.picture(self._editor, self.size))
+        picture = self._ui.borrow(self._view.picture(self._editor, self.size), self._view.redrawn)
         far_corner, draw = ImVec2(corner.x + self.size[0], corner.y + self.size[1]), imgui.get_window_draw_list()
         draw.add_image(picture, corner, far_corner, ImVec2(0, 1), ImVec2(1, 0))
-        if self._editor.recorder.take:
-            draw.add_rect(corner, far_corner, packed(theme.RED), thickness=px(5))
+        if self._editor.recorder.take or show_film_frame:
+            self._draw_film_frame()
         self._draw_leash()
         self._draw_hint()
 
@@ -59,7 +60,7 @@ class Viewport:
             draw, (left, top) = imgui.get_foreground_draw_list(), self.corner
             draw.push_clip_rect(ImVec2(left, top), ImVec2(left + self.size[0], top + self.size[1]))
             draw.add_convex_poly_filled(points, packed(theme.faded(theme.ACCENT, 0.25)))
-            draw.add_polyline(points, packed(theme.ACCENT), thickness=px(2), flags=imgui.ImDrawFlags_.closed)
+            draw.add_polyline(points, packed(theme.rgba(SELECTED)), thickness=px(2), flags=imgui.ImDrawFlags_.closed)
             draw.pop_clip_rect()
 
     def _spot(self, x: float, y: float) -> Spot:
@@ -82,7 +83,7 @@ class Viewport:
         if hovered and (io.mouse_wheel or io.mouse_wheel_h):
             right, down = SCROLL_TRAVEL * io.mouse_wheel_h, SCROLL_TRAVEL * io.mouse_wheel
             if io.key_shift:
-                editor.camera = orbit.panned(editor.camera, right, down)
+                editor.pan(right, down)
             else:
                 editor.camera = orbit.zoomed(orbit.orbited(editor.camera, 2 * right, 0), io.mouse_wheel)
         if editor.hold:
@@ -90,14 +91,24 @@ class Viewport:
 
     def _on_screen(self, points: Floats) -> list[imgui.ImVec2Like]:
         """Empty if any is behind the camera."""
-        seen = project(self._editor.camera, points, *self.size)
+        seen = project(self._editor.view, points, *self.size)
         left, top = self.corner
         return [ImVec2(left + x, top + y) for x, y, _ in seen] if (seen[:, 2] > 0).all() else []
+
+    def _draw_film_frame(self) -> None:
+        """Marks what a video takes in."""
+        (left, top), (width, height), draw = self.corner, self.size, imgui.get_window_draw_list()
+        tall = height / self._editor.margin
+        side, band = (width - tall * FILM_ASPECT) / 2, (height - tall) / 2
+        for y in (top, top + height - band):
+            widgets.plate(ImVec2(left, y), width, band, theme.faded(theme.BACKDROP, 0.4), 0)
+        low, high = ImVec2(left + side + 1, top + band + 1), ImVec2(left + width - side - 1, top + height - band - 1)
+        draw.add_rect(low, high, packed(theme.RED), thickness=px(3))
 
     def _draw_leash(self) -> None:
         hold, draw = self._editor.hold, imgui.get_window_draw_list()
         if hold and (ends := self._on_screen(np.array([hold.held_point(), hold.target]))):
-            draw.add_line(ends[0], ends[1], packed(theme.ACCENT), px(2))
+            draw.add_line(ends[0], ends[1], packed(theme.rgba(SELECTED)), px(2))
             draw.add_circle_filled(ends[0], px(4), packed(theme.ACCENT))
 
     def _draw_hint(self) -> None:

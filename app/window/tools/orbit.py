@@ -12,6 +12,7 @@ from render.camera import axes, distance
 
 # Short of straight up or down, where the view would flip.
 STEEPEST: Final = math.radians(89)
+WIDEST: Final = 170.0
 NEAREST: Final = 1e-3
 FARTHEST: Final = 1e5
 
@@ -42,6 +43,12 @@ def zoomed(camera: Camera, notches: float) -> Camera:
 def focused(camera: Camera, center: ArrayLike, reach: float) -> Camera:
     """Looks at another point, from the same side."""
     return _looking(camera, center, axes(camera)[2] * min(max(reach, NEAREST), FARTHEST))
+
+
+def widened(camera: Camera, factor: float) -> Camera:
+    """The same view, taking in `factor` times the height."""
+    fov = 2 * math.degrees(math.atan(factor * math.tan(math.radians(camera.fov) / 2)))
+    return Camera(position=camera.position, target=camera.target, fov=min(fov, WIDEST))
 
 
 def _angles_of(camera: Camera) -> tuple[float, float]:

@@ -46,7 +46,7 @@ class Gesture:
         self._dragging = self._holding = False
         self._pick: Pick | None = None
         if button == "left":
-            self._pick = editor.picker.pick(self._session.sim, spot.ray(editor.camera))
+            self._pick = editor.picker.pick(self._session.sim, spot.ray(editor.view))
         if self._pick:
             name = self._pick.name
             self._holding = can_hold(self._session.sim.nodes[name], self._session.playing, name == editor.selected)
@@ -65,14 +65,11 @@ class Gesture:
         if self._holding:
             if editor.hold:
                 with editor.reporting("hold"):
-                    editor.hold.move(spot.ray(editor.camera), now)
+                    editor.hold.move(spot.ray(editor.view), now)
+        elif (right or down) and (self._shift or self._button != "left"):
+            editor.pan(right, down)
         elif right or down:
-            pan = self._shift or self._button != "left"
-            editor.camera = (
-                orbit.panned(editor.camera, right, down)
-                if pan
-                else orbit.orbited(editor.camera, ORBIT_RATE * right, ORBIT_RATE * down)
-            )
+            editor.camera = orbit.orbited(editor.camera, ORBIT_RATE * right, ORBIT_RATE * down)
 
     def finish(self) -> None:
         editor = self._editor
@@ -90,5 +87,5 @@ class Gesture:
             level = isinstance(self._session.sim.nodes[self._pick.name], Rigid) == self._shift
             with editor.reporting("hold"):
                 editor.hold = Hold(
-                    self._session, self._pick, self._last.ray(editor.camera), axes(editor.camera)[2], level
+                    self._session, self._pick, self._last.ray(editor.view), axes(editor.camera)[2], level
                 )
