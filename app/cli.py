@@ -47,7 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return PIPE_CLOSED
     except OSError as error:
         _drop_output()
-        report(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
+        report(f"{error.filename or 'reading or writing failed'}: {error.strerror or error}")
         return BAD_INPUT
     return 0
 
@@ -78,7 +78,7 @@ def _dispatch(arguments: list[str]) -> None:
     if command == "run":
         from app.commands.run import run
 
-        run(scene, seconds, options.csv, options.watch)
+        run(scene, seconds, _csv_target(options.csv, [options.scene, *options.drop]), options.watch)
         return
     from app.video.format import checked_format
 
@@ -87,6 +87,16 @@ def _dispatch(arguments: list[str]) -> None:
     from app.commands.record import record
 
     record(scene, options.output, seconds, options.size, options.fps)
+
+
+def _csv_target(csv: str | None, inputs: Sequence[str | Path]) -> str | None:
+    if csv in ("-", "/dev/stdout"):
+        if sys.stdout is None:
+            raise SceneError("--csv: standard output is closed")
+        return "-"
+    if csv and any(Path(file).is_file() and Path(csv).is_file() and Path(csv).samefile(file) for file in inputs):
+        raise SceneError(f"--csv: {csv} is an input of this run; choose another name")
+    return csv
 
 
 class _Parser(argparse.ArgumentParser):

@@ -15,6 +15,8 @@ from scenes.sources import is_gallery_name
 def open_window(files: Sequence[str], drops: Sequence[Path], settings: Sequence[str], commands: Sequence[str]) -> None:
     meshes = [*(Path(file) for file in files if Path(file).suffix.lower() in MESH_SUFFIXES), *drops]
     source, *others = [file for file in files if Path(file).suffix.lower() not in MESH_SUFFIXES] or [gallery.OPENING]
+    if source in commands and not Path(source).exists():
+        raise SceneError(f'{source}: a command comes first, as in "ballast {source} --help"')
     if source.isalpha() and not is_gallery_name(source) and not Path(source).exists():
         raise SceneError(
             f"{source}: there is no such command, file or gallery scene."

@@ -69,7 +69,7 @@ def rolling_race() -> Scene:
         {
             "title": "Rolling race",
             "duration": 6,
-            "camera": camera((1.5, 8.5, 10), (0, 0, -1.7), 33),
+            "camera": camera((3.5, 7.2, 10.5), (0.2, 0.2, -1.9), 35),
             "description": "Four shapes roll 7 m. The farther out its mass lies, the later each arrives.",
             "bodies": bodies,
             "fields": gates,

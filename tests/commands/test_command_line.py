@@ -189,6 +189,8 @@ def test_a_parked_body_is_reported(ballast):
         ("run a.json --drop lost.obj", "lost.obj"),
         ("run a.json --drop a.json", "not a kind of mesh"),
         ("run a.json --csv lost/out.csv", "lost/out.csv"),
+        ("run a.json --csv ./a.json", "an input"),
+        ("--set ball.drag=1 run a.json", "comes first"),
         ("run a.json --csv .", "cannot be written"),
         ("record a.json", "--output"),
         ("record a.json -o a.avi", ".mp4"),
