@@ -1,0 +1,9 @@
+"""The engines under test. A new peer is a subclass of Engine, listed here."""
+
+from typing import Final
+
+from benchmarks.engines.base import Engine
+from benchmarks.engines.rapier import Rapier, RapierOptedIn
+
+SPEED_PEERS: Final[tuple[type[Engine], ...]] = (Rapier,)
+ACCURACY_PEERS: Final[tuple[type[Engine], ...]] = (Rapier, RapierOptedIn)

@@ -1,0 +1,75 @@
+"""Ballast, through its public interface."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+import physics
+import scenes
+from benchmarks.engines.base import Engine, State
+from benchmarks.setups import TIMESTEP, Body, Box, Capsule, Cylinder, Mesh, Plane, Setup, Shape, Sphere
+
+
+class Ballast(Engine):
+    title = "Ballast"
+    module = "physics"
+    distribution = "ballast-sandbox"
+
+    def __init__(self, setup: Setup) -> None:
+        settings = {
+            "timestep": TIMESTEP,
+            "freezing": False,
+            "gravity": setup.gravity,
+            "drag_model": setup.drag_model,
+            "air_density": setup.air_density,
+        }
+        with tempfile.TemporaryDirectory() as folder:
+            bodies = [_body(body, Path(folder)) for body in setup.bodies]
+            if setup.water_density:
+                bodies.append({"type": "water", "size": [20, 10, 20], "density": setup.water_density})
+            self._world = physics.World(scenes.from_dict({"format": 1, "world": settings, "bodies": bodies}))
+        self._moving = [
+            handle for handle, body in zip(self._world.bodies, setup.bodies, strict=False) if not body.fixed
+        ]
+
+    def step(self) -> None:
+        self._world.step()
+
+    def state(self) -> State:
+        motions = [(*body.velocity, *body.angular_velocity) for body in self._moving]
+        return State(np.hstack([self._world.poses(), motions]))
+
+
+def _pose(thing: Body | Shape) -> dict[str, Any]:
+    return {"position": thing.position, "rotation": Rotation.from_rotvec(thing.rotation).as_quat()}
+
+
+def _body(body: Body, folder: Path) -> dict[str, Any]:
+    shapes = [_shape(shape, body.fixed, folder) | _pose(shape) for shape in body.shapes]
+    keys = {"shapes": shapes, "friction": body.friction, "restitution": body.restitution, **_pose(body)}
+    if body.fixed:
+        return {"type": "dummy", **keys}
+    same_named = ("velocity", "angular_velocity", "density", "rolling_resistance", "drag", "angular_drag")
+    return {"type": "rigid", **keys, **{name: getattr(body, name) for name in same_named}}
+
+
+def _shape(shape: Shape, fixed: bool, folder: Path) -> dict[str, Any]:
+    match shape:
+        case Sphere(radius):
+            return {"type": "sphere", "radius": radius}
+        case Box(x, y, z):
+            return {"type": "box", "size": [x, y, z]}
+        case Capsule(radius, height):
+            return {"type": "capsule", "radius": radius, "height": height}
+        case Cylinder(radius, height):
+            return {"type": "cylinder", "radius": radius, "height": height}
+        case Plane():
+            return {"type": "plane"}
+        case Mesh(vertices, triangles):
+            with tempfile.NamedTemporaryFile("w", suffix=".obj", dir=folder, delete=False) as file:
+                np.savetxt(file, vertices, fmt="v %.17g %.17g %.17g")
+                np.savetxt(file, triangles + 1, fmt="f %d %d %d")
+            return {"type": "mesh", "file": file.name, "collision": "triangles" if fixed else "parts"}

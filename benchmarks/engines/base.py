@@ -1,0 +1,66 @@
+"""What the benchmarks ask of an engine."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from benchmarks.setups import TIMESTEP, Floats, Setup
+
+
+class Unsupported(Exception):
+    """The setup needs a feature that the engine lacks."""
+
+
+@dataclass(frozen=True)
+class State:
+    """Indexed by moving body, then axis. A trace has the step before those."""
+
+    rows: Floats
+
+    @property
+    def position(self) -> Floats:
+        return self.rows[..., :3]
+
+    @property
+    def orientation(self) -> Floats:
+        """Quaternions, xyzw."""
+        return self.rows[..., 3:7]
+
+    @property
+    def velocity(self) -> Floats:
+        return self.rows[..., 7:10]
+
+    @property
+    def angular_velocity(self) -> Floats:
+        return self.rows[..., 10:]
+
+
+class Engine(ABC):
+    """One setup in motion, on one thread. A subclass imports its library only when it is built."""
+
+    title: ClassVar[str]
+    module: ClassVar[str]
+    distribution: ClassVar[str]
+
+    @abstractmethod
+    def __init__(self, setup: Setup) -> None: ...
+
+    @abstractmethod
+    def step(self) -> None:
+        """The whole of one timestep, as a user's script would call it."""
+
+    @abstractmethod
+    def state(self) -> State: ...
+
+    def after(self, seconds: float) -> State:
+        for _ in range(round(seconds / TIMESTEP)):
+            self.step()
+        return self.state()
+
+    def trace(self, seconds: float) -> State:
+        """The state now, and after each step."""
+        rows = [self.state().rows]
+        rows += [self.after(TIMESTEP).rows for _ in range(round(seconds / TIMESTEP))]
+        return State(np.array(rows))

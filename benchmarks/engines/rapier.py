@@ -1,0 +1,102 @@
+"""Rapier, through its own Python bindings."""
+
+from typing import Any, ClassVar, Final
+
+import numpy as np
+
+from benchmarks.engines.base import Engine, State, Unsupported
+from benchmarks.setups import TIMESTEP, Body, Box, Capsule, Cylinder, Mesh, Plane, Setup, Shape, Sphere, Vector
+
+FAST: Final = 10.0  # m/s
+
+
+class Rapier(Engine):
+    title = "Rapier"
+    module = "rapier3d"
+    distribution = "rapier3d"
+    opts_in: ClassVar[bool] = False
+
+    def __init__(self, setup: Setup) -> None:
+        import rapier3d
+
+        if setup.air_density or setup.water_density or setup.drag_model != "exponential":
+            raise Unsupported("Rapier has no air, no water and one rule of drag.")
+        if any(body.rolling_resistance for body in setup.bodies):
+            raise Unsupported("Rapier has no rolling resistance.")
+        self._library: Any = rapier3d
+        self._world = self._library.PhysicsWorld(gravity=_floats(setup.gravity))
+        self._world.set_num_threads(1)
+        self._world.integration_parameters.dt = TIMESTEP
+        if self.opts_in:
+            self._world.integration_parameters.length_unit = setup.length_unit
+        handles = [self._add(body) for body in setup.bodies]
+        self._moving = [handle for handle, body in zip(handles, setup.bodies, strict=True) if not body.fixed]
+
+    def step(self) -> None:
+        self._world.step()
+
+    def state(self) -> State:
+        rows = []
+        for handle in self._moving:
+            body = self._world.rigid_bodies[handle]
+            p, q, v, w = body.translation, body.rotation, body.linvel, body.angvel
+            rows.append((p.x, p.y, p.z, q.i, q.j, q.k, q.w, v.x, v.y, v.z, w.x, w.y, w.z))
+        return State(np.array(rows))
+
+    def _add(self, body: Body) -> Any:
+        if body.fixed:
+            built = self._library.RigidBody.fixed()
+        else:
+            built = self._library.RigidBody.dynamic().can_sleep(False)
+            built = built.linvel(_floats(body.velocity)).angvel(_floats(body.angular_velocity))
+            built = built.linear_damping(body.drag).angular_damping(body.angular_drag)
+            if self.opts_in:
+                built = built.ccd_enabled(True).allow_fast_rotation(True)
+                # Only where it is needed: it makes a sliding body catch on seams.
+                if (speed := float(np.linalg.norm(body.velocity))) >= FAST:
+                    built = built.soft_ccd_prediction(2 * TIMESTEP * speed)
+        rules = self._library.CoefficientCombineRule
+        colliders = [
+            _placed(self._collider(shape, body.fixed), shape)
+            .density(body.density)
+            .friction(body.friction)
+            .friction_combine_rule(rules.GEOMETRIC_MEAN)
+            .restitution(body.restitution)
+            .restitution_combine_rule(rules.MAX)
+            for shape in body.shapes
+        ]
+        return self._world.add_body(_placed(built, body), colliders)
+
+    def _collider(self, shape: Shape, fixed: bool) -> Any:
+        make = self._library.Collider
+        match shape:
+            case Sphere(radius):
+                return make.ball(radius)
+            case Box(x, y, z):
+                return make.cuboid(x / 2, y / 2, z / 2)
+            case Capsule(radius, height):
+                return make.capsule_y(height / 2, radius)
+            case Cylinder(radius, height):
+                return make.cylinder(height / 2, radius)
+            case Plane():
+                return make.halfspace((0, 1, 0))
+            case Mesh(vertices, triangles):
+                arrays = vertices.astype(np.float32), triangles.astype(np.uint32)
+                if not fixed:
+                    return make.convex_decomposition(*arrays)
+                return make.trimesh(*arrays, self._library.TriMeshFlags.FIX_INTERNAL_EDGES if self.opts_in else None)
+
+
+class RapierOptedIn(Rapier):
+    """With the switches that Rapier offers for fast bodies, fast spins, inner edges and small or large scenes."""
+
+    title = "Rapier, opted in"
+    opts_in = True
+
+
+def _floats(vector: Vector) -> tuple[float, ...]:
+    return tuple(map(float, vector))
+
+
+def _placed(builder: Any, thing: Body | Shape) -> Any:
+    return builder.translation(_floats(thing.position)).rotation(_floats(thing.rotation))

@@ -1,0 +1,75 @@
+"""What both commands share: the check for peers, Markdown tables, and the measured part of a page."""
+
+import contextlib
+import importlib.metadata
+import importlib.util
+import os
+import platform
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Final
+
+from benchmarks.engines.base import Engine
+
+DOCS: Final = Path(__file__).parent.parent / "docs"
+START, END = "<!-- measured: start -->", "<!-- measured: end -->"
+
+
+def require(engines: Iterable[type[Engine]]) -> None:
+    """Exit with status 2, saying what to install, if an engine is missing."""
+    missing = sorted({engine.distribution for engine in engines if not importlib.util.find_spec(engine.module)})
+    if missing:
+        print(
+            f'The benchmarks need {", ".join(missing)}. Install it with: pip install ".[benchmarks]"', file=sys.stderr
+        )
+        raise SystemExit(2)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Markdown, padded so that it reads in a terminal too."""
+    cells = [[cell.replace("|", r"\|") for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in cells)
+
+
+def provenance(command: str, engines: Iterable[type[Engine]]) -> str:
+    names = dict.fromkeys([*(engine.distribution for engine in engines), "numba", "numpy"])
+    versions = ", ".join(f"{name} {_version(name)}" for name in names)
+    return (
+        f"- Command: `{command}`\n"
+        f"- Hardware: {_processor()}, {os.cpu_count()} logical cores, {platform.system()} {platform.machine()}\n"
+        f"- Versions: Python {platform.python_version()}, {versions}"
+    )
+
+
+def publish(text: str, page: Path | None) -> None:
+    """Print `text`, and put it between the page's two markers."""
+    # A redirected stream on Windows has a code page with no Greek.
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding))
+    if page is not None:
+        before, _, rest = page.read_text(encoding="utf-8").partition(START)
+        _, found, after = rest.partition(END)
+        if not found:
+            raise SystemExit(f"{page} is unchanged: it needs the lines {START} and {END}")
+        page.write_text(f"{before}{START}\n{text}\n{END}{after}", encoding="utf-8", newline="\n")
+
+
+def _version(distribution: str) -> str:
+    try:
+        return importlib.metadata.version(distribution)
+    except importlib.metadata.PackageNotFoundError:
+        return "from source"
+
+
+def _processor() -> str:
+    with contextlib.suppress(OSError, subprocess.CalledProcessError):
+        if platform.system() == "Darwin":
+            return subprocess.check_output(["sysctl", "-n", "machdep.cpu.brand_string"], text=True).strip()
+        for line in Path("/proc/cpuinfo").read_text().splitlines():
+            if line.startswith("model name"):
+                return line.partition(":")[2].strip()
+    return platform.processor() or "unknown processor"

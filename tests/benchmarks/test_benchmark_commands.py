@@ -1,0 +1,65 @@
+"""The benchmarks run in Ballast alone, and report what they measure."""
+
+import math
+from dataclasses import replace
+
+import pytest
+
+from benchmarks import accuracy, report, speed
+from benchmarks.engines.ballast import Ballast
+from benchmarks.engines.base import Unsupported
+from benchmarks.experiments import TOPICS
+from benchmarks.rigs import RIGS
+
+
+class OnTheMoon(Ballast):
+    """A peer that is wrong by a known amount, and has no water."""
+
+    title = "Moon"
+
+    def __init__(self, setup):
+        if setup.water_density:
+            raise Unsupported
+        super().__init__(replace(setup, gravity=[part / 6 for part in setup.gravity]))
+
+
+def experiment(title):
+    return next(one for topic in TOPICS.values() for one in topic if one.title.startswith(title))
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_every_experiment_measures_something(topic):
+    for one in TOPICS[topic]:
+        assert math.isfinite(accuracy.error_of(one, Ballast)), one.title
+
+
+def test_errors_are_against_the_closed_form_and_losses_are_listed():
+    topics = {"Some": [experiment("Free fall"), experiment("Draft of a slab")]}
+    tables, losses = accuracy.results(topics, [Ballast, OnTheMoon]).split("Where Ballast loses")
+    assert "-83.3%" in tables and "n/a" in tables and "Free fall" not in losses
+    assert "Free fall" in accuracy.results(topics, [OnTheMoon, Ballast]).split("Where Ballast loses")[1]
+
+
+def test_speed_steps_each_rig_and_judges_it(monkeypatch, capsys):
+    monkeypatch.setattr(speed, "SPEED_PEERS", (OnTheMoon,))
+    speed.main([*(f"{name}=4" for name in RIGS), "--steps", "30"])
+    printed = capsys.readouterr().out
+    assert printed.count("stands") == 6 and printed.count("0 of 4 in the ground") == 2
+
+
+@pytest.mark.parametrize(("command", "peers"), [(speed, "SPEED_PEERS"), (accuracy, "ACCURACY_PEERS")])
+def test_a_missing_peer_says_how_to_install_it(command, peers, monkeypatch, capsys):
+    monkeypatch.setattr(command, peers, (OnTheMoon,))
+    monkeypatch.setattr(OnTheMoon, "module", "an_engine_that_is_not_installed")
+    with pytest.raises(SystemExit, match="2"):
+        command.main([])
+    assert 'pip install ".[benchmarks]"' in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["accuracy.md", "performance.md"])
+def test_writing_replaces_the_results_and_keeps_the_prose(name, tmp_path):
+    old, page = (report.DOCS / name).read_text(encoding="utf-8"), tmp_path / name
+    page.write_text(old, encoding="utf-8")
+    report.publish("μ = 1", page)
+    before, after = old.split(report.START)[0], old.split(report.END)[1]
+    assert page.read_text(encoding="utf-8") == f"{before}{report.START}\nμ = 1\n{report.END}{after}"
