@@ -30,6 +30,20 @@ def tunnelling(fixed: bool, engine: type[Engine]) -> float:
     return through
 
 
+def spinning_rods(count: int, engine: type[Engine]) -> float:
+    chance, wall = np.random.default_rng(1), Body([Box(0.01, 400, 400)], (5, 0, 0), fixed=True)
+    through = 0
+    for speed in np.linspace(30, 480, count):
+        rod = Body(
+            [Box(0.02, 1, 0.02)],
+            rotation=chance.normal(size=3),
+            velocity=(speed, speed / 5, 0),
+            angular_velocity=60 * chance.normal(size=3),
+        )
+        through += engine(Setup([rod, wall], gravity=ZERO)).after(0.3).position[0, 0] > 5
+    return through
+
+
 def tiled_floor(engine: type[Engine]) -> float:
     tiles = [Body([Box(1, 1, 4)], (x, -0.5, 0), fixed=True, friction=0) for x in range(14)]
     path = engine(Setup([*tiles, Body([cube(0.5)], (0, 0.25, 0), friction=0, velocity=(4, 0, 0))])).trace(3)
@@ -65,6 +79,7 @@ EXPERIMENTS: Final = [
         f"{SHOT_COUNT} shots of 50 to 490 m/s at a fixed 20 mm wall", "None passes", SHOTS, partial(tunnelling, True)
     ),
     Experiment(f"{SHOT_COUNT} shots at a free, oncoming 20 mm wall", "None passes", SHOTS, partial(tunnelling, False)),
+    Experiment("200 spinning rods, aslant at a fixed 10 mm wall", "None passes", SHOTS, partial(spinning_rods, 200)),
     Experiment("A box slides over 12 seams of a tiled floor, μ = 0", "Constant velocity", PERCENT, tiled_floor),
     Experiment(
         "A ball rolls 15 m over 200,000 triangles",
