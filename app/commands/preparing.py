@@ -7,12 +7,11 @@ import warnings
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from physics.compiling import compile_kernels
-from physics.editing import edited
-
 import scenes
 from app.commands.terminal import is_watched, progress, report
 from app.dropping import with_dropped
+from physics.compiling import compile_kernels
+from physics.editing import edited
 from physics.errors import SceneError
 from physics.geometry.mesh_files import load_mesh
 from physics.geometry.solids import geometry_of

@@ -14,7 +14,7 @@ def drag_race() -> Scene:
     """Unity multiplies velocity by 1 − drag × timestep, so at 50 Hz a drag of 50 or more holds a ball still."""
     drags = (0, 1, 2, 3, 15, 50, 100)
     lanes = [
-        _lane(f"drag {drag}", 1.4 * (index - 3), color, drag=drag)
+        _lane(f"drag {drag}", 1.7 * (index - 3), color, drag=drag)
         for index, (drag, color) in enumerate(zip(drags, shades(7), strict=True))
     ]
     return _race(

@@ -13,8 +13,8 @@ def friction_ramp() -> Scene:
     blocks = [
         rigid(
             f"block {index + 1}",
-            _on_slope(angle, length - 0.6, 0.15, 1.3 * (index - 2)),
-            box(0.7, 0.3, 0.7),
+            _on_slope(angle, length - 0.6, 0.1, 1.3 * (index - 2)),
+            box(0.8, 0.2, 0.8),
             rotation=(angle, 0, 0),
             friction=friction,
             color=color,
@@ -27,10 +27,10 @@ def friction_ramp() -> Scene:
             "title": "Friction ramp",
             "description": "Five frictions on a 25° slope. Those above tan 25° = 0.47 hold, and the rest slide.",
             "duration": 6,
-            "camera": camera((6, 5.5, 9), (0.2, 0.8, -1.8)),
+            "camera": camera((6, 6, 10.5), (0.2, 0.5, -1.1)),
             # Multiplied by the ramp's 1, a block's own friction is the one that acts.
             "world": {"friction_combine": "multiply"},
-            "bodies": [ground(friction=4), _ramp(angle, length, 7, friction=1), *blocks],
+            "bodies": [ground(friction=1), _ramp(angle, length, 7, friction=1), _stop(7), *blocks],
         }
     )
 
@@ -64,7 +64,7 @@ def rolling_race() -> Scene:
                 color=color,
             )
         )
-    bodies.append(dummy("stop", (0, 0.2, 2.6), box(6.4, 0.4, 0.2), color=SLATE))
+    bodies.append(_stop(6.4))
     return from_dict(
         {
             "title": "Rolling race",
@@ -82,6 +82,11 @@ def _ramp(angle: float, length: float, width: float, friction: float) -> Data:
     _, height, back = _on_slope(angle, length, 0, 0)
     points = [(x, y, z) for x in (-width / 2, width / 2) for y, z in ((0, 0), (0, back), (height, back))]
     return dummy("ramp", (0, 0, 0), {"type": "hull", "points": points}, friction=friction, color=STONE)
+
+
+def _stop(width: float) -> Data:
+    """A kerb that keeps what has come down in view."""
+    return dummy("stop", (0, 0.2, 2.6), box(width, 0.4, 0.2), color=SLATE)
 
 
 def _on_slope(angle: float, along: float, above: float, x: float) -> tuple[float, float, float]:

@@ -33,7 +33,7 @@ def tumbling_box() -> Scene:
     return from_dict(
         {
             "title": "Tumbling box",
-            "description": "A spinning box flips over and over. Its twin, with only the diagonal of its inertia, does not.",
+            "description": "A spinning box keeps flipping. Its twin, with only its inertia's diagonal, does not.",
             "duration": 12,
             "camera": camera((0, 3.2, 9), (0, 1.65, 0), 30),
             "bodies": [ground(), *twins],
@@ -67,7 +67,7 @@ def spinning_top() -> Scene:
     return from_dict(
         {
             "title": "Spinning top",
-            "description": "Two leaning tops on ice circle instead of falling. The one that spins faster circles slower.",
+            "description": "Two leaning tops on ice circle instead of falling. The faster one circles slower.",
             "duration": 12,
             "camera": camera((0, 0.3, 0.95), (0, 0.085, 0), 28),
             "bodies": [ground(friction=0), *tops],

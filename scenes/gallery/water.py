@@ -24,7 +24,7 @@ def pool() -> Scene:
             rotation=(4, 35 - 12 * index, 6),
             density=density,
             color=color,
-            label=f"{name} {density} kg/m³",
+            label=name,
         )
         for index, (name, density, color, x, z) in enumerate(materials)
     ]
@@ -32,9 +32,9 @@ def pool() -> Scene:
     return from_dict(
         {
             "title": "Pool",
-            "description": "Cubes of different density in a pool. Drop a mesh in, then change its density.",
+            "description": "Cubes from foam (100 kg/m³) to granite (2700). Drop a mesh in, then change its density.",
             "duration": 10,
-            "camera": camera((2, 8.4, 13.4), (0.2, -0.5, 0.6), 38),
+            "camera": camera((1.6, 9.6, 12), (0.15, -0.7, 0.3), 38),
             "bodies": [
                 # Waves would carry a body's bobbing away. The surface is still, so drag does that.
                 {"type": "water", "name": "water", "size": (width, depth, length), "drag": 1.2, "angular_drag": 1.2},

@@ -91,6 +91,11 @@ def test_friction_ramp_holds_above_the_tangent():
     assert speeds == approx(np.maximum(G * (math.sin(slope) - frictions * math.cos(slope)), 0), abs=0.02)
 
 
+def test_no_block_trips_at_the_foot_of_the_ramp():
+    ups = rotate(trace(started("friction-ramp"), 6)[..., 3:7], (0, 1, 0))[..., 1]
+    assert ups.min() > math.cos(math.radians(30))
+
+
 def test_rolling_race_is_won_by_the_least_inertia():
     race = run_to(started("rolling-race"), 5)
     for name, moment in (("ball", 2 / 5), ("cylinder", 1 / 2), ("hollow ball", 2 / 3), ("pipe", 1)):
