@@ -95,6 +95,7 @@ class Body(Row):
     generation: Long
     island: int  # The slot of one of its members.
     called: bool  # The frozen island with this slot's number is to wake.
+    relieved: bool  # The island with this slot's number has lost a great load.
     parked: bool
     calm: int  # Steps in a row at rest.
     liquid: int  # The slot of the tank in which it displaces `displaced`.
@@ -215,6 +216,7 @@ class Triangle(Row):
     a: int
     b: int
     c: int
+    inner_edges: int  # As in TriangleSoup.
 
 
 class Liquid(Row):
@@ -268,6 +270,8 @@ class Member(Row):
     parent: int
     mover: int
     group: int
+    support: int  # The contact on which it chiefly rests, if that is a whole face; or NONE.
+    support_load: Short
     manifolds: int
     colors: Long
     hertz: Short
@@ -295,6 +299,10 @@ class Mover(Row):
     max_angular_speed: float
     gained: Vec3  # Velocity, from smooth forces.
     orientation: Quat
+    # The last round of impacts that it took part in, and their moment and restitution.
+    struck_round: Long
+    struck_delay: float
+    struck_restitution: float
     turned: Vec3  # The part of its shift's turn that `orientation` has made.
 
 
@@ -327,7 +335,8 @@ class Bundle(Row):
     rolls: bool
     may_strike: bool
     weighed: bool
-    padding: Annotated[Array[int], 5]  # Aligns the lanes.
+    braced: bool
+    padding: Annotated[Array[int], 4]  # Aligns the lanes.
     normal: WideVec3
     inverse_mass_a: WideVec3
     inverse_mass_b: WideVec3
@@ -353,6 +362,17 @@ class Bundle(Row):
     closing_acceleration: Lanes
     slop: Lanes
     struck: Lanes
+    braced_a: Lanes  # 1 where an impact cannot move it.
+    braced_b: Lanes
+
+
+class Blow(Row):
+    """The impacts of one bundle in one round."""
+
+    bundle: Bundle  # A copy, whose impulses are the impacts' own and whose points have no mass unless they take part.
+    delay: Lanes  # From the start of the substep.
+    source: int
+    padding: Annotated[Array[int], 7]
 
 
 class Query(Row):
@@ -387,6 +407,7 @@ class State(Row):
     groups_left: Long
     substeps_left: Long
     substep: float
+    impact_rounds: Long
     group_movers: Span
     group_bundles: Span
     fluid_movers: Span
@@ -425,6 +446,7 @@ class State(Row):
     shifts: Table[Sextet]
     inverse_inertias: Table[Sextet]
     bundles: Table[Bundle]
+    blows: Table[Blow]
     queries: Table[Query]
 
 

@@ -9,7 +9,7 @@ from typing import Final
 
 from physics.algebra import axes_of, compose, outward, rotate
 from physics.collision.tree import build, enclose, next_in_box, overlap
-from physics.dynamics.roster import call_island
+from physics.dynamics.roster import call_island, load_on
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear
 from physics.jit.store import append, resize
@@ -34,6 +34,9 @@ from physics.state import (
 )
 
 ROOM: Final = 2.5  # In margins: how far a collider may move before its pairs are found again.
+# In weights of the body that bore it. When such a load goes, the forces that its island would start from are forgotten:
+# they would throw the light bodies into the air.
+GREAT_LOAD: Final = 50.0
 ENDLESS: Final = 1e12
 
 
@@ -66,18 +69,31 @@ def _drop(state: State, index: int) -> None:
     state.contacts[index].role, state.contacts[index].count = FREE, 0
 
 
+@helper
+def _void_contacts(state: State) -> None:
+    bodies, any_relieved = state.bodies, False
+    for index in range(state.contacts.count):
+        contact = state.contacts[index]
+        if contact.role != FREE and (bodies[contact.body_a].changed or bodies[contact.body_b].changed):
+            for slot in (contact.body_a, contact.body_b):
+                body = bodies[slot]
+                if contact.count > 0 or contact.role == SENSOR:
+                    call_island(state, slot)
+                if body.mode == MOVABLE and load_on(contact) > GREAT_LOAD * body.mass * length(state.rules.gravity):
+                    bodies[body.island].relieved = any_relieved = True
+            _drop(state, index)
+    for index in range(state.contacts.count if any_relieved else 0):
+        contact = state.contacts[index]
+        if contact.role != FREE and bodies[bodies[contact.body_a].island].relieved:
+            contact.count, contact.reusable = 0, False
+
+
 @kernel
 def absorb_edits(state: State) -> None:
     """Drop the contacts of edited bodies, wake what leant on them, and have their pairs found anew."""
     if not state.edited:
         return
-    for index in range(state.contacts.count):
-        contact = state.contacts[index]
-        if contact.role != FREE and (state.bodies[contact.body_a].changed or state.bodies[contact.body_b].changed):
-            if contact.count > 0 or contact.role == SENSOR:
-                call_island(state, contact.body_a)
-                call_island(state, contact.body_b)
-            _drop(state, index)
+    _void_contacts(state)
     for slot in range(state.bodies.count):
         body = state.bodies[slot]
         if body.changed and body.mode != ABSENT:
@@ -86,7 +102,7 @@ def absorb_edits(state: State) -> None:
                 collider.paired_low, collider.paired_high = vec3(FAR, FAR, FAR), vec3(-FAR, -FAR, -FAR)
                 low, high = _bounds(body, collider)
                 _set_box(state, index, low, high)
-        body.changed = False
+        body.changed = body.relieved = False
     state.edited, state.roster_stale, state.tree_stale = False, True, True
 
 

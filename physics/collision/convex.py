@@ -19,13 +19,14 @@ _RIM: Final = tuple(
 
 class Convex(Row):
     kind: int
-    geometry: int
+    geometry: int  # For a triangle: its row.
     position: Vec3
     axes: Axes  # For a triangle: its corners, from `position`.
     size: Vec3
     radius: float
     heart: Vec3  # A point well inside, from `position`.
     whirl: float  # A cylinder's turn about its axis in the coming step.
+    lean: Vec3  # The direction in which it is pulled, or zero.
 
 
 class Polygon(Row):
@@ -46,7 +47,7 @@ def place(shape: Convex, collider: Collider, center: Vec3, orientation: Quat) ->
     )
     shape.position = center + rotate(orientation, collider.offset)
     shape.axes = axes_of(compose(orientation, collider.orientation))
-    shape.heart, shape.whirl = outward(shape.axes, collider.heart), 0.0
+    shape.heart, shape.whirl, shape.lean = outward(shape.axes, collider.heart), 0.0, vec3(0.0, 0.0, 0.0)
 
 
 @helper
@@ -56,7 +57,7 @@ def place_triangle(state: State, shape: Convex, soup: Convex, index: int) -> Non
     b = outward(soup.axes, state.vertices[triangle.b] * soup.size)
     c = outward(soup.axes, state.vertices[triangle.c] * soup.size)
     middle = (a + b + c) / 3
-    shape.kind, shape.radius, shape.heart = TRIANGLE, 0.0, vec3(0.0, 0.0, 0.0)
+    shape.kind, shape.geometry, shape.radius, shape.heart = TRIANGLE, index, 0.0, vec3(0.0, 0.0, 0.0)
     shape.position, shape.axes = soup.position + middle, Axes(a - middle, b - middle, c - middle)
 
 
@@ -120,14 +121,28 @@ def face_normal(state: State, shape: Convex, direction: Vec3) -> Vec3:
 
 
 @helper
+def on_outer_edge(state: State, shape: Convex, point: Vec3, side: Vec3, tolerance: float) -> bool:
+    """Whether a point of a triangle lies on an edge that can be hit from the side that `side` points to."""
+    a, b, c = shape.axes
+    inner = state.triangles[shape.geometry].inner_edges >> (0 if dot(cross(b - a, c - a), side) > 0 else 3)
+    found = False
+    for start, end in ((a, b), (b, c), (c, a)):
+        distance = length(cross(point - shape.position - start, unit(end - start)))
+        found, inner = found or (inner & 1 == 0 and distance < tolerance), inner >> 1
+    return found
+
+
+@helper
 def _cylinder_feature(shape: Convex, direction: Vec3, slop: float, face: Polygon) -> None:
     axis, radius = shape.axes.y, shape.size.x
     along = dot(axis, direction)
     across = direction - axis * along
     tilt = length(across)
-    deepest = across / tilt if tilt > 1e-6 else shape.axes.x
+    # Standing flat, it needs a point on the side to which it would tip.
+    across += (shape.lean - axis * dot(shape.lean, axis)) * 1e-4
+    deepest = unit(across) if length(across) > 1e-6 else shape.axes.x
     if tilt > abs(along):
-        side = shape.position + deepest * radius
+        side = shape.position + (direction - axis * along) * (radius / tilt)
         face.count, face.points[0], face.points[1] = 2, side - axis * shape.size.y, side + axis * shape.size.y
         return
     face.normal, face.count = axis if along > 0 else -axis, 0

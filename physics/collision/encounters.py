@@ -8,19 +8,21 @@ neither tunnels nor bounces off a corner that it would have passed.
 from typing import Final
 
 from physics.algebra import Axes, Quat, limited, rotate, turned, unit, zero
-from physics.collision.convex import Convex, face_normal, place, support
+from physics.collision.convex import Convex, face_normal, on_outer_edge, place, support
 from physics.collision.manifolds import SAME_NORMAL, Manifold, add_point
 from physics.collision.patches import FACE_PREFERENCE, Patch, clip_along, touch
 from physics.jit.kernels import helper
 from physics.jit.rows import Row, scratch
 from physics.jit.values import Vec3, cross, dot, length
-from physics.state import CAPSULE, CYLINDER, MOVABLE, PLANE, SPHERE, TRIANGLE, Body, Contact, State
+from physics.state import CAPSULE, CYLINDER, MOVABLE, PLANE, SPHERE, TRIANGLE, Body, Collider, Contact, State
 
+# In steps. A near miss is followed past the step's end: its gap must not close even if the bodies come a little faster.
+HORIZON: Final = 1.5
 # Radians. A body that turns more than the first in a step may swing in a corner that is not yet facing the other, so
-# it is tried at each multiple of the second.
+# it is tried along its way, at least as often as it turns by the second.
 FAST_TURN: Final = 0.1
 TRIAL_TURN: Final = 0.3
-MOST_TRIALS: Final = 8
+MOST_TRIALS: Final = 24
 
 
 class Encounter(Row):
@@ -30,12 +32,23 @@ class Encounter(Row):
     reach: float
     margin: float
     slop: float
-    swings: bool
+    sweep: float  # How far their turns move their surfaces.
+    thickness: float  # Half of what they would have to cross to pass through each other.
 
 
 @helper
 def expected_travel(state: State, body: Body) -> Vec3:
     return body.velocity * state.rules.timestep if body.supported else body.travel
+
+
+@helper
+def _sweep(body: Body, collider: Collider, shape: Convex) -> float:
+    """A round shape's turn about its own axis does not move its surface."""
+    if shape.kind > CYLINDER:
+        return length(body.turn) * collider.lever
+    return length(cross(body.turn, shape.position - body.center)) + length(cross(body.turn, shape.axes.y)) * length(
+        collider.half
+    )
 
 
 @helper
@@ -48,17 +61,18 @@ def set_up(state: State, contact: Contact, encounter: Encounter) -> None:
         abs(dot(body_a.turn, encounter.a.axes.y)),
         abs(dot(body_b.turn, encounter.b.axes.y)),
     )
+    encounter.a.lean, encounter.b.lean = limited(body_a.acceleration, 1.0), limited(body_b.acceleration, 1.0)
     encounter.approach = expected_travel(state, body_a) - expected_travel(state, body_b)
     encounter.margin, encounter.slop = min(a.margin, b.margin), contact.slop
-    encounter.swings = (length(body_a.turn) > FAST_TURN and a.lever > a.slop) or (
-        length(body_b.turn) > FAST_TURN and b.lever > b.slop
-    )
+    sweep_a, sweep_b = _sweep(body_a, a, encounter.a), _sweep(body_b, b, encounter.b)
+    encounter.sweep = sweep_a + sweep_b
+    encounter.thickness = a.inner_radius + (b.inner_radius if b.kind < PLANE else 0.0)
     encounter.reach = (
         encounter.margin
         + length(body_a.travel)
         + length(body_b.travel)
-        + min(length(body_a.turn), 2.0) * a.lever
-        + min(length(body_b.turn), 2.0) * b.lever
+        + min(sweep_a, 2 * a.lever)
+        + min(sweep_b, 2 * b.lever)
     )
 
 
@@ -70,6 +84,15 @@ def _pivot(shape: Convex, point: Vec3) -> Vec3:
     if shape.kind == CAPSULE or shape.kind == CYLINDER:
         return shape.position + shape.axes.y * dot(point - shape.position, shape.axes.y)
     return point
+
+
+@helper
+def _slide(shape: Convex, normal: Vec3, way: Vec3) -> Vec3:
+    """The part of `way` that a contact can move over a shape without its normal changing."""
+    if shape.kind == SPHERE:
+        return zero()
+    on_round_side = shape.kind == CAPSULE or (shape.kind == CYLINDER and abs(dot(normal, shape.axes.y)) < 0.1)
+    return shape.axes.y * dot(way, shape.axes.y) if on_round_side else way
 
 
 @helper
@@ -86,7 +109,7 @@ def _closing(body: Body, arm: Vec3, direction: Vec3) -> float:
 
 @helper
 def _skip_seam(state: State, contact: Contact, encounter: Encounter, patch: Patch) -> None:
-    """Where b only continues a face that a is on, meet b's surface and not the edge between them."""
+    """Where b only continues a surface, meet b's face and not the edge at which it begins."""
     a, b, slop = encounter.a, encounter.b, encounter.slop
     tolerance = FACE_PREFERENCE * slop
     for index in range(contact.grounds.first, contact.grounds.last):
@@ -104,15 +127,18 @@ def _skip_seam(state: State, contact: Contact, encounter: Encounter, patch: Patc
     for index in range(patch.count):
         if patch.gaps[index] == patch.deepest:
             nearest = index
-    on_b = patch.points[nearest] + patch.normal * patch.deepest
+    on_b, edge, deepest = patch.points[nearest] + patch.normal * patch.deepest, patch.normal, patch.deepest
+    is_outer = on_outer_edge(state, b, on_b, -own, tolerance)
+    hidden = not is_outer
     for index in range(contact.grounds.first, contact.grounds.last):
-        if dot(on_b, state.grounds[index].normal) > state.grounds[index].level - tolerance:
-            # A triangle that rises from the ground. If a is behind its face, the edge was the real contact after all.
-            edge, deepest = patch.normal, patch.deepest
-            clip_along(state, a, b, own, slop, slop, patch)
-            if patch.deepest < min(deepest, 0.0) - slop:
+        hidden |= dot(on_b, state.grounds[index].normal) > state.grounds[index].level - tolerance
+    if hidden:
+        clip_along(state, a, b, own, slop, slop, patch)
+        if patch.deepest < min(deepest, 0.0) - slop:
+            # a reaches behind the face from beside it, so the face is not what it meets.
+            patch.count = 0
+            if is_outer or deepest < -slop:
                 touch(state, a, b, edge, encounter.reach, slop, patch)
-            return
 
 
 @helper
@@ -120,7 +146,12 @@ def _collect(a: Body, b: Body, encounter: Encounter, patch: Patch, share: float,
     """Make a manifold of a patch that was found after `share` of the approach."""
     normal, approach, slop, margin = patch.normal, encounter.approach, encounter.slop, encounter.margin
     center_a, advanced, is_near = a.center + approach * share, share * max(dot(approach, normal), 0.0), False
-    manifold.normal, manifold.gap, manifold.flat, manifold.count = normal, patch.gap, patch.flat and share == 0, 0
+    manifold.normal, manifold.gap, manifold.flat, manifold.count = (
+        normal,
+        patch.gap + advanced,
+        patch.flat and share == 0,
+        0,
+    )
     for index in range(patch.count):
         on_a, gap = patch.points[index], patch.gaps[index] + advanced
         on_b = on_a + normal * patch.gaps[index]
@@ -132,17 +163,15 @@ def _collect(a: Body, b: Body, encounter: Encounter, patch: Patch, share: float,
             continue  # The solver would move it in a straight line, to a hit that its circle never makes.
         # Arms are those of the moment at which the point bears: its impact, or else the middle of the step.
         # With the arms of the step's start, whatever rocks would gain energy.
-        moment = max(gap, 0.0) / closing if closing > max(gap, slop) else 0.5
+        moment = max(gap, 0.0) / closing if closing > max(gap / HORIZON, slop) else 0.5
         pivot_a, pivot_b = _pivot(encounter.a, on_a) - center_a, _pivot(encounter.b, on_b) - b.center
         swing_a = limited(cross(a.turn, pivot_a) * moment, 0.15 * length(pivot_a))
         swing_b = limited(cross(b.turn, pivot_b) * moment, 0.15 * length(pivot_b))
-        # Both arms must end at one point, or angular momentum is not kept. A flat side lets the point slide over it.
+        # Both arms must end at one point, or angular momentum is not kept.
         slid = swing_a + approach * (moment - share) - swing_b
         slid -= normal * dot(slid, normal)
-        if encounter.b.kind > CYLINDER:
-            swing_b += slid
-        elif encounter.a.kind > CYLINDER and b.mode == MOVABLE:
-            swing_a -= slid
+        along_b = _slide(encounter.b, normal, slid) if b.mode == MOVABLE else slid
+        swing_a, swing_b = swing_a - _slide(encounter.a, normal, slid - along_b), swing_b + along_b
         add_point(manifold, arm_a + swing_a, arm_b + swing_b, gap, slop)
     # If one point is near, the far ones stay too: a hit on one end of a rod brings the other down within the step.
     if not is_near:
@@ -154,37 +183,47 @@ def _swing(shape: Convex, swung: Convex, center: Vec3, travel: Vec3, turn: Quat)
     swung.kind, swung.geometry, swung.size, swung.radius = shape.kind, shape.geometry, shape.size, shape.radius
     swung.position, swung.heart = center + travel + rotate(turn, shape.position - center), rotate(turn, shape.heart)
     swung.axes = Axes(rotate(turn, shape.axes.x), rotate(turn, shape.axes.y), rotate(turn, shape.axes.z))
-    swung.whirl = shape.whirl
+    swung.whirl, swung.lean = shape.whirl, zero()
+
+
+@helper
+def _add_swung(a: Body, b: Body, later: Encounter, patch: Patch, share: float, manifold: Manifold) -> bool:
+    """Add the points of a later patch that have come in from afar, each as if on a straight way to its hit."""
+    normal, travel, added = patch.normal, later.approach * share, False
+    for index in range(patch.count):
+        on_a = patch.points[index]
+        arm_a, arm_b = on_a - a.center - travel, on_a + normal * patch.gaps[index] - b.center
+        closing = dot(later.approach + cross(a.turn, arm_a) - cross(b.turn, arm_b), normal)
+        gap = patch.gaps[index] + share * closing
+        if patch.gaps[index] < later.slop and gap > later.slop:
+            if not added and manifold.gap > later.slop:
+                manifold.count, manifold.normal = 0, normal  # What the start of the step suggested comes later.
+            if manifold.count == 0 or dot(normal, manifold.normal) > 0.95:
+                manifold.normal = normal if manifold.count == 0 else manifold.normal
+                add_point(manifold, arm_a, arm_b, gap, later.slop)
+                added, manifold.flat = True, False
+    return added
 
 
 @helper
 def _add_swings(state: State, a: Body, b: Body, encounter: Encounter, manifold: Manifold) -> None:
-    """Add the points that a fast turn first brings into the other shape. Each moves along its chord."""
-    later_a, later_b, patch, slop = scratch(Convex), scratch(Convex), scratch(Patch), encounter.slop
-    trials = int(max(length(a.turn), length(b.turn)) / TRIAL_TURN) + 1
-    for trial in range(1, min(trials, MOST_TRIALS) + 1):
-        share, added = trial / trials, False
-        travel = encounter.approach * share
-        turn_a, turn_b = turned(Quat(zero(), 1.0), a.turn * share), turned(Quat(zero(), 1.0), b.turn * share)
-        _swing(encounter.a, later_a, a.center, travel, turn_a)
-        _swing(encounter.b, later_b, b.center, zero(), turn_b)
-        touch(state, later_a, later_b, manifold.normal, 0.0, slop, patch)
-        normal = patch.normal
-        if manifold.count > 0 and dot(normal, manifold.normal) < 0.95:
-            return
-        for index in range(patch.count):
-            on_a = patch.points[index]
-            on_b = on_a + normal * patch.gaps[index]
-            pivot_a, pivot_b = _pivot(later_a, on_a) - a.center - travel, _pivot(later_b, on_b) - b.center
-            chord_a = pivot_a - rotate(Quat(-turn_a.xyz, turn_a.w), pivot_a)
-            chord_b = pivot_b - rotate(Quat(-turn_b.xyz, turn_b.w), pivot_b)
-            gap = patch.gaps[index] + dot(travel + chord_a - chord_b, normal)
-            if patch.gaps[index] < -slop and gap > slop:
-                if manifold.count == 0:
-                    manifold.normal = normal
-                add_point(manifold, on_a - a.center - travel - chord_a / 2, on_b - b.center - chord_b / 2, gap, slop)
-                added, manifold.flat = True, False
-        if added:
+    """Follow a fast turn through the step, in moves too short to pass through anything, until it brings a new hit."""
+    later, patch, slop = scratch(Encounter), scratch(Patch), encounter.slop
+    later.approach, later.slop = encounter.approach, slop
+    share, gap, normal = 0.0, manifold.gap, manifold.normal
+    longest = TRIAL_TURN / max(length(a.turn), length(b.turn))
+    for _ in range(MOST_TRIALS):
+        safe = max(gap, 0.0) + encounter.thickness / 4
+        share = min(share + min(safe / (encounter.sweep + length(encounter.approach)), longest), 1.0)
+        _swing(encounter.a, later.a, a.center, encounter.approach * share, turned(Quat(zero(), 1.0), a.turn * share))
+        _swing(encounter.b, later.b, b.center, zero(), turned(Quat(zero(), 1.0), b.turn * share))
+        touch(state, later.a, later.b, normal, 0.0, slop, patch)
+        gap, normal = patch.gap, patch.normal
+        if (
+            (gap < -slop and _add_swung(a, b, later, patch, share, manifold))
+            or share == 1
+            or gap < -encounter.thickness
+        ):
             return
 
 
@@ -196,15 +235,16 @@ def meet(state: State, contact: Contact, encounter: Encounter, hint: Vec3, manif
     for attempts_left in range(8, -1, -1):
         touch(state, a, b, hint, encounter.reach, slop, patch)
         closing = dot(encounter.approach, patch.normal)
-        if attempts_left == 0 or b.kind == PLANE or not 0.02 * slop < patch.gap < closing * (1 - share):
+        if attempts_left == 0 or b.kind == PLANE or not 0.02 * slop < patch.gap < closing * (HORIZON - share):
             break
         share += patch.gap / closing
         a.position, hint = start + encounter.approach * share, patch.normal
-    if patch.count > 0 and contact.grounds.last > contact.grounds.first:
+    if patch.count > 0:
         _skip_seam(state, contact, encounter, patch)
     _collect(body_a, body_b, encounter, patch, share, manifold)
     a.position = start
-    if encounter.swings and patch.gap <= encounter.reach:
+    turn = max(length(body_a.turn), length(body_b.turn))
+    if turn > FAST_TURN and encounter.sweep > encounter.margin and patch.gap <= encounter.reach:
         _add_swings(state, body_a, body_b, encounter, manifold)
     manifold.on_face = (
         manifold.count > 0

@@ -103,7 +103,7 @@ def commit(state: State, contact: Contact, manifold: Manifold) -> None:
             inherited[nearest] += contact.points[old].force
     elif manifold.count > 0:
         contact.grip, contact.brake, contact.twist = vec3(0.0, 0.0, 0.0), vec3(0.0, 0.0, 0.0), 0.0
-        contact.wanted_hertz = contact.hertz = _starting_hertz(state, contact)
+        contact.wanted_hertz, contact.hertz = _starting_hertz(state, contact), FAR
     for index in range(manifold.count):
         point, new = contact.points[index], manifold.points[index]
         point.arm_a, point.arm_b, point.gap, point.built_gap = new.arm_a, new.arm_b, new.gap, new.gap

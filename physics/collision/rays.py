@@ -27,7 +27,7 @@ def _cast_at_convex(
     normal, gap, _point = separate(state, point, shape, unit(shape.position + shape.heart - point.position), slop)
     if gap <= 1e-4 * slop:
         return MISS, normal
-    return first_touch(state, point, shape, travel, min(radius, gap / 2), slop)
+    return first_touch(state, point, shape, travel, min(radius, 0.99 * gap), slop)
 
 
 @helper
@@ -124,6 +124,6 @@ def guard_deflected(state: State) -> None:
     for place_in_awake in range(state.awake.count):
         slot = state.awake[place_in_awake]
         body, member = state.bodies[slot], state.members[slot]
-        if body.mode == MOVABLE and (member.held or member.struck or member.grabbed):
+        if body.mode == MOVABLE and member.engaged:
             for index in range(body.colliders.first, body.colliders.last):
                 _guard_part(state, body, state.colliders[index])

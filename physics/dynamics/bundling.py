@@ -18,12 +18,13 @@ from physics.jit.store import resize
 from physics.jit.values import WIDTH, lowest_bit
 from physics.state import MOVABLE, NONE, PLATFORM, SUBSTEPS_PER_PERIOD, Contact, Member, State
 
-RATES: Final = (1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0)  # Times the world's `substeps`.
-ENOUGH_SUBSTEPS: Final = 64
+RATES: Final = (1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 32.0, 64.0)  # Times the world's `substeps`.
 # Manifolds × substeps that an island may spend on keeping sag within its limit. A large one gets fewer substeps and
-# sags more, until the sag is TOLERANCE² times the limit: that is prevented at any cost.
+# sags more, until the sag is TOLERANCE² times the limit: that is prevented at any cost, up to
+# ENOUGH_SUBSTEPS.
 BUDGET: Final = 16_000
 TOLERANCE: Final = 6.0
+ENOUGH_SUBSTEPS: Final = 64
 # The last solved wins, so contacts with what cannot move get colours of their own, after the others.
 # The colour after each range is for what does not fit, and has one manifold to a bundle.
 MOVING_COLORS: Final = 40
@@ -38,7 +39,7 @@ def _choose_group(state: State, island: Member) -> int:
     needed, group = min(wanted / TOLERANCE, ENOUGH_SUBSTEPS), 0
     while group < len(RATES) - 1:
         now, following = state.groups[group].substeps, state.groups[group + 1].substeps
-        if now >= min(wanted, ENOUGH_SUBSTEPS) or (now >= needed and following * island.manifolds > BUDGET):
+        if now >= wanted or (now >= needed and following * island.manifolds > BUDGET):
             break
         group += 1
     return group
@@ -88,7 +89,7 @@ def _add_mover(state: State, slot: int, group: int) -> int:
 
 @helper
 def _count_work(state: State) -> None:
-    """Leaves each group's number of movers in its span, each bin's of manifolds in `bins`, and their bins in `found`."""
+    """Count each group's movers in its span and each bin's manifolds in `bins`; note their bins in `found`."""
     members, groups = state.members, state.groups
     for index in range(len(RATES)):
         clear(groups[index])
@@ -134,6 +135,7 @@ def make_bundles(state: State) -> None:
     resize(state.shifts, movers)
     resize(state.inverse_inertias, movers)
     resize(state.bundles, bundles)
+    resize(state.blows, bundles)
 
     for place in range(state.awake.count):
         member = members[state.awake[place]]

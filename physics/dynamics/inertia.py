@@ -1,10 +1,11 @@
 """A body's inertia in world axes, and how it turns when nothing acts on it."""
 
+import math
 from typing import Final
 
 from physics.algebra import Quat, Symmetric, crossed, inverse, inward, outward, rotate, turned
 from physics.jit.kernels import helper
-from physics.jit.values import Vec3, dot, length, vec3
+from physics.jit.values import Vec3, dot, vec3
 from physics.state import Body
 
 LARGEST_TURN: Final = 0.1  # Radians in one piece of a tumble. Energy then stays within about 0.01%.
@@ -43,6 +44,14 @@ def _scaled(body: Body, orientation: Quat, vector: Vec3, values: Vec3) -> Vec3:
 
 
 @helper
+def respun(body: Body, before: Quat, after: Quat, spin: Vec3) -> Vec3:
+    """The spin that keeps a tumbling body's angular momentum when it is set back, as far as that adds no energy."""
+    momentum = _scaled(body, before, spin, body.moments)
+    new = _scaled(body, after, momentum, vec3(1.0, 1.0, 1.0) / body.moments)
+    return new * min(math.sqrt(dot(spin, momentum) / (dot(new, momentum) + 1e-300)), 1.0)
+
+
+@helper
 def tumble(body: Body, orientation: Quat, mean_spin: Vec3, end_spin: Vec3, time: float) -> tuple[Quat, Vec3]:
     """The orientation and spin after `time`, with angular momentum kept exactly.
 
@@ -53,7 +62,10 @@ def tumble(body: Body, orientation: Quat, mean_spin: Vec3, end_spin: Vec3, time:
     moments = body.moments
     momentum = _scaled(body, orientation, mean_spin, moments)
     end_momentum = _scaled(body, orientation, end_spin, moments)
-    pieces = int(min(length(mean_spin) * time / LARGEST_TURN, 1000.0)) + 1
+    # The count comes from the energy, which stays: were it to vary with the spin, errors would no longer cancel.
+    # A body with two equal moments needs no splitting.
+    fastest = math.sqrt(dot(momentum, mean_spin) / moments.x) if moments.x < moments.y < moments.z else 0.0
+    pieces = int(min(fastest * time / LARGEST_TURN, 200.0)) + 1
     h = time / pieces
     first, third = h * (1 / moments.x - 1 / moments.y) / 2, h * (1 / moments.z - 1 / moments.y)
     for _ in range(pieces):

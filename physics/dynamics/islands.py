@@ -3,11 +3,12 @@
 from typing import Final
 
 from physics.algebra import small_turn, zero
+from physics.dynamics.roster import load_on
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import Table, clear
 from physics.jit.store import append
-from physics.jit.values import length
-from physics.state import MOVABLE, PLATFORM, Member, State
+from physics.jit.values import dot, length
+from physics.state import MOVABLE, NONE, PLATFORM, Member, State
 
 # An island with nothing under it freezes only if what acts on it is this near to balance.
 IDLE_ACCELERATION: Final = 1e-5  # m/s², and rad/s²
@@ -23,6 +24,15 @@ def _root(members: Table[Member], slot: int) -> int:
     return slot
 
 
+@helper
+def _note_support(state: State, index: int, both_move: bool) -> None:
+    contact = state.contacts[index]
+    b_is_above = both_move and dot(contact.normal, state.rules.gravity) < 0
+    member, load = state.members[contact.body_b if b_is_above else contact.body_a], load_on(contact)
+    if load > member.support_load:
+        member.support, member.support_load = index, load
+
+
 @kernel
 def join_islands(state: State) -> None:
     """Lists the `touching` contacts, and leaves each awake body's `parent` as its island's root."""
@@ -30,7 +40,7 @@ def join_islands(state: State) -> None:
     for place in range(state.awake.count):
         slot = state.awake[place]
         clear(members[slot])
-        members[slot].parent, members[slot].engaged = slot, state.immersions[slot].in_fluid
+        members[slot].parent, members[slot].support, members[slot].engaged = slot, NONE, state.immersions[slot].in_fluid
     for index in range(state.grabs.count):
         slot = state.grabs[index].body
         members[slot].engaged = members[slot].grabbed = state.bodies[slot].mode == MOVABLE
@@ -43,6 +53,8 @@ def join_islands(state: State) -> None:
         a, mode = members[contact.body_a], state.bodies[contact.body_b].mode
         a.engaged, a.manifolds, a.hertz = True, a.manifolds + 1, max(a.hertz, contact.wanted_hertz)
         a.restless |= mode == PLATFORM
+        if contact.count > 2:
+            _note_support(state, state.active[place], mode == MOVABLE)
         if mode == MOVABLE:
             members[contact.body_b].engaged = True
             first, second = _root(members, contact.body_a), _root(members, contact.body_b)

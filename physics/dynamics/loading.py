@@ -4,6 +4,7 @@ import math
 from typing import Final
 
 from physics.algebra import zero
+from physics.dynamics.bracing import is_braced
 from physics.jit.gathering import STILL_ROW
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear, lane_of
@@ -13,7 +14,7 @@ from physics.state import FAR, MANIFOLD_POINTS, MOVABLE, SUBSTEPS_PER_PERIOD, Bo
 # Soft contacts, after Catto's Solver2D. Against what cannot move, a contact may be twice as stiff.
 DAMPING_RATIO: Final = 10.0
 FIXED_STIFFENING: Final = 2.0
-# Per step. Stiffening a contact that has sagged throws bodies up, and one hard knock should not buy substeps for long.
+# Per step: one hard knock should not buy many substeps, nor for long.
 HERTZ_RISE: Final = 1.2
 HERTZ_DECAY: Final = 0.98
 DEAD_STRIKE_SPEED: Final = 2.0  # m/s. A hit with no bounce is left to the soft solver if it is slower than this.
@@ -23,6 +24,24 @@ NO_POINT: Final = 1e9  # The gap of a lane's missing points.
 @helper
 def _fall(state: State, body: Body) -> Vec3:
     return zero() if body.supported else (body.end_velocity - body.velocity) / state.rules.timestep
+
+
+@helper
+def _load_impact(state: State, bundle: Bundle, index: int, arm_a: Vec3, arm_b: Vec3, approach: float) -> None:
+    contact, lane = state.contacts[bundle.contacts[index]], lane_of(bundle, index)
+    a, b, normal = state.bodies[contact.body_a], state.bodies[contact.body_b], contact.normal
+    threshold, braced_a, braced_b = max(state.rules.bounce_threshold, 1e-3), False, False
+    if b.mode == MOVABLE and approach > threshold:
+        sliding = length(cross(a.velocity + cross(a.spin, arm_a) - b.velocity - cross(b.spin, arm_b), normal))
+        rub = min(contact.friction, sliding / approach)
+        braced_b = is_braced(state, contact.body_b, b.center + arm_b, normal, rub)
+        braced_a = not braced_b and is_braced(state, contact.body_a, a.center + arm_a, -normal, rub)
+    bounces, braced = contact.restitution > 0, braced_a or braced_b
+    lane.strike_speed = threshold if bounces or braced else DEAD_STRIKE_SPEED
+    lane.restitution, lane.slop, lane.braced_a, lane.braced_b = contact.restitution, contact.slop, braced_a, braced_b
+    lane.closing_acceleration = dot(_fall(state, a) - _fall(state, b), normal)
+    bundle.may_strike |= bounces or approach > lane.strike_speed
+    bundle.braced |= braced
 
 
 @helper
@@ -55,22 +74,17 @@ def _load_lane(state: State, bundle: Bundle, index: int) -> None:
     lane.inverse_mass_a, lane.inverse_mass_b = a.inverse_mass, b.inverse_mass
     lane.rolling, lane.brake = contact.rolling, contact.brake * h
 
-    least = state.rules.substeps / (SUBSTEPS_PER_PERIOD * state.rules.timestep)
-    contact.hertz = min(
-        max(min(contact.wanted_hertz, HERTZ_RISE * contact.hertz), least), 1 / (SUBSTEPS_PER_PERIOD * h)
-    )
+    # As stiff as the substeps allow. But one that has sagged is stiffened slowly, or it would throw its load up.
+    rise = max(HERTZ_RISE, math.sqrt(contact.sag / max(-nearest, 1e-4 * contact.sag)))
+    contact.hertz = min(rise * contact.hertz, 1 / (SUBSTEPS_PER_PERIOD * h))
     omega = math.tau * contact.hertz * (1.0 if b.mode == MOVABLE else FIXED_STIFFENING)
     damping = 2 * DAMPING_RATIO + h * omega
     lane.bias_rate, lane.mass_scale = omega / damping, h * omega * damping / (1 + h * omega * damping)
 
-    bounces = contact.restitution > 0
-    lane.restitution, lane.slop = contact.restitution, contact.slop
-    lane.strike_speed = max(state.rules.bounce_threshold, 1e-3) if bounces else DEAD_STRIKE_SPEED
-    lane.closing_acceleration = dot(_fall(state, a) - _fall(state, b), normal)
+    _load_impact(state, bundle, index, center_a, center_b, approach)
     bundle.point_count = max(bundle.point_count, contact.count)
     bundle.tumbles |= a.tumbles or (b.tumbles and b.mode == MOVABLE)
     bundle.rolls |= contact.rolling > 0
-    bundle.may_strike |= bounces or approach > DEAD_STRIKE_SPEED
 
 
 @kernel
@@ -78,8 +92,8 @@ def load_bundles(state: State, first: int, last: int) -> None:
     for place in range(first, last):
         bundle = state.bundles[place]
         bundle.point_count = 1
-        bundle.tumbles = bundle.rolls = bundle.may_strike = bundle.weighed = False
-        bundle.pressed = bundle.struck = wide(0.0)
+        bundle.tumbles = bundle.rolls = bundle.may_strike = bundle.weighed = bundle.braced = False
+        bundle.pressed = bundle.struck = bundle.braced_a = bundle.braced_b = wide(0.0)
         for number in range(MANIFOLD_POINTS):
             clear(bundle.points[number])
             bundle.points[number].gap = wide(NO_POINT)

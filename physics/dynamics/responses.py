@@ -1,13 +1,16 @@
 """How the two bodies of eight manifolds answer an impulse. The solver and impacts are both made of these."""
 
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
-from physics.algebra import times
+from physics.algebra import Symmetric, inverse, times
 from physics.jit.gathering import Sextet, gather, scatter
-from physics.jit.kernels import inline
+from physics.jit.kernels import helper, inline
 from physics.jit.rows import Table
-from physics.jit.values import Lanes, WideVec3, cross, dot, if_positive, length, smaller
+from physics.jit.values import Lanes, WideVec3, cross, dot, if_positive, larger, length, root, smaller, vec3, wide
 from physics.state import Bundle, WidePoint
+
+# Added to the friction matrix, over its trace: a ball's twist or a locked axis would make it singular.
+REGULARITY: Final = 2e-3
 
 
 class Motion(NamedTuple):
@@ -51,6 +54,20 @@ def pressed(bundle: Bundle, motion: Motion, point: WidePoint, impulse: Lanes) ->
         motion.linear_b + bundle.inverse_mass_b * bundle.normal * impulse,
         motion.angular_b + times(bundle.inverse_inertia_b, point.lever_b) * impulse,
     )
+
+
+@inline
+def applied(bundle: Bundle, motion: Motion, share: Lanes) -> Motion:
+    """With a share of all the impulses that the bundle holds."""
+    along = bundle.normal * dot(bundle.grip, bundle.normal)
+    impulse, couple = bundle.grip - along, along * bundle.patch + bundle.brake
+    moment_a, moment_b = cross(bundle.center_a, impulse) + couple, cross(bundle.center_b, impulse) + couple
+    for number in range(bundle.point_count):
+        point = bundle.points[number]
+        impulse += bundle.normal * point.impulse
+        moment_a += point.lever_a * point.impulse
+        moment_b += point.lever_b * point.impulse
+    return pushed(bundle, motion, impulse * share, moment_a * share, moment_b * share)
 
 
 @inline
@@ -99,3 +116,33 @@ def next_grip(bundle: Bundle, motion: Motion, grip: WideVec3, pressure: Lanes) -
     velocity, limit = slip(bundle, motion), bundle.friction * pressure
     holding = grip - times(bundle.grip_mass, velocity)
     return if_positive(limit - length(holding), holding, capped(grip - velocity * bundle.slide_mass, limit))
+
+
+@inline
+def _safe_mass(response: Symmetric[Lanes]) -> Lanes:
+    """One over a bound on the largest eigenvalue: an impulse of this times a velocity never overshoots."""
+    trace = response.diagonal.x + response.diagonal.y + response.diagonal.z
+    scale = if_positive(trace - 1e-30, 1 / trace, 0.0)
+    diagonal, off = response.diagonal * scale, response.off * scale
+    return scale / larger(root(dot(diagonal, diagonal) + 2 * dot(off, off)), 0.5)
+
+
+@helper
+def find_masses(bundle: Bundle) -> None:
+    """The effective mass of each row, from the bundle's inverse masses and inertias."""
+    a, b = bundle.inverse_inertia_a, bundle.inverse_inertia_b
+    linear = dot((bundle.inverse_mass_a + bundle.inverse_mass_b) * bundle.normal, bundle.normal)
+    for number in range(bundle.point_count):
+        point = bundle.points[number]
+        response = linear + dot(times(a, point.lever_a), point.lever_a) + dot(times(b, point.lever_b), point.lever_b)
+        point.mass = if_positive(response - 1e-30, 1 / response, 0.0)
+    none, one = wide(0.0), wide(1.0)
+    still = vec3(none, none, none)
+    rest = Motion(still, still, still, still)
+    x = slip(bundle, rubbed(bundle, rest, vec3(one, none, none)))
+    y = slip(bundle, rubbed(bundle, rest, vec3(none, one, none)))
+    z = slip(bundle, rubbed(bundle, rest, vec3(none, none, one)))
+    response_to_grip = Symmetric(vec3(x.x, y.y, z.z) + REGULARITY * (x.x + y.y + z.z), vec3(y.z, z.x, x.y))
+    bundle.grip_mass, bundle.slide_mass = inverse(response_to_grip), _safe_mass(response_to_grip)
+    if bundle.rolls:
+        bundle.brake_mass = _safe_mass(Symmetric(a.diagonal + b.diagonal, a.off + b.off))

@@ -2,12 +2,20 @@
 
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.store import append, resize
-from physics.state import FREE, MOVABLE, PLATFORM, Body, State
+from physics.state import FREE, MOVABLE, PLATFORM, Body, Contact, State
 
 
 @inline
 def is_awake(body: Body) -> bool:
     return body.mode >= PLATFORM and not body.frozen
+
+
+@helper
+def load_on(contact: Contact) -> float:
+    load = 0.0
+    for index in range(contact.count):
+        load += contact.points[index].force
+    return load
 
 
 @helper

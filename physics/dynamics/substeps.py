@@ -4,7 +4,7 @@ import math
 from typing import Final
 
 from physics.algebra import Symmetric, inverse, limited, rotate, times, turned
-from physics.dynamics.inertia import inverse_inertia, tumble
+from physics.dynamics.inertia import inverse_inertia, respun, tumble
 from physics.jit.kernels import kernel
 from physics.jit.values import cross, dot, length, vec3
 from physics.state import State
@@ -66,8 +66,11 @@ def move(state: State, first: int, last: int) -> None:
         if mover.tumbles:
             # An impact may have turned it since. A body that does not tumble makes its whole turn at the step's end.
             body, inertia = state.bodies[mover.body], state.inverse_inertias[index]
-            start = turned(mover.orientation, shift.angular - mover.turned)
-            mover.orientation, velocity.angular = tumble(body, start, spin, spin, h)
+            start, own, setback = mover.orientation, spin, shift.angular - mover.turned
+            if dot(setback, setback) > 0:
+                start = turned(start, setback)
+                own = respun(body, mover.orientation, start, spin)
+            mover.orientation, velocity.angular = tumble(body, start, own, own, h)
             inertia.linear, inertia.angular = inverse_inertia(body, mover.orientation)
         shift.angular += spin * h
         if mover.tumbles:

@@ -96,7 +96,7 @@ class Rigid(Solid, frozen=True, kw_only=True, tag="rigid"):
     inertia: Annotated[
         tuple[InertiaRow, InertiaRow, InertiaRow] | None,
         about(
-            "Three moments or a 3×3 tensor, about the centre of mass in the body's frame. Without it, the shapes decide.",
+            "Three moments or a 3×3 tensor, about the centre of mass, in the body's frame. Null: by its shapes.",
             "kg·m²",
             group="Mass",
         ),

@@ -136,7 +136,7 @@ def write_motion(
     linear = np.where(is_dummy | (bodies["inverse_mass"][slots] > 0), velocities, 0.0)
     angular = np.where(is_dummy | (bodies["free_turns"][slots] > 0), spins, 0.0)
     bodies["velocity"][slots], bodies["end_velocity"][slots], bodies["spin"][slots] = linear, linear, angular
-    bodies["travel"][slots] = bodies["turn"][slots] = 0.0
+    bodies["travel"][slots] = bodies["turn"][slots] = bodies["acceleration"][slots] = 0.0
     is_free = [isinstance(node, Rigid) and not node.immovable for node in nodes]
     modes = np.where(is_free, MOVABLE, np.where(linear.any(axis=1) | angular.any(axis=1), PLATFORM, FIXED))
     modes = np.where([node.enabled for node in nodes] & ~bodies["parked"][slots], modes, ABSENT)

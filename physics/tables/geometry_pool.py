@@ -70,6 +70,7 @@ class GeometryPool:
     def soup(self, key: Hashable, soup: TriangleSoup) -> int:
         if ("soup", key) not in self._index:
             first, last = self._add_triangles(soup.vertices, soup.triangles)
+            self._store["triangles"]["inner_edges"][first:last] = soup.inner_edges
             self._store.resize("leaves", last - first)
             leaves, corners = self._store["leaves"], soup.vertices[soup.triangles]
             leaves["low"], leaves["high"], leaves["item"] = corners.min(axis=1), corners.max(axis=1), range(first, last)

@@ -33,7 +33,7 @@ def _bob(
     third = vec3(0.0, 0.0, 1.0) + times(stiffness, vec3(0.0, inertia.off.y, inertia.diagonal.z)) * (h * lag)
     impulse = vec3(dot(pull, cross(second, third)), dot(pull, cross(third, first)), dot(pull, cross(first, second)))
     impulse /= dot(first, cross(second, third))
-    spin = velocity.angular + times(inertia, vec3(0.0, impulse.y, impulse.z))
+    spin = velocity.angular + times(inertia, vec3(impulse.y, 0.0, impulse.z))
 
     damping = h * SURGE_DAMPING * immersion.damping_time
     surge = body.inverse_mass * (damping * stiffness.diagonal.x)
