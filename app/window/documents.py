@@ -24,6 +24,7 @@ from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.model.shapes import Plane
 from physics.paths import split_path
+from physics.simulation import Simulation, Snapshot
 from render.camera import axes
 from scenes import gallery
 
@@ -78,12 +79,8 @@ class Documents:
         if row and aimed_at is editor.session:
             editor.add(body, half, row.next_landing(half))
         else:
-            scene = editor.session.sim.to_scene()
-            editor.jobs.continue_with(
-                f"Finding room for {path.name}",
-                partial(dropping.with_dropped, scene, path),
-                lambda fuller: editor.add(fuller.bodies[-1]),
-            )
+            search = partial(_find_room, editor.session.sim.snapshot(), path)
+            editor.jobs.continue_with(f"Finding room for {path.name}", search, editor.add)
         for remark in remarks:
             editor.notices.post(remark if path.name in remark else f"{path.name}: {remark}")
 
@@ -143,3 +140,7 @@ class Documents:
 def _read_mesh(path: Path) -> tuple[Node, Floats, tuple[str, ...]]:
     body = dropping.body_for_mesh(path, ())
     return body, np.asarray(dropping.half_extents(body)), load_mesh(path).notices
+
+
+def _find_room(snapshot: Snapshot, path: Path) -> Node:
+    return dropping.with_dropped(Simulation.resumed(snapshot).to_scene(), path).bodies[-1]

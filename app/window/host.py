@@ -55,7 +55,7 @@ class Screen(Protocol):
     """What fills the window."""
 
     def update(self, elapsed: float) -> bool:
-        """Lets time pass, and says whether the picture is changing."""
+        """Lets time pass, and says whether it wants frames at the full rate."""
 
     def draw(self) -> None: ...
 
@@ -69,7 +69,7 @@ class Host(pyglet.window.Window):  # type: ignore[misc]
 
     def __init__(self) -> None:
         self.content: Screen | None = None
-        self._last_input = self._last_tick = self._last_draw = time.perf_counter()
+        self._last_input = self._last_tick = self._last_draw = self._rest_until = time.perf_counter()
         self._cursor: int = imgui.MouseCursor_.arrow
         imgui.create_context()
         self._io = imgui.get_io()
@@ -105,9 +105,9 @@ class Host(pyglet.window.Window):  # type: ignore[misc]
         elapsed, self._last_tick = now - self._last_tick, now
         self.switch_to()
         changing = self.content.update(elapsed)
-        if changing or now - self._last_input < ALERT_SECONDS or now - self._last_draw > IDLE_INTERVAL:
+        if changing or now - self._last_input < ALERT_SECONDS or now > self._rest_until:
             self._draw_frame(now - self._last_draw)
-            self._last_draw = now
+            self._last_draw, self._rest_until = now, time.perf_counter() + IDLE_INTERVAL
 
     def _draw_frame(self, elapsed: float) -> None:
         assert self.content is not None

@@ -52,6 +52,8 @@ class Workbench:
         self.editor.update(elapsed)
         if self.documents.may_close:
             self._close()
+        if self._view.software:  # It would take the cores from the work that the user is waiting for.
+            return self._view.changing and not (self.editor.jobs.waiting or self.editor.recorder.busy)
         return self._view.changing or bool(self.editor.jobs.waiting)
 
     def drop(self, paths: list[Path], at: tuple[float, float]) -> None:
@@ -68,7 +70,7 @@ class Workbench:
         self.editor.recorder.close()
 
     def draw(self) -> None:
-        self._top_bar.take_shortcuts()
+        self._top_bar.take_shortcuts(self._fields)
         self._top_bar.draw()
         status.draw_bar(self.editor)
         self._dock()

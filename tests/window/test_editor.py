@@ -273,3 +273,18 @@ def test_a_typed_mesh_path_is_read_in_the_background(tmp_path):
     assert not editor.session.unsaved
     settle(Documents(editor))
     assert editor.session.sim.nodes["ball"].visual == str(tmp_path / "skin.stl") and "missing.stl" in told(editor)
+
+
+def test_a_narrow_viewport_shows_the_whole_width_of_the_video():
+    editor = editor_of(FLOOR)
+    editor.aspect = 1.0
+    filmed = project(editor.camera, (3, 1, 0), 1600, 900)
+    assert project(editor.view, (3, 1, 0), 1600, 1600)[0] == pytest.approx(filmed[0])
+
+
+def test_one_part_of_a_position_moves_the_body_and_its_start_along_that_axis_only():
+    editor = editor_of(BALL | {"velocity": [6, 0, 0]})
+    step(editor, 10)
+    editor.set("ball", ("position", "y"), 4)
+    assert editor.session.sim.get("ball", "position") == pytest.approx([1, 4, 0])
+    assert editor.session.opening.bodies[0].position == (0, 4, 0)

@@ -215,6 +215,11 @@ def test_unsaved_edits_are_asked_about_and_saved_by_a_typed_path(user, tmp_path)
     user.type(str(tmp_path / "kept"))
     user.notice("done", "kept.json")
     assert [body.name for body in scenes.load(tmp_path / "kept.json").bodies] == ["floor", "crate", "ramp"]
+    user.click("ramp/friction/value")
+    user.type("0.25", then="End")
+    user.let_frames_pass(5)
+    user.key("ctrl+s")
+    user.wait(lambda _: scenes.load(tmp_path / "kept.json").bodies[-1].friction == 0.25)
     user.key("ctrl+n")
     user.wait(lambda state: list(state["nodes"]) == ["ground"])
 
@@ -225,6 +230,7 @@ def test_closing_during_a_recording_saves_the_video_first(display, tmp_path):
     with User(display, tmp_path, "yard.json", "raft.stl", "--set", "raft.drag=4") as user:
         user.wait_until_ready()
         user.wait(lambda state: state["nodes"].get("raft", {}).get("drag") == 4)
+        user.click("Play")
         user.click("Record")
         user.click("Play")
         user.press_close()

@@ -32,7 +32,7 @@ class Palette:
             self._stock_tile(name, stock, size)
             if index % columns:
                 imgui.same_line()
-        if _tile("Mesh…", "mesh", theme.ACCENT, size):
+        if _tile("Mesh…", "duck", theme.ACCENT, size):
             self._ask_for_mesh()
         widgets.tooltip("A model of your own, from a file.", "You can also drop the file on the window.")
         imgui.pop_style_var()

@@ -82,7 +82,7 @@ class Parameters:
             _tiles(
                 {
                     "Speed": f"{sim.get(name, 'speed'):.2f} m/s",
-                    "Height": f"{sim.get(name, 'position')[1]:.2f} m",
+                    "Height": f"{sim.get(name, 'position')[1]:z.2f} m",
                     "Submerged": f"{sim.get(name, 'submerged'):.0%}",
                     "State": state.capitalize(),
                 }

@@ -47,6 +47,13 @@ PICTURES: Final[dict[str, list[tuple[float, Outline]]]] = {
         (-0.25, [(0.35, -0.2), (0.95, -0.2), (0, 0.9)]),
     ],
     "mesh": [
+        (-0.25, [(0, -0.95), (0.85, -0.48), (0.85, 0.48), (0, 0.95), (-0.85, 0.48), (-0.85, -0.48)]),
+        (0.5, [(0, -0.95), (0, -0.5), (-0.5, 0.32), (-0.85, -0.48)]),
+        (0, [(0, -0.5), (0.85, -0.48), (0.5, 0.32)]),
+        (0.25, [(0, -0.5), (0.5, 0.32), (-0.5, 0.32)]),
+        (0, [(-0.5, 0.32), (0.5, 0.32), (0, 0.95)]),
+    ],
+    "duck": [
         (0, [(-0.98, -0.2), (-0.3, 0.1), (-0.75, 0.5)]),
         (0, _arc(-0.08, 0.38, 0.78, 0.5)),
         (-0.3, [(0.6, -0.56), (1.02, -0.36), (0.6, -0.2)]),
@@ -81,7 +88,7 @@ PICTURES: Final[dict[str, list[tuple[float, Outline]]]] = {
     ],
     "world": [(-0.15, _arc(0, 0, 0.9, 0.9)), (0.55, _arc(-0.3, -0.3, 0.36, 0.3)), (0.55, _arc(0.3, 0.33, 0.28, 0.36))],
 }
-KIND_COLORS: Final = {"water": theme.WATER, "gate": theme.GREEN, "mesh": theme.ACCENT}
+KIND_COLORS: Final = {"water": theme.WATER, "gate": theme.GREEN}
 
 
 def draw(picture: str, center: ImVec2, radius: float, color: theme.Rgba, onto: imgui.ImDrawList | None = None) -> None:

@@ -80,11 +80,17 @@ class TopBar:
         if sys.platform == "darwin":  # The key marked "delete" there.
             self._commands.append(Command("Remove the selection", "Backspace", editor.remove_selected))
 
-    def take_shortcuts(self) -> None:
-        if not (imgui.get_io().want_text_input or self._dialogs.open):
-            for command in self._commands:
-                if imgui.is_key_chord_pressed(command.chord):
-                    command.run()
+    def take_shortcuts(self, fields: widgets.TextFields) -> None:
+        """While the user types, only the File menu's work, and they take the typed value first."""
+        if self._dialogs.open:
+            return
+        typing = imgui.get_io().want_text_input
+        for command in self._file if typing else self._commands:
+            if imgui.is_key_chord_pressed(command.chord):
+                if typing:
+                    imgui.internal.clear_active_id()
+                    fields.finish()
+                command.run()
 
     def draw(self) -> None:
         imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(px(8), px(14)))
