@@ -171,9 +171,15 @@ class Host(pyglet.window.Window):  # type: ignore[misc]
         self._io.add_mouse_wheel_event(-right, up)
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
-        # ImGui takes one change of a key per frame, so typing would lag on slow frames. It needs only the text.
-        typed = self._io.want_text_input and symbol < 128 and not modifiers & (key.MOD_CTRL | key.MOD_COMMAND)
-        if symbol in KEYS and not typed:
+        """ImGui takes one change of a key per frame, and holds back the events behind a second."""
+        if symbol not in KEYS:
+            return
+        character = symbol < 128
+        if character and modifiers & (key.MOD_CTRL | key.MOD_COMMAND):
+            # Released at once, or letting go of Ctrl within the same frame would make it a plain letter.
+            self._io.add_key_event(KEYS[symbol], True)
+            self._io.add_key_event(KEYS[symbol], False)
+        elif not (character and self._io.want_text_input):  # A field needs only the text, and keys would make it lag.
             self._io.add_key_event(KEYS[symbol], True)
 
     def on_key_release(self, symbol: int, _: int) -> None:
