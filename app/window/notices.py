@@ -1,6 +1,7 @@
 """Short messages for the user, which go away by themselves."""
 
 import logging
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -32,10 +33,12 @@ class Notices:
     def shown(self) -> list[Notice]:
         return self._queue[:MOST_SHOWN]
 
-    def post(self, text: str, tone: Tone = "info", topic: str = "", path: Path | None = None) -> None:
-        """A notice takes the place of an earlier one with the same topic or text."""
+    def post(
+        self, text: str, tone: Tone = "info", topic: str = "", path: Path | None = None, stay: bool = False
+    ) -> None:
+        """A notice takes the place of an earlier one with the same topic or text. One that stays must be dismissed."""
         self.withdraw(topic or text)
-        self._queue.append(Notice(text, tone, topic or text, path, SECONDS_SHOWN[tone]))
+        self._queue.append(Notice(text, tone, topic or text, path, math.inf if stay else SECONDS_SHOWN[tone]))
 
     def withdraw(self, topic: str) -> None:
         self._queue = [notice for notice in self._queue if notice.topic != topic]

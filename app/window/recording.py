@@ -85,7 +85,8 @@ class Recorder:
             if saving.export.error:
                 self._fail(saving.take, saving.export.error)
             elif not saving.export.cancelled:
-                self._notices.post(f"Video saved to {saving.path}", "done", path=saving.path)
+                # It stays, as the user may have gone away during a long export.
+                self._notices.post(f"Video saved to {saving.path}", "done", "video", saving.path, stay=True)
         if self.saving is None and self.waiting:
             take, path = self.waiting.popleft(), fresh_video_path()
             try:

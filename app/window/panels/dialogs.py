@@ -154,7 +154,8 @@ class Dialogs:
     def _wait_for_videos(self) -> None:
         recorder = self._editor.recorder
         if recorder.busy:
-            _heading("Finishing your video", "Ballast closes as soon as it is saved.")
+            where = f" to {recorder.saving.path}" if recorder.saving else ""
+            _heading("Finishing your video", f"Ballast closes as soon as it is saved{where}.")
             widgets.progress_bar(recorder.saving.export.progress if recorder.saving else 0, px(WIDTH - 40))
         else:
             _heading("A video is not saved", "Go back to try again, or quit without it.")

@@ -93,7 +93,8 @@ class Parameters:
     def _groups(self, name: str, spec: Spec) -> None:
         for group, keys in values.grouped_keys(type(spec)).items():
             shown = [key for key in keys if _is_shown(key, spec)]
-            if shown and _section(group):
+            starting = isinstance(spec, Rigid) and all(key.name in STARTING_KEYS for key in keys)
+            if shown and _section(f"{group} at the start" if starting else group):
                 imgui.push_id(widgets.printable(name))
                 for key in shown:
                     self._key(name, spec, (), key)
