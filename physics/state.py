@@ -143,6 +143,8 @@ class Point(Row):
     arm_b: ShortVec3
     gap: Short
     built_gap: Short
+    pivot: ShortVec3  # Of a `tracked` contact: the point of body a that carries it along.
+    weight: Short  # Its share in where friction acts.
     force: Short  # In the last substep: where the next starts from.
     mean_force: Short  # Over the last step.
 
@@ -160,6 +162,7 @@ class Contact(Row):
     follower: int
     reusable: bool
     rebuilt: bool  # In this step.
+    tracked: bool
     on_face: bool  # The normal is that of one of b's faces.
     # How things stood when the manifold was built.
     built_offset: Vec3
@@ -336,6 +339,7 @@ class Bundle(Row):
     may_strike: bool
     weighed: bool
     braced: bool
+    tracks: bool
     padding: Annotated[Array[int], 4]  # Aligns the lanes.
     normal: WideVec3
     inverse_mass_a: WideVec3

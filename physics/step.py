@@ -15,6 +15,7 @@ from physics.dynamics.loading import load_bundles, store_bundles
 from physics.dynamics.roster import list_awake, wake_touched
 from physics.dynamics.solver import push, relax, warm_start, weigh
 from physics.dynamics.substeps import accelerate, end_step, end_substep, move, pull_grabbed, start_group, start_step
+from physics.dynamics.tracking import track_pivots
 from physics.jit.plan import Over, Stage, While
 from physics.water.floating import float_bodies
 from physics.water.immersion import raise_levels, soak
@@ -42,6 +43,7 @@ STEP: Final[tuple[Stage, ...]] = (
         "groups_left",  # The islands that take the same number of substeps.
         start_group,
         Over(load_bundles, "group_bundles"),
+        Over(track_pivots, "group_bundles"),
         Over(weigh, "group_bundles"),
         While(
             "substeps_left",
@@ -52,6 +54,7 @@ STEP: Final[tuple[Stage, ...]] = (
             pull_grabbed,
             Over(push, "group_bundles"),
             Over(move, "group_movers"),
+            Over(track_pivots, "group_bundles"),
             Over(weigh, "group_bundles"),
             Over(relax, "group_bundles"),
             end_substep,

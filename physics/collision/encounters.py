@@ -5,12 +5,14 @@ that are about to hit are first moved to where they do, so that the normal is th
 neither tunnels nor bounces off a corner that it would have passed.
 """
 
+import math
 from typing import Final
 
 from physics.algebra import Axes, Quat, limited, rotate, turned, unit, zero
 from physics.collision.convex import Convex, face_normal, on_outer_edge, place, support
 from physics.collision.manifolds import SAME_NORMAL, Manifold, add_point
 from physics.collision.patches import FACE_PREFERENCE, Patch, clip_along, touch
+from physics.dynamics.roster import load_on
 from physics.jit.kernels import helper
 from physics.jit.rows import Row, scratch
 from physics.jit.values import Vec3, cross, dot, length
@@ -32,6 +34,8 @@ class Encounter(Row):
     reach: float
     margin: float
     slop: float
+    bears: bool  # It carried a load at the end of the last step.
+    tracked: bool  # a is round, bears, and swings: see `tracking`.
     sweep: float  # How far their turns move their surfaces.
     thickness: float  # Half of what they would have to cross to pass through each other.
 
@@ -65,6 +69,8 @@ def set_up(state: State, contact: Contact, encounter: Encounter) -> None:
     encounter.approach = expected_travel(state, body_a) - expected_travel(state, body_b)
     encounter.margin, encounter.slop = min(a.margin, b.margin), contact.slop
     sweep_a, sweep_b = _sweep(body_a, a, encounter.a), _sweep(body_b, b, encounter.b)
+    encounter.bears = load_on(contact) > 0
+    encounter.tracked = encounter.bears and a.kind <= CYLINDER and sweep_a > 0.01 * a.slop
     encounter.sweep = sweep_a + sweep_b
     encounter.thickness = a.inner_radius + (b.inner_radius if b.kind < PLANE else 0.0)
     encounter.reach = (
@@ -84,6 +90,17 @@ def _pivot(shape: Convex, point: Vec3) -> Vec3:
     if shape.kind == CAPSULE or shape.kind == CYLINDER:
         return shape.position + shape.axes.y * dot(point - shape.position, shape.axes.y)
     return point
+
+
+@helper
+def _mean_swing(turn: Vec3, arm: Vec3) -> Vec3:
+    """How far an arm is from its start, on average, over a turn. It is capped, or a fast spin would shrink a patch."""
+    square, across = dot(turn, turn), cross(turn, arm)
+    first, second = 1 / 2 - square / 24, 1 / 6 - square / 120
+    if square > 0.1:
+        angle = math.sqrt(square)
+        first, second = (1 - math.cos(angle)) / square, (1 - math.sin(angle) / angle) / square
+    return limited(across * first + cross(turn, across) * second, 0.15 * length(arm))
 
 
 @helper
@@ -152,6 +169,7 @@ def _collect(a: Body, b: Body, encounter: Encounter, patch: Patch, share: float,
         patch.flat and share == 0,
         0,
     )
+    tracked = encounter.tracked and patch.gap < slop and share == 0 and not patch.flat
     for index in range(patch.count):
         on_a, gap = patch.points[index], patch.gaps[index] + advanced
         on_b = on_a + normal * patch.gaps[index]
@@ -163,16 +181,19 @@ def _collect(a: Body, b: Body, encounter: Encounter, patch: Patch, share: float,
             continue  # The solver would move it in a straight line, to a hit that its circle never makes.
         # Arms are those of the moment at which the point bears: its impact, or else the middle of the step.
         # With the arms of the step's start, whatever rocks would gain energy.
-        moment = max(gap, 0.0) / closing if closing > max(gap / HORIZON, slop) else 0.5
+        hits = closing > max(gap / HORIZON, slop) and not (encounter.bears and gap < slop)
+        moment = max(gap, 0.0) / closing if hits else 0.5
         pivot_a, pivot_b = _pivot(encounter.a, on_a) - center_a, _pivot(encounter.b, on_b) - b.center
-        swing_a = limited(cross(a.turn, pivot_a) * moment, 0.15 * length(pivot_a))
-        swing_b = limited(cross(b.turn, pivot_b) * moment, 0.15 * length(pivot_b))
+        swing_a, swing_b = _mean_swing(a.turn * (2 * moment), pivot_a), _mean_swing(b.turn * (2 * moment), pivot_b)
         # Both arms must end at one point, or angular momentum is not kept.
         slid = swing_a + approach * (moment - share) - swing_b
         slid -= normal * dot(slid, normal)
         along_b = _slide(encounter.b, normal, slid) if b.mode == MOVABLE else slid
         swing_a, swing_b = swing_a - _slide(encounter.a, normal, slid - along_b), swing_b + along_b
-        add_point(manifold, arm_a + swing_a, arm_b + swing_b, gap, slop)
+        if tracked:
+            add_point(manifold, arm_a, arm_b + swing_b, gap, pivot_a, slop)
+        else:
+            add_point(manifold, arm_a + swing_a, arm_b + swing_b, gap, zero(), slop)
     # If one point is near, the far ones stay too: a hit on one end of a rod brings the other down within the step.
     if not is_near:
         manifold.count = 0
@@ -200,7 +221,7 @@ def _add_swung(a: Body, b: Body, later: Encounter, patch: Patch, share: float, m
                 manifold.count, manifold.normal = 0, normal  # What the start of the step suggested comes later.
             if manifold.count == 0 or dot(normal, manifold.normal) > 0.95:
                 manifold.normal = normal if manifold.count == 0 else manifold.normal
-                add_point(manifold, arm_a, arm_b, gap, later.slop)
+                add_point(manifold, arm_a, arm_b, gap, zero(), later.slop)
                 added, manifold.flat = True, False
     return added
 

@@ -17,6 +17,7 @@ class Candidate(Row):
     arm_a: Vec3
     arm_b: Vec3
     gap: float
+    pivot: Vec3  # Zero unless it is to be tracked.
 
 
 class Manifold(Row):
@@ -70,11 +71,11 @@ def reduce(manifold: Manifold, slop: float) -> None:
 
 
 @helper
-def add_point(manifold: Manifold, arm_a: Vec3, arm_b: Vec3, gap: float, slop: float) -> None:
+def add_point(manifold: Manifold, arm_a: Vec3, arm_b: Vec3, gap: float, pivot: Vec3, slop: float) -> None:
     if manifold.count == CANDIDATES:
         reduce(manifold, slop)
     point = manifold.points[manifold.count]
-    point.arm_a, point.arm_b, point.gap = arm_a, arm_b, gap
+    point.arm_a, point.arm_b, point.gap, point.pivot = arm_a, arm_b, gap, pivot
     manifold.count += 1
 
 
@@ -104,10 +105,12 @@ def commit(state: State, contact: Contact, manifold: Manifold) -> None:
     elif manifold.count > 0:
         contact.grip, contact.brake, contact.twist = vec3(0.0, 0.0, 0.0), vec3(0.0, 0.0, 0.0), 0.0
         contact.wanted_hertz, contact.hertz = _starting_hertz(state, contact), FAR
+    contact.tracked = manifold.count > 0
     for index in range(manifold.count):
         point, new = contact.points[index], manifold.points[index]
         point.arm_a, point.arm_b, point.gap, point.built_gap = new.arm_a, new.arm_b, new.gap, new.gap
-        point.force, point.mean_force = inherited[index], 0.0
+        point.force, point.mean_force, point.pivot = inherited[index], 0.0, new.pivot
+        contact.tracked &= dot(new.pivot, new.pivot) > 0
     contact.count, contact.normal, contact.on_face = manifold.count, manifold.normal, manifold.on_face
     # Under even pressure, the mean arm of a line, a disc and a square, over that of their ends or corners.
     is_disc = state.colliders[contact.a].kind == CYLINDER

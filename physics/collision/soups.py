@@ -34,7 +34,7 @@ def _merge(clusters: Clusters, new: Manifold, encounter: Encounter) -> None:
         if dot(cluster.normal, new.normal) >= alike:
             for number in range(new.count):
                 point = new.points[number]
-                add_point(cluster, point.arm_a, point.arm_b, point.gap, encounter.slop)
+                add_point(cluster, point.arm_a, point.arm_b, point.gap, point.pivot, encounter.slop)
             if _remoteness(new, encounter.margin) < _remoteness(cluster, encounter.margin):
                 cluster.normal, cluster.gap, cluster.on_face = new.normal, new.gap, new.on_face
             cluster.flat &= new.flat

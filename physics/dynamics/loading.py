@@ -61,15 +61,16 @@ def _load_lane(state: State, bundle: Bundle, index: int) -> None:
     per_load, per_slop = 1 / (load + 1e-30), 1 / contact.slop
     for number in range(contact.count):
         point = contact.points[number]
-        weight = point.force * per_load + 0.01 * max(1 - (point.gap - nearest) * per_slop, 0.0)
-        center_a, center_b, total = center_a + point.arm_a * weight, center_b + point.arm_b * weight, total + weight
-    center_a, center_b = center_a * (1 / total), center_b * (1 / total)
+        point.weight = point.force * per_load + 0.01 * max(1 - (point.gap - nearest) * per_slop, 0.0)
+        total += point.weight
     for number in range(contact.count):
         point = contact.points[number]
-        weight = point.force * per_load + 0.01 * max(1 - (point.gap - nearest) * per_slop, 0.0)
-        radius += length(point.arm_a - center_a) * weight
+        weight = point.weight = point.weight / total
+        center_a, center_b = center_a + point.arm_a * weight, center_b + point.arm_b * weight
+    for number in range(contact.count):
+        radius += length(contact.points[number].arm_a - center_a) * contact.points[number].weight
     lane.normal, lane.center_a, lane.center_b = normal, center_a, center_b
-    lane.patch, lane.friction = max(contact.spread * radius / total, contact.least_patch), contact.friction
+    lane.patch, lane.friction = max(contact.spread * radius, contact.least_patch), contact.friction
     lane.grip = (contact.grip + normal * (contact.twist - dot(contact.grip, normal))) * h
     lane.inverse_mass_a, lane.inverse_mass_b = a.inverse_mass, b.inverse_mass
     lane.rolling, lane.brake = contact.rolling, contact.brake * h
@@ -84,6 +85,7 @@ def _load_lane(state: State, bundle: Bundle, index: int) -> None:
     _load_impact(state, bundle, index, center_a, center_b, approach)
     bundle.point_count = max(bundle.point_count, contact.count)
     bundle.tumbles |= a.tumbles or (b.tumbles and b.mode == MOVABLE)
+    bundle.tracks |= contact.tracked
     bundle.rolls |= contact.rolling > 0
 
 
@@ -92,7 +94,7 @@ def load_bundles(state: State, first: int, last: int) -> None:
     for place in range(first, last):
         bundle = state.bundles[place]
         bundle.point_count = 1
-        bundle.tumbles = bundle.rolls = bundle.may_strike = bundle.weighed = bundle.braced = False
+        bundle.tumbles = bundle.rolls = bundle.may_strike = bundle.weighed = bundle.braced = bundle.tracks = False
         bundle.pressed = bundle.struck = bundle.braced_a = bundle.braced_b = wide(0.0)
         for number in range(MANIFOLD_POINTS):
             clear(bundle.points[number])

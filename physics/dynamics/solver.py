@@ -32,7 +32,7 @@ def weigh(state: State, first: int, last: int) -> None:
     """Effective masses. They are refreshed for tumbling bodies: with stale inertia, a thin rod would gain energy."""
     for place in range(first, last):
         bundle = state.bundles[place]
-        if bundle.weighed and not bundle.tumbles:
+        if bundle.weighed and not (bundle.tumbles or bundle.tracks):
             continue
         of_a, of_b = gather(state.inverse_inertias, bundle.a), gather(state.inverse_inertias, bundle.b)
         bundle.inverse_inertia_a, bundle.inverse_inertia_b = Symmetric(of_a[0], of_a[1]), Symmetric(of_b[0], of_b[1])

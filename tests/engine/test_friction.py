@@ -131,3 +131,18 @@ def test_platforms_carry_their_loads():
     assert world["a"].velocity == approx([1, 0.5, 0], abs=1e-4)
     assert norm(world["b"].position - [0, 0.15, 10]) == approx(radius, abs=0.01)
     assert world["b"].speed == approx(radius, rel=0.02)
+
+
+def test_a_top_on_ice_keeps_its_lean_for_half_a_minute():
+    """With one arm for a whole step it gained energy, and leant 3° further."""
+    axis = np.array([-np.sin(np.radians(15)), np.cos(np.radians(15)), 0])
+    shapes = [cylinder(0.1, 0.02, position=[0, 0.08, 0]), sphere(0.005)]
+    world = make(floor(), rigid("a", shapes, (0, 0.005, 0), rotation=[0, 0, 15], angular_velocity=150 * axis, friction=0))
+    start = energy([world["a"]])
+    assert tilt(run(world, 30)["a"]) == approx(15, abs=0.7)
+    assert energy([world["a"]]) < start
+
+
+def test_a_tiny_roller_stays_smooth_at_several_radians_a_step():
+    world = make(floor(), rigid("a", cylinder(0.005, 0.01, **LYING), (0, 0.005, 0)), gravity=slope(10))
+    assert np.ptp(trace(world, 2, lambda: world["a"].position[1])[10:]) < 1e-5

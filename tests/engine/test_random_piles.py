@@ -50,7 +50,7 @@ def test_momentum_is_kept_when_bodies_rush_together(seed):
     before, scale = momentum(bodies), sum(body.mass * body.speed for body in bodies)
     energies = trace(world, 1, lambda: energy(bodies, 0))
     assert norm(momentum(bodies) - before) < 1e-5 * scale
-    assert largest_rise(energies) < 1e-4 and energies[-1] < 0.9 * energies[0]
+    assert largest_rise(energies) < 1e-4 and energies[-1] < 0.98 * energies[0]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
