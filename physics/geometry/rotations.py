@@ -14,8 +14,12 @@ def quaternion_of(rotation: Sequence[float]) -> tuple[float, float, float, float
         return rotation[0] / length, rotation[1] / length, rotation[2] / length, rotation[3] / length
     sx, sy, sz = (math.sin(math.radians(angle) / 2) for angle in rotation)
     cx, cy, cz = (math.cos(math.radians(angle) / 2) for angle in rotation)
-    return (sx * cy * cz - cx * sy * sz, cx * sy * cz + sx * cy * sz,
-            cx * cy * sz - sx * sy * cz, cx * cy * cz + sx * sy * sz)
+    return (
+        sx * cy * cz - cx * sy * sz,
+        cx * sy * cz + sx * cy * sz,
+        cx * cy * sz - sx * sy * cz,
+        cx * cy * cz + sx * sy * sz,
+    )
 
 
 def euler_of(quaternion: ArrayLike) -> tuple[float, float, float]:
@@ -23,8 +27,11 @@ def euler_of(quaternion: ArrayLike) -> tuple[float, float, float]:
     m = matrix_of(quaternion)
     level = math.hypot(m[0, 0], m[1, 0])
     # Turned a quarter about Y, the other two axes coincide: X takes the whole turn.
-    x, z = (math.atan2(m[2, 1], m[2, 2]), math.atan2(m[1, 0], m[0, 0])) if level > 1e-8 else (
-        math.atan2(-m[1, 2], m[1, 1]), 0.0)
+    x, z = (
+        (math.atan2(m[2, 1], m[2, 2]), math.atan2(m[1, 0], m[0, 0]))
+        if level > 1e-8
+        else (math.atan2(-m[1, 2], m[1, 1]), 0.0)
+    )
     return math.degrees(x), math.degrees(math.atan2(-m[2, 0], level)) + 0.0, math.degrees(z)
 
 
@@ -32,9 +39,17 @@ def matrix_of(quaternion: ArrayLike) -> NDArray[np.float64]:
     """The matrix whose columns are the turned axes."""
     q = np.asarray(quaternion, float)
     x, y, z, w = q[..., 0], q[..., 1], q[..., 2], q[..., 3]
-    cells = [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w),
-             2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w),
-             2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)]
+    cells = [
+        1 - 2 * (y * y + z * z),
+        2 * (x * y - z * w),
+        2 * (x * z + y * w),
+        2 * (x * y + z * w),
+        1 - 2 * (x * x + z * z),
+        2 * (y * z - x * w),
+        2 * (x * z - y * w),
+        2 * (y * z + x * w),
+        1 - 2 * (x * x + y * y),
+    ]
     return np.stack(cells, axis=-1).reshape(*q.shape[:-1], 3, 3)
 
 

@@ -137,7 +137,9 @@ def test_a_top_on_ice_keeps_its_lean_for_half_a_minute():
     """With one arm for a whole step it gained energy, and leant 3° further."""
     axis = np.array([-np.sin(np.radians(15)), np.cos(np.radians(15)), 0])
     shapes = [cylinder(0.1, 0.02, position=[0, 0.08, 0]), sphere(0.005)]
-    world = make(floor(), rigid("a", shapes, (0, 0.005, 0), rotation=[0, 0, 15], angular_velocity=150 * axis, friction=0))
+    world = make(
+        floor(), rigid("a", shapes, (0, 0.005, 0), rotation=[0, 0, 15], angular_velocity=150 * axis, friction=0)
+    )
     start = energy([world["a"]])
     assert tilt(run(world, 30)["a"]) == approx(15, abs=0.7)
     assert energy([world["a"]]) < start
