@@ -13,8 +13,8 @@ from physics.geometry.arrays import Flags, Floats
 from physics.geometry.mesh_files import MESH_SUFFIXES, load_mesh
 from physics.geometry.rotations import quaternion_of, rotate
 from physics.geometry.solids import geometry_of
+from physics.model.bodies import Rigid, Solid, Water
 from physics.model.checking import checked
-from physics.model.nodes import Rigid, Solid, Water
 from physics.model.scene import Scene, free_name
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Sphere
 

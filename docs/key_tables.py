@@ -7,10 +7,11 @@ from typing import Final, get_args
 from msgspec import NODEFAULT
 from msgspec.inspect import StructType
 
+from physics.model.bodies import BaseNode
 from physics.model.events import Event
 from physics.model.faults import allowed_values, options_of
 from physics.model.keys import Key, Spec, keys_of, type_name
-from physics.model.nodes import BaseNode, Node
+from physics.model.nodes import Node
 from physics.model.scene import Scene
 from physics.model.settings import Camera, Settings
 from physics.model.shapes import BaseShape, Shape

@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from physics.errors import SceneError
-from physics.model.nodes import Dummy, GateField, Rigid, Water
+from physics.model.bodies import Dummy, Rigid, Water
+from physics.model.fields import GateField
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Sphere
 
 if TYPE_CHECKING:

@@ -7,10 +7,12 @@ from msgspec.structs import replace
 
 from physics.errors import SceneError
 from physics.mass import geometries_of, mass_properties
+from physics.model.bodies import Rigid
 from physics.model.checking import checked
 from physics.model.events import Event
+from physics.model.fields import GateField
 from physics.model.keys import Spec, type_name
-from physics.model.nodes import GateField, Node, Rigid
+from physics.model.nodes import Node
 from physics.model.scene import Scene, free_name
 from physics.model.settings import Camera
 from physics.model.shapes import BaseShape

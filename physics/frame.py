@@ -2,13 +2,28 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from physics.model.nodes import Node
 
+if TYPE_CHECKING:
+    from physics.ragdoll.figure import Figure
+
 Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Ties:
+    """The joints that hold now, a row each. Anchors and axes are in their bodies' frames, so they move with them."""
+
+    slots: NDArray[np.int64]
+    ends: NDArray[np.int64]  # The slots of a and b. -1 is the world, whose frame has no offset and no turn.
+    anchors: Floats  # On a and on b, from their centres of mass. A path joint's second means nothing.
+    axes: Floats  # On b.
+    forces: Floats  # On a, in N and in world axes.
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +31,8 @@ class Frame:
     """The world at one moment. Arrays have a row per slot; slots that `nodes` lacks hold nothing of meaning."""
 
     time: float
-    # By slot, the enabled ones only. It is the same object until something's shape or look changes, so a renderer
+    # By slot, the enabled ones only, with each ragdoll's bones as rigid bodies and its joints.
+    # It is the same object until something's shape or look changes, so a renderer
     # keeps its batches while it is. Other keys of these specs, their poses too, may be out of date.
     nodes: Mapping[int, Node]
     # A slot holds the same thing in two frames if its generation is the same, and it has not been moved by an edit.
@@ -32,6 +48,9 @@ class Frame:
     # For each gate's slot, the first body's time of entry, or NaN.
     gate_times: Floats
     caption: str
+    ties: Ties
+    # For each ragdoll's slot: its figure, and its bones' slots in the figure's order. It changes only when `nodes` does.
+    figures: "Mapping[int, tuple[Figure, tuple[int, ...]]]"
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from physics.errors import SceneError, suggestion
+from physics.model.bodies import Rigid, Water
 from physics.model.events import Event
 from physics.model.keys import Spec, keys_of, type_name
-from physics.model.nodes import Rigid, Water
 from physics.paths import value_at
 from physics.simulation import Simulation
 from physics.tables.readouts import readable_keys

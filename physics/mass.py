@@ -12,7 +12,7 @@ from physics.frame import Floats
 from physics.geometry.moments import Moments
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.geometry.solids import SolidGeometry, geometry_of
-from physics.model.nodes import DEFAULT_DENSITY, Rigid
+from physics.model.bodies import DEFAULT_DENSITY, Rigid
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Shape, Sphere
 
 LEAST_MASS: Final = 1e-13

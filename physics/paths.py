@@ -6,8 +6,8 @@ from typing import Any, Final
 import numpy as np
 
 from physics.errors import SceneError, suggestion
+from physics.model.bodies import RESERVED_NAMES
 from physics.model.keys import Spec, keys_of
-from physics.model.nodes import RESERVED_NAMES
 
 AXES: Final = ("x", "y", "z", "w")
 

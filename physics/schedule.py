@@ -10,9 +10,9 @@ import numpy as np
 from physics.editing import renamed_in, with_key
 from physics.errors import SceneError
 from physics.mass import geometries_of
+from physics.model.bodies import Dummy, Rigid, Solid
 from physics.model.events import Event
 from physics.model.keys import Spec
-from physics.model.nodes import Dummy, Rigid, Solid
 from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.paths import split_path

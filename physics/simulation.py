@@ -16,10 +16,12 @@ from physics.errors import SceneError
 from physics.frame import ContactPoints, Floats, Frame, RayHit
 from physics.jit.plan import Plan
 from physics.jit.store import Store
+from physics.model.bodies import Rigid, Solid
 from physics.model.checking import checked, checked_scene
 from physics.model.events import Event
+from physics.model.fields import GateField
 from physics.model.keys import keys_of
-from physics.model.nodes import GateField, Node, Rigid, Solid
+from physics.model.nodes import Node
 from physics.model.scene import Scene
 from physics.model.settings import Camera, Settings
 from physics.paths import split_path, unknown_name, value_at

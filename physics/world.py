@@ -9,7 +9,8 @@ from physics.frame import Floats, RayHit
 from physics.handles import Handle, handle_of
 from physics.model.checking import checked
 from physics.model.events import Event
-from physics.model.nodes import GateField, Node
+from physics.model.fields import GateField
+from physics.model.nodes import Node
 from physics.model.scene import Scene
 from physics.simulation import Simulation, Snapshot
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from physics.frame import Floats, Frame
 from physics.geometry.rotations import rotate
-from physics.model.nodes import Dummy
+from physics.model.bodies import Dummy
 from render.layout import OFFSET, SLOT, TURN, Layouts
 from render.poses import blended
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from physics.frame import Floats, Frame
 from physics.geometry.rotations import rotate
-from physics.model.nodes import GateField, Node
+from physics.model.fields import GateField
+from physics.model.nodes import Node
 from render.camera import project
 from render.layout import Extents, PerNode
 from render.lettering import Block, Lettering

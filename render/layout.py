@@ -15,7 +15,9 @@ from physics.geometry.mesh_files import MeshFile, load_mesh
 from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.geometry.solids import geometry_of
-from physics.model.nodes import Dummy, GateField, Node, Water, tank_walls
+from physics.model.bodies import Dummy, Water, tank_walls
+from physics.model.fields import GateField
+from physics.model.nodes import Node
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Shape, Sphere
 from render import looks
 

@@ -7,7 +7,9 @@ from typing import Final
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from physics.model.nodes import Dummy, GateField, Node, Water
+from physics.model.bodies import Dummy, Water
+from physics.model.fields import GateField
+from physics.model.nodes import Node
 from physics.model.shapes import Plane
 
 # Neither the red nor the blue of the freezing tint is among them, nor the selection's orange.

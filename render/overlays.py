@@ -7,7 +7,8 @@ import moderngl
 import numpy as np
 
 from physics.frame import ContactPoints, Floats, Frame
-from physics.model.nodes import Dummy, Node
+from physics.model.bodies import Dummy
+from physics.model.nodes import Node
 from render import looks
 from render.layout import PerNode
 from render.options import DrawOptions

@@ -9,7 +9,9 @@ from physics.errors import SceneError
 from physics.frame import Floats
 from physics.geometry.rotations import quaternion_of, rotate
 from physics.geometry.solids import SolidGeometry, geometry_of
-from physics.model.nodes import Dummy, GateField, Node, Water, tank_walls
+from physics.model.bodies import Dummy, Water, tank_walls
+from physics.model.fields import GateField
+from physics.model.nodes import Node
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Shape, Sphere
 from render.bounds import CORNERS
 

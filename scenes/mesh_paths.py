@@ -9,8 +9,9 @@ from typing import Any, Final, TypeVar, cast
 
 from msgspec.structs import replace
 
+from physics.model.bodies import Solid
 from physics.model.events import Event
-from physics.model.nodes import Node, Solid
+from physics.model.nodes import Node
 from physics.model.scene import Scene
 from physics.model.shapes import Mesh
 

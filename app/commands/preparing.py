@@ -15,9 +15,9 @@ from physics.editing import edited
 from physics.errors import SceneError
 from physics.geometry.mesh_files import load_mesh
 from physics.geometry.solids import geometry_of
+from physics.model.bodies import RESERVED_NAMES, Dummy, Solid
 from physics.model.checking import checked
 from physics.model.events import Event
-from physics.model.nodes import RESERVED_NAMES, Dummy, Solid
 from physics.model.scene import Scene
 from physics.model.shapes import Hull, Mesh
 from scenes.mesh_paths import absolute_path, event_with_mesh_paths

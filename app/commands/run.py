@@ -18,7 +18,7 @@ from app.commands.terminal import print_table, progress
 from physics.errors import SceneError
 from physics.model.checking import plain_data
 from physics.model.events import Event
-from physics.model.nodes import GateField
+from physics.model.fields import GateField
 from physics.model.scene import Scene
 from scenes.replacing import replacing, write_failure
 

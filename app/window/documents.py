@@ -18,8 +18,9 @@ from physics.editing import with_key
 from physics.errors import SceneError
 from physics.frame import Floats
 from physics.geometry.mesh_files import load_mesh
+from physics.model.bodies import Dummy
 from physics.model.events import Event
-from physics.model.nodes import Dummy, Node
+from physics.model.nodes import Node
 from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.model.shapes import Plane

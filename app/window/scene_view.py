@@ -9,7 +9,7 @@ import numpy as np
 
 from app.window.editor import Editor
 from physics.frame import Frame
-from physics.model.nodes import Water
+from physics.model.bodies import Water
 from render.context import is_software
 from render.options import DrawOptions
 from render.renderer import Renderer

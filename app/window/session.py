@@ -10,9 +10,10 @@ from physics.editing import edited
 from physics.errors import SceneError
 from physics.geometry.mesh_files import load_mesh
 from physics.geometry.solids import geometry_of
+from physics.model.bodies import Dummy, Solid
 from physics.model.events import Event
 from physics.model.keys import Spec
-from physics.model.nodes import Dummy, Node, Solid
+from physics.model.nodes import Node
 from physics.model.scene import Scene
 from physics.model.shapes import Hull, Mesh
 from physics.paths import split_path

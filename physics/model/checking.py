@@ -1,24 +1,29 @@
 """Turns data from files and scripts into valid specs, or says where it is wrong."""
 
 import functools
+import operator
 import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from types import UnionType
-from typing import Any, Final, TypeVar, overload
+from typing import Any, Final, TypeVar, get_args, overload
 
 import msgspec
 import numpy as np
 
 from physics.errors import SceneError, suggestion
+from physics.model.events import Event
 from physics.model.faults import find_fault, kinds_within, place_of, place_of_item
-from physics.model.keys import Spec, keys_of, type_name
-from physics.model.nodes import GateField, Node
-from physics.model.scene import FORMAT, Scene
+from physics.model.fields import GateField
+from physics.model.joints import PathJoint
+from physics.model.keys import Spec, keys_of
+from physics.model.nodes import Node, check_ends, figure_of_bone, stem_of
+from physics.model.scene import FORMAT, NODE_LISTS, Scene
 
 SpecT = TypeVar("SpecT", bound=Spec)
 
+_OTHER_NODES: Final[Any] = functools.reduce(operator.or_, (kind for kind in get_args(Node) if kind is not PathJoint))
 _STARTS_WITH_KEY: Final = re.compile(r"[\w.]+: ")
 _DEEPEST_KEY: Final = 10
 
@@ -40,6 +45,9 @@ def checked_scene(value: object) -> Scene:
         advice = " Update Ballast to open it." if number > FORMAT else ""
         raise SceneError(f"format: this version of Ballast reads format {FORMAT}, not {number}.{advice}")
     scene = _with_names(_converted(data, Scene, ""))
+    specs = {node.name: node for node in scene.nodes} if scene.joints else {}
+    for joint in scene.joints:
+        check_ends(joint, specs)
     _check_event_names(scene)
     return scene
 
@@ -99,6 +107,8 @@ def _place_of_odd_value(value: object, place: str) -> str:
 def _converted(data: object, kind: type[Spec] | UnionType, place: str) -> Any:
     if not place and kind is not Scene and isinstance(data, dict) and isinstance(data.get("name"), str):
         place = data["name"]
+    if kind is Node:
+        kind = PathJoint if isinstance(data, dict) and data.get("type") == "path" and "a" in data else _OTHER_NODES
     try:
         spec = msgspec.convert(data, kind)
     except (msgspec.ValidationError, UnicodeError):
@@ -108,8 +118,19 @@ def _converted(data: object, kind: type[Spec] | UnionType, place: str) -> Any:
         except (msgspec.ValidationError, UnicodeError) as error:
             fault = find_fault(data, msgspec.inspect.type_info(kind), place)
             raise SceneError(fault or f"{place or 'the scene'}: {error}") from None
+    if isinstance(spec, Scene):
+        events = tuple(_with_node(event, f"events.{index}") for index, event in enumerate(spec.events))
+        spec = msgspec.structs.replace(spec, events=events)
+    elif isinstance(spec, Event):
+        spec = _with_node(spec, place)
     _run_checks(spec, place)
     return spec
+
+
+def _with_node(event: Event, place: str) -> Event:
+    if event.add is None:
+        return event
+    return msgspec.structs.replace(event, add=_converted(event.add, Node, place_of(place, "add")))
 
 
 def _with_whole_numbers(data: object, depth: int = 0) -> object:
@@ -130,6 +151,9 @@ def _run_checks(spec: Spec, place: str) -> None:
         inner = getattr(spec, key)
         if isinstance(inner, Spec):
             _run_checks(inner, place_of(place, key))
+        elif isinstance(inner, dict):
+            for name, item in inner.items():
+                _run_checks(item, place_of(place_of(place, key), name))
         elif isinstance(inner, tuple):
             for index, item in enumerate(inner):
                 _run_checks(item, place_of_item(place_of(place, key), index, item))
@@ -155,7 +179,7 @@ def _with_names(scene: Scene) -> Scene:
         if name and count > 1:
             places = [
                 f"{key}.{index}"
-                for key in ("bodies", "fields")
+                for key in NODE_LISTS
                 for index, node in enumerate(getattr(scene, key))
                 if node.name == name
             ]
@@ -168,12 +192,10 @@ def _with_names(scene: Scene) -> Scene:
     def named(node: Node) -> Node:
         if node.name:
             return node
-        stem = type_name(node)
+        stem = stem_of(node)
         return msgspec.structs.replace(node, name=next(supplies.setdefault(stem, _free_names(stem, taken))))
 
-    return msgspec.structs.replace(
-        scene, bodies=tuple(map(named, scene.bodies)), fields=tuple(map(named, scene.fields))
-    )
+    return msgspec.structs.replace(scene, **{key: tuple(map(named, getattr(scene, key))) for key in NODE_LISTS})
 
 
 def _free_names(stem: str, taken: set[str]) -> Iterator[str]:
@@ -193,6 +215,7 @@ def _check_event_names(scene: Scene) -> None:
         event.to for event in scene.events if event.set and event.set.endswith(".name") and isinstance(event.to, str)
     ]
     names = dict.fromkeys([*(node.name for node in nodes), *renamed])
+    figures = {node.name: node for node in nodes}
     gates = dict.fromkeys([*(node.name for node in nodes if isinstance(node, GateField)), *renamed])
     for index, event in enumerate(scene.events):
         if event.when is not None and event.when not in gates:
@@ -200,5 +223,9 @@ def _check_event_names(scene: Scene) -> None:
                 f'events.{index}.when: there is no gate named "{event.when}".' + suggestion(event.when, gates)
             )
         for key in ("on", "remove", "grab", "release"):
-            if (name := getattr(event, key)) is not None and name not in names:
+            if (
+                (name := getattr(event, key)) is not None
+                and name not in names
+                and figure_of_bone(name, figures) is None
+            ):
                 raise SceneError(f'events.{index}.{key}: nothing is named "{name}".' + suggestion(name, names))

@@ -1,12 +1,18 @@
 """Edits, the only way that a world changes between steps, and events: edits with a cue, as a file holds them."""
 
-from typing import Annotated, Any, Final
+from typing import TYPE_CHECKING, Annotated, Any, Final
 
 import msgspec
 from msgspec import UNSET
 
+from physics.model.bodies import Load, LoadVector
 from physics.model.keys import Length, NonNegative, Spec, Vector, about
-from physics.model.nodes import Load, LoadVector, Node
+from physics.model.nodes import Node
+
+if TYPE_CHECKING:
+    Added = Node | None
+else:
+    Added = Any  # A body and a joint both have the type "path", so `checking` converts this, not msgspec.
 
 
 class Event(Spec, frozen=True, kw_only=True):
@@ -17,8 +23,8 @@ class Event(Spec, frozen=True, kw_only=True):
     set: Annotated[str | None, about("The key path to change, with `to`.")] = None
     to: Annotated[Any, about("The new value; for `grab`, the world point to pull to.")] = UNSET
     over: Annotated[NonNegative | None, about("How long `set` eases, or a `caption` shows.", "s")] = None
-    add: Annotated[Node | None, about("A body or field to add.")] = None
-    remove: Annotated[str | None, about("The name of a body or field to remove.")] = None
+    add: Annotated[Added, about("A body, joint or field to add.")] = None
+    remove: Annotated[str | None, about("The name of a body, joint or field to remove.")] = None
     impulse: Annotated[LoadVector | None, about("Changes the velocity of the body `on` at once.", "N·s")] = None
     force: Annotated[LoadVector | None, about("Acts on the body `on` over the next step.", "N")] = None
     torque: Annotated[LoadVector | None, about("Acts on the body `on` over the next step.", "N·m")] = None
@@ -30,7 +36,9 @@ class Event(Spec, frozen=True, kw_only=True):
     explode: Annotated[Vector | None, about("The centre of a blast, with `radius` and `strength`.", "m")] = None
     radius: Annotated[Length | None, about("The distance at which a blast fades to nothing.", "m")] = None
     strength: Annotated[Load | None, about("A blast's impulse at its centre.", "N·s")] = None
-    grab: Annotated[str | None, about("A body to hold by the point `at` and pull to `to`, until released.")] = None
+    grab: Annotated[
+        str | None, about("A rigid body, bone or dummy to hold by the point `at` and pull to `to`, until released.")
+    ] = None
     release: Annotated[str | None, about("A grabbed body to let go of. It keeps its velocity.")] = None
     caption: Annotated[str | None, about("Text to show, for `over` seconds (3).")] = None
 

@@ -8,6 +8,7 @@ from typing import Any, Final
 from msgspec import inspect as kinds
 
 from physics.errors import suggestion
+from physics.model.scene import NODE_LISTS
 
 _LONGEST_SHOWN: Final = 60
 _PYTHON_TYPES: Final[dict[type[kinds.Type], tuple[type, ...]]] = {
@@ -20,6 +21,7 @@ _PYTHON_TYPES: Final[dict[type[kinds.Type], tuple[type, ...]]] = {
     kinds.TupleType: (list, tuple),
     kinds.VarTupleType: (list, tuple),
     kinds.StructType: (dict,),
+    kinds.DictType: (dict,),
 }
 
 
@@ -28,8 +30,8 @@ def place_of(place: str, key: object) -> str:
 
 
 def place_of_item(place: str, index: int, item: object) -> str:
-    """As in a key path, a scene's bodies and fields go by their names."""
-    if place in ("bodies", "fields"):
+    """As in a key path, a scene's nodes go by their names."""
+    if place in NODE_LISTS:
         name = item.get("name") if isinstance(item, dict) else getattr(item, "name", None)
         if name and isinstance(name, str) and name not in ("world", "camera"):
             return name
@@ -42,6 +44,8 @@ def kinds_within(kind: kinds.Type) -> Iterator[kinds.Type]:
         yield option
         if isinstance(option, kinds.VarTupleType):
             yield from kinds_within(option.item_type)
+        elif isinstance(option, kinds.DictType):
+            yield from kinds_within(option.value_type)
 
 
 def options_of(kind: kinds.Type) -> list[kinds.Type]:
@@ -59,6 +63,9 @@ def find_fault(value: Any, kind: kinds.Type, place: str) -> str | None:
     if any(isinstance(option, kinds.AnyType) for option in options):
         return None
     fitting = [option for option in options if type(value) in _PYTHON_TYPES[type(option)]]
+    if fitting and isinstance(fitting[0], kinds.DictType):
+        faults = (find_fault(item, fitting[0].value_type, place_of(place, key)) for key, item in value.items())
+        return next(filter(None, faults), None)
     if fitting and isinstance(value, dict):
         return _fault_in_spec(value, [option for option in fitting if isinstance(option, kinds.StructType)], place)
     if not fitting or not _is_within_limits(value, fitting[0]):
@@ -93,8 +100,8 @@ def _fault_in_spec(value: dict[Any, Any], specs: list[kinds.StructType], place: 
             problem = f"must be text, not {_shown(given)}" if "type" in value else "is missing"
             return f"{place_of(place, 'type')}: {problem}; give one of {', '.join(by_type)}"
         if given not in by_type:
-            if given == "gate" and "rigid" in by_type:
-                return f'{place_of(place, "type")}: a gate belongs under "fields", not "bodies"'
+            if "rigid" in by_type and given in ("gate", "wind", "force"):
+                return f'{place_of(place, "type")}: a {given} belongs under "fields", not "bodies"'
             return f"{place_of(place, 'type')}: unknown type {_shown(given)}.{suggestion(given, by_type)}"
         spec = by_type[given]
     fields = {field.name: field for field in spec.fields}
@@ -143,10 +150,13 @@ def _words_for(kind: kinds.Type) -> str:
             return f"a list of {len(kind.item_types)} {noun}"
         case kinds.VarTupleType():
             noun = "numbers" if isinstance(kind.item_type, kinds.FloatType) else "items"
+            if kind.max_length == kind.min_length and kind.max_length:
+                return f"a list of {kind.max_length} {noun}"
             if kind.max_length:
-                return f"a list of {kind.min_length} or {kind.max_length} {noun}"
+                between = "or" if kind.max_length - 1 == kind.min_length else "to"
+                return f"a list of {kind.min_length} {between} {kind.max_length} {noun}"
             return f"a list of {kind.min_length} or more {noun}" if kind.min_length else "a list"
-        case kinds.StructType():
+        case kinds.StructType() | kinds.DictType():
             return "an object {…}"
         case kinds.BoolType():
             return "true or false"

@@ -1,225 +1,51 @@
-"""The named things in a scene: bodies and fields."""
+"""The kinds of named thing that a scene may hold, and how they refer to each other."""
 
-from typing import Annotated, Final, Literal
+from collections.abc import Mapping
 
-import numpy as np
-from msgspec import Meta
-
-from physics.model.keys import (
-    ZERO,
-    Color,
-    Density,
-    Mass,
-    NonNegative,
-    Number,
-    Rotation,
-    Share,
-    Size,
-    Spec,
-    Vector,
-    about,
-    check_rotation,
+from physics.errors import SceneError, suggestion
+from physics.model.bodies import Dummy, Path, Rigid, Water
+from physics.model.fields import ForceField, GateField, WindField
+from physics.model.joints import (
+    BallJoint,
+    CylindricalJoint,
+    DistanceJoint,
+    FixedJoint,
+    HingeJoint,
+    PathJoint,
+    PrismaticJoint,
+    WheelJoint,
 )
-from physics.model.settings import DragModel, SpeedCap
-from physics.model.shapes import Box, Friction, Mesh, Plane, Shape, check_mass_or_density
+from physics.model.keys import type_name
+from physics.model.ragdolls import BONE_MARK, Ragdoll
 
-DEFAULT_DENSITY: Final = 500.0
-RESERVED_NAMES: Final = ("world", "camera")
-
-# msgspec crashes on a union of a bounded number and a tuple, so `_check_inertia` holds the bounds.
-InertiaRow = float | tuple[float, float, float]
-Load = Annotated[float, Meta(ge=-1e18, le=1e18)]
-LoadVector = tuple[Load, Load, Load]
-Axis = Literal["x", "y", "z", "rx", "ry", "rz"]
+Body = Rigid | Dummy | Water | Path | Ragdoll
+Field = GateField | WindField | ForceField
+Joint = FixedJoint | HingeJoint | PrismaticJoint | CylindricalJoint | BallJoint | DistanceJoint | WheelJoint | PathJoint
+Node = Body | Field | Joint
 
 
-class BaseNode(Spec, frozen=True, kw_only=True, tag_field="type"):
-    name: Annotated[str, about("Unique in the scene. A missing one is made up.", group="Identity")] = ""
-    enabled: Annotated[bool, about("Off, it is neither simulated nor drawn.", group="Identity")] = True
-    position: Annotated[Vector, about("Where its origin is.", "m", group="Placement")] = ZERO
-    rotation: Annotated[
-        Rotation,
-        about("Turns about the fixed X, then Y, then Z axis; or a quaternion [x, y, z, w].", "°", group="Placement"),
-    ] = ZERO
-    color: Annotated[Color | None, about('"#rrggbb". Without one, Ballast picks it.', group="Look")] = None
-    visible: Annotated[bool, about("Off, it is simulated but not drawn.", group="Look")] = True
-    label: Annotated[str, about("Text shown beside it, in videos too.", group="Look")] = ""
-
-    def check(self) -> None:
-        check_rotation(self.rotation)
-        if self.name in RESERVED_NAMES:
-            raise ValueError(f'name: "{self.name}" is reserved; choose another')
+def stem_of(node: Node) -> str:
+    """What a made-up name starts with."""
+    return "path joint" if isinstance(node, PathJoint) else type_name(node)
 
 
-class BaseBody(BaseNode, frozen=True, kw_only=True):
-    layers: Annotated[tuple[str, ...], about("The layers that it is on.", group="Collision")] = ("default",)
-    collides_with: Annotated[
-        tuple[str, ...] | None,
-        about("The layers that it meets; null is all. Two bodies collide if each meets the other.", group="Collision"),
-    ] = None
+def figure_of_bone(name: str, nodes: Mapping[str, object]) -> str | None:
+    """The ragdoll that a name such as "figure/head" would belong to. Whether it has that bone is not checked."""
+    figure = name.rpartition(BONE_MARK)[0]
+    return figure if name not in nodes and isinstance(nodes.get(figure), Ragdoll) else None
 
 
-class Solid(BaseBody, frozen=True, kw_only=True):
-    shapes: Annotated[tuple[Shape, ...], about("What it is made of.", group="Shapes")] = ()
-    visual: Annotated[
-        Mesh | str | None, about("A mesh shape or a mesh file, drawn in place of the shapes.", group="Look")
-    ] = None
-    friction: Annotated[
-        Friction,
-        about("Grip: it holds on a slope whose tangent is below this. Both surfaces count.", "", (0, 2), "Surface"),
-    ] = 0.6
-    restitution: Annotated[
-        Share, about("Bounce: speed after over speed before. The height goes with its square.", "", (0, 1), "Surface")
-    ] = 0.0
-    velocity: Annotated[Vector, about("Of the centre of mass.", "m/s", group="Motion")] = ZERO
-    angular_velocity: Annotated[Vector, about("About the world's axes.", "rad/s", group="Motion")] = ZERO
-
-
-class Dummy(Solid, frozen=True, kw_only=True, tag="dummy"):
-    """A body that physics does not move: ground, a wall or, with a velocity, a platform."""
-
-
-class Rigid(Solid, frozen=True, kw_only=True, tag="rigid"):
-    """A solid body that falls, collides and floats."""
-
-    shapes: Annotated[tuple[Shape, ...], Meta(min_length=1), about("What it is made of.", group="Shapes")] = (Box(),)
-    mass: Annotated[
-        Mass | None, about("The whole body's. Setting it changes the density.", "kg", (0.01, 10000), "Mass")
-    ] = None
-    density: Annotated[
-        Density | None,
-        about("Mass over volume; 500 if neither is given. Above 1000 it sinks in water.", "kg/m³", (10, 20000), "Mass"),
-    ] = None
-    center_of_mass: Annotated[
-        Vector | None, about("In the body's frame. Without it, the shapes decide.", "m", group="Mass")
-    ] = None
-    inertia: Annotated[
-        tuple[InertiaRow, InertiaRow, InertiaRow] | None,
-        about(
-            "Three moments or a 3×3 tensor, about the centre of mass, in the body's frame. Null: by its shapes.",
-            "kg·m²",
-            group="Mass",
-        ),
-    ] = None
-    drag: Annotated[
-        NonNegative, about("Slows it in proportion to its speed, whatever its mass.", "1/s", (0, 100), "Drag")
-    ] = 0.0
-    angular_drag: Annotated[NonNegative, about("Slows its spin in proportion to it.", "1/s", (0, 100), "Drag")] = 0.0
-    drag_model: Annotated[DragModel | None, about("Its own drag rule, in place of the world's.", group="Drag")] = None
-    drag_coefficient: Annotated[
-        float,
-        Meta(ge=0, le=1000),
-        about("Cd, for drag in water and air: 0.47 for a ball, 1.05 for a cube.", "", (0, 2), "Drag"),
-    ] = 0.47
-    rolling_resistance: Annotated[
-        Friction, about("The torque that brakes rolling, over load × radius.", "", (0, 0.5), "Surface")
-    ] = 0.0
-    force: Annotated[LoadVector, about("Constant, at the centre of mass, in world axes.", "N", group="Forces")] = ZERO
-    torque: Annotated[LoadVector, about("Constant, in world axes.", "N·m", group="Forces")] = ZERO
-    gravity_scale: Annotated[Number, about("Multiplies its weight.", "", (-2, 2), "Forces")] = 1.0
-    immovable: Annotated[bool, about("It stays where it is, whatever hits it.", group="Limits")] = False
-    locked: Annotated[
-        tuple[Axis, ...],
-        about("World axes that it cannot move along (x, y, z) or turn about (rx, ry, rz).", group="Limits"),
-    ] = ()
-    max_speed: Annotated[
-        SpeedCap | None, about("The lower of this and the world's holds.", "m/s", (1, 1000), "Limits")
-    ] = None
-    max_angular_speed: Annotated[
-        SpeedCap | None, about("The lower of this and the world's holds.", "rad/s", (1, 1000), "Limits")
-    ] = None
-    freezable: Annotated[bool, about("It may freeze when at rest.", group="Freezing")] = True
-    freeze_speed: Annotated[
-        NonNegative, about("The higher of this and the world's holds.", "m/s", (0, 1), "Freezing")
-    ] = 0.0
-    freeze_angular_speed: Annotated[
-        NonNegative, about("The higher of this and the world's holds.", "rad/s", (0, 1), "Freezing")
-    ] = 0.0
-
-    def check(self) -> None:
-        super().check()
-        check_mass_or_density(self.mass, self.density)
-        for index, shape in enumerate(self.shapes):
-            if isinstance(shape, Plane):
-                raise ValueError(f"shapes.{index}: only a dummy may have a plane")
-            if isinstance(shape, Mesh) and shape.collision == "triangles":
-                raise ValueError(f'shapes.{index}.collision: only a dummy may use "triangles"; try "parts"')
-        if self.inertia is not None:
-            _check_inertia(self.inertia)
-
-
-class Water(BaseBody, frozen=True, kw_only=True, tag="water"):
-    """A box of still liquid. Its position is the middle of the surface."""
-
-    size: Annotated[Size, about("Width along X, depth, and length along Z.", "m", (0.1, 50), "Liquid")] = (
-        10.0,
-        3.0,
-        10.0,
-    )
-    density: Annotated[Density, about("What is less dense floats.", "kg/m³", (100, 20000), "Liquid")] = 1000.0
-    viscosity: Annotated[
-        NonNegative, about("Thickness: 0.001 for water, 10 for honey.", "Pa·s", (0.0001, 100), "Liquid")
-    ] = 0.001
-    drag: Annotated[
-        NonNegative, about("Extra drag on a body, times its submerged share.", "1/s", (0, 100), "Liquid")
-    ] = 0.0
-    angular_drag: Annotated[
-        NonNegative, about("Extra angular drag on a body, times its submerged share.", "1/s", (0, 100), "Liquid")
-    ] = 0.0
-    flow: Annotated[Vector, about("A current that carries things along.", "m/s", group="Liquid")] = ZERO
-    tank: Annotated[
-        bool, about("Gives it a bed and glass walls, and the level rises by what is displaced.", group="Liquid")
-    ] = False
-    interaction: Annotated[
-        NonNegative,
-        about("How strongly bodies make ripples. The surface is still, so this is only kept.", "", (0, 2), "Notes"),
-    ] = 1.0
-
-    def check(self) -> None:
-        super().check()
-        tilt = self.rotation[0], self.rotation[2]
-        if max(map(abs, tilt)) > 1e-9:
-            raise ValueError("rotation: water stays level; it can only be turned about Y")
-
-
-class GateField(BaseNode, frozen=True, kw_only=True, tag="gate"):
-    """A stopwatch: a box that notes when each body first touches it and when it leaves."""
-
-    size: Annotated[Size, about("Full lengths along X, Y and Z.", "m", (0.01, 20), "Placement")] = (1.0, 1.0, 1.0)
-
-
-Body = Rigid | Dummy | Water
-Field = GateField
-Node = Body | Field
-
-
-def _check_inertia(inertia: tuple[InertiaRow, InertiaRow, InertiaRow]) -> None:
-    if len({isinstance(row, tuple) for row in inertia}) > 1:
-        raise ValueError("inertia: give three moments, or three rows of three")
-    tensor = np.array(inertia) if isinstance(inertia[0], tuple) else np.diag(np.array(inertia))
-    if not (abs(tensor) <= 1e24).all():
-        raise ValueError("inertia: every number must be finite, and at most 1e24")
-    if abs(tensor - tensor.T).max() > 1e-6 * abs(tensor).max():
-        raise ValueError("inertia: the tensor must be symmetric")
-    least, _, most = np.linalg.eigvalsh(tensor)
-    if least <= max(1e-24, 1e-12 * most):
-        raise ValueError("inertia: every principal moment must be above 0")
-
-
-def tank_rim(water: Water) -> float:
-    """How far a tank's walls stand above the still surface."""
-    return water.size[1] / 2
-
-
-def tank_walls(water: Water) -> tuple[Box, ...]:
-    """The bed and the four walls of a tank, in the water's frame. They lie just outside the liquid."""
-    width, depth, length = water.size
-    thickness = 0.02 * min(width, length, 2 * depth)
-    rim = tank_rim(water)
-    height, middle = depth + rim, (rim - depth) / 2
-    outer_width, outer_length = width + 2 * thickness, length + 2 * thickness
-    walls = [Box(size=(outer_width, thickness, outer_length), position=(0, -depth - thickness / 2, 0))]
-    for side in (-0.5, 0.5):
-        walls.append(Box(size=(thickness, height, outer_length), position=(side * (width + thickness), middle, 0)))
-        walls.append(Box(size=(width, height, thickness), position=(0, middle, side * (length + thickness))))
-    return tuple(walls)
+def check_ends(joint: Joint, nodes: Mapping[str, Node]) -> None:
+    """Refuse a joint whose bodies are missing, or of a kind that it cannot hold."""
+    for key, name in (("a", joint.a), ("b", joint.b)):
+        place, node = f"{joint.name}.{key}", nodes.get(name or "")
+        if name is not None and node is None and figure_of_bone(name, nodes) is None:
+            hint = " For the world, give null." if name == "world" else suggestion(name, nodes)
+            raise SceneError(f'{place}: nothing is named "{name}".{hint}')
+        if key == "b" and isinstance(joint, PathJoint):
+            if not isinstance(node, Path):
+                raise SceneError(f"{place}: a path joint needs the name of a path body here")
+        elif isinstance(node, Ragdoll):
+            raise SceneError(f'{place}: name one of the bones of "{name}", as in "{name}{BONE_MARK}head"')
+        elif node is not None and not isinstance(node, Rigid | Dummy):
+            raise SceneError(f'{place}: "{name}" is a {type_name(node)}; a joint holds rigid bodies, bones and dummies')

@@ -1,18 +1,19 @@
 """A whole scene: the data of a scene file."""
 
 from collections.abc import Container
-from typing import Annotated, Any, Final
+from typing import Annotated, Final
 
 from physics.model.events import Event
 from physics.model.keys import NonNegative, Spec, about
-from physics.model.nodes import Body, Field, Node
+from physics.model.nodes import Body, Field, Joint, Node
 from physics.model.settings import Camera, Settings
 
 FORMAT: Final = 1
+NODE_LISTS: Final = ("bodies", "fields", "joints")
 
 
 class Scene(Spec, frozen=True, kw_only=True):
-    """Bodies, fields, events and settings, as they are at time 0."""
+    """Bodies, joints, fields, events and settings, as they are at time 0."""
 
     format: Annotated[int, about("The version of the file format.")] = FORMAT
     version: Annotated[str, about("The version of Ballast that saved a scene with events.")] = ""
@@ -22,18 +23,16 @@ class Scene(Spec, frozen=True, kw_only=True):
     tint_frozen: Annotated[bool, about("Draw frozen bodies blue and awake ones red.")] = False
     world: Annotated[Settings, about("What holds for every body.")] = Settings()
     camera: Annotated[Camera | None, about("Without one, the view takes in the whole scene.")] = None
-    bodies: Annotated[tuple[Body, ...], about("Rigid, dummy and water bodies.")] = ()
-    joints: Annotated[tuple[Any, ...], about("Must be empty: this version has no joints.")] = ()
-    fields: Annotated[tuple[Field, ...], about("Gates.")] = ()
+    bodies: Annotated[tuple[Body, ...], about("Rigid, dummy, water, path and ragdoll bodies.")] = ()
+    joints: Annotated[tuple[Joint, ...], about("What holds bodies together.")] = ()
+    fields: Annotated[tuple[Field, ...], about("Wind, forces and gates.")] = ()
     events: Annotated[tuple[Event, ...], about("What happens when.")] = ()
 
     @property
     def nodes(self) -> tuple[Node, ...]:
-        return (*self.bodies, *self.fields)
+        return (*self.bodies, *self.fields, *self.joints)
 
     def check(self) -> None:
-        if self.joints:
-            raise ValueError("joints: this version of Ballast has no joints")
         for index, event in enumerate(self.events):
             if (event.time is None) == (event.when is None):
                 raise ValueError(f'events.{index}: give it either a "time" or a "when"')

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from physics.geometry.rotations import rotate
 from physics.jit.store import Store
-from physics.model.nodes import BaseBody, Dummy, Node, Rigid, Water, tank_rim
+from physics.model.bodies import BaseBody, Dummy, Rigid, Water, tank_rim
+from physics.model.nodes import Node
 from physics.model.settings import CombineRule, DragModel, Settings
 from physics.state import ABSENT, FAR, FIXED, MOVABLE, NONE, PLATFORM
 from physics.tables.blueprints import COLLIDER, Blueprint

@@ -6,11 +6,13 @@ from typing import Any, Final
 import numpy as np
 
 from physics.collision.rays import cast_ray
-from physics.frame import ContactPoints, Floats, Frame, RayHit
+from physics.frame import ContactPoints, Floats, Frame, RayHit, Ties
 from physics.geometry.rotations import euler_of, matrix_of
 from physics.jit.plan import Plan
+from physics.model.bodies import Dummy, Rigid, Water
+from physics.model.fields import GateField
 from physics.model.keys import keys_of
-from physics.model.nodes import Dummy, GateField, Node, Rigid, Water
+from physics.model.nodes import Node
 from physics.paths import unknown_key
 from physics.state import FAR, MANIFOLD_POINTS, MOVABLE, NONE
 from physics.tables.registry import Entry, Registry
@@ -93,6 +95,8 @@ class Readouts:
             rises=bodies["rise"].copy(),
             gate_times=np.where(entries < FAR, entries, np.nan),
             caption=caption,
+            ties=Ties(np.zeros(0, int), np.zeros((0, 2), int), np.zeros((0, 2, 3)), np.zeros((0, 3)), np.zeros((0, 3))),
+            figures={},
         )
 
 

@@ -14,8 +14,10 @@ from physics.frame import Floats
 from physics.geometry.mesh_files import load_mesh
 from physics.geometry.rotations import quaternion_of, rotate
 from physics.jit.store import Store
+from physics.model.bodies import BaseBody, Solid, Water
+from physics.model.fields import GateField
 from physics.model.keys import ZERO
-from physics.model.nodes import BaseBody, GateField, Node, Solid, Water
+from physics.model.nodes import Node
 from physics.paths import unknown_name
 from physics.state import ABSENT, FAR, NONE, PLATFORM
 from physics.tables import bodies

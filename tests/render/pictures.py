@@ -6,7 +6,7 @@ import numpy as np
 
 from physics.frame import Frame
 from physics.geometry.rotations import quaternion_of
-from physics.model.nodes import Dummy, Rigid
+from physics.model.bodies import Dummy, Rigid
 from physics.model.settings import Camera
 from physics.model.shapes import Plane
 from render.camera import project

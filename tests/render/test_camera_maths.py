@@ -4,7 +4,7 @@ from pictures import FLOOR, changed, frame_of
 from pytest import approx
 
 from physics.geometry.rotations import quaternion_of
-from physics.model.nodes import Dummy, Rigid
+from physics.model.bodies import Dummy, Rigid
 from physics.model.settings import Camera
 from physics.model.shapes import Box
 from render.camera import framing, project, projection_matrix, ray, view_matrix

@@ -6,7 +6,8 @@ from pictures import ABOVE, FLOOR, FRONT, MAGENTA, box_around, changed, color_at
 from PIL import Image
 from pytest import approx
 
-from physics.model.nodes import Dummy, GateField, Rigid, Water
+from physics.model.bodies import Dummy, Rigid, Water
+from physics.model.fields import GateField
 from physics.model.settings import Camera
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Sphere
 from render.looks import color_of

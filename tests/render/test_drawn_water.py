@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pictures import ABOVE, FLOOR, FRONT, changed, color_at, differs, frame_of, picture
 
-from physics.model.nodes import Dummy, Rigid, Water
+from physics.model.bodies import Dummy, Rigid, Water
 from physics.model.settings import Camera
 from physics.model.shapes import Box
 

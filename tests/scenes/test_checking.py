@@ -8,10 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from physics.errors import SceneError
+from physics.model.bodies import Rigid
 from physics.model.checking import checked, checked_scene
 from physics.model.events import Event
 from physics.model.keys import keys_of
-from physics.model.nodes import Node, Rigid
+from physics.model.nodes import Node
 from physics.model.shapes import Box, Mesh, Sphere
 
 

@@ -17,8 +17,8 @@ from app.video.export import Export
 from app.video.playback import Playback
 from app.video.take import Take
 from physics.errors import SceneError
+from physics.model.bodies import Rigid
 from physics.model.events import Event
-from physics.model.nodes import Rigid
 from physics.model.scene import Scene
 from physics.model.settings import Camera, Settings
 from physics.model.shapes import Sphere

@@ -12,8 +12,9 @@ from app.window.jobs import Jobs
 from app.window.notices import MOST_SHOWN, Notices
 from app.window.tools import orbit
 from physics.errors import SceneError
+from physics.model.bodies import Dummy, Rigid, Water
+from physics.model.fields import GateField
 from physics.model.keys import keys_of
-from physics.model.nodes import Dummy, GateField, Rigid, Water
 from physics.model.settings import Camera, Settings
 from physics.model.shapes import Box, Hull, Mesh
 from render.camera import distance, project

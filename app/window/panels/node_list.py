@@ -7,8 +7,8 @@ from app.window import theme, widgets
 from app.window.editor import Editor
 from app.window.panels import pictures
 from app.window.theme import px
+from physics.model.bodies import BaseNode
 from physics.model.keys import type_name
-from physics.model.nodes import BaseNode
 
 
 class NodeList:

@@ -13,8 +13,10 @@ from app.window import theme, values, widgets
 from app.window.editor import Editor
 from app.window.panels import controls, pictures
 from app.window.theme import px
+from physics.model.bodies import BaseNode, Rigid
+from physics.model.fields import GateField
 from physics.model.keys import Key, Spec, keys_of, type_name
-from physics.model.nodes import BaseNode, GateField, Node, Rigid
+from physics.model.nodes import Node
 from render.looks import color_of
 
 # These follow each other, so both show what is in force, whichever was set.

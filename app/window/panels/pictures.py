@@ -7,8 +7,9 @@ from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
 from app.window import theme
+from physics.model.bodies import Dummy, Solid
 from physics.model.keys import Spec, type_name
-from physics.model.nodes import Dummy, Node, Solid
+from physics.model.nodes import Node
 from render.looks import color_of
 
 Outline = list[tuple[float, float]]

@@ -10,8 +10,9 @@ from app.window.tools.orbit import triple
 from app.window.tools.picking import UP, Pick, Ray, is_ground
 from physics.frame import Floats
 from physics.geometry.rotations import rotate
+from physics.model.bodies import Rigid
 from physics.model.events import Event
-from physics.model.nodes import Node, Rigid
+from physics.model.nodes import Node
 
 # A throw takes the pointer's velocity over this long (s), so it is the same at any frame rate.
 THROW_SECONDS: Final = 0.1

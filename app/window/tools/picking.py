@@ -7,7 +7,8 @@ import numpy as np
 
 from physics.frame import Floats
 from physics.geometry.rotations import matrix_of, quaternion_of
-from physics.model.nodes import Dummy, GateField, Rigid, Water
+from physics.model.bodies import Dummy, Rigid, Water
+from physics.model.fields import GateField
 from physics.model.shapes import Plane
 from physics.simulation import Simulation
 

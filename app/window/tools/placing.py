@@ -11,7 +11,9 @@ from app.window.tools.orbit import triple
 from app.window.tools.picking import UP, Landing
 from physics.frame import Floats
 from physics.geometry.rotations import matrix_of, quaternion_of
-from physics.model.nodes import Dummy, GateField, Node, Rigid, Water
+from physics.model.bodies import Dummy, Rigid, Water
+from physics.model.fields import GateField
+from physics.model.nodes import Node
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Plane, Sphere
 from physics.simulation import Simulation
 

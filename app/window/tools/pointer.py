@@ -8,7 +8,7 @@ from app.window.editor import Editor
 from app.window.tools import orbit
 from app.window.tools.grabbing import Hold, can_hold
 from app.window.tools.picking import Pick, Ray
-from physics.model.nodes import Rigid
+from physics.model.bodies import Rigid
 from physics.model.settings import Camera
 from render.camera import axes
 from render.camera import ray as camera_ray

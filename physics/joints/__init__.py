@@ -1,0 +1,1 @@
+"""Joints within the substeps."""

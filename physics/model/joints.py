@@ -1,0 +1,159 @@
+"""Joints. Angles and travel are those of body `a` relative to `b`."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from physics.model.bodies import Named
+from physics.model.keys import Number, Vector, about
+
+Strength = Annotated[float, Meta(ge=0, le=1e18)]
+Range = tuple[Number, Number]
+Swing = Annotated[float, Meta(ge=0, le=180)]
+UP = (0.0, 1.0, 0.0)
+
+
+class BaseJoint(Named, frozen=True, kw_only=True):
+    a: Annotated[str, about('The body that it holds. A ragdoll\'s bone is "figure/bone".', group="Bodies")]
+    b: Annotated[str | None, about("What that is held to; null is the world.", group="Bodies")] = None
+    collide: Annotated[bool, about("The two bodies still collide with each other.", group="Bodies")] = False
+    anchor: Annotated[
+        Vector | None,
+        about("Where they are joined, in the world at the start. Null: at a's position.", "m", group="Placement"),
+    ] = None
+    axis: Annotated[
+        Vector, about("What it turns about or slides along, in the world at the start.", group="Placement")
+    ] = UP
+    damping: Annotated[
+        Strength,
+        about(
+            "Resists each motion that it leaves free, in proportion to the speed.",
+            "N·s/m, N·m·s",
+            (0, 1000),
+            "Strength",
+        ),
+    ] = 0.0
+    break_force: Annotated[
+        Strength | None, about("It breaks when its force, over a step, is greater.", "N", (1, 1e6), "Strength")
+    ] = None
+    break_torque: Annotated[
+        Strength | None, about("It breaks when its torque about the anchor is greater.", "N·m", (1, 1e6), "Strength")
+    ] = None
+
+    def check(self) -> None:
+        super().check()
+        if self.a == self.b:
+            raise ValueError(f'b: it joins "{self.a}" to itself; name another body, or null for the world')
+        for key in ("axis", "axis_b", "suspension_axis"):
+            if (axis := getattr(self, key, None)) is not None and max(map(abs, axis)) < 1e-9:
+                raise ValueError(f"{key}: it needs a direction, so it cannot be all zeros")
+        for key in ("limits", "twist_limits"):
+            check_range(key, getattr(self, key, None))
+
+
+class FixedJoint(BaseJoint, frozen=True, kw_only=True, tag="fixed"):
+    """Welds two bodies together."""
+
+
+class HingeJoint(BaseJoint, frozen=True, kw_only=True, tag="hinge"):
+    """Turns about one axis."""
+
+    start: Annotated[Number, about("Its angle at the start.", "°", (-180, 180), "Placement")] = 0.0
+    limits: Annotated[Range | None, about("The lowest and the highest angle.", "°", (-180, 180), "Limits")] = None
+    motor_speed: Annotated[Number, about("The speed that the motor aims for.", "rad/s", (-20, 20), "Motor")] = 0.0
+    motor_force: Annotated[Strength, about("The most that the motor gives; 0 is off.", "N·m", (0, 1e5), "Motor")] = 0.0
+    spring_stiffness: Annotated[
+        Strength, about("Torque per radian from the target.", "N·m/rad", (0, 1e5), "Spring")
+    ] = 0.0
+    spring_damping: Annotated[Strength, about("Torque per rad/s.", "N·m·s", (0, 1e4), "Spring")] = 0.0
+    spring_target: Annotated[Number, about("The angle at which the spring is at rest.", "°", (-180, 180), "Spring")] = (
+        0.0
+    )
+
+
+class Sprung(BaseJoint, frozen=True, kw_only=True):
+    limits: Annotated[Range | None, about("The lowest and the highest travel.", "m", (-5, 5), "Limits")] = None
+    spring_stiffness: Annotated[Strength, about("Force per metre from the target.", "N/m", (0, 1e6), "Spring")] = 0.0
+    spring_damping: Annotated[Strength, about("Force per m/s.", "N·s/m", (0, 1e5), "Spring")] = 0.0
+
+
+class Sliding(Sprung, frozen=True, kw_only=True):
+    start: Annotated[Number, about("Its travel at the start.", "m", (-5, 5), "Placement")] = 0.0
+    spring_target: Annotated[Number, about("The travel at which the spring is at rest.", "m", (-5, 5), "Spring")] = 0.0
+
+
+LinearSpeed = Annotated[Number, about("The speed that the motor aims for.", "m/s", (-10, 10), "Motor")]
+LinearForce = Annotated[Strength, about("The most that the motor gives; 0 is off.", "N", (0, 1e6), "Motor")]
+TwistLimits = Annotated[
+    Range | None, about("The lowest and the highest turn about the axis.", "°", (-180, 180), "Limits")
+]
+OwnAxis = Annotated[Vector | None, about("The axis on b, where it is not a's at the start.", group="Placement")]
+
+
+class PrismaticJoint(Sliding, frozen=True, kw_only=True, tag="prismatic"):
+    """Slides along one axis."""
+
+    motor_speed: LinearSpeed = 0.0
+    motor_force: LinearForce = 0.0
+
+
+class CylindricalJoint(Sliding, frozen=True, kw_only=True, tag="cylindrical"):
+    """Slides along one axis, and turns about it."""
+
+    motor_speed: LinearSpeed = 0.0
+    motor_force: LinearForce = 0.0
+    twist_start: Annotated[Number, about("Its angle at the start.", "°", (-180, 180), "Placement")] = 0.0
+    twist_limits: TwistLimits = None
+    twist_speed: Annotated[
+        Number, about("The turning speed that a second motor aims for.", "rad/s", (-20, 20), "Motor")
+    ] = 0.0
+    twist_force: Annotated[Strength, about("The most that it gives; 0 is off.", "N·m", (0, 1e5), "Motor")] = 0.0
+
+
+class BallJoint(BaseJoint, frozen=True, kw_only=True, tag="ball"):
+    """Turns every way about one point."""
+
+    start: Annotated[Number, about("Its twist at the start.", "°", (-180, 180), "Placement")] = 0.0
+    axis_b: OwnAxis = None
+    swing_limit: Annotated[Swing | None, about("How far a's axis may swing from b's.", "°", (0, 180), "Limits")] = None
+    twist_limits: TwistLimits = None
+
+
+class DistanceJoint(Sprung, frozen=True, kw_only=True, tag="distance"):
+    """A rod between two points; with limits, a spring or a motor, a rope, a spring or a ram. Its travel is its length."""
+
+    anchor_b: Annotated[
+        Vector | None, about("Its end on b, in the world at the start. Null: at b's position.", "m", group="Placement")
+    ] = None
+    spring_target: Annotated[
+        Number | None,
+        about("The length at which the spring is at rest. Null: as at the start.", "m", (0, 10), "Spring"),
+    ] = None
+    motor_speed: LinearSpeed = 0.0
+    motor_force: LinearForce = 0.0
+
+
+class WheelJoint(Sliding, frozen=True, kw_only=True, tag="wheel"):
+    """An axle on a suspension. With neither a spring nor limits, the suspension is rigid."""
+
+    axis: Annotated[Vector, about("The axle, in the world at the start.", group="Placement")] = (0.0, 0.0, 1.0)
+    axis_b: OwnAxis = None
+    suspension_axis: Annotated[
+        Vector, about("What the wheel travels along and is steered about.", group="Placement")
+    ] = UP
+    steer: Annotated[Number, about("Turns the axle about the suspension axis.", "°", (-45, 45), "Motor")] = 0.0
+    motor_speed: Annotated[Number, about("The speed that the motor aims for.", "rad/s", (-50, 50), "Motor")] = 0.0
+    motor_force: Annotated[Strength, about("The most that the motor gives; 0 is off.", "N·m", (0, 1e5), "Motor")] = 0.0
+
+
+class PathJoint(BaseJoint, frozen=True, kw_only=True, tag="path"):
+    """Keeps a body's anchor on the path `b`, from its nearest point. Its travel is the distance along the path."""
+
+    align: Annotated[bool, about("The body turns with the path; off, it turns freely.", group="Placement")] = True
+    motor_speed: LinearSpeed = 0.0
+    motor_force: LinearForce = 0.0
+
+
+def check_range(key: str, limits: Range | None) -> None:
+    if limits is not None and limits[0] > limits[1]:
+        raise ValueError(f"{key}: the low limit comes first, so write [{limits[1]:g}, {limits[0]:g}]")
