@@ -9,6 +9,7 @@ from physics.frame import Floats, Frame
 from physics.geometry.rotations import rotate
 from physics.model.bodies import Dummy
 from render.layout import OFFSET, SLOT, TURN, Layouts
+from render.looks import label_of
 from render.poses import blended
 
 CORNERS: Final = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
@@ -21,7 +22,7 @@ def scene_corners(frame: Frame) -> Floats:
     layout, poses = Layouts().of(frame.nodes), blended(frame, frame, 1)
     extents = layout.extents
     slots = np.array(
-        [slot for slot, node in frame.nodes.items() if extents.radii[slot] > 0 or (node.visible and node.label)], int
+        [slot for slot, node in frame.nodes.items() if extents.radii[slot] > 0 or label_of(node)], int
     )
     local = extents.middles[slots, None] + extents.halves[slots, None] * CORNERS
     corners = poses.origins[slots, None] + rotate(poses.orientations[slots, None], local)

@@ -13,13 +13,14 @@ from physics.model.nodes import Node
 from render.camera import project
 from render.layout import Extents, PerNode
 from render.lettering import Block, Lettering
+from render.looks import label_of
 from render.poses import Poses
 from render.programs import TEXTURE_UNITS, Drawable, Programs
-from render.view import View
+from render.view import View, nominal_height
 
-# Type sizes: a share of the picture's height, and the least in pixels.
-LABEL_SIZE: Final = (1 / 42, 10)
-CAPTION_SIZE: Final = (1 / 26, 12)
+# Type sizes: a share of the picture's nominal height, and the least in pixels.
+LABEL_SIZE: Final = (1 / 42, 12)
+CAPTION_SIZE: Final = (1 / 26, 14)
 WIDEST_LABEL: Final = 18  # Ems.
 GAP: Final = 0.4  # Ems, between a thing and its label.
 # Up to this many labels in view step out of each other's way, in at most this many rounds.
@@ -71,11 +72,10 @@ class Labels:
 
     def __init__(self, programs: Programs, size: tuple[int, int]) -> None:
         self._size = size
-        # A tall picture's text is sized as a square one's, or it would crowd it.
         self._labels, self._captions = (
-            TextLayer(programs, max(round(share * min(size)), least)) for share, least in (LABEL_SIZE, CAPTION_SIZE)
+            TextLayer(programs, max(round(share * nominal_height(size)), least)) for share, least in (LABEL_SIZE, CAPTION_SIZE)
         )
-        self._blocks = PerNode(lambda node: self._block(node.label))
+        self._blocks = PerNode(lambda node: self._block(label_of(node)))
         self._nodes: Mapping[int, Node] | None = None
         self._plain: dict[int, Block] = {}
         self._gates = self._slots = np.empty(0, int)
@@ -102,7 +102,7 @@ class Labels:
             self._nodes, self._times = frame.nodes, None
             shown = {slot: node for slot, node in frame.nodes.items() if node.visible}
             self._gates = np.array([slot for slot, node in shown.items() if isinstance(node, GateField)], int)
-            self._plain = self._blocks.of({slot: node for slot, node in shown.items() if node.label.strip()})
+            self._plain = self._blocks.of({slot: node for slot, node in shown.items() if label_of(node)})
         times = frame.gate_times[self._gates]
         times = np.where(times <= time + 1e-9, times, np.nan)
         if self._times is not None and np.array_equal(times, self._times, equal_nan=True):
@@ -110,7 +110,7 @@ class Labels:
         self._times, blocks = times, dict(self._plain)
         for slot, entered in zip(self._gates.tolist(), times, strict=True):
             if not np.isnan(entered):
-                blocks[slot] = self._block(f"{frame.nodes[slot].label}\n{entered:.2f} s")
+                blocks[slot] = self._block(f"{label_of(frame.nodes[slot])}\n{entered:.2f} s")
         self._slots = np.array(list(blocks), int)
         self._labels.set_blocks(list(blocks.values()))
 

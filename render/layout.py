@@ -15,7 +15,7 @@ from physics.geometry.mesh_files import MeshFile, load_mesh
 from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.geometry.solids import geometry_of
-from physics.model.bodies import Dummy, Water, tank_walls
+from physics.model.bodies import Dummy, Solid, Water, tank_walls
 from physics.model.fields import GateField
 from physics.model.nodes import Node
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Shape, Sphere
@@ -127,6 +127,8 @@ class Layouts:
                 return (liquid,)
             bed, *walls = tank_walls(node)
             return liquid, _box("slab", bed, looks.GROUND), *(_box("glass", wall, looks.GLASS) for wall in walls)
+        if not isinstance(node, Solid):
+            return ()
         visual = Mesh(file=node.visual) if isinstance(node.visual, str) else node.visual
         parts: list[Part] = []
         for shape in node.shapes if visual is None else (visual,):

@@ -7,8 +7,9 @@ from typing import Final
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from physics.model.bodies import Dummy, Water
-from physics.model.fields import GateField
+from physics.model.bodies import BaseNode, Dummy, Path, Water
+from physics.model.fields import ForceField, GateField, WindField
+from physics.model.joints import BaseJoint
 from physics.model.nodes import Node
 from physics.model.shapes import Plane
 
@@ -18,23 +19,33 @@ GROUND: Final = "#dddcd9"
 DUMMY: Final = "#cfd4db"
 WATER: Final = "#38bce8"
 GATE: Final = "#22b573"
+WIND: Final = "#2b8fb8"
+FORCE: Final = "#a45ee0"
+RAIL: Final = "#5f6f86"
+JOINT: Final = "#6b7482"
 GLASS: Final = "#cfe9ee"
 FROZEN: Final = "#3a76e8"
 AWAKE: Final = "#e5383b"
 SELECTED: Final = "#ff8a00"
+
+_BY_KIND: Final = ((Water, WATER), (GateField, GATE), (WindField, WIND), (ForceField, FORCE), (Path, RAIL), (BaseJoint, JOINT))
 
 
 def color_of(node: Node) -> str:
     """The node's own colour, or the one picked for it, which depends only on its type and name."""
     if node.color is not None:
         return node.color
-    if isinstance(node, Water):
-        return WATER
-    if isinstance(node, GateField):
-        return GATE
+    for kind, color in _BY_KIND:
+        if isinstance(node, kind):
+            return color
     if isinstance(node, Dummy):
         return GROUND if any(isinstance(shape, Plane) for shape in node.shapes) else DUMMY
     return PALETTE[zlib.crc32(node.name.encode(errors="replace")) % len(PALETTE)]
+
+
+def label_of(node: Node) -> str:
+    """The text shown beside it, if any."""
+    return node.label if isinstance(node, BaseNode) and node.visible and node.label.strip() else ""
 
 
 @functools.lru_cache(maxsize=4096)

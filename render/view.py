@@ -17,12 +17,17 @@ from render.poses import Poses
 NOMINAL_HEIGHT: Final = 720
 
 
+def nominal_height(size: tuple[int, int]) -> float:
+    """That of the largest 16:9 picture that fits. Text and lines go by it, so that they do not crowd a narrow one."""
+    return min(size[1], size[0] * 9 / 16)
+
+
 class View:
     def __init__(self, camera: Camera, size: tuple[int, int], poses: Poses, extents: Extents) -> None:
         self.camera, self.size = camera, size
         self.eye, self.axes = np.array(camera.position, float), cameras.axes(camera)
         self.focal_length = cameras.focal_length(camera, size[1])
-        self.pen = max(size[1] / NOMINAL_HEIGHT, 1.0)
+        self.pen = max(nominal_height(size) / NOMINAL_HEIGHT, 1.0)
         count = len(extents.radii)
         self.middles = poses.origins[:count] + rotate(poses.orientations[:count], extents.middles) - self.eye
         self.reach = cameras.distance(camera)

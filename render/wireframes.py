@@ -9,8 +9,7 @@ from physics.errors import SceneError
 from physics.frame import Floats
 from physics.geometry.rotations import quaternion_of, rotate
 from physics.geometry.solids import SolidGeometry, geometry_of
-from physics.model.bodies import Dummy, Water, tank_walls
-from physics.model.fields import GateField
+from physics.model.bodies import Dummy, Solid, Water, tank_walls
 from physics.model.nodes import Node
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Shape, Sphere
 from render.bounds import CORNERS
@@ -28,11 +27,10 @@ _edges: weakref.WeakKeyDictionary[SolidGeometry, Floats] = weakref.WeakKeyDictio
 
 
 def wireframe(node: Node) -> Floats:
-    if isinstance(node, GateField):
-        shapes: tuple[Shape, ...] = ()
-    elif isinstance(node, Water):
-        shapes = tank_walls(node) if node.tank else ()
-    else:
+    shapes: tuple[Shape, ...] = ()
+    if isinstance(node, Water) and node.tank:
+        shapes = tank_walls(node)
+    elif isinstance(node, Solid):
         shapes = node.shapes
     edges = [np.empty((0, 2, 3))]
     for shape in shapes:
