@@ -21,9 +21,7 @@ def scene_corners(frame: Frame) -> Floats:
     """Points around everything that is worth seeing, and on the ground where it would land."""
     layout, poses = Layouts().of(frame.nodes), blended(frame, frame, 1)
     extents = layout.extents
-    slots = np.array(
-        [slot for slot, node in frame.nodes.items() if extents.radii[slot] > 0 or label_of(node)], int
-    )
+    slots = np.array([slot for slot, node in frame.nodes.items() if extents.radii[slot] > 0 or label_of(node)], int)
     local = extents.middles[slots, None] + extents.halves[slots, None] * CORNERS
     corners = poses.origins[slots, None] + rotate(poses.orientations[slots, None], local)
     dummies = np.array([isinstance(frame.nodes[slot], Dummy) for slot in slots], bool)

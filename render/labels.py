@@ -73,7 +73,8 @@ class Labels:
     def __init__(self, programs: Programs, size: tuple[int, int]) -> None:
         self._size = size
         self._labels, self._captions = (
-            TextLayer(programs, max(round(share * nominal_height(size)), least)) for share, least in (LABEL_SIZE, CAPTION_SIZE)
+            TextLayer(programs, max(round(share * nominal_height(size)), least))
+            for share, least in (LABEL_SIZE, CAPTION_SIZE)
         )
         self._blocks = PerNode(lambda node: self._block(label_of(node)))
         self._nodes: Mapping[int, Node] | None = None

@@ -28,7 +28,14 @@ FROZEN: Final = "#3a76e8"
 AWAKE: Final = "#e5383b"
 SELECTED: Final = "#ff8a00"
 
-_BY_KIND: Final = ((Water, WATER), (GateField, GATE), (WindField, WIND), (ForceField, FORCE), (Path, RAIL), (BaseJoint, JOINT))
+_BY_KIND: Final = (
+    (Water, WATER),
+    (GateField, GATE),
+    (WindField, WIND),
+    (ForceField, FORCE),
+    (Path, RAIL),
+    (BaseJoint, JOINT),
+)
 
 
 def color_of(node: Node) -> str:

@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from physics.frame import Frame
+from physics.frame import Frame, Ties
 from physics.geometry.rotations import quaternion_of
 from physics.model.bodies import Dummy, Rigid
 from physics.model.settings import Camera
@@ -36,6 +36,8 @@ def frame_of(*nodes, **fields):
         rises=np.zeros(count),
         gate_times=np.full(count, np.nan),
         caption="",
+        ties=Ties(np.empty(0, int), np.empty((0, 2), int), np.empty((0, 2, 3)), np.empty((0, 3)), np.empty((0, 3))),
+        figures={},
     )
     return changed(frame, **fields)
 
