@@ -1,4 +1,4 @@
-"""Every place where a scene names a mesh file: shapes, visuals, and the events that add or set them."""
+"""Every place where a scene names a mesh file: shapes, visuals, ragdolls, and the events that add or set them."""
 
 import functools
 import os
@@ -12,13 +12,14 @@ from msgspec.structs import replace
 from physics.model.bodies import Solid
 from physics.model.events import Event
 from physics.model.nodes import Node
+from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
 from physics.model.shapes import Mesh
 
 NodeT = TypeVar("NodeT", bound=Node)
 Change = Callable[[str], str]
 
-_MESH_KEY: Final = re.compile(r"\.(?:shapes(?:\.\d+(\.file)?)?|(visual(?:\.file)?))\Z")
+_MESH_KEY: Final = re.compile(r"\.(?:shapes(?:\.\d+(\.file)?)?|(visual(?:\.file)?|file))\Z")
 
 
 def absolute_path(file: str, folder: Path) -> str:
@@ -51,6 +52,8 @@ def event_with_mesh_paths(event: Event, change: Change) -> Event:
 
 
 def _node(node: NodeT, change: Change) -> NodeT:
+    if isinstance(node, Ragdoll) and node.file:
+        return cast(NodeT, replace(node, file=change(node.file)))
     if not isinstance(node, Solid) or not (node.visual or any(isinstance(shape, Mesh) for shape in node.shapes)):
         return node
     shapes = tuple(

@@ -16,6 +16,7 @@ from physics.geometry.mesh_files import MESH_SUFFIXES, load_mesh
 from physics.model.checking import checked_scene
 from physics.model.keys import Spec, keys_of, type_name
 from physics.model.scene import FORMAT, Scene
+from physics.ragdoll.skin_files import has_skin, load_skin
 from scenes.mesh_paths import absolute_path, with_mesh_paths
 from scenes.replacing import replacing, write_failure
 
@@ -64,7 +65,7 @@ def _kept_beside(file: str, scene_path: Path) -> str:
         # A lost mesh must not cost the user the rest of the scene.
         return mesh.as_posix()
     try:
-        sources = [mesh, *load_mesh(mesh).side_files]
+        sources = [mesh, *(load_skin(mesh) if has_skin(mesh) else load_mesh(mesh)).side_files]
     except SceneError:
         sources = [mesh]
     assets = folder / f"{scene_path.stem}.assets"
@@ -95,6 +96,8 @@ def _data_of(value: Any) -> Any:
             if (item := getattr(value, key.name)) not in (key.default, UNSET):
                 data[key.name] = item if key.name in ("extras", "to") else _data_of(item)
         return data
+    if isinstance(value, dict):
+        return {name: _data_of(item) for name, item in value.items()}
     if isinstance(value, tuple):
         return [_data_of(item) for item in value]
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e9 and str(value) != "-0.0":
@@ -103,13 +106,15 @@ def _data_of(value: Any) -> Any:
 
 
 def _laid_out(value: Any, indent: str, used: int) -> str:
-    """On one line if that fits, and otherwise an item to a line."""
+    """On one line if that fits or it is a row of numbers, and otherwise an item to a line."""
     line, inner = _compact(value), indent + _INDENT
     if not isinstance(value, dict | list | tuple) or not value or (indent and used + len(line) < _WIDTH):
         return line
     if isinstance(value, dict):
         heads = [f"{inner}{_compact(str(key))}: " for key in value]
         rows = [head + _laid_out(item, inner, len(head)) for head, item in zip(heads, value.values(), strict=True)]
+    elif all(isinstance(item, int | float) for item in value):
+        return line
     else:
         rows = [inner + _laid_out(item, inner, len(inner)) for item in value]
     return line[0] + "\n" + ",\n".join(rows) + "\n" + indent + line[-1]

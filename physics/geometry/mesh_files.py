@@ -3,15 +3,14 @@
 import functools
 import hashlib
 import os
-import stat
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
 import numpy as np
 
-from physics.errors import SceneError
 from physics.geometry.arrays import Floats, Integers, extent_of, lengths, read_only
+from physics.geometry.file_cache import FileCache, bytes_of, damage_reported
 from physics.geometry.mesh_formats import FORMATS, FormatError
 from physics.geometry.mesh_pieces import Look, MeshPiece, piece_of
 from physics.geometry.surfaces import SHEET_THICKNESS, Repair, repaired
@@ -22,8 +21,6 @@ MESH_SUFFIXES: Final = tuple(FORMATS)
 _KEPT_FILES: Final = 256
 # Beyond these, the fifth powers of lengths that inertia needs are not safe at any scale that a scene allows.
 _LARGEST_COORDINATE, _SMALLEST_EXTENT = 1e15, 1e-15
-
-_Stamp = tuple[int, int, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,58 +59,26 @@ class MeshFile:
 
 def load_mesh(path: str | os.PathLike[str]) -> MeshFile:
     """Cached until the file or a side file changes. Raises SceneError, naming the file."""
-    name = os.fspath(path)
-    try:
-        stamp = _stamp(name)
-        mesh, side_stamps = _read(name, stamp)
-        if not all(file.exists() and _stamp(file) == kept for file, kept in side_stamps):
-            _read.cache_clear()
-            mesh, _ = _read(name, stamp)
-    except FileNotFoundError:
-        raise SceneError(f"{name}: there is no such file") from None
-    except OSError as error:
-        raise SceneError(f"{name}: it cannot be read: {error.strerror}") from None
-    except ValueError as error:
-        raise SceneError(f"{name}: {error}") from None
-    return mesh
+    return _MESHES.get(path)
 
 
-def _stamp(path: str | Path) -> _Stamp:
-    status = os.stat(path)  # noqa: PTH116 (a Path costs more than the rest of a cache hit)
-    if not stat.S_ISREG(status.st_mode):
-        raise FormatError("it is a folder, not a mesh file" if stat.S_ISDIR(status.st_mode) else "it is not a file")
-    return status.st_mtime_ns, status.st_size, status.st_ino
-
-
-@functools.lru_cache(_KEPT_FILES)
-def _read(name: str, _: _Stamp) -> tuple[MeshFile, tuple[tuple[Path, _Stamp], ...]]:
-    path = Path(name).absolute()
+def _read(path: Path) -> MeshFile:
     suffix = path.suffix.lower()
     if suffix not in FORMATS:
         raise FormatError(f"it is not a kind of mesh that Ballast reads: {', '.join(FORMATS)}")
-    data = path.read_bytes()
-    if not data.strip():
-        raise FormatError("the file is empty")
-    if data.startswith(b"version https://git-lfs"):
-        raise FormatError('it is only a Git LFS pointer; fetch the mesh with "git lfs pull"')
+    data = bytes_of(path)
 
     from physics.geometry.mesh_reading import read_contents
 
-    try:
+    with damage_reported(path):
         prepared = FORMATS[suffix](data)
         contents = read_contents(path, prepared)
-    except FormatError:
-        raise
-    except Exception as error:
-        # On a damaged file, trimesh and its parsers raise errors of every kind.
-        detail = " ".join(str(error).split())[:100] or type(error).__name__
-        raise FormatError(f"the file is damaged or cut off, or is no {suffix} file ({detail})") from None
 
     vertices, triangles = _joined(contents.patches)
     digest = hashlib.sha256(data)
     for file in contents.side_files:
         digest.update(file.read_bytes())
-    mesh = MeshFile(
+    return MeshFile(
         path,
         digest.hexdigest()[:32],
         tuple(contents.side_files),
@@ -125,7 +90,6 @@ def _read(name: str, _: _Stamp) -> tuple[MeshFile, tuple[tuple[Path, _Stamp], ..
         tuple(contents.patches),
         tuple(contents.notices),
     )
-    return mesh, tuple((file, _stamp(file)) for file in mesh.side_files)
 
 
 def _joined(patches: list[tuple[Floats, Integers, Look]]) -> tuple[Floats, Integers]:
@@ -141,3 +105,6 @@ def _joined(patches: list[tuple[Floats, Integers, Look]]) -> tuple[Floats, Integ
     if size < _SMALLEST_EXTENT or lengths(area_vectors(vertices, triangles)).sum() <= 1e-7 * size**2:
         raise FormatError("its triangles have no area")
     return vertices, triangles
+
+
+_MESHES: Final = FileCache(_read, lambda mesh: mesh.side_files, _KEPT_FILES)

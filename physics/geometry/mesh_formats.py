@@ -162,19 +162,25 @@ def _gltf(data: bytes) -> Prepared:
     return Prepared(_gltf_tree(data), "gltf")
 
 
-def _glb(data: bytes) -> Prepared:
+def glb_chunks(data: bytes) -> tuple[bytes, bytes]:
+    """The JSON, and the chunks that follow it, each with its header."""
     if not data.startswith(b"glTF"):
         raise FormatError("it is not a binary glTF file")
     if len(data) < 20 or len(data) < int.from_bytes(data[8:12], "little"):
         raise FormatError(_CUT_OFF)
-    version, length, tree_length = struct.unpack_from("<3I", data, 4)
-    tree, rest = _gltf_tree(data[20 : 20 + tree_length]), data[20 + tree_length : length]
+    length, tree_length = struct.unpack_from("<2I", data, 8)
+    return data[20 : 20 + tree_length], data[20 + tree_length : length]
+
+
+def _glb(data: bytes) -> Prepared:
+    text, rest = glb_chunks(data)
+    tree = _gltf_tree(text)
     tree += b" " * (-len(tree) % 4)
-    header = struct.pack("<4s3I4s", b"glTF", version, 20 + len(tree) + len(rest), len(tree), b"JSON")
+    header = struct.pack("<8s2I4s", data[:8], 20 + len(tree) + len(rest), len(tree), b"JSON")
     return Prepared(header + tree + rest, "glb")
 
 
-def _gltf_tree(data: bytes) -> bytes:
+def parsed_gltf(data: bytes) -> dict[str, Any]:
     try:
         tree: dict[str, Any] = json.loads(_text_of(data))
     except json.JSONDecodeError as error:
@@ -182,6 +188,11 @@ def _gltf_tree(data: bytes) -> bytes:
     for extension in tree.get("extensionsRequired", []):
         if not _HARMLESS_EXTENSIONS.fullmatch(extension):
             raise FormatError(f"it needs the glTF extension {extension}; export it without that")
+    return tree
+
+
+def _gltf_tree(data: bytes) -> bytes:
+    tree = parsed_gltf(data)
     for primitive in (primitive for mesh in tree.get("meshes", []) for primitive in mesh["primitives"]):
         indices = primitive["attributes"].get("POSITION"), primitive.get("indices")
         used = [tree["accessors"][index] for index in indices if index is not None]

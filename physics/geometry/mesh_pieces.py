@@ -38,7 +38,11 @@ class MeshPiece:
 
 
 def piece_of(vertices: Floats, triangles: Integers, look: Look) -> MeshPiece:
-    """Splits vertices along creases, and smooths across the seams of textures."""
+    return piece_with_sources(vertices, triangles, look)[0]
+
+
+def piece_with_sources(vertices: Floats, triangles: Integers, look: Look) -> tuple[MeshPiece, Integers]:
+    """Splits vertices along creases, and smooths across the seams of textures. Also gives each vertex's old number."""
     edges = edges_of(places_of(vertices)[1][triangles])
     faces = unit(area_vectors(vertices, triangles))
     first, second = edges.first, edges.second
@@ -58,7 +62,7 @@ def piece_of(vertices: Floats, triangles: Integers, look: Look) -> MeshPiece:
 
     _, corners, renumbered = np.unique(triangles.ravel().astype(np.int64) << 32 | fans, True, True)
     sources = triangles.ravel()[corners]
-    return MeshPiece(
+    piece = MeshPiece(
         read_only(vertices[sources], np.float32),
         read_only(normals[fans[corners]], np.float32),
         read_only(renumbered.reshape(-1, 3), np.uint32),
@@ -67,3 +71,4 @@ def piece_of(vertices: Floats, triangles: Integers, look: Look) -> MeshPiece:
         None if look.colors is None else read_only(look.colors[sources], np.uint8),
         look.base_color,
     )
+    return piece, sources

@@ -32,7 +32,7 @@ class Contents:
     notices: list[str]
 
 
-class _SideFiles(trimesh.resolvers.FilePathResolver):
+class SideFiles(trimesh.resolvers.FilePathResolver):
     """Finds side files within the mesh's folder however another system spelled them, and notes what it was asked."""
 
     def __init__(self, mesh: Path) -> None:
@@ -79,7 +79,7 @@ class _SideFiles(trimesh.resolvers.FilePathResolver):
 
 
 def read_contents(path: Path, prepared: Prepared) -> Contents:
-    side_files = _SideFiles(path)
+    side_files = SideFiles(path)
     textures: dict[int, Any] = {}
     notices: list[str] = []
     try:
@@ -133,7 +133,7 @@ def _patch(
         triangles = triangles[:, ::-1]
     texture = None if uvs is None else _texture(material, textures, notices)
     if colors is not None:
-        colors = np.round(255 * _srgb(colors[used] / 255, linear)).astype(np.uint8)
+        colors = np.round(255 * srgb_of(colors[used] / 255, linear)).astype(np.uint8)
     look = Look(
         None if uvs is None or texture is None else np.nan_to_num(uvs[used, :2]).astype(np.float32),
         texture,
@@ -157,14 +157,18 @@ def _texture(material: Any, textures: dict[int, Any], notices: list[str]) -> NDA
         return None
     if id(picture) not in textures:
         try:
-            pixels = picture.convert("RGBA")
-            pixels.thumbnail((_LARGEST_TEXTURE, _LARGEST_TEXTURE))
-            textures[id(picture)] = read_only(np.asarray(pixels), np.uint8)
+            textures[id(picture)] = pixels_of(picture)
         except (OSError, ValueError, SyntaxError):
             textures[id(picture)] = None
             notices.append("a texture is damaged, so it is drawn without that")
     texture: NDArray[np.uint8] | None = textures[id(picture)]
     return texture
+
+
+def pixels_of(picture: Any) -> NDArray[np.uint8]:
+    pixels = picture.convert("RGBA")
+    pixels.thumbnail((_LARGEST_TEXTURE, _LARGEST_TEXTURE))
+    return read_only(np.asarray(pixels), np.uint8)
 
 
 def _base_color(material: Any, linear: bool, textured: bool) -> tuple[float, float, float, float] | None:
@@ -175,11 +179,11 @@ def _base_color(material: Any, linear: bool, textured: bool) -> tuple[float, flo
         color = None if material is None or textured or _is_placeholder(_picture(material)) else material.diffuse
     if color is None:
         return None
-    red, green, blue, alpha = _srgb(np.asarray(color) / 255, linear).tolist()
+    red, green, blue, alpha = srgb_of(np.asarray(color) / 255, linear).tolist()
     return red, green, blue, alpha
 
 
-def _srgb(colors: Floats, linear: bool) -> Floats:
+def srgb_of(colors: Floats, linear: bool) -> Floats:
     if not linear:
         return colors
     encoded = np.where(colors <= 0.0031308, 12.92 * colors, 1.055 * colors ** (1 / 2.4) - 0.055)

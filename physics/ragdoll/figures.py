@@ -1,7 +1,7 @@
 """From a ragdoll's keys to its bones, joints and skin."""
 
 import functools
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 import numpy as np
 from msgspec import structs
@@ -13,9 +13,15 @@ from physics.mass import geometries_of, mass_properties
 from physics.model.bodies import Rigid
 from physics.model.joints import BallJoint, HingeJoint
 from physics.model.ragdolls import BoneOverride, Ragdoll
-from physics.ragdoll.figure import Bone, Figure
+from physics.ragdoll.figure import Bone, Clip, Figure, SkinPiece
 from physics.ragdoll.human import human_rig
 from physics.ragdoll.rig import RigBone
+from physics.ragdoll.skin_files import SkinFile, has_skin, load_skin
+
+if TYPE_CHECKING:
+    from physics.ragdoll.fitting import Fit
+
+__all__ = ["figure_of", "has_skin", "volume_of"]
 
 _GRAVITY: Final = 9.81
 _UNCHANGED: Final = BoneOverride()
@@ -23,9 +29,55 @@ _UNCHANGED: Final = BoneOverride()
 
 def figure_of(spec: Ragdoll) -> Figure:
     """At rest, whatever its pose and position. Raises SceneError, naming the key."""
-    if spec.animation is not None:
-        raise SceneError(f"{spec.name}.animation: the built-in figure has none; give a file that has")
-    return Figure(_bones(human_rig(spec.height, spec.color), spec), (), None, ())
+    if not spec.file:
+        if spec.animation is not None:
+            raise SceneError(f"{spec.name}.animation: the built-in figure has none; give a file that has")
+        return Figure(_bones(human_rig(spec.height, spec.color), spec), (), None, ())
+    try:
+        file = load_skin(spec.file)
+    except SceneError as error:
+        raise SceneError(f"{spec.name}.file: {error}") from None
+    rig, skin = _fitted(file, spec.height)
+    animations = tuple(animation.name for animation in file.skeleton.animations)
+    chosen = _animation_number(spec, animations)
+    return Figure(_bones(rig, spec), skin, None if chosen is None else _clip(file, chosen, spec.height), animations)
+
+
+def volume_of(file: SkinFile, height: float) -> float:
+    """Of the shapes that are fitted to it, in m³."""
+    return _fit(file).volume * height**3
+
+
+@functools.lru_cache(32)
+def _fit(file: SkinFile) -> "Fit":
+    from physics.ragdoll.fitting import Fit
+
+    return Fit(file)
+
+
+@functools.lru_cache(64)
+def _fitted(file: SkinFile, height: float) -> tuple[tuple[RigBone, ...], tuple[SkinPiece, ...]]:
+    return _fit(file).rig(height), _fit(file).skin(height)
+
+
+@functools.lru_cache(64)
+def _clip(file: SkinFile, number: int, height: float) -> Clip:
+    return _fit(file).clip(file.skeleton.animations[number], height)
+
+
+def _animation_number(spec: Ragdoll, names: tuple[str, ...]) -> int | None:
+    wanted = spec.animation
+    if wanted is None:
+        return 0 if names else None
+    if wanted in names:
+        return names.index(wanted)
+    if isinstance(wanted, int) and 0 <= wanted < len(names):
+        return wanted
+    if not names:
+        raise SceneError(f"{spec.name}.animation: its file has no animations")
+    if isinstance(wanted, int):
+        raise SceneError(f"{spec.name}.animation: its file's are numbered from 0 to {len(names) - 1}, not {wanted}")
+    raise SceneError(f'{spec.name}.animation: its file has none named "{wanted}".{suggestion(wanted, names)}')
 
 
 def _bones(rig: tuple[RigBone, ...], spec: Ragdoll) -> tuple[Bone, ...]:

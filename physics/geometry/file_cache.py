@@ -1,0 +1,70 @@
+"""Keeps what was read from a file until that file changes, and words the ways in which reading fails."""
+
+import contextlib
+import functools
+import os
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from physics.errors import SceneError
+from physics.geometry.mesh_formats import FormatError
+
+T = TypeVar("T")
+_Stamp = tuple[int, int, int]
+
+
+class FileCache(Generic[T]):
+    def __init__(self, read: Callable[[Path], T], side_files: Callable[[T], Iterable[Path]], size: int) -> None:
+        @functools.lru_cache(size)
+        def kept(name: str, _: _Stamp) -> tuple[T, list[tuple[Path, _Stamp]]]:
+            contents = read(Path(name).absolute())
+            return contents, [(file, _stamp(file)) for file in side_files(contents)]
+
+        self._kept = kept
+
+    def get(self, path: str | os.PathLike[str]) -> T:
+        """Raises SceneError, naming the file."""
+        name = os.fspath(path)
+        try:
+            stamp = _stamp(name)
+            contents, side_stamps = self._kept(name, stamp)
+            if not all(file.exists() and _stamp(file) == kept for file, kept in side_stamps):
+                self._kept.cache_clear()
+                contents, _ = self._kept(name, stamp)
+        except FileNotFoundError:
+            raise SceneError(f"{name}: there is no such file") from None
+        except OSError as error:
+            raise SceneError(f"{name}: it cannot be read: {error.strerror}") from None
+        except ValueError as error:
+            raise SceneError(f"{name}: {error}") from None
+        return contents
+
+
+def _stamp(path: str | Path) -> _Stamp:
+    status = os.stat(path)  # noqa: PTH116 (a Path costs more than the rest of a cache hit)
+    if not stat.S_ISREG(status.st_mode):
+        raise FormatError("it is a folder, not a mesh file" if stat.S_ISDIR(status.st_mode) else "it is not a file")
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def bytes_of(path: Path) -> bytes:
+    data = path.read_bytes()
+    if not data.strip():
+        raise FormatError("the file is empty")
+    if data.startswith(b"version https://git-lfs"):
+        raise FormatError('it is only a Git LFS pointer; fetch the mesh with "git lfs pull"')
+    return data
+
+
+@contextlib.contextmanager
+def damage_reported(path: Path) -> Iterator[None]:
+    """On a damaged file, parsers raise errors of every kind."""
+    try:
+        yield
+    except FormatError:
+        raise
+    except Exception as error:
+        detail = " ".join(str(error).split())[:100] or type(error).__name__
+        raise FormatError(f"the file is damaged or cut off, or is no {path.suffix.lower()} file ({detail})") from None

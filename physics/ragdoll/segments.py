@@ -1,0 +1,222 @@
+"""Groups the many nodes of a skeleton into the few segments that become rigid bones."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from typing import Final
+
+import numpy as np
+
+from physics.geometry.arrays import Flags, Floats, Integers, lengths
+from physics.geometry.triangles import area_vectors
+from physics.ragdoll.skin_files import SkinFile
+
+_SAMPLES: Final = 12_000
+# A point belongs to each node whose weight is at least this share of its greatest, as many are weighted evenly.
+_OWNING: Final = 0.8
+_MOST_SEGMENTS: Final = 18
+# Sizes are in units of the root of the skin's area. A human hand is about 0.15, and a whole finger 0.06.
+_SMALLEST: Final = 0.09
+# Segments within this factor of each other may be a left and a right, so both are merged or neither.
+_ALIKE: Final = 1.06
+# A limb's first bone is a collar bone, or the like, if it is this much shorter than the second.
+_STUB: Final = 0.6
+_HELPER: Final = re.compile(r"twist|(?<![ts])roll|helper|correct|clavicle|collar|finger|thumb|jaw|eye|breast", re.I)
+_LIMB_PART: Final = re.compile(r"upper_?arm|fore_?arm|thigh|shin", re.I)
+
+
+@dataclass(eq=False)
+class Segment:
+    nodes: list[int]  # The first is where it joins its parent.
+    anchor: Floats
+    points: Floats  # Of the skin that it moves most.
+    on_prop: Flags  # For each point.
+    areas: dict[int, float]  # By node, as shares of the whole skin's.
+    parent: "Segment | None" = None
+    children: "list[Segment]" = field(default_factory=list)
+
+    @property
+    def center(self) -> Floats:
+        return np.asarray((self.points.min(axis=0) + self.points.max(axis=0)) / 2)
+
+    @property
+    def tip(self) -> Floats:
+        """Where its line ends."""
+        if len(self.children) > 1 and self.parent:
+            return 2 * self.anchor - self.parent.anchor
+        return self.children[0].anchor if self.children else 2 * self.center - self.anchor
+
+    @property
+    def length(self) -> float:
+        ends = np.array([child.anchor for child in self.children]) if self.children else self.points
+        return float(lengths(ends - self.anchor).max())
+
+    def family(self) -> "list[Segment]":
+        """Itself and all beyond it, each after its parent."""
+        found, stack = [], [self]
+        while stack:
+            found.append(stack.pop())
+            stack += reversed(found[-1].children)
+        return found
+
+    def attach(self, parent: "Segment") -> None:
+        if self.parent:
+            self.parent.children.remove(self)
+        self.parent = parent
+        parent.children.append(self)
+
+    def absorb(self, child: "Segment") -> None:
+        self.children.remove(child)
+        for grandchild in list(child.children):
+            grandchild.attach(self)
+        self.nodes += child.nodes
+        self.areas |= child.areas
+        self.points = np.concatenate([self.points, child.points])
+        self.on_prop = np.concatenate([self.on_prop, child.on_prop])
+
+
+@dataclass(frozen=True, eq=False)
+class _Samples:
+    """A skin's vertices, and points strewn evenly over it: vertices alone would miss the middle of a plain limb."""
+
+    points: Floats  # Once for each node that owns it.
+    owners: Integers
+    on_prop: Flags
+    shares: Floats  # Of the area, by node.
+    contact: Floats  # How much skin each two nodes both move.
+    area: float
+
+
+def segments_of(file: SkinFile) -> list[Segment]:
+    """The root comes first, and each of the rest after its parent."""
+    skin = _sampled(file)
+    by_node = {
+        node: Segment([node], file.skeleton.rest[node, :3, 3], skin.points[own], skin.on_prop[own], {node: share})
+        for node, share in enumerate(skin.shares.tolist())
+        if (own := skin.owners == node).any()
+    }
+    root = _linked(by_node, file, skin.contact)
+    for segment in root.family()[:0:-1]:
+        if segment.parent and _is_helper(segment, segment.parent, file.skeleton.names):
+            segment.parent.absorb(segment)
+    _merge_small(root, math.sqrt(skin.area), None)
+    for segment in root.family():
+        if segment.parent and _is_toe(segment, file.bounds):
+            segment.parent.absorb(segment)
+        elif segment.parent and len(segment.parent.children) > 1 and len(segment.children) == 1:
+            following = segment.children[0]
+            if len(following.children) < 2 and segment.length < _STUB * following.length:
+                segment.parent.absorb(segment)
+    _merge_small(root, math.sqrt(skin.area), _MOST_SEGMENTS)
+    while root.children and sum(root.areas.values()) < _SMALLEST**2:
+        root.absorb(max(root.children, key=lambda child: len(child.family())))
+    root.anchor = root.center
+    return root.family()
+
+
+def _is_toe(segment: Segment, bounds: Floats) -> bool:
+    """The end of a leg of four or more bones, if it lies on the ground."""
+    above = segment.parent
+    for _ in range(3):
+        if above is None or len(above.children) > 1:
+            return False
+        above = above.parent
+    return not segment.children and segment.anchor[1] - bounds[0, 1] < 0.05 * np.ptp(bounds[:, 1])
+
+
+def _sampled(file: SkinFile) -> _Samples:
+    from scipy.sparse import csr_array, vstack
+
+    starts = np.cumsum([0, *(len(patch.vertices) for patch in file.patches)])
+    vertices = np.concatenate([patch.vertices for patch in file.patches])
+    triangles = np.concatenate([patch.triangles + start for patch, start in zip(file.patches, starts, strict=False)])
+    on_prop = np.repeat([patch.is_prop for patch in file.patches], np.diff(starts))
+
+    def rows_of(columns: Integers, values: Floats, width: int) -> csr_array:
+        rows = np.repeat(np.arange(len(columns)), columns.shape[1])
+        return csr_array((values.ravel(), (rows, columns.ravel())), (len(columns), width))
+
+    weights = vstack([rows_of(patch.nodes, patch.weights, len(file.skeleton.parents)) for patch in file.patches])
+    areas = np.cumsum(lengths(area_vectors(vertices, triangles)))
+    chosen = triangles[np.searchsorted(areas, (np.arange(_SAMPLES) + 0.5) / _SAMPLES * areas[-1])]
+    blend = rows_of(chosen, np.random.default_rng(0).dirichlet(np.ones(3), _SAMPLES), len(vertices))
+    strewn = blend @ weights
+    every = vstack([strewn, weights]).tocoo()
+    owned = every.data >= _OWNING * np.ravel(every.max(axis=1).toarray())[every.row]
+    rows, owners = every.row[owned], every.col[owned]
+    return _Samples(
+        np.concatenate([blend @ vertices, vertices])[rows],
+        owners,
+        np.concatenate([on_prop[chosen[:, 0]], on_prop])[rows],
+        np.bincount(owners, rows < _SAMPLES) / (rows < _SAMPLES).sum(),
+        (strewn.T @ strewn).toarray(),
+        float(areas[-1]),
+    )
+
+
+def _linked(by_node: dict[int, Segment], file: SkinFile, contact: Floats) -> Segment:
+    """Joins them into one tree. Where a rig hangs a foot from a control rather than its shin, the skin decides."""
+    for node, segment in by_node.items():
+        if parent := next((by_node[above] for above in file.skeleton.lineage(node)[1:] if above in by_node), None):
+            segment.attach(parent)
+    for node, segment in by_node.items():
+        inside = [member.nodes[0] for member in segment.family()]
+        outside = list(by_node.keys() - inside)
+        if segment.parent and contact[node, outside].any():
+            above = [link for link in file.skeleton.lineage(node)[1:] if link in by_node]
+            if not contact[np.ix_(inside, above)].any():
+                segment.parent.children.remove(segment)
+                segment.parent = None
+    loose = [segment for segment in by_node.values() if not segment.parent]
+    root = max(loose, key=lambda top: sum(member.areas[member.nodes[0]] for member in top.family()))
+    loose.remove(root)
+    while loose:
+        family = root.family()
+        nodes, centers = [member.nodes[0] for member in family], np.array([member.center for member in family])
+        shared = contact[np.ix_([top.nodes[0] for top in loose], nodes)]
+        closeness = shared if shared.any() else -lengths(np.array([top.center for top in loose])[:, None] - centers)
+        top, member = np.unravel_index(closeness.argmax(), closeness.shape)
+        loose.pop(top).attach(family[member])
+    return root
+
+
+def _is_helper(segment: Segment, parent: Segment, names: list[str]) -> bool:
+    """Whether it is a prop, or only shapes the skin of its parent."""
+    name = names[segment.nodes[0]]
+    parts = [found[0].lower() for text in (name, names[parent.nodes[0]]) if (found := _LIMB_PART.search(text))]
+    if segment.on_prop.all() or _HELPER.search(name) or (len(parts) == 2 and parts[0] == parts[1]):
+        return True
+    if segment.children:
+        return False
+    # A twist bone with no telling name lies along the line from its parent to the next joint.
+    for sibling in parent.children:
+        line = sibling.anchor - parent.anchor
+        if sibling is not segment and line.any():
+            offsets = np.array([segment.anchor, segment.center]) - parent.anchor
+            along = offsets @ line / (line @ line)
+            if (abs(along - 0.5) < 0.55).all() and (
+                lengths(offsets - along[:, None] * line) < 0.15 * lengths(line)
+            ).all():
+                return True
+    return False
+
+
+def _merge_small(root: Segment, scale: float, most: int | None) -> None:
+    def size_of(segment: Segment) -> float:
+        size = math.sqrt(math.sqrt(sum(segment.areas.values())) * segment.length / scale)
+        # Losing a joint in the middle of a limb shows more than losing the one at its end.
+        return 1.3 * size if segment.children else size
+
+    sizes = {segment: size_of(segment) for segment in root.family()[1:]}
+    limit = _SMALLEST
+    while sizes:
+        smallest = min(sizes, key=sizes.__getitem__)
+        if most and len(sizes) >= most:
+            limit = max(limit, _ALIKE * sizes[smallest])
+        elif sizes[smallest] >= limit or (most and len(sizes) < most - 2):
+            break
+        assert smallest.parent
+        smallest.parent.absorb(smallest)
+        del sizes[smallest]
+        if smallest.parent is not root:
+            sizes[smallest.parent] = size_of(smallest.parent)

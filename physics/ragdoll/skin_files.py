@@ -1,0 +1,172 @@
+"""Reads the skinned meshes of a glTF, as its nodes pose them at rest."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Final
+
+import numpy as np
+
+from physics.errors import SceneError
+from physics.geometry.arrays import Floats, Integers, extent_of, lengths
+from physics.geometry.file_cache import FileCache, bytes_of, damage_reported
+from physics.geometry.mesh_formats import FormatError, glb_chunks, parsed_gltf
+from physics.geometry.mesh_pieces import Look
+from physics.geometry.triangles import area_vectors
+from physics.ragdoll.skeleton import Skeleton
+
+if TYPE_CHECKING:
+    from physics.geometry.gltf import Gltf, Json
+
+_SUFFIXES: Final = (".glb", ".gltf")
+_NO_SKIN: Final = "it has no skin, so it cannot be a ragdoll; use a rigged glTF or GLB, or make it a rigid body's mesh"
+_LARGEST_COORDINATE, _SMALLEST_HEIGHT = 1e15, 1e-15
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    vertices: Floats
+    triangles: Integers
+    look: Look
+    nodes: Integers  # For each vertex, those that move it.
+    weights: Floats  # They sum to 1.
+    is_prop: bool  # It has no skin of its own, and rides on one node.
+
+
+@dataclass(frozen=True, eq=False)
+class SkinFile:
+    """In the file's own numbers."""
+
+    path: Path
+    side_files: tuple[Path, ...]
+    notices: tuple[str, ...]
+    skeleton: Skeleton
+    patches: tuple[Patch, ...]
+    bounds: Floats  # The lowest and the highest corner.
+
+
+def load_skin(path: str | os.PathLike[str]) -> SkinFile:
+    """Cached until the file or a side file changes. Raises SceneError, naming the file."""
+    return _SKINS.get(path)
+
+
+def has_skin(path: str | os.PathLike[str]) -> bool:
+    """False for what is not a glTF, or cannot be read as one."""
+    try:
+        return Path(path).suffix.lower() in _SUFFIXES and _SKIN_FLAGS.get(path)
+    except SceneError:
+        return False
+
+
+def _declares_skin(path: Path) -> bool:
+    data = bytes_of(path)
+    with damage_reported(path):
+        tree = parsed_gltf(glb_chunks(data)[0] if data.startswith(b"glTF") else data)
+        return any(_is_skinned(node, primitive) for _, node, primitive in _primitives(tree))
+
+
+def _is_skinned(node: "Json", primitive: "Json") -> bool:
+    return "skin" in node and {"JOINTS_0", "WEIGHTS_0"} <= primitive["attributes"].keys()
+
+
+def _primitives(tree: "Json") -> list[tuple[int, "Json", "Json"]]:
+    """Those of the scene that the file shows, each with its node."""
+    nodes = tree.get("nodes", [])
+    queue = list(tree["scenes"][tree.get("scene", 0)].get("nodes", []) if tree.get("scenes") else range(len(nodes)))
+    shown: set[int] = set()
+    for index in queue:
+        if index not in shown:
+            shown.add(index)
+            queue += nodes[index].get("children", [])
+    return [
+        (index, nodes[index], primitive)
+        for index in sorted(shown)
+        if "mesh" in nodes[index]
+        for primitive in tree["meshes"][nodes[index]["mesh"]]["primitives"]
+    ]
+
+
+def _read(path: Path) -> SkinFile:
+    if path.suffix.lower() not in _SUFFIXES or not _declares_skin(path):
+        raise FormatError(_NO_SKIN)
+
+    from physics.geometry.gltf import Gltf
+
+    with damage_reported(path), np.errstate(all="ignore"):
+        gltf = Gltf(path, bytes_of(path))
+        skeleton = Skeleton(gltf)
+        found = [patch for source in _primitives(gltf.tree) if (patch := _patch(gltf, skeleton, *source))]
+        skins = [patch for patch in found if not patch.is_prop]
+        if not skins:
+            raise FormatError("its skin has no triangles")
+        if not all((abs(patch.vertices) <= _LARGEST_COORDINATE).all() for patch in found):
+            raise FormatError(f"some of its points are not numbers, or are beyond {_LARGEST_COORDINATE:g}")
+        joints = {joint for skin in gltf.tree["skins"] for joint in skin["joints"]}
+        props = [patch for patch in found if patch.is_prop and _is_carried(patch, skins, joints, skeleton)]
+    vertices = np.concatenate([patch.vertices for patch in skins + props])
+    size = extent_of(vertices)
+    area = sum(lengths(area_vectors(patch.vertices, patch.triangles)).sum() for patch in skins)
+    if np.ptp(vertices[:, 1]) <= max(_SMALLEST_HEIGHT, 1e-3 * size) or area <= 1e-7 * size**2:
+        raise FormatError("its skin has no height or no area, so it cannot be scaled to a height")
+    if len(skins) + len(props) < len(found):
+        gltf.notices.append("meshes that stand apart from its skeleton are left out")
+    notices = tuple(f"{path.name}: {notice}." for notice in gltf.notices)
+    bounds = np.array([vertices.min(axis=0), vertices.max(axis=0)])
+    return SkinFile(path, gltf.side_files, notices, skeleton, (*skins, *props), bounds)
+
+
+def _is_carried(prop: Patch, skins: list[Patch], joints: set[int], skeleton: Skeleton) -> bool:
+    """A sword hangs from a joint, and loose eyes lie within the skin. A floor or a backdrop does neither."""
+    if joints.intersection(skeleton.lineage(int(prop.nodes[0, 0]))):
+        return True
+    corners = np.array([end(patch.vertices, axis=0) for patch in skins for end in (np.min, np.max)])
+    reach = np.ptp(corners, axis=0) / 2 + 0.1 * extent_of(corners)
+    return bool((abs(prop.vertices - (corners.min(axis=0) + corners.max(axis=0)) / 2) <= reach).all())
+
+
+def _patch(gltf: "Gltf", skeleton: Skeleton, index: int, node: "Json", primitive: "Json") -> Patch | None:
+    attributes, triangles = gltf.geometry(primitive)
+    if not len(triangles):
+        return None
+    # Primitives often share one long list of points.
+    used, renumbered = np.unique(triangles, return_inverse=True)
+    attributes, triangles = {key: rows[used] for key, rows in attributes.items()}, renumbered.reshape(-1, 3)
+    is_prop = not _is_skinned(node, primitive)
+    if is_prop:
+        joints, matrices = np.array([index]), skeleton.rest[[index]]
+        places, weights = np.zeros((len(used), 1), int), np.ones((len(used), 1))
+    else:
+        # The standard has a skin ignore its own node's transform.
+        skin = gltf.tree["skins"][node["skin"]]
+        joints = np.array(skin["joints"], int) % len(skeleton.parents)
+        matrices = skeleton.rest[skin["joints"]]
+        if "inverseBindMatrices" in skin:
+            matrices = matrices @ gltf.array(skin["inverseBindMatrices"]).reshape(-1, 4, 4)[: len(joints)].mT
+        places, weights = _influences(attributes, len(joints))
+    blended = np.einsum("vk,vkij->vij", weights, matrices[:, :3][places])
+    vertices = np.einsum("vij,vj->vi", blended[..., :3], attributes["POSITION"]) + blended[..., 3]
+    if np.median(np.linalg.det(blended[..., :3])) < 0:
+        triangles = triangles[:, ::-1]
+    return Patch(vertices, triangles, gltf.look(primitive, attributes), joints[places], weights, is_prop)
+
+
+def _influences(attributes: dict[str, Floats], count: int) -> tuple[Integers, Floats]:
+    sets = [key.removeprefix("JOINTS") for key in attributes if key.startswith("JOINTS")]
+    weights = np.hstack([attributes[f"WEIGHTS{ending}"] for ending in sets]).clip(0)
+    places: Any = np.where(weights > 0, np.hstack([attributes[f"JOINTS{ending}"] for ending in sets]), 0).astype(int)
+    if places.max() >= count or places.min() < 0:
+        raise FormatError("a point is weighted to a joint that its skin does not have")
+    loose = ~weights.any(axis=1)
+    if loose.all():
+        weights[:, 0] = 1
+    elif loose.any():
+        from scipy.spatial import KDTree
+
+        # A point with no weights moves with its nearest neighbour, or it would tear the skin.
+        nearest = KDTree(attributes["POSITION"][~loose]).query(attributes["POSITION"][loose])[1]
+        places[loose], weights[loose] = places[~loose][nearest], weights[~loose][nearest]
+    return places, weights / weights.sum(axis=1, keepdims=True)
+
+
+_SKINS: Final = FileCache(_read, lambda skin: skin.side_files, 32)
+_SKIN_FLAGS: Final = FileCache(_declares_skin, lambda _: (), 256)
