@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from physics.geometry.arrays import Flags, Floats
-from physics.geometry.mesh_files import MESH_SUFFIXES, load_mesh
+from physics.geometry.mesh_files import MESH_SUFFIXES, MeshFile, load_mesh
 from physics.geometry.rotations import quaternion_of, rotate
 from physics.geometry.solids import geometry_of
 from physics.model.bodies import Rigid, Solid, Water
@@ -19,9 +19,9 @@ from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene, free_name
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Sphere
 from physics.ragdoll.figures import figure_of, has_skin, volume_of
-from physics.ragdoll.skin_files import load_skin
+from physics.ragdoll.skin_files import SkinFile, load_skin
 
-__all__ = ["MESH_SUFFIXES", "body_for_mesh", "check_mesh", "half_extents", "with_dropped"]
+__all__ = ["MESH_SUFFIXES", "body_for_mesh", "half_extents", "read_dropped", "with_dropped"]
 
 # A mesh whose longest side is within these (m) keeps its size. Any other is made about a metre long.
 USABLE_LENGTHS: Final = (0.25, 4.0)
@@ -50,9 +50,9 @@ def body_for_mesh(path: Path, taken_names: Container[str], longest: float = math
     return _ragdoll(path, name, longest) if has_skin(path) else _rigid(path, name, longest)
 
 
-def check_mesh(path: Path) -> None:
-    """Raises SceneError if the file cannot be read."""
-    (load_skin if has_skin(path) else load_mesh)(path)
+def read_dropped(path: Path) -> MeshFile | SkinFile:
+    """Raises SceneError, naming the file."""
+    return load_skin(path) if has_skin(path) else load_mesh(path)
 
 
 def _ragdoll(path: Path, name: str, longest: float) -> Ragdoll:
@@ -148,7 +148,13 @@ def _tops(spots: Floats, solids: Sequence[_Obstacle], reach: Floats) -> tuple[Fl
 def _planes_at(spots: Floats, solids: Sequence[_Obstacle], reach: Floats) -> tuple[Floats, Flags]:
     """At each spot, the top of the planes that face up, or -inf, and whether an upright one is in the way."""
     heights, behind_wall = np.full(len(spots), -np.inf), np.zeros(len(spots), bool)
-    planes = [(solid, shape) for solid in solids if isinstance(solid, Solid) for shape in solid.shapes if isinstance(shape, Plane)]
+    planes = [
+        (solid, shape)
+        for solid in solids
+        if isinstance(solid, Solid)
+        for shape in solid.shapes
+        if isinstance(shape, Plane)
+    ]
     for solid, plane in planes:
         turn = quaternion_of(solid.rotation)
         normal = rotate(turn, rotate(quaternion_of(plane.rotation), (0, 1, 0)))
@@ -164,7 +170,9 @@ def _corners_of(solid: _Obstacle) -> Floats:
     """The eight corners of a box around each of its shapes, planes aside, in its own frame."""
     if isinstance(solid, Ragdoll):
         bodies = [bone.body for bone in figure_of(solid).bones]
-        return np.concatenate([body.position + rotate(quaternion_of(body.rotation), _corners_of(body)) for body in bodies])
+        return np.concatenate(
+            [body.position + rotate(quaternion_of(body.rotation), _corners_of(body)) for body in bodies]
+        )
     return np.array(
         [
             shape.position + rotate(quaternion_of(shape.rotation), _own_corners(shape))

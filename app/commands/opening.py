@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from app.commands.preparing import edits_for, prepared_scene
-from app.dropping import check_mesh
+from app.dropping import read_dropped
 from physics.errors import SceneError, suggestion
 from physics.geometry.mesh_files import MESH_SUFFIXES
 from scenes import gallery
@@ -27,7 +27,7 @@ def open_window(files: Sequence[str], drops: Sequence[Path], settings: Sequence[
     if others:
         raise SceneError(f"{others[0]}: only one scene opens at a time, and a mesh ends in {', '.join(MESH_SUFFIXES)}")
     for mesh in meshes:
-        check_mesh(mesh)
+        read_dropped(mesh)
     names = [*(node.name for node in scene.nodes), *(mesh.stem for mesh in meshes)]
     edits = [edits_for(setting, names)[0] for setting in settings] if meshes else []
     _check_display()

@@ -9,17 +9,18 @@ from pathlib import Path
 
 import scenes
 from app.commands.terminal import is_watched, progress, report
-from app.dropping import with_dropped
+from app.dropping import read_dropped, with_dropped
 from physics.compiling import compile_kernels
 from physics.editing import edited
 from physics.errors import SceneError
-from physics.geometry.mesh_files import load_mesh
 from physics.geometry.solids import geometry_of
 from physics.model.bodies import RESERVED_NAMES, Dummy, Solid
 from physics.model.checking import checked
 from physics.model.events import Event
+from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
 from physics.model.shapes import Hull, Mesh
+from physics.ragdoll.figures import figure_of
 from scenes.mesh_paths import absolute_path, event_with_mesh_paths
 
 
@@ -31,7 +32,7 @@ def prepared_scene(source: str, meshes: Sequence[Path], settings: Sequence[str])
             scene = with_dropped(scene, mesh)
     for setting in settings:
         scene = _with_setting(scene, setting)
-    for notice in (notice for mesh in meshes for notice in load_mesh(mesh).notices):
+    for notice in (notice for mesh in meshes for notice in read_dropped(mesh).notices):
         report(notice)
     return scene
 
@@ -82,6 +83,9 @@ def compile_for(scene: Scene) -> None:
             except SceneError as error:
                 key = "" if isinstance(shape, Hull) else "file: "
                 raise SceneError(f"{body.name}.shapes.{index}.{key}{error}") from None
+        for body in scene.bodies:
+            if isinstance(body, Ragdoll):
+                figure_of(body)
 
     text, announced = "Compiling the engine, for the first run only", is_watched()
     with progress(text) as update:

@@ -53,8 +53,8 @@ def freedoms_of(segments: list[Segment], names: list[str]) -> dict[Segment, Free
     ]
     standing = [limb for limb in limbs if min(part.points[:, 1].min() for part in limb) < floor + 0.12 * height]
     forward = _forward(standing, side, size)
-    places = [limb[0].anchor @ forward for limb in standing]
-    on_all_fours = bool(places and np.ptp(places) > 0.15 * size)
+    places = [float(limb[0].anchor @ forward) for limb in standing]
+    on_all_fours = max(places, default=0) - min(places, default=0) > 0.15 * size
 
     freedoms = {segment: Freedom(35 if not segment.children else 25, 20) for segment in segments[1:]}
     for chain in chains:

@@ -58,8 +58,13 @@ def _hinge(folds: Floats, is_wrist: bool, upper: Floats, lower: Floats, turns: R
         return None
     start = math.degrees(_angles_about(axis, upper, lower))
     angles = start + np.degrees(fold_angles(axis, lower, turns))
-    low, high = min(0, math.floor(angles.min())), max(_WRIST_FOLD if is_wrist else _FULL_FOLD, math.ceil(angles.max()) + _MARGIN)
-    return HingeJoint(a="", axis=vector_of(axis), start=round(start, 3), limits=(float(max(low, -180)), float(min(high, 180))))
+    low, high = (
+        min(0, math.floor(angles.min())),
+        max(_WRIST_FOLD if is_wrist else _FULL_FOLD, math.ceil(angles.max()) + _MARGIN),
+    )
+    return HingeJoint(
+        a="", axis=vector_of(axis), start=round(start, 3), limits=(float(max(low, -180)), float(min(high, 180)))
+    )
 
 
 def _ball(freedom: Freedom, lower: Floats, turns: Rotation) -> BallJoint:
