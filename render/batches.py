@@ -1,77 +1,60 @@
 """A layout's parts on the GPU: one draw call for each model, however many bodies share it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Final
 
 import moderngl
 import numpy as np
-from PIL import Image
 
 from physics.frame import Floats
 from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.rotations import rotate
-from render import looks, models
+from physics.ragdoll.figure import SkinPiece
+from render import models
 from render.layout import DRAWN, OFFSET, ROW_LAYOUT, SCALE, SLOT, Kind, Layout
+from render.meshes import MeshBatch
 from render.options import Quality
 from render.poses import Poses
-from render.programs import TEXTURE_UNITS, Drawable, Programs
+from render.programs import Drawable, Programs
 from render.view import View
 
 VERTEX_LAYOUT: Final = ("3f 3f", "position", "normal")
-MESH_LAYOUT: Final = ("3f 3f 2f 4f", "position", "normal", "uv", "vertex_color")
 ROUND_KINDS: Final[tuple[Kind, ...]] = ("sphere", "capsule", "cylinder")
-CLEAR_KINDS: Final[tuple[Kind, ...]] = ("liquid", "glass", "gate")
+CLEAR_KINDS: Final[tuple[Kind, ...]] = ("liquid", "glass", "gate", "aura")
+# These have the same detail at any size.
+FIXED_MODELS: Final[dict[Kind, Callable[[], models.Model]]] = {
+    **dict.fromkeys(("box", "slab", "liquid", "glass", "gate"), models.box),
+    "coil": models.coil,
+    "aura": lambda: models.ball(64),
+}
 # A round shape is drawn with the fewest of these sides that keep its outline within a tolerance, in pixels.
 SIDES: Final = (8, 16, 32, 64, 128)
 TOLERANCE: Final[dict[Quality, float]] = {"low": 0.4, "high": 0.15}
-LARGEST_TEXTURE: Final = 4096
-
-
-class MeshBatch:
-    def __init__(self, programs: Programs, piece: MeshPiece) -> None:
-        vertices = np.ones((len(piece.vertices), 12), "f4")
-        vertices[:, :3], vertices[:, 3:6] = piece.vertices, piece.normals
-        if piece.colors is not None:
-            vertices[:, 8:] = piece.colors / 255
-        self.texture = None
-        if piece.uvs is not None and piece.texture is not None:
-            vertices[:, 6:8] = piece.uvs
-            image = Image.fromarray(piece.texture[..., :3])
-            image.thumbnail((min(LARGEST_TEXTURE, programs.ctx.info["GL_MAX_TEXTURE_SIZE"]),) * 2)
-            self.texture = programs.ctx.texture(image.size, 4, image.convert("RGBA").tobytes())
-            self.texture.build_mipmaps()
-        self.base_color = np.ones(3) if piece.base_color is None else looks.linear(piece.base_color[:3])
-        self.drawable = Drawable(programs, ROW_LAYOUT, MESH_LAYOUT, vertices, piece.triangles)
-
-    def release(self) -> None:
-        self.drawable.release()
-        if self.texture is not None:
-            self.texture.release()
 
 
 class Batches:
     def __init__(self, programs: Programs) -> None:
         self._programs = programs
         self._layout = Layout({})
-        self._boxes = {kind: self._instanced(models.box()) for kind in ("box", "slab", *CLEAR_KINDS)}
+        self._fixed: dict[Kind, Drawable] = {kind: self._instanced(make()) for kind, make in FIXED_MODELS.items()}
         self._round: dict[tuple[Kind, int], Drawable] = {}
         self._hulls: Drawable | None = None
-        self._meshes: dict[MeshPiece, MeshBatch] = {}
+        self._meshes: dict[MeshPiece | SkinPiece, MeshBatch] = {}
 
     def _instanced(self, model: models.Model) -> Drawable:
         return Drawable(self._programs, ROW_LAYOUT, VERTEX_LAYOUT, model.vertices, model.triangles)
 
     def set_layout(self, layout: Layout) -> None:
         self._layout = layout
-        for kind, drawable in self._boxes.items():
+        for kind, drawable in self._fixed.items():
             drawable.set_rows(layout.group(kind)[:, DRAWN])
         for piece in self._meshes.keys() - layout.groups.keys():
             self._meshes.pop(piece).release()
         for group, rows in layout.groups.items():
-            if isinstance(group, MeshPiece) and len(group.triangles):
+            if not isinstance(group, str) and len((group.mesh if isinstance(group, SkinPiece) else group).triangles):
                 if group not in self._meshes:
                     self._meshes[group] = MeshBatch(self._programs, group)
-                self._meshes[group].drawable.set_rows(rows[:, DRAWN])
+                self._meshes[group].set_rows(rows, layout.figures)
         if self._hulls is not None:
             self._hulls.release()
         self._hulls = self._merged_hulls(layout) if layout.facets else None
@@ -88,8 +71,8 @@ class Batches:
         if quality == "low":
             # Near ones first spares a software renderer the shading of what they hide.
             for boxy in ("box", "slab"):
-                rows = self._layout.group(boxy)
-                self._boxes[boxy].set_rows(rows[np.argsort(_ranges(rows, poses, view)), DRAWN])
+                if len(rows := self._layout.group(boxy)):
+                    self._fixed[boxy].set_rows(rows[np.argsort(_ranges(rows, poses, view)), DRAWN])
         for drawable in self._round.values():
             drawable.copies = 0
         largest_radii = TOLERANCE[quality] / (1 - np.cos(np.pi / np.array(SIDES[:-1])))
@@ -109,8 +92,9 @@ class Batches:
         drawables = [
             *((kind, drawable) for (kind, _), drawable in self._round.items()),
             ("hull", self._hulls),
-            ("box", self._boxes["box"]),
-            ("slab", self._boxes["slab"]),
+            ("coil", self._fixed["coil"]),
+            ("box", self._fixed["box"]),
+            ("slab", self._fixed["slab"]),
         ]
         return ((kind, drawable) for kind, drawable in drawables if drawable is not None and drawable.copies)
 
@@ -118,34 +102,30 @@ class Batches:
         ctx = self._programs.ctx
         ctx.disable(moderngl.CULL_FACE)
         for batch in self._meshes.values():
-            if batch.texture is not None:
-                batch.texture.use(TEXTURE_UNITS["image"])
-            textured = ("TEXTURED",) if batch.texture is not None else ()
-            batch.drawable.draw(
-                self._programs.ready("solid", "solid", "MESH", *textured, *defines, base_color=batch.base_color)
-            )
+            batch.draw("solid", *defines)
         ctx.enable(moderngl.CULL_FACE)
         for kind, drawable in self._closed():
             drawable.draw(self._programs.ready("solid", "solid", kind.upper(), *defines))
 
     def draw_silhouettes(self, *defines: str, **uniforms: Any) -> None:
-        ctx, program = self._programs.ctx, self._programs.ready("silhouette", "silhouette", *defines, **uniforms)
+        ctx = self._programs.ctx
         ctx.disable(moderngl.CULL_FACE)
         for batch in self._meshes.values():
-            batch.drawable.draw(program)
+            batch.draw("silhouette", *defines, **uniforms)
         ctx.enable(moderngl.CULL_FACE)
-        for _, drawable in self._closed():
-            drawable.draw(program)
+        for kind, drawable in self._closed():
+            coil = ("COIL",) if kind == "coil" else ()
+            drawable.draw(self._programs.ready("silhouette", "silhouette", *coil, *defines, **uniforms))
 
     def draw_clear(self) -> None:
         self._programs.ctx.disable(moderngl.CULL_FACE)
         for kind in CLEAR_KINDS:
-            if self._boxes[kind].copies:
-                self._boxes[kind].draw(self._programs.ready("clear", "clear", kind.upper()))
+            if self._fixed[kind].copies:
+                self._fixed[kind].draw(self._programs.ready("clear", "clear", kind.upper()))
 
     def release(self) -> None:
         self.set_layout(Layout({}))
-        for drawable in (*self._boxes.values(), *self._round.values()):
+        for drawable in (*self._fixed.values(), *self._round.values()):
             drawable.release()
 
 

@@ -6,27 +6,41 @@ from typing import Final
 import numpy as np
 
 from physics.frame import Floats, Frame
+from physics.geometry.rails import rail_of
 from physics.geometry.rotations import rotate
-from physics.model.bodies import Dummy
+from physics.model.bodies import Dummy, Path
+from physics.model.fields import ForceField, WindField
 from render.layout import OFFSET, SLOT, TURN, Layouts
-from render.looks import label_of
-from render.poses import blended
+from render.looks import is_bare, label_of
+from render.poses import blended, path_slots
 
 CORNERS: Final = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
-# A dummy this many times the size of all the rest is scenery, such as a floor made of a box, and need not fit.
+# A dummy or a field this many times the size of all the rest is scenery, such as a box for a floor, and need not fit.
 SCENERY: Final = 10.0
 
 
 def scene_corners(frame: Frame) -> Floats:
     """Points around everything that is worth seeing, and on the ground where it would land."""
-    layout, poses = Layouts().of(frame.nodes), blended(frame, frame, 1)
+    paths = path_slots(frame)
+    layout, poses = Layouts().of(frame), blended(frame, frame, 1, paths)
     extents = layout.extents
-    slots = np.array([slot for slot, node in frame.nodes.items() if extents.radii[slot] > 0 or label_of(node)], int)
+    slots = np.array(
+        [
+            slot
+            for slot, node in frame.nodes.items()
+            if extents.radii[slot] > 0
+            or (node.visible and is_bare(node))
+            or (label_of(node) and slot not in frame.figures)
+        ],
+        int,
+    )
     local = extents.middles[slots, None] + extents.halves[slots, None] * CORNERS
     corners = poses.origins[slots, None] + rotate(poses.orientations[slots, None], local)
-    dummies = np.array([isinstance(frame.nodes[slot], Dummy) for slot in slots], bool)
+    dummies = np.array([isinstance(frame.nodes[slot], Dummy | WindField | ForceField) for slot in slots], bool)
+    anchors = poses.anchors[[frame.nodes[slot].visible for slot in frame.ties.slots.tolist()]].reshape(-1, 3)
     if not dummies.all():
-        low, high = corners[~dummies].min(axis=(0, 1)), corners[~dummies].max(axis=(0, 1))
+        action = np.vstack([corners[~dummies].reshape(-1, 3), anchors])
+        low, high = action.min(axis=0), action.max(axis=0)
         size = np.linalg.norm(high - low)
         scenery = dummies & (2 * extents.radii[slots] > SCENERY * size)
         near = np.clip(
@@ -35,7 +49,13 @@ def scene_corners(frame: Frame) -> Floats:
             corners[scenery].max(axis=1)[:, None],
         )
         corners[scenery] = near
-    points = corners.reshape(-1, 3)
+    # A rail fills little of its bounds.
+    rails = [
+        poses.origins[slot] + rotate(poses.orientations[slot], rail_of(node).positions)
+        for slot, node in frame.nodes.items()
+        if isinstance(node, Path) and node.visible
+    ]
+    points = np.vstack([corners[~np.isin(slots, paths)].reshape(-1, 3), anchors, *rails])
     landings = [points]
     for plane in layout.group("plane"):
         slot = int(plane[SLOT])

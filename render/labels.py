@@ -11,7 +11,7 @@ from physics.geometry.rotations import rotate
 from physics.model.fields import GateField
 from physics.model.nodes import Node
 from render.camera import project
-from render.layout import Extents, PerNode
+from render.layout import Layout, PerNode
 from render.lettering import Block, Lettering
 from render.looks import label_of
 from render.poses import Poses
@@ -87,10 +87,10 @@ class Labels:
         lettering = self._labels.lettering
         return lettering.block(text, min(WIDEST_LABEL * lettering.size, self._size[0]))
 
-    def draw(self, frame: Frame, poses: Poses, extents: Extents, view: View) -> None:
+    def draw(self, frame: Frame, poses: Poses, layout: Layout, view: View) -> None:
         self._set_texts(frame, poses.time)
         if len(self._slots):
-            self._labels.draw(*self._places(poses, extents, view))
+            self._labels.draw(*self._places(poses, layout, view))
         if frame.caption.strip():
             width, height = self._size
             if frame.caption != self._caption:
@@ -115,20 +115,17 @@ class Labels:
         self._slots = np.array(list(blocks), int)
         self._labels.set_blocks(list(blocks.values()))
 
-    def _places(self, poses: Poses, extents: Extents, view: View) -> tuple[Floats, np.ndarray]:
+    def _places(self, poses: Poses, layout: Layout, view: View) -> tuple[Floats, np.ndarray]:
         """A label stands over its body. A gate's hangs under it, clear of the labels of what passes through."""
         slots, sizes = self._slots, self._labels.sizes
-        upward = rotate(poses.orientations[slots] * (-1, -1, -1, 1), view.axes[1])
-        reaches = np.minimum((abs(upward) * extents.halves[slots]).sum(axis=1), extents.radii[slots])
+        middles, reaches = _heights(slots, poses, layout, view)
         sides = np.where(np.isin(slots, self._gates), -1, 1)
-        anchors = project(
-            view.camera, view.eye + view.middles[slots] + np.outer(sides * reaches, view.axes[1]), *self._size
-        )
+        anchors = project(view.camera, view.eye + middles + np.outer(sides * reaches, view.axes[1]), *self._size)
         gap = GAP * self._labels.lettering.size
         corners = anchors[:, :2] - sizes / 2
         corners[:, 1] -= sides * (sizes[:, 1] / 2 + gap) * (reaches > 0)
-        middles = project(view.camera, view.eye + view.middles[slots], *self._size)
-        in_view = ((middles[:, :2] >= 0) & (middles[:, :2] <= self._size)).all(axis=1)
+        seen = project(view.camera, view.eye + middles, *self._size)
+        in_view = ((seen[:, :2] >= 0) & (seen[:, :2] <= self._size)).all(axis=1)
         corners[in_view] = np.clip(corners[in_view], 0, self._size - sizes[in_view])
         shown = (anchors[:, 2] > view.near) & ((corners + sizes > 0) & (corners < self._size)).all(axis=1)
         if 1 < shown.sum() <= MOST_STACKED:
@@ -138,6 +135,25 @@ class Labels:
     def release(self) -> None:
         self._labels.release()
         self._captions.release()
+
+
+def _heights(slots: np.ndarray, poses: Poses, layout: Layout, view: View) -> tuple[Floats, Floats]:
+    """Each node's middle, from the camera, and how far it reaches from there up the picture."""
+    extents, up = layout.extents, view.axes[1]
+
+    def reaches_of(chosen: np.ndarray) -> Floats:
+        upward = rotate(poses.orientations[chosen] * (-1, -1, -1, 1), up)
+        return np.asarray(np.minimum((abs(upward) * extents.halves[chosen]).sum(axis=1), extents.radii[chosen]))
+
+    if not layout.figures:
+        return view.middles[slots], reaches_of(slots)
+    bones = np.flatnonzero(layout.owners != np.arange(layout.slot_count))
+    owners, middles, reaches = layout.owners[bones], view.middles.copy(), np.zeros(layout.slot_count)
+    reaches[slots] = reaches_of(slots)
+    middles[owners] = 0
+    np.add.at(middles, owners, view.middles[bones] / np.bincount(owners)[owners, None])
+    np.maximum.at(reaches, owners, (view.middles[bones] - middles[owners]) @ up + reaches_of(bones))
+    return middles[slots], reaches[slots]
 
 
 def _stacked(corners: Floats, sizes: Floats, sides: np.ndarray) -> Floats:

@@ -10,21 +10,28 @@ from typing import Final, Generic, Literal, TypeVar
 import numpy as np
 
 from physics.errors import SceneError
-from physics.frame import Floats
+from physics.frame import Floats, Frame
 from physics.geometry.mesh_files import MeshFile, load_mesh
 from physics.geometry.mesh_pieces import MeshPiece
+from physics.geometry.rails import rail_of
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.geometry.solids import geometry_of
-from physics.model.bodies import Dummy, Solid, Water, tank_walls
-from physics.model.fields import GateField
+from physics.model.bodies import Dummy, Path, Solid, Water, tank_walls
+from physics.model.fields import ForceField, GateField, WindField
 from physics.model.nodes import Node
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Shape, Sphere
+from physics.ragdoll.figure import Figure, SkinPiece
 from render import looks
+from render.rails import rail_pieces
 
 T = TypeVar("T")
 Triple = tuple[float, float, float]
-# A slab is a dummy's box, which is ruled like the ground.
-Kind = Literal["sphere", "capsule", "cylinder", "box", "slab", "hull", "plane", "liquid", "glass", "gate"]
+# A slab is a dummy's box, which is ruled like the ground. An aura is a force field. What is unseen has only its bounds.
+Kind = Literal[
+    "sphere", "capsule", "cylinder", "box", "slab", "hull", "coil", "plane", "liquid", "glass", "gate", "aura", "unseen"
+]
+Group = Kind | MeshPiece | SkinPiece
+Figures = Mapping[int, tuple[Figure, tuple[int, ...]]]
 
 # The columns of a part's row. Those of `ROW_LAYOUT` go to shaders/part.glsl.
 ROW_LAYOUT: Final = ("1f 3f 4f 3f 1f 3f 1f", "slot", "offset", "turn", "scale", "stretch", "color", "style")
@@ -32,7 +39,9 @@ SLOT: Final = 0
 OFFSET: Final = slice(1, 4)
 TURN: Final = slice(4, 8)
 SCALE: Final = slice(8, 11)
+STRETCH: Final = 11
 COLOR: Final = slice(12, 15)
+STYLE: Final = 15
 DRAWN: Final = slice(0, 16)
 MIDDLE: Final = slice(16, 19)  # Of its bounds, in its own frame.
 HALF: Final = slice(19, 22)
@@ -56,7 +65,7 @@ class PerNode(Generic[T]):
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    group: Kind | MeshPiece
+    group: Group
     row: bytes  # All but the slot, as float64: joining bytes is the quickest way to a table.
     facets: Floats | None = None  # A hull's triangles: a position and a normal for each corner.
 
@@ -71,8 +80,12 @@ class Extents:
 
 
 class Layout:
-    def __init__(self, parts: Mapping[int, tuple[Part, ...]]) -> None:
+    def __init__(self, parts: Mapping[int, tuple[Part, ...]], figures: Figures | None = None) -> None:
         self.slot_count = max(parts, default=-1) + 1
+        self.figures = figures or {}
+        self.owners = np.arange(self.slot_count)  # For each slot, its ragdoll's; or its own, if it is no bone.
+        for slot, (_, bones) in self.figures.items():
+            self.owners[list(bones)] = slot
         flat = [part for own in parts.values() for part in own]
         self.rows = np.empty((len(flat), COLUMNS))
         self.rows[:, SLOT] = np.repeat(list(parts), np.array([len(own) for own in parts.values()], int))
@@ -81,8 +94,18 @@ class Layout:
         members = defaultdict(list)
         for index, part in enumerate(flat):
             members[part.group].append(index)
-        self.groups: dict[Kind | MeshPiece, Floats] = {group: self.rows[rows] for group, rows in members.items()}
+        self.groups: dict[Group, Floats] = {group: self.rows[rows] for group, rows in members.items()}
+        self.kinds = np.empty(len(flat), "U8")
+        for group, rows in members.items():
+            self.kinds[rows] = group if isinstance(group, str) else "mesh"
         self.facets = [part.facets for part in flat if part.facets is not None]
+
+    @classmethod
+    def of_rows(cls, groups: dict[Group, Floats]) -> "Layout":
+        """Only to be drawn: it has no extents."""
+        layout = cls({})
+        layout.groups = groups
+        return layout
 
     def group(self, kind: Kind) -> Floats:
         return self.groups.get(kind, self.rows[:0])
@@ -107,15 +130,32 @@ class Layouts:
 
     def __init__(self) -> None:
         self._parts = PerNode(self.parts_of)
+        self._bones = PerNode(lambda bone: tuple(map(_plain, self.parts_of(bone))))
         self._files: dict[str, MeshFile] = {}
 
-    def of(self, nodes: Mapping[int, Node]) -> Layout:
+    def of(self, frame: Frame) -> Layout:
+        nodes = frame.nodes
         parts = self._parts.of(nodes)
-        layout = Layout({slot: own if nodes[slot].visible else () for slot, own in parts.items()})
+        parts |= self._bones.of({bone: nodes[bone] for _, bones in frame.figures.values() for bone in bones})
+        shown = {slot: own if nodes[slot].visible else () for slot, own in parts.items()}
+        for slot, (figure, bones) in frame.figures.items():
+            if not nodes[slot].visible:
+                shown |= dict.fromkeys(bones, ())
+            elif figure.skin:
+                shown[slot] = _skin(nodes[slot], figure)
+                shown |= {bone: tuple(Part("unseen", part.row) for part in parts[bone]) for bone in bones}
+        layout = Layout(shown, frame.figures)
         if self._files:
             used = {part.group for own in parts.values() for part in own}
             self._files = {path: file for path, file in self._files.items() if not used.isdisjoint(file.pieces)}
         return layout
+
+    def of_one(self, frame: Frame, slot: int) -> Layout:
+        """One node, visible or not."""
+        figure, bones = frame.figures.get(slot, (None, (slot,)))
+        if figure is not None and figure.skin:
+            return Layout({slot: _skin(frame.nodes[slot], figure)} | dict.fromkeys(bones, ()), {slot: (figure, bones)})
+        return Layout({own: self.parts_of(frame.nodes[own]) for own in bones})
 
     def parts_of(self, node: Node) -> tuple[Part, ...]:
         color = looks.color_of(node)
@@ -127,6 +167,12 @@ class Layouts:
                 return (liquid,)
             bed, *walls = tank_walls(node)
             return liquid, _box("slab", bed, looks.GROUND), *(_box("glass", wall, looks.GLASS) for wall in walls)
+        if isinstance(node, WindField):
+            return (_box("unseen", Box(size=node.size), color),)
+        if isinstance(node, ForceField):
+            return (Part("aura", _simple(Sphere(radius=node.radius), color).row),)
+        if isinstance(node, Path):
+            return _rail(node, color)
         if not isinstance(node, Solid):
             return ()
         visual = Mesh(file=node.visual) if isinstance(node.visual, str) else node.visual
@@ -188,7 +234,7 @@ def _row(
     stretch: float = 0,
     style: float = 0,
 ) -> bytes:
-    """A `style` of 1 paints over a mesh's own colours, or draws a slab's edges."""
+    """A `style` of 1 paints over a mesh's own colours, draws a slab's edges, or leaves a round shape unstriped."""
     return np.array(
         (
             *shape.position,
@@ -203,6 +249,31 @@ def _row(
         ),
         float,
     ).tobytes()
+
+
+def _plain(part: Part) -> Part:
+    row = np.frombuffer(part.row).copy()
+    row[STYLE - 1] = 1
+    return Part(part.group, row.tobytes(), part.facets)
+
+
+def _skin(ragdoll: Node, figure: Figure) -> tuple[Part, ...]:
+    """It has no bounds of its own: its bones have."""
+    color, painted = looks.color_of(ragdoll), ragdoll.color is not None
+    return tuple(
+        Part(piece, _row(Box(), (1, 1, 1), color, half=(0, 0, 0), style=painted or not _is_colored(piece.mesh)))
+        for piece in figure.skin
+    )
+
+
+def _rail(path: Path, color: str) -> tuple[Part, ...]:
+    pieces = rail_pieces(rail_of(path))
+    low, high = pieces[0].vertices.min(axis=0), pieces[0].vertices.max(axis=0)
+    middle, half = tuple((low + high) / 2), tuple((high - low) / 2)
+    return tuple(
+        Part(piece, _row(Box(), (1, 1, 1), paint, middle=middle, half=half, style=1))
+        for piece, paint in zip(pieces, (color, looks.SLEEPER), strict=True)
+    )
 
 
 def _box(kind: Kind, shape: Box, color: str, style: float = 0) -> Part:

@@ -23,6 +23,8 @@ WIND: Final = "#2b8fb8"
 FORCE: Final = "#a45ee0"
 RAIL: Final = "#5f6f86"
 JOINT: Final = "#6b7482"
+SLEEPER: Final = "#b4bcc8"
+MARKER: Final = "#464c56"
 GLASS: Final = "#cfe9ee"
 FROZEN: Final = "#3a76e8"
 AWAKE: Final = "#e5383b"
@@ -45,9 +47,16 @@ def color_of(node: Node) -> str:
     for kind, color in _BY_KIND:
         if isinstance(node, kind):
             return color
+    if is_bare(node):
+        return MARKER
     if isinstance(node, Dummy):
         return GROUND if any(isinstance(shape, Plane) for shape in node.shapes) else DUMMY
     return PALETTE[zlib.crc32(node.name.encode(errors="replace")) % len(PALETTE)]
+
+
+def is_bare(node: Node) -> bool:
+    """A dummy with nothing to draw: only an anchor for joints, or a place for a label."""
+    return isinstance(node, Dummy) and not node.shapes and node.visual is None
 
 
 def label_of(node: Node) -> str:

@@ -1,10 +1,15 @@
 """The triangles of the basic shapes, which reach from -1 to 1. A vertex is a position and a normal."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from physics.geometry.arrays import unit
+
+TUBE_SIDES: Final = 10
+COIL_TURNS: Final = 12
 
 
 class Model(NamedTuple):
@@ -42,6 +47,30 @@ def cylinder(sides: int) -> Model:
     )
 
 
+def tube(line: NDArray[np.float64], axes: NDArray[np.float64]) -> Model:
+    """A closed tube of no radius: its vertices are still to be moved along their normals.
+
+    At each point of the line, the columns of `axes` are the tangent and two directions across it.
+    """
+    angles = np.arange(TUBE_SIDES) * 2 * np.pi / TUBE_SIDES
+    normals = np.column_stack([np.zeros(TUBE_SIDES), np.cos(angles), np.sin(angles)]) @ axes.swapaxes(1, 2)
+    first, last = (np.broadcast_to(tip, (1, TUBE_SIDES, 3)) for tip in (-axes[0, :, 0], axes[-1, :, 0]))
+    points = np.vstack([line[:1], line, line[-1:]])[:, None].repeat(TUBE_SIDES, axis=1)
+    vertices = np.concatenate([points, np.concatenate([first, normals, last])], axis=-1)
+    return Model(vertices.reshape(-1, 6).astype("f4"), _bands(np.arange(len(line) + 1), TUBE_SIDES))
+
+
+def coil() -> Model:
+    """A `tube` that winds about Y, and closes in on the axis at each end."""
+    turns = np.linspace(0, COIL_TURNS, 16 * COIL_TURNS + 1)
+    radii = np.sin(np.pi / 2 * np.minimum(2.5 * np.minimum(turns, COIL_TURNS - turns), 1))
+    angles = 2 * np.pi * turns
+    line = np.column_stack([radii * np.sin(angles), 2 * turns / COIL_TURNS - 1, radii * np.cos(angles)])
+    tangents = unit(np.gradient(line, axis=0) * (1, 4, 1))  # As it is when four times as long as it is wide.
+    sides = unit(np.cross(tangents, (0, 1, 0)))
+    return tube(line, np.stack([tangents, np.cross(sides, tangents), sides], axis=-1))
+
+
 def _revolved(strips: Sequence[NDArray[np.float64]], sides: int) -> Model:
     """Sweeps strips about Y. Their rows, from the bottom up, are a radius and a height, then the normal likewise."""
     profile = np.concatenate(strips)
@@ -49,7 +78,12 @@ def _revolved(strips: Sequence[NDArray[np.float64]], sides: int) -> Model:
     around = np.column_stack([np.sin(angles), np.ones(sides), np.cos(angles)] * 2)
     vertices = profile[:, None, [0, 1, 0, 2, 3, 2]] * around
     rings = np.delete(np.arange(len(profile)), np.cumsum([len(strip) for strip in strips]) - 1)
+    return Model(vertices.reshape(-1, 6).astype("f4"), _bands(rings, sides))
+
+
+def _bands(rings: NDArray[np.int64], sides: int) -> NDArray[np.int64]:
+    """The triangles from each of these rings of vertices to the next."""
     here = (rings[:, None] * sides + np.arange(sides)).ravel()
     beside = here - here % sides + (here + 1) % sides
     triangles = np.column_stack([here, beside, beside + sides, here, beside + sides, here + sides])
-    return Model(vertices.reshape(-1, 6).astype("f4"), triangles.reshape(-1, 3))
+    return triangles.reshape(-1, 3)

@@ -5,27 +5,36 @@ from typing import Final
 
 import moderngl
 import numpy as np
+from numpy.typing import NDArray
 
 from physics.frame import ContactPoints, Floats, Frame
-from physics.model.bodies import Dummy
+from physics.geometry.arrays import lengths, unit
+from physics.geometry.rotations import rotate
+from physics.model.bodies import Path, Solid
+from physics.model.joints import BallJoint, CylindricalJoint, HingeJoint, PrismaticJoint, WheelJoint
 from physics.model.nodes import Node
 from render import looks
+from render.field_lines import FieldLines
 from render.layout import PerNode
 from render.options import DrawOptions
 from render.poses import Poses
 from render.programs import Drawable, Programs
+from render.strokes import DARK, LIGHT, LINE_LAYOUT, dots, edged_arrows, lines
 from render.view import View
 from render.wireframes import wireframe
 
-LINE_LAYOUT: Final = ("1f 3f 3f 4f 1f", "slot", "start", "end", "color", "width")
 WIRE: Final = "#0b3d2e"
 CONTACT: Final = "#e8202f"
 VELOCITY: Final = "#1552d8"
-DARK: Final = "#161a22"
-LIGHT: Final = "#ffffff"
+TIE: Final = "#6d28d9"
+AXIS: Final = "#0a9d8b"
 LOOK_AHEAD: Final = 0.25  # s; a velocity's arrow ends where the body would be by then.
 LONGEST_NORMAL: Final = 40.0  # Nominal pixels, for the largest force in the scene.
+HALF_AXIS: Final = 18.0  # Nominal pixels.
+# A joint's arrow grows by this many nominal pixels for each factor of ten in its force, from this many newtons.
+FORCE_SCALE: Final = (12.0, 0.1)
 HIDDEN_OPACITY: Final = 0.22
+AXIAL: Final = (BallJoint, CylindricalJoint, HingeJoint, PrismaticJoint, WheelJoint)
 
 
 class Overlays:
@@ -36,76 +45,110 @@ class Overlays:
         )
         self._wireframes = PerNode(wireframe)
         self._wired: Mapping[int, Node] | None = None
+        self.set_nodes({})
+
+    def set_nodes(self, nodes: Mapping[int, Node]) -> None:
+        self._fields = FieldLines(nodes)
+        self._solids = np.array([slot for slot, node in nodes.items() if isinstance(node, Solid)], int)
+        self._axial = np.array([slot for slot, node in nodes.items() if isinstance(node, AXIAL)], int)
 
     def draw_wireframes(self, nodes: Mapping[int, Node]) -> None:
-        """Strong where they are in sight, and faint where they are hidden, as inside a `visual`."""
         if nodes is not self._wired:
             frames = self._wireframes.of(nodes)
             edges = np.concatenate([np.empty((0, 2, 3)), *frames.values()])
-            rows = _lines(edges[:, 0], edges[:, 1], WIRE, 1.2)
+            rows = lines(edges[:, 0], edges[:, 1], WIRE, 1.2)
             rows[:, 0] = np.repeat(list(frames), np.array([len(own) for own in frames.values()], int))
             self._wires.set_rows(rows)
             self._wired = nodes
-        ctx = self._programs.ctx
-        for comparison, opacity in ((">", HIDDEN_OPACITY), ("<=", 0.9)):
-            ctx.depth_func = comparison
-            self._wires.draw(self._programs.ready("line", "line", opacity=opacity))
+        self._draw_in_depth(self._wires)
 
-    def draw_marks(self, frame: Frame, slots: np.ndarray, poses: Poses, view: View, options: DrawOptions) -> None:
+    def draw_fields(self, poses: Poses, view: View, options: DrawOptions) -> None:
+        if not len(self._fields.slots):
+            return
+        if not options.fields:
+            self._marks.set_rows(self._fields.streaks(poses, view))
+            self._marks.draw(self._programs.ready("line", "line", opacity=1.0))
+        if (chosen := (self._fields.slots == options.selected) | options.fields).any():
+            self._marks.set_rows(np.concatenate(self._fields.outlines(chosen, options.selected, poses, view)))
+            self._draw_in_depth(self._marks)
+
+    def _draw_in_depth(self, drawable: Drawable) -> None:
+        """Strong where they are in sight, and faint where they are hidden, as inside a `visual`."""
+        for comparison, opacity in ((">", HIDDEN_OPACITY), ("<=", 0.9)):
+            self._programs.ctx.depth_func = comparison
+            drawable.draw(self._programs.ready("line", "line", opacity=opacity))
+
+    def draw_marks(self, frame: Frame, poses: Poses, view: View, options: DrawOptions) -> None:
         """Marks are never hidden: most lie inside bodies, or between them."""
-        moving = slots[frame.movable[slots]]
-        rows = []
+        slots, rows = self._solids, []
         if options.contacts is not None and len(options.contacts.forces):
             rows += _contacts(options.contacts, view)
         if options.velocities:
-            rows += _arrows(poses.centers[slots] - view.eye, frame.velocities[slots] * LOOK_AHEAD, view)
+            rows += edged_arrows(poses.centers[slots] - view.eye, frame.velocities[slots] * LOOK_AHEAD, view, VELOCITY)
         if options.centers_of_mass:
-            centers = poses.centers[moving] - view.eye
-            rows += [_lines(centers, centers, color, width) for color, width in ((DARK, 10), (LIGHT, 7.5), (DARK, 3))]
-        selected = None if options.selected is None else frame.nodes.get(options.selected)
-        if isinstance(selected, Dummy) and not selected.shapes and selected.visual is None:
-            # A bare anchor has nothing to outline.
-            origin = np.atleast_2d(poses.origins[options.selected] - view.eye)
-            rows.append(_lines(origin, origin, looks.SELECTED, 12))
+            rows += dots(poses.centers[slots[frame.movable[slots]]] - view.eye, (DARK, 10), (LIGHT, 7.5), (DARK, 3))
+        selected = frame.ties.slots == options.selected
+        for chosen, color in ((~selected & options.joints, TIE), (selected, looks.SELECTED)):
+            if chosen.any():
+                rows += self._joints(frame, chosen, color, poses, view)
+        if options.selected is not None and options.selected in frame.nodes:
+            rows += _selection(frame, options.selected, options.active_point, poses, view)
         if rows:
             self._marks.set_rows(np.concatenate(rows))
             self._marks.draw(self._programs.ready("line", "line", opacity=1.0))
+
+    def _joints(self, frame: Frame, chosen: NDArray[np.bool_], color: str, poses: Poses, view: View) -> list[Floats]:
+        ends, forces = frame.ties.ends[chosen], frame.ties.forces[chosen]
+        anchors = poses.anchors[chosen] - view.eye
+        on_a, on_b = anchors[:, 0], anchors[:, 1]
+        pixels = view.pixel_sizes(on_a)[:, None]
+        held = ends >= 0
+        held[:, 1] &= ~poses.riding[chosen]
+        starts, stops = np.vstack([anchors[held], on_a]), np.vstack([poses.centers[ends[held]] - view.eye, on_b])
+        axial = np.isin(frame.ties.slots[chosen], self._axial)
+        tips = poses.axes[chosen] * HALF_AXIS * pixels
+        axes = (on_a - tips)[axial], (on_a + tips)[axial]
+        sizes = FORCE_SCALE[0] * np.log10(1 + lengths(forces) / FORCE_SCALE[1])[:, None]
+        return [
+            lines(starts, stops, LIGHT, 3),
+            lines(starts, stops, color, 1.5),
+            lines(*axes, LIGHT, 4),
+            lines(*axes, AXIS, 2.4),
+            *edged_arrows(on_a, unit(forces) * sizes * pixels, view, CONTACT),
+            *dots(anchors.reshape(-1, 3), (LIGHT, 9), (color, 6.5)),
+        ]
 
     def release(self) -> None:
         self._wires.release()
         self._marks.release()
 
 
-def _lines(starts: Floats, ends: Floats, color: str, widths: float | Floats) -> Floats:
-    rows = np.empty((len(starts), 12))
-    rows[:, 0], rows[:, 1:4], rows[:, 4:7] = -1, starts, ends
-    rows[:, 7:11], rows[:, 11] = (*looks.srgb(color), 1), widths
-    return rows
+def _selection(frame: Frame, slot: int, active_point: int | None, poses: Poses, view: View) -> list[Floats]:
+    """What an outline does not show of the selected node."""
+    node = frame.nodes[slot]
 
+    def placed(points: Floats) -> Floats:
+        return np.asarray(poses.origins[slot] - view.eye + rotate(poses.orientations[slot], points))
 
-def _metres_per_pixel(points: Floats, view: View) -> Floats:
-    return np.asarray(np.linalg.norm(points, axis=1) * view.pen / view.focal_length)
+    if looks.is_bare(node):
+        return dots(placed(np.zeros((1, 3))), (looks.SELECTED, 12))
+    if isinstance(node, Path):
+        points = placed(np.array(node.points, float))
+        active = points[np.arange(len(points)) == active_point]
+        return dots(points, (DARK, 13), (LIGHT, 10)) + dots(active, (DARK, 18), (LIGHT, 15), (looks.SELECTED, 12))
+    if not node.visible and any(slot in bones for _, bones in frame.figures.values()):
+        edges = placed(wireframe(node))
+        return [lines(edges[:, 0], edges[:, 1], looks.SELECTED, 1.4)]
+    return []
 
 
 def _contacts(contacts: ContactPoints, view: View) -> list[Floats]:
     points = contacts.points - view.eye
     # The root keeps light contacts in sight beside heavy ones.
     sizes = np.sqrt(np.maximum(contacts.forces, 0) / max(contacts.forces.max(), 1e-300))
-    lengths = LONGEST_NORMAL * (0.12 + 0.88 * sizes) * _metres_per_pixel(points, view)
+    reaches = LONGEST_NORMAL * (0.12 + 0.88 * sizes) * view.pixel_sizes(points)
     return [
-        _lines(points, points + contacts.normals * lengths[:, None], CONTACT, 1.5),
-        _lines(points, points, LIGHT, 4.5 + 4 * sizes),
-        _lines(points, points, CONTACT, 3 + 4 * sizes),
+        lines(points, points + contacts.normals * reaches[:, None], CONTACT, 1.5),
+        lines(points, points, LIGHT, 4.5 + 4 * sizes),
+        lines(points, points, CONTACT, 3 + 4 * sizes),
     ]
-
-
-def _arrows(starts: Floats, spans: Floats, view: View) -> list[Floats]:
-    lengths = np.linalg.norm(spans, axis=1)
-    shown = lengths > _metres_per_pixel(starts, view)
-    starts, ways, lengths = starts[shown], spans[shown] / lengths[shown, None], lengths[shown]
-    tips = starts + spans[shown]
-    heads = np.minimum(11 * _metres_per_pixel(tips, view), lengths / 2)[:, None]
-    across = np.cross(ways, tips)
-    across /= np.maximum(np.linalg.norm(across, axis=1, keepdims=True), 1e-300)
-    tails = starts, tips - heads * (ways + 0.45 * across), tips - heads * (ways - 0.45 * across)
-    return [_lines(tail, tips, color, width) for color, width in ((LIGHT, 4), (VELOCITY, 2.4)) for tail in tails]

@@ -5,29 +5,39 @@ from typing import Final
 
 import moderngl
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from physics.frame import Floats, Frame
+from physics.geometry.arrays import unit
 from physics.geometry.rotations import rotate
+from physics.model.bodies import Path
 from render import looks
 from render.options import DrawOptions
 from render.programs import TEXTURE_UNITS
 
 SLOTS_PER_ROW: Final = 256  # As in shaders/pose.glsl.
+IDENTITY: Final = (0.0, 0.0, 0.0, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
 class Poses:
-    """A row per slot."""
+    """The first four have a row per slot, and the rest one per joint that holds. A joint's origin is its anchor."""
 
     time: float
     origins: Floats
     centers: Floats
     orientations: Floats
     rises: Floats
+    anchors: Floats  # On a and on b, in the world.
+    axes: Floats
+    riding: NDArray[np.bool_]  # Path joints, whose anchors are both the one on a.
 
 
-def blended(previous: Frame, current: Frame, blend: float) -> Poses:
-    """The poses `blend` of the way from one frame to the next. What is new, or was moved by an edit, does not glide."""
+def blended(previous: Frame, current: Frame, blend: float, paths: ArrayLike = ()) -> Poses:
+    """The poses `blend` of the way from one frame to the next. What is new, or was moved by an edit, does not glide.
+
+    `paths` are the slots of `path_slots`.
+    """
     blend = min(max(blend, 0.0), 1.0)
     centers, orientations, rises = current.centers.copy(), current.orientations.copy(), current.rises.copy()
     shared = min(len(previous.generations), len(current.generations))
@@ -37,7 +47,18 @@ def blended(previous: Frame, current: Frame, blend: float) -> Poses:
         rises[same] += (1 - blend) * (previous.rises[same] - rises[same])
         orientations[same] = _slerp(previous.orientations[same], orientations[same], blend)
     time = previous.time + blend * (current.time - previous.time)
-    return Poses(time, centers - rotate(orientations, current.offsets), centers, orientations, rises)
+    origins, ties = centers - rotate(orientations, current.offsets), current.ties
+    # The world's slot is -1: the last row.
+    turns = np.vstack([orientations, IDENTITY])[ties.ends]
+    anchors = np.vstack([centers, np.zeros(3)])[ties.ends] + rotate(turns, ties.anchors)
+    riding = np.isin(ties.ends[:, 1], paths)
+    anchors[riding, 1] = anchors[riding, 0]
+    origins[ties.slots], orientations[ties.slots] = anchors[:, 0], IDENTITY
+    return Poses(time, origins, centers, orientations, rises, anchors, unit(rotate(turns[:, 1], ties.axes)), riding)
+
+
+def path_slots(frame: Frame) -> NDArray[np.int64]:
+    return np.array([slot for slot, node in frame.nodes.items() if isinstance(node, Path)], int)
 
 
 def _slerp(a: Floats, b: Floats, share: float) -> Floats:
@@ -47,15 +68,16 @@ def _slerp(a: Floats, b: Floats, share: float) -> Floats:
     return np.asarray(mixed / np.sin(angles))
 
 
-def tints(frame: Frame, options: DrawOptions) -> Floats:
-    """For each slot, a colour and how far it replaces the body's own."""
-    colors = np.zeros((len(frame.movable), 4))
+def tints(frame: Frame, owners: NDArray[np.int64], options: DrawOptions) -> Floats:
+    """For each slot, a colour, how far it replaces the body's own, and 1 if it is selected or a selected ragdoll's."""
+    colors = np.zeros((len(frame.movable), 5))
     if options.islands:
         colors[:, :3] = looks.island_colors(frame.islands)
     elif options.tint_frozen:
         frozen, awake = looks.linear([looks.srgb(looks.FROZEN), looks.srgb(looks.AWAKE)])
         colors[:, :3] = np.where(frame.frozen[:, None], frozen, awake)
     colors[:, 3] = frame.movable & (options.islands or options.tint_frozen)
+    colors[: len(owners), 4] = (owners == options.selected) | (np.arange(len(owners)) == options.selected)
     return colors
 
 
@@ -67,12 +89,12 @@ class PoseTexture:
     def use(self, poses: Poses, colors: Floats, eye: Floats) -> None:
         count = len(poses.origins)
         height = count // SLOTS_PER_ROW + 1
-        table = np.zeros((height * SLOTS_PER_ROW, 12), "f4")
+        table = np.zeros((height * SLOTS_PER_ROW, 16), "f4")
         # The subtraction is in float64, so a scene far from the origin is as steady as one at it.
-        table[:count] = np.column_stack([poses.origins - eye, poses.rises, poses.orientations, colors])
+        table[:count, :13] = np.column_stack([poses.origins - eye, poses.rises, poses.orientations, colors])
         if self._texture is None or self._texture.height != height:
             self.release()
-            self._texture = self._ctx.texture((3 * SLOTS_PER_ROW, height), 4, dtype="f4")
+            self._texture = self._ctx.texture((4 * SLOTS_PER_ROW, height), 4, dtype="f4")
             self._texture.filter = moderngl.NEAREST, moderngl.NEAREST
         self._texture.write(table)
         self._texture.use(TEXTURE_UNITS["poses"])

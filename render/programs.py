@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 import shaders
 
-TEXTURE_UNITS: Final = {"image": 0, "poses": 1, "shadow_map": 2}
+TEXTURE_UNITS: Final = {"image": 0, "poses": 1, "shadow_map": 2, "skeletons": 3}
 
 
 class Programs:

@@ -15,11 +15,12 @@ from render import looks
 from render.backdrop import Backdrop
 from render.batches import Batches
 from render.context import is_software
+from render.hardware import Hardware
 from render.labels import Labels
 from render.layout import Layout, Layouts
 from render.options import DrawOptions, Quality
 from render.overlays import Overlays
-from render.poses import Poses, PoseTexture, blended, tints
+from render.poses import Poses, PoseTexture, blended, path_slots, tints
 from render.programs import Programs
 from render.shadows import SUN, Shadows
 from render.target import Target
@@ -45,9 +46,9 @@ class Renderer:
         self._ctx, self._programs = ctx, Programs(ctx)
         self._layouts, self._layout = Layouts(), Layout({})
         self._nodes: Mapping[int, Node] | None = None
-        self._slots = np.empty(0, int)
-        self._batches, self._selection = Batches(self._programs), Batches(self._programs)
-        self._outlined: tuple[int | None, Node | None] = None, None
+        self._paths, self._hardware = np.empty(0, int), Hardware({}, self._layout)
+        self._batches, self._joints, self._selection = (Batches(self._programs) for _ in range(3))
+        self._outlined: int | None = None
         self._poses, self._backdrop = PoseTexture(ctx), Backdrop(self._programs)
         self._overlays = Overlays(self._programs)
         self._shadows: dict[Quality, Shadows] = {}
@@ -67,15 +68,16 @@ class Renderer:
         """
         ctx = self._ctx
         target, labels = self._of_size((max(int(size[0]), 1), max(int(size[1]), 1)))
-        self._follow(current.nodes, options.selected)
-        poses = blended(previous, current, blend)
+        self._follow(current, options.selected)
+        poses = blended(previous, current, blend, self._paths)
         view = View(camera, target.texture.size, poses, self._layout.extents)
-        self._poses.use(poses, tints(current, options), view.eye)
-        self._batches.arrange(poses, view, options.quality)
+        self._poses.use(poses, tints(current, self._layout.owners, options), view.eye)
+        self._joints.set_layout(self._hardware.layout(current, poses, view))
+        for batches in (self._batches, self._joints):
+            batches.arrange(poses, view, options.quality)
         self._programs.draw_calls = 0
         self._programs.shared = view.uniforms() | {
             "sun": SUN,
-            "selected": -1 if options.selected is None else int(options.selected),
             "selected_color": looks.linear(looks.srgb(looks.SELECTED)),
             "ripple_phase": poses.time * RIPPLE_RATE % math.tau,
         }
@@ -91,14 +93,15 @@ class Renderer:
         self._draw_clear()
         if options.collision_shapes:
             self._overlays.draw_wireframes(current.nodes)
+        self._overlays.draw_fields(poses, view, options)
         scene.depth_mask = True
-        if self._outlined[1] is not None:
+        if self._outlined is not None:
             self._draw_outline(poses, view, options.quality)
 
         target.resolve(scene)
         ctx.enable_only(moderngl.BLEND)
-        self._overlays.draw_marks(current, self._slots, poses, view, options)
-        labels.draw(current, poses, self._layout.extents, view)
+        self._overlays.draw_marks(current, poses, view, options)
+        labels.draw(current, poses, self._layout, view)
         ctx.enable_only(moderngl.NOTHING)
         ctx.depth_func, ctx.blend_func = "<", (moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA)
         return target.texture
@@ -110,16 +113,17 @@ class Renderer:
                 spent.release()
         return self._sized
 
-    def _follow(self, nodes: Mapping[int, Node], selected: int | None) -> None:
-        if nodes is not self._nodes:
-            self._layout = self._layouts.of(nodes)
+    def _follow(self, frame: Frame, selected: int | None) -> None:
+        if edited := frame.nodes is not self._nodes:
+            self._layout = self._layouts.of(frame)
             self._batches.set_layout(self._layout)
-            self._nodes, self._slots = nodes, np.array(list(nodes), int)
-        node = None if selected is None else nodes.get(selected)
-        if selected != self._outlined[0] or node is not self._outlined[1]:
-            self._outlined = selected, node
-            parts = {} if selected is None or node is None else {selected: self._layouts.parts_of(node)}
-            self._selection.set_layout(Layout(parts))
+            self._overlays.set_nodes(frame.nodes)
+            self._paths, self._hardware = path_slots(frame), Hardware(frame.nodes, self._layout)
+            self._nodes = frame.nodes
+        selected = selected if selected in frame.nodes else None
+        if edited or selected != self._outlined:
+            self._outlined = selected
+            self._selection.set_layout(Layout({}) if selected is None else self._layouts.of_one(frame, selected))
 
     def _draw_shadows(self, view: View, quality: Quality) -> None:
         if quality not in self._shadows:
@@ -128,6 +132,7 @@ class Renderer:
         self._ctx.polygon_offset = SHADOW_OFFSET
         for matrix in self._shadows[quality].passes(view):
             self._batches.draw_silhouettes(to_clip=matrix)
+            self._joints.draw_silhouettes(to_clip=matrix)
         self._ctx.polygon_offset = 0, 0
         self._ctx.disable_direct(GL_DEPTH_CLAMP)
 
@@ -135,6 +140,7 @@ class Renderer:
         """Near things first, so that few pixels are shaded twice."""
         water, uniforms = water_shading(self._layout.group("liquid"), poses, view)
         self._programs.shared |= uniforms | self._shadows[quality].use()
+        self._joints.draw_solids(quality.upper(), *water)
         self._batches.draw_solids(quality.upper(), *water)
         self._ctx.disable(moderngl.CULL_FACE)
         self._ctx.polygon_offset = PLANE_OFFSET
@@ -163,8 +169,9 @@ class Renderer:
                 )
 
     def release(self) -> None:
-        for held in (self._batches, self._selection, self._poses, self._backdrop, self._overlays, self._programs):
+        for held in (self._batches, self._joints, self._selection, self._poses, self._backdrop, self._overlays):
             held.release()
+        self._programs.release()
         for shadows in self._shadows.values():
             shadows.release()
         for sized in self._sized or ():

@@ -46,6 +46,10 @@ class View:
             return self.reach
         return float(np.clip(self.reach, (depths - radii)[shown].min() / 1.5, (depths + radii)[shown].max() * 2))
 
+    def pixel_sizes(self, points: Floats) -> Floats:
+        """The metres that a nominal pixel covers at each point, which is measured from the camera."""
+        return np.asarray(np.linalg.norm(points, axis=-1) * self.pen / self.focal_length)
+
     def uniforms(self) -> dict[str, Any]:
         width, height = self.size
         lens = matrix44.create_perspective_projection(self.camera.fov, width / height, self.near, 2 * self.near)

@@ -1,9 +1,10 @@
-// The faces of see-through boxes, with premultiplied alpha. What lies behind water is tinted by water.glsl.
+// The faces of see-through things, with premultiplied alpha. What lies behind water is tinted by water.glsl.
 
 #include "sky.glsl"
 
 in vec3 point;
 in vec3 local;
+in vec3 outward;
 flat in vec3 half_size, face, facing, paint;
 flat in float highlight;
 uniform float ripple_phase;
@@ -42,6 +43,13 @@ void main() {
     vec3 light = paint;
     float opacity = 0.05 + 0.25 * grazing * grazing * grazing;
     vec4 rim = vec4(paint * vec3(0.3, 0.45, 0.45), 0.4);
+#elif defined(AURA)
+    // Like a bubble, it shows mostly at its outline.
+    float grazing = 1.0 - abs(dot(sight, normalize(outward)));
+    vec3 light = paint;
+    float opacity = 0.03 + 0.25 * grazing * grazing * grazing;
+    vec4 rim = vec4(0.0);
+    edge = 0.0;
 #else
     vec3 light = paint;
     float opacity = 0.11;

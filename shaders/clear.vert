@@ -1,9 +1,10 @@
-// See-through boxes. One of LIQUID, GLASS and GATE is defined.
+// See-through boxes, and a force field's ball. One of LIQUID, GLASS, GATE and AURA is defined.
 
 #include "part.glsl"
 
 out vec3 point;
 out vec3 local;
+out vec3 outward;
 flat out vec3 half_size, face, facing, paint;
 flat out float highlight;
 
@@ -18,10 +19,11 @@ void main() {
     point = placed(local + lift);
     face = normal;
     facing = turned(normal);
+    outward = facing;
     paint = color;
-    highlight = float(int(slot) == selected);
+    highlight = highlight_of(slot);
     gl_Position = to_clip * vec4(point, 1.0);
-#ifndef GATE
+#if defined(LIQUID) || defined(GLASS)
     // Far sides are dropped, as they may lie on a wall. Only the water's surface shows from behind.
     bool hidden = dot(facing, placed(normal * half_size + lift)) > 0.0;
 #ifdef LIQUID

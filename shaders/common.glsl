@@ -4,7 +4,6 @@
 uniform vec2 picture_size;
 uniform float focus;      // The distance to what is looked at, m.
 uniform float pen;        // Pixels per unit of line width: lines grow with the picture.
-uniform int selected;     // A slot, or -1.
 uniform vec3 selected_color;
 uniform vec3 sun;         // Towards it.
 

@@ -6,13 +6,49 @@ in float slot;
 in vec3 offset;
 in vec4 turn;
 in vec3 scale;
-in float stretch;  // Half of a capsule's straight part.
+in float stretch;  // Half of a capsule's straight part, or the radius of a coil's wire.
 in vec3 color;
 in float style;
 
 in vec3 position;
 in vec3 normal;
 
+#ifdef COIL
+vec3 part_position() { return position * scale + normal * stretch; }
+vec3 part_normal() { return normal; }
+#else
 vec3 part_position() { return position * scale + vec3(0.0, sign(position.y) * stretch, 0.0); }
+vec3 part_normal() { return normalize(normal * (least(scale) / scale)); }
+#endif
+
+#ifdef SKIN
+in vec4 bones, weights;
+// A row for each figure. Each bone has two texels: its origin at rest with its slot, and its orientation at rest.
+uniform sampler2D skeletons;
+
+vec4 bone_texel(int i, int which) { return texelFetch(skeletons, ivec2(2 * int(bones[i]) + which, gl_InstanceID), 0); }
+
+// A point if its w is 1, and a direction if it is 0.
+vec3 skinned(vec4 at_rest) {
+    vec3 sum = vec3(0.0);
+    for (int i = 0; i < 4; i++) {
+        vec4 bone = bone_texel(i, 0);
+        vec3 own = rotate(bone_texel(i, 1) * vec4(-1.0, -1.0, -1.0, 1.0), at_rest.xyz - at_rest.w * bone.xyz);
+        sum += weights[i] * (at_rest.w * origin_of(bone.w) + rotate(orientation_of(bone.w), own));
+    }
+    return sum;
+}
+
+vec3 placed(vec3 point) { return skinned(vec4(point, 1.0)); }
+vec3 turned(vec3 direction) { return skinned(vec4(direction, 0.0)); }
+// The slot whose tint and highlight it takes: that of the bone with the most weight.
+float body_slot() {
+    int best = 0;
+    for (int i = 1; i < 4; i++) best = weights[i] > weights[best] ? i : best;
+    return bone_texel(best, 0).w;
+}
+#else
 vec3 placed(vec3 point) { return origin_of(slot) + rotate(orientation_of(slot), offset + rotate(turn, point)); }
 vec3 turned(vec3 direction) { return rotate(orientation_of(slot), rotate(turn, direction)); }
+float body_slot() { return slot; }
+#endif

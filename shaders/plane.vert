@@ -12,7 +12,7 @@ flat out vec3 albedo, along_x, normal, along_z, viewpoint;
 
 void main() {
     vec4 tint = tint_of(slot);
-    albedo = mix(mix(color, tint.rgb, tint.a), selected_color, int(slot) == selected ? 0.16 : 0.0);
+    albedo = mix(mix(color, tint.rgb, tint.a), selected_color, 0.16 * highlight_of(slot));
     along_x = axis_x;
     normal = axis_y;
     along_z = cross(axis_x, axis_y);

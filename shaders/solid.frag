@@ -1,4 +1,4 @@
-// Opaque bodies. One of SPHERE, CAPSULE, CYLINDER, BOX, SLAB, HULL and MESH is defined.
+// Opaque bodies. One of SPHERE, CAPSULE, CYLINDER, BOX, SLAB, HULL, COIL and MESH is defined.
 
 #include "grid.glsl"
 #include "light.glsl"
@@ -8,7 +8,7 @@ in vec3 point;
 in vec3 facing;
 in vec3 local;
 flat in vec4 paint;
-flat in float highlight;
+flat in float highlight, plain;
 flat in vec3 half_size;
 out vec4 pixel;
 
@@ -30,7 +30,7 @@ vec3 striped(vec3 albedo, float across, float half_width) {
     float blur = fwidth(across) + 1e-6;
     float cover = saturate((half_width - abs(across)) / blur + 0.5) * saturate(2.0 * half_width / blur);
     vec3 ink = least(albedo) > 0.45 ? albedo * 0.55 : mix(albedo, vec3(1.0), 0.36);
-    return mix(albedo, ink, cover);
+    return mix(albedo, ink, cover * (1.0 - plain));
 }
 
 // The outermost pixel or so of a box along each axis, unless the box is only a few pixels across.

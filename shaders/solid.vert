@@ -4,7 +4,7 @@ out vec3 point;
 out vec3 facing;
 out vec3 local;  // In the part's own frame, m.
 flat out vec4 paint;  // A colour, and how far it replaces a mesh's own.
-flat out float highlight;
+flat out float highlight, plain;
 flat out vec3 half_size;
 
 #ifdef BOX
@@ -25,10 +25,11 @@ out vec3 own_color;
 void main() {
     local = part_position();
     point = placed(local);
-    facing = turned(normalize(normal * (least(scale) / scale)));
+    facing = turned(part_normal());
     half_size = scale;
-    highlight = float(int(slot) == selected);
-    vec4 tint = tint_of(slot);
+    plain = style;
+    highlight = highlight_of(body_slot());
+    vec4 tint = tint_of(body_slot());
     paint = vec4(mix(color, tint.rgb, tint.a), max(style, tint.a));
     gl_Position = to_clip * vec4(point, 1.0);
 #ifdef BOX

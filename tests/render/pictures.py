@@ -7,6 +7,7 @@ import numpy as np
 from physics.frame import Frame, Ties
 from physics.geometry.rotations import quaternion_of
 from physics.model.bodies import Dummy, Rigid
+from physics.model.joints import BaseJoint
 from physics.model.settings import Camera
 from physics.model.shapes import Plane
 from render.camera import project
@@ -26,8 +27,8 @@ def frame_of(*nodes, **fields):
         time=0.0,
         nodes=dict(enumerate(nodes)),
         generations=np.zeros(count, int),
-        centers=np.array([node.position for node in nodes], float).reshape(-1, 3),
-        orientations=np.array([quaternion_of(node.rotation) for node in nodes]).reshape(-1, 4),
+        centers=np.array([getattr(node, "position", (0, 0, 0)) for node in nodes], float).reshape(-1, 3),
+        orientations=np.array([quaternion_of(getattr(node, "rotation", (0, 0, 0))) for node in nodes]).reshape(-1, 4),
         offsets=np.zeros((count, 3)),
         velocities=np.zeros((count, 3)),
         movable=np.array([isinstance(node, Rigid) for node in nodes], bool),
@@ -40,6 +41,17 @@ def frame_of(*nodes, **fields):
         figures={},
     )
     return changed(frame, **fields)
+
+
+def tied(*nodes):
+    """As `frame_of`, with the joints among the nodes holding. No body may be turned."""
+    frame, slots = frame_of(*nodes), {node.name: slot for slot, node in enumerate(nodes)} | {None: -1}
+    joints = {slot: node for slot, node in enumerate(nodes) if isinstance(node, BaseJoint)}
+    ends = np.array([(slots[joint.a], slots[joint.b]) for joint in joints.values()])
+    anchors = np.array([(joint.anchor, getattr(joint, "anchor_b", joint.anchor)) for joint in joints.values()], float)
+    axes = np.array([joint.axis for joint in joints.values()], float)
+    anchors -= np.vstack([frame.centers, (0, 0, 0)])[ends]
+    return changed(frame, ties=Ties(np.array(list(joints)), ends, anchors, axes, np.zeros_like(axes)))
 
 
 def changed(frame, **fields):

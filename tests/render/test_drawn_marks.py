@@ -85,9 +85,10 @@ def test_a_harder_contact_has_a_longer_normal(renderer):
 
 def test_a_label_stands_over_its_body_and_grows_with_the_picture(renderer):
     frames = frame_of(Rigid(label="drag 15")), frame_of(Rigid())
-    small, large = (text_box(renderer, *frames, size=(side, side)) for side in (500, 1000))
-    assert small[:2].mean() == approx(250, abs=1) and 200 < small[3] < project(FRONT, (0, 0.5, 0), 500, 500)[1]
-    assert large == approx(2 * small, abs=4)
+    small, large = (text_box(renderer, *frames, size=(16 * side, 9 * side)) for side in (60, 120))
+    assert small[:2].mean() == approx(480, abs=1) and 215 < small[3] < project(FRONT, (0, 0.5, 0), 960, 540)[1]
+    assert large == approx(2 * small, abs=5)
+    assert np.ptp(text_box(renderer, *frames, size=(960, 960))[:2]) == np.ptp(small[:2])
 
 
 def test_a_label_behind_the_camera_is_not_drawn(renderer):

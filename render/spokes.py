@@ -1,0 +1,39 @@
+"""Where a body's shapes come nearest to a joint's anchor."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from physics.frame import Floats
+from physics.geometry.arrays import lengths
+from physics.geometry.rotations import rotate
+from render.layout import HALF, MIDDLE, OFFSET, RADIUS, SLOT, TURN, Layout
+
+
+def spoke_ends(layout: Layout, slots: NDArray[np.int64], anchors: Floats) -> Floats:
+    """For each anchor, in its body's frame: a point deep in the nearest part, or itself if it needs no spoke."""
+    shown = (layout.rows[:, RADIUS] > 0) & (layout.kinds != "unseen")
+    order = np.flatnonzero(shown)[np.argsort(layout.rows[shown, SLOT], kind="stable")]
+    firsts, lasts = (np.searchsorted(layout.rows[order, SLOT], slots, side) for side in ("left", "right"))
+    counts = lasts - firsts
+    starts = counts.cumsum() - counts
+    # A pair for each anchor and each part of its body.
+    owners = np.repeat(np.arange(len(slots)), counts)
+    parts = order[np.arange(len(owners)) + (firsts - starts)[owners]]
+    rows, kinds = layout.rows[parts], layout.kinds[parts]
+
+    points = rotate(rows[:, TURN] * (-1, -1, -1, 1), anchors[owners] - rows[:, OFFSET]) - rows[:, MIDDLE]
+    halves = rows[:, HALF]
+    depths = halves.min(axis=1)
+    cores = halves - depths[:, None]
+    # Of a hull or a mesh only the bounds are known, and their middle is the likeliest to be inside.
+    inner = np.clip(points, -cores, cores) * ~np.isin(kinds, ("hull", "mesh"))[:, None]
+    gaps = np.where(
+        np.isin(kinds, ("sphere", "capsule")),
+        lengths(points - inner) - depths,
+        lengths(np.maximum(abs(points) - halves, 0)),
+    )
+    nearest = np.lexsort((gaps, owners))[starts[counts > 0]]
+    apart = nearest[gaps[nearest] > 0.01 * depths[nearest]]
+    ends = anchors.copy()
+    ends[owners[apart]] = rows[apart, OFFSET] + rotate(rows[apart, TURN], inner[apart] + rows[apart, MIDDLE])
+    return ends
