@@ -152,7 +152,10 @@ def _heights(slots: np.ndarray, poses: Poses, layout: Layout, view: View) -> tup
     reaches[slots] = reaches_of(slots)
     middles[owners] = 0
     np.add.at(middles, owners, view.middles[bones] / np.bincount(owners)[owners, None])
-    np.maximum.at(reaches, owners, (view.middles[bones] - middles[owners]) @ up + reaches_of(bones))
+    # A nearer bone stands higher in the picture.
+    depths = np.maximum(-middles @ view.axes[2], view.near)
+    tops = (middles[bones] @ up + reaches_of(bones)) * depths[owners] / depths[bones]
+    np.maximum.at(reaches, owners, tops - middles[owners] @ up)
     return middles[slots], reaches[slots]
 
 

@@ -19,7 +19,7 @@ from render.layout import PerNode
 from render.options import DrawOptions
 from render.poses import Poses
 from render.programs import Drawable, Programs
-from render.strokes import DARK, LIGHT, LINE_LAYOUT, dots, edged_arrows, lines
+from render.strokes import DARK, LIGHT, LINE_LAYOUT, OPACITY, dots, edged_arrows, lines
 from render.view import View
 from render.wireframes import wireframe
 
@@ -138,7 +138,9 @@ def _selection(frame: Frame, slot: int, active_point: int | None, poses: Poses, 
         return dots(points, (DARK, 13), (LIGHT, 10)) + dots(active, (DARK, 18), (LIGHT, 15), (looks.SELECTED, 12))
     if not node.visible and any(slot in bones for _, bones in frame.figures.values()):
         edges = placed(wireframe(node))
-        return [lines(edges[:, 0], edges[:, 1], looks.SELECTED, 1.4)]
+        rows = lines(edges[:, 0], edges[:, 1], looks.SELECTED, 1)
+        rows[:, OPACITY] = 0.5
+        return [rows]
     return []
 
 

@@ -77,9 +77,8 @@ class Drawable:
         if not self.copies:
             return
         if program.glo not in self._arrays:
-            self._arrays[program.glo] = self._programs.ctx.vertex_array(
-                program, self._content, self._indices, skip_errors=True
-            )
+            content = [_read_by(program, *entry) for entry in self._content]
+            self._arrays[program.glo] = self._programs.ctx.vertex_array(program, content, self._indices)
         self._arrays[program.glo].render(self._mode, self._vertex_count, instances=self.copies)
         self._programs.draw_calls += 1
 
@@ -87,3 +86,11 @@ class Drawable:
         for held in (*self._arrays.values(), self._rows, self._vertices, self._indices):
             if held is not None:
                 held.release()
+
+
+def _read_by(program: moderngl.Program, buffer: moderngl.Buffer, layout: str, *names: str) -> tuple[Any, ...]:
+    """Makes padding of the floats that a program ignores. ModernGL's `skip_errors` binds them to gl_InstanceID."""
+    formats, slash, usage = layout.partition("/")
+    read = [name for name in names if program.get(name, None) is not None]
+    padded = (own if name in read else f"{own[:-1]}x4" for own, name in zip(formats.split(), names, strict=True))
+    return buffer, " ".join(padded) + slash + usage, *read
