@@ -3,26 +3,49 @@
 from typing import TYPE_CHECKING, Any
 
 from physics.errors import SceneError
-from physics.model.bodies import Dummy, Rigid, Water
-from physics.model.fields import GateField
+from physics.model.bodies import Dummy, Path, Rigid, Water
+from physics.model.fields import ForceField, GateField, WindField
+from physics.model.joints import (
+    BallJoint,
+    CylindricalJoint,
+    DistanceJoint,
+    FixedJoint,
+    HingeJoint,
+    PathJoint,
+    PrismaticJoint,
+    WheelJoint,
+)
+from physics.model.ragdolls import Ragdoll
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Sphere
 
 if TYPE_CHECKING:
     from physics.world import World
 
 __all__ = [
+    "BallJoint",
     "Box",
     "Capsule",
     "Cylinder",
+    "CylindricalJoint",
+    "DistanceJoint",
     "Dummy",
+    "FixedJoint",
+    "ForceField",
     "GateField",
+    "HingeJoint",
     "Hull",
     "Mesh",
+    "Path",
+    "PathJoint",
     "Plane",
+    "PrismaticJoint",
+    "Ragdoll",
     "Rigid",
     "SceneError",
     "Sphere",
     "Water",
+    "WheelJoint",
+    "WindField",
     "World",
 ]
 

@@ -50,6 +50,11 @@ def rotate(q: Quat, v: Vec3) -> Vec3:
 
 
 @inline
+def undone(q: Quat) -> Quat:
+    return Quat(-q.xyz, q.w)
+
+
+@inline
 def compose(after: Quat, before: Quat) -> Quat:
     return Quat(
         before.xyz * after.w + after.xyz * before.w + cross(after.xyz, before.xyz),
@@ -77,7 +82,7 @@ def turned(q: Quat, turn: Vec3) -> Quat:
 @inline
 def small_turn(start: Quat, end: Quat) -> Vec3:
     """The rotation vector from one orientation to another. Its length is the chord that a unit arm sweeps."""
-    change = compose(end, Quat(-start.xyz, start.w))
+    change = compose(end, undone(start))
     return change.xyz * (2.0 if change.w > 0 else -2.0)
 
 

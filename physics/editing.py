@@ -10,13 +10,14 @@ from physics.mass import geometries_of, mass_properties
 from physics.model.bodies import Rigid
 from physics.model.checking import checked
 from physics.model.events import Event
-from physics.model.fields import GateField
-from physics.model.keys import Spec, type_name
-from physics.model.nodes import Node
+from physics.model.keys import Spec, keys_of
+from physics.model.nodes import Body, Field, Joint, Node, check_ends, figure_of_bone, stem_of
+from physics.model.ragdolls import BONE_MARK, LIMIT_KEYS, SHARED_KEYS, BoneOverride, Ragdoll
 from physics.model.scene import Scene, free_name
 from physics.model.settings import Camera
 from physics.model.shapes import BaseShape
 from physics.paths import index_of, split_path, unknown_name, value_at
+from physics.ragdoll.figures import figure_of
 
 SomeSpec = TypeVar("SomeSpec", bound=Spec)
 NAMING_KEYS: Final = ("when", "on", "remove", "grab", "release")
@@ -64,7 +65,7 @@ def named(node: Node, taken: Collection[str]) -> Node:
     """The node with a name that is its own: made up if it has none."""
     if node.name in taken:
         raise SceneError(f'{node.name}.name: "{node.name}" is taken; each name must be unique')
-    return node if node.name else replace(node, name=free_name(type_name(node), taken))
+    return node if node.name else replace(node, name=free_name(stem_of(node), taken))
 
 
 def check_new_name(old: str, new: str, taken: Collection[str]) -> None:
@@ -74,40 +75,87 @@ def check_new_name(old: str, new: str, taken: Collection[str]) -> None:
         )
 
 
-def target_of(event: Event, names: Collection[str]) -> str | None:
-    """The name that a `set` event changes, if it is among `names`."""
+def with_bone_key(spec: Ragdoll, bone: str, keys: tuple[str, ...], value: object) -> Ragdoll:
+    """The ragdoll with one key of one bone overridden."""
+    place, override = f"{spec.name}{BONE_MARK}{bone}", spec.bone_overrides.get(bone, BoneOverride())
+    bones = {part.body.name: part for part in figure_of(spec).bones}
+    if bone not in bones:
+        raise unknown_name(place, [f"{spec.name}{BONE_MARK}{name}" for name in bones])
+    if keys[0] in SHARED_KEYS and keys[0] not in keys_of(BoneOverride):
+        raise SceneError(f'{place}.{keys[0]}: all bones share this key; set it on "{spec.name}"')
+    if len(keys) > 1 and getattr(override, keys[0], ()) is None:
+        fitted = bones[bone].joint if keys[0] in LIMIT_KEYS else bones[bone].body
+        override = replace(override, **{keys[0]: getattr(fitted, keys[0], None)})
+    return replace(spec, bone_overrides={**spec.bone_overrides, bone: with_key(override, keys, value, place)})
+
+
+def with_path(nodes: Mapping[str, Node], name: str, keys: tuple[str, ...], value: object) -> Node:
+    """The spec that a `set` makes of a node or, for a bone, of its ragdoll."""
+    spec = nodes[figure_of_bone(name, nodes) or name]
+    if isinstance(spec, Ragdoll) and spec.name != name:
+        return with_bone_key(spec, name.rpartition(BONE_MARK)[2], keys, value)
+    if isinstance(spec, Ragdoll) and keys[0] == "bone_overrides" and len(keys) > 2:
+        return with_bone_key(spec, keys[1], keys[2:], value)
+    return with_key(spec, keys, value, name)
+
+
+def target_of(event: Event, nodes: Mapping[str, object]) -> str | None:
+    """The name that a `set` event changes, if it is among `nodes`."""
     try:
-        return split_path(event.set or "", names)[0]
+        return split_path(event.set or "", nodes)[0]
     except SceneError:
         return None
 
 
-def renamed_in(event: Event, old: str, new: str, names: Collection[str]) -> Event:
-    """`names` are those from before."""
-    changes = {key: new for key in NAMING_KEYS if getattr(event, key) == old}
-    if event.set and target_of(event, names) == old:
-        changes["set"] = new + event.set[len(old) :]
-    return replace(event, **changes) if changes else event
+def _renamed(name: str | None, old: str, new: str, nodes: Mapping[str, object]) -> str | None:
+    return new + name[len(old) :] if name is not None and old in (name, figure_of_bone(name, nodes)) else name
+
+
+def joint_after_rename(node: SomeSpec, old: str, new: str, nodes: Mapping[str, object]) -> SomeSpec:
+    """`nodes` are those from before. What is no joint stays as it is."""
+    if not isinstance(node, Joint):
+        return node
+    return replace(node, a=_renamed(node.a, old, new, nodes), b=_renamed(node.b, old, new, nodes))
+
+
+def renamed_in(event: Event, old: str, new: str, nodes: Mapping[str, object]) -> Event:
+    """`nodes` are those from before."""
+    changes: dict[str, Any] = {key: _renamed(getattr(event, key), old, new, nodes) for key in NAMING_KEYS}
+    if event.set and (target := target_of(event, nodes)):
+        changes["set"] = f"{_renamed(target, old, new, nodes)}{event.set[len(target) :]}"
+    return replace(event, add=event.add and joint_after_rename(event.add, old, new, nodes), **changes)
+
+
+def _all_exist(names: Iterable[str | None], nodes: Mapping[str, object]) -> bool:
+    return all(name is None or name in nodes or figure_of_bone(name, nodes) for name in names)
+
+
+def _can_hold(node: Node, nodes: Mapping[str, object]) -> bool:
+    return not isinstance(node, Joint) or _all_exist((node.a, node.b), nodes)
 
 
 def possible_events(events: Iterable[Event], nodes: Iterable[Node]) -> tuple[Event, ...]:
     """Without the events that name something which is neither there nor yet to come."""
     events = tuple(events)
-    names = {node.name for node in nodes} | {event.add.name for event in events if event.add}
-    names |= {event.to for event in events if event.set and event.set.endswith(".name") and isinstance(event.to, str)}
+    known: dict[str, object] = {node.name: node for node in (*nodes, *(event.add for event in events if event.add))}
+    renames = [event.to for event in events if event.set and event.set.endswith(".name") and isinstance(event.to, str)]
+    known = dict.fromkeys(renames) | known
+    known = {name: node for name, node in known.items() if not isinstance(node, Joint) or _can_hold(node, known)}
     return tuple(
         event
         for event in events
-        if (event.set is None or target_of(event, names) is not None)
-        and all(getattr(event, key) in names for key in NAMING_KEYS if getattr(event, key) is not None)
+        if (event.set is None or target_of(event, known) is not None)
+        and (event.add is None or _can_hold(event.add, known))
+        and _all_exist((getattr(event, key) for key in NAMING_KEYS), known)
     )
 
 
 def with_nodes(scene: Scene, nodes: Collection[Node]) -> Scene:
     return replace(
         scene,
-        bodies=tuple(node for node in nodes if not isinstance(node, GateField)),
-        fields=tuple(node for node in nodes if isinstance(node, GateField)),
+        bodies=tuple(node for node in nodes if isinstance(node, Body)),
+        fields=tuple(node for node in nodes if isinstance(node, Field)),
+        joints=tuple(node for node in nodes if isinstance(node, Joint)),
     )
 
 
@@ -115,20 +163,25 @@ def edited(scene: Scene, edit: Event) -> Scene:
     """The scene after a `set`, an `add` or a `remove`."""
     edit = checked(edit, Event)
     nodes, events = {node.name: node for node in scene.nodes}, scene.events
-    if edit.add is not None:
-        node = named(edit.add, nodes)
-        nodes[node.name] = node
-    elif edit.remove is not None:
+    if edit.remove is not None:
         if nodes.pop(edit.remove, None) is None:
             raise unknown_name(edit.remove, nodes)
-        events = possible_events(events, nodes.values())
+        kept = [node for node in nodes.values() if _can_hold(node, nodes)]
+        return replace(with_nodes(scene, kept), events=possible_events(events, kept))
+    if edit.add is not None:
+        node = named(edit.add, nodes)
+        name = node.name
     else:
         name, keys = split_path(edit.set or "", nodes)
         if name == "world":
             return replace(scene, world=with_key(scene.world, keys, edit.to, name))
         if name == "camera":
             return replace(scene, camera=with_key(scene.camera or Camera(), keys, edit.to, name))
-        nodes[name] = node = with_key(nodes[name], keys, edit.to, name)
+        node, name = with_path(nodes, name, keys, edit.to), figure_of_bone(name, nodes) or name
         check_new_name(name, node.name, nodes)
+    if isinstance(node, Joint):
+        check_ends(node, nodes)
+    if node.name != name:
         events = tuple(renamed_in(event, name, node.name, nodes) for event in events)
-    return replace(with_nodes(scene, nodes.values()), events=events)
+        nodes = {key: joint_after_rename(other, name, node.name, nodes) for key, other in nodes.items()}
+    return replace(with_nodes(scene, (nodes | {name: node}).values()), events=events)

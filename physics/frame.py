@@ -49,7 +49,7 @@ class Frame:
     gate_times: Floats
     caption: str
     ties: Ties
-    # For each ragdoll's slot: its figure, and its bones' slots in the figure's order. It changes only when `nodes` does.
+    # For each ragdoll's slot: its figure, and its bones' slots in the figure's order. It changes only with `nodes`.
     figures: "Mapping[int, tuple[Figure, tuple[int, ...]]]"
 
 

@@ -57,14 +57,17 @@ class Handle:
             raise AttributeError(key)
         if key == "type" and self._identity:
             return type_name(self.__spec_value__())
+        name = self._name()
         try:
-            value = getattr(self.__spec_value__(), key) if self._path else self._simulation.get(self._name(), key)
+            value = getattr(self.__spec_value__(), key) if self._path else self._simulation.get(name, key)
         except (SceneError, AttributeError):
             place = ".".join((self._name(), *self._path))
             raise AttributeError(f'{place} has no "{key}".{suggestion(key, self._keys())}') from None
         if key == "shapes":
             return [Handle(self._simulation, self._entry(), (key, str(index))) for index in range(len(value))]
-        if key == "extras":
+        if key == "bones":
+            return [handle_of(self._simulation, self._simulation.registry[name]) for name in value]
+        if key in ("extras", "bone_overrides", "pose"):
             return copy.deepcopy(value)
         if isinstance(value, tuple):
             return np.array(value) if value and not isinstance(value[0], str) else list(value)
@@ -91,7 +94,7 @@ class Handle:
             spec = self.__spec_value__()
         except SceneError:
             return f"<removed {self._first_name!r}>"
-        if self._path or not self._identity:
+        if self._path or not hasattr(spec, "position"):
             return f"<live {spec!r}>"
         return f"<{type_name(spec)} {self.name!r} at ({', '.join(f'{part:.4g}' for part in self.position)})>"
 

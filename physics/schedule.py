@@ -1,23 +1,26 @@
 """A scene's events: which are still to come, and the values that are easing. It is immutable, so snapshots share it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Final
 
 import msgspec
 import numpy as np
 
-from physics.editing import renamed_in, with_key
+from physics.editing import renamed_in, with_key, with_path
 from physics.errors import SceneError
 from physics.mass import geometries_of
 from physics.model.bodies import Dummy, Rigid, Solid
 from physics.model.events import Event
-from physics.model.keys import Spec
+from physics.model.nodes import Joint, Node, check_ends, figure_of_bone
+from physics.model.ragdolls import BONE_MARK, Ragdoll
 from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.paths import split_path
+from physics.ragdoll.figures import figure_of
 
 CAPTION_SECONDS: Final = 3.0
+MOTION_KEYS: Final = ("position", "rotation", "velocity", "angular_velocity")
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +73,7 @@ class Schedule:
     def without_ease(self, path: str) -> "Schedule":
         return replace(self, eases=tuple(ease for ease in self.eases if ease.edit.set != path)) if self.eases else self
 
-    def renamed(self, old: str, new: str, names: Iterable[str]) -> "Schedule":
-        known = set(names)
+    def renamed(self, old: str, new: str, known: Mapping[str, object]) -> "Schedule":
         return replace(
             self,
             timed=tuple(renamed_in(event, old, new, known) for event in self.timed),
@@ -97,26 +99,44 @@ def can_ease(value: object) -> bool:
 
 
 def _rehearse(scene: Scene) -> None:
-    """Try each event on the specs, so that a bad one is refused now and slow meshes are read now, not in mid-run."""
+    """Try each event on the specs, so that a bad one is refused now and slow files are read now, not in mid-run."""
     if not scene.events:
         return
-    specs: dict[str, Spec] = {event.add.name: event.add for event in scene.events if event.add}
-    specs |= {node.name: node for node in scene.nodes} | {"world": scene.world, "camera": scene.camera or Camera()}
+    nodes = {event.add.name: event.add for event in scene.events if event.add} | {
+        node.name: node for node in scene.nodes
+    }
     for index, event in sorted(enumerate(scene.events), key=lambda pair: (pair[1].time is None, pair[1].time or 0)):
         try:
-            spec: Spec | None = event.add
-            if event.set is not None:
-                name, keys = split_path(event.set, specs)
-                if event.over and not can_ease(event.to):
-                    raise SceneError(f'{event.set}: only numbers can ease; leave out "over"')
-                # Part of a value that the shapes decide can only be set on a live body.
-                if len(keys) == 1 or keys[0] not in ("center_of_mass", "inertia"):
-                    spec = specs[name] = with_key(specs[name], keys, event.to, name)
-            if isinstance(spec, Solid):
-                geometries_of(spec.shapes, isinstance(spec, Dummy), spec.name)
-            if spec is not None and hasattr(spec, "name"):
-                specs[spec.name] = spec
-            if (pushed := event.on or event.grab) and not isinstance(specs.get(pushed), Rigid):
-                raise SceneError(f"{pushed}: only a rigid body can be pushed or grabbed")
+            if (node := event.add if event.set is None else _rehearse_set(scene, nodes, event)) is not None:
+                nodes[node.name] = node
+            if isinstance(node, Solid):
+                geometries_of(node.shapes, isinstance(node, Dummy), node.name)
+            elif isinstance(node, Ragdoll):
+                figure_of(node)
+            elif isinstance(node, Joint):
+                check_ends(node, nodes)
+            if (name := event.on or event.grab) and not figure_of_bone(name, nodes):
+                check_pushable(nodes[name], event)
         except SceneError as error:
             raise SceneError(f"events.{index}: {error}") from None
+
+
+def _rehearse_set(scene: Scene, nodes: Mapping[str, Node], event: Event) -> Node | None:
+    name, keys = split_path(event.set or "", nodes)
+    if event.over and not can_ease(event.to):
+        raise SceneError(f'{event.set}: only numbers can ease; leave out "over"')
+    if name in ("world", "camera"):
+        with_key(scene.world if name == "world" else scene.camera or Camera(), keys, event.to, name)
+        return None
+    # Some values, and parts of others, exist only on a live body.
+    is_live = len(keys) > 1 and keys[0] in ("center_of_mass", "inertia", "anchor", "anchor_b")
+    if is_live or keys[0] == "orientation" or (figure_of_bone(name, nodes) and keys[0] in MOTION_KEYS):
+        return None
+    return with_path(nodes, name, keys, event.to)
+
+
+def check_pushable(node: Node, event: Event) -> None:
+    if not isinstance(node, Rigid if event.grab is None else Rigid | Dummy):
+        hint = f', such as "{node.name}{BONE_MARK}head"' if isinstance(node, Ragdoll) else ""
+        action = "pushed" if event.grab is None else "grabbed, besides dummies"
+        raise SceneError(f"{node.name}: only rigid bodies and bones{hint} can be {action}")

@@ -1,6 +1,7 @@
 """A running scene. `World` is its public face; the window and the commands use it directly."""
 
 import logging
+import math
 import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -11,26 +12,27 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from physics.compiling import compile_kernels
-from physics.editing import check_new_name, named, possible_events, with_key, with_nodes
+from physics.editing import check_new_name, named, possible_events, with_key, with_nodes, with_path
 from physics.errors import SceneError
 from physics.frame import ContactPoints, Floats, Frame, RayHit
 from physics.jit.plan import Plan
 from physics.jit.store import Store
-from physics.model.bodies import Rigid, Solid
 from physics.model.checking import checked, checked_scene
 from physics.model.events import Event
 from physics.model.fields import GateField
 from physics.model.keys import keys_of
-from physics.model.nodes import Node
+from physics.model.nodes import Joint, Node, figure_of_bone
+from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
 from physics.model.settings import Camera, Settings
 from physics.paths import split_path, unknown_name, value_at
-from physics.schedule import CAPTION_SECONDS, Ease, Schedule, can_ease
+from physics.ragdoll.puppets import HitHardError
+from physics.schedule import CAPTION_SECONDS, MOTION_KEYS, Ease, Schedule, can_ease, check_pushable
 from physics.state import FAR, LASTING_TABLES, State
 from physics.step import STEP
-from physics.tables import bodies, pushes
+from physics.tables import assembly, bodies, pushes
 from physics.tables.readouts import LIVE, Readouts
-from physics.tables.registry import Entry, Registry, SavedRegistry
+from physics.tables.registry import Registry, SavedRegistry
 
 log = logging.getLogger("ballast")
 
@@ -51,7 +53,7 @@ class Simulation:
         scene = checked_scene(Scene() if scene is None else scene)
         self._schedule = Schedule.of(scene)
         # All of the scene but its nodes and events, with the settings and the camera kept current.
-        self._heading = msgspec.structs.replace(scene, bodies=(), fields=(), events=())
+        self._heading = msgspec.structs.replace(scene, bodies=(), fields=(), joints=(), events=())
         compile_kernels()
         self._store = Store(State)
         self.registry = Registry(self._store)
@@ -59,7 +61,7 @@ class Simulation:
         self._step, self._edited = Plan(self._store, *STEP), self._store["edited"]
         self.revision = 0
         bodies.write_rules(self._store, scene.world)
-        self.registry.add(scene.nodes)
+        assembly.add(self.registry, scene.nodes)
 
     @classmethod
     def resumed(cls, snapshot: Snapshot) -> "Simulation":
@@ -88,16 +90,31 @@ class Simulation:
         """The specs as they were last set: their poses and velocities are not kept current."""
         return self.registry.specs
 
+    @property
+    def parts(self) -> Mapping[str, Node]:
+        """The bones and joints of ragdolls."""
+        return self.registry.parts
+
     def step(self, count: int = 1) -> None:
         if not hasattr(count, "__index__") or count < 0:
             raise SceneError(f"count: a number of steps is a whole number from 0 up, not {count!r}")
         for _ in range(operator.index(count)):
             if not self._schedule.idle:
                 self._play_events()
-            self._step()
-            if self._edited:  # Within a step, only parking sets this.
-                for slot in np.flatnonzero(self._store["bodies"]["changed"]).tolist():
-                    log.warning('"%s" left the world at %.2f s, and was parked', self.name_at(slot), self.time)
+            self._step_once()
+
+    def _step_once(self) -> None:
+        while True:
+            try:
+                self._step()
+                break
+            except HitHardError:
+                puppets = self._store["puppets"]
+                self.set(self.name_at(int(puppets["body"][puppets["hit"]][0])), ("limp",), True)
+        if self._edited:  # Parking sets this.
+            rows = self._store["bodies"]
+            for slot in np.flatnonzero(rows["changed"] & rows["parked"]).tolist():
+                log.warning('"%s" left the world at %.2f s, and was parked', self.name_at(slot), self.time)
 
     def _play_events(self) -> None:
         store, timestep = self._store, self.settings.timestep
@@ -137,31 +154,38 @@ class Simulation:
         if edit.set is not None:
             self._set_or_ease(edit.set, edit)
         elif edit.add is not None:
-            node = named(edit.add, self.nodes)
-            self.registry.add([node])
+            node = named(edit.add, self.registry.names())
+            assembly.add(self.registry, [node])
             self.revision += 1
             return node.name
         elif edit.remove is not None:
-            pushes.release(self._store, self.slot_of(edit.remove))
-            self.registry.remove(self.registry[edit.remove])
+            assembly.remove(self.registry, self.registry[edit.remove])
             self.revision += 1
         elif edit.on is not None:
-            pushes.push(self._store, self._rigid(edit.on), edit)
+            check_pushable(self.registry[edit.on].spec, edit)
+            self._knock_over(self.slot_of(edit.on), math.hypot(*edit.impulse or ()))
+            pushes.push(self._store, self.registry[edit.on], edit)
         elif edit.explode is not None:
+            for slot in self._store["puppet_bones"].tolist():
+                self._knock_over(slot, abs(pushes.blast_at(self._store["bodies"]["center"][slot], edit)))
             pushes.explode(self._store, edit)
         elif edit.grab is not None:
-            pushes.grab(self._store, self._rigid(edit.grab).slot, edit)
+            check_pushable(self.registry[edit.grab].spec, edit)
+            self._knock_over(self.slot_of(edit.grab), math.inf)
+            pushes.grab(self._store, self.registry[edit.grab], edit)
         elif edit.release is not None:
-            pushes.release(self._store, self.slot_of(edit.release))
+            pushes.let_go(self._store, self.registry[edit.release])
         else:
             end = self.time + (CAPTION_SECONDS if edit.over is None else edit.over)
             self._schedule = replace(self._schedule, caption=edit.caption or "", caption_end=end)
         return None
 
-    def _rigid(self, name: str) -> Entry:
-        if not isinstance((entry := self.registry[name]).spec, Rigid):
-            raise SceneError(f"{name}: only a rigid body can be pushed or grabbed")
-        return entry
+    def _knock_over(self, slot: int, impulse: float) -> None:
+        """Make a bone's ragdoll limp, if the impulse is enough."""
+        if (owner := self.registry.by_slot.get(int(self._store["bodies"]["figure"][slot]))) is not None:
+            assert isinstance(owner.spec, Ragdoll)
+            if not owner.spec.limp and impulse > owner.spec.limp_speed * owner.spec.mass:
+                self.set(owner.spec.name, ("limp",), True)
 
     def _set_or_ease(self, path: str, edit: Event) -> None:
         name, keys = split_path(path, self.nodes)
@@ -169,7 +193,7 @@ class Simulation:
         if not (can_ease(start) and can_ease(edit.to) and np.shape(start) == np.shape(edit.to)):
             self.set(name, keys, edit.to)
             return
-        with_key(self._spec_now(name, keys), keys, edit.to, name)  # Refuse a bad end before setting out for it.
+        self._with(name, keys, edit.to)  # Refuse a bad end before setting out for it.
         schedule, ease = self._schedule.without_ease(path), Ease(msgspec.structs.replace(edit, time=self.time), start)
         self._schedule = replace(schedule, eases=(*schedule.eases, ease))
 
@@ -186,20 +210,32 @@ class Simulation:
             return entry.spec
         return msgspec.structs.replace(entry.spec, **{keys[0]: np.asarray(self.get(name, keys[0])).tolist()})
 
+    def _with(self, name: str, keys: tuple[str, ...], value: object) -> tuple[str, str, Any]:
+        """The name and key that a `set` really changes, and the new spec. Most keys of a bone are its figure's."""
+        if name in self.parts and isinstance(self.parts[name], Joint):
+            raise SceneError(f"{name}.{keys[0]}: a ragdoll's joint cannot be edited; set the limits on its bone")
+        if figure := figure_of_bone(name, self.nodes):
+            if keys[0] not in MOTION_KEYS:
+                return figure, "bone_overrides", with_path(self.nodes, name, keys, value)
+        elif keys[0] == "bone_overrides" and name in self.nodes:
+            return name, keys[0], with_path(self.nodes, name, keys, value)
+        return name, keys[0], with_key(self._spec_now(name, keys), keys, value, name)
+
     def set(self, name: str, keys: tuple[str, ...], value: object) -> None:
         """What a `set` event does, once its path is split."""
-        if keys == ("orientation",) and name in self.nodes:
+        if keys == ("orientation",) and name in self.registry:
             keys = ("rotation",)
-        spec = with_key(self._spec_now(name, keys), keys, value, name)
+        target, key, spec = self._with(name, keys, value)
         if isinstance(spec, Settings):
-            self._set_settings(spec, keys[0])
+            self._set_settings(spec, key)
         elif isinstance(spec, Camera):
             self._heading = msgspec.structs.replace(self._heading, camera=spec)
         else:
-            check_new_name(name, spec.name, self.nodes)
-            if spec.name != name:
-                self._schedule = self._schedule.renamed(name, spec.name, self.nodes)
-            self.registry.change(self.registry[name], spec, keys[0])
+            check_new_name(target, spec.name, self.registry.names())
+            before = self.nodes
+            assembly.change(self.registry, self.registry[target], spec, key)
+            if spec.name != target:
+                self._schedule = self._schedule.renamed(target, spec.name, before)
         self._schedule = self._schedule.without_ease(".".join((name, *keys)))
         self.revision += 1
 
@@ -241,6 +277,9 @@ class Simulation:
     def name_at(self, slot: int) -> str:
         return self.registry.by_slot[slot].spec.name
 
+    def bones_of(self, name: str) -> tuple[str, ...]:
+        return tuple(map(self.name_at, self.registry[name].bones))
+
     def parked(self) -> list[str]:
         return [self.name_at(slot) for slot in np.flatnonzero(self._store["bodies"]["parked"]).tolist()]
 
@@ -251,13 +290,8 @@ class Simulation:
         return self.readouts.contact_points()
 
     def moving(self) -> tuple[tuple[str, ...], Floats]:
-        """The solids that can move, with a row each: position, quaternion, velocity, angular velocity."""
-        (names, slots), rows = self.registry.moving(), self._store["bodies"]
-        columns = [
-            self.registry.positions(slots),
-            *(rows[field][slots] for field in ("orientation", "velocity", "spin")),
-        ]
-        return tuple(names), np.hstack(columns)
+        """The bodies that can move, with a row each: position, quaternion, velocity, angular velocity."""
+        return self.readouts.moving_bodies()
 
     def raycast(self, origin: ArrayLike, direction: ArrayLike, through_glass: bool = False) -> RayHit | None:
         start, along = _vector(origin, "origin"), _vector(direction, "direction")
@@ -285,21 +319,13 @@ class Simulation:
 
     def to_scene(self) -> Scene:
         """A scene that starts as this one stands, with the events that are still to come."""
-        nodes = [self._as_it_stands(entry) for entry in self.registry.by_slot.values()]
+        nodes = [self.as_it_stands(name) for name in self.nodes]
         events = possible_events(self._schedule.remaining(self.time), nodes)
         return checked_scene(msgspec.structs.replace(with_nodes(self._heading, nodes), events=events))
 
-    def _as_it_stands(self, entry: Entry) -> Node:
-        if not isinstance(spec := entry.spec, Solid):
-            return spec
-        live = {key: self.readouts.get(entry, key) for key in ("position", "rotation", "velocity", "angular_velocity")}
-        # What has not moved keeps the numbers that were typed.
-        moved = {
-            key: tuple(value.tolist())
-            for key, value in live.items()
-            if len(getattr(spec, key)) != 3 or not np.allclose(value, getattr(spec, key), rtol=0, atol=1e-12)
-        }
-        return msgspec.structs.replace(spec, **moved)
+    def as_it_stands(self, name: str) -> Node:
+        """One node, as `to_scene` gives it."""
+        return assembly.as_it_stands(self.registry, self.registry[name])
 
 
 def _vector(value: ArrayLike, name: str) -> Floats:

@@ -3,9 +3,11 @@
 from typing import Annotated, Final
 
 from physics.algebra import Axes, Quat, Symmetric
+from physics.dynamics.layout import MANIFOLD_POINTS, Blow, Bundle, Group, Member, Mover
 from physics.jit.gathering import Sextet
 from physics.jit.rows import Array, Long, Row, Short, ShortVec3, Span, Table
-from physics.jit.values import WIDTH, Lanes, Vec3, WideVec3
+from physics.jit.values import Vec3
+from physics.joints.layout import Equation, Joint, Mechanism, Pivot, Station, Tie
 
 NONE: Final = -1  # In place of an index.
 FAR: Final = 1e30
@@ -16,8 +18,6 @@ ABSENT, FIXED, PLATFORM, MOVABLE = range(4)
 SPHERE, CAPSULE, CYLINDER, BOX, HULL, TRIANGLE, PLANE, SOUP = range(8)
 # Contact.role. A pair with a triangle soup has a HEAD and some FOLLOWERs, for the directions in which it may touch.
 FREE, HEAD, FOLLOWER, SENSOR = range(4)
-MANIFOLD_POINTS: Final = 4
-SUBSTEPS_PER_PERIOD: Final = 8  # A soft contact with fewer is unstable.
 SOUP_MANIFOLDS: Final = 8  # The directions in which one collider may touch one triangle soup at once.
 
 
@@ -43,7 +43,7 @@ class Rules(Row):
 
 
 class Body(Row):
-    """A slot for a body or a field."""
+    """A slot for a body, a field or a joint."""
 
     center: Vec3  # Of mass.
     orientation: Quat
@@ -73,7 +73,8 @@ class Body(Row):
     moments: Vec3  # Ascending.
     principal: Axes  # In the body's frame.
     offset: Vec3  # From its origin to its centre of mass, in its own frame.
-    volume: float
+    volume: float  # What it displaces.
+    displacement: float  # That over the volume of its shapes: 1, but for a ragdoll's bone.
     reach: float  # From the centre of mass to its farthest point.
 
     force: Vec3
@@ -103,6 +104,14 @@ class Body(Row):
     rise: float  # A tank's level, over its position.
     settled_rise: float  # The level at which its floats were last woken.
     gate: int  # A gate's number, or NONE.
+    joint: int  # A joint's row.
+    first_joint: int
+    figure: int  # A bone's ragdoll, or NONE.
+    bone_bit: Long
+    ignored_bones: Long
+    stations: Span  # Of a path.
+    closed: bool
+    cornered: bool
 
 
 class Collider(Row):
@@ -233,6 +242,43 @@ class Liquid(Row):
     rim: float  # A tank's, over the still surface; 0 for open water.
 
 
+class Wind(Row):
+    body: int
+    size: Vec3
+    velocity: Vec3
+    density: float
+    turbulence: float
+
+
+class Pusher(Row):
+    """A force field."""
+
+    body: int
+    radius: float
+    push: float
+    swirl: float
+    falloff: float
+
+
+class Puppet(Row):
+    """A ragdoll that is not limp."""
+
+    body: int
+    bones: Span  # Of `puppet_bones`.
+    keys: int
+    samples: int  # 0: it holds its pose.
+    duration: float
+    start_time: float
+    mass: float
+    limp_speed: float
+    hit: bool
+
+
+class Key(Row):
+    position: Vec3
+    orientation: Quat
+
+
 class Immersion(Row):
     """What water and air do to a body."""
 
@@ -246,6 +292,9 @@ class Immersion(Row):
     # Drag is (linear + quadratic·speed)·velocity, in N and N·m.
     linear: float
     quadratic: float
+    wind: Vec3
+    air_quadratic: float
+    gusty: bool
     angular_linear: float
     angular_quadratic: float
     stiffness: Symmetric[float]  # Against heave, and turns about X and Z.
@@ -265,118 +314,6 @@ class Passage(Row):
     left: float
     last_exit: float
     last_inside: Long  # The latest step at whose end it was inside.
-
-
-class Member(Row):
-    """An awake body's part in one step. Totals for an island are kept in the row of its root."""
-
-    parent: int
-    mover: int
-    group: int
-    support: int  # The contact on which it chiefly rests, if that is a whole face; or NONE.
-    support_load: Short
-    manifolds: int
-    colors: Long
-    hertz: Short
-    engaged: bool  # It goes through the solver.
-    grabbed: bool
-    held: bool  # A contact pressed on it.
-    struck: bool
-    grounded: bool
-    restless: bool
-    net_force: Vec3
-    tolerated_force: float
-
-
-class Mover(Row):
-    """A body within the substeps. Its velocity and displacement are the same row of `velocities` and `shifts`."""
-
-    body: int  # NONE for the stand-in of a platform.
-    tumbles: bool
-    in_fluid: bool
-    keep: float
-    kick: Vec3
-    spin_keep: float
-    spin_kick: Vec3
-    max_speed: float
-    max_angular_speed: float
-    gained: Vec3  # Velocity, from smooth forces.
-    orientation: Quat
-    # The last round of impacts that it took part in, and their moment and restitution.
-    struck_round: Long
-    struck_delay: float
-    struck_restitution: float
-    turned: Vec3  # The part of its shift's turn that `orientation` has made.
-
-
-class Group(Row):
-    """The islands that take the same number of substeps."""
-
-    substeps: int
-    movers: Span
-    bundles: Span
-
-
-class WidePoint(Row):
-    lever_a: WideVec3  # arm × normal
-    lever_b: WideVec3
-    gap: Lanes
-    mass: Lanes
-    impulse: Lanes
-    total: Lanes
-
-
-class Bundle(Row):
-    """Eight manifolds that share no movable body."""
-
-    a: Annotated[Array[int], WIDTH]
-    b: Annotated[Array[int], WIDTH]
-    contacts: Annotated[Array[int], WIDTH]
-    count: int
-    point_count: int
-    tumbles: bool
-    rolls: bool
-    may_strike: bool
-    weighed: bool
-    braced: bool
-    tracks: bool
-    padding: Annotated[Array[int], 4]  # Aligns the lanes.
-    normal: WideVec3
-    inverse_mass_a: WideVec3
-    inverse_mass_b: WideVec3
-    inverse_inertia_a: Symmetric[Lanes]
-    inverse_inertia_b: Symmetric[Lanes]
-    bias_rate: Lanes
-    mass_scale: Lanes
-    pressed: Lanes
-    points: Annotated[Array[WidePoint], MANIFOLD_POINTS]
-    # Friction acts at one point. Its impulse along the normal stands for twist, over the patch's radius.
-    center_a: WideVec3
-    center_b: WideVec3
-    patch: Lanes
-    friction: Lanes
-    grip: WideVec3
-    grip_mass: Symmetric[Lanes]
-    slide_mass: Lanes
-    rolling: Lanes
-    brake: WideVec3
-    brake_mass: Lanes
-    restitution: Lanes
-    strike_speed: Lanes
-    closing_acceleration: Lanes
-    slop: Lanes
-    struck: Lanes
-    braced_a: Lanes  # 1 where an impact cannot move it.
-    braced_b: Lanes
-
-
-class Blow(Row):
-    """The impacts of one bundle in one round."""
-
-    bundle: Bundle  # A copy, whose impulses are the impacts' own and whose points have no mass unless they take part.
-    delay: Lanes  # From the start of the substep.
-    source: int
-    padding: Annotated[Array[int], 7]
 
 
 class Query(Row):
@@ -400,6 +337,7 @@ class State(Row):
     edited: bool
     roster_stale: bool
     tree_stale: bool
+    links_stale: bool
     gate_count: int
     moves_since_build: Long
     paired: int  # How many of `moved` have had their pairs found.
@@ -424,6 +362,12 @@ class State(Row):
     active: Table[int]  # The contacts of awake bodies.
     tree: Table[TreeNode]
     liquids: Table[Liquid]
+    winds: Table[Wind]
+    pushers: Table[Pusher]
+    joints: Table[Joint]
+    stations: Table[Station]
+    puppets: Table[Puppet]
+    puppet_bones: Table[int]
     grabs: Table[Grab]
     passages: Table[Passage]  # Row slot·gate_count + gate.
     first_entries: Table[float]  # By gate.
@@ -435,6 +379,7 @@ class State(Row):
     polytopes: Table[Polytope]
     soups: Table[Span]  # Of `soup_nodes`, whose items are triangles.
     soup_nodes: Table[TreeNode]
+    keys: Table[Key]  # Of animations: by sample, then by bone.
 
     moved: Table[int]
     found: Table[int]
@@ -451,6 +396,12 @@ class State(Row):
     inverse_inertias: Table[Sextet]
     bundles: Table[Bundle]
     blows: Table[Blow]
+    tied: Table[int]
+    ties: Table[Tie]
+    mechanisms: Table[Mechanism]
+    equations: Table[Equation]
+    pivots: Table[Pivot]
+    factors: Table[float]
     queries: Table[Query]
 
 
@@ -465,8 +416,14 @@ LASTING_TABLES: Final = (
     "active",
     "tree",
     "liquids",
+    "winds",
+    "pushers",
+    "joints",
+    "stations",
+    "puppets",
+    "puppet_bones",
     "grabs",
     "passages",
     "first_entries",
 )
-GEOMETRY_TABLES: Final = ("vertices", "faces", "corners", "triangles", "polytopes", "soups", "soup_nodes")
+GEOMETRY_TABLES: Final = ("vertices", "faces", "corners", "triangles", "polytopes", "soups", "soup_nodes", "keys")

@@ -17,11 +17,18 @@ from physics.dynamics.solver import push, relax, warm_start, weigh
 from physics.dynamics.substeps import accelerate, end_step, end_substep, move, pull_grabbed, start_group, start_step
 from physics.dynamics.tracking import track_pivots
 from physics.jit.plan import Over, Stage, While
+from physics.joints.arranging import arrange_joints, make_room_for_matrices
+from physics.joints.breaking import finish_joints
+from physics.joints.holding import aim_joints, prepare_joints, relax_joints
+from physics.joints.links import link_joints, list_tied
+from physics.ragdoll.puppets import animate, notice_hits
 from physics.water.floating import float_bodies
 from physics.water.immersion import raise_levels, soak
 
 STEP: Final[tuple[Stage, ...]] = (
     start_step,
+    Over(animate, "puppets"),
+    link_joints,
     absorb_edits,
     While(
         "unsettled",  # Until nothing more wakes.
@@ -34,17 +41,22 @@ STEP: Final[tuple[Stage, ...]] = (
         find_pairs,
         Over(collide, "active"),
         wake_touched,
+        list_tied,
     ),
+    notice_hits,
     find_seams,
     Over(collide, "seams"),
     join_islands,
     make_bundles,
+    arrange_joints,
+    make_room_for_matrices,
     While(
         "groups_left",  # The islands that take the same number of substeps.
         start_group,
         Over(load_bundles, "group_bundles"),
         Over(track_pivots, "group_bundles"),
         Over(weigh, "group_bundles"),
+        Over(prepare_joints, "mechanisms"),
         While(
             "substeps_left",
             Over(strike, "group_bundles"),
@@ -52,15 +64,18 @@ STEP: Final[tuple[Stage, ...]] = (
             Over(warm_start, "group_bundles"),
             Over(float_bodies, "fluid_movers"),
             pull_grabbed,
+            Over(aim_joints, "mechanisms"),
             Over(push, "group_bundles"),
             Over(move, "group_movers"),
             Over(track_pivots, "group_bundles"),
             Over(weigh, "group_bundles"),
+            Over(relax_joints, "mechanisms"),
             Over(relax, "group_bundles"),
             end_substep,
         ),
         Over(store_bundles, "group_bundles"),
     ),
+    finish_joints,
     Over(finish, "awake"),
     guard_deflected,
     time_gates,

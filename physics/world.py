@@ -9,8 +9,7 @@ from physics.frame import Floats, RayHit
 from physics.handles import Handle, handle_of
 from physics.model.checking import checked
 from physics.model.events import Event
-from physics.model.fields import GateField
-from physics.model.nodes import Node
+from physics.model.nodes import Body, Node
 from physics.model.scene import Scene
 from physics.simulation import Simulation, Snapshot
 
@@ -49,11 +48,11 @@ class World:
         return Handle(self._simulation)
 
     def add(self, node: Node) -> Any:
-        """Add a body or a field, and return its handle."""
+        """Add a body, a joint or a field, and return its handle."""
         return self[str(self._simulation.apply(Event(add=checked(node, Node))))]
 
     def remove(self, name: str) -> None:
-        """Remove a body or a field. What leant on it wakes."""
+        """Remove a body, a joint or a field. Its joints go with it, and what leant or hung on it wakes."""
         self._simulation.apply(Event(remove=name))
 
     def __getitem__(self, name: str) -> Any:
@@ -61,18 +60,18 @@ class World:
         return handle_of(self._simulation, self._simulation.registry[name])
 
     def __contains__(self, name: object) -> bool:
-        return name in self._simulation.nodes
+        return name in self._simulation.registry
 
     __iter__ = None  # Or Python would try world[0].
 
     @property
     def bodies(self) -> list[Any]:
         """A handle for each body, in the scene's order."""
-        return [self[name] for name, node in self._simulation.nodes.items() if not isinstance(node, GateField)]
+        return [self[name] for name, node in self._simulation.nodes.items() if isinstance(node, Body)]
 
     def poses(self) -> Floats:
-        """A row of position and quaternion (xyzw) for each solid that can move, in the scene's order."""
-        return self._simulation.moving()[1][:, :7].copy()
+        """A row of position and quaternion (xyzw) for each solid that can move, bones too, in the scene's order."""
+        return self._simulation.readouts.moving()[2][:, :7].copy()
 
     @property
     def contacts(self) -> list[Contact]:

@@ -14,6 +14,7 @@ from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear
 from physics.jit.store import append, resize
 from physics.jit.values import Vec3, if_positive, larger, largest, length, smaller, vec3
+from physics.joints.links import are_kept_apart
 from physics.state import (
     ABSENT,
     FAR,
@@ -203,10 +204,20 @@ def _describe(state: State, contact: Contact, first: int, second: int) -> None:
 
 
 @helper
-def may_meet(a: Body, b: Body) -> bool:
-    if a.mode != MOVABLE and b.mode != MOVABLE:
+def may_meet(state: State, first: int, second: int) -> bool:
+    a, b = state.bodies[first], state.bodies[second]
+    if first == second or (a.mode != MOVABLE and b.mode != MOVABLE):
         return False
-    return a.gate != NONE or b.gate != NONE or (a.layers & b.meets != 0 and b.layers & a.meets != 0)
+    if a.gate != NONE or b.gate != NONE:
+        return True
+    if (
+        a.layers & b.meets == 0
+        or b.layers & a.meets == 0
+        or (a.figure == b.figure and a.ignored_bones & b.bone_bit != 0)
+    ):
+        return False
+    # The movable one has the fewer joints to look through.
+    return not (are_kept_apart(state, first, second) if a.mode == MOVABLE else are_kept_apart(state, second, first))
 
 
 @helper
@@ -243,7 +254,7 @@ def find_pairs(state: State) -> None:
                 other.body != mine.body
                 and (not other.moved or item > index)
                 and not overlap(mine.paired_low, mine.paired_high, other.paired_low, other.paired_high)
-                and may_meet(state.bodies[mine.body], state.bodies[other.body])
+                and may_meet(state, mine.body, other.body)
             ):
                 append(found, item)
             node = next_in_box(tree, node + 1, tree.count, mine.low, mine.high)

@@ -4,10 +4,11 @@ import math
 from typing import Annotated, Final
 
 from physics.algebra import unit
+from physics.dynamics.layout import MANIFOLD_POINTS
 from physics.jit.kernels import helper
 from physics.jit.rows import Array, Row, scratch
 from physics.jit.values import Vec3, cross, dot, length, vec3
-from physics.state import CYLINDER, FAR, MANIFOLD_POINTS, MOVABLE, Contact, State
+from physics.state import CYLINDER, FAR, MOVABLE, Contact, State
 
 CANDIDATES: Final = 32
 SAME_NORMAL: Final = 1 - 1e-9  # A cosine.

@@ -6,7 +6,7 @@ its new path, so the heart of each of its parts is cast along that path afterwar
 
 from typing import Final
 
-from physics.algebra import Axes, Quat, inward, rotate, unit
+from physics.algebra import Axes, Quat, inward, rotate, undone, unit
 from physics.collision.broad import may_meet
 from physics.collision.convex import Convex, place, place_triangle
 from physics.collision.distance import MISS, first_touch, separate
@@ -103,14 +103,12 @@ def _guard_part(state: State, body: Body, collider: Collider) -> None:
     while node < tree.count:
         other = state.colliders[tree[node].item]
         owner = state.bodies[other.body]
-        if other.body != collider.body and owner.gate == NONE and may_meet(body, owner):
+        if owner.gate == NONE and may_meet(state, collider.body, other.body):
             # The other is met where it ended up, so the start is moved along with it.
             origin = start
             if owner.mode != FIXED and not owner.frozen:
                 before = owner.start_orientation
-                origin = owner.center + rotate(
-                    owner.orientation, rotate(Quat(-before.xyz, before.w), start - owner.start_center)
-                )
+                origin = owner.center + rotate(owner.orientation, rotate(undone(before), start - owner.start_center))
             travel = _heart(collider, body.center, body.orientation) - origin
             share = cast(state, other, origin, travel, radius)[0] if length(travel) > radius else MISS
             if share < 1:

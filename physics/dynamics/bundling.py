@@ -11,12 +11,14 @@ from typing import Final
 from physics.dynamics.drag import rule_of, share_of
 from physics.dynamics.flight import speed_caps
 from physics.dynamics.inertia import inverse_inertia
+from physics.dynamics.layout import SUBSTEPS_PER_PERIOD, Member
 from physics.jit.gathering import FIRST_LIVE_ROW, STILL_ROW
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear
 from physics.jit.store import resize
 from physics.jit.values import WIDTH, lowest_bit
-from physics.state import MOVABLE, NONE, PLATFORM, SUBSTEPS_PER_PERIOD, Contact, Member, State
+from physics.joints.links import mode_of
+from physics.state import MOVABLE, NONE, PLATFORM, Contact, State
 
 RATES: Final = (1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 32.0, 64.0)  # Times the world's `substeps`.
 # Manifolds × substeps that an island may spend on keeping sag within its limit. A large one gets fewer substeps and
@@ -64,8 +66,8 @@ def _lanes_in(bin_index: int) -> int:
 
 
 @helper
-def _add_mover(state: State, slot: int, group: int) -> int:
-    """A platform gets a row for each of its contacts, since islands of different groups may ride on it."""
+def add_mover(state: State, slot: int, group: int) -> int:
+    """A platform gets a row for each contact and joint, since islands of different groups may ride on it."""
     body, span = state.bodies[slot], state.groups[group].movers
     index = span.last
     span.last += 1
@@ -110,6 +112,11 @@ def _count_work(state: State) -> None:
         groups[group].movers.last += state.bodies[contact.body_b].mode == PLATFORM
         state.found[place] = group * COLORS + _color(state, contact)
         state.bins[state.found[place]] += 1
+    for place in range(state.tied.count):
+        joint = state.joints[state.tied[place]]
+        for own, other in ((joint.a, joint.b), (joint.b, joint.a)):
+            if mode_of(state, other) == PLATFORM:
+                groups[members[own].group].movers.last += 1
 
 
 @kernel
@@ -140,7 +147,7 @@ def make_bundles(state: State) -> None:
     for place in range(state.awake.count):
         member = members[state.awake[place]]
         if member.engaged:
-            member.mover = _add_mover(state, state.awake[place], member.group)
+            member.mover = add_mover(state, state.awake[place], member.group)
     for index in range(bundles):
         state.bundles[index].count = 0
     for place in range(state.touching.count):
@@ -154,7 +161,7 @@ def make_bundles(state: State) -> None:
             members[contact.body_a].mover,
         )
         if mode == PLATFORM:
-            bundle.b[lane] = _add_mover(state, contact.body_b, bin_index // COLORS)
+            bundle.b[lane] = add_mover(state, contact.body_b, bin_index // COLORS)
         else:
             bundle.b[lane] = members[contact.body_b].mover if mode == MOVABLE else STILL_ROW
     state.groups_left = len(RATES)

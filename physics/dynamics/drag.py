@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from physics.jit.kernels import helper
 from physics.jit.values import Vec3, length
-from physics.state import NONE, Body, State
+from physics.state import NONE, Body, Immersion, State
 
 EXPONENTIAL, UNITY, GODOT, BULLET = range(4)  # In the order of `DragModel`.
 
@@ -49,3 +49,10 @@ def slowed(velocity: Vec3, linear: float, quadratic: float) -> Vec3:
     """Solves u·(1 + linear + quadratic·|u|) = velocity: implicit drag, which never overshoots."""
     half = (1 + linear) / 2
     return velocity / (half + math.sqrt(half * half + quadratic * length(velocity)))
+
+
+@helper
+def dragged(immersion: Immersion, velocity: Vec3, ease: float) -> Vec3:
+    """A velocity after the drag of air, then of liquid. `ease` is the time over the mass."""
+    velocity = immersion.wind + slowed(velocity - immersion.wind, 0.0, ease * immersion.air_quadratic)
+    return immersion.flow + slowed(velocity - immersion.flow, ease * immersion.linear, ease * immersion.quadratic)

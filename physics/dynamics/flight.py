@@ -3,7 +3,8 @@
 from typing import Final
 
 from physics.algebra import limited, times, turned, zero
-from physics.dynamics.drag import rule_of, slowed
+from physics.dynamics.drag import dragged, rule_of
+from physics.dynamics.fields import field_force
 from physics.dynamics.inertia import inverse_inertia, tumble
 from physics.jit.kernels import helper, kernel
 from physics.jit.values import dot, if_positive, largest
@@ -31,6 +32,8 @@ def predict(state: State, first: int, last: int) -> None:
             )
             continue
         force, torque = body.force + body.step_force, body.torque + body.step_torque
+        if state.pushers.count > 0:
+            force += field_force(state, body)
         if immersion.in_fluid:
             force, torque = force + immersion.lift, torque + immersion.lift_torque
         a = if_positive(body.inverse_mass, rules.gravity * body.gravity_scale, 0.0) + force * body.inverse_mass
@@ -42,9 +45,7 @@ def predict(state: State, first: int, last: int) -> None:
         end, travel = v * rule.keep + a * rule.gain, v * rule.coast + a * rule.fall
         if immersion.in_fluid:
             # Only an estimate, for finding contacts: a body in a fluid always goes through the substeps.
-            end = immersion.flow + slowed(
-                end - immersion.flow, h * immersion.linear / body.mass, h * immersion.quadratic / body.mass
-            )
+            end = dragged(immersion, end, h / body.mass)
             travel = (v + end) * (h / 2)
         body.velocity, body.end_velocity, body.travel = v, limited(end, max_speed), limited(travel, max_speed * h)
 
@@ -89,7 +90,7 @@ def finish(state: State, first: int, last: int) -> None:
         if (
             body.mode != PLATFORM
             and largest(abs(body.center)) > max(WORLD_EDGE, largest(abs(body.start_center)))
-            and not member.held
+            and not member.grounded
         ):
             body.mode, body.parked, body.changed, state.edited = ABSENT, True, True, True
             body.velocity, body.spin, body.displaced = zero(), zero(), 0.0

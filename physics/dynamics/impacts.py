@@ -12,12 +12,13 @@ times the approach speed instead (Newton's rule) can gain energy.
 from typing import Final
 
 from physics.algebra import Symmetric
+from physics.dynamics.layout import Blow, Bundle
 from physics.dynamics.responses import applied, find_masses, next_grip, opening, pressed, read, rubbed, write
 from physics.jit.gathering import STILL_ROW
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import lane_of
 from physics.jit.values import Lanes, any_positive, if_positive, larger, length, root, smaller, wide
-from physics.state import Blow, Bundle, State
+from physics.state import State
 
 # A small island gets as many passes over its impacts, and rounds, as it needs. A large one gets what the budgets buy.
 MOST_PASSES: Final = 32

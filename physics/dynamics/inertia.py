@@ -3,7 +3,7 @@
 import math
 from typing import Final
 
-from physics.algebra import Quat, Symmetric, crossed, inverse, inward, outward, rotate, turned
+from physics.algebra import Quat, Symmetric, crossed, inverse, inward, outward, rotate, turned, undone
 from physics.jit.kernels import helper
 from physics.jit.values import Vec3, dot, vec3
 from physics.state import Body
@@ -39,7 +39,7 @@ def inverse_inertia(body: Body, orientation: Quat) -> Symmetric[float]:
 
 @helper
 def _scaled(body: Body, orientation: Quat, vector: Vec3, values: Vec3) -> Vec3:
-    local = inward(body.principal, rotate(Quat(-orientation.xyz, orientation.w), vector))
+    local = inward(body.principal, rotate(undone(orientation), vector))
     return rotate(orientation, outward(body.principal, local * values))
 
 

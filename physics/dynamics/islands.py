@@ -1,19 +1,23 @@
-"""Islands: bodies joined by contacts. An island shares a number of substeps, and freezes as a whole."""
+"""Islands: bodies joined by contacts and joints. An island shares a number of substeps, and freezes as a whole."""
 
 from typing import Final
 
 from physics.algebra import small_turn, zero
+from physics.dynamics.layout import Member
 from physics.dynamics.roster import load_on
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import Table, clear
 from physics.jit.store import append
 from physics.jit.values import dot, length
-from physics.state import MOVABLE, NONE, PLATFORM, Member, State
+from physics.joints.layout import Joint
+from physics.joints.links import mode_of
+from physics.state import MOVABLE, NONE, PLATFORM, State
 
 # An island with nothing under it freezes only if what acts on it is this near to balance.
 IDLE_ACCELERATION: Final = 1e-5  # m/s², and rad/s²
 DRAFT_TOLERANCE: Final = 5e-4  # Metres from its true draft, for a float.
 LIST_TOLERANCE: Final = 2e-4  # Radians, against the stiffness of its waterline.
+JOINT_COST: Final = 20  # A joint takes about as long to solve as this many manifolds.
 
 
 @helper
@@ -22,6 +26,25 @@ def _root(members: Table[Member], slot: int) -> int:
         members[slot].parent = members[members[slot].parent].parent
         slot = members[slot].parent
     return slot
+
+
+@helper
+def _unite(members: Table[Member], a: int, b: int) -> None:
+    first, second = _root(members, a), _root(members, b)
+    members[max(first, second)].parent, members[b].engaged = min(first, second), True
+
+
+@helper
+def _join_by_joint(state: State, joint: Joint) -> None:
+    own, other = (joint.a, joint.b) if mode_of(state, joint.a) == MOVABLE else (joint.b, joint.a)
+    member, mode = state.members[own], mode_of(state, other)
+    member.engaged = member.held = True
+    member.manifolds, member.hertz = member.manifolds + JOINT_COST, max(member.hertz, joint.wanted_hertz)
+    member.grounded |= mode != MOVABLE
+    member.restless |= mode == PLATFORM
+    if mode == MOVABLE:
+        state.members[other].held = True
+        _unite(state.members, own, other)
 
 
 @helper
@@ -56,9 +79,9 @@ def join_islands(state: State) -> None:
         if contact.count > 2:
             _note_support(state, state.active[place], mode == MOVABLE)
         if mode == MOVABLE:
-            members[contact.body_b].engaged = True
-            first, second = _root(members, contact.body_a), _root(members, contact.body_b)
-            members[max(first, second)].parent = min(first, second)
+            _unite(members, contact.body_a, contact.body_b)
+    for place in range(state.tied.count):
+        _join_by_joint(state, state.joints[state.tied[place]])
     for place in range(state.awake.count):
         slot = state.awake[place]
         member, root = members[slot], _root(members, slot)
@@ -97,6 +120,9 @@ def freeze(state: State) -> None:
         island.grounded |= members[slot].grounded
         stiffness = immersion.stiffness.diagonal if immersion.in_fluid else zero()
         island.net_force += body.acceleration * body.mass
+        if immersion.in_fluid:
+            island.net_force += immersion.wind * (immersion.air_quadratic * length(immersion.wind))
+            island.restless |= immersion.gusty
         island.tolerated_force += IDLE_ACCELERATION * body.mass + DRAFT_TOLERANCE * stiffness.x
         if island.manifolds == 0 and body.mode == MOVABLE:
             tolerated = IDLE_ACCELERATION + LIST_TOLERANCE * max(stiffness.y, stiffness.z) / body.moments.z

@@ -5,11 +5,12 @@ from typing import Final
 
 from physics.algebra import zero
 from physics.dynamics.bracing import is_braced
+from physics.dynamics.layout import MANIFOLD_POINTS, SUBSTEPS_PER_PERIOD, Bundle
 from physics.jit.gathering import STILL_ROW
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear, lane_of
 from physics.jit.values import WIDTH, Vec3, cross, dot, length, wide
-from physics.state import FAR, MANIFOLD_POINTS, MOVABLE, SUBSTEPS_PER_PERIOD, Body, Bundle, Contact, State
+from physics.state import FAR, MOVABLE, Body, Contact, State
 
 # Soft contacts, after Catto's Solver2D. Against what cannot move, a contact may be twice as stiff.
 DAMPING_RATIO: Final = 10.0

@@ -3,11 +3,11 @@
 from typing import Final, NamedTuple
 
 from physics.algebra import Symmetric, inverse, times
+from physics.dynamics.layout import Bundle, WidePoint
 from physics.jit.gathering import Sextet, gather, scatter
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import Table
 from physics.jit.values import Lanes, WideVec3, cross, dot, if_positive, larger, length, root, smaller, vec3, wide
-from physics.state import Bundle, WidePoint
 
 # Added to the friction matrix, over its trace: a ball's twist or a locked axis would make it singular.
 REGULARITY: Final = 2e-3

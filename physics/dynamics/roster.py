@@ -10,6 +10,11 @@ def is_awake(body: Body) -> bool:
     return body.mode >= PLATFORM and not body.frozen
 
 
+@inline
+def has_fluids(state: State) -> bool:
+    return state.liquids.count + state.winds.count > 0 or state.rules.air_density > 0
+
+
 @helper
 def load_on(contact: Contact) -> float:
     load = 0.0

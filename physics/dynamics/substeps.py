@@ -5,9 +5,10 @@ from typing import Final
 
 from physics.algebra import Symmetric, inverse, limited, rotate, times, turned
 from physics.dynamics.inertia import inverse_inertia, respun, tumble
+from physics.dynamics.roster import has_fluids
 from physics.jit.kernels import kernel
 from physics.jit.values import cross, dot, length, vec3
-from physics.state import State
+from physics.state import PLATFORM, State
 
 GRAB_HERTZ: Final = 5.0  # Critically damped.
 GRAB_STRENGTH: Final = 400.0  # m/s²: enough to throw with, too little to force a body through a wall.
@@ -17,6 +18,13 @@ GRAB_SPIN_DRAG: Final = 5.0  # 1/s, so that what dangles from the pointer soon h
 @kernel
 def start_step(state: State) -> None:
     state.unsettled = 1
+    for index in range(state.grabs.count):
+        grab = state.grabs[index]
+        body = state.bodies[grab.body]
+        if body.mode == PLATFORM:
+            # A grabbed dummy is given a velocity, not a place, so that it carries things along and flings nothing.
+            way = grab.target - body.center - rotate(body.orientation, grab.anchor - body.offset)
+            body.velocity = way * min(math.tau * GRAB_HERTZ / 2, 1 / state.rules.timestep)
 
 
 @kernel
@@ -29,7 +37,7 @@ def start_group(state: State) -> None:
         if group.movers.last > group.movers.first:
             state.group_movers, state.group_bundles, state.fluid_movers = group.movers, group.bundles, group.movers
             state.substeps_left, state.substep = group.substeps, state.rules.timestep / group.substeps
-    if state.liquids.count == 0 and state.rules.air_density == 0:
+    if not has_fluids(state):
         state.fluid_movers.last = 0
 
 
@@ -69,7 +77,7 @@ def move(state: State, first: int, last: int) -> None:
             start, own, setback = mover.orientation, spin, shift.angular - mover.turned
             if dot(setback, setback) > 0:
                 start = turned(start, setback)
-                own = respun(body, mover.orientation, start, spin)
+                own = respun(body, mover.orientation, start, spin) if body.tumbles else spin
             mover.orientation, velocity.angular = tumble(body, start, own, own, h)
             inertia.linear, inertia.angular = inverse_inertia(body, mover.orientation)
         shift.angular += spin * h

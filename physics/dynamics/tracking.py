@@ -4,18 +4,19 @@ Other contacts keep their arms for the whole step. Here that would not do: a top
 a stale arm it gains energy and leans ever further.
 """
 
-from physics.algebra import Quat, compose, rotate, turned, zero
+from physics.algebra import compose, rotate, turned, undone, zero
+from physics.dynamics.layout import Bundle
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import lane_of
 from physics.jit.values import cross, dot
-from physics.state import Bundle, Contact, State
+from physics.state import Contact, State
 
 
 @helper
 def _track(state: State, bundle: Bundle, index: int, contact: Contact) -> None:
     row, lane, start = bundle.a[index], lane_of(bundle, index), state.bodies[contact.body_a].orientation
     mover, turn = state.movers[row], state.shifts[row].angular
-    so_far = compose(turned(mover.orientation, turn - mover.turned), Quat(-start.xyz, start.w))
+    so_far = compose(turned(mover.orientation, turn - mover.turned), undone(start))
     # Arms are those of the middle of the coming substep.
     ahead, center = turned(so_far, state.velocities[row].angular * (state.substep / 2)), zero()
     for number in range(contact.count):

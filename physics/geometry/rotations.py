@@ -57,3 +57,22 @@ def rotate(quaternion: ArrayLike, vector: ArrayLike) -> NDArray[np.float64]:
     q, v = np.asarray(quaternion, float), np.asarray(vector, float)
     twice = 2 * np.cross(q[..., :3], v)
     return np.asarray(v + q[..., 3:] * twice + np.cross(q[..., :3], twice))
+
+
+def product(after: ArrayLike, before: ArrayLike) -> NDArray[np.float64]:
+    a, b = np.asarray(after, float), np.asarray(before, float)
+    vector = a[..., 3:] * b[..., :3] + b[..., 3:] * a[..., :3] + np.cross(a[..., :3], b[..., :3])
+    return np.concatenate([vector, a[..., 3:] * b[..., 3:] - (a[..., :3] * b[..., :3]).sum(-1, keepdims=True)], axis=-1)
+
+
+def conjugate(quaternion: ArrayLike) -> NDArray[np.float64]:
+    return np.asarray(quaternion, float) * (-1, -1, -1, 1)
+
+
+def turn_between(start: ArrayLike, end: ArrayLike) -> NDArray[np.float64]:
+    """The least turn from one direction to another. One pair only."""
+    a, b = (np.asarray(direction, float) / np.linalg.norm(direction) for direction in (start, end))
+    turn = np.append(np.cross(a, b), 1 + a @ b)
+    if turn[3] < 1e-12:
+        turn = np.append(np.cross(a, np.eye(3)[abs(a).argmin()]), 0.0)
+    return np.asarray(turn / np.linalg.norm(turn))

@@ -120,7 +120,7 @@ class BallJoint(BaseJoint, frozen=True, kw_only=True, tag="ball"):
 
 
 class DistanceJoint(Sprung, frozen=True, kw_only=True, tag="distance"):
-    """A rod between two points; with limits, a spring or a motor, a rope, a spring or a ram. Its travel is its length."""
+    """A rod between two points or, with a drive, a cord, a spring or a ram. Its travel is its length."""
 
     anchor_b: Annotated[
         Vector | None, about("Its end on b, in the world at the start. Null: at b's position.", "m", group="Placement")

@@ -31,8 +31,8 @@ def stem_of(node: Node) -> str:
 
 def figure_of_bone(name: str, nodes: Mapping[str, object]) -> str | None:
     """The ragdoll that a name such as "figure/head" would belong to. Whether it has that bone is not checked."""
-    figure = name.rpartition(BONE_MARK)[0]
-    return figure if name not in nodes and isinstance(nodes.get(figure), Ragdoll) else None
+    figure, _, bone = name.rpartition(BONE_MARK)
+    return figure if name not in nodes and "." not in bone and isinstance(nodes.get(figure), Ragdoll) else None
 
 
 def check_ends(joint: Joint, nodes: Mapping[str, Node]) -> None:

@@ -93,6 +93,7 @@ class Ragdoll(BaseBody, frozen=True, kw_only=True, tag="ragdoll"):
     ] = field(default_factory=dict)
 
 
+LIMIT_KEYS: Final = ("limits", "swing_limit", "twist_limits")  # Of a bone: those of the joint to its parent.
 # Keys that every bone takes from its figure.
 SHARED_KEYS: Final = (
     "enabled",

@@ -44,7 +44,9 @@ class Blueprint:
 def _shapes_of(node: Node) -> tuple[Shape, ...]:
     if isinstance(node, Water):
         return tank_walls(node) if node.tank else ()
-    return (Box(size=node.size),) if isinstance(node, GateField) else node.shapes
+    if isinstance(node, GateField):
+        return (Box(size=node.size),)
+    return node.shapes if isinstance(node, Solid) else ()
 
 
 def likeness(node: Node) -> Hashable:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from physics.geometry.rotations import rotate
 from physics.jit.store import Store
-from physics.model.bodies import BaseBody, Dummy, Rigid, Water, tank_rim
+from physics.model.bodies import BaseBody, Dummy, Rigid
 from physics.model.nodes import Node
 from physics.model.settings import CombineRule, DragModel, Settings
 from physics.state import ABSENT, FAR, FIXED, MOVABLE, NONE, PLATFORM
@@ -76,6 +76,7 @@ def write_structure(
     bodies["principal"][slots] = np.reshape([plan.principal for plan in blueprints], (-1, 9))
     bodies["offset"][slots] = [plan.weight.center for plan in blueprints]
     bodies["volume"][slots] = [plan.weight.volume for plan in blueprints]
+    bodies["displacement"][slots] = 1.0
     bodies["reach"][slots] = [plan.reach for plan in blueprints]
     for field, key in (("layers", "layers"), ("meets", "collides_with")):
         lists = [getattr(node, key) if isinstance(node, BaseBody) else None for node in nodes]
@@ -116,7 +117,7 @@ def free_colliders(store: Store, slot: int) -> None:
 
 
 def write_pose(store: Store, slots: Sequence[int], positions: ArrayLike, orientations: ArrayLike) -> None:
-    bodies = store["bodies"]
+    bodies, slots = store["bodies"], list(slots)
     bodies["center"][slots] = bodies["start_center"][slots] = np.asarray(positions) + rotate(
         orientations, bodies["offset"][slots]
     )
@@ -133,26 +134,20 @@ def write_motion(
     store: Store, slots: Sequence[int], nodes: Sequence[Node], velocities: ArrayLike, spins: ArrayLike
 ) -> None:
     """Velocities, less what locks forbid, and the mode that they and the spec give."""
-    bodies, is_dummy = store["bodies"], np.array([[isinstance(node, Dummy)] for node in nodes])
+    bodies, slots = store["bodies"], list(slots)
+    is_dummy = np.array([[isinstance(node, Dummy)] for node in nodes])
     linear = np.where(is_dummy | (bodies["inverse_mass"][slots] > 0), velocities, 0.0)
     angular = np.where(is_dummy | (bodies["free_turns"][slots] > 0), spins, 0.0)
     bodies["velocity"][slots], bodies["end_velocity"][slots], bodies["spin"][slots] = linear, linear, angular
     bodies["travel"][slots] = bodies["turn"][slots] = bodies["acceleration"][slots] = 0.0
     is_free = [isinstance(node, Rigid) and not node.immovable for node in nodes]
     modes = np.where(is_free, MOVABLE, np.where(linear.any(axis=1) | angular.any(axis=1), PLATFORM, FIXED))
+    # A dummy that is grabbed may be moved at any moment.
+    modes = np.where(is_dummy[:, 0] & (np.array(slots)[:, None] == store["grabs"]["body"]).any(axis=1), PLATFORM, modes)
     modes = np.where([node.enabled for node in nodes] & ~bodies["parked"][slots], modes, ABSENT)
     if (modes != bodies["mode"][slots]).any():
         bodies["mode"][slots] = modes
         void_contacts(store, slots)
-
-
-def write_liquids(store: Store, waters: Mapping[int, Water]) -> None:
-    store.resize("liquids", 0)
-    _, rows = store.extend("liquids", len(waters))
-    for row, (slot, water) in zip(rows, waters.items(), strict=True):
-        row["body"], row["rim"] = slot, tank_rim(water) if water.tank else 0.0
-        for key in ("size", "flow", "density", "viscosity", "drag", "angular_drag"):
-            row[key] = getattr(water, key)
 
 
 def wake(store: Store, slots: int | NDArray[np.int64]) -> None:

@@ -1,6 +1,7 @@
 """The vertices, faces and triangles of a world. The pool only grows, so that snapshots can share it."""
 
 import functools
+import hashlib
 import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
@@ -80,6 +81,14 @@ class GeometryPool:
             self._build_tree()
             self._index["soup", key] = index, index + 1
         return self._index["soup", key][0]
+
+    def keys(self, poses: Floats) -> int:
+        """The first row of an animation's."""
+        if (key := ("keys", hashlib.sha256(poses.tobytes()).digest())) not in self._index:
+            first, rows = self._store.extend("keys", poses.size // 7)
+            rows["position"], rows["orientation"] = poses[..., :3].reshape(-1, 3), poses[..., 3:].reshape(-1, 4)
+            self._index[key] = first, first + len(rows)
+        return self._index[key][0]
 
     def _add(self, table: str, values: NDArray[np.generic]) -> tuple[int, int]:
         first, rows = self._store.extend(table, len(values))

@@ -1,13 +1,17 @@
 """Forces, impulses, blasts and grabs, as changes to the tables."""
 
+from typing import Any
+
 import numpy as np
 
+from physics.frame import Floats
 from physics.geometry.rotations import matrix_of
 from physics.jit.store import Store
+from physics.model.bodies import Dummy
 from physics.model.events import Event
 from physics.model.keys import ZERO
-from physics.state import MOVABLE
-from physics.tables.bodies import wake
+from physics.state import MOVABLE, NONE
+from physics.tables.bodies import wake, write_motion
 from physics.tables.registry import Entry
 
 
@@ -30,29 +34,50 @@ def push(store: Store, entry: Entry, edit: Event) -> None:
         body["spin"][free] += np.linalg.solve(inertia[np.ix_(free, free)], angular[free])
 
 
-def explode(store: Store, edit: Event) -> None:
-    """Each centre of mass is pushed straight outward, by an impulse that falls evenly to nothing at the radius."""
+def blast_at(points: Floats, edit: Event) -> Any:
+    """The size of a blast's impulse. It falls evenly, to nothing at the radius."""
     assert edit.radius is not None and edit.strength is not None
+    return edit.strength * np.maximum(1 - np.linalg.norm(points - np.array(edit.explode), axis=-1) / edit.radius, 0.0)
+
+
+def explode(store: Store, edit: Event) -> None:
+    """Each centre of mass is pushed straight outward. A ragdoll's bones share one impulse, by mass."""
     bodies = store["bodies"]
-    offsets = bodies["center"] - edit.explode
-    distances = np.linalg.norm(offsets, axis=1)
-    hit = np.flatnonzero((distances < edit.radius) & (bodies["mode"] == MOVABLE))
-    distance = distances[hit, None]
-    directions = np.where(distance > 0, offsets[hit] / np.maximum(distance, 1e-300), (0, 1, 0))
-    bodies["velocity"][hit] += directions * edit.strength * (1 - distance / edit.radius) * bodies["inverse_mass"][hit]
+    impulses, figures = blast_at(bodies["center"], edit), bodies["figure"]
+    impulses *= np.where(
+        figures == NONE, 1.0, bodies["mass"] / np.bincount(figures + 1, bodies["mass"]).clip(1e-300)[figures + 1]
+    )
+    hit = np.flatnonzero((impulses != 0) & (bodies["mode"] == MOVABLE))
+    offsets = bodies["center"][hit] - edit.explode
+    distances = np.linalg.norm(offsets, axis=1, keepdims=True)
+    directions = np.where(distances > 0, offsets / np.maximum(distances, 1e-300), (0, 1, 0))
+    bodies["velocity"][hit] += directions * impulses[hit, None] * bodies["inverse_mass"][hit]
     wake(store, hit)
 
 
-def grab(store: Store, slot: int, edit: Event) -> None:
+def grab(store: Store, entry: Entry, edit: Event) -> None:
     """Without `at`, a held body is held where it was, and a free one by its centre of mass."""
+    slot = entry.slot
     if slot not in store["grabs"]["body"]:
         _, new = store.extend("grabs", 1)
         new["body"], new["anchor"] = slot, store["bodies"]["offset"][slot]
+        _restart_dummy(store, entry)
     held = store["grabs"]["body"] == slot
     store["grabs"]["target"][held] = edit.to
     if edit.at is not None:
         store["grabs"]["anchor"][held] = edit.at
     wake(store, slot)
+
+
+def let_go(store: Store, entry: Entry) -> None:
+    release(store, entry.slot)
+    _restart_dummy(store, entry)
+
+
+def _restart_dummy(store: Store, entry: Entry) -> None:
+    """A dummy is not thrown: it goes back to its own velocity."""
+    if isinstance(spec := entry.spec, Dummy):
+        write_motion(store, [entry.slot], [spec], [spec.velocity], [spec.angular_velocity])
 
 
 def release(store: Store, slot: int) -> None:

@@ -1,10 +1,10 @@
 """Which named spec is in which slot. It keeps the tables in step as nodes come, change and go."""
 
 import itertools
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,23 +12,25 @@ from numpy.typing import NDArray
 from physics.errors import SceneError
 from physics.frame import Floats
 from physics.geometry.mesh_files import load_mesh
-from physics.geometry.rotations import quaternion_of, rotate
+from physics.geometry.rotations import euler_of, quaternion_of, rotate
 from physics.jit.store import Store
-from physics.model.bodies import BaseBody, Solid, Water
+from physics.model.bodies import BaseBody, Solid
 from physics.model.fields import GateField
 from physics.model.keys import ZERO
-from physics.model.nodes import Node
+from physics.model.nodes import Body, Field, Node
 from physics.paths import unknown_name
-from physics.state import ABSENT, FAR, NONE, PLATFORM
+from physics.ragdoll.figure import Figure
+from physics.state import ABSENT, FAR, FIXED, NONE, PLATFORM
 from physics.tables import bodies
 from physics.tables.blueprints import Blueprint, blueprint_of, likeness
 from physics.tables.geometry_pool import GeometryPool, SavedPool
+from physics.tables.regions import Region, write_regions
 
 MOST_LAYERS: Final = 63
 # What a change of each key has to redo. Any other key rebuilds the body.
 ONLY_SHOWN: Final = ("name", "color", "visible", "label", "visual", "extras", "interaction")
 ALSO_SHOWN: Final = ("enabled", "shapes", "size", "tank")
-LIQUID_KEYS: Final = ("density", "viscosity", "drag", "angular_drag", "flow")
+REGION_KEYS: Final = ("density", "viscosity", "drag", "angular_drag", "flow", "turbulence", "push", "swirl", "falloff")
 _serials = itertools.count()
 
 
@@ -38,6 +40,11 @@ class Entry:
     slot: int
     blueprint: Blueprint
     serial: int  # Tells it from a later node of the same name or slot.
+    is_part: bool = False  # A ragdoll's bone or joint.
+    # For a ragdoll: its figure, and the slots of its bones and joints.
+    figure: Figure | None = None
+    bones: tuple[int, ...] = ()
+    ties: tuple[int, ...] = ()
     # For a gate: when bodies that have since been removed entered and left.
     departed: Mapping[str, tuple[float, float]] = field(default_factory=dict)
 
@@ -54,77 +61,135 @@ class Registry:
     """A change either raises SceneError before it touches a table, or succeeds."""
 
     def __init__(self, store: Store) -> None:
-        self.store, self._pool = store, GeometryPool(store)
+        self.store, self.pool = store, GeometryPool(store)
         self.specs: dict[str, Node] = {}  # In the scene's order.
+        self.parts: dict[str, Node] = {}
         self.by_slot: dict[int, Entry] = {}
         self._slots: dict[str, int] = {}
+        self._regions: dict[int, Region] = {}
         self._free_slots: list[int] = []
+        self._figures: Mapping[int, tuple[Figure, tuple[int, ...]]] = {}
         self._layers: Mapping[str, int] = {}
         self._looks: Mapping[int, Node] | None = None
         self._order: tuple[NDArray[np.str_], NDArray[np.int64]] | None = None
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._slots
+
     def __getitem__(self, name: str) -> Entry:
+        return self.find(name, "")
+
+    def find(self, name: str, place: str) -> Entry:
         if not isinstance(name, str) or name not in self._slots:
-            raise unknown_name(name, self.specs)
+            raise unknown_name(name, self._slots, place)
         return self.by_slot[self._slots[name]]
 
+    def names(self) -> Collection[str]:
+        """Those of parts too."""
+        return self._slots.keys()
+
+    def ragdolls(self) -> list[Entry]:
+        return [entry for entry in self.by_slot.values() if entry.figure]
+
     def save(self) -> SavedRegistry:
-        return SavedRegistry(tuple(self.by_slot.values()), tuple(self._free_slots), self._layers, self._pool.save())
+        return SavedRegistry(tuple(self.by_slot.values()), tuple(self._free_slots), self._layers, self.pool.save())
 
     def load(self, saved: SavedRegistry) -> None:
-        self._pool.load(saved.pool)
+        self.pool.load(saved.pool)
         self.by_slot = {entry.slot: entry for entry in saved.entries}
         self._free_slots, self._layers = list(saved.free_slots), saved.layers
         self._index_names()
 
     def _index_names(self) -> None:
-        self.specs = {entry.spec.name: entry.spec for entry in self.by_slot.values()}
-        self._slots = {entry.spec.name: slot for slot, entry in self.by_slot.items()}
+        self.specs, self.parts, self._slots, self._regions = {}, {}, {}, {}
+        for entry in self.by_slot.values():
+            self._index(entry)
         self._looks = self._order = None
 
-    def looks(self) -> Mapping[int, Node]:
-        """The enabled specs by slot: the same object until one is drawn differently."""
-        if self._looks is None:
-            self._looks = MappingProxyType(
-                {slot: entry.spec for slot, entry in self.by_slot.items() if entry.spec.enabled}
-            )
-        return self._looks
+    def _index(self, entry: Entry) -> None:
+        self.by_slot[entry.slot], self._slots[entry.spec.name] = entry, entry.slot
+        (self.parts if entry.is_part else self.specs)[entry.spec.name] = entry.spec
+        if isinstance(entry.spec, Region):
+            self._regions[entry.slot] = entry.spec
 
-    def moving(self) -> tuple[NDArray[np.str_], NDArray[np.int64]]:
-        """The names and slots of the solids that can move, in the scene's order."""
+    def update(self, entry: Entry, redraws: bool = True, **changes: Any) -> Entry:
+        """Change an entry alone, and no table."""
+        old = self.by_slot[entry.slot]
+        new = self.by_slot[entry.slot] = replace(old, **changes)
+        if new.spec.name == old.spec.name:
+            self._index(new)
+        else:
+            self._index_names()
+        if redraws:
+            self._looks = None
+        return new
+
+    def looks(self) -> tuple[Mapping[int, Node], Mapping[int, tuple[Figure, tuple[int, ...]]]]:
+        """The enabled specs and the figures, by slot: the same objects until something is drawn differently."""
+        if self._looks is None:
+            shown = [entry for entry in self.by_slot.values() if entry.spec.enabled]
+            self._looks = MappingProxyType({entry.slot: entry.spec for entry in shown})
+            self._figures = {entry.slot: (entry.figure, entry.bones) for entry in shown if entry.figure}
+        return self._looks, self._figures
+
+    def moving(self) -> tuple[NDArray[np.object_], NDArray[np.int64]]:
+        """The names and slots of the solids that can move, in the scene's order. A bone goes by its figure's name."""
+        rows = self.store["bodies"]
         if self._order is None:
-            self._order = np.array(list(self._slots), object), np.array(list(self._slots.values()), np.int64)
-        (names, slots), rows = self._order, self.store["bodies"]
-        chosen = (rows["mode"][slots] >= PLATFORM) | rows["parked"][slots]
+            solids = [entry for entry in self.by_slot.values() if isinstance(entry.spec, Solid)]
+            owners = [self.by_slot[rows["figure"][entry.slot]] if entry.is_part else entry for entry in solids]
+            self._order = (
+                np.array([owner.spec.name for owner in owners], object),
+                np.array([entry.slot for entry in solids], np.int64),
+            )
+        names, slots = self._order
+        chosen = (rows["mode"][slots] >= np.where(rows["figure"][slots] == NONE, PLATFORM, FIXED)) | rows["parked"][
+            slots
+        ]
         return names[chosen], slots[chosen]
+
+    def motion(self, slot: int, key: str) -> Floats:
+        """The live value of `position`, `rotation`, `orientation`, `velocity` or `angular_velocity`."""
+        if key == "position":
+            return self.positions(slot)
+        value = self.store["bodies"][{"rotation": "orientation", "angular_velocity": "spin"}.get(key, key)][slot]
+        return np.array(euler_of(value) if key == "rotation" else value)
 
     def positions(self, slots: int | NDArray[np.int64]) -> Floats:
         rows = self.store["bodies"]
         offsets = rows["offset"][slots]
         return np.array(rows["center"][slots] - (rotate(rows["orientation"][slots], offsets) if offsets.any() else 0.0))
 
-    def add(self, nodes: Sequence[Node]) -> None:
-        """Their names must be free."""
+    def add(self, nodes: Sequence[Node], parts_from: int | None = None) -> list[Entry]:
+        """Their names must be free. A joint only gets a slot. Those from the index `parts_from` on are parts."""
         if not nodes:
-            return
+            return []
         made: dict[Hashable, Blueprint] = {}
         blueprints = []
         for node in nodes:
             _check_visual(node)
             if (key := likeness(node)) not in made:
-                made[key] = blueprint_of(node, self._pool)
+                made[key] = blueprint_of(node, self.pool)
             blueprints.append(made[key])
         self._layers = self._layers_with(nodes)
         slots = [self._free_slots.pop() for _ in range(min(len(nodes), len(self._free_slots)))]
         first, _ = self.store.extend("bodies", len(nodes) - len(slots))
         slots += range(first, len(self.store["bodies"]))
         rows = self.store["bodies"]
-        rows["gate"][slots], rows["island"][slots] = NONE, slots
+        rows["gate"][slots], rows["figure"][slots], rows["first_joint"][slots], rows["island"][slots] = (
+            NONE,
+            NONE,
+            NONE,
+            slots,
+        )
         bodies.reset_passages(self.store, slots)
         bodies.write_parameters(self.store, slots, nodes)
         bodies.write_structure(self.store, slots, nodes, blueprints, self._layers)
         bodies.write_pose(
-            self.store, slots, [node.position for node in nodes], [quaternion_of(node.rotation) for node in nodes]
+            self.store,
+            slots,
+            [getattr(node, "position", ZERO) for node in nodes],
+            [quaternion_of(getattr(node, "rotation", ZERO)) for node in nodes],
         )
         bodies.write_motion(
             self.store,
@@ -133,14 +198,14 @@ class Registry:
             [getattr(node, "velocity", ZERO) for node in nodes],
             [getattr(node, "angular_velocity", ZERO) for node in nodes],
         )
-        for node, slot, blueprint in zip(nodes, slots, blueprints, strict=True):
-            self.by_slot[slot] = Entry(node, slot, blueprint, next(_serials))
-            self.specs[node.name], self._slots[node.name] = node, slot
+        for index, (node, slot, blueprint) in enumerate(zip(nodes, slots, blueprints, strict=True)):
+            self._index(Entry(node, slot, blueprint, next(_serials), parts_from is not None and index >= parts_from))
             if isinstance(node, GateField):
                 bodies.add_gate(self.store, slot)
-        if any(isinstance(node, Water) for node in nodes):
-            self._write_liquids()
+        if any(isinstance(node, Region) for node in nodes):
+            write_regions(self.store, self._regions)
         self._looks = self._order = None
+        return [self.by_slot[slot] for slot in slots]
 
     def remove(self, entry: Entry) -> None:
         store, slot, rows = self.store, entry.slot, self.store["bodies"]
@@ -152,34 +217,36 @@ class Registry:
         generation = rows["generation"][slot]
         rows[slot : slot + 1].view(np.uint8)[:] = 0
         rows["generation"][slot], rows["gate"][slot], rows["mode"][slot] = generation + 1, NONE, ABSENT
-        rows["orientation"][slot] = 0, 0, 0, 1
+        rows["orientation"][slot], rows["figure"][slot], rows["first_joint"][slot] = (0, 0, 0, 1), NONE, NONE
         bodies.void_contacts(store, slot)
-        del self.by_slot[slot], self.specs[entry.spec.name], self._slots[entry.spec.name]
+        del (
+            self.by_slot[slot],
+            (self.parts if entry.is_part else self.specs)[entry.spec.name],
+            self._slots[entry.spec.name],
+        )
         self._free_slots.append(slot)
-        if isinstance(entry.spec, Water):
-            self._write_liquids()
+        if self._regions.pop(slot, None):
+            write_regions(store, self._regions)
         self._looks = self._order = None
 
-    def change(self, entry: Entry, spec: Node, key: str) -> None:
+    def change(self, entry: Entry, spec: Body | Field, key: str) -> None:
         """Replace a node's spec by one that differs in `key`. It keeps the rest of its pose and motion."""
         store, slots, rows, blueprint = self.store, [entry.slot], self.store["bodies"], entry.blueprint
-        only_liquid = isinstance(spec, Water) and key in LIQUID_KEYS
+        only_region = isinstance(spec, Region) and key in REGION_KEYS
         is_motion, is_pose = key in ("velocity", "angular_velocity"), key in ("position", "rotation")
-        rebuilds = not (only_liquid or is_motion or is_pose or key in ONLY_SHOWN or key in bodies.PARAMETER_KEYS)
+        rebuilds = not (only_region or is_motion or is_pose or key in ONLY_SHOWN or key in bodies.PARAMETER_KEYS)
         if key == "visual":
             _check_visual(spec)
         if rebuilds:
-            blueprint = blueprint_of(spec, self._pool, blueprint.geometries)
+            blueprint = blueprint_of(spec, self.pool, blueprint.geometries)
             self._layers = self._layers_with([spec])
-        self.by_slot[entry.slot], self.specs[entry.spec.name] = replace(entry, spec=spec, blueprint=blueprint), spec
-        if key == "name":
-            self._index_names()
-        if key in ONLY_SHOWN or key in ALSO_SHOWN or isinstance(spec, Water):
-            self._looks = None
+        self.update(
+            entry, key in ONLY_SHOWN or key in ALSO_SHOWN or isinstance(spec, Region), spec=spec, blueprint=blueprint
+        )
         if key in ONLY_SHOWN:
             return
         bodies.wake(store, entry.slot)
-        if key in bodies.PARAMETER_KEYS:
+        if rebuilds or key in bodies.PARAMETER_KEYS:
             bodies.write_parameters(store, slots, [spec])
         if rebuilds or is_pose:
             position = spec.position if key == "position" else self.positions(entry.slot)
@@ -196,8 +263,8 @@ class Registry:
                 for name, column in (("velocity", "velocity"), ("angular_velocity", "spin"))
             )
             bodies.write_motion(store, slots, [spec], [velocity], [spin])
-        if isinstance(spec, Water):
-            self._write_liquids()
+        if isinstance(spec, Region):
+            write_regions(store, self._regions)
 
     def gate_times(self, gate: Entry) -> dict[str, tuple[float, float]]:
         """For each body that has entered, when it did and when it left; FAR if it has not."""
@@ -216,17 +283,6 @@ class Registry:
                 gate = self.by_slot[slot]
                 self.by_slot[slot] = replace(gate, departed={entry.spec.name: (entered, left), **gate.departed})
         bodies.reset_passages(self.store, [entry.slot])
-
-    def _write_liquids(self) -> None:
-        bodies.write_liquids(
-            self.store,
-            {
-                slot: entry.spec
-                for slot, entry in self.by_slot.items()
-                if isinstance(entry.spec, Water) and entry.spec.enabled
-            },
-        )
-        bodies.wake_all(self.store)
 
     def _layers_with(self, nodes: Sequence[Node]) -> Mapping[str, int]:
         layers = dict(self._layers)

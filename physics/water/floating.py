@@ -3,7 +3,7 @@
 from typing import Final
 
 from physics.algebra import Symmetric, times, unit
-from physics.dynamics.drag import slowed
+from physics.dynamics.drag import dragged, slowed
 from physics.jit.gathering import Sextet
 from physics.jit.kernels import helper, kernel
 from physics.jit.values import cross, dot, if_positive, vec3
@@ -54,10 +54,7 @@ def float_bodies(state: State, first: int, last: int) -> None:
         body, immersion, before = state.bodies[mover.body], state.immersions[mover.body], velocity.linear
         inertia = Symmetric(state.inverse_inertias[index].linear, state.inverse_inertias[index].angular)
         _bob(body, immersion, inertia, velocity, state.shifts[index], h)
-        relative = slowed(
-            velocity.linear - immersion.flow, h * immersion.linear / body.mass, h * immersion.quadratic / body.mass
-        )
-        velocity.linear = if_positive(body.inverse_mass, immersion.flow + relative, 0.0)
+        velocity.linear = if_positive(body.inverse_mass, dragged(immersion, velocity.linear, h / body.mass), 0.0)
         axis = unit(velocity.angular)
         ease = h * dot(times(inertia, axis), axis)
         velocity.angular = slowed(velocity.angular, ease * immersion.angular_linear, ease * immersion.angular_quadratic)

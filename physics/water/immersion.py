@@ -3,14 +3,15 @@
 import math
 from typing import Final
 
-from physics.algebra import Quat, Symmetric, axes_of, compose, rotate, unit, zero
+from physics.algebra import Quat, Symmetric, axes_of, compose, rotate, undone, unit, zero
 from physics.dynamics.drag import EXPONENTIAL, rule_of
-from physics.dynamics.roster import call_island
+from physics.dynamics.fields import wind_at
+from physics.dynamics.roster import call_island, has_fluids
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear, scratch
-from physics.jit.values import Vec3, cross, larger, largest, length, vec3
+from physics.jit.values import Vec3, cross, larger, largest, length, smaller, vec3
 from physics.state import ABSENT, MOVABLE, NONE, Body, Immersion, Liquid, State
-from physics.water.wetting import Bath, Wetting, wet
+from physics.water.wetting import Bath, Wetting, add_wetting, wet
 
 SKIN_FRICTION: Final = 0.01  # Beside a pressure drag coefficient near 1. It is all that slows a spinning ball.
 # A float loses energy to the waves that it makes. This is the damping ratio of its bobbing, for its own mass together
@@ -38,16 +39,19 @@ def _wet_body(state: State, body: Body, frame: Quat, bath: Bath, flow: Vec3, wet
                 bath,
                 wetting,
             )
+    wetting.volume *= body.displacement
+    wetting.moment *= body.displacement
+    wetting.waterline *= body.displacement
+    wetting.waterline_spread *= body.displacement
 
 
 @helper
-def _add_fluid(state: State, body: Body, density: float, wetting: Wetting, moment: Vec3, immersion: Immersion) -> None:
-    """`moment` is the wetting's, in world axes."""
-    weight, gravity = density * wetting.volume, state.rules.gravity
+def _add_fluid(state: State, body: Body, density: float, wetting: Wetting, immersion: Immersion) -> float:
+    """Adds lift and angular drag, and returns the coefficient of quadratic drag. The moment is in world axes."""
+    weight, moment, gravity = density * wetting.volume, wetting.moment, state.rules.gravity
     immersion.in_fluid = True
     immersion.lift -= gravity * weight
     immersion.lift_torque -= cross(moment, gravity) * density
-    immersion.quadratic += density / 2 * body.drag_coefficient * max(wetting.front, wetting.back, 0.0)
     immersion.angular_quadratic += (
         density / 2 * body.drag_coefficient * max(wetting.paddle + SKIN_FRICTION * wetting.skin, 0.0)
     )
@@ -56,6 +60,7 @@ def _add_fluid(state: State, body: Body, density: float, wetting: Wetting, momen
     immersion.stiffness = Symmetric(
         immersion.stiffness.diagonal + vec3(0.0, righting, righting), immersion.stiffness.off
     )
+    return density / 2 * body.drag_coefficient * max(wetting.front, wetting.back, 0.0)
 
 
 @helper
@@ -101,47 +106,67 @@ def _add_liquid(state: State, body: Body, liquid: Liquid, wetting: Wetting, imme
 
 
 @helper
+def _add_air(state: State, body: Body, density: float, velocity: Vec3, air: Wetting, immersion: Immersion) -> None:
+    if air.volume > 1e-12 * body.volume:
+        quadratic = _add_fluid(state, body, density, air, immersion)
+        immersion.air_quadratic += quadratic
+        immersion.wind += (velocity - immersion.wind) * (quadratic / (immersion.air_quadratic + 1e-300))
+
+
+@helper
+def _wet_in_box(state: State, body: Body, owner: Body, low: Vec3, high: Vec3, flow: Vec3, wetting: Wetting) -> bool:
+    """`low` and `high` are in the frame of the box's owner. Returns whether any of the body is in it."""
+    bath, frame = scratch(Bath), undone(owner.orientation)
+    middle = rotate(frame, owner.center - body.center)
+    if largest(larger(middle + low, -middle - high)) > body.reach:
+        return False
+    # Columns from a far surface would be large numbers that cancel.
+    bath.low, bath.high = middle + low, smaller(middle + high, 2 * body.reach)
+    _wet_body(state, body, frame, bath, flow, wetting)
+    wetting.moment = rotate(owner.orientation, wetting.moment)
+    return wetting.volume > 1e-12 * body.volume
+
+
+@helper
 def immerse(state: State, body: Body, immersion: Immersion) -> None:
     clear(immersion)
     if body.mode == ABSENT or body.volume == 0:
         return
-    bath, wetting, dry, reach = scratch(Bath), scratch(Wetting), scratch(Wetting), body.reach
-    if state.rules.air_density > 0:
-        bath.low, bath.high = vec3(-2.0, -2.0, -2.0) * reach, vec3(2.0, 2.0, 2.0) * reach
-        _wet_body(state, body, Quat(zero(), 1.0), bath, zero(), dry)
+    wetting, taken = scratch(Wetting), scratch(Wetting)
+    clear(taken)
     for index in range(state.liquids.count):
         liquid = state.liquids[index]
-        pool = state.bodies[liquid.body]
-        frame = Quat(-pool.orientation.xyz, pool.orientation.w)
-        middle, half = rotate(frame, pool.center - body.center), vec3(liquid.size.x / 2, 0.0, liquid.size.z / 2)
-        bath.low, bath.high = middle - half - vec3(0.0, liquid.size.y, 0.0), middle + half + vec3(0.0, pool.rise, 0.0)
-        if (
-            largest(larger(bath.low, -bath.high)) > reach
-            or body.layers & pool.meets == 0
-            or pool.layers & body.meets == 0
-        ):
-            continue
-        # Columns from a far surface would be large numbers that cancel.
-        bath.high = vec3(bath.high.x, min(bath.high.y, 2 * reach), bath.high.z)
-        _wet_body(state, body, frame, bath, liquid.flow, wetting)
-        if wetting.volume > 1e-12 * body.volume:
-            moment = rotate(pool.orientation, wetting.moment)
-            _add_fluid(state, body, liquid.density, wetting, moment, immersion)
+        pool, half = state.bodies[liquid.body], vec3(liquid.size.x / 2, 0.0, liquid.size.z / 2)
+        low, high = -half - vec3(0.0, liquid.size.y, 0.0), half + vec3(0.0, pool.rise, 0.0)
+        meets = body.layers & pool.meets != 0 and pool.layers & body.meets != 0
+        if meets and _wet_in_box(state, body, pool, low, high, liquid.flow, wetting):
+            immersion.quadratic += _add_fluid(state, body, liquid.density, wetting, immersion)
             _add_liquid(state, body, liquid, wetting, immersion)
-            dry.volume, dry.moment = dry.volume - wetting.volume, dry.moment - moment
-            dry.front, dry.back = dry.front - wetting.front, dry.back - wetting.back
-            dry.paddle, dry.skin = dry.paddle - wetting.paddle, dry.skin - wetting.skin
-    if state.rules.air_density > 0 and dry.volume > 0:
-        _add_fluid(state, body, state.rules.air_density, dry, dry.moment, immersion)
+            add_wetting(taken, wetting, 1.0)
+    # A wind has what is in its box, less the share that is under water; the world's air has all that is left.
+    dry_share = 1 - min(immersion.submerged / body.volume, 1.0)
+    for index in range(state.winds.count):
+        wind = state.winds[index]
+        velocity = wind_at(state, wind, body.center)
+        if _wet_in_box(state, body, state.bodies[wind.body], wind.size / -2, wind.size / 2, velocity, wetting):
+            add_wetting(wetting, wetting, dry_share - 1)
+            _add_air(state, body, wind.density, velocity, wetting, immersion)
+            add_wetting(taken, wetting, 1.0)
+            immersion.gusty |= wind.turbulence * length(wind.velocity) * dry_share > 0
+    if state.rules.air_density > 0 and taken.volume < (1 - 1e-9) * body.volume:
+        bath = scratch(Bath)
+        bath.low, bath.high = vec3(-2.0, -2.0, -2.0) * body.reach, vec3(2.0, 2.0, 2.0) * body.reach
+        _wet_body(state, body, Quat(zero(), 1.0), bath, zero(), wetting)
+        add_wetting(wetting, taken, -1.0)
+        _add_air(state, body, state.rules.air_density, zero(), wetting, immersion)
 
 
 @kernel
 def soak(state: State, first: int, last: int) -> None:
-    has_fluids = state.liquids.count > 0 or state.rules.air_density > 0
     for place in range(first, last):
         body, immersion = state.bodies[state.awake[place]], state.immersions[state.awake[place]]
         immersion.in_fluid = False
-        if has_fluids and body.mode == MOVABLE:
+        if has_fluids(state) and body.mode == MOVABLE:
             immerse(state, body, immersion)
             body.liquid, body.displaced = immersion.tank, immersion.displaced
 
@@ -178,4 +203,9 @@ def read_out_fluids(state: State) -> None:
         rule = rule_of(state, body, k)
         a = state.rules.gravity * body.gravity_scale + (body.force + immersion.lift) / body.mass
         slowing = (body.velocity * (rule.keep - 1) + a * (rule.gain - h)) / h
-    query.drag_force = slowing * body.mass - relative * (immersion.linear + immersion.quadratic * length(relative))
+    through_air = body.velocity - immersion.wind
+    query.drag_force = (
+        slowing * body.mass
+        - relative * (immersion.linear + immersion.quadratic * length(relative))
+        - through_air * (immersion.air_quadratic * length(through_air))
+    )

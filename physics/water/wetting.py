@@ -41,6 +41,14 @@ class Outline(Row):
 
 
 @helper
+def add_wetting(total: Wetting, part: Wetting, factor: float) -> None:
+    """All but the waterline, which only a liquid has."""
+    total.volume, total.moment = total.volume + part.volume * factor, total.moment + part.moment * factor
+    total.front, total.back = total.front + part.front * factor, total.back + part.back * factor
+    total.paddle, total.skin = total.paddle + part.paddle * factor, total.skin + part.skin * factor
+
+
+@helper
 def _cut(outline: Outline, kept: Outline, side: Vec3, limit: float) -> None:
     kept.count, previous = 0, outline.points[max(outline.count - 1, 0)]
     for index in range(outline.count):

@@ -1,0 +1,255 @@
+"""A ragdoll in the tables: its bones are rigid bodies, and its joints are joints, which it owns."""
+
+from typing import Any, Final
+
+import numpy as np
+from msgspec.structs import asdict, replace
+from numpy.typing import ArrayLike
+
+from physics.errors import SceneError, suggestion
+from physics.frame import Floats
+from physics.geometry.rotations import conjugate, product, quaternion_of, rotate
+from physics.model.bodies import Rigid
+from physics.model.nodes import Joint
+from physics.model.ragdolls import BONE_MARK, SHARED_KEYS, Ragdoll
+from physics.ragdoll.figure import Figure
+from physics.ragdoll.figures import figure_of
+from physics.state import ABSENT, FIXED, PLATFORM
+from physics.tables import bodies, joints
+from physics.tables.registry import ONLY_SHOWN, Entry, Registry
+
+JOINT_SUFFIX: Final = " joint"
+# Keys that give it another skeleton, so that it stands up afresh.
+SKELETON_KEYS: Final = ("height", "file")
+
+
+def checked_figure(spec: Ragdoll) -> Figure:
+    figure = figure_of(spec)
+    names = [bone.body.name for bone in figure.bones]
+    for name, state in spec.pose.items():
+        if name not in names:
+            raise SceneError(f'{spec.name}.pose.{name}: it has no bone "{name}".{suggestion(name, names)}')
+        if max(map(abs, state[3:7])) < 1e-6:
+            raise SceneError(f"{spec.name}.pose.{name}: a quaternion cannot be all zeros")
+    return figure
+
+
+def parts_of(spec: Ragdoll, figure: Figure) -> tuple[list[Rigid], list[Joint]]:
+    """Its bones and joints in the world, as it stands at rest."""
+    turn, prefix = quaternion_of(spec.rotation), spec.name + BONE_MARK
+    shared = {key: getattr(spec, key) for key in SHARED_KEYS}
+
+    def placed(vector: ArrayLike | None, origin: ArrayLike = 0.0) -> Any:
+        return None if vector is None else tuple((rotate(turn, vector) + origin).tolist())
+
+    bones, ties = [], []
+    for bone in figure.bones:
+        override = spec.bone_overrides.get(bone.body.name)
+        own = {
+            key: getattr(override, key)
+            for key in ("friction", "restitution")
+            if getattr(override, key, None) is not None
+        }
+        bones.append(
+            replace(
+                bone.body,
+                name=prefix + bone.body.name,
+                position=placed(bone.body.position, spec.position),
+                rotation=tuple(product(turn, quaternion_of(bone.body.rotation)).tolist()),
+                velocity=spec.velocity,
+                immovable=not spec.limp,
+                visible=spec.visible and not figure.skin,
+                **shared | own,
+            )
+        )
+        if (joint := bone.joint) is not None:
+            axes = {key: placed(getattr(joint, key)) for key in ("axis", "axis_b") if hasattr(joint, key)}
+            ties.append(
+                replace(
+                    joint,
+                    name=bones[-1].name + JOINT_SUFFIX,
+                    a=bones[-1].name,
+                    b=f"{prefix}{joint.b}",
+                    anchor=placed(joint.anchor, spec.position),
+                    visible=False,
+                    **axes,
+                )
+            )
+    return bones, ties
+
+
+def add(registry: Registry, spec: Ragdoll, figure: Figure, owner: Entry | None = None) -> None:
+    """Add a ragdoll, or give new parts to one that has none."""
+    bones, ties = parts_of(spec, figure)
+    for part in (*bones, *ties):
+        if part.name in registry:
+            raise SceneError(f'{spec.name}.name: it needs the name "{part.name}" for a part, but that is taken')
+    entries = registry.add([*([] if owner else [spec]), *bones, *ties], parts_from=0 if owner else 1)
+    owner = owner or entries.pop(0)
+    slots = tuple(entry.slot for entry in entries)
+    owner = registry.update(owner, spec=spec, figure=figure, bones=slots[: len(bones)], ties=slots[len(bones) :])
+    for slot, joint in zip(owner.ties, ties, strict=True):
+        joints.attach(registry.store, slot)
+        joints.tie(
+            registry.store,
+            joints.row_of(registry.store, slot),
+            joint,
+            registry[joint.a].slot,
+            registry[joint.b or ""].slot,
+        )
+    _write_figure(registry, owner)
+    _strike_pose(registry, owner)
+    set_going(registry, owner)
+
+
+def _write_figure(registry: Registry, owner: Entry) -> None:
+    """What bones and joints have beyond their specs."""
+    spec, figure, rows = *_spec_and_figure(owner), registry.store["bodies"]
+    for index, (slot, bone) in enumerate(zip(owner.bones, figure.bones, strict=True)):
+        weight = registry.by_slot[slot].blueprint.weight
+        ignored = bone.ignored | {other for other, kin in enumerate(figure.bones) if index in kin.ignored}
+        rows["figure"][slot], rows["bone_bit"][slot], rows["ignored_bones"][slot] = (
+            owner.slot,
+            1 << index,
+            sum(1 << i for i in ignored),
+        )
+        rows["volume"][slot], rows["displacement"][slot] = (
+            weight.mass / spec.density,
+            weight.mass / spec.density / weight.volume,
+        )
+    for slot, bone in zip(owner.ties, figure.bones[1:], strict=True):
+        row, joint = joints.row_of(registry.store, slot), registry.by_slot[slot].spec
+        assert isinstance(joint, Joint)
+        joints.write_keys(registry.store, row, joint)
+        row["friction"] = spec.joint_friction * bone.hold
+
+
+def _spec_and_figure(owner: Entry) -> tuple[Ragdoll, Figure]:
+    assert isinstance(owner.spec, Ragdoll) and owner.figure is not None
+    return owner.spec, owner.figure
+
+
+def _strike_pose(registry: Registry, owner: Entry) -> None:
+    spec, figure = _spec_and_figure(owner)
+    for slot, bone in zip(owner.bones, figure.bones, strict=True):
+        if (state := spec.pose.get(bone.body.name)) is not None:
+            bodies.wake(registry.store, slot)
+            bodies.write_pose(registry.store, [slot], [state[:3]], [quaternion_of(state[3:7])])
+            bodies.write_motion(registry.store, [slot], [registry.by_slot[slot].spec], [state[7:10]], [state[10:]])
+
+
+def set_going(registry: Registry, owner: Entry) -> None:
+    """Make a figure that is not limp a puppet, at the start of its animation. One that is limp is none."""
+    (spec, figure), store, slots = _spec_and_figure(owner), registry.store, [owner.slot, *owner.bones]
+    rows, plays = store["bodies"], spec.enabled and not spec.limp
+    if plays:
+        rows["mode"][slots] = PLATFORM if figure.clip or any(spec.velocity) else FIXED
+        rows["velocity"][slots], rows["spin"][slots] = spec.velocity, 0.0
+    else:
+        rows["mode"][owner.slot], rows["velocity"][owner.slot] = FIXED if spec.enabled else ABSENT, 0.0
+    bodies.void_contacts(store, slots)
+    write_puppets(registry)
+    if plays and figure.clip:
+        first, turn = figure.clip.poses[0], rows["orientation"][owner.slot]
+        bodies.write_pose(
+            store, owner.bones, rows["center"][owner.slot] + rotate(turn, first[:, :3]), product(turn, first[:, 3:])
+        )
+
+
+def write_puppets(registry: Registry) -> None:
+    store = registry.store
+    starts = dict(zip(store["puppets"]["body"].tolist(), store["puppets"]["start_time"].tolist(), strict=True))
+    store.resize("puppets", 0)
+    store.resize("puppet_bones", 0)
+    for owner in registry.ragdolls():
+        spec, figure = _spec_and_figure(owner)
+        if spec.limp or not spec.enabled:
+            continue
+        first, slots = store.extend("puppet_bones", len(owner.bones))
+        slots[:], (puppet,) = owner.bones, store.extend("puppets", 1)[1]
+        puppet["body"], puppet["bones"], puppet["limp_speed"] = owner.slot, (first, first + len(slots)), spec.limp_speed
+        puppet["mass"], puppet["start_time"] = (
+            store["bodies"]["mass"][slots].sum(),
+            starts.get(owner.slot, store["time"]),
+        )
+        if (clip := figure.clip) and clip.duration > 0 and len(clip.poses) > 1:
+            puppet["keys"], puppet["samples"], puppet["duration"] = (
+                registry.pool.keys(clip.poses),
+                len(clip.poses),
+                clip.duration,
+            )
+
+
+def change(registry: Registry, owner: Entry, spec: Ragdoll, figure: Figure, key: str) -> None:
+    """Any key but those of the skeleton. It stays as it lies."""
+    store, slots = registry.store, list(owner.bones)
+    rows, old = store["bodies"], _spec_and_figure(owner)[0]
+    velocities, spins = rows["velocity"][slots], rows["spin"][slots]
+    if key == "velocity":
+        velocities += spec.velocity - velocity_of(registry, owner)
+    elif key in ("position", "rotation"):
+        _carry(registry, owner, spec.position if key == "position" else position_of(registry, owner), spec.rotation)
+    bones, ties = parts_of(spec, figure)
+    for slot, bone in zip(slots, bones, strict=True):
+        entry = registry.by_slot[slot]
+        bone = replace(bone, **{name: getattr(entry.spec, name) for name in ("position", "rotation", "velocity")})
+        if differing := [name for name, value in asdict(bone).items() if value != getattr(entry.spec, name)]:
+            registry.change(entry, bone, differing[0] if set(differing) <= set(ONLY_SHOWN) else "shapes")
+    for slot, joint in zip(owner.ties, ties, strict=True):
+        registry.update(registry.by_slot[slot], spec=joint)
+    owner = registry.update(owner, spec=spec, figure=figure)
+    if key in ONLY_SHOWN:
+        return
+    _write_figure(registry, owner)
+    bodies.write_motion(store, slots, bones, velocities, spins)
+    if key == "pose":
+        _strike_pose(registry, owner)
+    if not (spec.limp and old.limp) or key == "enabled":
+        set_going(registry, owner)
+
+
+def _carry(registry: Registry, owner: Entry, position: ArrayLike, rotation: tuple[float, ...]) -> None:
+    store, slots, here = registry.store, np.array(owner.bones), position_of(registry, owner)
+    rows = store["bodies"]
+    turn = product(quaternion_of(rotation), conjugate(rows["orientation"][owner.slot]))
+    places = rotate(turn, registry.positions(slots) - here) + position
+    bodies.write_pose(store, owner.bones, places, product(turn, rows["orientation"][slots]))
+    bodies.write_pose(store, [owner.slot], np.array([position]), [quaternion_of(rotation)])
+    rows["generation"][slots] += 1
+
+
+def mean_of(registry: Registry, owner: Entry, field: str) -> Floats:
+    """Of a vector over the bones, by mass."""
+    rows, slots = registry.store["bodies"], list(owner.bones)
+    return np.asarray(rows["mass"][slots] @ rows[field][slots] / rows["mass"][slots].sum())
+
+
+def velocity_of(registry: Registry, owner: Entry) -> Floats:
+    if _spec_and_figure(owner)[0].limp:
+        return mean_of(registry, owner, "velocity")
+    return np.array(registry.store["bodies"]["velocity"][owner.slot])
+
+
+def position_of(registry: Registry, owner: Entry) -> Floats:
+    """Once it is limp: where its feet would be if it stood with its centre of mass where that is."""
+    (spec, figure), rows, slots = _spec_and_figure(owner), registry.store["bodies"], list(owner.bones)
+    if not spec.limp:
+        return np.array(rows["center"][owner.slot])
+    turns = [quaternion_of(bone.body.rotation) for bone in figure.bones]
+    at_rest = rotate(turns, rows["offset"][slots]) + [bone.body.position for bone in figure.bones]
+    standing = rotate(rows["orientation"][owner.slot], rows["mass"][slots] @ at_rest / rows["mass"][slots].sum())
+    return np.round(mean_of(registry, owner, "center") - standing, 12) + 0.0
+
+
+def as_it_stands(registry: Registry, owner: Entry) -> Ragdoll:
+    (spec, figure), rows, slots = _spec_and_figure(owner), registry.store["bodies"], np.array(owner.bones)
+    states = np.hstack(
+        [registry.positions(slots), *(rows[field][slots] for field in ("orientation", "velocity", "spin"))]
+    )
+    spec = replace(spec, position=tuple(rows["center"][owner.slot].tolist()), pose={})
+    resting = [(*bone.position, *bone.rotation, *spec.velocity, 0, 0, 0) for bone in parts_of(spec, figure)[0]]
+    if (figure.clip and not spec.limp) or np.allclose(states, resting, rtol=0, atol=1e-9):
+        return spec
+    return replace(
+        spec, pose={bone.body.name: tuple(state) for bone, state in zip(figure.bones, states.tolist(), strict=True)}
+    )
