@@ -88,6 +88,8 @@ class Hardware:
         rod, cord, wire, coil, knob = (
             np.maximum(share * girths[shown], least * pixels) for share, least in (ROD, CORD, WIRE, COIL, KNOB)
         )
+        # From afar, knobs must not grow to hide the links of a chain.
+        knob = np.minimum(knob, np.maximum(2 * KNOB[0] * girths[shown], 1.5 * rod))
         here, pins, coils = np.zeros_like(spans), forms == Form.PIN, forms == Form.COIL
         stretched, cords = forms >= Form.ROD, forms == Form.CORD
         eyes = np.where(cords, 0.6, 0.8) * knob
