@@ -1,17 +1,20 @@
 """Writes the key tables of scene-files.md from the scene model: python docs/key_tables.py"""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Final, get_args
 
 from msgspec import NODEFAULT
 from msgspec.inspect import StructType
 
-from physics.model.bodies import BaseNode
+from physics.model.bodies import BaseBody, BaseNode, Named
 from physics.model.events import Event
 from physics.model.faults import allowed_values, options_of
+from physics.model.joints import BaseJoint
 from physics.model.keys import Key, Spec, keys_of, type_name
-from physics.model.nodes import Node
+from physics.model.nodes import Body, Field, Joint
+from physics.model.ragdolls import BoneOverride
 from physics.model.scene import Scene
 from physics.model.settings import Camera, Settings
 from physics.model.shapes import BaseShape, Shape
@@ -25,22 +28,41 @@ def current_page() -> str:
         _section("The scene", Scene),
         _section("`world`", Settings),
         _section("`camera`", Camera),
-        _section("Every body and field", BaseNode),
+        _section("Every body, field and joint", Named),
+        _section("Every body and field", BaseNode, Named),
+        _section("Every body", BaseBody, BaseNode),
     ]
-    sections += [_section(f"`{type_name(node)}`", node, BaseNode) for node in get_args(Node)]
+    sections += _family("", get_args(Body), BaseBody) + _family("Field ", get_args(Field), BaseNode)
+    sections.append(_section("Every joint", BaseJoint, Named))
+    sections += _family("Joint ", get_args(Joint), BaseJoint)
+    sections.append(_section("One of a ragdoll's `bone_overrides`", BoneOverride))
     sections.append(_section("Every shape", BaseShape))
     sections += [_section(f"Shape `{type_name(shape)}`", shape, BaseShape) for shape in get_args(Shape)]
     sections.append(_section("An event", Event))
     return PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n" + "\n".join(sections)
 
 
-def _section(title: str, spec: type[Spec], base: type[Spec] = Spec) -> str:
+def _family(prefix: str, specs: Sequence[type[Spec]], base: type[Spec]) -> list[str]:
+    return [_section(f"{prefix}`{type_name(spec)}`", spec, base, specs[:index]) for index, spec in enumerate(specs)]
+
+
+def _section(title: str, spec: type[Spec], base: type[Spec] = Spec, earlier: Sequence[type[Spec]] = ()) -> str:
+    """A key that reads the same as one of an `earlier` spec is only named."""
     lines = [f"### {title}", ""]
     if base is not Spec and spec.__doc__:
         lines += [spec.__doc__, ""]
-    if rows := [_row(key) for key in keys_of(spec).values() if key.name not in keys_of(base)]:
+    own = {key.name: _row(key) for key in keys_of(spec).values() if _row(key) not in _rows(base)}
+    for other in earlier:
+        if same := [name for name, row in own.items() if row in _rows(other)]:
+            lines += [f"As for `{type_name(other)}`: {', '.join(f'`{name}`' for name in same)}.", ""]
+            own = {name: row for name, row in own.items() if name not in same}
+    if rows := list(own.values()):
         lines += ["| Key | Default | Unit | Meaning | Allowed |", "|---|---|---|---|---|", *rows, ""]
     return "\n".join(lines)
+
+
+def _rows(spec: type[Spec]) -> set[str]:
+    return set(map(_row, keys_of(spec).values()))
 
 
 def _row(key: Key) -> str:

@@ -19,6 +19,7 @@ from physics.errors import SceneError
 from physics.model.checking import plain_data
 from physics.model.events import Event
 from physics.model.fields import GateField
+from physics.model.joints import BaseJoint
 from physics.model.scene import Scene
 from scenes.replacing import replacing, write_failure
 
@@ -53,6 +54,7 @@ def run(scene: Scene, seconds: float, csv: str | None, watched: Sequence[str]) -
             print_table([(column, _shown(value)) for column, value in zip(watch.columns, watch.values(), strict=True)])
         else:
             _print_bodies(simulation)
+            _print_joints(simulation)
             _print_gates(simulation)
 
 
@@ -141,6 +143,18 @@ def _print_bodies(simulation: "Simulation") -> None:
         for name, row in zip(names, numbers.tolist(), strict=True)
     ]
     print_table([["body", "x (m)", "y (m)", "z (m)", "vx (m/s)", "vy (m/s)", "vz (m/s)", "state"], *rows], right_from=1)
+
+
+def _print_joints(simulation: "Simulation") -> None:
+    rows = []
+    for name, joint in simulation.nodes.items():
+        if isinstance(joint, BaseJoint):
+            state = "broken" if simulation.get(name, "broken") else "holding" if joint.enabled else "off"
+            force = float(np.linalg.norm(simulation.get(name, "force")))
+            rows.append([name, joint.a, joint.b or "world", f"{force:.2f}" if state == "holding" else "-", state])
+    if rows:
+        print()
+        print_table([["joint", "a", "b", "force (N)", "state"], *rows], right_from=3)
 
 
 def _print_gates(simulation: "Simulation") -> None:

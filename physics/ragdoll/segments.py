@@ -7,16 +7,18 @@ from typing import Final
 
 import numpy as np
 
-from physics.geometry.arrays import Flags, Floats, Integers, lengths
+from physics.geometry.arrays import Flags, Floats, Integers, dots, lengths
 from physics.geometry.triangles import area_vectors
+from physics.ragdoll.skeleton import Skeleton
 from physics.ragdoll.skin_files import SkinFile
 
 _SAMPLES: Final = 12_000
-# A point belongs to each node whose weight is at least this share of its greatest, as many are weighted evenly.
-_OWNING: Final = 0.8
+# A point belongs to each node whose claim is at least this share of the greatest, so that shapes overlap at joints.
+_OWNING: Final = 0.7
 _MOST_SEGMENTS: Final = 18
 # Sizes are in units of the root of the skin's area. A human hand is about 0.15, and a whole finger 0.06.
 _SMALLEST: Final = 0.09
+_BONE_RADIUS: Final = 0.01
 # Segments within this factor of each other may be a left and a right, so both are merged or neither.
 _ALIKE: Final = 1.06
 # A limb's first bone is a collar bone, or the like, if it is this much shorter than the second.
@@ -141,17 +143,35 @@ def _sampled(file: SkinFile) -> _Samples:
     chosen = triangles[np.searchsorted(areas, (np.arange(_SAMPLES) + 0.5) / _SAMPLES * areas[-1])]
     blend = rows_of(chosen, np.random.default_rng(0).dirichlet(np.ones(3), _SAMPLES), len(vertices))
     strewn = blend @ weights
+    points = np.concatenate([blend @ vertices, vertices])
     every = vstack([strewn, weights]).tocoo()
+    # Weights are often loose, as where an arm drags half the back, so nearness to the bone counts too.
+    totals = np.ravel(strewn.sum(axis=0))
+    centers = strewn.T @ points[:_SAMPLES] / np.maximum(totals, 1e-12)[:, None]
+    gaps = _distances(points[every.row], every.col, file.skeleton, centers, totals > 0)
+    every.data = every.data / (gaps / math.sqrt(areas[-1]) + _BONE_RADIUS) ** 2
     owned = every.data >= _OWNING * np.ravel(every.max(axis=1).toarray())[every.row]
     rows, owners = every.row[owned], every.col[owned]
     return _Samples(
-        np.concatenate([blend @ vertices, vertices])[rows],
+        points[rows],
         owners,
         np.concatenate([on_prop[chosen[:, 0]], on_prop])[rows],
         np.bincount(owners, rows < _SAMPLES) / (rows < _SAMPLES).sum(),
         (strewn.T @ strewn).toarray(),
         float(areas[-1]),
     )
+
+
+def _distances(points: Floats, nodes: Integers, skeleton: Skeleton, centers: Floats, has_skin: Flags) -> Floats:
+    """From each point to the line of its node: to its only child with skin, or else through the middle of its skin."""
+    starts, parents = skeleton.rest[:, :3, 3], np.array(skeleton.parents)
+    lines = 2 * (centers - starts) * has_skin[:, None]
+    children = np.flatnonzero(has_skin & (parents >= 0))
+    only = children[np.bincount(parents[children])[parents[children]] == 1]
+    lines[parents[only]] = starts[only] - starts[parents[only]]
+    offsets, lines = points - starts[nodes], lines[nodes]
+    along = (dots(offsets, lines) / np.maximum(dots(lines, lines), 1e-300)).clip(0, 1)
+    return lengths(offsets - along[:, None] * lines)
 
 
 def _linked(by_node: dict[int, Segment], file: SkinFile, contact: Floats) -> Segment:

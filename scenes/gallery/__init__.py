@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Final
 
 from physics.model.scene import Scene
-from scenes.gallery import falling, sliding, spinning, stacking, water
+from scenes.gallery import blowing, falling, figures, machines, sliding, spinning, stacking, swinging, water
 
 OPENING: Final = "pool"
 
@@ -21,6 +21,13 @@ _SCENES: Final[dict[str, Callable[[], Scene]]] = {
     "freezing": stacking.freezing,
     "dominoes": stacking.dominoes,
     "pyramid": stacking.pyramid,
+    "pendulums": swinging.pendulums,
+    "newtons-cradle": swinging.newtons_cradle,
+    "bridge": machines.bridge,
+    "car": machines.car,
+    "coaster": machines.coaster,
+    "wind": blowing.wind,
+    "ragdoll-stairs": figures.ragdoll_stairs,
 }
 
 

@@ -50,5 +50,9 @@ def gate(name: str, position: Sequence[float], size: Sequence[float], **keys: An
     return {"type": "gate", "name": name, "position": position, "size": size, **keys}
 
 
+def joint(kind: str, name: str, a: str, b: str | None, **keys: Any) -> Data:
+    return {"type": kind, "name": name, "a": a, "b": b, **keys}
+
+
 def camera(position: Sequence[float], target: Sequence[float], fov: float = 35) -> Data:
     return {"position": position, "target": target, "fov": fov}
