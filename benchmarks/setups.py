@@ -83,11 +83,37 @@ class Body:
 
 
 @dataclass(frozen=True)
+class Joint:
+    """Between bodies that start unturned, by their numbers; a `b` of None is the world. They do not collide."""
+
+    kind: Literal["hinge", "prismatic", "ball"]
+    a: int
+    b: int | None
+    anchor: Vector
+    _: KW_ONLY
+    axis: Vector = (0.0, 0.0, 1.0)
+    motor_speed: float = 0.0
+    motor_force: float = 0.0
+    spring_stiffness: float = 0.0
+
+
+@dataclass(frozen=True)
+class Ring:
+    """A closed spline, which a body rides without turning with it."""
+
+    rider: int
+    points: Floats
+
+
+@dataclass(frozen=True)
 class Setup:
     """Friction combines by the geometric mean and restitution by the larger. Nothing freezes."""
 
     bodies: Sequence[Body]
     _: KW_ONLY
+    joints: Sequence[Joint] = ()
+    ring: Ring | None = None
+    wind: Vector | None = None  # The velocity of air of `air_density`, everywhere.
     gravity: Vector = (0.0, -G, 0.0)
     drag_model: Literal["exponential", "unity", "godot", "bullet"] = "exponential"
     air_density: float = 0.0

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 import physics
 import scenes
 from benchmarks.engines.base import Engine, State
-from benchmarks.setups import TIMESTEP, Body, Box, Capsule, Cylinder, Mesh, Plane, Setup, Shape, Sphere
+from benchmarks.setups import TIMESTEP, Body, Box, Capsule, Cylinder, Joint, Mesh, Plane, Setup, Shape, Sphere
 
 
 class Ballast(Engine):
@@ -27,10 +27,19 @@ class Ballast(Engine):
             "air_density": setup.air_density,
         }
         with tempfile.TemporaryDirectory() as folder:
-            bodies = [_body(body, Path(folder)) for body in setup.bodies]
+            bodies = [_body(body, Path(folder)) | {"name": str(n)} for n, body in enumerate(setup.bodies)]
+            joints, fields = [_joint(joint) for joint in setup.joints], []
+            if setup.ring is not None:
+                bodies.append({"type": "path", "name": "ring", "points": setup.ring.points, "closed": True})
+                joints.append({"type": "path", "a": str(setup.ring.rider), "b": "ring", "align": False})
+            if setup.wind is not None:
+                fields.append(
+                    {"type": "wind", "size": [1000] * 3, "velocity": setup.wind, "density": setup.air_density}
+                )
             if setup.water_density:
                 bodies.append({"type": "water", "size": [20, 10, 20], "density": setup.water_density})
-            self._world = physics.World(scenes.from_dict({"format": 1, "world": settings, "bodies": bodies}))
+            scene = {"format": 1, "world": settings, "bodies": bodies, "joints": joints, "fields": fields}
+            self._world = physics.World(scenes.from_dict(scene))
         self._moving = [
             handle for handle, body in zip(self._world.bodies, setup.bodies, strict=False) if not body.fixed
         ]
@@ -54,6 +63,12 @@ def _body(body: Body, folder: Path) -> dict[str, Any]:
         return {"type": "dummy", **keys}
     same_named = ("velocity", "angular_velocity", "density", "rolling_resistance", "drag", "angular_drag")
     return {"type": "rigid", **keys, **{name: getattr(body, name) for name in same_named}}
+
+
+def _joint(joint: Joint) -> dict[str, Any]:
+    ends = {"a": str(joint.a), "b": None if joint.b is None else str(joint.b)}
+    drive = () if joint.kind == "ball" else ("motor_speed", "motor_force", "spring_stiffness")
+    return {"type": joint.kind, **ends, **{name: getattr(joint, name) for name in ("anchor", "axis", *drive)}}
 
 
 def _shape(shape: Shape, fixed: bool, folder: Path) -> dict[str, Any]:

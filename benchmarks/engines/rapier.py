@@ -5,9 +5,24 @@ from typing import Any, ClassVar, Final
 import numpy as np
 
 from benchmarks.engines.base import Engine, State, Unsupported
-from benchmarks.setups import TIMESTEP, Body, Box, Capsule, Cylinder, Mesh, Plane, Setup, Shape, Sphere, Vector
+from benchmarks.setups import (
+    TIMESTEP,
+    ZERO,
+    Body,
+    Box,
+    Capsule,
+    Cylinder,
+    Joint,
+    Mesh,
+    Plane,
+    Setup,
+    Shape,
+    Sphere,
+    Vector,
+)
 
 FAST: Final = 10.0  # m/s
+MOTOR_GAIN: Final = 1e9  # Force for each m/s that a motor is short of its speed: enough to keep it at its limit.
 
 
 class Rapier(Engine):
@@ -23,6 +38,8 @@ class Rapier(Engine):
             raise Unsupported("Rapier has no air, no water and one rule of drag.")
         if any(body.rolling_resistance for body in setup.bodies):
             raise Unsupported("Rapier has no rolling resistance.")
+        if setup.ring is not None:
+            raise Unsupported("Rapier has no path joint.")
         self._library: Any = rapier3d
         self._world = self._library.PhysicsWorld(gravity=_floats(setup.gravity))
         self._world.set_num_threads(1)
@@ -30,6 +47,8 @@ class Rapier(Engine):
         if self.opts_in:
             self._world.integration_parameters.length_unit = setup.length_unit
         handles = [self._add(body) for body in setup.bodies]
+        for joint in setup.joints:
+            self._join(joint, setup, handles)
         self._moving = [handle for handle, body in zip(handles, setup.bodies, strict=True) if not body.fixed]
 
     def step(self) -> None:
@@ -66,6 +85,25 @@ class Rapier(Engine):
             for shape in body.shapes
         ]
         return self._world.add_body(_placed(built, body), colliders)
+
+    def _join(self, joint: Joint, setup: Setup, handles: list[Any]) -> None:
+        library = self._library
+        if joint.kind == "ball":
+            built = library.SphericalJointBuilder()
+        else:
+            builder = library.RevoluteJointBuilder if joint.kind == "hinge" else library.PrismaticJointBuilder
+            built = builder(_floats(joint.axis)).motor_model(library.MotorModel.FORCE_BASED)
+        if joint.motor_force:
+            built = built.motor_velocity(joint.motor_speed, MOTOR_GAIN).motor_max_force(joint.motor_force)
+        if joint.spring_stiffness:
+            built = built.motor_position(0, joint.spring_stiffness, 0)
+        if joint.b is None:
+            base, origin = self._world.add_body(library.RigidBody.fixed(), []), _floats(ZERO)
+        else:
+            base, origin = handles[joint.b], _floats(setup.bodies[joint.b].position)
+        built = built.local_anchor1(_floats(np.subtract(joint.anchor, origin)))
+        built = built.local_anchor2(_floats(np.subtract(joint.anchor, setup.bodies[joint.a].position)))
+        self._world.impulse_joints.insert(base, handles[joint.a], built.contacts_enabled(False).build())
 
     def _collider(self, shape: Shape, fixed: bool) -> Any:
         make = self._library.Collider

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from benchmarks.experiments import bounces, fluids, friction, spin, stacks, surfaces
+from benchmarks.experiments import bounces, fluids, friction, joints, spin, stacks, surfaces
 
 TOPICS: Final = {
     "Friction": friction.EXPERIMENTS,
@@ -10,5 +10,6 @@ TOPICS: Final = {
     "Spin": spin.EXPERIMENTS,
     "Stacks": stacks.EXPERIMENTS,
     "Walls, seams and meshes": surfaces.EXPERIMENTS,
+    "Joints and wind": joints.EXPERIMENTS,
     "Drag, air and water": fluids.EXPERIMENTS,
 }

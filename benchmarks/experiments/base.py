@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from benchmarks.engines.base import Engine
-from benchmarks.setups import Floats
+from benchmarks.setups import TIMESTEP, Floats
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,14 @@ def worst(errors: Iterable[float] | Floats) -> float:
     """The error of greatest size, with its sign. NaN outranks every number."""
     values = np.fromiter(errors, float)
     return float(values[np.argmax(np.abs(values))])
+
+
+def period(signal: Floats) -> float:
+    """The mean time between its rises through 0, from a value at each step; infinite if there are not two."""
+    rises = np.flatnonzero((signal[:-1] < 0) & (signal[1:] >= 0))
+    if len(rises) < 2:
+        return np.inf
+    return float(TIMESTEP * np.diff(rises + signal[rises] / (signal[rises] - signal[rises + 1])).mean())
 
 
 def norm(vectors: Floats) -> Floats:

@@ -9,8 +9,8 @@ from scipy.spatial.transform import Rotation
 from scipy.special import ellipk
 
 from benchmarks.engines.base import Engine
-from benchmarks.experiments.base import PERCENT, Experiment, norm, percent, worst
-from benchmarks.setups import TIMESTEP, ZERO, Body, Box, Cylinder, Floats, G, Setup, Sphere, Vector, floor
+from benchmarks.experiments.base import PERCENT, Experiment, norm, percent, period, worst
+from benchmarks.setups import ZERO, Body, Box, Cylinder, Floats, G, Setup, Sphere, Vector, floor
 
 BRICK: Final = Box(1, 0.5, 0.2)
 MOMENTS: Final = (sum(squares := np.square([BRICK.x, BRICK.y, BRICK.z])) - squares) / 12  # Per kg, rising.
@@ -51,12 +51,7 @@ def flip_period(spin: Floats) -> float:
 
 def middle_axis(engine: type[Engine]) -> float:
     spin = np.array([0.3, 8, 0.3])
-    middle = tumble(engine, spin, 20)[1][:, 1]
-    rises = np.flatnonzero((middle[:-1] < 0) & (middle[1:] >= 0))
-    if len(rises) < 2:
-        return inf
-    times = TIMESTEP * (rises + middle[rises] / (middle[rises] - middle[rises + 1]))
-    return percent(np.diff(times).mean(), flip_period(spin))
+    return percent(period(tumble(engine, spin, 20)[1][:, 1]), flip_period(spin))
 
 
 def precession(spin: float, engine: type[Engine]) -> float:
