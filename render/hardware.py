@@ -19,8 +19,8 @@ from render.spokes import spoke_ends
 from render.view import View
 
 # Radii, as shares of the girth of the smaller moving body; then the least, in nominal pixels.
-ROD: Final = (0.075, 0.8)
-CORD: Final = (0.03, 0.6)
+ROD: Final = (0.055, 0.8)
+CORD: Final = (0.025, 0.6)
 WIRE: Final = (0.05, 0.6)
 COIL: Final = (0.38, 3.0)
 KNOB: Final = (0.2, 2.2)

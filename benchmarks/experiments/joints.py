@@ -10,7 +10,7 @@ from scipy.special import ellipk
 
 from benchmarks.engines.base import Engine, State
 from benchmarks.experiments.base import DEGREES, PERCENT, Experiment, norm, percent, period, worst
-from benchmarks.setups import ZERO, Body, Box, G, Joint, Ring, Setup, Sphere, cube
+from benchmarks.setups import TIMESTEP, ZERO, Body, Box, G, Joint, Ring, Setup, Sphere, cube
 
 BOB: Final = Sphere(0.1)
 BOB_INERTIA: Final = 0.4 * BOB.radius**2  # Per kg.
@@ -18,6 +18,12 @@ KILOGRAM: Final = Body([cube(0.1)])
 LINKS, LINK = 20, 0.2
 STIFFNESS: Final = 100.0
 AIR, CD = 1.2, 0.47
+
+
+def last_peak(path: State, axis: int, seconds: float) -> State:
+    """The first body, at the step of the last `seconds` in which it is farthest along an axis."""
+    rows = path.rows[-round(seconds / TIMESTEP) :, 0]
+    return State(rows[rows[:, axis].argmax()])
 
 
 def pendulum(engine: type[Engine]) -> State:
@@ -30,7 +36,7 @@ def pendulum_period(engine: type[Engine]) -> float:
 
 
 def pendulum_swing(engine: type[Engine]) -> float:
-    end = State(pendulum(engine).rows[-1, 0])
+    end = last_peak(pendulum(engine), 1, 1.2)
     height = end.position[1] + (norm(end.velocity) ** 2 + BOB_INERTIA * norm(end.angular_velocity) ** 2) / (2 * G)
     return degrees(acos(np.clip(-height, -1, 1))) - 90
 
@@ -70,7 +76,7 @@ def spring_period(engine: type[Engine]) -> float:
 
 
 def spring_swing(engine: type[Engine]) -> float:
-    end = State(spring(engine).rows[-1, 0])
+    end = last_peak(spring(engine), 0, 0.63)
     return percent(sqrt(end.velocity[0] ** 2 + STIFFNESS * end.position[0] ** 2), 1)
 
 
