@@ -17,14 +17,15 @@ from app.window.tools.placing import Row
 from physics.editing import with_key
 from physics.errors import SceneError
 from physics.frame import Floats
-from physics.geometry.mesh_files import load_mesh
 from physics.model.bodies import Dummy
 from physics.model.events import Event
 from physics.model.nodes import Node
+from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.model.shapes import Plane
 from physics.paths import split_path
+from physics.ragdoll.figures import figure_of
 from physics.simulation import Simulation, Snapshot
 from render.camera import axes
 from scenes import gallery
@@ -140,7 +141,11 @@ class Documents:
 
 def _read_mesh(path: Path) -> tuple[Node, Floats, tuple[str, ...]]:
     body = dropping.body_for_mesh(path, ())
-    return body, np.asarray(dropping.half_extents(body)), load_mesh(path).notices
+    remarks = dropping.read_dropped(path).notices
+    if isinstance(body, Ragdoll):
+        bones = len(figure_of(body).bones)
+        remarks = (f"{path.name} has a skin, so it is a ragdoll of {bones} bones. Grab it by any limb.", *remarks)
+    return body, np.asarray(dropping.half_extents(body)), remarks
 
 
 def _find_room(snapshot: Snapshot, path: Path) -> Node:

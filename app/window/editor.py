@@ -11,16 +11,20 @@ import numpy as np
 from msgspec.structs import replace
 
 from app.window.jobs import Jobs
+from app.window.machines import owner_of
 from app.window.notices import Notices
 from app.window.recording import Recorder
 from app.window.session import Session, read_files_of
-from app.window.tools import orbit, placing
+from app.window.tools import orbit, placing, rail_points
 from app.window.tools.grabbing import Hold
+from app.window.tools.joining import Joining
 from app.window.tools.picking import Landing, Picker, Ray
 from physics.editing import with_key
 from physics.errors import SceneError
 from physics.frame import Floats
-from physics.model.nodes import Node
+from physics.model.bodies import Path as Rail
+from physics.model.nodes import Joint, Node
+from physics.model.ragdolls import Ragdoll
 from physics.model.scene import free_name
 from physics.model.settings import Camera
 from render.camera import axes, distance, framing
@@ -30,7 +34,7 @@ FILM_ASPECT: Final = 16 / 9
 ENGINE_LOG: Final = logging.getLogger("ballast")
 # Changing one of these may mean reading or decomposing a mesh.
 FILE_KEYS: Final = ("file", "visual")
-SLOW_KEYS: Final = (*FILE_KEYS, "collision")
+SLOW_KEYS: Final = (*FILE_KEYS, "collision", "animation")
 
 
 @dataclasses.dataclass
@@ -43,6 +47,8 @@ class Switches:
     centers_of_mass: bool = False
     velocities: bool = False
     islands: bool = False
+    joints: bool = False
+    fields: bool = False
 
 
 class Editor:
@@ -54,6 +60,9 @@ class Editor:
         self.switches = Switches()
         self.aspect = FILM_ASPECT  # The viewport's.
         self.hold: Hold | None = None
+        self.joining: Joining | None = None
+        self._selected = "world"
+        self.active_point: int | None = None  # Of the selected path.
         self.adopt(session)
 
     def adopt(self, session: Session) -> None:
@@ -62,10 +71,21 @@ class Editor:
         self.recorder.stop()
         self.session = session
         session.on_edit = lambda edit: self.recorder.note_edit(session.sim.steps, edit)
-        self.selected = "world"
+        session.on_new_start = self._tell_of_new_start
+        self.selected, self.joining = "world", None
         self._scene_camera = session.sim.camera
         self.camera: Camera = session.sim.camera or framing(session.current, FILM_ASPECT)
         self.switches.tint_frozen = session.opening.tint_frozen
+
+    @property
+    def selected(self) -> str:
+        """A node, a bone or "world"."""
+        return self._selected
+
+    @selected.setter
+    def selected(self, name: str) -> None:
+        if name != self._selected:
+            self._selected, self.active_point = name, None
 
     @property
     def margin(self) -> float:
@@ -100,14 +120,24 @@ class Editor:
         with self.reporting(), self.notices.relaying(ENGINE_LOG):
             yield
         sim = self.session.sim
-        if self.selected not in sim.nodes:
-            self.selected = "world"
-        if self.hold and self.hold.name not in sim.nodes:
-            self.hold = None
+        self._forget_what_is_gone()
         if sim.camera != self._scene_camera:
             self._scene_camera = sim.camera
             self.camera = sim.camera or self.camera
         self.recorder.note_frame(sim.time, self.camera)
+
+    def _forget_what_is_gone(self) -> None:
+        has = self.session.has
+        if not has(self.selected):
+            self.selected = "world"
+        if self.hold and not has(self.hold.name):
+            self.hold = None
+        if self.joining and self.joining.first and not has(self.joining.first.name):
+            self.joining.first = None
+        if self.active_point is not None and self.active_point >= len(
+            getattr(self.session.spec_of(self.selected), "points", ())
+        ):
+            self.active_point = None
 
     def pause(self) -> None:
         self.let_go()
@@ -151,10 +181,10 @@ class Editor:
                 hold.release(throw)
 
     def set(self, name: str, keys: tuple[str, ...], value: object) -> None:
-        """Changes a key of a node, or of "world". A change that needs a file read waits for it."""
-        if name != "world" and name not in self.session.sim.nodes:
+        """Changes a key of a node, a bone or "world". A change that needs a file read waits for it."""
+        if name != "world" and not self.session.has(name):
             return
-        if keys[-1] not in SLOW_KEYS or value is None:
+        if keys[-1] not in SLOW_KEYS or value is None or name in self.session.sim.parts:
             self._set_now(self.session, name, keys, value)
             return
         if keys[-1] in FILE_KEYS and isinstance(value, str) and value:
@@ -168,11 +198,14 @@ class Editor:
 
     def _set_now(self, session: Session, name: str, keys: tuple[str, ...], value: object) -> None:
         topic = ".".join((name, *keys))
+        if name != "world" and not session.has(name):  # It went while its file was being read.
+            return
         with self.reporting(topic):
             session.set(name, keys, value)
             self.notices.withdraw(topic)
             if keys == ("name",) and self.selected == name:
                 self.selected = str(value)
+            self._forget_what_is_gone()
 
     def locate(self, typed: str) -> Path:
         """A typed path; a relative one starts from the scene's folder."""
@@ -196,19 +229,64 @@ class Editor:
             ray = Ray(np.array(self.camera.position), -axes(self.camera)[2])
         self.add(stock.node, np.array(stock.half), self.landing(ray))
 
+    def start_joining(self, kind: type[Joint] | None) -> None:
+        """The next two clicks make a joint of this kind. None calls that off."""
+        self.let_go()
+        self.joining = Joining(kind) if kind else None
+
+    def click_to_join(self, ray: Ray | None, again: bool = False) -> None:
+        """With no ray, the first body is pinned to the world where it was clicked. `again` goes on to another joint."""
+        if self.joining is None:
+            return
+        sim, joining = self.session.sim, self.joining
+        with self.reporting("joining"):
+            plan = joining.click(sim, self.picker, ray, axes(self.camera)[2])
+            self.notices.withdraw("joining")
+            if plan is not None:
+                if plan.pose is not None:
+                    self.session.place(plan.joint.a, plan.pose)
+                self.add(plan.joint)
+                self.joining = Joining(joining.kind) if again else None
+
+    def _tell_of_new_start(self, bodies: list[str]) -> None:
+        names = " and ".join(f'"{body}"' for body in bodies)
+        self.notices.post(
+            f"Reset now starts {names} as joined, so that the joint holds the same points.", topic="start"
+        )
+
     def landing(self, ray: Ray) -> Landing:
         return self.picker.landing(self.session.sim, ray, distance(self.camera))
 
+    def add_point(self, after: int) -> None:
+        """To the selected path."""
+        if isinstance(path := self.session.spec_of(self.selected), Rail):
+            self.set(path.name, ("points",), rail_points.with_point_after(path, after))
+            self.active_point = after + 1
+            self._forget_what_is_gone()
+
+    def remove_point(self, index: int) -> None:
+        if isinstance(path := self.session.spec_of(self.selected), Rail):
+            self.set(path.name, ("points",), rail_points.without_point(path, index))
+            if self.session.spec_of(path.name) != path:
+                # A neighbour takes over, so that a second Delete does not take the whole path.
+                self.active_point = max(index - 1, 0)
+
     def remove_selected(self) -> None:
+        """A path's highlighted point, or else the node. A bone stands for its figure."""
         if self.selected == "world":
             return
         self.let_go()
+        if self.active_point is not None:
+            self.remove_point(self.active_point)
+            return
+        session, name = self.session, owner_of(self.session.sim, self.selected)
         with self.reporting():
-            events = len(self.session.opening.events)
-            self.session.remove(self.selected)
-            if gone := events - len(self.session.opening.events):
-                self.notices.post(f'Removed "{self.selected}", and {gone} event{"s" * (gone > 1)} about it.')
-            self.selected = "world"
+            events, nodes = len(session.opening.events), len(session.sim.nodes)
+            session.remove(name)
+            gone = {"joint": nodes - 1 - len(session.sim.nodes), "event": events - len(session.opening.events)}
+            if also := [f"{count} {kind}{'s' * (count > 1)}" for kind, count in gone.items() if count]:
+                self.notices.post(f'Removed "{name}", and with it {" and ".join(also)}.')
+            self._forget_what_is_gone()
 
     def frame_all(self) -> None:
         self.camera = framing(self.session.current, FILM_ASPECT)
@@ -217,7 +295,13 @@ class Editor:
         if self.selected == "world":
             self.frame_all()
             return
-        frame, slot = self.session.current, self.session.sim.slot_of(self.selected)
-        if slot in frame.nodes:
-            alone = framing(dataclasses.replace(frame, nodes={slot: frame.nodes[slot]}), FILM_ASPECT)
+        sim, frame, node = self.session.sim, self.session.current, self.session.spec_of(self.selected)
+        names = [self.selected]
+        if isinstance(node, Joint):
+            names = [end for end in (node.a, node.b) if end is not None]
+        elif isinstance(node, Ragdoll):
+            names += sim.bones_of(self.selected)
+        if nodes := {slot: frame.nodes[slot] for slot in map(sim.slot_of, names) if slot in frame.nodes}:
+            figures = {slot: figure for slot, figure in frame.figures.items() if slot in nodes}
+            alone = framing(dataclasses.replace(frame, nodes=nodes, figures=figures), FILM_ASPECT)
             self.camera = orbit.focused(self.camera, alone.target, 2 * distance(alone))

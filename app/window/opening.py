@@ -1,57 +1,151 @@
 """Carries the user's edits over to the opening state: the scene that Reset returns to and Save writes.
 
-The scene's own events may add the node that an edit is about, or name one that it renames or removes.
+Names are those of the running simulation. The scene's own events may have added or renamed the node that an edit is
+about, or may name one that it renames or removes.
 """
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from msgspec.structs import replace
 
-from physics.editing import possible_events, renamed_in, with_key, with_nodes
+from physics.editing import edited, joint_after_rename, possible_events, renamed_in, with_key, with_nodes, with_path
+from physics.errors import SceneError
 from physics.model.events import Event
+from physics.model.nodes import Joint, Node, figure_of_bone
 from physics.model.scene import Scene
+from physics.simulation import Simulation
 
 
 def names_in(scene: Scene) -> set[str]:
     """Every name that the scene uses at any time."""
-    return {node.name for node in scene.nodes} | {event.add.name for event in scene.events if event.add is not None}
+    added = {event.add.name for event in scene.events if event.add is not None}
+    return {node.name for node in scene.nodes} | added | {event.to for event in scene.events if _renames(event)}
 
 
-def with_value(scene: Scene, name: str, keys: tuple[str, ...], value: object, time: float) -> Scene:
-    """Sets a key of the world, or of the node that bears `name` at `time`."""
-    if name == "world":
-        return replace(scene, world=with_key(scene.world, keys, value, name))
-    if keys == ("name",):
-        return _renamed(scene, name, str(value))
-    adding = _event_that_added(scene, name, time)
-    if adding is None or adding.add is None:
-        nodes = [with_key(node, keys, value, name) if node.name == name else node for node in scene.nodes]
-        return with_nodes(scene, nodes)
-    changed = replace(adding, add=with_key(adding.add, keys, value, name))
-    return replace(scene, events=tuple(changed if event is adding else event for event in scene.events))
+class Opening:
+    """A scene, and the simulation that has been playing it. Each edit returns a new scene."""
+
+    def __init__(self, scene: Scene, sim: Simulation) -> None:
+        self._scene, self._sim = scene, sim
+        self._nodes = {node.name: node for node in scene.nodes}
+        self._history = [
+            event for event in scene.events if (event.add is not None or _renames(event)) and self._has_acted(event)
+        ]
+
+    def node(self, name: str) -> Node:
+        """How a node starts out."""
+        first, adding = self._origin(name)
+        if adding is not None and adding.add is not None:
+            return adding.add
+        return self._nodes.get(first) or self._sim.nodes[name]
+
+    def first_name(self, name: str) -> str:
+        if figure := figure_of_bone(name, self._sim.nodes):
+            return self._origin(figure)[0] + name.removeprefix(figure)
+        return self._origin(name)[0]
+
+    def with_value(self, name: str, keys: tuple[str, ...], value: object) -> Scene:
+        """Sets a key of the world, a node or a bone."""
+        if name == "world":
+            return replace(self._scene, world=with_key(self._scene.world, keys, value, name))
+        if keys == ("name",):
+            return self._renamed(name, str(value))
+        if keys in (("a",), ("b",)) and isinstance(value, str):
+            value = self.first_name(value)
+        owner = figure_of_bone(name, self._sim.nodes) or name
+        node = self.node(owner)
+        return self._with({owner: with_path({node.name: node}, self.first_name(name), keys, value)})
+
+    def with_values(self, changes: Mapping[str, Mapping[str, Any]]) -> Scene:
+        """Sets keys of several nodes, to values that are known to be valid."""
+        return self._with({name: replace(self.node(name), **values) for name, values in changes.items()})
+
+    def with_added(self, node: Node) -> Scene:
+        """A joint on a body that an event adds comes with that body, by an event of its own."""
+        if not isinstance(node, Joint):
+            return edited(self._scene, Event(add=node))
+        ends = [figure_of_bone(end, self._sim.nodes) or end for end in (node.a, node.b) if end is not None]
+        cues = {(event.when, event.time) for end in ends if end in self._sim.nodes and (event := self._origin(end)[1])}
+        joint = replace(node, a=self.first_name(node.a), b=node.b and self.first_name(node.b))
+        if not cues:
+            return edited(self._scene, Event(add=joint))
+        if len(cues) > 1 and any(when is not None for when, _ in cues):
+            raise SceneError(f"{node.name}: events add its two bodies, and there is no telling which comes last")
+        when, time = max(cues, key=lambda cue: cue[1] or 0.0)
+        return replace(self._scene, events=(*self._scene.events, Event(when=when, time=time, add=joint)))
+
+    def without(self, name: str) -> Scene:
+        """Removes a node, its joints, the events about them, and the events about what only those would add."""
+        first = self.first_name(name)
+        nodes = [node for node in self._scene.nodes if node.name != first and first not in self._ends_of(node)]
+        events = tuple(event for event in self._scene.events if event.add is None or event.add.name != first)
+        while len(possible := possible_events(events, nodes)) < len(events):
+            events = possible
+        return replace(with_nodes(self._scene, nodes), events=events)
+
+    def _ends_of(self, node: Node) -> list[str]:
+        ends = (node.a, node.b) if isinstance(node, Joint) else ()
+        return [figure_of_bone(end, self._nodes) or end for end in ends if end is not None]
+
+    def _has_acted(self, event: Event) -> bool:
+        if event.time is not None:
+            return event.time < self._sim.time
+        if event.add is not None:
+            return event.add.name not in self._nodes or self._was_entered(event.when)
+        return _old_name(event) not in self._sim.nodes or self._was_entered(event.when)
+
+    def _was_entered(self, gate: str | None) -> bool:
+        return gate is not None and gate in self._sim.nodes and bool(self._sim.get(gate, "entered"))
+
+    def _origin(self, name: str) -> tuple[str, Event | None]:
+        """The name that a node first had, and the event that added it. A name may pass from one node to the next."""
+        history = self._history
+        while giving := [event for event in history if name == (event.add.name if event.add else event.to)]:
+            latest = max(reversed(giving), key=lambda event: math.inf if event.time is None else event.time)
+            if latest.add is not None:
+                return name, latest
+            name, history = _old_name(latest), list(_before(latest, history))
+        return name, None
+
+    def _with(self, changed: Mapping[str, Node]) -> Scene:
+        nodes, events = dict(self._nodes), self._scene.events
+        for name, node in changed.items():
+            first, adding = self._origin(name)
+            if adding is not None:
+                events = tuple(replace(event, add=node) if event is adding else event for event in events)
+            elif first in nodes:
+                nodes[first] = node
+        return replace(with_nodes(self._scene, nodes.values()), events=events)
+
+    def _renamed(self, old: str, new: str) -> Scene:
+        def updated(event: Event) -> Event:
+            if event.add is not None and event.add.name == old:
+                event = replace(event, add=replace(event.add, name=new))
+            elif _renames(event) and event.to == old:
+                event = replace(event, to=new)
+            return renamed_in(event, old, new, known)
+
+        known = {**dict.fromkeys(names_in(self._scene)), **self._nodes, **self._sim.nodes}
+        nodes = [
+            replace(node, name=new) if node.name == old else joint_after_rename(node, old, new, known)
+            for node in self._scene.nodes
+        ]
+        return replace(with_nodes(self._scene, nodes), events=tuple(map(updated, self._scene.events)))
 
 
-def without(scene: Scene, name: str) -> Scene:
-    """Removes a node, the events about it, and the events about what only those would add."""
-    nodes = [node for node in scene.nodes if node.name != name]
-    events = tuple(event for event in scene.events if event.add is None or event.add.name != name)
-    while len(possible := possible_events(events, nodes)) < len(events):
-        events = possible
-    return replace(with_nodes(scene, nodes), events=events)
+def _renames(event: Event) -> bool:
+    return (event.set or "").endswith(".name") and isinstance(event.to, str)
 
 
-def _event_that_added(scene: Scene, name: str, time: float) -> Event | None:
-    """A name may pass from one node to the next, so this is the latest `add` so far."""
-    adding = [event for event in scene.events if event.add is not None and event.add.name == name]
-    if past := [event for event in adding if event.time is not None and event.time < time]:
-        return max(past, key=lambda event: event.time or 0.0)
-    return adding[0] if adding and all(node.name != name for node in scene.nodes) else None
+def _old_name(renaming: Event) -> str:
+    return (renaming.set or "").removesuffix(".name")
 
 
-def _renamed(scene: Scene, old: str, new: str) -> Scene:
-    def updated(event: Event) -> Event:
-        if event.add is not None and event.add.name == old:
-            event = replace(event, add=replace(event.add, name=new))
-        return renamed_in(event, old, new, names)
-
-    names = names_in(scene)
-    nodes = [replace(node, name=new) if node.name == old else node for node in scene.nodes]
-    return replace(with_nodes(scene, nodes), events=tuple(map(updated, scene.events)))
+def _before(last: Event, events: list[Event]) -> Iterable[Event]:
+    """Those that may have acted before `last`. When a gate set one off is not known."""
+    place = events.index(last)
+    for index, event in enumerate(events):
+        if index != place and (event.time is None or last.time is None or (event.time, index) < (last.time, place)):
+            yield event

@@ -19,6 +19,7 @@ SETTLE_SECONDS: Final = 0.6
 # It also fills no more pixels than this while things change; the picture is stretched to fit.
 MOST_ROUGH_PIXELS: Final = 1_000_000
 _DRAWN_ARRAYS: Final = ("centers", "orientations", "velocities", "frozen", "islands", "rises", "gate_times")
+_DRAWN_TIES: Final = ("slots", "anchors", "axes", "forces")
 
 
 def look_alike(one: Frame, other: Frame) -> bool:
@@ -26,6 +27,7 @@ def look_alike(one: Frame, other: Frame) -> bool:
         one.nodes is other.nodes
         and one.caption == other.caption
         and all(np.array_equal(getattr(one, name), getattr(other, name), equal_nan=True) for name in _DRAWN_ARRAYS)
+        and all(np.array_equal(getattr(one.ties, name), getattr(other.ties, name)) for name in _DRAWN_TIES)
     )
 
 
@@ -45,7 +47,7 @@ class SceneView:
         blend = 1.0 if look_alike(session.previous, session.current) else session.clock.blend
         # The glints on still water move with time: worth a frame on a graphics card, but not in software.
         glints = None if self.software or not self._has_water(session.current) else session.current.time
-        view = editor.view, size, slot, dataclasses.astuple(switches), blend, glints
+        view = editor.view, size, slot, editor.active_point, dataclasses.astuple(switches), blend, glints
         self.redrawn = False
         now = time.perf_counter()
         self.changing = self._drawn is None or self._drawn[1] != view or not look_alike(self._drawn[0], session.current)
@@ -60,11 +62,14 @@ class SceneView:
         options = DrawOptions(
             quality="low" if self._rough else "high",
             selected=slot,
+            active_point=editor.active_point,
             tint_frozen=switches.tint_frozen,
             collision_shapes=switches.collision_shapes,
             centers_of_mass=switches.centers_of_mass,
             velocities=switches.velocities,
             islands=switches.islands,
+            joints=switches.joints,
+            fields=switches.fields,
             contacts=session.sim.contact_points() if switches.contacts else None,
         )
         texture = self._renderer.draw(session.previous, session.current, blend, editor.view, size, options)

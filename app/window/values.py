@@ -9,6 +9,7 @@ from typing import Any, Final, Literal
 import msgspec
 from msgspec import inspect
 
+from physics.model.joints import BaseJoint
 from physics.model.keys import Key, Spec, keys_of
 
 Control = Literal[
@@ -22,6 +23,7 @@ Control = Literal[
     "number",
     "vector",
     "matrix",
+    "range",
     "part",
     "parts",
     "data",
@@ -30,9 +32,10 @@ Control = Literal[
 FIRST_KEYS: Final = ("mass", "density", "drag", "angular_drag", "friction", "restitution")
 FIRST_GROUP: Final = "Essentials"
 # Other groups keep the order of their keys, between these.
-EARLY_GROUPS: Final = (FIRST_GROUP, "Liquid", "Shapes", "Placement", "Motion")
+EARLY_GROUPS: Final = ("Figure", FIRST_GROUP, "Liquid", "Wind", "Force", "Rail", "Shapes", "Placement", "Motion")
+JOINT_GROUPS: Final = ("Bodies", "Motor", "Limits", "Spring", "Placement", "Strength")
 LATE_GROUPS: Final = ("Collision", "Look", "Identity", "Notes")
-_WORDS: Final = {"center": "centre", "color": "colour"}
+_WORDS: Final = {"center": "centre", "color": "colour", "a": "A", "b": "B"}
 
 
 @functools.cache
@@ -44,12 +47,14 @@ def grouped_keys(spec: type[Spec]) -> dict[str, list[Key]]:
     for key in keys.values():
         if key not in first:
             groups.setdefault(key.group, []).append(key)
-    order = [*EARLY_GROUPS, *(name for name in groups if name not in EARLY_GROUPS + LATE_GROUPS), *LATE_GROUPS]
+    early = JOINT_GROUPS if issubclass(spec, BaseJoint) else EARLY_GROUPS
+    order = [*early, *(name for name in groups if name not in (*early, *LATE_GROUPS)), *LATE_GROUPS]
     return {name: groups[name] for name in order if name in groups}
 
 
 def label_of(key: Key) -> str:
-    return " ".join(_WORDS.get(word, word) for word in key.name.split("_")).capitalize()
+    label = " ".join(_WORDS.get(word, word) for word in key.name.split("_"))
+    return f"Body {label}" if len(label) == 1 else label[0].upper() + label[1:]
 
 
 def kinds_of(key: Key) -> tuple[inspect.Type, ...]:
@@ -79,6 +84,8 @@ def control_for(key: Key, value: object) -> Control:
     if isinstance(value, Spec):
         return "part"
     kind = next((kind for kind in kinds_of(key) if not isinstance(kind, inspect.StructType | inspect.NoneType)), None)
+    if isinstance(kind, inspect.TupleType) and len(kind.item_types) == 2 and key.name.endswith("limits"):
+        return "range"
     if isinstance(value, tuple) and value:
         if all(isinstance(item, Spec) for item in value):
             return "parts"

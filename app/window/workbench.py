@@ -24,7 +24,7 @@ from app.window.theme import BACKDROP, px
 
 LEFT_WIDTH: Final = 248
 RIGHT_WIDTH: Final = 356
-PALETTE_HEIGHT: Final = 256
+PALETTE_HEIGHT: Final = 282
 # Size and frame rate. A software renderer takes some tenths of a second for each frame.
 VIDEO: Final = (1920, 1080), 60
 SOFTWARE_VIDEO: Final = (1280, 720), 30

@@ -6,50 +6,15 @@ import time
 import numpy as np
 import pytest
 import trimesh
+from editing_helpers import BALL, FLOOR, TANK, editor_of, ray, settle, spot, step, told
 
 import scenes
 from app.window import recording
 from app.window.documents import Documents
-from app.window.editor import Editor
-from app.window.session import Session
-from app.window.tools.picking import Ray
 from app.window.tools.placing import STOCK
-from app.window.tools.pointer import Gesture, Spot
+from app.window.tools.pointer import Gesture
 from physics.simulation import Simulation
 from render.camera import project
-
-FLOOR = {"type": "dummy", "name": "floor", "shapes": [{"type": "plane"}]}
-BALL = {"type": "rigid", "name": "ball", "position": [0, 0.5, 0], "shapes": [{"type": "sphere"}]}
-TANK = {"type": "water", "name": "tank", "position": [0, 2.1, 0], "size": [4, 2, 4], "tank": True}
-
-
-def editor_of(*bodies, **more):
-    camera = {"position": [0, 3, 10], "target": [0, 1, 0]}
-    return Editor(Session(scenes.from_dict({"bodies": list(bodies), "camera": camera, **more})), (64, 36), 10)
-
-
-def step(editor, count):
-    for _ in range(count):
-        editor.step()
-
-
-def settle(documents):
-    while documents.editor.jobs.waiting and not documents.held_back:
-        documents.update()
-        time.sleep(0.005)
-
-
-def told(editor):
-    return " | ".join(notice.text for notice in editor.notices.shown)
-
-
-def ray(origin, toward):
-    direction = np.subtract(toward, origin, dtype=float)
-    return Ray(np.array(origin, float), direction / np.linalg.norm(direction))
-
-
-def spot(editor, point):
-    return Spot(*project(editor.camera, point, 800, 600)[:2], 800, 600)
 
 
 def test_reset_keeps_edits_and_forgets_motion():
@@ -100,6 +65,31 @@ def test_edits_to_a_node_that_an_event_adds_survive_reset(tmp_path):
     editor.remove_selected()
     assert "2 events" in told(editor)
     assert Documents(editor).save(tmp_path / "left.json") and not scenes.load(tmp_path / "left.json").events
+
+
+@pytest.mark.parametrize("added", [False, True])
+def test_edits_to_a_node_that_events_renamed_survive_reset(added):
+    events = [{"time": 0.05, "set": "ball.name", "to": "orb"}, {"time": 0.1, "set": "orb.name", "to": "globe"}]
+    editor = editor_of(FLOOR, *[BALL] * (not added), events=[*[{"time": 0, "add": BALL}] * added, *events])
+    step(editor, 10)
+    editor.set("globe", ("drag",), 3)
+    editor.set("globe", ("name",), "moon")
+    editor.reset()
+    step(editor, 1)
+    assert editor.session.sim.get("ball", "drag") == 3
+    step(editor, 10)
+    editor.selected = "moon"
+    editor.remove_selected()
+    assert [node.name for node in editor.session.opening.nodes] == ["floor"] and not editor.session.opening.events
+
+
+def test_an_edit_finds_its_node_after_events_have_swapped_two_names():
+    swaps = [("ball", "spare"), ("other", "ball"), ("spare", "other")]
+    events = [{"time": 0.02 * turn, "set": f"{old}.name", "to": new} for turn, (old, new) in enumerate(swaps)]
+    editor = editor_of(BALL, BALL | {"name": "other", "position": [3, 0, 0]}, events=events)
+    step(editor, 10)
+    editor.set("other", ("drag",), 3)
+    assert [body.drag for body in editor.session.opening.bodies] == [3, 0]
 
 
 def test_a_new_node_avoids_the_names_of_past_and_future_ones():

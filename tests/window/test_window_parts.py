@@ -2,6 +2,7 @@
 
 import math
 import threading
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -13,8 +14,9 @@ from app.window.notices import MOST_SHOWN, Notices
 from app.window.tools import orbit
 from physics.errors import SceneError
 from physics.model.bodies import Dummy, Rigid, Water
-from physics.model.fields import GateField
+from physics.model.joints import BallJoint, HingeJoint
 from physics.model.keys import keys_of
+from physics.model.nodes import Node
 from physics.model.settings import Camera, Settings
 from physics.model.shapes import Box, Hull, Mesh
 from render.camera import distance, project
@@ -71,7 +73,7 @@ def test_zooming_never_reaches_the_target():
     assert distance(camera) == pytest.approx(orbit.NEAREST)
 
 
-@pytest.mark.parametrize("kind", [Rigid, Dummy, Water, GateField, Settings])
+@pytest.mark.parametrize("kind", [*get_args(Node), Settings])
 def test_every_key_is_shown_once(kind):
     assert sorted(key.name for keys in values.grouped_keys(kind).values() for key in keys) == sorted(keys_of(kind))
 
@@ -97,6 +99,8 @@ def test_the_essential_keys_come_first():
         (Mesh, "scale", 1.0, "number"),
         (Mesh, "scale", (1, 2, 3), "vector"),
         (Hull, "points", ((0, 0, 0),) * 4, "data"),
+        (HingeJoint, "limits", None, "range"),
+        (BallJoint, "twist_limits", (-5, 5), "range"),
         (Water, "interaction", 2.0, "note"),
         (Rigid, "extras", (1, 2), "note"),
     ],

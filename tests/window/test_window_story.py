@@ -50,6 +50,7 @@ def shared_window(display, tmp_path_factory):
 @pytest.fixture
 def user(shared_window, tmp_path):
     """At the yard, with nothing left over from the last test."""
+    shared_window.click("Bodies")
     shared_window.point_at((600, 400))
     open_scene(shared_window, tmp_path / f"{tmp_path.name}.json", YARD)
     return shared_window
@@ -207,6 +208,7 @@ def test_the_camera_orbits_pans_and_zooms_and_a_still_scene_is_not_drawn_again(u
 
 
 def test_unsaved_edits_are_asked_about_and_saved_by_a_typed_path(user, tmp_path):
+    user.click("World")
     user.click("Ramp")
     user.key("ctrl+n")
     user.click("Cancel")
@@ -222,6 +224,86 @@ def test_unsaved_edits_are_asked_about_and_saved_by_a_typed_path(user, tmp_path)
     user.wait(lambda _: scenes.load(tmp_path / "kept.json").bodies[-1].friction == 0.25)
     user.key("ctrl+n")
     user.wait(lambda state: list(state["nodes"]) == ["ground"])
+
+
+def test_two_clicks_make_a_hinge_that_swings_and_survives_reset(user):
+    user.click("Play")
+    user.drag(user.node("crate")["pixel"], pixel_of(user, (-2, 3.5, 0)))
+    start = np.array(user.node("crate")["position"])
+    user.click("Joints")
+    user.click("Hinge")
+    user.key("Escape")
+    user.wait(lambda state: not state["joining"])
+    user.click("Hinge")
+    assert "body that swings" in user.state["joining"]
+    for _ in range(2):
+        user.click(user.node("crate")["pixel"])
+    user.notice("error", "itself")
+    user.click(pixel_of(user, start + np.array([2, 0, 0])))
+    pivot = np.array(user.node("hinge joint")["position"])
+    assert pivot == pytest.approx(start + np.array([2, 0, 0]), abs=0.05)
+    assert user.state["selected"] == "hinge joint" and not user.state["joining"]
+    user.click("Play")
+    far_side = user.wait(lambda state: (at := state["nodes"]["crate"]["position"])[0] > 0.5 and at)
+    assert np.linalg.norm(far_side - pivot) == pytest.approx(2, abs=0.05)
+    user.click("Play")
+    user.click("Reset")
+    assert user.node("crate")["position"] == pytest.approx(start)
+    assert user.node("hinge joint")["position"] == pytest.approx(pivot)
+    user.click("hinge joint/limits/Set limits")
+    user.enter("hinge joint/limits/high", "10")
+    assert "limits=(-45.0, 10.0)" in user.node("hinge joint")["spec"]
+    user.click("hinge joint/b/choice")
+    user.click("hinge joint/b/option 1")
+    assert "b='floor'" in user.node("hinge joint")["spec"]
+
+
+def test_a_load_follows_the_anchor_that_is_dragged(user, tmp_path):
+    hook = {"type": "dummy", "name": "hook", "position": [-2, 3.5, 0]}
+    load = {"type": "rigid", "name": "load", "position": [-2, 1.5, 0], "drag": 2}
+    rod = {"type": "distance", "name": "rod", "a": "load", "b": "hook"}
+    open_scene(user, tmp_path / "crane.json", YARD | {"bodies": [hook, load], "joints": [rod]})
+    user.point_at(user.node("hook")["pixel"])
+    user.press()
+    user.point_at(pixel_of(user, (2, 3.5, 0)))
+    user.wait(lambda state: state["nodes"]["load"]["position"] == pytest.approx([2, 1.5, 0], abs=0.2))
+    user.press(False)
+    user.click("Reset")
+    assert user.node("hook")["position"] == hook["position"]
+
+
+def test_a_paths_points_are_dragged_added_and_removed(user):
+    user.click("World")
+    user.drag("Path", pixel_of(user, (1, 0, 0)))
+    path = user.node("path")
+    origin = np.array(path["position"])
+    user.drag(pixel_of(user, origin + path["points"][2]), pixel_of(user, origin + np.array([0, 2, 0])))
+    assert user.node("path")["points"][2] == pytest.approx([0, 2, 0], abs=0.05) and user.state["active_point"] == 2
+    user.key("Delete")
+    user.wait(lambda state: len(state["nodes"]["path"]["points"]) == 4)
+    user.click("path/point 1/add")
+    user.enter("path/point 2/z", "1.5")
+    user.click("Reset")
+    assert user.node("path")["points"][2] == pytest.approx([0, 1.2, 1.5])
+
+
+def test_a_ragdoll_is_lifted_by_a_limb_whose_mass_can_be_edited(user, tmp_path):
+    figure = {"type": "ragdoll", "name": "sam", "limp": False}
+    near = {"position": [0, 1.5, 5], "target": [0, 1.5, 0]}
+    open_scene(user, tmp_path / "sam.json", {"camera": near, "bodies": [YARD["bodies"][0], figure]})
+    user.point_at(user.node("sam/head")["pixel"])
+    user.press()
+    user.point_at(pixel_of(user, (1, 2.8, 0)))
+    held = user.wait(lambda state: state["held"])
+    user.wait(lambda state: state["nodes"]["sam/pelvis"]["position"][1] > 1.5)
+    user.press(False)
+    assert held.startswith("sam/") and user.state["selected"] == held
+    user.enter(f"{held}/mass/value", "9")
+    user.click("Reset")
+    assert user.node(held)["mass"] == pytest.approx(9)
+    user.click("Select the whole figure")
+    user.click("sam/fold")
+    assert user.state["selected"] == "sam" and "sam/head/node" not in user.state["widgets"]
 
 
 def test_closing_during_a_recording_saves_the_video_first(display, tmp_path):

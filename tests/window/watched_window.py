@@ -50,12 +50,14 @@ def editor_state(bench):
 
     editor, session = bench.editor, bench.editor.session
     sim, nodes = session.sim, {}
-    for name in list(sim.nodes)[:30]:
-        node, position = sim.nodes[name], sim.get(name, "position")
+    for name, node in [*sim.nodes.items(), *sim.parts.items()][:60]:
+        position = sim.get(name, "anchor" if hasattr(node, "anchor") else "position")
         pixel = project(editor.view, position, *bench.viewport.size)[:2] + bench.viewport.corner
         nodes[name] = {"position": position.tolist(), "pixel": pixel.tolist(), "spec": repr(node)}
         if hasattr(node, "inertia"):
             nodes[name] |= {key: float(sim.get(name, key)) for key in ("density", "mass", "drag", "submerged", "speed")}
+        if hasattr(node, "points"):
+            nodes[name]["points"] = node.points
     return {
         "nodes": nodes,
         "count": len(sim.nodes),
@@ -66,6 +68,8 @@ def editor_state(bench):
         "title": session.title,
         "gravity": sim.settings.gravity,
         "camera": [editor.view.position, editor.view.target, editor.view.fov],
+        "joining": editor.joining and editor.joining.hint(sim),
+        "active_point": editor.active_point,
         "held": editor.hold and editor.hold.name,
         "recording": editor.recorder.take is not None,
         "recorded": editor.recorder.seconds,

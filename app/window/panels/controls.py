@@ -1,7 +1,7 @@
 """A row of the Physics tab for any key, made from what the key declares."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Final
@@ -30,6 +30,9 @@ class Row:
     inherited: bool = False  # The key is null, and `value` comes from elsewhere.
     clearable: bool = False
     footnote: str = ""
+    options: Callable[[], Sequence[str | None]] | None = None  # For a key that names something.
+    unset: str = UNSET_HINT  # What to call null among them.
+    suggestion: Callable[[], object] | None = None  # A first value, for a key of several numbers that is not set.
 
     def change(self, value: object) -> None:
         self.set(self.path, value)
@@ -41,7 +44,7 @@ def draw(row: Row) -> None:
     width = _label(row, with_unit=control != "number")
     imgui.push_style_color(imgui.Col_.text, ImVec4(*(theme.MUTED if row.inherited else theme.TEXT)))
     imgui.begin_group()
-    CONTROLS[control](row, width)
+    (_name if row.options else CONTROLS[control])(row, width)
     imgui.end_group()
     imgui.pop_style_color()
     imgui.pop_id()
@@ -118,6 +121,18 @@ def _vector(row: Row, width: float) -> None:
     _numbers(row, vector, width, change)
 
 
+def _range(row: Row, width: float) -> None:
+    if row.value is None:
+        if row.suggestion and widgets.button("Set limits", width, ink=theme.MUTED):
+            row.change(row.suggestion())
+        return
+
+    def change(index: int, new: object) -> None:
+        row.change((*row.value[:index], new, *row.value[index + 1 :]))
+
+    _numbers(row, row.value, width, change, ("low", "high"), (theme.MUTED, theme.MUTED))
+
+
 def _matrix(row: Row, width: float) -> None:
     """A symmetric one: a cell and its mirror change together."""
     largest = max(abs(cell) for cells in row.value for cell in cells)
@@ -132,16 +147,23 @@ def _matrix(row: Row, width: float) -> None:
         imgui.pop_id()
 
 
-def _numbers(row: Row, numbers: tuple[float, ...], width: float, change: Callable[[int, object], None]) -> None:
+def _numbers(
+    row: Row,
+    numbers: tuple[float, ...],
+    width: float,
+    change: Callable[[int, object], None],
+    names: Sequence[str] = "xyzw",
+    colors: Sequence[theme.Rgba] = theme.AXES,
+) -> None:
     """A field for each number, behind a coloured handle that scrubs it."""
     gap, handle = px(3), px(9)
     field_width = (width - gap * (len(numbers) - 1)) / len(numbers) - handle
     imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(px(4), imgui.get_style().frame_padding.y))
     for index, number in enumerate(numbers):
-        axis = "xyzw"[index]
+        axis = names[index]
         if index:
             imgui.same_line(0, gap)
-        if moved := _handle(axis, theme.AXES[index], handle):
+        if moved := _handle(axis, colors[index], handle):
             change(index, _scrubbed(row.key, number, moved))
         imgui.same_line(0, 0)
         texts = [values.short(number if abs(number) > 1e-12 else 0.0, digits) for digits in (4, 3, 2, 1)]
@@ -167,7 +189,7 @@ def _handle(axis: str, color: theme.Rgba, width: float) -> float:
         px(2),
     )
     moved = imgui.get_io().mouse_delta.x / px(1) if imgui.is_item_active() and not imgui.is_item_activated() else 0.0
-    widgets.tooltip(f"{axis.upper()}: drag sideways to change it.")
+    widgets.tooltip(f"{axis.capitalize()}: drag sideways to change it.")
     return moved
 
 
@@ -191,6 +213,27 @@ def _choice(row: Row, width: float) -> None:
                 row.change(option)
         imgui.pop_style_color()
         imgui.end_combo()
+
+
+def _name(row: Row, width: float) -> None:
+    """Names are the user's text, so they are drawn over empty labels. Only those in sight are."""
+    corner, middle = imgui.get_cursor_screen_pos(), imgui.get_frame_height() / 2
+    imgui.set_next_item_width(width)
+    if imgui.begin_combo("##choice", "") and row.options:
+        options, clipper = row.options(), imgui.ListClipper()
+        clipper.begin(len(options))
+        while clipper.step():
+            for index in range(clipper.display_start, clipper.display_end):
+                option, line = options[index], imgui.get_cursor_screen_pos()
+                if imgui.selectable(f"##option {index}", option == row.value)[0] and option != row.value:
+                    row.change(option)
+                words = widgets.fitted(row.unset if option is None else option, width - px(28))
+                widgets.put_text(
+                    line.x, line.y + imgui.get_font_size() / 2, words, theme.TEXT if option else theme.MUTED
+                )
+        imgui.end_combo()
+    words = widgets.fitted(row.unset if row.value is None else str(row.value), width - px(36))
+    widgets.put_text(corner.x + px(8), corner.y + middle, words, theme.MUTED if row.value is None else theme.TEXT)
 
 
 def _choices(row: Row, width: float) -> None:
@@ -245,6 +288,7 @@ CONTROLS: Final[dict[values.Control, Callable[[Row, float], None]]] = {
     "number": _number,
     "vector": _vector,
     "matrix": _matrix,
+    "range": _range,
     "switch": _switch,
     "choice": _choice,
     "choices": _choices,

@@ -1,6 +1,7 @@
-"""The palette: things to drag into the scene."""
+"""The palette: things to drag into the scene, and joints to make between them."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Final
 
 from imgui_bundle import imgui
@@ -11,31 +12,66 @@ from app.window.editor import Editor
 from app.window.panels import pictures
 from app.window.panels.viewport import Viewport
 from app.window.theme import px
+from app.window.tools.joining import RECIPES
 from app.window.tools.placing import STOCK, Stock
+from physics.model.bodies import Rigid
+from physics.model.keys import type_name
+from physics.model.nodes import Joint
+from physics.model.ragdolls import Ragdoll
 
-TILE_WIDTH: Final = 52
-TILE_HEIGHT: Final = 60
+TILE_WIDTH: Final = 64
+TILE_HEIGHT: Final = 56
+TABS: Final = {
+    "Bodies": "Drag one into the scene.",
+    "World": "Drag one into the scene.",
+    "Joints": "Pick one, then click two bodies.",
+}
 
 
 class Palette:
     def __init__(self, editor: Editor, viewport: Viewport, ask_for_mesh: Callable[[], None]) -> None:
         self._editor, self._viewport, self._ask_for_mesh = editor, viewport, ask_for_mesh
+        self._tab = "Bodies"
 
     def draw(self) -> None:
+        self._tab = widgets.tabs(list(TABS), self._tab)
         with theme.font(theme.SMALL):
-            widgets.text("Drag one into the scene.", theme.MUTED)
+            widgets.text(TABS[self._tab], theme.MUTED)
         room, gap = imgui.get_content_region_avail().x, px(4)
         columns = max(int((room + gap) / (px(TILE_WIDTH) + gap)), 1)
         size = ImVec2(max((room + gap) / columns - gap, 1), px(TILE_HEIGHT))
         imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(gap, gap))
-        for index, (name, stock) in enumerate(STOCK.items(), 1):
-            self._stock_tile(name, stock, size)
+        for index, tile in enumerate(self._tiles()):
             if index % columns:
                 imgui.same_line()
+            tile(size)
+        imgui.pop_style_var()
+
+    def _tiles(self) -> list[Callable[[ImVec2], None]]:
+        if self._tab == "Joints":
+            return [partial(self._joint_tile, kind) for kind in RECIPES]
+        bodies = self._tab == "Bodies"
+        tiles: list[Callable[[ImVec2], None]] = [
+            partial(self._stock_tile, name, stock)
+            for name, stock in STOCK.items()
+            if isinstance(stock.node, Rigid | Ragdoll) == bodies
+        ]
+        return [*tiles, self._mesh_tile] if bodies else tiles
+
+    def _mesh_tile(self, size: ImVec2) -> None:
         if _tile("Mesh…", "duck", theme.ACCENT, size):
             self._ask_for_mesh()
-        widgets.tooltip("A model of your own, from a file.", "You can also drop the file on the window.")
-        imgui.pop_style_var()
+        widgets.tooltip(
+            "A model of your own. One with a skin becomes a ragdoll.", "You can also drop the file on the window."
+        )
+
+    def _joint_tile(self, kind: type[Joint], size: ImVec2) -> None:
+        name, recipe, joining = type_name(kind), RECIPES[kind], self._editor.joining
+        chosen = joining is not None and joining.kind is kind
+        _tile(name.capitalize(), f"{name} joint", theme.ACCENT, size, chosen)
+        if imgui.is_item_activated():  # At the press, so that it also works for one who drags it as they would a body.
+            self._editor.start_joining(None if chosen else kind)
+        widgets.tooltip(recipe.help, f"Click {recipe.first}, then {recipe.second}.")
 
     def _stock_tile(self, name: str, stock: Stock, size: ImVec2) -> None:
         picture = "plane" if name == "ground" else name
@@ -58,15 +94,18 @@ class Palette:
             widgets.tooltip(stock.help, "Drag it into the scene, or click to add it in the middle.")
 
 
-def _tile(title: str, picture: str, color: theme.Rgba, size: ImVec2) -> bool:
+def _tile(title: str, picture: str, color: theme.Rgba, size: ImVec2, chosen: bool = False) -> bool:
     corner = imgui.get_cursor_screen_pos()
     clicked = imgui.invisible_button(title, size)
     lit = imgui.is_item_hovered() or imgui.is_item_active()
     if lit:
         imgui.set_mouse_cursor(imgui.MouseCursor_.hand)
     widgets.plate(corner, size.x, size.y, theme.HOVERED if lit else theme.RAISED, px(8))
+    if chosen:
+        far_corner = ImVec2(corner.x + size.x, corner.y + size.y)
+        imgui.get_window_draw_list().add_rect(corner, far_corner, theme.packed(theme.ACCENT), px(8), thickness=px(2))
     middle = corner.x + size.x / 2
-    pictures.draw(picture, ImVec2(middle, corner.y + px(23)), px(17 if lit else 15), color)
+    pictures.draw(picture, ImVec2(middle, corner.y + px(21)), px(17 if lit else 15), color)
     with theme.font(theme.TINY):
         widgets.put_text(middle, corner.y + size.y - px(11), title, align=0.5)
     return clicked

@@ -1,5 +1,6 @@
 """The Parameters panel: every key of the selection, and a few live read-outs."""
 
+import dataclasses
 import heapq
 import textwrap
 from functools import partial
@@ -9,22 +10,20 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2, ImVec4
 
-from app.window import theme, values, widgets
+from app.window import rows, theme, values, widgets
 from app.window.editor import Editor
-from app.window.panels import controls, pictures
+from app.window.machines import owner_of
+from app.window.panels import controls, pictures, point_list
+from app.window.readings import readings_of
 from app.window.theme import px
-from physics.model.bodies import BaseNode, Rigid
+from app.window.tools.picking import is_anchor
+from physics.model.bodies import Path, Rigid
 from physics.model.fields import GateField
 from physics.model.keys import Key, Spec, keys_of, type_name
-from physics.model.nodes import Node
-from render.looks import color_of
+from physics.model.nodes import Joint, Node
+from physics.model.ragdolls import BONE_MARK, Ragdoll
 
-# These follow each other, so both show what is in force, whichever was set.
-LINKED_KEYS: Final = ("mass", "density")
-# Left null, these are worked out from the shapes.
-DERIVED_KEYS: Final = ("center_of_mass", "inertia")
-STARTING_KEYS: Final = ("position", "rotation", "velocity", "angular_velocity")
-KIND_NAMES: Final = {"rigid": "Rigid body", "dummy": "Static body", "water": "Water", "gate": "Gate"}
+KIND_NAMES: Final = {"rigid": "Rigid body", "dummy": "Static body", "force": "Force field"}
 MOST_GATE_ROWS: Final = 8
 TABS: Final = ("Physics", "Scene")
 
@@ -38,6 +37,8 @@ class Parameters:
         name = self._editor.selected
         spec = self._editor.session.spec_of(name)
         self._heading(name, spec)
+        if name != self._editor.selected:  # It has just been removed.
+            return
         if name != self._shown_selection:
             self._shown_selection, self._tab = name, TABS[0]
         self._tab = widgets.tabs(TABS, self._tab)
@@ -46,74 +47,99 @@ class Parameters:
             self._about_scene()
             return
         self._read_outs(name, spec)
-        imgui.begin_child(f"keys of {type(spec).__name__}")  # Bodies of one kind share a scroll position.
+        imgui.begin_child(
+            f"keys of {'bone' if name in self._editor.session.sim.parts else type(spec).__name__}"
+        )  # Bodies of one kind share a scroll position.
         self._groups(name, spec)
         imgui.end_child()
 
     def _heading(self, name: str, spec: Spec) -> None:
         corner, width, height = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x, px(38)
-        pictures.draw_node(spec, ImVec2(corner.x + px(18), corner.y + height / 2), px(16))
-        node = isinstance(spec, BaseNode)
+        owner = owner_of(self._editor.session.sim, name)
+        pictures.draw_node(spec, ImVec2(corner.x + px(18), corner.y + height / 2), px(16), bone=owner != name)
+        node = isinstance(spec, Node)
         with theme.font(18, bold=True):
             title = widgets.fitted(name if node else "World", width - px(76))
             widgets.put_text(corner.x + px(46), corner.y + px(10), title)
         with theme.font(theme.SMALL):
-            kind = KIND_NAMES.get(type_name(spec), type_name(spec)) if node else "What holds for every body"
+            kind = _kind_of(spec) if owner == name else "Bone of a ragdoll"
             widgets.put_text(corner.x + px(46), corner.y + px(29), kind, theme.MUTED)
         if node:
             imgui.set_cursor_screen_pos(ImVec2(corner.x + width - px(20), corner.y + px(6)))
-            if widgets.icon_button("delete", icons.ICON_FA_TRASH_CAN, "Remove it from the scene (Delete)."):
+            help = f"Remove {'it' if owner == name else 'the whole figure'} from the scene (Delete)."
+            if widgets.icon_button("delete", icons.ICON_FA_TRASH_CAN, help):
+                self._editor.active_point = None
                 self._editor.remove_selected()
             imgui.set_cursor_screen_pos(corner)
         imgui.dummy(ImVec2(width, height))
 
     def _read_outs(self, name: str, spec: Spec) -> None:
-        sim = self._editor.session.sim
-        if name not in sim.nodes:
-            if name == "world" and (description := self._editor.session.opening.description):
-                widgets.paragraph(textwrap.shorten(description, 240, placeholder="…"), theme.MUTED)
-                imgui.spacing()
-        elif isinstance(spec, Rigid):
-            state = (
-                "disabled"
-                if not spec.enabled
-                else "parked"
-                if sim.get(name, "parked")
-                else ("frozen" if sim.get(name, "frozen") else "awake")
-            )
-            _tiles(
-                {
-                    "Speed": f"{sim.get(name, 'speed'):.2f} m/s",
-                    "Height": f"{sim.get(name, 'position')[1]:z.2f} m",
-                    "Submerged": f"{sim.get(name, 'submerged'):.0%}",
-                    "State": state.capitalize(),
-                }
-            )
+        editor, sim = self._editor, self._editor.session.sim
+        if name == "world" and (description := editor.session.opening.description):
+            widgets.paragraph(textwrap.shorten(description, 240, placeholder="…"), theme.MUTED)
+            imgui.spacing()
         elif isinstance(spec, GateField):
             _gate_times(sim.get(name, "entered"), sim.get(name, "left"))
+        elif readings := readings_of(sim, name, spec):
+            _tiles(readings)
+        if name in sim.parts and widgets.button("Select the whole figure", imgui.get_content_region_avail().x):
+            editor.selected = owner_of(sim, name)
 
     def _groups(self, name: str, spec: Spec) -> None:
-        for group, keys in values.grouped_keys(type(spec)).items():
-            shown = [key for key in keys if _is_shown(key, spec)]
-            starting = isinstance(spec, Rigid) and all(key.name in STARTING_KEYS for key in keys)
-            if shown and _section(f"{group} at the start" if starting else group):
+        for group, keys in rows.groups_of(self._editor.session, name, spec).items():
+            starting = isinstance(spec, Rigid | Ragdoll) and all(key.name in rows.STARTING_KEYS for key in keys)
+            if _section(f"{group} at the start" if starting else group):
                 imgui.push_id(widgets.printable(name))
-                for key in shown:
+                for key in keys:
                     self._key(name, spec, (), key)
                 imgui.pop_id()
                 imgui.dummy(ImVec2(0, px(2)))
 
     def _key(self, name: str, spec: Spec, above: tuple[str, ...], key: Key) -> None:
-        value, path = getattr(spec, key.name), (*above, key.name)
-        match values.control_for(key, value):
+        if name != "world" and not self._editor.session.has(name):  # A row above has just renamed it.
+            return
+        row = self._row(name, spec, (*above, key.name), key)
+        match values.control_for(key, row.value):
             case "part":
-                self._part(name, value, path, values.label_of(key), removable=values.is_optional(key))
+                self._part(name, row.value, row.path, values.label_of(key), removable=values.is_optional(key))
             case "parts":
-                for index, part in enumerate(value):
-                    title = type_name(part).capitalize() + (f" {index + 1}" if len(value) > 1 else "")
-                    self._part(name, part, (*path, str(index)), title, start_open=len(value) == 1)
+                for index, part in enumerate(row.value):
+                    title = type_name(part).capitalize() + (f" {index + 1}" if len(row.value) > 1 else "")
+                    self._part(name, part, (*row.path, str(index)), title, start_open=len(row.value) == 1)
+                if row.clearable and widgets.button("Back to the fitted shapes"):
+                    row.change(None)
+            case _ if isinstance(spec, Path) and key.name == "points":
+                point_list.draw(self._editor, spec, partial(_item_of, row))
+            case _ if isinstance(spec, Ragdoll) and key.name == "bone_overrides":
+                self._edited_bones(spec)
+            case _ if isinstance(spec, Ragdoll) and key.name == "pose":
+                if widgets.button("Start it standing"):
+                    row.change({})
+                widgets.tooltip("It now starts in a pose of its own. This forgets that pose.", row.footnote)
             case _:
-                controls.draw(self._row(name, spec, path, key))
+                controls.draw(row)
+
+    def _edited_bones(self, figure: Ragdoll) -> None:
+        with theme.font(theme.SMALL):
+            widgets.paragraph(
+                "Click a limb, or a bone in World Nodes, to change its shape, mass and limits.", theme.MUTED
+            )
+        for bone, override in figure.bone_overrides.items():
+            imgui.push_id(widgets.printable(bone))
+            if widgets.icon_button("clear", icons.ICON_FA_XMARK, "Forget the changes to this bone."):
+                kept = {other: keys for other, keys in figure.bone_overrides.items() if other != bone}
+                self._editor.set(figure.name, ("bone_overrides",), kept)
+            imgui.same_line()
+            imgui.align_text_to_frame_padding()
+            changed = (
+                values.label_of(key)
+                for key in keys_of(type(override)).values()
+                if getattr(override, key.name) is not None
+            )
+            widgets.text(widgets.fitted(f"{bone}: {', '.join(changed).lower()}", imgui.get_content_region_avail().x))
+            if imgui.is_item_clicked():
+                self._editor.selected = figure.name + BONE_MARK + bone
+            imgui.pop_id()
 
     def _part(
         self, name: str, part: Spec, path: tuple[str, ...], title: str, start_open: bool = True, removable: bool = False
@@ -122,7 +148,7 @@ class Parameters:
         imgui.push_id(".".join(path))
         if _section(title, minor=True, start_open=start_open):
             shared = getattr(type(part).__base__, "__struct_fields__", ())
-            keys = [key for key in keys_of(type(part)).values() if _is_shown(key, part)]
+            keys = [key for key in keys_of(type(part)).values() if rows.is_shown(key, part)]
             for key in keys:
                 if key.name not in shared:
                     self._key(name, part, path, key)
@@ -137,26 +163,20 @@ class Parameters:
         imgui.pop_id()
 
     def _row(self, name: str, spec: Spec, path: tuple[str, ...], key: Key) -> controls.Row:
-        own = value = getattr(spec, key.name)
-        sim = self._editor.session.sim
-        live = isinstance(spec, Rigid) and name in sim.nodes
-        linked = live and key.name in LINKED_KEYS
-        if linked or (live and own is None and key.name in DERIVED_KEYS):
-            value = values.plain(sim.get(name, key.name))
-        elif own is None and key.name == "color" and isinstance(spec, Node):
-            value = color_of(spec)
-        footnote = ".".join((name, *path))
-        if len(path) == 1 and key.name in STARTING_KEYS:
-            footnote = f"The starting value, which Reset returns to. A change also acts at once.\n{footnote}"
+        session = self._editor.session
+        shown = rows.shown_for(session, name, spec, path, key)
         return controls.Row(
             key,
-            value,
+            shown.value,
             path,
             partial(self._editor.set, name),
             self._fields,
-            inherited=own is None and not linked,
-            footnote=footnote,
-            clearable=own is not None and not linked and values.is_optional(key),
+            inherited=shown.inherited,
+            clearable=shown.clearable,
+            footnote=f"{shown.remark}\n{'.'.join((name, *path))}".lstrip("\n"),
+            options=partial(rows.options_for, session.sim, spec, key) if key.name in rows.NAMING_KEYS else None,
+            unset=rows.null_name(spec),
+            suggestion=partial(rows.first_limits, session.sim, spec, key),
         )
 
     def _about_scene(self) -> None:
@@ -168,12 +188,24 @@ class Parameters:
             widgets.paragraph(scene.description)
         imgui.spacing()
         widgets.paragraph(str(session.source) if session.source else "Not saved to a file.", theme.MUTED)
-        for title, items in {"Bodies": scene.bodies, "Gates": scene.fields, "Events": scene.events}.items():
+        for title, items in {
+            "Bodies": scene.bodies,
+            "Joints": scene.joints,
+            "Fields": scene.fields,
+            "Events": scene.events,
+        }.items():
             widgets.text(f"{title}: {len(items):,}", theme.MUTED)
 
 
-def _is_shown(key: Key, spec: Spec) -> bool:
-    return key.group != "Notes" or getattr(spec, key.name) != key.default
+def _kind_of(spec: Spec) -> str:
+    if not isinstance(spec, Node):
+        return "What holds for every body"
+    kind = "anchor" if is_anchor(spec) else type_name(spec)
+    return f"{kind.capitalize()} joint" if isinstance(spec, Joint) else KIND_NAMES.get(kind, kind.capitalize())
+
+
+def _item_of(row: controls.Row, index: int) -> controls.Row:
+    return dataclasses.replace(row, value=row.value[index], path=(*row.path, str(index)))
 
 
 def _section(title: str, minor: bool = False, start_open: bool = True) -> bool:
@@ -198,7 +230,8 @@ def _tiles(read_outs: dict[str, str]) -> None:
         middle = corner.x + (index + 0.5) * each
         with theme.font(theme.TINY):
             widgets.put_text(middle, corner.y + px(13), title, theme.MUTED, 0.5)
-        widgets.put_text(middle, corner.y + px(30), widgets.fitted(reading, each), align=0.5)
+        color = theme.RED if reading == "Broken" else theme.TEXT
+        widgets.put_text(middle, corner.y + px(30), widgets.fitted(reading, each), color, 0.5)
 
 
 def _gate_times(entered: dict[str, float], left: dict[str, float]) -> None:

@@ -22,12 +22,17 @@ OVERLAYS: Final = {
     "centers_of_mass": "Centres of mass",
     "velocities": "Velocities",
     "islands": "Islands",
+    "joints": "Joints",
+    "fields": "Fields",
 }
 POINTER_HELP: Final = {
     "Select": "Click",
     "Throw a body": "Drag it, and let go",
     "Move a body": "Pause, then drag it",
-    "Move scenery": "Pause, select it, then drag it",
+    "Move scenery": "Select it, then drag it",
+    "Make a joint": "Pick its type, then click two bodies",
+    "Shape a path": "Select it, then drag its points",
+    "Select what is behind": "Click again",
     "Orbit": "Drag anywhere else",
     "Pan": "Shift-drag, right-drag or Shift-scroll",
     "Zoom": "Scroll",
@@ -85,6 +90,11 @@ class TopBar:
         if self._dialogs.open:
             return
         typing = imgui.get_io().want_text_input
+        if self._editor.joining and not typing:
+            if imgui.is_key_pressed(imgui.Key.escape, False):
+                self._editor.start_joining(None)
+            elif self._editor.joining.can_pin and imgui.is_key_pressed(imgui.Key.enter, False):
+                self._editor.click_to_join(None)
         for command in self._file if typing else self._commands:
             if imgui.is_key_chord_pressed(command.chord):
                 if typing:

@@ -10,19 +10,23 @@ from imgui_bundle.imgui import ImVec2
 
 from app.window import theme, widgets
 from app.window.editor import FILM_ASPECT, Editor
+from app.window.machines import pose_of
 from app.window.scene_view import SceneView
 from app.window.theme import packed, px
 from app.window.tools import orbit
+from app.window.tools.joining import Joining
 from app.window.tools.picking import Landing, Ray
 from app.window.tools.pointer import Button, Gesture, Spot
 from app.window.ui_renderer import UiRenderer
 from physics.frame import Floats
-from render.camera import project
+from physics.model.keys import type_name
+from render.camera import axes, project
 from render.looks import SELECTED
 
 BUTTONS: Final[tuple[Button, ...]] = ("left", "right", "middle")
 # A wheel's notch, as a share of the viewport's height.
 SCROLL_TRAVEL: Final = 0.04
+PILL: Final = theme.faded(theme.BACKDROP, 0.72)
 
 
 class Viewport:
@@ -41,14 +45,18 @@ class Viewport:
         self.corner, self.size = (corner.x, corner.y), (max(int(room.x), 1), max(int(room.y), 1))
         self._editor.aspect = self.size[0] / self.size[1]
         imgui.dummy(ImVec2(*self.size))
-        self._follow_pointer(imgui.is_item_hovered())
+        hovered = imgui.is_item_hovered()
+        self._follow_pointer(hovered)
         picture = self._ui.borrow(self._view.picture(self._editor, self.size), self._view.redrawn)
         far_corner, draw = ImVec2(corner.x + self.size[0], corner.y + self.size[1]), imgui.get_window_draw_list()
         draw.add_image(picture, corner, far_corner, ImVec2(0, 1), ImVec2(1, 0))
         if self._editor.recorder.take or show_film_frame:
             self._draw_film_frame()
         self._draw_leash()
-        self._draw_hint()
+        if self._editor.joining:
+            self._draw_joining(self._editor.joining, hovered)
+        else:
+            self._draw_hint()
 
     def mark_landing(self, landing: Landing, radius: float) -> None:
         """A ring on the surface where something is about to land."""
@@ -111,6 +119,32 @@ class Viewport:
             draw.add_line(ends[0], ends[1], packed(theme.rgba(SELECTED)), px(2))
             draw.add_circle_filled(ends[0], px(4), packed(theme.ACCENT))
 
+    def _draw_joining(self, joining: Joining, hovered: bool) -> None:
+        """Marks the first click and what the next would take, and says what to do."""
+        editor, sim, draw = self._editor, self._editor.session.sim, imgui.get_window_draw_list()
+        pointer = imgui.get_mouse_pos()
+        ray = self.ray_at(pointer.x, pointer.y) if hovered else None
+        aim = ray and joining.aim(sim, editor.picker, ray, axes(editor.camera)[2])
+        points = [pose_of(sim, joining.first.name).point(joining.first.local)] if joining.first else []
+        points += [aim.point] if aim else []
+        marks = self._on_screen(np.array(points)) if points else []
+        if len(marks) == 2:
+            draw.add_line(marks[0], marks[1], packed(theme.rgba(SELECTED)), px(2))
+        for mark in marks:
+            draw.add_circle_filled(mark, px(6), packed(theme.BACKDROP))
+            draw.add_circle_filled(mark, px(4), packed(theme.ACCENT))
+        if aim:
+            place = aim.name or ("the world, in the air" if aim.normal is None else "the world, on the ground")
+            with theme.font(theme.SMALL):
+                _pill(pointer.x, pointer.y - px(26), widgets.fitted(place, px(200)))
+        x, y = self.corner[0] + self.size[0] / 2, self.corner[1] + self.size[1] - px(22)
+        title = f"{type_name(joining.kind).capitalize()} joint.  {joining.hint(sim)}"
+        _pill(x, y - px(28), widgets.fitted(title, self.size[0] - px(40)), theme.ACCENT, theme.BACKDROP)
+        keys = ["Escape cancels"] + ["Enter pins it where you clicked"] * joining.can_pin
+        keys += ["Shift-click to make another"] * (joining.first is not None)
+        with theme.font(theme.SMALL):
+            _pill(x, y, widgets.fitted("     ".join(keys), self.size[0] - px(40)))
+
     def _draw_hint(self) -> None:
         verb = "throw" if self._editor.session.playing else "move"
         hints = [
@@ -126,7 +160,10 @@ class Viewport:
                 parts.pop()
             if not parts:
                 return
-            x, y = self.corner[0] + self.size[0] / 2, self.corner[1] + self.size[1] - px(22)
-            half = widgets.width_of(line) / 2 + px(12)
-            widgets.plate(ImVec2(x - half, y - px(12)), 2 * half, px(24), theme.faded(theme.BACKDROP, 0.72), px(12))
-            widgets.put_text(x, y, line, align=0.5)
+            _pill(self.corner[0] + self.size[0] / 2, self.corner[1] + self.size[1] - px(22), line)
+
+
+def _pill(x: float, y: float, line: str, fill: theme.Rgba = PILL, ink: theme.Rgba = theme.TEXT) -> None:
+    half = widgets.width_of(line) / 2 + px(12)
+    widgets.plate(ImVec2(x - half, y - px(12)), 2 * half, px(24), fill, px(12))
+    widgets.put_text(x, y, line, ink, 0.5)

@@ -11,9 +11,10 @@ from app.window.tools.orbit import triple
 from app.window.tools.picking import UP, Landing
 from physics.frame import Floats
 from physics.geometry.rotations import matrix_of, quaternion_of
-from physics.model.bodies import Dummy, Rigid, Water
-from physics.model.fields import GateField
-from physics.model.nodes import Node
+from physics.model.bodies import Dummy, Path, Rigid, Water
+from physics.model.fields import ForceField, GateField, WindField
+from physics.model.nodes import Body, Field, Node
+from physics.model.ragdolls import Ragdoll
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Plane, Sphere
 from physics.simulation import Simulation
 
@@ -25,7 +26,7 @@ DROP_HEIGHT: Final = 0.75
 class Stock:
     """`half` is how far it reaches from its origin: along X, downward, and along Z."""
 
-    node: Node
+    node: Body | Field
     half: tuple[float, float, float]
     help: str
 
@@ -37,6 +38,7 @@ def _ring(radius: float, y: float) -> list[tuple[float, float, float]]:
 
 _GEM: Final = Hull(points=(*_ring(0.3, 0.3), *_ring(0.5, 0.08), (0.0, -0.45, 0.0)))
 _WEDGE: Final = Hull(points=tuple((x, y, z) for x, y in ((-2.0, 0.0), (2.0, 0.0), (-2.0, 1.5)) for z in (-1.0, 1.0)))
+_DIP: Final = ((-3.0, 3.0, 0.0), (-1.6, 1.2, 0.0), (0.0, 0.7, 0.0), (1.6, 1.2, 0.0), (3.0, 3.0, 0.0))
 
 STOCK: Final = {
     stock.node.name: stock
@@ -57,6 +59,17 @@ STOCK: Final = {
             Rigid(name="hull", color="#f783ac", shapes=(_GEM,)), (0.5, 0.45, 0.5), "A convex solid around some points."
         ),
         Stock(
+            Rigid(name="plank", color="#e0b072", shapes=(Box(size=(2.4, 0.2, 1.0)),)),
+            (1.2, 0.1, 0.5),
+            "A board: the deck of a cart, a lever or a seesaw.",
+        ),
+        Stock(
+            Rigid(name="wheel", color="#6c8299", shapes=(Cylinder(radius=0.4, height=0.25, rotation=(90, 0, 0)),)),
+            (0.4, 0.4, 0.125),
+            "A disc on its edge, ready for a wheel joint.",
+        ),
+        Stock(Ragdoll(name="ragdoll"), (0.4, 0.0, 0.2), "A limp figure, to be grabbed by any limb."),
+        Stock(
             Dummy(name="wall", color="#aebccb", shapes=(Box(size=(3.0, 1.6, 0.3)),)),
             (1.5, 0.8, 0.15),
             "A wall that stays where you put it.",
@@ -65,6 +78,21 @@ STOCK: Final = {
         Stock(Dummy(name="ground", shapes=(Plane(),)), (0.0, 0.0, 0.0), "Endless level ground."),
         Stock(Water(name="water", size=(3.0, 1.5, 3.0), tank=True), (1.56, 1.56, 1.56), "A glass tank of water."),
         Stock(GateField(name="gate", size=(2.0, 2.0, 0.2)), (1.0, 1.0, 0.1), "A stopwatch: it notes when bodies pass."),
+        Stock(
+            Dummy(name="anchor"), (0.0, 3.0, 0.0), "A point in the air to hang things from. Drag it, and they follow."
+        ),
+        Stock(Path(name="path", points=_DIP), (3.0, 0.0, 0.3), "A rail. A path joint puts a body on it."),
+        # The palette's bodies weigh some 200 kg, which ordinary air would not shift.
+        Stock(
+            WindField(name="wind", size=(5.0, 3.0, 4.0), velocity=(25.0, 0.0, 0.0), density=20.0, turbulence=0.2),
+            (2.5, 1.5, 2.0),
+            "A gale of thick air, which blows things along.",
+        ),
+        Stock(
+            ForceField(name="force", radius=2.5, push=-3000.0, swirl=1500.0),
+            (2.5, 1.2, 2.5),
+            "A vortex, which pulls things in and swirls them round.",
+        ),
     )
 }
 
@@ -72,7 +100,10 @@ STOCK: Final = {
 def placed(sim: Simulation, node: Node, half: Floats, landing: Landing) -> Node:
     """`node` resting on a landing or, if it is rigid, just above it and clear of what is there."""
     position = landing.point + landing.normal * float(abs(landing.normal) @ half)
-    if isinstance(node, Rigid):
+    if isinstance(node, Ragdoll):  # Its origin is between its feet.
+        half = np.array([half[0], 0.0, half[2]])
+        position = landing.point + landing.normal * float(abs(landing.normal) @ half) + UP * 0.2 * node.height
+    if isinstance(node, Rigid | Ragdoll):
         if landing.water is not None:
             position = _within(landing.water, position, float(np.hypot(half[0], half[2])))
         position[1] = max(position[1], _highest_under(sim, position, half) + half[1]) + DROP_HEIGHT * half[1]

@@ -1,4 +1,4 @@
-"""What a press, a drag and a release in the viewport mean: select, hold, orbit or pan."""
+"""What a press, a drag and a release in the viewport mean: select, join, hold, orbit or pan."""
 
 import math
 from dataclasses import dataclass
@@ -6,17 +6,19 @@ from typing import Final, Literal
 
 from app.window.editor import Editor
 from app.window.tools import orbit
-from app.window.tools.grabbing import Hold, can_hold
-from app.window.tools.picking import Pick, Ray
-from physics.model.bodies import Rigid
+from app.window.tools.grabbing import PointMove, can_hold, take_hold
+from app.window.tools.picking import UP, Pick, Ray, point_of_path, upright
+from physics.model.bodies import Path
 from physics.model.settings import Camera
-from render.camera import axes
+from render.camera import axes, focal_length
 from render.camera import ray as camera_ray
 
 Button = Literal["left", "right", "middle"]
 
 # A press that moves less than this share of the viewport's height is a click.
 CLICK_SLOP: Final = 0.006
+# A point or a line is picked from this far away, as a share of the viewport's height.
+PICK_SLOP: Final = 0.016
 # Radians of orbit for a drag across the viewport's height.
 ORBIT_RATE: Final = 3.2
 
@@ -31,7 +33,7 @@ class Spot:
     height: int
 
     def ray(self, camera: Camera) -> Ray:
-        return Ray(*camera_ray(camera, self.x, self.y, self.width, self.height))
+        return Ray(*camera_ray(camera, self.x, self.y, self.width, self.height), PICK_SLOP / focal_length(camera, 1))
 
     def offset_from(self, other: "Spot") -> tuple[float, float]:
         return (self.x - other.x) / self.height, (self.y - other.y) / self.height
@@ -45,13 +47,26 @@ class Gesture:
         self._last, self._button, self._shift = spot, button, shift
         self._dragging = self._holding = False
         self._pick: Pick | None = None
-        if button == "left":
-            self._pick = editor.picker.pick(self._session.sim, spot.ray(editor.view))
-        if self._pick:
-            name = self._pick.name
-            self._holding = can_hold(self._session.sim.nodes[name], self._session.playing, name == editor.selected)
-            if self._holding:
-                editor.selected = name
+        self._point: int | None = None
+        self._clicked = "world"
+        if button == "left" and not editor.joining:
+            self._press(spot.ray(editor.view))
+
+    def _press(self, ray: Ray) -> None:
+        editor, sim = self._editor, self._session.sim
+        if isinstance(path := sim.nodes.get(editor.selected), Path) and path.enabled:
+            self._point = point_of_path(sim, path, ray)
+        if self._point is not None:
+            self._holding, self._clicked, editor.active_point = True, editor.selected, self._point
+            return
+        editor.active_point = None
+        # Another click on the same spot selects the next thing there.
+        if choices := editor.picker.choices(sim, ray, editor.switches.joints):
+            again = editor.selected in choices
+            self._clicked = choices[(choices.index(editor.selected) + 1) % len(choices) if again else 0]
+        if pick := editor.picker.pick(sim, ray):
+            self._pick = pick
+            self._holding = can_hold(self._session, pick.name, pick.name == editor.selected)
 
     def move(self, spot: Spot, now: float) -> None:
         editor = self._editor
@@ -74,18 +89,24 @@ class Gesture:
     def finish(self) -> None:
         editor = self._editor
         editor.let_go(throw=True)
-        if self._button == "left" and not self._dragging:
-            editor.selected = self._pick.name if self._pick and self._is_still_there(self._pick) else "world"
+        if self._button != "left" or self._dragging:
+            return
+        if editor.joining:
+            editor.click_to_join(self._last.ray(editor.view), again=self._shift)
+        else:
+            editor.selected = self._clicked if self._is_still_there(self._clicked) else "world"
 
-    def _is_still_there(self, pick: Pick) -> bool:
-        return self._session is self._editor.session and pick.name in self._session.sim.nodes
+    def _is_still_there(self, name: str) -> bool:
+        return self._session is self._editor.session and self._session.has(name)
 
     def _take_hold(self) -> None:
-        editor = self._editor
-        if self._holding and self._pick and self._is_still_there(self._pick):
-            # Bodies are mostly lifted and scenery is mostly slid along; Shift gives the other.
-            level = isinstance(self._session.sim.nodes[self._pick.name], Rigid) == self._shift
-            with editor.reporting("hold"):
-                editor.hold = Hold(
-                    self._session, self._pick, self._last.ray(editor.view), axes(editor.camera)[2], level
-                )
+        editor, session = self._editor, self._session
+        ray, back = self._last.ray(editor.view), axes(editor.camera)[2]
+        with editor.reporting("hold"):
+            if self._point is not None:
+                path = session.sim.nodes.get(self._clicked) if session is editor.session else None
+                if isinstance(path, Path) and self._point < len(path.points):
+                    editor.hold = PointMove(session, path, self._point, ray, UP if self._shift else upright(back))
+            elif self._holding and self._pick and self._is_still_there(self._pick.name):
+                editor.selected = self._pick.name
+                editor.hold = take_hold(session, self._pick, ray, back, self._shift)

@@ -1,0 +1,228 @@
+"""Keeps the start of jointed bodies true to what the user joins and moves.
+
+A scene gives a joint's anchor and axis in the world at the start, but the user works on bodies that have since moved.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, Final
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.transform import Rotation
+
+from app.dropping import half_extents
+from app.window.opening import Opening
+from physics.frame import Floats
+from physics.geometry.rotations import euler_of, matrix_of, quaternion_of
+from physics.model.bodies import BaseNode, Rigid, Solid
+from physics.model.joints import DistanceJoint, PathJoint, WheelJoint
+from physics.model.keys import Vector
+from physics.model.nodes import Joint, Node, figure_of_bone
+from physics.model.ragdolls import Ragdoll
+from physics.model.scene import Scene
+from physics.simulation import Simulation
+
+POINT_KEYS: Final = ("anchor", "anchor_b")
+DIRECTION_KEYS: Final = ("axis", "axis_b", "suspension_axis")
+PLACE_KEYS: Final = ("start", "twist_start", *POINT_KEYS, *DIRECTION_KEYS)
+POSE_KEYS: Final = ("position", "rotation")
+# Poses this close (m, or radians) are the same. Resting bodies sink about this far into each other.
+CLOSE: Final = 2e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    position: Floats
+    turn: Floats  # A matrix.
+
+    def point(self, local: ArrayLike) -> Floats:
+        return np.asarray(self.position + self.turn @ np.asarray(local, float))
+
+    def local(self, point: ArrayLike) -> Floats:
+        return np.asarray((np.asarray(point, float) - self.position) @ self.turn)
+
+    def after(self, other: "Pose") -> "Pose":
+        return Pose(self.point(other.position), self.turn @ other.turn)
+
+    def since(self, earlier: "Pose") -> "Pose":
+        """The motion that takes `earlier` here."""
+        return self.after(Pose(earlier.local((0, 0, 0)), earlier.turn.T))
+
+    def as_keys(self) -> dict[str, Vector]:
+        angles = euler_of(Rotation.from_matrix(self.turn).as_quat())
+        return {"position": rounded(self.position), "rotation": rounded(angles)}
+
+    def is_near(self, other: "Pose") -> bool:
+        return bool(max(abs(self.position - other.position).max(), abs(self.turn - other.turn).max()) < CLOSE)
+
+
+WORLD: Final = Pose(np.zeros(3), np.eye(3))
+
+
+@dataclass(frozen=True, eq=False)
+class Anchor:
+    """A joint's anchor or axis, before one of its bodies is moved."""
+
+    joint: str
+    key: str
+    value: Vector
+    carrier: Pose | None  # The body's, if it goes where the body goes.
+
+    def moved_with(self, pose: Pose) -> Vector:
+        return self.value if self.carrier is None else _moved(self.key, self.value, pose.since(self.carrier))
+
+
+def rounded(vector: ArrayLike) -> Vector:
+    x, y, z = (np.asarray(vector, float).round(6) + 0.0).tolist()
+    return x, y, z
+
+
+def pose_of(sim: Simulation, name: str | None) -> Pose:
+    return WORLD if name is None else Pose(sim.get(name, "position"), matrix_of(sim.get(name, "orientation")))
+
+
+def owner_of(sim: Simulation, name: str) -> str:
+    """A bone's figure, or else the node itself."""
+    return figure_of_bone(name, sim.nodes) or name
+
+
+def spec_of(sim: Simulation, name: str) -> Any:
+    return sim.nodes[name] if name in sim.nodes else sim.parts[name]
+
+
+def bodies_of(sim: Simulation, node: Node) -> list[str]:
+    """Those that it holds, if it is a joint."""
+    ends = (node.a, node.b) if isinstance(node, Joint) else ()
+    return list(dict.fromkeys(owner_of(sim, end) for end in ends if end is not None))
+
+
+class Machines:
+    """The bodies that joints hold together now. A figure counts as one body."""
+
+    def __init__(self, sim: Simulation) -> None:
+        self._sim = sim
+        self._joints: dict[str, list[Joint]] = defaultdict(list)
+        for slot in sim.frame().ties.slots.tolist():
+            if isinstance(joint := sim.nodes.get(sim.name_at(slot)), Joint):
+                for body in bodies_of(sim, joint):
+                    self._joints[body].append(joint)
+
+    def joints_on(self, body: str) -> list[Joint]:
+        return self._joints.get(body, [])
+
+    def anchors_on(self, body: str) -> list[Anchor]:
+        """The anchors and axes of a body's joints. A pivot away from it stays put, so a bob's place sets the swing."""
+        pose, anchors = pose_of(self._sim, body), []
+        for joint in self.joints_on(body):
+            now = self._sim.as_it_stands(joint.name)
+            for key in (*POINT_KEYS, "axis"):
+                if (value := getattr(now, key, None)) is not None:
+                    anchors.append(Anchor(joint.name, key, value, pose if self._carries(body, now, key) else None))
+        return anchors
+
+    def _carries(self, body: str, joint: Any, key: str) -> bool:
+        sim = self._sim
+        end = joint.a if owner_of(sim, joint.a) == body else joint.b
+        if isinstance(joint, DistanceJoint):
+            return key != "axis" and bool(end == (joint.b if key == "anchor_b" else joint.a))
+        if isinstance(joint, WheelJoint | PathJoint):
+            return key != "axis" and bool(end == joint.a)
+        spec = spec_of(sim, end)
+        return isinstance(spec, Solid) and bool(
+            (abs(pose_of(sim, end).local(joint.anchor)) <= 1.1 * half_extents(spec) + 0.02).all()
+        )
+
+    def as_they_stand(self, opening: Opening, bodies: Collection[str]) -> Scene:
+        """The opening state, with these bodies and all that is joined to them starting where they are now."""
+        sim, waiting = self._sim, list(bodies)
+        changes: dict[str, dict[str, Any]] = {}
+        while waiting:
+            if (body := waiting.pop()) in changes:
+                continue
+            now = sim.as_it_stands(body)
+            assert isinstance(now, BaseNode)
+            changes[body] = {"position": now.position, "rotation": now.rotation}
+            if isinstance(now, Ragdoll):
+                changes[body] |= _at_rest(now)
+            # Scenery that has stayed put is like the world: what else hangs from it is another machine.
+            if body in bodies or isinstance(now, Rigid | Ragdoll) or self._has_strayed(opening, body):
+                for joint in self.joints_on(body):
+                    changes[joint.name] = _placement_of(sim.as_it_stands(joint.name))
+                    waiting += bodies_of(sim, joint)
+        return opening.with_values(changes)
+
+    def with_tied(self, opening: Opening, name: str) -> tuple[Scene, list[str]]:
+        """The opening state, in which a joint that was just tied holds the same points of its bodies as it does now.
+
+        Where the two lie differently at the start, one has to start elsewhere. Those that do are returned too.
+        """
+        sim = self._sim
+        joint = sim.as_it_stands(name)
+        assert isinstance(joint, Joint)
+        now = {end: pose_of(sim, end) for end in (joint.a, joint.b)}
+        start = {end: self._start_of(opening, end) for end in now}
+        back = {end: start[end].since(now[end]) for end in now}
+        if isinstance(joint, DistanceJoint) or back[joint.b].after(now[joint.a]).is_near(start[joint.a]):
+            return opening.with_values({name: _placement_of(joint, back[joint.a], back[joint.b])}), []
+        for loose, base in ((joint.a, joint.b), (joint.b, joint.a)):
+            alone = all(other.name == name for other in self.joints_on(loose or ""))
+            if loose is not None and isinstance(sim.nodes.get(loose), Rigid) and alone:
+                changes = {loose: back[base].after(now[loose]).as_keys()}
+                return opening.with_values(changes | {name: _placement_of(joint, back[base], back[base])}), [loose]
+        bodies = [body for body in bodies_of(sim, joint) if isinstance(sim.nodes[body], Rigid | Ragdoll)]
+        return self.as_they_stand(opening, bodies or bodies_of(sim, joint)), bodies
+
+    def _has_strayed(self, opening: Opening, body: str) -> bool:
+        return not pose_of(self._sim, body).is_near(self._start_of(opening, body))
+
+    def _start_of(self, opening: Opening, name: str | None) -> Pose:
+        if name is None:
+            return WORLD
+        node = opening.node(owner_of(self._sim, name))
+        if isinstance(node, Ragdoll):
+            return pose_of(_alone(node), opening.first_name(name))
+        assert isinstance(node, BaseNode)
+        return Pose(np.array(node.position, float), matrix_of(quaternion_of(node.rotation)))
+
+
+def sag_of(sim: Simulation, figure: str, start: Ragdoll) -> float:
+    """How much further a figure's position is below its lowest bone than at its start: it sinks as the figure falls."""
+
+    def depth(world: Simulation, name: str) -> float:
+        heights = world.frame().centers[:, 1][[world.slot_of(bone) for bone in world.bones_of(name)]]
+        return float(heights.min() - world.get(name, "position")[1])
+
+    return depth(sim, figure) - depth(_alone(start), start.name)
+
+
+def _at_rest(figure: Ragdoll) -> dict[str, Any]:
+    """A figure's pose without its motion. Should the pose be dropped, it stands where it lay."""
+    keys: dict[str, Any] = {"pose": {bone: (*state[:7], *[0.0] * 6) for bone, state in figure.pose.items()}}
+    if figure.pose:
+        places = np.array([state[:3] for state in figure.pose.values()])
+        keys |= {
+            "limp": figure.limp,
+            "position": rounded((places[:, 0].mean(), places[:, 1].min(), places[:, 2].mean())),
+        }
+    return keys
+
+
+def _alone(figure: Ragdoll) -> Simulation:
+    return Simulation(Scene(bodies=(figure,)))
+
+
+def _placement_of(joint: Any, move_a: Pose = WORLD, move_b: Pose = WORLD) -> dict[str, Any]:
+    """The keys that say where a joint is, after its two bodies have been moved."""
+    placement = {key: getattr(joint, key) for key in PLACE_KEYS if hasattr(joint, key)}
+    for key, value in placement.items():
+        if isinstance(value, tuple):
+            placement[key] = _moved(key, value, move_b if key.endswith("_b") else move_a)
+    if isinstance(joint, DistanceJoint) and joint.spring_stiffness > 0:  # A stretched spring must start stretched.
+        placement["spring_target"] = joint.spring_target
+    return placement
+
+
+def _moved(key: str, value: Vector, move: Pose) -> Vector:
+    return rounded(move.point(value) if key in POINT_KEYS else move.turn @ value)
