@@ -28,7 +28,7 @@ from scenes.reading import from_dict
 
 def bridge() -> Scene:
     """A hanging deck pulls with more than the weight on it. Its hinges bear two crates, and break under the third."""
-    count, half_span, deck, sag, width = 14, 3.0, 2.4, 0.45, 1.4
+    count, half_span, deck, sag, width = 14, 3.0, 3.0, 0.6, 1.4
     pins = [
         (half_span * share, deck - sag * (1 - share**2), 0)
         for share in (2 * index / count - 1 for index in range(count + 1))
@@ -50,14 +50,14 @@ def bridge() -> Scene:
         # The middle hinge is the weak one.
         joint("hinge", f"hinge {index}", a, b, anchor=pin, axis=(0, 0, 1), damping=20, break_force=strength)
         for index, (a, b, pin) in enumerate(ends)
-        for strength in [15_000 if index == count // 2 else 40_000]
+        for strength in [16_000 if index == count // 2 else 100_000]
     ]
     events = [
         {"time": time, "add": rigid(name, (x, y, 0), box(side, side, side), mass=mass, color=color, label=name)}
         for time, mass, side, x, y, color in (
-            (0.5, 40, 0.45, -1.2, 2.6, AMBER),
-            (2.5, 80, 0.55, 1.2, 2.65, CORAL),
-            (5, 600, 0.9, 0, 3.2, VIOLET),
+            (0.5, 40, 0.45, -1.1, 2.85, AMBER),
+            (2.5, 80, 0.55, 1.1, 2.95, CORAL),
+            (5, 600, 0.9, 0, 3.05, VIOLET),
         )
         for name in [f"{mass} kg"]
     ]
@@ -66,7 +66,7 @@ def bridge() -> Scene:
             "title": "Bridge",
             "description": "A bridge of hinged planks sags under two crates, and breaks under the third.",
             "duration": 10,
-            "camera": camera((2.5, 4.6, 11.5), (0, 1.7, 0), 30),
+            "camera": camera((2.2, 5.2, 11.5), (0.1, 1.85, 0), 28),
             "bodies": bodies,
             "joints": hinges,
             "events": events,
@@ -76,7 +76,7 @@ def bridge() -> Scene:
 
 def car() -> Scene:
     """Wheels that grip carry a car at their motors' speed times their radius, and springs take it over bumps."""
-    radius, start, spin = 0.36, -8.0, 10
+    radius, start, spin = 0.36, -8.0, 14
     hull = [box(2.9, 0.42, 1.3, mass=380), box(1.35, 0.42, 1.16, position=(-0.25, 0.42, 0), mass=20)]
     bodies = [ground(friction=1), rigid("car", (start, 0.76, 0), *hull, color=CORAL)]
     axles: list[Data] = []
@@ -85,13 +85,10 @@ def car() -> Scene:
             name = f"{end} {side} wheel"
             tyre = [cylinder(radius, 0.24, rotation=(90, 0, 0)), box(0.46, 0.09, 0.3), box(0.09, 0.46, 0.3)]
             bodies.append(rigid(name, (start + x, radius, z), *tyre, mass=20, friction=1, color=SLATE))
-            drive = {"axis": (0, 0, -1), "motor_speed": spin, "motor_force": 160}
+            drive = {"axis": (0, 0, -1), "motor_speed": spin, "motor_force": 200}
             spring = {"spring_stiffness": 12_000, "spring_damping": 900, "limits": (-0.15, 0.22)}
             axles.append(joint("wheel", f"{end} {side} axle", name, "car", **drive, **spring))
-    bumps = [
-        cylinder(0.3, length, position=(x, -0.17, z), rotation=(90, 0, 0))
-        for x, z, length in ((-3.5, 0, 3), (-1.5, 0, 3), (0.5, 0, 3))
-    ]
+    bumps = [cylinder(0.4, 3, position=(x, -0.23, 0), rotation=(90, 0, 0)) for x in (-4, -1.2, 1.6)]
     bodies.append(dummy("bumps", (0, 0, 0), *bumps, friction=1, color=AMBER))
     bodies += [
         rigid(f"box {row + 1}-{place + 1}", (6.5, 0.25 + 0.5 * row, z), box(0.5, 0.5, 0.5), mass=3, color=color)
@@ -99,7 +96,7 @@ def car() -> Scene:
         for place in range(4 - row)
         for z in [0.54 * (place - (3 - row) / 2)]
     ]
-    stop = [{"time": 4.6, "set": f"{axle['name']}.motor_speed", "to": 0, "over": 1} for axle in axles]
+    stop = [{"time": 4, "set": f"{axle['name']}.motor_speed", "to": 0, "over": 1} for axle in axles]
     return from_dict(
         {
             "title": "Car",
@@ -109,8 +106,8 @@ def car() -> Scene:
             "bodies": bodies,
             "joints": axles,
             "events": [
-                {"time": 0.3, "set": "camera.target", "to": (7.5, 0.7, 0), "over": 4.6},
-                {"time": 0.3, "set": "camera.position", "to": (12, 3.4, 8.5), "over": 4.6},
+                {"time": 0.3, "set": "camera.target", "to": (10.5, 0.7, 0), "over": 4.8},
+                {"time": 0.3, "set": "camera.position", "to": (15.5, 3.4, 8.5), "over": 4.8},
                 *stop,
             ],
         }
@@ -139,7 +136,7 @@ def coaster() -> Scene:
             "title": "Coaster",
             "description": "A cart rides a rail with no motor: it trades height for speed and back, lap after lap.",
             "duration": 16,
-            "camera": camera((2.5, 7, 16.5), (-0.2, 1.9, 0), 30),
+            "camera": camera((2.5, 7, 16.5), (-0.3, 2, 0), 29),
             "bodies": [
                 ground(),
                 dummy("posts", (0, 0, 0), *posts, color=STONE, collides_with=[]),

@@ -46,7 +46,7 @@ def pendulums() -> Scene:
             "title": "Pendulums",
             "description": "Twelve pendulums, each shorter than the last, weave waves and line up again at 30 s.",
             "duration": cycle,
-            "camera": camera((2.5, 1.25, 2.3), (0.05, 0.66, 0), 32),
+            "camera": camera((2.9, 1.45, 2.5), (0.1, 0.6, 0), 28),
             "bodies": bodies,
             "joints": joints,
         }
@@ -56,12 +56,12 @@ def pendulums() -> Scene:
 def newtons_cradle() -> Scene:
     """Equal balls that bounce fully trade velocities, so the one that strikes stops and only the last flies out."""
     top, length, radius, gap, lift, spread = 0.8, 0.55, 0.07, 0.001, math.radians(38), 0.2
-    rails = [cylinder(0.012, 1.0, position=(0, top, z), rotation=(0, 0, 90)) for z in (-spread, spread)]
-    for x, z in ((x, z) for x in (-0.5, 0.5) for z in (-spread, spread)):
+    rails = [cylinder(0.012, 1.4, position=(0, top, z), rotation=(0, 0, 90)) for z in (-spread, spread)]
+    for x, z in ((x, z) for x in (-0.7, 0.7) for z in (-spread, spread)):
         rails += [cylinder(0.012, top, position=(x, top / 2, z)), sphere(0.012, position=(x, top, z))]
     bodies = [
         ground(),
-        dummy("base", (0, 0.025, 0), box(1.16, 0.05, 0.56), color=SLATE),
+        dummy("base", (0, 0.025, 0), box(1.56, 0.05, 0.56), color=SLATE),
         dummy("frame", (0, 0, 0), *rails, color=STONE),
     ]
     joints: list[Data] = []
@@ -79,7 +79,7 @@ def newtons_cradle() -> Scene:
             "description": "One ball swings in and stops dead. The blow passes down the row, and the last flies out.",
             "duration": 10,
             "world": {"bounce_threshold": 0.02},
-            "camera": camera((0.55, 0.8, 2.3), (0, 0.41, 0), 28),
+            "camera": camera((0.4, 0.8, 2.5), (0.02, 0.39, 0), 28),
             "bodies": bodies,
             "joints": joints,
         }

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from mesh_samples import write_obj
 from pytest import approx
+from skin_samples import write_skin
 
 from app.cli import main
 from scenes import gallery
@@ -229,3 +230,29 @@ def test_a_closed_pipe_is_quiet():
         assert process.stdout.readline().startswith(b"time,body")
         process.stdout.close()
         assert process.stderr.read() == b"" and process.wait() == 141
+
+
+def test_joints_can_be_set_and_watched_and_are_listed_at_the_end(ballast):
+    write_scene(BALL | {"mass": 2}, joints=[{"type": "distance", "name": "rod", "a": "ball", "anchor_b": [0, 7, 0]}])
+    assert ballast("run", "a.json").out.split()[-5:] == ["rod", "ball", "world", "19.62", "holding"]
+    assert ballast("run", "a.json", "--set", "rod.break_force=10").out.split()[-2:] == ["-", "broken"]
+    last = table(ballast("run", "a.json", "--csv", "-", "--watch", "rod.force", "--watch", "rod.travel").out)[-1]
+    assert (float(last["rod.force.y"]), float(last["rod.travel"])) == approx((19.62, 1.5), rel=1e-3)
+
+
+def test_a_ragdoll_is_one_row_and_its_bones_can_be_set_and_watched(ballast):
+    write_scene({"type": "ragdoll", "name": "a"})
+    rows = table(ballast("run", "a.json", "--csv", "-", "--seconds", 0.02).out)
+    assert [row["body"] for row in rows] == ["a", "a"] and float(rows[0]["y"]) == approx(0.98, abs=0.05)
+    watched = ballast(
+        "run", "a.json", "--set", "a/head.mass=9", "--watch", "a/head.mass", "--watch", "a/head.velocity.y"
+    )
+    assert [float(word) for word in watched.out.split()[-3::2]] == approx([9, -9.81], rel=1e-3)
+    assert "head" in ballast("run", "a.json", "--set", "a/haed.mass=9", status=2).err
+
+
+@pytest.mark.parametrize(("density", "afloat"), [(700, True), (1500, False)])
+def test_a_dropped_figure_floats_by_the_density_that_is_set(ballast, density, afloat):
+    write_scene({"type": "water", "size": [10, 20, 10]})
+    arguments = "--drop", write_skin(Path("Ann.glb")), "--set", f"Ann.density={density}", "--seconds", 8, "--csv", "-"
+    assert (float(table(ballast("run", "a.json", *arguments).out)[-1]["y"]) > -1) == afloat

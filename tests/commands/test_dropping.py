@@ -5,6 +5,7 @@ import pytest
 import trimesh
 from mesh_samples import CUBE_FACES, CUBE_POINTS, write_obj
 from pytest import approx
+from skin_samples import dog, person, write_skin
 
 import scenes
 from app.dropping import body_for_mesh, half_extents, with_dropped
@@ -51,3 +52,21 @@ def test_without_water_it_lands_on_free_ground(tmp_path):
 def test_without_a_plane_it_lands_on_a_dummy(tmp_path):
     table = {"type": "dummy", "position": [20, 4, 0], "shapes": [{"type": "box", "size": [6, 1, 6]}]}
     assert dropped(tmp_path, table).position == approx((20, 5.15, 0))
+
+
+@pytest.mark.parametrize(
+    ("bones", "factor", "height", "masses"),
+    [(person, 1, 1.8, (55, 95)), (person, 100, 1.75, (50, 90)), (dog, 100, 0.8, (20, 45))],
+)
+def test_a_skinned_file_becomes_a_ragdoll_of_a_likely_size_and_mass(tmp_path, bones, factor, height, masses):
+    sized = {name: (parent, *(np.multiply(part, factor) for part in rest)) for name, (parent, *rest) in bones().items()}
+    scene = with_dropped(scenes.from_dict({"bodies": [FLOOR]}), write_skin(tmp_path / "a.glb", sized, packed=True))
+    body = scene.bodies[-1]
+    assert body.height == approx(height, rel=0.05) and masses[0] < body.mass < masses[1]
+    assert -3 < body.position[1] < -2.5 and half_extents(body)[1] == approx(body.height, rel=0.01)
+
+
+def test_a_mesh_does_not_land_in_a_ragdoll(tmp_path):
+    assert (
+        abs(np.array(dropped(tmp_path, FLOOR, {"type": "ragdoll", "position": [0, -3, 0]}).position)[::2]).max() > 0.6
+    )

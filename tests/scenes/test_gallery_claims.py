@@ -134,3 +134,58 @@ def test_the_pyramid_stands_until_it_is_hit():
     start = wall.moving()[1][:-1, :3].copy()
     assert run_to(wall, 2).moving()[1][:-1, :3] == approx(start, abs=0.03)
     assert (abs(run_to(wall, 6).moving()[1][:-1, :3] - start).max(axis=1) > 0.5).sum() > 50
+
+
+def test_the_pendulums_part_and_line_up_again():
+    swing = started("pendulums")
+    start = swing.moving()[1][:, 2].copy()
+    assert run_to(swing, 15).moving()[1][:, 2] / start == approx([-1, 1] * 6, abs=0.03)
+    assert run_to(swing, 30).moving()[1][:, 2] / start == approx(1, abs=0.03)
+
+
+def test_the_cradle_passes_a_blow_from_end_to_end():
+    heights = trace(started("newtons-cradle"), 3)[..., 1] - 0.25
+    lift = 0.55 * (1 - math.cos(math.radians(38)))
+    assert heights[-90:].max(axis=0) / lift == approx([1, 0, 0, 0, 1], abs=0.03)
+
+
+def test_the_bridge_bears_two_crates_and_breaks_under_the_third():
+    bridge = run_to(started("bridge"), 4.9)
+    hinges = [f"hinge {index}" for index in range(15)]
+    lift = bridge.get(hinges[0], "force")[1] + bridge.get(hinges[-1], "force")[1]
+    assert lift == approx((14 * 15 + 40 + 80) * G, rel=0.05)
+    assert not any(bridge.get(hinge, "broken") for hinge in hinges)
+    assert run_to(bridge, 9).get("hinge 7", "broken") and bridge.read("600 kg.position.y") < 1
+
+
+def test_the_car_reaches_its_wheels_speed_and_stops_beyond_the_wall():
+    car = run_to(started("car"), 3.1)
+    assert car.read("car.velocity.x") == approx(14 * 0.36, rel=0.05)
+    assert run_to(car, 8).read("car.position.x") > 7.5 and car.read("car.speed") < 0.05
+    assert rotate(car.read("car.orientation"), (0, 1, 0))[1] > 0.9
+
+
+def test_the_coaster_keeps_its_energy_for_two_laps():
+    coaster, energies, heights = started("coaster"), [], []
+    while coaster.time < 16:
+        coaster.step()
+        up = rotate(coaster.read("cart.orientation"), coaster.read("cart.center_of_mass"))[1]
+        heights.append(coaster.read("cart.position.y") + up)
+        energies.append(coaster.read("cart.kinetic_energy") + 100 * G * heights[-1])
+    assert energies == approx([energies[0]] * len(energies), rel=0.01)
+    assert (np.diff(np.greater(heights, 4.5).astype(int)) == 1).sum() >= 2
+
+
+def test_wind_leans_each_ball_by_its_weight_and_the_field_holds_the_beads_up():
+    wind = run_to(started("wind"), 15)
+    push = 0.5 * 1.2 * 0.47 * math.pi * 0.22**2 * 8**2
+    for grams in (1600, 600, 250):
+        x, y, _ = np.subtract(wind.read(f"{grams} g.position"), wind.read(f"{grams} g string.anchor_b"))
+        assert x / -y == approx(push / (grams / 1000 * G), rel=0.02)
+    assert all(wind.read(f"bead {index}.position.y") > 0.8 for index in range(1, 11))
+
+
+def test_the_figure_stands_then_falls_down_the_stairs_and_freezes():
+    stairs = run_to(started("ragdoll-stairs"), 0.8)
+    assert not stairs.read("figure.limp") and stairs.read("figure.center_of_mass.y") > 3.4
+    assert run_to(stairs, 8).read("figure.frozen") and stairs.read("figure.center_of_mass.y") < 0.7

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import pytest
 from mesh_samples import CUBE_POINTS, write_obj
+from skin_samples import write_skin
 
 import scenes
 from physics.errors import SceneError
 from physics.geometry.mesh_files import load_mesh
+from physics.ragdoll.figures import figure_of
 from scenes import gallery
 from scenes.mesh_paths import with_mesh_paths
 
@@ -139,3 +141,24 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
     with pytest.raises(SceneError, match="folder does not exist"):
         scenes.save(scenes.Scene(), tmp_path / "lost" / "a.json")
+
+
+def test_a_ragdoll_is_saved_with_its_file_its_bones_and_its_pose(tmp_path):
+    for folder in ("from", "to"):
+        (tmp_path / folder).mkdir()
+    write_skin(tmp_path / "from/ann.gltf", packed=True)
+    overrides = {"Head": {"mass": 9, "shapes": [{"type": "sphere", "radius": 0.2}]}}
+    ragdoll = {"type": "ragdoll", "name": "a", "file": "ann.gltf", "bone_overrides": overrides}
+    data = {
+        "bodies": [ragdoll | {"pose": {"Head": [1 / 3] * 13}}],
+        "joints": [{"type": "ball", "name": "hook", "a": "a/Head"}],
+        "events": [{"time": 1, "set": "a.file", "to": "ann.gltf"}],
+    }
+    scenes.save(scenes.from_dict(data, tmp_path / "from"), tmp_path / "to/a.json")
+    shutil.rmtree(tmp_path / "from")
+    text = (tmp_path / "to/a.json").read_text()
+    saved = json.loads(text)
+    assert saved["bodies"][0]["bone_overrides"] == overrides and saved["joints"] == data["joints"]
+    assert saved["bodies"][0]["file"] == saved["events"][0]["to"] == "a.assets/ann.gltf"
+    assert f'"Head": {[1 / 3] * 13}' in text
+    assert 9 in [bone.body.mass for bone in figure_of(scenes.load(tmp_path / "to/a.json").bodies[0]).bones]
