@@ -8,7 +8,7 @@ from scenes.reading import from_dict
 
 
 def wind() -> Scene:
-    """A hanging ball leans until tan θ = ½·ρ·Cd·A·v² / (m·g). A force field holds other balls up in a ring."""
+    """A hanging ball leans until tan θ = ½·ρ·Cd·A·v² / ((m − ρ·V)·g). A force field holds beads up in a ring."""
     top, length, radius = 2.6, 1.3, 0.22
     frame = [
         box(4.0, 0.08, 0.08, position=(0, top + 0.04, 0)),
