@@ -31,7 +31,9 @@ from render.camera import axes
 from scenes import gallery
 
 SCENE_SUFFIX: Final = ".json"
-BLANK: Final = Scene(camera=Camera(), bodies=(Dummy(name="ground", shapes=(Plane(),)),))
+BLANK: Final = Scene(
+    camera=Camera(position=(2.5, 4.5, 9.0), target=(0.0, 1.2, 0.0)), bodies=(Dummy(name="ground", shapes=(Plane(),)),)
+)
 
 
 class Documents:

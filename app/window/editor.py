@@ -72,7 +72,9 @@ class Editor:
         self.session = session
         session.on_edit = lambda edit: self.recorder.note_edit(session.sim.steps, edit)
         session.on_new_start = self._tell_of_new_start
-        self.selected, self.joining = "world", None
+        self.selected = "world"
+        self.start_joining(None)
+        self.notices.withdraw("start")
         self._scene_camera = session.sim.camera
         self.camera: Camera = session.sim.camera or framing(session.current, FILM_ASPECT)
         self.switches.tint_frozen = session.opening.tint_frozen
@@ -232,6 +234,7 @@ class Editor:
     def start_joining(self, kind: type[Joint] | None) -> None:
         """The next two clicks make a joint of this kind. None calls that off."""
         self.let_go()
+        self.notices.withdraw("joining")
         self.joining = Joining(kind) if kind else None
 
     def click_to_join(self, ray: Ray | None, again: bool = False) -> None:

@@ -4,7 +4,7 @@ A scene gives a joint's anchor and axis in the world at the start, but the user 
 """
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from dataclasses import dataclass
 from typing import Any, Final
 
@@ -112,10 +112,31 @@ class Machines:
     def joints_on(self, body: str) -> list[Joint]:
         return self._joints.get(body, [])
 
-    def anchors_on(self, body: str) -> list[Anchor]:
+    def hanging_from(self, body: str) -> list[str]:
+        """The rigid bodies that it holds, directly or through each other, and that nothing else holds."""
+        found = {body: None}
+        for holder in (waiting := [body]):
+            for joint in self.joints_on(holder):
+                if joint.a not in found and isinstance(self._sim.nodes.get(joint.a), Rigid):
+                    found[joint.a] = None
+                    waiting.append(joint.a)
+        for held in waiting:  # It grows again: when one is held from outside, so are its neighbours.
+            joints = self.joints_on(held)
+            if held in found and held != body and any(not self._is_within(joint, found) for joint in joints):
+                del found[held]
+                waiting += [end for joint in joints for end in bodies_of(self._sim, joint)]
+        return list(found)[1:]
+
+    def _is_within(self, joint: Joint, bodies: Container[str]) -> bool:
+        return joint.b is not None and all(end in bodies for end in bodies_of(self._sim, joint))
+
+    def anchors_on(self, body: str, followers: Collection[str]) -> list[Anchor]:
         """The anchors and axes of a body's joints. A pivot away from it stays put, so a bob's place sets the swing."""
         pose, anchors = pose_of(self._sim, body), []
+        together = {body, *followers}
         for joint in self.joints_on(body):
+            if self._is_within(joint, together):
+                continue
             now = self._sim.as_it_stands(joint.name)
             for key in (*POINT_KEYS, "axis"):
                 if (value := getattr(now, key, None)) is not None:

@@ -164,11 +164,19 @@ class Session:
         return bool(Machines(self.sim).joints_on(name) or getattr(self.start.node(name), "pose", None))
 
     def _move_jointed(self, body: str, edit: Event) -> None:
-        """Ties its joints anew, as a file with this pose would. The engine alone would let them pull it back."""
+        """What hangs from it goes along. Its other joints are tied anew, or they would pull it back."""
         joined = Machines(self.sim)
-        anchors = joined.anchors_on(body)
+        before = machines.pose_of(self.sim, body)
+        followers = {name: machines.pose_of(self.sim, name) for name in joined.hanging_from(body)}
+        anchors = joined.anchors_on(body, followers)
         self.act(edit)
         pose = machines.pose_of(self.sim, body)
+        motion = pose.since(before)
+        keys = machines.POSE_KEYS if abs(pose.turn - before.turn).max() > 1e-9 else ("position",)
+        for name, was in followers.items():
+            moved = motion.after(was).as_keys()
+            for key in keys:
+                self.act(Event(set=f"{name}.{key}", to=moved[key]))
         for anchor in anchors:
             self.act(Event(set=f"{anchor.joint}.{anchor.key}", to=anchor.moved_with(pose)))
         self.opening = joined.as_they_stand(self.start, [body])

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
-from editing_helpers import BALL, FLOOR, click, drag, editor_of, step, told
+from editing_helpers import BALL, FLOOR, click, drag, editor_of, ray, step, told
 
 import scenes
 from app.window import rows
 from app.window.documents import Documents
+from app.window.machines import Machines
 from app.window.outline import Outline
 from app.window.readings import readings_of
 from app.window.tools.joining import RECIPES
@@ -14,6 +15,7 @@ from app.window.tools.picking import anchors_of
 from app.window.tools.placing import STOCK
 from physics.model.joints import DistanceJoint, FixedJoint, HingeJoint, PathJoint, PrismaticJoint, WheelJoint
 from physics.model.keys import keys_of, type_name
+from physics.model.settings import Camera
 from physics.simulation import Simulation
 
 BOB = BALL | {"name": "bob", "position": [-2, 3, 0]}
@@ -103,8 +105,9 @@ def test_a_pin_goes_through_the_body_where_it_was_clicked():
 
 def test_wheels_clicked_in_either_order_carry_a_cart_that_drives_straight():
     deck = {"type": "rigid", "name": "deck", "position": [0, 0.6, 0], "shapes": [{"type": "box", "size": [3, 0.2, 1]}]}
-    corners = [(x, 0.5, z) for x in (-1.5, 1.5) for z in (2, -2)]
+    corners = [(x, 0.5, z) for x in (-1.5, 1.5) for z in (1.1, -1.1)]
     editor = editor_of(FLOOR, deck, *(BALL | {"name": f"wheel {n}", "position": at} for n, at in enumerate(corners)))
+    editor.camera = Camera(position=(0, 9, 3), target=(0, 0, 0))
     for n in range(4):
         joint = join(editor, WheelJoint, *(f"wheel {n}", "deck")[:: 1 if n % 2 else -1])
         assert (joint.a, joint.axis, joint.anchor) == (f"wheel {n}", (0, 0, 1), corners[n])
@@ -152,6 +155,30 @@ def test_a_jointed_body_moved_while_paused_is_as_reset_and_save_give_it(moved, s
     assert sim.get(moved, "position") == pytest.approx(start + np.array([-1, 1, 0]), abs=0.15)
     assert sim.get("pivot", "anchor") == pytest.approx(sim.get("hook", "position"), abs=5e-3)
     assert_reset_and_save_give_what_is_seen(editor, tmp_path)
+
+
+def test_loose_wheels_go_on_the_side_that_is_clicked_and_move_with_their_chassis():
+    editor = editor_of(FLOOR)
+    editor.camera = Camera(position=(0, 9, 3), target=(0, 0, 0))
+    editor.add_stock(STOCK["plank"], ray((0, 5, 1), (0, 0, 0)))
+    corners = [(x, z) for x in (-0.9, 0.9) for z in (-0.3, 0.3)]
+    for x, z in corners:
+        editor.add_stock(STOCK["wheel"], ray((3, 5, 1), (3, 0, 0)))
+        join(editor, WheelJoint, editor.selected, (x, 0.275, z))
+    editor.set("plank", ("position",), (5, 2, 0))
+    editor.reset()
+    for name, (x, z) in zip(["wheel", "wheel 2", "wheel 3", "wheel 4"], corners, strict=True):
+        assert editor.session.sim.get(name, "position") == pytest.approx([5 + x, 2, np.copysign(0.655, z)], abs=1e-3)
+
+
+def test_what_hangs_from_a_body_moves_with_it_unless_something_else_holds_it():
+    links = [BALL | {"name": name, "position": [0, -2 * n, 0]} for n, name in enumerate("xyz")]
+    chain = [{"type": "ball", "a": a, "b": b} for a, b in (("x", "hook"), ("y", "x"), ("z", "y"))]
+    free = Machines(editor_of(HOOK, *links, joints=chain).session.sim)
+    assert [free.hanging_from(name) for name in ("hook", "y", "z")] == [["x", "y", "z"], ["z"], []]
+    assert not Machines(editor_of(HOOK, *links, joints=[*chain, {"type": "ball", "a": "z"}]).session.sim).hanging_from(
+        "hook"
+    )
 
 
 def test_a_rider_dragged_while_paused_slides_along_its_rail(tmp_path):

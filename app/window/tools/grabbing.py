@@ -9,7 +9,7 @@ import numpy as np
 from app.window import machines
 from app.window.session import Session
 from app.window.tools.orbit import triple
-from app.window.tools.picking import UP, Pick, Ray, is_anchor, is_ground, upright
+from app.window.tools.picking import UP, Pick, Ray, is_anchor, is_ground, square_on
 from app.window.tools.rail_points import seat_on
 from physics.frame import Floats
 from physics.model.bodies import Dummy, Path, Rigid
@@ -34,9 +34,9 @@ def can_hold(session: Session, name: str, selected: bool) -> bool:
 def take_hold(session: Session, pick: Pick, ray: Ray, back: Floats, shift: bool) -> "Hold":
     """Bodies are mostly lifted and scenery is mostly slid along; Shift gives the other."""
     node = session.spec_of(pick.name)
-    normal = UP if (isinstance(node, Rigid) or is_anchor(node)) == shift else upright(back)
+    normal = UP if (isinstance(node, Rigid) or is_anchor(node)) == shift else square_on(back)
     if session.playing and isinstance(node, Rigid | Dummy):
-        return Pull(session, pick, ray, normal)
+        return Pull(session, pick, ray, back if isinstance(node, Rigid) and not shift else normal)
     joints = machines.Machines(session.sim).joints_on(pick.name) if isinstance(node, Rigid) else []
     if len(joints) == 1 and isinstance(joints[0], PathJoint):
         return Ride(session, pick, ray, normal, joints[0])

@@ -7,11 +7,11 @@ import numpy as np
 
 from app.dropping import half_extents
 from app.window.machines import Machines, Pose, pose_of, rounded, spec_of
-from app.window.tools.picking import UP, Pick, Picker, Ray, is_ground, upright
+from app.window.tools.picking import UP, Pick, Picker, Ray, is_ground, square_on
 from app.window.tools.rail_points import seat_on
 from physics.errors import SceneError
 from physics.frame import Floats
-from physics.geometry.rotations import quaternion_of, rotate
+from physics.geometry.rotations import matrix_of, quaternion_of, rotate, turn_between
 from physics.model.bodies import Path, Rigid
 from physics.model.joints import (
     BallJoint,
@@ -32,6 +32,7 @@ from physics.simulation import Simulation
 SNAP: Final = 0.98
 # An axis this nearly along a hinge's arm (the cosine) would not let it swing.
 ALONG_ARM: Final = 0.7
+WHEEL_GAP: Final = 0.03
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,11 @@ RECIPES: Final[dict[type[Joint], Recipe]] = {
     ),
     PrismaticJoint: Recipe("Slides along one axis.", *_SLIDING),
     CylindricalJoint: Recipe("Slides along one axis, and turns about it.", *_SLIDING),
-    WheelJoint: Recipe("An axle, with a motor, a suspension and steering.", "the wheel", "the body that it carries"),
+    WheelJoint: Recipe(
+        "An axle, with a motor, a suspension and steering.",
+        "the wheel",
+        "the body that it carries, where the wheel goes",
+    ),
     PathJoint: Recipe("Puts a body on a path, to ride along it.", "the body that rides", "the rail, where it starts"),
 }
 
@@ -102,7 +107,7 @@ class Joining:
             return None
         first = _end_at(sim, self.first)
         # In the plane of the body's middle, so that it swings true. A rod starts where it was clicked.
-        distance = ray.distance_to_plane(first.point if self.kind is DistanceJoint else first.center, upright(back))
+        distance = ray.distance_to_plane(first.point if self.kind is DistanceJoint else first.center, square_on(back))
         if pick is not None and (distance is None or ray.depth_of(pick.point) < distance):
             return _world_at(pick.point, pick.normal)
         return _world_at(ray.at(distance or ray.depth_of(first.point)))
@@ -122,7 +127,7 @@ class Joining:
 
     def _pin_of(self, first: End, back: Floats) -> Floats:
         """Like a nail, a hinge's pin goes through to the body's middle."""
-        axis = _view_axis(back) if self.kind is HingeJoint else np.zeros(3)
+        axis = square_on(back) if self.kind is HingeJoint else np.zeros(3)
         return np.asarray(first.point + axis * float((first.center - first.point) @ axis))
 
 
@@ -138,14 +143,14 @@ def plan_of(sim: Simulation, kind: type[Joint], a: End, b: End, back: Floats) ->
     keys: dict[str, Any] = {"anchor": b.point}
     if kind is PathJoint:
         return _ride(sim, a, b)
+    if kind is WheelJoint:
+        return _mount(sim, a, b, back)
     if kind is HingeJoint:
         keys["axis"] = _hinge_axis(a, b, back)
     elif kind is BallJoint:
         keys["axis"] = _unit(a.center - b.point, UP)
     elif kind is DistanceJoint:
         keys = {"anchor": a.point, "anchor_b": b.point}
-    elif kind is WheelJoint:
-        keys = {"anchor": a.center, "axis": _axle(a, b, back)}
     elif kind is not FixedJoint:
         keys = {"anchor": a.center, "axis": _slide_axis(a, b, back)}
     placement: dict[str, Any] = {key: rounded(value) for key, value in keys.items()}
@@ -156,18 +161,70 @@ def _ride(sim: Simulation, rider: End, rail: End) -> Plan:
     """A loose body is put on the rail, along it. One that is part of more is left for the joint to pull there."""
     if not isinstance(rail.spec, Path):
         raise SceneError("A path joint needs a rail: click a path. The palette has one, under World.")
-    loose = rider.name in sim.nodes and not Machines(sim).joints_on(rider.spec.name)
+    loose = _is_loose(sim, rider)
     anchor = rail.point if loose else rider.center
     joint = PathJoint(name="path joint", a=rider.spec.name, b=rail.name, anchor=rounded(anchor))
     turn = seat_on(sim, rail.spec.name, anchor).turn
     return Plan(joint, Pose(anchor - turn @ rider.pose.local(rider.center), turn) if loose else None)
 
 
+def _mount(sim: Simulation, wheel: End, chassis: End, back: Floats) -> Plan:
+    """A wheel that is in place stays there. A loose one from elsewhere goes on the side nearest to the second click."""
+    disc, center, pose = _disc_axis(wheel), wheel.center, None
+    sides = chassis.pose.turn.T
+    up = _nearest(sides, UP)
+    if isinstance(chassis.spec, Rigid) and _is_loose(sim, wheel) and not _is_in_place(wheel, chassis, up):
+        axle = _across(chassis, chassis.point, up)
+        turn = (
+            wheel.pose.turn
+            if disc is None
+            else matrix_of(turn_between(_nearest(disc[None], axle), axle)) @ wheel.pose.turn
+        )
+        reach = abs(sides @ axle) @ half_extents(chassis.spec) + abs(axle @ turn) @ half_extents(wheel.spec) + WHEEL_GAP
+        offset, along = chassis.point - chassis.pose.position, np.cross(up, axle)
+        center = chassis.pose.position + along * (offset @ along) + axle * np.copysign(reach, offset @ axle)
+        pose = Pose(center - turn @ wheel.pose.local(wheel.center), turn)
+    elif disc is not None and abs(disc @ up) < ALONG_ARM:
+        # A wheel that has settled a little askew still runs straight.
+        axle = straight if (straight := _nearest(sides, disc)) @ disc > SNAP else disc
+    else:
+        axle = _across(chassis, center, up) if isinstance(chassis.spec, Rigid) else _nearest(np.eye(3)[::2], back)
+    # Axles all point one way, so that motors of one speed pull together.
+    keys = {"anchor": center, "axis": _positive(axle), "suspension_axis": up}
+    placement: dict[str, Any] = {key: rounded(value) for key, value in keys.items()}
+    return Plan(WheelJoint(name="wheel joint", a=wheel.spec.name, b=chassis.name, **placement), pose)
+
+
+def _is_in_place(wheel: End, chassis: End, up: Floats) -> bool:
+    """Beside the chassis or under it, but not lying on top."""
+    outside = abs(chassis.pose.local(wheel.center)) - half_extents(chassis.spec)
+    on_top = (wheel.center - chassis.center) @ up > 0 and (outside * (abs(up @ chassis.pose.turn) < 0.5)).max() <= 0
+    return bool(outside.max() < 1.5 * half_extents(wheel.spec).max() and not on_top)
+
+
+def _across(chassis: End, towards: Floats, up: Floats) -> Floats:
+    """Along its narrower side or, if it is square, towards a point."""
+    halves, sides = half_extents(chassis.spec), chassis.pose.turn.T
+    narrow, wide = sorted(np.argsort(abs(sides @ up))[:2], key=lambda side: halves[side])
+    return _nearest(
+        sides[[narrow] if halves[narrow] < 0.9 * halves[wide] else [narrow, wide]], towards - chassis.center
+    )
+
+
+def _disc_axis(wheel: End) -> Floats | None:
+    shape = wheel.spec.shapes[0]
+    return wheel.pose.turn @ rotate(quaternion_of(shape.rotation), UP) if isinstance(shape, Cylinder) else None
+
+
+def _is_loose(sim: Simulation, end: End) -> bool:
+    return end.name in sim.nodes and not Machines(sim).joints_on(end.spec.name)
+
+
 def _hinge_axis(a: End, b: End, back: Floats) -> Floats:
     """Like a nail, it goes into the face that was clicked, or else into the picture; but never along its arm."""
     arm = _unit(a.center - b.point, np.zeros(3))
     nail = [_nearest(b.pose.turn.T, b.normal)] if b.name is not None and b.normal is not None else []
-    for axis in (*nail, _view_axis(back)):
+    for axis in (*nail, square_on(back)):
         if abs(axis @ arm) < ALONG_ARM:
             return _positive(axis)
     return _positive(_unit(np.cross(UP, arm), np.array([0.0, 0.0, 1.0])))
@@ -177,27 +234,9 @@ def _slide_axis(a: End, b: End, back: Floats) -> Floats:
     way = (b.center if isinstance(b.spec, Rigid) else b.point) - a.center
     if b.name is None and b.normal is not None:  # Along the ground, not into it.
         way = way - b.normal * float(way @ b.normal)
-    way = _unit(way, _unit(np.cross(UP, _view_axis(back)), UP))
+    way = _unit(way, _unit(np.cross(UP, square_on(back)), UP))
     straight = _nearest(np.eye(3), way)
     return straight if straight @ way > SNAP else way
-
-
-def _axle(wheel: End, chassis: End, back: Floats) -> Floats:
-    """A disc's own axis; else across the chassis. Axles all point one way, so like motors pull together."""
-    shape = wheel.spec.shapes[0]
-    if isinstance(shape, Cylinder):
-        axis = wheel.pose.turn @ rotate(quaternion_of(shape.rotation), UP)
-        if abs(axis @ UP) < ALONG_ARM:
-            # A wheel that has settled a little askew still runs straight.
-            straight = _nearest(chassis.pose.turn.T, axis)
-            return _positive(straight if straight @ axis > SNAP else axis)
-    if isinstance(chassis.spec, Rigid):
-        halves, axes = half_extents(chassis.spec), chassis.pose.turn.T
-        narrow, wide = sorted(np.argsort(abs(axes @ UP))[:2], key=lambda side: halves[side])
-        if halves[narrow] < 0.9 * halves[wide]:
-            return _positive(axes[narrow])
-        return _positive(_nearest(axes[[narrow, wide]], wheel.center - chassis.center))
-    return _positive(_nearest(np.eye(3)[::2], back))
 
 
 def _end_at(sim: Simulation, pick: Pick) -> End:
@@ -212,10 +251,6 @@ def _world_at(point: Floats, normal: Floats | None = None) -> End:
 
 def _is_round(end: End) -> bool:
     return isinstance(end.spec.shapes[0], Sphere | Cylinder)
-
-
-def _view_axis(back: Floats) -> Floats:
-    return _nearest(np.eye(3), back)
 
 
 def _nearest(axes: Floats, direction: Floats) -> Floats:

@@ -19,8 +19,6 @@ from physics.simulation import Simulation
 UP: Final = np.array([0.0, 1.0, 0.0])
 # A bed that lies this close to the water's boundary (m) is not inside it.
 SKIN: Final = 1e-3
-# The cosine of the widest angle from one of the world's axes at which the camera still looks along it.
-SQUARE_ON: Final = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,10 +83,10 @@ class Crossing:
     far: float
 
 
-def upright(back: Floats) -> Floats:
-    """The normal of the plane to work in. Seen squarely it is one of the world's, so machines stay flat."""
+def square_on(back: Floats) -> Floats:
+    """The world's axis that the camera most nearly looks along. Working across it keeps a machine in one plane."""
     axis = int(abs(back).argmax())
-    return np.asarray(np.eye(3)[axis] * np.sign(back[axis])) if abs(back[axis]) > SQUARE_ON else back
+    return np.asarray(np.eye(3)[axis] * np.sign(back[axis]))
 
 
 def is_ground(node: object) -> bool:

@@ -7,7 +7,7 @@ from typing import Final, Literal
 from app.window.editor import Editor
 from app.window.tools import orbit
 from app.window.tools.grabbing import PointMove, can_hold, take_hold
-from app.window.tools.picking import UP, Pick, Ray, point_of_path, upright
+from app.window.tools.picking import UP, Pick, Ray, point_of_path, square_on
 from physics.model.bodies import Path
 from physics.model.settings import Camera
 from render.camera import axes, focal_length
@@ -106,7 +106,7 @@ class Gesture:
             if self._point is not None:
                 path = session.sim.nodes.get(self._clicked) if session is editor.session else None
                 if isinstance(path, Path) and self._point < len(path.points):
-                    editor.hold = PointMove(session, path, self._point, ray, UP if self._shift else upright(back))
+                    editor.hold = PointMove(session, path, self._point, ray, UP if self._shift else square_on(back))
             elif self._holding and self._pick and self._is_still_there(self._pick.name):
                 editor.selected = self._pick.name
                 editor.hold = take_hold(session, self._pick, ray, back, self._shift)
