@@ -1,5 +1,6 @@
 """Saves scenes as JSON that people can read, in a folder that can be moved."""
 
+import contextlib
 import filecmp
 import importlib.metadata
 import itertools
@@ -16,7 +17,7 @@ from physics.geometry.mesh_files import MESH_SUFFIXES, load_mesh
 from physics.model.checking import checked_scene
 from physics.model.keys import Spec, keys_of, type_name
 from physics.model.scene import FORMAT, Scene
-from physics.ragdoll.skin_files import has_skin, load_skin
+from physics.ragdoll.skin_files import load_skin
 from scenes.mesh_paths import absolute_path, with_mesh_paths
 from scenes.replacing import replacing, write_failure
 
@@ -64,10 +65,11 @@ def _kept_beside(file: str, scene_path: Path) -> str:
     if not mesh.is_file():
         # A lost mesh must not cost the user the rest of the scene.
         return mesh.as_posix()
-    try:
-        sources = [mesh, *(load_skin(mesh) if has_skin(mesh) else load_mesh(mesh)).side_files]
-    except SceneError:
-        sources = [mesh]
+    sources = [mesh]
+    # A skinned file may serve as a mesh and as a ragdoll, and each reads its own side files.
+    for load in (load_mesh, load_skin):
+        with contextlib.suppress(SceneError):
+            sources += load(mesh).side_files
     assets = folder / f"{scene_path.stem}.assets"
     # Another scene may use what is there, so a different file of the same name goes in a numbered folder.
     homes = itertools.chain([assets], (assets / str(number) for number in itertools.count(2)))

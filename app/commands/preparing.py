@@ -83,9 +83,9 @@ def compile_for(scene: Scene) -> None:
             except SceneError as error:
                 key = "" if isinstance(shape, Hull) else "file: "
                 raise SceneError(f"{body.name}.shapes.{index}.{key}{error}") from None
-        for body in scene.bodies:
-            if isinstance(body, Ragdoll):
-                figure_of(body)
+        for node in scene.bodies:
+            if isinstance(node, Ragdoll):
+                figure_of(node)
 
     text, announced = "Compiling the engine, for the first run only", is_watched()
     with progress(text) as update:

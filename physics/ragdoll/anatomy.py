@@ -62,9 +62,12 @@ def freedoms_of(segments: list[Segment], names: list[str]) -> dict[Segment, Free
             freedoms[chain[0]] = Freedom(40, 45)
     for limb in limbs:
         if on_all_fours:
-            is_leg = limb in standing and limb[0].anchor @ forward < np.mean(places)
+            is_leg = limb in standing and bool(limb[0].anchor @ forward < np.mean(places))
         else:
             is_leg = is_named(limb, _KNEE) or (limb in standing and not is_named(limb, _ELBOW))
+        # Names may show that the limb starts further on than its chain does.
+        named = [place for place, part in enumerate(limb) if is_named([part], _KNEE) or is_named([part], _ELBOW)]
+        is_standing, limb = limb in standing, limb[max(min(named, default=0) - 1, 0) :]
         out = side * np.sign(outward(limb[0]))
         if on_all_fours:
             freedoms[limb[0]] = Freedom(55, 20)
@@ -75,9 +78,9 @@ def freedoms_of(segments: list[Segment], names: list[str]) -> dict[Segment, Free
         # A limb zigzags: a shin folds back and the hock below it forward, and a foreleg does the reverse.
         folds = -forward if is_leg else forward
         freedoms |= {segment: Freedom(35, 20) for segment in limb[1:]}
-        if len(limb) > 1:
+        if len(limb) > 1 and named[:1] != [0]:
             freedoms[limb[1]] = Freedom(35, 20, folds=folds)
-        if len(limb) > 2 and limb in standing:
+        if len(limb) > 2 and is_standing:
             if is_leg and limb[2].anchor[1] > floor + _LOWEST_HOCK * (limb[0].anchor[1] - floor):
                 freedoms[limb[2]] = Freedom(35, 20, folds=-folds)
             elif on_all_fours and not is_leg:

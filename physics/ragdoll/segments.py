@@ -103,17 +103,22 @@ def segments_of(file: SkinFile) -> list[Segment]:
             segment.parent.absorb(segment)
     _merge_small(root, math.sqrt(skin.area), None)
     for segment in root.family():
-        if segment.parent and _is_toe(segment, file.bounds):
+        if segment.parent and (_is_toe(segment, file.bounds) or _is_stub(segment, segment.parent)):
             segment.parent.absorb(segment)
-        elif segment.parent and len(segment.parent.children) > 1 and len(segment.children) == 1:
-            following = segment.children[0]
-            if len(following.children) < 2 and segment.length < _STUB * following.length:
-                segment.parent.absorb(segment)
     _merge_small(root, math.sqrt(skin.area), _MOST_SEGMENTS)
     while root.children and sum(root.areas.values()) < _SMALLEST**2:
         root.absorb(max(root.children, key=lambda child: len(child.family())))
     root.anchor = root.center
     return root.family()
+
+
+def _is_stub(segment: Segment, parent: Segment) -> bool:
+    """A short bone at a fork, such as a neck or a collar bone. A pair of limbs with only three bones each has none."""
+    if len(parent.children) < 2 or len(segment.children) != 1 or len(segment.children[0].children) > 1:
+        return False
+    alike = [other for other in parent.children if abs(other.length - segment.length) <= 0.1 * segment.length]
+    is_plain_limb = len(alike) > 1 and len(segment.family()) == 3
+    return not is_plain_limb and segment.length < _STUB * segment.children[0].length
 
 
 def _is_toe(segment: Segment, bounds: Floats) -> bool:

@@ -1,7 +1,7 @@
 """Reads the skinned meshes of a glTF, as its nodes pose them at rest."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
@@ -103,16 +103,27 @@ def _read(path: Path) -> SkinFile:
             raise FormatError(f"some of its points are not numbers, or are beyond {_LARGEST_COORDINATE:g}")
         joints = {joint for skin in gltf.tree["skins"] for joint in skin["joints"]}
         props = [patch for patch in found if patch.is_prop and _is_carried(patch, skins, joints, skeleton)]
+        if _area_of(props) > _area_of(skins):
+            # A robot or a puppet is mostly rigid parts, and those are its body.
+            props = [_as_flesh(prop, joints, skeleton) for prop in props]
     vertices = np.concatenate([patch.vertices for patch in skins + props])
     size = extent_of(vertices)
-    area = sum(lengths(area_vectors(patch.vertices, patch.triangles)).sum() for patch in skins)
-    if np.ptp(vertices[:, 1]) <= max(_SMALLEST_HEIGHT, 1e-3 * size) or area <= 1e-7 * size**2:
+    if np.ptp(vertices[:, 1]) <= max(_SMALLEST_HEIGHT, 1e-3 * size) or _area_of(skins + props) <= 1e-7 * size**2:
         raise FormatError("its skin has no height or no area, so it cannot be scaled to a height")
     if len(skins) + len(props) < len(found):
         gltf.notices.append("meshes that stand apart from its skeleton are left out")
     notices = tuple(f"{path.name}: {notice}." for notice in gltf.notices)
     bounds = np.array([vertices.min(axis=0), vertices.max(axis=0)])
     return SkinFile(path, gltf.side_files, notices, skeleton, (*skins, *props), bounds)
+
+
+def _area_of(patches: list[Patch]) -> float:
+    return sum(float(lengths(area_vectors(patch.vertices, patch.triangles)).sum()) for patch in patches)
+
+
+def _as_flesh(prop: Patch, joints: set[int], skeleton: Skeleton) -> Patch:
+    joint = next((node for node in skeleton.lineage(int(prop.nodes[0, 0])) if node in joints), None)
+    return prop if joint is None else replace(prop, nodes=np.full_like(prop.nodes, joint), is_prop=False)
 
 
 def _is_carried(prop: Patch, skins: list[Patch], joints: set[int], skeleton: Skeleton) -> bool:

@@ -17,7 +17,7 @@ def wind() -> Scene:
     bodies, strings = [ground(), dummy("frame", (-2.3, 0, 0), *frame, color=WOOD)], []
     for grams, x, color in zip((1600, 600, 250), (-3.85, -2.9, -1.95), shades(3), strict=True):
         name = f"{grams} g"
-        place = (x, top - length, 0)
+        place = (x, top - length, 0.0)
         bodies.append(rigid(name, place, sphere(radius), mass=grams / 1000, drag=1, color=color, label=name))
         strings.append(joint("distance", f"{name} string", name, "frame", anchor_b=(x, top, 0)))
     for index in range(10):

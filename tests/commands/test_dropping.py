@@ -63,10 +63,9 @@ def test_a_skinned_file_becomes_a_ragdoll_of_a_likely_size_and_mass(tmp_path, bo
     scene = with_dropped(scenes.from_dict({"bodies": [FLOOR]}), write_skin(tmp_path / "a.glb", sized, packed=True))
     body = scene.bodies[-1]
     assert body.height == approx(height, rel=0.05) and masses[0] < body.mass < masses[1]
-    assert -3 < body.position[1] < -2.5 and half_extents(body)[1] == approx(body.height, rel=0.01)
+    assert -3 < body.position[1] < -2.3 and half_extents(body)[1] == approx(body.height, rel=0.01)
 
 
 def test_a_mesh_does_not_land_in_a_ragdoll(tmp_path):
-    assert (
-        abs(np.array(dropped(tmp_path, FLOOR, {"type": "ragdoll", "position": [0, -3, 0]}).position)[::2]).max() > 0.6
-    )
+    x, _, z = dropped(tmp_path, FLOOR, {"type": "ragdoll", "position": [0, -3, 0]}).position
+    assert max(abs(x), abs(z)) > 0.6

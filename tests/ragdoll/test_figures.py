@@ -176,6 +176,13 @@ def test_a_prop_rides_its_bone_and_scenery_is_left_out(tmp_path):
     assert len(by_name(made)["LeftHand"].body.shapes) == 2
 
 
+def test_a_puppet_of_rigid_parts_is_jointed_where_they_hang(tmp_path):
+    parts = {name: bone[1:] for name, bone in person().items() if bone[3]}
+    bones = {name: (*bone[:3], bone[3] * ("Hand" in name)) for name, bone in person().items()}
+    made = figure(write_skin(tmp_path / "a.glb", bones, props=parts))
+    assert {bone.body.name for bone in hinges(made)} == {"LeftLeg", "RightLeg", "LeftForeArm", "RightForeArm"}
+
+
 def test_a_skin_of_one_bone_is_one_body(tmp_path):
     made = figure(write_skin(tmp_path / "a.glb", {"a": dog()["Hips"], "b": ("a", (0, 0.5, 0), (0, 0.5, 0.01), 0.002)}))
     assert [(bone.joint, bone.body.mass) for bone in made.bones] == [(None, 70)]
