@@ -21,7 +21,7 @@ from app.window.tools.joining import Joining
 from app.window.tools.picking import Landing, Picker, Ray
 from physics.editing import with_key
 from physics.errors import SceneError
-from physics.frame import Floats
+from physics.frame import Floats, Ties
 from physics.model.bodies import Path as Rail
 from physics.model.nodes import Joint, Node
 from physics.model.ragdolls import Ragdoll
@@ -301,10 +301,12 @@ class Editor:
         sim, frame, node = self.session.sim, self.session.current, self.session.spec_of(self.selected)
         names = [self.selected]
         if isinstance(node, Joint):
-            names = [end for end in (node.a, node.b) if end is not None]
+            names += [end for end in (node.a, node.b) if end is not None]
         elif isinstance(node, Ragdoll):
             names += sim.bones_of(self.selected)
         if nodes := {slot: frame.nodes[slot] for slot in map(sim.slot_of, names) if slot in frame.nodes}:
             figures = {slot: figure for slot, figure in frame.figures.items() if slot in nodes}
-            alone = framing(dataclasses.replace(frame, nodes=nodes, figures=figures), FILM_ASPECT)
+            kept = np.isin(frame.ties.slots, list(nodes))
+            ties = Ties(**{key: rows[kept] for key, rows in vars(frame.ties).items()})
+            alone = framing(dataclasses.replace(frame, nodes=nodes, figures=figures, ties=ties), FILM_ASPECT)
             self.camera = orbit.focused(self.camera, alone.target, 2 * distance(alone))

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from physics.editing import edited, joint_after_rename, possible_events, renamed_in, with_key, with_nodes, with_path
 from physics.errors import SceneError
+from physics.model.checking import checked
 from physics.model.events import Event
 from physics.model.nodes import Joint, Node, figure_of_bone
 from physics.model.scene import Scene
@@ -59,8 +60,9 @@ class Opening:
         return self._with({owner: with_path({node.name: node}, self.first_name(name), keys, value)})
 
     def with_values(self, changes: Mapping[str, Mapping[str, Any]]) -> Scene:
-        """Sets keys of several nodes, to values that are known to be valid."""
-        return self._with({name: replace(self.node(name), **values) for name, values in changes.items()})
+        """Sets keys of several nodes."""
+        nodes = {name: replace(self.node(name), **values) for name, values in changes.items()}
+        return self._with({name: checked(node, type(node), name) for name, node in nodes.items()})
 
     def with_added(self, node: Node) -> Scene:
         """A joint on a body that an event adds comes with that body, by an event of its own."""

@@ -72,7 +72,9 @@ def shown_for(session: Session, name: str, spec: Spec, path: tuple[str, ...], ke
     if isinstance(spec, Ragdoll) and key.name == "limp":
         return Shown(bool(sim.get(name, "limp")), remark="As it is now. Reset returns to the value that was last set.")
     if isinstance(spec, Joint) and key.name in LIVE_JOINT_KEYS:
-        return Shown(values.plain(sim.get(name, key.name)), remark="As it is now. A change ties the joint anew.")
+        return Shown(
+            machines.rounded(sim.get(name, key.name).round(4)), remark="As it is now. A change ties the joint anew."
+        )
     if isinstance(spec, Joint) and key.name == "b":
         return Shown(own)
     if key.name in STARTING_KEYS:

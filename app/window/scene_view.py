@@ -10,6 +10,7 @@ import numpy as np
 from app.window.editor import Editor
 from physics.frame import Frame
 from physics.model.bodies import Water
+from physics.model.fields import WindField
 from render.context import is_software
 from render.options import DrawOptions
 from render.renderer import Renderer
@@ -39,15 +40,17 @@ class SceneView:
         self._drawn: tuple[Frame, object, moderngl.Texture] | None = None
         self._changed_at = 0.0
         self._rough = False
-        self._searched: tuple[object, bool] = None, False
+        self._searched: tuple[object, set[type]] = None, set()
 
     def picture(self, editor: Editor, size: tuple[int, int]) -> moderngl.Texture:
         session, switches = editor.session, editor.switches
         slot = None if editor.selected == "world" else session.sim.slot_of(editor.selected)
-        blend = 1.0 if look_alike(session.previous, session.current) else session.clock.blend
-        # The glints on still water move with time: worth a frame on a graphics card, but not in software.
-        glints = None if self.software or not self._has_water(session.current) else session.current.time
-        view = editor.view, size, slot, editor.active_point, dataclasses.astuple(switches), blend, glints
+        # Wind's streaks move with time. So do the glints on still water, which are not worth a frame in software.
+        kinds = self._kinds_in(session.current)
+        timed = WindField in kinds or (Water in kinds and not self.software)
+        moment = session.current.time if timed else None
+        blend = 1.0 if not timed and look_alike(session.previous, session.current) else session.clock.blend
+        view = editor.view, size, slot, editor.active_point, dataclasses.astuple(switches), blend, moment
         self.redrawn = False
         now = time.perf_counter()
         self.changing = self._drawn is None or self._drawn[1] != view or not look_alike(self._drawn[0], session.current)
@@ -76,7 +79,7 @@ class SceneView:
         self._drawn = session.current, view, texture
         return texture
 
-    def _has_water(self, frame: Frame) -> bool:
+    def _kinds_in(self, frame: Frame) -> set[type]:
         if frame.nodes is not self._searched[0]:
-            self._searched = frame.nodes, any(isinstance(node, Water) for node in frame.nodes.values())
+            self._searched = frame.nodes, set(map(type, frame.nodes.values()))
         return self._searched[1]

@@ -219,6 +219,15 @@ def test_clicks_on_one_spot_go_through_all_that_is_there():
     assert seen == ["hook", "pivot", "hook", "rail", "force"]
 
 
+def test_a_rod_is_picked_along_its_length_and_looked_at_with_both_its_ends():
+    editor = editor_of(
+        HOOK, BOB, BALL, joints=[{"type": "distance", "a": "bob", "b": "hook"}, {"type": "ball", "a": "ball"}]
+    )
+    click(editor, (-0.8, 3, 0))
+    editor.frame_selected()
+    assert editor.selected == "distance" and editor.camera.target == pytest.approx((-1.2, 3, 0), abs=0.2)
+
+
 def test_scenery_is_dragged_in_play_only_once_it_is_selected():
     editor = editor_of(FLOOR, {"type": "dummy", "name": "wall", "position": [0, 1, 0], "shapes": [{"type": "box"}]})
     camera, sim = editor.camera, editor.session.sim

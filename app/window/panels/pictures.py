@@ -115,6 +115,7 @@ PICTURES: Final[dict[str, Picture]] = {
     **JOINT_PICTURES,
     "world": [(-0.15, arc(0, 0, 0.9, 0.9)), (0.55, arc(-0.3, -0.3, 0.36, 0.3)), (0.55, arc(0.3, 0.33, 0.28, 0.36))],
 }
+DARKEST: Final = 0.65  # A darker colour is lightened, to show on a panel.
 # The scene is light and the panels are dark, so these differ from the colours that things are drawn in.
 KIND_COLORS: Final = {
     "water": theme.WATER,
@@ -149,4 +150,6 @@ def draw_node(spec: Spec, center: ImVec2, radius: float, bone: bool = False) -> 
     elif bone or kind == "dummy":
         kind = "bone" if bone else "anchor"
     color = KIND_COLORS[kind] if spec.color is None and kind in KIND_COLORS else theme.rgba(color_of(spec))
+    if max(color[:3]) < DARKEST:
+        color = theme.mixed(color, theme.WHITE, DARKEST - max(color[:3]))
     draw(kind if kind in PICTURES else "box", center, radius, color)

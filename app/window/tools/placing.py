@@ -99,10 +99,9 @@ STOCK: Final = {
 
 def placed(sim: Simulation, node: Node, half: Floats, landing: Landing) -> Node:
     """`node` resting on a landing or, if it is rigid, just above it and clear of what is there."""
+    if isinstance(node, Ragdoll):  # Its origin is between its feet, where it stands whenever it is not limp.
+        half = half * (1, 0, 1)
     position = landing.point + landing.normal * float(abs(landing.normal) @ half)
-    if isinstance(node, Ragdoll):  # Its origin is between its feet.
-        half = np.array([half[0], 0.0, half[2]])
-        position = landing.point + landing.normal * float(abs(landing.normal) @ half) + UP * 0.2 * node.height
     if isinstance(node, Rigid | Ragdoll):
         if landing.water is not None:
             position = _within(landing.water, position, float(np.hypot(half[0], half[2])))
