@@ -170,8 +170,9 @@ class Machines:
             # Scenery that has stayed put is like the world: what else hangs from it is another machine.
             if body in bodies or isinstance(now, Rigid | Ragdoll) or self._has_strayed(opening, body):
                 for joint in self.joints_on(body):
-                    changes[joint.name] = _placement_of(sim.as_it_stands(joint.name))
-                    waiting += bodies_of(sim, joint)
+                    if joint.name not in changes:
+                        changes[joint.name] = _placement_of(sim.as_it_stands(joint.name))
+                        waiting += bodies_of(sim, joint)
         return opening.with_values(changes)
 
     def with_tied(self, opening: Opening, name: str) -> tuple[Scene, list[str]]:

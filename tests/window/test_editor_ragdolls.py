@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from editing_helpers import FLOOR, click, drag, editor_of, step, told
+from editing_helpers import FLOOR, click, drag, editor_of, ray, settle, step, told
+from skin_samples import dog, write_skin
 
 import scenes
 from app.window import rows
@@ -90,6 +91,27 @@ def test_a_fallen_figure_hung_by_its_head_hangs_by_the_same_point_after_reset():
     editor.selected = bone
     editor.remove_selected()
     assert not editor.session.opening.joints and "1 joint" in told(editor) and editor.selected == "world"
+
+
+def test_a_dropped_skin_lands_on_its_feet_as_a_ragdoll_and_offers_its_animations(tmp_path):
+    editor = editor_of(FLOOR)
+    documents, wag = Documents(editor), {"Wag": ("LINEAR", {"Tail": (0, 40, 0)})}
+    documents.drop([write_skin(tmp_path / "rex.glb", dog(), moves=wag)], ray((0, 5, 5), (2, 0, 1)))
+    settle(documents)
+    sim = editor.session.sim
+    assert sim.nodes["rex"].position == pytest.approx((2, 0, 1)) and "is a ragdoll" in told(editor)
+    assert rows.options_for(sim, sim.nodes["rex"], keys_of(Ragdoll)["animation"]) == [None, "Wag"]
+
+
+def test_a_new_skeleton_takes_away_the_pose_and_the_joints_of_the_old_one(tmp_path):
+    editor = editor_of(FLOOR, SAM, joints=[{"type": "ball", "a": "sam/left hand"}])
+    step(editor, 30)
+    editor.set("sam", ("position", "x"), 1)
+    assert editor.session.opening.bodies[1].pose
+    editor.set("sam", ("file",), str(write_skin(tmp_path / "rex.glb", dog())))
+    settle(Documents(editor))
+    editor.reset()
+    assert list(editor.session.sim.nodes) == ["floor", "sam"] and editor.session.sim.time == 0 and not told(editor)
 
 
 def test_bones_are_listed_beneath_their_figure_and_a_crowd_is_folded():

@@ -11,7 +11,7 @@ from physics.geometry.rails import rail_of
 from physics.geometry.rotations import matrix_of, quaternion_of, rotate
 from physics.model.bodies import Dummy, Path, Rigid, Water
 from physics.model.fields import ForceField
-from physics.model.joints import DistanceJoint
+from physics.model.joints import PathJoint
 from physics.model.nodes import Field
 from physics.model.shapes import Plane
 from physics.simulation import Simulation
@@ -155,12 +155,12 @@ class Picker:
     def choices(self, sim: Simulation, ray: Ray, joints_show_through: bool) -> list[str]:
         """All that a click could mean, the likeliest first: a joint's anchor often lies in or on a body."""
         frame, pick = sim.frame(), self.pick(sim, ray)
-        # For each joint: its anchor, and the nearest point of the line to its other anchor, which is a rod's.
+        # For each joint: its anchor, and the nearest point of the line to its other anchor, where a rod is drawn.
         points, before, behind = anchors_of(frame).reshape(-1, 3), [], []
         points[1::2] = ray.nearest_on(points)[::2]
         for index in ray.caught(points):
             joint = sim.nodes.get(sim.name_at(int(frame.ties.slots[index // 2])))
-            if joint is None or (index % 2 and not isinstance(joint, DistanceJoint)) or not joint.visible:
+            if joint is None or (index % 2 and isinstance(joint, PathJoint)) or not joint.visible:
                 continue
             covered = (
                 pick is not None and pick.normal is not None and ray.is_hidden(points[index], ray.depth_of(pick.point))
