@@ -55,6 +55,7 @@ class Body(Row):
     # What the coming step holds if nothing gets in the way.
     travel: Vec3
     turn: Vec3
+    leeway: float  # How far its joints may whip it off that course.
     end_velocity: Vec3
     end_spin: Vec3
     acceleration: Vec3  # From every force but drag and contacts.

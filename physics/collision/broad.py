@@ -47,7 +47,7 @@ def _bounds(body: Body, collider: Collider) -> tuple[Vec3, Vec3]:
     axes = axes_of(compose(body.orientation, collider.orientation))
     middle = body.center + rotate(body.orientation, collider.offset) + outward(axes, collider.middle)
     half = abs(axes.x) * collider.half.x + abs(axes.y) * collider.half.y + abs(axes.z) * collider.half.z
-    half += collider.radius + collider.margin + min(length(body.turn), 2.0) * collider.lever
+    half += collider.radius + collider.margin + body.leeway + min(length(body.turn), 2.0) * collider.lever
     low, high = middle - half + smaller(body.travel, 0.0), middle + half + larger(body.travel, 0.0)
     if collider.kind == PLANE:
         # Only a fixed plane that faces straight along an axis has a bounded side.
@@ -116,9 +116,9 @@ def update_boxes(state: State) -> None:
             low, high = _bounds(body, collider)
             below, above, room = low - collider.low, collider.high - high, ROOM * collider.margin
             # A box that grew for a fast body must shrink again once it is slow.
-            if largest(-smaller(below, above)) > 0 or largest(larger(below, above)) > 4 * room + 2 * length(
-                body.travel
-            ):
+            if largest(-smaller(below, above)) > 0 or largest(
+                larger(below, above)
+            ) > 4 * room + 2 * body.leeway + 2 * length(body.travel):
                 _set_box(state, index, low - room + smaller(body.travel, 0.0), high + room + larger(body.travel, 0.0))
 
 

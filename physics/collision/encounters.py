@@ -46,6 +46,12 @@ def expected_travel(state: State, body: Body) -> Vec3:
 
 
 @helper
+def leeway(a: Body, b: Body) -> float:
+    """Only towards what cannot move: between limbs, so many early contacts would cost more than they save."""
+    return 0.0 if b.mode == MOVABLE else a.leeway
+
+
+@helper
 def _sweep(body: Body, collider: Collider, shape: Convex) -> float:
     """A round shape's turn about its own axis does not move its surface."""
     if shape.kind > CYLINDER:
@@ -67,7 +73,7 @@ def set_up(state: State, contact: Contact, encounter: Encounter) -> None:
     )
     encounter.a.lean, encounter.b.lean = limited(body_a.acceleration, 1.0), limited(body_b.acceleration, 1.0)
     encounter.approach = expected_travel(state, body_a) - expected_travel(state, body_b)
-    encounter.margin, encounter.slop = min(a.margin, b.margin), contact.slop
+    encounter.margin, encounter.slop = min(a.margin, b.margin) + leeway(body_a, body_b), contact.slop
     sweep_a, sweep_b = _sweep(body_a, a, encounter.a), _sweep(body_b, b, encounter.b)
     encounter.bears = load_on(contact) > 0
     encounter.tracked = encounter.bears and a.kind <= CYLINDER and sweep_a > 0.01 * a.slop
@@ -265,7 +271,7 @@ def meet(state: State, contact: Contact, encounter: Encounter, hint: Vec3, manif
     _collect(body_a, body_b, encounter, patch, share, manifold)
     a.position = start
     turn = max(length(body_a.turn), length(body_b.turn))
-    if turn > FAST_TURN and encounter.sweep > encounter.margin and patch.gap <= encounter.reach:
+    if turn > FAST_TURN and encounter.sweep > 4 * slop and patch.gap <= encounter.reach:
         _add_swings(state, body_a, body_b, encounter, manifold)
     manifold.on_face = (
         manifold.count > 0

@@ -3,7 +3,7 @@
 from typing import Final
 
 from physics.algebra import small_turn, unit
-from physics.collision.encounters import Encounter, meet, set_up
+from physics.collision.encounters import Encounter, leeway, meet, set_up
 from physics.collision.manifolds import Manifold, commit
 from physics.collision.soups import meet_soup
 from physics.jit.kernels import helper, kernel
@@ -29,7 +29,7 @@ def _reuse(state: State, contact: Contact) -> bool:
     drift = length(shift) + angle_a * of_a.lever + angle_b * of_b.lever
     margin = min(of_a.margin, of_b.margin)
     if contact.clearance > 0:
-        return drift + length(a.travel) + length(b.travel) + margin < contact.clearance
+        return drift + length(a.travel) + length(b.travel) + margin + leeway(a, b) < contact.clearance
     if (
         drift + length(b.velocity - a.velocity) * state.rules.timestep > REUSE_TRAVEL * margin
         or max(angle_a, angle_b) > REUSE_TURN

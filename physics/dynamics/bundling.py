@@ -37,8 +37,10 @@ BINS: Final = len(RATES) * COLORS
 
 @helper
 def _choose_group(state: State, island: Member) -> int:
-    wanted = SUBSTEPS_PER_PERIOD * island.hertz * state.rules.timestep
-    needed, group = min(wanted / TOLERANCE, ENOUGH_SUBSTEPS), 0
+    per_hertz, group = SUBSTEPS_PER_PERIOD * state.rules.timestep, 0
+    for_joints = min(per_hertz * island.least_hertz, 2 * ENOUGH_SUBSTEPS)
+    wanted = max(per_hertz * island.hertz, for_joints)
+    needed = max(min(wanted / TOLERANCE, ENOUGH_SUBSTEPS), for_joints)
     while group < len(RATES) - 1:
         now, following = state.groups[group].substeps, state.groups[group + 1].substeps
         if now >= wanted or (now >= needed and following * island.manifolds > BUDGET):

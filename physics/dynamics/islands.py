@@ -9,7 +9,7 @@ from physics.jit.kernels import helper, kernel
 from physics.jit.rows import Table, clear
 from physics.jit.store import append
 from physics.jit.values import dot, length
-from physics.joints.layout import Joint
+from physics.joints.layout import RAIL, Joint
 from physics.joints.links import mode_of
 from physics.state import MOVABLE, NONE, PLATFORM, State
 
@@ -17,7 +17,14 @@ from physics.state import MOVABLE, NONE, PLATFORM, State
 IDLE_ACCELERATION: Final = 1e-5  # m/s², and rad/s²
 DRAFT_TOLERANCE: Final = 5e-4  # Metres from its true draft, for a float.
 LIST_TOLERANCE: Final = 2e-4  # Radians, against the stiffness of its waterline.
-JOINT_COST: Final = 20  # A joint takes about as long to solve as this many manifolds.
+# What a joint counts for against an island's budget of substeps, in manifolds. It counts for less once it is slow:
+# with too few substeps, a light hand that props up a body never stops trembling.
+JOINT_COST: Final = 100
+SLOW_JOINT_COST: Final = 25
+SLOW_SPEED: Final = 0.2  # m/s
+# What any joint asks for. Energy is off by a term in the substep, which shifts each time that their number changes.
+JOINT_HERTZ: Final = 59.0
+RAIL_HERTZ: Final = 119.0
 
 
 @helper
@@ -39,7 +46,9 @@ def _join_by_joint(state: State, joint: Joint) -> None:
     own, other = (joint.a, joint.b) if mode_of(state, joint.a) == MOVABLE else (joint.b, joint.a)
     member, mode = state.members[own], mode_of(state, other)
     member.engaged = member.held = True
-    member.manifolds, member.hertz = member.manifolds + JOINT_COST, max(member.hertz, joint.wanted_hertz)
+    member.manifolds += JOINT_COST if joint.fastest > SLOW_SPEED else SLOW_JOINT_COST
+    member.hertz = max(member.hertz, RAIL_HERTZ if joint.guide == RAIL else JOINT_HERTZ)
+    member.least_hertz = max(member.least_hertz, joint.wanted_hertz)
     member.grounded |= mode != MOVABLE
     member.restless |= mode == PLATFORM
     if mode == MOVABLE:
@@ -63,6 +72,7 @@ def join_islands(state: State) -> None:
     for place in range(state.awake.count):
         slot = state.awake[place]
         clear(members[slot])
+        state.bodies[slot].leeway = 0.0
         members[slot].parent, members[slot].support, members[slot].engaged = slot, NONE, state.immersions[slot].in_fluid
     for index in range(state.grabs.count):
         slot = state.grabs[index].body
@@ -89,6 +99,7 @@ def join_islands(state: State) -> None:
         if root != slot:
             members[root].manifolds += member.manifolds
             members[root].hertz = max(members[root].hertz, member.hertz)
+            members[root].least_hertz = max(members[root].least_hertz, member.least_hertz)
 
 
 @helper

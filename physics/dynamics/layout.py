@@ -20,7 +20,8 @@ class Member(Row):
     support_load: Short
     manifolds: int
     colors: Long
-    hertz: Short
+    hertz: Short  # That it would like,
+    least_hertz: Short  # and that its joints need.
     engaged: bool  # It goes through the solver.
     grabbed: bool
     held: bool  # A contact pressed on it.
@@ -45,7 +46,8 @@ class Mover(Row):
     spin_kick: Vec3
     max_speed: float
     max_angular_speed: float
-    straightening: float  # ω² of the spring that its joints' tension makes.
+    nudge: Vec3  # The move and the turn that would mend its joints.
+    twist: Vec3
     gained: Vec3  # Velocity, from smooth forces.
     orientation: Quat
     # The last round of impacts that it took part in, and their moment and restitution.

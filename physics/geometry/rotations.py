@@ -66,7 +66,7 @@ def product(after: ArrayLike, before: ArrayLike) -> NDArray[np.float64]:
 
 
 def conjugate(quaternion: ArrayLike) -> NDArray[np.float64]:
-    return np.asarray(quaternion, float) * (-1, -1, -1, 1)
+    return np.asarray(np.multiply(quaternion, (-1.0, -1.0, -1.0, 1.0)))
 
 
 def turn_between(start: ArrayLike, end: ArrayLike) -> NDArray[np.float64]:

@@ -56,7 +56,7 @@ def _add(state: State, tie: int, kind: int, coordinate: int) -> None:
     equation.tie, equation.kind, equation.coordinate = tie, kind, coordinate
     equation.a, equation.b = state.ties[tie].a, state.ties[tie].b
     equation.free = kind != LOW_LIMIT and kind != HIGH_LIMIT
-    equation.impulse = equation.curvature = equation.spring_force = 0.0
+    equation.impulse = equation.curvature = equation.spring_force = equation.error = 0.0
 
 
 @helper

@@ -3,17 +3,34 @@
 from typing import Final
 
 from physics.algebra import zero
-from physics.jit.kernels import kernel
+from physics.jit.kernels import helper, kernel
 from physics.jit.values import length
-from physics.joints.layout import MOTOR
+from physics.joints.layout import MOTOR, Mechanism
 from physics.joints.links import mode_of
 from physics.state import FAR, MOVABLE, NONE, State
 
-HERTZ_DECAY: Final = 0.9  # Per step.
+HERTZ_DECAY: Final = 0.99  # Per step. It is slow, because a chain that has gone slack will snap taut again.
+
+
+@helper
+def _give_leeway(state: State, mechanism: Mechanism) -> None:
+    """When one part is stopped, another may be thrown as fast as the fastest was going."""
+    fastest = 0.0
+    for index in range(mechanism.ties.first, mechanism.ties.last):
+        for row in (state.ties[index].a, state.ties[index].b):
+            fastest = max(fastest, length(state.velocities[row].linear))
+    for index in range(mechanism.ties.first, mechanism.ties.last):
+        joint = state.joints[state.ties[index].joint]
+        joint.fastest = fastest
+        for slot in (joint.a, joint.b):
+            if mode_of(state, slot) == MOVABLE:
+                state.bodies[slot].leeway = min(state.bodies[slot].reach, fastest * state.rules.timestep)
 
 
 @kernel
 def finish_joints(state: State) -> None:
+    for index in range(state.mechanisms.count):
+        _give_leeway(state, state.mechanisms[index])
     for index in range(state.tied.count):
         tie = state.ties[index]
         joint = state.joints[tie.joint]
@@ -24,7 +41,7 @@ def finish_joints(state: State) -> None:
         ):
             # It overflowed, and its bodies stay where they were.
             joint.force = joint.torque = zero()
-            joint.angle, joint.travel, joint.tension, tie.needed_hertz = joint.start_angle, joint.start_travel, 0.0, 0.0
+            joint.angle, joint.travel, tie.needed_hertz = joint.start_angle, joint.start_travel, 0.0
         joint.wanted_hertz = max(tie.needed_hertz, HERTZ_DECAY * joint.wanted_hertz)
         member = state.members[joint.a if mode_of(state, joint.a) == MOVABLE else joint.b]
         for row in range(tie.equations.first, tie.equations.last):

@@ -100,12 +100,15 @@ def _shortfall(state: State, equation: Equation) -> float:
 
 
 @helper
-def _substitute(state: State, mechanism: Mechanism) -> None:
+def substitute(state: State, mechanism: Mechanism, mends: bool) -> None:
+    """Leave in each pivot the impulse that meets the goals or, if it `mends`, the push that undoes the errors."""
+    if not mechanism.factored:
+        _factor(state, mechanism)
     cells, pivots, first = state.factors, state.pivots, mechanism.equations.first
     last = first + mechanism.free_count
     for i in range(first, last):
         row = pivots[i]
-        value = _shortfall(state, state.equations[row.equation])
+        value = -state.equations[row.equation].error if mends else _shortfall(state, state.equations[row.equation])
         for j in range(row.first, i):
             value -= cells[row.start + j] * pivots[j].solution
         row.solution = value
@@ -153,8 +156,6 @@ def _free_some(state: State, mechanism: Mechanism) -> bool:
 @helper
 def solve(state: State, mechanism: Mechanism) -> None:
     for attempt in range(MOST_SOLVES + mechanism.ties.last - mechanism.ties.first):
-        if not mechanism.factored:
-            _factor(state, mechanism)
-        _substitute(state, mechanism)
+        substitute(state, mechanism, False)
         if _advance(state, mechanism) and not (attempt < SOLVES_THAT_FREE and _free_some(state, mechanism)):
             break

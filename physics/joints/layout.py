@@ -79,8 +79,8 @@ class Joint(Row):
     station: int  # On a rail: the one that it has last passed.
     force: Vec3  # On a, over the last step.
     torque: Vec3
-    tension: float  # In the last substep.
     wanted_hertz: float
+    fastest: float  # The greatest speed in its mechanism.
 
 
 class Tie(Row):
@@ -93,6 +93,10 @@ class Tie(Row):
     first_neighbor: int  # The earliest tie that shares a movable body with it.
     first_free: int
     impulse: Vec3  # In this substep.
+    force: float  # In the last substep.
+    torque: float  # Over the last step.
+    mending_pull: Vec3
+    straightening: float
     needed_hertz: float
     gauge: Gauge
 
@@ -102,6 +106,7 @@ class Mechanism(Row):
 
     group: int
     mass: float
+    softening: float  # Times the usual compliance.
     ties: Span
     equations: Span
     free_count: int
@@ -130,6 +135,7 @@ class Equation(Row):
     highest: float
     compliance: float
     goal: float
+    error: float  # Of a lock.
     spring_force: float
     curvature: float  # How much faster its coordinate changes over a substep than its rate says.
     impulse: float

@@ -38,7 +38,7 @@ PLACING_KEYS: Final = (
     "align",
 )
 # A new joint's load is not known, so its first steps get this many substeps a second over eight.
-STARTING_HERTZ: Final = 120.0
+STARTING_HERTZ: Final = 59.0
 X_AXIS: Final = (1.0, 0.0, 0.0)
 
 _ACROSS: Final = 1 << ACROSS_Y | 1 << ACROSS_Z

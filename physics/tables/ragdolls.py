@@ -10,6 +10,7 @@ from physics.errors import SceneError, suggestion
 from physics.frame import Floats
 from physics.geometry.rotations import conjugate, product, quaternion_of, rotate
 from physics.model.bodies import Rigid
+from physics.model.keys import Vector
 from physics.model.nodes import Joint
 from physics.model.ragdolls import BONE_MARK, SHARED_KEYS, Ragdoll
 from physics.ragdoll.figure import Figure
@@ -39,10 +40,11 @@ def parts_of(spec: Ragdoll, figure: Figure) -> tuple[list[Rigid], list[Joint]]:
     turn, prefix = quaternion_of(spec.rotation), spec.name + BONE_MARK
     shared = {key: getattr(spec, key) for key in SHARED_KEYS}
 
-    def placed(vector: ArrayLike | None, origin: ArrayLike = 0.0) -> Any:
+    def placed(vector: ArrayLike | None, origin: Vector | float = 0.0) -> Any:
         return None if vector is None else tuple((rotate(turn, vector) + origin).tolist())
 
-    bones, ties = [], []
+    bones: list[Rigid] = []
+    ties: list[Joint] = []
     for bone in figure.bones:
         override = spec.bone_overrides.get(bone.body.name)
         own = {
@@ -212,7 +214,7 @@ def _carry(registry: Registry, owner: Entry, position: ArrayLike, rotation: tupl
     store, slots, here = registry.store, np.array(owner.bones), position_of(registry, owner)
     rows = store["bodies"]
     turn = product(quaternion_of(rotation), conjugate(rows["orientation"][owner.slot]))
-    places = rotate(turn, registry.positions(slots) - here) + position
+    places = rotate(turn, registry.positions(slots) - here) + np.asarray(position)
     bodies.write_pose(store, owner.bones, places, product(turn, rows["orientation"][slots]))
     bodies.write_pose(store, [owner.slot], np.array([position]), [quaternion_of(rotation)])
     rows["generation"][slots] += 1

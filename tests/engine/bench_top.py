@@ -51,8 +51,9 @@ def gate(name, size, position):
     return {"type": "gate", "name": name, "size": size, "position": position}
 
 
-def make(*bodies, fields=(), events=(), **settings):
-    return physics.World(scenes.from_dict({"world": settings, "bodies": bodies, "fields": fields, "events": events}))
+def make(*bodies, joints=(), fields=(), events=(), **settings):
+    data = {"world": settings, "bodies": bodies, "joints": joints, "fields": fields, "events": events}
+    return physics.World(scenes.from_dict(data))
 
 
 def slope(degrees, heading=0):
@@ -151,3 +152,15 @@ def random_shapes(random):
         hull(random.uniform(-1, 1, (random.integers(6, 30), 3)) * random.uniform(0.1, 0.4, 3)),
         [box(0.5, 0.1, 0.1), sphere(0.12, position=[0.3, 0, 0]), cylinder(0.1, 0.3, position=[-0.2, 0.1, 0])],
     ][random.integers(6)]
+
+
+def joint(kind, a, b=None, anchor=(0, 0, 0), **keys):
+    return {"type": kind, "a": a, "b": b, "anchor": anchor, **keys}
+
+
+def chain(count, load):
+    """Links of 1 kg and 0.25 m, laid along X from the origin, with a ball on the end."""
+    links = [rigid(f"l{i}", box(0.25, 0.05, 0.05), (0.25 * i + 0.125, 0, 0), mass=1) for i in range(count)]
+    names = [None, *(link["name"] for link in links), "load"]
+    ties = [joint("ball", names[i + 1], names[i], (0.25 * i, 0, 0)) for i in range(count + 1)]
+    return [*links, rigid("load", sphere(0.25), (count / 4 + 0.25, 0, 0), mass=load)], ties
