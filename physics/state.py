@@ -108,6 +108,7 @@ class Body(Row):
     joint: int  # A joint's row.
     first_joint: int
     figure: int  # A bone's ragdoll, or NONE.
+    share: float  # Of a force field or a blast: 1, or a bone's part of its figure's mass.
     bone_bit: Long
     ignored_bones: Long
     stations: Span  # Of a path.

@@ -42,4 +42,4 @@ def field_force(state: State, body: Body) -> Vec3:
         if distance < pusher.radius:
             own = offset * (pusher.push / (distance + 1e-12)) + around * (pusher.swirl / (length(around) + 1e-12))
             force += own * math.pow(1 - distance / pusher.radius, pusher.falloff)
-    return force
+    return force * body.share

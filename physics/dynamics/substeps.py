@@ -87,12 +87,14 @@ def move(state: State, first: int, last: int) -> None:
 
 @kernel
 def pull_grabbed(state: State) -> None:
-    """An implicit spring from the held point to the target."""
+    """An implicit spring from the held point to the target. A body with joints is pulled by their solver."""
     h, omega = state.substep, math.tau * GRAB_HERTZ
     for place in range(state.grabs.count):
         grab = state.grabs[place]
         body, member = state.bodies[grab.body], state.members[grab.body]
-        if not (member.grabbed and state.group_movers.first <= member.mover < state.group_movers.last):
+        if member.gathered or not (
+            member.grabbed and state.group_movers.first <= member.mover < state.group_movers.last
+        ):
             continue
         mover, velocity, shift = state.movers[member.mover], state.velocities[member.mover], state.shifts[member.mover]
         inertia = Symmetric(state.inverse_inertias[member.mover].linear, state.inverse_inertias[member.mover].angular)

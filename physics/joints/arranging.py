@@ -15,6 +15,7 @@ from physics.joints.layout import (
     LOCK,
     LOW_LIMIT,
     MOTOR,
+    PULL,
     SPRING,
     SWING,
     TRAVEL,
@@ -25,7 +26,7 @@ from physics.joints.layout import (
 from physics.joints.links import holds, mode_of, next_joint
 from physics.state import FAR, MOVABLE, NONE, PLATFORM, State
 
-MOST_EQUATIONS: Final = 16  # Of one joint.
+MOST_EQUATIONS: Final = 20  # Of one joint, and of grabs on both its bodies.
 
 
 @helper
@@ -87,6 +88,17 @@ def _add_equations(state: State, tie: int, joint: Joint) -> None:
 
 
 @helper
+def _add_pulls(state: State, tie: int) -> None:
+    """A grab is solved with the joints: pulling on a hand alone would never lift the rest."""
+    for index in range(state.grabs.count):
+        member = state.members[state.grabs[index].body]
+        for axis in range(3 if member.grabbed and member.gathered and member.first_tie == tie else 0):
+            _add(state, tie, PULL, axis)
+            equation = state.equations[state.equations.count - 1]
+            equation.grab, equation.a, equation.b = index, member.mover, STILL_ROW
+
+
+@helper
 def _mover_for(state: State, slot: int, tie: int, group: int) -> int:
     mode = mode_of(state, slot)
     if mode != MOVABLE:
@@ -135,6 +147,7 @@ def arrange_joints(state: State) -> None:
             )
             tie.equations.first = state.equations.count
             _add_equations(state, index, joint)
+            _add_pulls(state, index)
             tie.equations.last = state.equations.count
         mechanism.ties.first, mechanism.ties.last, mechanism.equations.last = first, last, state.equations.count
 

@@ -10,7 +10,7 @@ from typing import Final
 from physics.jit.gathering import STILL_ROW
 from physics.jit.kernels import helper
 from physics.jit.values import cross, dot
-from physics.joints.layout import Equation, Mechanism
+from physics.joints.layout import PULL, Equation, Mechanism
 from physics.state import State
 
 MOST_SOLVES: Final = 12
@@ -36,6 +36,8 @@ def apply(state: State, equation: Equation, impulse: float) -> None:
         state.velocities[equation.b].linear -= equation.move_b * impulse
         state.velocities[equation.b].angular -= equation.turn_b * impulse
     equation.impulse += impulse
+    if equation.kind == PULL:
+        return
     tie = state.ties[equation.tie]
     tie.impulse += equation.linear * impulse
     state.joints[tie.joint].torque += (equation.angular_a - cross(tie.gauge.arm_a, equation.linear)) * impulse

@@ -12,7 +12,7 @@ POINT, LINE, DISTANCE, RAIL = range(4)
 TRAVEL, ACROSS_Y, ACROSS_Z, TURN_X, TURN_Y, TURN_Z, ANGLE, SWING = range(8)
 COORDINATES: Final = 8
 # Equation.kind
-LOCK, LOW_LIMIT, HIGH_LIMIT, MOTOR, SPRING, FRICTION = range(6)
+LOCK, LOW_LIMIT, HIGH_LIMIT, MOTOR, SPRING, FRICTION, PULL = range(7)
 
 
 class Drive(Row):
@@ -119,7 +119,8 @@ class Equation(Row):
 
     tie: int
     kind: int
-    coordinate: int
+    coordinate: int  # For a PULL, a world axis.
+    grab: int
     a: int
     b: int
     free: bool

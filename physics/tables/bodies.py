@@ -76,7 +76,7 @@ def write_structure(
     bodies["principal"][slots] = np.reshape([plan.principal for plan in blueprints], (-1, 9))
     bodies["offset"][slots] = [plan.weight.center for plan in blueprints]
     bodies["volume"][slots] = [plan.weight.volume for plan in blueprints]
-    bodies["displacement"][slots] = 1.0
+    bodies["displacement"][slots] = bodies["share"][slots] = 1.0
     bodies["reach"][slots] = [plan.reach for plan in blueprints]
     for field, key in (("layers", "layers"), ("meets", "collides_with")):
         lists = [getattr(node, key) if isinstance(node, BaseBody) else None for node in nodes]

@@ -10,7 +10,7 @@ from physics.jit.store import Store
 from physics.model.bodies import Dummy
 from physics.model.events import Event
 from physics.model.keys import ZERO
-from physics.state import MOVABLE, NONE
+from physics.state import MOVABLE
 from physics.tables.bodies import wake, write_motion
 from physics.tables.registry import Entry
 
@@ -43,10 +43,7 @@ def blast_at(points: Floats, edit: Event) -> Any:
 def explode(store: Store, edit: Event) -> None:
     """Each centre of mass is pushed straight outward. A ragdoll's bones share one impulse, by mass."""
     bodies = store["bodies"]
-    impulses, figures = blast_at(bodies["center"], edit), bodies["figure"]
-    impulses *= np.where(
-        figures == NONE, 1.0, bodies["mass"] / np.bincount(figures + 1, bodies["mass"]).clip(1e-300)[figures + 1]
-    )
+    impulses = blast_at(bodies["center"], edit) * bodies["share"]
     hit = np.flatnonzero((impulses != 0) & (bodies["mode"] == MOVABLE))
     offsets = bodies["center"][hit] - edit.explode
     distances = np.linalg.norm(offsets, axis=1, keepdims=True)

@@ -119,6 +119,7 @@ def _write_figure(registry: Registry, owner: Entry) -> None:
             weight.mass / spec.density,
             weight.mass / spec.density / weight.volume,
         )
+    rows["share"][list(owner.bones)] = (masses := rows["mass"][list(owner.bones)]) / masses.sum()
     for slot, bone in zip(owner.ties, figure.bones[1:], strict=True):
         row, joint = joints.row_of(registry.store, slot), registry.by_slot[slot].spec
         assert isinstance(joint, Joint)

@@ -2,7 +2,24 @@
 
 import numpy as np
 import pytest
-from bench_top import WEIGHTLESS, G, box, center, dummy, energy, floor, joint, make, momentum, norm, rigid, run, sphere, trace, water
+from bench_top import (
+    WEIGHTLESS,
+    G,
+    box,
+    center,
+    dummy,
+    energy,
+    floor,
+    joint,
+    make,
+    momentum,
+    norm,
+    rigid,
+    run,
+    sphere,
+    trace,
+    water,
+)
 from pytest import approx
 
 import physics
@@ -20,7 +37,11 @@ def centers(world, name="a"):
 @pytest.mark.parametrize("seed", range(4))
 def test_it_tumbles_down_stairs_gains_no_energy_and_freezes(seed):
     stairs = [dummy(f"s{i}", box(3, 0.2 * (8 - i), 0.3), (0, 0.1 * (8 - i), 0.3 * i)) for i in range(8)]
-    world = make(floor(), *stairs, man(position=[0, 3.4, 0.5], rotation=np.random.default_rng(seed).uniform(-180, 180, 3), velocity=[0, 0, 1]))
+    world = make(
+        floor(),
+        *stairs,
+        man(position=[0, 3.4, 0.5], rotation=np.random.default_rng(seed).uniform(-180, 180, 3), velocity=[0, 0, 1]),
+    )
     bones = world["a"].bones
     start = energy(bones)
     assert max(energy(bones) for _ in range(80) if run(world, 0.1)) < start
@@ -31,12 +52,16 @@ def test_a_blow_moves_all_of_it_and_tears_nothing():
     world = make(man(), gravity=WEIGHTLESS)
     min(world["a"].bones, key=lambda bone: bone.mass).add_impulse([20, 0, 0])
     assert trace(world, 1, lambda: norm(centers(world)[:, None] - centers(world)).max()).max() < 2.2
-    assert momentum(world["a"].bones) == approx([20, 0, 0], abs=0.01) and world["a"].velocity == approx([20 / 70, 0, 0], abs=1e-3)
+    assert momentum(world["a"].bones) == approx([20, 0, 0], abs=0.01) and world["a"].velocity == approx(
+        [20 / 70, 0, 0], abs=1e-3
+    )
 
 
 @pytest.mark.parametrize(("mass", "falls"), [(0.2, False), (20, True)])
 def test_it_stands_until_it_is_hit_hard_and_then_takes_the_blow(mass, falls):
-    world = make(man(limp=False), rigid("ball", sphere(0.1), (0, 1.25, -1.5), mass=mass, velocity=[0, 0, 8]), gravity=WEIGHTLESS)
+    world = make(
+        man(limp=False), rigid("ball", sphere(0.1), (0, 1.25, -1.5), mass=mass, velocity=[0, 0, 8]), gravity=WEIGHTLESS
+    )
     standing = centers(world)
     run(world, 0.5)
     assert (world["a"].limp, norm(centers(world) - standing).max() > 0.2) == (falls, falls)
@@ -50,8 +75,15 @@ def test_one_that_is_not_limp_pushes_things_and_falls_with_the_velocity_that_it_
     assert world["a"].velocity == approx([0, 0, 1])
 
 
-@pytest.mark.parametrize("event", [{"grab": "a/head", "to": [0, 3, 0]}, {"impulse": [0, 0, 50], "on": "a/head"},
-                                   {"explode": [0, 1, -1], "radius": 5, "strength": 200}], ids=["grab", "impulse", "blast"])
+@pytest.mark.parametrize(
+    "event",
+    [
+        {"grab": "a/head", "to": [0, 3, 0]},
+        {"impulse": [0, 0, 50], "on": "a/head"},
+        {"explode": [0, 1, -1], "radius": 5, "strength": 200},
+    ],
+    ids=["grab", "impulse", "blast"],
+)
 def test_what_else_makes_it_limp(event):
     assert run(make(floor(), man(limp=False), events=[{"time": 0, **event}]), 0.1)["a"].limp
 
@@ -101,10 +133,17 @@ def test_it_can_be_moved_as_it_lies_and_stands_up_at_a_new_height():
     assert centers(world) == approx(2 * centers(make(man())), abs=1e-5)
 
 
-@pytest.mark.parametrize(("edit", "word"), [
-    (lambda world: setattr(world["a/head"], "drag", 1), 'set it on "a"'), (lambda world: world.remove("a/head"), "part of"),
-    (lambda world: setattr(world["a/head"], "mass", -1), "a/head.mass"), (lambda world: setattr(world["a"], "file", "lost.glb"), "lost.glb"),
-    (lambda world: setattr(world["a"], "pose", {"tail": [1] * 13}), "tail"), (lambda world: world.add(physics.Rigid(name="a/head")), "taken")])
+@pytest.mark.parametrize(
+    ("edit", "word"),
+    [
+        (lambda world: setattr(world["a/head"], "drag", 1), 'set it on "a"'),
+        (lambda world: world.remove("a/head"), "part of"),
+        (lambda world: setattr(world["a/head"], "mass", -1), "a/head.mass"),
+        (lambda world: setattr(world["a"], "file", "lost.glb"), "lost.glb"),
+        (lambda world: setattr(world["a"], "pose", {"tail": [1] * 13}), "tail"),
+        (lambda world: world.add(physics.Rigid(name="a/head")), "taken"),
+    ],
+)
 def test_a_bad_edit_is_refused_and_changes_nothing(edit, word):
     world = make(man())
     before = world.to_scene()
@@ -119,3 +158,8 @@ def test_restore_stands_it_up_again_to_the_byte():
     first = run(world, 1.5).poses().tobytes()
     world.restore(saved)
     assert not world["a"].limp and run(world, 1.5).poses().tobytes() == first
+
+
+def test_a_force_field_pushes_it_as_one_body():
+    field = {"type": "force", "position": [0, 1, -500], "radius": 1000, "push": 140}
+    assert run(make(man(), fields=[field], gravity=WEIGHTLESS), 1)["a"].velocity == approx([0, 0, 2], abs=0.001)

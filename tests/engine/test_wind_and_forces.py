@@ -11,7 +11,12 @@ def wind(**keys):
 
 
 def test_wind_pushes_by_size_and_drag_coefficient_and_only_inside():
-    world = run(make(rigid("a", sphere(0.5), mass=2), rigid("out", sphere(0.5), (0, 30, 0)), fields=[wind()], gravity=WEIGHTLESS), 2)
+    world = run(
+        make(
+            rigid("a", sphere(0.5), mass=2), rigid("out", sphere(0.5), (0, 30, 0)), fields=[wind()], gravity=WEIGHTLESS
+        ),
+        2,
+    )
     rate = 0.5 * 1.2 * 0.47 * np.pi * 0.25 / 2
     assert (world["a"].velocity[0], world["out"].speed) == (approx(10 - 10 / (1 + 20 * rate), rel=0.002), 0)
 
@@ -23,7 +28,9 @@ def test_wind_replaces_the_worlds_air_and_can_be_turned():
 
 
 def test_a_faint_wind_keeps_a_body_in_space_awake_and_a_gale_wakes_one_on_the_ground():
-    assert not run(make(rigid("a", sphere(0.5), mass=50), fields=[wind(velocity=[1, 0, 0])], gravity=WEIGHTLESS), 2)["a"].frozen
+    assert not run(make(rigid("a", sphere(0.5), mass=50), fields=[wind(velocity=[1, 0, 0])], gravity=WEIGHTLESS), 2)[
+        "a"
+    ].frozen
     world = run(make(floor(), rigid("a", box(1, 0.3, 1), (0, 0.15, 0), mass=5), fields=[wind()]), 1)
     assert world["a"].frozen
     world["wind"].velocity = (40, 0, 0)
@@ -31,8 +38,16 @@ def test_a_faint_wind_keeps_a_body_in_space_awake_and_a_gale_wakes_one_on_the_gr
 
 
 def test_wind_drives_a_float_against_the_water_and_does_not_reach_under_it():
-    world = run(make(water((400, 5, 20)), floor(-5), rigid("float", sphere(0.5), density=50), rigid("stone", box(1), (0, -4.5, 5), density=2000),
-                     fields=[wind()]), 20)
+    world = run(
+        make(
+            water((400, 5, 20)),
+            floor(-5),
+            rigid("float", sphere(0.5), density=50),
+            rigid("stone", box(1), (0, -4.5, 5), density=2000),
+            fields=[wind()],
+        ),
+        20,
+    )
     assert 0.05 < world["float"].velocity[0] < 3 and world["stone"].frozen
 
 
@@ -44,10 +59,25 @@ def test_turbulence_is_a_share_of_the_winds_speed():
     assert np.sqrt((norm(velocities - [10, 0, 0]) ** 2).mean()) == approx(2, rel=0.1)
 
 
-@pytest.mark.parametrize(("keys", "force"), [({"push": 8}, [8, 0, 0]), ({"push": -8, "falloff": 2}, [-4.5, 0, 0]), ({"swirl": 8}, [0, 0, -8]),
-                                             ({"push": 8, "radius": 0.9}, [0, 0, 0]), ({"push": 8, "enabled": False}, [0, 0, 0])])
+@pytest.mark.parametrize(
+    ("keys", "force"),
+    [
+        ({"push": 8}, [8, 0, 0]),
+        ({"push": -8, "falloff": 2}, [-4.5, 0, 0]),
+        ({"swirl": 8}, [0, 0, -8]),
+        ({"push": 8, "radius": 0.9}, [0, 0, 0]),
+        ({"push": 8, "enabled": False}, [0, 0, 0]),
+    ],
+)
 def test_a_force_field_pushes_pulls_swirls_and_wakes(keys, force):
-    world = run(make(rigid("a", sphere(0.1), (1, 0, 0), mass=2), fields=[{"type": "force", "name": "f", "radius": 4}], gravity=WEIGHTLESS), 1)
+    world = run(
+        make(
+            rigid("a", sphere(0.1), (1, 0, 0), mass=2),
+            fields=[{"type": "force", "name": "f", "radius": 4}],
+            gravity=WEIGHTLESS,
+        ),
+        1,
+    )
     assert world["a"].frozen
     for key, value in keys.items():
         setattr(world["f"], key, value)
@@ -56,5 +86,9 @@ def test_a_force_field_pushes_pulls_swirls_and_wakes(keys, force):
 
 
 def test_an_orbit_in_a_pulling_field_stays_round():
-    world = make(rigid("a", sphere(0.1), (2, 0, 0), mass=1, velocity=[0, 0, 4]), fields=[{"type": "force", "radius": 9, "push": -8}], gravity=WEIGHTLESS)
+    world = make(
+        rigid("a", sphere(0.1), (2, 0, 0), mass=1, velocity=[0, 0, 4]),
+        fields=[{"type": "force", "radius": 9, "push": -8}],
+        gravity=WEIGHTLESS,
+    )
     assert norm(trace(world, 60, lambda: world["a"].position)) == approx(2, abs=0.003)
