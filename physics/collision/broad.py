@@ -12,7 +12,7 @@ from physics.collision.tree import build, enclose, next_in_box, overlap
 from physics.dynamics.roster import call_island, load_on
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear
-from physics.jit.store import append, resize
+from physics.jit.store import append, make_room, resize
 from physics.jit.values import Vec3, if_positive, larger, largest, length, smaller, vec3
 from physics.joints.links import are_kept_apart
 from physics.state import (
@@ -72,6 +72,7 @@ def _drop(state: State, index: int) -> None:
 
 @helper
 def _void_contacts(state: State) -> None:
+    make_room(state.free_contacts, state.contacts.count)
     bodies, any_relieved = state.bodies, False
     for index in range(state.contacts.count):
         contact = state.contacts[index]
@@ -163,10 +164,8 @@ def build_soup_tree(state: State) -> None:
 def drop_parted_pairs(state: State) -> None:
     if state.moved.count == 0:
         return
-    # Make room first: `active` is rewritten in place, so this stage cannot be run twice.
-    free = state.free_contacts.count
-    resize(state.free_contacts, state.contacts.count)
-    state.free_contacts.count, kept = free, 0
+    make_room(state.free_contacts, state.contacts.count)
+    kept = 0
     for place in range(state.active.count):
         index = state.active[place]
         a, b = state.colliders[state.contacts[index].a], state.colliders[state.contacts[index].b]
@@ -258,12 +257,8 @@ def find_pairs(state: State) -> None:
             ):
                 append(found, item)
             node = next_in_box(tree, node + 1, tree.count, mine.low, mine.high)
-        # Make room first, so that a full table cannot leave this collider half paired.
-        contacts, active = state.contacts.count, state.active.count
-        resize(state.contacts, contacts + SOUP_MANIFOLDS * found.count)
-        state.contacts.count = contacts
-        resize(state.active, active + SOUP_MANIFOLDS * found.count)
-        state.active.count = active
+        make_room(state.contacts, state.contacts.count + SOUP_MANIFOLDS * found.count)
+        make_room(state.active, state.active.count + SOUP_MANIFOLDS * found.count)
         for place in range(found.count):
             _add_pair(state, index, found[place])
         state.paired += 1

@@ -21,11 +21,17 @@ class TableFullError(Exception):
 
 
 @helper
-def resize(table: Table[Any], count: int) -> None:
-    """Set a table's count. New rows hold junk."""
+def make_room(table: Table[Any], count: int) -> None:
+    """Call it before any work that cannot be done twice."""
     if count > table.capacity:
         table.wanted = count
         raise TableFullError
+
+
+@helper
+def resize(table: Table[Any], count: int) -> None:
+    """Set a table's count. New rows hold junk."""
+    make_room(table, count)
     table.count = count
 
 

@@ -6,7 +6,7 @@ from physics.dynamics.bundling import add_mover
 from physics.jit.gathering import STILL_ROW
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear
-from physics.jit.store import append, resize
+from physics.jit.store import append, make_room, resize
 from physics.joints.layout import (
     ANGLE,
     COORDINATES,
@@ -117,14 +117,13 @@ def arrange_joints(state: State) -> None:
     state.mechanisms.count = state.found.count = 0
     if count == 0:
         return
-    # Make room first: this stage cannot be run twice.
     resize(state.bins, state.joints.count)
     resize(state.ties, count)
-    resize(state.found, count)
-    resize(state.mechanisms, count)
-    resize(state.equations, MOST_EQUATIONS * count)
     resize(state.pivots, MOST_EQUATIONS * count)
-    state.mechanisms.count = state.found.count = state.equations.count = 0
+    make_room(state.found, count)
+    make_room(state.mechanisms, count)
+    make_room(state.equations, MOST_EQUATIONS * count)
+    state.equations.count = 0
     for place in range(count):
         state.bins[state.tied[place]] = 0
     for place in range(count):
