@@ -87,6 +87,13 @@ def small_turn(start: Quat, end: Quat) -> Vec3:
 
 
 @helper
+def exact_turn(start: Quat, end: Quat) -> Vec3:
+    chord = small_turn(start, end)
+    half = min(length(chord) / 2, 1.0)
+    return chord * (math.asin(half) / half) if half > 1e-9 else chord
+
+
+@helper
 def axes_of(q: Quat) -> Axes:
     x, y, z, w = q.xyz.x, q.xyz.y, q.xyz.z, q.w
     return Axes(

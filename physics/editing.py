@@ -81,6 +81,12 @@ def with_bone_key(spec: Ragdoll, bone: str, keys: tuple[str, ...], value: object
     bones = {part.body.name: part for part in figure_of(spec).bones}
     if bone not in bones:
         raise unknown_name(place, [f"{spec.name}{BONE_MARK}{name}" for name in bones])
+    if keys == ("density",):
+        density = with_key(spec, keys, value, place).density
+        mass = next(
+            part.body.mass for part in figure_of(replace(spec, bone_overrides={})).bones if part.body.name == bone
+        )
+        keys, value = ("mass",), (mass or 0.0) * density / spec.density
     if keys[0] in SHARED_KEYS and keys[0] not in keys_of(BoneOverride):
         raise SceneError(f'{place}.{keys[0]}: all bones share this key; set it on "{spec.name}"')
     if len(keys) > 1 and getattr(override, keys[0], ()) is None:

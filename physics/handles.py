@@ -10,6 +10,7 @@ from physics.errors import SceneError, suggestion
 from physics.model.bodies import Rigid, Water
 from physics.model.events import Event
 from physics.model.keys import Spec, keys_of, type_name
+from physics.model.ragdolls import Ragdoll
 from physics.paths import value_at
 from physics.simulation import Simulation
 from physics.tables.readouts import readable_keys
@@ -123,5 +124,11 @@ class WaterHandle(Handle):
 
 
 def handle_of(simulation: Simulation, entry: Entry) -> Handle:
-    kind = RigidHandle if isinstance(entry.spec, Rigid) else WaterHandle if isinstance(entry.spec, Water) else Handle
+    kind = (
+        RigidHandle
+        if isinstance(entry.spec, Rigid | Ragdoll)
+        else WaterHandle
+        if isinstance(entry.spec, Water)
+        else Handle
+    )
     return kind(simulation, entry)

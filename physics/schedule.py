@@ -136,7 +136,9 @@ def _rehearse_set(scene: Scene, nodes: Mapping[str, Node], event: Event) -> Node
 
 
 def check_pushable(node: Node, event: Event) -> None:
-    if not isinstance(node, Rigid if event.grab is None else Rigid | Dummy):
-        hint = f', such as "{node.name}{BONE_MARK}head"' if isinstance(node, Ragdoll) else ""
-        action = "pushed" if event.grab is None else "grabbed, besides dummies"
-        raise SceneError(f"{node.name}: only rigid bodies and bones{hint} can be {action}")
+    if event.grab is None and not isinstance(node, Rigid | Ragdoll):
+        raise SceneError(f"{node.name}: only rigid bodies, ragdolls and their bones can be pushed")
+    if event.grab is not None and not isinstance(node, Rigid | Dummy):
+        raise SceneError(
+            f'{node.name}: only rigid bodies, dummies and bones, as "figure{BONE_MARK}head", can be grabbed'
+        )

@@ -15,12 +15,14 @@ from physics.compiling import compile_kernels
 from physics.editing import check_new_name, named, possible_events, with_key, with_nodes, with_path
 from physics.errors import SceneError
 from physics.frame import ContactPoints, Floats, Frame, RayHit
+from physics.geometry.rotations import euler_of, quaternion_of
 from physics.jit.plan import Plan
 from physics.jit.store import Store
+from physics.model.bodies import Dummy
 from physics.model.checking import checked, checked_scene
 from physics.model.events import Event
 from physics.model.fields import GateField
-from physics.model.keys import keys_of
+from physics.model.keys import ZERO, keys_of
 from physics.model.nodes import Joint, Node, figure_of_bone
 from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
@@ -136,10 +138,17 @@ class Simulation:
     def _ease(self, ease: Ease, time: float) -> bool:
         """Returns whether it goes on. It ends early if its target is gone."""
         try:
-            self.set(*split_path(ease.edit.set or "", self.nodes), ease.value_at(time))
+            name, keys = split_path(ease.edit.set or "", self.nodes)
+            if self._glides(name, keys) and ease.share_at(self.time) < 1:
+                pushes.glide(self._store, self.slot_of(name), self._with(name, keys, ease.value_at(time))[2], keys[0])
+                return True
+            self.set(name, keys, ease.value_at(time))
         except SceneError:
             return False
         return ease.share_at(time) < 1
+
+    def _glides(self, name: str, keys: tuple[str, ...]) -> bool:
+        return isinstance(self.nodes.get(name), Dummy) and keys[0] in ("position", "rotation")
 
     def _was_entered(self, name: str) -> bool:
         return isinstance(self.nodes.get(name), GateField) and bool(
@@ -164,7 +173,10 @@ class Simulation:
         elif edit.on is not None:
             check_pushable(self.registry[edit.on].spec, edit)
             self._knock_over(self.slot_of(edit.on), math.hypot(*edit.impulse or ()))
-            pushes.push(self._store, self.registry[edit.on], edit)
+            if (entry := self.registry[edit.on]).figure:
+                pushes.push_figure(self.registry, entry, edit)
+            else:
+                pushes.push(self._store, entry, edit)
         elif edit.explode is not None:
             for slot in self._store["puppet_bones"].tolist():
                 self._knock_over(slot, abs(pushes.blast_at(self._store["bodies"]["center"][slot], edit)))
@@ -181,21 +193,31 @@ class Simulation:
         return None
 
     def _knock_over(self, slot: int, impulse: float) -> None:
-        """Make a bone's ragdoll limp, if the impulse is enough."""
-        if (owner := self.registry.by_slot.get(int(self._store["bodies"]["figure"][slot]))) is not None:
-            assert isinstance(owner.spec, Ragdoll)
-            if not owner.spec.limp and impulse > owner.spec.limp_speed * owner.spec.mass:
-                self.set(owner.spec.name, ("limp",), True)
+        """Make a ragdoll, or a bone's, limp if the impulse is enough."""
+        spec = self.registry.owner_of(slot).spec
+        if isinstance(spec, Ragdoll) and not spec.limp and impulse > spec.limp_speed * spec.mass:
+            self.set(spec.name, ("limp",), True)
 
     def _set_or_ease(self, path: str, edit: Event) -> None:
         name, keys = split_path(path, self.nodes)
         start: Any = self.read(path) if edit.over else None
+        if edit.over and keys[0] == "rotation":
+            # Euler angles read back in another form past a quarter turn, so the whole rotation eases from where it is.
+            end, keys, path = self._with(name, keys, edit.to)[2].rotation, keys[:1], f"{name}.rotation"
+            start, edit = self._rotation_like(name, end), msgspec.structs.replace(edit, set=path, to=end)
         if not (can_ease(start) and can_ease(edit.to) and np.shape(start) == np.shape(edit.to)):
             self.set(name, keys, edit.to)
             return
         self._with(name, keys, edit.to)  # Refuse a bad end before setting out for it.
         schedule, ease = self._schedule.without_ease(path), Ease(msgspec.structs.replace(edit, time=self.time), start)
         self._schedule = replace(schedule, eases=(*schedule.eases, ease))
+
+    def _rotation_like(self, name: str, other: tuple[float, ...]) -> Floats:
+        """A node's live rotation, in the same form as another; as it was typed, if it has not turned since."""
+        now, typed = self.get(name, "orientation"), getattr(self.registry[name].spec, "rotation", ZERO)
+        if len(other) == 4:
+            return np.array(now * math.copysign(1, now @ other))
+        return np.array(typed if len(typed) == 3 and abs(now @ quaternion_of(typed)) > 1 - 1e-12 else euler_of(now))
 
     def _spec_now(self, name: str, keys: tuple[str, ...]) -> Any:
         """A spec to edit. If only a part of a live value is to change, it holds the rest as it is now."""
@@ -208,6 +230,8 @@ class Simulation:
             raise SceneError(f"{name}.{keys[0]}: it is a read-out, and cannot be set")
         if len(keys) == 1:
             return entry.spec
+        if keys[0] == "rotation":
+            return msgspec.structs.replace(entry.spec, rotation=tuple(self._rotation_like(name, ZERO).tolist()))
         return msgspec.structs.replace(entry.spec, **{keys[0]: np.asarray(self.get(name, keys[0])).tolist()})
 
     def _with(self, name: str, keys: tuple[str, ...], value: object) -> tuple[str, str, Any]:
@@ -236,7 +260,9 @@ class Simulation:
             assembly.change(self.registry, self.registry[target], spec, key)
             if spec.name != target:
                 self._schedule = self._schedule.renamed(target, spec.name, before)
-        self._schedule = self._schedule.without_ease(".".join((name, *keys)))
+        schedule, self._schedule = self._schedule, self._schedule.without_ease(".".join((name, *keys)))
+        if len(self._schedule.eases) < len(schedule.eases) and self._glides(name, keys):
+            pushes.restart_dummy(self._store, self.registry[name])
         self.revision += 1
 
     def _set_settings(self, settings: Settings, key: str) -> None:

@@ -100,6 +100,8 @@ class Body(Row):
     relieved: bool  # The island with this slot's number has lost a great load.
     parked: bool
     calm: int  # Steps in a row at rest.
+    motion: float  # speed² + spin², after the last step.
+    quickening: int  # Steps in a row in which that has grown.
     liquid: int  # The slot of the tank in which it displaces `displaced`.
     displaced: float
     rise: float  # A tank's level, over its position.
@@ -161,7 +163,7 @@ class Point(Row):
 
 
 class Contact(Row):
-    """Two colliders whose boxes overlap. Body `a` is always movable."""
+    """Two colliders whose boxes overlap. Body `a` is movable, unless `b` is a gate."""
 
     role: int
     count: int

@@ -25,6 +25,7 @@ from physics.state import (
     MOVABLE,
     NONE,
     PLANE,
+    PLATFORM,
     SENSOR,
     SOUP,
     SOUP_MANIFOLDS,
@@ -187,9 +188,8 @@ def _combine(rule: int, a: float, b: float) -> float:
 def _describe(state: State, contact: Contact, first: int, second: int) -> None:
     a, b, rules = state.colliders[first], state.colliders[second], state.rules
     # The smaller movable one is `a`: arms from its centre stay right while it slides over the other.
-    if state.bodies[a.body].mode != MOVABLE or (
-        state.bodies[b.body].mode == MOVABLE and b.inner_radius < a.inner_radius
-    ):
+    mode_a, mode_b = state.bodies[a.body].mode, state.bodies[b.body].mode
+    if mode_a < mode_b or (mode_a == mode_b and b.inner_radius < a.inner_radius):
         a, b, first, second = b, a, second, first
     clear(contact)
     contact.role = HEAD if state.bodies[b.body].gate == NONE else SENSOR
@@ -205,10 +205,10 @@ def _describe(state: State, contact: Contact, first: int, second: int) -> None:
 @helper
 def may_meet(state: State, first: int, second: int) -> bool:
     a, b = state.bodies[first], state.bodies[second]
-    if first == second or (a.mode != MOVABLE and b.mode != MOVABLE):
-        return False
     if a.gate != NONE or b.gate != NONE:
-        return True
+        return max(a.mode, b.mode) >= PLATFORM
+    if first == second or max(a.mode, b.mode) != MOVABLE:
+        return False
     if (
         a.layers & b.meets == 0
         or b.layers & a.meets == 0

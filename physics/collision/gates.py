@@ -1,33 +1,71 @@
 """Gates: when each body first touches one and when it leaves, between steps too."""
 
+from typing import Final
+
+from physics.algebra import exact_turn, turned
 from physics.collision.convex import Convex, place
 from physics.collision.distance import first_touch
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import scratch
-from physics.state import FAR, SENSOR, Contact, State
+from physics.jit.values import Vec3, dot, length
+from physics.state import FAR, PLANE, SENSOR, Contact, State
+
+TURNING_PIECES: Final = 8  # Of each half of the step, for a body whose turning moves its surface.
+
+
+@helper
+def _bend(state: State, slot: int) -> tuple[float, Vec3]:
+    """The share of the step at which a body that bounced turned round, and how far it had come."""
+    body = state.bodies[slot]
+    whole, after = body.center - body.start_center, body.velocity * state.rules.timestep
+    change = body.travel - after
+    if not state.members[slot].struck or dot(change, change) == 0:
+        return 0.5, whole / 2
+    share = min(max(dot(whole - after, change) / dot(change, change), 0.0), 1.0)
+    return share, body.travel * share
+
+
+@helper
+def _time_piece(state: State, contact: Contact, start: float, end: float, place_then: Vec3, travel: Vec3) -> None:
+    """Between two shares of the step a part moves straight: it enters turned as at first, and leaves as at last."""
+    body, gate, collider = state.bodies[contact.body_a], state.bodies[contact.body_b], state.colliders[contact.a]
+    passage = state.passages[contact.body_a * state.gate_count + gate.gate]
+    part, box, turn = scratch(Convex), scratch(Convex), exact_turn(body.start_orientation, body.orientation)
+    place(box, state.colliders[contact.b], gate.center, gate.orientation)
+    place(part, collider, place_then, turned(body.start_orientation, turn * start))
+    entry = first_touch(state, part, box, travel, 0.0, contact.slop)[0]
+    place(part, collider, place_then + travel, turned(body.start_orientation, turn * end))
+    exit_from_end = first_touch(state, part, box, -travel, 0.0, contact.slop)[0]
+    if min(entry, exit_from_end) > 1:
+        return
+    entry = entry if entry <= 1 else 1 - exit_from_end
+    time, length_of_time = state.time + start * state.rules.timestep, (end - start) * state.rules.timestep
+    passage.entered = min(passage.entered, time + entry * length_of_time)
+    state.first_entries[gate.gate] = min(state.first_entries[gate.gate], passage.entered)
+    passage.last_exit = max(passage.last_exit, time + max(entry, 1 - exit_from_end) * length_of_time)
+    if exit_from_end == 0 and end > 1 - 1e-12:
+        passage.last_inside = state.steps
 
 
 @helper
 def _time_part(state: State, contact: Contact) -> None:
-    """Within a step a part moves in a straight line. It enters turned as at the start, and leaves as at the end."""
-    body, gate, collider = state.bodies[contact.body_a], state.bodies[contact.body_b], state.colliders[contact.a]
-    passage = state.passages[contact.body_a * state.gate_count + gate.gate]
-    if passage.left < FAR:
+    body = state.bodies[contact.body_a]
+    if state.passages[contact.body_a * state.gate_count + state.bodies[contact.body_b].gate].left < FAR:
         return
-    part, box, travel = scratch(Convex), scratch(Convex), body.center - body.start_center
-    place(box, state.colliders[contact.b], gate.center, gate.orientation)
-    place(part, collider, body.start_center, body.start_orientation)
-    entry = first_touch(state, part, box, travel, 0.0, contact.slop)[0]
-    place(part, collider, body.center, body.orientation)
-    exit_from_end = first_touch(state, part, box, -travel, 0.0, contact.slop)[0]
-    if min(entry, exit_from_end) > 1:
-        return
-    entry, exit_share = entry if entry <= 1 else 1 - exit_from_end, max(1 - exit_from_end, 0.0)
-    passage.entered = min(passage.entered, state.time + entry * state.rules.timestep)
-    state.first_entries[gate.gate] = min(state.first_entries[gate.gate], passage.entered)
-    passage.last_exit = max(passage.last_exit, state.time + max(entry, exit_share) * state.rules.timestep)
-    if exit_from_end == 0:
-        passage.last_inside = state.steps
+    pieces = TURNING_PIECES if length(body.turn) * state.colliders[contact.a].lever > contact.slop else 1
+    share, way = _bend(state, contact.body_a)
+    bend = body.start_center + way
+    for start, end, origin, travel in ((0.0, share, body.start_center, way), (share, 1.0, bend, body.center - bend)):
+        for piece in range(pieces):
+            span = (end - start) / pieces
+            _time_piece(
+                state,
+                contact,
+                start + span * piece,
+                start + span * (piece + 1),
+                origin + travel * (piece / pieces),
+                travel / pieces,
+            )
 
 
 @kernel
@@ -36,7 +74,8 @@ def time_gates(state: State) -> None:
         return
     for index in range(state.active.count):
         contact = state.contacts[state.active[index]]
-        if contact.role == SENSOR:
+        # A moving plane or triangle soup is ground, and has no inside to time.
+        if contact.role == SENSOR and state.colliders[contact.a].kind < PLANE:
             _time_part(state, contact)
     for index in range(state.awake.count):
         for gate in range(state.gate_count):

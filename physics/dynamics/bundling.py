@@ -32,6 +32,7 @@ ENOUGH_SUBSTEPS: Final = 64
 MOVING_COLORS: Final = 40
 FIXED_COLORS: Final = 21
 COLORS: Final = MOVING_COLORS + FIXED_COLORS + 2
+MOST_JOINTED_BLOWS: Final = 64  # In one round of impacts.
 BINS: Final = len(RATES) * COLORS
 
 
@@ -144,7 +145,7 @@ def make_bundles(state: State) -> None:
     resize(state.shifts, movers)
     resize(state.inverse_inertias, movers)
     resize(state.bundles, bundles)
-    resize(state.blows, bundles)
+    resize(state.blows, bundles + (min(state.touching.count, MOST_JOINTED_BLOWS) if state.tied.count > 0 else 0))
 
     for place in range(state.awake.count):
         member = members[state.awake[place]]

@@ -52,7 +52,13 @@ def slowed(velocity: Vec3, linear: float, quadratic: float) -> Vec3:
 
 
 @helper
-def dragged(immersion: Immersion, velocity: Vec3, ease: float) -> Vec3:
+def dragged(immersion: Immersion, velocity: Vec3, ease: float, held: bool) -> Vec3:
     """A velocity after the drag of air, then of liquid. `ease` is the time over the mass."""
-    velocity = immersion.wind + slowed(velocity - immersion.wind, 0.0, ease * immersion.air_quadratic)
+    through_air, quadratic = velocity - immersion.wind, ease * immersion.air_quadratic
+    loss = quadratic * length(through_air)
+    # A body that joints hold does not give way as implicit drag expects, so its drag is explicit while that is stable.
+    through_air = (
+        through_air * (1 - loss if loss < 0.5 else 0.25 / loss) if held else slowed(through_air, 0.0, quadratic)
+    )
+    velocity = immersion.wind + through_air
     return immersion.flow + slowed(velocity - immersion.flow, ease * immersion.linear, ease * immersion.quadratic)

@@ -45,7 +45,7 @@ def predict(state: State, first: int, last: int) -> None:
         end, travel = v * rule.keep + a * rule.gain, v * rule.coast + a * rule.fall
         if immersion.in_fluid:
             # Only an estimate, for finding contacts: a body in a fluid always goes through the substeps.
-            end = dragged(immersion, end, h / body.mass)
+            end = dragged(immersion, end, h / body.mass, False)
             travel = (v + end) * (h / 2)
         body.velocity, body.end_velocity, body.travel = v, limited(end, max_speed), limited(travel, max_speed * h)
 

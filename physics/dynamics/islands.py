@@ -11,7 +11,7 @@ from physics.jit.store import append
 from physics.jit.values import dot, length
 from physics.joints.layout import RAIL, Joint
 from physics.joints.links import mode_of
-from physics.state import MOVABLE, NONE, PLATFORM, State
+from physics.state import MOVABLE, NONE, PLATFORM, Body, State
 
 # An island with nothing under it freezes only if what acts on it is this near to balance.
 IDLE_ACCELERATION: Final = 1e-5  # m/s², and rad/s²
@@ -116,6 +116,17 @@ def _is_calm(state: State, slot: int) -> bool:
     )
 
 
+@helper
+def _is_quickening(state: State, body: Body) -> bool:
+    """A joint holds a body only in some directions. One that keeps gaining speed is being moved in another."""
+    motion = dot(body.velocity, body.velocity) + dot(body.spin, body.spin)
+    body.quickening = (
+        min(body.quickening + 1, state.rules.freeze_frames) if motion > 1.0001 * body.motion + 1e-14 else 0
+    )
+    body.motion = motion
+    return body.quickening >= (state.rules.freeze_frames + 1) // 2
+
+
 @kernel
 def freeze(state: State) -> None:
     if not state.rules.freezing:
@@ -128,6 +139,7 @@ def freeze(state: State) -> None:
             min(body.calm + 1, state.rules.freeze_frames) if body.mode == MOVABLE and _is_calm(state, slot) else 0
         )
         island.restless |= members[slot].restless or body.calm < state.rules.freeze_frames
+        island.restless |= members[slot].gathered and _is_quickening(state, body)
         island.grounded |= members[slot].grounded
         stiffness = immersion.stiffness.diagonal if immersion.in_fluid else zero()
         island.net_force += body.acceleration * body.mass

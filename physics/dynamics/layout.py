@@ -40,6 +40,8 @@ class Mover(Row):
     body: int  # NONE for the stand-in of a platform.
     tumbles: bool
     in_fluid: bool
+    jointed: bool
+    mechanism: int
     keep: float
     kick: Vec3
     spin_keep: float
@@ -124,4 +126,5 @@ class Blow(Row):
     bundle: Bundle  # A copy, whose impulses are the impacts' own and whose points have no mass unless they take part.
     delay: Lanes  # From the start of the substep.
     source: int
-    padding: Annotated[Array[int], 7]
+    lane: int  # Of a bounce that joints take part in, which has a blow to itself; else NONE.
+    padding: Annotated[Array[int], 6]

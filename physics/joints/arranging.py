@@ -107,7 +107,8 @@ def _mover_for(state: State, slot: int, tie: int, group: int) -> int:
     member.first_tie = tie if member.first_tie == NONE else member.first_tie
     state.ties[tie].first_neighbor = min(state.ties[tie].first_neighbor, member.first_tie)
     # Its orientation is needed in every substep.
-    state.movers[member.mover].tumbles = True
+    mover = state.movers[member.mover]
+    mover.tumbles, mover.jointed, mover.mechanism = True, True, state.mechanisms.count - 1
     return member.mover
 
 

@@ -15,6 +15,7 @@ from physics.jit.values import length
 from physics.joints.corners import turn_corners
 from physics.joints.direct import apply, rate_of, solve
 from physics.joints.equations import aim, straightening_of, weigh_all
+from physics.joints.jolts import end_jolt
 from physics.joints.layout import (
     ANGLE,
     DISTANCE,
@@ -139,6 +140,8 @@ def aim_joints(state: State, first: int, last: int) -> None:
         mechanism = state.mechanisms[index]
         if mechanism.group != state.groups_left:
             continue
+        if mechanism.rigid:
+            end_jolt(state, mechanism)
         for row in range(mechanism.equations.first, mechanism.equations.last):
             equation = state.equations[row]
             # A motor that was at its most starts there again.

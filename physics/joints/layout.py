@@ -112,6 +112,7 @@ class Mechanism(Row):
     free_count: int
     factors: int  # Where its matrix starts in `factors`.
     factored: bool
+    rigid: bool  # For the length of a bounce.
 
 
 class Equation(Row):

@@ -1,22 +1,13 @@
 """Ragdolls that are not limp. Their bones are platforms, which follow an animation and push things aside."""
 
-import math
-
-from physics.algebra import Quat, compose, rotate, small_turn, turned
+from physics.algebra import Quat, compose, exact_turn, rotate, turned
 from physics.jit.kernels import helper, kernel
-from physics.jit.values import Vec3, dot, length
+from physics.jit.values import Vec3, dot
 from physics.state import FAR, NONE, Puppet, State
 
 
 class HitHardError(Exception):
     """A puppet is about to be knocked over. It is made limp and the step starts again, so that it takes the blow."""
-
-
-@helper
-def _exact_turn(start: Quat, end: Quat) -> Vec3:
-    chord = small_turn(start, end)
-    half = min(length(chord) / 2, 1.0)
-    return chord * (math.asin(half) / half) if half > 1e-9 else chord
 
 
 @helper
@@ -29,7 +20,7 @@ def _pose(state: State, puppet: Puppet, bone: int, time: float) -> tuple[Vec3, Q
         state.keys[puppet.keys + (sample + 1) * count + bone],
     )
     position = before.position + (after.position - before.position) * (at - sample)
-    orientation = turned(before.orientation, _exact_turn(before.orientation, after.orientation) * (at - sample))
+    orientation = turned(before.orientation, exact_turn(before.orientation, after.orientation) * (at - sample))
     figure = state.bodies[puppet.body]
     return figure.center + rotate(figure.orientation, position), compose(figure.orientation, orientation)
 
@@ -51,7 +42,7 @@ def animate(state: State, first: int, last: int) -> None:
             body.velocity = (
                 state.bodies[puppet.body].velocity + (later + rotate(orientation, body.offset) - body.center) / h
             )
-            body.spin = _exact_turn(body.orientation, orientation) / h
+            body.spin = exact_turn(body.orientation, orientation) / h
 
 
 @kernel

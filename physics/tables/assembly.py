@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from physics.editing import joint_after_rename
 from physics.errors import SceneError
-from physics.model.bodies import Path, Solid
-from physics.model.joints import DistanceJoint
+from physics.model.bodies import Dummy, Path, Solid
+from physics.model.joints import DistanceJoint, PathJoint
 from physics.model.nodes import Joint, Node, check_ends
 from physics.model.ragdolls import Ragdoll
 from physics.state import NONE
@@ -102,7 +102,7 @@ def change(registry: Registry, entry: Entry, spec: Node, key: str) -> None:
         row = joints.row_of(registry.store, tied.slot)
         if key == "name":
             registry.update(tied, spec=joint_after_rename(tied.spec, entry.spec.name, spec.name, before))
-        elif isinstance(spec, Path):
+        elif isinstance(spec, Path) or (key == "position" and isinstance(tied.spec, PathJoint)):
             joints.find_on_rail(registry.store, row)
             joints.write_keys(registry.store, row, tied.spec)
         else:
@@ -149,6 +149,8 @@ def as_it_stands(registry: Registry, entry: Entry) -> Node:
         live = {
             key: registry.motion(entry.slot, key) for key in ("position", "rotation", "velocity", "angular_velocity")
         }
+        if isinstance(spec, Dummy):  # While it is grabbed or eased, it has a velocity that is not its own.
+            del live["velocity"], live["angular_velocity"]
         # What has not moved keeps the numbers that were typed.
         moved = {
             key: tuple(value.tolist())

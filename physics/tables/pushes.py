@@ -1,18 +1,19 @@
 """Forces, impulses, blasts and grabs, as changes to the tables."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from physics.frame import Floats
-from physics.geometry.rotations import matrix_of
+from physics.geometry.rotations import conjugate, matrix_of, product, quaternion_of
 from physics.jit.store import Store
 from physics.model.bodies import Dummy
 from physics.model.events import Event
 from physics.model.keys import ZERO
 from physics.state import MOVABLE
 from physics.tables.bodies import wake, write_motion
-from physics.tables.registry import Entry
+from physics.tables.registry import Entry, Registry
 
 
 def push(store: Store, entry: Entry, edit: Event) -> None:
@@ -32,6 +33,33 @@ def push(store: Store, entry: Entry, edit: Event) -> None:
         turn, free = matrix_of(body["orientation"]), body["free_turns"] > 0
         inertia = turn @ entry.blueprint.weight.inertia @ turn.T
         body["spin"][free] += np.linalg.solve(inertia[np.ix_(free, free)], angular[free])
+
+
+def push_figure(registry: Registry, owner: Entry, edit: Event) -> None:
+    """At a point, the nearest bone takes it. Otherwise all share it by mass, but a torque goes to the root."""
+    bodies, bones = registry.store["bodies"], list(owner.bones)
+    if edit.at is not None or edit.torque is not None:
+        nearest = 0 if edit.at is None else int(np.linalg.norm(bodies["center"][bones] - edit.at, axis=1).argmin())
+        push(registry.store, registry.by_slot[bones[nearest]], edit)
+    elif bodies["mode"][bones[0]] == MOVABLE:
+        shares = np.outer(bodies["share"][bones], edit.impulse or edit.force or ZERO)
+        bodies["velocity" if edit.impulse else "step_force"][bones] += shares * (
+            bodies["inverse_mass"][bones] if edit.impulse else 1
+        )
+        wake(registry.store, np.array(bones))
+
+
+def glide(store: Store, slot: int, spec: Dummy, key: str) -> None:
+    """Give a dummy the velocity that takes it to the spec's position or rotation in one step, carrying its load."""
+    body, timestep = store["bodies"][slot], float(store["rules"]["timestep"])
+    velocity, spin = body["velocity"].copy(), body["spin"].copy()
+    if key == "position":
+        velocity = (spec.position - body["center"]) / timestep
+    else:
+        turn = product(quaternion_of(spec.rotation), conjugate(body["orientation"]))
+        half = math.atan2(math.hypot(*turn[:3]), abs(turn[3]))
+        spin = turn[:3] * math.copysign(2 / (np.sinc(half / math.pi) * timestep), turn[3])
+    write_motion(store, [slot], [spec], [velocity], [spin])
 
 
 def blast_at(points: Floats, edit: Event) -> Any:
@@ -58,7 +86,7 @@ def grab(store: Store, entry: Entry, edit: Event) -> None:
     if slot not in store["grabs"]["body"]:
         _, new = store.extend("grabs", 1)
         new["body"], new["anchor"] = slot, store["bodies"]["offset"][slot]
-        _restart_dummy(store, entry)
+        restart_dummy(store, entry)
     held = store["grabs"]["body"] == slot
     store["grabs"]["target"][held] = edit.to
     if edit.at is not None:
@@ -68,10 +96,10 @@ def grab(store: Store, entry: Entry, edit: Event) -> None:
 
 def let_go(store: Store, entry: Entry) -> None:
     release(store, entry.slot)
-    _restart_dummy(store, entry)
+    restart_dummy(store, entry)
 
 
-def _restart_dummy(store: Store, entry: Entry) -> None:
+def restart_dummy(store: Store, entry: Entry) -> None:
     """A dummy is not thrown: it goes back to its own velocity."""
     if isinstance(spec := entry.spec, Dummy):
         write_motion(store, [entry.slot], [spec], [spec.velocity], [spec.angular_velocity])

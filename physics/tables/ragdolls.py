@@ -10,7 +10,7 @@ from physics.errors import SceneError, suggestion
 from physics.frame import Floats
 from physics.geometry.rotations import conjugate, product, quaternion_of, rotate
 from physics.model.bodies import Rigid
-from physics.model.keys import Vector
+from physics.model.keys import ZERO, Vector
 from physics.model.nodes import Joint
 from physics.model.ragdolls import BONE_MARK, SHARED_KEYS, Ragdoll
 from physics.ragdoll.figure import Figure
@@ -107,6 +107,7 @@ def add(registry: Registry, spec: Ragdoll, figure: Figure, owner: Entry | None =
 def _write_figure(registry: Registry, owner: Entry) -> None:
     """What bones and joints have beyond their specs."""
     spec, figure, rows = *_spec_and_figure(owner), registry.store["bodies"]
+    fitted = (figure_of(replace(spec, bone_overrides={})) if spec.bone_overrides else figure).bones
     for index, (slot, bone) in enumerate(zip(owner.bones, figure.bones, strict=True)):
         weight = registry.by_slot[slot].blueprint.weight
         ignored = bone.ignored | {other for other, kin in enumerate(figure.bones) if index in kin.ignored}
@@ -115,10 +116,9 @@ def _write_figure(registry: Registry, owner: Entry) -> None:
             1 << index,
             sum(1 << i for i in ignored),
         )
-        rows["volume"][slot], rows["displacement"][slot] = (
-            weight.mass / spec.density,
-            weight.mass / spec.density / weight.volume,
-        )
+        # A bone that is given more mass displaces no more for it.
+        rows["volume"][slot] = (fitted[index].body.mass or weight.mass) / spec.density
+        rows["displacement"][slot] = rows["volume"][slot] / weight.volume
     rows["share"][list(owner.bones)] = (masses := rows["mass"][list(owner.bones)]) / masses.sum()
     for slot, bone in zip(owner.ties, figure.bones[1:], strict=True):
         row, joint = joints.row_of(registry.store, slot), registry.by_slot[slot].spec
@@ -142,17 +142,18 @@ def _strike_pose(registry: Registry, owner: Entry) -> None:
 
 
 def set_going(registry: Registry, owner: Entry) -> None:
-    """Make a figure that is not limp a puppet, at the start of its animation. One that is limp is none."""
+    """Make a figure that is not limp a puppet, and one that is limp none. A new puppet starts its animation."""
     (spec, figure), store, slots = _spec_and_figure(owner), registry.store, [owner.slot, *owner.bones]
-    rows, plays = store["bodies"], spec.enabled and not spec.limp
+    rows, plays, goes_on = store["bodies"], spec.enabled and not spec.limp, owner.slot in store["puppets"]["body"]
     if plays:
         rows["mode"][slots] = PLATFORM if figure.clip or any(spec.velocity) else FIXED
-        rows["velocity"][slots], rows["spin"][slots] = spec.velocity, 0.0
+        steady = [owner.slot] if figure.clip and goes_on else slots
+        rows["velocity"][steady], rows["spin"][steady] = spec.velocity, 0.0
     else:
         rows["mode"][owner.slot], rows["velocity"][owner.slot] = FIXED if spec.enabled else ABSENT, 0.0
     bodies.void_contacts(store, slots)
     write_puppets(registry)
-    if plays and figure.clip:
+    if plays and figure.clip and not goes_on:
         first, turn = figure.clip.poses[0], rows["orientation"][owner.slot]
         bodies.write_pose(
             store, owner.bones, rows["center"][owner.slot] + rotate(turn, first[:, :3]), product(turn, first[:, 3:])
@@ -192,6 +193,9 @@ def change(registry: Registry, owner: Entry, spec: Ragdoll, figure: Figure, key:
         velocities += spec.velocity - velocity_of(registry, owner)
     elif key in ("position", "rotation"):
         _carry(registry, owner, spec.position if key == "position" else position_of(registry, owner), spec.rotation)
+    elif old.limp and not spec.limp:
+        # It stays where it has come to, at the height at which it was placed, and is no longer thrown.
+        rows["center"][owner.slot, ::2], spec = position_of(registry, owner)[::2], replace(spec, velocity=ZERO)
     bones, ties = parts_of(spec, figure)
     for slot, bone in zip(slots, bones, strict=True):
         entry = registry.by_slot[slot]
@@ -205,6 +209,8 @@ def change(registry: Registry, owner: Entry, spec: Ragdoll, figure: Figure, key:
         return
     _write_figure(registry, owner)
     bodies.write_motion(store, slots, bones, velocities, spins)
+    if not spec.limp:
+        rows["velocity"][slots], rows["spin"][slots] = velocities, spins
     if key == "pose":
         _strike_pose(registry, owner)
     if not (spec.limp and old.limp) or key == "enabled":

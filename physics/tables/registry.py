@@ -88,6 +88,11 @@ class Registry:
         """Those of parts too."""
         return self._slots.keys()
 
+    def owner_of(self, slot: int) -> Entry:
+        """A bone's ragdoll; for anything else, itself."""
+        figure = int(self.store["bodies"]["figure"][slot])
+        return self.by_slot[slot if figure == NONE else figure]
+
     def ragdolls(self) -> list[Entry]:
         return [entry for entry in self.by_slot.values() if entry.figure]
 
@@ -137,7 +142,7 @@ class Registry:
         rows = self.store["bodies"]
         if self._order is None:
             solids = [entry for entry in self.by_slot.values() if isinstance(entry.spec, Solid)]
-            owners = [self.by_slot[rows["figure"][entry.slot]] if entry.is_part else entry for entry in solids]
+            owners = [self.owner_of(entry.slot) if entry.is_part else entry for entry in solids]
             self._order = (
                 np.array([owner.spec.name for owner in owners], object),
                 np.array([entry.slot for entry in solids], np.int64),
@@ -269,19 +274,19 @@ class Registry:
     def gate_times(self, gate: Entry) -> dict[str, tuple[float, float]]:
         """For each body that has entered, when it did and when it left; FAR if it has not."""
         column = bodies.passages(self.store)[:, self.store["bodies"]["gate"][gate.slot]]
-        present = {
-            self.by_slot[slot].spec.name: (float(column["entered"][slot]), float(column["left"][slot]))
-            for slot in np.flatnonzero(column["entered"] < FAR).tolist()
-        }
+        present: dict[str, tuple[float, float]] = {}
+        for slot in np.flatnonzero(column["entered"] < FAR).tolist():
+            # A ragdoll enters with its first bone, and leaves with its last.
+            entered, left = present.get(name := self.owner_of(slot).spec.name, (FAR, 0.0))
+            present[name] = min(entered, float(column["entered"][slot])), max(left, float(column["left"][slot]))
         return dict(sorted({**present, **gate.departed}.items(), key=lambda item: item[1]))
 
     def _keep_times(self, entry: Entry) -> None:
         numbers, table = self.store["bodies"]["gate"], bodies.passages(self.store)
         for slot in np.flatnonzero(numbers != NONE).tolist():
-            entered, left, *_ = table[entry.slot, numbers[slot]].tolist()
-            if entered < FAR:
-                gate = self.by_slot[slot]
-                self.by_slot[slot] = replace(gate, departed={entry.spec.name: (entered, left), **gate.departed})
+            if table["entered"][entry.slot, numbers[slot]] < FAR:
+                gate, name = self.by_slot[slot], self.owner_of(entry.slot).spec.name
+                self.by_slot[slot] = replace(gate, departed={name: self.gate_times(gate)[name], **gate.departed})
         bodies.reset_passages(self.store, [entry.slot])
 
     def _layers_with(self, nodes: Sequence[Node]) -> Mapping[str, int]:

@@ -54,7 +54,9 @@ def float_bodies(state: State, first: int, last: int) -> None:
         body, immersion, before = state.bodies[mover.body], state.immersions[mover.body], velocity.linear
         inertia = Symmetric(state.inverse_inertias[index].linear, state.inverse_inertias[index].angular)
         _bob(body, immersion, inertia, velocity, state.shifts[index], h)
-        velocity.linear = if_positive(body.inverse_mass, dragged(immersion, velocity.linear, h / body.mass), 0.0)
+        velocity.linear = if_positive(
+            body.inverse_mass, dragged(immersion, velocity.linear, h / body.mass, mover.jointed), 0.0
+        )
         axis = unit(velocity.angular)
         ease = h * dot(times(inertia, axis), axis)
         velocity.angular = slowed(velocity.angular, ease * immersion.angular_linear, ease * immersion.angular_quadratic)

@@ -167,3 +167,33 @@ def test_a_frame_keeps_its_nodes_until_a_look_changes():
     assert simulation.frame().nodes is nodes
     simulation.apply(Event(set="a.color", to="#ff0000"))
     assert simulation.frame().nodes[0].color == "#ff0000"
+
+
+def test_a_dummy_that_is_eased_carries_its_load_and_then_stops():
+    lift = rigid("lift", box(2, 0.2, 2), (0, -0.1, 0), type="dummy")
+    events = [
+        {"time": 1, "set": "lift.position", "to": [3, 2.9, 0], "over": 3},
+        {"time": 1, "set": "lift.rotation.y", "to": 180, "over": 3},
+    ]
+    world = run(make(lift, rigid("a", box(0.4), (0.3, 0.2, 0)), events=events), 6)
+    assert (world["lift"].position, abs(world["lift"].orientation[1])) == (approx([3, 2.9, 0]), approx(1))
+    assert world["a"].position == approx([2.7, 3.2, 0], abs=0.01) and world["a"].frozen
+
+
+def test_a_gate_sees_a_ball_that_is_in_and_out_within_a_step():
+    world = run(
+        make(
+            floor(), rigid("a", sphere(0.1), (0, 2.1, 0), restitution=1), fields=[gate("g", [1, 0.02, 1], [0, 0.01, 0])]
+        ),
+        1,
+    )
+    entry, bounce = np.sqrt(2 * 1.98 / G), np.sqrt(4 / G)
+    assert (world["g"].entered["a"], world["g"].left["a"]) == approx((entry, 2 * bounce - entry), abs=5e-4)
+
+
+def test_a_gate_times_a_turning_dummy():
+    bar = rigid("bar", box(2, 0.1, 0.002, position=[1, 0, 0]), type="dummy", angular_velocity=[0, 1, 0])
+    world = run(make(bar, fields=[gate("g", [0.1, 1, 0.002], [0, 0, -1])]), 2)
+    assert (world["g"].entered["bar"], world["g"].left["bar"]) == approx(
+        (np.pi / 2 - 0.051, np.pi / 2 + 0.051), abs=0.0015
+    )

@@ -265,3 +265,49 @@ def test_what_hangs_from_a_dummy_follows_it_moved_dragged_or_driven():
     assert run(world, 3)["a"].position == approx([0, -1, 2], abs=1e-3) and world["a"].frozen
     world["hook"].velocity = X
     assert run(world, 2)["a"].position == approx([2, -1, 2], abs=1e-3)
+
+
+def test_a_ball_bounces_on_a_light_plate_that_is_welded_to_the_world():
+    world = make(
+        rigid("plate", box(1, 0.1, 1), (0, -0.05, 0), mass=1),
+        rigid("a", sphere(0.2), (0.2, 1.2, 0), restitution=0.8),
+        joints=[joint("fixed", "plate")],
+    )
+    assert peaks(trace(world, 1.5, lambda: world["a"].position[1]))[0] - 0.2 == approx(0.64, rel=0.02)
+
+
+def test_welded_bodies_bounce_as_one():
+    world = make(
+        floor(),
+        rigid("a", box(0.4), (0, 1.2, 0), mass=4, restitution=0.8),
+        rigid("b", box(0.4), (0, 1.6, 0), mass=40),
+        joints=[joint("fixed", "a", "b", (0, 1.4, 0))],
+    )
+    assert peaks(trace(world, 1.5, lambda: world["a"].position[1]))[0] - 0.2 == approx(0.64, rel=0.02)
+
+
+def test_a_door_answers_a_ball_with_its_inertia_about_the_hinge():
+    door, ball = rigid("door", box(1, 1, 0.02), (0.5, 0, 0), mass=12), sphere(0.05)
+    world = make(
+        door,
+        rigid("a", ball, (0.5, 0, 1), mass=4, velocity=[0, 0, -4], restitution=1, friction=0),
+        joints=[joint("hinge", "door")],
+        gravity=WEIGHTLESS,
+    )
+    assert run(world, 0.3)["a"].velocity[2] == approx(4 * (16 - 4) / (16 + 4), rel=0.005)
+
+
+def test_a_faint_torque_keeps_a_hinged_body_awake():
+    world = make(rigid("a", box(1), mass=6, torque=[0, 0.05, 0]), joints=[joint("hinge", "a")])
+    assert run(world, 6)["a"].angular_velocity[1] == approx(0.3, rel=0.001)
+
+
+def test_a_held_body_feels_the_whole_wind():
+    wind = {"type": "wind", "velocity": [20, 0, 0]}
+    world = make(
+        rigid("a", box(1), mass=1, drag_coefficient=1),
+        joints=[joint("fixed", "a", name="j")],
+        fields=[wind],
+        gravity=WEIGHTLESS,
+    )
+    assert run(world, 0.3)["j"].force[0] == approx(-240, rel=0.002)

@@ -163,3 +163,23 @@ def test_restore_stands_it_up_again_to_the_byte():
 def test_a_force_field_pushes_it_as_one_body():
     field = {"type": "force", "position": [0, 1, -500], "radius": 1000, "push": 140}
     assert run(make(man(), fields=[field], gravity=WEIGHTLESS), 1)["a"].velocity == approx([0, 0, 2], abs=0.001)
+
+
+def test_it_takes_an_impulse_and_trips_a_gate_as_one_body():
+    gate = {"type": "gate", "name": "g", "size": [9, 9, 0.1], "position": [0, 0, 2]}
+    world = run(
+        make(
+            man(limp=False), fields=[gate], events=[{"time": 0, "impulse": [0, 0, 140], "on": "a"}], gravity=WEIGHTLESS
+        ),
+        2,
+    )
+    assert world["a"].velocity == approx([0, 0, 2], abs=1e-4)
+    world.remove("a")
+    assert (world["g"].entered, world["g"].left) == ({"a": approx(0.9, abs=0.06)}, {"a": approx(1.08, abs=0.06)})
+
+
+def test_a_bones_mass_and_density_follow_each_other_and_add_to_the_whole():
+    world = make(man(density=1000))
+    mass = world["a/head"].mass
+    world["a/head"].density = 3000
+    assert (world["a/head"].density, world["a/head"].mass, world["a"].mass) == approx((3000, 3 * mass, 70 + 2 * mass))
