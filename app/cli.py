@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Final, NoReturn
 
-from app.commands.terminal import engine_warnings, report
+from app.commands.terminal import engine_warnings, report, tidy_stops
 from physics.errors import SceneError
 
 BAD_INPUT: Final = 2
@@ -30,7 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        with engine_warnings():
+        with tidy_stops(), engine_warnings():
             _dispatch(list(sys.argv[1:] if arguments is None else arguments))
         if sys.stdout:
             sys.stdout.flush()

@@ -2,12 +2,17 @@
 
 import contextlib
 import logging
+import os
 import re
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Final
 
 _MOST_WARNINGS: Final = 10
+_STOP_SIGNALS: Final = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+_SECONDS_TO_STOP: Final = 5.0
 
 
 def printable(text: str) -> str:
@@ -40,6 +45,34 @@ def engine_warnings() -> Iterator[None]:
         log.removeHandler(handler)
     if handler.count > _MOST_WARNINGS:
         report(f"warning: and {handler.count - _MOST_WARNINGS} more")
+
+
+@contextlib.contextmanager
+def tidy_stops() -> Iterator[None]:
+    """Lets `kill` or a closed terminal unwind the stack as Ctrl-C does, so that half-written files are removed."""
+    received: list[int] = []
+
+    def stop(number: int, _: object) -> None:
+        if received:  # A second signal must not cut the tidying short.
+            return
+        received.append(number)
+        # A callback from C swallows exceptions, and then the process must still end.
+        deadline = threading.Timer(_SECONDS_TO_STOP, os._exit, [128 + number])
+        deadline.daemon = True
+        deadline.start()
+        raise SystemExit(128 + number)
+
+    # One that is ignored, as under nohup, stays so.
+    ours = [number for number in _STOP_SIGNALS if signal.getsignal(number) == signal.SIG_DFL]
+    for number in ours:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number in ours:
+            signal.signal(number, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])
 
 
 def is_watched() -> bool:

@@ -214,14 +214,24 @@ def test_a_failed_run_leaves_the_old_output(ballast):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it needs POSIX signals")
-def test_ctrl_c_is_quiet_and_leaves_the_old_output():
-    Path("out.csv").write_text("old")
-    with started("-m", "app", "run", "a.json", "--seconds", "1e6", "--csv", "out.csv") as process:
-        while process.poll() is None and not any(file.stat().st_size for file in Path().glob(".*")):
+@pytest.mark.parametrize(
+    ("command", "name", "status"),
+    [
+        ("run --csv out.csv", "SIGINT", 130),
+        ("run --csv out.csv", "SIGHUP", -1),
+        ("record --size 64x36 -o out.gif", "SIGTERM", -15),
+    ],
+)
+def test_a_stopped_command_is_quiet_and_leaves_only_the_old_output(command, name, status):
+    output = Path(command.split()[-1])
+    output.write_text("old")
+    with started("-m", "app", *command.split(), "a.json", "--seconds", "80000") as process:
+        while process.poll() is None and not any(file.is_file() and file.stat().st_size for file in Path().glob(".*")):
             time.sleep(0.05)
-        process.send_signal(signal.SIGINT)
-        assert process.stderr.read() == b"" and process.wait() == 130
-    assert Path("out.csv").read_text() == "old" and len(list(Path().iterdir())) == 2
+        process.send_signal(getattr(signal, name))
+        said = process.stderr.read().splitlines()
+        assert all(line.startswith(b"Recording") for line in said) and process.wait() == status
+    assert output.read_text() == "old" and len(list(Path().iterdir())) == 2
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it needs POSIX pipes")
