@@ -24,14 +24,14 @@ class Notice:
 
 
 class Notices:
-    """A queue: the oldest few are shown, and the rest wait their turn."""
+    """The newest few are shown, so that each action gets its answer at once. Older ones wait behind them."""
 
     def __init__(self) -> None:
         self._queue: list[Notice] = []
 
     @property
     def shown(self) -> list[Notice]:
-        return self._queue[:MOST_SHOWN]
+        return self._queue[-MOST_SHOWN:]
 
     def post(
         self, text: str, tone: Tone = "info", topic: str = "", path: Path | None = None, stay: bool = False
@@ -54,8 +54,11 @@ class Notices:
             log.removeHandler(relay)
 
     def age(self, elapsed: float) -> None:
-        for notice in self.shown:
-            notice.seconds_left -= elapsed
+        """What is only for information goes stale out of sight too."""
+        shown = self.shown
+        for notice in self._queue:
+            if notice in shown or notice.tone == "info":
+                notice.seconds_left -= elapsed
         self._queue = [notice for notice in self._queue if notice.seconds_left > 0]
 
 

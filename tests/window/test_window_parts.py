@@ -129,14 +129,16 @@ def test_lists_of_names_come_back_from_their_text(words):
     assert tuple(values.parsed_words(values.words_as_text(words))) == words
 
 
-def test_notices_wait_their_turn_and_replace_their_like():
+def test_a_new_notice_shows_at_once_and_an_unread_error_waits():
     notices = Notices()
-    for number in range(MOST_SHOWN + 1):
-        notices.post(f"file {number}")
+    notices.post("by the way")
+    for number in range(MOST_SHOWN):
+        notices.post(f"file {number}", "error")
     for value in (-1, -2):
-        notices.post(f"mass is {value}", topic="mass")
+        notices.post(f"mass is {value}", "error", topic="mass")
+    assert [notice.text for notice in notices.shown][-2:] == [f"file {MOST_SHOWN - 1}", "mass is -2"]
     notices.age(1000)
-    assert [notice.text for notice in notices.shown] == [f"file {MOST_SHOWN}", "mass is -2"]
+    assert [notice.text for notice in notices.shown] == ["file 0"]
 
 
 def test_jobs_work_off_the_thread_and_finish_on_it_in_order():
