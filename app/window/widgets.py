@@ -9,6 +9,7 @@ from imgui_bundle.imgui import ImVec2, ImVec4
 
 from app.window import theme
 from app.window.theme import Rgba, packed, px
+from app.window.wrapping import wrapped
 
 
 def printable(text: str) -> str:
@@ -47,9 +48,8 @@ def text(words: str, color: Rgba = theme.TEXT) -> None:
 
 
 def paragraph(words: str, color: Rgba = theme.TEXT, width: float | None = None) -> None:
-    imgui.push_text_wrap_pos(0.0 if width is None else imgui.get_cursor_pos_x() + width)
-    text(words, color)
-    imgui.pop_text_wrap_pos()
+    room = imgui.get_content_region_avail().x if width is None else width
+    text(wrapped(printable(words), room, width_of), color)
 
 
 def tooltip(words: str, footnote: str = "") -> None:

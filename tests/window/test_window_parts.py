@@ -12,6 +12,7 @@ from app.window.clock import StepClock
 from app.window.jobs import Jobs
 from app.window.notices import MOST_SHOWN, Notices
 from app.window.tools import orbit
+from app.window.wrapping import wrapped
 from physics.errors import SceneError
 from physics.model.bodies import Dummy, Rigid, Water
 from physics.model.joints import BallJoint, HingeJoint
@@ -153,3 +154,12 @@ def test_jobs_work_off_the_thread_and_finish_on_it_in_order():
     while jobs.waiting:
         jobs.poll()
     assert seen == ["no such file", "Dividing failed: division by zero", False]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [["reads .glb,", ".stl or", "12345.678 m"], ["to /home/me/", "my-film.mp4"], ["abcdefghijkl", "mn o"], [""]],
+)
+def test_lines_break_between_words_and_never_inside_a_number_or_a_name_that_fits(lines):
+    text = "".join(line if len(line) == 12 else f"{line} " for line in lines)
+    assert wrapped(text, 12, len).split("\n") == lines

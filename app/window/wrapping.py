@@ -1,0 +1,24 @@
+"""Breaks text into lines. ImGui would also break after each full stop, which splits numbers and file names."""
+
+import re
+from collections.abc import Callable, Iterator
+
+
+def wrapped(text: str, width: float, width_of: Callable[[str], float]) -> str:
+    lines = []
+    for paragraph in text.split("\n"):
+        line = ""
+        for piece in _pieces(paragraph, lambda words: width_of(words.rstrip()) <= width):
+            if line and width_of((line + piece).rstrip()) > width:
+                lines.append(line.rstrip())
+                line = ""
+            line += piece
+        lines.append(line.rstrip())
+    return "\n".join(lines)
+
+
+def _pieces(text: str, fits: Callable[[str], bool]) -> Iterator[str]:
+    """Words. One that is too long for a line comes apart after its slashes, or else anywhere."""
+    for word in re.findall(r"\S+\s*|\s+", text):
+        for part in [word] if fits(word) else re.split(r"(?<=[/\\])", word):
+            yield from [part] if fits(part) else part
