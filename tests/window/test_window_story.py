@@ -323,3 +323,11 @@ def test_closing_during_a_recording_saves_the_video_first(display, tmp_path):
     [video] = user.videos.iterdir()
     with av.open(video) as file:
         assert next(file.decode(video=0)).width == 1280
+
+
+def test_escape_closes_a_menu_or_a_list_of_choices(user):
+    for opener, item in (("View", "Islands"), ("world/drag_model/choice", "world/drag_model/unity")):
+        user.click(opener)
+        user.spot(item)
+        user.key("Escape")
+        user.wait(lambda state, item=item: item not in state["widgets"])

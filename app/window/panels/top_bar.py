@@ -90,7 +90,10 @@ class TopBar:
         if self._dialogs.open:
             return
         typing = imgui.get_io().want_text_input
-        if self._editor.joining and not typing:
+        if imgui.is_popup_open("", imgui.PopupFlags_.any_popup):  # A menu, a list of choices or the colour picker.
+            if imgui.is_key_pressed(imgui.Key.escape, False) and not typing:
+                imgui.internal.close_popups_except_modals()
+        elif self._editor.joining and not typing:
             if imgui.is_key_pressed(imgui.Key.escape, False):
                 self._editor.start_joining(None)
             elif self._editor.joining.can_pin and imgui.is_key_pressed(imgui.Key.enter, False):
