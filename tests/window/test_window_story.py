@@ -331,3 +331,10 @@ def test_escape_closes_a_menu_or_a_list_of_choices(user):
         user.spot(item)
         user.key("Escape")
         user.wait(lambda state, item=item: item not in state["widgets"])
+
+
+def test_the_gallery_menu_opens_scenes_by_their_titles(user):
+    title = scenes.load("newtons-cradle").title
+    user.click("Gallery")
+    user.click(title)
+    user.wait(lambda state: state["title"] == title)

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Final
 
 from imgui_bundle import icons_fontawesome_6 as icons
@@ -136,9 +136,10 @@ class TopBar:
         setattr(self._editor.switches, switch, not getattr(self._editor.switches, switch))
 
     def _gallery_menu(self) -> None:
-        for name in gallery.names():
-            if imgui.menu_item_simple(name.replace("-", " ").capitalize()):
+        for name, title, description in _gallery_entries():
+            if imgui.menu_item_simple(title):
                 self._documents.open_gallery(name)
+            widgets.tooltip(description)
 
     def _view_menu(self) -> None:
         _items(self._view)
@@ -205,6 +206,12 @@ class TopBar:
         if widgets.switch("Show frozen", self._editor.switches.tint_frozen):
             self._flip("tint_frozen")
         widgets.tooltip("Tints frozen bodies blue and awake ones red (T).")
+
+
+@cache
+def _gallery_entries() -> list[tuple[str, str, str]]:
+    scenes = {name: gallery.scene(name) for name in gallery.names()}
+    return [(name, scene.title, scene.description) for name, scene in scenes.items()]
 
 
 def _items(commands: list[Command]) -> None:
