@@ -6,7 +6,7 @@ import time
 import numpy as np
 import pytest
 import trimesh
-from editing_helpers import BALL, FLOOR, TANK, editor_of, ray, settle, spot, step, told
+from editing_helpers import BALL, FLOOR, TANK, click, drag, editor_of, ray, settle, spot, step, told
 
 import scenes
 from app.window import recording
@@ -278,3 +278,11 @@ def test_one_part_of_a_position_moves_the_body_and_its_start_along_that_axis_onl
     editor.set("ball", ("position", "y"), 4)
     assert editor.session.sim.get("ball", "position") == pytest.approx([1, 4, 0])
     assert editor.session.opening.bodies[0].position == (0, 4, 0)
+
+
+def test_a_small_body_is_picked_from_a_few_pixels_away():
+    editor = editor_of(FLOOR, BALL | {"position": [0, 0.04, 0], "shapes": [{"type": "sphere", "radius": 0.04}]})
+    click(editor, (0.08, 0.04, 0))
+    assert editor.selected == "ball"
+    click(editor, (0.3, 0.04, 0))
+    assert editor.selected == "floor"

@@ -50,6 +50,13 @@ class Ray:
         near = np.flatnonzero(misses < self.spread * depths)
         return list(near[np.argsort(misses[near] / depths[near], kind="stable")].tolist())
 
+    def neighbours(self) -> list["Ray"]:
+        """A ring of rays around it, at half its spread."""
+        across = np.linalg.svd(self.direction[None])[2][1:]
+        angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
+        ring = self.direction + self.spread / 2 * np.column_stack([np.cos(angles), np.sin(angles)]) @ across
+        return [Ray(self.origin, direction / np.linalg.norm(direction), self.spread) for direction in ring]
+
     def nearest_on(self, line: Floats) -> Floats:
         """For each stretch of a polyline, its point that is closest to the ray."""
         starts, spans = line[:-1], np.diff(line, axis=0)
@@ -120,6 +127,8 @@ class Picker:
     def pick(self, sim: Simulation, ray: Ray) -> Pick | None:
         """Water and fields are see-through: a solid inside one comes first, and so does a rigid body behind one."""
         body = self.body(sim, ray, rails=True)
+        if body is None or (body.normal is not None and not isinstance(spec_of(sim, body.name), Rigid)):
+            body = _narrowly_missed(sim, ray, body) or body
         crossings = [crossing for crossing in self._crossings(sim, ray) if crossing.near > 0]
         if body is not None:
             solid, distance = spec_of(sim, body.name), ray.depth_of(body.point)
@@ -195,6 +204,16 @@ class Picker:
     def _crossings(self, sim: Simulation, ray: Ray) -> list[Crossing]:
         self._list(sim)
         return [crossing for name in self._volumes if (crossing := _cross(sim, spec_of(sim, name), ray))]
+
+
+def _narrowly_missed(sim: Simulation, ray: Ray, scenery: Pick | None) -> Pick | None:
+    """A rigid body just beside the ray and not behind the scenery. A hand or a die is only a few pixels wide."""
+    surface = np.inf if scenery is None else ray.depth_of(scenery.point)
+    for beside in ray.neighbours():
+        hit = sim.raycast(beside.origin, beside.direction, through_glass=True)
+        if hit and isinstance(spec_of(sim, hit.body), Rigid) and not ray.is_hidden(hit.point, surface):
+            return _pick_at(sim, hit.body, hit.point, hit.normal)
+    return None
 
 
 def _pick_at(sim: Simulation, name: str, point: Floats, normal: Floats | None = None) -> Pick:
