@@ -6,13 +6,13 @@ import time
 import numpy as np
 import pytest
 import trimesh
-from editing_helpers import BALL, FLOOR, TANK, click, drag, editor_of, ray, settle, spot, step, told
+from editing_helpers import BALL, FLOOR, TANK, click, editor_of, ray, settle, spot, step, told
 
 import scenes
 from app.window import recording
 from app.window.documents import Documents
 from app.window.tools.placing import STOCK
-from app.window.tools.pointer import Gesture
+from app.window.tools.pointer import Gesture, Spot
 from physics.simulation import Simulation
 from render.camera import project
 
@@ -286,3 +286,10 @@ def test_a_small_body_is_picked_from_a_few_pixels_away():
     assert editor.selected == "ball"
     click(editor, (0.3, 0.04, 0))
     assert editor.selected == "floor"
+
+
+@pytest.mark.parametrize(("bodies", "low", "high"), [([FLOOR | {"position": [0, -1, 0]}], -1, -0.5), ([], -20, -5)])
+def test_orbiting_stops_at_the_ground_if_there_is_one(bodies, low, high):
+    editor = editor_of(*bodies)
+    Gesture(editor, Spot(400, 500, 800, 600), "left", shift=False).move(Spot(400, 200, 800, 600), 0.0)
+    assert low < editor.camera.position[1] < high

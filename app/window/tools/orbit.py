@@ -12,6 +12,8 @@ from render.camera import axes, distance
 
 # Short of straight up or down, where the view would flip.
 STEEPEST: Final = math.radians(89)
+# Above the floor, as a share of the distance to the target.
+CLEARANCE: Final = 0.02
 WIDEST: Final = 170.0
 NEAREST: Final = 1e-3
 FARTHEST: Final = 1e5
@@ -22,10 +24,11 @@ def triple(vector: ArrayLike) -> tuple[float, float, float]:
     return x, y, z
 
 
-def orbited(camera: Camera, right: float, down: float) -> Camera:
-    """Turns the scene with the pointer, by angles in radians."""
+def orbited(camera: Camera, right: float, down: float, floor: float = -math.inf) -> Camera:
+    """Turns the scene with the pointer, by angles in radians. It stops just above the height `floor`."""
     yaw, pitch = _angles_of(camera)
-    back = _direction(yaw - right, min(max(pitch + down, -STEEPEST), STEEPEST))
+    grazing = math.asin(min(max((floor - camera.target[1]) / distance(camera) + CLEARANCE, -1), 1))
+    back = _direction(yaw - right, min(max(pitch + down, min(grazing, pitch), -STEEPEST), STEEPEST))
     return _looking(camera, camera.target, back * distance(camera))
 
 

@@ -100,6 +100,20 @@ def is_ground(node: object) -> bool:
     return isinstance(node, Dummy) and any(isinstance(shape, Plane) for shape in node.shapes)
 
 
+def floor_under(sim: Simulation, height: float) -> float:
+    """The height of the highest level plane below that one, or minus infinity."""
+    floor = -np.inf
+    for node in sim.nodes.values():
+        if isinstance(node, Dummy) and is_ground(node) and node.enabled and node.visible:
+            pose = pose_of(sim, node.name)
+            for shape in node.shapes:
+                level = float((pose.position + pose.turn @ shape.position)[1])
+                faces_up = (pose.turn @ matrix_of(quaternion_of(shape.rotation)))[1, 1] > 0.999
+                if isinstance(shape, Plane) and faces_up and floor < level < height:
+                    floor = level
+    return floor
+
+
 def is_anchor(node: object) -> bool:
     return isinstance(node, Dummy) and not node.shapes
 

@@ -7,7 +7,7 @@ from typing import Final, Literal
 from app.window.editor import Editor
 from app.window.tools import orbit
 from app.window.tools.grabbing import PointMove, can_hold, take_hold
-from app.window.tools.picking import UP, Pick, Ray, point_of_path, square_on
+from app.window.tools.picking import UP, Pick, Ray, floor_under, point_of_path, square_on
 from physics.model.bodies import Path
 from physics.model.settings import Camera
 from render.camera import axes, focal_length
@@ -49,6 +49,8 @@ class Gesture:
         self._pick: Pick | None = None
         self._point: int | None = None
         self._clicked = "world"
+        # From below, the ground is not drawn, and all that is left is sky.
+        self._floor = floor_under(self._session.sim, editor.camera.position[1])
         if button == "left" and not editor.joining:
             self._press(spot.ray(editor.view))
 
@@ -84,7 +86,7 @@ class Gesture:
         elif (right or down) and (self._shift or self._button != "left"):
             editor.pan(right, down)
         elif right or down:
-            editor.camera = orbit.orbited(editor.camera, ORBIT_RATE * right, ORBIT_RATE * down)
+            editor.camera = orbit.orbited(editor.camera, ORBIT_RATE * right, ORBIT_RATE * down, self._floor)
 
     def finish(self) -> None:
         editor = self._editor
