@@ -33,7 +33,7 @@ def readings_of(sim: Simulation, name: str, spec: Spec) -> dict[str, str]:
         state = "Parked" if sim.get(name, "parked") else "Frozen" if sim.get(name, "frozen") else "Awake"
     return {
         "Speed": f"{sim.get(name, 'speed'):.2f} m/s",
-        "Height": f"{sim.get(name, 'center_of_mass' if isinstance(spec, Ragdoll) else 'position')[1]:z.2f} m",
+        "Altitude": f"{sim.get(name, 'center_of_mass' if isinstance(spec, Ragdoll) else 'position')[1]:z.2f} m",
         "Submerged": f"{sim.get(name, 'submerged'):.0%}",
         "State": state,
     }

@@ -120,3 +120,8 @@ def test_bones_are_listed_beneath_their_figure_and_a_crowd_is_folded():
     sim = editor_of(SAM, SAM | {"name": "kim"}).session.sim
     assert outline.rows(sim) == ["world", "sam", "kim"]
     assert outline.reveal(sim, "kim/pelvis") == 3
+
+
+def test_no_read_out_has_the_title_of_a_key_that_means_something_else():
+    sim = editor_of(FLOOR, SAM).session.sim
+    assert not {title.lower() for title in readings_of(sim, "sam", sim.nodes["sam"])} & set(keys_of(Ragdoll))
