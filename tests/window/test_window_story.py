@@ -338,3 +338,12 @@ def test_the_gallery_menu_opens_scenes_by_their_titles(user):
     user.click("Gallery")
     user.click(title)
     user.wait(lambda state: state["title"] == title)
+
+
+def test_a_shortened_path_is_whole_again_for_editing(user, tmp_path):
+    make_raft(tmp_path / "raft.stl"), make_raft(tmp_path / "raft.stl.ply")
+    user.drop([tmp_path / "raft.stl"], (600, 400))
+    user.click("raft/shapes.0/file/value")
+    user.key("End")
+    user.type(".ply")
+    user.wait(lambda state: str(tmp_path / "raft.stl.ply") in state["nodes"]["raft"]["spec"])

@@ -1,9 +1,11 @@
 """A row of the Physics tab for any key, made from what the key declares."""
 
 import math
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, Final
 
 from imgui_bundle import icons_fontawesome_6 as icons
@@ -11,6 +13,7 @@ from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2, ImVec4
 
 from app.window import theme, values, widgets
+from app.window.editor import FILE_KEYS
 from app.window.theme import px
 from physics.geometry.rotations import euler_of, quaternion_of
 from physics.model.keys import Key
@@ -259,9 +262,10 @@ def _color(row: Row, width: float) -> None:
 
 def _text(row: Row, width: float) -> None:
     empty = None if values.is_optional(row.key) else ""
-    row.fields.field(
-        "value", row.value or "", width, lambda text: row.change(text or empty), UNSET_HINT if row.value is None else ""
-    )
+    whole, hint = row.value or "", UNSET_HINT if row.value is None else ""
+    too_long = widgets.width_of(widgets.printable(whole)) > width - px(16)
+    shown = f"…{os.sep}{Path(whole).name}" if too_long and row.key.name in FILE_KEYS else whole
+    row.fields.field("value", shown, width, lambda text: row.change(text or empty), hint, exact=whole)
 
 
 def _words(row: Row, width: float) -> None:
