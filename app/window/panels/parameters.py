@@ -23,7 +23,7 @@ from physics.model.keys import Key, Spec, keys_of, type_name
 from physics.model.nodes import Joint, Node
 from physics.model.ragdolls import BONE_MARK, Ragdoll
 
-KIND_NAMES: Final = {"rigid": "Rigid body", "dummy": "Static body", "force": "Force field"}
+KIND_NAMES: Final = {"rigid": "Rigid body", "dummy": "Dummy: physics does not move it", "force": "Force field"}
 MOST_GATE_ROWS: Final = 8
 TABS: Final = ("Physics", "Scene")
 
