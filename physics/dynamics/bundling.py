@@ -8,7 +8,7 @@ asks for the stiffness that its load needs, and its island takes as many substep
 
 from typing import Final
 
-from physics.dynamics.drag import rule_of, share_of
+from physics.dynamics.drag import EXPONENTIAL, model_of, rule_of, share_of
 from physics.dynamics.flight import speed_caps
 from physics.dynamics.inertia import inverse_inertia
 from physics.dynamics.layout import SUBSTEPS_PER_PERIOD, Member
@@ -16,7 +16,7 @@ from physics.jit.gathering import FIRST_LIVE_ROW, STILL_ROW
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear
 from physics.jit.store import resize
-from physics.jit.values import WIDTH, lowest_bit
+from physics.jit.values import WIDTH, length, lowest_bit
 from physics.joints.links import mode_of
 from physics.state import MOVABLE, NONE, PLATFORM, Contact, State
 
@@ -88,6 +88,11 @@ def add_mover(state: State, slot: int, group: int) -> int:
     mover.spin_keep, spin_gain = share_of(rule_of(state, body, body.angular_drag + state.rules.angular_drag), substeps)
     mover.kick, mover.spin_kick = body.acceleration * gain, body.angular_acceleration * spin_gain
     mover.max_speed, mover.max_angular_speed = speed_caps(state, body)
+    is_flying = not (body.supported or mover.in_fluid or state.members[slot].held or state.members[slot].grabbed)
+    if is_flying and model_of(state, body) != EXPONENTIAL and length(body.velocity) > state.rules.bounce_threshold:
+        # A game engine's velocity is half a step behind its position. A bounce must reflect the true one.
+        mover.lead = (body.end_velocity - body.velocity) / 2
+        velocity.linear += mover.lead
     inertia.linear, inertia.angular = inverse_inertia(body, body.orientation)
     return index
 

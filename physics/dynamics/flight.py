@@ -67,6 +67,7 @@ def _take_solved(state: State, slot: int) -> bool:
     if not (member.held or member.grabbed or (mover.in_fluid and state.immersions[slot].submerged > 0)):
         # Substeps move at each one's final velocity. In flight that overshoots, and a bounce would lose height by it.
         body.center -= mover.gained * (state.rules.timestep / state.groups[member.group].substeps / 2)
+        velocity.linear -= mover.lead
     body.orientation = turned(mover.orientation, shift.angular - mover.turned)
     body.velocity, body.spin = limited(velocity.linear, max_speed), limited(velocity.angular, max_spin)
     return True

@@ -16,6 +16,7 @@ from physics.state import MOVABLE, NONE, PLATFORM, Body, State
 # An island with nothing under it freezes only if what acts on it is this near to balance.
 IDLE_ACCELERATION: Final = 1e-5  # m/s², and rad/s²
 DRAFT_TOLERANCE: Final = 5e-4  # Metres from its true draft, for a float.
+CREEP_SPEED: Final = 1e-4  # m/s
 LIST_TOLERANCE: Final = 2e-4  # Radians, against the stiffness of its waterline.
 # What a joint counts for against an island's budget of substeps, in manifolds. It counts for less once it is slow:
 # with too few substeps, a light hand that props up a body never stops trembling.
@@ -105,9 +106,13 @@ def join_islands(state: State) -> None:
 @helper
 def _is_calm(state: State, slot: int) -> bool:
     body, rules = state.bodies[slot], state.rules
+    moved = length(body.center - body.start_center) / rules.timestep
+    turned = length(small_turn(body.start_orientation, body.orientation)) / rules.timestep
     # Being pushed out of an overlap moves a body without giving it speed, so that counts too, at half weight.
-    speed = max(length(body.velocity), length(body.center - body.start_center) / (2 * rules.timestep))
-    spin = max(length(body.spin), length(small_turn(body.start_orientation, body.orientation)) / (2 * rules.timestep))
+    speed, spin = max(length(body.velocity), moved / 2), max(length(body.spin), turned / 2)
+    if state.members[slot].gathered:
+        # Contacts come last, and can leave a light limb a velocity that its joint never lets it use.
+        speed, spin = moved, turned
     return (
         body.freezable
         and not state.members[slot].grabbed
@@ -118,11 +123,12 @@ def _is_calm(state: State, slot: int) -> bool:
 
 @helper
 def _is_quickening(state: State, body: Body) -> bool:
-    """A joint holds a body only in some directions. One that keeps gaining speed is being moved in another."""
+    """A joint holds a body only in some directions. One that keeps gaining speed, or sinking, is moved in another."""
     motion = dot(body.velocity, body.velocity) + dot(body.spin, body.spin)
-    body.quickening = (
-        min(body.quickening + 1, state.rules.freeze_frames) if motion > 1.0001 * body.motion + 1e-14 else 0
-    )
+    # A ragdoll's friction lets its limbs creep, which is no reason to stay awake.
+    sinks = body.figure == NONE and dot(body.velocity, body.acceleration) > CREEP_SPEED * length(body.acceleration)
+    goes_on = motion > (0.9999 if sinks else 1.0001) * body.motion + 1e-14
+    body.quickening = min(body.quickening + 1, state.rules.freeze_frames) if goes_on else 0
     body.motion = motion
     return body.quickening >= (state.rules.freeze_frames + 1) // 2
 
@@ -146,12 +152,14 @@ def freeze(state: State) -> None:
         if immersion.in_fluid:
             island.net_force += immersion.wind * (immersion.air_quadratic * length(immersion.wind))
             island.restless |= immersion.gusty
+            island.adrift |= dot(immersion.flow, immersion.flow) > 0
         island.tolerated_force += IDLE_ACCELERATION * body.mass + DRAFT_TOLERANCE * stiffness.x
         if island.manifolds == 0 and body.mode == MOVABLE:
             tolerated = IDLE_ACCELERATION + LIST_TOLERANCE * max(stiffness.y, stiffness.z) / body.moments.z
             island.restless |= length(body.angular_acceleration) > tolerated
     for place in range(state.awake.count):
         body, island = state.bodies[state.awake[place]], members[members[state.awake[place]].parent]
-        if not island.restless and (island.grounded or length(island.net_force) <= island.tolerated_force):
+        balanced = length(island.net_force) <= island.tolerated_force and not island.adrift
+        if not island.restless and (island.grounded or balanced):
             body.frozen, state.roster_stale = True, True
             body.velocity, body.spin, body.travel, body.turn, body.end_velocity = zero(), zero(), zero(), zero(), zero()

@@ -28,6 +28,7 @@ class Member(Row):
     struck: bool
     grounded: bool
     restless: bool
+    adrift: bool  # In a current.
     gathered: bool  # Into a mechanism.
     first_tie: int
     net_force: Vec3
@@ -50,6 +51,7 @@ class Mover(Row):
     max_angular_speed: float
     nudge: Vec3  # The move and the turn that would mend its joints.
     twist: Vec3
+    lead: Vec3  # Added to its velocity for the length of the step.
     gained: Vec3  # Velocity, from smooth forces.
     orientation: Quat
     # The last round of impacts that it took part in, and their moment and restitution.

@@ -1,15 +1,39 @@
-"""What a step leaves of each joint: its force, whether it broke, and how many substeps it asks for next."""
+"""Breaking joints, and what a step leaves of each: its force, and how many substeps it asks for next."""
 
 from typing import Final
 
 from physics.algebra import zero
 from physics.jit.kernels import helper, kernel
 from physics.jit.values import length
-from physics.joints.layout import MOTOR, Mechanism
+from physics.joints.direct import apply
+from physics.joints.layout import MOTOR, PULL, Mechanism
 from physics.joints.links import mode_of
 from physics.state import FAR, MOVABLE, NONE, State
 
 HERTZ_DECAY: Final = 0.99  # Per step. It is slow, because a chain that has gone slack will snap taut again.
+
+
+@helper
+def snap_overloaded(state: State, mechanism: Mechanism) -> bool:
+    """Break the joint that is farthest past what it may give in this step, if any is, and take back the excess."""
+    worst, excess, timestep = NONE, 1.0, state.rules.timestep
+    for index in range(mechanism.ties.first, mechanism.ties.last):
+        tie = state.ties[index]
+        joint = state.joints[tie.joint]
+        pulled = length(joint.force + tie.impulse) / (joint.break_force * timestep + 1e-30)
+        load = max(pulled, length(joint.torque) / (joint.break_torque * timestep + 1e-30))
+        if load > excess and not joint.broken:
+            worst, excess = index, load
+    if worst == NONE:
+        return False
+    tie = state.ties[worst]
+    state.joints[tie.joint].broken, mechanism.factored = True, False
+    for row in range(tie.equations.first, tie.equations.last):
+        equation = state.equations[row]
+        if equation.kind != PULL:
+            apply(state, equation, equation.impulse * (1 / excess - 1))
+            equation.free, equation.impulse, equation.lowest, equation.highest = False, 0.0, 0.0, 0.0
+    return True
 
 
 @helper
@@ -41,14 +65,15 @@ def finish_joints(state: State) -> None:
         ):
             # It overflowed, and its bodies stay where they were.
             joint.force = joint.torque = zero()
-            joint.angle, joint.travel, tie.needed_hertz = joint.start_angle, joint.start_travel, 0.0
+            joint.angle, tie.needed_hertz = joint.start_angle, 0.0
+            joint.travel = joint.ridden = joint.start_travel
         joint.wanted_hertz = max(tie.needed_hertz, HERTZ_DECAY * joint.wanted_hertz)
         member = state.members[joint.a if mode_of(state, joint.a) == MOVABLE else joint.b]
         for row in range(tie.equations.first, tie.equations.last):
             equation = state.equations[row]
             # A motor that keeps its speed, however slow, is not at rest.
             member.restless |= equation.kind == MOTOR and equation.free and equation.goal != 0
-        if length(joint.force) > joint.break_force or length(joint.torque) > joint.break_torque:
+        if joint.broken or length(joint.force) > joint.break_force or length(joint.torque) > joint.break_torque:
             joint.broken = member.restless = state.links_stale = True
             if joint.b != NONE and not joint.collide:
                 # They may collide from now on.

@@ -146,10 +146,8 @@ def _free_some(state: State, mechanism: Mechanism) -> bool:
     freed = False
     for index in range(mechanism.equations.first, mechanism.equations.last):
         equation = state.equations[index]
-        if (
-            not equation.free
-            and _shortfall(state, equation) * (1.0 if equation.impulse <= equation.lowest else -1.0) > 1e-5
-        ):
+        inward = 1.0 if equation.impulse <= equation.lowest else -1.0
+        if not equation.free and equation.lowest < equation.highest and _shortfall(state, equation) * inward > 1e-5:
             equation.free = freed = True
             mechanism.factored = False
     return freed

@@ -104,6 +104,8 @@ def _weigh(state: State, tie: Tie, equation: Equation, softness: float, lightest
     elif equation.kind == FRICTION:
         speed = length(state.velocities[tie.a].angular - state.velocities[tie.b].angular)
         equation.compliance += 1 / (h * (joint.damping + joint.friction / max(speed, STICKING_SPEED)))
+    if joint.broken:
+        equation.lowest = equation.highest = 0.0
 
 
 @helper

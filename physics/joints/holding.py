@@ -12,6 +12,7 @@ from physics.dynamics.layout import SUBSTEPS_PER_PERIOD
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import scratch
 from physics.jit.values import length
+from physics.joints.breaking import snap_overloaded
 from physics.joints.corners import turn_corners
 from physics.joints.direct import apply, rate_of, solve
 from physics.joints.equations import aim, straightening_of, weigh_all
@@ -44,8 +45,12 @@ def _refresh(state: State, mechanism: Mechanism) -> None:
         tie = state.ties[index]
         joint, gauge = state.joints[tie.joint], tie.gauge
         measure(state, tie, 0.0, gauge)
-        if joint.guide == RAIL and state.bodies[joint.b].cornered:
-            turn_corners(state, tie)
+        if joint.guide == RAIL:
+            path, way = state.bodies[joint.b], gauge.coordinates[TRAVEL].value - joint.travel
+            lap = state.stations[path.stations.last - 1].distance
+            joint.ridden += way - lap * math.floor(way / lap + 0.5) if path.closed else way
+            if path.cornered:
+                turn_corners(state, tie)
         joint.travel, joint.station = gauge.coordinates[TRAVEL].value, gauge.station if joint.guide == RAIL else 0
         joint.angle = gauge.coordinates[ANGLE].value if joint.guide != DISTANCE else 0.0
         tie.straightening = straightening_of(state, tie, joint)
@@ -149,6 +154,8 @@ def aim_joints(state: State, first: int, last: int) -> None:
             apply(state, equation, held)
             aim(state, mechanism, equation, True)
         _solve_on_curves(state, mechanism)
+        while snap_overloaded(state, mechanism):
+            solve(state, mechanism)
         mend(state, mechanism)
 
 

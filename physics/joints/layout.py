@@ -76,6 +76,7 @@ class Joint(Row):
 
     angle: float  # It counts whole turns.
     travel: float
+    ridden: float  # Along a rail since the start, laps and all; `travel` is its place on the rail.
     station: int  # On a rail: the one that it has last passed.
     force: Vec3  # On a, over the last step.
     torque: Vec3

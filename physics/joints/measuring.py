@@ -90,6 +90,7 @@ def measure(state: State, tie: Tie, ahead: float, gauge: Gauge) -> None:
         travel = dot(apart, x) + joint.start_travel
     elif joint.guide == DISTANCE:
         x, travel = unit(apart), length(apart)
+        y = unit(cross(x, y if abs(x.y) < 0.7 else vec3(1.0, 0.0, 0.0)))
     elif joint.guide == RAIL:
         spot = nearest_spot(
             state, state.bodies[joint.b], joint.station, joint.travel, rotate(undone(b.orientation), apart)
@@ -98,12 +99,15 @@ def measure(state: State, tie: Tie, ahead: float, gauge: Gauge) -> None:
         x, y = rotate(b.orientation, spot.tangent), rotate(frame_b, y)
         y, travel, gauge.station = unit(y - x * dot(x, y)), spot.distance, spot.station
         apart -= rotate(b.orientation, spot.position)
-    if joint.guide != POINT and joint.guide != DISTANCE:
+    own_arm = gauge.arm_b
+    if joint.guide != POINT:
         # b's axes turn with it, so it is pushed where a's anchor is, not at its own.
         gauge.arm_b = a.center + gauge.arm_a - b.center
     z = cross(x, y)
     _set(gauge.coordinates[TRAVEL], travel, x, none, gauge)
     _set(gauge.coordinates[TRAVEL + 1], dot(apart, y), y, none, gauge)
     _set(gauge.coordinates[TRAVEL + 2], dot(apart, z), z, none, gauge)
-    if joint.guide != DISTANCE:
+    if joint.guide == DISTANCE:
+        gauge.arm_b = own_arm
+    else:
         _measure_turns(joint, compose(a.orientation, joint.frame_a), frame_b, x, curvature, gauge)

@@ -147,8 +147,9 @@ class WheelJoint(Sliding, frozen=True, kw_only=True, tag="wheel"):
 
 
 class PathJoint(BaseJoint, frozen=True, kw_only=True, tag="path"):
-    """Keeps a body's anchor on the path `b`, from its nearest point. Its travel is the distance along the path."""
+    """Keeps a body's anchor on the path `b`, from its nearest point. Its travel is how far it has ridden."""
 
+    start: Annotated[Number, about("Its travel at the start.", "m", (-5, 5), "Placement")] = 0.0
     align: Annotated[bool, about("The body turns with the path; off, it turns freely.", group="Placement")] = True
     motor_speed: LinearSpeed = 0.0
     motor_force: LinearForce = 0.0

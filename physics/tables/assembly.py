@@ -8,12 +8,13 @@ from msgspec.structs import replace
 
 from physics.editing import joint_after_rename
 from physics.errors import SceneError
+from physics.geometry.rotations import quaternion_of
 from physics.model.bodies import Dummy, Path, Solid
 from physics.model.joints import DistanceJoint, PathJoint
 from physics.model.nodes import Joint, Node, check_ends
 from physics.model.ragdolls import Ragdoll
 from physics.state import NONE
-from physics.tables import joints, pushes, ragdolls
+from physics.tables import bodies, joints, pushes, ragdolls
 from physics.tables.registry import ONLY_SHOWN, Entry, Registry
 
 
@@ -125,9 +126,15 @@ def _change_joint(registry: Registry, entry: Entry, spec: Joint, key: str) -> No
 def _rebuild_ragdoll(registry: Registry, entry: Entry, spec: Ragdoll, held: list[Entry]) -> None:
     """Joints to its bones are tied again if it still has bones of those names."""
     figure, again = ragdolls.checked_figure(spec), [as_it_stands(registry, joint) for joint in held]
+    # It stands where it has come to, at the height at which it was placed.
+    x, _, z = ragdolls.position_of(registry, entry).tolist()
+    spec = replace(
+        spec, position=(x, spec.position[1], z), velocity=tuple(ragdolls.velocity_of(registry, entry).tolist())
+    )
     for slot in (*(joint.slot for joint in held), *entry.ties, *entry.bones):
         _remove_one(registry, slot)
-    ragdolls.add(registry, replace(spec, position=tuple(registry.positions(entry.slot).tolist())), figure, entry)
+    bodies.write_pose(registry.store, [entry.slot], [spec.position], [quaternion_of(spec.rotation)])
+    ragdolls.add(registry, spec, figure, entry)
     for joint in again:
         with contextlib.suppress(SceneError):
             add(registry, [joint])

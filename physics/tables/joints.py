@@ -45,7 +45,7 @@ _ACROSS: Final = 1 << ACROSS_Y | 1 << ACROSS_Z
 _AT_POINT: Final = 1 << TRAVEL | _ACROSS
 _ALIGNED: Final = 1 << TURN_Y | 1 << TURN_Z
 _NO_TURN: Final = 1 << TURN_X | _ALIGNED
-# For each kind: its guide, the coordinates that it locks, and the turns that it leaves free.
+# For each kind: its guide, the coordinates that it locks, and the free ones that no drive damps.
 _KINDS: Final[dict[type, tuple[int, int, int]]] = {
     FixedJoint: (POINT, _AT_POINT | _NO_TURN, 0),
     HingeJoint: (POINT, _AT_POINT | _ALIGNED, 1 << ANGLE),
@@ -53,7 +53,7 @@ _KINDS: Final[dict[type, tuple[int, int, int]]] = {
     PrismaticJoint: (LINE, _ACROSS | _NO_TURN, 0),
     CylindricalJoint: (LINE, _ACROSS | _ALIGNED, 1 << ANGLE),
     WheelJoint: (LINE, _ACROSS | _ALIGNED, 1 << ANGLE),
-    DistanceJoint: (DISTANCE, 0, 0),
+    DistanceJoint: (DISTANCE, 0, _ACROSS),
     PathJoint: (RAIL, _ACROSS, _NO_TURN),
 }
 
@@ -114,6 +114,7 @@ def tie(store: Store, row: Any, spec: Joint, a: int, b: int) -> None:
     row["angle"] = row["start_angle"] = math.radians(getattr(spec, "start" if turns else "twist_start", 0.0))
     row["travel"] = row["start_travel"] = 0.0 if turns else getattr(spec, "start", np.linalg.norm(on_a - on_b))
     if isinstance(spec, PathJoint):
+        row["ridden"] = spec.start
         row["frame_a"] = product(conjugate(turn_a), product(turn_b, find_on_rail(store, row)))
     disturb(store, row, True)
 
@@ -195,6 +196,10 @@ def write_keys(store: Store, row: Any, spec: Joint) -> None:
     disturb(store, row, False)
 
 
+def travel_of(row: Any) -> float:
+    return float(row["ridden" if row["guide"] == RAIL else "travel"])
+
+
 def placing_now(store: Store, row: Any, spec: Joint) -> dict[str, Any]:
     """The keys that would tie the joint as it stands, in a scene that starts now."""
     (origin_a, turn_a), (origin_b, turn_b) = _pose(store, row["a"]), _pose(store, row["b"])
@@ -210,7 +215,7 @@ def placing_now(store: Store, row: Any, spec: Joint) -> dict[str, Any]:
         else axis_b,
         "axis_b": axis_b if np.linalg.norm(axis - axis_b) > 1e-9 else None,
         "suspension_axis": slide,
-        "start": angle if isinstance(spec, HingeJoint | BallJoint) else float(row["travel"]),
+        "start": angle if isinstance(spec, HingeJoint | BallJoint) else travel_of(row),
         "twist_start": angle,
     }
     return {

@@ -200,7 +200,7 @@ _JOINT: Final[dict[str, Reader]] = _each(_placing, "anchor", "axis") | {
     "torque": lambda world, entry: world.load(entry, "torque"),
 }
 _ANGLE: Final[dict[str, Reader]] = {"angle": lambda world, entry: math.degrees(world.joint(entry)["angle"])}
-_TRAVEL: Final[dict[str, Reader]] = {"travel": lambda world, entry: float(world.joint(entry)["travel"])}
+_TRAVEL: Final[dict[str, Reader]] = {"travel": lambda world, entry: joints.travel_of(world.joint(entry))}
 _RAGDOLL: Final[dict[str, Reader]] = _each(_total, "kinetic_energy", "volume", "buoyant_force", "drag_force") | {
     "mass": lambda world, entry: float(f"{_total(world, entry, 'mass'):.14g}"),
     "position": lambda world, entry: ragdolls.position_of(world.registry, entry),

@@ -4,13 +4,13 @@ import math
 from typing import Final
 
 from physics.algebra import Quat, Symmetric, axes_of, compose, rotate, undone, unit, zero
-from physics.dynamics.drag import EXPONENTIAL, rule_of
+from physics.dynamics.drag import EXPONENTIAL, model_of, rule_of
 from physics.dynamics.fields import wind_at
 from physics.dynamics.roster import call_island, has_fluids
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear, scratch
 from physics.jit.values import Vec3, cross, larger, largest, length, smaller, vec3
-from physics.state import ABSENT, MOVABLE, NONE, Body, Immersion, Liquid, State
+from physics.state import ABSENT, MOVABLE, Body, Immersion, Liquid, State
 from physics.water.wetting import Bath, Wetting, add_wetting, wet
 
 SKIN_FRICTION: Final = 0.01  # Beside a pressure drag coefficient near 1. It is all that slows a spinning ball.
@@ -174,12 +174,16 @@ def soak(state: State, first: int, last: int) -> None:
 @kernel
 def raise_levels(state: State) -> None:
     """A tank's level stands above its position by what is displaced over its area, up to the rim."""
+    immersion = scratch(Immersion)
     for index in range(state.liquids.count):
         liquid, displaced = state.liquids[index], 0.0
         tank = state.bodies[liquid.body]
         for slot in range(state.bodies.count if liquid.rim > 0 else 0):
-            if state.bodies[slot].liquid == liquid.body and state.bodies[slot].mode != ABSENT:
-                displaced += state.bodies[slot].displaced
+            body = state.bodies[slot]
+            if body.mode != MOVABLE and body.volume > 0:  # An immovable body, which no other stage wets.
+                immerse(state, body, immersion)
+                body.liquid, body.displaced = immersion.tank, immersion.displaced
+            displaced += body.displaced if body.liquid == liquid.body else 0.0
         tank.rise = min(displaced / (liquid.size.x * liquid.size.z), liquid.rim)
         if abs(tank.rise - tank.settled_rise) > LEVEL_TOLERANCE:
             tank.settled_rise = tank.rise
@@ -196,9 +200,8 @@ def read_out_fluids(state: State) -> None:
     body, immersion, h = state.bodies[query.index], query.immersion, state.rules.timestep
     immerse(state, body, immersion)
     relative, k = body.velocity - immersion.flow, body.drag + state.rules.drag
-    model = state.rules.drag_model if body.drag_model == NONE else body.drag_model
     slowing = body.velocity * -k
-    if model != EXPONENTIAL:
+    if model_of(state, body) != EXPONENTIAL:
         # A game engine's rule is no force, but over a step it acts as one.
         rule = rule_of(state, body, k)
         a = state.rules.gravity * body.gravity_scale + (body.force + immersion.lift) / body.mass

@@ -64,6 +64,17 @@ def _cut(outline: Outline, kept: Outline, side: Vec3, limit: float) -> None:
 
 
 @helper
+def _mean_cube(a: float, b: float, c: float) -> float:
+    """The mean over a triangle of the cube of a linear function, where that is positive, from its corners' values."""
+    low, high = min(a, b, c), max(a, b, c)
+    middle = a + b + c - low - high
+    if middle <= 0:
+        return high**5 / (10 * (high - low) * (high - middle)) if high > 1e-12 else 0.0
+    whole = ((a + b + c) * (a * a + b * b + c * c) + a * b * c) / 10
+    return whole - low**5 / (10 * (low - middle) * (low - high)) if low < -1e-12 else whole
+
+
+@helper
 def _add_triangle(wetting: Wetting, bath: Bath, a: Vec3, b: Vec3, c: Vec3, level: float, weight: float) -> None:
     """A negative weight takes away what lies under the bottom."""
     area = cross(b - a, c - a) * 0.5
@@ -80,9 +91,8 @@ def _add_triangle(wetting: Wetting, bath: Bath, a: Vec3, b: Vec3, c: Vec3, level
     wetting.front += max(facing, 0.0) * weight
     wetting.back += max(-facing, 0.0) * weight
     if size > 0:
-        swing = cross(bath.spin_axis, (a + b + c) * (1 / 3))
-        advance = max(dot(swing, area), 0.0) / size
-        wetting.paddle += advance * advance * advance * size * weight
+        swing, across = cross(bath.spin_axis, (a + b + c) * (1 / 3)), cross(area, bath.spin_axis) * (1 / size)
+        wetting.paddle += _mean_cube(dot(a, across), dot(b, across), dot(c, across)) * size * weight
         wetting.skin += dot(swing, swing) * length(swing) * size * weight
 
 

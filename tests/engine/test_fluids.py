@@ -141,3 +141,18 @@ def test_air_gives_a_terminal_speed_by_the_area_that_faces_it_and_lifts_a_balloo
             np.sign(lift) * np.sqrt(2 * abs(lift) / (1.2 * 0.47 * area)), rel=0.001
         )
         assert norm(world[name].drag_force) == approx(abs(lift), rel=0.002)
+
+
+def test_a_paddle_is_braked_by_the_drag_over_its_whole_face():
+    torque = 0.5 * 1000 * 0.47 * 0.4 * 5**2 * 2 / 4
+    paddle = rigid("a", box(2, 0.4, 0.01), (0, -2, 0), density=50_000, gravity_scale=0.02, torque=[0, torque, 0])
+    assert run(make(water(), paddle), 3)["a"].angular_velocity[1] == approx(5, rel=0.005)
+
+
+def test_a_slow_current_keeps_a_float_awake():
+    assert run(make(water(flow=[0.01, 0, 0]), rigid("a", SLAB)), 30)["a"].velocity[0] == approx(0.01, rel=0.01)
+
+
+def test_an_immovable_body_raises_a_tanks_level():
+    world = run(make(water((2, 2, 2), tank=True), rigid("a", box(1), (0, -1, 0), immovable=True)), 0.1)
+    assert world["water"].height(0, 0) == approx(0.25)

@@ -189,3 +189,9 @@ def test_a_spinning_rod_that_pokes_into_a_wall_does_not_work_its_way_through(rot
     rod = rigid("a", box(0.02, 1, 0.02), velocity=[322.05, 67.8, 0], rotation=rotation, angular_velocity=spin)
     world = make(dummy("wall", box(0.01, 400, 400), (5, 0, 0)), rod, gravity=WEIGHTLESS)
     assert trace(world, 1, lambda: world["a"].position[0]).max() < 5
+
+
+@pytest.mark.parametrize("model", ["unity", "godot", "bullet"])
+def test_a_perfect_ball_keeps_its_height_under_a_game_engines_rule(model):
+    world = make(floor(), rigid("a", sphere(0.5), (0, 2.5, 0), restitution=1), drag_model=model)
+    assert peaks(trace(world, 20, lambda: world["a"].position[1])) == approx(2.5, abs=0.005)

@@ -182,3 +182,11 @@ def test_no_tangle_of_joints_makes_a_nan(seed):
     world = make(floor(-2), *bodies, joints=ties, timestep=10.0 ** random.uniform(-3, 0))
     world.step(15)
     assert np.isfinite(world.poses()).all() and np.isfinite([world[tie["name"]].force for tie in ties]).all()
+
+
+def test_a_joint_that_breaks_takes_no_more_of_a_blow_than_its_strength():
+    world = make(
+        rigid("a", box(1), mass=10), joints=[joint("fixed", "a", name="j", break_force=600)], gravity=WEIGHTLESS
+    )
+    world["a"].add_impulse([100, 0, 0])
+    assert run(world, 0.1)["a"].velocity == approx([(100 - 600 / 60) / 10, 0, 0], abs=0.01) and world["j"].broken

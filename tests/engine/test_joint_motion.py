@@ -231,7 +231,7 @@ def test_a_rider_keeps_its_energy_round_bends_and_corners(smooth, align):
     world = make(rail, rigid("a", box(0.2), (0, 3, 0), mass=1, velocity=[1, -1, 0]), joints=[ride(align=align)])
     rows = trace(world, 15, lambda: (energy([world["a"]]), world["j"].travel))
     assert rows[:, 0] == approx(rows[0, 0], rel=0.01)
-    assert (np.diff(rows[:, 1]) < -5).any(), "it never completed a lap"
+    assert rows[:, 1].max() > 15 and abs(np.diff(rows[:, 1])).max() < 0.2
 
 
 def test_a_motor_drives_a_rider_that_turns_with_its_rail_and_still_collides():
@@ -311,3 +311,13 @@ def test_a_held_body_feels_the_whole_wind():
         gravity=WEIGHTLESS,
     )
     assert run(world, 0.3)["j"].force[0] == approx(-240, rel=0.002)
+
+
+def test_a_dashpot_lets_its_load_down_and_damping_stills_a_rod():
+    ties = [
+        joint("prismatic", "a", damping=1000),
+        joint("distance", "b", anchor=(5, 0, 0), anchor_b=(4, 0, 0), damping=1),
+    ]
+    world = run(make(rigid("a", box(1), mass=1), rigid("b", sphere(0.1), (5, 0, 0), mass=1), joints=ties), 20)
+    assert world["a"].position[1] == approx(-20 * G / 1000, rel=0.001)
+    assert world["b"].position == approx([4, -1, 0], abs=0.01) and world["b"].frozen

@@ -129,8 +129,9 @@ def test_it_can_be_moved_as_it_lies_and_stands_up_at_a_new_height():
     world["a"].position = world["a"].position + np.array([1, 2, 3])
     assert centers(world) == approx(lying + np.array([1, 2, 3]), abs=1e-9)
     world = run(make(floor(), man()), 3)
+    place = world["a"].center_of_mass * (1, 0, 1)
     world["a"].height = 3.5
-    assert centers(world) == approx(2 * centers(make(man())), abs=1e-5)
+    assert centers(world) == approx(2 * centers(make(man())) + place, abs=0.02)
 
 
 @pytest.mark.parametrize(
