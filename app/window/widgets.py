@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2, ImVec4
@@ -49,7 +50,13 @@ def text(words: str, color: Rgba = theme.TEXT) -> None:
 
 def paragraph(words: str, color: Rgba = theme.TEXT, width: float | None = None) -> None:
     room = imgui.get_content_region_avail().x if width is None else width
-    text(wrapped(printable(words), room, width_of), color)
+    text(_lines(words, room, width_of("Mm")), color)
+
+
+@lru_cache(maxsize=64)
+def _lines(words: str, room: float, font_measure: float) -> str:
+    """`font_measure` tells fonts apart in the cache."""
+    return wrapped(printable(words), room, width_of)
 
 
 def tooltip(words: str, footnote: str = "") -> None:
