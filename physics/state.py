@@ -100,6 +100,8 @@ class Body(Row):
     relieved: bool  # The island with this slot's number has lost a great load.
     parked: bool
     calm: int  # Steps in a row at rest.
+    smoothed_velocity: Vec3  # Of a bone.
+    smoothed_spin: Vec3
     motion: float  # speed² + spin², after the last step.
     quickening: int  # Steps in a row in which that has grown.
     liquid: int  # The slot of the tank in which it displaces `displaced`.

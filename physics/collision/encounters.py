@@ -215,21 +215,22 @@ def _swing(shape: Convex, swung: Convex, center: Vec3, travel: Vec3, turn: Quat)
 
 @helper
 def _add_swung(a: Body, b: Body, later: Encounter, patch: Patch, share: float, manifold: Manifold) -> bool:
-    """Add the points of a later patch that have come in from afar, each as if on a straight way to its hit."""
-    normal, travel, added = patch.normal, later.approach * share, False
-    for index in range(patch.count):
-        on_a = patch.points[index]
-        arm_a, arm_b = on_a - a.center - travel, on_a + normal * patch.gaps[index] - b.center
-        closing = dot(later.approach + cross(a.turn, arm_a) - cross(b.turn, arm_b), normal)
-        gap = patch.gaps[index] + share * closing
-        if patch.gaps[index] < later.slop and gap > later.slop:
-            if not added and manifold.gap > later.slop:
-                manifold.count, manifold.normal = 0, normal  # What the start of the step suggested comes later.
-            if manifold.count == 0 or dot(normal, manifold.normal) > 0.95:
-                manifold.normal = normal if manifold.count == 0 else manifold.normal
+    """If a point of a later patch has come in from afar, add them all, each as if on a straight way to its hit."""
+    normal, travel, is_new = patch.normal, later.approach * share, False
+    for adds in (False, True):
+        for index in range(patch.count):
+            on_a = patch.points[index]
+            arm_a, arm_b = on_a - a.center - travel, on_a + normal * patch.gaps[index] - b.center
+            gap = patch.gaps[index] + share * dot(later.approach + cross(a.turn, arm_a) - cross(b.turn, arm_b), normal)
+            is_new |= patch.gaps[index] < later.slop < gap
+            if adds and gap > later.slop:
                 add_point(manifold, arm_a, arm_b, gap, zero(), later.slop)
-                added, manifold.flat = True, False
-    return added
+        if not adds and is_new and (manifold.gap > later.slop or manifold.count == 0):
+            manifold.count, manifold.normal = 0, normal  # What the start of the step suggested comes later.
+        if not is_new or dot(normal, manifold.normal) < 0.95:
+            return False
+    manifold.flat = False
+    return True
 
 
 @helper

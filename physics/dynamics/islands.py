@@ -16,6 +16,7 @@ from physics.state import MOVABLE, NONE, PLATFORM, Body, State
 # An island with nothing under it freezes only if what acts on it is this near to balance.
 IDLE_ACCELERATION: Final = 1e-5  # m/s², and rad/s²
 DRAFT_TOLERANCE: Final = 5e-4  # Metres from its true draft, for a float.
+SMOOTHING: Final = 0.1  # Per step.
 CREEP_SPEED: Final = 1e-4  # m/s
 LIST_TOLERANCE: Final = 2e-4  # Radians, against the stiffness of its waterline.
 # What a joint counts for against an island's budget of substeps, in manifolds. It counts for less once it is slow:
@@ -106,13 +107,18 @@ def join_islands(state: State) -> None:
 @helper
 def _is_calm(state: State, slot: int) -> bool:
     body, rules = state.bodies[slot], state.rules
-    moved = length(body.center - body.start_center) / rules.timestep
-    turned = length(small_turn(body.start_orientation, body.orientation)) / rules.timestep
+    moved = (body.center - body.start_center) / rules.timestep
+    turned = small_turn(body.start_orientation, body.orientation) / rules.timestep
     # Being pushed out of an overlap moves a body without giving it speed, so that counts too, at half weight.
-    speed, spin = max(length(body.velocity), moved / 2), max(length(body.spin), turned / 2)
-    if state.members[slot].gathered:
-        # Contacts come last, and can leave a light limb a velocity that its joint never lets it use.
-        speed, spin = moved, turned
+    speed, spin = max(length(body.velocity), length(moved) / 2), max(length(body.spin), length(turned) / 2)
+    if body.figure != NONE:
+        # A light limb that is pinched can tremble without going anywhere, so its motion is smoothed.
+        body.smoothed_velocity += (moved - body.smoothed_velocity) * SMOOTHING
+        body.smoothed_spin += (turned - body.smoothed_spin) * SMOOTHING
+        speed, spin = length(body.smoothed_velocity), length(body.smoothed_spin)
+    elif state.members[slot].gathered:
+        # Contacts come last, and can leave a body a velocity that its joint never lets it use.
+        speed, spin = length(moved), length(turned)
     return (
         body.freezable
         and not state.members[slot].grabbed
@@ -125,9 +131,8 @@ def _is_calm(state: State, slot: int) -> bool:
 def _is_quickening(state: State, body: Body) -> bool:
     """A joint holds a body only in some directions. One that keeps gaining speed, or sinking, is moved in another."""
     motion = dot(body.velocity, body.velocity) + dot(body.spin, body.spin)
-    # A ragdoll's friction lets its limbs creep, which is no reason to stay awake.
-    sinks = body.figure == NONE and dot(body.velocity, body.acceleration) > CREEP_SPEED * length(body.acceleration)
-    goes_on = motion > (0.9999 if sinks else 1.0001) * body.motion + 1e-14
+    sinks = dot(body.velocity, body.acceleration) > CREEP_SPEED * length(body.acceleration)
+    goes_on = motion > max((0.9999 if sinks else 1.0001) * body.motion, CREEP_SPEED**2)
     body.quickening = min(body.quickening + 1, state.rules.freeze_frames) if goes_on else 0
     body.motion = motion
     return body.quickening >= (state.rules.freeze_frames + 1) // 2
@@ -145,7 +150,8 @@ def freeze(state: State) -> None:
             min(body.calm + 1, state.rules.freeze_frames) if body.mode == MOVABLE and _is_calm(state, slot) else 0
         )
         island.restless |= members[slot].restless or body.calm < state.rules.freeze_frames
-        island.restless |= members[slot].gathered and _is_quickening(state, body)
+        # A ragdoll's friction lets its limbs creep, which is no reason to stay awake.
+        island.restless |= members[slot].gathered and body.figure == NONE and _is_quickening(state, body)
         island.grounded |= members[slot].grounded
         stiffness = immersion.stiffness.diagonal if immersion.in_fluid else zero()
         island.net_force += body.acceleration * body.mass

@@ -94,7 +94,7 @@ class Rigid(Solid, frozen=True, kw_only=True, tag="rigid"):
     ] = None
     density: Annotated[
         Density | None,
-        about("Mass over volume; 500 if neither is given. Above 1000 it sinks in water.", "kg/m³", (10, 20000), "Mass"),
+        about("Mass over volume; 500 if neither is given. Above 1000 it sinks in water.", "kg/m³", (50, 12000), "Mass"),
     ] = None
     center_of_mass: Annotated[
         Vector | None, about("In the body's frame. Without it, the shapes decide.", "m", group="Mass")
