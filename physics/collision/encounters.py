@@ -16,7 +16,7 @@ from physics.dynamics.roster import load_on
 from physics.jit.kernels import helper
 from physics.jit.rows import Row, scratch
 from physics.jit.values import Vec3, cross, dot, length
-from physics.state import CAPSULE, CYLINDER, MOVABLE, PLANE, SPHERE, TRIANGLE, Body, Collider, Contact, State
+from physics.state import CAPSULE, CYLINDER, HULL, MOVABLE, PLANE, SPHERE, TRIANGLE, Body, Collider, Contact, State
 
 # In steps. A near miss is followed past the step's end: its gap must not close even if the bodies come a little faster.
 HORIZON: Final = 1.5
@@ -175,6 +175,7 @@ def _collect(a: Body, b: Body, encounter: Encounter, patch: Patch, share: float,
         patch.flat and share == 0,
         0,
     )
+    manifold.knobbly = encounter.a.kind == HULL or encounter.b.kind == HULL
     tracked = encounter.tracked and patch.gap < slop and share == 0 and not patch.flat
     for index in range(patch.count):
         on_a, gap = patch.points[index], patch.gaps[index] + advanced

@@ -26,6 +26,7 @@ class Manifold(Row):
     gap: float
     flat: bool
     on_face: bool
+    knobbly: bool  # Its points may come from several faces of a hull, so the nearer count for more.
     count: int
     points: Annotated[Array[Candidate], CANDIDATES]
 
@@ -33,6 +34,12 @@ class Manifold(Row):
 class Choice(Row):
     points: Annotated[Array[Candidate], MANIFOLD_POINTS]
     forces: Annotated[Array[float], MANIFOLD_POINTS]
+
+
+@helper
+def _nearness(manifold: Manifold, index: int, deepest: int, slop: float) -> float:
+    above = manifold.points[index].gap - max(manifold.points[deepest].gap, 0.0)
+    return 1 / (1 + 4 * max(above, 0.0) / slop) if manifold.knobbly else 1.0
 
 
 @helper
@@ -51,13 +58,15 @@ def reduce(manifold: Manifold, slop: float) -> None:
             first, best = index, score
     origin, second, best = points[first].arm_a, -1, 0.02 * slop
     for index in range(count):
-        distance = length(cross(points[index].arm_a - origin, manifold.normal))
+        distance = length(cross(points[index].arm_a - origin, manifold.normal)) * _nearness(
+            manifold, index, first, slop
+        )
         if distance > best:
             second, best = index, distance
     side = unit(cross(points[max(second, 0)].arm_a - origin, manifold.normal))
-    left, right, leftmost, rightmost = -1, -1, 0.02 * slop, -0.02 * slop
+    left, right, leftmost, rightmost = -1, -1, 1e-3 * slop, -1e-3 * slop
     for index in range(count if second >= 0 else 0):
-        distance = dot(points[index].arm_a - origin, side)
+        distance = dot(points[index].arm_a - origin, side) * _nearness(manifold, index, first, slop)
         if distance > leftmost:
             left, leftmost = index, distance
         elif distance < rightmost:

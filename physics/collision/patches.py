@@ -2,15 +2,17 @@
 
 from typing import Annotated, Final
 
+from physics.algebra import inward, outward
 from physics.collision.convex import MOST_CORNERS, Convex, Polygon, face_normal, feature, gap_along
 from physics.collision.distance import separate
 from physics.jit.kernels import helper
 from physics.jit.rows import Array, Row, scratch
 from physics.jit.values import Vec3, cross, dot, length
-from physics.state import BOX, CAPSULE, FAR, PLANE, SPHERE, State
+from physics.state import BOX, CAPSULE, FAR, HULL, PLANE, SPHERE, State
 
 # In slops: how much better another normal must be to replace a face's. Without it, resting contacts flicker.
 FACE_PREFERENCE: Final = 0.2
+LOW_CORNER: Final = 4.0  # In slops, above the lowest.
 LEAST_ALIGNMENT: Final = 0.3  # A face seen more nearly edge-on than this is no use to measure gaps against.
 
 
@@ -68,6 +70,25 @@ def _side_by_side(a: Convex, b: Convex, line_a: Polygon, line_b: Polygon, patch:
 
 
 @helper
+def _add_low_corners(state: State, a: Convex, b: Convex, of_a: bool, face: Polygon, slop: float, patch: Patch) -> None:
+    """A hull of small faces can rest on corners of several. `face` is the other shape's; a plane's has no points."""
+    hull, normal, lowest = a if of_a else b, patch.normal, patch.deepest
+    out, vertices = -normal if of_a else normal, state.polytopes[hull.geometry].vertices
+    origin = face.points[0] if face.count > 0 else b.position
+    up = inward(hull.axes, face.normal) * hull.size / dot(out, face.normal)
+    base = dot(hull.position - origin, face.normal) / dot(out, face.normal)
+    for index in range(vertices.first, vertices.last):
+        height = base + dot(state.vertices[index], up)
+        if height < lowest + LOW_CORNER * slop and patch.count < MOST_CORNERS:
+            point, inside = hull.position + outward(hull.axes, state.vertices[index] * hull.size), True
+            for corner in range(face.count):
+                start = face.points[corner]
+                inside &= dot(point - start, cross(face.points[(corner + 1) % face.count] - start, out)) <= 0
+            if inside:
+                _add(patch, point if of_a else point - normal * height, height)
+
+
+@helper
 def clip_along(state: State, a: Convex, b: Convex, normal: Vec3, slop: float, spill: float, patch: Patch) -> None:
     """Clip the feature of one shape to the face of the other, or to `spill` beyond its edges. None may be left."""
     patch.normal, patch.count, patch.deepest = normal, 0, FAR
@@ -78,6 +99,9 @@ def clip_along(state: State, a: Convex, b: Convex, normal: Vec3, slop: float, sp
         for index in range(of_a.count):
             point = of_a.points[index] + normal * a.radius
             _add(patch, point, dot(b.position - point, normal))
+        if a.kind == HULL:
+            of_b.count, of_b.normal = 0, -normal
+            _add_low_corners(state, a, b, True, of_b, slop, patch)
         return
     feature(state, b, -normal, slop, of_b)
     patch.flat = of_a.count > 2 and of_b.count > 2
@@ -97,6 +121,8 @@ def clip_along(state: State, a: Convex, b: Convex, normal: Vec3, slop: float, sp
         point = clipped.points[index]
         height = dot(point - corner, face.normal) / max(alignment_a, alignment_b)
         _add(patch, point + normal * a.radius if on_b else point - normal * height, height - a.radius - b.radius)
+    if (a if on_b else b).kind == HULL and patch.count > 0:
+        _add_low_corners(state, a, b, on_b, face, slop, patch)
 
 
 @helper

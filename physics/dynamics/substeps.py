@@ -6,13 +6,15 @@ from typing import Final
 from physics.algebra import Symmetric, inverse, limited, rotate, times, turned
 from physics.dynamics.inertia import inverse_inertia, respun, tumble
 from physics.dynamics.roster import has_fluids
-from physics.jit.kernels import kernel
+from physics.jit.kernels import helper, kernel
 from physics.jit.values import cross, dot, length, vec3
 from physics.state import PLATFORM, State
 
 GRAB_HERTZ: Final = 5.0  # Critically damped.
 GRAB_STRENGTH: Final = 400.0  # m/s²: enough to throw with, too little to force a body through a wall.
-GRAB_SPIN_DRAG: Final = 5.0  # 1/s, so that what dangles from the pointer soon hangs still.
+# In 1/s, so that what dangles from the pointer soon hangs still: a body, and what is joined to it.
+GRAB_SPIN_DRAG: Final = 5.0
+GRAB_SWING_DRAG: Final = 2.0
 
 
 @kernel
@@ -85,6 +87,18 @@ def move(state: State, first: int, last: int) -> None:
             mover.turned = shift.angular
 
 
+@helper
+def _still_swinging(state: State, held: int) -> None:
+    mechanism, share = state.movers[held].mechanism, 1 - 1 / (1 + state.substep * GRAB_SWING_DRAG)
+    for index in range(state.group_movers.first, state.group_movers.last):
+        mover, velocity = state.movers[index], state.velocities[index]
+        if mover.jointed and mover.mechanism == mechanism:
+            body = state.bodies[mover.body]
+            velocity.linear += (
+                (state.velocities[held].linear - velocity.linear) * body.inverse_mass * (body.mass * share)
+            )
+
+
 @kernel
 def pull_grabbed(state: State) -> None:
     """An implicit spring from the held point to the target. A body with joints is pulled by their solver."""
@@ -92,9 +106,10 @@ def pull_grabbed(state: State) -> None:
     for place in range(state.grabs.count):
         grab = state.grabs[place]
         body, member = state.bodies[grab.body], state.members[grab.body]
-        if member.gathered or not (
-            member.grabbed and state.group_movers.first <= member.mover < state.group_movers.last
-        ):
+        if not (member.grabbed and state.group_movers.first <= member.mover < state.group_movers.last):
+            continue
+        if member.gathered:
+            _still_swinging(state, member.mover)
             continue
         mover, velocity, shift = state.movers[member.mover], state.velocities[member.mover], state.shifts[member.mover]
         inertia = Symmetric(state.inverse_inertias[member.mover].linear, state.inverse_inertias[member.mover].angular)

@@ -184,3 +184,8 @@ def test_a_bones_mass_and_density_follow_each_other_and_add_to_the_whole():
     mass = world["a/head"].mass
     world["a/head"].density = 3000
     assert (world["a/head"].density, world["a/head"].mass, world["a"].mass) == approx((3000, 3 * mass, 70 + 2 * mass))
+
+
+def test_held_by_a_limb_it_soon_hangs_still():
+    world = run(make(floor(), man(), events=[{"time": 0, "grab": "a/left forearm", "to": [1, 4, 0]}]), 6)
+    assert world["a"].kinetic_energy < 1

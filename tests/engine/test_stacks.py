@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from bench_top import (
     G,
+    axes,
     box,
     capsule,
     cylinder,
@@ -147,3 +148,13 @@ def test_layers_switches_and_immovable_bodies():
     assert run(world, 2)["off"].position[1] == approx(4, abs=0.002)
     world["pinned"].immovable = False
     assert run(world, 2)["off"].position[1] == approx(1.5, abs=0.003)
+
+
+@pytest.mark.parametrize("ground", [floor(), dummy("floor", box(9, 1, 9), (0, -0.5, 0))], ids=["plane", "box"])
+def test_a_pebble_of_many_faces_rocks_to_rest_without_a_corner_sinking(ground):
+    """Only the lowest face gave points, so the corners beside it sank, and were pushed out, over and over."""
+    directions = np.random.default_rng(1).normal(size=(100, 3))
+    points = directions / norm(directions)[:, None] * [0.3, 0.12, 0.2]
+    world = make(ground, rigid("a", hull(points), (0, 0.17, 0), rotation=[10, 0, 15]))
+    lowest = trace(run(world, 0.5), 5, lambda: (points @ axes(world["a"])[1]).min() + world["a"].position[1])
+    assert lowest.min() > -3e-4 and world["a"].frozen
