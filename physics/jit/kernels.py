@@ -26,6 +26,11 @@ class _CacheFiles(caching.CompileResultCacheImpl):
 class _Cache(caching.FunctionCache):
     _impl_class = _CacheFiles
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba first imports all that it could compile. That takes half a second, and loading needs none of it.
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
 
 def kernel(function: Function) -> Function:
     """A stage: compiled on its own for the one signature that its annotations give, and cached on disk."""
