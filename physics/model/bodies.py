@@ -191,6 +191,8 @@ class Water(BaseBody, frozen=True, kw_only=True, tag="water"):
 class Path(BaseBody, frozen=True, kw_only=True, tag="path"):
     """A rail for bodies to ride, by a path joint. Nothing collides with it."""
 
+    layers: Annotated[tuple[str, ...], about("Only kept.", group="Notes")] = ("default",)
+    collides_with: Annotated[tuple[str, ...] | None, about("Only kept.", group="Notes")] = None
     points: Annotated[
         tuple[Vector, ...],
         Meta(min_length=2, max_length=10_000),

@@ -11,6 +11,7 @@ Strength = Annotated[float, Meta(ge=0, le=1e18)]
 Range = tuple[Number, Number]
 Swing = Annotated[float, Meta(ge=0, le=180)]
 UP = (0.0, 1.0, 0.0)
+NoAxis = Annotated[Vector, about("This kind of joint has no use for one, so it is only kept.", group="Notes")]
 
 
 class BaseJoint(Named, frozen=True, kw_only=True):
@@ -53,6 +54,11 @@ class BaseJoint(Named, frozen=True, kw_only=True):
 
 class FixedJoint(BaseJoint, frozen=True, kw_only=True, tag="fixed"):
     """Welds two bodies together."""
+
+    axis: NoAxis = UP
+    damping: Annotated[Strength, about("A weld leaves nothing free to damp, so this is only kept.", group="Notes")] = (
+        0.0
+    )
 
 
 class HingeJoint(BaseJoint, frozen=True, kw_only=True, tag="hinge"):
@@ -122,6 +128,7 @@ class BallJoint(BaseJoint, frozen=True, kw_only=True, tag="ball"):
 class DistanceJoint(Sprung, frozen=True, kw_only=True, tag="distance"):
     """A rod between two points or, with a drive, a cord, a spring or a ram. Its travel is its length."""
 
+    axis: NoAxis = UP
     anchor_b: Annotated[
         Vector | None, about("Its end on b, in the world at the start. Null: at b's position.", "m", group="Placement")
     ] = None
@@ -150,6 +157,7 @@ class PathJoint(BaseJoint, frozen=True, kw_only=True, tag="path"):
     """Keeps a body's anchor on the path `b`, from its nearest point. Its travel is how far it has ridden."""
 
     start: Annotated[Number, about("Its travel at the start.", "m", (-5, 5), "Placement")] = 0.0
+    axis: NoAxis = UP
     align: Annotated[bool, about("The body turns with the path; off, it turns freely.", group="Placement")] = True
     motor_speed: LinearSpeed = 0.0
     motor_force: LinearForce = 0.0
