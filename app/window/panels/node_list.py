@@ -48,7 +48,8 @@ class NodeList:
         spec, width = editor.session.spec_of(name), max(imgui.get_content_region_avail().x, 1)
         bone, middle = name in editor.session.sim.parts, corner.y + height / 2
         imgui.push_id(widgets.printable(name))
-        imgui.set_next_item_allow_overlap()
+        if isinstance(spec, Ragdoll):  # Only where needed: a row that allows overlap takes a frame to be hovered.
+            imgui.set_next_item_allow_overlap()
         imgui.invisible_button("node", ImVec2(width, height))
         if imgui.is_item_activated():
             editor.selected = self._shown_selection = name
