@@ -31,6 +31,12 @@ InertiaRow = float | tuple[float, float, float]
 Load = Annotated[float, Meta(ge=-1e18, le=1e18)]
 LoadVector = tuple[Load, Load, Load]
 Axis = Literal["x", "y", "z", "rx", "ry", "rz"]
+OwnDragModel = Annotated[DragModel | None, about("Its own drag rule, in place of the world's.", group="Drag")]
+Freezable = Annotated[bool, about("It may freeze when at rest.", group="Freezing")]
+FreezeSpeed = Annotated[NonNegative, about("The higher of this and the world's holds.", "m/s", (0, 1), "Freezing")]
+FreezeAngularSpeed = Annotated[
+    NonNegative, about("The higher of this and the world's holds.", "rad/s", (0, 1), "Freezing")
+]
 
 
 class Named(Spec, frozen=True, kw_only=True, tag_field="type"):
@@ -111,7 +117,7 @@ class Rigid(Solid, frozen=True, kw_only=True, tag="rigid"):
         NonNegative, about("Slows it in proportion to its speed, whatever its mass.", "1/s", (0, 100), "Drag")
     ] = 0.0
     angular_drag: Annotated[NonNegative, about("Slows its spin in proportion to it.", "1/s", (0, 100), "Drag")] = 0.0
-    drag_model: Annotated[DragModel | None, about("Its own drag rule, in place of the world's.", group="Drag")] = None
+    drag_model: OwnDragModel = None
     drag_coefficient: Annotated[
         float,
         Meta(ge=0, le=1000),
@@ -134,13 +140,9 @@ class Rigid(Solid, frozen=True, kw_only=True, tag="rigid"):
     max_angular_speed: Annotated[
         SpeedCap | None, about("The lower of this and the world's holds.", "rad/s", (1, 1000), "Limits")
     ] = None
-    freezable: Annotated[bool, about("It may freeze when at rest.", group="Freezing")] = True
-    freeze_speed: Annotated[
-        NonNegative, about("The higher of this and the world's holds.", "m/s", (0, 1), "Freezing")
-    ] = 0.0
-    freeze_angular_speed: Annotated[
-        NonNegative, about("The higher of this and the world's holds.", "rad/s", (0, 1), "Freezing")
-    ] = 0.0
+    freezable: Freezable = True
+    freeze_speed: FreezeSpeed = 0.0
+    freeze_angular_speed: FreezeAngularSpeed = 0.0
 
     def check(self) -> None:
         super().check()

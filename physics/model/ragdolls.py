@@ -4,10 +4,9 @@ from typing import Annotated, Final
 
 from msgspec import Meta, field
 
-from physics.model.bodies import BaseBody
+from physics.model.bodies import BaseBody, Freezable, FreezeAngularSpeed, FreezeSpeed, OwnDragModel
 from physics.model.joints import Range, Strength, Swing, check_range
 from physics.model.keys import ZERO, Color, Density, Mass, NonNegative, Number, Share, Spec, Vector, about
-from physics.model.settings import DragModel
 from physics.model.shapes import Friction, Mesh, Plane, Shape
 
 BONE_MARK: Final = "/"  # Between the names of a figure and its bone.
@@ -70,17 +69,13 @@ class Ragdoll(BaseBody, frozen=True, kw_only=True, tag="ragdoll"):
     angular_drag: Annotated[
         NonNegative, about("Slows each bone's spin in proportion to it.", "1/s", (0, 100), "Drag")
     ] = 0.0
-    drag_model: Annotated[DragModel | None, about("Its own drag rule, in place of the world's.", group="Drag")] = None
+    drag_model: OwnDragModel = None
     drag_coefficient: Annotated[
         float, Meta(ge=0, le=1000), about("Cd, for drag in water and air.", "", (0, 2), "Drag")
     ] = 0.47
-    freezable: Annotated[bool, about("It may freeze when at rest.", group="Freezing")] = True
-    freeze_speed: Annotated[
-        NonNegative, about("The higher of this and the world's holds.", "m/s", (0, 1), "Freezing")
-    ] = 0.0
-    freeze_angular_speed: Annotated[
-        NonNegative, about("The higher of this and the world's holds.", "rad/s", (0, 1), "Freezing")
-    ] = 0.0
+    freezable: Freezable = True
+    freeze_speed: FreezeSpeed = 0.0
+    freeze_angular_speed: FreezeAngularSpeed = 0.0
     bone_overrides: Annotated[dict[str, BoneOverride], about("Keys by bone name.", group="Bones")] = field(
         default_factory=dict
     )
