@@ -51,6 +51,13 @@ def test_forces_add_up_for_one_step_and_constant_ones_stay():
     assert ball.angular_velocity == approx([0, 1 + 2 * 0.02 / 0.2, 0])
 
 
+def test_torques_add_up_for_one_step():
+    world = make(rigid("a", sphere(0.5), mass=2), gravity=WEIGHTLESS, timestep=0.02)
+    world["a"].add_torque([0, 0, 3])
+    world["a"].add_torque([4, 0, 3])
+    assert run(world, 1)["a"].angular_velocity == approx([4 * 0.02 / 0.2, 0, 6 * 0.02 / 0.2])
+
+
 @pytest.mark.parametrize(("own", "worlds"), [(5, 50), (50, 5)])
 def test_the_lower_cap_holds_and_keeps_the_direction(own, worlds):
     ball = rigid(
