@@ -4,6 +4,7 @@ import multiprocessing
 import multiprocessing.connection
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Generator, Iterator, Mapping, Sequence
@@ -12,6 +13,7 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import Final
 
 from app.experiments.outcomes import Outcome, outcome_of
+from physics.host.cores import logical_cores
 from physics.jit.crew import limit_threads
 from physics.model.scene import Scene
 
@@ -21,9 +23,7 @@ _MOST_ON_WINDOWS: Final = 61
 
 
 def core_count() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return min(os.cpu_count() or 1, _MOST_ON_WINDOWS)
+    return min(logical_cores(), _MOST_ON_WINDOWS) if sys.platform == "win32" else logical_cores()
 
 
 def local_outcomes(

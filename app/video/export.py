@@ -34,7 +34,6 @@ class Export:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
         )
         threading.Thread(target=self._attend, args=(job,), name="export", daemon=True).start()
 

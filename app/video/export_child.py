@@ -5,25 +5,21 @@ import os
 import pickle
 import sys
 import threading
-from typing import Final
 
 from app.video.format import VideoFormat
 from physics.errors import SceneError
-
-NICENESS: Final = 10
+from physics.host.processes import lower_priority, wait_until_closed
 
 
 def main() -> None:
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
+    lower_priority()
     take, video, varied = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=_end_with_parent, args=(video,), daemon=True).start()
 
     # Numba and the drivers are imported late: at low priority, and so that all their threads inherit it.
     from app.video.filming import film
     from app.video.shots import shot_of
 
-    # After the imports, since on Windows a thread that waits on standard input blocks the loading of libraries.
-    threading.Thread(target=_end_with_parent, args=(video,), daemon=True).start()
     try:
         seconds = (take.end - take.start) / video.style.speed
         film(shot_of(take, varied), seconds, video, lambda done, count: _report(f"progress {done / (count + 1)}"))
@@ -39,8 +35,8 @@ def _report(line: str) -> None:
 
 
 def _end_with_parent(video: VideoFormat) -> None:
-    """The parent holds the pipe open, and the system closes it however the parent ends."""
-    os.read(sys.stdin.fileno(), 1)
+    """Exit once the parent has ended. It holds standard input open for as long as it lives."""
+    wait_until_closed(sys.stdin.fileno())
     video.discard_partial()
     os._exit(1)
 

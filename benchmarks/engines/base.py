@@ -1,6 +1,5 @@
 """What the benchmarks ask of an engine."""
 
-import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
@@ -36,11 +35,6 @@ class State:
     @property
     def angular_velocity(self) -> Floats:
         return self.rows[..., 10:]
-
-
-def core_count() -> int:
-    """Those that this process may run on."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def only_shape(body: Body) -> Box | Sphere | Capsule:

@@ -4,8 +4,9 @@ from typing import Final
 
 import numpy as np
 
-from benchmarks.engines.base import Engine, State, core_count, only_shape
+from benchmarks.engines.base import Engine, State, only_shape
 from benchmarks.setups import TIMESTEP, Body, Box, Capsule, Setup, Sphere, volume_of
+from physics.host.cores import logical_cores
 
 # The binding cannot turn sleeping off, so every body is woken before Jolt's half second is up. That is not timed.
 STEPS_BETWEEN_WAKINGS: Final = 20
@@ -23,7 +24,7 @@ class Jolt(Engine):
         self._world = culverin.PhysicsWorld(
             settings={
                 "max_bodies": count + 8,
-                "num_threads": core_count(),
+                "num_threads": logical_cores(),
                 "max_pairs": 400_000,
                 "max_contact_constraints": 200_000,
                 "temp_allocator_size": 256 << 20,

@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Final
 
 import numpy as np
 
-from benchmarks.engines.base import Engine, State, Unsupported, core_count
+from benchmarks.engines.base import Engine, State, Unsupported
 from benchmarks.setups import (
     TIMESTEP,
     ZERO,
@@ -20,6 +20,7 @@ from benchmarks.setups import (
     Sphere,
     Vector,
 )
+from physics.host.cores import logical_cores
 
 FAST: Final = 10.0  # m/s
 MOTOR_GAIN: Final = 1e9  # Force for each m/s that a motor is short of its speed: enough to keep it at its limit.
@@ -42,7 +43,7 @@ class Rapier(Engine):
             raise Unsupported("Rapier has no path joint.")
         self._library: Any = rapier3d
         self._world = self._library.PhysicsWorld(gravity=_floats(setup.gravity))
-        self._world.set_num_threads(core_count())
+        self._world.set_num_threads(logical_cores())
         self._world.integration_parameters.dt = TIMESTEP
         if self.opts_in:
             self._world.integration_parameters.length_unit = setup.length_unit
