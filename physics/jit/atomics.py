@@ -1,6 +1,5 @@
 """What the driver needs of the machine: addresses, a clock, and reads and writes that threads see in order."""
 
-import platform
 from typing import Any
 
 from llvmlite import ir
@@ -49,9 +48,7 @@ def row_at(row: type[SomeRow], address: int) -> SomeRow:
 
 
 def _ticks(context: Any, builder: Any) -> Any:
-    if platform.machine().lower() in ("arm64", "aarch64"):
-        # Programs may not read its cycle counter.
-        return builder.asm(ir.FunctionType(INT64, []), "mrs $0, cntvct_el0", "=r", [], side_effect=True)
+    # On ARM this reads the virtual timer. Inline assembly would abort: Numba loads no parser for it.
     counter = cgutils.get_or_insert_function(builder.module, ir.FunctionType(INT64, []), "llvm.readcyclecounter")
     return builder.call(counter, [])
 
@@ -59,4 +56,22 @@ def _ticks(context: Any, builder: Any) -> Any:
 @built_in(lambda: (types.int64, _ticks))
 def ticks() -> int:
     """A steady count, at a rate that depends on the machine."""
+    only_in_kernels()
+
+
+def emit_pause(builder: Any) -> None:
+    """Emit the hint, if the module's processor has one, that this is a spin-wait loop."""
+    processor, void, int32 = builder.module.triple.partition("-")[0], ir.VoidType(), ir.IntType(32)
+    if processor == "x86_64":
+        hint = cgutils.get_or_insert_function(builder.module, ir.FunctionType(void, []), "llvm.x86.sse2.pause")
+        builder.call(hint, [])
+    elif processor in ("aarch64", "arm64"):
+        # ARM's own `yield` does nothing on a core without hyperthreads, where a barrier takes as long as `pause`.
+        hint = cgutils.get_or_insert_function(builder.module, ir.FunctionType(void, [int32]), "llvm.aarch64.isb")
+        builder.call(hint, [int32(15)])
+
+
+@built_in(lambda: (types.none, lambda context, builder: emit_pause(builder)))
+def pause() -> None:
+    """Idle for some tens of nanoseconds in a spin-wait loop, which saves power and spares a core's other thread."""
     only_in_kernels()
