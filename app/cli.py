@@ -10,8 +10,9 @@ from typing import Final, NoReturn
 
 from app.commands.flags import declare_changes
 from app.commands.terminal import engine_warnings, report, tidy_stops
-from physics.errors import SceneError
+from physics.errors import CompileError, SceneError
 
+FAILED: Final = 1
 BAD_INPUT: Final = 2
 # As a shell reports the signals for Ctrl-C and for a closed pipe.
 INTERRUPTED: Final = 130
@@ -40,6 +41,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except SceneError as error:
         report(str(error))
         return BAD_INPUT
+    except CompileError as error:
+        for line in str(error).splitlines():
+            report(line)
+        return FAILED
     except MemoryError:
         report("there is not enough memory for this")
         return BAD_INPUT

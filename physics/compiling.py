@@ -1,5 +1,6 @@
 """Fills the kernel cache, in as many processes as there are cores. Numba's one lock rules out threads."""
 
+import contextlib
 import functools
 import gc
 import importlib
@@ -10,14 +11,18 @@ import subprocess
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from types import UnionType
 from typing import Final
 
-from physics.cache_folder import cache_folder
+from physics.cache_folder import cache_folder, read_cached
+from physics.errors import CompileError
+from physics.host.cores import logical_cores
+from physics.host.processes import lower_priority
 from physics.jit.optional import CARVING_MODULES, GATE_MODULES, JOINT_MODULES, SOFT_MODULES, SURFACE_MODULES
-from physics.jit.sources import PACKAGE, imported_files, kernel_files, kernel_folder
+from physics.jit.sources import PACKAGE, imported_files, kernel_file, kernel_files, kernel_folder, kernel_names
 from physics.model.fields import GateField
 from physics.model.fracture import Fracture
 from physics.model.nodes import RigidJoint
@@ -27,7 +32,7 @@ from physics.model.water import Water
 
 MOST_WORKERS: Final = 4  # Each holds some 400 MB, and repeats the work on shared helpers.
 UNUSED_LIFETIME: Final = 30 * 24 * 3600  # Seconds. Other installed versions share the cache, so not at once.
-BACKGROUND_NICENESS: Final = 15
+READY: Final = "@ready"  # A worker's word that it waits for the name of a module.
 _USERS: Final[dict[tuple[str, ...], type | UnionType]] = {
     SOFT_MODULES: Rope | Cloth,
     CARVING_MODULES: Fracture,
@@ -60,11 +65,19 @@ def compile_kernels(
 ) -> None:
     """Block until the `missing_kernels` are cached. `progress(done, total)` is called only if there are some.
 
-    `idly` leaves the processor to whatever else wants it.
+    `idly` leaves the processor to whatever else wants it. Raises CompileError if a kernel does not compile.
     """
+    nodes = None if nodes is None else list(nodes)
     if missing := missing_kernels(nodes):
         _remove_unused()
-        _compile(missing, progress or (lambda done, total: None), idly)
+        _compile_in_workers(missing, progress or (lambda done, total: None), idly)
+        # What is left was beyond the workers: they could not start, or were killed, or could not write to the cache.
+        for file in missing_kernels(nodes):
+            try:
+                _compile_module(_module_of(file))
+            except Exception as error:
+                raise _failure(file, f"{type(error).__name__}: {error}") from error
+            _found_compiled.add(file)
 
 
 @functools.cache
@@ -72,89 +85,118 @@ def _module_of(file: Path) -> str:
     return ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts)
 
 
-def _marker(file: Path) -> Path:
-    return kernel_folder(file) / "complete"
-
-
 def _is_compiled(file: Path) -> bool:
-    try:
-        os.utime(_marker(file))
-    except OSError:
-        return False
-    return True
+    """Return whether all of a module's kernels are cached and undamaged, and note that they are in use."""
+    with contextlib.suppress(OSError):
+        os.utime(kernel_folder(file))
+    return all(read_cached(kernel_file(file, name)) for name in kernel_names(file))
 
 
 def _remove_unused() -> None:
-    for marker in cache_folder().glob("kernels/*/complete"):
-        if time.time() - marker.stat().st_mtime > UNUSED_LIFETIME:
-            shutil.rmtree(marker.parent, ignore_errors=True)
+    for folder in cache_folder().glob("kernels/*"):
+        with contextlib.suppress(OSError):  # Another process may be removing it too.
+            # Other versions note their use on a file in the folder.
+            if time.time() - max(path.stat().st_mtime for path in (folder, *folder.iterdir())) > UNUSED_LIFETIME:
+                shutil.rmtree(folder)
 
 
-def _compile(files: list[Path], progress: Callable[[int, int], None], idly: bool) -> None:
+def _failure(file: Path, text: str) -> CompileError:
+    return CompileError(f"The physics could not be compiled, in {_module_of(file)}:\n{text}")
+
+
+def _compile_in_workers(files: list[Path], progress: Callable[[int, int], None], idly: bool) -> None:
     # A module takes about as long as the code that it draws in, leaving out what all of them share.
     shared = imported_files(PACKAGE / "state.py")
     costs = {file: sum(source.stat().st_size for source in imported_files(file) - shared | {file}) for file in files}
-    waiting: queue.SimpleQueue[Path | None] = queue.SimpleQueue()
-    finished: queue.SimpleQueue[int | None] = queue.SimpleQueue()
-    workers = min(os.cpu_count() or 1, MOST_WORKERS, len(files))
-    for file in [*sorted(files, key=costs.__getitem__, reverse=True), *[None] * workers]:
-        waiting.put(file)
+    waiting = deque(sorted(files, key=costs.__getitem__, reverse=True))
+    reports: queue.SimpleQueue[Path | Exception | None] = queue.SimpleQueue()
 
     def feed_worker() -> None:
-        # A worker that fails is no error: its kernels are compiled when first used, and any fault shows there.
-        paths = [str(PACKAGE.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
-        environment = os.environ | {"BALLAST_CACHE": str(cache_folder()), "PYTHONPATH": os.pathsep.join(paths)}
         try:
-            with subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, str(BACKGROUND_NICENESS * idly)],
-                env=environment,
-                text=True,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-            ) as worker:
-                assert worker.stdin and worker.stdout
-                while file := waiting.get():
-                    print(_module_of(file), file=worker.stdin, flush=True)
-                    if not worker.stdout.readline():
-                        break
-                    _marker(file).touch()
-                    finished.put(costs[file])
+            _run_worker(waiting, reports.put, idly)
         except OSError:
-            pass
+            pass  # The caller compiles what is left.
+        except Exception as error:
+            reports.put(error)
         finally:
-            finished.put(None)
+            reports.put(None)
 
-    done, total = 0, sum(costs.values())
+    done, total, workers = 0, sum(costs.values()), min(logical_cores(), MOST_WORKERS, len(files))
     progress(done, total)
     for _ in range(workers):
         # Daemons, so that a window closed meanwhile exits at once. A worker ends when its input does.
         threading.Thread(target=feed_worker, daemon=True).start()
-    while workers:
-        if (cost := finished.get()) is None:
-            workers -= 1
-        else:
-            done += cost
-            progress(done, total)
+    try:
+        while workers:
+            if (report := reports.get()) is None:
+                workers -= 1
+            elif isinstance(report, Exception):
+                raise report
+            else:
+                done += costs[report]
+                progress(done, total)
+    finally:
+        waiting.clear()
+
+
+def _run_worker(waiting: deque[Path], finished: Callable[[Path], None], idly: bool) -> None:
+    """Have one child process compile modules until none is waiting. Raises CompileError with its last words."""
+    paths = [str(PACKAGE.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
+    settings = {"BALLAST_CACHE": str(cache_folder()), "PYTHONPATH": os.pathsep.join(paths), "PYTHONIOENCODING": "utf-8"}
+    with subprocess.Popen(
+        [sys.executable, "-P", "-X", "faulthandler", "-m", __name__, *["--idly"] * idly],
+        env=os.environ | settings,
+        encoding="utf-8",
+        errors="replace",
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    ) as worker:
+        assert worker.stdin and worker.stdout
+        file, said = None, list[str]()
+        for line in worker.stdout:
+            if line.strip() != READY:
+                said.append(line)
+                continue
+            if file:
+                finished(file)
+            try:
+                file, said = waiting.popleft(), []
+            except IndexError:
+                return
+            print(_module_of(file), file=worker.stdin, flush=True)
+    if file and (text := "".join(said).strip()):
+        raise _failure(file, text)
+
+
+def _compile_module(name: str) -> None:
+    from physics.jit.kernels import is_kernel, loaded
+
+    for value in vars(importlib.import_module(name)).values():
+        if is_kernel(value) and value.__module__ == name:
+            loaded(value)
 
 
 def _work() -> None:
-    if hasattr(os, "nice"):
-        os.nice(int(sys.argv[1]))
+    if "--idly" in sys.argv:
+        lower_priority()
     gc.set_threshold(100_000)  # The compiler keeps most of what it makes, so there is little garbage to look for.
     from filelock import FileLock
 
-    from physics.jit.kernels import is_kernel, loaded
-
-    for line in sys.stdin:
-        module = importlib.import_module(line.strip())
-        # Another process may be at the same module: what it has made is then only loaded.
-        with FileLock(kernel_folder(Path(module.__file__ or "")) / "lock"):
-            for value in vars(module).values():
-                if is_kernel(value) and value.__module__ == module.__name__:
-                    loaded(value)
-        print("done", flush=True)
+    # Before it says that it is ready: a worker that cannot find Numba has met no fault of a kernel's.
+    importlib.import_module("physics.jit.kernels")
+    while name := input(f"\n{READY}\n"):
+        with contextlib.ExitStack() as stack:
+            # Another process may be at the same module: what it has made is then only loaded.
+            with contextlib.suppress(OSError):
+                source = PACKAGE.parent.joinpath(*name.split(".")).with_suffix(".py")
+                stack.enter_context(FileLock(kernel_folder(source) / "lock"))
+            try:
+                _compile_module(name)
+            except Exception as error:
+                sys.exit(f"{type(error).__name__}: {error}")
 
 
 if __name__ == "__main__":
-    _work()
+    with contextlib.suppress(EOFError):
+        _work()

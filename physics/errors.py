@@ -1,4 +1,4 @@
-"""The one error that bad input raises."""
+"""The one error that bad input raises, and the one that a failed compile does."""
 
 import difflib
 from collections.abc import Iterable
@@ -6,6 +6,10 @@ from collections.abc import Iterable
 
 class SceneError(ValueError):
     """A bad value or file. The message names the key or file, and nothing was changed."""
+
+
+class CompileError(RuntimeError):
+    """The engine could not be compiled. The message holds the compiler's own text."""
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

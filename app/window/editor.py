@@ -46,8 +46,6 @@ class Editor(Stage):
         session = self.session
 
         def finish(_: None) -> None:
-            if missing_kernels(nodes):
-                raise SceneError("The physics for this could not be compiled. Is the disk full?")
             if session is self.session:
                 again()
 

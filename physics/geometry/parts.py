@@ -2,13 +2,11 @@
 
 import contextlib
 import hashlib
-import tempfile
-from pathlib import Path
 from typing import Final
 
 import numpy as np
 
-from physics.cache_folder import cache_folder
+from physics.cache_folder import cache_folder, read_cached, write_cached
 from physics.geometry.apart import call_apart
 from physics.geometry.arrays import Floats, dots, extent_of, groups_of
 from physics.geometry.polytopes import Polytope, hull_of, padded, polytope_of
@@ -57,18 +55,14 @@ def _convex_shells(surface: Surface, least_fill: float) -> list[Floats]:
 
 def _decomposed(surface: Surface) -> list[Floats]:
     digest = hashlib.sha256(surface.vertices.tobytes() + surface.triangles.tobytes()).hexdigest()[:32]
-    cache = cache_folder() / "parts"
-    kept = cache / f"{digest}-{_METHOD}.npy"
-    with contextlib.suppress(OSError, ValueError, EOFError, IndexError):
-        return _split_rows(np.load(kept))
+    kept = cache_folder() / "parts" / f"{digest}-{_METHOD}.rows"
+    if stored := read_cached(kept):
+        return _split_rows(np.frombuffer(stored).reshape(-1, 4))
     parts = call_apart("physics.geometry.decomposing:decompose", surface.vertices, surface.triangles)
     rows = np.concatenate([np.column_stack([part, np.full(len(part), number)]) for number, part in enumerate(parts)])
     # The cache only saves time, so one that cannot be written is no fault.
     with contextlib.suppress(OSError):
-        cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=cache, delete=False) as file:
-            np.save(file, rows)
-        Path(file.name).replace(kept)
+        write_cached(kept, rows.astype(float).tobytes())
     return _split_rows(rows)
 
 

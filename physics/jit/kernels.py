@@ -1,36 +1,53 @@
 """The decorators that turn annotated Python into machine code."""
 
+import functools
+import logging
+import pickle
 from pathlib import Path
 from typing import Any, cast, get_type_hints
 
 import numba
-from numba.core import caching, types
+from numba.core import caching, compiler, serialize, types
 
+from physics.cache_folder import read_cached, write_cached
 from physics.jit.linking import HelperCompiler
 from physics.jit.rows import layout_of
-from physics.jit.sources import kernel_folder
+from physics.jit.sources import kernel_file
 from physics.jit.values import Function
 
 # Kernels allocate nothing, and divide by zero as the processor does.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
-class _Locator(caching.InTreeCacheLocator):
-    def get_cache_path(self) -> str:
-        return str(kernel_folder(Path(self._py_file)))
+class _Cache(caching.NullCache):
+    """Keeps a kernel's machine code in one checksummed file.
 
+    Numba's own cache runs whatever its files hold, so a damaged one crashes the process.
+    """
 
-class _CacheFiles(caching.CompileResultCacheImpl):
-    _locator_classes = (_Locator,)
-
-
-class _Cache(caching.FunctionCache):
-    _impl_class = _CacheFiles
+    def __init__(self, function: Any) -> None:
+        self._file = kernel_file(Path(function.__code__.co_filename), function.__name__)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        # Numba first imports all that it could compile. That takes half a second, and loading needs none of it.
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+        # Numba would first refresh the context. That takes half a second, and loading needs none of it.
+        if (stored := read_cached(self._file)) is None:
+            return None
+        compiled = compiler.CompileResult._rebuild(context, *pickle.loads(stored))
+        return compiled if compiled.signature.args == tuple(signature) else None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:
+            raise TypeError(f"the kernel {compiled.fndesc.qualname} holds an address, so it cannot be cached")
+        try:
+            write_cached(self._file, serialize.dumps(compiled._reduce()))
+        except OSError as error:
+            _warn_not_kept(self._file.parents[1], error.strerror)
+
+
+@functools.cache
+def _warn_not_kept(folder: Path, reason: str) -> None:
+    log = logging.getLogger("ballast")
+    log.warning("The compiled physics cannot be kept in %s (%s), so the next start compiles it again", folder, reason)
 
 
 def kernel(function: Function) -> Function:

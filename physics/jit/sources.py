@@ -1,10 +1,10 @@
 """Names the cache folder of a module's kernels after all that they were compiled from. It does not import Numba."""
 
+import contextlib
 import functools
 import hashlib
 import importlib.metadata
 import os
-import platform
 import re
 import sys
 from pathlib import Path
@@ -12,6 +12,7 @@ from pathlib import Path
 from physics.cache_folder import cache_folder
 
 PACKAGE = Path(__file__).parent.parent
+_NUMBA_SWITCHES = ("CPU_NAME", "CPU_FEATURES", "ENABLE_AVX", "BOUNDSCHECK", "OPT")
 
 
 @functools.cache
@@ -31,17 +32,37 @@ def imported_files(file: Path) -> set[Path]:
 
 
 def kernel_files() -> list[Path]:
-    return [file for file in sorted(PACKAGE.rglob("*.py")) if "\n@kernel\n" in _source(file)]
+    return [file for file in sorted(PACKAGE.rglob("*.py")) if kernel_names(file)]
+
+
+def kernel_names(file: Path) -> list[str]:
+    return re.findall(r"^@kernel\ndef (\w+)", _source(file), re.MULTILINE)
+
+
+def _processor() -> str:
+    """Describe the processor as LLVM does: code that was compiled for one may not run on another."""
+    from llvmlite import binding
+
+    features = ""
+    with contextlib.suppress(RuntimeError):  # LLVM cannot list them on every system.
+        features = binding.get_host_cpu_features().flatten()
+    return f"{binding.get_process_triple()} {binding.get_host_cpu_name()} {features}"
 
 
 @functools.cache
 def _toolchain() -> str:
-    switches = [os.environ.get(f"NUMBA_{name}") for name in ("CPU_NAME", "CPU_FEATURES", "BOUNDSCHECK", "OPT")]
-    return f"{sys.version} {platform.machine()} {importlib.metadata.version('numba')} {switches}"
+    switches = [os.environ.get(f"NUMBA_{name}") for name in _NUMBA_SWITCHES]
+    versions = [importlib.metadata.version(name) for name in ("numba", "llvmlite")]
+    return f"{sys.version} {_processor()} {versions} {switches}"
 
 
 @functools.cache
 def kernel_folder(file: Path) -> Path:
-    """The hash is in the folder's name: Numba writes its index before the code, so a stamp alone can pass old code."""
+    """Return the folder for a module's kernels. Its name changes with their sources, the compiler and the processor."""
     digest = hashlib.sha256("\0".join([_toolchain(), *sorted(map(_source, imported_files(file)))]).encode())
     return cache_folder() / "kernels" / f"{file.stem}-{digest.hexdigest()[:16]}"
+
+
+def kernel_file(source: Path, name: str) -> Path:
+    """Return where the machine code of one of a module's kernels is cached."""
+    return kernel_folder(source) / f"{name}.nbc"
