@@ -19,6 +19,7 @@ from physics.errors import SceneError
 from physics.frame import ContactPoints, Floats, Frame, RayHit
 from physics.geometry.rotations import euler_of, quaternion_of
 from physics.jit.plan import Plan
+from physics.jit.rows import Lifetime
 from physics.jit.store import Store
 from physics.model.bodies import RESERVED_NAMES, Dummy, Solid
 from physics.model.checking import checked, checked_scene
@@ -42,7 +43,7 @@ from physics.schedule import (
     check_pushable,
     check_stirrable,
 )
-from physics.state import FAR, LASTING_TABLES, State
+from physics.state import FAR, State
 from physics.step import STEP
 from physics.tables import assembly, bodies, breaks, pushes, soft_edits
 from physics.tables.readouts import LIVE, Readouts
@@ -440,7 +441,7 @@ class Simulation:
     def snapshot(self) -> Snapshot:
         return Snapshot(
             self._store.save_values(),
-            self._store.save_tables(LASTING_TABLES),
+            self._store.save_tables(Lifetime.LASTING),
             self.registry.save(),
             self._heading,
             self._schedule,

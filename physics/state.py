@@ -6,11 +6,11 @@ from physics.algebra import Axes, Quat
 from physics.dynamics.layout import MANIFOLD_POINTS, Blow, Brief, Bundle, Group, Heft, Member, Mover, Swing, Track
 from physics.fracture.layout import FractureState
 from physics.jit.gathering import Sextet
-from physics.jit.rows import Array, Long, Row, Short, ShortVec3, Span, Table
+from physics.jit.rows import Array, LastingTable, Long, Row, ScratchTable, SharedTable, Short, ShortVec3, Span
 from physics.jit.values import Vec3
 from physics.joints.layout import Equation, Joint, Mechanism, Pivot, Station, Tie
-from physics.soft.layout import LASTING_SOFT_TABLES, SoftState
-from physics.water.layout import LASTING_WATER_TABLES, Afloat, Displacer, Immersion, WaterState
+from physics.soft.layout import SoftState
+from physics.water.layout import Afloat, Displacer, Immersion, WaterState
 
 NONE: Final = -1  # In place of an index.
 FAR: Final = 1e30
@@ -353,87 +353,60 @@ class State(WaterState, FractureState, SoftState):
     group_regions: Span
     fluid_movers: Span
 
-    bodies: Table[Body]
-    colliders: Table[Collider]
-    contacts: Table[Contact]
-    free_contacts: Table[int]
-    awake: Table[int]  # Platforms too.
-    active: Table[Pair]
-    end_odometers: Table[float]  # By body, after the coming step; FAR if one of its boxes has just moved.
-    tree: Table[TreeNode]
-    winds: Table[Wind]
-    pushers: Table[Pusher]
-    joints: Table[Joint]
-    stations: Table[Station]
-    puppets: Table[Puppet]
-    puppet_bones: Table[int]
-    grabs: Table[Grab]
-    passages: Table[Passage]  # Row slot·gate_count + gate.
-    first_entries: Table[float]  # By gate.
+    bodies: LastingTable[Body]
+    colliders: LastingTable[Collider]
+    contacts: LastingTable[Contact]
+    free_contacts: LastingTable[int]
+    awake: LastingTable[int]  # Platforms too.
+    active: LastingTable[Pair]
+    end_odometers: LastingTable[float]  # By body, after the coming step; FAR if one of its boxes has just moved.
+    tree: LastingTable[TreeNode]
+    winds: LastingTable[Wind]
+    pushers: LastingTable[Pusher]
+    joints: LastingTable[Joint]
+    stations: LastingTable[Station]
+    puppets: LastingTable[Puppet]
+    puppet_bones: LastingTable[int]
+    grabs: LastingTable[Grab]
+    passages: LastingTable[Passage]  # Row slot·gate_count + gate.
+    first_entries: LastingTable[float]  # By gate.
 
-    vertices: Table[Vec3]
-    faces: Table[Face]
-    corners: Table[int]
-    triangles: Table[Triangle]
-    polytopes: Table[Polytope]
-    soups: Table[Span]  # Of `soup_nodes`, whose items are triangles.
-    soup_nodes: Table[TreeNode]
-    keys: Table[Key]  # Of animations: by sample, then by bone.
+    vertices: SharedTable[Vec3]
+    faces: SharedTable[Face]
+    corners: SharedTable[int]
+    triangles: SharedTable[Triangle]
+    polytopes: SharedTable[Polytope]
+    soups: SharedTable[Span]  # Of `soup_nodes`, whose items are triangles.
+    soup_nodes: SharedTable[TreeNode]
+    keys: SharedTable[Key]  # Of animations: by sample, then by bone.
 
-    moved: Table[int]
-    sightings: Table[Sighting]  # Beside `moved`.
-    unsorted_pairs: Table[Pair]
-    found: Table[int]
-    leaves: Table[TreeNode]
-    grounds: Table[Ground]
-    members: Table[Member]
-    flagged: Table[bool]  # Beside `awake`: threads pick out the few that a stage on one thread must look at.
-    briefs: Table[Brief]  # Beside `active`.
-    touching: Table[Brief]  # Those with points.
-    regions: Table[Span]  # Of `bundles`.
-    turned_at: Table[int]  # By mover: the last substep in which its inertia was renewed.
-    bins: Table[int]
-    groups: Table[Group]
-    movers: Table[Mover]
-    velocities: Table[Sextet]
-    shifts: Table[Sextet]
-    inverse_inertias: Table[Sextet]
-    hefts: Table[Heft]
-    swings: Table[Swing]
-    bundles: Table[Bundle]
-    tracks: Table[Track]
-    blows: Table[Blow]
-    tied: Table[int]
-    ties: Table[Tie]
-    mechanisms: Table[Mechanism]
-    equations: Table[Equation]
-    pivots: Table[Pivot]
-    factors: Table[float]
-    queries: Table[Query]
-
-
-# What the next step reads, and so what a snapshot holds. Geometry only grows, so snapshots share it.
-# The other tables are written before they are read in each step.
-LASTING_TABLES: Final = (
-    "bodies",
-    "colliders",
-    "contacts",
-    "free_contacts",
-    "awake",
-    "active",
-    "end_odometers",
-    "tree",
-    *LASTING_WATER_TABLES,
-    *LASTING_SOFT_TABLES,
-    "brittles",
-    "winds",
-    "pushers",
-    "joints",
-    "stations",
-    "puppets",
-    "puppet_bones",
-    "grabs",
-    "passages",
-    "first_entries",
-)
-GEOMETRY_TABLES: Final = ("vertices", "faces", "corners", "triangles", "polytopes", "soups", "soup_nodes", "keys")
+    moved: ScratchTable[int]
+    sightings: ScratchTable[Sighting]  # Beside `moved`.
+    unsorted_pairs: ScratchTable[Pair]
+    found: ScratchTable[int]
+    leaves: ScratchTable[TreeNode]
+    grounds: ScratchTable[Ground]
+    members: ScratchTable[Member]
+    flagged: ScratchTable[bool]  # Beside `awake`: threads pick out the few that a stage on one thread must look at.
+    briefs: ScratchTable[Brief]  # Beside `active`.
+    touching: ScratchTable[Brief]  # Those with points.
+    regions: ScratchTable[Span]  # Of `bundles`.
+    turned_at: ScratchTable[int]  # By mover: the last substep in which its inertia was renewed.
+    bins: ScratchTable[int]
+    groups: ScratchTable[Group]
+    movers: ScratchTable[Mover]
+    velocities: ScratchTable[Sextet]
+    shifts: ScratchTable[Sextet]
+    inverse_inertias: ScratchTable[Sextet]
+    hefts: ScratchTable[Heft]
+    swings: ScratchTable[Swing]
+    bundles: ScratchTable[Bundle]
+    tracks: ScratchTable[Track]
+    blows: ScratchTable[Blow]
+    tied: ScratchTable[int]
+    ties: ScratchTable[Tie]
+    mechanisms: ScratchTable[Mechanism]
+    equations: ScratchTable[Equation]
+    pivots: ScratchTable[Pivot]
+    factors: ScratchTable[float]
+    queries: ScratchTable[Query]

@@ -1,6 +1,6 @@
 """What breaking adds to the state."""
 
-from physics.jit.rows import Row, Table
+from physics.jit.rows import LastingTable, Row, ScratchTable
 from physics.jit.values import Vec3
 
 
@@ -33,6 +33,6 @@ class Hit(Row):
 
 
 class FractureState(Row):
-    brittles: Table[Brittle]  # By slot, up to the last that can break.
-    hits: Table[Hit]  # By slot.
+    brittles: LastingTable[Brittle]  # By slot, up to the last that can break.
+    hits: ScratchTable[Hit]  # By slot.
     break_count: int

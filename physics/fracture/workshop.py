@@ -3,7 +3,7 @@
 from typing import Annotated, Final
 
 from physics.algebra import Symmetric
-from physics.jit.rows import Array, Row, Span, Table
+from physics.jit.rows import Array, Row, ScratchTable, Span
 from physics.jit.values import Vec3
 
 MOST_FACES: Final = 1024
@@ -134,19 +134,19 @@ class Workshop(Row):
     is_convex: bool  # It is one part and no soup, so cells are cut straight from that.
     given_count: int
 
-    chunks: Table[Chunk]
-    vertices: Table[Vec3]
-    sides: Table[Side]
-    corners: Table[int]
-    soups: Table[Soup]
-    clusters: Table[Cluster]
-    stock_tiles: Table[StockTile]
-    cells: Table[Cell]
-    neighbors: Table[int]  # For each cell, all cells from the nearest seed to the farthest. Empty with no seeds.
-    planes: Table[Plane]
+    chunks: ScratchTable[Chunk]
+    vertices: ScratchTable[Vec3]
+    sides: ScratchTable[Side]
+    corners: ScratchTable[int]
+    soups: ScratchTable[Soup]
+    clusters: ScratchTable[Cluster]
+    stock_tiles: ScratchTable[StockTile]
+    cells: ScratchTable[Cell]
+    neighbors: ScratchTable[int]  # For each cell, all cells from the nearest seed to the farthest. Empty with no seeds.
+    planes: ScratchTable[Plane]
 
-    tiles: Table[Tile]
-    lumps: Table[Lump]
-    hedra: Table[Hedron]
-    edges: Table[Edge]
-    crossing: Table[int]
+    tiles: ScratchTable[Tile]
+    lumps: ScratchTable[Lump]
+    hedra: ScratchTable[Hedron]
+    edges: ScratchTable[Edge]
+    crossing: ScratchTable[int]

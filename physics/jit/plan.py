@@ -14,7 +14,7 @@ from physics.jit.atomics import long_at, row_at, ticks
 from physics.jit.crew import CREW, Job, call, share_out
 from physics.jit.kernels import kernel, loaded
 from physics.jit.optional import OPTIONAL_MODULES
-from physics.jit.rows import Long, Row, Table
+from physics.jit.rows import LastingTable, Long, Row
 from physics.jit.store import Store, TableFullError
 
 UNLOADED: Final = -1  # In place of the address of a kernel that is loaded only once it has work.
@@ -24,8 +24,8 @@ UNLOADED: Final = -1  # In place of the address of a kernel that is loaded only 
 class Over:
     """A stage `(state, first, last)`, over the rows of the root's table, or the root's Span, of this name.
 
-    With a `grain`, the fewest rows that are worth a thread, threads may share it: it must not raise, and no row may
-    write what another reads.
+    With a `grain`, the fewest rows that are worth a thread, threads may share it: it must add no rows to a table, and
+    no row may write what another reads.
     """
 
     stage: Callable[[Any, int, int], None]
@@ -52,7 +52,7 @@ class Instruction(Row):
 
 
 class Program(Row):
-    instructions: Table[Instruction]
+    instructions: LastingTable[Instruction]
     state: Long
     position: int
     job: Long  # The address of the crew's, or 0 to work alone.

@@ -5,7 +5,9 @@ fields are read and written as values: `state.bodies[i].velocity += push`. Whate
 int64, float64 and Lanes, so that a helper is compiled once. Indices are checked only under NUMBA_BOUNDSCHECK=1.
 """
 
+import enum
 import functools
+import inspect
 import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -46,7 +48,15 @@ ShortVec3 = Annotated[Vec3, "f4"]
 
 
 class RowClass(type):
-    """Lets Numba recognise a row's class when it is passed to `scratch`."""
+    """Lets Numba recognise a row's class when it is passed to `scratch`, and refuses two fields of one name."""
+
+    def __init__(cls, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        owners: dict[str, type] = {}
+        for row in cls.__mro__:
+            for name in inspect.get_annotations(row):
+                if (owner := owners.setdefault(name, row)) is not row:
+                    raise TypeError(f"{cls.__name__}.{name} is declared by both {owner.__name__} and {row.__name__}")
 
 
 class Row(metaclass=RowClass):
@@ -66,13 +76,26 @@ class Array(Generic[Item]):
 
 
 class Table(Array[Item]):
-    """Any number of items. Only the root row may have tables."""
+    """Any number of items. Only the root row may have tables, and it declares each with its lifetime."""
 
     first: Long  # Always 0, so that a table starts as a Span does.
     count: Long
     capacity: Long
     wanted: Long  # The capacity that a stage found missing.
     data: Long
+
+
+class Lifetime(enum.Enum):
+    """How long a table's rows, and their count, mean anything."""
+
+    LASTING = enum.auto()  # From one step to the next, so a snapshot holds it.
+    SHARED = enum.auto()  # For good: rows are added and never changed, so snapshots share it.
+    SCRATCH = enum.auto()  # Within one step or query, which must size and write it before reading it.
+
+
+LastingTable = Annotated[Table[Item], Lifetime.LASTING]
+SharedTable = Annotated[Table[Item], Lifetime.SHARED]
+ScratchTable = Annotated[Table[Item], Lifetime.SCRATCH]
 
 
 class Span(Row):
@@ -105,6 +128,7 @@ class Layout:
     cell: np.dtype[Any] | None = None
     fields: dict[str, tuple["Layout", int]] | None = None
     item: "Layout | None" = None
+    lifetime: Lifetime | None = None
 
 
 _NUMBERS: dict[Any, tuple[Any, Any]] = {
@@ -140,7 +164,9 @@ def layout_of(hint: Any) -> Layout:
     dtype = np.dtype([(name, member.dtype) for name, member in members.items()], align=True)
     assert dtype.fields is not None
     fields = {name: (member, dtype.fields[name][1]) for name, member in members.items()}
-    return Layout(PointerType(bare), dtype, fields=fields, item=layout_of(arguments[0]) if origin is Table else None)
+    if origin is Table:
+        return Layout(PointerType(bare), dtype, fields=fields, item=layout_of(arguments[0]), lifetime=note)
+    return Layout(PointerType(bare), dtype, fields=fields)
 
 
 def _seen(kind: Any, one_lane: bool) -> Any:

@@ -3,7 +3,7 @@
 Kernels say `state.bodies[i].spin`; Python says `store["bodies"]["spin"][i]`.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from numba.extending import NativeValue, unbox
 from numpy.typing import NDArray
 
 from physics.jit.kernels import helper
-from physics.jit.rows import ADDRESS, CACHE_LINE, PointerType, Row, Table, layout_of
+from physics.jit.rows import ADDRESS, CACHE_LINE, Lifetime, PointerType, Row, Table, layout_of
 
 
 class TableFullError(Exception):
@@ -60,6 +60,8 @@ class Store:
             for name, (field, _) in self._fields.items()
             if field.item and field.fields
         }
+        if undeclared := [name for name in self._tables if self._fields[name][0].lifetime is None]:
+            raise TypeError(f"{root.__name__}.{undeclared[0]}: declare it a LastingTable, SharedTable or ScratchTable")
         self._views = {name: self.root[name][0, ...] for name in self._fields}
         self._counts = {name: self._views[name]["count"] for name in self._tables}
         self._is_value = np.ones(layout.dtype.itemsize, bool)
@@ -111,9 +113,12 @@ class Store:
     def load_values(self, saved: bytes) -> None:
         self._root_bytes[self._is_value] = np.frombuffer(saved, np.uint8)
 
-    def save_tables(self, names: Iterable[str]) -> dict[str, bytes]:
-        """Bytes, because `ndarray.copy` leaves junk in the padding between fields."""
-        return {name: self._tables[name][0][: self[name].nbytes].tobytes() for name in names}
+    def table_names(self, lifetime: Lifetime) -> list[str]:
+        return [name for name in self._tables if self._fields[name][0].lifetime is lifetime]
+
+    def save_tables(self, lifetime: Lifetime) -> dict[str, bytes]:
+        """Copy the tables of one lifetime: as bytes, because `ndarray.copy` leaves junk between fields."""
+        return {name: self._tables[name][0][: self[name].nbytes].tobytes() for name in self.table_names(lifetime)}
 
     def load_tables(self, saved: Mapping[str, bytes]) -> None:
         for name, data in saved.items():

@@ -4,7 +4,7 @@ from typing import Annotated, Final
 
 from physics.algebra import Quat, Symmetric
 from physics.jit.gathering import Sextet
-from physics.jit.rows import Array, Long, Row, Span, Table
+from physics.jit.rows import Array, LastingTable, Long, Row, ScratchTable, Span
 from physics.jit.values import WIDTH, Lanes, Vec3, WideVec3
 
 PATCH_SIZE: Final = 16  # Elements in a row that are culled together.
@@ -305,31 +305,28 @@ class Coloring(Row):
 
 class SoftState(Row):
     softs_parted: bool
-    softs: Table[Soft]
-    particles: Table[Particle]
-    elements: Table[Element]
-    links: Table[Links]
-    bends: Table[Bends]
-    pins: Table[Pin]
-    stitches: Table[Stitch]
-    tethers: Table[Tethers]
+    softs: LastingTable[Soft]
+    particles: LastingTable[Particle]
+    elements: LastingTable[Element]
+    links: LastingTable[Links]
+    bends: LastingTable[Bends]
+    pins: LastingTable[Pin]
+    stitches: LastingTable[Stitch]
+    tethers: LastingTable[Tethers]
 
-    motes: Table[Mote]
-    motions: Table[Sextet]
-    soakings: Table[Soaking]
-    balls: Table[Ball]
-    patches: Table[Ball]
-    nears: Table[Near]
-    bonds: Table[int]  # The slots of the bodies that each soft is near, or pinned to.
-    pairs: Table[Pair]
-    footings: Table[Footings]
+    motes: ScratchTable[Mote]
+    motions: ScratchTable[Sextet]
+    soakings: ScratchTable[Soaking]
+    balls: ScratchTable[Ball]
+    patches: ScratchTable[Ball]
+    nears: ScratchTable[Near]
+    bonds: ScratchTable[int]  # The slots of the bodies that each soft is near, or pinned to.
+    pairs: ScratchTable[Pair]
+    footings: ScratchTable[Footings]
     footing_lanes: int  # How many are in use, or passed over.
-    touches: Table[Touch]
-    partners: Table[Partner]  # Row slot + 1, so the world has the first.
-    strands: Table[Strand]
-    kinks: Table[Kink]
-    color_marks: Table[Long]
-    colorings: Table[Coloring]
-
-
-LASTING_SOFT_TABLES: Final = ("softs", "particles", "elements", "links", "bends", "pins", "stitches", "tethers")
+    touches: ScratchTable[Touch]
+    partners: ScratchTable[Partner]  # Row slot + 1, so the world has the first.
+    strands: ScratchTable[Strand]
+    kinks: ScratchTable[Kink]
+    color_marks: ScratchTable[Long]
+    colorings: ScratchTable[Coloring]

@@ -18,8 +18,9 @@ from physics.geometry.polytopes import Polytope
 from physics.geometry.soups import TriangleSoup
 from physics.geometry.surfaces import Surface
 from physics.jit.plan import Plan
+from physics.jit.rows import Lifetime
 from physics.jit.store import Store
-from physics.state import BOX, CYLINDER, GEOMETRY_TABLES
+from physics.state import BOX, CYLINDER
 
 # Of the triangles with which round shapes displace fluid. Their volume is exact, and their outline within 0.5%.
 CYLINDER_SIDES: Final = 64
@@ -42,7 +43,7 @@ class GeometryPool:
 
     def save(self) -> SavedPool:
         if self._saved is None or len(self._saved.index) != len(self._index):
-            self._saved = SavedPool(self._store.save_tables(GEOMETRY_TABLES), dict(self._index))
+            self._saved = SavedPool(self._store.save_tables(Lifetime.SHARED), dict(self._index))
         return self._saved
 
     def load(self, saved: SavedPool) -> None:

@@ -1,9 +1,9 @@
 """The rows of liquids, and what they add to bodies, colliders and the state."""
 
-from typing import Annotated, Final
+from typing import Annotated
 
 from physics.algebra import Symmetric
-from physics.jit.rows import Array, Row, Short, ShortVec3, Span, Table
+from physics.jit.rows import Array, LastingTable, Row, ScratchTable, Short, ShortVec3, Span
 from physics.jit.values import Lanes, Vec3
 
 
@@ -206,20 +206,17 @@ class Upthrust(Row):
 
 
 class WaterState(Row):
-    liquids: Table[Liquid]
-    swells: Table[Swell]
-    cells: Table[Cells]
-    marks: Table[Marks]
-    butterflies: Table[Butterfly]
-    holds: Table[Hold]
+    liquids: LastingTable[Liquid]
+    swells: LastingTable[Swell]
+    cells: LastingTable[Cells]
+    marks: LastingTable[Marks]
+    butterflies: LastingTable[Butterfly]
+    holds: LastingTable[Hold]
 
-    immersions: Table[Immersion]
-    presences: Table[Presence]
-    buoys: Table[Buoy]
-    modes: Table[Lanes]
-    turned_modes: Table[Lanes]
-    gauges: Table[Gauge]
-    upthrusts: Table[Upthrust]
-
-
-LASTING_WATER_TABLES: Final = ("liquids", "swells", "cells", "marks", "butterflies", "holds")
+    immersions: ScratchTable[Immersion]
+    presences: ScratchTable[Presence]
+    buoys: ScratchTable[Buoy]
+    modes: ScratchTable[Lanes]
+    turned_modes: ScratchTable[Lanes]
+    gauges: ScratchTable[Gauge]
+    upthrusts: ScratchTable[Upthrust]

@@ -16,7 +16,7 @@ from physics.jit.across import across
 from physics.jit.gathering import Sextet, gather, scatter
 from physics.jit.kernels import kernel
 from physics.jit.plan import Over, Plan, While
-from physics.jit.rows import Array, Long, Row, Short, Table, lane_of, scratch
+from physics.jit.rows import Array, LastingTable, Long, Row, Short, lane_of, scratch
 from physics.jit.sources import PACKAGE, imported_files, kernel_files
 from physics.jit.store import Store, append
 from physics.jit.values import Lanes, Vec3, WideVec3, cross, dot, if_positive, vec3
@@ -38,9 +38,9 @@ class Wide(Row):
 
 class Bench(Row):
     left: Long
-    items: Table[Item]
-    numbers: Table[int]
-    sextets: Table[Sextet]
+    items: LastingTable[Item]
+    numbers: LastingTable[int]
+    sextets: LastingTable[Sextet]
     wide: Wide
     order: Wide
 
