@@ -74,7 +74,7 @@ def kept_beside(file: str, scene_path: Path) -> str:
     for source in sources:
         if not (copy := home / source.relative_to(mesh.parent)).exists():
             copy.parent.mkdir(parents=True, exist_ok=True)
-            with source.open("rb") as original, replacing(copy) as duplicate:
+            with source.open("rb") as original, replacing(copy, expendable=True) as duplicate:
                 shutil.copyfileobj(original, duplicate)
     return (home / mesh.name).relative_to(folder).as_posix()
 

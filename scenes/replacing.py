@@ -1,40 +1,100 @@
-"""Writes a file whole or not at all."""
+"""Writes a file whole or not at all, and never loses a finished result because its target cannot be replaced."""
 
 import contextlib
 import errno
+import itertools
 import os
-import secrets
 import shutil
-from collections.abc import Iterator
+import sys
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Final
+
+from scenes.drafts import clear_stale_drafts, discard_draft, new_draft
+
+# Windows cannot rename or replace a file that a program has open.
+OPEN_FILES_ARE_LOCKED = sys.platform == "win32"
+# Seconds between tries. A virus scanner or an indexer holds a file for only a moment.
+RETRY_PAUSES: Final = (0.02, 0.08, 0.3)
+
+
+class KeptElsewhereError(OSError):
+    """A finished result could not replace its target. The message says under which name it is kept."""
 
 
 @contextlib.contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A new file that takes the place of `path` if the block ends well. Raises OSError at once if it could not."""
+def replacing(path: Path, expendable: bool = False) -> Iterator[BinaryIO]:
+    """Give a new file that takes the place of `path` if the block ends well. Raise OSError at once if it could not.
+
+    If that fails only at the end, the file is kept as by `put_in_place`, unless it is `expendable`.
+    """
     if path.exists() and not path.is_file():
         # A pipe or a device cannot be replaced, and has nothing to lose. A folder fails here.
         with path.open("wb") as stream:
             yield stream
         return
     target = Path(os.path.realpath(path))
-    if target.exists() and not os.access(target, os.W_OK):
-        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-    draft = target.with_name(f".ballast-{secrets.token_hex(4)}.part")
+    draft = prepare_draft(target)
     try:
         with draft.open("xb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        if target.exists():
-            # Some shares and memory cards have no modes.
-            with contextlib.suppress(OSError):
-                shutil.copymode(target, draft)
-        draft.replace(target)
+        (_replace if expendable else put_in_place)(draft, target)
     finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
+        discard_draft(draft)
+
+
+def prepare_draft(target: Path) -> Path:
+    """Check that the target can be replaced, clear stale drafts from its folder, and return a name for a new one."""
+    check_replaceable(target)
+    clear_stale_drafts(target.parent)
+    return new_draft(target)
+
+
+def check_replaceable(target: Path) -> None:
+    """Raise PermissionError for a file that is read-only, or that cannot be replaced because it is open."""
+    if not target.exists():
+        return
+    if not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    if OPEN_FILES_ARE_LOCKED:
+        try:
+            # This changes nothing, and needs the same right as replacing. Opening it to write needs another.
+            _retrying(lambda: target.rename(target))
+        except PermissionError:
+            raise PermissionError(errno.EACCES, "it is open in another program, or protected") from None
+
+
+def put_in_place(draft: Path, target: Path) -> None:
+    """Replace the target by a finished draft. Failing that, keep it as NAME-2.EXT and raise KeptElsewhereError."""
+    try:
+        _replace(draft, target)
+    except OSError as error:
+        names = (target.with_stem(f"{target.stem}-{number}") for number in itertools.count(2))
+        kept = next(name for name in names if not os.path.lexists(name))
+        try:
+            draft.rename(kept)
+        except PermissionError:  # It is the draft that is held open.
+            shutil.copyfile(draft, kept)
+        raise KeptElsewhereError(error.errno, f"{error.strerror}. The result is in {kept} instead") from None
+
+
+def _replace(draft: Path, target: Path) -> None:
+    # The target may not exist, and some shares and memory cards have no modes.
+    with contextlib.suppress(OSError):
+        shutil.copymode(target, draft)
+    _retrying(lambda: draft.replace(target))
+
+
+def _retrying(rename: Callable[[], object]) -> None:
+    for pause in RETRY_PAUSES if OPEN_FILES_ARE_LOCKED else ():
+        with contextlib.suppress(PermissionError):
+            rename()
+            return
+        time.sleep(pause)
+    rename()
 
 
 def write_failure(path: Path, error: OSError) -> str:

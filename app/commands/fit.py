@@ -46,12 +46,13 @@ def execute(options: argparse.Namespace) -> None:
             fit = fitted(problem, update)
         if picture:
             plot_fit(picture, options.plot.suffix, fit)
-    for notice in (*(f"{options.to}: {notice}" for notice in problem.trace.notices), *fit.notices):
-        report(notice)
-    if options.json:
-        print(json.dumps({"values": fit.values, "drag_model": fit.drag_model, "residual": fit.residual}))
-    else:
-        _print_fit(fit, problem)
+        # Within the block, so that the values are shown even if the plot cannot replace its file.
+        for notice in (*(f"{options.to}: {notice}" for notice in problem.trace.notices), *fit.notices):
+            report(notice)
+        if options.json:
+            print(json.dumps({"values": fit.values, "drag_model": fit.drag_model, "residual": fit.residual}))
+        else:
+            _print_fit(fit, problem)
 
 
 def _key_and_bounds(text: str, scene: Scene) -> tuple[str, tuple[float, float] | None]:

@@ -9,7 +9,7 @@ from typing import BinaryIO
 from app.commands.flags import check_not_input
 from app.experiments.plots import check_plot_name
 from physics.errors import SceneError
-from scenes.replacing import replacing, write_failure
+from scenes.replacing import KeptElsewhereError, replacing, write_failure
 
 
 def csv_target(csv: str | None, inputs: Sequence[str | Path]) -> str | None:
@@ -34,7 +34,23 @@ def plot_target(plot: Path | None, inputs: Sequence[str | Path], csv: str | None
 
 @contextlib.contextmanager
 def output_to(target: str | None) -> Iterator[BinaryIO | None]:
-    """A file that is kept only if the block ends well, or standard output for "-"."""
+    """Give a file that is kept only if the block ends well, or standard output for "-"."""
+    with outputs_to(target) as (file,):
+        yield file
+
+
+@contextlib.contextmanager
+def outputs_to(*targets: str | None) -> Iterator[list[BinaryIO | None]]:
+    """Give several outputs. One that has to be kept under another name does not cost the others theirs."""
+    diversions: list[str] = []
+    with contextlib.ExitStack() as stack:
+        yield [stack.enter_context(_opened(target, diversions)) for target in targets]
+    if diversions:
+        raise SceneError("; ".join(diversions))
+
+
+@contextlib.contextmanager
+def _opened(target: str | None, diversions: list[str]) -> Iterator[BinaryIO | None]:
     if target is None or target == "-":
         yield None if target is None else sys.stdout.buffer
         return
@@ -43,5 +59,7 @@ def output_to(target: str | None) -> Iterator[BinaryIO | None]:
             yield file
     except BrokenPipeError:
         raise
+    except KeptElsewhereError as error:
+        diversions.append(write_failure(Path(target), error))
     except OSError as error:
         raise SceneError(write_failure(Path(target), error)) from None

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Final
 
 from app.commands.csv_rows import row_of, shown, text_cell, value_cell
 from app.commands.flags import declare_changes, declare_scene, declare_seconds, seconds_for
-from app.commands.outputs import csv_target, output_to, plot_target
+from app.commands.outputs import csv_target, outputs_to, plot_target
 from app.commands.preparing import compile_for, prepared_scene
 from app.commands.terminal import print_table, progress, report
 from app.commands.varying import Varied, combinations, varied_keys, with_values
@@ -57,7 +57,7 @@ def execute(options: argparse.Namespace) -> None:
     inputs = [options.scene, *options.drop]
     csv, plot = csv_target(options.csv, inputs), plot_target(options.plot, inputs, options.csv)
     grid, keys = list(combinations(varied)), [each.key for each in varied]
-    with output_to(csv) as table, output_to(plot) as picture:
+    with outputs_to(csv, plot) as (table, picture):
         outcomes, gates = _outcomes(scene, grid, options)
         # A varied key, such as a position, may be an end state too.
         ends = [

@@ -1,10 +1,8 @@
 """From pictures to a file. An existing file is replaced only by a finished one."""
 
 import os
-import shutil
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from pathlib import Path
 from typing import Final
 
 import av
@@ -18,6 +16,7 @@ from app.video.gifs import write_gif
 from app.video.palettes import Pixels
 from app.video.synthesis import RATE, Samples
 from physics.errors import SceneError
+from scenes.replacing import KeptElsewhereError, put_in_place
 
 # For each suffix: the codec, its options, and the container's.
 CODECS: Final[dict[str, tuple[str, dict[str, str], dict[str, str]]]] = {
@@ -46,17 +45,11 @@ def write(pictures: Iterable[Pixels], video: VideoFormat, sound: SoundSource | N
                 write_gif(pictures, file, video.fps)
         else:
             _encode(pictures, video, sound)
-        _put_in_place(video.partial, video.path)
+        put_in_place(video.partial, video.path)
     except (OSError, av.FFmpegError) as error:
         raise SceneError(f"{video.path}: it could not be written: {error.strerror or error}") from None
     finally:
         video.discard_partial()
-
-
-def _put_in_place(partial: Path, path: Path) -> None:
-    if path.exists():
-        shutil.copymode(path, partial)
-    partial.replace(path)
 
 
 def _write_sequence(pictures: Iterable[Pixels], video: VideoFormat) -> None:
@@ -70,8 +63,14 @@ def _write_sequence(pictures: Iterable[Pixels], video: VideoFormat) -> None:
             )
         Image.fromarray(picture).save(video.partial / path.name, "PNG", compress_level=3)
         count += 1
+    failures = []
     for name in map(video.frame_name, range(count)):
-        _put_in_place(video.partial / name, video.path.with_name(name))
+        try:
+            put_in_place(video.partial / name, path := video.path.with_name(name))
+        except KeptElsewhereError as error:  # The later frames must not be lost with it.
+            failures.append(f"{path}: it could not be written: {error.strerror}")
+    if failures:
+        raise SceneError(failures[0] + f", and likewise for {len(failures) - 1} more" * (len(failures) > 1))
 
 
 class _SoundWriter:

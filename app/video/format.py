@@ -1,17 +1,17 @@
 """What may be asked of a video."""
 
-import contextlib
+import itertools
 import math
 import os
 import re
-import secrets
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
 from physics.errors import SceneError
+from scenes.drafts import discard_draft
+from scenes.replacing import check_replaceable, prepare_draft, write_failure
 
 SUFFIXES: Final = (".mp4", ".webm", ".gif", ".png")
 SOUND_SUFFIXES: Final = (".mp4", ".webm")
@@ -62,9 +62,7 @@ class VideoFormat:
         return FRAME_NUMBER.sub(lambda found: f"{number:0{found[1]}}", self.path.name)
 
     def discard_partial(self) -> None:
-        shutil.rmtree(self.partial, ignore_errors=True)
-        with contextlib.suppress(OSError):
-            self.partial.unlink()
+        discard_draft(self.partial)
 
     def frame_count(self, seconds: float) -> int:
         return max(round(seconds * self.fps), 1)
@@ -113,7 +111,20 @@ def checked_format(path: Path, seconds: float, size: tuple[int, int], fps: float
         width, height = width + width % 2, height + height % 2
     real, partial = _writable(path)
     fps = min(fps, FASTEST_GIF) if suffix == ".gif" else fps
-    return VideoFormat(real, partial, suffix, (width, height), fps, style)
+    video = VideoFormat(real, partial, suffix, (width, height), fps, style)
+    if video.is_sequence:
+        _check_old_frames(video, video.frame_count(seconds))
+    return video
+
+
+def _check_old_frames(video: VideoFormat, count: int) -> None:
+    """Refuse a sequence that could not replace the frames of an earlier one."""
+    frames = (video.path.with_name(video.frame_name(number)) for number in range(count))
+    for frame in itertools.takewhile(os.path.exists, frames):
+        try:
+            check_replaceable(frame)
+        except OSError as error:
+            raise SceneError(write_failure(frame, error)) from None
 
 
 def _writable(path: Path) -> tuple[Path, Path]:
@@ -126,7 +137,7 @@ def _writable(path: Path) -> tuple[Path, Path]:
             raise SceneError(f"{path}: it is {'a folder' if real.is_dir() else 'not a plain file'}; name a file")
         if real.exists() and not os.access(real, os.W_OK):
             raise SceneError(f"{path}: the file is read-only")
-        partial = real.with_name(f".ballast-{secrets.token_hex(6)}.partial")
+        partial = prepare_draft(real)
         partial.touch(exist_ok=False)
         partial.unlink()
     except SceneError:

@@ -95,7 +95,7 @@ class Autosave:
         self._folder.mkdir(parents=True, exist_ok=True)
         if not self._lock.is_locked:
             self._lock.acquire()
-        with replacing(self._path) as file:
+        with replacing(self._path, expendable=True) as file:
             file.write(json.dumps(head | {"scene": plain_data(scene)}).encode())
 
 

@@ -56,7 +56,7 @@ class Preferences:
     def save(self) -> None:
         with contextlib.suppress(OSError, UnicodeError):  # A read-only home is no reason to trouble the user.
             _path().parent.mkdir(parents=True, exist_ok=True)
-            with replacing(_path()) as file:
+            with replacing(_path(), expendable=True) as file:
                 file.write(msgspec.json.format(msgspec.json.encode(self)))
 
     def note_file(self, path: Path) -> None:

@@ -57,7 +57,7 @@ class Thumbnails:
         self._keep(name, image)
         with contextlib.suppress(OSError):  # Then it is drawn again next time.
             self._paths[name].parent.mkdir(parents=True, exist_ok=True)
-            with replacing(self._paths[name]) as file:
+            with replacing(self._paths[name], expendable=True) as file:
                 image.save(file, "PNG")
 
     def _keep(self, name: str, image: Image.Image) -> None:
