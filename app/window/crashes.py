@@ -70,7 +70,7 @@ class Guard:
         self._host, self._close = host, close
         self.workbench: Workbench | None = None
 
-    def tick(self, _: float = 0.0) -> None:
+    def tick(self) -> None:
         host, workbench = self._host, self.workbench
         try:
             host.tick()

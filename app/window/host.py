@@ -1,6 +1,5 @@
 """The operating system's window: it feeds input to ImGui, and calls a screen to fill each frame."""
 
-import sys
 import time
 from pathlib import Path
 from typing import Any, Final, Protocol
@@ -9,34 +8,23 @@ import moderngl
 import numpy as np
 import pyglet
 from imgui_bundle import imgui
-from pyglet.window import key, mouse
+from pyglet.window import mouse
 
 from app.window import theme
+from app.window.platforms.gl_context import enable_vsync, prepare_config
+from app.window.platforms.input_events import Keyboard, enable_sideways_scroll, wheel_motion
+from app.window.platforms.placement import SMALLEST, pixels_per_unit, place_window
+from app.window.platforms.x11 import RepairedWindow
 from app.window.preferences import Preferences
 from app.window.ui_renderer import UiRenderer
 from physics.errors import SceneError
 
-SMALLEST: Final = (960, 600)
-PREFERRED: Final = (1440, 860)
 # A window that holds this size several times over is drawn larger, whatever the monitor says of itself.
 ROOMY: Final = (1760, 990)
 # ImGui needs a few frames after the last input, for queued events and tooltips.
 ALERT_SECONDS: Final = 1.0
 IDLE_INTERVAL: Final = 0.1
 
-_MODIFIERS: Final = {"CTRL": "ctrl", "SHIFT": "shift", "ALT": "alt", "OPTION": "alt", "COMMAND": "super"}
-_KEY_NAMES: Final = {
-    **{name: name.lower() for name in dir(key)},
-    **{name: f"{name.lower()}_arrow" for name in ("LEFT", "RIGHT", "UP", "DOWN")},
-    **{side + name: f"mod_{modifier}" for side in "LR" for name, modifier in _MODIFIERS.items()},
-    "RETURN": "enter",
-    "NUM_ENTER": "keypad_enter",
-    "PAGEUP": "page_up",
-    "PAGEDOWN": "page_down",
-}
-KEYS: Final = {
-    getattr(key, ours): imgui.Key[theirs] for ours, theirs in _KEY_NAMES.items() if theirs in imgui.Key.__members__
-}
 BUTTONS: Final = {mouse.LEFT: 0, mouse.RIGHT: 1, mouse.MIDDLE: 2}
 CURSORS: Final[dict[int, str]] = {
     imgui.MouseCursor_.text_input: pyglet.window.Window.CURSOR_TEXT,
@@ -67,7 +55,7 @@ class Screen(Protocol):
     def ask_to_close(self) -> None: ...
 
 
-class Host(pyglet.window.Window):  # type: ignore[misc]
+class Host(RepairedWindow):
     """All sizes and places are in pixels, from the top left."""
 
     def __init__(self) -> None:
@@ -77,29 +65,26 @@ class Host(pyglet.window.Window):  # type: ignore[misc]
         self._counted = (0, 0.0)  # Frames, and the time that they took.
         self._last_input = self._last_tick = self._last_draw = self._rest_until = time.perf_counter()
         self._cursor: int = imgui.MouseCursor_.arrow
+        self._input_error: Exception | None = None
         imgui.create_context()
         self._io = imgui.get_io()
-        config = pyglet.gl.Config(  # type: ignore[abstract]
-            major_version=3, minor_version=3, forward_compatible=True, double_buffer=True
-        )
-        monitor = pyglet.display.get_display().get_default_screen()
-        # macOS measures windows in points; the others in pixels.
-        scale = 1.0 if sys.platform == "darwin" else monitor.get_scale()
-        fresh = [
-            max(side * scale, 0.7 * whole)
-            for side, whole in zip(PREFERRED, (monitor.width, monitor.height), strict=True)
-        ]
-        wanted = self.preferences.size or fresh
-        width, height = min(int(wanted[0]), monitor.width), min(int(wanted[1]), monitor.height)
+        self._keyboard = Keyboard(self._io)
+        placement = place_window(pyglet.display.get_display().get_default_screen(), self.preferences.size)
         try:
-            super().__init__(width, height, "Ballast", resizable=True, file_drops=True, config=config)
+            config, placed = prepare_config(), placement.corner is None
+            super().__init__(*placement.size, "Ballast", resizable=True, visible=placed, file_drops=True, config=config)
             self.gl = moderngl.create_context(require=330)
         except Exception as problem:  # Each platform, and each library, has its own kind.
             raise SceneError(
                 f"the window needs OpenGL 3.3, and could not get it ({problem!r}); try updating the graphics driver"
             ) from problem
         self.set_icon(_icon())
-        self.set_minimum_size(min(int(SMALLEST[0] * scale), width), min(int(SMALLEST[1] * scale), height))
+        self.set_minimum_size(*placement.smallest)
+        if placement.corner is not None:
+            self.set_location(*placement.corner)
+            self.set_visible()
+        enable_vsync(self)
+        enable_sideways_scroll(self)
         self.ui = UiRenderer(self.gl)
         self._io.set_ini_filename("")
         self._io.config_flags |= imgui.ConfigFlags_.docking_enable
@@ -112,6 +97,9 @@ class Host(pyglet.window.Window):  # type: ignore[misc]
     def tick(self) -> None:
         """One turn of the loop. With no input and nothing moving, few turns draw."""
         assert self.content is not None
+        if error := self._input_error:
+            self._input_error = None
+            raise error
         now = time.perf_counter()
         elapsed, self._last_tick = now - self._last_tick, now
         self.switch_to()
@@ -125,7 +113,7 @@ class Host(pyglet.window.Window):  # type: ignore[misc]
     def size_to_remember(self) -> tuple[int, int] | None:
         """None while it is minimised."""
         width, height = self.get_size()
-        shrink = self.scale if sys.platform == "darwin" else 1.0
+        shrink = pixels_per_unit(self.scale)
         return (round(width / shrink), round(height / shrink)) if min(width, height) >= 100 else None
 
     def _count_frame(self, elapsed: float) -> None:
@@ -154,9 +142,17 @@ class Host(pyglet.window.Window):  # type: ignore[misc]
             self._cursor = cursor
             self.set_mouse_cursor(self.get_system_mouse_cursor(CURSORS.get(cursor)))
 
+    def draw(self, dt: float) -> None:
+        """Does nothing. pyglet calls it while a window is dragged on Windows, and would flip to a stale buffer."""
+
     def dispatch_event(self, *event: Any) -> Any:
+        """Handles an event, and keeps an error for the next tick: on Windows and macOS, ctypes would drop it."""
         self._last_input = time.perf_counter()
-        return super().dispatch_event(*event)
+        try:
+            return super().dispatch_event(*event)
+        except Exception as error:
+            self._input_error = self._input_error or error
+            return None
 
     def on_expose(self) -> None:
         self.ui.invalidate()
@@ -166,7 +162,7 @@ class Host(pyglet.window.Window):  # type: ignore[misc]
             self.content.ask_to_close()
 
     def on_file_drop(self, x: float, y: float, paths: list[str]) -> None:
-        scale = self.scale if sys.platform == "darwin" else 1.0  # There, drops come in points and the mouse in pixels.
+        scale = pixels_per_unit(self.scale)  # The mouse comes in pixels everywhere, but a drop does not.
         if self.content is not None:
             self.content.drop([Path(path) for path in paths], (x * scale, self.get_framebuffer_size()[1] - y * scale))
 
@@ -191,46 +187,20 @@ class Host(pyglet.window.Window):  # type: ignore[misc]
         if button in BUTTONS:
             self._io.add_mouse_button_event(BUTTONS[button], down)
 
-    def on_mouse_scroll(self, x: float, y: float, right: float, up: float) -> None:
+    def on_mouse_scroll(self, x: float, y: float, scroll_x: float, scroll_y: float) -> None:
         self.on_mouse_motion(x, y)
-        self._io.add_mouse_wheel_event(-right, up)
+        self._io.add_mouse_wheel_event(*wheel_motion(scroll_x, scroll_y))
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
-        """ImGui takes one change of a key per frame, and holds back the events behind a second."""
-        if symbol not in KEYS:
-            return
-        character = symbol < 128
-        if character and modifiers & (key.MOD_CTRL | key.MOD_COMMAND):
-            # Released at once, or letting go of Ctrl within the same frame would make it a plain letter.
-            self._io.add_key_event(KEYS[symbol], True)
-            self._io.add_key_event(KEYS[symbol], False)
-        elif not (character and self._io.want_text_input):  # A field needs only the text, and keys would make it lag.
-            self._io.add_key_event(KEYS[symbol], True)
+        self._keyboard.press(symbol, modifiers)
 
     def on_key_release(self, symbol: int, _: int) -> None:
-        if symbol in KEYS:
-            self._io.add_key_event(KEYS[symbol], False)
+        self._keyboard.release(symbol)
 
     def on_text(self, text: str) -> None:
-        self._io.add_input_characters_utf8(text.strip("\r"))
+        self._keyboard.type(text)
 
     def on_deactivate(self) -> None:
         """Keys that are released in another window would stay down, in ImGui and in pyglet."""
         self._io.clear_input_keys()
         getattr(self, "pressed_keys", set()).clear()
-
-    def _event_drag_enter(self, event: Any) -> None:
-        """X11: pyglet raises TypeError when a drag offers its types in the message, not in a list."""
-        source, flags, *offered = event.xclient.data.l
-        if flags & 1:
-            super()._event_drag_enter(event)
-            return
-        uris = self._xdnd_atoms["text/uri-list"]
-        self._xdnd_source, self._xdnd_version = source, flags >> 24
-        self._xdnd_format = uris if uris in offered else None
-
-    def _event_text_symbol(self, event: Any) -> tuple[str | None, int]:
-        """X11: pyglet names a key by its shifted symbol, which loses Shift+Tab and leaves keys stuck."""
-        from pyglet.libs.x11 import xlib
-
-        return super()._event_text_symbol(event)[0], xlib.XLookupKeysym(event.xkey, 0)

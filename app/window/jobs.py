@@ -3,8 +3,9 @@
 import logging
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -22,6 +23,10 @@ def in_background(work: Callable[[], T]) -> Future[T]:
             future.set_result(work())
         except Exception as problem:
             future.set_exception(problem)
+        except BaseException as problem:  # A library's `sys.exit` would end this thread alone, with nobody told.
+            failure = RuntimeError(f"it was stopped by {problem!r}")
+            failure.__cause__ = problem
+            future.set_exception(failure)
 
     threading.Thread(target=run, daemon=True).start()
     return future
@@ -45,6 +50,7 @@ class Jobs:
         self.waiting: deque[Job] = deque()
         self._on_failure = on_failure
         self._finishing = False
+        self._aside: list[tuple[str, Future[Any]]] = []
 
     def add(self, label: str, work: Callable[[], T], finish: Callable[[T], None]) -> None:
         """`work` runs on another thread; `finish` gets its result on the thread that calls `poll`."""
@@ -53,6 +59,10 @@ class Jobs:
     def continue_with(self, label: str, work: Callable[[], T], finish: Callable[[T], None]) -> None:
         """For a `finish` to call: the new job goes ahead of those that wait."""
         self.waiting.appendleft(Job(label, work, finish))
+
+    def run_aside(self, label: str, work: Callable[[], object]) -> None:
+        """Starts work that no job waits for. Only its failure is reported."""
+        self._aside.append((label, in_background(work)))
 
     def add_edit(self, job: Job) -> None:
         """Of one drag's edits, only the latest is worth starting."""
@@ -77,21 +87,31 @@ class Jobs:
         self.waiting = deque(job for job in self.waiting if not job.is_edit)
 
     def poll(self) -> None:
+        for label, future in [entry for entry in self._aside if entry[1].done()]:
+            self._aside.remove((label, future))
+            with self._reporting(label):
+                future.result()
         if self.waiting and (job := self.waiting[0]).future and job.future.done():
             self.waiting.popleft()
             self._finishing = True
             try:
-                job.finish(job.future.result())
-            except SceneError as problem:
-                self._on_failure(str(problem))
-            except Exception as problem:  # A file that trips up a library must not cost the user the open scene.
-                logging.getLogger(__name__).exception("%s failed", job.label)
-                self._on_failure(f"{job.label} failed: {str(problem) or type(problem).__name__}")
+                with self._reporting(job.label):
+                    job.finish(job.future.result())
             finally:
                 self._finishing = False
         if self.waiting and (job := self.waiting[0]).future is None:
             job.begin()
             job.future = in_background(job.work)
+
+    @contextmanager
+    def _reporting(self, label: str) -> Iterator[None]:
+        try:
+            yield
+        except SceneError as problem:
+            self._on_failure(str(problem))
+        except Exception as problem:  # A file that trips up a library must not cost the user the open scene.
+            logging.getLogger(__name__).exception("%s failed", label)
+            self._on_failure(f"{label} failed: {str(problem) or type(problem).__name__}")
 
     def abandon(self) -> None:
         """Forget every job. One that is running ends by itself, to no effect."""

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 # Each GL and window call gives up the GIL. A loading thread must hand it back soon, or frames crawl.
 SWITCH_INTERVAL: Final = 0.0005
-# A graphics card waits for the monitor; this only caps the rate where nothing does.
+# Frames wait for the monitor. This caps their rate on a faster one, and where the driver does not wait.
 TICK: Final = 1 / 120
 
 
@@ -28,7 +28,7 @@ def run(scene: Scene, meshes: Sequence[Path] = (), source: Path | None = None, s
     pyglet.options.shadow_window = False  # It is made on import, where too old a driver would give a traceback.
     from app.window.crashes import Guard
     from app.window.host import Host
-    from app.window.jobs import in_background
+    from app.window.platforms.event_loop import run_loop
     from app.window.splash import Splash
     from physics.compiling import compile_kernels
 
@@ -40,7 +40,7 @@ def run(scene: Scene, meshes: Sequence[Path] = (), source: Path | None = None, s
         gc.freeze()
         gc.unfreeze()
         gc.enable()
-        in_background(lambda: compile_kernels(idly=True))  # Those for what the user may add.
+        workbench.editor.jobs.run_aside("Compiling the rest of the physics", lambda: compile_kernels(idly=True))
         workbench.documents.drop([path.absolute() for path in meshes])
         workbench.documents.apply_later(settings)
         workbench.documents.drop(dropped)
@@ -49,13 +49,11 @@ def run(scene: Scene, meshes: Sequence[Path] = (), source: Path | None = None, s
     host = Host()
     guard = Guard(host, pyglet.app.exit)
     host.content = Splash(scene, source and source.absolute(), ready, pyglet.app.exit)
-    pyglet.clock.schedule_interval(guard.tick, TICK)
     try:
         with guard.last_resort():
-            pyglet.app.run(None)
+            run_loop(guard.tick, TICK)
     finally:
         gc.enable()
-        pyglet.clock.unschedule(guard.tick)
         if guard.workbench:
             guard.workbench.release()
         host.close()

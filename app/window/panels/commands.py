@@ -1,6 +1,5 @@
 """Everything that has a key or a line in a menu."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -11,6 +10,7 @@ from imgui_bundle import imgui
 from app.window import widgets
 from app.window.documents import Documents
 from app.window.panels.dialogs import Dialogs
+from app.window.platforms.shortcuts import shortcut_label
 from app.window.tools.kit import TOOLS
 
 _KEY_NAMES: Final = {"Ctrl": "mod_ctrl", "Shift": "mod_shift", "Left": "left_arrow", "Right": "right_arrow"}
@@ -26,7 +26,7 @@ class Command:
 
     @property
     def keys(self) -> str:
-        return self.shortcut.replace("Ctrl", "Cmd") if sys.platform == "darwin" else self.shortcut
+        return shortcut_label(self.shortcut)
 
     def is_pressed(self) -> bool:
         if not self.shortcut:

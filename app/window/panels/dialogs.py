@@ -1,8 +1,6 @@
 """Questions for the user: which file, what becomes of unsaved edits, and whether to wait for a video."""
 
 import os
-import shutil
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,7 +9,6 @@ from pathlib import Path
 from typing import Final
 
 from imgui_bundle import imgui
-from imgui_bundle import portable_file_dialogs as native
 from imgui_bundle.imgui import ImVec2
 
 from app.dropping import MESH_SUFFIXES
@@ -19,6 +16,7 @@ from app.window import theme, widgets
 from app.window.documents import SCENE_SUFFIX, Documents
 from app.window.panels import help
 from app.window.panels.gallery import Gallery
+from app.window.platforms.file_dialogs import FileDialog, open_file_dialog
 from app.window.theme import px
 from scenes.gltf.names import GLTF_SUFFIXES
 
@@ -26,11 +24,6 @@ WIDTH: Final = 460
 PAGE_WIDTH: Final = 880
 GALLERY_WIDTH: Final = 1320
 BUTTON_WIDTH: Final = 110
-
-
-def has_native_dialogs() -> bool:
-    """On Linux they are other programs, and a missing one looks like Cancel."""
-    return sys.platform in ("win32", "darwin") or any(map(shutil.which, ("zenity", "matedialog", "qarma", "kdialog")))
 
 
 @dataclass
@@ -41,7 +34,7 @@ class FileRequest:
     answer: Callable[[list[Path]], object]
     text: str = ""
     saving: bool = False
-    browser: native.open_file | native.save_file | None = None
+    browser: FileDialog | None = None
 
 
 class Dialogs:
@@ -95,15 +88,9 @@ class Dialogs:
 
     def _ask(self, request: FileRequest) -> None:
         self._request = request
-        if has_native_dialogs():
-            patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in request.suffixes)
-            filters, start = ["Files that Ballast reads", patterns, "All files", "*"], widgets.printable(request.text)
-            # Replacing is confirmed here, once the suffix is on.
-            request.browser = (
-                native.save_file(request.title, start, filters, native.opt.force_overwrite)
-                if request.saving
-                else native.open_file(request.title, start, filters, native.opt.multiselect)
-            )
+        request.browser = open_file_dialog(
+            request.title, widgets.printable(request.text), request.suffixes, request.saving
+        )
 
     def _save_to(self, suffix: str, write: Callable[[Path], object], paths: list[Path]) -> None:
         path = paths[0] if paths[0].suffix.lower() == suffix else Path(f"{paths[0]}{suffix}")
