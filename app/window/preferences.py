@@ -10,6 +10,7 @@ import platformdirs
 
 from app.window.tools.kit import Kit
 from app.window.video_choices import VideoChoices
+from render.options import Quality
 from scenes.replacing import replacing
 
 MOST_RECENT: Final = 10
@@ -42,6 +43,7 @@ class Preferences:
     recent: list[str] = field(default_factory=list)
     size: tuple[Pixels, Pixels] | None = None
     scale: Annotated[float, msgspec.Meta(ge=1, le=4)] | None = None  # Of text and controls; None suits the screen.
+    quality: Quality | None = None  # Of a scene that moves; None suits the computer's speed.
     layout: str = ""  # ImGui's own text, and the scale that it is for.
     layout_scale: float = 0.0
 

@@ -9,18 +9,17 @@ import numpy as np
 
 from app.video.live_text import LiveTexts
 from app.window.editor import Editor
+from app.window.quality import BEST, LOWEST, Level, QualityGovernor
 from app.window.video_camera import shown_time
 from physics.frame import Frame
 from physics.model.fields import WindField
 from physics.water.picture import WaterPicture
 from render.context import is_software
-from render.options import DrawOptions
+from render.options import DrawOptions, Quality
 from render.renderer import Renderer
 
-# A software renderer draws roughly while things change, and well once they have been still this long (s).
+# A scene is drawn at the best level once it has been still this long (s).
 SETTLE_SECONDS: Final = 0.6
-# It also fills no more pixels than this while things change; the picture is stretched to fit.
-MOST_ROUGH_PIXELS: Final = 1_000_000
 _DRAWN_ARRAYS: Final = ("centers", "orientations", "velocities", "frozen", "islands", "rises", "gate_times")
 _DRAWN_TIES: Final = ("slots", "anchors", "axes", "forces")
 
@@ -56,8 +55,15 @@ class SceneView:
         self._renderer, self._texts = Renderer(ctx), LiveTexts()
         self._drawn: tuple[Frame, object, moderngl.Texture] | None = None
         self._changed_at = 0.0
-        self._rough = False
+        self._level = BEST  # That of the picture in hand.
+        self._governor, self._governed = QualityGovernor((1, 1)), (0, (1, 1))
+        self._frame_began: float | None = None  # If the last frame was drawn at the governor's level.
         self._searched: tuple[object, set[type]] = None, set()
+
+    def discount(self, seconds: float) -> None:
+        """Leaves time that went on stepping out of the frame's, as no level of quality would shorten it."""
+        if self._frame_began is not None:
+            self._frame_began += seconds
 
     def picture(self, editor: Editor, size: tuple[int, int]) -> moderngl.Texture:
         session, switches = editor.session, editor.switches
@@ -81,17 +87,19 @@ class SceneView:
         view = view, labels, caption
         self.redrawn = False
         now = time.perf_counter()
+        self._time_frame(now, (id(session), size))
         self.changing = self._drawn is None or self._drawn[1] != view or not look_alike(self._drawn[0], session.current)
         if self.changing:
             self._changed_at = now
-        elif self._drawn and not (self._rough and now - self._changed_at > SETTLE_SECONDS):
+            self._level = self._moving_level(editor.preferences.quality, now)
+        elif self._drawn and (self._level is BEST or now - self._changed_at <= SETTLE_SECONDS):
             return self._drawn[2]
-        self.redrawn = True
-        self._rough = self.software and self.changing
-        if self._rough and (shrink := (MOST_ROUGH_PIXELS / (size[0] * size[1])) ** 0.5) < 1:
-            size = max(round(size[0] * shrink), 1), max(round(size[1] * shrink), 1)
+        else:
+            self._level = BEST
+            self._governor.note_rest()
+        self.redrawn, size = True, self._level.size_for(size)
         options = DrawOptions(
-            quality="low" if self._rough else "high",
+            quality=self._level.quality,
             labels=labels,
             selected=slot,
             also_selected=frozenset(map(session.sim.slot_of, editor.selection[:-1])),
@@ -110,6 +118,23 @@ class SceneView:
         texture = self._renderer.draw(session.previous, current, blend, editor.view, size, options)
         self._drawn = session.current, view, texture
         return texture
+
+    def _time_frame(self, now: float, load: tuple[int, tuple[int, int]]) -> None:
+        """Tells the governor how long the last frame took. Another scene or size starts again from the best level."""
+        if load != self._governed:
+            self._governor, self._governed = QualityGovernor(load[1]), load
+        elif self._frame_began is not None:
+            self._governor.note_frame(now - self._frame_began)
+        self._frame_began = None
+
+    def _moving_level(self, chosen: Quality | None, now: float) -> Level:
+        """Returns the level for a frame in motion, and starts to time that frame if the governor chose it."""
+        if chosen is not None:
+            return BEST if chosen == "high" else LOWEST
+        if self.software:
+            return LOWEST
+        self._frame_began = now
+        return self._governor.level
 
     def _kinds_in(self, frame: Frame) -> set[type]:
         if frame.nodes is not self._searched[0]:

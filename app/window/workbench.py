@@ -31,7 +31,7 @@ from app.window.panels.video_split import SplitSection
 from app.window.panels.viewport import Viewport
 from app.window.scene_view import SceneView
 from app.window.session import Session
-from physics.jit.crew import limit_threads
+from physics.jit.crew import limit_threads, spare_cores
 
 # Size and frame rate. A software renderer takes some tenths of a second for each frame.
 VIDEO: Final = (1920, 1080), 60
@@ -45,6 +45,8 @@ class Workbench:
         self._view = SceneView(host.gl)
         if self._view.software:  # It has threads of its own on every core.
             limit_threads(1)
+        else:  # For the driver's threads, and the compositor.
+            spare_cores(1)
         self.editor = editor = Editor(session, *(SOFTWARE_VIDEO if self._view.software else VIDEO), host.preferences)
         self.documents = Documents(editor)
         self.documents.look_for_lost_work()
@@ -70,8 +72,10 @@ class Workbench:
         self._remembered, self._remember_at = b"", time.monotonic() + REMEMBER_SECONDS
 
     def update(self, elapsed: float) -> bool:
+        began = time.perf_counter()
         self.documents.update()
         self.editor.update(elapsed)
+        self._view.discount(time.perf_counter() - began)
         self.documents.keep_a_copy()
         if time.monotonic() > self._remember_at:
             self._remember()

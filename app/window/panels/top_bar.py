@@ -14,6 +14,7 @@ from app.window.panels.commands import Command, Commands
 from app.window.panels.dialogs import Dialogs
 from app.window.panels.help import RULE
 from app.window.theme import px
+from render.options import Quality
 
 OVERLAYS: Final = {
     "future": "The selection's future, in a pause",
@@ -29,6 +30,7 @@ OVERLAYS: Final = {
     "profiler": "Profiler",
 }
 SCALES: Final = (None, 1.0, 1.25, 1.5, 2.0, 3.0)
+QUALITIES: Final[dict[Quality | None, str]] = {None: "To suit the computer", "high": "High", "low": "Low"}
 
 
 class TopBar:
@@ -98,8 +100,13 @@ class TopBar:
             if clicked or imgui.is_item_clicked():
                 self._commands.flip(switch)
         imgui.separator()
+        preferences = self._editor.preferences
+        if imgui.begin_menu("Quality in motion"):
+            for quality, title in QUALITIES.items():
+                if imgui.menu_item_simple(title, "", quality == preferences.quality):
+                    preferences.quality = quality
+            imgui.end_menu()
         if imgui.begin_menu("Size of text"):
-            preferences = self._editor.preferences
             for scale in SCALES:
                 if imgui.menu_item_simple(
                     f"{scale:.0%}" if scale else "To suit the screen", "", scale == preferences.scale
