@@ -83,7 +83,7 @@ class Drawable:
         vertex_count: int = -1,
     ) -> None:
         ctx = programs.ctx
-        self._programs, self._mode, self._vertex_count = programs, mode, vertex_count
+        self._programs, self._mode, self.vertex_count = programs, mode, vertex_count
         self._rows = ctx.buffer(reserve=4, dynamic=True)
         self._vertices = None if vertices is None else ctx.buffer(vertices.tobytes())
         self._indices = None if triangles is None else ctx.buffer(triangles.astype("u4").tobytes())
@@ -105,15 +105,15 @@ class Drawable:
         assert self._vertices is not None and self._indices is not None
         _refill(self._vertices, vertices.astype("f4", copy=False))
         _refill(self._indices, triangles.astype("u4", copy=False))
-        self._vertex_count = triangles.size
+        self.vertex_count = triangles.size
 
     def draw(self, program: moderngl.Program) -> None:
-        if not self.copies or not self._vertex_count:
+        if not self.copies or not self.vertex_count:
             return
         if program.glo not in self._arrays:
             content = [_read_by(program, *entry) for entry in self._content]
             self._arrays[program.glo] = self._programs.ctx.vertex_array(program, content, self._indices)
-        self._arrays[program.glo].render(self._mode, self._vertex_count, instances=self.copies)
+        self._arrays[program.glo].render(self._mode, self.vertex_count, instances=self.copies)
         self._programs.draw_calls += 1
 
     def release(self) -> None:

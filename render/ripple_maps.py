@@ -1,12 +1,14 @@
-"""What the ripples do to light, as images that cover a liquid. No OpenGL."""
+"""What the ripples do to light, as textures that cover a liquid. They go up coarse, and shaders do the rest."""
 
-from typing import Final
+from typing import Final, cast
 
+import moderngl
 import numpy as np
-from PIL import Image
 
+from physics.frame import Floats
 from render.options import Quality
-from render.swell import Map, Swell, blurred
+from render.programs import TEXTURE_UNITS, Drawable, Programs
+from render.swell import Map, Swell
 
 # Texels along a ripple's cell, as long as a map has no more than this many.
 FINENESS: Final[dict[Quality, tuple[int, int]]] = {"low": (1, 1), "high": (4, 200_000)}
@@ -17,40 +19,108 @@ DEEPEST_CAUSTICS: Final = 30.0
 MOST_GAIN: Final = 4.0
 
 
-def ripple_maps(swell: Swell, depth: float, quality: Quality) -> tuple[Map, Map]:
-    """The slopes along X and Z with the share of foam; and the sunlight on the bed, as a share of that in calm."""
-    if swell.ripples is None:
-        return np.zeros((1, 1, 3), "f4"), np.ones((1, 1), "f4")
+class RippleMaps:
+    """Makes the two textures that shaders/surface.glsl reads.
+
+    `ripples` has the slopes along X and Z, and the share of foam. `caustics` has the sunlight on the bed, as a share of
+    that in calm.
+    """
+
+    def __init__(self, programs: Programs) -> None:
+        self._programs = programs
+        self._screen = Drawable(programs, vertex_count=3)
+        self._points = Drawable(programs, vertex_layout=("1f", "number"), mode=moderngl.POINTS)
+        self._most_points = 0
+        self._uploads: list[moderngl.Texture] = []
+        # This picture's, and those of the last that are still free. Drivers are slow to make a framebuffer.
+        self._targets: list[moderngl.Framebuffer] = []
+        self._spares: list[moderngl.Framebuffer] = []
+
+    def draw(self, swell: Swell, depth: float, quality: Quality) -> tuple[moderngl.Texture, moderngl.Texture]:
+        """Return `ripples` and `caustics`, good until the next picture. Another framebuffer may be left bound."""
+        if swell.ripples is None:
+            return self._upload(np.zeros((1, 1, 3), "f4")), self._upload(np.ones((1, 1, 1), "f4"))
+        finest, most = FINENESS[quality]
+        times = int(np.clip((most / swell.ripples.size) ** 0.5, 1, finest))
+        ripples = self._upload(np.dstack([*swell.slopes, swell.violence]))
+        self._programs.ctx.enable_only(moderngl.NOTHING)
+        if times > 1:
+            ripples = self._enlarge(self._enlarge(ripples, (1, 0), times), (0, 1), times)
+        caustics = self._trace_caustics(ripples, times * _deflection(swell, depth) / swell.cell)
+        self._programs.ctx.enable_only(moderngl.DEPTH_TEST)
+        return ripples, caustics
+
+    def _enlarge(self, ripples: moderngl.Texture, axis: tuple[int, int], times: int) -> moderngl.Texture:
+        enlarged = self._begin_pass((ripples.width * times ** axis[0], ripples.height * times ** axis[1]), 4)
+        ripples.use(TEXTURE_UNITS["ripples"])
+        self._screen.draw(self._programs.ready("screen", "enlarge", axis=axis, times=float(times)))
+        return enlarged
+
+    def _trace_caustics(self, ripples: moderngl.Texture, deflection: Floats) -> moderngl.Texture:
+        """Send each texel's light `deflection` times its slope away, in texels, and add up what lands."""
+        ctx = self._programs.ctx
+        landed = self._begin_pass(ripples.size, 1)
+        ripples.use(TEXTURE_UNITS["ripples"])
+        ctx.enable_only(moderngl.BLEND | moderngl.PROGRAM_POINT_SIZE)
+        ctx.blend_func = moderngl.ONE, moderngl.ONE
+        if (count := ripples.width * ripples.height) > self._most_points:
+            self._points.set_mesh(np.arange(count), np.arange(count))
+            self._most_points = count
+        self._points.vertex_count = count
+        self._points.draw(self._programs.ready("caustics", "caustics", deflection=deflection))
+        ctx.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+        ctx.enable_only(moderngl.NOTHING)
+        blurred = self._begin_pass(ripples.size, 1)
+        landed.use(TEXTURE_UNITS["caustics"])
+        self._screen.draw(self._programs.ready("screen", "blur"))
+        return blurred
+
+    def _upload(self, image: Map) -> moderngl.Texture:
+        height, width, channels = image.shape
+        self._uploads.append(self._new_texture((width, height), channels, image.tobytes()))
+        return self._uploads[-1]
+
+    def _new_texture(self, size: tuple[int, int], channels: int, data: bytes | None = None) -> moderngl.Texture:
+        texture = self._programs.ctx.texture(size, channels, data, dtype="f4")
+        texture.repeat_x = texture.repeat_y = False
+        return texture
+
+    def _begin_pass(self, size: tuple[int, int], channels: int) -> moderngl.Texture:
+        """Return a blank texture, which is now drawn into."""
+        if fitting := [
+            spare for spare in self._spares if (spare.size, _texture_of(spare).components) == (size, channels)
+        ]:
+            self._spares.remove(target := fitting[0])
+        else:
+            target = self._programs.ctx.framebuffer(self._new_texture(size, channels))
+        self._targets.append(target)
+        target.use()
+        target.clear()
+        return _texture_of(target)
+
+    def begin_picture(self) -> None:
+        """Free the last picture's maps for use again, and release what it had no use for."""
+        for held in (*self._uploads, *map(_texture_of, self._spares), *self._spares):
+            held.release()
+        self._uploads, self._spares, self._targets = [], self._targets, []
+
+    def release(self) -> None:
+        self._spares += self._targets
+        self._targets = []
+        self.begin_picture()
+        self._screen.release()
+        self._points.release()
+
+
+def _texture_of(target: moderngl.Framebuffer) -> moderngl.Texture:
+    return cast(moderngl.Texture, target.color_attachments[0])
+
+
+def _deflection(swell: Swell, depth: float) -> float:
+    """Return how far a slope of one moves sunlight on the bed (m)."""
     cell = swell.cell.tolist()
-    finest, most = FINENESS[quality]
-    times = int(np.clip((most / swell.ripples.size) ** 0.5, 1, finest))
-    along_x, along_z, cover = (_enlarged(own, times) for own in (*swell.slopes, swell.violence))
-    throw = BENDING * min(depth, DEEPEST_CAUSTICS * min(cell))
-    focusing = throw * float(
+    deflection = BENDING * min(depth, DEEPEST_CAUSTICS * min(cell))
+    focusing = deflection * float(
         np.std(np.diff(swell.slopes[0], axis=1)) / cell[0] + np.std(np.diff(swell.slopes[1], axis=0)) / cell[1]
     )
-    throw *= times * (1 + (MOST_GAIN - 1) / (1 + (MOST_GAIN * focusing) ** 2))
-    return np.dstack([along_x, along_z, cover]), _gathered(along_x * (throw / cell[0]), along_z * (throw / cell[1]))
-
-
-def _gathered(along_x: Map, along_z: Map) -> Map:
-    """Each texel's light lands this many texels away, and is shared among the four there."""
-    height, width = along_x.shape
-    xs = np.clip(along_x + np.arange(width, dtype="f4"), 0, width - 1).ravel()
-    zs = np.clip(along_z + np.arange(height, dtype="f4")[:, None], 0, height - 1).ravel()
-    columns, rows = np.floor(xs), np.floor(zs)
-    texels = rows.astype(int) * width + columns.astype(int)
-    right, down = xs - columns, zs - rows
-    light = np.zeros((height + 1, width + 1), "f4")
-    for row, row_share in enumerate((1 - down, down)):
-        for column, share in enumerate((1 - right, right)):
-            landed = np.bincount(texels, row_share * share, height * width).reshape(height, width)
-            light[row : row + height, column : column + width] += landed
-    return blurred(light[:-1, :-1])
-
-
-def _enlarged(values: Map, times: int) -> Map:
-    if times == 1:
-        return values
-    height, width = values.shape
-    return np.asarray(Image.fromarray(values).resize((times * width, times * height), Image.Resampling.LANCZOS))
+    return float(deflection * (1 + (MOST_GAIN - 1) / (1 + (MOST_GAIN * focusing) ** 2)))

@@ -14,11 +14,10 @@ from render.hollows import Hollows
 from render.liquids import Liquid
 from render.options import DrawOptions
 from render.programs import TEXTURE_UNITS, Drawable, Programs
-from render.ripple_maps import ripple_maps
+from render.ripple_maps import RippleMaps
 from render.shadows import SUN
 from render.spray import spray
 from render.strokes import LINE_LAYOUT
-from render.swell import Map
 from render.target import Scene
 from render.view import View
 from render.water_mesh import WaterMesh
@@ -34,11 +33,11 @@ class Waters:
         self._sides = Drawable(programs, vertex_layout=("3f 3f 1f", "position", "normal", "sunk"))
         self._drops = Drawable(programs, LINE_LAYOUT, mode=moderngl.TRIANGLE_STRIP, vertex_count=4)
         self._hollowed: list[str] = []  # The define for the picture in hand, if it has hollows.
-        self._textures: list[moderngl.Texture] = []
+        self._maps = RippleMaps(programs)
 
     def draw(self, liquids: Sequence[Liquid], frame: Frame, scene: Scene, view: View, options: DrawOptions) -> None:
         """The farthest must be first. The scene's depth stays that of its solids."""
-        self._release_textures()
+        self._maps.begin_picture()
         self._hollowed = []
         spans = [(liquid, span) for liquid in liquids if (span := _span(liquid, view)) is not None]
         if not spans:
@@ -64,10 +63,10 @@ class Waters:
     ) -> None:
         """The nearest piece of surface wins over a side: seen from below, it finds the way in by itself."""
         mesh, waves = WaterMesh(liquid, view, options.quality), _waves(liquid)
-        for name, image in zip(
-            ("ripples", "caustics"), ripple_maps(liquid.swell, liquid.depth, options.quality), strict=True
-        ):
-            self._upload(image).use(TEXTURE_UNITS[name])
+        ripples, caustics = self._maps.draw(liquid.swell, liquid.depth, options.quality)
+        ripples.use(TEXTURE_UNITS["ripples"])
+        caustics.use(TEXTURE_UNITS["caustics"])
+        target.use()
         uniforms: dict[str, Any] = liquid.optics() | {
             "to_world": liquid.axes.T,
             "to_camera": (view.axes @ liquid.axes).T,
@@ -96,20 +95,8 @@ class Waters:
         self._surface.draw(self._programs.ready("water", "water", "TOP", *defines, **uniforms))
         ctx.disable(moderngl.CULL_FACE)
 
-    def _upload(self, image: Map) -> moderngl.Texture:
-        height, width, channels = np.atleast_3d(image).shape
-        texture = self._programs.ctx.texture((width, height), channels, image.tobytes(), dtype="f4")
-        texture.repeat_x = texture.repeat_y = False
-        self._textures.append(texture)
-        return texture
-
-    def _release_textures(self) -> None:
-        while self._textures:
-            self._textures.pop().release()
-
     def release(self) -> None:
-        self._release_textures()
-        for held in (self._hollows, self._surface, self._sides, self._drops):
+        for held in (self._maps, self._hollows, self._surface, self._sides, self._drops):
             held.release()
 
 

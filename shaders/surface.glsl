@@ -23,7 +23,8 @@ vec2 on_map(vec2 at) { return at * (0.5 / box.xz) + 0.5; }
 // `blur` is what a pixel spans there. Waves fade before they get too fine for it.
 Surface surface_at(vec2 at, float blur) {
     vec3 ripple = textureLod(ripples, on_map(at), 0.0).xyz;
-    Surface surface = Surface(ripple.xy * saturate(2.0 * cell / blur), ripple.z, 0.0, 0.0);
+    // Enlarging overshoots, and the root of negative foam would be undefined.
+    Surface surface = Surface(ripple.xy * saturate(2.0 * cell / blur), max(ripple.z, 0.0), 0.0, 0.0);
 #if WAVES > 0
     float reach = 0.0, sharpness = 0.0;
     for (int i = 0; i < WAVES; i++) {
