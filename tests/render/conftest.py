@@ -1,4 +1,5 @@
 import pytest
+from shader_variants import is_listed
 
 from render.context import windowless_context
 from render.renderer import Renderer
@@ -16,4 +17,5 @@ def renderer(ctx):
     made = Renderer(ctx)
     yield made
     assert ctx.error == "GL_NO_ERROR"
+    assert not [key for key in made._programs._compiled if not is_listed(*key)]
     made.release()

@@ -1,0 +1,43 @@
+"""Every program that the renderer may ask for. The `renderer` fixture checks that it asks for no other."""
+
+import itertools
+
+from render.batches import ALL, material_defines
+
+QUALITIES = ["LOW", "HIGH"]
+MESHES = ["MESH", "MESH,TEXTURED", "MESH,SKIN", "MESH,TEXTURED,SKIN"]
+SHAPES = ["SPHERE", "CAPSULE", "CYLINDER", "COIL", "BOX", "BOX,ROUNDED", "SLAB", "HULL", "FRESH", *MESHES]
+MATERIALS = [",".join(material_defines(material)) for material in sorted(ALL)]
+# By vertex and fragment shader, lists of defines to choose one from each of. The first shapes what the two pass on.
+CHOICES = {
+    ("solid", "solid"): [SHAPES, MATERIALS, QUALITIES],
+    ("silhouette", "silhouette"): [["", "COIL", "ROUNDED", *MESHES], ["", "SHEER", "OUTLINE"]],
+    ("clear", "clear"): [["PANE", "GATE", "AURA"]],
+    ("plane", "plane"): [QUALITIES, MATERIALS],
+    ("plane", "silhouette"): [[""]],
+    ("soft", "soft"): [["ROPE", "CLOTH"], QUALITIES],
+    ("soft", "silhouette"): [["ROPE", "CLOTH"], ["", "SHADOW", "OUTLINE"]],
+    ("water", "water"): [
+        ["TOP", "UNDERSIDE", "SIDE"],
+        QUALITIES,
+        ["SAMPLES 0", "SAMPLES 4"],
+        ["WAVES 0", "WAVES 64"],
+        ["", "HOLLOWS"],
+        ["", "METAL"],
+    ],
+    ("line", "line"): [["", "HOLLOWS"]],
+    ("screen", "occlusion"): [["", "SMOOTH"]],
+    **{("screen", name): [[""]] for name in ("sky", "enlarge", "blur")},
+    **{(name, name): [[""]] for name in ("hollow", "text", "caustics")},
+}
+
+
+def combinations(choices):
+    return [sorted(filter(None, ",".join(chosen).split(","))) for chosen in itertools.product(*choices)]
+
+
+def is_listed(vertex, fragment, *defines):
+    """Any count above zero stands for the largest."""
+    largest = {"SAMPLES": "SAMPLES 4", "WAVES": "WAVES 64"}
+    defines = [define if define.endswith(" 0") else largest.get(define.split()[0], define) for define in defines]
+    return sorted(defines) in combinations(CHOICES[vertex, fragment])
