@@ -143,10 +143,10 @@ class Host(RepairedWindow):
             self.set_mouse_cursor(self.get_system_mouse_cursor(CURSORS.get(cursor)))
 
     def draw(self, dt: float) -> None:
-        """Does nothing. pyglet calls it while a window is dragged on Windows, and would flip to a stale buffer."""
+        """Do nothing. pyglet calls it while a window is dragged on Windows, and would flip to a stale buffer."""
 
     def dispatch_event(self, *event: Any) -> Any:
-        """Handles an event, and keeps an error for the next tick: on Windows and macOS, ctypes would drop it."""
+        """Handle an event, and keep an error for the next tick: on Windows and macOS, ctypes would drop it."""
         self._last_input = time.perf_counter()
         try:
             return super().dispatch_event(*event)

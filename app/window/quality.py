@@ -56,7 +56,7 @@ class QualityGovernor:
         return self._levels[self._index]
 
     def note_frame(self, seconds: float) -> None:
-        """Takes the time of a frame that was drawn at `level`, less its stepping."""
+        """Take the time of a frame that was drawn at `level`, less its stepping."""
         self._times.append(seconds)
         self._seconds_at_level += seconds
         if len(self._times) < LEAST_FRAMES or sum(self._times) < LEAST_SECONDS:
@@ -77,7 +77,7 @@ class QualityGovernor:
             self._time_at_best = math.inf
 
     def note_rest(self) -> None:
-        """Takes note that the scene has come to rest, and is shown at its best."""
+        """Take note that the scene has come to rest, and is shown at its best."""
         if self._index and self._seconds_at_level >= RETRY_SECONDS:
             self._move_to(self._index - 1)
 

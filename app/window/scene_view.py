@@ -61,7 +61,7 @@ class SceneView:
         self._searched: tuple[object, set[type]] = None, set()
 
     def discount(self, seconds: float) -> None:
-        """Leaves time that went on stepping out of the frame's, as no level of quality would shorten it."""
+        """Leave time that went on stepping out of the frame's, as no level of quality would shorten it."""
         if self._frame_began is not None:
             self._frame_began += seconds
 
@@ -120,7 +120,7 @@ class SceneView:
         return texture
 
     def _time_frame(self, now: float, load: tuple[int, tuple[int, int]]) -> None:
-        """Tells the governor how long the last frame took. Another scene or size starts again from the best level."""
+        """Tell the governor how long the last frame took. Another scene or size starts again from the best level."""
         if load != self._governed:
             self._governor, self._governed = QualityGovernor(load[1]), load
         elif self._frame_began is not None:
@@ -128,7 +128,7 @@ class SceneView:
         self._frame_began = None
 
     def _moving_level(self, chosen: Quality | None, now: float) -> Level:
-        """Returns the level for a frame in motion, and starts to time that frame if the governor chose it."""
+        """Return the level for a frame in motion, and start to time that frame if the governor chose it."""
         if chosen is not None:
             return BEST if chosen == "high" else LOWEST
         if self.software:

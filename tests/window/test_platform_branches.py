@@ -61,9 +61,9 @@ def test_scrolling_on_macos_has_the_signs_of_appkit():
 
 @pytest.mark.parametrize("platform", PLATFORMS)
 def test_sideways_scrolling_is_added_on_windows(platform):
-    window = SimpleNamespace(_event_handlers={}, _mouse_x=3, _mouse_y=4, dispatch_event=Mock())
+    window = SimpleNamespace(_event_handlers={}, _view_event_handlers={}, _mouse_x=3, _mouse_y=4, dispatch_event=Mock())
     input_events.enable_sideways_scroll(window, platform)
-    assert list(window._event_handlers) == [0x020E] * (platform == "win32")
+    assert list(window._event_handlers) == list(window._view_event_handlers) == [0x020E] * (platform == "win32")
     for handler in window._event_handlers.values():
         assert handler(0x020E, (-240 & 0xFFFF) << 16 | 0x8, 0) == 0
         window.dispatch_event.assert_called_once_with("on_mouse_scroll", 3, 4, -2, 0)

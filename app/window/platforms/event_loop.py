@@ -12,7 +12,7 @@ MOST_EVENTS: Final = 200
 
 
 def run_loop(tick: Callable[[], None], interval: float, platform: str = sys.platform) -> None:
-    """Calls `tick` every `interval` seconds until `pyglet.app.exit`. An error in it ends the loop, and is raised."""
+    """Call `tick` every `interval` seconds until `pyglet.app.exit`. An error in it ends the loop, and is raised."""
     errors: list[BaseException] = []
 
     def guarded_tick(_: float) -> None:
@@ -38,7 +38,7 @@ def run_loop(tick: Callable[[], None], interval: float, platform: str = sys.plat
 
 
 def _install_mac_menu() -> None:
-    """Replaces pyglet's menu, whose Quit ends the process at once, with one whose Quit presses the close button."""
+    """Replace pyglet's menu, whose Quit ends the process at once, with one whose Quit presses the close button."""
     cocoa = importlib.import_module("pyglet.app.cocoa")
     with cocoa.AutoReleasePool():
         bar, heading, menu = cocoa.NSMenu.alloc().init(), cocoa.NSMenuItem.alloc().init(), cocoa.NSMenu.alloc().init()
@@ -52,7 +52,7 @@ def _install_mac_menu() -> None:
 
 
 def _drain_events_in_each_step(loop: Any) -> None:
-    """Makes a step of the Cocoa loop take all waiting events. It takes one, and a trackpad sends several a frame.
+    """Make a step of the Cocoa loop take all waiting events. It takes one, and a trackpad sends several a frame.
 
     This is not done in the tick, which also runs during a live resize, whose events must be left to AppKit.
     """

@@ -16,7 +16,7 @@ FileDialog = native.open_file | native.save_file
 def open_file_dialog(
     title: str, start: str, suffixes: Sequence[str], saving: bool, platform: str = sys.platform
 ) -> FileDialog | None:
-    """Shows a dialog that offers the path `start`, without waiting for it. Returns None if the system has none."""
+    """Show a dialog that offers the path `start`, without waiting for it. Return None if the system has none."""
     # On Linux it is another program, and a missing one would look like Cancel.
     if platform not in ("win32", "darwin") and not any(map(shutil.which, LINUX_PROGRAMS)):
         return None

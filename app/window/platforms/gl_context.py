@@ -7,7 +7,7 @@ import pyglet
 
 
 def prepare_config(platform: str = sys.platform) -> Any:
-    """Returns the config for pyglet's window, and makes sure that pyglet heeds it. Too old a driver may raise."""
+    """Return the config for pyglet's window, and make sure that pyglet heeds it. Too old a driver may raise."""
     wanted = {"major_version": 3, "minor_version": 3, "forward_compatible": True, "double_buffer": True}
     if platform == "win32":
         # WGL offers core contexts only while another context is current. Without one, pyglet ignores the version.
@@ -18,6 +18,6 @@ def prepare_config(platform: str = sys.platform) -> Any:
 
 
 def enable_vsync(window: Any, platform: str = sys.platform) -> None:
-    """Makes each flip of a pyglet window wait for the monitor."""
+    """Make each flip of a pyglet window wait for the monitor."""
     if platform == "win32":  # There the window's own `set_vsync` always turns it off.
         window.context.set_vsync(True)

@@ -37,7 +37,7 @@ class Keyboard:
         self._held: set[int] = set()  # Modifiers aside.
 
     def press(self, symbol: int, modifiers: int) -> None:
-        """Queues a key. ImGui takes one change of a key per frame, and holds back the events behind a second."""
+        """Queue a key. ImGui takes one change of a key per frame, and holds back the events behind a second."""
         if symbol not in KEYS:
             return
         character = symbol < 128
@@ -52,7 +52,7 @@ class Keyboard:
             self._held.add(symbol)
 
     def release(self, symbol: int) -> None:
-        """Queues a key's release. Cmd takes with it the keys that were down before it, which may be up by now."""
+        """Queue a key's release. Cmd takes with it the keys that were down before it, which may be up by now."""
         released = [*self._held, symbol] if symbol in (key.LCOMMAND, key.RCOMMAND) else [symbol]
         for each in released:
             self._held.discard(each)
@@ -60,24 +60,24 @@ class Keyboard:
                 self._io.add_key_event(KEYS[each], False)
 
     def type(self, text: str) -> None:
-        """Queues text as UTF-16, because Windows sends the halves of a surrogate pair one by one."""
+        """Queue text as UTF-16, because Windows sends the halves of a surrogate pair one by one."""
         for unit in memoryview(text.strip("\r").encode("utf-16", "surrogatepass")).cast("H")[1:]:  # After the BOM.
             self._io.add_input_character_utf16(unit)
 
 
 def wheel_motion(x: float, y: float, platform: str = sys.platform) -> tuple[float, float]:
-    """Turns pyglet's scroll into ImGui's, which is positive to the left and up."""
+    """Turn pyglet's scroll into ImGui's, which is positive to the left and up."""
     # On macOS pyglet gives AppKit's (deltaX, −deltaY), and AppKit's signs are ImGui's.
     return (x, -y) if platform == "darwin" else (-x, y)
 
 
 def enable_sideways_scroll(window: Any, platform: str = sys.platform) -> None:
-    """Makes a pyglet window report sideways scrolling on Windows, as it does elsewhere."""
+    """Make a pyglet window report sideways scrolling on Windows, as it does elsewhere."""
 
     def scroll(message: int, w_param: int, l_param: int) -> int:
         notches = ctypes.c_short(w_param >> 16).value / WHEEL_DELTA
         window.dispatch_event("on_mouse_scroll", window._mouse_x, window._mouse_y, notches, 0)
         return 0
 
-    if platform == "win32":
-        window._event_handlers[WM_MOUSEHWHEEL] = scroll
+    if platform == "win32":  # The message goes to the window with the focus, or to its child under the pointer.
+        window._event_handlers[WM_MOUSEHWHEEL] = window._view_event_handlers[WM_MOUSEHWHEEL] = scroll

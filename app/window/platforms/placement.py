@@ -26,7 +26,7 @@ class Placement:
 
 
 def place_window(screen: Any, remembered: Size | None, platform: str = sys.platform) -> Placement:
-    """Fits a window on one of pyglet's screens, at the size that it last had if there is room."""
+    """Fit a window on one of pyglet's screens, at the size that it last had if there is room."""
     scale = 1.0 if platform == "darwin" else screen.get_scale()
     left, top, width, height = 0, 0, screen.width, screen.height
     if platform == "win32":
@@ -48,5 +48,5 @@ def place_window(screen: Any, remembered: Size | None, platform: str = sys.platf
 
 
 def pixels_per_unit(scale: float, platform: str = sys.platform) -> float:
-    """Returns the pixels in one unit of a window's size or a drop's place, for a window with this `scale`."""
+    """Return the pixels in one unit of a window's size or a drop's place, for a window with this `scale`."""
     return scale if platform == "darwin" else 1.0

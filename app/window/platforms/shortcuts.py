@@ -4,5 +4,5 @@ import sys
 
 
 def shortcut_label(shortcut: str, platform: str = sys.platform) -> str:
-    """Returns the text that menus show for a shortcut. On macOS, ImGui itself takes Cmd for Ctrl."""
+    """Return the text that menus show for a shortcut. On macOS, ImGui itself takes Cmd for Ctrl."""
     return shortcut.replace("Ctrl", "Cmd") if platform == "darwin" else shortcut

@@ -7,7 +7,7 @@ import pyglet
 
 class RepairedWindow(pyglet.window.Window):  # type: ignore[misc]
     def _event_drag_enter(self, event: Any) -> None:
-        """Accepts a drag that offers its types in the message, not in a list, where pyglet raises TypeError."""
+        """Accept a drag that offers its types in the message, not in a list, where pyglet raises TypeError."""
         source, flags, *offered = event.xclient.data.l
         if flags & 1:
             super()._event_drag_enter(event)
@@ -17,7 +17,7 @@ class RepairedWindow(pyglet.window.Window):  # type: ignore[misc]
         self._xdnd_format = uris if uris in offered else None
 
     def _event_text_symbol(self, event: Any) -> tuple[str | None, int]:
-        """Names a key by its unshifted symbol. pyglet takes the shifted one, which loses Shift+Tab and sticks keys."""
+        """Name a key by its unshifted symbol. pyglet takes the shifted one, which loses Shift+Tab and sticks keys."""
         from pyglet.libs.x11 import xlib
 
         return super()._event_text_symbol(event)[0], xlib.XLookupKeysym(event.xkey, 0)
