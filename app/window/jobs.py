@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from physics.errors import SceneError
+from physics.errors import CompileError, SceneError
 
 T = TypeVar("T")
 
@@ -46,9 +46,11 @@ class Job:
 class Jobs:
     """Does jobs one by one, in order. Each starts only once the one before has had its effect."""
 
-    def __init__(self, on_failure: Callable[[str], None]) -> None:
+    def __init__(
+        self, on_failure: Callable[[str], None], on_compile_error: Callable[[str], None] | None = None
+    ) -> None:
         self.waiting: deque[Job] = deque()
-        self._on_failure = on_failure
+        self._on_failure, self._on_compile_error = on_failure, on_compile_error or on_failure
         self._finishing = False
         self._aside: list[tuple[str, Future[Any]]] = []
 
@@ -61,7 +63,7 @@ class Jobs:
         self.waiting.appendleft(Job(label, work, finish))
 
     def run_aside(self, label: str, work: Callable[[], object]) -> None:
-        """Starts work that no job waits for. Only its failure is reported."""
+        """Start work that no job waits for. Only its failure is reported."""
         self._aside.append((label, in_background(work)))
 
     def add_edit(self, job: Job) -> None:
@@ -107,6 +109,8 @@ class Jobs:
     def _reporting(self, label: str) -> Iterator[None]:
         try:
             yield
+        except CompileError as problem:
+            self._on_compile_error(str(problem))
         except SceneError as problem:
             self._on_failure(str(problem))
         except Exception as problem:  # A file that trips up a library must not cost the user the open scene.

@@ -48,7 +48,7 @@ def run(scene: Scene, meshes: Sequence[Path] = (), source: Path | None = None, s
     sys.setswitchinterval(SWITCH_INTERVAL)
     host = Host()
     guard = Guard(host, pyglet.app.exit)
-    host.content = Splash(scene, source and source.absolute(), ready, pyglet.app.exit)
+    host.content = splash = Splash(scene, source and source.absolute(), ready, pyglet.app.exit)
     try:
         with guard.last_resort():
             run_loop(guard.tick, TICK)
@@ -57,3 +57,5 @@ def run(scene: Scene, meshes: Sequence[Path] = (), source: Path | None = None, s
         if guard.workbench:
             guard.workbench.release()
         host.close()
+    if splash.failure:  # For the terminal, and the exit status.
+        raise splash.failure

@@ -1,10 +1,10 @@
-"""The first screen: it shows progress while the engine is compiled and the scene is built."""
+"""The first screen: it shows progress while the engine is compiled and the scene is built, or why it cannot be."""
 
 import importlib
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
@@ -13,10 +13,13 @@ from app.window import theme, widgets
 from app.window.jobs import in_background
 from app.window.theme import px
 from physics.compiling import compile_kernels
+from physics.errors import CompileError
 from physics.model.scene import Scene
 
 if TYPE_CHECKING:
     from app.window.session import Session
+
+ERROR_SIZE: Final = (760, 260)  # Of the box that holds a compiler's text.
 
 
 class Splash:
@@ -30,6 +33,7 @@ class Splash:
         self._ready, self._close = ready, close
         self._dropped: list[Path] = []
         self.compiled: float | None = None
+        self.failure: CompileError | None = None
         self._session = in_background(lambda: self._prepare(scene, source))
 
     def _prepare(self, scene: Scene, source: Path | None) -> "Session":
@@ -46,7 +50,10 @@ class Splash:
 
     def update(self, elapsed: float) -> bool:
         if self._session.done():
-            self._ready(self._session.result(), self._dropped)
+            if isinstance(error := self._session.exception(), CompileError):
+                self.failure = error
+            else:
+                self._ready(self._session.result(), self._dropped)
         return False  # A few frames a second leave the cores to the compiler.
 
     def drop(self, paths: list[Path], at: tuple[float, float]) -> None:
@@ -56,6 +63,30 @@ class Splash:
         self._close()
 
     def draw(self) -> None:
+        if self.failure is None:
+            self._draw_progress()
+        else:
+            self._draw_failure(str(self.failure))
+
+    def _draw_failure(self, message: str) -> None:
+        size, flags = imgui.get_io().display_size, imgui.WindowFlags_
+        imgui.set_next_window_pos(ImVec2(size.x / 2, size.y / 2), imgui.Cond_.always, ImVec2(0.5, 0.5))
+        imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(px(24), px(20)))
+        imgui.begin("failure", None, flags.no_decoration | flags.always_auto_resize | flags.no_move | flags.no_docking)
+        imgui.pop_style_var()
+        with theme.font(22, bold=True):
+            widgets.text("Ballast cannot start")
+        imgui.begin_child("message", ImVec2(*map(px, ERROR_SIZE)), imgui.ChildFlags_.borders)
+        widgets.paragraph(message)
+        imgui.end_child()
+        if widgets.button("Copy the text"):
+            imgui.set_clipboard_text(widgets.printable(message))
+        imgui.same_line()
+        if widgets.button("Quit", fill=theme.ACCENT):
+            self._close()
+        imgui.end()
+
+    def _draw_progress(self) -> None:
         size, share = imgui.get_io().display_size, self.compiled
         imgui.set_next_window_pos(ImVec2(0, 0))
         imgui.set_next_window_size(size)

@@ -45,7 +45,11 @@ class Stage:
         preferences: Preferences | None = None,
     ) -> None:
         self.notices = Notices()
-        self.jobs = Jobs(lambda message: self.notices.post(message, "error"))
+        self.jobs = Jobs(
+            lambda message: self.notices.post(message, "error"),
+            # It may come minutes after the start, with nobody looking.
+            lambda message: self.notices.post(message, "error", "compiling", stay=True),
+        )
         self.picker = Picker()
         self.preferences = preferences or Preferences()
         self.switches, self.kit = self.preferences.switches, self.preferences.kit

@@ -17,6 +17,12 @@ def wrapped(text: str, width: float, width_of: Callable[[str], float]) -> str:
     return "\n".join(lines)
 
 
+def abridged(text: str, most_lines: int, most_letters: int) -> str:
+    """Return the start of `text`, with an ellipsis if there is more."""
+    start = "\n".join(text[:most_letters].split("\n")[:most_lines])
+    return text if start == text else f"{start}…"
+
+
 def _pieces(text: str, fits: Callable[[str], bool]) -> Iterator[str]:
     """Words. One that is too long for a line comes apart after its slashes, or else anywhere."""
     for word in re.findall(r"\S+\s*|\s+", text):

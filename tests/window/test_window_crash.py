@@ -1,4 +1,4 @@
-"""The real window meets an error in the middle of a frame, and a graphics driver that is too old."""
+"""The real window meets an error in the middle of a frame, a compile error, and a graphics driver that is too old."""
 
 import os
 import shutil
@@ -22,6 +22,15 @@ FAULT = """
 from app.window.panels import engines
 engines.draw = lambda *_: 1 / 0
 """
+COMPILE_FAULT = """
+from physics import compiling, errors
+working = compiling.compile_kernels
+def compile_kernels(progress=None, nodes=None, idly=False):
+    if idly == {idly}:
+        raise errors.CompileError("It broke:\\nTypingError: no such field")
+    working(progress, nodes, idly)
+compiling.compile_kernels = compile_kernels
+"""
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +51,33 @@ def test_an_error_saves_the_scene_and_a_log_and_the_editor_comes_back(display, t
     (folder,) = (tmp_path / "ballast" / "crashes").iterdir()
     assert "ZeroDivisionError" in (folder / "log.txt").read_text() and str(folder) in user.log
     assert scenes.load(folder / "scene.json").bodies == scenes.load(scene).bodies
+
+
+def test_a_compile_error_at_the_start_is_shown_until_the_user_quits(display, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(COMPILE_FAULT.format(idly=False))
+    with User(display, tmp_path, "newton", PYTHONPATH=f"{ROOT}:{tmp_path}") as user:
+        user.wait(lambda state: "It broke:\nTypingError: no such field" in state["texts"])
+        user.point_at("Quit")
+        user.press()
+        user.xdotool("mouseup", 1)
+        assert user.process.wait(PATIENCE) == 1
+    assert "TypingError: no such field" in user.log and "Traceback" not in user.log
+
+
+def test_an_error_of_the_idle_compile_is_shown_in_the_editor(display, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(COMPILE_FAULT.format(idly=True))
+    with User(display, tmp_path, "newton", PYTHONPATH=f"{ROOT}:{tmp_path}") as user:
+        user.wait_until_ready()
+        user.wait(lambda state: "It broke:\nTypingError: no such field" in state["texts"])
+
+
+def test_an_error_in_an_event_handler_is_not_lost(display, tmp_path):
+    fault = "from app.window import workbench\nworkbench.Workbench.ask_to_close = lambda _: 1 / 0"
+    (tmp_path / "sitecustomize.py").write_text(fault)
+    with User(display, tmp_path, "newton", PYTHONPATH=f"{ROOT}:{tmp_path}") as user:
+        user.wait_until_ready()
+        user.press_close()
+        user.wait(lambda state: "ZeroDivisionError: division by zero" in state["texts"])
 
 
 def test_too_old_an_opengl_gets_advice(display, tmp_path):

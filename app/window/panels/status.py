@@ -12,7 +12,10 @@ from app.window import theme, widgets
 from app.window.editor import Editor
 from app.window.notices import Choice, Notice
 from app.window.theme import px
+from app.window.wrapping import abridged
 
+MOST_LINES: Final = 12  # Of a notice, before it is wrapped.
+MOST_LETTERS: Final = 900
 CARD_WIDTH: Final = 340
 SLOW_PACE: Final = 0.9
 TONES: Final = {
@@ -120,7 +123,10 @@ def _notice(notice: Notice) -> bool:
         widgets.text(*TONES[notice.tone])
         imgui.same_line(px(36))
         imgui.begin_group()
-        widgets.paragraph(notice.text if len(notice.text) < 900 else f"{notice.text[:900]}…", width=px(CARD_WIDTH - 70))
+        shown = abridged(notice.text, MOST_LINES, MOST_LETTERS)
+        widgets.paragraph(shown, width=px(CARD_WIDTH - 70))
+        if shown != notice.text and imgui.text_link("Copy all of it"):
+            imgui.set_clipboard_text(widgets.printable(notice.text))
         if notice.path and imgui.text_link("Copy the path"):
             imgui.set_clipboard_text(widgets.printable(str(notice.path)))
         for index, choice in enumerate(notice.choices):
