@@ -100,8 +100,10 @@ class RippleMaps:
 
     def begin_picture(self) -> None:
         """Free the last picture's maps for use again, and release what it had no use for."""
-        for held in (*self._uploads, *map(_texture_of, self._spares), *self._spares):
-            held.release()
+        for texture in (*self._uploads, *map(_texture_of, self._spares)):
+            texture.release()
+        for target in self._spares:
+            target.release()
         self._uploads, self._spares, self._targets = [], self._targets, []
 
     def release(self) -> None:
