@@ -1,6 +1,6 @@
 """Adds, changes and removes nodes together with what depends on them: their joints, and a ragdoll's parts."""
 
-import contextlib
+import logging
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,10 +13,13 @@ from physics.model.bodies import Dummy, Path, Solid
 from physics.model.joints import DistanceJoint, PathJoint
 from physics.model.nodes import Joint, Node, RigidJoint, check_ends
 from physics.model.ragdolls import Ragdoll
+from physics.model.ranges import within_ranges
 from physics.model.soft import Cloth, PinJoint, Rope
 from physics.state import NONE
 from physics.tables import bodies, joints, pieces, pins, pushes, ragdolls, softs
 from physics.tables.registry import ONLY_SHOWN, Entry, Registry
+
+log = logging.getLogger("ballast")
 
 
 def add(registry: Registry, nodes: Sequence[Node]) -> None:
@@ -143,7 +146,8 @@ def _change_joint(registry: Registry, entry: Entry, spec: RigidJoint, key: str) 
     row = joints.row_of(registry.store, entry.slot)
     if key in joints.PLACING_KEYS:
         assert isinstance(entry.spec, RigidJoint)
-        spec = replace(spec, **joints.placing_now(registry.store, row, entry.spec) | {key: getattr(spec, key)})
+        placing = joints.placing_now(registry.store, row, entry.spec) | {key: getattr(spec, key)}
+        spec = within_ranges(replace(spec, **placing))
         _tie(registry, entry.slot, spec, _ends(registry, spec))
     elif key not in ONLY_SHOWN:
         row["broken"] &= key != "enabled"
@@ -157,20 +161,26 @@ def _rebuild_ragdoll(registry: Registry, entry: Entry, spec: Ragdoll, held: list
     figure, again = ragdolls.checked_figure(spec), [as_it_stands(registry, joint) for joint in held]
     # It stands where it has come to, at the height at which it was placed.
     x, _, z = ragdolls.position_of(registry, entry).tolist()
-    spec = replace(
-        spec, position=(x, spec.position[1], z), velocity=tuple(ragdolls.velocity_of(registry, entry).tolist())
-    )
+    velocity = tuple(ragdolls.velocity_of(registry, entry).tolist())
+    spec = within_ranges(replace(spec, position=(x, spec.position[1], z), velocity=velocity))
     for slot in (*(joint.slot for joint in held), *entry.ties, *entry.bones):
         _remove_one(registry, slot)
     bodies.write_pose(registry.store, [entry.slot], [spec.position], [quaternion_of(spec.rotation)])
     ragdolls.add(registry, spec, figure, entry)
     for joint in again:
-        with contextlib.suppress(SceneError):
+        try:
             add(registry, [joint])
+        except SceneError as error:
+            log.warning('"%s" was removed, as "%s" has a new skeleton. %s', joint.name, spec.name, error)
 
 
 def as_it_stands(registry: Registry, entry: Entry) -> Node:
-    """A spec that would start a scene as the node is now."""
+    """Return a spec that would start a scene as the node is now, or as near to that as its keys' ranges allow."""
+    spec = _live_spec(registry, entry)
+    return spec if spec is entry.spec else within_ranges(spec)
+
+
+def _live_spec(registry: Registry, entry: Entry) -> Node:
     spec = entry.spec
     if isinstance(spec, Ragdoll):
         return ragdolls.as_it_stands(registry, entry)

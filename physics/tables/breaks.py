@@ -1,6 +1,6 @@
 """Decides when bodies break, and passes on to their pieces what held or is done to the whole."""
 
-import contextlib
+import logging
 from typing import Final
 
 import numpy as np
@@ -13,9 +13,11 @@ from physics.model.events import Event
 from physics.model.fracture import Fracture
 from physics.model.keys import keys_of
 from physics.model.nodes import Joint, Node
+from physics.model.ranges import within_ranges
 from physics.tables import assembly, bodies, pieces, pins, pushes
 from physics.tables.registry import Entry, Registry
 
+log = logging.getLogger("ballast")
 # Keys that a piece has for itself. A change of any other on a broken body is made on its pieces too.
 OWN_KEYS: Final = (
     *("name", "label", "position", "rotation", "velocity", "angular_velocity", "shapes", "visual", "piece"),
@@ -113,10 +115,13 @@ def pass_on(registry: Registry, old: Entry, new: Node, key: str) -> None:
             spec = replace(spec, name=new.name + spec.name.removeprefix(old.spec.name))
         elif key in ("mass", "density"):
             growth = registry.by_slot[old.slot].blueprint.weight.mass / old.blueprint.weight.mass
-            spec = replace(spec, mass=piece.blueprint.weight.mass * growth, density=None)
+            spec = within_ranges(replace(spec, mass=piece.blueprint.weight.mass * growth, density=None))
         elif key not in OWN_KEYS and key in keys_of(type(spec)):
             spec = replace(spec, **{key: getattr(new, key)})
         if spec != piece.spec and (spec.name == piece.spec.name or spec.name not in registry):
-            with contextlib.suppress(SceneError):  # A crumb may be too light to simulate; it then stays as it is.
+            try:
                 assembly.change(registry, piece, spec, key)
+            except SceneError as error:
+                log.warning('"%s" stays as it was. %s', piece.spec.name, error)
+            else:
                 pass_on(registry, piece, spec, key)

@@ -13,8 +13,10 @@ from physics.fracture.cutter import Carving
 from physics.fracture.stock import Stock
 from physics.geometry.arrays import Floats, lengths
 from physics.geometry.rotations import matrix_of
+from physics.model.bodies import DEFAULT_DENSITY
 from physics.model.fracture import MOST_LIVE_PIECES, PIECE_MARK, Fracture, Piece
 from physics.model.keys import ZERO
+from physics.model.ranges import within_ranges
 from physics.state import ABSENT
 from physics.tables import bodies
 from physics.tables.piece_blueprints import shards_of
@@ -57,7 +59,10 @@ def shatter(registry: Registry, entry: Entry, point: Floats, direction: Floats) 
     scale = weight.mass / float(carving.masses.sum())
     template = _template(spec, stock, 1.0 if abs(scale - 1) < 1e-9 else scale)
     shards = shards_of(template, entry.blueprint.geometries, carving, registry.pool, scale)
-    pieces = registry.add_pieces(_specs(registry, entry, template, carving, center), shards)
+    specs = _specs(registry, entry, template, carving, center)
+    if within_ranges(specs[0]) is not specs[0]:
+        specs = list(map(_weighed, specs, shards.builds.columns["mass"].tolist()))
+    pieces = registry.add_pieces(specs, shards)
     rows, slots = registry.store["bodies"], np.array([piece.slot for piece in pieces])
     for key in ("force", "step_force"):
         rows[key][slots] = np.outer(carving.masses / carving.masses.sum(), rows[key][entry.slot])
@@ -89,6 +94,15 @@ def _template(spec: Fracture, stock: Stock, scale: float) -> Fracture:
         label="",
         generations=spec.generations - 1,
     )
+
+
+def _weighed(piece: Fracture, mass: float) -> Fracture:
+    """Give a piece its mass outright, for a body whose mass over its volume is a density that no key can hold."""
+    densest = max(shape.density or 0.0 for shape in piece.shapes)
+    shapes = tuple(
+        replace(shape, density=shape.density and shape.density / densest * DEFAULT_DENSITY) for shape in piece.shapes
+    )
+    return within_ranges(replace(piece, shapes=shapes, density=None, mass=mass))
 
 
 def _common_spin(entry: Entry, carving: Carving, spin: Floats) -> Floats:

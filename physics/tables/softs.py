@@ -189,7 +189,9 @@ def as_it_stands(registry: Registry, entry: Entry) -> Rope | Cloth:
             return spec
     origin, body = registry.positions(entry.slot), store["bodies"][entry.slot]
     back = conjugate(body["orientation"])
-    local = [rotate(back, particles["position"] - origin), rotate(back, particles["velocity"] - body["velocity"])]
+    # Parking stops the body, and leaves its particles as they flew.
+    stirring = (particles["velocity"] - body["velocity"]) * (not body["parked"])
+    local = [rotate(back, particles["position"] - origin), rotate(back, stirring)]
     pose = SoftPose(
         particles=tuple(map(tuple, (np.hstack(local).round(9) + 0.0).tolist())),
         elements=tuple(map(tuple, fabric.elements.tolist())) if fabric.has_parted else None,
