@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from physics.errors import SceneError, suggestion
 from physics.model.bodies import Rigid
+from physics.model.checking import checked_numbers
 from physics.model.events import Event
 from physics.model.keys import Spec, keys_of, type_name
 from physics.model.ragdolls import Ragdoll
@@ -127,6 +128,7 @@ class RigidHandle(Handle):
 class WaterHandle(Handle):
     def height(self, x: float, z: float) -> float:
         """The height of the surface over a world point, with its waves and ripples."""
+        x, z = checked_numbers((x, z), 2, f"{self._name()}.height").tolist()
         return self._simulation.readouts.waters.height(self._entry(), x, z)
 
 

@@ -31,6 +31,7 @@ MOTION_KEYS: Final = ("position", "rotation", "velocity", "angular_velocity")
 class Ease:
     edit: Event  # Its `time` is when it began.
     start: Any
+    has_warned: bool = False  # Of a value that was refused on the way.
 
     def share_at(self, time: float) -> float:
         return min((time - (self.edit.time or 0)) / (self.edit.over or 1) + 1e-12, 1.0)
@@ -82,7 +83,7 @@ class Schedule:
             self,
             timed=tuple(renamed_in(event, old, new, known) for event in self.timed),
             gated=tuple(renamed_in(event, old, new, known) for event in self.gated),
-            eases=tuple(Ease(renamed_in(ease.edit, old, new, known), ease.start) for ease in self.eases),
+            eases=tuple(replace(ease, edit=renamed_in(ease.edit, old, new, known)) for ease in self.eases),
         )
 
     def remaining(self, now: float) -> list[Event]:
@@ -112,6 +113,10 @@ def _rehearse(scene: Scene) -> None:
     for index, event in sorted(enumerate(scene.events), key=lambda pair: (pair[1].time is None, pair[1].time or 0)):
         if _is_about_a_piece(event, nodes):
             continue
+        prefix = f"events.{index}: "
+        if event.add and not event.add.name:  # Its place stands for its name, which starts each message.
+            unnamed = msgspec.structs.replace(event.add, name=f"events.{index}.add")
+            event, prefix = msgspec.structs.replace(event, add=unnamed), ""
         try:
             if (node := event.add if event.set is None else _rehearse_set(scene, nodes, event)) is not None:
                 nodes[node.name] = node
@@ -132,7 +137,7 @@ def _rehearse(scene: Scene) -> None:
             if event.stir in nodes:
                 check_stirrable(nodes[event.stir])
         except SceneError as error:
-            raise SceneError(f"events.{index}: {error}") from None
+            raise SceneError(f"{prefix}{error}") from None
 
 
 def _is_about_a_piece(event: Event, nodes: Mapping[str, Node]) -> bool:

@@ -14,7 +14,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from physics.compiling import compile_kernels
-from physics.editing import check_new_name, named, possible_events, with_camera_renamed, with_key, with_nodes, with_path
+from physics.editing import (
+    check_new_name,
+    named,
+    possible_events,
+    target_of,
+    with_camera_renamed,
+    with_key,
+    with_nodes,
+    with_path,
+)
 from physics.errors import SceneError
 from physics.frame import ContactPoints, Floats, Frame, RayHit
 from physics.geometry.rotations import euler_of, quaternion_of
@@ -22,7 +31,7 @@ from physics.jit.plan import Plan
 from physics.jit.rows import Lifetime
 from physics.jit.store import Store
 from physics.model.bodies import RESERVED_NAMES, Dummy, Solid
-from physics.model.checking import checked, checked_scene
+from physics.model.checking import checked, checked_numbers, checked_scene
 from physics.model.events import Event
 from physics.model.fields import GateField
 from physics.model.keys import ZERO, keys_of
@@ -63,6 +72,9 @@ class Snapshot:
     _registry: SavedRegistry
     _heading: Scene
     _schedule: Schedule
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "Snapshot":
+        return self  # It never changes.
 
 
 def size_of(snapshot: Snapshot) -> int:
@@ -107,6 +119,10 @@ class Simulation:
         simulation = cls()
         simulation.restore(snapshot)
         return simulation
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "Simulation":
+        """Copy by way of a snapshot, since the tables hold the addresses of their own memory."""
+        return self.resumed(self.snapshot())
 
     @property
     def time(self) -> float:
@@ -176,20 +192,29 @@ class Simulation:
                 log.warning("An event at %.2f s was skipped. %s", self.time, error)
         if eases := self._schedule.eases:
             end = self.time + self.settings.timestep
-            going = [ease for ease in eases if self._ease(ease, end)]
-            self._schedule = replace(self._schedule, eases=tuple(going))
+            going = tuple(filter(None, (self._ease(ease, end) for ease in eases)))
+            self._schedule = replace(self._schedule, eases=going)
 
-    def _ease(self, ease: Ease, time: float) -> bool:
-        """Returns whether it goes on. It ends early if its target is gone."""
+    def _ease(self, ease: Ease, time: float) -> Ease | None:
+        """Move a value on to where it is at `time`. Return the ease, unless it has arrived or its target is gone.
+
+        A value that is refused on the way, such as a zero axis between two opposite ones, is passed over.
+        """
+        if target_of(ease.edit, self.nodes) is None:
+            return None
+        name, keys = split_path(ease.edit.set or "", self.nodes)
+        glides = self._glides(name, keys) and ease.share_at(self.time) < 1
+        goes_on = glides or ease.share_at(time) < 1
         try:
-            name, keys = split_path(ease.edit.set or "", self.nodes)
-            if self._glides(name, keys) and ease.share_at(self.time) < 1:
+            if glides:
                 pushes.glide(self._store, self.slot_of(name), self._with(name, keys, ease.value_at(time))[2], keys[0])
-                return True
-            self.set(name, keys, ease.value_at(time))
-        except SceneError:
-            return False
-        return ease.share_at(time) < 1
+            else:
+                self.set(name, keys, ease.value_at(time))
+        except SceneError as error:
+            if not (goes_on and ease.has_warned):
+                log.warning("An ease %s at %.2f s. %s", "skipped a value" if goes_on else "fell short", time, error)
+            ease = replace(ease, has_warned=True)
+        return ease if goes_on else None
 
     def _glides(self, name: str, keys: tuple[str, ...]) -> bool:
         return isinstance(self.nodes.get(name), Dummy) and keys[0] in ("position", "rotation")
@@ -433,7 +458,7 @@ class Simulation:
         return self.readouts.moving_bodies()
 
     def raycast(self, origin: ArrayLike, direction: ArrayLike, through_glass: bool = False) -> RayHit | None:
-        start, along = _vector(origin, "origin"), _vector(direction, "direction")
+        start, along = checked_numbers(origin, 3, "origin"), checked_numbers(direction, 3, "direction")
         if not (size := np.linalg.norm(along)) > 0:
             raise SceneError("direction: a ray needs a direction that is not zero")
         return self.readouts.raycast(start, along / size, through_glass)
@@ -465,13 +490,3 @@ class Simulation:
     def as_it_stands(self, name: str) -> Node:
         """One node, as `to_scene` gives it."""
         return assembly.as_it_stands(self.registry, self.registry[name])
-
-
-def _vector(value: ArrayLike, name: str) -> Floats:
-    try:
-        vector = np.array(value, float)
-    except (TypeError, ValueError):
-        vector = np.zeros(0)
-    if vector.shape != (3,) or not np.isfinite(vector).all():
-        raise SceneError(f"{name}: it must be three finite numbers, not {value!r}")
-    return vector

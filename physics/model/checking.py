@@ -11,6 +11,7 @@ from typing import Any, Final, TypeVar, get_args, overload
 
 import msgspec
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from physics.errors import SceneError, suggestion
 from physics.model.amounts import check_amounts
@@ -53,6 +54,17 @@ def checked_scene(value: object) -> Scene:
         check_ends(joint, specs)
     _check_event_names(scene)
     return scene
+
+
+def checked_numbers(value: ArrayLike, count: int, place: str) -> NDArray[np.float64]:
+    """Return an argument as an array of `count` finite numbers, or raise SceneError."""
+    try:
+        numbers = np.array(value, float)
+    except (TypeError, ValueError, OverflowError):
+        numbers = np.zeros(0)
+    if numbers.shape != (count,) or not np.isfinite(numbers).all():
+        raise SceneError(f"{place}: it must be {('one', 'two', 'three')[count - 1]} finite numbers, not {value!r}")
+    return numbers
 
 
 def plain_data(value: object, place: str = "") -> Any:

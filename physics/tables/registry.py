@@ -385,13 +385,23 @@ class Registry:
         bodies.reset_passages(self.store, [entry.slot])
 
     def _layers_with(self, nodes: Sequence[Node]) -> Mapping[str, int]:
-        layers = dict(self._layers)
-        for node in nodes:
-            for name in (*node.layers, *(node.collides_with or ())) if isinstance(node, BaseBody) else ():
-                layers.setdefault(name, 1 << len(layers))
-            if len(layers) > MOST_LAYERS:
-                raise SceneError(f"{node.name}.layers: a world can use at most {MOST_LAYERS} different layers")
+        """Return a bit for each layer, once these nodes are added or changed. Those in use keep their bits."""
+        layers, wanted = dict(self._layers), {name: node for node in nodes for name in _layer_names(node)}
+        if len(layers.keys() | wanted) > MOST_LAYERS:
+            replaced = {node.name for node in nodes}
+            others = (entry.spec for entry in self.by_slot.values() if entry.spec.name not in replaced)
+            used = {name for node in others for name in _layer_names(node)}
+            layers = {name: bit for name, bit in layers.items() if name in used or name in wanted}
+        for name in (name for name in wanted if name not in layers):
+            if len(layers) == MOST_LAYERS:
+                raise SceneError(f"{wanted[name].name}.layers: a world can use at most {MOST_LAYERS} different layers")
+            taken = sum(layers.values())
+            layers[name] = ~taken & (taken + 1)  # The lowest free bit.
         return layers
+
+
+def _layer_names(node: Node) -> tuple[str, ...]:
+    return (*node.layers, *(node.collides_with or ())) if isinstance(node, BaseBody) else ()
 
 
 def _check_visual(node: Node) -> None:
