@@ -9,3 +9,7 @@ def compiled_kernels():
     from physics.compiling import compile_kernels
 
     compile_kernels(None)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--fuzz", metavar="FIRST:END", help="the seeds of random worlds to try, in place of the usual few")

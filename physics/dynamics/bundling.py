@@ -79,14 +79,20 @@ def _sort_of(brief: Brief) -> int:
 
 
 @helper
-def start_mover(state: State, body: Body, index: int) -> None:
-    mover, velocity = state.movers[index], state.velocities[index]
-    clear(mover)
+def _clear_mover(state: State, index: int) -> None:
+    clear(state.movers[index])
+    clear(state.velocities[index])
     clear(state.hefts[index])
     clear(state.swings[index])
     clear(state.inverse_inertias[index])
     clear(state.shifts[index])
     state.turned_at[index] = NONE
+
+
+@helper
+def start_mover(state: State, body: Body, index: int) -> None:
+    _clear_mover(state, index)
+    mover, velocity = state.movers[index], state.velocities[index]
     velocity.linear, velocity.angular, mover.orientation = body.velocity, body.spin, body.orientation
 
 
@@ -209,10 +215,10 @@ def make_bundles(state: State) -> None:
     resize(state.velocities, movers)
     resize(state.shifts, movers)
     resize(state.turned_at, movers)
-    state.turned_at[STILL_ROW] = NONE
     resize(state.inverse_inertias, movers)
     resize(state.hefts, movers)
     resize(state.swings, movers)
+    _clear_mover(state, STILL_ROW)
     resize(state.bundles, bundles)
     resize(state.tracks, bundles)
     resize(state.blows, bundles + (min(state.touching.count, MOST_JOINTED_BLOWS) if state.tied.count > 0 else 0))

@@ -23,7 +23,7 @@ GRAB_SWING_DRAG: Final = 2.0
 
 @kernel
 def start_step(state: State) -> None:
-    state.unsettled = 1
+    state.unsettled, state.moved.count = 1, 0
     for index in range(state.grabs.count):
         grab = state.grabs[index]
         body = state.bodies[grab.body]

@@ -24,6 +24,7 @@ THINNEST_CHUNK: Final = 1e-5  # What is thinner has mass, but nothing to collide
 # The workshop starts with room for a hundred pieces: a table that fills has the whole carving start again.
 _ROOM: Final = {"chunks": 256, "lumps": 256, "vertices": 8192, "sides": 4096, "corners": 16384, "planes": 4096}
 _ROOM_FOR_TILES: Final = 8192
+_HEDRA: Final = 4  # The solids that are being cut at one time.
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +99,7 @@ class Cutter(threading.local):
 
     def __init__(self) -> None:
         self._shop = Store(Workshop)
-        for table, count in (_ROOM | {"tiles": _ROOM_FOR_TILES, "hedra": 4}).items():
+        for table, count in (_ROOM | {"tiles": _ROOM_FOR_TILES}).items():
             self._shop.resize(table, count)
         self._carve = Plan(self._shop, carve)
 
@@ -133,10 +134,10 @@ class Cutter(threading.local):
         shop["tolerance"], shop["weld"], shop["least_volume"] = TOLERANCE * stock.size, WELD * stock.size, least_volume
         shop["seam"] = SEAM * stock.size
         shop["part_count"], shop["given_count"], shop["is_convex"] = len(shop["chunks"]), len(planes), stock.is_convex
-        for table, count in (("neighbors", 0), ("cells", 0), ("cells", cell_count), ("planes", len(planes))):
+        for table, count in (("hedra", _HEDRA), ("neighbors", 0), ("planes", len(planes))):
             shop.resize(table, count)
         shop["planes"]["normal"], shop["planes"]["level"] = planes[:, :3], planes[:, 3]
-        return shop["cells"]
+        return shop.reset("cells", cell_count)
 
     def _run(self, stock: Stock) -> Carving:
         self._carve()

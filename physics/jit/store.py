@@ -87,6 +87,11 @@ class Store:
         raw[before * rows.strides[0] : count * rows.strides[0]] = 0
         self._counts[name][...] = count
 
+    def reset(self, name: str, count: int) -> Any:
+        """Replace a table's rows by `count` rows of zeros, and return them."""
+        self.resize(name, 0)
+        return self.extend(name, count)[1]
+
     def extend(self, name: str, count: int) -> tuple[int, Any]:
         """Add rows of zeros. Returns the index of the first, and the rows."""
         first = int(self._counts[name])

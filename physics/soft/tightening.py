@@ -47,6 +47,7 @@ def _measure(state: State, soft: Soft, gives_back: bool) -> float:
     for number in range(count + 1):
         strand, a = state.strands[number], first + number
         strand.taut, strand.tension, strand.impulse, strand.direction = False, 0.0, 0.0, zero()
+        strand.slack = strand.spare = strand.stretching = 0.0
         place = state.elements[soft.elements.first + number].lane if number < count else NONE
         if place == NONE or _is_spanned(state, a):
             continue

@@ -42,8 +42,6 @@ class Readouts:
     def __init__(self, registry: Registry) -> None:
         self.registry, self._store = registry, registry.store
         self.waters = Waters(registry)
-        self._store.resize("queries", 1)
-        self._query = self._store["queries"][0]
         self._cast_ray, self._read_fluids = Plan(self._store, cast_ray), Plan(self._store, read_out_fluids)
 
     def get(self, entry: Entry, key: str) -> Any:
@@ -61,9 +59,10 @@ class Readouts:
         return value.copy() if value.shape else value.item()
 
     def fluids(self, entry: Entry) -> Any:
-        self._query["index"] = entry.slot
+        (query,) = self._store.reset("queries", 1)
+        query["index"] = entry.slot
         self._read_fluids()
-        return self._query
+        return query
 
     def kinetic_energy(self, entry: Entry) -> float:
         velocity, weight = self.column(entry, "velocity"), entry.blueprint.weight
@@ -80,7 +79,7 @@ class Readouts:
         )
 
     def _hit_solid(self, origin: Floats, direction: Floats, through_glass: bool) -> RayHit | None:
-        query = self._query
+        (query,) = self._store.reset("queries", 1)
         query["origin"], query["direction"], query["through_glass"] = origin, direction, through_glass
         self._cast_ray()
         if query["index"] == NONE:

@@ -142,10 +142,8 @@ def _thread_kinks(fabric: Fabric, weave: Weave, axis: int) -> tuple[Integers, Fl
 
 
 def _lanes(store: Store, corners: Integers) -> Integers:
-    for table, count in (("color_marks", int(corners.max(initial=0)) + 1), ("colorings", len(corners))):
-        store.resize(table, 0)
-        store.resize(table, count)
-    store["colorings"]["particles"] = corners[:, np.minimum(np.arange(4), corners.shape[1] - 1)]
+    store.reset("color_marks", int(corners.max(initial=0)) + 1)
+    store.reset("colorings", len(corners))["particles"] = corners[:, np.minimum(np.arange(4), corners.shape[1] - 1)]
     Plan(store, color_constraints)()
     colors = store["colorings"]["color"].astype(np.int64)
     colors[colors == LAST_COLOR] += np.arange((colors == LAST_COLOR).sum())

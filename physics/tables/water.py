@@ -27,7 +27,6 @@ DRAWN_DRY: Final = 0.5  # A hollow that is flooded to less than this share is dr
 class Waters:
     def __init__(self, registry: Registry) -> None:
         self._registry, self._store = registry, registry.store
-        self._store.resize("gauges", 1)
         self._read_level, self._read_fluids = (
             Plan(self._store, Over(read_out_levels, "gauges")),
             Plan(self._store, read_out_fluids),
@@ -42,7 +41,7 @@ class Waters:
     def height(self, entry: Entry, x: float, z: float) -> float:
         if (row := self._row_of(entry)) is None:
             return float(self._store["bodies"]["center"][entry.slot, 1])
-        gauge = self._store["gauges"][0]
+        (gauge,) = self._store.reset("gauges", 1)
         gauge["liquid"], gauge["point"] = row, (x, 0.0, z)
         self._read_level()
         return float(gauge["level"])
@@ -95,7 +94,7 @@ class Waters:
         return found
 
     def buoyancies(self) -> Buoyancies:
-        self._store["queries"]["index"][0] = NONE
+        self._store.reset("queries", 1)["index"] = NONE
         self._read_fluids()
         lifted = self._store["upthrusts"][self._store["upthrusts"]["body"] != NONE]
         return Buoyancies(lifted["body"].astype(np.int64), lifted["center"].copy(), lifted["force"].copy())
