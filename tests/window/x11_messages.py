@@ -8,11 +8,11 @@ from Xlib.ext import xtest
 from Xlib.protocol import event
 
 
-def _wait_for(screen, kind, what, seconds=180):
+def _wait_for(screen, kinds, what, seconds=180):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         while screen.pending_events():
-            if (received := screen.next_event()).type == kind:
+            if (received := screen.next_event()).type in kinds:
                 return received
         select.select([screen], [], [], 0.05)
     raise TimeoutError(f"the window never {what}")
@@ -40,14 +40,20 @@ def drop(display_name, window_id, x, y, files, type_list=False):
         send("XdndEnter", 5 << 24, uris)
     at = root.translate_coords(target, round(x), round(y))
     send("XdndPosition", 0, (at.x & 0xFFFF) << 16 | at.y & 0xFFFF, X.CurrentTime, atom("XdndActionCopy"))
-    assert _wait_for(screen, X.ClientMessage, "answered the drag").data[1][1] & 1, "the window refused the drop"
-    send("XdndDrop", 0, X.CurrentTime)
-
-    ask = _wait_for(screen, X.SelectionRequest, "asked for the paths")
-    text = "".join(f"{file.absolute().as_uri()}\r\n" for file in files)
-    ask.requestor.change_property(ask.property, uris, 8, text.encode())
-    fields = {name: getattr(ask, name) for name in ("time", "requestor", "selection", "target", "property")}
-    ask.requestor.send_event(event.SelectionNotify(**fields))
+    # Wine asks for the paths before it answers the drag, and pyglet only after the drop.
+    waiting = {X.ClientMessage, X.SelectionRequest}
+    while waiting:
+        received = _wait_for(screen, waiting, "answered the drag and asked for the paths")
+        waiting.remove(received.type)
+        if received.type == X.ClientMessage:
+            assert received.data[1][1] & 1, "the window refused the drop"
+            send("XdndDrop", 0, X.CurrentTime)
+        else:
+            text = "".join(f"{file.absolute().as_uri()}\r\n" for file in files)
+            received.requestor.change_property(received.property, uris, 8, text.encode())
+            names = ("time", "requestor", "selection", "target", "property")
+            received.requestor.send_event(event.SelectionNotify(**{name: getattr(received, name) for name in names}))
+            screen.flush()
     screen.sync()  # No wait for XdndFinished: pyglet sends it to the root window, so it never comes.
     screen.close()
 
