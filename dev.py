@@ -5,6 +5,7 @@ python3 dev.py run [ARGUMENT ...]     open the window; the arguments go to `ball
 python3 dev.py test [ARGUMENT ...]    run the tests; the arguments go to pytest
 python3 dev.py check                  run ruff, mypy and import-linter
 python3 dev.py wheel                  build a wheel in dist/, install it afresh, and run it from another folder
+python3 dev.py platforms [NAME]       run a story on a stand-in: `windows` under Wine, `arm` under qemu, or both
 """
 
 # Only the standard library, and syntax that an old Python can read as far as the version check.
@@ -13,6 +14,7 @@ from __future__ import annotations
 import hashlib
 import importlib.util
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -28,9 +30,14 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 STAMP = VENV / "installed-from"
 OLDEST_PYTHON = (3, 11)
+OLDEST_MACOS = 14
 
 GRAPHICS_PACKAGES = ["libegl1", "libegl-mesa0", "libgl1", "libgl1-mesa-dri", "libglx-mesa0"]
-TEST_PACKAGES = ["xvfb", "xdotool"]
+TEST_PACKAGES = ["xvfb", "xdotool", "glslang-tools"]
+STAND_IN_PACKAGES = {
+    "windows": [*GRAPHICS_PACKAGES, "xvfb", "xdotool", "openbox", "wine", "wine64"],
+    "arm": ["qemu-user-static", "libc6-arm64-cross"],
+}
 
 PACKAGES = ["app", "physics", "render", "scenes", "shaders"]
 # Between them, they need the shaders, the font, and the libraries for video, plots and meshes.
@@ -98,12 +105,30 @@ def make_venv() -> None:
         sys.exit(f"dev.py: {VENV} could not be made ({error}). Is Python's venv module installed, with pip?")
 
 
+def missing_wheels(system: str, machine: str, macos: str) -> str | None:
+    """Return which dependencies have no wheel for a platform and what to do about it, or None if none is known to."""
+    if system == "darwin" and machine != "arm64":
+        return (
+            "Numba and imgui-bundle have no wheels for Intel Macs. "
+            "On Apple silicon, use an arm64 Python, not one that runs under Rosetta."
+        )
+    major = macos.partition(".")[0]
+    # A Python that was built for an old macOS calls every later one 10.16.
+    if system == "darwin" and major.isdecimal() and int(major) < OLDEST_MACOS and macos != "10.16":
+        return f"imgui-bundle and av have no wheels for macOS {macos}. They need macOS {OLDEST_MACOS} or later."
+    if system == "linux" and machine == "aarch64":
+        return "moderngl has no wheel for Linux on ARM. Building it needs a C++ compiler and Python's headers."
+    return None
+
+
 def install_project() -> None:
     """Does nothing while pyproject.toml and the project's place are as they were at the last install."""
     wanted = f"{hashlib.sha256((ROOT / 'pyproject.toml').read_bytes()).hexdigest()} {ROOT}"
     noted = STAMP.read_text(encoding="utf-8") if STAMP.exists() else ""
     if noted == wanted and PYTHON.exists():
         return
+    if lack := missing_wheels(sys.platform, platform.machine(), platform.mac_ver()[0]):
+        say(f"{lack} pip will try to build from source, which is slow and may fail.")
     # The programs in a venv hold its full path, so one that has been moved is made again.
     if (noted and noted.partition(" ")[2] != str(ROOT)) or not venv_works():
         make_venv()
@@ -189,9 +214,23 @@ def build_wheel(scratch: Path) -> Path:
     return Path(shutil.copy(built, ROOT / "dist"))
 
 
+def platforms(arguments: list[str]) -> int:
+    if len(arguments) > 1 or not set(arguments) <= set(STAND_IN_PACKAGES):
+        say(f"platforms takes {' or '.join(STAND_IN_PACKAGES)}, or no argument for both")
+        return 2
+    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
+        say("the stand-ins run only on Linux on x86-64")
+        return 1
+    needed = [package for name in arguments or STAND_IN_PACKAGES for package in STAND_IN_PACKAGES[name]]
+    if not install_system_packages(needed):
+        return 1
+    install_project()
+    return call(PYTHON, "-m", "platforms", *arguments, folder=ROOT)
+
+
 def main() -> int:
     name, *arguments = sys.argv[1:] or [""]
-    commands = {"run": run, "test": test, "check": check, "wheel": wheel}
+    commands = {"run": run, "test": test, "check": check, "wheel": wheel, "platforms": platforms}
     if name not in commands:
         asked = name in ("-h", "--help")
         print(__doc__, file=sys.stdout if asked else sys.stderr)

@@ -1,8 +1,10 @@
 """dev.py installs when it must, and only then. The commands that it would run are noted, not run."""
 
 import importlib.util
+import sys
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -69,3 +71,61 @@ def test_a_wheel_that_lacks_a_file_is_refused(dev, tmp_path):
     dev.call = build
     with pytest.raises(SystemExit, match=r"lacks shaders/new\.comp;"):
         dev.build_wheel(tmp_path / "scratch")
+
+
+def pretend(dev, monkeypatch, system, machine, macos=""):
+    monkeypatch.setattr(dev, "sys", SimpleNamespace(platform=system, stderr=sys.stderr))
+    monkeypatch.setattr(dev, "platform", SimpleNamespace(machine=lambda: machine, mac_ver=lambda: (macos, (), "")))
+
+
+@pytest.mark.parametrize(
+    ("machine", "words"),
+    [
+        (("darwin", "x86_64", "15.1"), "Intel Macs"),
+        (("darwin", "arm64", "13.6.1"), "macOS 14 or later"),
+        (("linux", "aarch64"), "C++ compiler"),
+        (("darwin", "arm64", "14.0"), None),
+        (("darwin", "arm64", "26.1"), None),
+        (("darwin", "arm64", "10.16"), None),
+        (("darwin", "arm64", ""), None),
+        (("win32", "AMD64"), None),
+        (("linux", "x86_64"), None),
+    ],
+)
+def test_missing_wheels_are_named_before_pip_runs(dev, monkeypatch, capsys, machine, words):
+    pretend(dev, monkeypatch, *machine)
+    said = []
+    dev.call = lambda *command, folder=None: said.append(capsys.readouterr().err)
+    dev.install_project()
+    [before_pip] = said
+    assert ("from source" in before_pip) == bool(words) and (words or "") in before_pip
+
+
+@pytest.mark.parametrize(
+    ("arguments", "emulators"),
+    [([], {"wine", "qemu-user-static"}), (["windows"], {"wine"}), (["arm"], {"qemu-user-static"})],
+)
+def test_a_story_installs_its_own_stand_in(dev, monkeypatch, arguments, emulators):
+    pretend(dev, monkeypatch, "linux", "x86_64")
+    monkeypatch.setattr(dev.os, "geteuid", lambda: 0, raising=False)
+    dev.is_installed = lambda package: False
+    assert dev.platforms(arguments) == 0
+    assert {"wine", "qemu-user-static"} & set(dev.calls[1].split()) == emulators
+    assert dev.calls[-1].endswith(" ".join(["-m platforms", *arguments]))
+
+
+@pytest.mark.parametrize(
+    ("machine", "arguments", "status", "words"),
+    [
+        (("linux", "x86_64"), ["mac"], 2, "windows or arm"),
+        (("linux", "x86_64"), ["windows", "arm"], 2, "windows or arm"),
+        (("linux", "x86_64"), ["windows"], 1, "sudo apt-get"),
+        (("linux", "aarch64"), [], 1, "only on Linux on x86-64"),
+        (("win32", "AMD64"), [], 1, "only on Linux on x86-64"),
+    ],
+)
+def test_a_story_that_cannot_run_says_why(dev, monkeypatch, capsys, machine, arguments, status, words):
+    pretend(dev, monkeypatch, *machine)
+    monkeypatch.setattr(dev.os, "geteuid", lambda: 1000, raising=False)
+    assert dev.platforms(arguments) == status and dev.calls == []
+    assert words in capsys.readouterr().err
