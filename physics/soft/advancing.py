@@ -48,7 +48,7 @@ def _store_motions(state: State, soft: Soft, time: float) -> None:
     for index in range(soft.particles.first, soft.particles.last):
         particle, motion = state.particles[index], state.motions[index]
         particle.pressed = particle.pressed * kept if particle.pressed > 1e-9 else 0.0
-        particle.position += motion.linear
+        particle.position += limited(motion.linear, state.rules.max_speed * state.substep)
         particle.velocity = limited(motion.angular, state.rules.max_speed)
     hand_back(state, soft)
 

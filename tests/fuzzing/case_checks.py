@@ -1,7 +1,6 @@
 """Plays a random case, and checks what must hold for any scene and any edit."""
 
 import copy
-import math
 
 import numpy as np
 from bench_top import revolved
@@ -49,13 +48,11 @@ def differences(found, expected):
 def play(world, moves, garbage=None):
     """Plays moves and ignores refusals. With a generator of `garbage`, it soils the world around each step and edit."""
     simulation = world._simulation
-    for move in (each for move in moves for each in ([move] if isinstance(move, dict) else [None] * move)):
-        if garbage:
-            soil(simulation, garbage)
-        if move is None:
-            world.step()
-        else:
-            apply(simulation, move)
+    for move in moves:
+        for _ in range(1 if isinstance(move, dict) else move):
+            if garbage:
+                soil(simulation, garbage)
+            apply(simulation, move) if isinstance(move, dict) else world.step()
     if garbage:
         soil(simulation, garbage)
 
@@ -87,8 +84,7 @@ def motion(world):
         if isinstance(spec, physics.Rope | physics.Cloth):
             found[name] = world[name].particles
         elif isinstance(spec, physics.Water):
-            height = world[name].height(*world[name].position[::2])
-            found[name] = 0.0 if height == -math.inf else height
+            found[name] = world[name].height(*world[name].position[::2])
         elif hasattr(spec, "a"):
             found[name] = world[name].force
     return found
