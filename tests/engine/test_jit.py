@@ -13,12 +13,13 @@ from pytest import approx
 from physics.algebra import Quat, Symmetric, inverse, rotate, times, turned, zero
 from physics.cache_folder import cache_folder
 from physics.jit.across import across
+from physics.jit.crew import threads_limited_to
 from physics.jit.gathering import Sextet, gather, scatter
 from physics.jit.kernels import kernel
 from physics.jit.plan import Over, Plan, While
-from physics.jit.rows import Array, LastingTable, Long, Row, Short, lane_of, scratch
+from physics.jit.rows import Array, LastingTable, Long, Row, ScratchTable, Short, Table, lane_of, scratch
 from physics.jit.sources import PACKAGE, imported_files, kernel_files
-from physics.jit.store import Store, append
+from physics.jit.store import Store, append, make_room
 from physics.jit.values import Lanes, Vec3, WideVec3, cross, dot, if_positive, vec3
 
 
@@ -141,3 +142,59 @@ def test_eight_rows_are_read_and_written_as_lanes():
     assert store["wide"]["vector"].tolist() == np.outer([1, 2, 3], rows).tolist()
     assert store["wide"]["chosen"].tolist() == [row % 2 + row / 4 for row in rows]
     assert items["short"].tolist() == [11, 0.25, 13, 0.75, 10, 15, 1.5, 14, 2, 12]
+
+
+@kernel
+def refuse_one(bench: Bench, first: int, last: int) -> None:
+    for index in range(first, last):
+        if index == bench.left:
+            raise ValueError("this row is refused")
+        bench.numbers[index] += 1
+
+
+@kernel
+def copy_numbers(bench: Bench, first: int, last: int) -> None:
+    make_room(bench.items, bench.numbers.count)
+    for index in range(first, last):
+        bench.numbers[index] = index
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_an_error_in_any_thread_s_share_reaches_the_caller(threads):
+    store = Store(Bench)
+    store.resize("numbers", 200_000)
+    plan = Plan(store, Over(refuse_one, "numbers", 10))
+    with threads_limited_to(threads):
+        for row in (0, 99_999, 199_999) * 20:
+            store["left"] = row
+            with pytest.raises(ValueError, match="this row is refused"):
+                plan.with_crew()
+        store["left"], store["numbers"] = -1, 0
+        plan.with_crew()
+    assert (store["numbers"] == 1).all()
+
+
+def test_a_shared_stage_that_finds_a_table_full_is_run_again():
+    store = Store(Bench)
+    store.resize("numbers", 1000)
+    with threads_limited_to(3):
+        Plan(store, Over(copy_numbers, "numbers", 10)).with_crew()
+    assert store["numbers"].tolist() == list(range(1000))
+
+
+def test_two_tables_of_one_name_are_refused():
+    class Sand(Row):
+        items: ScratchTable[int]
+
+    with pytest.raises(TypeError, match=r"Both\.items is declared by both Bench and Sand"):
+
+        class Both(Bench, Sand):
+            pass
+
+
+def test_a_table_must_say_whether_it_lasts():
+    class Vague(Row):
+        grains: Table[int]
+
+    with pytest.raises(TypeError, match=r"Vague\.grains: declare it"):
+        Store(Vague)
