@@ -10,6 +10,7 @@ from physics.model.events import Event
 from physics.model.keys import keys_of
 from physics.simulation import Simulation
 
+SEEDS = [0, 1, 2, 38]
 JOINTS = ["fixed", "hinge", "prismatic", "cylindrical", "ball", "distance", "wheel", "path", "pin", "pin", "pin"]
 
 
@@ -94,7 +95,7 @@ def play(simulation, edit):
     simulation.step()
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2, 38])
+@pytest.mark.parametrize("seed", SEEDS)
 def test_random_edits_are_refused_or_done_and_replay_to_the_byte(seed):
     random, edits = np.random.default_rng(seed), []
     simulation = Simulation(scenes.from_dict({"bodies": [floor(-1), water((4, 1, 4), tank=True)]}))
