@@ -17,7 +17,7 @@ from platforms.processes import run
 ROOT: Final = Path(__file__).resolve().parents[1]
 PYTHON_VERSION: Final = "3.12"
 DOWNLOAD_SECONDS: Final = 1800
-COMPILE_SECONDS: Final = 3 * 3600  # Under qemu it takes half an hour of one core.
+COMPILE_SECONDS: Final = 3 * 3600  # Under qemu it takes ten minutes on two cores.
 COMPILE_ENGINE: Final = """
 from physics.compiling import compile_kernels
 compile_kernels(lambda done, total: print(f"compiled {done / total:.0%}", flush=True))
