@@ -20,6 +20,8 @@ ISB = bytes.fromhex("df3f03d5")
 # The prefixes of LLVM's intrinsics that belong to one of the processors that Numba runs on.
 ONE_TARGET = re.compile(r'@"?(llvm\.(?:x86|aarch64|arm|ppc|riscv|s390)\.[\w.]+)')
 PAUSES = {"llvm.x86.sse2.pause", "llvm.aarch64.isb"}
+# Bitcode is cached after the back end has been over it. ARM's puts these in for atomics and for interleaved vectors.
+FROM_ARMS_BACK_END = re.compile(r"llvm\.aarch64\.(lda?xr|stl?xr|neon\.(ld|st)[234])\.")
 KERNELS = {
     f"{file.parent.name}.{file.stem}.{name}": (file, name) for file in kernel_files() for name in kernel_names(file)
 }
@@ -44,7 +46,10 @@ def cached_code(file, name):
 def compiled_for(machine, code):
     """Refuses first what would make LLVM abort the whole process."""
     assert not re.search(r"^module asm |\b(call|invoke|callbr) [^@\n]*\basm\b", code, re.MULTILINE), "inline assembly"
-    assert set(ONE_TARGET.findall(code)) <= PAUSES, "an intrinsic of one processor"
+    special = set(ONE_TARGET.findall(code)) - PAUSES
+    if re.search(r'(?m)^target triple = "(aarch64|arm64)', code):
+        special = {name for name in special if not FROM_ARMS_BACK_END.match(name)}
+    assert not special, "an intrinsic of one processor"
     # `emit_pause` chose by the machine that compiled it.
     code = re.sub(r"(?m)^declare void @llvm\.x86\.sse2\.pause\(\).*", "declare void @llvm.aarch64.isb(i32)", code)
     code = code.replace("@llvm.x86.sse2.pause()", "@llvm.aarch64.isb(i32 15)")
