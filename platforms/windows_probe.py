@@ -64,7 +64,7 @@ def main() -> None:
         file.with_suffix(".new").write_text(json.dumps(facts), encoding="utf-8")
         file.with_suffix(".new").replace(file)
 
-    Host._draw_frame = draw_and_report
+    Host._draw_frame = draw_and_report  # type: ignore[method-assign, assignment]
     runpy.run_module("tests.window.watched_window", run_name="__main__")
 
 
