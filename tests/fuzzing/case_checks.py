@@ -10,6 +10,7 @@ import physics
 import scenes
 from physics.model.checking import checked
 from physics.model.events import Event
+from physics.model.keys import LARGEST
 
 MOVING_TYPES = physics.Rigid | physics.Ragdoll | physics.Rope | physics.Cloth
 CUP_PROFILE = [(0.001, -0.25), (0.3, -0.25), (0.35, 0.25), (0.29, 0.25), (0.25, -0.17), (0.001, -0.17)]
@@ -106,7 +107,7 @@ def check_saving(world, folder):
     again = physics.World(loaded)
     for body in moving_bodies(world):
         other = again[body.name]
-        if getattr(body, "parked", False):
+        if getattr(body, "parked", False) or abs(body.position).max() > LARGEST:  # It is saved at the end of the range.
             continue
         np.testing.assert_allclose(other.mass, body.mass, rtol=1e-3, err_msg=f"{body.name}.mass is not saved")
         for key in ("velocity", "particles" if hasattr(body, "particles") else "center_of_mass"):

@@ -33,7 +33,7 @@ def digest(*parts):
 
 
 def hashes(world, refusals=(), folder=""):
-    """Returns hashes of the lasting tables' bytes, of all keys and read-outs, of the saved scene and of the messages."""
+    """Returns hashes of the lasting tables' bytes, all keys and read-outs, the saved scene and the messages."""
     names = [*world._simulation.nodes, *world._simulation.parts][:200]
     readings = [
         repr(value.tolist() if isinstance(value := getattr(world[name], key), np.ndarray) else value)
