@@ -14,32 +14,18 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from types import UnionType
 from typing import Final
 
 from physics.cache_folder import cache_folder, read_cached
 from physics.errors import CompileError
 from physics.host.cores import logical_cores
 from physics.host.processes import lower_priority
-from physics.jit.optional import CARVING_MODULES, GATE_MODULES, JOINT_MODULES, SOFT_MODULES, SURFACE_MODULES
 from physics.jit.sources import PACKAGE, imported_files, kernel_file, kernel_files, kernel_folder, kernel_names
-from physics.model.fields import GateField
-from physics.model.fracture import Fracture
-from physics.model.nodes import RigidJoint
-from physics.model.ragdolls import Ragdoll
-from physics.model.soft import Cloth, Rope
-from physics.model.water import Water
+from physics.optional_kernels import is_needed
 
 MOST_WORKERS: Final = 4  # Each holds some 400 MB, and repeats the work on shared helpers.
 UNUSED_LIFETIME: Final = 30 * 24 * 3600  # Seconds. Other installed versions share the cache, so not at once.
 READY: Final = "@ready"  # A worker's word that it waits for the name of a module.
-_USERS: Final[dict[tuple[str, ...], type | UnionType]] = {
-    SOFT_MODULES: Rope | Cloth,
-    CARVING_MODULES: Fracture,
-    JOINT_MODULES: RigidJoint | Ragdoll,
-    GATE_MODULES: GateField,
-    SURFACE_MODULES: Water,
-}
 _found_compiled: set[Path] = set()
 _kernel_files = functools.cache(kernel_files)
 
@@ -47,15 +33,8 @@ _kernel_files = functools.cache(kernel_files)
 def missing_kernels(nodes: Iterable[object] | None = None) -> list[Path]:
     """The modules that a world with these nodes needs, or any world, and that are not in the cache."""
     kinds = None if nodes is None else set(map(type, nodes))
-    unneeded = tuple(
-        start
-        for starts, users in _USERS.items()
-        if kinds is not None and not any(issubclass(kind, users) for kind in kinds)
-        for start in starts
-    )
-    files = [
-        file for file in _kernel_files() if file not in _found_compiled and not _module_of(file).startswith(unneeded)
-    ]
+    files = [file for file in _kernel_files() if file not in _found_compiled]
+    files = [file for file in files if kinds is None or is_needed(_module_of(file), kinds)]
     _found_compiled.update(filter(_is_compiled, files))
     return [file for file in files if file not in _found_compiled]
 

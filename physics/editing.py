@@ -1,28 +1,35 @@
 """Edits of specs and scenes. Nothing here changes its argument, or needs a kernel."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Final, TypeVar, cast
 
 from msgspec.structs import replace
 
 from physics.errors import SceneError, suggestion
-from physics.mass import geometries_of, mass_properties
+from physics.geometry.mass import geometries_of, mass_properties
 from physics.model.bodies import Dummy, Rigid, Solid
 from physics.model.checking import checked
 from physics.model.events import Event
 from physics.model.fracture import Fracture
+from physics.model.key_paths import index_of, split_path, unknown_name, value_at
 from physics.model.keys import Spec, keys_of, type_name
-from physics.model.nodes import Body, Field, Joint, Node, check_ends, figure_of_bone, stem_of, whole_of_piece
+from physics.model.names import (
+    check_new_name,
+    has_both_ends,
+    joint_after_rename,
+    named,
+    possible_events,
+    renamed_in,
+    with_camera_renamed,
+)
+from physics.model.nodes import Body, Field, Joint, Node, check_ends, figure_of_bone
 from physics.model.ragdolls import BONE_MARK, LIMIT_KEYS, SHARED_KEYS, BoneOverride, Ragdoll
-from physics.model.scene import Scene, free_name
+from physics.model.scene import Scene
 from physics.model.settings import Camera
-from physics.model.shapes import BaseShape
-from physics.model.soft import LAYOUT_KEYS, PinJoint, SoftBody
-from physics.paths import index_of, split_path, unknown_name, value_at
+from physics.model.soft import PinJoint, SoftBody
 from physics.ragdoll.figures import figure_of
 
 SomeSpec = TypeVar("SomeSpec", bound=Spec)
-NAMING_KEYS: Final = ("when", "on", "remove", "grab", "release", "cut", "stir", "fracture")
 SOLID_TYPES: Final[Mapping[str, type[Solid]]] = {type_name(kind): kind for kind in (Rigid, Fracture, Dummy)}
 
 
@@ -61,13 +68,10 @@ def _with(whole: Any, keys: tuple[str, ...], value: object, place: str) -> Any:
     if not isinstance(whole, Spec):
         index = index_of(key, len(whole), place)
         return (*whole[:index], part, *whole[index + 1 :])
-    if isinstance(whole, Rigid | BaseShape) and key in ("mass", "density") and part is not None:
-        whole = replace(whole, mass=None, density=None)
-    if isinstance(whole, SoftBody) and key in LAYOUT_KEYS:
-        whole = replace(whole, pose=None)
-    if isinstance(whole, PinJoint) and key in ("a", "anchor", "radius", "size"):
-        whole = replace(whole, particles=None)
-    return replace(whole, **{key: part})
+    declared = keys_of(type(whole))
+    # Null leaves mass and density to each other, but for any other key it is a value like another.
+    cleared = () if part is None and key in ("mass", "density") else declared[key].clears
+    return replace(whole, **{other: None for other in cleared if other in declared}, **{key: part})
 
 
 def _in_proportion(before: Rigid, after: Rigid) -> Rigid:
@@ -83,20 +87,6 @@ def _in_proportion(before: Rigid, after: Rigid) -> Rigid:
         return replace(after, shapes=shapes)
     volume = mass_properties(before, geometries_of(before.shapes, False, before.name)).volume
     return checked(replace(after, shapes=shapes, density=None, mass=after.density * volume), Rigid, before.name)
-
-
-def named(node: Node, taken: Collection[str]) -> Node:
-    """The node with a name that is its own: made up if it has none."""
-    if node.name in taken:
-        raise SceneError(f'{node.name}.name: "{node.name}" is taken; each name must be unique')
-    return node if node.name else replace(node, name=free_name(stem_of(node), taken))
-
-
-def check_new_name(old: str, new: str, taken: Collection[str]) -> None:
-    if new != old and (not new or new in taken):
-        raise SceneError(
-            f'{old}.name: "{new}" is taken; each name must be unique' if new else f"{old}.name: it cannot be empty"
-        )
 
 
 def with_bone_key(spec: Ragdoll, bone: str, keys: tuple[str, ...], value: object) -> Ragdoll:
@@ -130,73 +120,6 @@ def with_path(nodes: Mapping[str, Node], name: str, keys: tuple[str, ...], value
     return with_key(spec, keys, value, name)
 
 
-def target_of(event: Event, nodes: Mapping[str, object]) -> str | None:
-    """The name that a `set` event changes, if it is among `nodes`."""
-    try:
-        return split_path(event.set or "", nodes)[0]
-    except SceneError:
-        return None
-
-
-def _renamed(name: str | None, old: str, new: str, nodes: Mapping[str, object]) -> str | None:
-    if name is not None and old in (name, figure_of_bone(name, nodes), _whole_of_absent(name, nodes)):
-        return new + name[len(old) :]
-    return name
-
-
-def _whole_of_absent(name: str, nodes: Mapping[str, object]) -> str | None:
-    """A body of the scene may have a name like a piece's, and is then no piece."""
-    is_piece = name not in nodes or getattr(nodes[name], "piece", None) is not None
-    return whole_of_piece(name, nodes) if is_piece else None
-
-
-def joint_after_rename(node: SomeSpec, old: str, new: str, nodes: Mapping[str, object]) -> SomeSpec:
-    """`nodes` are those from before. What is no joint stays as it is."""
-    if not isinstance(node, Joint):
-        return node
-    return replace(node, a=_renamed(node.a, old, new, nodes), b=_renamed(node.b, old, new, nodes))
-
-
-def with_camera_renamed(scene: Scene, old: str, new: str, nodes: Mapping[str, object]) -> Scene:
-    """Its camera still follows the same body."""
-    camera = scene.camera
-    return replace(scene, camera=camera and replace(camera, follow=_renamed(camera.follow, old, new, nodes)))
-
-
-def renamed_in(event: Event, old: str, new: str, nodes: Mapping[str, object]) -> Event:
-    """`nodes` are those from before."""
-    changes: dict[str, Any] = {key: _renamed(getattr(event, key), old, new, nodes) for key in NAMING_KEYS}
-    if event.set and (target := target_of(event, nodes)):
-        changes["set"] = f"{_renamed(target, old, new, nodes)}{event.set[len(target) :]}"
-    return replace(event, add=event.add and joint_after_rename(event.add, old, new, nodes), **changes)
-
-
-def _all_exist(names: Iterable[str | None], nodes: Mapping[str, object]) -> bool:
-    return all(
-        name is None or name in nodes or figure_of_bone(name, nodes) or whole_of_piece(name, nodes) for name in names
-    )
-
-
-def _can_hold(node: Node, nodes: Mapping[str, object]) -> bool:
-    return not isinstance(node, Joint) or _all_exist((node.a, node.b), nodes)
-
-
-def possible_events(events: Iterable[Event], nodes: Iterable[Node]) -> tuple[Event, ...]:
-    """Without the events that name something which is neither there nor yet to come."""
-    events = tuple(events)
-    known: dict[str, object] = {node.name: node for node in (*nodes, *(event.add for event in events if event.add))}
-    renames = [event.to for event in events if event.set and event.set.endswith(".name") and isinstance(event.to, str)]
-    known = dict.fromkeys(renames) | known
-    known = {name: node for name, node in known.items() if not isinstance(node, Joint) or _can_hold(node, known)}
-    return tuple(
-        event
-        for event in events
-        if (event.set is None or target_of(event, known) is not None)
-        and (event.add is None or _can_hold(event.add, known))
-        and _all_exist((getattr(event, key) for key in NAMING_KEYS), known)
-    )
-
-
 def with_nodes(scene: Scene, nodes: Collection[Node]) -> Scene:
     return replace(
         scene,
@@ -213,7 +136,7 @@ def edited(scene: Scene, edit: Event) -> Scene:
     if edit.remove is not None:
         if nodes.pop(edit.remove, None) is None:
             raise unknown_name(edit.remove, nodes)
-        kept = [node for node in nodes.values() if _can_hold(node, nodes)]
+        kept = [node for node in nodes.values() if has_both_ends(node, nodes)]
         return replace(with_nodes(scene, kept), events=possible_events(events, kept))
     if edit.add is not None:
         node = named(edit.add, nodes)
@@ -226,7 +149,9 @@ def edited(scene: Scene, edit: Event) -> Scene:
             return replace(scene, camera=with_key(scene.camera or Camera(), keys, edit.to, name))
         node, name = with_path(nodes, name, keys, edit.to), figure_of_bone(name, nodes) or name
         check_new_name(name, node.name, nodes)
-        if isinstance(node, SoftBody) and keys[0] in LAYOUT_KEYS:  # Its particles are numbered anew.
+        if (
+            isinstance(node, SoftBody) and "pose" in keys_of(type(node))[keys[0]].clears
+        ):  # Its particles are numbered anew.
             pins = [pin for pin in nodes.values() if isinstance(pin, PinJoint) and pin.a == name]
             nodes |= {pin.name: replace(pin, particles=None) for pin in pins}
     if isinstance(node, Joint):

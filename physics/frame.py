@@ -1,31 +1,48 @@
 """What the engine hands over to be drawn: plain copies, which later steps do not change."""
 
-from collections.abc import Mapping
+import dataclasses
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from physics.geometry.arrays import Floats
 from physics.model.nodes import Node
-from physics.soft.picture import PinShape, SoftShape
-from physics.water.picture import WaterPicture
-
-if TYPE_CHECKING:
-    from physics.ragdoll.figure import Figure
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
-class Ties:
-    """The joints that hold now, a row each. Anchors and axes are in their bodies' frames, so they move with them."""
+class View:
+    """What one system hands over to be drawn, beyond its nodes' specs and poses. Each system has its own subclass."""
 
-    slots: NDArray[np.int64]
-    ends: NDArray[np.int64]  # The slots of a and b. -1 is the world, whose frame has no offset and no turn.
-    anchors: Floats  # On a and on b, from their centres of mass. A path joint's second means nothing.
-    axes: Floats  # On b.
-    forces: Floats  # On a, in N and in world axes.
+    def looks_like(self, other: Self) -> bool:
+        """Return whether another would be drawn the same. By default, all of its fields must be equal."""
+        return are_equal(vars(self), vars(other))
+
+    def only(self, slots: Collection[int]) -> Self:
+        """Return the view of some nodes alone. By default, each mapping is taken to be by slot, and is cut down."""
+        mappings = {name: value for name, value in vars(self).items() if isinstance(value, Mapping)}
+        kept = {name: {slot: by_slot[slot] for slot in by_slot if slot in slots} for name, by_slot in mappings.items()}
+        return dataclasses.replace(self, **kept)
+
+
+SomeView = TypeVar("SomeView", bound=View)
+
+
+def are_equal(one: Any, other: Any) -> bool:
+    """Return whether two arrays, or mappings, tuples or dataclasses of them, hold the same values."""
+    if one is other:
+        return True
+    if type(one) is not type(other):
+        return False
+    if isinstance(one, np.ndarray):
+        return np.array_equal(one, other, equal_nan=True)
+    if isinstance(one, Mapping):
+        return one.keys() == other.keys() and all(are_equal(one[key], other[key]) for key in one)
+    if isinstance(one, tuple):
+        return len(one) == len(other) and all(map(are_equal, one, other))
+    return are_equal(vars(one), vars(other)) if dataclasses.is_dataclass(one) else bool(one == other)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,16 +63,29 @@ class Frame:
     movable: NDArray[np.bool_]
     frozen: NDArray[np.bool_]
     islands: NDArray[np.int64]  # Equal for movable bodies that touch, directly or through others.
-    rises: Floats  # How far a tank's surface stands above its position.
-    # For each gate's slot, the first body's time of entry, or NaN.
-    gate_times: Floats
     caption: str
-    ties: Ties
-    # For each ragdoll's slot: its figure, and its bones' slots in the figure's order. It changes only with `nodes`.
-    figures: "Mapping[int, tuple[Figure, tuple[int, ...]]]"
-    water: WaterPicture
-    softs: Mapping[int, SoftShape]  # The enabled ropes and cloths, by slot.
-    pins: Mapping[int, PinShape]  # Those that hold now.
+    views: Mapping[type[View], View]
+
+    def view(self, kind: type[SomeView]) -> SomeView:
+        """Return one system's view."""
+        return cast(SomeView, self.views[kind])
+
+    def looks_like(self, other: "Frame") -> bool:
+        """Return whether another frame would be drawn the same, but for what moves with time alone."""
+        arrays = "centers", "orientations", "velocities", "frozen", "islands"
+        return self is other or (
+            self.nodes is other.nodes
+            and self.caption == other.caption
+            and all(are_equal(getattr(self, name), getattr(other, name)) for name in arrays)
+            and all(view.looks_like(other.views[kind]) for kind, view in self.views.items())
+        )
+
+    def only(self, slots: Collection[int]) -> "Frame":
+        """Return the frame of some nodes alone."""
+        nodes = {slot: self.nodes[slot] for slot in slots if slot in self.nodes}
+        return dataclasses.replace(
+            self, nodes=nodes, views={kind: view.only(nodes) for kind, view in self.views.items()}
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +100,8 @@ class ContactPoints:
 
 @dataclass(frozen=True, eq=False)
 class RayHit:
+    """Where a ray first meets a body."""
+
     body: str
     point: Floats
     normal: Floats

@@ -7,17 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from physics.errors import SceneError, suggestion
-from physics.model.bodies import Rigid
 from physics.model.checking import checked_numbers
 from physics.model.events import Event
+from physics.model.key_paths import value_at
 from physics.model.keys import Spec, keys_of, type_name
-from physics.model.ragdolls import Ragdoll
-from physics.model.soft import SoftBody
+from physics.model.nodes import Node
 from physics.model.water import Water
-from physics.paths import value_at
 from physics.simulation import Simulation
-from physics.tables.readouts import readable_keys
-from physics.tables.registry import Entry
+from physics.systems import SYSTEMS, readable_keys
+from physics.water.readouts import surface_height
 
 
 class Handle:
@@ -26,34 +24,29 @@ class Handle:
     _simulation: Simulation
     _path: tuple[str, ...]  # The keys that lead from the node to this spec.
 
-    def __init__(self, simulation: Simulation, entry: Entry | None = None, path: tuple[str, ...] = ()) -> None:
-        """Without an entry, it stands for the world's settings."""
-        vars(self).update(
-            _simulation=simulation,
-            _identity=entry and (entry.slot, entry.serial),
-            _path=path,
-            _first_name=entry.spec.name if entry else "world",
-        )
+    def __init__(self, simulation: Simulation, name: str | None = None, path: tuple[str, ...] = ()) -> None:
+        """Stand for a node, through any rename; or without a name, for the world's settings."""
+        slot = None if name is None else simulation.slot_of(name)
+        identity = None if slot is None else (slot, simulation.serial_at(slot))
+        vars(self).update(_simulation=simulation, _identity=identity, _path=path, _first_name=name or "world")
 
-    def _entry(self) -> Entry:
-        entry = self._simulation.registry.by_slot.get(self._identity[0])
-        if entry is None or entry.serial != self._identity[1]:
+    def _node(self) -> Node:
+        slot, serial = self._identity
+        if self._simulation.serial_at(slot) != serial:
             raise SceneError(f'"{self._first_name}" is no longer in the world')
-        return entry
+        return self._simulation.spec_at(slot)
 
     def _name(self) -> str:
-        return self._entry().spec.name if self._identity else "world"
+        return self._node().name if self._identity else "world"
 
     def __spec_value__(self) -> Spec:
         """Lets a handle stand wherever a spec may, as in `body.shapes = [*body.shapes, Box()]`."""
-        spec: Spec = (
-            value_at(self._entry().spec, self._path, self._name()) if self._identity else self._simulation.settings
-        )
+        spec: Spec = value_at(self._node(), self._path, self._name()) if self._identity else self._simulation.settings
         return spec
 
     def _keys(self) -> list[str]:
         if self._identity and not self._path:
-            return readable_keys(self._entry().spec)
+            return readable_keys(self._node())
         return list(keys_of(type(self.__spec_value__())))
 
     def __getattr__(self, key: str) -> Any:
@@ -68,9 +61,9 @@ class Handle:
             place = ".".join((self._name(), *self._path))
             raise AttributeError(f'{place} has no "{key}".{suggestion(key, self._keys())}') from None
         if key == "shapes":
-            return [Handle(self._simulation, self._entry(), (key, str(index))) for index in range(len(value))]
+            return [Handle(self._simulation, name, (key, str(index))) for index in range(len(value))]
         if key in ("bones", "pieces"):
-            return [handle_of(self._simulation, self._simulation.registry[name]) for name in value]
+            return [handle_of(self._simulation, part) for part in value]
         if key in ("extras", "bone_overrides", "pose"):
             return copy.deepcopy(value)
         if isinstance(value, tuple):
@@ -129,12 +122,12 @@ class WaterHandle(Handle):
     def height(self, x: float, z: float) -> float:
         """The height of the surface over a world point, with its waves and ripples."""
         x, z = checked_numbers((x, z), 2, f"{self._name()}.height").tolist()
-        return self._simulation.readouts.waters.height(self._entry(), x, z)
+        return self._simulation.ask(surface_height, self._name(), x, z)
 
 
-def handle_of(simulation: Simulation, entry: Entry) -> Handle:
-    if isinstance(entry.spec, Rigid | Ragdoll | SoftBody):
-        return RigidHandle(simulation, entry)
-    if isinstance(entry.spec, Water):
-        return WaterHandle(simulation, entry)
-    return Handle(simulation, entry)
+def handle_of(simulation: Simulation, name: str) -> Handle:
+    """Return a handle with the methods that a node's type has."""
+    kind = type(simulation.spec_of(name))
+    if "impulse" in SYSTEMS[kind].actions.get(kind, ()):
+        return RigidHandle(simulation, name)
+    return (WaterHandle if kind is Water else Handle)(simulation, name)

@@ -5,59 +5,41 @@ import gc
 import logging
 import math
 import operator
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Final
+from typing import Any, Concatenate, Final, ParamSpec, TypeVar
 
 import msgspec
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from physics.compiling import compile_kernels
-from physics.editing import (
-    check_new_name,
-    named,
-    possible_events,
-    target_of,
-    with_camera_renamed,
-    with_key,
-    with_nodes,
-    with_path,
-)
+from physics.core import bodies, gliding, queries
+from physics.core.schedule import CAPTION_SECONDS, Ease, Schedule, can_ease
+from physics.core.system import Blast
+from physics.core.tables import SavedTables, Tables
+from physics.editing import with_key, with_nodes, with_path
 from physics.errors import SceneError
-from physics.frame import ContactPoints, Floats, Frame, RayHit
+from physics.frame import ContactPoints, Frame, RayHit
+from physics.geometry.arrays import Floats
+from physics.geometry.mass import Geometries
 from physics.geometry.rotations import euler_of, quaternion_of
-from physics.jit.plan import Plan
-from physics.jit.rows import Lifetime
-from physics.jit.store import Store
-from physics.model.bodies import RESERVED_NAMES, Dummy, Solid
+from physics.model.bodies import MOTION_KEYS, RESERVED_NAMES, Solid
 from physics.model.checking import checked, checked_numbers, checked_scene
 from physics.model.events import Event
-from physics.model.fields import GateField
-from physics.model.keys import ZERO, keys_of
+from physics.model.key_paths import split_path, unknown_name, value_at
+from physics.model.keys import ZERO, Effect, effect_of, keys_of
+from physics.model.names import check_new_name, named, possible_events, target_of, with_camera_renamed
 from physics.model.nodes import Joint, Node, figure_of_bone
-from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
 from physics.model.settings import Camera, Settings
-from physics.paths import split_path, unknown_name, value_at
-from physics.ragdoll.puppets import HitHardError
-from physics.schedule import (
-    CAPTION_SECONDS,
-    MOTION_KEYS,
-    Ease,
-    Schedule,
-    can_ease,
-    check_breakable,
-    check_cuttable,
-    check_pushable,
-    check_stirrable,
-)
-from physics.state import FAR, State
+from physics.rehearsal import rehearse
+from physics.state import RestartStepError
 from physics.step import STEP
-from physics.tables import assembly, bodies, breaks, pushes, soft_edits
-from physics.tables.readouts import LIVE, Readouts
-from physics.tables.registry import Registry, SavedRegistry
-from physics.water.picture import Buoyancies
+from physics.systems import SYSTEMS, live_keys
+
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
 
 log = logging.getLogger("ballast")
 BODIES_FOR_THREADS: Final = 300  # Awake ones. With fewer, waking a thread costs more than it saves.
@@ -67,9 +49,7 @@ BODIES_FOR_THREADS: Final = 300  # Awake ones. With fewer, waking a thread costs
 class Snapshot:
     """A world at one moment. What it holds is private, and good for this version of Ballast only."""
 
-    _values: bytes
-    _tables: Mapping[str, bytes]
-    _registry: SavedRegistry
+    _tables: SavedTables
     _heading: Scene
     _schedule: Schedule
 
@@ -78,13 +58,14 @@ class Snapshot:
 
 
 def size_of(snapshot: Snapshot) -> int:
-    """About how many bytes it holds that other snapshots do not share."""
-    return len(snapshot._values) + sum(map(len, snapshot._tables.values())) + 8 * len(snapshot._registry.entries)
+    """Return about how many bytes a snapshot holds that others do not share."""
+    saved = snapshot._tables
+    return len(saved.values) + sum(map(len, saved.lasting.values())) + 8 * len(saved.registry.entries)
 
 
 @contextlib.contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Thousands of new specs set off whole collections, which would take as long as the loading itself."""
+    """Pause the garbage collector. Thousands of new specs set off collections that take as long as the loading."""
     if was_on := gc.isenabled():  # Else another thread may just be turning it on, for good.
         gc.disable()
     try:
@@ -95,24 +76,24 @@ def _collector_paused() -> Iterator[None]:
 
 
 class Simulation:
+    """Steps a world's tables, plays its events, and makes edits between steps."""
+
     def __init__(self, scene: Scene | None = None) -> None:
         with _collector_paused():
             scene = checked_scene(Scene() if scene is None else scene)
+        rehearse(scene)
         self._schedule = Schedule.of(scene)
         # All of the scene but its nodes and events, with the settings and the camera kept current.
         self._heading = msgspec.structs.replace(scene, bodies=(), fields=(), joints=(), events=())
         compile_kernels(nodes=scene.all_nodes)
-        self._store = Store(State)
-        self.registry = Registry(self._store)
-        self.readouts = Readouts(self.registry)
-        self._step, self._edited = Plan(self._store, *STEP), self._store["edited"]
-        self._awake_count = self._store.root["awake"]["count"][0, ...]
-        self._break_count = self._store["break_count"]
-        self._softs_parted = self._store["softs_parted"]
-        self.revision = 0
-        bodies.write_rules(self._store, scene.world)
+        tables = self._tables = Tables(SYSTEMS)
+        store, self._registry = tables.store, tables.registry
+        self._store, self._step, self._edited = store, tables.plan(*STEP), store["edited"]
+        self._awake_count = store.root["awake"]["count"][0, ...]
+        self._step_flags = [(store[system.step_flag], system) for system in tables.systems if system.step_flag]
+        bodies.write_rules(store, scene.world)
         with _collector_paused():
-            assembly.add(self.registry, scene.nodes)
+            tables.add(scene.nodes)
 
     @classmethod
     def resumed(cls, snapshot: Snapshot) -> "Simulation":
@@ -141,14 +122,22 @@ class Simulation:
         return self._heading.camera
 
     @property
+    def revision(self) -> int:
+        """A number that grows whenever a spec changes."""
+        return self._tables.revision
+
+    @property
     def nodes(self) -> Mapping[str, Node]:
         """The specs as they were last set: their poses and velocities are not kept current."""
-        return self.registry.specs
+        return self._registry.specs
 
     @property
     def parts(self) -> Mapping[str, Node]:
         """The bones and joints of ragdolls."""
-        return self.registry.parts
+        return self._registry.parts
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._registry
 
     def step(self, count: int = 1) -> None:
         if not hasattr(count, "__index__") or count < 0:
@@ -166,23 +155,22 @@ class Simulation:
                 else:
                     self._step()
                 break
-            except HitHardError:
-                puppets = self._store["puppets"]
-                self.set(self.name_at(int(puppets["body"][puppets["hit"]][0])), ("limp",), True)
-        if self._softs_parted:
-            soft_edits.tear(self.registry)
+            except RestartStepError:
+                for system in self._tables.systems:
+                    system.on_restart(self._tables)
         if self._edited:  # Parking sets this.
             rows = self._store["bodies"]
             for slot in np.flatnonzero(rows["changed"] & rows["parked"]).tolist():
                 log.warning('"%s" left the world at %.2f s, and was parked', self.name_at(slot), self.time)
-        if self._break_count:
-            self.revision += breaks.break_hit(self.registry)
+        for flag, system in self._step_flags:
+            if flag:
+                system.after_step(self._tables)
 
     def _play_events(self) -> None:
         store, timestep = self._store, self.settings.timestep
         epoch, since = float(store["epoch"]), int(store["steps"] - store["epoch_steps"])
         self._schedule, due = self._schedule.take_due(
-            lambda time: round((time - epoch) / timestep) <= since, self._was_entered
+            lambda time: round((time - epoch) / timestep) <= since, self._is_triggered
         )
         for event in due:
             try:
@@ -203,11 +191,11 @@ class Simulation:
         if target_of(ease.edit, self.nodes) is None:
             return None
         name, keys = split_path(ease.edit.set or "", self.nodes)
-        glides = self._glides(name, keys) and ease.share_at(self.time) < 1
+        glides = gliding.can_glide(self.nodes.get(name), keys[0]) and ease.share_at(self.time) < 1
         goes_on = glides or ease.share_at(time) < 1
         try:
             if glides:
-                pushes.glide(self._store, self.slot_of(name), self._with(name, keys, ease.value_at(time))[2], keys[0])
+                gliding.glide(self._store, self.slot_of(name), self._with(name, keys, ease.value_at(time))[2], keys[0])
             else:
                 self.set(name, keys, ease.value_at(time))
         except SceneError as error:
@@ -216,112 +204,77 @@ class Simulation:
             ease = replace(ease, has_warned=True)
         return ease if goes_on else None
 
-    def _glides(self, name: str, keys: tuple[str, ...]) -> bool:
-        return isinstance(self.nodes.get(name), Dummy) and keys[0] in ("position", "rotation")
-
-    def _was_entered(self, name: str) -> bool:
-        return isinstance(self.nodes.get(name), GateField) and bool(
-            self._store["first_entries"][self._store["bodies"]["gate"][self.slot_of(name)]] < FAR
-        )
+    def _is_triggered(self, name: str) -> bool:
+        entry = self._registry[name] if name in self else None
+        return entry is not None and self._tables.system_of(entry.spec).is_triggered(self._tables, entry)
 
     def apply(self, edit: Event, place: str = "") -> str | None:
-        """Do what an event does, now. Returns the name of what was added."""
+        """Do what an event does, now. Return the name of what was added."""
         return self._apply(checked(edit, Event, place))
 
-    def apply_all(self, edits: Iterable[Event]) -> Iterator[int]:
-        """As `apply` does, to the byte, but one key of many solids is set at once. Yields how many each go has done."""
+    def apply_all(self, edits: Iterable[Event], note_done: Callable[[int], object] = lambda _: None) -> None:
+        """Apply edits in order, to the same bytes as one by one, but set one key of many solids at once.
+
+        `note_done` is told how many each go has made, so that after a refusal the caller knows which were.
+        """
         run: dict[str, Event] = {}
         keys: tuple[str, ...] = ()
         for edit in edits:
-            target = self._plain_target(edit)
+            target = self._batchable_target(edit)
             if run and (target is None or target[1] != keys or target[0] in run):
-                yield self._set_together(run, keys)
+                note_done(self._set_together(run, keys))
                 run = {}
             if target is None:
                 self.apply(edit)
-                yield 1
+                note_done(1)
             else:
                 run[target[0]], keys = edit, target[1]
         if run:
-            yield self._set_together(run, keys)
+            note_done(self._set_together(run, keys))
 
-    def _plain_target(self, edit: Event) -> tuple[str, tuple[str, ...]] | None:
-        """The name and keys of a `set` that reaches one solid and nothing else."""
+    def _batchable_target(self, edit: Event) -> tuple[str, tuple[str, ...]] | None:
+        """Return the name and keys of a `set` that reaches one solid's body row and nothing else."""
         if edit.set is None or edit.over is not None or self._schedule.eases:
             return None
         try:
             name, keys = split_path(edit.set, self.nodes)
         except SceneError:
             return None
-        if not isinstance(spec := self.nodes.get(name), Solid) or keys[0] in ("name", "type", "piece", "orientation"):
+        spec, tables = self.nodes.get(name), self._tables
+        if not isinstance(spec, Solid) or keys[0] in ("name", "type", "piece", "orientation", "visual"):
             return None
-        entry = self.registry[name]
-        is_alone = not (entry.pieces or getattr(spec, "piece", None) or assembly.is_held(self.registry, entry.slot))
-        return (name, keys) if is_alone else None
+        entry = self._registry[name]
+        is_alone = not entry.is_replaced and tables.system_of(spec).can_batch(spec)
+        return (name, keys) if is_alone and not tables.joints_on([entry.slot]) else None
 
     def _set_together(self, edits: Mapping[str, Event], keys: tuple[str, ...]) -> int:
         specs = [with_key(self._spec_now(name, keys), keys, edit.to, name) for name, edit in edits.items()]
-        self.registry.change_all([self.registry[name] for name in edits], specs, keys[0])
-        self.revision += 1
+        self._tables.change_bodies([self._registry[name] for name in edits], specs, keys[0])
+        self._tables.revision += 1
         return len(edits)
 
     def _apply(self, edit: Event) -> str | None:
+        tables = self._tables
         if edit.set is not None:
             self._set_or_ease(edit.set, edit)
         elif edit.add is not None:
-            node = named(edit.add, self.registry.names())
+            node = named(edit.add, self._registry.names())
             compile_kernels(nodes=[node])
-            assembly.add(self.registry, [node])
-            self.revision += 1
+            tables.add([node])
             return node.name
         elif edit.remove is not None:
-            assembly.remove(self.registry, self.registry[edit.remove])
-            self.revision += 1
-        elif (name := edit.on or edit.grab or edit.release) and self.registry[name].fabric:
-            check_pushable(self.registry[name].spec, edit)
-            soft_edits.handle(self._store, self.registry[name], edit)
-        elif edit.cut is not None:
-            check_cuttable(self.registry[edit.cut].spec)
-            soft_edits.cut(self.registry, self.registry[edit.cut], np.array(edit.blade))
-        elif edit.on is not None:
-            check_pushable(self.registry[edit.on].spec, edit)
-            self._knock_over(self.slot_of(edit.on), math.hypot(*edit.impulse or ()))
-            if edit.impulse is not None and edit.at is not None:
-                self.revision += breaks.break_struck(self.registry, edit)
-            if (entry := self.registry[edit.on]).figure:
-                pushes.push_figure(self.registry, entry, edit)
-            elif entry.pieces:
-                breaks.push_pieces(self.registry, entry, edit)
-            else:
-                pushes.push(self._store, entry, edit)
+            tables.remove(self._registry[edit.remove])
+        elif edit.target is not None:
+            tables.act(self._registry[edit.target], edit)
         elif edit.explode is not None:
-            for slot in self._store["puppet_bones"].tolist():
-                self._knock_over(slot, abs(pushes.blast_at(self._store["bodies"]["center"][slot], edit)))
-            breaks.explode(self.registry, edit)
-            soft_edits.explode(self._store, edit)
-            self.revision += 1
-        elif edit.grab is not None:
-            check_pushable(self.registry[edit.grab].spec, edit)
-            self._knock_over(self.slot_of(edit.grab), math.inf)
-            pushes.grab(self._store, self.registry[edit.grab], edit)
-        elif edit.release is not None:
-            pushes.let_go(self._store, self.registry[edit.release])
-        elif edit.fracture is not None:
-            check_breakable((entry := self.registry[edit.fracture]).spec)
-            self.revision += breaks.break_at(self.registry, entry, np.array(edit.at), np.array(edit.normal))
-        elif edit.stir is not None:
-            check_stirrable(self.registry[edit.stir].spec)
-            self.readouts.waters.stir(self.registry[edit.stir], edit)
+            blast = Blast(edit)
+            for system in tables.systems:
+                system.explode(tables, blast)
+            tables.revision += 1
         else:
             end = self.time + (CAPTION_SECONDS if edit.over is None else edit.over)
             self._schedule = replace(self._schedule, caption=edit.caption or "", caption_end=end)
         return None
-
-    def _knock_over(self, slot: int, impulse: float) -> None:
-        """Make a ragdoll, or a bone's, limp if the impulse is enough."""
-        spec = self.registry.owner_of(slot).spec
-        if isinstance(spec, Ragdoll) and not spec.limp and impulse > spec.limp_speed * spec.mass:
-            self.set(spec.name, ("limp",), True)
 
     def _set_or_ease(self, path: str, edit: Event) -> None:
         name, keys = split_path(path, self.nodes)
@@ -338,18 +291,18 @@ class Simulation:
         self._schedule = replace(schedule, eases=(*schedule.eases, ease))
 
     def _rotation_like(self, name: str, other: tuple[float, ...]) -> Floats:
-        """A node's live rotation, in the same form as another; as it was typed, if it has not turned since."""
-        now, typed = self.get(name, "orientation"), getattr(self.registry[name].spec, "rotation", ZERO)
+        """Return a node's live rotation in the same form as another; as it was typed, if it has not turned since."""
+        now, typed = self.get(name, "orientation"), getattr(self._registry[name].spec, "rotation", ZERO)
         if len(other) == 4:
             return np.array(now * math.copysign(1, now @ other))
         return np.array(typed if len(typed) == 3 and abs(now @ quaternion_of(typed)) > 1 - 1e-12 else euler_of(now))
 
     def _spec_now(self, name: str, keys: tuple[str, ...]) -> Any:
-        """A spec to edit. If only a part of a live value is to change, it holds the rest as it is now."""
+        """Return a spec to edit. If only a part of a live value is to change, it holds the rest as it is now."""
         if name in RESERVED_NAMES:
             return self.settings if name == "world" else self.camera or Camera()
-        entry = self.registry[name]
-        if keys[0] not in LIVE[type(entry.spec)]:
+        entry = self._registry[name]
+        if keys[0] not in live_keys(entry.spec):
             return entry.spec
         if keys[0] not in keys_of(type(entry.spec)):
             raise SceneError(f"{name}.{keys[0]}: it is a read-out, and cannot be set")
@@ -360,7 +313,7 @@ class Simulation:
         return msgspec.structs.replace(entry.spec, **{keys[0]: np.asarray(self.get(name, keys[0])).tolist()})
 
     def _with(self, name: str, keys: tuple[str, ...], value: object) -> tuple[str, str, Any]:
-        """The name and key that a `set` really changes, and the new spec. Most keys of a bone are its figure's."""
+        """Return the name and key that a `set` really changes, and the new spec. A bone's are mostly its figure's."""
         if name in self.parts and isinstance(self.parts[name], Joint):
             raise SceneError(f"{name}.{keys[0]}: a ragdoll's joint cannot be edited; set the limits on its bone")
         if figure := figure_of_bone(name, self.nodes):
@@ -371,8 +324,8 @@ class Simulation:
         return name, keys[0], with_key(self._spec_now(name, keys), keys, value, name)
 
     def set(self, name: str, keys: tuple[str, ...], value: object) -> None:
-        """What a `set` event does, once its path is split."""
-        if keys == ("orientation",) and name in self.registry:
+        """Do what a `set` event does, once its path is split."""
+        if keys == ("orientation",) and name in self._registry:
             keys = ("rotation",)
         target, key, spec = self._with(name, keys, value)
         if isinstance(spec, Settings):
@@ -380,19 +333,16 @@ class Simulation:
         elif isinstance(spec, Camera):
             self._heading = msgspec.structs.replace(self._heading, camera=spec)
         else:
-            check_new_name(target, spec.name, self.registry.names())
-            before, entry = self.nodes, self.registry[target]
-            if key == "type" and (entry.pieces or entry.is_part):
-                raise SceneError(f"{name}.type: it cannot change while it is broken, or part of a ragdoll")
-            assembly.change(self.registry, entry, spec, key)
-            breaks.pass_on(self.registry, entry, spec, key)
+            check_new_name(target, spec.name, self._registry.names())
+            before, entry = self.nodes, self._registry[target]
+            self._tables.change(entry, spec, key)
             if spec.name != target:
                 self._schedule = self._schedule.renamed(target, spec.name, before)
                 self._heading = with_camera_renamed(self._heading, target, spec.name, before)
         schedule, self._schedule = self._schedule, self._schedule.without_ease(".".join((name, *keys)))
-        if len(self._schedule.eases) < len(schedule.eases) and self._glides(name, keys):
-            pushes.restart_dummy(self._store, self.registry[name])
-        self.revision += 1
+        if len(self._schedule.eases) < len(schedule.eases) and gliding.can_glide(self.nodes.get(name), keys[0]):
+            gliding.restart_dummy(self._store, self._registry[name])
+        self._tables.revision += 1
 
     def _set_settings(self, settings: Settings, key: str) -> None:
         store = self._store
@@ -400,17 +350,20 @@ class Simulation:
             store["epoch"], store["epoch_steps"] = self.time, self.steps
         self._heading = msgspec.structs.replace(self._heading, world=settings)
         bodies.write_rules(store, settings)
+        for system in self._tables.systems:
+            system.on_settings(self._tables)
         bodies.wake_all(store)
-        if key in ("friction_combine", "restitution_combine"):
+        if Effect.CONTACTS in effect_of(settings, key):
             bodies.void_contacts(store, slice(None))
 
     def get(self, name: str, key: str) -> Any:
+        """Return a key or a read-out of a node, of the world or of the camera."""
         if name in RESERVED_NAMES:
             return value_at(self._spec_now(name, ()), (key,), name)
-        return self.readouts.get(self.registry[name], key)
+        return queries.value_of(self._tables, self._registry[name], key)
 
     def read(self, path: str) -> Any:
-        """The live value at a key path. A gate's time for a body that has yet to come is None."""
+        """Return the live value at a key path. A gate's time for a body that has yet to come is None."""
         name, (key, *rest) = split_path(path, self.nodes)
         value = self.get(name, key)
         if rest and key in ("entered", "left"):
@@ -427,66 +380,103 @@ class Simulation:
         return value.item() if isinstance(value, np.generic) else value
 
     def stage_shares(self) -> dict[str, float]:
-        """Each stage's share of the time of the steps since the last call, by "package.kernel", in the step's order."""
+        """Return each stage's share of the steps' time since the last call, by "package.kernel" and in order."""
         ticks = self._step.take_ticks()
         total = max(sum(ticks.values()), 1)
         return {f"{stage.__module__.split('.')[1]}.{stage.__name__}": own / total for stage, own in ticks.items()}
 
     def slot_of(self, name: str) -> int:
-        return self.registry[name].slot
+        return self._registry[name].slot
 
     def name_at(self, slot: int) -> str:
-        return self.registry.by_slot[slot].spec.name
+        return self.spec_at(slot).name
+
+    def spec_of(self, name: str) -> Node:
+        """Return the spec of a node or of a part, as it was last set."""
+        return self._registry[name].spec
+
+    def spec_at(self, slot: int) -> Node:
+        return self._registry.by_slot[slot].spec
+
+    def serial_at(self, slot: int) -> int:
+        """Return a number that tells the node in a slot from any other that it ever holds; −1 if it is free."""
+        entry = self._registry.by_slot.get(slot)
+        return entry.serial if entry else -1
+
+    def is_replaced(self, name: str) -> bool:
+        """Return whether a body has given way to its pieces."""
+        return self._registry[name].is_replaced
+
+    def owner_at(self, slot: int) -> str:
+        """Return the name of the ragdoll that a bone belongs to, or else of the node itself."""
+        return self._tables.owner_of(slot).spec.name
+
+    def data_of(self, name: str) -> Any:
+        """Return the immutable data that a node's system keeps for it. Each system's class says what that is."""
+        return self._registry[name].data
+
+    def geometries_of(self, name: str) -> Geometries:
+        """Return the geometry of a body's hulls and meshes, as it was read."""
+        return self._registry[name].blueprint.geometries
+
+    def center_of(self, name: str) -> Floats:
+        """Return a body's centre of mass, in the world."""
+        return np.asarray(bodies.field_of(self._store, self.slot_of(name), "center"))
 
     def bones_of(self, name: str) -> tuple[str, ...]:
-        return tuple(map(self.name_at, self.registry[name].bones))
+        """Return the names of a ragdoll's bones; none for any other node."""
+        return tuple(self.get(name, "bones")) if "bones" in live_keys(self.spec_of(name)) else ()
 
     def parked(self) -> list[str]:
+        """Return the names of the bodies that have left the world."""
         return [self.name_at(slot) for slot in np.flatnonzero(self._store["bodies"]["parked"]).tolist()]
 
+    def ask(
+        self,
+        question: Callable[Concatenate[Tables, Arguments], Answer],
+        *given: Arguments.args,
+        **keywords: Arguments.kwargs,
+    ) -> Answer:
+        """Return the answer of a function in some feature's `readouts.py`, such as `water.readouts.buoyancies`."""
+        return question(self._tables, *given, **keywords)
+
     def frame(self) -> Frame:
-        return self.readouts.frame(self.time, self._schedule.caption if self.time < self._schedule.caption_end else "")
+        """Return a copy of all that is needed to draw the world."""
+        return queries.frame(self._tables, self._schedule.caption if self.time < self._schedule.caption_end else "")
 
     def contact_points(self) -> ContactPoints:
-        return self.readouts.contact_points()
-
-    def buoyancies(self) -> Buoyancies:
-        return self.readouts.waters.buoyancies()
+        return queries.contact_points(self._tables)
 
     def moving(self) -> tuple[tuple[str, ...], Floats]:
-        """The bodies that can move, with a row each: position, quaternion, velocity, angular velocity."""
-        return self.readouts.moving_bodies()
+        """Return the bodies that can move, with a row each: position, quaternion, velocity, angular velocity."""
+        return queries.moving_bodies(self._tables)
+
+    def moving_solids(self) -> tuple[NDArray[np.int64], Floats]:
+        """Return the slots of the solids that can move, bones too, with a row each as in `moving`."""
+        return queries.moving_solids(self._tables)[1:]
 
     def raycast(self, origin: ArrayLike, direction: ArrayLike, through_glass: bool = False) -> RayHit | None:
+        """Return the first surface along a ray. It may pass `through_glass`, the walls of tanks."""
         start, along = checked_numbers(origin, 3, "origin"), checked_numbers(direction, 3, "direction")
         if not (size := np.linalg.norm(along)) > 0:
             raise SceneError("direction: a ray needs a direction that is not zero")
-        return self.readouts.raycast(start, along / size, through_glass)
+        return queries.raycast(self._tables, start, along / size, through_glass)
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(
-            self._store.save_values(),
-            self._store.save_tables(Lifetime.LASTING),
-            self.registry.save(),
-            self._heading,
-            self._schedule,
-        )
+        return Snapshot(self._tables.save(), self._heading, self._schedule)
 
     def restore(self, snapshot: Snapshot) -> None:
         if not isinstance(snapshot, Snapshot):
             raise SceneError(f"snapshot: restore takes what snapshot() returned, not a {type(snapshot).__name__}")
-        self._store.load_values(snapshot._values)
-        self._store.load_tables(snapshot._tables)
-        self.registry.load(snapshot._registry)
+        self._tables.load(snapshot._tables)
         self._heading, self._schedule = snapshot._heading, snapshot._schedule
-        self.revision += 1
 
     def to_scene(self) -> Scene:
-        """A scene that starts as this one stands, with the events that are still to come."""
-        nodes = [self.as_it_stands(name) for name in self.nodes if not self.registry[name].pieces]
+        """Return a scene that starts as this one stands, with the events that are still to come."""
+        nodes = [self.current_spec(name) for name in self.nodes if not self.is_replaced(name)]
         events = possible_events(self._schedule.remaining(self.time), nodes)
         return checked_scene(msgspec.structs.replace(with_nodes(self._heading, nodes), events=events))
 
-    def as_it_stands(self, name: str) -> Node:
-        """One node, as `to_scene` gives it."""
-        return assembly.as_it_stands(self.registry, self.registry[name])
+    def current_spec(self, name: str) -> Node:
+        """Return one node as `to_scene` gives it."""
+        return self._tables.current_spec(self._registry[name])

@@ -4,11 +4,13 @@ from typing import Annotated, Final
 
 from physics.algebra import Axes, Quat
 from physics.dynamics.layout import MANIFOLD_POINTS, Blow, Brief, Bundle, Group, Heft, Member, Mover, Swing, Track
+from physics.fields.layout import FieldState
 from physics.fracture.layout import FractureState
 from physics.jit.gathering import Sextet
 from physics.jit.rows import Array, LastingTable, Long, Row, ScratchTable, SharedTable, Short, ShortVec3, Span
 from physics.jit.values import Vec3
-from physics.joints.layout import Equation, Joint, Mechanism, Pivot, Station, Tie
+from physics.joints.layout import JointState
+from physics.ragdoll.layout import RagdollState
 from physics.soft.layout import SoftState
 from physics.water.layout import Afloat, Displacer, Immersion, WaterState
 
@@ -23,6 +25,10 @@ SPHERE, CAPSULE, CYLINDER, BOX, HULL, TRIANGLE, PLANE, SOUP = range(8)
 FREE, HEAD, FOLLOWER, SENSOR = range(4)
 SOUP_MANIFOLDS: Final = 8  # The directions in which one collider may touch one triangle soup at once.
 MOST_SIGHTED: Final = 7
+
+
+class RestartStepError(Exception):
+    """Raised by a stage that needs an edit first. Its system makes that in `on_restart`, and the step begins again."""
 
 
 class Rules(Row):
@@ -259,56 +265,10 @@ class Triangle(Row):
     inner_edges: int  # As in TriangleSoup.
 
 
-class Wind(Row):
-    body: int
-    size: Vec3
-    velocity: Vec3
-    density: float
-    turbulence: float
-
-
-class Pusher(Row):
-    """A force field."""
-
-    body: int
-    radius: float
-    push: float
-    swirl: float
-    falloff: float
-
-
-class Puppet(Row):
-    """A ragdoll that is not limp."""
-
-    body: int
-    bones: Span  # Of `puppet_bones`.
-    keys: int
-    samples: int  # 0: it holds its pose.
-    duration: float
-    start_time: float
-    mass: float
-    limp_speed: float
-    hit: bool
-
-
-class Key(Row):
-    position: Vec3
-    orientation: Quat
-
-
 class Grab(Row):
     body: int
     anchor: Vec3  # From the body's origin, in its frame.
     target: Vec3
-
-
-class Passage(Row):
-    """A body's first way through a gate. Times are FAR until they have come."""
-
-    entered: float
-    left: float
-    last_exit: float
-    last_inside: Long  # The latest step at whose end it was inside.
 
 
 class Query(Row):
@@ -323,7 +283,9 @@ class Query(Row):
     drag_force: Vec3
 
 
-class State(WaterState, FractureState, SoftState):
+class State(WaterState, FractureState, SoftState, JointState, FieldState, RagdollState):
+    """The root row: the rigid pipeline's tables, and by inheritance those of each feature."""
+
     rules: Rules
     steps: Long
     time: float  # At the start of the step.
@@ -333,8 +295,6 @@ class State(WaterState, FractureState, SoftState):
     roster_stale: bool
     any_frozen: bool
     tree_stale: bool
-    links_stale: bool
-    gate_count: int
     moves_since_build: Long
     unsorted: Long  # Contacts added to `active` since it was put in order.
     paired: int  # How many of `moved` have had their pairs found.
@@ -361,15 +321,7 @@ class State(WaterState, FractureState, SoftState):
     active: LastingTable[Pair]
     end_odometers: LastingTable[float]  # By body, after the coming step; FAR if one of its boxes has just moved.
     tree: LastingTable[TreeNode]
-    winds: LastingTable[Wind]
-    pushers: LastingTable[Pusher]
-    joints: LastingTable[Joint]
-    stations: LastingTable[Station]
-    puppets: LastingTable[Puppet]
-    puppet_bones: LastingTable[int]
     grabs: LastingTable[Grab]
-    passages: LastingTable[Passage]  # Row slot·gate_count + gate.
-    first_entries: LastingTable[float]  # By gate.
 
     vertices: SharedTable[Vec3]
     faces: SharedTable[Face]
@@ -378,7 +330,6 @@ class State(WaterState, FractureState, SoftState):
     polytopes: SharedTable[Polytope]
     soups: SharedTable[Span]  # Of `soup_nodes`, whose items are triangles.
     soup_nodes: SharedTable[TreeNode]
-    keys: SharedTable[Key]  # Of animations: by sample, then by bone.
 
     moved: ScratchTable[int]
     sightings: ScratchTable[Sighting]  # Beside `moved`.
@@ -403,10 +354,4 @@ class State(WaterState, FractureState, SoftState):
     bundles: ScratchTable[Bundle]
     tracks: ScratchTable[Track]
     blows: ScratchTable[Blow]
-    tied: ScratchTable[int]
-    ties: ScratchTable[Tie]
-    mechanisms: ScratchTable[Mechanism]
-    equations: ScratchTable[Equation]
-    pivots: ScratchTable[Pivot]
-    factors: ScratchTable[float]
     queries: ScratchTable[Query]

@@ -4,30 +4,32 @@ from collections.abc import Callable
 from typing import Final
 
 from physics.collision.broad import absorb_edits, find_pairs, seek_pairs, sort_pairs, update_boxes, update_tree
-from physics.collision.gates import time_gates
+from physics.collision.ccd import guard_deflected
 from physics.collision.narrow import collide
-from physics.collision.rays import guard_deflected
 from physics.collision.seams import find_seams
 from physics.dynamics.bundling import make_bundles
 from physics.dynamics.flight import finish, predict
 from physics.dynamics.impacts import strike
-from physics.dynamics.islands import freeze, join_islands
+from physics.dynamics.islands import finish_islands, freeze, join_by_contacts
 from physics.dynamics.loading import load_bundles, store_bundles
 from physics.dynamics.movers import load_movers
 from physics.dynamics.roster import list_awake, list_touching, relist_touching
 from physics.dynamics.solver import push, relax, warm_start
 from physics.dynamics.substeps import accelerate, end_step, end_substep, move, pull_grabbed, start_group, start_step
+from physics.fields.sensors import time_gates
 from physics.fracture.hits import deaden_fresh, find_breaks
 from physics.jit.plan import Over, Stage, While
 from physics.joints.arranging import arrange_joints, make_room_for_matrices
 from physics.joints.breaking import finish_joints
 from physics.joints.holding import aim_joints, prepare_joints, relax_joints
+from physics.joints.islands import join_by_joints
 from physics.joints.links import link_joints, list_tied
 from physics.ragdoll.puppets import animate, notice_hits
 from physics.soft.stages import (
     SOFTS_AFTER_SUBSTEP,
     SOFTS_AT_END,
     SOFTS_BEFORE_SUBSTEPS,
+    SOFTS_IN_ISLANDS,
     SOFTS_IN_SUBSTEP,
     SOFTS_ON_AWAKE,
     SOFTS_ON_EDITS,
@@ -72,11 +74,14 @@ STEP: Final[tuple[Stage, ...]] = (
         list_tied,
         SOFTS_ON_AWAKE,
     ),
-    notice_hits,
+    notice_hits,  # It may restart the step, so every stage before it must be safe to run twice.
     find_seams,
     Over(collide, "seams", ROWS),
     Over(relist_touching, "seams"),
-    join_islands,
+    join_by_contacts,
+    Over(join_by_joints, "tied"),
+    SOFTS_IN_ISLANDS,
+    finish_islands,
     deaden_fresh,
     make_bundles,
     Over(load_movers, "awake", ROWS),

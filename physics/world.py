@@ -5,7 +5,8 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from physics.frame import Floats, RayHit
+from physics.frame import RayHit
+from physics.geometry.arrays import Floats
 from physics.handles import Handle, handle_of
 from physics.model.checking import checked
 from physics.model.events import Event
@@ -57,10 +58,10 @@ class World:
 
     def __getitem__(self, name: str) -> Any:
         """A live handle, whose keys can be read and assigned."""
-        return handle_of(self._simulation, self._simulation.registry[name])
+        return handle_of(self._simulation, name)
 
     def __contains__(self, name: object) -> bool:
-        return name in self._simulation.registry
+        return name in self._simulation
 
     __iter__ = None  # Or Python would try world[0].
 
@@ -71,7 +72,7 @@ class World:
 
     def poses(self) -> Floats:
         """A row of position and quaternion (xyzw) for each solid that can move, bones too, in the scene's order."""
-        return self._simulation.readouts.moving()[2][:, :7].copy()
+        return self._simulation.moving_solids()[1][:, :7].copy()
 
     @property
     def contacts(self) -> list[Contact]:

@@ -6,7 +6,7 @@ from typing import Final
 import moderngl
 import numpy as np
 
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of, rotate
 from render.batches import material_defines
 from render.layout import COLOR, MATERIAL, OFFSET, PATTERN, SLOT, TURN

@@ -5,11 +5,14 @@ from typing import Final
 
 import numpy as np
 
-from physics.frame import Floats, Frame
+from physics.frame import Frame
+from physics.geometry.arrays import Floats
 from physics.geometry.rails import rail_of
 from physics.geometry.rotations import rotate
+from physics.joints.view import JointView
 from physics.model.bodies import Dummy, Path
 from physics.model.fields import ForceField, WindField
+from physics.ragdoll.view import RagdollView
 from render.layout import OFFSET, SLOT, TURN
 from render.layouts import Layouts
 from render.looks import is_bare, label_of
@@ -31,14 +34,14 @@ def scene_corners(frame: Frame) -> Floats:
             for slot, node in frame.nodes.items()
             if extents.radii[slot] > 0
             or (node.visible and is_bare(node))
-            or (label_of(node) and slot not in frame.figures)
+            or (label_of(node) and slot not in frame.view(RagdollView).figures)
         ],
         int,
     )
     local = extents.middles[slots, None] + extents.halves[slots, None] * CORNERS
     corners = poses.origins[slots, None] + rotate(poses.orientations[slots, None], local)
     dummies = np.array([isinstance(frame.nodes[slot], Dummy | WindField | ForceField) for slot in slots], bool)
-    anchors = poses.anchors[[frame.nodes[slot].visible for slot in frame.ties.slots.tolist()]].reshape(-1, 3)
+    anchors = poses.anchors[[frame.nodes[slot].visible for slot in frame.view(JointView).slots.tolist()]].reshape(-1, 3)
     if not dummies.all():
         action = np.vstack([corners[~dummies].reshape(-1, 3), anchors])
         low, high = action.min(axis=0), action.max(axis=0)

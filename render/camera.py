@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pyrr import matrix44
 
-from physics.frame import Floats, Frame
+from physics.frame import Frame
+from physics.geometry.arrays import Floats
 from physics.model.settings import Camera
 from render.bounds import scene_corners
 

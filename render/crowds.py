@@ -5,8 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from physics.frame import Floats
-from physics.geometry.arrays import Integers, lengths
+from physics.geometry.arrays import Floats, Integers, lengths
 from physics.geometry.rotations import rotate
 from render.layout import DRAWN, GLASS, ICE, MATERIAL, MATERIALS, OFFSET, SCALE, SLOT, Kind
 from render.options import Quality

@@ -7,8 +7,7 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.frame import Floats
-from physics.geometry.arrays import lengths, unit
+from physics.geometry.arrays import Floats, lengths, unit
 from physics.geometry.rotations import conjugate, rotate
 from physics.model.fields import ForceField, GateField, WindField
 from physics.model.nodes import Node

@@ -7,11 +7,13 @@ from typing import Final
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from physics.frame import Floats, Frame
-from physics.geometry.arrays import lengths, unit
+from physics.frame import Frame
+from physics.geometry.arrays import Floats, lengths, unit
 from physics.geometry.rotations import rotate
+from physics.joints.view import JointView
 from physics.model.joints import BaseJoint, CylindricalJoint, DistanceJoint, HingeJoint, PrismaticJoint, WheelJoint
 from physics.model.nodes import Node
+from physics.soft.view import SoftView
 from render import looks
 from render.layout import COLOR, COLUMNS, OFFSET, SCALE, SLOT, STRETCH, STYLE, TURN, Layout
 from render.poses import IDENTITY, Poses
@@ -82,8 +84,8 @@ class Hardware:
         if not self._forms.any() and not self._bare.any():
             return Layout({})
         girths = self._girths(frame, poses)
-        shown = np.flatnonzero(self._forms[frame.ties.slots])
-        slots, axes = frame.ties.slots[shown], poses.axes[shown]
+        shown = np.flatnonzero(self._forms[frame.view(JointView).slots])
+        slots, axes = frame.view(JointView).slots[shown], poses.axes[shown]
         forms, origins = self._forms[slots], poses.anchors[shown, 0]
         spans = poses.anchors[shown, 1] - origins
         pixels = view.pixel_sizes(origins + spans / 2 - view.eye)
@@ -130,19 +132,19 @@ class Hardware:
 
     def _girths(self, frame: Frame, poses: Poses) -> Floats:
         """For each joint, the size of the smaller moving body that it holds."""
-        ends = frame.ties.ends
+        ends = frame.view(JointView).ends
         sizes = np.append(np.cbrt(self._layout.extents.halves.prod(axis=1)), 0)[ends]
         girths = np.where((sizes > 0) & frame.movable[ends], sizes, np.inf).min(axis=1)
         return np.where(np.isfinite(girths), girths, 0)
 
     def _spokes(self, frame: Frame, poses: Poses, shown: Slots) -> Floats:
         """Where each end's spoke meets its body, in the world. With none, that is its anchor."""
-        ends = frame.ties.ends[shown].ravel()
+        ends = frame.view(JointView).ends[shown].ravel()
         points = poses.anchors[shown].reshape(-1, 3)
         held = ends >= 0
         held[1::2] &= ~poses.riding[shown]
         bodies = ends[held]
-        anchors = frame.ties.anchors[shown].reshape(-1, 3)[held] + frame.offsets[bodies]
+        anchors = frame.view(JointView).anchors[shown].reshape(-1, 3)[held] + frame.offsets[bodies]
         if self._spoked is None or not all(map(np.array_equal, self._spoked, (bodies, anchors))):
             inner = spoke_ends(self._layout, bodies, anchors) * ~self._bare[bodies, None]
             self._spoked = bodies, anchors, inner
@@ -161,7 +163,7 @@ class Hardware:
 
     def _beads(self, frame: Frame, poses: Poses, view: View) -> Iterator[Floats]:
         """One on each particle that a pin holds."""
-        for slot, pin in frame.pins.items():
+        for slot, pin in frame.view(SoftView).pins.items():
             if self._forms[slot] and (soft := frame.nodes[pin.soft]).visible:
                 points = poses.particles[pin.soft][pin.particles]
                 radii = np.maximum(BEAD[0] * girth_of(soft), BEAD[1] * view.pixel_sizes(points - view.eye))
@@ -169,7 +171,7 @@ class Hardware:
 
     def _markers(self, frame: Frame, poses: Poses, view: View, girths: Floats) -> Floats:
         held = np.full(len(self._bare), -1.0)
-        np.maximum.at(held, frame.ties.ends, girths[:, None])
+        np.maximum.at(held, frame.view(JointView).ends, girths[:, None])
         # One that has a label and holds nothing is there only to place the text.
         slots = np.flatnonzero(self._bare & (~self._labelled | (held >= 0)))
         sizes = np.maximum(MARKER[0] * held[slots], MARKER[1] * view.pixel_sizes(poses.origins[slots] - view.eye))

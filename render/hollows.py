@@ -5,7 +5,9 @@ from typing import cast
 import moderngl
 import numpy as np
 
-from physics.frame import Floats, Frame
+from physics.frame import Frame
+from physics.geometry.arrays import Floats
+from physics.water.view import WaterView
 from render.programs import TEXTURE_UNITS, Drawable, Programs
 
 
@@ -39,7 +41,7 @@ class Hollows:
     def _follow(self, frame: Frame) -> None:
         shown = [
             (slot, hollow)
-            for slot, hollows in frame.water.dry_hollows.items()
+            for slot, hollows in frame.view(WaterView).dry_hollows.items()
             if slot in frame.nodes and frame.nodes[slot].visible
             for hollow in hollows
         ]

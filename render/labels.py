@@ -6,7 +6,9 @@ from typing import Final
 import moderngl
 import numpy as np
 
-from physics.frame import Floats, Frame
+from physics.fields.view import GateView
+from physics.frame import Frame
+from physics.geometry.arrays import Floats
 from physics.geometry.rotations import conjugate, rotate
 from physics.model.fields import GateField
 from physics.model.nodes import Node
@@ -106,7 +108,7 @@ class Labels:
             shown = {slot: node for slot, node in frame.nodes.items() if node.visible}
             self._gates = np.array([slot for slot, node in shown.items() if isinstance(node, GateField)], int)
             self._plain = self._blocks.of({slot: node for slot, node in shown.items() if label_of(node)})
-        times = frame.gate_times[self._gates]
+        times = frame.view(GateView).times[self._gates]
         times = np.where(times <= time + 1e-9, times, np.nan)
         if self._times is not None and np.array_equal(times, self._times, equal_nan=True) and texts == self._texts:
             return

@@ -9,7 +9,7 @@ from typing import Final, Generic, Literal, TypeVar, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.rotations import matrix_of
 from physics.model.bodies import Material

@@ -11,7 +11,7 @@ from typing import Final
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 
 ATLAS_WIDTH: Final = 2048
 MOST_LINES: Final = 12

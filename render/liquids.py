@@ -9,7 +9,8 @@ from typing import Any, Final, cast
 
 import numpy as np
 
-from physics.frame import Floats, Frame
+from physics.frame import Frame
+from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of
 from physics.model.water import Water
 from render import looks

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.rotations import quaternion_of
 from physics.ragdoll.figure import MOST_BONES, SkinPiece

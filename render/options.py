@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from physics.frame import ContactPoints
-from physics.water.picture import Buoyancies
+from physics.water.view import Buoyancies
 
 Quality = Literal["low", "high"]
 

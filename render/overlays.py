@@ -7,15 +7,17 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.frame import ContactPoints, Floats, Frame
-from physics.geometry.arrays import lengths, unit
+from physics.frame import ContactPoints, Frame
+from physics.geometry.arrays import Floats, lengths, unit
 from physics.geometry.rotations import rotate
+from physics.joints.view import JointView
 from physics.model.bodies import Path, Solid
 from physics.model.joints import BallJoint, CylindricalJoint, HingeJoint, PrismaticJoint, WheelJoint
 from physics.model.nodes import Node
 from physics.model.soft import SoftBody
-from physics.soft.picture import PinShape
-from physics.water.picture import Buoyancies
+from physics.ragdoll.view import RagdollView
+from physics.soft.view import PinShape, SoftView
+from physics.water.view import Buoyancies
 from render import looks
 from render.field_lines import FieldLines
 from render.layout import PerNode
@@ -69,8 +71,10 @@ class Overlays:
             self._wires.set_rows(rows)
             self._wired = nodes
         self._draw_in_depth(self._wires)
-        if frame.softs:
-            edges = np.concatenate([poses.particles[slot][_edges(own.elements)] for slot, own in frame.softs.items()])
+        if frame.view(SoftView).shapes:
+            edges = np.concatenate(
+                [poses.particles[slot][_edges(own.elements)] for slot, own in frame.view(SoftView).shapes.items()]
+            )
             self._marks.set_rows(lines(edges[:, 0] - view.eye, edges[:, 1] - view.eye, WIRE, 0.8))
             self._draw_in_depth(self._marks)
 
@@ -101,11 +105,11 @@ class Overlays:
             rows += dots(poses.centers[slots[frame.movable[slots]]] - view.eye, (DARK, 10), (LIGHT, 7.5), (DARK, 3))
         if options.buoyancies is not None and len(options.buoyancies.slots):
             rows += _buoyancies(options.buoyancies, frame, poses, view)
-        selected = np.isin(frame.ties.slots, list(options.outlined))
+        selected = np.isin(frame.view(JointView).slots, list(options.outlined))
         for chosen, color in ((~selected & options.joints, TIE), (selected, looks.SELECTED)):
             if chosen.any():
                 rows += self._joints(frame, chosen, color, poses, view)
-        for slot, pin in frame.pins.items():
+        for slot, pin in frame.view(SoftView).pins.items():
             if options.joints or slot in options.outlined:
                 rows += _pin(slot, pin, looks.SELECTED if slot in options.outlined else TIE, poses, view)
         if options.selected is not None and options.selected in frame.nodes:
@@ -115,14 +119,14 @@ class Overlays:
             self._marks.draw(self._programs.ready("line", "line", opacity=1.0))
 
     def _joints(self, frame: Frame, chosen: NDArray[np.bool_], color: str, poses: Poses, view: View) -> list[Floats]:
-        ends, forces = frame.ties.ends[chosen], frame.ties.forces[chosen]
+        ends, forces = frame.view(JointView).ends[chosen], frame.view(JointView).forces[chosen]
         anchors = poses.anchors[chosen] - view.eye
         on_a, on_b = anchors[:, 0], anchors[:, 1]
         pixels = view.pixel_sizes(on_a)[:, None]
         held = ends >= 0
         held[:, 1] &= ~poses.riding[chosen]
         starts, stops = np.vstack([anchors[held], on_a]), np.vstack([poses.centers[ends[held]] - view.eye, on_b])
-        axial = np.isin(frame.ties.slots[chosen], self._axial)
+        axial = np.isin(frame.view(JointView).slots[chosen], self._axial)
         tips = poses.axes[chosen] * HALF_AXIS * pixels
         axes = (on_a - tips)[axial], (on_a + tips)[axial]
         return [
@@ -173,7 +177,7 @@ def _selection(frame: Frame, slot: int, active_point: int | None, poses: Poses, 
         points = placed(np.array(node.points, float))
         active = points[np.arange(len(points)) == active_point]
         return dots(points, (DARK, 13), (LIGHT, 10)) + dots(active, (DARK, 18), (LIGHT, 15), (looks.SELECTED, 12))
-    if not node.visible and any(slot in bones for _, bones in frame.figures.values()):
+    if not node.visible and any(slot in bones for _, bones in frame.view(RagdollView).figures.values()):
         edges = placed(wireframe(node))
         rows = lines(edges[:, 0], edges[:, 1], looks.SELECTED, 1)
         rows[:, OPACITY] = 0.5

@@ -9,7 +9,7 @@ from typing import Final
 import numpy as np
 
 from physics.errors import SceneError
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.geometry.mesh_files import MeshFile, load_mesh
 from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.rails import rail_of

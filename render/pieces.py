@@ -8,8 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from physics.errors import SceneError
-from physics.frame import Floats
-from physics.geometry.arrays import Integers, lengths, unit
+from physics.geometry.arrays import Floats, Integers, lengths, unit
 from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.rotations import matrix_of
 from physics.model.fracture import Fracture, Piece

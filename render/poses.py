@@ -7,10 +7,13 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from physics.frame import Floats, Frame
-from physics.geometry.arrays import dots, unit
+from physics.frame import Frame
+from physics.geometry.arrays import Floats, dots, unit
 from physics.geometry.rotations import rotate
+from physics.joints.view import JointView
 from physics.model.bodies import Path
+from physics.soft.view import SoftView
+from physics.water.view import WaterView
 from render import looks
 from render.options import DrawOptions
 from render.programs import TEXTURE_UNITS
@@ -41,7 +44,7 @@ def blended(previous: Frame, current: Frame, blend: float, paths: ArrayLike = ()
     `paths` are the slots of `path_slots`.
     """
     blend = min(max(blend, 0.0), 1.0)
-    centers, orientations, rises = current.centers, current.orientations.copy(), current.rises
+    centers, orientations, rises = current.centers, current.orientations.copy(), current.view(WaterView).rises
     if blend < 1 and previous is not current:
         shared = min(len(previous.generations), len(current.generations))
         moved = np.flatnonzero(previous.generations[:shared] != current.generations[:shared])
@@ -52,27 +55,27 @@ def blended(previous: Frame, current: Frame, blend: float, paths: ArrayLike = ()
             return rows
 
         centers = centers + (1 - blend) * (earlier(previous.centers, centers) - centers)
-        rises = rises + (1 - blend) * (earlier(previous.rises, rises) - rises)
+        rises = rises + (1 - blend) * (earlier(previous.view(WaterView).rises, rises) - rises)
         orientations = _slerp(earlier(previous.orientations, orientations), orientations, blend)
     time = previous.time + blend * (current.time - previous.time)
-    origins, ties = offset_by(centers, orientations, -current.offsets), current.ties
+    origins, ties = offset_by(centers, orientations, -current.offsets), current.view(JointView)
     on_world = ties.ends[..., None] < 0
     turns = np.where(on_world, IDENTITY, orientations[ties.ends])
     anchors = np.where(on_world, 0, centers[ties.ends]) + rotate(turns, ties.anchors)
     riding = np.isin(ties.ends[:, 1], paths)
     anchors[riding, 1] = anchors[riding, 0]
     origins[ties.slots], orientations[ties.slots] = anchors[:, 0], IDENTITY
-    particles = {slot: _particles(slot, previous, current, blend) for slot in current.softs}
+    particles = {slot: _particles(slot, previous, current, blend) for slot in current.view(SoftView).shapes}
     for slot, points in particles.items():
         origins[slot], orientations[slot] = (points.min(axis=0) + points.max(axis=0)) / 2, IDENTITY
-    for slot, pin in current.pins.items():
+    for slot, pin in current.view(SoftView).pins.items():
         origins[slot], orientations[slot] = particles[pin.soft][pin.particles].mean(axis=0), IDENTITY
     axes = unit(rotate(turns[:, 1], ties.axes))
     return Poses(time, origins, centers, orientations, rises, anchors, axes, riding, particles)
 
 
 def _particles(slot: int, previous: Frame, current: Frame, blend: float) -> Floats:
-    now, before = current.softs[slot], previous.softs.get(slot)
+    now, before = current.view(SoftView).shapes[slot], previous.view(SoftView).shapes.get(slot)
     if blend == 1 or before is None or previous.generations[slot] != current.generations[slot]:
         return now.particles
     # One that a tear has just made moves as the one that it was split from.

@@ -5,8 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from physics.frame import Floats
-from physics.geometry.arrays import dots, lengths, unit
+from physics.geometry.arrays import Floats, dots, lengths, unit
 from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.rails import Rail
 from physics.geometry.rotations import matrix_of

@@ -5,7 +5,7 @@ from typing import Final, cast
 import moderngl
 import numpy as np
 
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from render.options import Quality
 from render.programs import TEXTURE_UNITS, Drawable, Programs
 from render.swell import Map, Swell

@@ -4,8 +4,7 @@ from typing import Final
 
 import numpy as np
 
-from physics.frame import Floats
-from physics.geometry.arrays import Integers, dots, lengths, unit
+from physics.geometry.arrays import Floats, Integers, dots, lengths, unit
 from render.models import bands
 
 CAP_LEANS: Final = np.radians([90, 55, 25])  # Of the rings that round off an end, from its tip.

@@ -7,7 +7,7 @@ from typing import Any, Final
 import moderngl
 import numpy as np
 
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.model.settings import Camera
 from render.camera import axes
 from render.options import Quality

@@ -5,10 +5,11 @@ from typing import Any, Final, cast
 import moderngl
 import numpy as np
 
-from physics.frame import Floats, Frame
-from physics.geometry.arrays import lengths, sums_by, unit
+from physics.frame import Frame
+from physics.geometry.arrays import Floats, lengths, sums_by, unit
 from physics.model.nodes import Node
 from physics.model.soft import Cloth, Rope
+from physics.soft.view import SoftView
 from render import looks
 from render.options import Quality
 from render.poses import Poses
@@ -32,14 +33,14 @@ class Gathering:
 
     def __init__(self, frame: Frame, slots: list[int]) -> None:
         self.slots, self._nodes = slots, [frame.nodes[slot] for slot in slots]
-        self._shapes = [frame.softs[slot] for slot in slots]
+        self._shapes = [frame.view(SoftView).shapes[slot] for slot in slots]
         starts = np.cumsum([0, *(len(shape.particles) for shape in self._shapes)])
         self.elements = np.concatenate([own.elements + at for own, at in zip(self._shapes, starts, strict=False)])
         self.columns = np.concatenate([_columns(frame, slot) for slot in slots])
 
     def fits(self, frame: Frame, slots: list[int]) -> bool:
         return slots == self.slots and all(
-            frame.nodes[slot] is node and frame.softs[slot].elements is shape.elements
+            frame.nodes[slot] is node and frame.view(SoftView).shapes[slot].elements is shape.elements
             for slot, node, shape in zip(slots, self._nodes, self._shapes, strict=True)
         )
 
@@ -56,7 +57,7 @@ class Softs:
         for kind, drawable in self._drawables.items():
             slots = [
                 slot
-                for slot, shape in frame.softs.items()
+                for slot, shape in frame.view(SoftView).shapes.items()
                 if isinstance(node := frame.nodes[slot], kind)
                 and len(shape.elements)
                 and (node.visible or slot in outlined)
@@ -115,7 +116,7 @@ def _sheets(cloths: Gathering, points: Floats) -> tuple[Floats, np.ndarray]:
 
 def _columns(frame: Frame, slot: int) -> Floats:
     """A rope's weave is how far along it is, in radii, and how far around; a cloth's is in checks."""
-    node, shape = frame.nodes[slot], frame.softs[slot]
+    node, shape = frame.nodes[slot], frame.view(SoftView).shapes[slot]
     if isinstance(node, Rope):
         laid = node.length or lengths(np.diff(np.array(node.points, float), axis=0)).sum()
         weave = shape.uvs * (laid / node.radius)

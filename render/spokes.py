@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.frame import Floats
-from physics.geometry.arrays import lengths
+from physics.geometry.arrays import Floats, lengths
 from physics.geometry.rotations import conjugate, rotate
 from render.layout import HALF, MIDDLE, OFFSET, RADIUS, SLOT, TURN, Layout
 

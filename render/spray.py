@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from render.liquids import Liquid
 from render.strokes import OPACITY, lines
 from render.view import View

@@ -4,8 +4,7 @@ from typing import Final
 
 import numpy as np
 
-from physics.frame import Floats
-from physics.geometry.arrays import lengths, unit
+from physics.geometry.arrays import Floats, lengths, unit
 from render import looks
 from render.view import View
 

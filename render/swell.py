@@ -8,7 +8,9 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.frame import Floats, Frame
+from physics.frame import Frame
+from physics.geometry.arrays import Floats
+from physics.water.view import WaterView
 
 # A wave is whole on a mesh that turns its phase by no more than the first of these from vertex to vertex, and is left
 # out from the second, where it would only flicker.
@@ -67,9 +69,9 @@ class Swell:
 
 
 def swell_of(slot: int, size: Floats, previous: Frame, current: Frame, blend: float, time: float) -> Swell:
-    if (surface := current.water.surfaces.get(slot)) is None:
+    if (surface := current.view(WaterView).surfaces.get(slot)) is None:
         return Swell(size, None, np.empty((0, 4)))
-    ripples, before = surface.ripples, previous.water.surfaces.get(slot)
+    ripples, before = surface.ripples, previous.view(WaterView).surfaces.get(slot)
     if blend < 1 and before is not None and previous.generations[slot] == current.generations[slot]:
         share = np.float32(max(blend, 0))
         if before.ripples is None:

@@ -6,7 +6,7 @@ from typing import Any, Final
 import numpy as np
 from pyrr import matrix44
 
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.model.settings import Camera
 from render import camera as cameras
 from render.layout import Extents

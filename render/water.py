@@ -6,7 +6,8 @@ from typing import Any, Final
 import moderngl
 import numpy as np
 
-from physics.frame import Floats, Frame
+from physics.frame import Frame
+from physics.geometry.arrays import Floats
 from render import looks
 from render.bounds import CORNERS
 from render.camera import project

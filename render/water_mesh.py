@@ -9,7 +9,7 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from render.liquids import Liquid
 from render.models import Model
 from render.options import Quality

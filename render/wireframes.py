@@ -7,10 +7,10 @@ from typing import Final, cast
 import numpy as np
 
 from physics.errors import SceneError
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
+from physics.geometry.mass import geometries_of
 from physics.geometry.rotations import quaternion_of, rotate
 from physics.geometry.solids import SolidGeometry, geometry_of
-from physics.mass import geometries_of
 from physics.model.bodies import Dummy, Solid
 from physics.model.fracture import Fracture, Piece
 from physics.model.nodes import Node

@@ -84,7 +84,7 @@ def _problem(scene: Scene, keys: dict[str, tuple[float, float] | None], file: Pa
         raise SceneError(f'--body: nothing that moves is named "{body}".{suggestion(body, moving)}')
     body = body or _only([unknown.name for unknown in unknowns if unknown.name in moving]) or _only(moving)
     trace = read_trace(file, body)
-    if (body := body or trace.body) is None or body not in simulation.registry:
+    if (body := body or trace.body) is None or body not in simulation:
         raise SceneError(
             f"say which body was measured, with --body.{suggestion('', moving)}"
             if moving

@@ -17,9 +17,9 @@ from app.commands.varying import combinations, varied_keys
 from app.video.format import MOST_PANELS, PLAIN, SIZES, Style, check_room, checked_format, read_size
 from app.video.take import Take
 from physics.errors import SceneError
+from physics.model.key_paths import unknown_name
 from physics.model.nodes import Joint, figure_of_bone, whole_of_piece
 from physics.model.scene import Scene
-from physics.paths import unknown_name
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

@@ -105,12 +105,12 @@ class Problem:
             scene = edited(scene, edit)
         simulation, times, places = Simulation(scene), [], list[Floats]()
         # As in a CSV, a ragdoll, a rope or a cloth is at its centre of mass.
-        key = "position" if isinstance(simulation.registry[self.body].spec, Solid) else "center_of_mass"
+        key = "position" if isinstance(simulation.spec_of(self.body), Solid) else "center_of_mass"
         with kept_warnings():
             # The spline needs two steps beyond the last time.
             for _ in moments(simulation, self.seconds + 3 * scene.world.timestep):
                 times.append(simulation.time)
-                places.append(simulation.get(self.body, key) if self.body in simulation.registry else places[-1])
+                places.append(simulation.get(self.body, key) if self.body in simulation else places[-1])
         # Akima's spline is exact on a parabola, and does not ring at a bounce.
         spline = Akima1DInterpolator(times, np.array(places))
         return lambda at: np.asarray(spline(np.clip(at, 0, times[-1])))

@@ -47,7 +47,7 @@ class _Values:
 
 def ported(simulation: Simulation, name: str, engine: str) -> Port:
     """For a rigid body or a bone. `engine` is one of ENGINES."""
-    body, world, preset = simulation.registry[name].spec, simulation.settings, PRESETS[engine]
+    body, world, preset = simulation.spec_of(name), simulation.settings, PRESETS[engine]
     assert isinstance(body, Rigid)
     model, mass = body.drag_model or world.drag_model, simulation.get(name, "mass")
     lag, spin_lag = (

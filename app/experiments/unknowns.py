@@ -10,9 +10,9 @@ import numpy as np
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
 from physics.model.faults import options_of
+from physics.model.key_paths import index_of, split_path, value_at
 from physics.model.keys import LARGEST, Key, Spec, keys_of
 from physics.model.settings import Camera
-from physics.paths import index_of, split_path, value_at
 from physics.simulation import Simulation
 
 _EVEN_TRIALS, _WIDE_TRIALS = 33, 16

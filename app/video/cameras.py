@@ -8,9 +8,11 @@ from typing import Final
 import numpy as np
 from msgspec.structs import replace
 
-from physics.frame import Floats, Frame
+from physics.frame import Frame
+from physics.geometry.arrays import Floats
 from physics.model.nodes import Node
 from physics.model.settings import Camera, Keyframe
+from physics.ragdoll.view import RagdollView
 from render.camera import distance
 
 # How quickly a following camera takes up a change of speed (1/s). It rounds off bounces, and never lags an even speed.
@@ -121,7 +123,7 @@ class Director:
                 slot for slot, node in frame.nodes.items() if node.name.startswith(f"{name}/") and frame.movable[slot]
             ]
             own = [slot for slot, node in frame.nodes.items() if node.name == name]
-            self._found = frame.nodes, name, own if own and own[0] not in frame.figures else parts
+            self._found = frame.nodes, name, own if own and own[0] not in frame.view(RagdollView).figures else parts
         return self._found[2]
 
     def _chase(self, time: float, place: Floats, velocity: Floats) -> None:

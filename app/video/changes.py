@@ -6,7 +6,7 @@ from typing import Final
 from app.video.live_text import shown, spec_named, unit_of
 from physics.errors import SceneError
 from physics.model.events import Event
-from physics.paths import split_path, value_at
+from physics.model.key_paths import split_path, value_at
 from physics.simulation import Simulation
 
 MOST_LINES: Final = 5

@@ -12,11 +12,15 @@ from numpy.random import Generator
 
 from app.video.in_between import turning_points
 from app.video.synthesis import Ringer, Samples, knock, shattering, splash
-from physics.frame import Floats, Frame
+from physics.frame import Frame
+from physics.geometry.arrays import Floats
+from physics.joints.view import JointView
 from physics.model.bodies import Material, Rigid
 from physics.model.fracture import Fracture, wholes_of
 from physics.model.water import Water
 from physics.simulation import Simulation
+from physics.soft.view import SoftView
+from physics.water.readouts import buoyancies
 
 # Slower meetings are silent, so that resting and rolling bodies are (m/s).
 QUIETEST_KNOCK: Final = 0.15
@@ -44,12 +48,12 @@ class Sound:
 class Listener:
     def __init__(self, sim: Simulation) -> None:
         self._sim = sim
-        self._wet = sim.buoyancies().slots
+        self._wet = sim.ask(buoyancies).slots
         self._motions = np.zeros((0, 6))
 
     def before_step(self) -> None:
         """Notes each slot's velocity and spin. A last row of zeros stands for those that do not move."""
-        _, slots, table = self._sim.readouts.moving()
+        slots, table = self._sim.moving_solids()
         self._motions = np.zeros((slots.max(initial=-1) + 2, 6))
         self._motions[slots] = table[:, 7:]
 
@@ -87,7 +91,7 @@ class Listener:
 
     def _ringers(self, slots: list[int]) -> list[Ringer]:
         """Scenery has no size of its own. It gives a thud, deeper than what hits it."""
-        specs = [self._sim.registry.by_slot[slot].spec for slot in slots]
+        specs = [self._sim.spec_at(slot) for slot in slots]
         ringers = [self._ringer(spec) for spec in specs if isinstance(spec, Rigid)]
         size = 2 * max((ringer.size for ringer in ringers), default=1.0)
         scenery: list[Material] = [
@@ -111,7 +115,7 @@ class Listener:
 
     def _splashes(self, previous: Frame, current: Frame) -> Iterator[Sound]:
         """A body that a liquid lifts now, and did not before."""
-        lifted = self._sim.buoyancies()
+        lifted = self._sim.ask(buoyancies)
         new, self._wet = np.flatnonzero(~np.isin(lifted.slots, self._wet)), lifted.slots
         speeds = np.linalg.norm(self._motions[np.minimum(lifted.slots[new], len(self._motions) - 1), :3], axis=1)
         for index in np.argsort(-speeds)[:MOST_AT_ONCE].tolist():
@@ -149,16 +153,20 @@ class Listener:
 
     def _snaps(self, previous: Frame, current: Frame) -> Iterator[Sound]:
         """Joints and pins that broke, and ropes and cloths that tore."""
-        ties, time = previous.ties, (previous.time + current.time) / 2
-        gone = np.flatnonzero(~np.isin(ties.slots, current.ties.slots))
+        ties, time = previous.view(JointView), (previous.time + current.time) / 2
+        gone = np.flatnonzero(~np.isin(ties.slots, current.view(JointView).slots))
         forces = dict(zip(ties.slots[gone].tolist(), ties.forces[gone], strict=True))
-        forces |= {slot: pin.force for slot, pin in previous.pins.items() if slot not in current.pins}
+        forces |= {
+            slot: pin.force
+            for slot, pin in previous.view(SoftView).pins.items()
+            if slot not in current.view(SoftView).pins
+        }
         for slot, force in itertools.islice(forces.items(), MOST_AT_ONCE):
             if (joint := current.nodes.get(slot)) and getattr(joint, "a", None) and self._sim.get(joint.name, "broken"):
                 load = self._sim.get(joint.name, "break_force") or float(np.linalg.norm(force))
                 yield Sound(time, self._sim.get(joint.name, "anchor"), load * SNAP_STRETCH, _snap)
-        for slot, shape in current.softs.items():
-            before = previous.softs.get(slot, shape)
+        for slot, shape in current.view(SoftView).shapes.items():
+            before = previous.view(SoftView).shapes.get(slot, shape)
             parted = len(shape.particles) > len(before.particles) or len(shape.elements) < len(before.elements)
             if parted and self._sim.get((soft := current.nodes[slot]).name, "broken"):
                 load = getattr(soft, "break_force", None) or TEARING_FORCE

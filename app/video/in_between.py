@@ -5,7 +5,8 @@ from typing import Final
 
 import numpy as np
 
-from physics.frame import Floats, Frame
+from physics.frame import Frame
+from physics.geometry.arrays import Floats
 
 # A change of velocity is taken to last the whole step, unless that would need a greater acceleration than this (m/s²).
 GENTLE: Final = 50.0

@@ -9,11 +9,11 @@ import numpy as np
 
 from physics.errors import SceneError
 from physics.frame import Frame
+from physics.model.key_paths import split_path, value_at
 from physics.model.keys import Spec, keys_of
 from physics.model.nodes import Node
-from physics.paths import split_path, value_at
 from physics.simulation import Simulation
-from physics.tables.readouts import LIVE
+from physics.systems import live_keys
 
 PLACEHOLDER: Final = re.compile(r"\{([^{}]+?)(?::\.(\d)f)?\}")
 NO_VALUE: Final = "–"
@@ -64,7 +64,7 @@ def unit_of(sim: Simulation, path: str) -> str:
 
 
 def spec_named(sim: Simulation, name: str) -> object:
-    return sim.settings if name == "world" else sim.camera if name == "camera" else sim.registry[name].spec
+    return sim.settings if name == "world" else sim.camera if name == "camera" else sim.spec_of(name)
 
 
 class LiveTexts:
@@ -126,7 +126,7 @@ class LiveTexts:
 def _reading(sim: Simulation, path: str) -> Reading | None:
     try:
         name, (key, *_) = split_path(path, sim.nodes)
-        moving = name in sim.registry and key in LIVE[type(sim.registry[name].spec)] and key not in STEADY_KEYS
+        moving = name in sim and key in live_keys(sim.spec_of(name)) and key not in STEADY_KEYS
         return Reading(sim.read(path), key, moving)
     except SceneError:
         return None

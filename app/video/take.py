@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from app.commands.preparing import edits_for
 from app.commands.varying import with_values
-from physics.editing import renamed_in, target_of
 from physics.model.events import Event
+from physics.model.names import renamed_in, target_of
 from physics.model.scene import Scene, free_name
 from physics.model.settings import Camera
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Final
 
 from app.window.session import Session
+from physics.model.key_paths import value_at
 from physics.model.keys import Spec, keys_of
 from physics.model.ragdolls import BoneOverride
-from physics.paths import value_at
 
 # Each node has its own.
 OWN_KEYS: Final = ("name", "points", "waves", "bone_overrides", "pose", "piece", "a", "b", "anchor", "anchor_b")

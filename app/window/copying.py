@@ -17,7 +17,7 @@ from app.window.session import Session
 from app.window.tools.picking import is_ground
 from physics.editing import with_nodes
 from physics.errors import SceneError
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.model.bodies import Solid
 from physics.model.checking import plain_data
@@ -32,11 +32,11 @@ def copies_of(session: Session, names: Collection[str]) -> list[Node]:
     owners = dict.fromkeys(owner_of(sim, name) for name in names)
     bodies: list[Node] = []
     for name in (name for name in owners if not isinstance(sim.nodes[name], Joint)):
-        node, first = sim.as_it_stands(name), start.node(name)
+        node, first = sim.current_spec(name), start.node(name)
         motion = {key: getattr(first, key) for key in ("velocity", "angular_velocity") if hasattr(first, key)}
         bodies.append(replace(node, **motion))
     held = (node for node in sim.nodes.values() if isinstance(node, Joint) and {*bodies_of(sim, node)} <= owners.keys())
-    return bodies + [sim.as_it_stands(joint.name) for joint in held]
+    return bodies + [sim.current_spec(joint.name) for joint in held]
 
 
 def as_text(scene: Scene) -> str:

@@ -6,8 +6,8 @@ from typing import Final
 from msgspec.structs import replace
 
 from app.window.values import as_json
-from physics.editing import possible_events
 from physics.model.events import Event
+from physics.model.names import possible_events
 from physics.model.scene import Scene
 
 # Like events that follow each other this closely (s) were one drag of the hand.

@@ -23,15 +23,15 @@ from app.window.tools.placing import Row
 from app.window.video_camera import VIEW_KEYS
 from physics.editing import with_key
 from physics.errors import SceneError
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.model.bodies import Dummy
 from physics.model.events import Event
+from physics.model.key_paths import split_path
 from physics.model.nodes import Node
 from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.model.shapes import Plane
-from physics.paths import split_path
 from physics.ragdoll.figures import figure_of
 from physics.simulation import Simulation, Snapshot
 from render.camera import axes

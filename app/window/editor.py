@@ -21,7 +21,7 @@ from app.window.tools.tying import Roping
 from physics.compiling import compile_kernels, missing_kernels
 from physics.editing import with_key, with_nodes
 from physics.errors import SceneError
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.model.bodies import RESERVED_NAMES, Dummy, Rigid, Solid
 from physics.model.bodies import Path as Rail
 from physics.model.fracture import Fracture

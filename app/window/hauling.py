@@ -69,6 +69,6 @@ def _string_anew(
 
 
 def _particles_of(sim: Simulation, pin: PinJoint) -> tuple[int, ...]:
-    stitching = sim.registry[pin.name].stitching
+    stitching = sim.data_of(pin.name)
     assert stitching is not None
     return tuple(stitching.particles.tolist())

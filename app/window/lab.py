@@ -12,7 +12,7 @@ from app.window.machines import is_moved
 from app.window.series import TRACK, Series
 from app.window.session import Session
 from app.window.surveys import Survey
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.model.keys import Spec
 
 FUTURE_SECONDS: Final = 4.0

@@ -15,8 +15,9 @@ from scipy.spatial.transform import Rotation
 
 from app.dropping import half_extents
 from app.window.opening import Opening
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.geometry.rotations import euler_of, matrix_of, quaternion_of
+from physics.joints.view import JointView
 from physics.model.bodies import BaseNode, Rigid, Solid
 from physics.model.joints import DistanceJoint, PathJoint, WheelJoint
 from physics.model.keys import Vector
@@ -25,6 +26,7 @@ from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
 from physics.model.soft import Cloth, PinJoint, Rope
 from physics.simulation import Simulation
+from physics.soft.view import SoftView
 
 POINT_KEYS: Final = ("anchor", "anchor_b")
 DIRECTION_KEYS: Final = ("axis", "axis_b", "suspension_axis")
@@ -116,7 +118,7 @@ class Machines:
         self._sim = sim
         self._joints: dict[str, list[Joint]] = defaultdict(list)
         frame = sim.frame()
-        for slot in (*frame.ties.slots.tolist(), *frame.pins):
+        for slot in (*frame.view(JointView).slots.tolist(), *frame.view(SoftView).pins):
             if isinstance(joint := sim.nodes.get(sim.name_at(slot)), Joint):
                 for body in bodies_of(sim, joint):
                     self._joints[body].append(joint)
@@ -149,7 +151,7 @@ class Machines:
         for joint in self.joints_on(body):
             if self._is_within(joint, together) or isinstance(joint, PinJoint):
                 continue
-            now = self._sim.as_it_stands(joint.name)
+            now = self._sim.current_spec(joint.name)
             for key in (*POINT_KEYS, "axis"):
                 if (value := getattr(now, key, None)) is not None:
                     anchors.append(Anchor(joint.name, key, value, pose if self._carries(body, now, key) else None))
@@ -182,7 +184,7 @@ class Machines:
         while waiting:
             if (body := waiting.pop()) in changes:
                 continue
-            now = sim.as_it_stands(body)
+            now = sim.current_spec(body)
             assert isinstance(now, BaseNode)
             changes[body] = {"position": now.position, "rotation": now.rotation}
             if isinstance(now, Ragdoll):
@@ -199,7 +201,7 @@ class Machines:
             if body in bodies or is_moved(now) or self._has_strayed(opening, body):
                 for joint in self.joints_on(body):
                     if joint.name not in changes and not (isinstance(joint, PinJoint) and sim.get(joint.a, "broken")):
-                        changes[joint.name] = _placement_of(sim.as_it_stands(joint.name))
+                        changes[joint.name] = _placement_of(sim.current_spec(joint.name))
                         waiting += bodies_of(sim, joint)
         return opening.with_values(changes)
 
@@ -209,7 +211,7 @@ class Machines:
         Where the two lie differently at the start, one has to start elsewhere. Those that do are returned too.
         """
         sim = self._sim
-        joint = sim.as_it_stands(name)
+        joint = sim.current_spec(name)
         assert isinstance(joint, Joint)
         if isinstance(joint, PinJoint):
             return self._with_pinned(opening, joint)
@@ -227,7 +229,7 @@ class Machines:
         return self.as_they_stand(opening, bodies or bodies_of(sim, joint)), bodies
 
     def _with_pinned(self, opening: Opening, pin: PinJoint) -> tuple[Scene, list[str]]:
-        now, start = self._sim.as_it_stands(pin.a), opening.node(pin.a)
+        now, start = self._sim.current_spec(pin.a), opening.node(pin.a)
         assert is_soft(now) and is_soft(start)
         moved = [pin.a] * (now.pose != start.pose or self._has_strayed(opening, pin.a))
         moved += [owner_of(self._sim, pin.b)] if pin.b is not None and self._has_strayed(opening, pin.b) else []

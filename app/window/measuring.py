@@ -15,8 +15,8 @@ from app.window.machines import is_moved
 from app.window.session import Session
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
+from physics.model.key_paths import split_path
 from physics.model.keys import keys_of
-from physics.paths import split_path
 from physics.simulation import Simulation
 
 if TYPE_CHECKING:

@@ -10,20 +10,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from physics.editing import (
-    edited,
-    joint_after_rename,
-    named,
-    possible_events,
-    renamed_in,
-    with_key,
-    with_nodes,
-    with_path,
-)
+from physics.editing import edited, with_key, with_nodes, with_path
 from physics.errors import SceneError
 from physics.model.bodies import RESERVED_NAMES
 from physics.model.checking import checked
 from physics.model.events import Event
+from physics.model.names import joint_after_rename, named, possible_events, renamed_in
 from physics.model.nodes import Joint, Node, figure_of_bone
 from physics.model.scene import Scene
 from physics.model.settings import Camera

@@ -158,12 +158,11 @@ class Playhead(ABC):
         if not edits:
             return
         with self.changing(edits[0][0].action.capitalize()):
-            step, now, done = self.sim.steps, self.sim.time, 0
+            step, now, done = self.sim.steps, self.sim.time, list[int]()
             try:
-                for count in self.sim.apply_all(edit for edit, _ in edits):
-                    done += count
+                self.sim.apply_all((edit for edit, _ in edits), done.append)
             finally:
-                self.timeline.note([Edit(step, now, edit, kind) for edit, kind in edits[:done]])
+                self.timeline.note([Edit(step, now, edit, kind) for edit, kind in edits[: sum(done)]])
 
     def twin(self) -> tuple[Self, Snapshot]:
         """A copy to be changed on another thread, which must first give it a simulation of the snapshot."""
@@ -224,12 +223,11 @@ class Playhead(ABC):
 
     def _make_again(self, edits: Sequence[Edit]) -> tuple[Edit, ...]:
         """Returns those that could be. What one is about may be something that an event or a break has yet to make."""
-        done = 0
+        done: list[int] = []
         with suppress(SceneError):
-            for count in self.sim.apply_all(cast(Event, edit.event) for edit in edits):
-                done += count
-        made = list(edits[:done])
-        for edit in edits[done:]:
+            self.sim.apply_all((cast(Event, edit.event) for edit in edits), done.append)
+        made = list(edits[: sum(done)])
+        for edit in edits[sum(done) :]:
             with suppress(SceneError):
                 self.sim.apply(cast(Event, edit.event))
                 made.append(edit)

@@ -15,13 +15,13 @@ from physics.model.nodes import Joint, Node
 from physics.model.ragdolls import Ragdoll
 from physics.model.soft import Cloth
 from physics.simulation import Simulation
-from physics.tables.readouts import LIVE
+from physics.systems import live_keys
 
 
 def state_of(sim: Simulation, name: str, spec: Spec) -> str:
     if not isinstance(spec, Node):
         return ""
-    live = LIVE[type(spec)]
+    live = live_keys(spec)
     if not spec.enabled:
         return "Disabled"
     if "broken" in live and sim.get(name, "broken"):
@@ -49,7 +49,7 @@ def readings_of(sim: Simulation, name: str, spec: Any, wet: bool = False) -> dic
         wanted = ["force", "angle", "travel"] + ["torque"] * (not isinstance(spec, DistanceJoint))
     elif is_moved(spec):
         wanted = ["height", "speed", "spin", "energy", "tension"] + ["submerged", "buoyant_force"] * wet
-    known = [*derived_for(spec), *LIVE[type(spec)]] if wanted else []
+    known = [*derived_for(spec), *live_keys(spec)] if wanted else []
     return {key: _reading(sim, name, key) for key in wanted if key in known}
 
 

@@ -23,7 +23,7 @@ from app.window.video_choices import SUFFIXES, VideoChoices
 from physics.errors import SceneError
 from physics.model.events import Event
 from physics.model.settings import Camera
-from physics.schedule import Schedule
+from physics.rehearsal import rehearse
 
 LAST_SECONDS: Final = 10.0
 MOST_KEPT: Final = 5
@@ -164,7 +164,7 @@ class Recorder:
 
     def save_take(self, take: Take) -> None:
         try:
-            Schedule.of(scene := take.as_scene())  # A file that would not open is of no use.
+            rehearse(scene := take.as_scene())  # A file that would not open is of no use.
             scenes.save(scene, path := self.choices.fresh_path(".json"))
         except (SceneError, OSError) as problem:
             self._notices.post(f"The take could not be saved: {problem}", "error")

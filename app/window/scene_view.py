@@ -5,7 +5,6 @@ import time
 from typing import Final
 
 import moderngl
-import numpy as np
 
 from app.video.live_text import LiveTexts
 from app.window.editor import Editor
@@ -13,39 +12,14 @@ from app.window.quality import BEST, LOWEST, Level, QualityGovernor
 from app.window.video_camera import shown_time
 from physics.frame import Frame
 from physics.model.fields import WindField
-from physics.water.picture import WaterPicture
+from physics.water.readouts import buoyancies
+from physics.water.view import WaterView
 from render.context import is_software
 from render.options import DrawOptions, Quality
 from render.renderer import Renderer
 
 # A scene is drawn at the best level once it has been still this long (s).
 SETTLE_SECONDS: Final = 0.6
-_DRAWN_ARRAYS: Final = ("centers", "orientations", "velocities", "frozen", "islands", "rises", "gate_times")
-_DRAWN_TIES: Final = ("slots", "anchors", "axes", "forces")
-
-
-def look_alike(one: Frame, other: Frame) -> bool:
-    return one is other or (
-        one.nodes is other.nodes
-        and one.caption == other.caption
-        and all(np.array_equal(getattr(one, name), getattr(other, name), equal_nan=True) for name in _DRAWN_ARRAYS)
-        and all(np.array_equal(getattr(one.ties, name), getattr(other.ties, name)) for name in _DRAWN_TIES)
-        and _waters_alike(one.water, other.water)
-        and one.pins.keys() == other.pins.keys()
-        and one.softs.keys() == other.softs.keys()
-        and all(
-            shape.elements is other.softs[slot].elements
-            and np.array_equal(shape.particles, other.softs[slot].particles)
-            for slot, shape in one.softs.items()
-        )
-    )
-
-
-def _waters_alike(one: WaterPicture, other: WaterPicture) -> bool:
-    def ripples(picture: WaterPicture) -> list[bytes | None]:
-        return [None if each.ripples is None else each.ripples.tobytes() for each in picture.surfaces.values()]
-
-    return one.dry_hollows.keys() == other.dry_hollows.keys() and ripples(one) == ripples(other)
 
 
 class SceneView:
@@ -69,10 +43,10 @@ class SceneView:
         session, switches = editor.session, editor.switches
         slot = None if editor.selected == "world" else session.sim.slot_of(editor.selected)
         # Wind's streaks move with time, and so do waves.
-        waves = any(len(surface.waves) for surface in session.current.water.surfaces.values())
+        waves = any(len(surface.waves) for surface in session.current.view(WaterView).surfaces.values())
         timed = waves or WindField in self._kinds_in(session.current)
         moment = session.current.time if timed else None
-        blend = 1.0 if not timed and look_alike(session.previous, session.current) else session.clock.blend
+        blend = 1.0 if not timed and session.previous.looks_like(session.current) else session.clock.blend
         view: object = (
             editor.view,
             size,
@@ -88,7 +62,7 @@ class SceneView:
         self.redrawn = False
         now = time.perf_counter()
         self._time_frame(now, (id(session), size))
-        self.changing = self._drawn is None or self._drawn[1] != view or not look_alike(self._drawn[0], session.current)
+        self.changing = self._drawn is None or self._drawn[1] != view or not self._drawn[0].looks_like(session.current)
         if self.changing:
             self._changed_at = now
             self._level = self._moving_level(editor.preferences.quality, now)
@@ -112,7 +86,7 @@ class SceneView:
             joints=switches.joints,
             fields=switches.fields,
             contacts=session.sim.contact_points() if switches.contacts else None,
-            buoyancies=session.sim.buoyancies() if switches.buoyancies else None,
+            buoyancies=session.sim.ask(buoyancies) if switches.buoyancies else None,
         )
         current = dataclasses.replace(session.current, caption=caption)
         texture = self._renderer.draw(session.previous, current, blend, editor.view, size, options)

@@ -7,11 +7,11 @@ from typing import Any, Final
 import numpy as np
 
 from app.window.machines import is_moved, spec_of
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.model.bodies import Solid
 from physics.model.nodes import Joint
 from physics.simulation import Simulation
-from physics.tables.readouts import LIVE
+from physics.systems import live_keys
 
 TRACK: Final = "track"
 # The columns of a track.
@@ -37,7 +37,7 @@ def center_of(sim: Simulation, name: str) -> Floats:
     """Its centre of mass, in the world."""
     spec = spec_of(sim, name)
     if isinstance(spec, Solid):
-        return np.asarray(sim.readouts.column(sim.registry[name], "center"))
+        return sim.center_of(name)
     return np.asarray(sim.get(name, "center_of_mass" if is_moved(spec) else "position"))
 
 
@@ -79,12 +79,12 @@ class Series:
     def read(self, sim: Simulation) -> Any:
         """NaN while there is no such node, or it is of a kind that has no such read-out."""
         nothing = np.full(self.width, np.nan) if self.key == TRACK else np.nan
-        if self.name not in sim.registry:
+        if self.name not in sim:
             return nothing
         spec, (key, _, axis) = spec_of(sim, self.name), self.key.partition(".")
         if key in derived_for(spec) or (key == TRACK and not isinstance(spec, Joint)):
             return _DERIVED[key](sim, self.name)
-        if key not in LIVE[type(spec)] or (value := sim.get(self.name, key)) is None:
+        if key not in live_keys(spec) or (value := sim.get(self.name, key)) is None:
             return nothing
         return float(value["xyz".index(axis)] if axis else np.linalg.norm(value) if np.ndim(value) else value)
 
@@ -98,7 +98,7 @@ def keys_for(sim: Simulation, name: str) -> list[str]:
     """All that can be plotted of a node or a bone."""
     spec = spec_of(sim, name)
     keys = derived_for(spec)
-    for key in LIVE[type(spec)]:
+    for key in live_keys(spec):
         value = sim.get(name, key)
         if isinstance(value, np.ndarray) and value.shape == (3,):
             keys += [key] * (key not in _ONLY_BY_AXIS) + [f"{key}.{axis}" for axis in "xyz"]
@@ -108,6 +108,6 @@ def keys_for(sim: Simulation, name: str) -> list[str]:
 
 
 def derived_for(spec: Any) -> list[str]:
-    live = LIVE[type(spec)]
+    live = live_keys(spec)
     keys = ["height"] * ("position" in live) + ["spin"] * ("angular_velocity" in live)
     return keys + ["energy", "potential_energy"] * ("kinetic_energy" in live)

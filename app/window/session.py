@@ -14,19 +14,16 @@ from app.window.timeline import Kind
 from physics.errors import SceneError
 from physics.geometry.mesh_files import load_mesh
 from physics.geometry.solids import geometry_of
-from physics.model.bodies import RESERVED_NAMES, Dummy, Rigid, Solid
+from physics.model.bodies import MOTION_KEYS, RESERVED_NAMES, Dummy, Rigid, Solid
 from physics.model.events import Event
-from physics.model.keys import Spec, Vector
+from physics.model.key_paths import split_path
+from physics.model.keys import REBUILDING, Effect, Spec, Vector, effect_of
 from physics.model.nodes import Joint, Node
 from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
 from physics.model.shapes import Hull, Mesh
-from physics.model.soft import LAYOUT_KEYS, Cloth, PinJoint
-from physics.paths import split_path
+from physics.model.soft import Cloth, PinJoint
 from physics.ragdoll.figures import figure_of
-from physics.schedule import MOTION_KEYS
-from physics.tables.ragdolls import SKELETON_KEYS
-from physics.tables.registry import changes_build
 from render.parts import prepare_to_draw, shown_shapes
 
 T = TypeVar("T")
@@ -70,7 +67,10 @@ class Session(Playhead):
 
     def is_long(self, names: Collection[str], key: str | None = None) -> bool:
         """Whether it would take long to set this key of these or, with no key, to build them."""
-        return long_edits.is_long([self.sim.nodes.get(name) for name in names], key is None or changes_build(key))
+        nodes = [self.sim.nodes.get(name) for name in names]
+        return long_edits.is_long(
+            nodes, key is None or any(node and effect_of(node, key) & REBUILDING for node in nodes)
+        )
 
     @property
     def unsaved(self) -> bool:
@@ -120,9 +120,9 @@ class Session(Playhead):
                 node = self.sim.nodes.get(name)
                 if isinstance(node, Joint) and keys[0] in TYING_KEYS:
                     self._retie(name, keys, value)
-                elif isinstance(node, Ragdoll) and keys[0] in SKELETON_KEYS:
+                elif isinstance(node, Ragdoll) and Effect.LAYOUT in effect_of(node, keys[0]):
                     self._rebuild(name, keys, value)
-                elif machines.is_soft(node) and keys[0] in (*LAYOUT_KEYS, "pose"):
+                elif node and machines.is_soft(node) and Effect.LAYOUT in effect_of(node, keys[0]):
                     self._lay_out_anew(name, keys, value)
                 else:
                     plain[name] = value

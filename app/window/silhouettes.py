@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
 from app.window.machines import WORLD, Pose
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.geometry.mesh_files import load_mesh
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.model.bodies import Solid

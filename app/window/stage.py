@@ -1,6 +1,5 @@
 """The open scene as the user watches it: the selection, the camera and the passing of time."""
 
-import dataclasses
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -26,7 +25,6 @@ from app.window.tools.ruler import Ruler
 from app.window.tools.tying import Roping
 from app.window.video_camera import Viewfinder
 from physics.errors import SceneError
-from physics.frame import Ties
 from physics.model.fracture import Fracture
 from physics.model.nodes import Joint
 from physics.model.ragdolls import Ragdoll
@@ -305,11 +303,6 @@ class Stage:
                 names += sim.bones_of(node.name)
             elif isinstance(node, Fracture):
                 names += sim.get(node.name, "pieces")
-        if nodes := {slot: frame.nodes[slot] for slot in map(sim.slot_of, names) if slot in frame.nodes}:
-            figures = {slot: figure for slot, figure in frame.figures.items() if slot in nodes}
-            kept = np.isin(frame.ties.slots, list(nodes))
-            ties = Ties(**{key: rows[kept] for key, rows in vars(frame.ties).items()})
-            softs = {slot: shape for slot, shape in frame.softs.items() if slot in nodes}
-            part = dataclasses.replace(frame, nodes=nodes, figures=figures, ties=ties, softs=softs, pins={})
+        if nodes := (part := frame.only([sim.slot_of(name) for name in names])).nodes:
             alone = framing(part, self.recorder.aspect)
             self.camera = orbit.focused(self.camera, alone.target, (2 if len(nodes) < 3 else 1.3) * distance(alone))

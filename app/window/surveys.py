@@ -11,7 +11,7 @@ import numpy as np
 from app.window.jobs import in_background
 from app.window.series import Series
 from app.window.timeline import Course
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.simulation import Simulation, Snapshot
 
 # Two bodies that part for less than this (s) are rattling, not meeting.
@@ -62,7 +62,7 @@ class Survey:
             if sim.steps >= last_step or self._stopped:
                 return True
             self.course.step(sim)
-            if touching in sim.registry and self.first_touch is None:
+            if touching in sim and self.first_touch is None:
                 pairs, slot = sim.contact_points().slots, sim.slot_of(touching or "")
                 others = pairs[(pairs == slot).any(axis=1)].ravel().tolist()
                 if any(sim.time - touched.get(other, began) > LEAST_FLIGHT + sim.settings.timestep for other in others):

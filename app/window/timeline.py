@@ -87,8 +87,7 @@ class Course:
     def step(self, sim: Simulation) -> None:
         """Takes a step as it was taken before, with the edits that followed it."""
         sim.step()
-        for _ in sim.apply_all(self.at(sim.steps)):
-            pass
+        sim.apply_all(self.at(sim.steps))
 
 
 class Timeline:

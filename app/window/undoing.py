@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, Final
 from app.window import machines
 from app.window.history import Moment
 from physics.errors import SceneError
+from physics.model.bodies import MOTION_KEYS
 from physics.model.keys import Spec
 from physics.model.nodes import Joint, Node
 from physics.model.scene import Scene
 from physics.model.settings import Camera
-from physics.schedule import MOTION_KEYS
 from physics.simulation import Simulation
 
 if TYPE_CHECKING:
@@ -74,9 +74,9 @@ def _as_they_stood(names: Sequence[str], moment: Moment) -> list[Node]:
     wanted = {name: nodes[name] for name in names}
     if moment.motion is not None:
         then = Simulation.resumed(moment.motion[0])
-        if any(then.registry[name].pieces for name in names):
+        if any(then.is_replaced(name) for name in names):
             raise SceneError("it was broken")
-        wanted = {name: then.as_it_stands(name) for name in names}
+        wanted = {name: then.current_spec(name) for name in names}
     for joint in (node for node in wanted.values() if isinstance(node, Joint)):
         others = [end for end in (joint.a, joint.b) if end is not None and end not in wanted]
         if any(end not in nodes or machines.is_moved(nodes[end]) for end in others):

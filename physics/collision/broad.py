@@ -177,12 +177,6 @@ def update_tree(state: State) -> None:
     state.tree_stale, state.moves_since_build = False, 0
 
 
-@kernel
-def build_soup_tree(state: State) -> None:
-    """Build the last of the `soups` from the `leaves` that Python has filled."""
-    build(state.soup_nodes, state.soups[state.soups.count - 1].first, state.leaves)
-
-
 @helper
 def combine(rule: int, a: float, b: float) -> float:
     """In the order of `CombineRule`."""

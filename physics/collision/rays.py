@@ -1,23 +1,17 @@
-"""Rays, and the guard that keeps a deflected body from passing through things.
-
-Speculative contacts cover the path that a body was expected to take. One that is knocked off it, fast, has none for
-its new path, so the heart of each of its parts is cast along that path afterwards.
-"""
+"""Casts rays and spheres against colliders."""
 
 from typing import Final
 
-from physics.algebra import Axes, Quat, inward, rotate, small_turn, undone, unit
-from physics.collision.broad import may_meet
+from physics.algebra import Axes, inward, rotate, unit
 from physics.collision.convex import Convex, place, place_triangle
 from physics.collision.distance import MISS, first_touch, separate
 from physics.collision.tree import next_on_path
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import scratch
 from physics.jit.values import Vec3, cross, length, vec3
-from physics.state import ABSENT, FIXED, NONE, PLANE, SOUP, SPHERE, Body, Collider, State
+from physics.state import ABSENT, NONE, PLANE, SOUP, SPHERE, Collider, State
 
 RAY_LENGTH: Final = 1e6
-HEART_SHARE: Final = 0.5  # Of a part's inner radius: how near its heart may come to another surface.
 
 
 @helper
@@ -57,11 +51,6 @@ def cast(state: State, collider: Collider, origin: Vec3, travel: Vec3, radius: f
 
 
 @helper
-def _heart(collider: Collider, center: Vec3, orientation: Quat) -> Vec3:
-    return center + rotate(orientation, collider.offset + rotate(collider.orientation, collider.heart))
-
-
-@helper
 def _is_glass(state: State, slot: int) -> bool:
     found = False
     for index in range(state.liquids.count):
@@ -89,45 +78,3 @@ def cast_ray(state: State) -> None:
         share, normal = cast(state, collider, query.origin, direction * query.distance, 0.0)
         if share <= 1 and not (query.through_glass and _is_glass(state, collider.body)):
             query.index, query.distance, query.direction = collider.body, share * query.distance, -normal
-
-
-@helper
-def _guard_part(state: State, body: Body, collider: Collider) -> None:
-    start = _heart(collider, body.start_center, body.start_orientation)
-    radius = HEART_SHARE * collider.inner_radius
-    path = _heart(collider, body.center, body.orientation) - start
-    if length(path) < radius:
-        return
-    tree, half = state.tree, vec3(radius, radius, radius)
-    node = next_on_path(tree, 0, tree.count, start, path, half)
-    while node < tree.count:
-        other = state.colliders[tree[node].item]
-        owner = state.bodies[other.body]
-        if owner.gate == NONE and may_meet(state, collider.body, other.body):
-            # The other is met where it ended up, so the start is moved along with it.
-            origin = start
-            if owner.mode != FIXED and not owner.frozen:
-                before = owner.start_orientation
-                origin = owner.center + rotate(owner.orientation, rotate(undone(before), start - owner.start_center))
-            travel = _heart(collider, body.center, body.orientation) - origin
-            share = cast(state, other, origin, travel, radius)[0] if length(travel) > radius else MISS
-            if share < 1:
-                body.center -= travel * (1 - share)
-        node = next_on_path(tree, node + 1, tree.count, start, path, half)
-
-
-@helper
-def went_far(body: Body) -> bool:
-    """Whether the last step may have taken the heart of one of its parts into something."""
-    turn = length(small_turn(body.start_orientation, body.orientation))
-    return length(body.center - body.start_center) + turn * body.reach >= HEART_SHARE * body.least_radius
-
-
-@kernel
-def guard_deflected(state: State) -> None:
-    """A body that is stopped keeps its velocity: the next step's contact makes the bounce."""
-    for place_in_awake in range(state.awake.count):
-        if state.flagged[place_in_awake]:
-            body = state.bodies[state.awake[place_in_awake]]
-            for index in range(body.colliders.first, body.colliders.last):
-                _guard_part(state, body, state.colliders[index])

@@ -1,10 +1,10 @@
 """Box trees without a stack or pointers, for the broad phase and for triangle soups."""
 
 from physics.algebra import longest_axis
-from physics.jit.kernels import helper, inline
+from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import Table, scratch
 from physics.jit.values import Vec3, dot, if_positive, larger, largest, smaller, vec3
-from physics.state import FAR, NONE, TreeNode
+from physics.state import FAR, NONE, State, TreeNode
 
 
 @inline
@@ -87,3 +87,9 @@ def next_on_path(nodes: Table[TreeNode], index: int, end: int, start: Vec3, trav
         else:
             index += 1
     return index
+
+
+@kernel
+def build_soup_tree(state: State) -> None:
+    """Build the last of the `soups` from the `leaves` that Python has filled."""
+    build(state.soup_nodes, state.soups[state.soups.count - 1].first, state.leaves)

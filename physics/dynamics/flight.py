@@ -4,12 +4,12 @@ from typing import Final
 
 from physics.algebra import limited, small_turn, times, turned, zero
 from physics.collision.broad import has_outgrown_a_box
-from physics.collision.rays import went_far
+from physics.collision.ccd import went_far
 from physics.dynamics.drag import dragged, rule_of
 from physics.dynamics.fetching import fetch_awake, fetch_mover
-from physics.dynamics.fields import field_force
 from physics.dynamics.inertia import inverse_inertia, tumble
 from physics.dynamics.roster import has_fluids
+from physics.fields.forces import field_force
 from physics.jit.kernels import helper, kernel
 from physics.jit.values import dot, if_positive, largest, length
 from physics.state import ABSENT, FAR, MOVABLE, PLATFORM, Body, State

@@ -4,13 +4,10 @@ from typing import Final
 
 from physics.algebra import small_turn, zero
 from physics.dynamics.layout import Member
-from physics.dynamics.roster import has_fluids, is_awake
+from physics.dynamics.roster import has_fluids
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import Table, clear
 from physics.jit.values import dot, length
-from physics.joints.layout import RAIL, Joint
-from physics.joints.links import mode_of
-from physics.soft.layout import Soft
 from physics.state import MOVABLE, NONE, PLATFORM, Body, State
 
 # An island with nothing under it freezes only if what acts on it is this near to balance.
@@ -19,14 +16,6 @@ DRAFT_TOLERANCE: Final = 5e-4  # Metres from its true draft, for a float.
 SMOOTHING: Final = 0.1  # Per step.
 CREEP_SPEED: Final = 1e-4  # m/s
 LIST_TOLERANCE: Final = 2e-4  # Radians, against the stiffness of its waterline.
-# What a joint counts for against an island's budget of substeps, in manifolds. It counts for less once it is slow:
-# with too few substeps, a light hand that props up a body never stops trembling.
-JOINT_COST: Final = 100
-SLOW_JOINT_COST: Final = 25
-SLOW_SPEED: Final = 0.2  # m/s
-# What any joint asks for. Energy is off by a term in the substep, which shifts each time that their number changes.
-JOINT_HERTZ: Final = 59.0
-RAIL_HERTZ: Final = 119.0
 
 
 @helper
@@ -38,39 +27,15 @@ def _root(members: Table[Member], slot: int) -> int:
 
 
 @helper
-def _unite(members: Table[Member], a: int, b: int) -> None:
+def unite(members: Table[Member], a: int, b: int) -> None:
+    """Merge the islands of two awake, movable bodies, by union-find. The lowest slot is the root."""
     first, second = _root(members, a), _root(members, b)
     members[max(first, second)].parent, members[b].engaged = min(first, second), True
 
 
-@helper
-def _join_by_joint(state: State, joint: Joint) -> None:
-    own, other = (joint.a, joint.b) if mode_of(state, joint.a) == MOVABLE else (joint.b, joint.a)
-    member, mode = state.members[own], mode_of(state, other)
-    member.engaged = member.held = True
-    member.manifolds += JOINT_COST if joint.fastest > SLOW_SPEED else SLOW_JOINT_COST
-    member.hertz = max(member.hertz, RAIL_HERTZ if joint.guide == RAIL else JOINT_HERTZ)
-    member.least_hertz = max(member.least_hertz, joint.wanted_hertz)
-    member.grounded |= mode != MOVABLE
-    member.restless |= mode == PLATFORM
-    if mode == MOVABLE:
-        state.members[other].held = True
-        _unite(state.members, own, other)
-
-
-@helper
-def _join_by_soft(state: State, soft: Soft) -> None:
-    """A rope or a cloth is in one island with all that it is pinned to, or may touch."""
-    if is_awake(state.bodies[soft.body]):
-        state.members[soft.body].engaged, state.members[soft.body].hertz = True, soft.wanted_hertz
-        for place in range(soft.bonds.first, soft.bonds.last):
-            if state.bodies[state.bonds[place]].mode == MOVABLE:
-                _unite(state.members, soft.body, state.bonds[place])
-
-
 @kernel
-def join_islands(state: State) -> None:
-    """Leaves each awake body's `parent` as its island's root."""
+def join_by_contacts(state: State) -> None:
+    """Make each awake body an island, and unite those that touch. Other stages may then `unite` more."""
     members, touching = state.members, state.touching
     for place in range(state.awake.count):
         slot = state.awake[place]
@@ -89,11 +54,13 @@ def join_islands(state: State) -> None:
         if abs(brief.support_load) > top.support_load:
             top.support, top.support_load = brief.contact, abs(brief.support_load)
         if brief.mode_b == MOVABLE:
-            _unite(members, brief.body_a, brief.body_b)
-    for place in range(state.tied.count):
-        _join_by_joint(state, state.joints[state.tied[place]])
-    for index in range(state.softs.count):
-        _join_by_soft(state, state.softs[index])
+            unite(members, brief.body_a, brief.body_b)
+
+
+@kernel
+def finish_islands(state: State) -> None:
+    """Set each awake body's `parent` to its island's root, and sum up there what the island needs."""
+    members = state.members
     for place in range(state.awake.count):
         slot = state.awake[place]
         member, root = members[slot], _root(members, slot)

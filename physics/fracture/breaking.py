@@ -13,9 +13,9 @@ from physics.fracture import patterns
 from physics.fracture.cutter import Carving, Cutter
 from physics.fracture.stock import Stock, stock_of
 from physics.geometry.arrays import Floats, Integers, lengths
+from physics.geometry.mass import LEAST_MASS, Geometries
 from physics.geometry.mesh_files import load_mesh
 from physics.geometry.rotations import quaternion_of, rotate
-from physics.mass import LEAST_MASS, Geometries
 from physics.model.fracture import MOST_PIECES_AT_ONCE, Fracture, Piece
 from physics.model.shapes import Mesh
 

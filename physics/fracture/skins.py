@@ -9,7 +9,7 @@ from physics.fracture.breaking import carve_pieces, stock_for
 from physics.fracture.stock import Triangles
 from physics.fracture.workshop import NOTHING
 from physics.geometry.arrays import Floats, Integers, dots
-from physics.mass import geometries_of
+from physics.geometry.mass import geometries_of
 from physics.model.fracture import Fracture
 
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from physics.fracture.workshop import Chunk, Cluster, Side, Soup, StockTile
 from physics.geometry.arrays import Floats, Integers, lengths, unit
+from physics.geometry.mass import Geometries, body_union, source_of
 from physics.geometry.moments import moments_of
 from physics.geometry.polytopes import MOST_VERTICES, Polytope, hull_of, polytope_of
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.jit.rows import layout_of
-from physics.mass import Geometries, body_union, source_of
 from physics.model.bodies import DEFAULT_DENSITY, Rigid
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Shape, Sphere
 

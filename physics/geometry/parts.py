@@ -7,11 +7,11 @@ from typing import Final
 import numpy as np
 
 from physics.cache_folder import cache_folder, read_cached, write_cached
-from physics.geometry.apart import call_apart
 from physics.geometry.arrays import Floats, dots, extent_of, groups_of
 from physics.geometry.polytopes import Polytope, hull_of, padded, polytope_of
 from physics.geometry.surfaces import Surface
 from physics.geometry.triangles import area_vectors, compacted
+from physics.host.subprocess_call import call_apart
 
 MOST_PARTS: Final = 32
 # No part is thinner than this share of the whole solid's length.

@@ -12,11 +12,11 @@ import numpy as np
 from manifold3d import Manifold, ManifoldError, Mesh64, OpType
 from msgspec.structs import replace
 
-from physics.geometry.apart import call_apart
 from physics.geometry.arrays import Flags, Floats, read_only
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.geometry.solids import SolidGeometry
 from physics.geometry.surfaces import Surface
+from physics.host.subprocess_call import call_apart
 from physics.model.shapes import Box, Capsule, Cylinder, Mesh, Shape, Sphere
 
 # Round shapes are cut as polyhedra of their own volume, with this many sides.

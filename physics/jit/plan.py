@@ -13,7 +13,6 @@ from typing import Any, Final, cast
 from physics.jit.atomics import long_at, row_at, ticks
 from physics.jit.crew import CREW, Job, call, share_out
 from physics.jit.kernels import kernel, loaded
-from physics.jit.optional import OPTIONAL_MODULES
 from physics.jit.rows import LastingTable, Long, Row
 from physics.jit.store import Store, TableFullError
 
@@ -95,10 +94,13 @@ def _address_of(stage: Any) -> int:
 
 
 class Plan:
-    """Stages bound to one store. Call it to run them."""
+    """Stages bound to one store. Call it to run them.
 
-    def __init__(self, store: Store, *stages: Stage) -> None:
-        self._store, self._program = store, Store(Program)
+    An `Over` stage whose module's name `is_lazy` is loaded only once it has rows to work on.
+    """
+
+    def __init__(self, store: Store, *stages: Stage, is_lazy: Callable[[str], bool] = lambda _: False) -> None:
+        self._store, self._program, self._is_lazy = store, Store(Program), is_lazy
         self._kernels: dict[int, Any] = {}
         instructions = self._assemble(stages, 0)
         self._program.resize("instructions", len(instructions))
@@ -119,7 +121,7 @@ class Plan:
                 instructions += [leave, *body, back]
             elif isinstance(stage, Over):
                 self._kernels[here] = stage.stage
-                address = UNLOADED if stage.stage.__module__.startswith(OPTIONAL_MODULES) else _address_of(stage.stage)
+                address = UNLOADED if self._is_lazy(stage.stage.__module__) else _address_of(stage.stage)
                 instructions.append((address, address_of(stage.rows), 0, stage.grain, 0))
             else:
                 self._kernels[here] = stage

@@ -3,7 +3,7 @@
 from typing import Annotated, Final
 
 from physics.algebra import Quat
-from physics.jit.rows import Array, Row, Span
+from physics.jit.rows import Array, LastingTable, Row, ScratchTable, Span
 from physics.jit.values import Vec3
 
 # Joint.guide: what the anchor of `a` is measured against.
@@ -158,3 +158,18 @@ class Station(Row):
     distance: float
     position: Vec3
     frame: Quat
+
+
+class JointState(Row):
+    """What joints and paths add to the state."""
+
+    links_stale: bool
+    joints: LastingTable[Joint]
+    stations: LastingTable[Station]
+
+    tied: ScratchTable[int]  # The joints that take part in this step.
+    ties: ScratchTable[Tie]
+    mechanisms: ScratchTable[Mechanism]
+    equations: ScratchTable[Equation]
+    pivots: ScratchTable[Pivot]
+    factors: ScratchTable[float]

@@ -9,6 +9,7 @@ from physics.model.keys import (
     ZERO,
     Color,
     Density,
+    Effect,
     Mass,
     NonNegative,
     Number,
@@ -18,6 +19,7 @@ from physics.model.keys import (
     Vector,
     about,
     check_rotation,
+    keys_with,
 )
 from physics.model.settings import DragModel, SpeedCap
 from physics.model.shapes import Box, Friction, Mesh, Plane, Shape, check_mass_or_density
@@ -31,19 +33,30 @@ Load = Annotated[float, Meta(ge=-1e18, le=1e18)]
 LoadVector = tuple[Load, Load, Load]
 Axis = Literal["x", "y", "z", "rx", "ry", "rz"]
 Material = Literal["wood", "steel", "rubber", "ice", "foam", "glass", "concrete"]
-OwnDragModel = Annotated[DragModel | None, about("Its own drag rule, in place of the world's.", group="Drag")]
-Freezable = Annotated[bool, about("It may freeze when at rest.", group="Freezing")]
-FreezeSpeed = Annotated[NonNegative, about("The higher of this and the world's holds.", "m/s", (0, 1), "Freezing")]
+OwnDragModel = Annotated[
+    DragModel | None, about("Its own drag rule, in place of the world's.", group="Drag", effect=Effect.PARAMETER)
+]
+Freezable = Annotated[bool, about("It may freeze when at rest.", group="Freezing", effect=Effect.PARAMETER)]
+FreezeSpeed = Annotated[
+    NonNegative, about("The higher of this and the world's holds.", "m/s", (0, 1), "Freezing", effect=Effect.PARAMETER)
+]
 FreezeAngularSpeed = Annotated[
-    NonNegative, about("The higher of this and the world's holds.", "rad/s", (0, 1), "Freezing")
+    NonNegative,
+    about("The higher of this and the world's holds.", "rad/s", (0, 1), "Freezing", effect=Effect.PARAMETER),
 ]
 
 
 class Named(Spec, frozen=True, kw_only=True, tag_field="type"):
-    name: Annotated[str, about("Unique in the scene. A missing one is made up.", group="Identity")] = ""
-    enabled: Annotated[bool, about("Off, it is neither simulated nor drawn.", group="Identity")] = True
-    color: Annotated[Color | None, about('"#rrggbb". Without one, Ballast picks it.', group="Look")] = None
-    visible: Annotated[bool, about("Off, it is simulated but not drawn.", group="Look")] = True
+    name: Annotated[
+        str, about("Unique in the scene. A missing one is made up.", group="Identity", effect=Effect.REDRAW, own=True)
+    ] = ""
+    enabled: Annotated[
+        bool, about("Off, it is neither simulated nor drawn.", group="Identity", effect=Effect.CONTACTS | Effect.REDRAW)
+    ] = True
+    color: Annotated[
+        Color | None, about('"#rrggbb". Without one, Ballast picks it.', group="Look", effect=Effect.REDRAW)
+    ] = None
+    visible: Annotated[bool, about("Off, it is simulated but not drawn.", group="Look", effect=Effect.REDRAW)] = True
 
     def check(self) -> None:
         if self.name in RESERVED_NAMES:
@@ -51,12 +64,22 @@ class Named(Spec, frozen=True, kw_only=True, tag_field="type"):
 
 
 class BaseNode(Named, frozen=True, kw_only=True):
-    position: Annotated[Vector, about("Where its origin is.", "m", group="Placement")] = ZERO
+    position: Annotated[Vector, about("Where its origin is.", "m", group="Placement", effect=Effect.POSE, own=True)] = (
+        ZERO
+    )
     rotation: Annotated[
         Rotation,
-        about("Turns about the fixed X, then Y, then Z axis; or a quaternion [x, y, z, w].", "°", group="Placement"),
+        about(
+            "Turns about the fixed X, then Y, then Z axis; or a quaternion [x, y, z, w].",
+            "°",
+            group="Placement",
+            effect=Effect.POSE,
+            own=True,
+        ),
     ] = ZERO
-    label: Annotated[str, about("Text shown beside it, in videos too.", group="Look")] = ""
+    label: Annotated[
+        str, about("Text shown beside it, in videos too.", group="Look", effect=Effect.REDRAW, own=True)
+    ] = ""
 
     def check(self) -> None:
         super().check()
@@ -64,20 +87,32 @@ class BaseNode(Named, frozen=True, kw_only=True):
 
 
 class BaseBody(BaseNode, frozen=True, kw_only=True):
-    layers: Annotated[tuple[str, ...], about("The layers that it is on.", group="Collision")] = ("default",)
+    layers: Annotated[tuple[str, ...], about("The layers that it is on.", group="Collision", effect=Effect.LAYERS)] = (
+        "default",
+    )
     collides_with: Annotated[
         tuple[str, ...] | None,
-        about("The layers that it meets; null is all. Two bodies collide if each meets the other.", group="Collision"),
+        about(
+            "The layers that it meets; null is all. Two bodies collide if each meets the other.",
+            group="Collision",
+            effect=Effect.LAYERS,
+        ),
     ] = None
 
 
 class Solid(BaseBody, frozen=True, kw_only=True):
-    shapes: Annotated[tuple[Shape, ...], about("What it is made of.", group="Shapes")] = ()
+    shapes: Annotated[
+        tuple[Shape, ...], about("What it is made of.", group="Shapes", effect=Effect.REBUILD | Effect.REDRAW, own=True)
+    ] = ()
     visual: Annotated[
-        Mesh | str | None, about("A mesh shape or a mesh file, drawn in place of the shapes.", group="Look")
+        Mesh | str | None,
+        about(
+            "A mesh shape or a mesh file, drawn in place of the shapes.", group="Look", effect=Effect.REDRAW, own=True
+        ),
     ] = None
     material: Annotated[
-        Material | None, about("What it looks made of. It changes nothing in how it moves.", group="Look")
+        Material | None,
+        about("What it looks made of. It changes nothing in how it moves.", group="Look", effect=Effect.REDRAW),
     ] = None
     friction: Annotated[
         Friction,
@@ -86,8 +121,12 @@ class Solid(BaseBody, frozen=True, kw_only=True):
     restitution: Annotated[
         Share, about("Bounce: speed after over speed before. The height goes with its square.", "", (0, 1), "Surface")
     ] = 0.0
-    velocity: Annotated[Vector, about("Of the centre of mass.", "m/s", group="Motion")] = ZERO
-    angular_velocity: Annotated[Vector, about("About the world's axes.", "rad/s", group="Motion")] = ZERO
+    velocity: Annotated[
+        Vector, about("Of the centre of mass.", "m/s", group="Motion", effect=Effect.MOTION, own=True)
+    ] = ZERO
+    angular_velocity: Annotated[
+        Vector, about("About the world's axes.", "rad/s", group="Motion", effect=Effect.MOTION, own=True)
+    ] = ZERO
 
 
 class Dummy(Solid, frozen=True, kw_only=True, tag="dummy"):
@@ -97,16 +136,35 @@ class Dummy(Solid, frozen=True, kw_only=True, tag="dummy"):
 class Rigid(Solid, frozen=True, kw_only=True, tag="rigid"):
     """A solid body that falls, collides and floats."""
 
-    shapes: Annotated[tuple[Shape, ...], Meta(min_length=1), about("What it is made of.", group="Shapes")] = (Box(),)
+    shapes: Annotated[
+        tuple[Shape, ...],
+        Meta(min_length=1),
+        about("What it is made of.", group="Shapes", effect=Effect.REBUILD | Effect.REDRAW, own=True),
+    ] = (Box(),)
     mass: Annotated[
-        Mass | None, about("The whole body's. Setting it changes the density.", "kg", (0.01, 10000), "Mass")
+        Mass | None,
+        about(
+            "The whole body's. Setting it changes the density.",
+            "kg",
+            (0.01, 10000),
+            "Mass",
+            clears=("density",),
+            own=True,
+        ),
     ] = None
     density: Annotated[
         Density | None,
-        about("Mass over volume; 500 if neither is given. Above 1000 it sinks in water.", "kg/m³", (50, 12000), "Mass"),
+        about(
+            "Mass over volume; 500 if neither is given. Above 1000 it sinks in water.",
+            "kg/m³",
+            (50, 12000),
+            "Mass",
+            clears=("mass",),
+            own=True,
+        ),
     ] = None
     center_of_mass: Annotated[
-        Vector | None, about("In the body's frame. Without it, the shapes decide.", "m", group="Mass")
+        Vector | None, about("In the body's frame. Without it, the shapes decide.", "m", group="Mass", own=True)
     ] = None
     inertia: Annotated[
         tuple[InertiaRow, InertiaRow, InertiaRow] | None,
@@ -114,34 +172,57 @@ class Rigid(Solid, frozen=True, kw_only=True, tag="rigid"):
             "Three moments or a 3×3 tensor, about the centre of mass, in the body's frame. Null: by its shapes.",
             "kg·m²",
             group="Mass",
+            own=True,
         ),
     ] = None
     drag: Annotated[
-        NonNegative, about("Slows it in proportion to its speed, whatever its mass.", "1/s", (0, 100), "Drag")
+        NonNegative,
+        about(
+            "Slows it in proportion to its speed, whatever its mass.", "1/s", (0, 100), "Drag", effect=Effect.PARAMETER
+        ),
     ] = 0.0
-    angular_drag: Annotated[NonNegative, about("Slows its spin in proportion to it.", "1/s", (0, 100), "Drag")] = 0.0
+    angular_drag: Annotated[
+        NonNegative, about("Slows its spin in proportion to it.", "1/s", (0, 100), "Drag", effect=Effect.PARAMETER)
+    ] = 0.0
     drag_model: OwnDragModel = None
     drag_coefficient: Annotated[
         float,
         Meta(ge=0, le=1000),
-        about("Cd, for drag in water and air: 0.47 for a ball, 1.05 for a cube.", "", (0, 2), "Drag"),
+        about(
+            "Cd, for drag in water and air: 0.47 for a ball, 1.05 for a cube.",
+            "",
+            (0, 2),
+            "Drag",
+            effect=Effect.PARAMETER,
+        ),
     ] = 0.47
     rolling_resistance: Annotated[
         Friction, about("The torque that brakes rolling, over load × radius.", "", (0, 0.5), "Surface")
     ] = 0.0
-    force: Annotated[LoadVector, about("Constant, at the centre of mass, in world axes.", "N", group="Forces")] = ZERO
-    torque: Annotated[LoadVector, about("Constant, in world axes.", "N·m", group="Forces")] = ZERO
-    gravity_scale: Annotated[Number, about("Multiplies its weight.", "", (-2, 2), "Forces")] = 1.0
-    immovable: Annotated[bool, about("It stays where it is, whatever hits it.", group="Limits")] = False
+    force: Annotated[
+        LoadVector,
+        about(
+            "Constant, at the centre of mass, in world axes.", "N", group="Forces", effect=Effect.PARAMETER, own=True
+        ),
+    ] = ZERO
+    torque: Annotated[
+        LoadVector, about("Constant, in world axes.", "N·m", group="Forces", effect=Effect.PARAMETER, own=True)
+    ] = ZERO
+    gravity_scale: Annotated[
+        Number, about("Multiplies its weight.", "", (-2, 2), "Forces", effect=Effect.PARAMETER)
+    ] = 1.0
+    immovable: Annotated[bool, about("It stays where it is, whatever hits it.", group="Limits", own=True)] = False
     locked: Annotated[
         tuple[Axis, ...],
         about("World axes that it cannot move along (x, y, z) or turn about (rx, ry, rz).", group="Limits"),
     ] = ()
     max_speed: Annotated[
-        SpeedCap | None, about("The lower of this and the world's holds.", "m/s", (1, 1000), "Limits")
+        SpeedCap | None,
+        about("The lower of this and the world's holds.", "m/s", (1, 1000), "Limits", effect=Effect.PARAMETER),
     ] = None
     max_angular_speed: Annotated[
-        SpeedCap | None, about("The lower of this and the world's holds.", "rad/s", (1, 1000), "Limits")
+        SpeedCap | None,
+        about("The lower of this and the world's holds.", "rad/s", (1, 1000), "Limits", effect=Effect.PARAMETER),
     ] = None
     freezable: Freezable = True
     freeze_speed: FreezeSpeed = 0.0
@@ -157,6 +238,10 @@ class Rigid(Solid, frozen=True, kw_only=True, tag="rigid"):
                 raise ValueError(f'shapes.{index}.collision: only a dummy may use "triangles"; try "parts"')
         if self.inertia is not None:
             _check_inertia(self.inertia)
+
+
+# The keys that a running body moves on from, and that a bone has for itself.
+MOTION_KEYS: Final = keys_with(Rigid, Effect.POSE | Effect.MOTION)
 
 
 class Path(BaseBody, frozen=True, kw_only=True, tag="path"):

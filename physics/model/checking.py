@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from physics.errors import SceneError, suggestion
 from physics.model.amounts import check_amounts
-from physics.model.events import Event
+from physics.model.events import NAMING_KEYS, Event
 from physics.model.faults import find_fault, kinds_within, place_of, place_of_item
 from physics.model.fields import GateField
 from physics.model.fracture import Fracture
@@ -239,7 +239,7 @@ def _check_event_names(scene: Scene) -> None:
             raise SceneError(
                 f'events.{index}.when: there is no gate named "{event.when}".' + suggestion(event.when, gates)
             )
-        for key in ("on", "remove", "grab", "release", "cut", "stir", "fracture"):
+        for key in (key for key in NAMING_KEYS if key != "when"):
             if (
                 (name := getattr(event, key)) is not None
                 and name not in names

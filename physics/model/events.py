@@ -59,6 +59,11 @@ class Event(Spec, frozen=True, kw_only=True):
         """Which of the `ACTIONS` this is."""
         return next(action for action in ACTIONS if getattr(self, action) is not None)
 
+    @property
+    def target(self) -> str | None:
+        """The name of the body that this pushes, grabs, releases, breaks, cuts or stirs."""
+        return next((name for key in _TARGET_KEYS if (name := getattr(self, key)) is not None), None)
+
     def check(self) -> None:
         given = [
             key
@@ -82,6 +87,9 @@ class Event(Spec, frozen=True, kw_only=True):
                 raise ValueError(f"to: a {actions[0]} goes to a point [x, y, z]") from None
 
 
+_TARGET_KEYS: Final = ("on", "grab", "release", "fracture", "cut", "stir")
+# The keys of an event that name a node.
+NAMING_KEYS: Final = ("when", "remove", *_TARGET_KEYS)
 # Each action, with the keys that it needs and those that it may have.
 ACTIONS: Final = {
     "set": (("to",), ("over",)),

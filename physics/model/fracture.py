@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from physics.model.bodies import Rigid
 from physics.model.joints import Strength
-from physics.model.keys import ZERO, Color, NonNegative, Number, Spec, Vector, about
+from physics.model.keys import ZERO, Color, Effect, NonNegative, Number, Spec, Vector, about
 
 MOST_PIECES_AT_ONCE: Final = 500
 MOST_LIVE_PIECES: Final = 2000
@@ -37,30 +37,63 @@ class Fracture(Rigid, frozen=True, kw_only=True, tag="fracture"):
     """A rigid body that breaks into pieces when it is hit hard enough."""
 
     break_impulse: Annotated[
-        Strength, about("A harder hit breaks it: 1 kg stopped from 1 m/s gives 1.", "N·s", (0.1, 1e5), "Breaking")
+        Strength,
+        about(
+            "A harder hit breaks it: 1 kg stopped from 1 m/s gives 1.",
+            "N·s",
+            (0.1, 1e5),
+            "Breaking",
+            effect=Effect.PARAMETER,
+        ),
     ] = 100.0
     pattern: Annotated[
         Literal["shatter", "crack", "slice"],
-        about("Chunks that are smaller near the hit; a web of cracks, as in a pane; or one cut.", group="Breaking"),
+        about(
+            "Chunks that are smaller near the hit; a web of cracks, as in a pane; or one cut.",
+            group="Breaking",
+            effect=Effect.PARAMETER,
+        ),
     ] = "shatter"
     piece_count: Annotated[
         int,
         Meta(ge=2, le=MOST_PIECES_AT_ONCE),
-        about("How many pieces it shatters or cracks into.", "", (2, 200), "Breaking"),
+        about("How many pieces it shatters or cracks into.", "", (2, 200), "Breaking", effect=Effect.PARAMETER),
     ] = 24
     min_piece_volume: Annotated[
         NonNegative, about("No piece is smaller, so there may be fewer.", "m³", (1e-8, 1), "Breaking")
     ] = 1e-6
     generations: Annotated[
-        int, Meta(ge=0, le=10), about("How often it can break: at 2, its pieces break too.", "", (0, 4), "Breaking")
+        int,
+        Meta(ge=0, le=10),
+        about(
+            "How often it can break: at 2, its pieces break too.",
+            "",
+            (0, 4),
+            "Breaking",
+            effect=Effect.PARAMETER,
+            own=True,
+        ),
     ] = 1
     seed: Annotated[
-        int, Meta(ge=-(2**53), le=2**53), about("The same seed and hit give the same pieces.", "", (0, 100), "Breaking")
+        int,
+        Meta(ge=-(2**53), le=2**53),
+        about(
+            "The same seed and hit give the same pieces.", "", (0, 100), "Breaking", effect=Effect.PARAMETER, own=True
+        ),
     ] = 0
     inner_color: Annotated[
-        Color | None, about("Of freshly broken faces. Without one, a paler shade of its own.", group="Look")
+        Color | None,
+        about("Of freshly broken faces. Without one, a paler shade of its own.", group="Look", effect=Effect.REDRAW),
     ] = None
-    piece: Annotated[Piece | None, about("On a piece: the part of the shapes that it is.", group="Notes")] = None
+    piece: Annotated[
+        Piece | None,
+        about(
+            "On a piece: the part of the shapes that it is.",
+            group="Notes",
+            effect=Effect.REBUILD | Effect.REDRAW,
+            own=True,
+        ),
+    ] = None
 
 
 def wholes_of(name: str) -> list[str]:

@@ -5,25 +5,42 @@ from typing import Annotated
 from msgspec import Meta
 
 from physics.model.bodies import Named
-from physics.model.keys import Number, Vector, about
+from physics.model.keys import Effect, Number, Vector, about
 
 Strength = Annotated[float, Meta(ge=0, le=1e18)]
 Range = tuple[Number, Number]
 Swing = Annotated[float, Meta(ge=0, le=180)]
 UP = (0.0, 1.0, 0.0)
-NoAxis = Annotated[Vector, about("This kind of joint has no use for one, so it is only kept.", group="Notes")]
+NoAxis = Annotated[
+    Vector, about("This kind of joint has no use for one, so it is only kept.", group="Notes", effect=Effect.LAYOUT)
+]
 
 
 class BaseJoint(Named, frozen=True, kw_only=True):
-    a: Annotated[str, about('The body that it holds. A ragdoll\'s bone is "figure/bone".', group="Bodies")]
-    b: Annotated[str | None, about("What that is held to; null is the world.", group="Bodies")] = None
-    collide: Annotated[bool, about("The two bodies still collide with each other.", group="Bodies")] = False
+    a: Annotated[
+        str, about('The body that it holds. A ragdoll\'s bone is "figure/bone".', group="Bodies", effect=Effect.LAYOUT)
+    ]
+    b: Annotated[
+        str | None, about("What that is held to; null is the world.", group="Bodies", effect=Effect.LAYOUT)
+    ] = None
+    collide: Annotated[
+        bool, about("The two bodies still collide with each other.", group="Bodies", effect=Effect.CONTACTS)
+    ] = False
     anchor: Annotated[
         Vector | None,
-        about("Where they are joined, in the world at the start. Null: at a's position.", "m", group="Placement"),
+        about(
+            "Where they are joined, in the world at the start. Null: at a's position.",
+            "m",
+            group="Placement",
+            effect=Effect.LAYOUT,
+            clears=("particles",),
+        ),
     ] = None
     axis: Annotated[
-        Vector, about("What it turns about or slides along, in the world at the start.", group="Placement")
+        Vector,
+        about(
+            "What it turns about or slides along, in the world at the start.", group="Placement", effect=Effect.LAYOUT
+        ),
     ] = UP
     damping: Annotated[
         Strength,
@@ -64,7 +81,9 @@ class FixedJoint(BaseJoint, frozen=True, kw_only=True, tag="fixed"):
 class HingeJoint(BaseJoint, frozen=True, kw_only=True, tag="hinge"):
     """Turns about one axis."""
 
-    start: Annotated[Number, about("Its angle at the start.", "°", (-180, 180), "Placement")] = 0.0
+    start: Annotated[Number, about("Its angle at the start.", "°", (-180, 180), "Placement", effect=Effect.LAYOUT)] = (
+        0.0
+    )
     limits: Annotated[Range | None, about("The lowest and the highest angle.", "°", (-180, 180), "Limits")] = None
     motor_speed: Annotated[Number, about("The speed that the motor aims for.", "rad/s", (-20, 20), "Motor")] = 0.0
     motor_force: Annotated[Strength, about("The most that the motor gives; 0 is off.", "N·m", (0, 1e5), "Motor")] = 0.0
@@ -84,7 +103,7 @@ class Sprung(BaseJoint, frozen=True, kw_only=True):
 
 
 class Sliding(Sprung, frozen=True, kw_only=True):
-    start: Annotated[Number, about("Its travel at the start.", "m", (-5, 5), "Placement")] = 0.0
+    start: Annotated[Number, about("Its travel at the start.", "m", (-5, 5), "Placement", effect=Effect.LAYOUT)] = 0.0
     spring_target: Annotated[Number, about("The travel at which the spring is at rest.", "m", (-5, 5), "Spring")] = 0.0
 
 
@@ -93,7 +112,9 @@ LinearForce = Annotated[Strength, about("The most that the motor gives; 0 is off
 TwistLimits = Annotated[
     Range | None, about("The lowest and the highest turn about the axis.", "°", (-180, 180), "Limits")
 ]
-OwnAxis = Annotated[Vector | None, about("The axis on b, where it is not a's at the start.", group="Placement")]
+OwnAxis = Annotated[
+    Vector | None, about("The axis on b, where it is not a's at the start.", group="Placement", effect=Effect.LAYOUT)
+]
 
 
 class PrismaticJoint(Sliding, frozen=True, kw_only=True, tag="prismatic"):
@@ -108,7 +129,9 @@ class CylindricalJoint(Sliding, frozen=True, kw_only=True, tag="cylindrical"):
 
     motor_speed: LinearSpeed = 0.0
     motor_force: LinearForce = 0.0
-    twist_start: Annotated[Number, about("Its angle at the start.", "°", (-180, 180), "Placement")] = 0.0
+    twist_start: Annotated[
+        Number, about("Its angle at the start.", "°", (-180, 180), "Placement", effect=Effect.LAYOUT)
+    ] = 0.0
     twist_limits: TwistLimits = None
     twist_speed: Annotated[
         Number, about("The turning speed that a second motor aims for.", "rad/s", (-20, 20), "Motor")
@@ -119,7 +142,9 @@ class CylindricalJoint(Sliding, frozen=True, kw_only=True, tag="cylindrical"):
 class BallJoint(BaseJoint, frozen=True, kw_only=True, tag="ball"):
     """Turns every way about one point."""
 
-    start: Annotated[Number, about("Its twist at the start.", "°", (-180, 180), "Placement")] = 0.0
+    start: Annotated[Number, about("Its twist at the start.", "°", (-180, 180), "Placement", effect=Effect.LAYOUT)] = (
+        0.0
+    )
     axis_b: OwnAxis = None
     swing_limit: Annotated[Swing | None, about("How far a's axis may swing from b's.", "°", (0, 180), "Limits")] = None
     twist_limits: TwistLimits = None
@@ -130,7 +155,13 @@ class DistanceJoint(Sprung, frozen=True, kw_only=True, tag="distance"):
 
     axis: NoAxis = UP
     anchor_b: Annotated[
-        Vector | None, about("Its end on b, in the world at the start. Null: at b's position.", "m", group="Placement")
+        Vector | None,
+        about(
+            "Its end on b, in the world at the start. Null: at b's position.",
+            "m",
+            group="Placement",
+            effect=Effect.LAYOUT,
+        ),
     ] = None
     spring_target: Annotated[
         Number | None,
@@ -143,10 +174,14 @@ class DistanceJoint(Sprung, frozen=True, kw_only=True, tag="distance"):
 class WheelJoint(Sliding, frozen=True, kw_only=True, tag="wheel"):
     """An axle on a suspension. With neither a spring nor limits, the suspension is rigid."""
 
-    axis: Annotated[Vector, about("The axle, in the world at the start.", group="Placement")] = (0.0, 0.0, 1.0)
+    axis: Annotated[Vector, about("The axle, in the world at the start.", group="Placement", effect=Effect.LAYOUT)] = (
+        0.0,
+        0.0,
+        1.0,
+    )
     axis_b: OwnAxis = None
     suspension_axis: Annotated[
-        Vector, about("What the wheel travels along and is steered about.", group="Placement")
+        Vector, about("What the wheel travels along and is steered about.", group="Placement", effect=Effect.LAYOUT)
     ] = UP
     steer: Annotated[Number, about("Turns the axle about the suspension axis.", "°", (-45, 45), "Motor")] = 0.0
     motor_speed: Annotated[Number, about("The speed that the motor aims for.", "rad/s", (-50, 50), "Motor")] = 0.0
@@ -156,9 +191,11 @@ class WheelJoint(Sliding, frozen=True, kw_only=True, tag="wheel"):
 class PathJoint(BaseJoint, frozen=True, kw_only=True, tag="path"):
     """Keeps a body's anchor on the path `b`, from its nearest point. Its travel is how far it has ridden."""
 
-    start: Annotated[Number, about("Its travel at the start.", "m", (-5, 5), "Placement")] = 0.0
+    start: Annotated[Number, about("Its travel at the start.", "m", (-5, 5), "Placement", effect=Effect.LAYOUT)] = 0.0
     axis: NoAxis = UP
-    align: Annotated[bool, about("The body turns with the path; off, it turns freely.", group="Placement")] = True
+    align: Annotated[
+        bool, about("The body turns with the path; off, it turns freely.", group="Placement", effect=Effect.LAYOUT)
+    ] = True
     motor_speed: LinearSpeed = 0.0
     motor_force: LinearForce = 0.0
 

@@ -1,5 +1,6 @@
 """The kinds of value that a key may hold, and what the editor and the docs can learn of a key."""
 
+import enum
 import functools
 from dataclasses import dataclass
 from typing import Annotated, Any, Final
@@ -24,9 +25,35 @@ Color = Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}\Z")]
 ZERO: Final = (0.0, 0.0, 0.0)
 
 
-def about(text: str, unit: str = "", slider: tuple[float, float] | None = None, group: str = "") -> Meta:
-    """Describes a key. `slider` is the range that people commonly want; `group` is its heading in the editor."""
-    return Meta(description=text, extra={"unit": unit, "slider": slider, "group": group})
+class Effect(enum.Flag):
+    """What editing a key of a running world does. Each type's system carries it out."""
+
+    REDRAW = enum.auto()  # It is drawn differently. With no other effect, no table is touched and nothing wakes.
+    PARAMETER = enum.auto()  # The value is copied into its rows, and its contacts stay.
+    POSE = enum.auto()
+    MOTION = enum.auto()
+    CONTACTS = enum.auto()  # Its contacts are found anew.
+    LAYERS = enum.auto()  # Its collision filter is written anew.
+    REBUILD = enum.auto()  # Its mass properties, colliders or constraints are worked out anew.
+    LAYOUT = enum.auto()  # Its particles, bones or anchors are laid out anew, so what they had come to is lost.
+
+
+# Colliders carry a body's surface and its filter, so any of these writes them anew.
+REBUILDING: Final = Effect.REBUILD | Effect.CONTACTS | Effect.LAYERS
+
+
+def about(
+    text: str,
+    unit: str = "",
+    slider: tuple[float, float] | None = None,
+    group: str = "",
+    effect: Effect = Effect.REBUILD,
+    clears: tuple[str, ...] = (),
+    own: bool = False,
+) -> Meta:
+    """Describe a key. `Key` says what each argument means. The default effect is always right, if slow."""
+    extra = {"unit": unit, "slider": slider, "group": group, "effect": effect, "clears": clears, "own": own}
+    return Meta(description=text, extra=extra)
 
 
 class Spec(
@@ -34,7 +61,9 @@ class Spec(
 ):
     """A part of a scene. Specs never change, so scenes, worlds and snapshots share them."""
 
-    extras: Annotated[Any, about("Anything you like. Ballast keeps it and does not read it.", group="Notes")] = None
+    extras: Annotated[
+        Any, about("Anything you like. Ballast keeps it and does not read it.", group="Notes", effect=Effect.REDRAW)
+    ] = None
 
     def check(self) -> None:
         """Raise ValueError, starting with a key's name, where keys that are each valid do not fit together."""
@@ -42,14 +71,19 @@ class Spec(
 
 @dataclass(frozen=True)
 class Key:
+    """One key of a kind of spec, as `about` and its annotation declare it."""
+
     name: str
     kind: msgspec.inspect.Type
     default: Any
     required: bool
     help: str
     unit: str
-    slider: tuple[float, float] | None
-    group: str
+    slider: tuple[float, float] | None  # The range that people commonly want.
+    group: str  # Its heading in the editor.
+    effect: Effect
+    clears: tuple[str, ...]  # The keys that giving it a value sets to null, as they would contradict it.
+    own: bool  # A body's pieces or bones each have their own. Any other key they take from the whole.
 
 
 @functools.cache
@@ -68,11 +102,21 @@ def keys_of(spec: type[Spec]) -> dict[str, Key]:
             default,
             field.required,
             noted.extra_json_schema["description"],
-            noted.extra["unit"],
-            noted.extra["slider"],
-            noted.extra["group"],
+            **noted.extra,
         )
     return keys
+
+
+def effect_of(spec: Spec | type[Spec], key: str) -> Effect:
+    """Return what editing a key does. `type`, which is no key of any spec, rebuilds and redraws."""
+    declared = keys_of(spec if isinstance(spec, type) else type(spec)).get(key)
+    return declared.effect if declared else Effect.REBUILD | Effect.REDRAW
+
+
+@functools.cache
+def keys_with(spec: type[Spec], effects: Effect) -> tuple[str, ...]:
+    """Return the names of the keys that have any of some effects."""
+    return tuple(key.name for key in keys_of(spec).values() if key.effect & effects)
 
 
 def type_name(spec: Spec | type[Spec]) -> str:

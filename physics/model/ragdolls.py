@@ -4,9 +4,22 @@ from typing import Annotated, Final
 
 from msgspec import Meta, field
 
-from physics.model.bodies import BaseBody, Freezable, FreezeAngularSpeed, FreezeSpeed, OwnDragModel
+from physics.model.bodies import BaseBody, Freezable, FreezeAngularSpeed, FreezeSpeed, OwnDragModel, Rigid
 from physics.model.joints import Range, Strength, Swing, check_range
-from physics.model.keys import ZERO, Color, Density, Mass, NonNegative, Number, Share, Spec, Vector, about
+from physics.model.keys import (
+    ZERO,
+    Color,
+    Density,
+    Effect,
+    Mass,
+    NonNegative,
+    Number,
+    Share,
+    Spec,
+    Vector,
+    about,
+    keys_of,
+)
 from physics.model.shapes import Friction, Mesh, Plane, Shape
 
 BONE_MARK: Final = "/"  # Between the names of a figure and its bone.
@@ -39,8 +52,13 @@ BoneState = Annotated[tuple[Number, ...], Meta(min_length=13, max_length=13)]
 class Ragdoll(BaseBody, frozen=True, kw_only=True, tag="ragdoll"):
     """A jointed figure: the built-in human, which faces +Z, or a skinned glTF. Its position is between its feet."""
 
-    height: Annotated[float, Meta(ge=0.02, le=200), about("From its soles to its top.", "m", (0.3, 5), "Figure")] = 1.75
-    file: Annotated[str | None, about("A skinned glTF or GLB, in place of the built-in figure.", group="Figure")] = None
+    height: Annotated[
+        float, Meta(ge=0.02, le=200), about("From its soles to its top.", "m", (0.3, 5), "Figure", effect=Effect.LAYOUT)
+    ] = 1.75
+    file: Annotated[
+        str | None,
+        about("A skinned glTF or GLB, in place of the built-in figure.", group="Figure", effect=Effect.LAYOUT),
+    ] = None
     animation: Annotated[
         str | int | None,
         about("The file's animation to play while it is not limp, by name or number. Null: its first.", group="Figure"),
@@ -55,11 +73,16 @@ class Ragdoll(BaseBody, frozen=True, kw_only=True, tag="ragdoll"):
     joint_friction: Annotated[
         Strength, about("Each joint's, as a share of the torque that holds its limb out level.", "", (0, 2), "Figure")
     ] = 0.1
-    mass: Annotated[float, Meta(ge=1e-4, le=1e9), about("Shared among its bones.", "kg", (1, 1000), "Mass")] = 70.0
+    mass: Annotated[
+        float, Meta(ge=1e-4, le=1e9), about("Shared among its bones.", "kg", (1, 1000), "Mass", own=True)
+    ] = 70.0
     density: Annotated[
-        Density, about("Sets its buoyancy, not its mass. Above 1000 it sinks in water.", "kg/m³", (100, 5000), "Mass")
+        Density,
+        about("Sets its buoyancy, not its mass. Above 1000 it sinks in water.", "kg/m³", (100, 5000), "Mass", own=True),
     ] = 985.0
-    velocity: Annotated[Vector, about("Of its centre of mass.", "m/s", group="Motion")] = ZERO
+    velocity: Annotated[
+        Vector, about("Of its centre of mass.", "m/s", group="Motion", effect=Effect.MOTION, own=True)
+    ] = ZERO
     friction: Annotated[Friction, about("Grip. Both surfaces count.", "", (0, 2), "Surface")] = 0.6
     restitution: Annotated[Share, about("Bounce: speed after over speed before.", "", (0, 1), "Surface")] = 0.0
     rolling_resistance: Annotated[
@@ -89,19 +112,9 @@ class Ragdoll(BaseBody, frozen=True, kw_only=True, tag="ragdoll"):
 
 
 LIMIT_KEYS: Final = ("limits", "swing_limit", "twist_limits")  # Of a bone: those of the joint to its parent.
-# Keys that every bone takes from its figure.
-SHARED_KEYS: Final = (
-    "enabled",
-    "layers",
-    "collides_with",
-    "friction",
-    "restitution",
-    "rolling_resistance",
-    "drag",
-    "angular_drag",
-    "drag_model",
-    "drag_coefficient",
-    "freezable",
-    "freeze_speed",
-    "freeze_angular_speed",
+# The keys that every bone takes from its figure.
+SHARED_KEYS: Final = tuple(
+    key.name
+    for key in keys_of(Ragdoll).values()
+    if key.name in keys_of(Rigid) and not key.own and key.effect != Effect.REDRAW
 )

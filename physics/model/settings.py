@@ -5,7 +5,7 @@ from typing import Annotated, Final, Literal
 
 from msgspec import Meta
 
-from physics.model.keys import NonNegative, Spec, Vector, about
+from physics.model.keys import Effect, NonNegative, Spec, Vector, about
 
 MOST_SUBSTEPS: Final = 64
 MOST_KEYFRAMES: Final = 1_000_000
@@ -37,11 +37,14 @@ class Settings(Spec, frozen=True, kw_only=True):
     drag_model: Annotated[
         DragModel, about("The rule that turns drag into lost speed: exact, or that of a game engine.", group="Drag")
     ] = "exponential"
-    friction_combine: Annotated[CombineRule, about("How the frictions of two surfaces make one.", group="Contacts")] = (
-        "geometric"
-    )
+    friction_combine: Annotated[
+        CombineRule, about("How the frictions of two surfaces make one.", group="Contacts", effect=Effect.CONTACTS)
+    ] = "geometric"
     restitution_combine: Annotated[
-        CombineRule, about("How the restitutions of two surfaces make one; it stops at 1.", group="Contacts")
+        CombineRule,
+        about(
+            "How the restitutions of two surfaces make one; it stops at 1.", group="Contacts", effect=Effect.CONTACTS
+        ),
     ] = "max"
     bounce_threshold: Annotated[
         NonNegative, about("Nothing bounces below this approach speed.", "m/s", (0, 5), "Contacts")

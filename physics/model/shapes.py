@@ -25,8 +25,12 @@ Friction = Annotated[float, Meta(ge=0, le=1000)]
 class BaseShape(Spec, frozen=True, kw_only=True, tag_field="type"):
     position: Annotated[Vector, about("Where the shape sits, in the body's frame.", "m")] = ZERO
     rotation: Annotated[Rotation, about("Turns about the body's X, then Y, then Z axis; or a quaternion.", "°")] = ZERO
-    density: Annotated[Density | None, about("Its own density, in place of the body's.", "kg/m³", (10, 20000))] = None
-    mass: Annotated[Mass | None, about("Its own mass, in place of a density.", "kg", (0.01, 10000))] = None
+    density: Annotated[
+        Density | None, about("Its own density, in place of the body's.", "kg/m³", (10, 20000), clears=("mass",))
+    ] = None
+    mass: Annotated[
+        Mass | None, about("Its own mass, in place of a density.", "kg", (0.01, 10000), clears=("density",))
+    ] = None
     friction: Annotated[Friction | None, about("Its own friction, in place of the body's.", "", (0, 2))] = None
     restitution: Annotated[Share | None, about("Its own restitution, in place of the body's.", "", (0, 1))] = None
 

@@ -7,15 +7,13 @@ from typing import Annotated, Final
 from msgspec import Meta
 
 from physics.model.bodies import BaseBody, Freezable, FreezeSpeed
-from physics.model.joints import UP, BaseJoint, NoAxis, Strength
-from physics.model.keys import ZERO, Length, NonNegative, Number, Spec, Vector, about
+from physics.model.joints import UP, BaseJoint, Strength
+from physics.model.keys import ZERO, Effect, Length, NonNegative, Number, Spec, Vector, about
 from physics.model.shapes import Friction
 
 MOST_SEGMENTS: Final = 1000
 MOST_RESOLUTION: Final = 256
 SHORTEST_ROPE: Final = 1e-3  # m
-# Keys that say what a rope or cloth is made of. Changing one lays it out anew.
-LAYOUT_KEYS: Final = ("points", "segments", "size", "resolution", "file", "scale")
 
 Index = Annotated[int, Meta(ge=0, le=1_000_000)]
 Stiffness = Annotated[float, Meta(ge=1e-6, le=1e15)]
@@ -40,16 +38,30 @@ class SoftPose(Spec, frozen=True, kw_only=True):
 
 
 class SoftBody(BaseBody, frozen=True, kw_only=True):
-    velocity: Annotated[Vector, about("Of its centre of mass.", "m/s", group="Motion")] = ZERO
-    friction: Annotated[Friction, about("Grip. Both surfaces count.", "", (0, 2), "Surface")] = 0.6
-    drag: Annotated[NonNegative, about("Slows each point in proportion to its speed.", "1/s", (0, 100), "Drag")] = 0.0
+    velocity: Annotated[Vector, about("Of its centre of mass.", "m/s", group="Motion", effect=Effect.MOTION)] = ZERO
+    friction: Annotated[
+        Friction, about("Grip. Both surfaces count.", "", (0, 2), "Surface", effect=Effect.CONTACTS)
+    ] = 0.6
+    drag: Annotated[
+        NonNegative,
+        about("Slows each point in proportion to its speed.", "1/s", (0, 100), "Drag", effect=Effect.PARAMETER),
+    ] = 0.0
     drag_coefficient: Annotated[
-        float, Meta(ge=0, le=1000), about("Cd, for drag in water and air that flow across it.", "", (0, 2), "Drag")
+        float,
+        Meta(ge=0, le=1000),
+        about("Cd, for drag in water and air that flow across it.", "", (0, 2), "Drag", effect=Effect.PARAMETER),
     ] = 1.2
-    gravity_scale: Annotated[Number, about("Multiplies its weight.", "", (-2, 2), "Forces")] = 1.0
+    gravity_scale: Annotated[
+        Number, about("Multiplies its weight.", "", (-2, 2), "Forces", effect=Effect.PARAMETER)
+    ] = 1.0
     freezable: Freezable = True
     freeze_speed: FreezeSpeed = 0.0
-    pose: Annotated[SoftPose | None, about("How it lies at the start, if not as it is laid out.", group="Notes")] = None
+    pose: Annotated[
+        SoftPose | None,
+        about(
+            "How it lies at the start, if not as it is laid out.", group="Notes", effect=Effect.LAYOUT | Effect.REDRAW
+        ),
+    ] = None
 
 
 class Rope(SoftBody, frozen=True, kw_only=True, tag="rope"):
@@ -58,16 +70,39 @@ class Rope(SoftBody, frozen=True, kw_only=True, tag="rope"):
     points: Annotated[
         tuple[Vector, ...],
         Meta(min_length=2, max_length=10_000),
-        about("It is laid along these, from its position.", "m", group="Rope"),
+        about(
+            "It is laid along these, from its position.",
+            "m",
+            group="Rope",
+            effect=Effect.LAYOUT | Effect.REDRAW,
+            clears=("pose",),
+        ),
     ]
     length: Annotated[
         Extent | None,
-        about("At rest; null is that of its points. Changing it winds rope in or out.", "m", (0.1, 50), "Rope"),
+        about(
+            "At rest; null is that of its points. Changing it winds rope in or out.",
+            "m",
+            (0.1, 50),
+            "Rope",
+            effect=Effect.PARAMETER,
+        ),
     ] = None
     segments: Annotated[
-        int, Meta(ge=1, le=MOST_SEGMENTS), about("More follow curves better, and take longer.", "", (2, 200), "Rope")
+        int,
+        Meta(ge=1, le=MOST_SEGMENTS),
+        about(
+            "More follow curves better, and take longer.",
+            "",
+            (2, 200),
+            "Rope",
+            effect=Effect.LAYOUT | Effect.REDRAW,
+            clears=("pose",),
+        ),
     ] = 40
-    radius: Annotated[Length, about("Half its thickness.", "m", (0.001, 0.2), "Rope")] = 0.01
+    radius: Annotated[
+        Length, about("Half its thickness.", "m", (0.001, 0.2), "Rope", effect=Effect.CONTACTS | Effect.REDRAW)
+    ] = 0.01
     mass: SoftMass = 0.5
     stiffness: Annotated[
         Stiffness | None,
@@ -90,14 +125,43 @@ class Rope(SoftBody, frozen=True, kw_only=True, tag="rope"):
 class Cloth(SoftBody, frozen=True, kw_only=True, tag="cloth"):
     """A sheet: a rectangle, centred on its position and flat in its XZ plane, or the triangles of a mesh file."""
 
-    size: Annotated[tuple[Extent, Extent], about("Along X and Z.", "m", (0.1, 10), "Cloth")] = (2.0, 2.0)
-    resolution: Annotated[tuple[Resolution, Resolution], about("Its points along X and Z.", "", (2, 100), "Cloth")] = (
+    size: Annotated[
+        tuple[Extent, Extent],
+        about("Along X and Z.", "m", (0.1, 10), "Cloth", effect=Effect.LAYOUT | Effect.REDRAW, clears=("pose",)),
+    ] = (2.0, 2.0)
+    resolution: Annotated[
+        tuple[Resolution, Resolution],
+        about(
+            "Its points along X and Z.", "", (2, 100), "Cloth", effect=Effect.LAYOUT | Effect.REDRAW, clears=("pose",)
+        ),
+    ] = (
         24,
         24,
     )
-    file: Annotated[str | None, about("A mesh, in place of `size` and `resolution`.", group="Cloth")] = None
-    scale: Annotated[Length, about("Multiplies the file's own numbers.", "", (0.01, 100), "Cloth")] = 1.0
-    thickness: Annotated[Length, about("For collisions and buoyancy.", "m", (0.001, 0.1), "Cloth")] = 0.01
+    file: Annotated[
+        str | None,
+        about(
+            "A mesh, in place of `size` and `resolution`.",
+            group="Cloth",
+            effect=Effect.LAYOUT | Effect.REDRAW,
+            clears=("pose",),
+        ),
+    ] = None
+    scale: Annotated[
+        Length,
+        about(
+            "Multiplies the file's own numbers.",
+            "",
+            (0.01, 100),
+            "Cloth",
+            effect=Effect.LAYOUT | Effect.REDRAW,
+            clears=("pose",),
+        ),
+    ] = 1.0
+    thickness: Annotated[
+        Length,
+        about("For collisions and buoyancy.", "m", (0.001, 0.1), "Cloth", effect=Effect.CONTACTS | Effect.REDRAW),
+    ] = 0.01
     mass: SoftMass = 1.0
     stiffness: Annotated[
         Stiffness | None,
@@ -115,23 +179,48 @@ class Cloth(SoftBody, frozen=True, kw_only=True, tag="cloth"):
             "Strength",
         ),
     ] = None
-    self_collision: Annotated[bool, about("It cannot pass through itself.", group="Collision")] = True
+    self_collision: Annotated[
+        bool, about("It cannot pass through itself.", group="Collision", effect=Effect.PARAMETER)
+    ] = True
 
 
 class PinJoint(BaseJoint, frozen=True, kw_only=True, tag="pin"):
     """Ties points of the rope or cloth `a` to `b`, where they are: those near `anchor`, or else the nearest."""
 
-    a: Annotated[str, about("The rope or cloth that it holds.", group="Bodies")]
-    radius: Annotated[NonNegative, about("It ties the points this near its anchor.", "m", (0, 1), "Placement")] = 0.0
+    a: Annotated[
+        str, about("The rope or cloth that it holds.", group="Bodies", effect=Effect.LAYOUT, clears=("particles",))
+    ]
+    radius: Annotated[
+        NonNegative,
+        about(
+            "It ties the points this near its anchor.",
+            "m",
+            (0, 1),
+            "Placement",
+            effect=Effect.LAYOUT,
+            clears=("particles",),
+        ),
+    ] = 0.0
     size: Annotated[
         tuple[NonNegative, NonNegative, NonNegative] | None,
-        about("It ties the points in a box of this size around its anchor.", "m", (0, 5), "Placement"),
+        about(
+            "It ties the points in a box of this size around its anchor.",
+            "m",
+            (0, 5),
+            "Placement",
+            effect=Effect.LAYOUT,
+            clears=("particles",),
+        ),
     ] = None
     particles: Annotated[
         Annotated[tuple[Index, ...], Meta(min_length=1)] | None,
-        about("The points that it ties, by number, in place of those near its anchor.", group="Notes"),
+        about(
+            "The points that it ties, by number, in place of those near its anchor.",
+            group="Notes",
+            effect=Effect.LAYOUT,
+        ),
     ] = None
-    axis: NoAxis = UP
+    axis: Annotated[Vector, about("This kind of joint has no use for one, so it is only kept.", group="Notes")] = UP
     damping: Annotated[Strength, about("A pin has nothing to damp, so this is only kept.", group="Notes")] = 0.0
     break_torque: Annotated[
         Strength | None, about("A pin breaks by force alone, so this is only kept.", group="Notes")

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from physics.model.bodies import BaseBody
-from physics.model.keys import ZERO, Density, Length, NonNegative, Number, Size, Spec, Vector, about
+from physics.model.keys import ZERO, Density, Effect, Length, NonNegative, Number, Size, Spec, Vector, about
 from physics.model.shapes import Box
 
 
@@ -25,33 +25,64 @@ class Wave(Spec, frozen=True, kw_only=True):
 class Water(BaseBody, frozen=True, kw_only=True, tag="water"):
     """A box of liquid. Its position is the middle of the still surface."""
 
-    size: Annotated[Size, about("Width along X, depth, and length along Z.", "m", (0.1, 50), "Liquid")] = (
+    size: Annotated[
+        Size,
+        about(
+            "Width along X, depth, and length along Z.", "m", (0.1, 50), "Liquid", effect=Effect.REBUILD | Effect.REDRAW
+        ),
+    ] = (
         10.0,
         3.0,
         10.0,
     )
-    density: Annotated[Density, about("What is less dense floats.", "kg/m³", (100, 20000), "Liquid")] = 1000.0
+    density: Annotated[
+        Density, about("What is less dense floats.", "kg/m³", (100, 20000), "Liquid", effect=Effect.PARAMETER)
+    ] = 1000.0
     viscosity: Annotated[
         NonNegative,
-        about("Thickness: 0.001 for water, 1.4 for glycerol, 10 for honey.", "Pa·s", (0.0001, 100), "Liquid"),
+        about(
+            "Thickness: 0.001 for water, 1.4 for glycerol, 10 for honey.",
+            "Pa·s",
+            (0.0001, 100),
+            "Liquid",
+            effect=Effect.PARAMETER,
+        ),
     ] = 0.001
     drag: Annotated[
-        NonNegative, about("Extra drag on a body, times its submerged share.", "1/s", (0, 100), "Liquid")
+        NonNegative,
+        about("Extra drag on a body, times its submerged share.", "1/s", (0, 100), "Liquid", effect=Effect.PARAMETER),
     ] = 0.0
     angular_drag: Annotated[
-        NonNegative, about("Extra angular drag on a body, times its submerged share.", "1/s", (0, 100), "Liquid")
+        NonNegative,
+        about(
+            "Extra angular drag on a body, times its submerged share.",
+            "1/s",
+            (0, 100),
+            "Liquid",
+            effect=Effect.PARAMETER,
+        ),
     ] = 0.0
-    flow: Annotated[Vector, about("A current that carries things along.", "m/s", group="Liquid")] = ZERO
+    flow: Annotated[
+        Vector, about("A current that carries things along.", "m/s", group="Liquid", effect=Effect.PARAMETER)
+    ] = ZERO
     tank: Annotated[
-        bool, about("Gives it a bed and glass walls, and the level rises by what is displaced.", group="Liquid")
+        bool,
+        about(
+            "Gives it a bed and glass walls, and the level rises by what is displaced.",
+            group="Liquid",
+            effect=Effect.REBUILD | Effect.REDRAW,
+        ),
     ] = False
     interaction: Annotated[
         NonNegative,
-        about("How strongly bodies make ripples; at 0 they make none.", "", (0, 2), "Waves"),
+        about("How strongly bodies make ripples; at 0 they make none.", "", (0, 2), "Waves", effect=Effect.PARAMETER),
     ] = 1.0
-    absorb_edges: Annotated[bool, about("Ripples die at the edges, in place of coming back.", group="Waves")] = False
+    absorb_edges: Annotated[
+        bool, about("Ripples die at the edges, in place of coming back.", group="Waves", effect=Effect.PARAMETER)
+    ] = False
     waves: Annotated[
-        tuple[Wave, ...], about("Each moves at the speed that gravity and depth give it.", group="Waves")
+        tuple[Wave, ...],
+        about("Each moves at the speed that gravity and depth give it.", group="Waves", effect=Effect.PARAMETER),
     ] = ()
 
     def check(self) -> None:

@@ -8,8 +8,8 @@ from msgspec import structs
 
 from physics.errors import SceneError, suggestion
 from physics.geometry.arrays import Floats, lengths
+from physics.geometry.mass import geometries_of, mass_properties
 from physics.geometry.rotations import quaternion_of, rotate
-from physics.mass import geometries_of, mass_properties
 from physics.model.bodies import Rigid
 from physics.model.joints import BallJoint, HingeJoint
 from physics.model.ragdolls import BoneOverride, Ragdoll

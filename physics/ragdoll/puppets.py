@@ -3,11 +3,8 @@
 from physics.algebra import Quat, compose, exact_turn, rotate, turned
 from physics.jit.kernels import helper, kernel
 from physics.jit.values import Vec3, dot
-from physics.state import FAR, NONE, Puppet, State
-
-
-class HitHardError(Exception):
-    """A puppet is about to be knocked over. It is made limp and the step starts again, so that it takes the blow."""
+from physics.ragdoll.layout import Puppet
+from physics.state import FAR, NONE, RestartStepError, State
 
 
 @helper
@@ -47,7 +44,10 @@ def animate(state: State, first: int, last: int) -> None:
 
 @kernel
 def notice_hits(state: State) -> None:
-    """Only the other body's own speed counts: walking into a heavy crate is no blow."""
+    """Restart the step if a puppet is about to be knocked over, so that it is limp when it takes the blow.
+
+    Only the other body's own speed counts: walking into a heavy crate is no blow.
+    """
     for place in range(state.active.count if state.puppets.count > 0 else 0):
         contact = state.contacts[state.active[place].contact]
         a, bone = state.bodies[contact.body_a], state.bodies[contact.body_b]
@@ -61,4 +61,4 @@ def notice_hits(state: State) -> None:
             arrives = puppet.body == bone.figure and gap < 1.1 * speed * state.rules.timestep
             if arrives and speed * a.mass / (a.mass + puppet.mass) > puppet.limp_speed:
                 puppet.hit = True
-                raise HitHardError
+                raise RestartStepError

@@ -6,6 +6,7 @@ from typing import Final
 from physics.algebra import inward, zero
 from physics.collision.convex import Convex
 from physics.collision.tree import next_in_box, next_on_path, overlap
+from physics.dynamics.islands import unite
 from physics.dynamics.roster import call_island, is_awake
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import scratch
@@ -247,3 +248,15 @@ def find_nears(state: State, first: int, last: int) -> None:
             soft.neighbors = 0
             for place in range(soft.bonds.first, soft.bonds.last):
                 soft.neighbors |= _bit(state.bonds[place])
+
+
+@kernel
+def join_by_softs(state: State, first: int, last: int) -> None:
+    """Put each rope and cloth in one island with all that it is pinned to, or may touch."""
+    for index in range(first, last):
+        soft = state.softs[index]
+        if is_awake(state.bodies[soft.body]):
+            state.members[soft.body].engaged, state.members[soft.body].hertz = True, soft.wanted_hertz
+            for place in range(soft.bonds.first, soft.bonds.last):
+                if state.bodies[state.bonds[place]].mode == MOVABLE:
+                    unite(state.members, soft.body, state.bonds[place])

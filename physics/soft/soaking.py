@@ -4,8 +4,8 @@ import math
 from typing import Final
 
 from physics.algebra import rotate, undone, unit, zero
-from physics.dynamics.fields import field_at, wind_at
 from physics.dynamics.roster import call_island, is_awake
+from physics.fields.forces import field_at, wind_at
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import clear
 from physics.jit.store import resize

@@ -5,8 +5,8 @@ from typing import Final
 
 from physics.algebra import Quat, Symmetric, axes_of, compose, rotate, undone, unit, zero
 from physics.dynamics.drag import EXPONENTIAL, model_of, rule_of
-from physics.dynamics.fields import wind_at
 from physics.dynamics.roster import has_fluids
+from physics.fields.forces import wind_at
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import clear, scratch
 from physics.jit.store import make_room, resize

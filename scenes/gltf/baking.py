@@ -18,7 +18,7 @@ from physics.model.limits import MOST_BAKED_POSES
 from physics.model.nodes import Node
 from physics.model.soft import Cloth, Rope
 from physics.model.water import Water
-from physics.soft.picture import SoftShape
+from physics.soft.view import SoftShape, SoftView
 from scenes.gltf.exporting import Export
 from scenes.gltf.names import Json
 
@@ -57,17 +57,18 @@ class _Recording:
             np.hstack([frame.centers - rotate(frame.orientations, frame.offsets), frame.orientations], dtype="f4")
         )
         self._count += len(frame.centers)
-        for slot, shape in frame.softs.items() if with_shapes else ():
-            self.tracks[self.export.simulation.registry.by_slot[slot].serial].shapes[len(self.times)] = shape
+        for slot, shape in frame.view(SoftView).shapes.items() if with_shapes else ():
+            self.tracks[self.export.simulation.serial_at(slot)].shapes[len(self.times)] = shape
             self._count += len(shape.particles)
         _check_size(self._count)
         self.times.append(frame.time)
 
     def _note_changes(self, frame: Frame) -> None:
         export, now = self.export, len(self.times)
-        entries = export.simulation.registry.by_slot
         present = {
-            entries[slot].serial: slot for slot, node in frame.nodes.items() if isinstance(node, Solid | Rope | Cloth)
+            export.simulation.serial_at(slot): slot
+            for slot, node in frame.nodes.items()
+            if isinstance(node, Solid | Rope | Cloth)
         }
         new = {serial: slot for serial, slot in present.items() if serial not in self.tracks}
         if now:

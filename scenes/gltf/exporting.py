@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from scipy.spatial.transform import Rotation
 
 from physics.geometry.arrays import Floats
+from physics.geometry.mass import source_of
 from physics.geometry.rotations import conjugate, product, quaternion_of, rotate
-from physics.mass import source_of
 from physics.model.bodies import Rigid, Solid
 from physics.model.fields import GateField
 from physics.model.fracture import Fracture
@@ -142,7 +142,7 @@ class Export:
             yield item | self._collider(body, shape, geometry) | ({"extras": {KEPT: kept}} if kept else {})
 
     def _is_convex(self, body: Solid, shape: Hull | Mesh) -> bool:
-        return len(self.simulation.registry[body.name].blueprint.geometries[source_of(shape)].parts) == 1
+        return len(self.simulation.geometries_of(body.name)[source_of(shape)].parts) == 1
 
     def _collider(self, body: Solid, shape: Shape, geometry: Json) -> Json:
         friction, bounce = (
@@ -171,17 +171,17 @@ class Export:
 
     def _add_ragdoll(self, ragdoll: Ragdoll) -> None:
         self.notices.add(ragdoll.name, "a ragdoll becomes rigid bodies and joints, with no joint friction or animation")
-        simulation, entry = self.simulation, self.simulation.registry[ragdoll.name]
+        simulation, parts = self.simulation, self.simulation.data_of(ragdoll.name)
         group = self.builder.node({"name": ragdoll.name})
-        for slot in (*entry.bones, *entry.ties):
-            part = simulation.as_it_stands(simulation.name_at(slot))
+        for slot in (*parts.bones, *parts.joints):
+            part = simulation.current_spec(simulation.name_at(slot))
             if isinstance(part, Solid):
                 self._add_solid(part, group)
             else:
                 self._add(part)
-        if entry.figure and entry.figure.skin and ragdoll.visible:
+        if parts.figure.skin and ragdoll.visible:
             self.looks.add_skin(
-                ragdoll, entry.figure, [self.indices[name] for name in simulation.bones_of(ragdoll.name)]
+                ragdoll, parts.figure, [self.indices[name] for name in simulation.bones_of(ragdoll.name)]
             )
 
     def _add_joint(self, joint: Carried) -> None:

@@ -11,17 +11,17 @@ from typing import Any, Final
 import numpy as np
 from msgspec.structs import replace
 
-from physics.editing import possible_events
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
 from physics.geometry.file_cache import bytes_of, damage_reported
 from physics.geometry.gltf import Gltf
+from physics.geometry.mass import geometries_of, mass_properties
 from physics.geometry.rotations import matrix_of, quaternion_of, rotate
-from physics.mass import geometries_of, mass_properties
 from physics.model.bodies import Rigid
 from physics.model.checking import checked, checked_scene
 from physics.model.keys import LARGEST
 from physics.model.limits import MOST_BODIES, over_limit
+from physics.model.names import possible_events
 from physics.model.nodes import Body
 from physics.model.scene import NODE_LISTS, Scene
 from scenes.gltf.figures import bones_of, with_figures_whole

@@ -50,7 +50,8 @@ def test_one_key_of_many_bodies(path):
     edits = [Event(set=f"{name}.{path}", to=CHANGES[path]) for name in NAMES]
     for edit in edits:
         singly.apply(edit)
-    assert list(together.apply_all(edits)) == [3, 1, 3]
+    together.apply_all(edits, (done := []).append)
+    assert done == [3, 1, 3]
     assert state_of(together) == state_of(singly)
 
 
@@ -58,5 +59,5 @@ def test_a_refusal_leaves_undone_all_that_was_not_counted():
     sim = settled()
     before = state_of(sim)
     with pytest.raises(SceneError, match=r"box 1\.mass"):
-        next(sim.apply_all([Event(set="box 0.mass", to=1), Event(set="box 1.mass", to=-1)]))
+        sim.apply_all([Event(set="box 0.mass", to=1), Event(set="box 1.mass", to=-1)])
     assert state_of(sim) == before

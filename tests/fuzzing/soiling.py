@@ -8,7 +8,8 @@ import numpy as np
 import physics
 from physics.fracture import breaking
 from physics.jit.rows import Lifetime
-from physics.tables.readouts import LIVE
+from physics.systems import live_keys
+from physics.water.readouts import buoyancies, surface_height
 
 
 def soil(simulation, random):
@@ -25,13 +26,13 @@ def soil(simulation, random):
 
 def readings(simulation):
     """Returns, by name, the bytes of each read-out and query."""
-    found = {"frame": simulation.frame(), "contacts": simulation.contact_points(), "lift": simulation.buoyancies()}
+    found = {"frame": simulation.frame(), "contacts": simulation.contact_points(), "lift": simulation.ask(buoyancies)}
     found |= {"moving": simulation.moving(), "ray": simulation.raycast((0.1, 9, 0.1), (0, -1, 0))}
     for name, spec in list({**simulation.nodes, **simulation.parts}.items())[:60]:
-        found |= {f"{name}.{key}": simulation.get(name, key) for key in LIVE[type(spec)]}
+        found |= {f"{name}.{key}": simulation.get(name, key) for key in live_keys(spec)}
         if isinstance(spec, physics.Water):
             x, _, z = spec.position
-            found[f"{name}.height"] = simulation.readouts.waters.height(simulation.registry[name], x + 0.1, z)
+            found[f"{name}.height"] = simulation.ask(surface_height, name, x + 0.1, z)
     return {name: _bytes_of(value) for name, value in found.items()}
 
 

@@ -49,4 +49,4 @@ def test_garbage_reaches_every_scratch_table_that_is_in_use():
     soil(world._simulation, np.random.default_rng(0))
     assert len(used) > 20
     assert not [name for name, data in used.items() if store[name].tobytes() == data]
-    assert world.snapshot()._tables == before._tables
+    assert world.snapshot()._tables.lasting == before._tables.lasting

@@ -7,11 +7,12 @@ from skin_samples import dog, person, write_skin
 import scenes
 from physics.geometry.rotations import rotate
 from physics.model.joints import HingeJoint
+from physics.ragdoll.view import RagdollView
 from physics.simulation import Simulation
 
 
 def skin_now(frame):
-    [(figure, slots)] = frame.figures.values()
+    [(figure, slots)] = frame.view(RagdollView).figures.values()
     turns = frame.orientations[list(slots)]
     origins = frame.centers[list(slots)] - rotate(turns, frame.offsets[list(slots)])
     rest = np.array([bone.body.position for bone in figure.bones])

@@ -4,13 +4,17 @@ import dataclasses
 
 import numpy as np
 
-from physics.frame import Frame, Ties
+from physics.fields.view import GateView
+from physics.frame import Frame
 from physics.geometry.rotations import quaternion_of
+from physics.joints.view import JointView
 from physics.model.bodies import Dummy, Rigid
 from physics.model.joints import BaseJoint
 from physics.model.settings import Camera
 from physics.model.shapes import Plane
-from physics.water.picture import WaterPicture
+from physics.ragdoll.view import RagdollView
+from physics.soft.view import SoftView
+from physics.water.view import WaterView
 from render.camera import project
 from render.options import DrawOptions
 
@@ -35,14 +39,14 @@ def frame_of(*nodes, **fields):
         movable=np.array([isinstance(node, Rigid) for node in nodes], bool),
         frozen=np.zeros(count, bool),
         islands=np.arange(count),
-        rises=np.zeros(count),
-        gate_times=np.full(count, np.nan),
         caption="",
-        ties=Ties(np.empty(0, int), np.empty((0, 2), int), np.empty((0, 2, 3)), np.empty((0, 3)), np.empty((0, 3))),
-        figures={},
-        softs={},
-        pins={},
-        water=WaterPicture({}, {}),
+        views={
+            WaterView: WaterView({}, {}, np.zeros(count)),
+            GateView: GateView(np.full(count, np.nan)),
+            JointView: JointView(np.empty(0, int), np.empty((0, 2), int), np.empty((0, 2, 3)), *np.empty((2, 0, 3))),
+            RagdollView: RagdollView({}),
+            SoftView: SoftView({}, {}),
+        },
     )
     return changed(frame, **fields)
 
@@ -55,13 +59,29 @@ def tied(*nodes):
     anchors = np.array([(joint.anchor, getattr(joint, "anchor_b", joint.anchor)) for joint in joints.values()], float)
     axes = np.array([joint.axis for joint in joints.values()], float)
     anchors -= np.vstack([frame.centers, (0, 0, 0)])[ends]
-    return changed(frame, ties=Ties(np.array(list(joints)), ends, anchors, axes, np.zeros_like(axes)))
+    return changed(frame, JointView(np.array(list(joints)), ends, anchors, axes, np.zeros_like(axes)))
 
 
-def changed(frame, **fields):
-    return dataclasses.replace(
-        frame, **{name: np.array(value) if isinstance(value, list) else value for name, value in fields.items()}
-    )
+# Short names for what a test sets in a view.
+VIEW_FIELDS = {
+    "rises": (WaterView, "rises"),
+    "surfaces": (WaterView, "surfaces"),
+    "dry_hollows": (WaterView, "dry_hollows"),
+    "gate_times": (GateView, "times"),
+    "figures": (RagdollView, "figures"),
+    "softs": (SoftView, "shapes"),
+    "pins": (SoftView, "pins"),
+}
+
+
+def changed(frame, *views, **fields):
+    """The frame with some of its views, its own fields or its views' fields replaced."""
+    fields = {name: np.array(value) if isinstance(value, list) else value for name, value in fields.items()}
+    views = frame.views | {type(view): view for view in views}
+    for name in fields.keys() & VIEW_FIELDS.keys():
+        kind, field = VIEW_FIELDS[name]
+        views[kind] = dataclasses.replace(views[kind], **{field: fields.pop(name)})
+    return dataclasses.replace(frame, views=views, **fields)
 
 
 def picture(renderer, frame, camera=FRONT, size=SIZE, previous=None, blend=1.0, **options):

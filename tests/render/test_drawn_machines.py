@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from pictures import ABOVE, FLOOR, FRONT, MAGENTA, SIZE, box_around, changed, differs, frame_of, magenta, picture, tied
 from pytest import approx
 
+from physics.joints.view import JointView
 from physics.model.bodies import Dummy, Path, Rigid
 from physics.model.fields import ForceField, WindField
 from physics.model.joints import BallJoint, DistanceJoint, HingeJoint, PathJoint
@@ -70,7 +71,7 @@ def test_hidden_and_broken_joints_are_not_drawn_but_the_overlay_shows_hidden_one
 def test_a_greater_force_has_a_longer_arrow(renderer):
     frame, tips = tied(BOB, ARM), []
     for force in (1, 1000):
-        frame.ties.forces[0] = force, 0, 0
+        frame.view(JointView).forces[0] = force, 0, 0
         tips.append(box_around(drawn(renderer, frame, joints=True)[:200])[1])
     assert 330 < tips[0] < tips[1] - 25
 
@@ -121,7 +122,7 @@ def test_a_selected_path_has_handles_of_one_size_and_one_may_be_active(renderer)
 
 def test_a_rider_has_no_line_to_the_origin_of_its_path(renderer):
     frame = tied(BOB, RING, PathJoint(a="bob", b="ring", anchor=BOB.position))
-    frame.ties.anchors[0, 1] = 0
+    frame.view(JointView).anchors[0, 1] = 0
     assert not at(drawn(renderer, frame, joints=True), (0, -1, 0))
 
 

@@ -11,7 +11,7 @@ from physics.model.settings import Camera
 from physics.model.shapes import Box
 from physics.model.soft import Cloth, PinJoint, Rope
 from physics.model.water import Water
-from physics.soft.picture import PinShape, SoftShape
+from physics.soft.view import PinShape, SoftShape, SoftView
 from render.camera import focal_length, framing, project
 from render.ropes import Tubes
 
@@ -83,7 +83,7 @@ def test_a_thread_never_breaks_up(renderer, quality):
 @pytest.mark.parametrize("make", [rope, cloth])
 def test_they_glide_between_frames_unless_an_edit_moved_them(renderer, make):
     before = make()
-    after = make(before.softs[0].particles + np.array([0, 2, 0]))
+    after = make(before.view(SoftView).shapes[0].particles + np.array([0, 2, 0]))
     for generation, height in ((0, 0.5), (1, 2)):
         image = picture(renderer, changed(after, generations=[generation]), previous=before, blend=0.25)
         assert box_around(magenta(image))[2:].mean() == approx(120 - height / PIXEL, abs=1.5)

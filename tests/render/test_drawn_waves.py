@@ -15,7 +15,7 @@ from physics.model.settings import Camera
 from physics.model.shapes import Box
 from physics.model.water import Water, Wave
 from physics.simulation import Simulation
-from physics.water.picture import Buoyancies, WaterPicture, WaterSurface
+from physics.water.view import Buoyancies, WaterSurface, WaterView
 from render import models
 from render.camera import project, ray
 
@@ -27,7 +27,7 @@ QUALITIES = pytest.mark.parametrize("quality", ["low", "high"])
 def moving(frame, ripples=None, waves=(), hollows=None):
     """With this surface on the water in its first slot."""
     surface = WaterSurface(None if ripples is None else ripples.astype("f4"), np.array(waves, float).reshape(-1, 5))
-    return changed(frame, water=WaterPicture({0: surface}, hollows or {}))
+    return changed(frame, surfaces={0: surface}, dry_hollows=hollows or {})
 
 
 def mound(height, x=0.0, z=0.0, radius=0.1):
@@ -210,9 +210,9 @@ def test_the_drawn_surface_is_the_one_that_bodies_feel(renderer):
     sim = Simulation(Scene(bodies=(water, stone, replace(WALL, name="wall"))))
     for _ in range(70):
         sim.step()
-    assert abs(sim.frame().water.surfaces[sim.slot_of("water")].ripples).max() > 0.04
+    assert abs(sim.frame().view(WaterView).surfaces[sim.slot_of("water")].ripples).max() > 0.04
     # From far off, so that the surface behind its near edge does not show above it.
     camera = Camera(position=(0, -0.2, 60), target=(0, -0.2, 0), fov=6)
     wet, xs = is_wet(picture(renderer, sim.frame(), camera, (960, 720))), np.linspace(-3, 3, 25)
-    felt = [handle_of(sim, sim.registry["water"]).height(x, 0.25) for x in xs]
+    felt = [handle_of(sim, "water").height(x, 0.25) for x in xs]
     assert [top_of(wet, camera, x, 0.25) for x in xs] == approx(felt, abs=0.025)

@@ -9,6 +9,7 @@ from soft.soft_rigs import cloth, corners, hanging, hem, length_of, rope
 import physics
 import scenes
 from physics.model.events import Event
+from physics.soft.view import SoftView
 
 LINE = [(0, 0, 0), (1, 0, 0)]
 
@@ -67,7 +68,7 @@ def test_one_soft_of_many_is_removed_renamed_and_turned_off():
     line = rope(LINE, position=[3, 0, 0], bend_stiffness=1e-3)
     world, alone = run(make(cloth(1, 5), line, joints=pins), 0.2), make(line, joints=pins[1:])
     world["cloth"].enabled = False
-    assert not world["a"].force.any() and not world._simulation.frame().pins.keys() - {3}
+    assert not world["a"].force.any() and not world._simulation.frame().view(SoftView).pins.keys() - {3}
     world["rope"].name = "cord"
     world.remove("cloth")
     assert "a" not in world and world["b"].a == "cord"

@@ -8,6 +8,8 @@ from scipy.spatial.transform import Rotation
 
 import scenes
 from physics.simulation import Simulation
+from physics.water.readouts import buoyancies
+from physics.water.view import WaterView
 
 STILL = water(interaction=0)
 CALM = {"drag": 2, "angular_drag": 2}
@@ -136,14 +138,14 @@ def test_no_water_is_drawn_in_a_boat_until_it_is_swamped():
     bodies = [STILL, boat(-0.2) | {"name": "first", "position": [5, -0.2, 0]}, boat(-0.2)]
     running = Simulation(scenes.from_dict({"bodies": bodies, "events": [{"time": 0, "remove": "first"}]}))
     running.step()
-    ((corners,),) = running.frame().water.dry_hollows.values()
+    ((corners,),) = running.frame().view(WaterView).dry_hollows.values()
     assert np.linalg.det(corners).sum() / 6 == approx(1.98 * 0.98 * 0.59, rel=1e-3)
-    lifted = running.buoyancies()
+    lifted = running.ask(buoyancies)
     assert lifted.centers == approx(np.array([[0, -0.1, 0]]), abs=0.002) and lifted.slots == [running.slot_of("a")]
     assert lifted.forces == approx(np.array([[0, 400 * G, 0]]), rel=0.01)
     running.set("a", ("position",), [0, -2, 0])
     running.step()
-    assert not running.frame().water.dry_hollows
+    assert not running.frame().view(WaterView).dry_hollows
 
 
 def test_overlapping_boxes_are_the_one_box_that_they_fill():

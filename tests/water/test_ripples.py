@@ -7,7 +7,9 @@ from pytest import approx
 
 import physics
 import scenes
+from physics.handles import handle_of
 from physics.simulation import Simulation
+from physics.water.view import WaterView
 
 
 def stir(at, to, radius, time=0):
@@ -19,7 +21,7 @@ def simulation(*bodies, events=(), **settings):
 
 
 def ripples(running):
-    return running.frame().water.surfaces[running.slot_of("water")].ripples
+    return running.frame().view(WaterView).surfaces[running.slot_of("water")].ripples
 
 
 def mode_history(running, number, seconds):
@@ -69,11 +71,10 @@ def test_viscosity_damps_a_ripple_at_stokes_rate():
 def test_a_splash_is_a_ring_that_spreads_at_the_group_speed():
     running = simulation(water((16, 4, 16)), rigid("rock", sphere(0.3), (0, 1.5, 0), density=3000))
     running.step(60 * 4)
-    height = running.readouts.waters.height
+    height = handle_of(running, "water").height
     radii = np.linspace(1, 7, 600)
     east, north, between = (
-        np.array([height(running.registry["water"], r * np.cos(a), r * np.sin(a)) for r in radii])
-        for a in (0, np.pi / 2, 3.9)
+        np.array([height(r * np.cos(a), r * np.sin(a)) for r in radii]) for a in (0, np.pi / 2, 3.9)
     )
     assert abs(east).max() > 0.005
     assert north == approx(east, abs=1e-5) and between == approx(east, abs=0.2 * abs(east).max())
@@ -89,14 +90,14 @@ def test_a_moving_dummy_leaves_kelvins_wake():
         water((24, 6, 12), absorb_edges=True), dummy("hull", sphere(0.4), (-7, 0, 0), velocity=[speed, 0, 0])
     )
     running.step(60 * 7)
-    height, pool = running.readouts.waters.height, running.registry["water"]
+    height = handle_of(running, "water").height
     behind = np.arange(1, 8, 0.01)
-    track = np.array([height(pool, 7 - distance, 0) for distance in behind])
+    track = np.array([height(7 - distance, 0) for distance in behind])
     assert period(track, 0.01) == approx(2 * np.pi * speed**2 / G, rel=0.05)
     # It lies within 19.5° of the track, and softly so near the hull.
     across = np.arange(0, 3.6, 0.05)
     envelope = np.array(
-        [max(abs(height(pool, 7 - r * np.cos(a), r * np.sin(a))) for r in np.arange(4, 6, 0.1)) for a in across / 5]
+        [max(abs(height(7 - r * np.cos(a), r * np.sin(a))) for r in np.arange(4, 6, 0.1)) for a in across / 5]
     )
     assert envelope[across / 5 > np.radians(35)].max() < 0.1 * envelope.max()
 
@@ -115,8 +116,7 @@ def test_a_flow_carries_ripples_along():
     for flow in (0, 1.5):
         running = simulation(water((16, 2, 16), flow=[flow, 0, 0]), events=[stir([-3, 0, 0], [-3, 0, 0.3], 0.4)])
         running.step(90)
-        pool = running.registry["water"]
-        profiles.append([running.readouts.waters.height(pool, x + 1.5 * flow, 0.8) for x in np.linspace(-5, -1, 40)])
+        profiles.append([handle_of(running, "water").height(x + 1.5 * flow, 0.8) for x in np.linspace(-5, -1, 40)])
     assert profiles[1] == approx(profiles[0], abs=0.05 * np.ptp(profiles[0]))
 
 
@@ -198,13 +198,13 @@ def test_the_picture_holds_the_surface_that_bodies_feel():
     )
     running = simulation(turned, events=[stir([5, 1, -2], [5.3, 1, -2], 0.3)])
     running.step(40)
-    surface = running.frame().water.surfaces[running.slot_of("water")]
+    surface = running.frame().view(WaterView).surfaces[running.slot_of("water")]
     (rows, columns), ((amplitude, kx, kz, _, phase),) = surface.ripples.shape, surface.waves
     cos, sin = np.cos(np.radians(30)), np.sin(np.radians(30))
     for row, column in ((rows // 2, columns // 2), (rows // 3, columns // 2 + 5), (0, columns - 1)):
         x, z = ((column + 0.5) / columns - 0.5) * 6, ((row + 0.5) / rows - 0.5) * 4
         drawn = 1 + surface.ripples[row, column] + amplitude * np.cos(kx * x + kz * z + phase)
-        felt = running.readouts.waters.height(running.registry["water"], 5 + cos * x + sin * z, -2 - sin * x + cos * z)
+        felt = handle_of(running, "water").height(5 + cos * x + sin * z, -2 - sin * x + cos * z)
         assert drawn == approx(felt, abs=1e-6)
 
 

@@ -13,6 +13,7 @@ from app.window.readings import state_of
 from app.window.tools.joining import RECIPES
 from app.window.tools.picking import anchors_of
 from app.window.tools.placing import STOCK
+from physics.joints.view import JointView
 from physics.model.joints import DistanceJoint, FixedJoint, HingeJoint, PathJoint, PrismaticJoint, WheelJoint
 from physics.model.keys import keys_of, type_name
 from physics.model.settings import Camera
@@ -34,7 +35,7 @@ def join(editor, kind, *targets):
 
 def grips(sim):
     """The points that the joints hold, in their bodies' frames."""
-    return sim.frame().ties.anchors
+    return sim.frame().view(JointView).anchors
 
 
 def assert_reset_and_save_give_what_is_seen(editor, tmp_path):

@@ -12,6 +12,7 @@ from app.window.tools.placing import NEW_SHAPES, STOCK
 from app.window.tools.pointer import Gesture, gizmo_of
 from app.window.tools.stamps import STAMPS
 from physics.geometry.rotations import rotate
+from physics.water.view import WaterView
 
 CRATE = {"type": "rigid", "name": "crate", "position": [2, 0.5, 0]}
 ROPE = {"type": "rope", "name": "line", "position": [0, 4, 0], "points": [[0, 0, 0], [0, -2, 0]], "segments": 10}
@@ -257,7 +258,7 @@ def test_dragging_across_water_in_play_stirs_it_and_in_a_pause_orbits():
     editor = editor_of(TANK)
     camera = editor.camera
     drag(editor, (-1, 2.1, 0), (1, 2.1, 0), steps=5)
-    heights = editor.session.sim.frame().water.surfaces[editor.session.sim.slot_of("tank")].ripples
+    heights = editor.session.sim.frame().view(WaterView).surfaces[editor.session.sim.slot_of("tank")].ripples
     assert editor.camera == camera and abs(heights).max() > 1e-3
     editor.pause()
     drag(editor, (-1, 2.1, 0), (1, 2.1, 0))

@@ -16,6 +16,7 @@ from imgui_bundle import imgui
 from app import cli
 from app.window import widgets
 from app.window.host import Host
+from physics.water.view import WaterView
 
 REPORT = Path(os.environ["WINDOW_REPORT"])
 UNWATCHED_SECONDS = 0.25  # The scene plays on for no longer than this after the test last looked.
@@ -74,7 +75,7 @@ def stop_the_clock():
 
 def editor_state(bench):
     from app.window.tools.pointer import gizmo_of
-    from physics.tables.readouts import LIVE
+    from physics.systems import live_keys
     from render.camera import project
 
     editor, session = bench.editor, bench.editor.session
@@ -89,7 +90,7 @@ def editor_state(bench):
         if hasattr(node, "inertia"):
             nodes[name] |= {key: float(sim.get(name, key)) for key in ("density", "mass", "drag", "submerged", "speed")}
         for key in ("velocity", "rotation", "broken", "tension", "center_of_mass", "volume"):
-            if key in LIVE[type(node)]:
+            if key in live_keys(node):
                 nodes[name][key] = np.asarray(sim.get(name, key)).tolist()
         if hasattr(node, "points"):
             nodes[name]["points"] = node.points
@@ -112,7 +113,7 @@ def editor_state(bench):
         "switches": vars(editor.switches),
         "notices": [[notice.tone, notice.text] for notice in editor.notices.shown],
         "viewport": [*bench.viewport.corner, *bench.viewport.size],
-        "ripples": sum(surface.ripples is not None for surface in session.current.water.surfaces.values()),
+        "ripples": sum(surface.ripples is not None for surface in session.current.view(WaterView).surfaces.values()),
         "speed": session.speed,
         "scale": imgui.get_style().font_scale_dpi,
         "pace": session.clock.pace,

@@ -15,7 +15,7 @@ from app.window.series import CENTER, ORIENTATION, POSITION
 from app.window.silhouettes import lumps_of
 from app.window.theme import Rgba, packed, px
 from app.window.tools.gizmo import ALL_AXES, Gizmo
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of
 from physics.model.bodies import Solid
 from physics.model.settings import Camera

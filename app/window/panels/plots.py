@@ -12,7 +12,7 @@ from app.window import theme, values, widgets
 from app.window.editor import Editor
 from app.window.series import COMMON, Series, keys_for, title_of
 from app.window.theme import px
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 
 LINES: Final = (theme.WATER, theme.ACCENT, theme.GREEN, theme.RED, theme.VIOLET, theme.rgba("#ffa8cf"), theme.TEXT)
 LEAST_WIDTH: Final = 200

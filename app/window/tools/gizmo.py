@@ -16,7 +16,7 @@ from app.window.tools.kit import SNAP_DEGREES, SNAP_FACTOR, Tool
 from app.window.tools.picking import UP, Ray
 from app.window.tools.scaling import scaled
 from app.window.values import short
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.model.settings import Camera
 from physics.model.water import Water
 from render.camera import axes, focal_length

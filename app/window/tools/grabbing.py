@@ -15,7 +15,7 @@ from app.window.tools.orbit import triple
 from app.window.tools.picking import UP, Pick, Ray, is_anchor, is_ground, square_on
 from app.window.tools.rail_points import seat_on
 from app.window.values import short
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.model.bodies import Dummy, Path, Rigid
 from physics.model.events import Event
 from physics.model.joints import PathJoint

@@ -10,7 +10,7 @@ from app.window.machines import Machines, Pose, is_soft, pose_of, rounded, spec_
 from app.window.tools.picking import UP, Pick, Picker, Ray, is_ground, square_on
 from app.window.tools.rail_points import seat_on
 from physics.errors import SceneError
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of, quaternion_of, rotate, turn_between
 from physics.model.bodies import Path, Rigid
 from physics.model.joints import (

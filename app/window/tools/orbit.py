@@ -6,7 +6,7 @@ from typing import Final
 import numpy as np
 from numpy.typing import ArrayLike
 
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.model.settings import Camera
 from render.camera import axes, distance
 

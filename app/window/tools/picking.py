@@ -6,9 +6,11 @@ from typing import Final
 import numpy as np
 
 from app.window.machines import is_moved, pose_of, spec_of
-from physics.frame import Floats, Frame
+from physics.frame import Frame
+from physics.geometry.arrays import Floats
 from physics.geometry.rails import rail_of
 from physics.geometry.rotations import matrix_of, quaternion_of, rotate
+from physics.joints.view import JointView
 from physics.model.bodies import Dummy, Path, Rigid
 from physics.model.fields import ForceField
 from physics.model.joints import PathJoint
@@ -17,6 +19,8 @@ from physics.model.shapes import Plane
 from physics.model.soft import Rope
 from physics.model.water import Water
 from physics.simulation import Simulation
+from physics.soft.view import SoftView
+from physics.water.view import WaterView
 
 UP: Final = np.array([0.0, 1.0, 0.0])
 # A bed that lies this close to the water's boundary (m) is not inside it.
@@ -127,8 +131,8 @@ def point_of_path(sim: Simulation, path: Path, ray: Ray) -> int | None:
 
 
 def anchors_of(frame: Frame) -> Floats:
-    """Where each of `frame.ties` holds its two bodies, in the world."""
-    ends, anchors = frame.ties.ends, frame.ties.anchors
+    """Where each of `frame.view(JointView)` holds its two bodies, in the world."""
+    ends, anchors = frame.view(JointView).ends, frame.view(JointView).anchors
     carried = frame.centers[ends] + rotate(frame.orientations[ends], anchors)
     return np.where(ends[..., None] < 0, anchors, carried)
 
@@ -137,8 +141,8 @@ def pins_under(sim: Simulation, ray: Ray) -> list[str]:
     frame = sim.frame()
     return [
         sim.name_at(slot)
-        for slot, pin in frame.pins.items()
-        if ray.caught(frame.softs[pin.soft].particles[pin.particles])
+        for slot, pin in frame.view(SoftView).pins.items()
+        if ray.caught(frame.view(SoftView).shapes[pin.soft].particles[pin.particles])
     ]
 
 
@@ -186,7 +190,7 @@ class Picker:
             pose = pose_of(sim, name)
             thin.append((name, ray.nearest_on(pose.position + rail_of(spec_of(sim, name)).positions @ pose.turn.T)))
         for name in self._ropes if hit is None or not is_moved(spec_of(sim, hit.body)) else ():
-            fabric = sim.registry[name].fabric
+            fabric = sim.data_of(name)
             assert fabric is not None
             thin.append((name, ray.nearest_on(sim.get(name, "particles"))[fabric.elements[:, 0]]))
         for name, points in thin:
@@ -202,7 +206,7 @@ class Picker:
         points, before, behind = anchors_of(frame).reshape(-1, 3), [], []
         points[1::2] = ray.nearest_on(points)[::2]
         for index in ray.caught(points):
-            joint = sim.nodes.get(sim.name_at(int(frame.ties.slots[index // 2])))
+            joint = sim.nodes.get(sim.name_at(int(frame.view(JointView).slots[index // 2])))
             if joint is None or (index % 2 and isinstance(joint, PathJoint)) or not joint.visible:
                 continue
             covered = (
@@ -256,7 +260,11 @@ def _pick_at(sim: Simulation, name: str, point: Floats, normal: Floats | None = 
 
 
 def _level_of(sim: Simulation, water: Water) -> float:
-    return water.position[1] + float(sim.frame().rises[sim.slot_of(water.name)]) if water.tank else water.position[1]
+    return (
+        water.position[1] + float(sim.frame().view(WaterView).rises[sim.slot_of(water.name)])
+        if water.tank
+        else water.position[1]
+    )
 
 
 def _cross(sim: Simulation, node: Water | Field, ray: Ray) -> Crossing | None:

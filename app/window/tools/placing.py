@@ -11,7 +11,7 @@ from app.dropping import half_extents
 from app.window.machines import is_moved
 from app.window.tools.orbit import triple
 from app.window.tools.picking import UP, Landing
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.model.bodies import Dummy, Path, Rigid
 from physics.model.fields import ForceField, GateField, WindField

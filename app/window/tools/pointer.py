@@ -20,6 +20,7 @@ from physics.model.fracture import Fracture
 from physics.model.nodes import Joint
 from physics.model.settings import Camera
 from physics.model.water import Water
+from physics.ragdoll.view import RagdollView
 from render.camera import axes, distance, focal_length, project
 from render.camera import ray as camera_ray
 
@@ -210,7 +211,11 @@ class Gesture:
         seen = project(self._editor.view, frame.centers, first.width, first.height)
         low, high = np.sort([(first.x, first.y), (last.x, last.y)], axis=0)
         inside = np.flatnonzero(((seen[:, :2] >= low) & (seen[:, :2] <= high)).all(axis=1) & (seen[:, 2] > 0))
-        nodes = [frame.nodes[slot] for slot in inside.tolist() if slot in frame.nodes and slot not in frame.figures]
+        nodes = [
+            frame.nodes[slot]
+            for slot in inside.tolist()
+            if slot in frame.nodes and slot not in frame.view(RagdollView).figures
+        ]
         return [
             owner_of(sim, node.name)
             for node in nodes

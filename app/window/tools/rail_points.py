@@ -3,7 +3,7 @@
 import numpy as np
 
 from app.window.machines import Pose, pose_of, rounded, spec_of
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.geometry.rails import rail_of
 from physics.geometry.rotations import matrix_of
 from physics.model.bodies import Path

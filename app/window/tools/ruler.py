@@ -8,7 +8,7 @@ from app.window.machines import pose_of
 from app.window.tools.grabbing import Drag
 from app.window.tools.picking import Picker, Ray, is_ground, square_on
 from app.window.values import short
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.simulation import Simulation
 
 
@@ -31,7 +31,7 @@ class Ruler(Drag):
 
     def ends(self, sim: Simulation) -> Floats | None:
         """None once a body that it was on is gone."""
-        if any(mark.body is not None and mark.body not in sim.registry for mark in self.marks):
+        if any(mark.body is not None and mark.body not in sim for mark in self.marks):
             return None
         return np.array([pose_of(sim, mark.body).point(mark.local) for mark in self.marks])
 

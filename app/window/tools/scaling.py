@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from app.window.values import plain
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.model.bodies import Solid
 from physics.model.ragdolls import Ragdoll

@@ -9,7 +9,7 @@ from app.window.session import Session
 from app.window.tools.orbit import triple
 from app.window.tools.picking import Pick, Ray
 from physics.errors import SceneError
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.model.bodies import Rigid
 from physics.model.events import Event
 from physics.model.fracture import Fracture
@@ -48,7 +48,7 @@ def explode(session: Session, center: Floats, reach: float, speed: float) -> Non
     sim, frame, radius = session.sim, session.current, BLAST_RADIUS * reach
     near = np.flatnonzero(frame.movable & (np.linalg.norm(frame.centers - center, axis=1) < radius))
     sample = near[:: len(near) // 50 + 1].tolist()
-    masses = [sim.get(sim.registry.owner_of(slot).spec.name, "mass") for slot in sample]
+    masses = [sim.get(sim.owner_at(slot), "mass") for slot in sample]
     session.act(Event(explode=triple(center), radius=radius, strength=speed * float(np.median(masses or [1.0]))))
 
 

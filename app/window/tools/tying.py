@@ -12,13 +12,14 @@ from app.window.tools.joining import End, Joining, end_at, world_at
 from app.window.tools.orbit import triple
 from app.window.tools.picking import Pick, Picker, Ray, is_ground, pins_under, square_on
 from physics.errors import SceneError
-from physics.frame import Floats
+from physics.geometry.arrays import Floats
 from physics.model.events import Event
 from physics.model.nodes import Node
 from physics.model.scene import free_name
 from physics.model.soft import SHORTEST_ROPE, PinJoint, Rope
 from physics.simulation import Simulation
 from physics.soft import severing
+from physics.soft.view import SoftView
 
 # Stout enough for the palette's bodies, which weigh some 200 kg.
 ROPE_RADIUS: Final = 0.025
@@ -104,7 +105,7 @@ def toggle_pin(session: Session, picker: Picker, ray: Ray) -> None:
     if pick is None or not is_soft(soft := spec_of(sim, pick.name)):
         raise SceneError("A pin goes into a rope or a cloth: click one.")
     reach = 4 * (soft.radius if isinstance(soft, Rope) else soft.thickness)
-    behind = sim.readouts.raycast(pick.point + ray.direction * reach / 8, ray.direction, through_glass=True)
+    behind = sim.raycast(pick.point + ray.direction * reach / 8, ray.direction, through_glass=True)
     touches = behind is not None and behind.distance < reach and not is_soft(spec_of(sim, behind.body))
     body = behind.body if behind and touches else None
     session.add(
@@ -125,8 +126,8 @@ class Cut(Drag):
         sim, blade = self._session.sim, np.array([ray.origin, self._ray.at(BLADE_REACH), ray.at(BLADE_REACH)])
         self._ray = ray
         self._stroke.append(ray.at(self._depth))
-        for slot, shape in self._session.current.softs.items():
-            fabric = sim.registry.by_slot[slot].fabric
+        for slot, shape in self._session.current.view(SoftView).shapes.items():
+            fabric = sim.data_of(sim.name_at(slot))
             if fabric and severing.cut(fabric, shape.particles, blade) is not fabric:
                 self._session.act(
                     Event(cut=sim.name_at(slot), blade=(triple(blade[0]), triple(blade[1]), triple(blade[2])))

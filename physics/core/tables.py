@@ -1,0 +1,230 @@
+"""One world's tables, and the edits that keep them in step with its specs.
+
+Every node has a row in the table of bodies, which is written here. All else is left to its type's system. An edit
+either raises SceneError before it touches a table, or succeeds.
+"""
+
+import itertools
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from physics.core import bodies
+from physics.core.batches import batches_of
+from physics.core.blueprints import AnyBlueprint, BodyColumns
+from physics.core.geometry_pool import GeometryPool, SavedPool
+from physics.core.layers import layers_with
+from physics.core.registry import Entry, Registry, SavedRegistry
+from physics.core.system import System
+from physics.errors import SceneError
+from physics.geometry.mass import Geometries
+from physics.jit.plan import Plan, Stage
+from physics.jit.rows import Lifetime
+from physics.jit.store import Store
+from physics.model.events import Event
+from physics.model.keys import REBUILDING, Effect, effect_of
+from physics.model.names import joint_after_rename
+from physics.model.nodes import Joint, Node
+from physics.model.ranges import within_ranges
+from physics.optional_kernels import is_optional
+from physics.state import NONE, State
+
+
+@dataclass(frozen=True, eq=False)
+class SavedTables:
+    values: bytes
+    lasting: Mapping[str, bytes]
+    pool: SavedPool
+    registry: SavedRegistry
+    layers: Mapping[str, int]
+
+
+class Tables:
+    """Holds a world's store, registry and geometry, and passes each edit to the system of the node's type."""
+
+    def __init__(self, systems: Mapping[type[Node], System[Any]]) -> None:
+        self.store, self.registry = Store(State), Registry()
+        self.pool = GeometryPool(self.store)
+        self.systems = tuple(dict.fromkeys(systems.values()))
+        self.revision = 0  # Counts the changes of specs.
+        self._systems = systems
+        self._layers: Mapping[str, int] = {}
+        self._plans: dict[tuple[Stage, ...], Plan] = {}
+
+    def system_of(self, spec: Node) -> System[Any]:
+        return self._systems[type(spec)]
+
+    def owner_of(self, slot: int) -> Entry:
+        """Return the entry of the node that a body is a part of, or else its own."""
+        owner = int(self.store["bodies"]["figure"][slot])
+        return self.registry.by_slot[slot if owner == NONE else owner]
+
+    def plan(self, *stages: Stage) -> Plan:
+        """Return a plan that runs these stages on this world."""
+        if stages not in self._plans:
+            self._plans[stages] = Plan(self.store, *stages, is_lazy=is_optional)
+        return self._plans[stages]
+
+    def save(self) -> SavedTables:
+        lasting = self.store.save_tables(Lifetime.LASTING)
+        return SavedTables(self.store.save_values(), lasting, self.pool.save(), self.registry.save(), self._layers)
+
+    def load(self, saved: SavedTables) -> None:
+        self.store.load_values(saved.values)
+        self.store.load_tables(saved.lasting)
+        self.pool.load(saved.pool)
+        self.registry.load(saved.registry)
+        self._layers, self.revision = saved.layers, self.revision + 1
+
+    def add(self, specs: Sequence[Node]) -> None:
+        """Add nodes in order. A joint must come after its bodies."""
+        # Systems that keep the default `add` share their runs, which is far quicker than one by one.
+        for _, same in itertools.groupby(specs, lambda spec: type(self.system_of(spec)).add):
+            run = list(same)
+            self.system_of(run[0]).add(self, run)
+        for system in self.systems:
+            system.on_added(self, specs)
+        self.revision += 1
+
+    def remove(self, entry: Entry) -> None:
+        """Remove a node, with all that depends on it."""
+        if entry.is_part:
+            raise SceneError(f"{entry.spec.name}: it is part of a ragdoll, and can only go with all of it")
+        self.system_of(entry.spec).remove(self, entry)
+        self.revision += 1
+
+    def free(self, slot: int) -> None:
+        """Free one node's rows and slot, whatever depends on it."""
+        entry = self.registry.by_slot[slot]
+        self.system_of(entry.spec).free(self, entry)
+
+    def change(self, entry: Entry, spec: Node, key: str) -> None:
+        """Replace a node's spec by one that differs in `key`, and have the joints on it follow."""
+        if key == "type" and (entry.is_replaced or entry.is_part):
+            raise SceneError(f"{entry.spec.name}.type: it cannot change while it is broken, or part of a ragdoll")
+        system, before = self.system_of(entry.spec), self.registry.specs
+        moves = effect_of(spec, key) != Effect.REDRAW and not isinstance(spec, Joint)
+        held = self.joints_on([entry.slot, *system.parts(entry)]) if moves or key == "name" else []
+        system.change(self, entry, spec, key)
+        for joint in held:
+            if key == "name":
+                self.registry.update(joint, spec=joint_after_rename(joint.spec, entry.spec.name, spec.name, before))
+            elif self.registry.still_there(joint.slot, joint.serial):
+                self.system_of(joint.spec).end_changed(self, joint, spec, key)
+        self.revision += 1
+
+    def act(self, entry: Entry, event: Event) -> None:
+        """Push, grab, release, break, cut or stir a node, or refuse if its type does not take that."""
+        system, owner = self.system_of(entry.spec), self.owner_of(entry.slot)
+        system.check_action(entry.spec, event.action)
+        self.system_of(owner.spec).before_action(self, owner, event)
+        if action := system.actions.get(type(entry.spec), {}).get(event.action):
+            action(self, self.registry.by_slot[entry.slot], event)
+
+    def joints_on(self, slots: Sequence[int]) -> list[Entry]:
+        """Return the scene's joints that hold any of these bodies. Those that are parts are left out."""
+        return [joint for system in self.systems for joint in system.joints_on(self, slots)]
+
+    def current_spec(self, entry: Entry) -> Node:
+        """Return a spec that would start a scene as the node is now, or as near to that as its keys' ranges allow."""
+        spec = self.system_of(entry.spec).current_spec(self, entry)
+        return spec if spec is entry.spec else within_ranges(spec)
+
+    def add_bodies(self, specs: Sequence[Node], first_part: int | None = None) -> list[Entry]:
+        """Give nodes their slots and body rows, and have their systems attach them.
+
+        Those from the index `first_part` on are parts.
+        """
+        batches, made = batches_of(specs, self._can_batch), dict[Hashable, AnyBlueprint]()
+        planned = [[self._blueprint(spec, made) for spec in kinds] for _, kinds in batches]
+        self._layers = layers_with(self._layers, [spec for _, kinds in batches for spec in kinds], self.registry)
+        slots, blueprints = self.allocate(len(specs)), dict[int, AnyBlueprint]()
+        for (members, kinds), own in zip(batches, planned, strict=True):
+            own = own if len(own) == len(members) else own * len(members)
+            blueprints.update(zip(members, own, strict=True))
+            self.write_bodies(slots[members], [specs[index] for index in members], kinds, own[0].columns(own))
+        in_order = map(blueprints.__getitem__, range(len(specs)))
+        entries = self.registry.add(specs, slots.tolist(), in_order, len(specs) if first_part is None else first_part)
+        by_system: dict[System[Any], list[Entry]] = {}
+        for entry in entries:
+            by_system.setdefault(self.system_of(entry.spec), []).append(entry)
+        for system, attached in by_system.items():
+            system.attach(self, attached)
+        return entries
+
+    def allocate(self, count: int) -> NDArray[np.int64]:
+        """Return slots for new nodes. Those that were freed are used first."""
+        slots = bodies.allocate(self.store, self.registry.take_free_slots(count), count)
+        for system in self.systems:
+            system.on_allocated(self, slots)
+        return slots
+
+    def write_bodies(
+        self,
+        slots: bodies.Slots,
+        specs: Sequence[Node],
+        kinds: Sequence[Node],
+        columns: BodyColumns,
+        orientations: ArrayLike | None = None,
+    ) -> None:
+        """Write the rows of new bodies. `kinds` are the specs, or one that has all that they share."""
+        store, vectors_of = self.store, bodies.vectors_of
+        bodies.write_parameters(store, slots, kinds)
+        bodies.write_structure(store, slots, kinds, columns, self._layers)
+        orientations = bodies.orientations_of(specs) if orientations is None else orientations
+        bodies.write_pose(store, slots, vectors_of(specs, "position"), orientations)
+        bodies.write_motion(store, slots, kinds, vectors_of(specs, "velocity"), vectors_of(specs, "angular_velocity"))
+        for system in self.systems:
+            system.on_written(self, slots, specs, columns)
+
+    def free_body(self, entry: Entry) -> None:
+        """Free a node's body row and colliders, and forget it. What leant on it wakes."""
+        bodies.release_grab(self.store, entry.slot)
+        for system in self.systems:
+            system.on_freeing(self, entry)
+        bodies.free(self.store, entry.slot)
+        self.registry.remove(entry)
+
+    def change_bodies(self, entries: Sequence[Entry], specs: Sequence[Node], key: str) -> None:
+        """Replace specs by ones that differ in `key`, and rewrite their body rows. The rest of their motion stays.
+
+        Several give the same bytes as one by one. They must then be solids that `can_batch`, and not replaced.
+        """
+        effect, blueprints = effect_of(specs[0], key), [entry.blueprint for entry in entries]
+        if effect & REBUILDING:
+            made = dict[Hashable, AnyBlueprint]()
+            blueprints = [
+                self._blueprint(spec, made, old.geometries) for spec, old in zip(specs, blueprints, strict=True)
+            ]
+            self._layers = layers_with(self._layers, specs, self.registry)
+        for entry, spec, blueprint in zip(entries, specs, blueprints, strict=True):
+            self.registry.update(entry, Effect.REDRAW in effect, spec=spec, blueprint=blueprint)
+        if effect != Effect.REDRAW and not entries[0].is_replaced:
+            slots = np.array([entry.slot for entry in entries])
+            self._rewrite(slots, specs, key, blueprints if effect & REBUILDING else ())
+
+    def _rewrite(
+        self, slots: NDArray[np.int64], specs: Sequence[Node], key: str, built: Sequence[AnyBlueprint]
+    ) -> None:
+        columns = built[0].columns(built) if built else None
+        if columns and len(slots) > 1 and not bodies.fits_colliders(self.store, slots, columns):
+            for index in range(len(slots)):  # Each takes the first gap that it fits.
+                self._rewrite(slots[index : index + 1], [specs[index]], key, [built[index]])
+            return
+        bodies.rewrite(self.store, slots, specs, key, columns, self._layers)
+        for system in self.systems:
+            system.on_written(self, slots, specs, columns)
+
+    def _can_batch(self, spec: Node) -> bool:
+        return self.system_of(spec).can_batch(spec)
+
+    def _blueprint(
+        self, spec: Node, made: dict[Hashable, AnyBlueprint], known: Geometries | None = None
+    ) -> AnyBlueprint:
+        system = self.system_of(spec)
+        if (key := (system, system.blueprint_key(spec), *(known or {}).values())) not in made:
+            made[key] = system.blueprint(self, spec, known)
+        return made[key]

@@ -1,0 +1,1 @@
+"""Fields: winds, force fields and gates."""

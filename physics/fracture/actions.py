@@ -1,0 +1,100 @@
+"""Decides when bodies break, and passes on to their pieces what held or is done to the whole."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from physics.core import bodies
+from physics.core.queries import value_of
+from physics.core.registry import Entry
+from physics.core.system import Blast
+from physics.core.tables import Tables
+from physics.fracture import pieces
+from physics.geometry.arrays import Floats
+from physics.geometry.rotations import matrix_of
+from physics.model.events import Event
+from physics.model.fracture import Fracture
+from physics.model.nodes import Joint
+from physics.rigid.actions import push as push_whole
+
+
+def break_hit(tables: Tables) -> None:
+    """Break the bodies that the last step's blows were too much for."""
+    hits = tables.store["hits"]
+    slots = np.flatnonzero(hits["broke"])
+    for slot, point, direction in zip(slots.tolist(), hits["point"][slots], hits["direction"][slots], strict=True):
+        _break(tables, tables.registry.by_slot[slot], point, direction)
+
+
+def fracture(tables: Tables, entry: Entry, event: Event) -> None:
+    """Break a body as a blow would, and push nothing."""
+    _break_at(tables, entry, np.array(event.at), np.array(event.normal))
+
+
+def push(tables: Tables, entry: Entry, event: Event) -> None:
+    """Push a body, or its pieces. An impulse at a point first breaks it, if it is too much for it."""
+    brittle = tables.store["brittles"][entry.slot]
+    if event.impulse and event.at and brittle["breaks"] and np.linalg.norm(event.impulse) > brittle["strength"]:
+        _break_at(tables, entry, np.array(event.at), np.array(event.impulse))
+    entry = tables.registry.by_slot[entry.slot]
+    (_push_pieces if entry.is_replaced else push_whole)(tables, entry, event)
+
+
+def _push_pieces(tables: Tables, entry: Entry, event: Event) -> None:
+    """Share a push among a body's pieces by mass; one at a point, more among those that are near it."""
+    if not (left := pieces.pieces_of(tables.registry, entry)):
+        return
+    rows, slots = tables.store["bodies"], [piece.slot for piece in left]
+    weights = rows["mass"][slots]
+    if event.at is not None:
+        distances = np.linalg.norm(rows["center"][slots] - event.at, axis=1)
+        weights = weights / (distances + 0.1 * rows["reach"][entry.slot]) ** 2
+    amounts = np.outer(weights / weights.sum(), event.impulse or event.force or event.torque or ())
+    if event.impulse is not None:
+        rows["velocity"][slots] += amounts * rows["inverse_mass"][slots]
+    else:
+        rows["step_torque" if event.force is None else "step_force"][slots] += amounts
+    bodies.wake(tables.store, np.array(slots))
+
+
+def explode(tables: Tables, blast: Blast) -> None:
+    """Break what a blast is too much for. Its pieces are to share that body's impulse, by mass."""
+    store, origin = tables.store, np.array(blast.event.explode)
+    brittles = store["brittles"]
+    impulses = abs(blast.impulse_at(store["bodies"]["center"][: len(brittles)]))
+    for slot in np.flatnonzero(brittles["breaks"] & (impulses > brittles["strength"])).tolist():
+        way = store["bodies"]["center"][slot] - origin
+        _break_at(tables, tables.registry.by_slot[slot], origin, way if way.any() else np.array([0.0, 1.0, 0.0]))
+        masses = store["bodies"]["mass"]
+        for piece in pieces.direct_pieces(tables.registry, tables.registry.by_slot[slot]):
+            blast.shares[piece.slot] = masses[piece.slot] / masses[slot]
+
+
+def _break_at(tables: Tables, entry: Entry, point: Floats, direction: Floats) -> None:
+    """Break a body at a world point. For one that is broken already, it is the nearest piece that breaks."""
+    rows = tables.store["bodies"]
+    if left := pieces.pieces_of(tables.registry, entry):
+        entry = left[int(np.linalg.norm(rows["center"][[piece.slot for piece in left]] - point, axis=1).argmin())]
+    turn = matrix_of(rows["orientation"][entry.slot])
+    _break(tables, entry, (point - rows["center"][entry.slot]) @ turn, direction @ turn)
+
+
+def _break(tables: Tables, entry: Entry, point: Floats, direction: Floats) -> None:
+    """Break a body, if it can break, and move each of its joints to the nearest piece."""
+    if not isinstance(entry.spec, Fracture) or entry.is_replaced:
+        return
+    held = [(joint.slot, *_held_at(tables, joint, entry.spec.name)) for joint in tables.joints_on([entry.slot])]
+    if (broken := pieces.shatter(tables, entry, point, direction)) is None:
+        tables.store["brittles"]["breaks"][entry.slot] = False
+        return
+    bodies.release_grab(tables.store, entry.slot)
+    tables.revision += 1
+    for slot, end, anchor in held:
+        joint, heir = tables.registry.by_slot[slot], pieces.nearest_piece(tables, *broken, anchor)
+        tables.change(joint, replace(joint.spec, **{end: heir.spec.name}), end)
+
+
+def _held_at(tables: Tables, joint: Entry, name: str) -> tuple[str, Floats]:
+    """Return which end of a joint a body is, and the world point at which it is held."""
+    assert isinstance(joint.spec, Joint)
+    end = "a" if joint.spec.a == name else "b"
+    return end, value_of(tables, joint, "anchor_b" if end == "b" and hasattr(joint.spec, "anchor_b") else "anchor")

@@ -1,0 +1,154 @@
+"""The blueprints of pieces, made for all of a break at once."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from physics.core.blueprints import COLLIDER, BodyColumns, bulks_of
+from physics.core.colliders import tolerances
+from physics.core.geometry_pool import GeometryPool
+from physics.errors import SceneError
+from physics.fracture.breaking import carve_pieces, stock_for
+from physics.fracture.cutter import Carving
+from physics.fracture.stock import Stock, set_spans
+from physics.geometry.arrays import Floats, lengths
+from physics.geometry.mass import LEAST_MASS, MOST_MASS, Geometries, MassProperties, geometries_of
+from physics.jit.rows import Span, layout_of
+from physics.model.fracture import Fracture
+from physics.state import HULL
+
+
+def _digest(carving: Carving) -> bytes:
+    vertices = carving.vertices[carving.first_rows[0] :]
+    return hashlib.sha256(vertices.tobytes() + carving.tiles["corners"].tobytes()).digest()
+
+
+def _add_geometry(pool: GeometryPool, carving: Carving) -> tuple[int, int]:
+    """Add the pieces' hulls and surfaces to the pool. Return their first rows of `polytopes` and of `triangles`."""
+    chunks, (vertex, side, corner) = carving.solid_chunks, carving.first_rows
+    vertices, sides = carving.vertices[vertex:], carving.sides[side:]
+    vertex -= pool.add_rows("vertices", vertices)[0]
+    corner -= pool.add_rows("corners", carving.corners[corner:] - vertex)[0]
+    face, faces = pool.store.extend("faces", len(sides))
+    first, polytopes = pool.store.extend("polytopes", len(chunks))
+    triangle, triangles = pool.store.extend("triangles", len(carving.tiles))
+    faces["normal"] = sides["normal"]
+    for end in ("first", "last"):
+        faces["corners"][end] = sides["corners"][end] - corner
+        polytopes["vertices"][end] = chunks["vertices"][end] - vertex
+        polytopes["faces"][end] = chunks["sides"][end] - side + face
+    triangles["a"], triangles["b"], triangles["c"] = carving.tiles["corners"].T - vertex
+    return first, triangle
+
+
+def _colliders(body: Fracture, stock: Stock, carving: Carving, centers: Floats, places: tuple[int, int]) -> Any:
+    """Their geometry stays in the frame of the whole body's shapes, and is only offset."""
+    chunks = carving.solid_chunks
+    rows, shapes = np.zeros(len(chunks), COLLIDER), np.array(stock.shapes)[chunks["part"]]
+    offsets, middles, halves = (
+        -centers[chunks["lump"]],
+        (chunks["low"] + chunks["high"]) / 2,
+        chunks["high"] - chunks["low"],
+    )
+    halves /= 2
+    sizes, inner_radii = lengths(halves), chunks["inner_radius"]
+    rows["kind"], rows["geometry"], rows["size"] = HULL, places[0] + np.arange(len(chunks)), 1.0
+    rows["offset"], rows["orientation"], rows["middle"], rows["half"] = offsets, (0, 0, 0, 1), middles, halves
+    rows["heart"], rows["inner_radius"] = chunks["heart"], inner_radii
+    rows["lever"], rows["rolling"] = lengths(offsets + middles) + sizes, body.rolling_resistance * inner_radii
+    rows["slop"], rows["margin"], rows["sag"] = tolerances(sizes, inner_radii)
+    for key in ("friction", "restitution"):
+        own = [getattr(body if getattr(shape, key) is None else shape, key) for shape in body.shapes]
+        rows[key] = np.array(own)[shapes]
+    surfaces = np.zeros(len(centers), rows["surface"].dtype)
+    set_spans(surfaces, np.bincount(carving.tiles["lump"], minlength=len(centers)), places[1])
+    rows["surface"][np.searchsorted(chunks["lump"], np.arange(len(centers)))] = surfaces
+    return rows
+
+
+@dataclass(frozen=True, eq=False)
+class Shards:
+    """The pieces of one carving."""
+
+    geometries: Geometries
+    columns: BodyColumns
+    inertias: Floats
+
+    def weight(self, index: int) -> MassProperties:
+        columns = self.columns.fields
+        volume, mass = float(columns["volume"][index]), float(columns["mass"][index])
+        return MassProperties(volume, mass, np.asarray(columns["offset"][index]), self.inertias[index])
+
+
+class PieceBlueprint(msgspec.Struct, frozen=True, eq=False):
+    """Stands for a `Blueprint`, of which a break would otherwise have to make hundreds within one step."""
+
+    shards: Shards
+    index: int
+
+    @property
+    def geometries(self) -> Geometries:
+        return self.shards.geometries
+
+    @property
+    def weight(self) -> MassProperties:
+        return self.shards.weight(self.index)
+
+    def columns(self, batch: Sequence["PieceBlueprint"]) -> BodyColumns:
+        """Return the columns of its whole carving. A piece that is not new from a break is carved, and comes, alone."""
+        return self.shards.columns
+
+
+def shards_of(
+    body: Fracture,
+    geometries: Geometries,
+    carving: Carving,
+    pool: GeometryPool,
+    scale: float,
+    origins: Floats | None = None,
+) -> Shards:
+    """`body` gives what they share, and `scale` multiplies their masses. Those of a break have no `origins` yet."""
+    centers, inertias = carving.centers, carving.inertias * scale
+    key = pool.fresh_key() if origins is None else _digest(carving)
+    places = pool.once(("carving", key), lambda: _add_geometry(pool, carving))
+    origins = centers if origins is None else origins
+    moments, axes = np.linalg.eigh(inertias)
+    bulks = bulks_of(
+        (moments.sum(axis=1, keepdims=True) / 2 - moments) / (carving.masses * scale)[:, None], axes.swapaxes(1, 2)
+    )
+    if body.center_of_mass is not None:
+        centers = origins + body.center_of_mass
+    if body.inertia is not None:
+        inertias = np.array([body.inertia if isinstance(body.inertia[0], tuple) else np.diag(np.array(body.inertia))])
+        moments, axes = np.linalg.eigh(inertias)
+    columns = {
+        "mass": carving.masses * scale,
+        "volume": carving.volumes,
+        "offset": centers - origins,
+        "moments": np.maximum(moments, 1e-12 * moments[:, 2:]),
+        "principal": axes.swapaxes(1, 2).reshape(-1, 9),
+        "reach": 1.1 * (carving.reaches + lengths(centers - carving.centers)),
+        "bulk": bulks,
+        "bulk_center": carving.centers - centers,
+        "solid_center": carving.centers - centers,
+        "solid_volume": carving.volumes,
+        "skin": np.zeros(len(centers), layout_of(Span).dtype),
+    }
+    colliders = _colliders(body, stock_for(body, geometries), carving, centers, places)
+    return Shards(
+        geometries, BodyColumns(columns, np.bincount(carving.solid_chunks["lump"]), colliders.tobytes(), {}), inertias
+    )
+
+
+def blueprint_of_piece(body: Fracture, pool: GeometryPool, known: Geometries | None) -> PieceBlueprint:
+    assert body.piece is not None
+    geometries = geometries_of(body.shapes, False, body.name, known)
+    carving = carve_pieces(stock_for(body, geometries), [body])
+    if not LEAST_MASS <= (mass := body.mass or float(carving.masses[0])) <= MOST_MASS:
+        raise SceneError(f"{body.name}.mass: its size and density give {mass:.3g} kg, which cannot be simulated")
+    origins = np.array([body.piece.origin])
+    return PieceBlueprint(shards_of(body, geometries, carving, pool, mass / carving.masses[0], origins), 0)

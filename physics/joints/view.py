@@ -1,0 +1,25 @@
+"""Joints, as they are handed over to be drawn."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from physics.frame import View
+from physics.geometry.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class JointView(View):
+    """The joints that hold now, a row each. Anchors and axes are in their bodies' frames, so they move with them."""
+
+    slots: NDArray[np.int64]
+    ends: NDArray[np.int64]  # The slots of a and b. -1 is the world, whose frame has no offset and no turn.
+    anchors: Floats  # On a and on b, from their centres of mass. A path joint's second means nothing.
+    axes: Floats  # On b.
+    forces: Floats  # On a, in N and in world axes.
+
+    def only(self, slots: Collection[int]) -> "JointView":
+        kept = np.isin(self.slots, list(slots))
+        return JointView(**{name: rows[kept] for name, rows in vars(self).items()})

@@ -1,0 +1,96 @@
+"""Keeps the names in a scene unique, and what refers to them right when a node is renamed or removed."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from physics.errors import SceneError
+from physics.model.events import NAMING_KEYS, Event
+from physics.model.key_paths import split_path
+from physics.model.keys import Spec
+from physics.model.nodes import Joint, Node, figure_of_bone, stem_of, whole_of_piece
+from physics.model.scene import Scene, free_name
+
+SomeSpec = TypeVar("SomeSpec", bound=Spec)
+
+
+def named(node: Node, taken: Collection[str]) -> Node:
+    """The node with a name that is its own: made up if it has none."""
+    if node.name in taken:
+        raise SceneError(f'{node.name}.name: "{node.name}" is taken; each name must be unique')
+    return node if node.name else replace(node, name=free_name(stem_of(node), taken))
+
+
+def check_new_name(old: str, new: str, taken: Collection[str]) -> None:
+    if new != old and (not new or new in taken):
+        raise SceneError(
+            f'{old}.name: "{new}" is taken; each name must be unique' if new else f"{old}.name: it cannot be empty"
+        )
+
+
+def target_of(event: Event, nodes: Mapping[str, object]) -> str | None:
+    """The name that a `set` event changes, if it is among `nodes`."""
+    try:
+        return split_path(event.set or "", nodes)[0]
+    except SceneError:
+        return None
+
+
+def _renamed(name: str | None, old: str, new: str, nodes: Mapping[str, object]) -> str | None:
+    if name is not None and old in (name, figure_of_bone(name, nodes), _whole_of_absent(name, nodes)):
+        return new + name[len(old) :]
+    return name
+
+
+def _whole_of_absent(name: str, nodes: Mapping[str, object]) -> str | None:
+    """A body of the scene may have a name like a piece's, and is then no piece."""
+    is_piece = name not in nodes or getattr(nodes[name], "piece", None) is not None
+    return whole_of_piece(name, nodes) if is_piece else None
+
+
+def joint_after_rename(node: SomeSpec, old: str, new: str, nodes: Mapping[str, object]) -> SomeSpec:
+    """`nodes` are those from before. What is no joint stays as it is."""
+    if not isinstance(node, Joint):
+        return node
+    return replace(node, a=_renamed(node.a, old, new, nodes), b=_renamed(node.b, old, new, nodes))
+
+
+def with_camera_renamed(scene: Scene, old: str, new: str, nodes: Mapping[str, object]) -> Scene:
+    """Its camera still follows the same body."""
+    camera = scene.camera
+    return replace(scene, camera=camera and replace(camera, follow=_renamed(camera.follow, old, new, nodes)))
+
+
+def renamed_in(event: Event, old: str, new: str, nodes: Mapping[str, object]) -> Event:
+    """`nodes` are those from before."""
+    changes: dict[str, Any] = {key: _renamed(getattr(event, key), old, new, nodes) for key in NAMING_KEYS}
+    if event.set and (target := target_of(event, nodes)):
+        changes["set"] = f"{_renamed(target, old, new, nodes)}{event.set[len(target) :]}"
+    return replace(event, add=event.add and joint_after_rename(event.add, old, new, nodes), **changes)
+
+
+def _all_exist(names: Iterable[str | None], nodes: Mapping[str, object]) -> bool:
+    return all(
+        name is None or name in nodes or figure_of_bone(name, nodes) or whole_of_piece(name, nodes) for name in names
+    )
+
+
+def has_both_ends(node: Node, nodes: Mapping[str, object]) -> bool:
+    return not isinstance(node, Joint) or _all_exist((node.a, node.b), nodes)
+
+
+def possible_events(events: Iterable[Event], nodes: Iterable[Node]) -> tuple[Event, ...]:
+    """Without the events that name something which is neither there nor yet to come."""
+    events = tuple(events)
+    known: dict[str, object] = {node.name: node for node in (*nodes, *(event.add for event in events if event.add))}
+    renames = [event.to for event in events if event.set and event.set.endswith(".name") and isinstance(event.to, str)]
+    known = dict.fromkeys(renames) | known
+    known = {name: node for name, node in known.items() if not isinstance(node, Joint) or has_both_ends(node, known)}
+    return tuple(
+        event
+        for event in events
+        if (event.set is None or target_of(event, known) is not None)
+        and (event.add is None or has_both_ends(event.add, known))
+        and _all_exist((getattr(event, key) for key in NAMING_KEYS), known)
+    )

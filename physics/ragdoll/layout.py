@@ -1,0 +1,32 @@
+"""The rows of ragdolls that are not limp. A limp one is only rigid bodies and joints."""
+
+from physics.algebra import Quat
+from physics.jit.rows import LastingTable, Row, SharedTable, Span
+from physics.jit.values import Vec3
+
+
+class Puppet(Row):
+    """A ragdoll that is not limp."""
+
+    body: int
+    bones: Span  # Of `puppet_bones`.
+    keys: int
+    samples: int  # 0: it holds its pose.
+    duration: float
+    start_time: float
+    mass: float
+    limp_speed: float
+    hit: bool
+
+
+class Key(Row):
+    position: Vec3
+    orientation: Quat
+
+
+class RagdollState(Row):
+    """What ragdolls add to the state."""
+
+    puppets: LastingTable[Puppet]
+    puppet_bones: LastingTable[int]
+    keys: SharedTable[Key]  # Of animations: by sample, then by bone.

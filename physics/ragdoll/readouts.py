@@ -1,0 +1,47 @@
+"""The live values of ragdolls, most of them totals over the bones."""
+
+import functools
+from typing import Any, Final
+
+import numpy as np
+
+from physics.core.queries import POSE_READOUTS, value_of
+from physics.core.registry import Entry
+from physics.core.system import Reader
+from physics.core.tables import Tables
+from physics.model.ragdolls import LIMIT_KEYS
+from physics.ragdoll.parts import JOINT_SUFFIX, bones_of, mean_of, position_of, spec_and_figure, velocity_of
+
+
+def _over_bones(tables: Tables, entry: Entry, key: str) -> Any:
+    return np.array([value_of(tables, tables.registry.by_slot[slot], key) for slot in bones_of(entry)])
+
+
+def _total(tables: Tables, entry: Entry, key: str) -> Any:
+    total = _over_bones(tables, entry, key).sum(axis=0)
+    return total if total.shape else total.item()
+
+
+def _submerged(tables: Tables, entry: Entry) -> float:
+    return float(np.average(_over_bones(tables, entry, "submerged"), weights=_over_bones(tables, entry, "volume")))
+
+
+def _limit(tables: Tables, bone: Entry, key: str) -> Any:
+    return getattr(tables.registry.parts.get(bone.spec.name + JOINT_SUFFIX), key, None)
+
+
+RAGDOLL_READOUTS: Final[dict[str, Reader]] = {
+    **POSE_READOUTS,
+    **{key: functools.partial(_total, key=key) for key in ("kinetic_energy", "volume", "buoyant_force", "drag_force")},
+    "mass": lambda tables, entry: float(f"{_total(tables, entry, 'mass'):.14g}"),
+    "position": position_of,
+    "center_of_mass": lambda tables, entry: mean_of(tables, entry, "center"),
+    "velocity": velocity_of,
+    "speed": lambda tables, entry: float(np.linalg.norm(velocity_of(tables, entry))),
+    "frozen": lambda tables, entry: bool(_over_bones(tables, entry, "frozen").all()),
+    "submerged": _submerged,
+    "bones": lambda tables, entry: tuple(tables.registry.by_slot[slot].spec.name for slot in bones_of(entry)),
+    "animations": lambda _, entry: spec_and_figure(entry)[1].animations,
+}
+# A bone's limits are those of the joint to its parent.
+BONE_READOUTS: Final[dict[str, Reader]] = {key: functools.partial(_limit, key=key) for key in LIMIT_KEYS}

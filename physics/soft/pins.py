@@ -1,0 +1,112 @@
+"""Ties ropes and cloths to other things. The tables of pins are short, so any change writes them anew."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from physics.core.bodies import positions, wake
+from physics.core.registry import Entry
+from physics.core.tables import Tables
+from physics.errors import SceneError
+from physics.geometry.arrays import Floats, Integers, lengths
+from physics.geometry.rotations import conjugate, rotate
+from physics.jit.store import Store
+from physics.joints.rows import pose_of
+from physics.model.soft import PinJoint
+from physics.soft import rows, tethers
+from physics.soft.fabric import Stitching
+from physics.state import ABSENT, FAR, NONE
+
+
+def row_of(store: Store, slot: int) -> Any:
+    return store["pins"][store["bodies"]["joint"][slot]]
+
+
+def holds(store: Store, entry: Entry) -> bool:
+    row, tied = row_of(store, entry.slot), stitching_of(entry)
+    present = all(slot == NONE or store["bodies"]["mode"][slot] != ABSENT for slot in (tied.soft, tied.body))
+    return bool(present and row["enabled"] and not row["broken"])
+
+
+def stitching_of(entry: Entry) -> Stitching:
+    """Return what a pin holds."""
+    assert isinstance(entry.data, Stitching)
+    return entry.data
+
+
+def on(tables: Tables, slots: Sequence[int]) -> list[Entry]:
+    """Return the pins that hold, or are held by, any of these bodies."""
+    pins = [tables.registry.by_slot[slot] for slot in tables.store["pins"]["slot"].tolist()]
+    return [pin for pin in pins if stitching_of(pin).soft in slots or stitching_of(pin).body in slots]
+
+
+def stitched(store: Store, spec: PinJoint, ends: tuple[int, int], before: Stitching | None = None) -> Stitching:
+    """It ties particles where they are. With `before`, as if its body were where it was then."""
+    soft, body = ends
+    points = rows.rows_in(store, soft)["position"]
+    anchor = positions(store, soft) if spec.anchor is None else np.array(spec.anchor)
+    if spec.particles and max(spec.particles) >= len(points):
+        raise SceneError(f'{spec.name}.particles: those of "{spec.a}" are numbered from 0 to {len(points) - 1}')
+    chosen = np.unique(spec.particles) if spec.particles else _near(points - anchor, spec)
+    origin, turn = pose_of(store, body) if before is None else (before.origin, before.turn)
+    return Stitching(soft, body, chosen, rotate(conjugate(turn), points[chosen] - origin), origin, turn.copy())
+
+
+def _near(offsets: Floats, spec: PinJoint) -> Integers:
+    within = lengths(offsets) <= spec.radius + 1e-9
+    if spec.size is not None:
+        within |= (abs(offsets) <= np.array(spec.size) / 2 + 1e-9).all(axis=1)
+    return np.flatnonzero(within) if within.any() else lengths(offsets).argmin(0, keepdims=True)
+
+
+def tie_again(tables: Tables, soft: int) -> None:
+    """After a soft was laid out anew."""
+    for pin in on(tables, [soft]):
+        assert isinstance(pin.spec, PinJoint)
+        spec, before = replace(pin.spec, particles=None), stitching_of(pin)
+        tables.registry.update(pin, spec=spec, data=stitched(tables.store, spec, (soft, before.body), before))
+    write(tables)
+
+
+def follow_split(tables: Tables, soft: int, parents: Integers) -> None:
+    """A particle that a tear has split stays pinned on both sides."""
+    for pin in on(tables, [soft]):
+        tables.registry.update(pin, False, data=stitching_of(pin).after_split(parents))
+    write(tables)
+
+
+def disturb(store: Store, entry: Entry) -> None:
+    wake(store, np.array([slot for slot in (stitching_of(entry).soft, stitching_of(entry).body) if slot != NONE]))
+
+
+def write(tables: Tables) -> None:
+    store = tables.store
+    kept = {int(row["slot"]): (bool(row["broken"]), row["force"].copy()) for row in store["pins"]}
+    by_soft: dict[int, list[Entry]] = {}
+    for entry in tables.registry.of_type(PinJoint):
+        by_soft.setdefault(stitching_of(entry).soft, []).append(entry)
+    store.resize("pins", 0)
+    store.resize("stitches", 0)
+    for soft in store["softs"]:
+        own = by_soft.get(int(soft["body"]), [])
+        start, pin_rows = store.extend("pins", len(own))
+        soft["pins"] = start, start + len(own)
+        for index, (row, entry) in enumerate(zip(pin_rows, own, strict=True)):
+            spec, tied = entry.spec, stitching_of(entry)
+            assert isinstance(spec, PinJoint)
+            first, stitches = store.extend("stitches", len(tied.particles))
+            stitches["particle"], stitches["anchor"] = tied.particles + soft["particles"]["first"], tied.anchors
+            row["slot"], row["b"], row["stitches"] = entry.slot, tied.body, (first, first + len(stitches))
+            row["enabled"], row["collide"] = spec.enabled, spec.collide
+            row["break_force"] = FAR if spec.break_force is None else spec.break_force
+            row["broken"], row["force"] = kept.get(entry.slot, (False, 0.0))
+            store["bodies"]["joint"][entry.slot] = start + index
+    tethers.write(tables)
+
+
+def anchor_of(store: Store, entry: Entry) -> Floats:
+    """The middle of where it holds."""
+    origin, turn = pose_of(store, stitching_of(entry).body)
+    return np.asarray(np.round(origin + rotate(turn, stitching_of(entry).anchors.mean(axis=0)), 12) + 0.0)

@@ -1,0 +1,151 @@
+"""Writes ropes and cloths into their tables, and reads them back as they stand."""
+
+from typing import Any, Final
+
+import numpy as np
+
+from physics.core import bodies
+from physics.core.registry import Entry
+from physics.geometry.arrays import Floats, lengths
+from physics.geometry.rotations import conjugate, quaternion_of, rotate
+from physics.jit.gathering import FIRST_LIVE_ROW
+from physics.jit.store import Store
+from physics.model.soft import Cloth, Rope
+from physics.soft import constraint_rows
+from physics.soft.fabric import Fabric, rest_length, starting_state
+from physics.state import ABSENT, MOVABLE, NONE
+
+_ENDS_ALLOWANCE: Final = 1.6  # A rope's ends are lighter than the rest, and need shorter steps.
+# The fields of a body's row that are copied from keys of the same names.
+_BODY_FIELDS: Final = ("gravity_scale", "drag", "drag_coefficient", "freezable", "freeze_speed", "mass")
+
+
+def _index_of(store: Store, slot: int) -> int:
+    return int((store["softs"]["body"] == slot).argmax())
+
+
+def row_of(store: Store, slot: int) -> Any:
+    return store["softs"][_index_of(store, slot)]
+
+
+def rows_in(store: Store, slot: int, table: str = "particles") -> Any:
+    first, last = row_of(store, slot)[table].tolist()
+    return store[table][first:last]
+
+
+def parts_of(entry: Entry) -> tuple[Rope | Cloth, Fabric]:
+    assert isinstance(entry.spec, Rope | Cloth) and entry.data
+    return entry.spec, entry.data
+
+
+def add(store: Store, entry: Entry) -> None:
+    """Give a rope or a cloth its row, and lay it out."""
+    # The first rows are for the lanes that are not in use.
+    store.resize("particles", max(len(store["particles"]), FIRST_LIVE_ROW))
+    row = store.extend("softs", 1)[1][0]
+    row["body"], row["is_rope"] = entry.slot, parts_of(entry)[1].is_rope
+    for table in ("particles", "elements", "links", "bends"):
+        row[table] = (len(store[table]),) * 2
+    lay_out(store, entry)
+
+
+def remove(store: Store, slot: int) -> None:
+    for table in ("elements", "links", "bends", "particles"):
+        _replace_rows(store, slot, table, store[table][:0])
+    index = _index_of(store, slot)
+    _splice(store, "softs", index, index + 1, store["softs"][:0])
+
+
+def lay_out(store: Store, entry: Entry) -> None:
+    """Write a soft's particles and constraints as its spec has them at the start."""
+    spec, fabric = parts_of(entry)
+    positions, velocities = starting_state(spec, fabric)
+    row = row_of(store, entry.slot)
+    row["grabbed"], row["load"], row["tension"], row["scale"] = NONE, 0.0, 0.0, 1.0
+    store["bodies"]["orientation"][entry.slot] = quaternion_of(spec.rotation)
+    write_fabric(store, entry, positions, velocities)
+    write_keys(store, entry)
+    # Its origin is carried along with its centre of mass.
+    body = store["bodies"][entry.slot]
+    body["offset"] = rotate(conjugate(body["orientation"]), body["center"] - spec.position)
+    if isinstance(spec, Rope) and (spec.stiffness or spec.pose):
+        row["scale"] = row["wanted_scale"]
+    elif isinstance(spec, Rope):
+        # One that cannot stretch starts as long as it lies, and is wound in to its length.
+        row["scale"] = lengths(np.diff(positions, axis=0)).sum() / fabric.sizes.sum()
+
+
+def write_fabric(store: Store, entry: Entry, positions: Floats, velocities: Floats) -> None:
+    (spec, fabric), slot = parts_of(entry), entry.slot
+    particles, weave = np.zeros(len(positions), store["particles"].dtype), constraint_rows.weave_of(store, fabric)
+    particles["position"], particles["velocity"] = positions, velocities
+    particles["mass"], particles["extent"] = constraint_rows.masses_of(spec, fabric), fabric.extents
+    particles["rest"] = np.outer(np.append(0.0, fabric.sizes.cumsum()), (1, 0, 0)) if fabric.is_rope else fabric.layout
+    _replace_rows(store, slot, "particles", particles)
+    row = row_of(store, slot)
+    first = int(row["particles"]["first"])
+    links, bends = (
+        constraint_rows.link_rows(spec, fabric, weave, first),
+        constraint_rows.bend_rows(store, spec, fabric, first),
+    )
+    for table, rows in (
+        ("elements", constraint_rows.element_rows(fabric, weave, first)),
+        ("links", links),
+        ("bends", bends),
+    ):
+        _replace_rows(store, slot, table, rows)
+    row["stretch_hertz"], row["least_hertz"], row["give"] = constraint_rows.paces(links, bends)
+    if isinstance(spec, Rope):
+        row["stretch_hertz"] *= _ENDS_ALLOWANCE
+        row["bend_stiffness"], row["least_hertz"] = spec.bend_stiffness, constraint_rows.wire_hertz(spec, fabric)
+    row["is_whole_cloth"] = not fabric.is_rope and fabric.is_in_one_piece
+    row["size"] = fabric.sizes.sum() ** (1.0 if fabric.is_rope else 0.5)
+    row["longest"] = lengths(np.diff(positions[weave.edges], axis=1)).max(initial=0.0)
+    row["spacing"] = (fabric.sizes if fabric.is_rope else weave.rests).mean()
+
+
+def write_keys(store: Store, entry: Entry) -> None:
+    (spec, fabric), row, body = parts_of(entry), row_of(store, entry.slot), store["bodies"][entry.slot]
+    for key in _BODY_FIELDS:
+        body[key] = getattr(spec, key)
+    body["mode"], body["share"] = MOVABLE if spec.enabled and not body["parked"] else ABSENT, 0.0
+    row["friction"], row["stiffness"] = spec.friction, constraint_rows.stiffness_of(spec)
+    if isinstance(spec, Rope):
+        row["radius"], row["self_collides"] = spec.radius, True
+        row["wanted_scale"] = rest_length(spec) / fabric.sizes.sum()
+    else:
+        row["radius"], row["self_collides"], row["wanted_scale"] = spec.thickness / 2, spec.self_collision, 1.0
+    stir(store, entry.slot)
+
+
+def stir(store: Store, slot: int) -> None:
+    """Wake a soft whose particles were edited, and bring its totals up to date."""
+    row, body, particles = row_of(store, slot), store["bodies"][slot], rows_in(store, slot)
+    shares = particles["mass"][:, None] / particles["mass"].sum()
+    body["center"] = body["start_center"] = (particles["position"] * shares).sum(axis=0)
+    body["velocity"] = (particles["velocity"] * shares).sum(axis=0)
+    row["low"], row["high"] = particles["position"].min(axis=0), particles["position"].max(axis=0)
+    row["fastest"] = max(row["fastest"], lengths(particles["velocity"]).max())
+    bodies.wake(store, slot)
+
+
+def _replace_rows(store: Store, slot: int, table: str, rows: Any) -> None:
+    softs = store["softs"]
+    index = _index_of(store, slot)
+    first, last = softs[table][index].tolist()
+    _splice(store, table, first, last, rows)
+    if growth := len(rows) - (last - first):
+        softs[table]["first"][index + 1 :] += growth
+        softs[table]["last"][index:] += growth
+        links = store["links"]
+        columns = store["elements"]["corners"], links["a"], links["b"], store["bends"]["corners"]["particles"]
+        pinned = store["stitches"]["particle"], store["tethers"]["particles"]
+        for column in (*columns, *pinned) if table == "particles" else ():
+            column[column >= last] += growth
+
+
+def _splice(store: Store, table: str, first: int, last: int, rows: Any) -> None:
+    """By bytes, because a copy of rows leaves junk in their padding."""
+    tail = np.concatenate([rows.view(np.uint8), store[table][last:].view(np.uint8)])
+    store.resize(table, first + len(tail) // rows.dtype.itemsize)
+    store[table][first:].view(np.uint8)[:] = tail

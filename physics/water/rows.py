@@ -1,0 +1,158 @@
+"""Writes the tables of liquids: their layers, waves and grids. An edit keeps the ripples and phases that it can."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, Final
+
+import numpy as np
+
+from physics.core.blueprints import Hollows
+from physics.geometry.rotations import matrix_of, quaternion_of
+from physics.jit.store import Store
+from physics.jit.values import WIDTH
+from physics.model.keys import keys_of
+from physics.model.water import Water, tank_rim, tank_walls
+from physics.state import NONE
+from physics.water.grids import grid_of, transform_of
+
+SAME_WALLS: Final = 0.02  # Liquids whose sides agree within this share of their size are layers of one.
+
+
+def write_liquids(store: Store, waters: Mapping[int, Water]) -> None:
+    before = {int(row["body"]): _lasting(store, row) for row in store["liquids"]}
+    slots = sorted(waters, key=lambda slot: (waters[slot].position[1], -waters[slot].density, slot))
+    specs = [waters[slot] for slot in slots]
+    for table in ("liquids", "swells", "cells", "marks", "butterflies"):
+        store.resize(table, 0)
+    _, rows = store.extend("liquids", len(slots))
+    for row, slot, spec in zip(rows, slots, specs, strict=True):
+        row["body"] = slot
+        for key in keys_of(Water).keys() & set(rows.dtype.names) - {"waves"}:
+            row[key] = getattr(spec, key)
+        phases, cells, peak = before.get(slot, ((), None, 0.0))
+        _write_swells(store, row, spec, phases)
+        _write_grid(store, row, spec)
+        if cells is not None and cells.shape == cells_of(store, row).shape:
+            cells_of(store, row)[...], row["rippling"], row["peak"] = cells, True, peak
+    _write_layers(store, rows, specs)
+    store["bodies"]["rise"][[slot for slot in before if slot not in slots or not rows["rim"][slots.index(slot)]]] = 0.0
+    tune_swells(store)
+
+
+def liquid_index(store: Store, slot: int) -> int | None:
+    """Return a water's row of `liquids`. One that is not enabled has none."""
+    slots = store["liquids"]["body"].tolist()
+    return slots.index(slot) if slot in slots else None
+
+
+def cells_of(store: Store, row: Any) -> Any:
+    """A liquid's cells, by rows along Z."""
+    first, shape = int(row["first_cells"]), (int(row["rows"]), int(row["octets"]))
+    return store["cells"][first : first + math.prod(shape)].reshape(shape)
+
+
+def swells_of(store: Store, row: Any) -> Any:
+    return store["swells"][slice(*row["swells"].tolist())]
+
+
+def tune_swells(store: Store) -> None:
+    """Give each wave the frequency that gravity and depth allow it: ω² = g·k·tanh(k·depth)."""
+    gravity = max(-float(store["rules"]["gravity"][1]), 0.0)
+    for row in store["liquids"]:
+        swells = swells_of(store, row)
+        k = np.linalg.norm(swells["wavevector"], axis=1)
+        swells["frequency"] = np.sqrt(gravity * row["restoring"] * k * np.tanh(k * row["sounding"]))
+
+
+def _lasting(store: Store, row: Any) -> tuple[Sequence[float], Any, float]:
+    cells = cells_of(store, row).copy() if row["rippling"] else None
+    return swells_of(store, row)["phase"].tolist(), cells, float(row["peak"])
+
+
+def _write_swells(store: Store, row: Any, spec: Water, phases: Sequence[float]) -> None:
+    first, swells = store.extend("swells", len(spec.waves))
+    row["swells"] = first, first + len(swells)
+    for swell, wave in zip(swells, spec.waves, strict=True):
+        (x, z), swell["amplitude"] = wave.direction, wave.amplitude
+        swell["wavevector"] = np.array([x, 0, z]) / math.hypot(x, z) * math.tau / wave.length
+    swells["phase"][: len(phases)] = phases[: len(swells)]
+
+
+def _write_grid(store: Store, row: Any, spec: Water) -> None:
+    columns, rows = grid_of(spec.size[0], spec.size[2])
+    row["rows"], row["octets"], row["first_marks"] = rows, columns // WIDTH, len(store["marks"])
+    row["cell"] = spec.size[0] / columns, 1.0, spec.size[2] / rows
+    row["first_cells"], _ = store.extend("cells", rows * columns // WIDTH)
+    for field, count, size in (("along_x", columns, spec.size[0]), ("along_z", rows, spec.size[2])):
+        transform = transform_of(count)
+        first, steps = store.extend("butterflies", len(transform.butterflies))
+        steps[:], row[field] = list(transform.butterflies), (first, first + len(steps))
+        _, marks = store.extend("marks", count // WIDTH)
+        modes = transform.modes.reshape(-1, WIDTH)
+        marks["place"] = ((np.arange(count).reshape(-1, WIDTH) + 0.5) / count - 0.5) * size
+        marks["wavenumber"], marks["weight"] = modes * math.pi / size, np.where(modes > 0, 2, 1) / count
+
+
+def _lies_on(upper: Water, lower: Water) -> bool:
+    """From wall to wall."""
+    if upper.position[1] - upper.size[1] * (1 + SAME_WALLS) > lower.position[1]:
+        return False
+    turn, other = matrix_of([quaternion_of(lower.rotation), quaternion_of(upper.rotation)])
+    misfit = abs(abs(turn.T @ other) @ upper.size - lower.size) + abs(
+        np.subtract(upper.position, lower.position) @ turn
+    )
+    return bool((misfit <= SAME_WALLS * np.array(lower.size))[::2].all())
+
+
+def _write_layers(store: Store, rows: Any, specs: Sequence[Water]) -> None:
+    stacks: list[list[int]] = []
+    for index, spec in enumerate(specs):
+        if stack := next((stack for stack in stacks if _lies_on(spec, specs[stack[-1]])), None):
+            stack.append(index)
+        else:
+            stacks.append([index])
+    for stack in stacks:
+        layers = [specs[index] for index in stack]
+        levels, densities = np.array([(layer.position[1], layer.density) for layer in layers]).T
+        bed = min(layer.position[1] - layer.size[1] for layer in layers)
+        above = np.minimum(np.append(densities[1:], 0.0), densities)
+        rows["beneath"][stack], rows["sounding"][stack] = [NONE, *stack[:-1]], levels - bed
+        rows["contrast"][stack], rows["restoring"][stack] = densities - above, (densities - above) / (densities + above)
+        if rims := [layer.position[1] + tank_rim(layer) for layer in layers if layer.tank]:
+            # A layer that is poured higher than the walls still rises with those under it.
+            rows["rim"][stack] = np.where(levels < max(rims), max(rims) - levels, max(rims) - bed)
+        for slot, layer in zip(rows["body"][stack], layers, strict=True):
+            if layer.tank:
+                _lower_bed(store, slot, tank_walls(layer)[0].position[1] + bed - (layer.position[1] - layer.size[1]))
+
+
+def _lower_bed(store: Store, slot: int, height: float) -> None:
+    """Tanks that are stacked as layers have one bed, under the lowest."""
+    offset = store["colliders"]["offset"][store["bodies"]["colliders"]["first"][slot]]
+    if abs(offset[1] - height) > 1e-9:
+        offset[1], store["bodies"]["changed"][slot], store["edited"] = height, True, True
+
+
+def write_holds(store: Store, slot: int, hollows: Hollows) -> None:
+    """Write a body's hollows. If they stay as many, it keeps the liquid in them."""
+    spans, count = store["bodies"]["hollows"], len(hollows)
+    first, last = spans[slot].tolist()
+    if last - first != count:
+        free_holds(store, slot)
+        first, rows = store.extend("holds", count)
+        spans[slot], rows["body"], rows["shipped"] = (first, first + count), slot, -1.0
+    for row, (hollow, lining, lid) in zip(store["holds"][first:], hollows, strict=False):
+        row["lining"], row["lid"], row["volume"] = lining, lid, hollow.moments.volume
+        row["center"] = hollow.moments.center - store["bodies"]["offset"][slot]
+
+
+def free_holds(store: Store, slot: int) -> None:
+    """Remove a body's hollows from their table."""
+    spans, holds = store["bodies"]["hollows"], store["holds"]
+    first, last = spans[slot].tolist()
+    if last > first:
+        holds[first : len(holds) - (last - first)], spans[slot] = holds[last:], (0, 0)
+        store.resize("holds", len(holds) - (last - first))
+        later = spans["first"] >= last
+        spans["first"][later] -= last - first
+        spans["last"][later] -= last - first
