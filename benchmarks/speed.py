@@ -19,7 +19,7 @@ from benchmarks.engines.base import Engine, State
 from benchmarks.rigs import RIGS, TABLE, Rig
 from benchmarks.setups import Setup
 from physics.compiling import compile_kernels
-from physics.jit.crew import threads_limited_to
+from physics.jit.thread_pool import threads_limited_to
 
 # Turns are short enough that a change in the machine's load meets every engine, and long enough to keep caches warm.
 TURNS: Final = 20

@@ -38,7 +38,7 @@ def unit(v: Vec3) -> Vec3:
 
 
 @helper
-def limited(v: Vec3, most: float) -> Vec3:
+def clamp_length(v: Vec3, most: float) -> Vec3:
     """Scales the whole vector: clamping each axis would bend it."""
     return v * (most / length(v)) if dot(v, v) > most * most else v
 
@@ -50,7 +50,7 @@ def rotate(q: Quat, v: Vec3) -> Vec3:
 
 
 @inline
-def undone(q: Quat) -> Quat:
+def conjugate(q: Quat) -> Quat:
     return Quat(-q.xyz, q.w)
 
 
@@ -76,22 +76,22 @@ def rotation_of(turn: Vec3) -> Quat:
 
 
 @inline
-def trimmed(q: Quat) -> Quat:
+def normalized(q: Quat) -> Quat:
     """One Newton step towards unit length, which is enough for rounding errors."""
     scale = 1.5 - (dot(q.xyz, q.xyz) + q.w * q.w) / 2
     return Quat(q.xyz * scale, q.w * scale)
 
 
 @helper
-def turned(q: Quat, turn: Vec3) -> Quat:
+def integrate_rotation(q: Quat, turn: Vec3) -> Quat:
     """`q`, then an exact turn by a rotation vector in world axes."""
-    return trimmed(compose(rotation_of(turn), q))
+    return normalized(compose(rotation_of(turn), q))
 
 
 @inline
 def small_turn(start: Quat, end: Quat) -> Vec3:
     """The rotation vector from one orientation to another. Its length is the chord that a unit arm sweeps."""
-    change = compose(end, undone(start))
+    change = compose(end, conjugate(start))
     return change.xyz * (2.0 if change.w > 0 else -2.0)
 
 
@@ -113,13 +113,13 @@ def axes_of(q: Quat) -> Axes:
 
 
 @inline
-def outward(axes: Axes, v: Vec3) -> Vec3:
+def to_world(axes: Axes, v: Vec3) -> Vec3:
     """From the frame's own coordinates to those that its axes are given in."""
     return axes.x * v.x + axes.y * v.y + axes.z * v.z
 
 
 @inline
-def inward(axes: Axes, v: Vec3) -> Vec3:
+def to_local(axes: Axes, v: Vec3) -> Vec3:
     return vec3(dot(axes.x, v), dot(axes.y, v), dot(axes.z, v))
 
 
@@ -164,6 +164,6 @@ def inverse(m: Symmetric[Part]) -> Symmetric[Part]:
 
 
 @inline
-def widened(vector: Vec3) -> WideVec3:
+def broadcast(vector: Vec3) -> WideVec3:
     """The same vector in every lane."""
     return vec3(wide(vector.x), wide(vector.y), wide(vector.z))

@@ -14,8 +14,8 @@ from physics.model.water import Water
 # By the start of a module's name, the nodes that need it. Its stages must be `Over` rows that only they have.
 OPTIONAL_KERNELS: Final[dict[str, type | UnionType]] = {
     "physics.soft.": SoftBody,
-    "physics.fracture.carving": Fracture,
-    "physics.joints.holding": RigidJoint | Ragdoll,
+    "physics.fracture.voronoi_cut": Fracture,
+    "physics.joints.solver": RigidJoint | Ragdoll,
     "physics.fields.sensors": GateField,
     "physics.water.ripples": Water,
     "physics.water.wakes": Water,

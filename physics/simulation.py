@@ -91,7 +91,7 @@ class Simulation:
         self._store, self._step, self._edited = store, tables.plan(*STEP), store["edited"]
         self._awake_count = store.root["awake"]["count"][0, ...]
         self._step_flags = [(store[system.step_flag], system) for system in tables.systems if system.step_flag]
-        bodies.write_rules(store, scene.world)
+        bodies.write_settings(store, scene.world)
         with _collector_paused():
             tables.add(scene.nodes)
 
@@ -151,7 +151,7 @@ class Simulation:
         while True:
             try:
                 if int(self._awake_count) > BODIES_FOR_THREADS:
-                    self._step.with_crew()
+                    self._step.run_threaded()
                 else:
                     self._step()
                 break
@@ -349,7 +349,7 @@ class Simulation:
         if settings.timestep != self.settings.timestep:
             store["epoch"], store["epoch_steps"] = self.time, self.steps
         self._heading = msgspec.structs.replace(self._heading, world=settings)
-        bodies.write_rules(store, settings)
+        bodies.write_settings(store, settings)
         for system in self._tables.systems:
             system.on_settings(self._tables)
         bodies.wake_all(store)

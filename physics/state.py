@@ -3,35 +3,46 @@
 from typing import Annotated, Final
 
 from physics.algebra import Axes, Quat
-from physics.dynamics.layout import MANIFOLD_POINTS, Blow, Brief, Bundle, Group, Heft, Member, Mover, Swing, Track
+from physics.dynamics.layout import (
+    MANIFOLD_POINTS,
+    ContactSummary,
+    ImpactBatch,
+    IslandNode,
+    SolverBody,
+    SolverMass,
+    SubstepGroup,
+    TrackedRotation,
+    WideAnchors,
+    WideContactConstraint,
+)
 from physics.fields.layout import FieldState
 from physics.fracture.layout import FractureState
-from physics.jit.gathering import Sextet
-from physics.jit.rows import Array, LastingTable, Long, Row, ScratchTable, SharedTable, Short, ShortVec3, Span
+from physics.jit.gather_scatter import SpatialVector
+from physics.jit.rows import Array, Float32, Float32Vec3, Int64, LastingTable, Row, ScratchTable, SharedTable, Span
 from physics.jit.values import Vec3
 from physics.joints.layout import JointState
 from physics.ragdoll.layout import RagdollState
 from physics.soft.layout import SoftState
-from physics.water.layout import Afloat, Displacer, Immersion, WaterState
+from physics.water.layout import BuoyantBody, BuoyantCollider, Immersion, WaterState
 
 NONE: Final = -1  # In place of an index.
 FAR: Final = 1e30
 
 # Body.mode. An absent body is a free slot, or is disabled or parked.
-ABSENT, FIXED, PLATFORM, MOVABLE = range(4)
+ABSENT, STATIC, KINEMATIC, DYNAMIC = range(4)
 # Collider.kind. Round kinds come first: they are a point or a segment, grown by a radius.
-SPHERE, CAPSULE, CYLINDER, BOX, HULL, TRIANGLE, PLANE, SOUP = range(8)
+SPHERE, CAPSULE, CYLINDER, BOX, HULL, TRIANGLE, PLANE, MESH = range(8)
 # Contact.role. A pair with a triangle soup has a HEAD and some FOLLOWERs, for the directions in which it may touch.
 FREE, HEAD, FOLLOWER, SENSOR = range(4)
-SOUP_MANIFOLDS: Final = 8  # The directions in which one collider may touch one triangle soup at once.
-MOST_SIGHTED: Final = 7
+MESH_MANIFOLDS: Final = 8  # The directions in which one collider may touch one triangle soup at once.
+MOST_CANDIDATES: Final = 7
 
 
 class RestartStepError(Exception):
     """Raised by a stage that needs an edit first. Its system makes that in `on_restart`, and the step begins again."""
 
 
-class Rules(Row):
+class WorldSettings(Row):
     """The keys of `Settings`, with choices as their index."""
 
     gravity: Vec3
@@ -52,12 +63,12 @@ class Rules(Row):
     max_angular_speed: float
 
 
-class Body(Afloat):
+class Body(BuoyantBody):
     """A slot for a body, a field or a joint."""
 
     center: Vec3  # Of mass.
     orientation: Quat
-    mode: int
+    motion_type: int
     frozen: bool
     supported: bool  # It pressed on something in the last step, so it is not expected to fall.
     tumbles: bool  # Its moments differ and no turn is locked, so its spin changes as it turns.
@@ -66,8 +77,8 @@ class Body(Afloat):
     velocity: Vec3
     spin: Vec3
     inverse_mass: Vec3  # 0 along a locked axis.
-    odometer: float  # At least how far any point of it has ever moved.
-    boxed_until: float  # The odometer up to which its colliders stay in their boxes.
+    motion_bound: float  # At least how far any point of it has ever moved.
+    aabbs_valid_until: float  # The odometer up to which its colliders stay in their boxes.
     # What the coming step holds if nothing gets in the way.
     end_velocity: Vec3
     travel: Vec3
@@ -90,7 +101,7 @@ class Body(Afloat):
     volume: float  # What it displaces.
     displacement: float  # That over the volume of its shapes: 1, but for a ragdoll's bone.
     reach: float  # From the centre of mass to its farthest point.
-    least_radius: float  # The least `inner_radius` of its colliders.
+    min_extent: float  # The least `inner_radius` of its colliders.
 
     force: Vec3
     torque: Vec3
@@ -104,38 +115,38 @@ class Body(Afloat):
     freeze_speed: float
     freeze_angular_speed: float
     freezable: bool
-    layers: Long  # A bit per layer.
-    meets: Long
+    layers: Int64  # A bit per layer.
+    collision_mask: Int64
     colliders: Span
 
-    generation: Long
+    generation: Int64
     island: int  # The slot of one of its members.
-    called: bool  # The frozen island with this slot's number is to wake.
-    relieved: bool  # The island with this slot's number has lost a great load.
+    wake_requested: bool  # The frozen island with this slot's number is to wake.
+    load_removed: bool  # The island with this slot's number has lost a great load.
     parked: bool
-    calm: int  # Steps in a row at rest.
+    sleep_counter: int  # Steps in a row at rest.
     smoothed_velocity: Vec3  # Of a bone.
     smoothed_spin: Vec3
     motion: float  # speed² + spin², after the last step.
-    quickening: int  # Steps in a row in which that has grown.
+    speedup_counter: int  # Steps in a row in which that has grown.
     gate: int  # A gate's number, or NONE.
     joint: int  # A joint's row.
     first_joint: int
-    figure: int  # A bone's ragdoll, or NONE.
+    owner: int  # A bone's ragdoll, or NONE.
     share: float  # Of a force field or a blast: 1, or a bone's part of its figure's mass.
-    bone_bit: Long
-    ignored_bones: Long
+    bone_bit: Int64
+    ignored_bones: Int64
     stations: Span  # Of a path.
     closed: bool
     cornered: bool
 
 
-class Collider(Displacer):
+class Collider(BuoyantCollider):
     """A convex part of a body, a plane or a triangle soup."""
 
     body: int  # NONE: a free row.
     kind: int
-    geometry: int  # Its row of `polytopes` or `soups`.
+    geometry: int  # Its row of `polytopes` or `meshes`.
     leaf: int
     # The broad phase's box, which has room to move in, and the box for which its pairs were last found.
     low: Vec3
@@ -150,25 +161,25 @@ class Collider(Displacer):
     # In its own frame: a box around it, without the radius, and a ball within it.
     middle: Vec3
     half: Vec3
-    heart: Vec3
+    inner_center: Vec3
     inner_radius: float
     lever: float  # How far a turn of one radian about the centre of mass can move its surface.
     slop: float
     margin: float
-    sag: float
+    max_penetration: float
     friction: float
     restitution: float
     rolling: float  # Resistance × radius.
 
 
-class Point(Row):
-    arm_a: ShortVec3
-    arm_b: ShortVec3
-    gap: Short
-    built_gap: Short
-    pivot: ShortVec3  # Of a `tracked` contact: the point of body a that carries it along.
-    force: Short  # In the last substep: where the next starts from.
-    mean_force: Short  # Over the last step.
+class ManifoldPoint(Row):
+    arm_a: Float32Vec3
+    arm_b: Float32Vec3
+    separation: Float32
+    built_separation: Float32
+    pivot: Float32Vec3  # Of a `tracked` contact: the point of body a that carries it along.
+    force: Float32  # In the last substep: where the next starts from.
+    mean_force: Float32  # Over the last step.
 
 
 class Contact(Row):
@@ -188,33 +199,33 @@ class Contact(Row):
     on_face: bool  # The normal is that of one of b's faces.
     flat: bool
     b_moves: bool  # It is movable.
-    padding: Long  # Fills the last cache line.
+    padding: Int64  # Fills the last cache line.
     normal: Vec3  # From a to b.
     # Forces on b, kept to start the next step from.
-    grip: ShortVec3
-    twist: Short
-    brake: ShortVec3
-    friction: Short
-    restitution: Short
-    rolling: Short
-    spread: Short  # The mean arm of twist friction, over that of the points.
-    least_patch: Short
-    slop: Short
-    sag: Short
-    wanted_hertz: Short
-    hertz: Short
-    points: Annotated[Array[Point], MANIFOLD_POINTS]
+    friction_force: Float32Vec3
+    twist: Float32
+    rolling_torque: Float32Vec3
+    friction: Float32
+    restitution: Float32
+    rolling: Float32
+    spread: Float32  # The mean arm of twist friction, over that of the points.
+    least_patch: Float32
+    slop: Float32
+    max_penetration: Float32
+    wanted_hertz: Float32
+    hertz: Float32
+    points: Annotated[Array[ManifoldPoint], MANIFOLD_POINTS]
     # How things stood when the manifold was built.
-    clearance: Short  # With no points: the least distance then.
+    clearance: Float32  # With no points: the least distance then.
     built_offset: Vec3
     built_a: Quat
     built_b: Quat
-    # The rows of `grounds` that may hide a seam from it.
-    first_ground: int
-    last_ground: int
+    # The rows of `support_planes` that may hide a seam from it.
+    first_support_plane: int
+    last_support_plane: int
 
 
-class Pair(Row):
+class ActivePair(Row):
     """A contact of an awake body. Most are far apart, and this is all that a step reads of them."""
 
     contact: int
@@ -223,7 +234,7 @@ class Pair(Row):
     clear_until: float  # The sum of their odometers, up to which they cannot come near.
 
 
-class Ground(Row):
+class SupportPlane(Row):
     """The plane of a fixed face that a collider is about to touch."""
 
     normal: Vec3  # Into the face.
@@ -241,14 +252,14 @@ class TreeNode(Row):
     parent: int
 
 
-class Sighting(Row):
+class PairCandidates(Row):
     """The leaves with which a collider makes new pairs. If it is full, there may be more."""
 
     count: int
-    leaves: Annotated[Array[int], MOST_SIGHTED]
+    leaves: Annotated[Array[int], MOST_CANDIDATES]
 
 
-class Polytope(Row):
+class PolytopeRow(Row):
     vertices: Span
     faces: Span
 
@@ -262,7 +273,7 @@ class Triangle(Row):
     a: int
     b: int
     c: int
-    inner_edges: int  # As in TriangleSoup.
+    inner_edges: int  # As in TriangleMesh.
 
 
 class Grab(Row):
@@ -286,40 +297,40 @@ class Query(Row):
 class State(WaterState, FractureState, SoftState, JointState, FieldState, RagdollState):
     """The root row: the rigid pipeline's tables, and by inheritance those of each feature."""
 
-    rules: Rules
-    steps: Long
+    settings: WorldSettings
+    steps: Int64
     time: float  # At the start of the step.
     epoch: float  # When the timestep last changed.
-    epoch_steps: Long
+    epoch_steps: Int64
     edited: bool
-    roster_stale: bool
+    awake_set_stale: bool
     any_frozen: bool
     tree_stale: bool
-    moves_since_build: Long
-    unsorted: Long  # Contacts added to `active` since it was put in order.
+    moves_since_build: Int64
+    unsorted: Int64  # Contacts added to `active` since it was put in order.
     paired: int  # How many of `moved` have had their pairs found.
 
     # The plan's flags and spans.
-    unsettled: Long
+    unsettled: Int64
     seams: Span
     smoothing: bool
-    groups_left: Long
-    substeps_left: Long
+    groups_left: Int64
+    substeps_left: Int64
     substep: float
-    impact_rounds: Long
-    group_movers: Span
-    group_bundles: Span
+    impact_rounds: Int64
+    group_bodies: Span
+    group_contacts: Span
     group_border: Span
     group_regions: Span
-    fluid_movers: Span
+    fluid_bodies: Span
 
     bodies: LastingTable[Body]
     colliders: LastingTable[Collider]
     contacts: LastingTable[Contact]
     free_contacts: LastingTable[int]
     awake: LastingTable[int]  # Platforms too.
-    active: LastingTable[Pair]
-    end_odometers: LastingTable[float]  # By body, after the coming step; FAR if one of its boxes has just moved.
+    active: LastingTable[ActivePair]
+    end_motion_bounds: LastingTable[float]  # By body, after the coming step; FAR if one of its boxes has just moved.
     tree: LastingTable[TreeNode]
     grabs: LastingTable[Grab]
 
@@ -327,31 +338,31 @@ class State(WaterState, FractureState, SoftState, JointState, FieldState, Ragdol
     faces: SharedTable[Face]
     corners: SharedTable[int]
     triangles: SharedTable[Triangle]
-    polytopes: SharedTable[Polytope]
-    soups: SharedTable[Span]  # Of `soup_nodes`, whose items are triangles.
-    soup_nodes: SharedTable[TreeNode]
+    polytopes: SharedTable[PolytopeRow]
+    meshes: SharedTable[Span]  # Of `mesh_nodes`, whose items are triangles.
+    mesh_nodes: SharedTable[TreeNode]
 
     moved: ScratchTable[int]
-    sightings: ScratchTable[Sighting]  # Beside `moved`.
-    unsorted_pairs: ScratchTable[Pair]
+    pair_candidates: ScratchTable[PairCandidates]  # Beside `moved`.
+    unsorted_pairs: ScratchTable[ActivePair]
     found: ScratchTable[int]
     leaves: ScratchTable[TreeNode]
-    grounds: ScratchTable[Ground]
-    members: ScratchTable[Member]
+    support_planes: ScratchTable[SupportPlane]
+    island_nodes: ScratchTable[IslandNode]
     flagged: ScratchTable[bool]  # Beside `awake`: threads pick out the few that a stage on one thread must look at.
-    briefs: ScratchTable[Brief]  # Beside `active`.
-    touching: ScratchTable[Brief]  # Those with points.
-    regions: ScratchTable[Span]  # Of `bundles`.
+    contact_summaries: ScratchTable[ContactSummary]  # Beside `active`.
+    touching: ScratchTable[ContactSummary]  # Those with points.
+    regions: ScratchTable[Span]  # Of `contact_constraints`.
     turned_at: ScratchTable[int]  # By mover: the last substep in which its inertia was renewed.
     bins: ScratchTable[int]
-    groups: ScratchTable[Group]
-    movers: ScratchTable[Mover]
-    velocities: ScratchTable[Sextet]
-    shifts: ScratchTable[Sextet]
-    inverse_inertias: ScratchTable[Sextet]
-    hefts: ScratchTable[Heft]
-    swings: ScratchTable[Swing]
-    bundles: ScratchTable[Bundle]
-    tracks: ScratchTable[Track]
-    blows: ScratchTable[Blow]
+    groups: ScratchTable[SubstepGroup]
+    solver_bodies: ScratchTable[SolverBody]
+    velocities: ScratchTable[SpatialVector]
+    shifts: ScratchTable[SpatialVector]
+    inverse_inertias: ScratchTable[SpatialVector]
+    solver_masses: ScratchTable[SolverMass]
+    tracked_rotations: ScratchTable[TrackedRotation]
+    contact_constraints: ScratchTable[WideContactConstraint]
+    tracked_anchors: ScratchTable[WideAnchors]
+    impact_batches: ScratchTable[ImpactBatch]
     queries: ScratchTable[Query]

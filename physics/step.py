@@ -3,49 +3,61 @@
 from collections.abc import Callable
 from typing import Final
 
-from physics.collision.broad import absorb_edits, find_pairs, seek_pairs, sort_pairs, update_boxes, update_tree
-from physics.collision.ccd import guard_deflected
-from physics.collision.narrow import collide
-from physics.collision.seams import find_seams
-from physics.dynamics.bundling import make_bundles
-from physics.dynamics.flight import finish, predict
-from physics.dynamics.impacts import strike
-from physics.dynamics.islands import finish_islands, freeze, join_by_contacts
-from physics.dynamics.loading import load_bundles, store_bundles
-from physics.dynamics.movers import load_movers
-from physics.dynamics.roster import list_awake, list_touching, relist_touching
-from physics.dynamics.solver import push, relax, warm_start
-from physics.dynamics.substeps import accelerate, end_step, end_substep, move, pull_grabbed, start_group, start_step
-from physics.fields.sensors import time_gates
-from physics.fracture.hits import deaden_fresh, find_breaks
-from physics.jit.plan import Over, Stage, While
-from physics.joints.arranging import arrange_joints, make_room_for_matrices
-from physics.joints.breaking import finish_joints
-from physics.joints.holding import aim_joints, prepare_joints, relax_joints
-from physics.joints.islands import join_by_joints
-from physics.joints.links import link_joints, list_tied
-from physics.ragdoll.puppets import animate, notice_hits
-from physics.soft.stages import (
-    SOFTS_AFTER_SUBSTEP,
-    SOFTS_AT_END,
-    SOFTS_BEFORE_SUBSTEPS,
-    SOFTS_IN_ISLANDS,
-    SOFTS_IN_SUBSTEP,
-    SOFTS_ON_AWAKE,
-    SOFTS_ON_EDITS,
-    SOFTS_ON_FROZEN,
+from physics.collision.broad_phase import (
+    create_contacts,
+    query_pairs,
+    reset_edited_contacts,
+    sort_pairs,
+    update_aabbs,
+    update_tree,
 )
+from physics.collision.ccd import clamp_motion
+from physics.collision.internal_edges import find_internal_edges
+from physics.collision.narrow_phase import collide
+from physics.dynamics.awake_set import collect_touching, recollect_touching, update_awake_set
+from physics.dynamics.constraint_graph import build_constraint_graph
+from physics.dynamics.contact_constraints import prepare_contacts, store_impulses
+from physics.dynamics.contact_solver import relax_contacts, solve_contacts, warm_start
+from physics.dynamics.free_flight import finalize_bodies, predict_motion
+from physics.dynamics.impacts import solve_impacts
+from physics.dynamics.islands import finish_islands, join_by_contacts, update_sleep
+from physics.dynamics.solver_bodies import prepare_bodies
+from physics.dynamics.substeps import (
+    begin_step,
+    end_step,
+    end_substep,
+    integrate_positions,
+    integrate_velocities,
+    solve_grabs,
+    start_group,
+)
+from physics.fields.sensors import update_sensors
+from physics.fracture.hits import find_breaks, remove_fresh_restitution
+from physics.jit.plan import Over, Stage, While
+from physics.joints.breaking import finish_joints
+from physics.joints.graph import build_joint_graph, collect_awake_joints
+from physics.joints.islands import join_by_joints
+from physics.joints.ordering import make_room_for_matrices, order_joints
+from physics.joints.solver import prepare_joints, relax_joints, solve_joints
+from physics.ragdoll.kinematic import animate_ragdolls, detect_knockovers
+from physics.soft.broad_phase import find_collider_candidates, join_by_softs, wake_disturbed_softs
+from physics.soft.contacts import find_soft_contacts
+from physics.soft.finalize import finalize_softs, stop_sleeping_softs
+from physics.soft.fluid_forces import compute_soft_fluid_forces
+from physics.soft.self_collision import find_feature_pairs, find_self_contacts
+from physics.soft.substeps import choose_small_steps
+from physics.soft.xpbd import solve_softs, tighten_ropes
 from physics.state import State
-from physics.water.floating import float_bodies
-from physics.water.flooding import flood_holds
-from physics.water.immersion import soak
-from physics.water.levels import follow_surfaces
-from physics.water.ripples import move_surfaces
+from physics.water.buoyancy import compute_fluid_forces
+from physics.water.buoyancy_solver import solve_buoyancy
+from physics.water.flooding import flood_hollows
+from physics.water.levels import update_levels
+from physics.water.ripples import advance_ripples
 from physics.water.wakes import make_ripples
 
 # The fewest that are worth a thread.
 ROWS: Final = 100
-BUNDLES: Final = 8
+WIDE_ROWS: Final = 8
 
 
 def _over_contacts(stage: Callable[[State, int, int], None]) -> tuple[Over, Over]:
@@ -53,74 +65,78 @@ def _over_contacts(stage: Callable[[State, int, int], None]) -> tuple[Over, Over
 
 
 STEP: Final[tuple[Stage, ...]] = (
-    start_step,
-    Over(animate, "puppets"),
-    link_joints,
-    SOFTS_ON_EDITS,
-    absorb_edits,
-    Over(flood_holds, "holds"),
+    begin_step,
+    Over(animate_ragdolls, "kinematic_ragdolls"),
+    build_joint_graph,
+    Over(wake_disturbed_softs, "softs"),
+    reset_edited_contacts,
+    Over(flood_hollows, "hollow_rows"),
     While(
         "unsettled",  # Until nothing more wakes.
-        list_awake,
-        soak,
-        Over(predict, "awake", ROWS),
-        update_boxes,
+        update_awake_set,
+        compute_fluid_forces,
+        Over(predict_motion, "awake", ROWS),
+        update_aabbs,
         update_tree,
-        Over(seek_pairs, "moved", ROWS),
-        find_pairs,
+        Over(query_pairs, "moved", ROWS),
+        create_contacts,
         sort_pairs,
         Over(collide, "active", ROWS),
-        list_touching,
-        list_tied,
-        SOFTS_ON_AWAKE,
+        collect_touching,
+        collect_awake_joints,
+        Over(find_collider_candidates, "softs"),
     ),
-    notice_hits,  # It may restart the step, so every stage before it must be safe to run twice.
-    find_seams,
+    detect_knockovers,  # It may restart the step, so every stage before it must be safe to run twice.
+    find_internal_edges,
     Over(collide, "seams", ROWS),
-    Over(relist_touching, "seams"),
+    Over(recollect_touching, "seams"),
     join_by_contacts,
-    Over(join_by_joints, "tied"),
-    SOFTS_IN_ISLANDS,
+    Over(join_by_joints, "awake_joints"),
+    Over(join_by_softs, "softs"),
     finish_islands,
-    deaden_fresh,
-    make_bundles,
-    Over(load_movers, "awake", ROWS),
-    arrange_joints,
+    remove_fresh_restitution,
+    build_constraint_graph,
+    Over(prepare_bodies, "awake", ROWS),
+    order_joints,
     make_room_for_matrices,
-    *SOFTS_BEFORE_SUBSTEPS,
+    Over(compute_soft_fluid_forces, "softs"),
+    Over(choose_small_steps, "softs"),
     While(
         "groups_left",  # The islands that take the same number of substeps.
         start_group,
-        Over(load_bundles, "group_bundles", BUNDLES),
+        Over(prepare_contacts, "group_contacts", WIDE_ROWS),
         Over(prepare_joints, "mechanisms"),
         While(
             "substeps_left",
-            Over(strike, "group_bundles"),
-            Over(accelerate, "group_movers", ROWS),
+            Over(solve_impacts, "group_contacts"),
+            Over(integrate_velocities, "group_bodies", ROWS),
             *_over_contacts(warm_start),
-            Over(float_bodies, "fluid_movers"),
-            pull_grabbed,
-            *SOFTS_IN_SUBSTEP,
-            Over(aim_joints, "mechanisms"),
-            *_over_contacts(push),
-            Over(move, "group_movers", ROWS),
+            Over(solve_buoyancy, "fluid_bodies"),
+            solve_grabs,
+            Over(find_soft_contacts, "softs"),
+            Over(find_feature_pairs, "softs"),
+            Over(find_self_contacts, "softs"),
+            Over(solve_softs, "softs"),
+            Over(solve_joints, "mechanisms"),
+            *_over_contacts(solve_contacts),
+            Over(integrate_positions, "group_bodies", ROWS),
             Over(relax_joints, "mechanisms"),
-            *_over_contacts(relax),
+            *_over_contacts(relax_contacts),
             end_substep,
-            SOFTS_AFTER_SUBSTEP,
+            Over(tighten_ropes, "softs"),
         ),
-        Over(store_bundles, "group_bundles", BUNDLES),
+        Over(store_impulses, "group_contacts", WIDE_ROWS),
     ),
     finish_joints,
     find_breaks,
-    Over(finish, "awake", ROWS),
-    SOFTS_AT_END,
-    guard_deflected,
-    Over(time_gates, "first_entries"),
-    freeze,
-    SOFTS_ON_FROZEN,
-    Over(make_ripples, "presences"),
-    Over(move_surfaces, "liquids"),
-    Over(follow_surfaces, "liquids"),
+    Over(finalize_bodies, "awake", ROWS),
+    Over(finalize_softs, "softs"),
+    clamp_motion,
+    Over(update_sensors, "first_entries"),
+    update_sleep,
+    Over(stop_sleeping_softs, "softs"),
+    Over(make_ripples, "liquid_overlaps"),
+    Over(advance_ripples, "liquids"),
+    Over(update_levels, "liquids"),
     end_step,
 )

@@ -16,7 +16,7 @@ from physics.simulation import Simulation, Snapshot
 
 
 @dataclass(frozen=True, eq=False)
-class Contact:
+class ContactPoint:
     """A point at which body `b` presses on body `a`, along `normal`, with `force` in N over the last step."""
 
     a: str
@@ -75,11 +75,11 @@ class World:
         return self._simulation.moving_solids()[1][:, :7].copy()
 
     @property
-    def contacts(self) -> list[Contact]:
+    def contacts(self) -> list[ContactPoint]:
         """The points that carried a force in the last step, or when their bodies froze."""
         found, name_at = self._simulation.contact_points(), self._simulation.name_at
         return [
-            Contact(name_at(a), name_at(b), point, normal, force)
+            ContactPoint(name_at(a), name_at(b), point, normal, force)
             for (a, b), point, normal, force in zip(
                 found.slots.tolist(), found.points, found.normals, found.forces.tolist(), strict=True
             )

@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 
 import physics
-from physics.jit.crew import CREW
+from physics.jit.thread_pool import THREAD_POOL
 
 G: Final = 9.81
 SECONDS: Final = 4
@@ -113,7 +113,7 @@ def report() -> dict[str, Any]:
         "machine": platform.machine(),
         "readings": [(name, *map(float, numbers)) for name, *numbers in measure(world)],
         "digest": digest.hexdigest(),
-        "shared_stages": int(CREW.job["number"]["value"]),
+        "shared_stages": int(THREAD_POOL.job["number"]["value"]),
         "busy_helpers": sum(seconds.get(thread.native_id, 0) > 0 for thread in helpers),
     }
 

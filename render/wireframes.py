@@ -46,10 +46,12 @@ def wireframe(node: Node) -> Floats:
 
 def piece_wireframes(pieces: Sequence[Fracture]) -> list[Floats]:
     """For pieces of one body: the edges of the convex chunks that each is made of."""
-    from physics.fracture.breaking import carve_pieces, stock_for  # They load a kernel.
+    from physics.fracture.breaking import carve_pieces, source_geometry_for  # They load a kernel.
 
     try:
-        carving = carve_pieces(stock_for(pieces[0], geometries_of(pieces[0].shapes, False, pieces[0].name)), pieces)
+        carving = carve_pieces(
+            source_geometry_for(pieces[0], geometries_of(pieces[0].shapes, False, pieces[0].name)), pieces
+        )
     except SceneError:  # Their file has gone.
         return [np.empty((0, 2, 3))] * len(pieces)
     sides, chunks = _spread(carving.solid_chunks["sides"])

@@ -9,7 +9,7 @@ from typing import Any, Final
 
 from app.experiments.outcomes import Outcome, outcome_of
 from physics.errors import SceneError
-from physics.jit.crew import limit_threads
+from physics.jit.thread_pool import limit_threads
 from physics.model.scene import Scene
 from scenes.assets import files_of, meshes_of, unpacking_folder
 from scenes.mesh_paths import with_mesh_paths

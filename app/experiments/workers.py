@@ -14,7 +14,7 @@ from typing import Final
 
 from app.experiments.outcomes import Outcome, outcome_of
 from physics.host.cores import logical_cores
-from physics.jit.crew import limit_threads
+from physics.jit.thread_pool import limit_threads
 from physics.model.scene import Scene
 
 # The seconds that it takes to start a worker. Less work than this is done in place.

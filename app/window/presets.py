@@ -11,7 +11,7 @@ from physics.model.keys import Spec, keys_of
 from physics.model.settings import Settings
 from physics.model.soft import Cloth
 from physics.model.water import Water
-from physics.soft.fabric import fabric_of
+from physics.soft.mesh import soft_mesh_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Presets:
         """A dummy has no density, and a fabric's mass is that of a square metre."""
         values = {key: value for key, value in self.choices[choice].items() if key in keys_of(type(spec))}
         if isinstance(spec, Cloth):
-            values["mass"] = float(f"{values['mass'] * fabric_of(spec).sizes.sum():.3g}")
+            values["mass"] = float(f"{values['mass'] * soft_mesh_of(spec).sizes.sum():.3g}")
         return values
 
     def choice_of(self, spec: Spec) -> str | None:
@@ -79,7 +79,7 @@ LIQUIDS: Final = Presets(
     ),
 )
 FABRICS: Final = Presets(
-    "Fabric",
+    "SoftMesh",
     Cloth,
     "a cloth",
     "Sets mass, stretch, bending and friction together.",

@@ -31,7 +31,7 @@ from app.window.panels.video_split import SplitSection
 from app.window.panels.viewport import Viewport
 from app.window.scene_view import SceneView
 from app.window.session import Session
-from physics.jit.crew import limit_threads, spare_cores
+from physics.jit.thread_pool import limit_threads, spare_cores
 
 # Size and frame rate. A software renderer takes some tenths of a second for each frame.
 VIDEO: Final = (1920, 1080), 60

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Final
 
-from physics.algebra import Axes, Quat, axes_of, compose, inward, longest_axis, outward, rotate, signs, unit
+from physics.algebra import Axes, Quat, axes_of, compose, longest_axis, rotate, signs, to_local, to_world, unit
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import Array, Row
 from physics.jit.values import Vec3, cross, dot, largest, length, vec3
@@ -24,7 +24,7 @@ class Convex(Row):
     axes: Axes  # For a triangle: its corners, from `position`.
     size: Vec3
     radius: float
-    heart: Vec3  # A point well inside, from `position`.
+    inner_center: Vec3  # A point well inside, from `position`.
     whirl: float  # A cylinder's turn about its axis in the coming step.
     lean: Vec3  # The direction in which it is pulled, or zero.
 
@@ -47,18 +47,18 @@ def place(shape: Convex, collider: Collider, center: Vec3, orientation: Quat) ->
     )
     shape.position = center + rotate(orientation, collider.offset)
     shape.axes = axes_of(compose(orientation, collider.orientation))
-    shape.heart, shape.whirl, shape.lean = outward(shape.axes, collider.heart), 0.0, vec3(0.0, 0.0, 0.0)
+    shape.inner_center, shape.whirl, shape.lean = to_world(shape.axes, collider.inner_center), 0.0, vec3(0.0, 0.0, 0.0)
 
 
 @helper
 def place_triangle(state: State, shape: Convex, soup: Convex, index: int) -> None:
     """`shape` may be the `soup` itself."""
     triangle = state.triangles[index]
-    a = outward(soup.axes, state.vertices[triangle.a] * soup.size)
-    b = outward(soup.axes, state.vertices[triangle.b] * soup.size)
-    c = outward(soup.axes, state.vertices[triangle.c] * soup.size)
+    a = to_world(soup.axes, state.vertices[triangle.a] * soup.size)
+    b = to_world(soup.axes, state.vertices[triangle.b] * soup.size)
+    c = to_world(soup.axes, state.vertices[triangle.c] * soup.size)
     middle = (a + b + c) / 3
-    shape.kind, shape.geometry, shape.radius, shape.heart = TRIANGLE, index, 0.0, vec3(0.0, 0.0, 0.0)
+    shape.kind, shape.geometry, shape.radius, shape.inner_center = TRIANGLE, index, 0.0, vec3(0.0, 0.0, 0.0)
     shape.position, shape.axes = soup.position + middle, Axes(a - middle, b - middle, c - middle)
 
 
@@ -68,7 +68,7 @@ def support(state: State, shape: Convex, direction: Vec3) -> Vec3:
     if shape.kind == SPHERE or shape.kind == PLANE:
         return shape.position
     axes, size = shape.axes, shape.size
-    local = inward(axes, direction)
+    local = to_local(axes, direction)
     if shape.kind == TRIANGLE:
         return shape.position + (axes.x if local.x == largest(local) else axes.y if local.y > local.z else axes.z)
     point = signs(local) * size
@@ -83,7 +83,7 @@ def support(state: State, shape: Convex, direction: Vec3) -> Vec3:
             if reach > best:
                 best, point = reach, state.vertices[index]
         point *= size
-    return shape.position + outward(axes, point)
+    return shape.position + to_world(axes, point)
 
 
 @helper
@@ -112,12 +112,14 @@ def face_normal(state: State, shape: Convex, direction: Vec3) -> Vec3:
     if shape.kind == PLANE:
         return axes.y
     if shape.kind == HULL:
-        return unit(outward(axes, state.faces[_hull_face(state, shape, inward(axes, direction))].normal / shape.size))
+        return unit(
+            to_world(axes, state.faces[_hull_face(state, shape, to_local(axes, direction))].normal / shape.size)
+        )
     normal = axes.y
     if shape.kind == TRIANGLE:
         normal = unit(cross(axes.y - axes.x, axes.z - axes.x))
     elif shape.kind == BOX:
-        normal = outward(axes, longest_axis(inward(axes, direction)))
+        normal = to_world(axes, longest_axis(to_local(axes, direction)))
     return normal if dot(normal, direction) > 0 else -normal
 
 
@@ -166,21 +168,21 @@ def feature(state: State, shape: Convex, direction: Vec3, slop: float, face: Pol
     elif shape.kind == CYLINDER:
         _cylinder_feature(shape, direction, slop, face)
     elif shape.kind == BOX:
-        local = inward(axes, direction)
+        local = to_local(axes, direction)
         axis = longest_axis(local)
         normal, first = axis * signs(local), vec3(axis.z, axis.x, axis.y)
-        middle = position + outward(axes, normal * shape.size)
-        u, v = outward(axes, first * shape.size), outward(axes, cross(normal, first) * shape.size)
-        face.count, face.normal = 4, outward(axes, normal)
+        middle = position + to_world(axes, normal * shape.size)
+        u, v = to_world(axes, first * shape.size), to_world(axes, cross(normal, first) * shape.size)
+        face.count, face.normal = 4, to_world(axes, normal)
         points[0], points[1], points[2], points[3] = middle + u + v, middle - u + v, middle - u - v, middle + u - v
     elif shape.kind == HULL:
-        chosen = state.faces[_hull_face(state, shape, inward(axes, direction))]
+        chosen = state.faces[_hull_face(state, shape, to_local(axes, direction))]
         face.count, face.normal = (
             chosen.corners.last - chosen.corners.first,
-            unit(outward(axes, chosen.normal / shape.size)),
+            unit(to_world(axes, chosen.normal / shape.size)),
         )
         for corner in range(face.count):
-            points[corner] = position + outward(
+            points[corner] = position + to_world(
                 axes, state.vertices[state.corners[chosen.corners.first + corner]] * shape.size
             )
     else:

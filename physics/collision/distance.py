@@ -7,7 +7,7 @@ follows true curves, where an expanding polytope would only approach them.
 
 from typing import Annotated, Final, NamedTuple
 
-from physics.algebra import inward, outward, unit
+from physics.algebra import to_local, to_world, unit
 from physics.collision.convex import Convex, gap_along, support
 from physics.jit.kernels import helper
 from physics.jit.rows import Array, Row, scratch
@@ -20,7 +20,7 @@ MISS: Final = 2.0  # A share of the way that is past its end.
 
 class Separation(NamedTuple):
     normal: Vec3  # From a to b.
-    gap: float
+    separation: float
     point: Vec3  # On a's surface.
 
 
@@ -66,7 +66,7 @@ def _admit(simplex: Simplex, new: Vec3, new_on_a: Vec3) -> tuple[Vec3, Vec3]:
 
 @helper
 def _nearest(state: State, a: Convex, b: Convex, direction: Vec3, lift: Vec3) -> Separation:
-    """GJK on the cores, with b moved by `lift`. The gap is that of the unmoved shapes, along the normal found."""
+    """GJK on the cores, with b moved by `buoyancy`. The gap is that of the unmoved shapes, along the normal found."""
     simplex = scratch(Simplex)
     simplex.count, best, witness = 0, FAR, a.position
     for _ in range(MOST_ITERATIONS):
@@ -106,8 +106,8 @@ def _round_pair(a: Convex, b: Convex, seed: Vec3) -> Separation:
 
 @helper
 def _within_box(box: Convex, point: Vec3) -> Vec3:
-    return box.position + outward(
-        box.axes, larger(smaller(inward(box.axes, point - box.position), box.size), -box.size)
+    return box.position + to_world(
+        box.axes, larger(smaller(to_local(box.axes, point - box.position), box.size), -box.size)
     )
 
 
@@ -128,7 +128,7 @@ def separate(state: State, a: Convex, b: Convex, seed: Vec3, slop: float) -> Sep
             b.position if b.kind == SPHERE else _within_box(b, a.position),
             seed,
         )
-        if found.gap + radii > 1e-9:
+        if found.separation + radii > 1e-9:
             return found
     core_gap = gap_along(state, a, b, seed) + radii
     if core_gap < -slop:
@@ -154,7 +154,7 @@ def first_touch(state: State, a: Convex, b: Convex, travel: Vec3, keep_off: floa
     Distance is convex in time, so Newton's method never overshoots.
     """
     start, share = a.position, 0.0
-    normal = unit(b.position + b.heart - a.position - a.heart)
+    normal = unit(b.position + b.inner_center - a.position - a.inner_center)
     for _ in range(MOST_ITERATIONS):
         normal, gap, _point = separate(state, a, b, normal, slop)
         gap -= keep_off

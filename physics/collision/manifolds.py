@@ -8,7 +8,7 @@ from physics.dynamics.layout import MANIFOLD_POINTS
 from physics.jit.kernels import helper
 from physics.jit.rows import Array, Row, scratch
 from physics.jit.values import Vec3, cross, dot, length, vec3
-from physics.state import CYLINDER, FAR, MOVABLE, Contact, State
+from physics.state import CYLINDER, DYNAMIC, FAR, Contact, State
 
 CANDIDATES: Final = 32
 SAME_NORMAL: Final = 1 - 1e-9  # A cosine.
@@ -17,13 +17,13 @@ SAME_NORMAL: Final = 1 - 1e-9  # A cosine.
 class Candidate(Row):
     arm_a: Vec3
     arm_b: Vec3
-    gap: float
+    separation: float
     pivot: Vec3  # Zero unless it is to be tracked.
 
 
 class Manifold(Row):
     normal: Vec3
-    gap: float
+    separation: float
     flat: bool
     on_face: bool
     knobbly: bool  # Its points may come from several faces of a hull, so the nearer count for more.
@@ -38,7 +38,7 @@ class Choice(Row):
 
 @helper
 def _nearness(manifold: Manifold, index: int, deepest: int, slop: float) -> float:
-    above = manifold.points[index].gap - max(manifold.points[deepest].gap, 0.0)
+    above = manifold.points[index].separation - max(manifold.points[deepest].separation, 0.0)
     return 1 / (1 + 4 * max(above, 0.0) / slop) if manifold.knobbly else 1.0
 
 
@@ -55,7 +55,7 @@ def reduce(manifold: Manifold, slop: float) -> None:
         middle += points[index].arm_a * (1 / count)
     first, best = 0, FAR
     for index in range(count):
-        score = points[index].gap - 1e-4 * length(points[index].arm_a - middle)
+        score = points[index].separation - 1e-4 * length(points[index].arm_a - middle)
         if score < best - 1e-7 * slop:
             first, best = index, score
     origin, second, best = points[first].arm_a, -1, 0.02 * slop
@@ -87,7 +87,7 @@ def add_point(manifold: Manifold, arm_a: Vec3, arm_b: Vec3, gap: float, pivot: V
     if manifold.count == CANDIDATES:
         reduce(manifold, slop)
     point = manifold.points[manifold.count]
-    point.arm_a, point.arm_b, point.gap, point.pivot = arm_a, arm_b, gap, pivot
+    point.arm_a, point.arm_b, point.separation, point.pivot = arm_a, arm_b, gap, pivot
     manifold.count += 1
 
 
@@ -95,8 +95,8 @@ def add_point(manifold: Manifold, arm_a: Vec3, arm_b: Vec3, gap: float, pivot: V
 def _starting_hertz(state: State, contact: Contact) -> float:
     """A guess from the weight of the heavier body, until a load has been measured."""
     a, b = state.bodies[contact.body_a], state.bodies[contact.body_b]
-    ratio = 1 + max(a.mass / b.mass, b.mass / a.mass) if b.mode == MOVABLE else 0.25
-    return math.sqrt(ratio * length(state.rules.gravity) / contact.sag) / math.tau
+    ratio = 1 + max(a.mass / b.mass, b.mass / a.mass) if b.motion_type == DYNAMIC else 0.25
+    return math.sqrt(ratio * length(state.settings.gravity) / contact.max_penetration) / math.tau
 
 
 @helper
@@ -115,12 +115,17 @@ def commit(state: State, contact: Contact, manifold: Manifold) -> None:
                     nearest, best = index, dot(offset, offset)
             inherited[nearest] += contact.points[old].force
     elif manifold.count > 0:
-        contact.grip, contact.brake, contact.twist = vec3(0.0, 0.0, 0.0), vec3(0.0, 0.0, 0.0), 0.0
+        contact.friction_force, contact.rolling_torque, contact.twist = vec3(0.0, 0.0, 0.0), vec3(0.0, 0.0, 0.0), 0.0
         contact.wanted_hertz, contact.hertz = _starting_hertz(state, contact), FAR
     contact.tracked = manifold.count > 0
     for index in range(manifold.count):
         point, new = contact.points[index], manifold.points[index]
-        point.arm_a, point.arm_b, point.gap, point.built_gap = new.arm_a, new.arm_b, new.gap, new.gap
+        point.arm_a, point.arm_b, point.separation, point.built_separation = (
+            new.arm_a,
+            new.arm_b,
+            new.separation,
+            new.separation,
+        )
         point.force, point.mean_force, point.pivot = inherited[index], 0.0, new.pivot
         contact.tracked &= dot(new.pivot, new.pivot) > 0
     contact.count, contact.normal, contact.on_face = manifold.count, manifold.normal, manifold.on_face

@@ -15,7 +15,7 @@ from physics.model.bodies import BaseBody, Dummy, Rigid
 from physics.model.keys import ZERO, Effect, effect_of, keys_with
 from physics.model.nodes import Node
 from physics.model.settings import CombineRule, DragModel, Settings
-from physics.state import ABSENT, FAR, FIXED, MOVABLE, NONE, PLATFORM
+from physics.state import ABSENT, DYNAMIC, FAR, KINEMATIC, NONE, STATIC
 
 Slots = list[int] | NDArray[np.int64]
 _CHOICES: Final = {
@@ -29,12 +29,12 @@ _NOT_RIGID: Final = Rigid(locked=("x", "y", "z", "rx", "ry", "rz"))
 _MOTION_FIELDS: Final = {"velocity": "velocity", "angular_velocity": "spin"}
 
 
-def write_rules(store: Store, settings: Settings) -> None:
+def write_settings(store: Store, settings: Settings) -> None:
     """Copy the world's settings into the state."""
-    rules = store["rules"]
-    for key in rules.dtype.names:
+    row = store["settings"]
+    for key in row.dtype.names:
         value = getattr(settings, key)
-        rules[key] = _CHOICES[key].index(value) if key in _CHOICES else value
+        row[key] = _CHOICES[key].index(value) if key in _CHOICES else value
 
 
 def allocate(store: Store, freed: list[int], count: int) -> NDArray[np.int64]:
@@ -42,7 +42,7 @@ def allocate(store: Store, freed: list[int], count: int) -> NDArray[np.int64]:
     first, _ = store.extend("bodies", count - len(freed))
     rows = store["bodies"]
     slots = np.array([*freed, *range(first, len(rows))])
-    rows["gate"][slots] = rows["figure"][slots] = rows["first_joint"][slots] = NONE
+    rows["gate"][slots] = rows["owner"][slots] = rows["first_joint"][slots] = NONE
     rows["island"][slots] = slots
     return slots
 
@@ -54,8 +54,8 @@ def free(store: Store, slot: int) -> None:
     _free_collider_rows(store, slot)
     generation = rows["generation"][slot]
     rows[slot : slot + 1].view(np.uint8)[:] = 0
-    rows["generation"][slot], rows["gate"][slot], rows["mode"][slot] = generation + 1, NONE, ABSENT
-    rows["orientation"][slot], rows["figure"][slot], rows["first_joint"][slot] = (0, 0, 0, 1), NONE, NONE
+    rows["generation"][slot], rows["gate"][slot], rows["motion_type"][slot] = generation + 1, NONE, ABSENT
+    rows["orientation"][slot], rows["owner"][slot], rows["first_joint"][slot] = (0, 0, 0, 1), NONE, NONE
     void_contacts(store, slot)
 
 
@@ -118,7 +118,7 @@ def write_structure(
     )
     bodies["tumbles"][slots] = (moments[:, 0] != moments[:, 2]) & free[:, 3:].all(axis=1)
     bodies["displacement"][slots] = bodies["share"][slots] = 1.0
-    for field, key in (("layers", "layers"), ("meets", "collides_with")):
+    for field, key in (("layers", "layers"), ("collision_mask", "collides_with")):
         lists = [getattr(node, key) if isinstance(node, BaseBody) else None for node in nodes]
         bodies[field][slots] = [-1 if names is None else sum({layers[name] for name in names}) for names in lists]
     _write_colliders(store, slots, columns)
@@ -186,19 +186,21 @@ def write_motion(store: Store, slots: Slots, nodes: Sequence[Node], velocities: 
     bodies["velocity"][slots], bodies["end_velocity"][slots], bodies["spin"][slots] = linear, linear, angular
     bodies["travel"][slots] = bodies["turn"][slots] = bodies["acceleration"][slots] = 0.0
     is_free = [isinstance(node, Rigid) and not node.immovable for node in nodes]
-    modes = np.where(is_free, MOVABLE, np.where(linear.any(axis=1) | angular.any(axis=1), PLATFORM, FIXED))
+    modes = np.where(is_free, DYNAMIC, np.where(linear.any(axis=1) | angular.any(axis=1), KINEMATIC, STATIC))
     # A dummy that is grabbed may be moved at any moment.
-    modes = np.where(is_dummy[:, 0] & (np.array(slots)[:, None] == store["grabs"]["body"]).any(axis=1), PLATFORM, modes)
+    modes = np.where(
+        is_dummy[:, 0] & (np.array(slots)[:, None] == store["grabs"]["body"]).any(axis=1), KINEMATIC, modes
+    )
     modes = np.where([node.enabled for node in nodes] & ~bodies["parked"][slots], modes, ABSENT)
-    if (differ := modes != bodies["mode"][slots]).any():
-        bodies["mode"][slots] = modes
+    if (differ := modes != bodies["motion_type"][slots]).any():
+        bodies["motion_type"][slots] = modes
         void_contacts(store, np.asarray(slots)[differ])
 
 
 def wake(store: Store, slots: int | NDArray[np.int64]) -> None:
     """Wake bodies, with all that froze together with them."""
     bodies = store["bodies"]
-    bodies["calm"][slots] = 0
+    bodies["sleep_counter"][slots] = 0
     if bodies["frozen"][slots].any():
         _wake_rows(store, bodies["frozen"] & np.isin(bodies["island"], bodies["island"][slots]))
 
@@ -208,7 +210,7 @@ def wake_all(store: Store) -> None:
 
 
 def _wake_rows(store: Store, rows: Any) -> None:
-    store["bodies"]["frozen"][rows], store["bodies"]["calm"][rows], store["roster_stale"] = False, 0, True
+    store["bodies"]["frozen"][rows], store["bodies"]["sleep_counter"][rows], store["awake_set_stale"] = False, 0, True
 
 
 def release_grab(store: Store, slot: int) -> None:

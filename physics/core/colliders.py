@@ -14,7 +14,7 @@ from physics.geometry.mass import Geometries, MassProperties, source_of
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.model.keys import ZERO
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Shape, Sphere
-from physics.state import BOX, CAPSULE, CYLINDER, HULL, PLANE, SOUP, SPHERE
+from physics.state import BOX, CAPSULE, CYLINDER, HULL, MESH, PLANE, SPHERE
 
 # Tolerances follow a collider's size, from its middle to a corner, up to a limit in metres: 20 mm is more than a die.
 # Slop is how far apart things may be and count as touching; contacts are made within the margin; and sag is how far a
@@ -80,7 +80,7 @@ def _parts(shape: Shape, geometries: Geometries, pool: GeometryPool) -> Iterator
             geometry, scale = geometries[source_of(shape)], shape.scales if isinstance(shape, Mesh) else (1, 1, 1)
             if geometry.soup is not None:
                 yield {
-                    "kind": SOUP,
+                    "kind": MESH,
                     "geometry": pool.soup(geometry.key, geometry.soup),
                     "inner_radius": PLANE_SIZE,
                     "size": scale,
@@ -90,7 +90,7 @@ def _parts(shape: Shape, geometries: Geometries, pool: GeometryPool) -> Iterator
                 yield {
                     "kind": HULL,
                     "geometry": pool.polytope((geometry.key, number), part),
-                    "heart": part.center * scale,
+                    "inner_center": part.center * scale,
                     "inner_radius": part.inner_radius * min(scale),
                     "size": scale,
                     **_bounds(part.vertices * scale),
@@ -127,7 +127,7 @@ def _colliders(
             "lever": lever,
             "slop": slop,
             "margin": margin,
-            "sag": sag,
+            "max_penetration": sag,
             "friction": defaults.friction if shape.friction is None else shape.friction,
             "restitution": defaults.restitution if shape.restitution is None else shape.restitution,
             "rolling": defaults.rolling_resistance * rolling_radius,

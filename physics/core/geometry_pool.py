@@ -9,12 +9,12 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.collision.tree import build_soup_tree
+from physics.collision.aabb_tree import build_mesh_tree
 from physics.geometry.arrays import Floats
 from physics.geometry.moments import moments_of
 from physics.geometry.polytopes import Polytope
-from physics.geometry.soups import TriangleSoup
 from physics.geometry.surfaces import Surface
+from physics.geometry.triangle_mesh import TriangleMesh
 from physics.jit.plan import Plan
 from physics.jit.rows import Lifetime
 from physics.jit.store import Store
@@ -35,7 +35,7 @@ class GeometryPool:
     """Adds each piece of geometry to the shared tables the first time that its key is seen, and says where it is."""
 
     def __init__(self, store: Store) -> None:
-        self.store, self._build_tree = store, Plan(store, build_soup_tree)
+        self.store, self._build_tree = store, Plan(store, build_mesh_tree)
         self._index: dict[Hashable, tuple[int, int]] = {}
         self._saved: SavedPool | None = None
 
@@ -68,15 +68,15 @@ class GeometryPool:
             self._index["polytope", key] = index, index + 1
         return self._index["polytope", key][0]
 
-    def soup(self, key: Hashable, soup: TriangleSoup) -> int:
+    def soup(self, key: Hashable, soup: TriangleMesh) -> int:
         if ("soup", key) not in self._index:
             first, last = self._add_triangles(soup.vertices, soup.triangles)
             self.store["triangles"]["inner_edges"][first:last] = soup.inner_edges
             self.store.resize("leaves", last - first)
             leaves, corners = self.store["leaves"], soup.vertices[soup.triangles]
             leaves["low"], leaves["high"], leaves["item"] = corners.min(axis=1), corners.max(axis=1), range(first, last)
-            root, nodes = self.store.extend("soup_nodes", 2 * len(leaves) - 1)
-            index, rows = self.store.extend("soups", 1)
+            root, nodes = self.store.extend("mesh_nodes", 2 * len(leaves) - 1)
+            index, rows = self.store.extend("meshes", 1)
             rows[0] = root, root + len(nodes)
             self._build_tree()
             self._index["soup", key] = index, index + 1

@@ -20,7 +20,7 @@ def can_glide(spec: Node | None, key: str) -> bool:
 
 def glide(store: Store, slot: int, spec: Dummy, key: str) -> None:
     """Give a dummy the velocity that takes it to the spec's position or rotation in one step, carrying its load."""
-    body, timestep = store["bodies"][slot], float(store["rules"]["timestep"])
+    body, timestep = store["bodies"][slot], float(store["settings"]["timestep"])
     velocity, spin = body["velocity"].copy(), body["spin"].copy()
     if key == "position":
         velocity = (spec.position - body["center"]) / timestep

@@ -8,7 +8,7 @@ from typing import Any, Final
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.collision.rays import cast_ray
+from physics.collision.raycast import cast_ray
 from physics.core import bodies
 from physics.core.registry import Entry
 from physics.core.system import Reader
@@ -20,7 +20,7 @@ from physics.model.bodies import Solid
 from physics.model.key_paths import unknown_key
 from physics.model.keys import keys_of
 from physics.model.nodes import Node
-from physics.state import FIXED, MOVABLE, NONE, PLATFORM
+from physics.state import DYNAMIC, KINEMATIC, NONE, STATIC
 
 
 def motion_readouts(*keys: str) -> dict[str, Reader]:
@@ -78,8 +78,8 @@ def moving_solids(tables: Tables) -> tuple[NDArray[np.object_], NDArray[np.int64
     A row of motion is position, quaternion, velocity and angular velocity. A part goes by its owner's name.
     """
     (names, slots), rows = tables.registry.cached(_solids, tables), tables.store["bodies"]
-    least_mode = np.where(rows["figure"][slots] == NONE, PLATFORM, FIXED)
-    chosen = (rows["mode"][slots] >= least_mode) | rows["parked"][slots]
+    least_mode = np.where(rows["owner"][slots] == NONE, KINEMATIC, STATIC)
+    chosen = (rows["motion_type"][slots] >= least_mode) | rows["parked"][slots]
     names, slots = names[chosen], slots[chosen]
     motions = (rows[field][slots] for field in ("orientation", "velocity", "spin"))
     return names, slots, np.hstack([bodies.positions(tables.store, slots), *motions])
@@ -106,7 +106,7 @@ def moving_bodies(tables: Tables) -> tuple[tuple[str, ...], Floats]:
 def _moving_wholes(tables: Tables) -> tuple[tuple[str, ...], Floats]:
     """Return the moving solids, with one row for all the parts of an owner. That has the first part's turn."""
     (names, slots, table), rows = moving_solids(tables), tables.store["bodies"]
-    owners, masses = rows["figure"][slots], rows["mass"][slots, None]
+    owners, masses = rows["owner"][slots], rows["mass"][slots, None]
     if (owners == NONE).all():
         return tuple(names), table
     starts = np.flatnonzero((owners == NONE) | (np.diff(owners, prepend=NONE) != 0))
@@ -127,7 +127,7 @@ def frame(tables: Tables, caption: str) -> Frame:
         orientations=_packed(rows["orientation"]),
         offsets=_packed(rows["offset"]),
         velocities=_packed(rows["velocity"]),
-        movable=(rows["mode"] == MOVABLE) | rows["parked"],
+        movable=(rows["motion_type"] == DYNAMIC) | rows["parked"],
         frozen=rows["frozen"] | rows["parked"],
         islands=rows["island"].astype(np.int64),
         caption=caption,

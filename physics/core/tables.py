@@ -59,7 +59,7 @@ class Tables:
 
     def owner_of(self, slot: int) -> Entry:
         """Return the entry of the node that a body is a part of, or else its own."""
-        owner = int(self.store["bodies"]["figure"][slot])
+        owner = int(self.store["bodies"]["owner"][slot])
         return self.registry.by_slot[slot if owner == NONE else owner]
 
     def plan(self, *stages: Stage) -> Plan:

@@ -22,12 +22,12 @@ class Rule(NamedTuple):
 
 @helper
 def model_of(state: State, body: Body) -> int:
-    return state.rules.drag_model if body.drag_model == NONE else body.drag_model
+    return state.settings.drag_model if body.drag_model == NONE else body.drag_model
 
 
 @helper
 def rule_of(state: State, body: Body, k: float) -> Rule:
-    model, h = model_of(state, body), state.rules.timestep
+    model, h = model_of(state, body), state.settings.timestep
     if model == EXPONENTIAL:
         x = k * h
         if x < 1e-3:

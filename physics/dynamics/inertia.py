@@ -10,13 +10,13 @@ from physics.algebra import (
     axes_of,
     compose,
     crossed,
+    integrate_rotation,
     inverse,
-    inward,
-    outward,
+    normalized,
     rotate,
     rotation_of,
-    trimmed,
-    turned,
+    to_local,
+    to_world,
 )
 from physics.jit.kernels import helper, inline
 from physics.jit.values import Vec3, dot, vec3
@@ -28,7 +28,7 @@ LARGEST_TURN: Final = 0.1  # Radians in one piece of a tumble. Energy then stays
 @inline
 def _principal(body: Body, orientation: Quat) -> Axes:
     axes, own = axes_of(orientation), body.principal
-    return Axes(outward(axes, own.x), outward(axes, own.y), outward(axes, own.z))
+    return Axes(to_world(axes, own.x), to_world(axes, own.y), to_world(axes, own.z))
 
 
 @inline
@@ -56,7 +56,7 @@ def inverse_inertia(body: Body, orientation: Quat) -> Symmetric[float]:
 @inline
 def _scaled(body: Body, orientation: Quat, vector: Vec3, values: Vec3) -> Vec3:
     axes = _principal(body, orientation)
-    return outward(axes, inward(axes, vector) * values)
+    return to_world(axes, to_local(axes, vector) * values)
 
 
 @helper
@@ -78,7 +78,7 @@ def _wobbled(body: Body, orientation: Quat, momentum: Vec3, energy: float, time:
     for _ in range(pieces):
         for own_axis, rate in ((body.principal.x, first), (body.principal.z, third), (body.principal.x, first)):
             axis = rotate(orientation, own_axis)
-            orientation = turned(orientation, axis * (dot(momentum, axis) * rate))
+            orientation = integrate_rotation(orientation, axis * (dot(momentum, axis) * rate))
     return orientation
 
 
@@ -89,15 +89,15 @@ def tumble(body: Body, orientation: Quat, mean_spin: Vec3, end_spin: Vec3, time:
     The motion is split into exact turns about single axes (Dullweber, Leimkuhler and McLachlan, 1997).
     """
     if not body.tumbles:
-        return turned(orientation, mean_spin * time), end_spin
+        return integrate_rotation(orientation, mean_spin * time), end_spin
     moments, axes = body.moments, _principal(body, orientation)
-    momentum = outward(axes, inward(axes, mean_spin) * moments)
-    end_momentum, ease = outward(axes, inward(axes, end_spin) * moments), vec3(1.0, 1.0, 1.0) / moments
+    momentum = to_world(axes, to_local(axes, mean_spin) * moments)
+    end_momentum, ease = to_world(axes, to_local(axes, end_spin) * moments), vec3(1.0, 1.0, 1.0) / moments
     if moments.x < moments.y < moments.z:
         orientation = _wobbled(body, orientation, momentum, dot(momentum, mean_spin), time)
     else:
         axis, rate = (axes.x, ease.x - ease.y) if moments.x < moments.y else (axes.z, ease.z - ease.y)
         orientation = compose(rotation_of(axis * (dot(momentum, axis) * rate * time)), orientation)
     # The turn about the momentum itself commutes with the others, so it is made once.
-    orientation = trimmed(compose(rotation_of(momentum * (time * ease.y)), orientation))
+    orientation = normalized(compose(rotation_of(momentum * (time * ease.y)), orientation))
     return orientation, _scaled(body, orientation, end_momentum, ease)

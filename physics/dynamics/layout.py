@@ -3,42 +3,42 @@
 from typing import Annotated, Final
 
 from physics.algebra import Quat, Symmetric
-from physics.jit.rows import Array, Byte, Long, Row, Short, ShortVec3, Span
+from physics.jit.rows import Array, Float32, Float32Vec3, Int8, Int64, Row, Span
 from physics.jit.values import WIDTH, Lanes, Vec3, WideVec3
 
 MANIFOLD_POINTS: Final = 4
 SUBSTEPS_PER_PERIOD: Final = 8  # A soft contact with fewer is unstable.
-# Brief.count. The boxes of a parted pair no longer overlap; an unknown count must be read from the contact.
+# ContactSummary.count. The boxes of a parted pair no longer overlap; an unknown count must be read from the contact.
 PARTED, UNKNOWN = -2, -1
 
 
-class Brief(Row):
+class ContactSummary(Row):
     """What the stages that run on one thread need of a contact. Unlike the contacts, these fit in the cache."""
 
     contact: int
     body_a: int
     body_b: int
-    count: Byte  # Of points; or PARTED, or UNKNOWN.
-    mode_b: Byte
+    count: Int8  # Of points; or PARTED, or UNKNOWN.
+    motion_type_b: Int8
     tumbles: bool  # One of its bodies does.
     tracked: bool
-    hertz: Short
-    support_load: Short  # On a whole face; negative if b is on top.
+    hertz: Float32
+    support_load: Float32  # On a whole face; negative if b is on top.
 
 
-class Member(Row):
+class IslandNode(Row):
     """An awake body's part in one step. Totals for an island are kept in the row of its root."""
 
     parent: int
-    mover: int
+    solver_index: int
     group: int
     support: int  # The contact on which it chiefly rests, if that is a whole face; or NONE.
-    support_load: Short
+    support_load: Float32
     manifolds: int
     region: int
-    colors: Long
-    hertz: Short  # That it would like,
-    least_hertz: Short  # and that its joints need.
+    colors: Int64
+    hertz: Float32  # That it would like,
+    least_hertz: Float32  # and that its joints need.
     engaged: bool  # It goes through the solver.
     in_fluid: bool
     tracked: bool  # One of its contacts is.
@@ -48,13 +48,13 @@ class Member(Row):
     grounded: bool
     restless: bool
     adrift: bool  # In a current.
-    gathered: bool  # Into a mechanism.
-    first_tie: int
+    in_mechanism: bool  # Into a mechanism.
+    first_joint_constraint: int
     net_force: Vec3
     tolerated_force: float
 
 
-class Mover(Row):
+class SolverBody(Row):
     """A body within the substeps. Its velocity and displacement are the same row of `velocities` and `shifts`."""
 
     body: int  # NONE for the stand-in of a platform.
@@ -76,35 +76,35 @@ class Mover(Row):
     nudge: Vec3  # The move and the turn that would mend its joints.
     twist: Vec3
     # The last round of impacts that it took part in, and their moment and restitution.
-    struck_round: Long
+    struck_round: Int64
     struck_delay: float
     struck_restitution: float
 
 
-class Heft(Row):
+class SolverMass(Row):
     """What contacts need of a mover's body. All zero for what they cannot move."""
 
-    inverse_mass: ShortVec3
-    gain: ShortVec3  # The velocity that it would gain in free flight.
-    falls: Short  # 1 if nothing supports it.
-    tumbles: Short
+    inverse_mass: Float32Vec3
+    gain: Float32Vec3  # The velocity that it would gain in free flight.
+    falls: Float32  # 1 if nothing supports it.
+    tumbles: Float32
 
 
-class Swing(Row):
+class TrackedRotation(Row):
     """A tracked mover's turn since the start of the step, as a quaternion."""
 
-    xyz: ShortVec3
-    w: Short
+    xyz: Float32Vec3
+    w: Float32
 
 
-class Group(Row):
+class SubstepGroup(Row):
     """The islands that take the same number of substeps."""
 
     substeps: int
     manifolds: int
     numbered: int  # Those so far, while they are given regions.
-    movers: Span
-    bundles: Span
+    solver_bodies: Span
+    contact_constraints: Span
     # Of `regions`. The border is one or none, and holds the manifolds between the others.
     border: Span
     regions: Span
@@ -113,13 +113,13 @@ class Group(Row):
 class WidePoint(Row):
     lever_a: WideVec3  # arm × normal
     lever_b: WideVec3
-    gap: Lanes
+    separation: Lanes
     mass: Lanes
     impulse: Lanes
     total: Lanes
 
 
-class Bundle(Row):
+class WideContactConstraint(Row):
     """Eight manifolds that share no movable body. What a pass of the solver reads lies together, at the end."""
 
     restitution: Lanes
@@ -130,27 +130,27 @@ class Bundle(Row):
     braced_a: Lanes  # 1 where an impact cannot move it.
     braced_b: Lanes
     rolling: Lanes
-    brake_mass: Lanes
+    rolling_mass: Lanes
     # Friction acts at one point. Its impulse along the normal stands for twist, over the patch's radius.
-    grip_mass: Symmetric[Lanes]
+    friction_mass: Symmetric[Lanes]
     slide_mass: Lanes
     friction: Lanes
-    brake: WideVec3
-    grip: WideVec3
+    rolling_impulse: WideVec3
+    friction_impulse: WideVec3
     center_a: WideVec3
     center_b: WideVec3
     patch: Lanes
     contacts: Annotated[Array[int], WIDTH]
     a: Annotated[Array[int], WIDTH]
     b: Annotated[Array[int], WIDTH]
-    count: Long
-    point_count: Long
+    count: Int64
+    point_count: Int64
     tumbles: bool
     rolls: bool
     may_strike: bool
     braced: bool
     tracks: bool
-    padding: Long  # Aligns the lanes.
+    padding: Int64  # Aligns the lanes.
     normal: WideVec3
     inverse_mass_a: WideVec3
     inverse_mass_b: WideVec3
@@ -163,25 +163,26 @@ class Bundle(Row):
     points: Annotated[Array[WidePoint], MANIFOLD_POINTS]
 
 
-class TrackPoint(Row):
+class WideAnchor(Row):
     arm_a: WideVec3
     arm_b: WideVec3
     pivot: WideVec3
-    gap: Lanes
+    separation: Lanes
     weight: Lanes  # Its share in where friction acts.
 
 
-class Track(Row):
+class WideAnchors(Row):
     """A bundle's points as they were at the start of the step. It is kept only for one that `tracks`."""
 
     tracked: Lanes  # 1 or 0.
-    points: Annotated[Array[TrackPoint], MANIFOLD_POINTS]
+    points: Annotated[Array[WideAnchor], MANIFOLD_POINTS]
 
 
-class Blow(Row):
+class ImpactBatch(Row):
     """The impacts of one bundle in one round."""
 
-    bundle: Bundle  # A copy, whose impulses are the impacts' own and whose points have no mass unless they take part.
+    # A copy, whose impulses are the impacts' own and whose points have no mass unless they take part.
+    constraint: WideContactConstraint
     delay: Lanes  # From the start of the substep.
     source: int
     lane: int  # Of a bounce that joints take part in, which has a blow to itself; else NONE.

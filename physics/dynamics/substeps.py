@@ -3,15 +3,15 @@
 import math
 from typing import Final
 
-from physics.algebra import Symmetric, inverse, limited, rotate, times, turned
-from physics.dynamics.fetching import fetch_inertia
+from physics.algebra import Symmetric, clamp_length, integrate_rotation, inverse, rotate, times
+from physics.dynamics.anchor_tracking import update_tracked_rotation
+from physics.dynamics.awake_set import has_fluids
 from physics.dynamics.inertia import inverse_inertia, respun, tumble
-from physics.dynamics.roster import has_fluids
-from physics.dynamics.tracking import note_swing
-from physics.jit.gathering import LOOK_AHEAD
+from physics.dynamics.prefetch import fetch_inertia
+from physics.jit.gather_scatter import LOOK_AHEAD
 from physics.jit.kernels import helper, kernel
 from physics.jit.values import cross, dot, length, vec3
-from physics.state import PLATFORM, State
+from physics.state import KINEMATIC, State
 
 LEAST_TUMBLE: Final = 5e-5  # Radians. A lesser turn changes no inertia that matters, and is saved up.
 GRAB_HERTZ: Final = 5.0  # Critically damped.
@@ -22,30 +22,34 @@ GRAB_SWING_DRAG: Final = 2.0
 
 
 @kernel
-def start_step(state: State) -> None:
+def begin_step(state: State) -> None:
     state.unsettled, state.moved.count = 1, 0
     for index in range(state.grabs.count):
         grab = state.grabs[index]
         body = state.bodies[grab.body]
-        if body.mode == PLATFORM:
+        if body.motion_type == KINEMATIC:
             # A grabbed dummy is given a velocity, not a place, so that it carries things along and flings nothing.
             way = grab.target - body.center - rotate(body.orientation, grab.anchor - body.offset)
-            body.velocity = way * min(math.tau * GRAB_HERTZ / 2, 1 / state.rules.timestep)
+            body.velocity = way * min(math.tau * GRAB_HERTZ / 2, 1 / state.settings.timestep)
 
 
 @kernel
 def start_group(state: State) -> None:
     """Move on to the next group that has work, if any has."""
-    state.substeps_left = state.group_bundles.last = 0
+    state.substeps_left = state.group_contacts.last = 0
     while state.groups_left > 0 and state.substeps_left == 0:
         state.groups_left -= 1
         group = state.groups[state.groups_left]
-        if group.movers.last > group.movers.first:
-            state.group_movers, state.group_bundles, state.fluid_movers = group.movers, group.bundles, group.movers
+        if group.solver_bodies.last > group.solver_bodies.first:
+            state.group_bodies, state.group_contacts, state.fluid_bodies = (
+                group.solver_bodies,
+                group.contact_constraints,
+                group.solver_bodies,
+            )
             state.group_border, state.group_regions = group.border, group.regions
-            state.substeps_left, state.substep = group.substeps, state.rules.timestep / group.substeps
+            state.substeps_left, state.substep = group.substeps, state.settings.timestep / group.substeps
     if not has_fluids(state):
-        state.fluid_movers.last = 0
+        state.fluid_bodies.last = 0
 
 
 @kernel
@@ -57,77 +61,89 @@ def end_substep(state: State) -> None:
 def end_step(state: State) -> None:
     # Counted from the last change of timestep: a running sum would drift.
     state.steps += 1
-    state.time = state.epoch + (state.steps - state.epoch_steps) * state.rules.timestep
+    state.time = state.epoch + (state.steps - state.epoch_steps) * state.settings.timestep
 
 
 @kernel
-def accelerate(state: State, first: int, last: int) -> None:
+def integrate_velocities(state: State, first: int, last: int) -> None:
     for index in range(first, last):
-        mover, velocity = state.movers[index], state.velocities[index]
-        change = velocity.linear * (mover.keep - 1) + mover.kick
-        mover.gained += change
+        solver_body, velocity = state.solver_bodies[index], state.velocities[index]
+        change = velocity.linear * (solver_body.keep - 1) + solver_body.kick
+        solver_body.gained += change
         velocity.linear += change
-        velocity.angular = velocity.angular * mover.spin_keep + mover.spin_kick
+        velocity.angular = velocity.angular * solver_body.spin_keep + solver_body.spin_kick
 
 
 @kernel
-def move(state: State, first: int, last: int) -> None:
+def integrate_positions(state: State, first: int, last: int) -> None:
     h = state.substep
     for index in range(first, last):
-        coming = state.movers[min(index + LOOK_AHEAD, last - 1)]
+        coming = state.solver_bodies[min(index + LOOK_AHEAD, last - 1)]
         if coming.tumbles:
             fetch_inertia(state.bodies[coming.body])
-        mover, velocity, shift = state.movers[index], state.velocities[index], state.shifts[index]
-        linear, spin = limited(velocity.linear, mover.max_speed), limited(velocity.angular, mover.max_angular_speed)
+        solver_body, velocity, shift = state.solver_bodies[index], state.velocities[index], state.shifts[index]
+        linear, spin = (
+            clamp_length(velocity.linear, solver_body.max_speed),
+            clamp_length(velocity.angular, solver_body.max_angular_speed),
+        )
         velocity.linear, velocity.angular = linear, spin
         shift.linear += linear * h
-        owed = shift.angular + spin * h - mover.turned
-        tumbles = mover.tumbles and (mover.jointed or dot(owed, owed) > LEAST_TUMBLE**2)
+        owed = shift.angular + spin * h - solver_body.turned
+        tumbles = solver_body.tumbles and (solver_body.jointed or dot(owed, owed) > LEAST_TUMBLE**2)
         if tumbles:
             state.turned_at[index] = state.substeps_left
             # An impact may have turned it since. A body that does not tumble makes its whole turn at the step's end.
-            body, inertia = state.bodies[mover.body], state.inverse_inertias[index]
-            start, own, setback = mover.orientation, spin, shift.angular - mover.turned
+            body, inertia = state.bodies[solver_body.body], state.inverse_inertias[index]
+            start, own, setback = solver_body.orientation, spin, shift.angular - solver_body.turned
             if dot(setback, setback) > 0:
-                start = turned(start, setback)
-                own = respun(body, mover.orientation, start, spin) if body.tumbles else spin
+                start = integrate_rotation(start, setback)
+                own = respun(body, solver_body.orientation, start, spin) if body.tumbles else spin
             end, own = tumble(body, start, own, own, h)
             inertia.linear, inertia.angular = inverse_inertia(body, end)
-            mover.orientation, velocity.angular = end, own
+            solver_body.orientation, velocity.angular = end, own
         shift.angular += spin * h
         if tumbles:
-            mover.turned = shift.angular
-        if mover.tracked:
-            note_swing(state, index)
+            solver_body.turned = shift.angular
+        if solver_body.tracked:
+            update_tracked_rotation(state, index)
 
 
 @helper
 def _still_swinging(state: State, held: int) -> None:
-    mechanism, share = state.movers[held].mechanism, 1 - 1 / (1 + state.substep * GRAB_SWING_DRAG)
-    for index in range(state.group_movers.first, state.group_movers.last):
-        mover, velocity = state.movers[index], state.velocities[index]
-        if mover.jointed and mover.mechanism == mechanism:
-            body = state.bodies[mover.body]
+    mechanism, share = state.solver_bodies[held].mechanism, 1 - 1 / (1 + state.substep * GRAB_SWING_DRAG)
+    for index in range(state.group_bodies.first, state.group_bodies.last):
+        solver_body, velocity = state.solver_bodies[index], state.velocities[index]
+        if solver_body.jointed and solver_body.mechanism == mechanism:
+            body = state.bodies[solver_body.body]
             velocity.linear += (
                 (state.velocities[held].linear - velocity.linear) * body.inverse_mass * (body.mass * share)
             )
 
 
 @kernel
-def pull_grabbed(state: State) -> None:
+def solve_grabs(state: State) -> None:
     """An implicit spring from the held point to the target. A body with joints is pulled by their solver."""
     h, omega = state.substep, math.tau * GRAB_HERTZ
     for place in range(state.grabs.count):
         grab = state.grabs[place]
-        body, member = state.bodies[grab.body], state.members[grab.body]
-        if not (member.grabbed and state.group_movers.first <= member.mover < state.group_movers.last):
+        body, island_node = state.bodies[grab.body], state.island_nodes[grab.body]
+        if not (island_node.grabbed and state.group_bodies.first <= island_node.solver_index < state.group_bodies.last):
             continue
-        if member.gathered:
-            _still_swinging(state, member.mover)
+        if island_node.in_mechanism:
+            _still_swinging(state, island_node.solver_index)
             continue
-        mover, velocity, shift = state.movers[member.mover], state.velocities[member.mover], state.shifts[member.mover]
-        inertia = Symmetric(state.inverse_inertias[member.mover].linear, state.inverse_inertias[member.mover].angular)
-        arm = rotate(turned(mover.orientation, shift.angular - mover.turned), grab.anchor - body.offset)
+        solver_body, velocity, shift = (
+            state.solver_bodies[island_node.solver_index],
+            state.velocities[island_node.solver_index],
+            state.shifts[island_node.solver_index],
+        )
+        inertia = Symmetric(
+            state.inverse_inertias[island_node.solver_index].linear,
+            state.inverse_inertias[island_node.solver_index].angular,
+        )
+        arm = rotate(
+            integrate_rotation(solver_body.orientation, shift.angular - solver_body.turned), grab.anchor - body.offset
+        )
         x, y, z = vec3(0.0, arm.z, -arm.y), vec3(-arm.z, 0.0, arm.x), vec3(arm.y, -arm.x, 0.0)  # arm × each axis
         turn_x, turn_y, turn_z = times(inertia, x), times(inertia, y), times(inertia, z)
         response = Symmetric(
@@ -139,6 +155,6 @@ def pull_grabbed(state: State) -> None:
         change *= h * omega / (1 + h * omega) ** 2
         # Along a locked axis it pulls in vain, and that must not use up its strength.
         impulse = times(inverse(response), change * body.inverse_mass * body.mass)
-        impulse = limited(impulse, h * body.mass * (GRAB_STRENGTH + length(body.acceleration)))
+        impulse = clamp_length(impulse, h * body.mass * (GRAB_STRENGTH + length(body.acceleration)))
         velocity.linear += impulse * body.inverse_mass
         velocity.angular = (velocity.angular + times(inertia, cross(arm, impulse))) / (1 + h * GRAB_SPIN_DRAG)

@@ -4,7 +4,7 @@ import math
 from typing import Final
 
 from physics.algebra import rotate, zero
-from physics.fields.layout import Wind
+from physics.fields.layout import WindRow
 from physics.jit.kernels import helper
 from physics.jit.values import Vec3, cross, dot, length, vec3
 from physics.state import Body, State
@@ -22,7 +22,7 @@ _GUSTS: Final = (
 
 
 @helper
-def wind_at(state: State, wind: Wind, point: Vec3) -> Vec3:
+def wind_at(state: State, wind: WindRow, point: Vec3) -> Vec3:
     """The root mean square of the gusts is `turbulence` times the wind's speed."""
     gust, drifted = zero(), point - state.bodies[wind.body].center - wind.velocity * state.time
     if wind.turbulence > 0:
@@ -34,18 +34,18 @@ def wind_at(state: State, wind: Wind, point: Vec3) -> Vec3:
 @helper
 def field_at(state: State, place: Vec3) -> Vec3:
     force = zero()
-    for index in range(state.pushers.count):
-        pusher = state.pushers[index]
-        origin = state.bodies[pusher.body]
+    for index in range(state.force_fields.count):
+        field = state.force_fields[index]
+        origin = state.bodies[field.body]
         offset = place - origin.center
         distance, around = length(offset), cross(rotate(origin.orientation, vec3(0.0, 1.0, 0.0)), offset)
-        if distance < pusher.radius:
-            own = offset * (pusher.push / (distance + 1e-12)) + around * (pusher.swirl / (length(around) + 1e-12))
-            force += own * math.pow(1 - distance / pusher.radius, pusher.falloff)
+        if distance < field.radius:
+            own = offset * (field.push / (distance + 1e-12)) + around * (field.swirl / (length(around) + 1e-12))
+            force += own * math.pow(1 - distance / field.radius, field.falloff)
     return force
 
 
 @helper
 def field_force(state: State, body: Body) -> Vec3:
     """It is taken where the body will be halfway through the step: taken at the start, an orbit would spiral out."""
-    return field_at(state, body.center + body.velocity * (state.rules.timestep / 2)) * body.share
+    return field_at(state, body.center + body.velocity * (state.settings.timestep / 2)) * body.share

@@ -20,14 +20,14 @@ from physics.model.fields import GateField
 from physics.model.shapes import Box
 from physics.state import FAR, NONE
 
-_NO_PASSAGE: Final = (FAR, FAR, 0.0, NONE)
+_NO_OVERLAP: Final = (FAR, FAR, 0.0, NONE)
 # By a body's name, when it entered and when it left; FAR if it has not.
 Times = Mapping[str, tuple[float, float]]
 
 
 def _times(tables: Tables, gate: Entry) -> Times:
     """Return the times of each body that has entered, the earliest first."""
-    column = _passages(tables.store)[:, tables.store["bodies"]["gate"][gate.slot]]
+    column = _overlaps(tables.store)[:, tables.store["bodies"]["gate"][gate.slot]]
     present: dict[str, tuple[float, float]] = {}
     for slot in np.flatnonzero(column["entered"] < FAR).tolist():
         # A ragdoll enters with its first bone, and leaves with its last.
@@ -64,39 +64,39 @@ class GateSystem(System[GateField]):
         return bool(tables.store["first_entries"][tables.store["bodies"]["gate"][entry.slot]] < FAR)
 
     def on_allocated(self, tables: Tables, slots: Slots) -> None:
-        _reset_passages(tables.store, slots)
+        _reset_overlaps(tables.store, slots)
 
     def on_freeing(self, tables: Tables, entry: Entry) -> None:
-        numbers, table = tables.store["bodies"]["gate"], _passages(tables.store)
+        numbers, table = tables.store["bodies"]["gate"], _overlaps(tables.store)
         for gate in tables.registry.of_type(GateField):
             if numbers[gate.slot] != NONE and table["entered"][entry.slot, numbers[gate.slot]] < FAR:
                 name = tables.owner_of(entry.slot).spec.name
                 tables.registry.update(gate, False, data={name: _times(tables, gate)[name], **(gate.data or {})})
-        _reset_passages(tables.store, [entry.slot])
+        _reset_overlaps(tables.store, [entry.slot])
 
     def view(self, tables: Tables) -> GateView:
         entries = np.append(tables.store["first_entries"], np.inf)[tables.store["bodies"]["gate"]]
         return GateView(np.where(entries < FAR, entries, np.nan))
 
 
-def _passages(store: Store) -> Any:
+def _overlaps(store: Store) -> Any:
     """Return the table of passages, with a row for each slot and a column for each gate."""
     gates = int(store["gate_count"])
-    return store["passages"].reshape(len(store["passages"]) // max(gates, 1), gates)
+    return store["sensor_overlaps"].reshape(len(store["sensor_overlaps"]) // max(gates, 1), gates)
 
 
-def _reset_passages(store: Store, slots: Slots) -> None:
+def _reset_overlaps(store: Store, slots: Slots) -> None:
     if gates := int(store["gate_count"]):
-        store.resize("passages", len(store["bodies"]) * gates)
-        _passages(store)[slots] = _NO_PASSAGE
+        store.resize("sensor_overlaps", len(store["bodies"]) * gates)
+        _overlaps(store)[slots] = _NO_OVERLAP
 
 
 def _add_gate(store: Store, slot: int) -> None:
     gates = int(store["gate_count"])
-    table = np.empty((len(store["bodies"]), gates + 1), store["passages"].dtype)
-    table[:, gates] = _NO_PASSAGE
+    table = np.empty((len(store["bodies"]), gates + 1), store["sensor_overlaps"].dtype)
+    table[:, gates] = _NO_OVERLAP
     if gates:
-        table[:, :gates] = _passages(store)
+        table[:, :gates] = _overlaps(store)
     store["bodies"]["gate"][slot] = gates
     _set_gates(store, table, [*store["first_entries"], math.inf])
 
@@ -105,10 +105,14 @@ def _remove_gate(store: Store, slot: int) -> None:
     numbers = store["bodies"]["gate"]
     gate, numbers[slot] = int(numbers[slot]), NONE
     numbers[numbers > gate] -= 1
-    _set_gates(store, np.delete(_passages(store), gate, axis=1), np.delete(store["first_entries"], gate))
+    _set_gates(store, np.delete(_overlaps(store), gate, axis=1), np.delete(store["first_entries"], gate))
 
 
 def _set_gates(store: Store, table: Any, first_entries: Any) -> None:
-    store.resize("passages", table.size)
+    store.resize("sensor_overlaps", table.size)
     store.resize("first_entries", len(first_entries))
-    store["passages"], store["first_entries"], store["gate_count"] = table.ravel(), first_entries, len(first_entries)
+    store["sensor_overlaps"], store["first_entries"], store["gate_count"] = (
+        table.ravel(),
+        first_entries,
+        len(first_entries),
+    )

@@ -1,10 +1,10 @@
 """The rows of winds, force fields and gates."""
 
-from physics.jit.rows import LastingTable, Long, Row
+from physics.jit.rows import Int64, LastingTable, Row
 from physics.jit.values import Vec3
 
 
-class Wind(Row):
+class WindRow(Row):
     body: int
     size: Vec3
     velocity: Vec3
@@ -12,7 +12,7 @@ class Wind(Row):
     turbulence: float
 
 
-class Pusher(Row):
+class ForceFieldRow(Row):
     """A force field."""
 
     body: int
@@ -22,20 +22,20 @@ class Pusher(Row):
     falloff: float
 
 
-class Passage(Row):
+class SensorOverlap(Row):
     """A body's first way through a gate. Times are FAR until they have come."""
 
     entered: float
     left: float
     last_exit: float
-    last_inside: Long  # The latest step at whose end it was inside.
+    last_inside: Int64  # The latest step at whose end it was inside.
 
 
 class FieldState(Row):
     """What fields add to the state."""
 
     gate_count: int
-    winds: LastingTable[Wind]
-    pushers: LastingTable[Pusher]
-    passages: LastingTable[Passage]  # Row slot·gate_count + gate.
+    winds: LastingTable[WindRow]
+    force_fields: LastingTable[ForceFieldRow]
+    sensor_overlaps: LastingTable[SensorOverlap]  # Row slot·gate_count + gate.
     first_entries: LastingTable[float]  # By gate.

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from physics.algebra import exact_turn, turned
+from physics.algebra import exact_turn, integrate_rotation
 from physics.collision.convex import Convex, place
 from physics.collision.distance import first_touch
 from physics.jit.kernels import helper, kernel
@@ -17,9 +17,9 @@ TURNING_PIECES: Final = 8  # Of each half of the step, for a body whose turning 
 def _bend(state: State, slot: int) -> tuple[float, Vec3]:
     """The share of the step at which a body that bounced turned round, and how far it had come."""
     body = state.bodies[slot]
-    whole, after = body.center - body.start_center, body.velocity * state.rules.timestep
+    whole, after = body.center - body.start_center, body.velocity * state.settings.timestep
     change = body.travel - after
-    if not state.members[slot].struck or dot(change, change) == 0:
+    if not state.island_nodes[slot].struck or dot(change, change) == 0:
         return 0.5, whole / 2
     share = min(max(dot(whole - after, change) / dot(change, change), 0.0), 1.0)
     return share, body.travel * share
@@ -29,28 +29,28 @@ def _bend(state: State, slot: int) -> tuple[float, Vec3]:
 def _time_piece(state: State, contact: Contact, start: float, end: float, place_then: Vec3, travel: Vec3) -> None:
     """Between two shares of the step a part moves straight: it enters turned as at first, and leaves as at last."""
     body, gate, collider = state.bodies[contact.body_a], state.bodies[contact.body_b], state.colliders[contact.a]
-    passage = state.passages[contact.body_a * state.gate_count + gate.gate]
+    overlap_row = state.sensor_overlaps[contact.body_a * state.gate_count + gate.gate]
     part, box, turn = scratch(Convex), scratch(Convex), exact_turn(body.start_orientation, body.orientation)
     place(box, state.colliders[contact.b], gate.center, gate.orientation)
-    place(part, collider, place_then, turned(body.start_orientation, turn * start))
+    place(part, collider, place_then, integrate_rotation(body.start_orientation, turn * start))
     entry = first_touch(state, part, box, travel, 0.0, contact.slop)[0]
-    place(part, collider, place_then + travel, turned(body.start_orientation, turn * end))
+    place(part, collider, place_then + travel, integrate_rotation(body.start_orientation, turn * end))
     exit_from_end = first_touch(state, part, box, -travel, 0.0, contact.slop)[0]
     if min(entry, exit_from_end) > 1:
         return
     entry = entry if entry <= 1 else 1 - exit_from_end
-    time, length_of_time = state.time + start * state.rules.timestep, (end - start) * state.rules.timestep
-    passage.entered = min(passage.entered, time + entry * length_of_time)
-    state.first_entries[gate.gate] = min(state.first_entries[gate.gate], passage.entered)
-    passage.last_exit = max(passage.last_exit, time + max(entry, 1 - exit_from_end) * length_of_time)
+    time, length_of_time = state.time + start * state.settings.timestep, (end - start) * state.settings.timestep
+    overlap_row.entered = min(overlap_row.entered, time + entry * length_of_time)
+    state.first_entries[gate.gate] = min(state.first_entries[gate.gate], overlap_row.entered)
+    overlap_row.last_exit = max(overlap_row.last_exit, time + max(entry, 1 - exit_from_end) * length_of_time)
     if exit_from_end == 0 and end > 1 - 1e-12:
-        passage.last_inside = state.steps
+        overlap_row.last_inside = state.steps
 
 
 @helper
 def _time_part(state: State, contact: Contact) -> None:
     body = state.bodies[contact.body_a]
-    if state.passages[contact.body_a * state.gate_count + state.bodies[contact.body_b].gate].left < FAR:
+    if state.sensor_overlaps[contact.body_a * state.gate_count + state.bodies[contact.body_b].gate].left < FAR:
         return
     pieces = TURNING_PIECES if length(body.turn) * state.colliders[contact.a].lever > contact.slop else 1
     share, way = _bend(state, contact.body_a)
@@ -69,7 +69,7 @@ def _time_part(state: State, contact: Contact) -> None:
 
 
 @kernel
-def time_gates(state: State, first: int, last: int) -> None:
+def update_sensors(state: State, first: int, last: int) -> None:
     for index in range(state.active.count):
         contact = state.contacts[state.active[index].contact]
         # A moving plane or triangle soup is ground, and has no inside to time.
@@ -77,6 +77,6 @@ def time_gates(state: State, first: int, last: int) -> None:
             _time_part(state, contact)
     for index in range(state.awake.count):
         for gate in range(first, last):
-            passage = state.passages[state.awake[index] * state.gate_count + gate]
-            if passage.entered < FAR and passage.left == FAR and passage.last_inside != state.steps:
-                passage.left = max(passage.last_exit, state.time)
+            overlap_row = state.sensor_overlaps[state.awake[index] * state.gate_count + gate]
+            if overlap_row.entered < FAR and overlap_row.left == FAR and overlap_row.last_inside != state.steps:
+                overlap_row.left = max(overlap_row.last_exit, state.time)

@@ -7,7 +7,7 @@ from physics.core.regions import RegionSystem
 from physics.core.tables import Tables
 from physics.model.fields import ForceField, WindField
 
-_TABLES: Final[dict[type[WindField | ForceField], str]] = {WindField: "winds", ForceField: "pushers"}
+_TABLES: Final[dict[type[WindField | ForceField], str]] = {WindField: "winds", ForceField: "force_fields"}
 
 
 class FieldSystem(RegionSystem[WindField | ForceField]):

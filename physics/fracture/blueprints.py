@@ -12,9 +12,9 @@ from physics.core.blueprints import COLLIDER, BodyColumns, bulks_of
 from physics.core.colliders import tolerances
 from physics.core.geometry_pool import GeometryPool
 from physics.errors import SceneError
-from physics.fracture.breaking import carve_pieces, stock_for
+from physics.fracture.breaking import carve_pieces, source_geometry_for
 from physics.fracture.cutter import Carving
-from physics.fracture.stock import Stock, set_spans
+from physics.fracture.source_geometry import SourceGeometry, set_spans
 from physics.geometry.arrays import Floats, lengths
 from physics.geometry.mass import LEAST_MASS, MOST_MASS, Geometries, MassProperties, geometries_of
 from physics.jit.rows import Span, layout_of
@@ -45,10 +45,12 @@ def _add_geometry(pool: GeometryPool, carving: Carving) -> tuple[int, int]:
     return first, triangle
 
 
-def _colliders(body: Fracture, stock: Stock, carving: Carving, centers: Floats, places: tuple[int, int]) -> Any:
+def _colliders(
+    body: Fracture, source: SourceGeometry, carving: Carving, centers: Floats, places: tuple[int, int]
+) -> Any:
     """Their geometry stays in the frame of the whole body's shapes, and is only offset."""
     chunks = carving.solid_chunks
-    rows, shapes = np.zeros(len(chunks), COLLIDER), np.array(stock.shapes)[chunks["part"]]
+    rows, shapes = np.zeros(len(chunks), COLLIDER), np.array(source.shapes)[chunks["part"]]
     offsets, middles, halves = (
         -centers[chunks["lump"]],
         (chunks["low"] + chunks["high"]) / 2,
@@ -58,9 +60,9 @@ def _colliders(body: Fracture, stock: Stock, carving: Carving, centers: Floats, 
     sizes, inner_radii = lengths(halves), chunks["inner_radius"]
     rows["kind"], rows["geometry"], rows["size"] = HULL, places[0] + np.arange(len(chunks)), 1.0
     rows["offset"], rows["orientation"], rows["middle"], rows["half"] = offsets, (0, 0, 0, 1), middles, halves
-    rows["heart"], rows["inner_radius"] = chunks["heart"], inner_radii
+    rows["inner_center"], rows["inner_radius"] = chunks["heart"], inner_radii
     rows["lever"], rows["rolling"] = lengths(offsets + middles) + sizes, body.rolling_resistance * inner_radii
-    rows["slop"], rows["margin"], rows["sag"] = tolerances(sizes, inner_radii)
+    rows["slop"], rows["margin"], rows["max_penetration"] = tolerances(sizes, inner_radii)
     for key in ("friction", "restitution"):
         own = [getattr(body if getattr(shape, key) is None else shape, key) for shape in body.shapes]
         rows[key] = np.array(own)[shapes]
@@ -138,7 +140,7 @@ def shards_of(
         "solid_volume": carving.volumes,
         "skin": np.zeros(len(centers), layout_of(Span).dtype),
     }
-    colliders = _colliders(body, stock_for(body, geometries), carving, centers, places)
+    colliders = _colliders(body, source_geometry_for(body, geometries), carving, centers, places)
     return Shards(
         geometries, BodyColumns(columns, np.bincount(carving.solid_chunks["lump"]), colliders.tobytes(), {}), inertias
     )
@@ -147,7 +149,7 @@ def shards_of(
 def blueprint_of_piece(body: Fracture, pool: GeometryPool, known: Geometries | None) -> PieceBlueprint:
     assert body.piece is not None
     geometries = geometries_of(body.shapes, False, body.name, known)
-    carving = carve_pieces(stock_for(body, geometries), [body])
+    carving = carve_pieces(source_geometry_for(body, geometries), [body])
     if not LEAST_MASS <= (mass := body.mass or float(carving.masses[0])) <= MOST_MASS:
         raise SceneError(f"{body.name}.mass: its size and density give {mass:.3g} kg, which cannot be simulated")
     origins = np.array([body.piece.origin])

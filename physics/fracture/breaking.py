@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from physics.errors import SceneError
 from physics.fracture import patterns
 from physics.fracture.cutter import Carving, Cutter
-from physics.fracture.stock import Stock, stock_of
+from physics.fracture.source_geometry import SourceGeometry, source_geometry_of
 from physics.geometry.arrays import Floats, Integers, lengths
 from physics.geometry.mass import LEAST_MASS, Geometries
 from physics.geometry.mesh_files import load_mesh
@@ -34,7 +34,7 @@ def visual_of(body: Fracture) -> Mesh | None:
     return Mesh(file=body.visual) if isinstance(body.visual, str) else body.visual
 
 
-def stock_for(body: Fracture, geometries: Geometries) -> Stock:
+def source_geometry_for(body: Fracture, geometries: Geometries) -> SourceGeometry:
     """Cached, as a body and all of its pieces have the same. The first call also loads the kernel."""
     _cutter()
     visual = visual_of(body)
@@ -44,42 +44,44 @@ def stock_for(body: Fracture, geometries: Geometries) -> Stock:
 
 
 @functools.lru_cache(_KEPT_STOCKS)
-def _stock(recipe: _Recipe) -> Stock:
+def _stock(recipe: _Recipe) -> SourceGeometry:
     drawn = None
     if visual := visual_of(recipe.body):
         drawn = (
             rotate(quaternion_of(visual.rotation), load_mesh(visual.file).vertices * visual.scales) + visual.position
         )
-    return stock_of(recipe.body, recipe.geometries, drawn)
+    return source_geometry_of(recipe.body, recipe.geometries, drawn)
 
 
-def carve_pieces(stock: Stock, pieces: Sequence[Fracture]) -> Carving:
+def carve_pieces(source: SourceGeometry, pieces: Sequence[Fracture]) -> Carving:
     """Pieces of one body, as their specs give them."""
-    carving, found = _cutter().as_given(stock, [spec.piece or Piece() for spec in pieces], pieces[0].min_piece_volume)
+    carving, found = _cutter().as_given(source, [spec.piece or Piece() for spec in pieces], pieces[0].min_piece_volume)
     if not found.all():
         raise SceneError(f"{pieces[int(found.argmin())].name}.piece: its planes leave nothing of its shapes")
     return carving
 
 
 def carve_break(
-    body: Fracture, stock: Stock, volume: float, density: float, point: Floats, direction: Floats, most: int
+    body: Fracture, source: SourceGeometry, volume: float, density: float, point: Floats, direction: Floats, most: int
 ) -> Carving | None:
     """At most about `most` pieces, or None if there cannot be two. The hit is in the frame of the shapes."""
     least = max(body.min_piece_volume, 100 * LEAST_MASS / density, 1e-9 * volume)
     count = min(2 if body.pattern == "slice" else body.piece_count, most, int(volume / least))
     if count < 2:
         return None
-    within, wanted, tetrahedra = np.empty((0, 4)), np.ones(len(stock.parts), bool), stock.tetrahedra
+    within, wanted, tetrahedra = np.empty((0, 4)), np.ones(len(source.parts), bool), source.tetrahedra
     if body.piece is not None:
-        whole = carve_pieces(stock, [body])
+        whole = carve_pieces(source, [body])
         within, wanted = whole.planes[slice(*whole.plane_spans[0])], np.isin(range(len(wanted)), whole.chunks["part"])
         tetrahedra = whole.tetrahedra()
     corners = tetrahedra.reshape(-1, 3)
     point = np.clip(point, corners.min(axis=0), corners.max(axis=0))
-    blow = patterns.Blow(tetrahedra, point, direction / lengths(direction), np.random.default_rng(body.seed % 2**64))
-    if body.pattern == "crack" and not stock.is_convex:
+    blow = patterns.ImpactSite(
+        tetrahedra, point, direction / lengths(direction), np.random.default_rng(body.seed % 2**64)
+    )
+    if body.pattern == "crack" and not source.is_convex:
         # Seeds that fall in a hole make no piece, so a trial tells how many more are needed.
-        made = len(_cutter().around(stock, patterns.crack(blow, count), within, wanted, least).cells)
+        made = len(_cutter().around(source, patterns.crack(blow, count), within, wanted, least).cells)
         count = min(round(count * count / max(made, count / 4)), MOST_PIECES_AT_ONCE) if made < count else count
     if body.pattern == "slice":
         attempts = [functools.partial(patterns.cleave, blow, drawn_in) for drawn_in in (0.0, 0.5, 1.0)]
@@ -88,7 +90,7 @@ def carve_break(
     for attempt in attempts:
         seeds = attempt()
         while len(seeds) > 1:
-            carving = _cutter().around(stock, seeds, within, wanted, least)
+            carving = _cutter().around(source, seeds, within, wanted, least)
             dropped = _unfit(carving, len(seeds), least, most)
             if not len(dropped):
                 return carving

@@ -8,9 +8,9 @@ from typing import Any, Final
 
 import numpy as np
 
-from physics.fracture.carving import carve
-from physics.fracture.stock import Stock, set_spans, tetrahedra_of
-from physics.fracture.workshop import NOTHING, Workshop
+from physics.fracture.scratch import NOTHING, CuttingScratch
+from physics.fracture.source_geometry import SourceGeometry, set_spans, tetrahedra_of
+from physics.fracture.voronoi_cut import carve
 from physics.geometry.arrays import Flags, Floats, Integers, lengths
 from physics.jit.plan import Plan
 from physics.jit.store import Store
@@ -24,7 +24,7 @@ THINNEST_CHUNK: Final = 1e-5  # What is thinner has mass, but nothing to collide
 # The workshop starts with room for a hundred pieces: a table that fills has the whole carving start again.
 _ROOM: Final = {"chunks": 256, "lumps": 256, "vertices": 8192, "sides": 4096, "corners": 16384, "planes": 4096}
 _ROOM_FOR_TILES: Final = 8192
-_HEDRA: Final = 4  # The solids that are being cut at one time.
+_POLYHEDRA: Final = 4  # The solids that are being cut at one time.
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,26 +98,28 @@ class Cutter(threading.local):
     """Each thread has a workshop of its own."""
 
     def __init__(self) -> None:
-        self._shop = Store(Workshop)
+        self._shop = Store(CuttingScratch)
         for table, count in (_ROOM | {"tiles": _ROOM_FOR_TILES}).items():
             self._shop.resize(table, count)
         self._carve = Plan(self._shop, carve)
 
-    def around(self, stock: Stock, seeds: Floats, within: Floats, wanted: Flags, least_volume: float) -> Carving:
+    def around(
+        self, source: SourceGeometry, seeds: Floats, within: Floats, wanted: Flags, least_volume: float
+    ) -> Carving:
         """By the cells of some seeds, within some planes. Lumps with none of the `wanted` parts are left out."""
-        cells = self._load(stock, len(seeds), within, least_volume)
+        cells = self._load(source, len(seeds), within, least_volume)
         cells["seed"], cells["given"]["last"], self._shop["chunks"]["wanted"][1:] = seeds, len(within), wanted
         squares = sum((axis[:, None] - axis) ** 2 for axis in seeds.T)
         self._fill("neighbors", np.argsort(squares, axis=1).ravel())
-        return self._run(stock)
+        return self._run(source)
 
-    def as_given(self, stock: Stock, pieces: Sequence[Piece], least_volume: float) -> tuple[Carving, Flags]:
+    def as_given(self, source: SourceGeometry, pieces: Sequence[Piece], least_volume: float) -> tuple[Carving, Flags]:
         """The pieces that exist, and which those are."""
         planes = np.array([plane for piece in pieces for plane in piece.planes]).reshape(-1, 4)
-        cells = self._load(stock, len(pieces), planes / lengths(planes[:, :3])[:, None], least_volume)
+        cells = self._load(source, len(pieces), planes / lengths(planes[:, :3])[:, None], least_volume)
         set_spans(cells["given"], [len(piece.planes) for piece in pieces])
         self._shop["chunks"]["wanted"] = True
-        carving = self._run(stock)
+        carving = self._run(source)
         misses = lengths(carving.centers - np.array([piece.origin for piece in pieces])[carving.cells])
         order = np.lexsort((misses, carving.cells))
         found, firsts = np.unique(carving.cells[order], return_index=True)
@@ -127,23 +129,27 @@ class Cutter(threading.local):
         self._shop.resize(table, len(rows))
         self._shop[table].view(np.uint8)[:] = np.ascontiguousarray(rows, self._shop[table].dtype).view(np.uint8)
 
-    def _load(self, stock: Stock, cell_count: int, planes: Floats, least_volume: float) -> Any:
+    def _load(self, source: SourceGeometry, cell_count: int, planes: Floats, least_volume: float) -> Any:
         shop = self._shop
-        for table, rows in stock.tables.items():
+        for table, rows in source.tables.items():
             self._fill(table, rows)
-        shop["tolerance"], shop["weld"], shop["least_volume"] = TOLERANCE * stock.size, WELD * stock.size, least_volume
-        shop["seam"] = SEAM * stock.size
-        shop["part_count"], shop["given_count"], shop["is_convex"] = len(shop["chunks"]), len(planes), stock.is_convex
-        for table, count in (("hedra", _HEDRA), ("neighbors", 0), ("planes", len(planes))):
+        shop["tolerance"], shop["weld"], shop["least_volume"] = (
+            TOLERANCE * source.size,
+            WELD * source.size,
+            least_volume,
+        )
+        shop["seam"] = SEAM * source.size
+        shop["part_count"], shop["given_count"], shop["is_convex"] = len(shop["chunks"]), len(planes), source.is_convex
+        for table, count in (("polyhedra", _POLYHEDRA), ("neighbors", 0), ("planes", len(planes))):
             shop.resize(table, count)
         shop["planes"]["normal"], shop["planes"]["level"] = planes[:, :3], planes[:, 3]
         return shop.reset("cells", cell_count)
 
-    def _run(self, stock: Stock) -> Carving:
+    def _run(self, source: SourceGeometry) -> Carving:
         self._carve()
         shop = self._shop
-        lumps, chunks = shop["lumps"], shop["chunks"][len(stock.parts) + 1 :]
-        chunks["inner_radius"][chunks["inner_radius"] < THINNEST_CHUNK * stock.size] = 0.0
+        lumps, chunks = shop["lumps"], shop["chunks"][len(source.parts) + 1 :]
+        chunks["inner_radius"][chunks["inner_radius"] < THINNEST_CHUNK * source.size] = 0.0
         is_piece = (lumps["parent"] == np.arange(len(lumps))) & (lumps["mass"] > 0)
         is_piece &= np.bincount(chunks["lump"] + 1, chunks["inner_radius"], len(lumps) + 1)[1:] > 0
         numbers = np.where(is_piece, is_piece.cumsum() - 1, NOTHING)

@@ -8,14 +8,14 @@ momentum has that momentum too, and no more energy than the greater. What hit it
 import math
 from typing import Final
 
-from physics.algebra import rotate, undone, zero
-from physics.dynamics.bracing import is_braced
+from physics.algebra import conjugate, rotate, zero
+from physics.dynamics.shock_propagation import is_braced
 from physics.fracture.layout import Hit
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear
 from physics.jit.store import resize
 from physics.jit.values import Vec3, cross, dot, length
-from physics.state import MOVABLE, NONE, Body, Contact, State
+from physics.state import DYNAMIC, NONE, Body, Contact, State
 
 LEAST_BLOW_SPEED: Final = 0.2  # m/s: a drop of 2 mm. Anything slower only settles.
 FASTEST_SAG: Final = 0.4  # m/s
@@ -33,7 +33,7 @@ def _note(hit: Hit, body: Body, island: int, blow: float, whole: float, arm: Vec
     hit.direct, hit.pressure = hit.direct + blow, max(hit.pressure, whole)
     claim = blow + 1e-3 * whole
     if claim > hit.hardest:
-        back = undone(body.orientation)
+        back = conjugate(body.orientation)
         hit.hardest, hit.island, hit.point, hit.direction = claim, island, rotate(back, arm), rotate(back, direction)
 
 
@@ -45,10 +45,10 @@ def _was_hit(state: State, slot: int, other: int) -> bool:
 @helper
 def _pass_down(state: State, slot: int, island: int, blow: float, point: Vec3, direction: Vec3) -> None:
     """The solver sends a blow on a braced body straight into the ground, but all that is beneath has to bear it."""
-    if state.bodies[slot].mode != MOVABLE or not is_braced(state, slot, point, direction, 0.0):
+    if state.bodies[slot].motion_type != DYNAMIC or not is_braced(state, slot, point, direction, 0.0):
         return
-    while state.bodies[slot].mode == MOVABLE:
-        support = state.contacts[state.members[slot].support]
+    while state.bodies[slot].motion_type == DYNAMIC:
+        support = state.contacts[state.island_nodes[slot].support]
         surface = state.bodies[support.body_a].center + support.points[0].arm_a
         point += direction * (dot(surface - point, support.normal) / dot(direction, support.normal))
         slot = support.body_b if support.body_a == slot else support.body_a
@@ -57,7 +57,7 @@ def _pass_down(state: State, slot: int, island: int, blow: float, point: Vec3, d
 
 @helper
 def _weigh(state: State, contact: Contact) -> None:
-    a, b, h = state.bodies[contact.body_a], state.bodies[contact.body_b], state.rules.timestep
+    a, b, h = state.bodies[contact.body_a], state.bodies[contact.body_b], state.settings.timestep
     whole, blow, arm_a, arm_b, normal = 0.0, 0.0, zero(), zero(), contact.normal
     # A mass that falls at v and lands at √(v² + 2·g·gap) takes m·(v + g·h) over the step. The rest is its weight.
     closing = dot(_free_velocity(a) - a.velocity - _free_velocity(b) + b.velocity, normal)
@@ -67,14 +67,14 @@ def _weigh(state: State, contact: Contact) -> None:
         point = contact.points[number]
         impulse = point.mean_force * h
         speed = dot(a.velocity + cross(a.spin, point.arm_a) - b.velocity - cross(b.spin, point.arm_b), normal)
-        landing = math.sqrt(max(speed, 0.0) ** 2 + 2 * fall / h * max(point.gap, 0.0))
+        landing = math.sqrt(max(speed, 0.0) ** 2 + 2 * fall / h * max(point.separation, 0.0))
         # A point that touches already is only sagging under its load, unless it is fast or its hit is under way.
-        arrives = point.gap > (-0.1 if speed > FASTEST_SAG else 0.01) * contact.slop
+        arrives = point.separation > (-0.1 if speed > FASTEST_SAG else 0.01) * contact.slop
         if (goes_on and speed > LEAST_BLOW_SPEED / 4) or (arrives and landing > LEAST_BLOW_SPEED):
             blow += impulse * landing / max(speed + fall, landing)
         whole, arm_a, arm_b = whole + impulse, arm_a + point.arm_a * impulse, arm_b + point.arm_b * impulse
     if whole > 0:
-        island = state.members[contact.body_a].parent
+        island = state.island_nodes[contact.body_a].parent
         state.hits[island].island_blow = max(state.hits[island].island_blow, blow)
         for own, other in ((contact.body_a, contact.body_b), (contact.body_b, contact.body_a)):
             if blow > state.hits[own].hardest:
@@ -88,10 +88,13 @@ def _weigh(state: State, contact: Contact) -> None:
 
 @helper
 def _give_back(state: State, slot: int) -> None:
-    body, member = state.bodies[slot], state.members[slot]
-    share = state.hits[member.parent].island_share
-    if member.engaged and share < 1:
-        velocity, free = state.velocities[member.mover], _free_velocity(body) + state.movers[member.mover].lead
+    body, island_node = state.bodies[slot], state.island_nodes[slot]
+    share = state.hits[island_node.parent].island_share
+    if island_node.engaged and share < 1:
+        velocity, free = (
+            state.velocities[island_node.solver_index],
+            _free_velocity(body) + state.solver_bodies[island_node.solver_index].lead,
+        )
         velocity.linear = free + (velocity.linear - free) * share
         velocity.angular = body.spin + (velocity.angular - body.spin) * share
 
@@ -102,12 +105,12 @@ def _is_fresh(state: State, slot: int) -> bool:
 
 
 @kernel
-def deaden_fresh(state: State) -> None:
+def remove_fresh_restitution(state: State) -> None:
     """What has just broken a body does not bounce off its pieces: it is still the same hit."""
     for place in range(state.touching.count if state.brittles.count > 0 else 0):
         contact = state.contacts[state.touching[place].contact]
         is_fresh = _is_fresh(state, contact.body_a) or _is_fresh(state, contact.body_b)
-        if is_fresh and state.bodies[contact.body_b].mode == MOVABLE:
+        if is_fresh and state.bodies[contact.body_b].motion_type == DYNAMIC:
             contact.restitution = 0.0
 
 

@@ -20,7 +20,7 @@ RING_JITTER: Final = 0.12
 
 
 @dataclass(frozen=True, eq=False)
-class Blow:
+class ImpactSite:
     """A hit on a solid that is given as tetrahedra, (n, 4, 3)."""
 
     tetrahedra: Floats
@@ -36,7 +36,7 @@ class Blow:
         return np.asarray((weights @ self.tetrahedra[chosen])[:, 0] / weights.sum(axis=2))
 
 
-def shatter(blow: Blow, count: int) -> Floats:
+def shatter(blow: ImpactSite, count: int) -> Floats:
     points = blow.samples(CANDIDATES_PER_SHARD * max(count, 50))
     distances = lengths(points - blow.point)
     weights = (distances - distances.min() + SHARD_CORE * np.ptp(distances)) ** -SHARD_FALLOFF
@@ -44,7 +44,7 @@ def shatter(blow: Blow, count: int) -> Floats:
     return points[np.argsort(blow.random.standard_exponential(len(points)) / weights)[:count]]
 
 
-def crack(blow: Blow, count: int) -> Floats:
+def crack(blow: ImpactSite, count: int) -> Floats:
     """Seeds on spokes and rings in one plane. The cracks run between them, and straight through the body."""
     points = blow.samples(2000)
     spreads, axes = np.linalg.eigh(np.cov(points.T))
@@ -74,7 +74,7 @@ def crack(blow: Blow, count: int) -> Floats:
     return np.asarray(blow.point + (ways[spoke] * reach[:, None]) @ flat)
 
 
-def cleave(blow: Blow, drawn_in: float) -> Floats:
+def cleave(blow: ImpactSite, drawn_in: float) -> Floats:
     """Two seeds, either side of a plane that holds the blow and lies across the body's length.
 
     A blow that only grazes would cut off nothing, so the plane can be drawn in, by a share of the way to the middle.

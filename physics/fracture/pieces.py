@@ -12,9 +12,9 @@ from physics.core import bodies
 from physics.core.registry import Entry, Registry
 from physics.core.tables import Tables
 from physics.fracture.blueprints import PieceBlueprint, shards_of
-from physics.fracture.breaking import carve_break, stock_for
+from physics.fracture.breaking import carve_break, source_geometry_for
 from physics.fracture.cutter import Carving
-from physics.fracture.stock import Stock
+from physics.fracture.source_geometry import SourceGeometry
 from physics.geometry.arrays import Floats, lengths
 from physics.geometry.rotations import matrix_of
 from physics.model.bodies import DEFAULT_DENSITY
@@ -46,19 +46,19 @@ def shatter(tables: Tables, entry: Entry, point: Floats, direction: Floats) -> t
     """Break a body, if it can break. The hit is from its centre of mass, in its own frame."""
     spec, weight, rows = entry.spec, entry.blueprint.weight, tables.store["bodies"]
     assert isinstance(spec, Fracture)
-    if spec.generations == 0 or rows["mode"][entry.slot] == ABSENT:
+    if spec.generations == 0 or rows["motion_type"][entry.slot] == ABSENT:
         return None
-    stock = stock_for(spec, entry.blueprint.geometries)
+    source = source_geometry_for(spec, entry.blueprint.geometries)
     room = MOST_LIVE_PIECES - int(tables.store["brittles"]["is_piece"].sum())
     center = weight.center + (spec.piece.origin if spec.piece else ZERO)
     room += spec.piece is not None
-    carving = carve_break(spec, stock, weight.volume, weight.mass / weight.volume, center + point, direction, room)
+    carving = carve_break(spec, source, weight.volume, weight.mass / weight.volume, center + point, direction, room)
     if carving is None:
         if room < 2:
             log.warning('"%s" stays whole: a world holds at most %d pieces', spec.name, MOST_LIVE_PIECES)
         return None
     scale = weight.mass / float(carving.masses.sum())
-    template = _template(spec, stock, 1.0 if abs(scale - 1) < 1e-9 else scale)
+    template = _template(spec, source, 1.0 if abs(scale - 1) < 1e-9 else scale)
     shards = shards_of(template, entry.blueprint.geometries, carving, tables.pool, scale)
     specs = _specs(tables, entry, template, carving, center)
     if within_ranges(specs[0]) is not specs[0]:
@@ -77,9 +77,9 @@ def shatter(tables: Tables, entry: Entry, point: Floats, direction: Floats) -> t
     return pieces, carving
 
 
-def _template(spec: Fracture, stock: Stock, scale: float) -> Fracture:
+def _template(spec: Fracture, source: SourceGeometry, scale: float) -> Fracture:
     """What all of a body's pieces share. They go by density, as they differ in size."""
-    densities = [density * scale for density in stock.densities]
+    densities = [density * scale for density in source.densities]
     if any(shape.mass or shape.density for shape in spec.shapes):
         shapes = zip(spec.shapes, densities, strict=True)
         spec = replace(

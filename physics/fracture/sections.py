@@ -4,8 +4,8 @@ A face is made of trapezoids between the edges of the section, each laid as many
 That needs no topology, so it is exact for any closed surface, with holes in its sections or crossing itself.
 """
 
-from physics.fracture.hedra import across
-from physics.fracture.workshop import MOST_FACES, NOTHING, Cell, Edge, Hedron, Outline, Side, Workshop
+from physics.fracture.convex_clipping import across
+from physics.fracture.scratch import MOST_FACES, NOTHING, Cell, CuttingScratch, Edge, Polyhedron, SectionPolygon, Side
 from physics.jit.kernels import helper
 from physics.jit.rows import scratch
 from physics.jit.store import append, resize
@@ -13,7 +13,7 @@ from physics.jit.values import Vec3, cross, dot, larger, smaller, vec3
 
 
 @helper
-def add_tile(shop: Workshop, a: int, b: int, c: int, density: float, soup: int, source: int, lump: int) -> None:
+def add_tile(shop: CuttingScratch, a: int, b: int, c: int, density: float, soup: int, source: int, lump: int) -> None:
     resize(shop.tiles, shop.tiles.count + 1)
     tile = shop.tiles[shop.tiles.count - 1]
     tile.corners[0], tile.corners[1], tile.corners[2] = a, b, c
@@ -21,9 +21,9 @@ def add_tile(shop: Workshop, a: int, b: int, c: int, density: float, soup: int, 
 
 
 @helper
-def _add_within(shop: Workshop, cell: Cell, outline: Outline, own: Vec3, soup: int, source: int) -> None:
+def _add_within(shop: CuttingScratch, cell: Cell, outline: SectionPolygon, own: Vec3, soup: int, source: int) -> None:
     """Clip an outline to the cell's planes, but for the one with the normal `own`, and add what is left."""
-    spare = scratch(Outline)
+    spare = scratch(SectionPolygon)
     for index in range(cell.planes.first, cell.planes.last):
         plane = shop.planes[index]
         if dot(plane.normal - own, plane.normal - own) == 0:
@@ -51,20 +51,20 @@ def _add_within(shop: Workshop, cell: Cell, outline: Outline, own: Vec3, soup: i
 
 
 @helper
-def add_skin(shop: Workshop, cell: Cell, soup: int) -> None:
-    outline, clusters = scratch(Outline), shop.soups[soup].clusters
+def add_skin(shop: CuttingScratch, cell: Cell, soup: int) -> None:
+    outline, clusters = scratch(SectionPolygon), shop.soups[soup].clusters
     for index in range(clusters.first, clusters.last):
         cluster, is_near = shop.clusters[index], True
         for plane in range(cell.planes.first, cell.planes.last):
             is_near &= dot(cluster.middle, shop.planes[plane].normal) - shop.planes[plane].level < cluster.radius
         for source in range(cluster.tiles.first, cluster.tiles.last if is_near else 0):
-            tile = shop.stock_tiles[source]
+            tile = shop.source_tiles[source]
             outline.count, outline.points[0], outline.points[1], outline.points[2] = 3, tile.a, tile.b, tile.c
             _add_within(shop, cell, outline, vec3(0.0, 0.0, 0.0), soup, source)
 
 
 @helper
-def _find_edges(shop: Workshop, soup: int, side: Side, u: Vec3, v: Vec3, low: Vec3, high: Vec3) -> None:
+def _find_edges(shop: CuttingScratch, soup: int, side: Side, u: Vec3, v: Vec3, low: Vec3, high: Vec3) -> None:
     """Those of the section that lie within a rectangle, or to its left."""
     clusters, shop.edges.count = shop.soups[soup].clusters, 0
     for index in range(clusters.first, clusters.last):
@@ -72,7 +72,7 @@ def _find_edges(shop: Workshop, soup: int, side: Side, u: Vec3, v: Vec3, low: Ve
         middle, y = cluster.middle, dot(cluster.middle, v)
         away = max(abs(dot(middle, side.normal) - side.level), low.y - y, y - high.y, dot(middle, u) - high.x)
         for source in range(cluster.tiles.first, cluster.tiles.last if away <= cluster.radius else 0):
-            tile, crosses = shop.stock_tiles[source], False
+            tile, crosses = shop.source_tiles[source], False
             start = end = tile.a
             for p, q in ((tile.a, tile.b), (tile.b, tile.c), (tile.c, tile.a)):
                 before, after = dot(p, side.normal) - side.level, dot(q, side.normal) - side.level
@@ -97,7 +97,7 @@ def _x_at(edge: Edge, y: float) -> float:
 
 
 @helper
-def _list_crossing(shop: Workshop, y: float) -> int:
+def _list_crossing(shop: CuttingScratch, y: float) -> int:
     """List the near edges at a height, from left to right. Returns the winding to the left of them."""
     edges, crossing, winding = shop.edges, shop.crossing, 0
     crossing.count = 0
@@ -117,9 +117,9 @@ def _list_crossing(shop: Workshop, y: float) -> int:
 
 
 @helper
-def add_face(shop: Workshop, cell: Cell, solid: Hedron, side: Side, soup: int) -> None:
+def add_face(shop: CuttingScratch, cell: Cell, solid: Polyhedron, side: Side, soup: int) -> None:
     """`side` is one of those of `solid`, which is the cell."""
-    u, origin, outline = across(side.normal), side.normal * side.level, scratch(Outline)
+    u, origin, outline = across(side.normal), side.normal * side.level, scratch(SectionPolygon)
     v, low, high = cross(side.normal, u), vec3(1e300, 1e300, 0.0), vec3(-1e300, -1e300, 0.0)
     for corner in range(side.corners.first, side.corners.last):
         point = solid.vertices[solid.corners[corner]]

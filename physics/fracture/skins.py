@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from physics.fracture.breaking import carve_pieces, stock_for
-from physics.fracture.stock import Triangles
-from physics.fracture.workshop import NOTHING
+from physics.fracture.breaking import carve_pieces, source_geometry_for
+from physics.fracture.scratch import NOTHING
+from physics.fracture.source_geometry import Triangles
 from physics.geometry.arrays import Floats, Integers, dots
 from physics.geometry.mass import geometries_of
 from physics.model.fracture import Fracture
@@ -30,14 +30,14 @@ def cut_skins(
 
     Both are triangles, (n, 3, 3). A fresh face has no source.
     """
-    stock = stock_for(pieces[0], geometries_of(pieces[0].shapes, False, pieces[0].name))
-    first = len(stock.soups)
-    stock = stock.with_soups(
+    source = source_geometry_for(pieces[0], geometries_of(pieces[0].shapes, False, pieces[0].name))
+    first = len(source.soups)
+    source = source.with_soups(
         [*(Triangles(own, solid=False) for own in surfaces), *(Triangles(own, shown=False) for own in solids)]
     )
-    carving = carve_pieces(stock, pieces)
+    carving = carve_pieces(source, pieces)
     tiles, corners = carving.tiles, carving.vertices[carving.tiles["corners"]]
-    starts = np.cumsum([0, *(len(soup.corners) for soup in stock.soups)])
+    starts = np.cumsum([0, *(len(soup.corners) for soup in source.soups)])
 
     def ends_of(chosen: Integers) -> Integers:
         return np.bincount(tiles["lump"][chosen], minlength=len(pieces)).cumsum()

@@ -15,7 +15,7 @@ from physics.core.tables import Tables
 from physics.errors import SceneError
 from physics.fracture.actions import break_hit, explode, fracture, push
 from physics.fracture.blueprints import blueprint_of_piece
-from physics.fracture.breaking import stock_for
+from physics.fracture.breaking import source_geometry_for
 from physics.fracture.pieces import direct_pieces, pieces_of
 from physics.geometry.mass import Geometries
 from physics.jit.store import Store
@@ -57,7 +57,9 @@ class FractureSystem(SolidSystem):
                 check_visual(spec)
             return blueprint_of_piece(spec, tables.pool, known)
         blueprint = super().blueprint(tables, spec, known)
-        _ = stock_for(spec, blueprint.geometries).tetrahedra  # Slow, so done now and not in the step that breaks it.
+        _ = source_geometry_for(
+            spec, blueprint.geometries
+        ).tetrahedra  # Slow, so done now and not in the step that breaks it.
         return blueprint
 
     def blueprint_key(self, spec: Rigid | Dummy) -> Hashable:

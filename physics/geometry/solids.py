@@ -13,8 +13,8 @@ from physics.geometry.mesh_files import MeshFile, load_mesh
 from physics.geometry.moments import Moments, moments_of
 from physics.geometry.parts import convex_parts
 from physics.geometry.polytopes import Polytope, hull_of, is_flat, polytope_of
-from physics.geometry.soups import TriangleSoup, soup_of
 from physics.geometry.surfaces import Surface, surface_of
+from physics.geometry.triangle_mesh import TriangleMesh, triangle_mesh_of
 from physics.model.keys import Vector
 from physics.model.shapes import Hull, Mesh
 
@@ -27,7 +27,7 @@ _SMALLEST_HULL: Final = 1e-5
 class SolidGeometry:
     key: str  # Equal for equal content and kind of collision.
     parts: tuple[Polytope, ...]
-    soup: TriangleSoup | None  # In place of parts.
+    soup: TriangleMesh | None  # In place of parts.
     surface: Surface
     moments: Moments  # Of what `surface` holds, whatever collides.
 
@@ -64,7 +64,7 @@ def _mesh_geometry(mesh: MeshFile, collision: str) -> SolidGeometry:
     surface, soup = mesh.repair.surface, None
     parts: tuple[Polytope, ...] = ()
     if collision == "triangles":
-        soup = soup_of(mesh.vertices, mesh.triangles)
+        soup = triangle_mesh_of(mesh.vertices, mesh.triangles)
     elif collision == "hull":
         parts = (polytope_of(surface.vertices),)
     else:

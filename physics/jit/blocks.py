@@ -5,7 +5,7 @@ from typing import Any
 from llvmlite import ir
 from numba.core import types
 
-from physics.jit.gathering import transposed
+from physics.jit.gather_scatter import transposed
 from physics.jit.rows import INT64, PointerType, Table, item_address
 from physics.jit.values import (
     INT32,

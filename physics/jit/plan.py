@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from typing import Any, Final, cast
 
 from physics.jit.atomics import long_at, row_at, ticks
-from physics.jit.crew import CREW, Job, call, share_out
 from physics.jit.kernels import kernel, loaded
-from physics.jit.rows import LastingTable, Long, Row
+from physics.jit.rows import Int64, LastingTable, Row
 from physics.jit.store import Store, TableFullError
+from physics.jit.thread_pool import THREAD_POOL, ParallelJob, call, parallel_for
 
 UNLOADED: Final = -1  # In place of the address of a kernel that is loaded only once it has work.
 
@@ -33,7 +33,7 @@ class Over:
 
 
 class While:
-    """Stages that are run for as long as the root's `Long` of this name is not 0."""
+    """Stages that are run for as long as the root's `Int64` of this name is not 0."""
 
     def __init__(self, flag: str, *stages: "Stage") -> None:
         self.flag, self.stages = flag, stages
@@ -43,23 +43,23 @@ Stage = Callable[[Any], None] | Over | While
 
 
 class Instruction(Row):
-    stage: Long  # The kernel's address; 0 for a jump.
-    operand: Long  # The address of a stage's span or of a jump's flag, or 0.
+    stage: Int64  # The kernel's address; 0 for a jump.
+    operand: Int64  # The address of a stage's span or of a jump's flag, or 0.
     target: int  # Where to jump: if the flag is 0, or always if there is none.
     grain: int
-    ticks: Long
+    ticks: Int64
 
 
 class Program(Row):
     instructions: LastingTable[Instruction]
-    state: Long
+    state: Int64
     position: int
-    job: Long  # The address of the crew's, or 0 to work alone.
+    job: Int64  # The address of the crew's, or 0 to work alone.
     timed: bool
 
 
 @kernel
-def drive(program: Program) -> None:
+def run_program(program: Program) -> None:
     while program.position < program.instructions.count:
         instruction = program.instructions[program.position]
         operand, following = instruction.operand, program.position + 1
@@ -76,7 +76,9 @@ def drive(program: Program) -> None:
             if program.job == 0 or instruction.grain == 0:
                 call(instruction.stage, program.state, first, last)
             else:
-                share_out(row_at(Job, program.job), instruction.stage, program.state, first, last, instruction.grain)
+                parallel_for(
+                    row_at(ParallelJob, program.job), instruction.stage, program.state, first, last, instruction.grain
+                )
         else:
             started = 0
         if started != 0:
@@ -108,7 +110,7 @@ class Plan:
         self._program["state"] = store.address
         self._position = self._program["position"]
         self._length = len(instructions)
-        _address_of(drive)
+        _address_of(run_program)
 
     def _assemble(self, stages: tuple[Stage, ...], start: int) -> list[tuple[int, ...]]:
         instructions: list[tuple[int, ...]] = []
@@ -132,7 +134,7 @@ class Plan:
         self._position[...] = 0
         while True:
             try:
-                drive(cast(Program, self._program))
+                run_program(cast(Program, self._program))
             except TableFullError:
                 self._store.grow_full_tables()
                 continue
@@ -140,16 +142,16 @@ class Plan:
                 return
             self._program["instructions"]["stage"][position] = _address_of(self._kernels[position])
 
-    def with_crew(self) -> None:
+    def run_threaded(self) -> None:
         """Run it on as many threads as are free."""
-        if not CREW.hire():
+        if not THREAD_POOL.acquire():
             return self()
         try:
-            self._program["job"] = CREW.job.address
+            self._program["job"] = THREAD_POOL.job.address
             return self()
         finally:
             self._program["job"] = 0
-            CREW.dismiss()
+            THREAD_POOL.release()
 
     def take_ticks(self) -> dict[Any, int]:
         """The processor's ticks in each kernel since this was last called. The first call starts the counting."""

@@ -41,10 +41,10 @@ ADDRESS = cgutils.voidptr_t
 INT64 = ir.IntType(64)
 CACHE_LINE = 64
 
-Long = Annotated[int, "i8"]
-Byte = Annotated[int, "i1"]
-Short = Annotated[float, "f4"]
-ShortVec3 = Annotated[Vec3, "f4"]
+Int64 = Annotated[int, "i8"]
+Int8 = Annotated[int, "i1"]
+Float32 = Annotated[float, "f4"]
+Float32Vec3 = Annotated[Vec3, "f4"]
 
 
 class RowClass(type):
@@ -78,11 +78,11 @@ class Array(Generic[Item]):
 class Table(Array[Item]):
     """Any number of items. Only the root row may have tables, and it declares each with its lifetime."""
 
-    first: Long  # Always 0, so that a table starts as a Span does.
-    count: Long
-    capacity: Long
-    wanted: Long  # The capacity that a stage found missing.
-    data: Long
+    first: Int64  # Always 0, so that a table starts as a Span does.
+    count: Int64
+    capacity: Int64
+    wanted: Int64  # The capacity that a stage found missing.
+    data: Int64
 
 
 class Lifetime(enum.Enum):
@@ -101,8 +101,8 @@ ScratchTable = Annotated[Table[Item], Lifetime.SCRATCH]
 class Span(Row):
     """The indices from `first` up to, but without, `last`."""
 
-    first: Long
-    last: Long
+    first: Int64
+    last: Int64
 
 
 class PointerType(types.Type):
@@ -120,14 +120,14 @@ class RowClassType(types.Dummy):
 
 
 @dataclass(frozen=True)
-class Layout:
+class MemoryLayout:
     """How an annotation is stored. For a value, `cell` is how each of its numbers is."""
 
     kind: Any
     dtype: np.dtype[Any]
     cell: np.dtype[Any] | None = None
-    fields: dict[str, tuple["Layout", int]] | None = None
-    item: "Layout | None" = None
+    fields: dict[str, tuple["MemoryLayout", int]] | None = None
+    item: "MemoryLayout | None" = None
     lifetime: Lifetime | None = None
 
 
@@ -140,18 +140,18 @@ _NUMBERS: dict[Any, tuple[Any, Any]] = {
 
 
 @functools.cache
-def layout_of(hint: Any) -> Layout:
+def layout_of(hint: Any) -> MemoryLayout:
     bare, note = get_args(hint)[:2] if get_origin(hint) is Annotated else (hint, None)
     origin, arguments = get_origin(bare) or bare, get_args(bare)
     if bare in _NUMBERS:
         cell = np.dtype(note or _NUMBERS[bare][1])
-        return Layout(_NUMBERS[bare][0], cell, cell)
+        return MemoryLayout(_NUMBERS[bare][0], cell, cell)
     if origin is Vector:
         part = layout_of(Annotated[arguments[0], note] if note else arguments[0])
-        return Layout(VectorType(part.kind), np.dtype((part.dtype.base, (3, *part.dtype.shape))), part.cell)
+        return MemoryLayout(VectorType(part.kind), np.dtype((part.dtype.base, (3, *part.dtype.shape))), part.cell)
     if origin is Array:
         item = layout_of(arguments[0])
-        return Layout(PointerType(hint), np.dtype((item.dtype, (int(note or 0),))), item=item)
+        return MemoryLayout(PointerType(hint), np.dtype((item.dtype, (int(note or 0),))), item=item)
     members = {
         name: layout_of(member[arguments] if getattr(member, "__parameters__", ()) else member)
         for name, member in get_type_hints(origin, include_extras=True).items()
@@ -160,13 +160,13 @@ def layout_of(hint: Any) -> Layout:
         cell = next(member.cell for member in members.values() if member.cell is not None)
         cells = sum(member.dtype.itemsize for member in members.values()) // cell.itemsize
         kind = types.BaseTuple.from_types([member.kind for member in members.values()], origin)
-        return Layout(kind, np.dtype((cell.base, (cells, *cell.shape))), cell)
+        return MemoryLayout(kind, np.dtype((cell.base, (cells, *cell.shape))), cell)
     dtype = np.dtype([(name, member.dtype) for name, member in members.items()], align=True)
     assert dtype.fields is not None
     fields = {name: (member, dtype.fields[name][1]) for name, member in members.items()}
     if origin is Table:
-        return Layout(PointerType(bare), dtype, fields=fields, item=layout_of(arguments[0]), lifetime=note)
-    return Layout(PointerType(bare), dtype, fields=fields)
+        return MemoryLayout(PointerType(bare), dtype, fields=fields, item=layout_of(arguments[0]), lifetime=note)
+    return MemoryLayout(PointerType(bare), dtype, fields=fields)
 
 
 def _seen(kind: Any, one_lane: bool) -> Any:
@@ -178,7 +178,7 @@ def _seen(kind: Any, one_lane: bool) -> Any:
     return VEC3 if isinstance(kind, VectorType) else types.float64
 
 
-def cells_of(builder: Any, layout: Layout, address: Any, one_lane: bool) -> Iterator[Any]:
+def cells_of(builder: Any, layout: MemoryLayout, address: Any, one_lane: bool) -> Iterator[Any]:
     assert layout.cell is not None
     base = layout.cell.base
     stored = (
@@ -219,13 +219,15 @@ def _store_value(builder: Any, kind: Any, value: Any, cells: Iterator[Any]) -> N
     builder.store(narrow(value, cell.type.pointee) if narrow else value, cell, align=1 if kind == types.boolean else 4)
 
 
-def _load(context: Any, builder: Any, layout: Layout, address: Any, one_lane: bool = False) -> Any:
+def _load(context: Any, builder: Any, layout: MemoryLayout, address: Any, one_lane: bool = False) -> Any:
     if layout.cell is None:
         return address
     return _load_value(context, builder, _seen(layout.kind, one_lane), cells_of(builder, layout, address, one_lane))
 
 
-def _store(context: Any, builder: Any, layout: Layout, address: Any, value: Any, kind: Any, one_lane: bool) -> None:
+def _store(
+    context: Any, builder: Any, layout: MemoryLayout, address: Any, value: Any, kind: Any, one_lane: bool
+) -> None:
     if layout.cell is None:
         cgutils.raw_memcpy(builder, address, value, INT64(layout.dtype.itemsize), 1)
     else:
@@ -235,7 +237,7 @@ def _store(context: Any, builder: Any, layout: Layout, address: Any, value: Any,
         )
 
 
-def _field(builder: Any, kind: PointerType, address: Any, name: str) -> tuple[Layout, Any]:
+def _field(builder: Any, kind: PointerType, address: Any, name: str) -> tuple[MemoryLayout, Any]:
     layout, offset = (layout_of(kind.hint).fields or {})[name]
     return layout, builder.gep(address, [INT64(offset)], inbounds=True)
 
@@ -270,7 +272,7 @@ def item_address(context: Any, builder: Any, kind: PointerType, address: Any, in
     return builder.gep(address, [builder.mul(index, INT64(layout.item.dtype.itemsize))], inbounds=True)
 
 
-def _item_of(kind: Any, index: Any) -> Layout | None:
+def _item_of(kind: Any, index: Any) -> MemoryLayout | None:
     return layout_of(kind.hint).item if isinstance(kind, PointerType) and index == types.int64 else None
 
 

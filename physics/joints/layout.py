@@ -11,7 +11,7 @@ POINT, LINE, DISTANCE, RAIL = range(4)
 # A joint's coordinates. Each kind of joint locks some, drives others and ignores the rest.
 TRAVEL, ACROSS_Y, ACROSS_Z, TURN_X, TURN_Y, TURN_Z, ANGLE, SWING = range(8)
 COORDINATES: Final = 8
-# Equation.kind
+# ConstraintRow.kind
 LOCK, LOW_LIMIT, HIGH_LIMIT, MOTOR, SPRING, FRICTION, PULL = range(7)
 
 
@@ -36,7 +36,7 @@ class Coordinate(Row):
     angular_b: Vec3
 
 
-class Gauge(Row):
+class JointCoordinates(Row):
     """A joint as measured at one pose."""
 
     arm_a: Vec3
@@ -84,13 +84,13 @@ class Joint(Row):
     fastest: float  # The greatest speed in its mechanism.
 
 
-class Tie(Row):
+class JointConstraint(Row):
     """A joint within one step."""
 
     joint: int
     a: int  # Rows of movers.
     b: int
-    equations: Span
+    constraint_rows: Span
     first_neighbor: int  # The earliest tie that shares a movable body with it.
     first_free: int
     impulse: Vec3  # In this substep.
@@ -99,7 +99,7 @@ class Tie(Row):
     mending_pull: Vec3
     straightening: float
     needed_hertz: float
-    gauge: Gauge
+    measured: JointCoordinates
 
 
 class Mechanism(Row):
@@ -108,15 +108,15 @@ class Mechanism(Row):
     group: int
     mass: float
     softening: float  # Times the usual compliance.
-    ties: Span
-    equations: Span
+    joint_constraints: Span
+    constraint_rows: Span
     free_count: int
     factors: int  # Where its matrix starts in `factors`.
     factored: bool
     rigid: bool  # For the length of a bounce.
 
 
-class Equation(Row):
+class ConstraintRow(Row):
     """rate + compliance·impulse = goal, unless the impulse is at one of its bounds."""
 
     tie: int
@@ -163,13 +163,13 @@ class Station(Row):
 class JointState(Row):
     """What joints and paths add to the state."""
 
-    links_stale: bool
+    joint_graph_stale: bool
     joints: LastingTable[Joint]
     stations: LastingTable[Station]
 
-    tied: ScratchTable[int]  # The joints that take part in this step.
-    ties: ScratchTable[Tie]
+    awake_joints: ScratchTable[int]  # The joints that take part in this step.
+    joint_constraints: ScratchTable[JointConstraint]
     mechanisms: ScratchTable[Mechanism]
-    equations: ScratchTable[Equation]
+    constraint_rows: ScratchTable[ConstraintRow]
     pivots: ScratchTable[Pivot]
     factors: ScratchTable[float]

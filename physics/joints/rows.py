@@ -22,7 +22,7 @@ from physics.model.joints import (
 )
 from physics.model.keys import keys_of
 from physics.model.nodes import RigidJoint
-from physics.state import FAR, MOVABLE, NONE
+from physics.state import DYNAMIC, FAR, NONE
 
 # A new joint's load is not known, so its first steps get the substeps that this frequency needs.
 STARTING_HERTZ: Final = 59.0
@@ -67,9 +67,9 @@ def disturb(store: Store, row: Any, relinks: bool) -> None:
     ends = [slot for slot in (int(row["a"]), int(row["b"])) if slot != NONE]
     for slot in ends:
         wake(store, slot)
-    store["links_stale"] |= relinks
+    store["joint_graph_stale"] |= relinks
     if relinks and len(ends) == 2:
-        void_contacts(store, ends[0] if store["bodies"]["mode"][ends[0]] == MOVABLE else ends[1])
+        void_contacts(store, ends[0] if store["bodies"]["motion_type"][ends[0]] == DYNAMIC else ends[1])
 
 
 def pose_of(store: Store, slot: int) -> tuple[Floats, Floats]:

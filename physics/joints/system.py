@@ -84,7 +84,7 @@ class JointSystem(System[RigidJoint]):
     def view(self, tables: Tables) -> JointView:
         joints, bodies = tables.store["joints"], tables.store["bodies"]
         ends = np.stack([joints["a"], joints["b"]], axis=1).astype(np.int64)
-        present = (ends == NONE) | (bodies["mode"][ends] != ABSENT)
+        present = (ends == NONE) | (bodies["motion_type"][ends] != ABSENT)
         chosen = joints["enabled"] & ~joints["broken"] & present.all(axis=1)
         anchors = np.stack([joints["anchor_a"], joints["anchor_b"]], axis=1)
         anchors -= bodies["offset"][ends] * (ends != NONE)[..., None]

@@ -24,7 +24,7 @@ from physics.ragdoll.limits import fold_angles, joint_of
 from physics.ragdoll.rig import RigBone, vector_of
 from physics.ragdoll.segments import Segment, segments_of
 from physics.ragdoll.skeleton import Animation, nearest_turns
-from physics.ragdoll.skin_files import Patch, SkinFile
+from physics.ragdoll.skin_files import SkinFile, SkinPrimitive
 
 _HULL_CORNERS: Final = 28
 # Both as shares of the figure's longest side.
@@ -142,7 +142,7 @@ class Fit:
         ]
         return tuple(self._piece(patch, np.array(bone_of)) for patch in self._file.patches)
 
-    def _piece(self, patch: Patch, bone_of: Integers) -> SkinPiece:
+    def _piece(self, patch: SkinPrimitive, bone_of: Integers) -> SkinPiece:
         weights = np.zeros((len(patch.vertices), max(len(self._segments), 4)), np.float32)
         np.add.at(weights, (np.arange(len(weights))[:, None], bone_of[patch.nodes]), patch.weights)
         bones = np.argsort(-weights, axis=1, kind="stable")[:, :4]

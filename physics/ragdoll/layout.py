@@ -5,12 +5,12 @@ from physics.jit.rows import LastingTable, Row, SharedTable, Span
 from physics.jit.values import Vec3
 
 
-class Puppet(Row):
+class KinematicRagdoll(Row):
     """A ragdoll that is not limp."""
 
     body: int
-    bones: Span  # Of `puppet_bones`.
-    keys: int
+    bones: Span  # Of `kinematic_bones`.
+    first_keyframe: int
     samples: int  # 0: it holds its pose.
     duration: float
     start_time: float
@@ -19,7 +19,7 @@ class Puppet(Row):
     hit: bool
 
 
-class Key(Row):
+class BoneKeyframe(Row):
     position: Vec3
     orientation: Quat
 
@@ -27,6 +27,6 @@ class Key(Row):
 class RagdollState(Row):
     """What ragdolls add to the state."""
 
-    puppets: LastingTable[Puppet]
-    puppet_bones: LastingTable[int]
-    keys: SharedTable[Key]  # Of animations: by sample, then by bone.
+    kinematic_ragdolls: LastingTable[KinematicRagdoll]
+    kinematic_bones: LastingTable[int]
+    bone_keyframes: SharedTable[BoneKeyframe]  # Of animations: by sample, then by bone.

@@ -22,7 +22,7 @@ from physics.model.nodes import RigidJoint
 from physics.model.ragdolls import BONE_MARK, SHARED_KEYS, Ragdoll
 from physics.ragdoll.figure import Figure
 from physics.ragdoll.figures import figure_of
-from physics.state import ABSENT, FIXED, PLATFORM
+from physics.state import ABSENT, KINEMATIC, STATIC
 
 JOINT_SUFFIX: Final = " joint"
 
@@ -130,7 +130,7 @@ def _write_figure(tables: Tables, owner: Entry) -> None:
     for index, (slot, bone) in enumerate(zip(bones_of(owner), figure.bones, strict=True)):
         weight = tables.registry.by_slot[slot].blueprint.weight
         ignored = bone.ignored | {other for other, kin in enumerate(figure.bones) if index in kin.ignored}
-        rows["figure"][slot], rows["bone_bit"][slot], rows["ignored_bones"][slot] = (
+        rows["owner"][slot], rows["bone_bit"][slot], rows["ignored_bones"][slot] = (
             owner.slot,
             1 << index,
             sum(1 << i for i in ignored),
@@ -164,15 +164,19 @@ def _strike_pose(tables: Tables, owner: Entry) -> None:
 def set_going(tables: Tables, owner: Entry) -> None:
     """Make a figure that is not limp a puppet, and one that is limp none. A new puppet starts its animation."""
     (spec, figure), store, slots = spec_and_figure(owner), tables.store, [owner.slot, *bones_of(owner)]
-    rows, plays, goes_on = store["bodies"], spec.enabled and not spec.limp, owner.slot in store["puppets"]["body"]
+    rows, plays, goes_on = (
+        store["bodies"],
+        spec.enabled and not spec.limp,
+        owner.slot in store["kinematic_ragdolls"]["body"],
+    )
     if plays:
-        rows["mode"][slots] = PLATFORM if figure.clip or any(spec.velocity) else FIXED
+        rows["motion_type"][slots] = KINEMATIC if figure.clip or any(spec.velocity) else STATIC
         steady = [owner.slot] if figure.clip and goes_on else slots
         rows["velocity"][steady], rows["spin"][steady] = spec.velocity, 0.0
     else:
-        rows["mode"][owner.slot], rows["velocity"][owner.slot] = FIXED if spec.enabled else ABSENT, 0.0
+        rows["motion_type"][owner.slot], rows["velocity"][owner.slot] = STATIC if spec.enabled else ABSENT, 0.0
     bodies.void_contacts(store, slots)
-    write_puppets(tables)
+    write_kinematic_ragdolls(tables)
     if plays and figure.clip and not goes_on:
         first, turn = figure.clip.poses[0], rows["orientation"][owner.slot]
         bodies.write_pose(
@@ -183,24 +187,34 @@ def set_going(tables: Tables, owner: Entry) -> None:
         )
 
 
-def write_puppets(tables: Tables) -> None:
+def write_kinematic_ragdolls(tables: Tables) -> None:
     store = tables.store
-    starts = dict(zip(store["puppets"]["body"].tolist(), store["puppets"]["start_time"].tolist(), strict=True))
-    store.resize("puppets", 0)
-    store.resize("puppet_bones", 0)
+    starts = dict(
+        zip(
+            store["kinematic_ragdolls"]["body"].tolist(),
+            store["kinematic_ragdolls"]["start_time"].tolist(),
+            strict=True,
+        )
+    )
+    store.resize("kinematic_ragdolls", 0)
+    store.resize("kinematic_bones", 0)
     for owner in tables.registry.of_type(Ragdoll):
         spec, figure = spec_and_figure(owner)
         if spec.limp or not spec.enabled:
             continue
-        first, slots = store.extend("puppet_bones", len(bones_of(owner)))
-        slots[:], (puppet,) = bones_of(owner), store.extend("puppets", 1)[1]
-        puppet["body"], puppet["bones"], puppet["limp_speed"] = owner.slot, (first, first + len(slots)), spec.limp_speed
-        puppet["mass"], puppet["start_time"] = (
+        first, slots = store.extend("kinematic_bones", len(bones_of(owner)))
+        slots[:], (ragdoll,) = bones_of(owner), store.extend("kinematic_ragdolls", 1)[1]
+        ragdoll["body"], ragdoll["bones"], ragdoll["limp_speed"] = (
+            owner.slot,
+            (first, first + len(slots)),
+            spec.limp_speed,
+        )
+        ragdoll["mass"], ragdoll["start_time"] = (
             store["bodies"]["mass"][slots].sum(),
             starts.get(owner.slot, store["time"]),
         )
         if (clip := figure.clip) and clip.duration > 0 and len(clip.poses) > 1:
-            puppet["keys"], puppet["samples"], puppet["duration"] = (
+            ragdoll["first_keyframe"], ragdoll["samples"], ragdoll["duration"] = (
                 _keyframes(tables.pool, clip.poses),
                 len(clip.poses),
                 clip.duration,
@@ -211,7 +225,7 @@ def _keyframes(pool: GeometryPool, poses: Floats) -> int:
     """Return the first row of an animation's keyframes, which are added to the pool if they are new."""
 
     def add() -> tuple[int, int]:
-        first, rows = pool.store.extend("keys", poses.size // 7)
+        first, rows = pool.store.extend("bone_keyframes", poses.size // 7)
         rows["position"], rows["orientation"] = poses[..., :3].reshape(-1, 3), poses[..., 3:].reshape(-1, 4)
         return first, first + len(rows)
 

@@ -19,7 +19,7 @@ _STILL: Final = {"translation": (0.0, 0.0, 0.0), "rotation": (0.0, 0.0, 0.0, 1.0
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class AnimationChannel:
     times: Floats
     values: Floats  # By key: one value or, for a spline, the tangent in, the value and the tangent out.
     interpolation: str
@@ -50,7 +50,7 @@ class Animation:
     name: str
     start: float
     duration: float
-    tracks: Mapping[tuple[int, str], Track]  # By node and by what it moves.
+    tracks: Mapping[tuple[int, str], AnimationChannel]  # By node and by what it moves.
 
     def times(self, most: int) -> Floats:
         count = min(max(math.ceil(self.duration * _SAMPLE_RATE - 1e-3), 1), most)
@@ -131,7 +131,9 @@ def _animation(gltf: "Gltf", animation: "Json", name: str) -> Animation:
             interpolation = sampler.get("interpolation", "LINEAR")
             shape = len(times), 3 if interpolation == "CUBICSPLINE" else 1, len(_STILL[target["path"]])
             values = gltf.array(sampler["output"]).reshape(shape)
-            tracks[target["node"], target["path"]] = Track(np.maximum.accumulate(times), values, interpolation)
+            tracks[target["node"], target["path"]] = AnimationChannel(
+                np.maximum.accumulate(times), values, interpolation
+            )
     start = min((float(track.times[0]) for track in tracks.values()), default=0.0)
     end = max((float(track.times[-1]) for track in tracks.values()), default=0.0)
     return Animation(name, start, max(end - start, 1 / _SAMPLE_RATE), tracks)

@@ -24,7 +24,7 @@ _SMALLEST_HEIGHT: Final = 1e-15
 
 
 @dataclass(frozen=True, eq=False)
-class Patch:
+class SkinPrimitive:
     vertices: Floats
     triangles: Integers
     look: Look
@@ -41,7 +41,7 @@ class SkinFile:
     side_files: tuple[Path, ...]
     notices: tuple[str, ...]
     skeleton: Skeleton
-    patches: tuple[Patch, ...]
+    patches: tuple[SkinPrimitive, ...]
     bounds: Floats  # The lowest and the highest corner.
 
 
@@ -117,16 +117,16 @@ def _read(path: Path) -> SkinFile:
     return SkinFile(path, gltf.side_files, notices, skeleton, (*skins, *props), bounds)
 
 
-def _area_of(patches: list[Patch]) -> float:
+def _area_of(patches: list[SkinPrimitive]) -> float:
     return sum(float(lengths(area_vectors(patch.vertices, patch.triangles)).sum()) for patch in patches)
 
 
-def _as_flesh(prop: Patch, joints: set[int], skeleton: Skeleton) -> Patch:
+def _as_flesh(prop: SkinPrimitive, joints: set[int], skeleton: Skeleton) -> SkinPrimitive:
     joint = next((node for node in skeleton.lineage(int(prop.nodes[0, 0])) if node in joints), None)
     return prop if joint is None else replace(prop, nodes=np.full_like(prop.nodes, joint), is_prop=False)
 
 
-def _is_carried(prop: Patch, skins: list[Patch], joints: set[int], skeleton: Skeleton) -> bool:
+def _is_carried(prop: SkinPrimitive, skins: list[SkinPrimitive], joints: set[int], skeleton: Skeleton) -> bool:
     """A sword hangs from a joint, and loose eyes lie within the skin. A floor or a backdrop does neither."""
     if joints.intersection(skeleton.lineage(int(prop.nodes[0, 0]))):
         return True
@@ -135,7 +135,7 @@ def _is_carried(prop: Patch, skins: list[Patch], joints: set[int], skeleton: Ske
     return bool((abs(prop.vertices - (corners.min(axis=0) + corners.max(axis=0)) / 2) <= reach).all())
 
 
-def _patch(gltf: "Gltf", skeleton: Skeleton, index: int, node: "Json", primitive: "Json") -> Patch | None:
+def _patch(gltf: "Gltf", skeleton: Skeleton, index: int, node: "Json", primitive: "Json") -> SkinPrimitive | None:
     attributes, triangles = gltf.geometry(primitive)
     if not len(triangles):
         return None
@@ -158,7 +158,7 @@ def _patch(gltf: "Gltf", skeleton: Skeleton, index: int, node: "Json", primitive
     vertices = np.einsum("vij,vj->vi", blended[..., :3], attributes["POSITION"]) + blended[..., 3]
     if np.median(np.linalg.det(blended[..., :3])) < 0:
         triangles = triangles[:, ::-1]
-    return Patch(vertices, triangles, gltf.look(primitive, attributes), joints[places], weights, is_prop)
+    return SkinPrimitive(vertices, triangles, gltf.look(primitive, attributes), joints[places], weights, is_prop)
 
 
 def _influences(attributes: dict[str, Floats], count: int) -> tuple[Integers, Floats]:

@@ -24,7 +24,7 @@ from physics.ragdoll.figures import figure_of
 from physics.ragdoll.readouts import BONE_READOUTS, RAGDOLL_READOUTS
 from physics.ragdoll.view import RagdollView
 from physics.rigid.actions import push
-from physics.state import MOVABLE
+from physics.state import DYNAMIC
 
 log = logging.getLogger("ballast")
 
@@ -35,7 +35,7 @@ def _push(tables: Tables, owner: Entry, event: Event) -> None:
     if event.at is not None or event.torque is not None:
         nearest = 0 if event.at is None else int(np.linalg.norm(rows["center"][bones] - event.at, axis=1).argmin())
         push(tables, tables.registry.by_slot[bones[nearest]], event)
-    elif rows["mode"][bones[0]] == MOVABLE:
+    elif rows["motion_type"][bones[0]] == DYNAMIC:
         shares = np.outer(rows["share"][bones], event.impulse or event.force or ZERO)
         if event.impulse:
             rows["velocity"][bones] += shares * rows["inverse_mass"][bones]
@@ -90,7 +90,7 @@ class RagdollSystem(System[Ragdoll]):
 
     def free(self, tables: Tables, entry: Entry) -> None:
         super().free(tables, entry)
-        parts.write_puppets(tables)
+        parts.write_kinematic_ragdolls(tables)
 
     def parts(self, entry: Entry) -> tuple[int, ...]:
         return *entry.data.joints, *entry.data.bones
@@ -102,12 +102,12 @@ class RagdollSystem(System[Ragdoll]):
         _knock_over(tables, entry, math.inf if event.grab is not None else math.hypot(*event.impulse or ()))
 
     def on_restart(self, tables: Tables) -> None:
-        puppets = tables.store["puppets"]
-        for slot in puppets["body"][puppets["hit"]].tolist():
+        kinematic_ragdolls = tables.store["kinematic_ragdolls"]
+        for slot in kinematic_ragdolls["body"][kinematic_ragdolls["hit"]].tolist():
             _knock_over(tables, tables.registry.by_slot[slot], math.inf)
 
     def explode(self, tables: Tables, blast: Blast) -> None:
-        for slot in tables.store["puppet_bones"].tolist():
+        for slot in tables.store["kinematic_bones"].tolist():
             _knock_over(tables, tables.owner_of(slot), abs(blast.impulse_at(tables.store["bodies"]["center"][slot])))
 
     def view(self, tables: Tables) -> RagdollView:

@@ -10,7 +10,7 @@ from physics.core.tables import Tables
 from physics.geometry.rotations import matrix_of
 from physics.model.events import Event
 from physics.model.keys import ZERO
-from physics.state import MOVABLE
+from physics.state import DYNAMIC
 
 
 def push(tables: Tables, entry: Entry, event: Event) -> None:
@@ -18,7 +18,7 @@ def push(tables: Tables, entry: Entry, event: Event) -> None:
     body = tables.store["bodies"][entry.slot]
     linear = np.array(event.impulse or event.force or ZERO)
     angular = np.array(event.torque or ZERO) if event.at is None else np.cross(event.at - body["center"], linear)
-    if body["mode"] != MOVABLE or not (linear.any() or angular.any()):
+    if body["motion_type"] != DYNAMIC or not (linear.any() or angular.any()):
         return
     wake(tables.store, entry.slot)
     if event.impulse is None:
@@ -38,7 +38,7 @@ def explode(tables: Tables, blast: Blast) -> None:
     shares = bodies["share"].copy()
     shares[list(blast.shares)] = list(blast.shares.values())
     impulses = blast.impulse_at(bodies["center"]) * shares
-    hit = np.flatnonzero((impulses != 0) & (bodies["mode"] == MOVABLE))
+    hit = np.flatnonzero((impulses != 0) & (bodies["motion_type"] == DYNAMIC))
     offsets = bodies["center"][hit] - blast.event.explode
     distances = np.linalg.norm(offsets, axis=1, keepdims=True)
     directions = np.where(distances > 0, offsets / np.maximum(distances, 1e-300), (0, 1, 0))

@@ -45,6 +45,6 @@ RIGID_READOUTS: Final[dict[str, Reader]] = {
     "parked": lambda tables, entry: _field(tables, entry, "parked"),
     "kinetic_energy": _kinetic_energy,
     "submerged": _submerged,
-    "buoyant_force": lambda tables, entry: fluid_forces(tables, entry.slot)["immersion"]["lift"] + 0.0,
+    "buoyant_force": lambda tables, entry: fluid_forces(tables, entry.slot)["immersion"]["buoyancy"] + 0.0,
     "drag_force": lambda tables, entry: fluid_forces(tables, entry.slot)["drag_force"] + 0.0,
 }

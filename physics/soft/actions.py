@@ -11,9 +11,9 @@ from physics.core.tables import Tables
 from physics.geometry.arrays import extent_of, lengths
 from physics.jit.store import Store
 from physics.model.events import Event
-from physics.soft import pins, rows, severing
-from physics.soft.fabric import Fabric
-from physics.state import MOVABLE, NONE
+from physics.soft import pins, rows, tearing
+from physics.soft.mesh import SoftMesh
+from physics.state import DYNAMIC, NONE
 
 PUSH_SPREAD: Final = 0.1  # Of its size. One particle alone is so light that it would leave like a bullet.
 
@@ -22,7 +22,7 @@ def push(tables: Tables, entry: Entry, event: Event) -> None:
     """Apply an impulse or a force. All particles share it by mass or, with `at`, those around the nearest do."""
     store = tables.store
     body, particles = store["bodies"][entry.slot], rows.rows_in(store, entry.slot)
-    if body["mode"] != MOVABLE:
+    if body["motion_type"] != DYNAMIC:
         return
     if event.at is None and event.force is not None:
         body["step_force"] += event.force
@@ -32,7 +32,7 @@ def push(tables: Tables, entry: Entry, event: Event) -> None:
     if event.at is not None:
         distances = lengths(particles["rest"] - particles["rest"][lengths(particles["position"] - event.at).argmin()])
         weights = np.maximum(1 - distances / (PUSH_SPREAD * extent_of(particles["rest"])), 0.0)
-    time = 1.0 if event.force is None else float(store["rules"]["timestep"])
+    time = 1.0 if event.force is None else float(store["settings"]["timestep"])
     particles["velocity"] += np.outer(weights * (time / (weights * particles["mass"]).sum()), impulse)
     rows.stir(store, entry.slot)
 
@@ -43,7 +43,7 @@ def explode(store: Store, blast: Blast) -> None:
         body, particles = store["bodies"][slot], rows.rows_in(store, slot)
         speeds = blast.impulse_at(particles["position"]) / body["mass"]
         offsets = particles["position"] - blast.event.explode
-        if body["mode"] == MOVABLE and speeds.any():
+        if body["motion_type"] == DYNAMIC and speeds.any():
             particles["velocity"] += offsets * (speeds / np.maximum(lengths(offsets), 1e-300))[:, None]
             rows.stir(store, slot)
 
@@ -66,7 +66,7 @@ def release(tables: Tables, entry: Entry, event: Event) -> None:
 def cut(tables: Tables, entry: Entry, event: Event) -> None:
     """Sever a soft where it crosses a blade."""
     positions = rows.rows_in(tables.store, entry.slot)["position"]
-    _part(tables, entry, severing.cut(rows.parts_of(entry)[1], positions, np.array(event.blade)))
+    _part(tables, entry, tearing.cut(rows.parts_of(entry)[1], positions, np.array(event.blade)))
 
 
 def tear(tables: Tables) -> None:
@@ -80,20 +80,22 @@ def tear(tables: Tables) -> None:
             store["particles"]["position"],
         )
         row = rows.row_of(store, slot)
-        spent = (links["pulled"] >= 0.999 * links["strength"] * store["rules"]["timestep"]) & (links["a"] != links["b"])
+        spent = (links["pulled"] >= 0.999 * links["strength"] * store["settings"]["timestep"]) & (
+            links["a"] != links["b"]
+        )
         edges, row["parted"] = np.stack([links["a"][spent], links["b"][spent]], axis=1).astype(np.int64), False
         strains = lengths(positions[edges[:, 0]] - positions[edges[:, 1]]) / links["rest"][spent]
         if len(edges):
             worst_first = edges[(-strains).argsort(kind="stable")] - row["particles"]["first"]
-            _part(tables, entry, severing.torn(rows.parts_of(entry)[1], worst_first))
+            _part(tables, entry, tearing.torn(rows.parts_of(entry)[1], worst_first))
 
 
-def _part(tables: Tables, entry: Entry, fabric: Fabric) -> None:
+def _part(tables: Tables, entry: Entry, mesh: SoftMesh) -> None:
     store, before = tables.store, rows.parts_of(entry)[1]
-    if fabric is before:
+    if mesh is before:
         return
-    parents, particles = before.parents_in(fabric.elements), rows.rows_in(store, entry.slot)
-    entry = tables.registry.update(entry, False, data=fabric)
-    rows.write_fabric(store, entry, particles["position"][parents], particles["velocity"][parents])
+    parents, particles = before.parents_in(mesh.elements), rows.rows_in(store, entry.slot)
+    entry = tables.registry.update(entry, False, data=mesh)
+    rows.write_mesh(store, entry, particles["position"][parents], particles["velocity"][parents])
     pins.follow_split(tables, entry.slot, parents)
     wake(store, entry.slot)

@@ -9,22 +9,30 @@ from typing import Final
 from physics.algebra import zero
 from physics.jit.kernels import helper
 from physics.jit.values import Vec3
+from physics.soft.coupling import apply_proxy_impulse, is_pinned, shift_at
 from physics.soft.layout import Soft
-from physics.soft.members import is_pinned, push_partner, shift_at
 from physics.state import NONE, State
 
 LEAST_COMPLIANCE: Final = 1e-11  # Over what a free particle gives. Between firm pins, a kink has no other.
 
 
 @helper
-def load_kinks(state: State, soft: Soft, h: float) -> None:
+def prepare_bending(state: State, soft: Soft, h: float) -> None:
     """A pinned particle stands for its share of the body that holds it."""
-    kinks, particles, first, last = state.kinks, state.particles, soft.particles.first, soft.particles.last
+    bending_rows, particles, first, last = (
+        state.bending_rows,
+        state.particles,
+        soft.particles.first,
+        soft.particles.last,
+    )
     for index in range(first, last):
-        kink, mote = kinks[index], state.motes[index]
-        kink.is_pinned, kink.inverse_mass = is_pinned(state, index), mote.inverse_mass
+        kink, solver_particle = bending_rows[index], state.solver_particles[index]
+        kink.is_pinned, kink.inverse_mass = is_pinned(state, index), solver_particle.inverse_mass
         if kink.is_pinned:
-            kink.inverse_mass = state.stitches[mote.stitch].ease * state.partners[state.pins[mote.pin].b + 1].stitches
+            kink.inverse_mass = (
+                state.attachments[solver_particle.attachment].ease
+                * state.proxies[state.pins[solver_particle.pin].b + 1].attachments
+            )
         kink.before = kink.after = kink.near = kink.far = kink.firmness = 0.0
         kink.offset = zero()
     for index in range(first + 1, last - 1):
@@ -32,12 +40,14 @@ def load_kinks(state: State, soft: Soft, h: float) -> None:
         if state.elements[element - 1].lane == NONE or state.elements[element].lane == NONE:
             continue
         a, b, c = particles[index - 1], particles[index], particles[index + 1]
-        second, previous, kink = kinks[max(index - 2, first)], kinks[index - 1], kinks[index]
+        second, previous, kink = bending_rows[max(index - 2, first)], bending_rows[index - 1], bending_rows[index]
         before, after = kink.before, kink.after = 1 / (b.rest.x - a.rest.x), 1 / (c.rest.x - b.rest.x)
         kink.offset = (a.position - b.position) * before + (c.position - b.position) * after
         middle, compliance = -before - after, (c.rest.x - a.rest.x) / 2 * soft.scale**3 / soft.bend_stiffness
         own = (
-            before**2 * previous.inverse_mass + middle**2 * kink.inverse_mass + after**2 * kinks[index + 1].inverse_mass
+            before**2 * previous.inverse_mass
+            + middle**2 * kink.inverse_mass
+            + after**2 * bending_rows[index + 1].inverse_mass
         )
         own = own * h + max(compliance / h, LEAST_COMPLIANCE * middle**2 * h / b.mass)
         far = second.after * before * previous.inverse_mass * h
@@ -52,19 +62,23 @@ def load_kinks(state: State, soft: Soft, h: float) -> None:
 
 @helper
 def _shift(state: State, index: int, time: float) -> Vec3:
-    if not state.kinks[index].is_pinned:
+    if not state.bending_rows[index].is_pinned:
         return state.motions[index].linear
-    mote = state.motes[index]
-    stitch = state.stitches[mote.stitch]
-    return shift_at(state.partners[state.pins[mote.pin].b + 1], stitch.arm, time) + stitch.mending * time
+    solver_particle = state.solver_particles[index]
+    attachment = state.attachments[solver_particle.attachment]
+    return (
+        shift_at(state.proxies[state.pins[solver_particle.pin].b + 1], attachment.arm, time) + attachment.mending * time
+    )
 
 
 @helper
 def _push(state: State, index: int, impulse: Vec3, time: float, h: float) -> None:
-    kink, motion = state.kinks[index], state.motions[index]
+    kink, motion = state.bending_rows[index], state.motions[index]
     if kink.is_pinned:
-        pin = state.pins[state.motes[index].pin]
-        push_partner(state.partners[pin.b + 1], state.stitches[state.motes[index].stitch].arm, impulse, time - h)
+        pin = state.pins[state.solver_particles[index].pin]
+        apply_proxy_impulse(
+            state.proxies[pin.b + 1], state.attachments[state.solver_particles[index].attachment].arm, impulse, time - h
+        )
         pin.force -= impulse
     else:
         change = impulse * kink.inverse_mass
@@ -72,18 +86,18 @@ def _push(state: State, index: int, impulse: Vec3, time: float, h: float) -> Non
 
 
 @helper
-def solve_kinks(state: State, soft: Soft, time: float, h: float) -> None:
-    kinks, first, last = state.kinks, soft.particles.first, soft.particles.last
+def solve_bending(state: State, soft: Soft, time: float, h: float) -> None:
+    bending_rows, first, last = state.bending_rows, soft.particles.first, soft.particles.last
     a, b, previous, second = zero(), _shift(state, first, time), zero(), zero()
     for index in range(first, last):
-        kink, c = kinks[index], _shift(state, min(index + 1, last - 1), time)
+        kink, c = bending_rows[index], _shift(state, min(index + 1, last - 1), time)
         curve = kink.offset + (a - b) * kink.before + (c - b) * kink.after
         kink.impulse = curve - second * kink.far - previous * kink.near
         a, b, previous, second = b, c, kink.impulse, previous
     # Back along the wire, each kink's moment is passed on as a shear in the segments on its two sides.
     following, passed, shear = zero(), zero(), zero()
     for index in range(last - 2, first - 1, -1):
-        kink, ahead = kinks[index], kinks[index + 1]
+        kink, ahead = bending_rows[index], bending_rows[index + 1]
         moment = kink.impulse * kink.firmness - passed - following * ahead.near
         own = moment * kink.after - following * ahead.before
         _push(state, index + 1, shear - own, time, h)

@@ -15,8 +15,8 @@ from physics.jit.store import Store
 from physics.jit.values import WIDTH
 from physics.model.soft import Cloth, Rope
 from physics.soft.coloring import LAST_COLOR, color_constraints
-from physics.soft.fabric import Fabric
 from physics.soft.layout import OWNS_EDGE, Bends, Element, Links
+from physics.soft.mesh import SoftMesh
 from physics.state import FAR, NONE
 
 TEARING_STIFFNESS: Final = 5000.0  # N/m, for a cloth that may tear and gives none: it must stretch to do so.
@@ -29,7 +29,7 @@ NO_LIMIT: Final = 1e20
 
 
 @dataclass(frozen=True, eq=False)
-class Weave:
+class Topology:
     """A fabric's constraints. Lanes count from the first of its bundles."""
 
     edges: Integers
@@ -48,8 +48,8 @@ class Hinges:
     lanes: Integers
 
 
-_weaves: Final[WeakKeyDictionary[Fabric, Weave]] = WeakKeyDictionary()
-_hinges: Final[WeakKeyDictionary[Fabric, Hinges]] = WeakKeyDictionary()
+_weaves: Final[WeakKeyDictionary[SoftMesh, Topology]] = WeakKeyDictionary()
+_hinges: Final[WeakKeyDictionary[SoftMesh, Hinges]] = WeakKeyDictionary()
 
 
 def stiffness_of(spec: Rope | Cloth) -> float:
@@ -57,32 +57,32 @@ def stiffness_of(spec: Rope | Cloth) -> float:
     return spec.stiffness or (TEARING_STIFFNESS if isinstance(spec, Cloth) and spec.tear_strain else 0.0)
 
 
-def masses_of(spec: Rope | Cloth, fabric: Fabric) -> Floats:
-    return np.asarray(fabric.extents * (spec.mass / fabric.extents.sum()))
+def masses_of(spec: Rope | Cloth, mesh: SoftMesh) -> Floats:
+    return np.asarray(mesh.extents * (spec.mass / mesh.extents.sum()))
 
 
-def weave_of(store: Store, fabric: Fabric) -> Weave:
-    if fabric not in _weaves:
-        edges, rests, eases, owns = _segments(fabric) if fabric.is_rope else _edges(fabric)
-        _weaves[fabric] = Weave(edges, rests, eases, _lanes(store, edges), owns)
-    return _weaves[fabric]
+def topology_of(store: Store, mesh: SoftMesh) -> Topology:
+    if mesh not in _weaves:
+        edges, rests, eases, owns = _segments(mesh) if mesh.is_rope else _edges(mesh)
+        _weaves[mesh] = Topology(edges, rests, eases, _lanes(store, edges), owns)
+    return _weaves[mesh]
 
 
-def _segments(fabric: Fabric) -> tuple[Integers, Floats, Floats, Integers]:
-    owns, intact = np.ones(len(fabric.cells), np.int64), fabric.elements[:, 0]
+def _segments(mesh: SoftMesh) -> tuple[Integers, Floats, Floats, Integers]:
+    owns, intact = np.ones(len(mesh.cells), np.int64), mesh.elements[:, 0]
     owns[-1] |= 2
     owns[intact] |= OWNS_EDGE
-    return fabric.elements, fabric.sizes[intact], fabric.sizes[intact], owns
+    return mesh.elements, mesh.sizes[intact], mesh.sizes[intact], owns
 
 
-def _edges(fabric: Fabric) -> tuple[Integers, Floats, Floats, Integers]:
-    sides = edges_of(fabric.elements)
+def _edges(mesh: SoftMesh) -> tuple[Integers, Floats, Floats, Integers]:
+    sides = edges_of(mesh.elements)
     owners = np.unique(sides.ids, return_index=True)[1]
     edges = np.sort(np.stack([sides.starts[owners], sides.ends[owners]], axis=1))
-    offsets = fabric.layout[edges[:, 1]] - fabric.layout[edges[:, 0]]
+    offsets = mesh.layout[edges[:, 1]] - mesh.layout[edges[:, 0]]
     # A spring of stiffness × area / length² for each edge gives the sheet that stiffness.
-    areas, order = np.bincount(sides.ids, np.repeat(fabric.sizes, 3)).astype(float), np.arange(len(edges))
-    if fabric.is_woven:
+    areas, order = np.bincount(sides.ids, np.repeat(mesh.sizes, 3)).astype(float), np.arange(len(edges))
+    if mesh.is_woven:
         ways = (offsets[:, [0, 2]] != 0) @ (1, 2)
         areas, order = (
             areas * np.where(ways == 3, DIAGONAL_SHARE, 1.0) / WEAVE_STIFFNESS,
@@ -95,25 +95,25 @@ def _edges(fabric: Fabric) -> tuple[Integers, Floats, Floats, Integers]:
     return edges[order], lengths(offsets)[order], (dots(offsets, offsets) / areas)[order], owns
 
 
-def _hinges_of(store: Store, fabric: Fabric) -> Hinges:
-    if fabric not in _hinges:
-        parts = [_folds(fabric)]
-        if fabric.is_woven:
+def _hinges_of(store: Store, mesh: SoftMesh) -> Hinges:
+    if mesh not in _hinges:
+        parts = [_folds(mesh)]
+        if mesh.is_woven:
             parts = [
-                _twists(fabric, *parts[0]),
-                *(_thread_kinks(fabric, weave_of(store, fabric), axis) for axis in (0, 2)),
+                _twists(mesh, *parts[0]),
+                *(_thread_kinks(mesh, topology_of(store, mesh), axis) for axis in (0, 2)),
             ]
         corners, weights, rests, eases = map(np.concatenate, zip(*parts, strict=True))
-        _hinges[fabric] = Hinges(corners, weights, rests, eases, _lanes(store, corners))
-    return _hinges[fabric]
+        _hinges[mesh] = Hinges(corners, weights, rests, eases, _lanes(store, corners))
+    return _hinges[mesh]
 
 
-def _folds(fabric: Fabric) -> tuple[Integers, Floats, Floats, Floats]:
+def _folds(mesh: SoftMesh) -> tuple[Integers, Floats, Floats, Floats]:
     """The sum is an edge's length × the angle of its fold (Bergou et al. 2006, A Quadratic Bending Model)."""
-    sides = edges_of(fabric.elements)
-    wings = np.roll(fabric.elements, 1, axis=1).ravel()
+    sides = edges_of(mesh.elements)
+    wings = np.roll(mesh.elements, 1, axis=1).ravel()
     corners = np.stack([sides.starts[sides.first], sides.ends[sides.first], wings[sides.first], wings[sides.second]], 1)
-    points, areas = fabric.layout[corners], fabric.sizes[np.stack([sides.first, sides.second], axis=1) // 3]
+    points, areas = mesh.layout[corners], mesh.sizes[np.stack([sides.first, sides.second], axis=1) // 3]
     edge = points[:, 1:2] - points[:, :1]
     at_start = dots(points[:, 2:] - points[:, :1], edge) / (2 * areas)  # Cotangents.
     at_end = dots(points[:, 1:2] - points[:, 2:], edge) / (2 * areas)
@@ -121,24 +121,24 @@ def _folds(fabric: Fabric) -> tuple[Integers, Floats, Floats, Floats]:
     return corners, weights, lengths((points * weights[..., None]).sum(axis=1)), areas.sum(axis=1)
 
 
-def _twists(fabric: Fabric, corners: Integers, *rest: Floats) -> tuple[Integers, Floats, Floats, Floats]:
+def _twists(mesh: SoftMesh, corners: Integers, *rest: Floats) -> tuple[Integers, Floats, Floats, Floats]:
     """A rectangle's folds along its diagonals. Along its threads, folds could dodge each other and be too soft."""
-    chosen = (fabric.layout[corners[:, 0]] != fabric.layout[corners[:, 1]]).sum(axis=1) == 2
+    chosen = (mesh.layout[corners[:, 0]] != mesh.layout[corners[:, 1]]).sum(axis=1) == 2
     weights, rests, eases = (column[chosen] for column in rest)
     return corners[chosen], weights, 0 * rests, eases * weights[:, 0] ** 2 / 2
 
 
-def _thread_kinks(fabric: Fabric, weave: Weave, axis: int) -> tuple[Integers, Floats, Floats, Floats]:
+def _thread_kinks(mesh: SoftMesh, topology: Topology, axis: int) -> tuple[Integers, Floats, Floats, Floats]:
     """Where two edges of a thread meet. The fourth corner has no weight."""
-    offsets = fabric.layout[weave.edges[:, 1]] - fabric.layout[weave.edges[:, 0]]
+    offsets = mesh.layout[topology.edges[:, 1]] - mesh.layout[topology.edges[:, 0]]
     along = offsets[:, 2 - axis] == 0
-    edges = np.where(offsets[along, axis, None] > 0, weave.edges[along], weave.edges[along, ::-1])
-    following, spacing = np.full(len(fabric.layout), NONE), weave.rests[along][0]
+    edges = np.where(offsets[along, axis, None] > 0, topology.edges[along], topology.edges[along, ::-1])
+    following, spacing = np.full(len(mesh.layout), NONE), topology.rests[along][0]
     following[edges[:, 0]] = edges[:, 1]
     edges = edges[following[edges[:, 1]] != NONE]
     corners = np.column_stack([edges, following[edges[:, 1]], edges[:, 1]])
     weights = np.tile(np.array([1, -2, 1, 0]) / spacing, (len(edges), 1))
-    return corners, weights, np.zeros(len(edges)), spacing**2 / fabric.extents[edges[:, 1]]
+    return corners, weights, np.zeros(len(edges)), spacing**2 / mesh.extents[edges[:, 1]]
 
 
 def _lanes(store: Store, corners: Integers) -> Integers:
@@ -159,43 +159,43 @@ def _bundles(kind: type, lanes: Integers) -> tuple[Any, tuple[Integers, Integers
     return np.zeros(int(lanes.max(initial=-1)) // WIDTH + 1, layout_of(kind).dtype), np.divmod(lanes, WIDTH)
 
 
-def element_rows(fabric: Fabric, weave: Weave, first: int) -> Any:
+def element_rows(mesh: SoftMesh, topology: Topology, first: int) -> Any:
     """`first` is the row of its first particle."""
-    rows = np.zeros(len(fabric.cells), layout_of(Element).dtype)
-    rows["corners"], rows["owns"] = fabric.cells[:, [0, 1, -1]] + first, weave.owns
-    if fabric.is_rope:
+    rows = np.zeros(len(mesh.cells), layout_of(Element).dtype)
+    rows["corners"], rows["owns"] = mesh.cells[:, [0, 1, -1]] + first, topology.owns
+    if mesh.is_rope:
         rows["lane"] = NONE
-        rows["lane"][weave.edges[:, 0]] = weave.lanes
+        rows["lane"][topology.edges[:, 0]] = topology.lanes
     return rows
 
 
-def link_rows(spec: Rope | Cloth, fabric: Fabric, weave: Weave, first: int) -> Any:
-    (rows, where), masses, stiffness = _bundles(Links, weave.lanes), masses_of(spec, fabric), stiffness_of(spec)
+def link_rows(spec: Rope | Cloth, mesh: SoftMesh, topology: Topology, first: int) -> Any:
+    (rows, where), masses, stiffness = _bundles(Links, topology.lanes), masses_of(spec, mesh), stiffness_of(spec)
     rows["rest"] = 1.0
     for end, name in enumerate("ab"):
-        rows[name][where] = weave.edges[:, end] + first
-        rows[f"inverse_mass_{name}"][where] = 1 / masses[weave.edges[:, end]]
-    rows["rest"][where], rows["compliance"][where] = weave.rests, weave.eases / stiffness if stiffness else 0.0
+        rows[name][where] = topology.edges[:, end] + first
+        rows[f"inverse_mass_{name}"][where] = 1 / masses[topology.edges[:, end]]
+    rows["rest"][where], rows["compliance"][where] = topology.rests, topology.eases / stiffness if stiffness else 0.0
     rows["strength"] = rows["buckling"] = NO_LIMIT
     if isinstance(spec, Rope):
         rows["strength"] = NO_LIMIT if spec.break_force is None else spec.break_force
-        rows["buckling"][where] = masses.max() * BUCKLING_ACCELERATION + 10 * spec.bend_stiffness / weave.rests**2
+        rows["buckling"][where] = masses.max() * BUCKLING_ACCELERATION + 10 * spec.bend_stiffness / topology.rests**2
         return rows
     # A cloth would wrinkle within a cell as it shears. Without that, its triangles lock and it folds like paper.
-    offsets = fabric.layout[weave.edges[:, 1]] - fabric.layout[weave.edges[:, 0]]
-    wrinkles = (offsets != 0).sum(axis=1) == 2 if fabric.is_woven else True
-    buckling = masses.mean() * WRINKLING_ACCELERATION + 10 * spec.bend_stiffness / weave.rests
+    offsets = mesh.layout[topology.edges[:, 1]] - mesh.layout[topology.edges[:, 0]]
+    wrinkles = (offsets != 0).sum(axis=1) == 2 if mesh.is_woven else True
+    buckling = masses.mean() * WRINKLING_ACCELERATION + 10 * spec.bend_stiffness / topology.rests
     rows["buckling"][where] = np.where(wrinkles, buckling, NO_LIMIT)
     if spec.tear_strain:
-        rows["strength"][where] = spec.tear_strain * weave.rests * stiffness / weave.eases
+        rows["strength"][where] = spec.tear_strain * topology.rests * stiffness / topology.eases
     return rows
 
 
-def bend_rows(store: Store, spec: Rope | Cloth, fabric: Fabric, first: int) -> Any:
-    if spec.bend_stiffness == 0 or fabric.is_rope:
+def bend_rows(store: Store, spec: Rope | Cloth, mesh: SoftMesh, first: int) -> Any:
+    if spec.bend_stiffness == 0 or mesh.is_rope:
         return np.zeros(0, layout_of(Bends).dtype)
-    hinges = _hinges_of(store, fabric)
-    (rows, where), masses = _bundles(Bends, hinges.lanes), masses_of(spec, fabric)
+    hinges = _hinges_of(store, mesh)
+    (rows, where), masses = _bundles(Bends, hinges.lanes), masses_of(spec, mesh)
     rows["compliance"] = NO_LIMIT
     rows["rest"][where], rows["compliance"][where] = (
         hinges.rests,
@@ -208,9 +208,9 @@ def bend_rows(store: Store, spec: Rope | Cloth, fabric: Fabric, first: int) -> A
     return rows
 
 
-def wire_hertz(spec: Rope, fabric: Fabric) -> float:
+def wire_hertz(spec: Rope, mesh: SoftMesh) -> float:
     """Its `least_hertz`. Any step gives a wire its stiffness, but a long one would damp its swing."""
-    slowest = 3.516 * math.sqrt(spec.bend_stiffness / (spec.mass * fabric.sizes.sum() ** 3))  # As a cantilever, rad/s.
+    slowest = 3.516 * math.sqrt(spec.bend_stiffness / (spec.mass * mesh.sizes.sum() ** 3))  # As a cantilever, rad/s.
     return float(slowest / (2 * WIRE_DAMPING))
 
 

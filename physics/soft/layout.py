@@ -3,8 +3,8 @@
 from typing import Annotated, Final
 
 from physics.algebra import Quat, Symmetric
-from physics.jit.gathering import Sextet
-from physics.jit.rows import Array, LastingTable, Long, Row, ScratchTable, Span
+from physics.jit.gather_scatter import SpatialVector
+from physics.jit.rows import Array, Int64, LastingTable, Row, ScratchTable, Span
 from physics.jit.values import WIDTH, Lanes, Vec3, WideVec3
 
 PATCH_SIZE: Final = 16  # Elements in a row that are culled together.
@@ -44,8 +44,8 @@ class Soft(Row):
     fastest: float  # The greatest speed of its particles and of what moved them.
     low: Vec3  # A box around its particles.
     high: Vec3
-    neighbors: Long  # A bit for the slot, modulo 63, of each body that it was last near.
-    disturbers: Long  # The same for bodies that were edited while it was frozen.
+    neighbors: Int64  # A bit for the slot, modulo 63, of each body that it was last near.
+    disturbers: Int64  # The same for bodies that were edited while it was frozen.
     grabbed: int  # A particle, counted from its first; or NONE.
     target: Vec3
 
@@ -55,13 +55,13 @@ class Soft(Row):
     adrift: bool  # In a current or a wind.
     is_jerked: bool
     is_taut: bool  # A rope that is stiffer than its small steps can show.
-    patches: Span
-    nears: Span
-    bonds: Span
-    pairs: Span
-    footings: Span
-    touches: Span
-    crossings: Span  # Its touches with itself and with later softs.
+    patch_spheres: Span
+    collider_candidates: Span
+    coupled_bodies: Span
+    feature_pairs: Span
+    static_contacts: Span
+    soft_contacts: Span
+    self_contacts: Span  # Its touches with itself and with later softs.
     float_hertz: float  # That its bobbing needs.
     leader: int  # The first soft of its island. They take their small steps together.
     follower: int
@@ -129,12 +129,12 @@ class Pin(Row):
     enabled: bool
     broken: bool
     collide: bool
-    stitches: Span
+    attachments: Span
     break_force: float
     force: Vec3  # On the soft, over the last step.
 
 
-class Stitch(Row):
+class Attachment(Row):
     """A particle that a pin holds."""
 
     particle: int
@@ -154,29 +154,29 @@ class Tethers(Row):
     inverse_mass: Lanes
     offset: WideVec3  # From the stitch, at the start of the substep.
     pin: int
-    stitch: int
+    attachment: int
     padding: Annotated[Array[int], WIDTH - 2]
 
 
-class Mote(Row):
+class SolverParticle(Row):
     """A particle within one step. Its shift in a substep and its velocity are the same row of `motions`."""
 
     inverse_mass: float
     pin: int  # One that holds it, or NONE.
-    stitch: int
+    attachment: int
     ground: int  # The lane of its nearest footing, or NONE.
     # How it stands to the shape that was last measured against it.
     measured: int
-    gap: float
+    separation: float
     normal: Vec3
     start: Vec3  # Its position before the step.
 
 
-class Soaking(Row):
+class FluidForces(Row):
     """What fluids and fields do to a particle."""
 
     acceleration: Vec3  # From gravity and fields.
-    lift: Vec3  # The acceleration by buoyancy, when it is all under.
+    buoyancy: Vec3  # The acceleration by buoyancy, when it is all under.
     level: float  # Of the liquid's surface.
     flow: Vec3
     wind: Vec3
@@ -188,7 +188,7 @@ class Soaking(Row):
     axis: Vec3  # A rope's tangent, or a cloth's normal.
 
 
-class Ball(Row):
+class BoundingSphere(Row):
     """It holds an element, or a patch of them, all through the step if it moves by `travel`."""
 
     center: Vec3
@@ -200,7 +200,7 @@ class Ball(Row):
     bend: float  # Of a patch: the farthest that an element's normal is from its own.
 
 
-class Near(Row):
+class ColliderCandidate(Row):
     """An element that may touch a collider in this step; or a particle, where those are enough to keep it out."""
 
     element: int  # Or NONE.
@@ -209,7 +209,7 @@ class Near(Row):
     triangle: int  # Of a soup, or NONE.
 
 
-class Pair(Row):
+class FeaturePair(Row):
     """A particle and a triangle, or two edges, that may touch in this step."""
 
     particles: Annotated[Array[int], 4]
@@ -220,13 +220,13 @@ class Pair(Row):
     friction: float
 
 
-class Footings(Row):
+class WideStaticContacts(Row):
     """The commonest contacts of a substep: of eight different particles with what cannot move."""
 
     particles: Annotated[Array[int], WIDTH]
     normal: WideVec3
     carried: WideVec3  # The velocity of the ground.
-    gap: Lanes
+    separation: Lanes
     parting: Lanes
     friction: Lanes
     pressed: Lanes  # Its particle's, over its mass, if this is that particle's `ground`.
@@ -235,28 +235,28 @@ class Footings(Row):
     stuck: Lanes
 
 
-class Touch(Row):
+class SoftContact(Row):
     """Any other contact for one substep: of a point on a soft with a body, or with a point on a soft."""
 
     count: int
     particles: Annotated[Array[int], 4]
     weights: Annotated[Array[float], 4]  # Negative for the other soft's.
-    partner: int
+    proxy: int
     normal: Vec3  # Towards the soft.
     arm: Vec3
-    gap: float
+    separation: float
     parting: float  # The speed at which an overlap is undone.
     friction: float
     inverse_mass: float  # Of the particles together.
     borne: float  # The impulse that it has passed on to the ground in this substep.
 
 
-class Partner(Row):
+class RigidProxy(Row):
     """A solid as softs meet it in one substep. By the time t into that, it has moved by shift + velocity·t."""
 
     movable: bool
     pushed: bool
-    stitches: int  # How many of one rope's particles it holds.
+    attachments: int  # How many of one rope's particles it holds.
     center: Vec3
     origin: Vec3  # From its centre of mass, in its own frame.
     orientation: Quat
@@ -268,7 +268,7 @@ class Partner(Row):
     inverse_inertia: Symmetric[float]
 
 
-class Strand(Row):
+class TridiagonalRow(Row):
     """A particle of a rope and the segment that leaves it, while all its tensions are solved at once."""
 
     taut: bool
@@ -282,7 +282,7 @@ class Strand(Row):
     impulse: float
 
 
-class Kink(Row):
+class BendingRow(Row):
     """The change of a wire's direction at a particle, in one substep."""
 
     is_pinned: bool
@@ -311,22 +311,22 @@ class SoftState(Row):
     links: LastingTable[Links]
     bends: LastingTable[Bends]
     pins: LastingTable[Pin]
-    stitches: LastingTable[Stitch]
+    attachments: LastingTable[Attachment]
     tethers: LastingTable[Tethers]
 
-    motes: ScratchTable[Mote]
-    motions: ScratchTable[Sextet]
-    soakings: ScratchTable[Soaking]
-    balls: ScratchTable[Ball]
-    patches: ScratchTable[Ball]
-    nears: ScratchTable[Near]
-    bonds: ScratchTable[int]  # The slots of the bodies that each soft is near, or pinned to.
-    pairs: ScratchTable[Pair]
-    footings: ScratchTable[Footings]
-    footing_lanes: int  # How many are in use, or passed over.
-    touches: ScratchTable[Touch]
-    partners: ScratchTable[Partner]  # Row slot + 1, so the world has the first.
-    strands: ScratchTable[Strand]
-    kinks: ScratchTable[Kink]
-    color_marks: ScratchTable[Long]
+    solver_particles: ScratchTable[SolverParticle]
+    motions: ScratchTable[SpatialVector]
+    fluid_forces: ScratchTable[FluidForces]
+    element_spheres: ScratchTable[BoundingSphere]
+    patch_spheres: ScratchTable[BoundingSphere]
+    collider_candidates: ScratchTable[ColliderCandidate]
+    coupled_bodies: ScratchTable[int]  # The slots of the bodies that each soft is near, or pinned to.
+    feature_pairs: ScratchTable[FeaturePair]
+    static_contacts: ScratchTable[WideStaticContacts]
+    static_contact_lanes: int  # How many are in use, or passed over.
+    soft_contacts: ScratchTable[SoftContact]
+    proxies: ScratchTable[RigidProxy]  # Row slot + 1, so the world has the first.
+    tridiagonal_rows: ScratchTable[TridiagonalRow]
+    bending_rows: ScratchTable[BendingRow]
+    color_marks: ScratchTable[Int64]
     colorings: ScratchTable[Coloring]

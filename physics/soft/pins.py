@@ -16,7 +16,7 @@ from physics.jit.store import Store
 from physics.joints.rows import pose_of
 from physics.model.soft import PinJoint
 from physics.soft import rows, tethers
-from physics.soft.fabric import Stitching
+from physics.soft.mesh import PinAttachments
 from physics.state import ABSENT, FAR, NONE
 
 
@@ -25,24 +25,24 @@ def row_of(store: Store, slot: int) -> Any:
 
 
 def holds(store: Store, entry: Entry) -> bool:
-    row, tied = row_of(store, entry.slot), stitching_of(entry)
-    present = all(slot == NONE or store["bodies"]["mode"][slot] != ABSENT for slot in (tied.soft, tied.body))
+    row, tied = row_of(store, entry.slot), attachments_of(entry)
+    present = all(slot == NONE or store["bodies"]["motion_type"][slot] != ABSENT for slot in (tied.soft, tied.body))
     return bool(present and row["enabled"] and not row["broken"])
 
 
-def stitching_of(entry: Entry) -> Stitching:
+def attachments_of(entry: Entry) -> PinAttachments:
     """Return what a pin holds."""
-    assert isinstance(entry.data, Stitching)
+    assert isinstance(entry.data, PinAttachments)
     return entry.data
 
 
 def on(tables: Tables, slots: Sequence[int]) -> list[Entry]:
     """Return the pins that hold, or are held by, any of these bodies."""
     pins = [tables.registry.by_slot[slot] for slot in tables.store["pins"]["slot"].tolist()]
-    return [pin for pin in pins if stitching_of(pin).soft in slots or stitching_of(pin).body in slots]
+    return [pin for pin in pins if attachments_of(pin).soft in slots or attachments_of(pin).body in slots]
 
 
-def stitched(store: Store, spec: PinJoint, ends: tuple[int, int], before: Stitching | None = None) -> Stitching:
+def attach(store: Store, spec: PinJoint, ends: tuple[int, int], before: PinAttachments | None = None) -> PinAttachments:
     """It ties particles where they are. With `before`, as if its body were where it was then."""
     soft, body = ends
     points = rows.rows_in(store, soft)["position"]
@@ -51,7 +51,7 @@ def stitched(store: Store, spec: PinJoint, ends: tuple[int, int], before: Stitch
         raise SceneError(f'{spec.name}.particles: those of "{spec.a}" are numbered from 0 to {len(points) - 1}')
     chosen = np.unique(spec.particles) if spec.particles else _near(points - anchor, spec)
     origin, turn = pose_of(store, body) if before is None else (before.origin, before.turn)
-    return Stitching(soft, body, chosen, rotate(conjugate(turn), points[chosen] - origin), origin, turn.copy())
+    return PinAttachments(soft, body, chosen, rotate(conjugate(turn), points[chosen] - origin), origin, turn.copy())
 
 
 def _near(offsets: Floats, spec: PinJoint) -> Integers:
@@ -65,20 +65,20 @@ def tie_again(tables: Tables, soft: int) -> None:
     """After a soft was laid out anew."""
     for pin in on(tables, [soft]):
         assert isinstance(pin.spec, PinJoint)
-        spec, before = replace(pin.spec, particles=None), stitching_of(pin)
-        tables.registry.update(pin, spec=spec, data=stitched(tables.store, spec, (soft, before.body), before))
+        spec, before = replace(pin.spec, particles=None), attachments_of(pin)
+        tables.registry.update(pin, spec=spec, data=attach(tables.store, spec, (soft, before.body), before))
     write(tables)
 
 
 def follow_split(tables: Tables, soft: int, parents: Integers) -> None:
     """A particle that a tear has split stays pinned on both sides."""
     for pin in on(tables, [soft]):
-        tables.registry.update(pin, False, data=stitching_of(pin).after_split(parents))
+        tables.registry.update(pin, False, data=attachments_of(pin).after_split(parents))
     write(tables)
 
 
 def disturb(store: Store, entry: Entry) -> None:
-    wake(store, np.array([slot for slot in (stitching_of(entry).soft, stitching_of(entry).body) if slot != NONE]))
+    wake(store, np.array([slot for slot in (attachments_of(entry).soft, attachments_of(entry).body) if slot != NONE]))
 
 
 def write(tables: Tables) -> None:
@@ -86,19 +86,19 @@ def write(tables: Tables) -> None:
     kept = {int(row["slot"]): (bool(row["broken"]), row["force"].copy()) for row in store["pins"]}
     by_soft: dict[int, list[Entry]] = {}
     for entry in tables.registry.of_type(PinJoint):
-        by_soft.setdefault(stitching_of(entry).soft, []).append(entry)
+        by_soft.setdefault(attachments_of(entry).soft, []).append(entry)
     store.resize("pins", 0)
-    store.resize("stitches", 0)
+    store.resize("attachments", 0)
     for soft in store["softs"]:
         own = by_soft.get(int(soft["body"]), [])
         start, pin_rows = store.extend("pins", len(own))
         soft["pins"] = start, start + len(own)
         for index, (row, entry) in enumerate(zip(pin_rows, own, strict=True)):
-            spec, tied = entry.spec, stitching_of(entry)
+            spec, tied = entry.spec, attachments_of(entry)
             assert isinstance(spec, PinJoint)
-            first, stitches = store.extend("stitches", len(tied.particles))
-            stitches["particle"], stitches["anchor"] = tied.particles + soft["particles"]["first"], tied.anchors
-            row["slot"], row["b"], row["stitches"] = entry.slot, tied.body, (first, first + len(stitches))
+            first, attachments = store.extend("attachments", len(tied.particles))
+            attachments["particle"], attachments["anchor"] = tied.particles + soft["particles"]["first"], tied.anchors
+            row["slot"], row["b"], row["attachments"] = entry.slot, tied.body, (first, first + len(attachments))
             row["enabled"], row["collide"] = spec.enabled, spec.collide
             row["break_force"] = FAR if spec.break_force is None else spec.break_force
             row["broken"], row["force"] = kept.get(entry.slot, (False, 0.0))
@@ -108,5 +108,5 @@ def write(tables: Tables) -> None:
 
 def anchor_of(store: Store, entry: Entry) -> Floats:
     """The middle of where it holds."""
-    origin, turn = pose_of(store, stitching_of(entry).body)
-    return np.asarray(np.round(origin + rotate(turn, stitching_of(entry).anchors.mean(axis=0)), 12) + 0.0)
+    origin, turn = pose_of(store, attachments_of(entry).body)
+    return np.asarray(np.round(origin + rotate(turn, attachments_of(entry).anchors.mean(axis=0)), 12) + 0.0)

@@ -14,9 +14,9 @@ from physics.frame import RayHit
 from physics.geometry.arrays import Floats, dots, lengths, unit
 from physics.model.soft import Cloth, Rope
 from physics.soft import pins, rows
-from physics.soft.fabric import rest_length
+from physics.soft.mesh import rest_length
 from physics.soft.view import PinShape, SoftShape, SoftView
-from physics.state import MOVABLE
+from physics.state import DYNAMIC
 
 
 def view(tables: Tables) -> SoftView:
@@ -24,11 +24,11 @@ def view(tables: Tables) -> SoftView:
     shapes, pin_shapes, by_slot = {}, {}, tables.registry.by_slot
     for entry in map(by_slot.__getitem__, tables.store["softs"]["body"].tolist()):
         if entry.spec.enabled:
-            fabric = rows.parts_of(entry)[1]
-            shapes[entry.slot] = SoftShape(_particles(tables, entry), fabric.elements, fabric.uvs, fabric.origins)
+            mesh = rows.parts_of(entry)[1]
+            shapes[entry.slot] = SoftShape(_particles(tables, entry), mesh.elements, mesh.uvs, mesh.origins)
     for entry in map(by_slot.__getitem__, tables.store["pins"]["slot"].tolist()):
         if pins.holds(tables.store, entry):
-            held = pins.stitching_of(entry)
+            held = pins.attachments_of(entry)
             pin_shapes[entry.slot] = PinShape(held.soft, held.particles, held.body, _force(tables, entry))
     return SoftView(shapes, pin_shapes)
 
@@ -42,12 +42,12 @@ def raycast(tables: Tables, origin: Floats, direction: Floats, nearest: RayHit |
             float(row["radius"]),
         )
         passes_by = lengths(np.cross(middle - origin, direction)) > lengths(row["high"] - middle) + radius
-        if passes_by or tables.store["bodies"]["mode"][entry.slot] != MOVABLE:
+        if passes_by or tables.store["bodies"]["motion_type"][entry.slot] != DYNAMIC:
             continue
-        fabric = rows.parts_of(entry)[1]
-        corners = (_particles(tables, entry) - origin)[fabric.elements]
+        mesh = rows.parts_of(entry)[1]
+        corners = (_particles(tables, entry) - origin)[mesh.elements]
         with np.errstate(all="ignore"):
-            distances, normals = (_meet_segments if fabric.is_rope else _meet_triangles)(corners, direction, radius)
+            distances, normals = (_meet_segments if mesh.is_rope else _meet_triangles)(corners, direction, radius)
         distances = np.where(distances > 0, distances, math.inf)
         if (distance := float(distances.min(initial=math.inf))) < (nearest.distance if nearest else math.inf):
             nearest = RayHit(

@@ -8,12 +8,12 @@ from physics.core import bodies
 from physics.core.registry import Entry
 from physics.geometry.arrays import Floats, lengths
 from physics.geometry.rotations import conjugate, quaternion_of, rotate
-from physics.jit.gathering import FIRST_LIVE_ROW
+from physics.jit.gather_scatter import FIRST_LIVE_ROW
 from physics.jit.store import Store
 from physics.model.soft import Cloth, Rope
 from physics.soft import constraint_rows
-from physics.soft.fabric import Fabric, rest_length, starting_state
-from physics.state import ABSENT, MOVABLE, NONE
+from physics.soft.mesh import SoftMesh, rest_length, starting_state
+from physics.state import ABSENT, DYNAMIC, NONE
 
 _ENDS_ALLOWANCE: Final = 1.6  # A rope's ends are lighter than the rest, and need shorter steps.
 # The fields of a body's row that are copied from keys of the same names.
@@ -33,7 +33,7 @@ def rows_in(store: Store, slot: int, table: str = "particles") -> Any:
     return store[table][first:last]
 
 
-def parts_of(entry: Entry) -> tuple[Rope | Cloth, Fabric]:
+def parts_of(entry: Entry) -> tuple[Rope | Cloth, SoftMesh]:
     assert isinstance(entry.spec, Rope | Cloth) and entry.data
     return entry.spec, entry.data
 
@@ -58,12 +58,12 @@ def remove(store: Store, slot: int) -> None:
 
 def lay_out(store: Store, entry: Entry) -> None:
     """Write a soft's particles and constraints as its spec has them at the start."""
-    spec, fabric = parts_of(entry)
-    positions, velocities = starting_state(spec, fabric)
+    spec, mesh = parts_of(entry)
+    positions, velocities = starting_state(spec, mesh)
     row = row_of(store, entry.slot)
     row["grabbed"], row["load"], row["tension"], row["scale"] = NONE, 0.0, 0.0, 1.0
     store["bodies"]["orientation"][entry.slot] = quaternion_of(spec.rotation)
-    write_fabric(store, entry, positions, velocities)
+    write_mesh(store, entry, positions, velocities)
     write_keys(store, entry)
     # Its origin is carried along with its centre of mass.
     body = store["bodies"][entry.slot]
@@ -72,24 +72,24 @@ def lay_out(store: Store, entry: Entry) -> None:
         row["scale"] = row["wanted_scale"]
     elif isinstance(spec, Rope):
         # One that cannot stretch starts as long as it lies, and is wound in to its length.
-        row["scale"] = lengths(np.diff(positions, axis=0)).sum() / fabric.sizes.sum()
+        row["scale"] = lengths(np.diff(positions, axis=0)).sum() / mesh.sizes.sum()
 
 
-def write_fabric(store: Store, entry: Entry, positions: Floats, velocities: Floats) -> None:
-    (spec, fabric), slot = parts_of(entry), entry.slot
-    particles, weave = np.zeros(len(positions), store["particles"].dtype), constraint_rows.weave_of(store, fabric)
+def write_mesh(store: Store, entry: Entry, positions: Floats, velocities: Floats) -> None:
+    (spec, mesh), slot = parts_of(entry), entry.slot
+    particles, topology = np.zeros(len(positions), store["particles"].dtype), constraint_rows.topology_of(store, mesh)
     particles["position"], particles["velocity"] = positions, velocities
-    particles["mass"], particles["extent"] = constraint_rows.masses_of(spec, fabric), fabric.extents
-    particles["rest"] = np.outer(np.append(0.0, fabric.sizes.cumsum()), (1, 0, 0)) if fabric.is_rope else fabric.layout
+    particles["mass"], particles["extent"] = constraint_rows.masses_of(spec, mesh), mesh.extents
+    particles["rest"] = np.outer(np.append(0.0, mesh.sizes.cumsum()), (1, 0, 0)) if mesh.is_rope else mesh.layout
     _replace_rows(store, slot, "particles", particles)
     row = row_of(store, slot)
     first = int(row["particles"]["first"])
     links, bends = (
-        constraint_rows.link_rows(spec, fabric, weave, first),
-        constraint_rows.bend_rows(store, spec, fabric, first),
+        constraint_rows.link_rows(spec, mesh, topology, first),
+        constraint_rows.bend_rows(store, spec, mesh, first),
     )
     for table, rows in (
-        ("elements", constraint_rows.element_rows(fabric, weave, first)),
+        ("elements", constraint_rows.element_rows(mesh, topology, first)),
         ("links", links),
         ("bends", bends),
     ):
@@ -97,22 +97,22 @@ def write_fabric(store: Store, entry: Entry, positions: Floats, velocities: Floa
     row["stretch_hertz"], row["least_hertz"], row["give"] = constraint_rows.paces(links, bends)
     if isinstance(spec, Rope):
         row["stretch_hertz"] *= _ENDS_ALLOWANCE
-        row["bend_stiffness"], row["least_hertz"] = spec.bend_stiffness, constraint_rows.wire_hertz(spec, fabric)
-    row["is_whole_cloth"] = not fabric.is_rope and fabric.is_in_one_piece
-    row["size"] = fabric.sizes.sum() ** (1.0 if fabric.is_rope else 0.5)
-    row["longest"] = lengths(np.diff(positions[weave.edges], axis=1)).max(initial=0.0)
-    row["spacing"] = (fabric.sizes if fabric.is_rope else weave.rests).mean()
+        row["bend_stiffness"], row["least_hertz"] = spec.bend_stiffness, constraint_rows.wire_hertz(spec, mesh)
+    row["is_whole_cloth"] = not mesh.is_rope and mesh.is_in_one_piece
+    row["size"] = mesh.sizes.sum() ** (1.0 if mesh.is_rope else 0.5)
+    row["longest"] = lengths(np.diff(positions[topology.edges], axis=1)).max(initial=0.0)
+    row["spacing"] = (mesh.sizes if mesh.is_rope else topology.rests).mean()
 
 
 def write_keys(store: Store, entry: Entry) -> None:
-    (spec, fabric), row, body = parts_of(entry), row_of(store, entry.slot), store["bodies"][entry.slot]
+    (spec, mesh), row, body = parts_of(entry), row_of(store, entry.slot), store["bodies"][entry.slot]
     for key in _BODY_FIELDS:
         body[key] = getattr(spec, key)
-    body["mode"], body["share"] = MOVABLE if spec.enabled and not body["parked"] else ABSENT, 0.0
+    body["motion_type"], body["share"] = DYNAMIC if spec.enabled and not body["parked"] else ABSENT, 0.0
     row["friction"], row["stiffness"] = spec.friction, constraint_rows.stiffness_of(spec)
     if isinstance(spec, Rope):
         row["radius"], row["self_collides"] = spec.radius, True
-        row["wanted_scale"] = rest_length(spec) / fabric.sizes.sum()
+        row["wanted_scale"] = rest_length(spec) / mesh.sizes.sum()
     else:
         row["radius"], row["self_collides"], row["wanted_scale"] = spec.thickness / 2, spec.self_collision, 1.0
     stir(store, entry.slot)
@@ -139,7 +139,7 @@ def _replace_rows(store: Store, slot: int, table: str, rows: Any) -> None:
         softs[table]["last"][index:] += growth
         links = store["links"]
         columns = store["elements"]["corners"], links["a"], links["b"], store["bends"]["corners"]["particles"]
-        pinned = store["stitches"]["particle"], store["tethers"]["particles"]
+        pinned = store["attachments"]["particle"], store["tethers"]["particles"]
         for column in (*columns, *pinned) if table == "particles" else ():
             column[column >= last] += growth
 

@@ -20,7 +20,7 @@ from physics.model.nodes import Node, check_ends
 from physics.model.soft import Cloth, PinJoint, Rope, SoftPose
 from physics.soft import pins, rows, tethers
 from physics.soft.actions import cut, explode, grab, push, release, tear
-from physics.soft.fabric import fabric_of, starting_state
+from physics.soft.mesh import soft_mesh_of, starting_state
 from physics.soft.readouts import PIN_READOUTS, SOFT_READOUTS, raycast, view
 from physics.soft.view import SoftView
 
@@ -28,14 +28,14 @@ _ACTIONS: Final[dict[str, Action]] = {"impulse": push, "force": push, "grab": gr
 
 
 class SoftSystem(System[Rope | Cloth]):
-    """Serves ropes and cloths. An entry's `data` is its `Fabric`."""
+    """Serves ropes and cloths. An entry's `data` is its `SoftMesh`."""
 
     readouts: ClassVar = SOFT_READOUTS
     actions: ClassVar = {Rope: _ACTIONS, Cloth: _ACTIONS}
     step_flag: ClassVar = "softs_parted"
 
     def preload(self, spec: Rope | Cloth, nodes: Mapping[str, Node]) -> None:
-        fabric_of(spec)
+        soft_mesh_of(spec)
 
     def check_action(self, spec: Rope | Cloth, action: str) -> None:
         if action == "torque":
@@ -44,17 +44,17 @@ class SoftSystem(System[Rope | Cloth]):
 
     def add(self, tables: Tables, specs: Sequence[Rope | Cloth]) -> None:
         for spec in specs:
-            fabric = fabric_of(spec)
-            rows.add(tables.store, tables.registry.update(tables.add_bodies([spec])[0], data=fabric))
+            mesh = soft_mesh_of(spec)
+            rows.add(tables.store, tables.registry.update(tables.add_bodies([spec])[0], data=mesh))
 
     def change(self, tables: Tables, entry: Entry, spec: Rope | Cloth, key: str) -> None:
         store, slot, effect = tables.store, entry.slot, effect_of(spec, key)
-        fabric = fabric_of(spec) if Effect.LAYOUT in effect else entry.data
+        mesh = soft_mesh_of(spec) if Effect.LAYOUT in effect else entry.data
         if Effect.LAYERS in effect:
             offset = store["bodies"]["offset"][slot].copy()
             super().change(tables, entry, spec, key)
             store["bodies"]["offset"][slot] = offset
-        entry = tables.registry.update(entry, Effect.REDRAW in effect, spec=spec, data=fabric)
+        entry = tables.registry.update(entry, Effect.REDRAW in effect, spec=spec, data=mesh)
         if effect == Effect.REDRAW:
             return
         if Effect.LAYOUT in effect:
@@ -63,7 +63,7 @@ class SoftSystem(System[Rope | Cloth]):
             _move(tables, slot, spec, key)
         elif Effect.REBUILD in effect:
             particles = rows.rows_in(store, slot)
-            rows.write_fabric(store, entry, particles["position"].copy(), particles["velocity"].copy())
+            rows.write_mesh(store, entry, particles["position"].copy(), particles["velocity"].copy())
         if effect & (Effect.LAYOUT | Effect.POSE):
             store["bodies"]["generation"][slot] += 1
             store["bodies"]["parked"][slot] = False
@@ -81,8 +81,8 @@ class SoftSystem(System[Rope | Cloth]):
 
     def current_spec(self, tables: Tables, entry: Entry) -> Node:
         store = tables.store
-        (spec, fabric), particles = rows.parts_of(entry), rows.rows_in(store, entry.slot)
-        if (spec.pose or not fabric.has_parted) and len(fabric.elements) == len((first := fabric_of(spec)).elements):
+        (spec, mesh), particles = rows.parts_of(entry), rows.rows_in(store, entry.slot)
+        if (spec.pose or not mesh.has_parted) and len(mesh.elements) == len((first := soft_mesh_of(spec)).elements):
             now = np.array([particles["position"], particles["velocity"]])
             if len(first.layout) == len(particles) and np.allclose(now, starting_state(spec, first), rtol=0, atol=1e-9):
                 return spec
@@ -93,7 +93,7 @@ class SoftSystem(System[Rope | Cloth]):
         local = [rotate(back, particles["position"] - origin), rotate(back, stirring)]
         pose = SoftPose(
             particles=tuple(map(tuple, (np.hstack(local).round(9) + 0.0).tolist())),
-            elements=tuple(map(tuple, fabric.elements.tolist())) if fabric.has_parted else None,
+            elements=tuple(map(tuple, mesh.elements.tolist())) if mesh.has_parted else None,
         )
         return replace(spec, position=tuple(origin.tolist()), velocity=tuple(body["velocity"].tolist()), pose=pose)
 
@@ -128,7 +128,7 @@ def _move(tables: Tables, slot: int, spec: Rope | Cloth, key: str) -> None:
 
 
 class PinSystem(System[PinJoint]):
-    """Serves pins. An entry's `data` is its `Stitching`."""
+    """Serves pins. An entry's `data` is its `PinAttachments`."""
 
     readouts: ClassVar = {PinJoint: PIN_READOUTS}
 
@@ -137,22 +137,22 @@ class PinSystem(System[PinJoint]):
 
     def add(self, tables: Tables, specs: Sequence[PinJoint]) -> None:
         for spec in specs:
-            stitching = pins.stitched(tables.store, spec, end_slots(tables.registry, spec))
-            pins.disturb(tables.store, tables.registry.update(tables.add_bodies([spec])[0], data=stitching))
+            held_particles = pins.attach(tables.store, spec, end_slots(tables.registry, spec))
+            pins.disturb(tables.store, tables.registry.update(tables.add_bodies([spec])[0], data=held_particles))
 
     def on_added(self, tables: Tables, specs: Sequence[Node]) -> None:
         if any(isinstance(spec, PinJoint) for spec in specs):
             pins.write(tables)
 
     def change(self, tables: Tables, entry: Entry, spec: PinJoint, key: str) -> None:
-        store, stitching, effect = tables.store, pins.stitching_of(entry), effect_of(spec, key)
+        store, held_particles, effect = tables.store, pins.attachments_of(entry), effect_of(spec, key)
         ends = end_slots(tables.registry, spec)
         if Effect.LAYOUT in effect:
             spec = spec if key == "anchor" else replace(spec, anchor=tuple(pins.anchor_of(store, entry).tolist()))
             spec = spec if key == "particles" else replace(spec, particles=None)
-            same = replace(spec, particles=tuple(stitching.particles.tolist()))
-            stitching = pins.stitched(store, same if key == "b" else spec, ends)
-        changed = tables.registry.update(entry, spec=spec, data=stitching)
+            same = replace(spec, particles=tuple(held_particles.particles.tolist()))
+            held_particles = pins.attach(store, same if key == "b" else spec, ends)
+        changed = tables.registry.update(entry, spec=spec, data=held_particles)
         if effect != Effect.REDRAW:
             pins.row_of(store, entry.slot)["broken"] &= key != "enabled"
             pins.disturb(store, entry)
@@ -168,10 +168,10 @@ class PinSystem(System[PinJoint]):
         pins.write(tables)
 
     def current_spec(self, tables: Tables, entry: Entry) -> Node:
-        store, held, spec = tables.store, pins.stitching_of(entry), entry.spec
+        store, held, spec = tables.store, pins.attachments_of(entry), entry.spec
         assert isinstance(spec, PinJoint)
         spec = replace(spec, enabled=spec.enabled and not pins.row_of(store, entry.slot)["broken"])
-        if np.array_equal(pins.stitched(store, spec, (held.soft, held.body)).particles, held.particles):
+        if np.array_equal(pins.attach(store, spec, (held.soft, held.body)).particles, held.particles):
             return spec
         anchor = tuple(pins.anchor_of(store, entry).tolist())
         return replace(spec, anchor=anchor, particles=tuple(held.particles.tolist()))

@@ -13,8 +13,8 @@ from physics.core.tables import Tables
 from physics.geometry.arrays import Floats, Integers, lengths
 from physics.jit.store import Store
 from physics.jit.values import WIDTH
-from physics.soft.constraint_rows import Weave, weave_of
-from physics.soft.fabric import Fabric
+from physics.soft.constraint_rows import Topology, topology_of
+from physics.soft.mesh import SoftMesh
 from physics.state import NONE
 
 # Pins are dealt into this many hands, and a particle is tied to the nearest of each. With one tether for each particle,
@@ -22,7 +22,7 @@ from physics.state import NONE
 HANDS: Final = 4
 
 # Any pin's edit writes all tethers anew, so each fabric keeps its last search for each hand.
-_searches: Final[WeakKeyDictionary[Fabric, dict[int, tuple[bytes, Integers, Floats]]]] = WeakKeyDictionary()
+_searches: Final[WeakKeyDictionary[SoftMesh, dict[int, tuple[bytes, Integers, Floats]]]] = WeakKeyDictionary()
 
 
 def write(tables: Tables) -> None:
@@ -31,47 +31,47 @@ def write(tables: Tables) -> None:
     store.resize("tethers", 0)
     for soft in store["softs"]:
         start, pins = len(store["tethers"]), store["pins"][slice(*soft["pins"].tolist())]
-        stitches = [np.arange(*span) for span in pins["stitches"][pins["enabled"]].tolist()]
-        if stitches and not soft["is_rope"] and soft["stiffness"] == 0:
-            fabric = tables.registry.by_slot[int(soft["body"])].data
-            for hand in range(min(HANDS, len(stitches))):
-                _add(store, int(soft["particles"]["first"]), fabric, hand, np.concatenate(stitches[hand::HANDS]))
+        attachments = [np.arange(*span) for span in pins["attachments"][pins["enabled"]].tolist()]
+        if attachments and not soft["is_rope"] and soft["stiffness"] == 0:
+            mesh = tables.registry.by_slot[int(soft["body"])].data
+            for hand in range(min(HANDS, len(attachments))):
+                _add(store, int(soft["particles"]["first"]), mesh, hand, np.concatenate(attachments[hand::HANDS]))
         soft["tethers"] = start, len(store["tethers"])
 
 
-def _add(store: Store, first: int, fabric: Fabric, hand: int, stitches: Integers) -> None:
-    sources, searches = store["stitches"]["particle"][stitches] - first, _searches.setdefault(fabric, {})
+def _add(store: Store, first: int, mesh: SoftMesh, hand: int, attachments: Integers) -> None:
+    sources, searches = store["attachments"]["particle"][attachments] - first, _searches.setdefault(mesh, {})
     if hand not in searches or searches[hand][0] != sources.tobytes():
-        searches[hand] = sources.tobytes(), *_nearest(fabric, weave_of(store, fabric), sources)
+        searches[hand] = sources.tobytes(), *_nearest(mesh, topology_of(store, mesh), sources)
     _, nearest, distances = searches[hand]
     particles = np.flatnonzero((nearest != NONE) & (distances > 0))
     particles = particles[nearest[particles].argsort(kind="stable")]
-    counts = np.bincount(nearest[particles], minlength=len(stitches))
+    counts = np.bincount(nearest[particles], minlength=len(attachments))
     gaps = -counts % WIDTH
     where = np.divmod(np.arange(len(particles)) + np.repeat(gaps.cumsum() - gaps, counts), WIDTH)
     rows = store.extend("tethers", int((counts + gaps).sum()) // WIDTH)[1]
-    rows["stitch"] = np.repeat(stitches, (counts + gaps) // WIDTH)
-    rows["pin"] = store["pins"]["stitches"]["last"].searchsorted(rows["stitch"], side="right")
+    rows["attachment"] = np.repeat(attachments, (counts + gaps) // WIDTH)
+    rows["pin"] = store["pins"]["attachments"]["last"].searchsorted(rows["attachment"], side="right")
     rows["particles"][where], rows["reach"][where] = particles + first, distances[particles]
 
 
-def _nearest(fabric: Fabric, weave: Weave, sources: Integers) -> tuple[Integers, Floats]:
+def _nearest(mesh: SoftMesh, topology: Topology, sources: Integers) -> tuple[Integers, Floats]:
     """For each particle, the number of the source that is nearest along the cloth, or NONE; and how far that is.
 
     The way is straight across a whole rectangle. On any other cloth it follows the links, so it is never too short.
     """
-    layout, count = fabric.layout, len(fabric.layout)
-    starts, ends = np.concatenate([weave.edges, weave.edges[:, ::-1]]).T
+    layout, count = mesh.layout, len(mesh.layout)
+    starts, ends = np.concatenate([topology.edges, topology.edges[:, ::-1]]).T
     order, degrees = starts.argsort(kind="stable"), np.bincount(starts, minlength=count)
     nearest, distances, front = np.full(count, NONE), np.full(count, np.inf), np.unique(sources)
     nearest[sources], distances[sources], firsts = np.arange(len(sources)), 0.0, degrees.cumsum() - degrees
     while len(front):
         own = degrees[front]
         links = order[np.arange(own.sum()) + np.repeat(firsts[front] - own.cumsum() + own, own)]
-        if fabric.is_woven and not fabric.has_parted:
+        if mesh.is_woven and not mesh.has_parted:
             ways = lengths(layout[ends[links]] - layout[sources[nearest[starts[links]]]])
         else:
-            ways = distances[starts[links]] + weave.rests[links % len(weave.rests)]
+            ways = distances[starts[links]] + topology.rests[links % len(topology.rests)]
         shorter = np.flatnonzero(ways < distances[ends[links]] * (1 - 1e-9))
         shorter = shorter[ways[shorter].argsort(kind="stable")]
         front, best = np.unique(ends[links[shorter]], return_index=True)

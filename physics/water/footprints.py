@@ -7,7 +7,7 @@ motion takes out of them, and the two cannot gain energy from each other.
 import math
 from typing import Final
 
-from physics.algebra import widened
+from physics.algebra import broadcast
 from physics.jit.blocks import totals
 from physics.jit.kernels import inline
 from physics.jit.values import WIDTH, Lanes, Vec3, WideVec3, larger, smaller, vec3, wide
@@ -55,7 +55,7 @@ def _walk(liquid: Liquid, footprint: Footprint) -> tuple[WideVec3, Lanes, Lanes,
     """Its form, the Z of its first row and from row to row, that row's first cells, and its number of rows."""
     step, rows, form = liquid.cell.z, footprint.rows, footprint.form
     return (
-        widened(form),
+        broadcast(form),
         wide((rows.first + 0.5) * step - liquid.size.z / 2 - footprint.center.z),
         wide(step),
         liquid.first_cells + rows.first * liquid.octets,

@@ -3,31 +3,31 @@
 from typing import Annotated
 
 from physics.algebra import Symmetric
-from physics.jit.rows import Array, LastingTable, Row, ScratchTable, Short, ShortVec3, Span
+from physics.jit.rows import Array, Float32, Float32Vec3, LastingTable, Row, ScratchTable, Span
 from physics.jit.values import Lanes, Vec3
 
 
-class Afloat(Row):
+class BuoyantBody(Row):
     """A body's part in liquids. Places are from its centre of mass, in its own frame."""
 
     rise: float  # A liquid's level, over its position.
     solid_volume: float  # Of its shapes, a dummy's too.
-    solid_center: ShortVec3
+    solid_center: Float32Vec3
     # Its bulk is the box with the same centre and second moments as its shapes and hollows. Waves feel that box.
-    bulk_center: ShortVec3
-    bulk: Annotated[Array[ShortVec3], 3]  # From the middle to three faces.
+    bulk_center: Float32Vec3
+    bulk: Annotated[Array[Float32Vec3], 3]  # From the middle to three faces.
     skin: Span  # If its shapes overlap, the triangles around them all, from its origin.
     hollows: Span
 
 
-class Displacer(Row):
+class BuoyantCollider(Row):
     """A collider's part in liquids."""
 
     # One collider of each shape carries the closed surface that displaces fluid.
     surface: Span
 
 
-class Hold(Row):
+class HollowRow(Row):
     """A hollow of a body, and the liquid that has run into it. Its triangles are from the body's origin."""
 
     body: int
@@ -60,7 +60,7 @@ class Liquid(Row):
     rim: float  # Over the still surface; 0 for open water.
     crowding: float  # The share of the surface that bodies take up.
     settled_rise: float  # The level at which its floats were last woken.
-    swells: Span
+    waves: Span
     # Its ripples: `rows` along Z of `octets` along X, from `first_cells`.
     first_cells: int
     rows: int
@@ -74,7 +74,7 @@ class Liquid(Row):
     quiet_time: float
 
 
-class Swell(Row):
+class WaveRow(Row):
     """A wave a·cos(wavevector·r + phase), with r from the liquid's position."""
 
     amplitude: float
@@ -104,7 +104,7 @@ class Butterfly(Row):
 
     a: int
     b: int
-    factor: Short
+    factor: Float32
 
 
 class Footprint(Row):
@@ -120,7 +120,7 @@ class Footprint(Row):
     range: float  # The depth to which ripples of its size reach.
 
 
-class Presence(Row):
+class LiquidOverlap(Row):
     """How a body meets one liquid, at the start of the step. Places are from its centre of mass."""
 
     body: int
@@ -155,8 +155,8 @@ class Immersion(Row):
     stir: float
     displaced_mass: float  # Of liquid,
     displaced_moment: Vec3  # and that times its centre.
-    lift: Vec3
-    lift_torque: Vec3
+    buoyancy: Vec3
+    buoyancy_torque: Vec3
     # Viscous drag is linear·u, for its velocity u through the flow. Form drag is quadratic·|u|·u, where u is its
     # velocity less `glide`: the velocity at which it would slip through with none.
     flow: Vec3
@@ -175,7 +175,7 @@ class Immersion(Row):
     surface_rate: Vec3
 
 
-class Buoy(Row):
+class BuoyancyConstraint(Row):
     """What a mover's immersion comes to in each of a step's substeps."""
 
     gain: Symmetric[float]  # From how far it is out of the surface, in heave and turns, to an impulse.
@@ -191,7 +191,7 @@ class Buoy(Row):
     form_share: float
 
 
-class Gauge(Row):
+class LevelQuery(Row):
     """A question about liquids from Python, and its answer."""
 
     liquid: int
@@ -199,7 +199,7 @@ class Gauge(Row):
     level: float
 
 
-class Upthrust(Row):
+class BuoyancyReadout(Row):
     body: int
     center: Vec3
     force: Vec3
@@ -207,16 +207,16 @@ class Upthrust(Row):
 
 class WaterState(Row):
     liquids: LastingTable[Liquid]
-    swells: LastingTable[Swell]
+    waves: LastingTable[WaveRow]
     cells: LastingTable[Cells]
     marks: LastingTable[Marks]
     butterflies: LastingTable[Butterfly]
-    holds: LastingTable[Hold]
+    hollow_rows: LastingTable[HollowRow]
 
     immersions: ScratchTable[Immersion]
-    presences: ScratchTable[Presence]
-    buoys: ScratchTable[Buoy]
+    liquid_overlaps: ScratchTable[LiquidOverlap]
+    buoyancy_constraints: ScratchTable[BuoyancyConstraint]
     modes: ScratchTable[Lanes]
     turned_modes: ScratchTable[Lanes]
-    gauges: ScratchTable[Gauge]
-    upthrusts: ScratchTable[Upthrust]
+    level_queries: ScratchTable[LevelQuery]
+    buoyancy_readouts: ScratchTable[BuoyancyReadout]

@@ -2,15 +2,15 @@
 
 from typing import Final
 
-from physics.dynamics.roster import call_island
+from physics.dynamics.awake_set import wake_island
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import scratch
-from physics.state import ABSENT, MOVABLE, NONE, State
-from physics.water.bathing import Floor, bathe, is_wet, start_floor
-from physics.water.facets import Wetting
-from physics.water.feeling import feel, is_over
-from physics.water.layout import Presence
+from physics.state import ABSENT, DYNAMIC, NONE, State
+from physics.water.displacement import Floor, bathe, is_wet, start_floor
+from physics.water.face_integrals import Wetting
+from physics.water.layout import LiquidOverlap
 from physics.water.sampling import WAKING_STIR, level_at
+from physics.water.wave_averaging import feel, is_over
 
 LEVEL_TOLERANCE: Final = 5e-4  # Metres that a tank's level may change before its frozen floats wake.
 MOST_CROWDING: Final = 0.95
@@ -18,14 +18,14 @@ MOST_CROWDING: Final = 0.95
 
 @helper
 def _displaces(state: State, index: int, slot: int, wetting: Wetting) -> bool:
-    body, floor, presence = state.bodies[slot], scratch(Floor), scratch(Presence)
+    body, floor, overlap = state.bodies[slot], scratch(Floor), scratch(LiquidOverlap)
     if not is_over(state, state.liquids[index], body, body.reach):
         return False
     start_floor(floor)
     for lower in range(index):
         if is_over(state, state.liquids[lower], body, 0.0):
-            bathe(state, lower, slot, floor, presence, wetting)
-    return bathe(state, index, slot, floor, presence, wetting) and is_wet(body, wetting)
+            bathe(state, lower, slot, floor, overlap, wetting)
+    return bathe(state, index, slot, floor, overlap, wetting) and is_wet(body, wetting)
 
 
 @helper
@@ -35,7 +35,7 @@ def _raise_level(state: State, index: int) -> None:
     tank, area = state.bodies[liquid.body], liquid.size.x * liquid.size.z
     for slot in range(state.bodies.count):
         body = state.bodies[slot]
-        if body.mode != ABSENT and body.solid_volume > 0 and _displaces(state, index, slot, wetting):
+        if body.motion_type != ABSENT and body.solid_volume > 0 and _displaces(state, index, slot, wetting):
             displaced, waterline = displaced + wetting.volume, waterline + wetting.waterline.x
     under = 0.0 if liquid.beneath == NONE else state.bodies[state.liquids[liquid.beneath].body].rise
     # A higher level covers more of what floats. Newton's step allows for that.
@@ -46,25 +46,25 @@ def _raise_level(state: State, index: int) -> None:
 
 @helper
 def _wake_floats(state: State, index: int) -> None:
-    liquid, presence, wetting = state.liquids[index], scratch(Presence), scratch(Wetting)
+    liquid, overlap, wetting = state.liquids[index], scratch(LiquidOverlap), scratch(Wetting)
     pool = state.bodies[liquid.body]
     rose = abs(pool.rise - liquid.settled_rise)
     if rose > LEVEL_TOLERANCE:
         liquid.settled_rise = pool.rise
-    elif liquid.peak < WAKING_STIR / 2 and liquid.swells.last == liquid.swells.first:
+    elif liquid.peak < WAKING_STIR / 2 and liquid.waves.last == liquid.waves.first:
         return
     for slot in range(state.bodies.count):
         body = state.bodies[slot]
-        if not (body.frozen and body.mode == MOVABLE and is_over(state, liquid, body, body.reach)):
+        if not (body.frozen and body.motion_type == DYNAMIC and is_over(state, liquid, body, body.reach)):
             continue
         is_lapped = rose > LEVEL_TOLERANCE and abs(body.center.y - pool.center.y - pool.rise) < body.reach + rose
-        is_stirred = feel(state, liquid, body, presence) and presence.stir > WAKING_STIR
+        is_stirred = feel(state, liquid, body, overlap) and overlap.stir > WAKING_STIR
         if is_lapped or (is_stirred and _displaces(state, index, slot, wetting)):
-            call_island(state, slot)
+            wake_island(state, slot)
 
 
 @kernel
-def follow_surfaces(state: State, first: int, last: int) -> None:
+def update_levels(state: State, first: int, last: int) -> None:
     for index in range(first, last):
         if state.liquids[index].rim > 0:
             _raise_level(state, index)
@@ -74,5 +74,5 @@ def follow_surfaces(state: State, first: int, last: int) -> None:
 @kernel
 def read_out_levels(state: State, first: int, last: int) -> None:
     for index in range(first, last):
-        gauge = state.gauges[index]
-        gauge.level = level_at(state, state.liquids[gauge.liquid], gauge.point)
+        query = state.level_queries[index]
+        query.level = level_at(state, state.liquids[query.liquid], query.point)

@@ -5,7 +5,7 @@ from typing import Any
 from physics.core.tables import Tables
 from physics.jit.plan import Over
 from physics.state import NONE
-from physics.water.immersion import read_out_fluids
+from physics.water.buoyancy import read_out_fluids
 from physics.water.levels import read_out_levels
 from physics.water.rows import liquid_index
 from physics.water.view import Buoyancies
@@ -16,10 +16,10 @@ def surface_height(tables: Tables, name: str, x: float, z: float) -> float:
     slot = tables.registry[name].slot
     if (index := liquid_index(tables.store, slot)) is None:
         return float(tables.store["bodies"]["center"][slot, 1])
-    (gauge,) = tables.store.reset("gauges", 1)
-    gauge["liquid"], gauge["point"] = index, (x, 0.0, z)
-    tables.plan(Over(read_out_levels, "gauges"))()
-    return float(gauge["level"])
+    (query,) = tables.store.reset("level_queries", 1)
+    query["liquid"], query["point"] = index, (x, 0.0, z)
+    tables.plan(Over(read_out_levels, "level_queries"))()
+    return float(query["level"])
 
 
 def fluid_forces(tables: Tables, slot: int) -> Any:
@@ -33,6 +33,6 @@ def fluid_forces(tables: Tables, slot: int) -> Any:
 def buoyancies(tables: Tables) -> Buoyancies:
     """Return the buoyant force on each body that is in a liquid, and where it acts."""
     fluid_forces(tables, NONE)  # For no body in particular, it fills a table for all.
-    rows = tables.store["upthrusts"]
+    rows = tables.store["buoyancy_readouts"]
     lifted = rows[rows["body"] != NONE]
     return Buoyancies(lifted["body"].astype("i8"), lifted["center"].copy(), lifted["force"].copy())

@@ -8,15 +8,15 @@ its true frequency, so there is no stability limit.
 import math
 from typing import Any, Final
 
-from physics.algebra import rotate, undone
+from physics.algebra import conjugate, rotate
 from physics.jit.blocks import total
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import clear, lane_of, scratch
 from physics.jit.store import resize
 from physics.jit.values import WIDTH, Lanes, any_positive, dot, larger, root, smaller, wide
 from physics.state import State
+from physics.water.dct import slide, transform, transform_back, turn
 from physics.water.layout import Cells, Liquid
-from physics.water.transforms import slide, transform, transform_back, turn
 
 # Beside viscosity, ripples decay at DECAY + WALL_DECAY / √(the liquid's width), in 1/s. That stands for all that a real
 # pool loses by breaking, to a film on its surface, and at its walls.
@@ -48,12 +48,12 @@ def _marks(state: State, first: int, index: int) -> Any:
 
 @inline
 def _gravity(state: State, liquid: Liquid) -> float:
-    return max(-state.rules.gravity.y, 0.0) * liquid.restoring
+    return max(-state.settings.gravity.y, 0.0) * liquid.restoring
 
 
 @helper
 def _weigh_modes(state: State, liquid: Liquid, viscous: bool) -> None:
-    h, blocks, viscosity = state.rules.timestep, liquid.rows // WIDTH, min(liquid.viscosity / liquid.density, 1e6)
+    h, blocks, viscosity = state.settings.timestep, liquid.rows // WIDTH, min(liquid.viscosity / liquid.density, 1e6)
     sounding, quickness = wide(liquid.sounding), wide(_gravity(state, liquid) * h * h / 4)
     deepest = _tanh(wide(DEEP))
     for column in range(liquid.octets * WIDTH):
@@ -95,7 +95,9 @@ def _filter(state: State, liquid: Liquid, viscous: bool) -> None:
 
 @helper
 def _drift(state: State, liquid: Liquid) -> None:
-    travel = rotate(undone(state.bodies[liquid.body].orientation), liquid.flow) * state.rules.timestep / liquid.cell
+    travel = (
+        rotate(conjugate(state.bodies[liquid.body].orientation), liquid.flow) * state.settings.timestep / liquid.cell
+    )
     rows, octets = liquid.rows, liquid.octets
     # What flows in is flat and at rest. A step in the potential would be a jet, and would feed the ripples.
     for is_height in (True, False):
@@ -121,7 +123,7 @@ def _beach(place: Lanes, size: float, g: float, sounding: float) -> Lanes:
 
 @helper
 def _absorb(state: State, liquid: Liquid) -> None:
-    h, g = state.rules.timestep, _gravity(state, liquid)
+    h, g = state.settings.timestep, _gravity(state, liquid)
     for octet in range(liquid.octets):
         rate = _beach(state.marks[liquid.first_marks + octet].place, liquid.size.x, g, liquid.sounding)
         state.modes[octet] = 1 / (1 + rate * h)
@@ -135,7 +137,7 @@ def _absorb(state: State, liquid: Liquid) -> None:
 
 @helper
 def _leap(state: State, liquid: Liquid) -> None:
-    h, first, count = state.rules.timestep, liquid.first_cells, liquid.rows * liquid.octets
+    h, first, count = state.settings.timestep, liquid.first_cells, liquid.rows * liquid.octets
     pull, heights, peak = wide(_gravity(state, liquid) * h / 2), wide(0.0), wide(0.0)
     for index in range(count):
         heights += state.cells[first + index].height
@@ -170,7 +172,7 @@ def _spread(state: State, liquid: Liquid) -> None:
     if liquid.absorb_edges:
         _absorb(state, liquid)
     _leap(state, liquid)
-    liquid.quiet_time = liquid.quiet_time + state.rules.timestep if liquid.peak < FLAT else 0.0
+    liquid.quiet_time = liquid.quiet_time + state.settings.timestep if liquid.peak < FLAT else 0.0
     if liquid.quiet_time > FLAT_TIME:
         liquid.rippling, liquid.peak, liquid.quiet_time = False, 0.0, 0.0
         for index in range(liquid.rows * liquid.octets):
@@ -178,7 +180,7 @@ def _spread(state: State, liquid: Liquid) -> None:
 
 
 @kernel
-def move_surfaces(state: State, first: int, last: int) -> None:
+def advance_ripples(state: State, first: int, last: int) -> None:
     most = 0
     for index in range(first, last):
         most = max(most, state.liquids[index].rows * state.liquids[index].octets)
@@ -188,8 +190,8 @@ def move_surfaces(state: State, first: int, last: int) -> None:
         liquid = state.liquids[index]
         if liquid.rippling:
             _spread(state, liquid)
-        for place in range(liquid.swells.first, liquid.swells.last):
+        for place in range(liquid.waves.first, liquid.waves.last):
             # The phase is summed, so that no edit makes a wave jump.
-            swell = state.swells[place]
-            turn = (swell.frequency + dot(swell.wavevector, liquid.flow)) * state.rules.timestep
-            swell.phase = (swell.phase - turn) % math.tau
+            wave_row = state.waves[place]
+            turn = (wave_row.frequency + dot(wave_row.wavevector, liquid.flow)) * state.settings.timestep
+            wave_row.phase = (wave_row.phase - turn) % math.tau

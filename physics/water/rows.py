@@ -22,7 +22,7 @@ def write_liquids(store: Store, waters: Mapping[int, Water]) -> None:
     before = {int(row["body"]): _lasting(store, row) for row in store["liquids"]}
     slots = sorted(waters, key=lambda slot: (waters[slot].position[1], -waters[slot].density, slot))
     specs = [waters[slot] for slot in slots]
-    for table in ("liquids", "swells", "cells", "marks", "butterflies"):
+    for table in ("liquids", "waves", "cells", "marks", "butterflies"):
         store.resize(table, 0)
     _, rows = store.extend("liquids", len(slots))
     for row, slot, spec in zip(rows, slots, specs, strict=True):
@@ -30,13 +30,13 @@ def write_liquids(store: Store, waters: Mapping[int, Water]) -> None:
         for key in keys_of(Water).keys() & set(rows.dtype.names) - {"waves"}:
             row[key] = getattr(spec, key)
         phases, cells, peak = before.get(slot, ((), None, 0.0))
-        _write_swells(store, row, spec, phases)
+        _write_waves(store, row, spec, phases)
         _write_grid(store, row, spec)
         if cells is not None and cells.shape == cells_of(store, row).shape:
             cells_of(store, row)[...], row["rippling"], row["peak"] = cells, True, peak
     _write_layers(store, rows, specs)
     store["bodies"]["rise"][[slot for slot in before if slot not in slots or not rows["rim"][slots.index(slot)]]] = 0.0
-    tune_swells(store)
+    tune_waves(store)
 
 
 def liquid_index(store: Store, slot: int) -> int | None:
@@ -51,31 +51,31 @@ def cells_of(store: Store, row: Any) -> Any:
     return store["cells"][first : first + math.prod(shape)].reshape(shape)
 
 
-def swells_of(store: Store, row: Any) -> Any:
-    return store["swells"][slice(*row["swells"].tolist())]
+def waves_of(store: Store, row: Any) -> Any:
+    return store["waves"][slice(*row["waves"].tolist())]
 
 
-def tune_swells(store: Store) -> None:
+def tune_waves(store: Store) -> None:
     """Give each wave the frequency that gravity and depth allow it: ω² = g·k·tanh(k·depth)."""
-    gravity = max(-float(store["rules"]["gravity"][1]), 0.0)
+    gravity = max(-float(store["settings"]["gravity"][1]), 0.0)
     for row in store["liquids"]:
-        swells = swells_of(store, row)
-        k = np.linalg.norm(swells["wavevector"], axis=1)
-        swells["frequency"] = np.sqrt(gravity * row["restoring"] * k * np.tanh(k * row["sounding"]))
+        waves = waves_of(store, row)
+        k = np.linalg.norm(waves["wavevector"], axis=1)
+        waves["frequency"] = np.sqrt(gravity * row["restoring"] * k * np.tanh(k * row["sounding"]))
 
 
 def _lasting(store: Store, row: Any) -> tuple[Sequence[float], Any, float]:
     cells = cells_of(store, row).copy() if row["rippling"] else None
-    return swells_of(store, row)["phase"].tolist(), cells, float(row["peak"])
+    return waves_of(store, row)["phase"].tolist(), cells, float(row["peak"])
 
 
-def _write_swells(store: Store, row: Any, spec: Water, phases: Sequence[float]) -> None:
-    first, swells = store.extend("swells", len(spec.waves))
-    row["swells"] = first, first + len(swells)
-    for swell, wave in zip(swells, spec.waves, strict=True):
-        (x, z), swell["amplitude"] = wave.direction, wave.amplitude
-        swell["wavevector"] = np.array([x, 0, z]) / math.hypot(x, z) * math.tau / wave.length
-    swells["phase"][: len(phases)] = phases[: len(swells)]
+def _write_waves(store: Store, row: Any, spec: Water, phases: Sequence[float]) -> None:
+    first, waves = store.extend("waves", len(spec.waves))
+    row["waves"] = first, first + len(waves)
+    for wave_row, wave in zip(waves, spec.waves, strict=True):
+        (x, z), wave_row["amplitude"] = wave.direction, wave.amplitude
+        wave_row["wavevector"] = np.array([x, 0, z]) / math.hypot(x, z) * math.tau / wave.length
+    waves["phase"][: len(phases)] = phases[: len(waves)]
 
 
 def _write_grid(store: Store, row: Any, spec: Water) -> None:
@@ -133,26 +133,26 @@ def _lower_bed(store: Store, slot: int, height: float) -> None:
         offset[1], store["bodies"]["changed"][slot], store["edited"] = height, True, True
 
 
-def write_holds(store: Store, slot: int, hollows: Hollows) -> None:
+def write_hollows(store: Store, slot: int, hollows: Hollows) -> None:
     """Write a body's hollows. If they stay as many, it keeps the liquid in them."""
     spans, count = store["bodies"]["hollows"], len(hollows)
     first, last = spans[slot].tolist()
     if last - first != count:
-        free_holds(store, slot)
-        first, rows = store.extend("holds", count)
+        free_hollows(store, slot)
+        first, rows = store.extend("hollow_rows", count)
         spans[slot], rows["body"], rows["shipped"] = (first, first + count), slot, -1.0
-    for row, (hollow, lining, lid) in zip(store["holds"][first:], hollows, strict=False):
+    for row, (hollow, lining, lid) in zip(store["hollow_rows"][first:], hollows, strict=False):
         row["lining"], row["lid"], row["volume"] = lining, lid, hollow.moments.volume
         row["center"] = hollow.moments.center - store["bodies"]["offset"][slot]
 
 
-def free_holds(store: Store, slot: int) -> None:
+def free_hollows(store: Store, slot: int) -> None:
     """Remove a body's hollows from their table."""
-    spans, holds = store["bodies"]["hollows"], store["holds"]
+    spans, hollow_rows = store["bodies"]["hollows"], store["hollow_rows"]
     first, last = spans[slot].tolist()
     if last > first:
-        holds[first : len(holds) - (last - first)], spans[slot] = holds[last:], (0, 0)
-        store.resize("holds", len(holds) - (last - first))
+        hollow_rows[first : len(hollow_rows) - (last - first)], spans[slot] = hollow_rows[last:], (0, 0)
+        store.resize("hollow_rows", len(hollow_rows) - (last - first))
         later = spans["first"] >= last
         spans["first"][later] -= last - first
         spans["last"][later] -= last - first

@@ -3,7 +3,7 @@
 import math
 from typing import Final
 
-from physics.algebra import rotate, undone, zero
+from physics.algebra import conjugate, rotate, zero
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import lane_of
 from physics.jit.values import WIDTH, Vec3, dot, length, vec3
@@ -20,7 +20,7 @@ RIPPLE_CELLS: Final = 6.0  # The depth, in cells, to which a point feels the mot
 def in_axes_of(state: State, liquid: Liquid, point: Vec3) -> Vec3:
     """A world point, from the middle of the liquid's surface in its own axes."""
     pool = state.bodies[liquid.body]
-    return rotate(undone(pool.orientation), point - pool.center) - vec3(0.0, pool.rise, 0.0)
+    return rotate(conjugate(pool.orientation), point - pool.center) - vec3(0.0, pool.rise, 0.0)
 
 
 @helper
@@ -55,9 +55,9 @@ def level_at(state: State, liquid: Liquid, point: Vec3) -> float:
     """The world height of the surface over a point."""
     pool = state.bodies[liquid.body]
     level = pool.center.y + pool.rise + _ripple_at(state, liquid, point).y
-    for index in range(liquid.swells.first, liquid.swells.last):
-        swell = state.swells[index]
-        level += swell.amplitude * math.cos(dot(swell.wavevector, point - pool.center) + swell.phase)
+    for index in range(liquid.waves.first, liquid.waves.last):
+        wave_row = state.waves[index]
+        level += wave_row.amplitude * math.cos(dot(wave_row.wavevector, point - pool.center) + wave_row.phase)
     return level
 
 
@@ -69,15 +69,15 @@ def _ripple_fade(liquid: Liquid, depth: float) -> float:
 @helper
 def flow_at(state: State, liquid: Liquid, point: Vec3) -> Vec3:
     flow = liquid.flow
-    if not liquid.rippling and liquid.swells.last == liquid.swells.first:
+    if not liquid.rippling and liquid.waves.last == liquid.waves.first:
         return flow
     pool, depth = state.bodies[liquid.body], level_at(state, liquid, point) - point.y
-    for index in range(liquid.swells.first, liquid.swells.last):
-        swell = state.swells[index]
-        k, angle = length(swell.wavevector), dot(swell.wavevector, point - pool.center) + swell.phase
+    for index in range(liquid.waves.first, liquid.waves.last):
+        wave_row = state.waves[index]
+        k, angle = length(wave_row.wavevector), dot(wave_row.wavevector, point - pool.center) + wave_row.phase
         across, up = orbit_of(k, liquid.sounding, depth, depth)
-        orbit = swell.wavevector * (across * math.cos(angle) / k) + vec3(0.0, up * math.sin(angle), 0.0)
-        flow += orbit * (swell.amplitude * swell.frequency)
+        orbit = wave_row.wavevector * (across * math.cos(angle) / k) + vec3(0.0, up * math.sin(angle), 0.0)
+        flow += orbit * (wave_row.amplitude * wave_row.frequency)
     fade = _ripple_fade(liquid, depth)
     if fade > 0:
         flow += rotate(pool.orientation, _ripple_at(state, liquid, point) * vec3(fade, 0.0, fade))
@@ -90,7 +90,7 @@ def is_stirred(state: State, liquid: Liquid, point: Vec3) -> bool:
     depth = -in_axes_of(state, liquid, point).y
     # The highest ripple stands in for those here, which are zero twice in each period.
     stir = liquid.peak * _ripple_fade(liquid, depth)
-    for index in range(liquid.swells.first, liquid.swells.last):
-        swell = state.swells[index]
-        stir += swell.amplitude * orbit_of(length(swell.wavevector), liquid.sounding, depth, depth)[0]
+    for index in range(liquid.waves.first, liquid.waves.last):
+        wave_row = state.waves[index]
+        stir += wave_row.amplitude * orbit_of(length(wave_row.wavevector), liquid.sounding, depth, depth)[0]
     return stir > WAKING_STIR

@@ -67,35 +67,35 @@ class WaterSystem(RegionSystem[Water]):
         if columns:
             spans = tables.store["bodies"]["hollows"][slots]
             for index in sorted({*columns.hollows, *np.flatnonzero(spans["last"] > spans["first"]).tolist()}):
-                rows.write_holds(tables.store, slots[index], columns.hollows.get(index, ()))
+                rows.write_hollows(tables.store, slots[index], columns.hollows.get(index, ()))
 
     def on_freeing(self, tables: Tables, entry: Entry) -> None:
-        rows.free_holds(tables.store, entry.slot)
+        rows.free_hollows(tables.store, entry.slot)
 
     def on_settings(self, tables: Tables) -> None:
-        rows.tune_swells(tables.store)
+        rows.tune_waves(tables.store)
 
     def view(self, tables: Tables) -> WaterView:
         surfaces = {int(liquid["body"]): _surface(tables, liquid) for liquid in tables.store["liquids"]}
-        dry_hollows = _dry_hollows(tables) if surfaces and len(tables.store["holds"]) else {}
+        dry_hollows = _dry_hollows(tables) if surfaces and len(tables.store["hollow_rows"]) else {}
         return WaterView(surfaces, dry_hollows, tables.store["bodies"]["rise"].copy())
 
 
 def _surface(tables: Tables, liquid: Any) -> WaterSurface:
-    swells, waves = rows.swells_of(tables.store, liquid), np.empty((0, 5))
-    if len(swells):
-        vectors = swells["wavevector"] @ matrix_of(tables.store["bodies"]["orientation"][liquid["body"]])
-        rates = swells["frequency"] + swells["wavevector"] @ liquid["flow"]
-        waves = np.column_stack([swells["amplitude"], vectors[:, ::2], rates, swells["phase"]])
+    trains, waves = rows.waves_of(tables.store, liquid), np.empty((0, 5))
+    if len(trains):
+        vectors = trains["wavevector"] @ matrix_of(tables.store["bodies"]["orientation"][liquid["body"]])
+        rates = trains["frequency"] + trains["wavevector"] @ liquid["flow"]
+        waves = np.column_stack([trains["amplitude"], vectors[:, ::2], rates, trains["phase"]])
     if not liquid["rippling"]:
         return WaterSurface(None, waves)
     return WaterSurface(rows.cells_of(tables.store, liquid)["height"].copy().reshape(liquid["rows"], -1), waves)
 
 
 def _dry_hollows(tables: Tables) -> Mapping[int, tuple[Floats, ...]]:
-    holds, bodies = tables.store["holds"], tables.store["bodies"]
-    dry = np.flatnonzero((holds["flooded"] < DRAWN_DRY) & (bodies["mode"][holds["body"]] != ABSENT))
-    slots = holds["body"][dry]
+    hollow_rows, bodies = tables.store["hollow_rows"], tables.store["bodies"]
+    dry = np.flatnonzero((hollow_rows["flooded"] < DRAWN_DRY) & (bodies["motion_type"][hollow_rows["body"]] != ABSENT))
+    slots = hollow_rows["body"][dry]
     found: dict[int, tuple[Floats, ...]] = {}
     for slot, number in zip(slots.tolist(), (dry - bodies["hollows"]["first"][slots]).tolist(), strict=True):
         blueprint = tables.registry.by_slot[slot].blueprint

@@ -3,12 +3,12 @@
 import math
 from typing import Final
 
-from physics.algebra import rotate, small_turn, undone, zero
+from physics.algebra import conjugate, rotate, small_turn, zero
 from physics.jit.kernels import helper, kernel
 from physics.jit.values import Vec3, cross, dot, vec3
-from physics.state import MOVABLE, Body, State
+from physics.state import DYNAMIC, Body, State
 from physics.water.footprints import add_ripples, ripple_column
-from physics.water.layout import Liquid, Presence
+from physics.water.layout import Liquid, LiquidOverlap
 
 PLUNGE: Final = 0.25  # Of half its height. A body that moves farther in a step has no one waterline meanwhile.
 SPLASH: Final = 0.5  # The share of a falling body's drag that strikes the surface and leaves a crater.
@@ -17,66 +17,74 @@ FAINTEST: Final = 1e-8  # Metres in a step. Less starts no ripples.
 
 
 @helper
-def _felt_volume(body: Body, presence: Presence, depth: float) -> float:
+def _felt_volume(body: Body, overlap: LiquidOverlap, depth: float) -> float:
     """How much of its bulk is under the surface, each part counted by the share of the ripples that reaches it."""
-    top, bottom = depth - presence.thickness, depth + presence.thickness
-    column = ripple_column(presence.footprint, bottom) - ripple_column(presence.footprint, top)
-    room = max(body.solid_volume * body.displacement, presence.volume)
-    return room * column / (2 * presence.thickness)
+    top, bottom = depth - overlap.thickness, depth + overlap.thickness
+    column = ripple_column(overlap.footprint, bottom) - ripple_column(overlap.footprint, top)
+    room = max(body.solid_volume * body.displacement, overlap.volume)
+    return room * column / (2 * overlap.thickness)
 
 
 @helper
-def _plunged(state: State, liquid: Liquid, body: Body, presence: Presence, fall: float) -> float:
-    volume = _felt_volume(body, presence, presence.depth + fall) - _felt_volume(body, presence, presence.depth)
-    if body.mode != MOVABLE:
+def _plunged(state: State, liquid: Liquid, body: Body, overlap: LiquidOverlap, fall: float) -> float:
+    volume = _felt_volume(body, overlap, overlap.depth + fall) - _felt_volume(body, overlap, overlap.depth)
+    if body.motion_type != DYNAMIC:
         return volume
     # A light body goes in for a step before the liquid can stop it. Its ripples get no more energy than it has.
-    weight = max(-liquid.contrast * state.rules.gravity.y, 1e-30) * presence.footprint.sharpness
-    most = abs(fall) / state.rules.timestep * math.sqrt(body.mass / weight) / 2
+    weight = max(-liquid.contrast * state.settings.gravity.y, 1e-30) * overlap.footprint.sharpness
+    most = abs(fall) / state.settings.timestep * math.sqrt(body.mass / weight) / 2
     return min(max(volume, -most), most)
 
 
 @helper
-def _blow(state: State, liquid: Liquid, body: Body, presence: Presence, fall: float) -> float:
+def _blow(state: State, liquid: Liquid, body: Body, overlap: LiquidOverlap, fall: float) -> float:
     """The impulse of its drag on the surface, as its underside goes down through the ripples' range."""
-    footprint, speed, bottom = presence.footprint, fall / state.rules.timestep, presence.depth + presence.thickness
+    footprint, speed, bottom = overlap.footprint, fall / state.settings.timestep, overlap.depth + overlap.thickness
     way = ripple_column(footprint, bottom + fall) - ripple_column(footprint, bottom)
-    counted = min(speed, HARDEST_SPLASH * math.sqrt(abs(state.rules.gravity.y) * footprint.range))
-    area = body.solid_volume / (2 * presence.thickness)
-    blow = SPLASH * liquid.density / 2 * (body.drag_coefficient if body.mode == MOVABLE else 1.0) * area * counted * way
-    return min(blow, body.mass * speed / 4) if body.mode == MOVABLE else blow
+    counted = min(speed, HARDEST_SPLASH * math.sqrt(abs(state.settings.gravity.y) * footprint.range))
+    area = body.solid_volume / (2 * overlap.thickness)
+    blow = (
+        SPLASH
+        * liquid.density
+        / 2
+        * (body.drag_coefficient if body.motion_type == DYNAMIC else 1.0)
+        * area
+        * counted
+        * way
+    )
+    return min(blow, body.mass * speed / 4) if body.motion_type == DYNAMIC else blow
 
 
 @helper
-def _swept(presence: Presence, shift: Vec3, turn: Vec3) -> tuple[float, Vec3]:
+def _swept(overlap: LiquidOverlap, shift: Vec3, turn: Vec3) -> tuple[float, Vec3]:
     """The volume that a small move adds under the surface, and its first moment about the middle of the bulk."""
-    first, second = presence.waterline, presence.waterline_spread
+    first, second = overlap.waterline, overlap.waterline_spread
     volume = turn.x * first.z - turn.z * first.y - shift.y * first.x
     moment = vec3(
         turn.x * second.z - turn.z * second.x - shift.y * first.y,
         0.0,
         turn.x * second.y - turn.z * second.z - shift.y * first.z,
     )
-    carried = (shift + cross(turn, presence.buoyancy_center)) * presence.volume
-    return volume + carried.y * presence.fade_rate, moment - presence.middle * volume + carried * presence.fade
+    carried = (shift + cross(turn, overlap.buoyancy_center)) * overlap.volume
+    return volume + carried.y * overlap.fade_rate, moment - overlap.middle * volume + carried * overlap.fade
 
 
 @kernel
 def make_ripples(state: State, first: int, last: int) -> None:
-    h = state.rules.timestep
+    h = state.settings.timestep
     for index in range(first, last):
-        presence = state.presences[index]
-        body, liquid, rate = state.bodies[presence.body], state.liquids[presence.liquid], presence.surface_rate * h
+        overlap = state.liquid_overlaps[index]
+        body, liquid, rate = state.bodies[overlap.body], state.liquids[overlap.liquid], overlap.surface_rate * h
         # What only rides the waves and the flow makes none.
-        shift = body.center - body.start_center - vec3(presence.flow.x * h, rate.x, presence.flow.z * h)
+        shift = body.center - body.start_center - vec3(overlap.flow.x * h, rate.x, overlap.flow.z * h)
         turn = small_turn(body.start_orientation, body.orientation) - vec3(rate.y, 0.0, rate.z)
-        volume, moment = _swept(presence, shift, turn) if presence.volume > 0 else (0.0, zero())
-        fall, blow = -shift.y - cross(turn, presence.middle).y, 0.0
-        if abs(fall) > PLUNGE * presence.thickness:
-            volume = _plunged(state, liquid, body, presence, fall)
-            blow = _blow(state, liquid, body, presence, fall) if fall > 0 else 0.0
-        footprint, strength = presence.footprint, liquid.interaction
-        moment = rotate(undone(state.bodies[liquid.body].orientation), moment) * vec3(strength, 0.0, strength)
+        volume, moment = _swept(overlap, shift, turn) if overlap.volume > 0 else (0.0, zero())
+        fall, blow = -shift.y - cross(turn, overlap.middle).y, 0.0
+        if abs(fall) > PLUNGE * overlap.thickness:
+            volume = _plunged(state, liquid, body, overlap, fall)
+            blow = _blow(state, liquid, body, overlap, fall) if fall > 0 else 0.0
+        footprint, strength = overlap.footprint, liquid.interaction
+        moment = rotate(conjugate(state.bodies[liquid.body].orientation), moment) * vec3(strength, 0.0, strength)
         size = (volume * strength) ** 2 + dot(moment, moment) * footprint.sharpness
         if size * footprint.sharpness**2 > FAINTEST**2 or blow > 0:
             add_ripples(state, liquid, footprint, volume * strength, moment, blow * min(strength, 2.0))

@@ -5,14 +5,14 @@ import sys
 
 import pytest
 
-from physics.jit.crew import threads_limited_to
+from physics.jit.thread_pool import threads_limited_to
 from platforms import yard
 from platforms.checks import StoryError, check_near
 from platforms.processes import run
 
 
 def test_the_yard_meets_its_closed_forms_here_in_steps_that_threads_share():
-    before = int(yard.CREW.job["number"]["value"])
+    before = int(yard.THREAD_POOL.job["number"]["value"])
     with threads_limited_to(2):
         report = yard.report()
     for reading in report["readings"]:

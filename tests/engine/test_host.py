@@ -11,7 +11,7 @@ import pytest
 
 from app.experiments import workers
 from physics.host import cores, processes
-from physics.jit import crew
+from physics.jit import thread_pool
 
 
 @pytest.fixture
@@ -30,8 +30,8 @@ def machine(monkeypatch):
         monkeypatch.setattr(psutil, "cpu_count", lambda logical: physical)
         monkeypatch.setattr(subprocess, "check_output", sysctl)
         monkeypatch.delenv("BALLAST_THREADS", raising=False)
-        monkeypatch.setattr(crew, "_limit", None)
-        monkeypatch.setattr(crew, "_spared", 0)
+        monkeypatch.setattr(thread_pool, "_limit", None)
+        monkeypatch.setattr(thread_pool, "_spared", 0)
 
     cores._physical_cores.cache_clear()
     yield pretend
@@ -62,10 +62,10 @@ def test_a_process_that_is_confined_counts_only_its_own_cores(machine, monkeypat
 
 def test_a_step_leaves_spared_cores_alone_unless_told_how_many_threads_to_use(machine, monkeypatch):
     machine("win32", 12, 6)
-    crew.spare_cores(1)
-    assert crew.thread_count() == 5
+    thread_pool.spare_cores(1)
+    assert thread_pool.thread_count() == 5
     monkeypatch.setenv("BALLAST_THREADS", "7")
-    assert crew.thread_count() == 7
+    assert thread_pool.thread_count() == 7
 
 
 @pytest.mark.parametrize("platform, expected", [("win32", 61), ("linux", 128)])

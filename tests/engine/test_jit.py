@@ -10,22 +10,22 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from physics.algebra import Quat, Symmetric, inverse, rotate, times, turned, zero
+from physics.algebra import Quat, Symmetric, integrate_rotation, inverse, rotate, times, zero
 from physics.cache_folder import cache_folder
-from physics.jit.across import across
-from physics.jit.crew import threads_limited_to
-from physics.jit.gathering import Sextet, gather, scatter
+from physics.jit.gather_scatter import SpatialVector, gather, scatter
 from physics.jit.kernels import kernel
+from physics.jit.lane_views import lane_view
 from physics.jit.plan import Over, Plan, While
-from physics.jit.rows import Array, LastingTable, Long, Row, ScratchTable, Short, Table, lane_of, scratch
+from physics.jit.rows import Array, Float32, Int64, LastingTable, Row, ScratchTable, Table, lane_of, scratch
 from physics.jit.sources import PACKAGE, imported_files, kernel_files
 from physics.jit.store import Store, append, make_room
+from physics.jit.thread_pool import threads_limited_to
 from physics.jit.values import Lanes, Vec3, WideVec3, cross, dot, if_positive, vec3
 
 
 class Item(Row):
     flag: bool
-    short: Short
+    short: Float32
     place: Vec3
     turn: Quat
     pair: Annotated[Array[Vec3], 2]
@@ -38,10 +38,10 @@ class Wide(Row):
 
 
 class Bench(Row):
-    left: Long
+    left: Int64
     items: LastingTable[Item]
     numbers: LastingTable[int]
-    sextets: LastingTable[Sextet]
+    sextets: LastingTable[SpatialVector]
     wide: Wide
     order: Wide
 
@@ -50,7 +50,7 @@ class Bench(Row):
 def turn_items(bench: Bench, first: int, last: int) -> None:
     for index in range(first, last):
         item, spare = bench.items[index], scratch(Item)
-        spare.turn = turned(Quat(zero(), 1.0), vec3(0, 0, np.pi / 2))
+        spare.turn = integrate_rotation(Quat(zero(), 1.0), vec3(0, 0, np.pi / 2))
         item.pair[1] = rotate(spare.turn, item.place)
         item.flag, item.short, item.turn = not item.flag, item.short + 0.5, spare.turn
 
@@ -63,7 +63,7 @@ def count_down(bench: Bench) -> None:
 
 @kernel
 def mix_rows(bench: Bench) -> None:
-    items = across(bench.items, bench.wide.rows)
+    items = lane_view(bench.items, bench.wide.rows)
     bench.wide.vector, bench.wide.chosen = items.place, items.flag + items.short
     items.short = gather(bench.sextets, bench.order.rows)[0].x
 
@@ -104,8 +104,14 @@ def test_lanes_agree_with_numpy_and_leave_the_still_row_alone():
 
 
 def test_a_kernels_cache_depends_on_all_that_it_imports_and_no_more():
-    names = {file.name for file in imported_files(PACKAGE / "dynamics" / "solver.py")}
-    assert {"solver.py", "responses.py", "state.py", "algebra.py", "rows.py"} <= names and "narrow.py" not in names
+    names = {file.name for file in imported_files(PACKAGE / "dynamics" / "contact_solver.py")}
+    assert {
+        "contact_solver.py",
+        "impulses.py",
+        "state.py",
+        "algebra.py",
+        "rows.py",
+    } <= names and "narrow_phase.py" not in names
 
 
 @pytest.mark.parametrize("file", kernel_files(), ids=lambda file: file.stem)
@@ -168,9 +174,9 @@ def test_an_error_in_any_thread_s_share_reaches_the_caller(threads):
         for row in (0, 99_999, 199_999) * 20:
             store["left"] = row
             with pytest.raises(ValueError, match="this row is refused"):
-                plan.with_crew()
+                plan.run_threaded()
         store["left"], store["numbers"] = -1, 0
-        plan.with_crew()
+        plan.run_threaded()
     assert (store["numbers"] == 1).all()
 
 
@@ -178,7 +184,7 @@ def test_a_shared_stage_that_finds_a_table_full_is_run_again():
     store = Store(Bench)
     store.resize("numbers", 1000)
     with threads_limited_to(3):
-        Plan(store, Over(copy_numbers, "numbers", 10)).with_crew()
+        Plan(store, Over(copy_numbers, "numbers", 10)).run_threaded()
     assert store["numbers"].tolist() == list(range(1000))
 
 

@@ -13,7 +13,7 @@ from physics.cache_folder import cache_folder, read_cached, write_cached
 from physics.jit import sources
 
 # A small module of kernels, which only a scene with a gate needs.
-GATES = sources.PACKAGE / "collision" / "gates.py"
+GATES = sources.PACKAGE / "fields" / "sensors.py"
 DAMAGES = {
     "cut short": lambda data: data[:1000],
     "a hole": lambda data: data[:512] + bytes(512) + data[1024:],
@@ -48,7 +48,7 @@ def test_damage_to_a_cached_file_is_noticed(tmp_path, damage):
 
 
 def test_a_damaged_kernel_is_compiled_again(cache):
-    file = cache / sources.kernel_file(GATES, "time_gates").relative_to(cache_folder())
+    file = cache / sources.kernel_file(GATES, "update_sensors").relative_to(cache_folder())
     file.write_bytes(DAMAGES["a hole"](file.read_bytes()))
     done = run_gate_scene(cache)
     assert done.returncode == 0, done.stderr

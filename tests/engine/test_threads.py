@@ -7,7 +7,7 @@ import pytest
 from bench_top import WEIGHTLESS, G, box, floor, make, random_shapes, rigid
 from pytest import approx
 
-from physics.jit.crew import threads_limited_to
+from physics.jit.thread_pool import threads_limited_to
 
 
 def heap():
@@ -44,7 +44,7 @@ def test_the_stages_account_for_the_whole_step():
     simulation.stage_shares()
     simulation.step(30)
     shares = simulation.stage_shares()
-    assert sum(shares.values()) == approx(1) and shares["collision.collide"] > 0 == shares["soft.find_touches"]
+    assert sum(shares.values()) == approx(1) and shares["collision.collide"] > 0 == shares["soft.find_soft_contacts"]
 
 
 def block(**keys):

@@ -20,7 +20,7 @@ from test_random_edits import SEEDS, new_edit
 import physics
 import scenes
 from physics import simulation as simulation_module
-from physics.jit.crew import threads_limited_to
+from physics.jit.thread_pool import threads_limited_to
 from physics.model.checking import checked, plain_data
 from physics.model.events import Event
 from scenes import gallery

@@ -10,8 +10,8 @@ from soiling import readings, soil
 
 import physics
 import scenes
-from physics.jit.crew import threads_limited_to
 from physics.jit.rows import Lifetime
+from physics.jit.thread_pool import threads_limited_to
 from scenes import gallery
 
 

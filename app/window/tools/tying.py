@@ -18,7 +18,7 @@ from physics.model.nodes import Node
 from physics.model.scene import free_name
 from physics.model.soft import SHORTEST_ROPE, PinJoint, Rope
 from physics.simulation import Simulation
-from physics.soft import severing
+from physics.soft import tearing
 from physics.soft.view import SoftView
 
 # Stout enough for the palette's bodies, which weigh some 200 kg.
@@ -128,7 +128,7 @@ class Cut(Drag):
         self._stroke.append(ray.at(self._depth))
         for slot, shape in self._session.current.view(SoftView).shapes.items():
             fabric = sim.data_of(sim.name_at(slot))
-            if fabric and severing.cut(fabric, shape.particles, blade) is not fabric:
+            if fabric and tearing.cut(fabric, shape.particles, blade) is not fabric:
                 self._session.act(
                     Event(cut=sim.name_at(slot), blade=(triple(blade[0]), triple(blade[1]), triple(blade[2])))
                 )

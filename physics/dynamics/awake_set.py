@@ -1,0 +1,125 @@
+"""Who takes part in a step: the awake bodies and their contacts. The lists are remade only when that changes."""
+
+from physics.dynamics.layout import PARTED, UNKNOWN, ContactSummary
+from physics.jit.kernels import helper, inline, kernel
+from physics.jit.store import append, make_room, resize
+from physics.jit.values import dot
+from physics.state import DYNAMIC, FREE, KINEMATIC, Body, Contact, State
+
+
+@inline
+def is_awake(body: Body) -> bool:
+    return body.motion_type >= KINEMATIC and not body.frozen
+
+
+@inline
+def has_fluids(state: State) -> bool:
+    return state.liquids.count + state.winds.count > 0 or state.settings.air_density > 0
+
+
+@helper
+def load_on(contact: Contact) -> float:
+    load = 0.0
+    for index in range(contact.count):
+        load += contact.points[index].force
+    return load
+
+
+@helper
+def wake_island(state: State, slot: int) -> None:
+    """Have a frozen body wake, with all that froze together with it."""
+    body = state.bodies[slot]
+    if body.motion_type == DYNAMIC and body.frozen:
+        state.bodies[body.island].wake_requested = True
+        state.awake_set_stale, state.unsettled = True, 1
+
+
+@helper
+def activate(state: State, index: int) -> None:
+    resize(state.active, state.active.count + 1)
+    pair, contact = state.active[state.active.count - 1], state.contacts[index]
+    pair.contact, pair.body_a, pair.body_b, pair.clear_until = index, contact.body_a, contact.body_b, 0.0
+
+
+@kernel
+def update_awake_set(state: State) -> None:
+    bodies = state.bodies
+    resize(state.island_nodes, bodies.count)
+    resize(state.immersions, bodies.count)
+    state.unsettled, state.smoothing = 0, False
+    resize(state.flagged, bodies.count)
+    if not state.awake_set_stale:
+        return
+    state.awake.count, state.active.count, state.any_frozen = 0, 0, False
+    for slot in range(bodies.count):
+        body = bodies[slot]
+        if body.frozen and bodies[body.island].wake_requested:
+            body.frozen, body.sleep_counter = False, 0
+        state.any_frozen |= body.frozen
+        if is_awake(body):
+            append(state.awake, slot)
+    for slot in range(bodies.count):
+        bodies[slot].wake_requested = False
+    for index in range(state.contacts.count):
+        contact = state.contacts[index]
+        if contact.role != FREE and (is_awake(bodies[contact.body_a]) or is_awake(bodies[contact.body_b])):
+            activate(state, index)
+    state.awake_set_stale, state.unsorted = False, state.active.count
+
+
+@helper
+def drop_contact(state: State, index: int) -> None:
+    append(state.free_contacts, index)
+    state.contacts[index].role, state.contacts[index].count = FREE, 0
+
+
+@inline
+def sum_up(state: State, index: int, summary: ContactSummary) -> None:
+    contact = state.contacts[index]
+    summary.count = contact.count
+    if contact.count > 0:
+        a, b = state.bodies[contact.body_a], state.bodies[contact.body_b]
+        summary.contact, summary.body_a, summary.body_b, summary.motion_type_b = (
+            index,
+            contact.body_a,
+            contact.body_b,
+            b.motion_type,
+        )
+        summary.tumbles = a.tumbles or (b.tumbles and contact.b_moves)
+        summary.tracked, summary.hertz, summary.support_load = contact.tracked, contact.wanted_hertz, 0.0
+        if contact.count > 2:
+            b_is_above = contact.b_moves and dot(contact.normal, state.settings.gravity) < 0
+            summary.support_load = -load_on(contact) if b_is_above else load_on(contact)
+
+
+@helper
+def _collect_touching(state: State, wakes: bool) -> None:
+    active, touching, kept, count = state.active, state.touching, 0, 0
+    make_room(state.free_contacts, state.contacts.count)
+    resize(touching, active.count)
+    for place in range(active.count):
+        summary, index = state.contact_summaries[place], active[place].contact
+        if summary.count == PARTED:
+            drop_contact(state, index)
+            continue
+        if summary.count == UNKNOWN:
+            sum_up(state, index, summary)
+        if kept < place:
+            active[kept] = active[place]
+        touching[count] = summary
+        kept, count = kept + 1, count + (summary.count > 0)
+    active.count, touching.count = kept, count
+    for place in range(count if wakes else 0):
+        wake_island(state, touching[place].body_a)
+        wake_island(state, touching[place].body_b)
+
+
+@kernel
+def collect_touching(state: State) -> None:
+    """What wakes here sends the plan round again, so that it takes a full part in this very step."""
+    _collect_touching(state, state.any_frozen)
+
+
+@kernel
+def recollect_touching(state: State, first: int, last: int) -> None:
+    _collect_touching(state, False)

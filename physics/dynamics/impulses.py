@@ -1,0 +1,173 @@
+"""How the two bodies of eight manifolds answer an impulse. The solver and impacts are both made of these."""
+
+from typing import Final, NamedTuple
+
+from physics.algebra import Symmetric, inverse, times
+from physics.dynamics.layout import WideContactConstraint, WidePoint
+from physics.jit.gather_scatter import SpatialVector, gather, scatter
+from physics.jit.kernels import helper, inline
+from physics.jit.rows import Table
+from physics.jit.values import Lanes, WideVec3, cross, dot, if_positive, larger, length, root, smaller, vec3, wide
+from physics.state import State
+
+# Added to the friction matrix, over its trace: a ball's twist or a locked axis would make it singular.
+REGULARITY: Final = 2e-3
+
+
+class Motion(NamedTuple):
+    """The velocities of both bodies, or their shifts since the start of the step."""
+
+    linear_a: WideVec3
+    angular_a: WideVec3
+    linear_b: WideVec3
+    angular_b: WideVec3
+
+
+@inline
+def gather_motion(table: Table[SpatialVector], constraint: WideContactConstraint) -> Motion:
+    a, b = gather(table, constraint.a), gather(table, constraint.b)
+    return Motion(a[0], a[1], b[0], b[1])
+
+
+@inline
+def scatter_motion(table: Table[SpatialVector], constraint: WideContactConstraint, motion: Motion) -> None:
+    scatter(table, constraint.a, motion.linear_a, motion.angular_a)
+    scatter(table, constraint.b, motion.linear_b, motion.angular_b)
+
+
+@inline
+def apply_impulse(
+    constraint: WideContactConstraint, motion: Motion, impulse: WideVec3, moment_a: WideVec3, moment_b: WideVec3
+) -> Motion:
+    """b takes the impulse and a its opposite."""
+    return Motion(
+        motion.linear_a - constraint.inverse_mass_a * impulse,
+        motion.angular_a - times(constraint.inverse_inertia_a, moment_a),
+        motion.linear_b + constraint.inverse_mass_b * impulse,
+        motion.angular_b + times(constraint.inverse_inertia_b, moment_b),
+    )
+
+
+@inline
+def apply_normal_impulse(constraint: WideContactConstraint, motion: Motion, point: WidePoint, impulse: Lanes) -> Motion:
+    """The same for one point's normal. The impulse comes in last: it is all that waits on the point before."""
+    return Motion(
+        motion.linear_a - constraint.inverse_mass_a * constraint.normal * impulse,
+        motion.angular_a - times(constraint.inverse_inertia_a, point.lever_a) * impulse,
+        motion.linear_b + constraint.inverse_mass_b * constraint.normal * impulse,
+        motion.angular_b + times(constraint.inverse_inertia_b, point.lever_b) * impulse,
+    )
+
+
+@inline
+def apply_accumulated_impulses(constraint: WideContactConstraint, motion: Motion, share: Lanes) -> Motion:
+    """With a share of all the impulses that the bundle holds."""
+    along = constraint.normal * dot(constraint.friction_impulse, constraint.normal)
+    impulse, couple = constraint.friction_impulse - along, along * constraint.patch + constraint.rolling_impulse
+    moment_a, moment_b = cross(constraint.center_a, impulse) + couple, cross(constraint.center_b, impulse) + couple
+    for number in range(constraint.point_count):
+        point = constraint.points[number]
+        impulse += constraint.normal * point.impulse
+        moment_a += point.lever_a * point.impulse
+        moment_b += point.lever_b * point.impulse
+    return apply_impulse(constraint, motion, impulse * share, moment_a * share, moment_b * share)
+
+
+@inline
+def angular_separation_rate(point: WidePoint, angular_a: WideVec3, angular_b: WideVec3) -> Lanes:
+    """The part of `separation_rate` that the bodies' turns give."""
+    return dot(angular_b, point.lever_b) - dot(angular_a, point.lever_a)
+
+
+@inline
+def separation_rate(constraint: WideContactConstraint, motion: Motion, point: WidePoint) -> Lanes:
+    """How fast a point's gap opens or, for shifts, how far it has."""
+    return dot(motion.linear_b - motion.linear_a, constraint.normal) + angular_separation_rate(
+        point, motion.angular_a, motion.angular_b
+    )
+
+
+@inline
+def slip_velocity(constraint: WideContactConstraint, motion: Motion) -> WideVec3:
+    """The sliding velocity, with the twisting speed of the patch's edge in place of its normal part."""
+    velocity = (
+        motion.linear_b
+        + cross(motion.angular_b, constraint.center_b)
+        - motion.linear_a
+        - cross(motion.angular_a, constraint.center_a)
+    )
+    return velocity + constraint.normal * dot(
+        (motion.angular_b - motion.angular_a) * constraint.patch - velocity, constraint.normal
+    )
+
+
+@inline
+def apply_friction_impulse(constraint: WideContactConstraint, motion: Motion, grip: WideVec3) -> Motion:
+    along = constraint.normal * dot(grip, constraint.normal)
+    impulse, twist = grip - along, along * constraint.patch
+    return apply_impulse(
+        constraint,
+        motion,
+        impulse,
+        cross(constraint.center_a, impulse) + twist,
+        cross(constraint.center_b, impulse) + twist,
+    )
+
+
+@inline
+def clamp_impulse(impulse: WideVec3, limit: Lanes) -> WideVec3:
+    return impulse * smaller(limit / (length(impulse) + 1e-30), 1.0)
+
+
+@inline
+def solve_friction(constraint: WideContactConstraint, motion: Motion, grip: WideVec3, pressure: Lanes) -> WideVec3:
+    """Coulomb friction. Sliding and twisting share one limit, so a spinning body slides farther, as real ones do.
+
+    A grip that holds is solved exactly. One that slips steps straight against the slip: through the mass matrix it
+    would settle at an angle to it, and a long body would veer.
+    """
+    velocity, limit = slip_velocity(constraint, motion), constraint.friction * pressure
+    holding = grip - times(constraint.friction_mass, velocity)
+    return if_positive(limit - length(holding), holding, clamp_impulse(grip - velocity * constraint.slide_mass, limit))
+
+
+@inline
+def _safe_mass(response: Symmetric[Lanes]) -> Lanes:
+    """One over a bound on the largest eigenvalue: an impulse of this times a velocity never overshoots."""
+    trace = response.diagonal.x + response.diagonal.y + response.diagonal.z
+    scale = if_positive(trace - 1e-30, 1 / trace, 0.0)
+    diagonal, off = response.diagonal * scale, response.off * scale
+    return scale / larger(root(dot(diagonal, diagonal) + 2 * dot(off, off)), 0.5)
+
+
+@helper
+def compute_effective_mass(constraint: WideContactConstraint) -> None:
+    """The effective mass of each row, from the bundle's inverse masses and inertias."""
+    a, b = constraint.inverse_inertia_a, constraint.inverse_inertia_b
+    linear = constraint.linear_response = dot(
+        (constraint.inverse_mass_a + constraint.inverse_mass_b) * constraint.normal, constraint.normal
+    )
+    for number in range(constraint.point_count):
+        point = constraint.points[number]
+        response = linear + dot(times(a, point.lever_a), point.lever_a) + dot(times(b, point.lever_b), point.lever_b)
+        point.mass = if_positive(response - 1e-30, 1 / response, 0.0)
+    none, one = wide(0.0), wide(1.0)
+    still = vec3(none, none, none)
+    rest = Motion(still, still, still, still)
+    x = slip_velocity(constraint, apply_friction_impulse(constraint, rest, vec3(one, none, none)))
+    y = slip_velocity(constraint, apply_friction_impulse(constraint, rest, vec3(none, one, none)))
+    z = slip_velocity(constraint, apply_friction_impulse(constraint, rest, vec3(none, none, one)))
+    response_to_grip = Symmetric(vec3(x.x, y.y, z.z) + REGULARITY * (x.x + y.y + z.z), vec3(y.z, z.x, x.y))
+    constraint.friction_mass, constraint.slide_mass = inverse(response_to_grip), _safe_mass(response_to_grip)
+    if constraint.rolls:
+        constraint.rolling_mass = _safe_mass(Symmetric(a.diagonal + b.diagonal, a.off + b.off))
+
+
+@inline
+def update_effective_mass(state: State, constraint: WideContactConstraint) -> None:
+    of_a, of_b = gather(state.inverse_inertias, constraint.a), gather(state.inverse_inertias, constraint.b)
+    constraint.inverse_inertia_a, constraint.inverse_inertia_b = (
+        Symmetric(of_a[0], of_a[1]),
+        Symmetric(of_b[0], of_b[1]),
+    )
+    compute_effective_mass(constraint)

@@ -1,0 +1,66 @@
+"""Ragdolls that are not limp. Their bones are platforms, which follow an animation and push things aside."""
+
+from physics.algebra import Quat, compose, exact_turn, integrate_rotation, rotate
+from physics.jit.kernels import helper, kernel
+from physics.jit.values import Vec3, dot
+from physics.ragdoll.layout import KinematicRagdoll
+from physics.state import FAR, NONE, RestartStepError, State
+
+
+@helper
+def _pose(state: State, ragdoll: KinematicRagdoll, bone: int, time: float) -> tuple[Vec3, Quat]:
+    """Of a bone's origin, in the world."""
+    at, count = time / ragdoll.duration * (ragdoll.samples - 1), ragdoll.bones.last - ragdoll.bones.first
+    sample = min(int(at), ragdoll.samples - 2)
+    before, after = (
+        state.bone_keyframes[ragdoll.first_keyframe + sample * count + bone],
+        state.bone_keyframes[ragdoll.first_keyframe + (sample + 1) * count + bone],
+    )
+    position = before.position + (after.position - before.position) * (at - sample)
+    orientation = integrate_rotation(
+        before.orientation, exact_turn(before.orientation, after.orientation) * (at - sample)
+    )
+    figure = state.bodies[ragdoll.body]
+    return figure.center + rotate(figure.orientation, position), compose(figure.orientation, orientation)
+
+
+@kernel
+def animate_ragdolls(state: State, first: int, last: int) -> None:
+    h = state.settings.timestep
+    for index in range(first, last):
+        ragdoll = state.kinematic_ragdolls[index]
+        if ragdoll.samples == 0:
+            continue
+        # A clip's end need not match its start. Bones jump there, with no speed that could fling things.
+        now = (state.time - ragdoll.start_time) % ragdoll.duration
+        for bone in range(ragdoll.bones.last - ragdoll.bones.first):
+            body = state.bodies[state.kinematic_bones[ragdoll.bones.first + bone]]
+            position, body.orientation = _pose(state, ragdoll, bone, now)
+            later, orientation = _pose(state, ragdoll, bone, min(now + h, ragdoll.duration))
+            body.center = position + rotate(body.orientation, body.offset)
+            body.velocity = (
+                state.bodies[ragdoll.body].velocity + (later + rotate(orientation, body.offset) - body.center) / h
+            )
+            body.spin = exact_turn(body.orientation, orientation) / h
+
+
+@kernel
+def detect_knockovers(state: State) -> None:
+    """Restart the step if a puppet is about to be knocked over, so that it is limp when it takes the blow.
+
+    Only the other body's own speed counts: walking into a heavy crate is no blow.
+    """
+    for place in range(state.active.count if state.kinematic_ragdolls.count > 0 else 0):
+        contact = state.contacts[state.active[place].contact]
+        a, bone = state.bodies[contact.body_a], state.bodies[contact.body_b]
+        if contact.count == 0 or bone.owner == NONE:
+            continue
+        speed, gap = min(dot(a.velocity, contact.normal), dot(a.velocity - bone.velocity, contact.normal)), FAR
+        for index in range(contact.count):
+            gap = min(gap, contact.points[index].separation)
+        for index in range(state.kinematic_ragdolls.count):
+            ragdoll = state.kinematic_ragdolls[index]
+            arrives = ragdoll.body == bone.owner and gap < 1.1 * speed * state.settings.timestep
+            if arrives and speed * a.mass / (a.mass + ragdoll.mass) > ragdoll.limp_speed:
+                ragdoll.hit = True
+                raise RestartStepError

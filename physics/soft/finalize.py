@@ -1,0 +1,194 @@
+"""What a step leaves of each soft: its centre of mass, its tension, whether it is at rest, and its times at gates."""
+
+import math
+from typing import Final
+
+from physics.algebra import Symmetric, axes_of, crossed, inverse, times, to_local, zero
+from physics.collision.aabb_tree import next_in_aabb
+from physics.dynamics.awake_set import is_awake
+from physics.jit.kernels import helper, kernel
+from physics.jit.rows import lane_of, scratch
+from physics.jit.values import (
+    WIDTH,
+    any_positive,
+    cross,
+    dot,
+    if_positive,
+    larger,
+    largest,
+    length,
+    root,
+    smaller,
+    vec3,
+    wide,
+)
+from physics.soft.coupling import want_substeps
+from physics.soft.fluid_forces import wet_share
+from physics.soft.layout import Links, Soft
+from physics.state import DYNAMIC, FAR, NONE, Collider, State
+
+# Per step. Stiffening a strained soft adds energy, so the load that it is paced for rises only by steps.
+LOAD_RISE: Final = 1.03
+LOAD_DECAY: Final = 0.99
+HERTZ_DECAY: Final = 0.95
+CLOTH_PEAK_SHARE: Final = 0.3  # A cloth's most loaded link is one among many, and may give more than the rest.
+TREMBLE: Final = 5.0  # A particle of a soft at rest may be this many times faster than the freeze speed.
+SETTLING: Final = 1.5  # 1/s: how fast a cloth loses all motion but that of a rigid body.
+PIN_GIVE: Final = 0.004  # m
+DRAFT_TOLERANCE: Final = 0.05  # Of its radius: how far from its true draft a float may freeze.
+
+
+@helper
+def _weigh_links(state: State, soft: Soft) -> None:
+    most, longest, time = wide(0.0), wide(0.0), state.settings.timestep
+    for index in range(soft.links.first, soft.links.last):
+        links = state.links[index]
+        most, longest = larger(most, links.pulled), larger(longest, dot(links.offset, links.offset))
+        soft.parted |= any_positive(links.pulled - links.strength * (0.999 * time))
+    state.softs_parted |= soft.parted
+    peak = scratch(Links)
+    peak.pulled, peak.rest, soft.tension, soft.longest = most, root(longest), 0.0, 0.0
+    for lane in range(WIDTH):
+        soft.tension = max(soft.tension, lane_of(peak, lane).pulled / time)
+        soft.longest = max(soft.longest, lane_of(peak, lane).rest)
+    load = soft.tension * (1.0 if soft.is_rope else CLOTH_PEAK_SHARE)
+    if load > LOAD_RISE * soft.load:
+        soft.load *= LOAD_RISE
+    elif load < soft.load / 2:
+        soft.load *= LOAD_DECAY
+
+
+@helper
+def _weigh_pins(state: State, soft: Soft) -> None:
+    """Within a substep a soft pulls a body as if that were free. Where joints hold it, substeps must be short."""
+    soft.wanted_hertz *= HERTZ_DECAY
+    for place in range(soft.pins.first, soft.pins.last):
+        pin = state.pins[place]
+        pin.force = pin.force / state.settings.timestep if length(pin.force) < FAR else zero()
+        pin.broken |= length(pin.force) > pin.break_force
+        if pin.b != NONE and state.bodies[pin.b].motion_type == DYNAMIC and state.bodies[pin.b].first_joint != NONE:
+            want_substeps(soft, math.sqrt(length(pin.force) / (state.bodies[pin.b].mass * PIN_GIVE)))
+
+
+@helper
+def _weigh_surroundings(state: State, soft: Soft) -> None:
+    """For freezing: the net force on it, and how much of that a float may be left with."""
+    body = state.bodies[soft.body]
+    island, force = state.island_nodes[state.island_nodes[soft.body].parent], zero()
+    for index in range(soft.particles.first, soft.particles.last if soft.in_fluid else 0):
+        particle, forces = state.particles[index], state.fluid_forces[index]
+        share = wet_share(soft, forces.level - particle.position.y)
+        force += (forces.acceleration + forces.buoyancy * share) * particle.mass
+        island.tolerated_force += (
+            length(forces.buoyancy) * particle.mass * DRAFT_TOLERANCE / 2 if 0 < share < 1 else 0.0
+        )
+    body.acceleration = force / body.mass if soft.in_fluid else soft.acceleration
+    island.adrift |= soft.adrift
+
+
+@helper
+def _sum_up(state: State, soft: Soft) -> bool:
+    """Returns False if the solver overflowed."""
+    body, time = state.bodies[soft.body], state.settings.timestep
+    center, velocity, low, high, moved, fastest = zero(), zero(), vec3(FAR, FAR, FAR), vec3(-FAR, -FAR, -FAR), 0.0, 0.0
+    mean_moved = 0.0
+    for index in range(soft.particles.first, soft.particles.last):
+        particle = state.particles[index]
+        way = particle.position - state.solver_particles[index].start
+        center, velocity = center + particle.position * particle.mass, velocity + particle.velocity * particle.mass
+        low, high = smaller(low, particle.position), larger(high, particle.position)
+        moved, fastest = max(moved, dot(way, way)), max(fastest, dot(particle.velocity, particle.velocity))
+        mean_moved += dot(way, way) * particle.mass
+    if not length(center) + length(velocity) < FAR:
+        return False
+    body.center, body.velocity, soft.low, soft.high = center / body.mass, velocity / body.mass, low, high
+    soft.fastest = math.sqrt(fastest)
+    if (
+        max(math.sqrt(mean_moved / body.mass), math.sqrt(moved) / TREMBLE)
+        > max(body.freeze_speed, state.settings.freeze_speed) * time
+    ):
+        body.sleep_counter = -1
+    for place in range(soft.coupled_bodies.first, soft.coupled_bodies.last):
+        soft.fastest = max(soft.fastest, length(state.bodies[state.coupled_bodies[place]].velocity))
+    return True
+
+
+@helper
+def _settle(state: State, soft: Soft) -> None:
+    """The friction between a cloth's fibres. It keeps momentum and angular momentum (Müller et al. 2007)."""
+    body, momentum, diagonal, off = state.bodies[soft.body], zero(), zero(), zero()
+    for index in range(soft.particles.first, soft.particles.last):
+        particle = state.particles[index]
+        arm = particle.position - body.center
+        momentum += cross(arm, particle.velocity) * particle.mass
+        diagonal, off = diagonal + (-arm * arm + dot(arm, arm)) * particle.mass, off - crossed(arm) * particle.mass
+    spin = times(inverse(Symmetric(diagonal + 1e-6 * largest(diagonal), off)), momentum)
+    share = -math.expm1(-SETTLING * state.settings.timestep)
+    for index in range(soft.particles.first, soft.particles.last):
+        particle = state.particles[index]
+        particle.velocity += (body.velocity + cross(spin, particle.position - body.center) - particle.velocity) * share
+
+
+@helper
+def _time_gate(state: State, soft: Soft, box: Collider) -> None:
+    """Each particle moves straight through the step, and the gate is grown by the soft's radius."""
+    gate, time = state.bodies[box.body], state.settings.timestep
+    overlap_row, axes = state.sensor_overlaps[soft.body * state.gate_count + gate.gate], axes_of(gate.orientation)
+    for index in range(soft.particles.first, soft.particles.last if overlap_row.left == FAR else 0):
+        start = to_local(axes, state.solver_particles[index].start - gate.center)
+        travel = to_local(axes, state.particles[index].position - gate.center) - start
+        pace, half = vec3(1.0, 1.0, 1.0) / if_positive(abs(travel) - 1e-100, travel, 1e-100), box.size + soft.radius
+        to_low, to_high = (-half - start) * pace, (half - start) * pace
+        entry, leaving = max(largest(smaller(to_low, to_high)), 0.0), min(-largest(-larger(to_low, to_high)), 1.0)
+        if entry <= leaving:
+            overlap_row.entered = min(overlap_row.entered, state.time + entry * time)
+            overlap_row.last_exit = max(overlap_row.last_exit, state.time + leaving * time)
+            overlap_row.last_inside = state.steps if leaving == 1 else overlap_row.last_inside
+    state.first_entries[gate.gate] = min(
+        state.first_entries[gate.gate], overlap_row.entered if overlap_row.entered < FAR else math.inf
+    )
+
+
+@helper
+def _time_gates(state: State, soft: Soft) -> None:
+    tree, room = state.tree, soft.radius + soft.fastest * state.settings.timestep
+    node = next_in_aabb(tree, 0, tree.count, soft.low - room, soft.high + room)
+    while node < tree.count:
+        if state.bodies[state.colliders[tree[node].item].body].gate != NONE:
+            _time_gate(state, soft, state.colliders[tree[node].item])
+        node = next_in_aabb(tree, node + 1, tree.count, soft.low - room, soft.high + room)
+
+
+@kernel
+def finalize_softs(state: State, first: int, last: int) -> None:
+    for index in range(first, last):
+        soft = state.softs[index]
+        if not is_awake(state.bodies[soft.body]):
+            continue
+        if not _sum_up(state, soft):
+            # It stays where it was.
+            for place in range(soft.particles.first, soft.particles.last):
+                particle = state.particles[place]
+                particle.position, particle.velocity, particle.pressed = (
+                    state.solver_particles[place].start,
+                    zero(),
+                    0.0,
+                )
+            _sum_up(state, soft)
+        if soft.is_whole_cloth:
+            _settle(state, soft)
+        _weigh_links(state, soft)
+        _weigh_surroundings(state, soft)
+        _weigh_pins(state, soft)
+        if state.gate_count > 0:
+            _time_gates(state, soft)
+
+
+@kernel
+def stop_sleeping_softs(state: State, first: int, last: int) -> None:
+    for index in range(first, last):
+        soft = state.softs[index]
+        if state.bodies[soft.body].frozen and soft.fastest > 0:
+            soft.fastest = 0.0
+            for place in range(soft.particles.first, soft.particles.last):
+                state.particles[place].velocity = zero()

@@ -1,0 +1,152 @@
+"""What water, air and force fields do to a soft's particles."""
+
+import math
+from typing import Final
+
+from physics.algebra import conjugate, rotate, unit, zero
+from physics.dynamics.awake_set import is_awake, wake_island
+from physics.fields.forces import field_at, wind_at
+from physics.jit.kernels import helper, inline, kernel
+from physics.jit.rows import clear
+from physics.jit.store import resize
+from physics.jit.values import Vec3, cross, dot, largest, length
+from physics.soft.coupling import layers_meet
+from physics.soft.layout import FluidForces, Particle, Soft
+from physics.state import FAR, NONE, State
+from physics.water.dry_hollows import exposure_at
+from physics.water.layout import Liquid
+from physics.water.sampling import flow_at, in_axes_of, is_stirred, level_at
+
+SKIN_SHARE: Final = 0.02  # Drag along a rope or a cloth, as a share of that across it.
+BOBBING_DAMPING: Final = 0.5  # The damping ratio of a float, which loses energy to the waves that it makes.
+
+
+@inline
+def wet_share(soft: Soft, depth: float) -> float:
+    """Of a particle whose middle is this far under. A rope's is within 1% of that of a circle."""
+    under = min(max(depth / soft.radius, -1.0), 1.0)
+    return 0.5 + under * (0.66 - 0.16 * under * under if soft.is_rope else 0.5)
+
+
+@helper
+def _facing_area(soft: Soft, particle: Particle) -> float:
+    return particle.extent * (2 * soft.radius * soft.scale if soft.is_rope else 1.0)
+
+
+@helper
+def _add_liquid(state: State, soft: Soft, liquid: Liquid, particle: Particle, forces: FluidForces) -> None:
+    body, pool, point = state.bodies[soft.body], state.bodies[liquid.body], particle.position
+    local = in_axes_of(state, liquid, point)
+    if abs(local.x) > liquid.size.x / 2 or abs(local.z) > liquid.size.z / 2 or local.y + pool.rise < -liquid.size.y:
+        return
+    level, area = level_at(state, liquid, point), _facing_area(soft, particle)
+    above = point.y - level - soft.radius
+    if above > (length(particle.velocity) + 1) * state.settings.timestep or not layers_meet(body, pool):
+        return
+    if state.hollow_rows.count > 0 and exposure_at(state, point, NONE) < 0.5:
+        return  # It lies in a dry boat.
+    # Of two liquids, it takes that whose surface is the nearer.
+    if abs(level - point.y) < abs(forces.level - point.y):
+        volume = area * soft.radius * (math.pi / 2 if soft.is_rope else 2.0)
+        forces.level, forces.flow = level, flow_at(state, liquid, point)
+        forces.buoyancy = state.settings.gravity * (-liquid.density * volume / particle.mass)
+        forces.quadratic = liquid.density / 2 * body.drag_coefficient * area / particle.mass
+        # Creeping flow past a long cylinder, or past a disc of the cloth's size.
+        viscous = 3 * particle.extent * soft.scale if soft.is_rope else 9 * area / soft.size
+        forces.linear = liquid.drag + liquid.viscosity * viscous / particle.mass
+        forces.bobbing = 2 * BOBBING_DAMPING * math.sqrt(length(forces.buoyancy) / (2 * soft.radius))
+        soft.in_fluid, soft.float_hertz = True, max(soft.float_hertz, forces.bobbing / BOBBING_DAMPING)
+        island_node = state.island_nodes[soft.body]
+        island_node.restless |= above < 0 and is_stirred(state, liquid, point)
+        soft.adrift |= above < 0 and dot(liquid.flow, liquid.flow) > 0
+
+
+@helper
+def _add_air(state: State, soft: Soft, particle: Particle, forces: FluidForces) -> None:
+    density = state.settings.air_density
+    for index in range(state.winds.count):
+        wind = state.winds[index]
+        box = state.bodies[wind.body]
+        if largest(abs(rotate(conjugate(box.orientation), particle.position - box.center)) - wind.size / 2) <= 0:
+            density, forces.wind = wind.density, wind_at(state, wind, particle.position)
+            blows = density * length(wind.velocity) > 0 and particle.position.y > forces.level - soft.radius
+            state.island_nodes[soft.body].restless |= blows and wind.turbulence > 0
+            soft.adrift |= blows
+    forces.air_quadratic = density / 2 * state.bodies[soft.body].drag_coefficient * _facing_area(soft, particle)
+    forces.air_quadratic /= particle.mass
+    soft.in_fluid |= density > 0
+
+
+@helper
+def notice_waves(state: State, soft: Soft) -> None:
+    """A frozen soft wakes if the liquid that it lies in is stirred."""
+    body = state.bodies[soft.body]
+    for number in range(state.liquids.count if body.frozen and soft.float_hertz > 0 else 0):
+        liquid = state.liquids[number]
+        beyond = abs(in_axes_of(state, liquid, body.center)) - (liquid.size + soft.high - soft.low) / 2
+        if max(beyond.x, beyond.z) < 0 and is_stirred(state, liquid, body.center):
+            wake_island(state, soft.body)
+
+
+@kernel
+def compute_soft_fluid_forces(state: State, first: int, last: int) -> None:
+    has_surroundings = (
+        state.liquids.count + state.winds.count + state.force_fields.count > 0 or state.settings.air_density > 0
+    )
+    resize(state.fluid_forces, state.particles.count if has_surroundings else 0)
+    for index in range(first, last):
+        soft = state.softs[index]
+        body = state.bodies[soft.body]
+        if not is_awake(body):
+            continue
+        soft.in_fluid, soft.adrift, soft.float_hertz = False, False, 0.0
+        soft.acceleration = state.settings.gravity * body.gravity_scale + body.step_force / body.mass
+        for place in range(soft.particles.first, soft.particles.last if has_surroundings else 0):
+            particle, forces = state.particles[place], state.fluid_forces[place]
+            clear(forces)
+            pushed = field_at(state, particle.position + particle.velocity * (state.settings.timestep / 2)) / body.mass
+            forces.acceleration, forces.level = soft.acceleration + pushed, -FAR
+            soft.in_fluid |= dot(pushed, pushed) > 0
+            for liquid in range(state.liquids.count):
+                _add_liquid(state, soft, state.liquids[liquid], particle, forces)
+            _add_air(state, soft, particle, forces)
+
+
+@helper
+def find_axes(state: State, soft: Soft) -> None:
+    for place in range(soft.particles.first, soft.particles.last):
+        state.fluid_forces[place].axis = zero()
+    for index in range(soft.elements.first, soft.elements.last):
+        corners, particles = state.elements[index].corners, state.particles
+        axis = particles[corners[1]].position - particles[corners[0]].position
+        if not soft.is_rope:
+            axis = cross(axis, particles[corners[2]].position - particles[corners[0]].position)
+        for corner in range(2 if soft.is_rope else 3):
+            forces = state.fluid_forces[corners[corner]]
+            # A mesh's triangles need not all face one way.
+            forces.axis += axis if dot(axis, forces.axis) >= 0 else -axis
+    for place in range(soft.particles.first, soft.particles.last):
+        state.fluid_forces[place].axis = unit(state.fluid_forces[place].axis)
+
+
+@helper
+def drift_in_fluid(state: State, soft: Soft, h: float) -> None:
+    """A small step of every particle. Drag is explicit while that is stable, and always gives the true final speed."""
+    for index in range(soft.particles.first, soft.particles.last):
+        motion, forces = state.motions[index], state.fluid_forces[index]
+        share = wet_share(soft, forces.level - state.particles[index].position.y - motion.linear.y)
+        wet, dry = forces.quadratic * share, forces.air_quadratic * (1 - share)
+        flow: Vec3 = forces.flow if wet >= dry else forces.wind
+        relative, axis, pull = motion.angular - flow, forces.axis, forces.acceleration + forces.buoyancy * share
+        linear, quadratic = forces.linear * share, (wet + dry) * length(relative)
+        along, across = quadratic * SKIN_SHARE, quadratic
+        if soft.is_rope:
+            across = (wet + dry) * length(relative - axis * dot(relative, axis))
+        else:
+            along, across = across, along
+        if 0 < share < 1:
+            pull -= unit(forces.buoyancy) * (dot(relative, unit(forces.buoyancy)) * forces.bobbing)
+        on_axis = (dot(pull, axis) - dot(relative, axis) * (linear + along)) / max(1.0, (linear + 2 * along) * h)
+        rest = (pull - relative * (linear + across)) / max(1.0, (linear + 2 * across) * h)
+        velocity = motion.angular * soft.keep + (rest + axis * (on_axis - dot(rest, axis))) * h
+        motion.linear, motion.angular = motion.linear + velocity * h, velocity

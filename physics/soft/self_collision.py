@@ -1,0 +1,286 @@
+"""Keeps softs from passing through themselves and each other: particles against triangles, and edges against edges."""
+
+from typing import Annotated, Final
+
+from physics.algebra import broadcast, unit, zero
+from physics.collision.broad_phase import combine
+from physics.jit.kernels import helper, inline, kernel
+from physics.jit.rows import Array, Row, lane_of, scratch
+from physics.jit.store import make_room, resize
+from physics.jit.values import (
+    WIDTH,
+    Lanes,
+    Vec3,
+    WideVec3,
+    any_positive,
+    dot,
+    larger,
+    length,
+    lowest_bit,
+    positive_bits,
+    smaller,
+    vec3,
+    wide,
+)
+from physics.soft.bounding_spheres import balls_meet, closeness, flatness, patch_count, survey, survey_folds
+from physics.soft.closest_points import on_segments, on_triangle
+from physics.soft.coupling import in_group
+from physics.soft.layout import OWNS_EDGE, PATCH_SIZE, BoundingSphere, Element, FeaturePair, Soft, SoftContact
+from physics.state import NONE, State
+
+SEARCH_HERTZ: Final = 120.0  # Pairs are found this often, or in each substep if those are rarer.
+JOLT: Final = 0.35  # The share of its travel by which an element may stray, as when it lands.
+# Points of one soft that lie nearer than this many thicknesses when it is flat are neighbours, and pass each other.
+NEIGHBORHOOD: Final = 1.6
+PARTING_SPEED: Final = 2.0  # m/s
+# Two parts of cloth close at most this share of their gap in a substep. At full speed, a touch's plane would be out
+# by more than a thin cloth is thick.
+CLOSING: Final = 0.3
+ABOVE_TO_BELOW: Final = 3
+FOLLOWING: Final = (1, 2, 0)  # The corner that each edge leads to.
+
+
+class WideBall(Row):
+    center: WideVec3  # From that of its patch.
+    travel: WideVec3
+    rest: WideVec3
+    normal: WideVec3
+    corners: Annotated[Array[WideVec3], 3]  # From its own centre.
+    radius: Lanes
+    margin: Lanes
+    bend: Lanes
+
+
+class WidePatch(Row):
+    halves: Annotated[Array[WideBall], PATCH_SIZE // WIDTH]
+
+
+@inline
+def _measure(state: State, pair: FeaturePair, contact: SoftContact) -> Vec3:
+    """Fills in the weights of the nearest points. Returns the offset from the second to the first."""
+    own, weights = pair.particles, contact.weights
+    a, b = state.particles[own[0]].position, state.particles[own[1]].position
+    c, d = state.particles[own[2]].position, state.particles[own[3]].position
+    if pair.of_edges:
+        s, t = on_segments(a, b, c, d)
+        weights[0], weights[1], weights[2], weights[3] = 1 - s, s, t - 1, -t
+    else:
+        shares = on_triangle(b, c, d, a)
+        weights[0], weights[1], weights[2], weights[3] = 1.0, -shares.x, -shares.y, -shares.z
+    return a * weights[0] + b * weights[1] + c * weights[2] + d * weights[3]
+
+
+@inline
+def _consider(state: State, pair: FeaturePair, reach: float, travel: Vec3, is_self: bool) -> None:
+    contact, own = scratch(SoftContact), pair.particles
+    if own[0] == own[2] or own[0] == own[3] or (own[1] in (own[2], own[3]) if pair.of_edges else own[0] == own[1]):
+        return
+    offset = _measure(state, pair, contact)
+    if dot(offset, offset) + smaller(2 * dot(offset, travel), 0.0) > reach * reach:
+        return
+    apart, pinned = zero(), 0
+    for corner in range(4):
+        apart += state.particles[pair.particles[corner]].rest * contact.weights[corner]
+        if state.solver_particles[pair.particles[corner]].pin != NONE and contact.weights[corner] != 0:
+            pinned |= 1 if contact.weights[corner] > 0 else 2
+    if pinned != 3 and not (is_self and length(apart) * pair.scale < NEIGHBORHOOD * pair.distance):
+        resize(state.feature_pairs, state.feature_pairs.count + 1)
+        state.feature_pairs[state.feature_pairs.count - 1] = pair
+
+
+@inline
+def _heights(state: State, element: Element, origin: Vec3, direction: Vec3) -> Vec3:
+    particles, corners = state.particles, element.corners
+    return vec3(
+        dot(particles[corners[0]].position - origin, direction),
+        dot(particles[corners[1]].position - origin, direction),
+        dot(particles[corners[2]].position - origin, direction),
+    )
+
+
+@inline
+def _sides(state: State, element: Element, other: BoundingSphere, travel: Vec3, reach: float) -> int:
+    """A bit for each corner that stays well above another element's plane and, from ABOVE_TO_BELOW on, below it."""
+    heights, rise = _heights(state, element, other.center, other.normal), dot(travel, other.normal)
+    top, bottom = reach + larger(-rise, 0.0), -reach - larger(rise, 0.0)
+    above = int(heights.x > top) | int(heights.y > top) << 1 | int(heights.z > top) << 2
+    below = int(heights.x < bottom) | int(heights.y < bottom) << 1 | int(heights.z < bottom) << 2
+    return above | below << ABOVE_TO_BELOW
+
+
+@inline
+def _reachable(owns: int, sides: int) -> int:
+    """Those of an element's own corners and edges that do not stay to one side."""
+    above, below = sides & 7, sides >> ABOVE_TO_BELOW
+    edges = (above & (above >> 1 | above << 2)) | (below & (below >> 1 | below << 2))
+    return owns & ~(above | below | edges * OWNS_EDGE)
+
+
+@helper
+def _pair_elements(state: State, first: int, second: int, pair: FeaturePair, is_self: bool) -> None:
+    a, b, of_a, of_b = (
+        state.elements[first],
+        state.elements[second],
+        state.element_spheres[first],
+        state.element_spheres[second],
+    )
+    travel, reach = of_a.travel - of_b.travel, of_a.margin + of_b.margin
+    sides_a, sides_b = _sides(state, a, of_b, travel, reach), _sides(state, b, of_a, -travel, reach)
+    if sides_a in (7, 7 << ABOVE_TO_BELOW) or sides_b in (7, 7 << ABOVE_TO_BELOW):
+        return
+    own, parts_a, parts_b = pair.particles, _reachable(a.owns, sides_a), _reachable(b.owns, sides_b)
+    for point, face, parts, towards in ((a, b, parts_a & 7, travel), (b, a, parts_b & 7, -travel)):
+        while parts != 0 and face.corners[1] != face.corners[2]:
+            own[0], parts, pair.of_edges = point.corners[lowest_bit(parts)], parts & parts - 1, False
+            own[1], own[2], own[3] = face.corners[0], face.corners[1], face.corners[2]
+            _consider(state, pair, reach, towards, is_self)
+    edges, pair.of_edges = parts_a // OWNS_EDGE, True
+    while edges != 0:
+        corner, edges, others = lowest_bit(edges), edges & edges - 1, parts_b // OWNS_EDGE
+        own[0], own[1] = a.corners[corner], a.corners[FOLLOWING[corner]]
+        while others != 0:
+            own[2], own[3] = b.corners[lowest_bit(others)], b.corners[FOLLOWING[lowest_bit(others)]]
+            others &= others - 1
+            _consider(state, pair, reach, travel, is_self)
+
+
+@helper
+def _load_patch(state: State, soft: Soft, patch: int, wides: WidePatch) -> None:
+    origin = state.patch_spheres[soft.patch_spheres.first + patch].center
+    for number in range(PATCH_SIZE):
+        index = min(soft.elements.first + patch * PATCH_SIZE + number, soft.elements.last - 1)
+        lane, ball = lane_of(wides.halves[number // WIDTH], number % WIDTH), state.element_spheres[index]
+        lane.center, lane.travel, lane.radius = ball.center - origin, ball.travel, ball.radius
+        lane.rest, lane.normal, lane.bend = ball.rest, ball.normal, ball.bend
+        lane.margin = ball.margin
+        for corner in range(3):
+            lane.corners[corner] = state.particles[state.elements[index].corners[corner]].position - ball.center
+
+
+@inline
+def _overlap_along(state: State, own: WideBall, second: int, way: WideVec3, travel: WideVec3) -> Lanes:
+    """Positive for those of eight elements that may meet another, as seen along the `way` from their centres to its."""
+    ball, corners = state.element_spheres[second], state.elements[second].corners
+    front, back = dot(own.corners[0], way), wide(0.0)
+    for corner in range(3):
+        front = larger(front, dot(own.corners[corner], way))
+        back = smaller(back, dot(broadcast(state.particles[corners[corner]].position - ball.center), way))
+    return (
+        (own.margin + ball.margin) * length(way) + larger(dot(travel, way), 0.0) + front - back - dot(way, way) + 1e-30
+    )
+
+
+@inline
+def _met_by(state: State, wides: WidePatch, second: int, origin: Vec3, may_lie_flat: bool) -> int:
+    """A bit for each element of a patch that another may meet."""
+    bits, ball = 0, state.element_spheres[second]
+    for half in range(PATCH_SIZE // WIDTH):
+        own = wides.halves[half]
+        way, travel = broadcast(ball.center - origin) - own.center, own.travel - broadcast(ball.travel)
+        reach = own.radius + ball.radius
+        verdict = closeness(way, -travel, reach)
+        if may_lie_flat:
+            turn, apart = own.normal - broadcast(ball.normal), own.rest - broadcast(ball.rest)
+            verdict = smaller(verdict, -flatness(turn, apart, reach, own.bend + ball.bend) + 1e-30)
+        if any_positive(verdict):
+            verdict = smaller(verdict, _overlap_along(state, own, second, way, travel))
+            bits |= positive_bits(verdict) << half * WIDTH
+    return bits
+
+
+@helper
+def _pair_softs(state: State, soft: Soft, other: Soft) -> None:
+    pair, wides, is_self = scratch(FeaturePair), scratch(WidePatch), soft.body == other.body
+    pair.distance, pair.scale, pair.has_rope = soft.radius + other.radius, soft.scale, soft.is_rope or other.is_rope
+    pair.friction = combine(state.settings.friction_combine, soft.friction, other.friction)
+    may_lie_flat = is_self and not soft.is_rope
+    for patch in range(patch_count(soft)):
+        a, first = state.patch_spheres[soft.patch_spheres.first + patch], soft.elements.first + patch * PATCH_SIZE
+        _load_patch(state, soft, patch, wides)
+        for other_patch in range(patch if is_self else 0, patch_count(other)):
+            b, start = (
+                state.patch_spheres[other.patch_spheres.first + other_patch],
+                other.elements.first + other_patch * PATCH_SIZE,
+            )
+            if not balls_meet(a, b):
+                continue
+            if (
+                may_lie_flat
+                and flatness(b.normal - a.normal, b.rest - a.rest, a.radius + b.radius, a.bend + b.bend) > 0
+            ):
+                continue
+            for second in range(start, min(start + PATCH_SIZE, other.elements.last)):
+                if not balls_meet(a, state.element_spheres[second]):
+                    continue
+                count = min((second if is_self else soft.elements.last) - first, PATCH_SIZE)
+                met = _met_by(state, wides, second, a.center, may_lie_flat) & (1 << count) - 1
+                while met != 0:
+                    _pair_elements(state, first + lowest_bit(met), second, pair, is_self)
+                    met &= met - 1
+
+
+@helper
+def _are_bonded(state: State, soft: Soft, slot: int) -> bool:
+    found = False
+    for place in range(soft.coupled_bodies.first, soft.coupled_bodies.last):
+        found |= state.coupled_bodies[place] == slot
+    return found
+
+
+@kernel
+def find_feature_pairs(state: State, first: int, last: int) -> None:
+    stride = max(int(1 / (SEARCH_HERTZ * state.substep) + 0.01), 1)
+    if (state.groups[state.groups_left].substeps - state.substeps_left) % stride != 0:
+        return
+    state.feature_pairs.count = 0
+    for index in range(first, last):
+        soft = state.softs[index]
+        if in_group(state, soft) and (soft.self_collides or soft.leader != index or soft.follower != NONE):
+            survey(state, soft, stride * state.substep, soft.radius / 4, JOLT)
+            survey_folds(state, soft)
+    for index in range(first, last):
+        soft = state.softs[index]
+        if not in_group(state, soft):
+            continue
+        soft.feature_pairs.first, other = state.feature_pairs.count, index if soft.self_collides else soft.follower
+        while other != NONE:
+            if other == index or _are_bonded(state, soft, state.softs[other].body):
+                _pair_softs(state, soft, state.softs[other])
+            other = state.softs[other].follower
+        soft.feature_pairs.last = state.feature_pairs.count
+
+
+@inline
+def _cross(state: State, pair: FeaturePair) -> None:
+    state.soft_contacts.count += 1
+    contact = state.soft_contacts[state.soft_contacts.count - 1]
+    offset, weights = _measure(state, pair, contact), contact.weights
+    # Where one of a cloth's edges is nearest at its end, a particle and a triangle have the same touch.
+    if pair.of_edges and not pair.has_rope and weights[0] * weights[1] * weights[2] * weights[3] == 0:
+        state.soft_contacts.count -= 1
+        return
+    contact.count, contact.proxy, contact.normal, contact.separation = (
+        4,
+        0,
+        unit(offset),
+        length(offset) - pair.distance,
+    )
+    contact.arm, contact.friction, contact.inverse_mass, contact.borne = zero(), pair.friction, 0.0, 0.0
+    contact.parting = min(max(-contact.separation, 0.0) / state.substep, PARTING_SPEED)
+    if contact.separation > 0 and not pair.has_rope:
+        contact.separation *= CLOSING
+    for corner in range(4):
+        contact.particles[corner] = pair.particles[corner]
+        contact.inverse_mass += weights[corner] ** 2 * state.solver_particles[pair.particles[corner]].inverse_mass
+
+
+@kernel
+def find_self_contacts(state: State, first: int, last: int) -> None:
+    make_room(state.soft_contacts, state.soft_contacts.count + state.feature_pairs.count)
+    for index in range(first, last):
+        soft = state.softs[index]
+        if in_group(state, soft):
+            soft.self_contacts.first = state.soft_contacts.count
+            for place in range(soft.feature_pairs.first, soft.feature_pairs.last):
+                _cross(state, state.feature_pairs[place])
+            soft.self_contacts.last = state.soft_contacts.count

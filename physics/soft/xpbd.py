@@ -1,0 +1,212 @@
+"""Takes the softs of each island through a substep, in small steps."""
+
+import math
+from typing import Annotated, Final
+
+from physics.algebra import Symmetric, broadcast, clamp_length, inverse, rotate, zero
+from physics.jit.gather_scatter import gather, scatter
+from physics.jit.kernels import helper, kernel
+from physics.jit.rows import Array, Row, scratch
+from physics.jit.values import WIDTH, largest
+from physics.soft.bending import prepare_bending, solve_bending
+from physics.soft.constraints import (
+    PINCH_TIME,
+    carry_pinned,
+    solve_bends,
+    solve_links,
+    solve_pins,
+    solve_soft_contacts,
+    solve_static_contacts,
+    solve_tethers,
+)
+from physics.soft.coupling import (
+    count_attachments,
+    holds,
+    in_group,
+    mobility_at,
+    prepare_proxies,
+    store_proxy_velocities,
+)
+from physics.soft.fluid_forces import drift_in_fluid, find_axes
+from physics.soft.inextensible import tighten
+from physics.soft.layout import Soft
+from physics.state import NONE, State
+
+MENDING_SPEED: Final = 5.0  # m/s: how fast a particle goes back to a pin that has been moved.
+GRAB_RATE: Final = 15.0  # 1/s: how fast a grabbed particle closes on its target.
+# A rope that the solver sees strained by this much is being jerked. It is tightened at once, but not in every step.
+JERK_GIVE: Final = 0.006
+STEPS_BETWEEN_JERKS: Final = 4
+
+
+class Octet(Row):
+    rows: Annotated[Array[int], WIDTH]
+
+
+@helper
+def _load_motions(state: State, soft: Soft) -> None:
+    for index in range(soft.particles.first, soft.particles.last):
+        state.motions[index].linear, state.motions[index].angular = zero(), state.particles[index].velocity
+
+
+@helper
+def _store_motions(state: State, soft: Soft, time: float) -> None:
+    kept = math.exp(-time / PINCH_TIME)
+    for index in range(soft.particles.first, soft.particles.last):
+        particle, motion = state.particles[index], state.motions[index]
+        particle.pressed = particle.pressed * kept if particle.pressed > 1e-9 else 0.0
+        particle.position += clamp_length(motion.linear, state.settings.max_speed * state.substep)
+        particle.velocity = clamp_length(motion.angular, state.settings.max_speed)
+    store_proxy_velocities(state, soft)
+
+
+@helper
+def _swing_loads(state: State, soft: Soft) -> None:
+    """A body will move at its last velocity for the whole substep, which damps it.
+
+    One that hangs on ropes alone is set to end where its curved path did, so that it keeps its swing.
+    """
+    for place in range(soft.pins.first, soft.pins.last if soft.is_rope else 0):
+        slot = state.pins[place].b
+        proxy = state.proxies[slot + 1]
+        if not (holds(state, state.pins[place]) and proxy.pushed):
+            continue
+        island_node, proxy.pushed = state.island_nodes[slot], False
+        if island_node.colors == 0 and not (island_node.in_mechanism or island_node.grabbed):
+            solver_body, shift = state.solver_bodies[island_node.solver_index], state.shifts[island_node.solver_index]
+            shift.linear += proxy.shift - solver_body.kick * (state.substep / 2)
+            shift.angular += proxy.turn - solver_body.spin_kick * (state.substep / 2)
+
+
+@helper
+def _load_pins(state: State, soft: Soft) -> None:
+    for place in range(soft.pins.first, soft.pins.last):
+        pin = state.pins[place]
+        proxy = state.proxies[pin.b + 1]
+        for number in range(pin.attachments.first, pin.attachments.last if holds(state, pin) else 0):
+            attachment = state.attachments[number]
+            attachment.arm = rotate(proxy.orientation, attachment.anchor + proxy.origin)
+            error = proxy.center + attachment.arm - state.particles[attachment.particle].position
+            mobility, attachment.mending = (
+                mobility_at(proxy, attachment.arm),
+                clamp_length(error / state.substep, MENDING_SPEED),
+            )
+            attachment.ease = largest(mobility.diagonal) + 2 * largest(abs(mobility.off))
+            attachment.mass = inverse(
+                Symmetric(mobility.diagonal + state.solver_particles[attachment.particle].inverse_mass, mobility.off)
+            )
+
+
+@helper
+def _load_offsets(state: State, soft: Soft) -> None:
+    """Motions lend their rows for each position as two float32, whose sum keeps its digits far from the origin."""
+    motions = state.motions
+    for index in range(soft.particles.first, soft.particles.last):
+        motion, position = motions[index], state.particles[index].position
+        motion.linear = position
+        motion.angular = position - motion.linear
+    for index in range(soft.links.first, soft.links.last):
+        links = state.links[index]
+        (coarse_a, fine_a), (coarse_b, fine_b) = gather(motions, links.a), gather(motions, links.b)
+        links.offset, links.earlier = (coarse_b - coarse_a) + (fine_b - fine_a), links.pulled
+    for index in range(soft.bends.first, soft.bends.last):
+        bends, offset = state.bends[index], broadcast(zero())
+        coarse_a, fine_a = gather(motions, bends.corners[0].particles)
+        for number in range(1, 4):
+            coarse_b, fine_b = gather(motions, bends.corners[number].particles)
+            offset += ((coarse_b - coarse_a) + (fine_b - fine_a)) * bends.corners[number].weight
+        bends.offset = offset
+    for index in range(soft.tethers.first, soft.tethers.last):
+        tethers = state.tethers[index]
+        origin, (coarse_b, fine_b) = (
+            motions[state.attachments[tethers.attachment].particle],
+            gather(motions, tethers.particles),
+        )
+        tethers.offset = (coarse_b - broadcast(origin.linear)) + (fine_b - broadcast(origin.angular))
+
+
+@helper
+def _load(state: State, soft: Soft) -> None:
+    particles = state.particles
+    _load_offsets(state, soft)
+    _load_motions(state, soft)
+    _load_pins(state, soft)
+    if soft.bend_stiffness > 0:
+        count_attachments(state, soft)
+        prepare_bending(state, soft, state.substep / soft.small_steps)
+    if soft.in_fluid:
+        find_axes(state, soft)
+    if soft.grabbed != NONE:
+        way = soft.target - particles[soft.particles.first + soft.grabbed].position
+        soft.hand = clamp_length(way * min(GRAB_RATE, 1 / state.substep), state.settings.max_speed)
+
+
+@helper
+def _drift(state: State, soft: Soft, h: float) -> None:
+    keep, kick, motions = soft.keep, soft.acceleration * h, state.motions
+    rows, last = scratch(Octet).rows, soft.particles.last
+    for first in range(soft.particles.first, last, WIDTH):
+        for lane in range(WIDTH):
+            rows[lane] = min(first + lane, last - 1)
+        shift, velocity = gather(motions, rows)
+        velocity += velocity * (keep - 1) + broadcast(kick)
+        scatter(motions, rows, shift + velocity * h, velocity)
+
+
+@helper
+def _take_small_step(state: State, leader: int, number: int, h: float) -> None:
+    index, time = leader, (number + 1) * h
+    while index != NONE:
+        soft = state.softs[index]
+        soft.scale += soft.reeling * h
+        if soft.in_fluid:
+            drift_in_fluid(state, soft, h)
+        else:
+            _drift(state, soft, h)
+        carry_pinned(state, soft, time, h)
+        if soft.bend_stiffness > 0:
+            solve_bending(state, soft, time, h)
+        solve_bends(state, soft, h)
+        solve_tethers(state, soft, time, h)
+        soft.is_jerked, index = solve_links(state, soft, h, JERK_GIVE), soft.follower
+    # The last solved wins: solids and pins come after other softs.
+    for is_last in (False, True):
+        index = leader
+        while index != NONE:
+            soft = state.softs[index]
+            soft_contacts, index = soft.soft_contacts if is_last else soft.self_contacts, soft.follower
+            if is_last:
+                solve_static_contacts(state, soft, time, h)
+            solve_soft_contacts(state, soft_contacts.first, soft_contacts.last, time, h)
+            if is_last:
+                solve_pins(state, soft, time, h)
+            if is_last and soft.is_taut and soft.is_jerked and number % STEPS_BETWEEN_JERKS == 0:
+                tighten(state, soft, time, False)
+
+
+@kernel
+def solve_softs(state: State, first: int, last: int) -> None:
+    for index in range(first, last):
+        if in_group(state, state.softs[index]):
+            _load(state, state.softs[index])
+    for index in range(first, last):
+        soft = state.softs[index]
+        for number in range(soft.small_steps if soft.leader == index and in_group(state, soft) else 0):
+            _take_small_step(state, index, number, state.substep / soft.small_steps)
+    for index in range(first, last):
+        if in_group(state, state.softs[index]):
+            _store_motions(state, state.softs[index], state.substep)
+            _swing_loads(state, state.softs[index])
+
+
+@kernel
+def tighten_ropes(state: State, first: int, last: int) -> None:
+    """It comes after joints and contacts, which take from a rope's ends whatever speed they cannot have."""
+    for index in range(first, last):
+        soft = state.softs[index]
+        if in_group(state, soft) and soft.is_taut:
+            prepare_proxies(state, soft)
+            _load_motions(state, soft)
+            _load_pins(state, soft)
+            tighten(state, soft, 0.0, True)
+            _store_motions(state, soft, 0.0)
