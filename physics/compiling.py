@@ -34,7 +34,7 @@ def missing_kernels(nodes: Iterable[object] | None = None) -> list[Path]:
     """The modules that a world with these nodes needs, or any world, and that are not in the cache."""
     kinds = None if nodes is None else set(map(type, nodes))
     files = [file for file in _kernel_files() if file not in _found_compiled]
-    files = [file for file in files if kinds is None or is_needed(_module_of(file), kinds)]
+    files = [file for file in files if kinds is None or is_needed(module_of(file), kinds)]
     _found_compiled.update(filter(_is_compiled, files))
     return [file for file in files if file not in _found_compiled]
 
@@ -53,14 +53,14 @@ def compile_kernels(
         # What is left was beyond the workers: they could not start, or were killed, or could not write to the cache.
         for file in missing_kernels(nodes):
             try:
-                _compile_module(_module_of(file))
+                _compile_module(module_of(file))
             except Exception as error:
                 raise _failure(file, f"{type(error).__name__}: {error}") from error
             _found_compiled.add(file)
 
 
 @functools.cache
-def _module_of(file: Path) -> str:
+def module_of(file: Path) -> str:
     return ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts)
 
 
@@ -143,7 +143,7 @@ def _run_worker(waiting: deque[Path], finished: Callable[[Path], None], idly: bo
                 file, said = waiting.popleft(), []
             except IndexError:
                 return
-            print(_module_of(file), file=worker.stdin, flush=True)
+            print(module_of(file), file=worker.stdin, flush=True)
     if file and (text := "".join(said).strip()):
         raise _failure(file, text)
 

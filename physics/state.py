@@ -312,7 +312,7 @@ class State(WaterState, FractureState, SoftState, JointState, FieldState, Ragdol
 
     # The plan's flags and spans.
     unsettled: Int64
-    seams: Span
+    internal_edge_pairs: Span
     smoothing: bool
     groups_left: Int64
     substeps_left: Int64

@@ -1,4 +1,4 @@
-"""The stages of a step, in order."""
+"""The stages of a step, in order. A stage `Over` a table or a span that is empty is not called."""
 
 from collections.abc import Callable
 from typing import Final
@@ -65,6 +65,7 @@ def _over_contacts(stage: Callable[[State, int, int], None]) -> tuple[Over, Over
 
 
 STEP: Final[tuple[Stage, ...]] = (
+    # Take in edits, predict free motion, and find what touches.
     begin_step,
     Over(animate_ragdolls, "kinematic_ragdolls"),
     build_joint_graph,
@@ -88,8 +89,9 @@ STEP: Final[tuple[Stage, ...]] = (
     ),
     detect_knockovers,  # It may restart the step, so every stage before it must be safe to run twice.
     find_internal_edges,
-    Over(collide, "seams", ROWS),
-    Over(recollect_touching, "seams"),
+    Over(collide, "internal_edge_pairs", ROWS),
+    Over(recollect_touching, "internal_edge_pairs"),
+    # Build islands, and the constraints that the solver works on.
     join_by_contacts,
     Over(join_by_joints, "awake_joints"),
     Over(join_by_softs, "softs"),
@@ -101,6 +103,7 @@ STEP: Final[tuple[Stage, ...]] = (
     make_room_for_matrices,
     Over(compute_soft_fluid_forces, "softs"),
     Over(choose_small_steps, "softs"),
+    # Solve.
     While(
         "groups_left",  # The islands that take the same number of substeps.
         start_group,
@@ -127,6 +130,7 @@ STEP: Final[tuple[Stage, ...]] = (
         ),
         Over(store_impulses, "group_contacts", WIDE_ROWS),
     ),
+    # Write the results back, and do what follows from them.
     finish_joints,
     find_breaks,
     Over(finalize_bodies, "awake", ROWS),

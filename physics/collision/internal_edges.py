@@ -72,7 +72,7 @@ def find_internal_edges(state: State) -> None:
     # A list per collider of its contacts with what is not movable: `links` holds a contact, then the next link.
     links, heads = state.found, state.bins
     resize(heads, state.colliders.count)
-    links.count = state.support_planes.count = state.seams.last = 0
+    links.count = state.support_planes.count = state.internal_edge_pairs.last = 0
     for place_in_touching in range(state.touching.count):
         summary = state.touching[place_in_touching]
         if summary.motion_type_b != DYNAMIC:
@@ -91,6 +91,6 @@ def find_internal_edges(state: State) -> None:
             leader = state.contacts[contact.head]
             if leader.rebuilt and _may_be_seam(state, contact, first):
                 leader.first_support_plane, leader.last_support_plane = first, state.support_planes.count
-                state.seams.last = state.active.count
+                state.internal_edge_pairs.last = state.active.count
             link = links[link + 1]
     state.smoothing = True
