@@ -80,7 +80,7 @@ def _remove_unused() -> None:
 
 
 def _failure(file: Path, text: str) -> CompileError:
-    return CompileError(f"The physics could not be compiled, in {_module_of(file)}:\n{text}")
+    return CompileError(f"The physics could not be compiled, in {module_of(file)}:\n{text}")
 
 
 def _compile_in_workers(files: list[Path], progress: Callable[[int, int], None], idly: bool) -> None:
