@@ -31,7 +31,7 @@ _kernel_files = functools.cache(kernel_files)
 
 
 def missing_kernels(nodes: Iterable[object] | None = None) -> list[Path]:
-    """The modules that a world with these nodes needs, or any world, and that are not in the cache."""
+    """Return the modules that a world with these nodes needs, or any world, and that are not in the cache."""
     kinds = None if nodes is None else set(map(type, nodes))
     files = [file for file in _kernel_files() if file not in _found_compiled]
     files = [file for file in files if kinds is None or is_needed(module_of(file), kinds)]
@@ -61,6 +61,7 @@ def compile_kernels(
 
 @functools.cache
 def module_of(file: Path) -> str:
+    """Return the dotted name of one of the engine's files."""
     return ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts)
 
 

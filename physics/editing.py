@@ -34,7 +34,7 @@ SOLID_TYPES: Final[Mapping[str, type[Solid]]] = {type_name(kind): kind for kind 
 
 
 def with_key(spec: SomeSpec, keys: tuple[str, ...], value: object, place: str) -> SomeSpec:
-    """The spec with one value changed, checked. `mass` and `density` replace each other."""
+    """Return the spec with one value changed and checked. The keys that it `clears` become null."""
     if keys == ("type",) and isinstance(spec, Solid):
         return cast(SomeSpec, _as_type(spec, value, place))
     changed = checked(_with(spec, keys, value, place), type(spec), place)
@@ -44,7 +44,7 @@ def with_key(spec: SomeSpec, keys: tuple[str, ...], value: object, place: str) -
 
 
 def _as_type(spec: Solid, name: object, place: str) -> Solid:
-    """It keeps the keys that both types have."""
+    """Return a solid as another type of solid, with the keys that both types have."""
     if not isinstance(name, str) or name not in SOLID_TYPES:
         hint = suggestion(str(name), SOLID_TYPES)
         raise SceneError(f"{place}.type: it can become one of {', '.join(SOLID_TYPES)}, not {name!r}.{hint}")
@@ -75,7 +75,7 @@ def _with(whole: Any, keys: tuple[str, ...], value: object, place: str) -> Any:
 
 
 def _in_proportion(before: Rigid, after: Rigid) -> Rigid:
-    """Where shapes have weights of their own, a new mass or density scales them all, and keeps the balance."""
+    """Return a body whose new mass or density scales its shapes' own weights alike, which keeps its balance."""
     if not any(shape.mass or shape.density for shape in before.shapes):
         return after
     if after.density is not None and getattr(after, "piece", None):
@@ -90,7 +90,7 @@ def _in_proportion(before: Rigid, after: Rigid) -> Rigid:
 
 
 def with_bone_key(spec: Ragdoll, bone: str, keys: tuple[str, ...], value: object) -> Ragdoll:
-    """The ragdoll with one key of one bone overridden."""
+    """Return the ragdoll with one key of one bone overridden."""
     place, override = f"{spec.name}{BONE_MARK}{bone}", spec.bone_overrides.get(bone, BoneOverride())
     bones = {part.body.name: part for part in figure_of(spec).bones}
     if bone not in bones:
@@ -110,7 +110,7 @@ def with_bone_key(spec: Ragdoll, bone: str, keys: tuple[str, ...], value: object
 
 
 def with_path(nodes: Mapping[str, Node], name: str, keys: tuple[str, ...], value: object) -> Node:
-    """The spec that a `set` makes of a node or, for a bone, of its ragdoll."""
+    """Return the spec that a `set` makes of a node or, for a bone, of its ragdoll."""
     if (spec := nodes.get(figure_of_bone(name, nodes) or name)) is None:
         raise unknown_name(name, nodes)
     if isinstance(spec, Ragdoll) and spec.name != name:
@@ -121,6 +121,7 @@ def with_path(nodes: Mapping[str, Node], name: str, keys: tuple[str, ...], value
 
 
 def with_nodes(scene: Scene, nodes: Collection[Node]) -> Scene:
+    """Return the scene with these bodies, fields and joints in place of its own."""
     return replace(
         scene,
         bodies=tuple(node for node in nodes if isinstance(node, Body)),
@@ -130,7 +131,7 @@ def with_nodes(scene: Scene, nodes: Collection[Node]) -> Scene:
 
 
 def edited(scene: Scene, edit: Event) -> Scene:
-    """The scene after a `set`, an `add` or a `remove`."""
+    """Return the scene after a `set`, an `add` or a `remove`."""
     edit = checked(edit, Event)
     nodes, events = {node.name: node for node in scene.nodes}, scene.events
     if edit.remove is not None:

@@ -13,7 +13,7 @@ class CompileError(RuntimeError):
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """A sentence to put after a message: the nearest known word, or else a few of them."""
+    """Return a sentence to put after a message: the nearest known word, or else a few of them."""
     words = list(known)
     if nearest := difflib.get_close_matches(word, words, 1) or difflib.get_close_matches(word.lower(), words, 1, 0.5):
         return f' Did you mean "{nearest[0]}"?'

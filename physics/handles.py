@@ -40,7 +40,7 @@ class Handle:
         return self._node().name if self._identity else "world"
 
     def __spec_value__(self) -> Spec:
-        """Lets a handle stand wherever a spec may, as in `body.shapes = [*body.shapes, Box()]`."""
+        """Return its spec, so that it can stand wherever a spec may, as in `body.shapes = [*body.shapes, Box()]`."""
         spec: Spec = value_at(self._node(), self._path, self._name()) if self._identity else self._simulation.settings
         return spec
 
@@ -97,6 +97,8 @@ class Handle:
 
 
 class RigidHandle(Handle):
+    """A handle of a body that can be pushed."""
+
     def add_force(self, force: ArrayLike, at: ArrayLike | None = None) -> None:
         """Add a force in N for the next step, at the world point `at` or else at the centre of mass."""
         self._push("force", force, at)
@@ -119,8 +121,10 @@ class RigidHandle(Handle):
 
 
 class WaterHandle(Handle):
+    """A handle of a body of water."""
+
     def height(self, x: float, z: float) -> float:
-        """The height of the surface over a world point, with its waves and ripples."""
+        """Return the height of the surface over a world point, with its waves and ripples."""
         x, z = checked_numbers((x, z), 2, f"{self._name()}.height").tolist()
         return self._simulation.ask(surface_height, self._name(), x, z)
 

@@ -57,7 +57,7 @@ class World:
         self._simulation.apply(Event(remove=name))
 
     def __getitem__(self, name: str) -> Any:
-        """A live handle, whose keys can be read and assigned."""
+        """Return a live handle, whose keys can be read and assigned."""
         return handle_of(self._simulation, name)
 
     def __contains__(self, name: object) -> bool:
@@ -71,7 +71,7 @@ class World:
         return [self[name] for name, node in self._simulation.nodes.items() if isinstance(node, Body)]
 
     def poses(self) -> Floats:
-        """A row of position and quaternion (xyzw) for each solid that can move, bones too, in the scene's order."""
+        """Return position and quaternion (xyzw) for each solid that can move, bones too, in the scene's order."""
         return self._simulation.moving_solids()[1][:, :7].copy()
 
     @property
@@ -86,11 +86,11 @@ class World:
         ]
 
     def raycast(self, origin: ArrayLike, direction: ArrayLike) -> RayHit | None:
-        """The first solid surface along a ray. It passes through water, gates and any shape that it starts in."""
+        """Return the first solid surface along a ray. It passes water, gates and any shape that it starts in."""
         return self._simulation.raycast(origin, direction)
 
     def snapshot(self) -> Snapshot:
-        """The whole state, for `restore`. After that, the same edits give the same bytes."""
+        """Return the whole state, for `restore`. After that, the same edits give the same bytes."""
         return self._simulation.snapshot()
 
     def restore(self, snapshot: Snapshot) -> None:
@@ -98,7 +98,7 @@ class World:
         self._simulation.restore(snapshot)
 
     def to_scene(self) -> Scene:
-        """A scene that starts as the world stands now."""
+        """Return a scene that starts as the world stands now."""
         return self._simulation.to_scene()
 
     def __repr__(self) -> str:

@@ -81,7 +81,7 @@ def _parts(shape: Shape, geometries: Geometries, pool: GeometryPool) -> Iterator
             if geometry.soup is not None:
                 yield {
                     "kind": MESH,
-                    "geometry": pool.soup(geometry.key, geometry.soup),
+                    "geometry": pool.triangle_mesh(geometry.key, geometry.soup),
                     "inner_radius": PLANE_SIZE,
                     "size": scale,
                     **_bounds(geometry.soup.vertices * scale),

@@ -27,6 +27,8 @@ SPHERE_SIDES: Final = 24
 
 @dataclass(frozen=True, eq=False)
 class SavedPool:
+    """The shared tables at one moment, and where each piece of geometry is in them."""
+
     tables: Mapping[str, bytes]
     index: Mapping[Hashable, tuple[int, int]]
 
@@ -56,6 +58,7 @@ class GeometryPool:
         return self._index["surface", key]
 
     def polytope(self, key: Hashable, polytope: Polytope) -> int:
+        """Return a convex hull's row of `polytopes`."""
         if ("polytope", key) not in self._index:
             vertices = self.add_rows("vertices", polytope.vertices)
             corner, _ = self.add_rows("corners", polytope.face_vertices + vertices[0])
@@ -68,19 +71,20 @@ class GeometryPool:
             self._index["polytope", key] = index, index + 1
         return self._index["polytope", key][0]
 
-    def soup(self, key: Hashable, soup: TriangleMesh) -> int:
-        if ("soup", key) not in self._index:
-            first, last = self._add_triangles(soup.vertices, soup.triangles)
-            self.store["triangles"]["inner_edges"][first:last] = soup.inner_edges
+    def triangle_mesh(self, key: Hashable, mesh: TriangleMesh) -> int:
+        """Return a triangle mesh's row of `meshes`. Its AABB tree is built as it is added."""
+        if ("mesh", key) not in self._index:
+            first, last = self._add_triangles(mesh.vertices, mesh.triangles)
+            self.store["triangles"]["inner_edges"][first:last] = mesh.inner_edges
             self.store.resize("leaves", last - first)
-            leaves, corners = self.store["leaves"], soup.vertices[soup.triangles]
+            leaves, corners = self.store["leaves"], mesh.vertices[mesh.triangles]
             leaves["low"], leaves["high"], leaves["item"] = corners.min(axis=1), corners.max(axis=1), range(first, last)
             root, nodes = self.store.extend("mesh_nodes", 2 * len(leaves) - 1)
             index, rows = self.store.extend("meshes", 1)
             rows[0] = root, root + len(nodes)
             self._build_tree()
-            self._index["soup", key] = index, index + 1
-        return self._index["soup", key][0]
+            self._index["mesh", key] = index, index + 1
+        return self._index["mesh", key][0]
 
     def once(self, key: Hashable, add: Callable[[], tuple[int, int]]) -> tuple[int, int]:
         """Return where some geometry is, by calling `add` the first time that its key is seen."""
@@ -106,7 +110,7 @@ class GeometryPool:
 
 
 def _revolved(profile: list[tuple[float, float]], sides: int, phase: float = 0.0) -> Surface:
-    """A profile of (radius, y), from the bottom of the axis to its top, turned into rings of the circle's own area."""
+    """Turn a profile of (radius, y), from the bottom of the axis to its top, into rings of the circle's own area."""
     angles = (np.arange(sides) + phase) * math.tau / sides
     radii, heights = np.array(profile).T[:, :, None]
     radii = radii * math.sqrt(math.tau / sides / math.sin(math.tau / sides))
@@ -120,7 +124,7 @@ def _revolved(profile: list[tuple[float, float]], sides: int, phase: float = 0.0
 
 @functools.cache
 def unit_surface(kind: int) -> Surface:
-    """Of a box, a cylinder or a sphere that reaches 1 from its middle. A sphere's equator is doubled, for capsules."""
+    """Return a box, cylinder or sphere that reaches 1 from its middle. A sphere's equator is doubled, for capsules."""
     if kind in (BOX, CYLINDER):
         prism = _revolved([(0, -1), (1, -1), (1, 1), (0, 1)], 4 if kind == BOX else CYLINDER_SIDES, 0.5)
         return Surface(np.sign(prism.vertices), prism.triangles) if kind == BOX else prism

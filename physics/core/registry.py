@@ -30,6 +30,8 @@ class Entry(msgspec.Struct, frozen=True, eq=False):
 
 @dataclass(frozen=True, eq=False)
 class SavedRegistry:
+    """The registry's part of a snapshot."""
+
     entries: tuple[Entry, ...]
     free_slots: tuple[int, ...]
 

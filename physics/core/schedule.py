@@ -16,11 +16,14 @@ CAPTION_SECONDS: Final = 3.0
 
 @dataclass(frozen=True, eq=False)
 class Ease:
+    """A value on its way from `start` to that of a `set` event, along a smoothstep curve."""
+
     edit: Event  # Its `time` is when it began.
     start: Any
     has_warned: bool = False  # Of a value that was refused on the way.
 
     def share_at(self, time: float) -> float:
+        """Return how much of its time has passed, up to 1."""
         return min((time - (self.edit.time or 0)) / (self.edit.over or 1) + 1e-12, 1.0)
 
     def value_at(self, time: float) -> Any:
@@ -33,6 +36,8 @@ class Ease:
 
 @dataclass(frozen=True, eq=False)
 class Schedule:
+    """The events that are still to come, the eases under way, and the caption."""
+
     timed: tuple[Event, ...] = ()  # In order of time.
     played: int = 0  # How many of them have acted.
     gated: tuple[Event, ...] = ()
@@ -52,6 +57,7 @@ class Schedule:
     def take_due(
         self, is_due: Callable[[float], bool], was_entered: Callable[[str], bool]
     ) -> tuple["Schedule", list[Event]]:
+        """Return the schedule without the events whose time or gate has come, and those events."""
         played = self.played
         while played < len(self.timed) and is_due(self.timed[played].time or 0):
             played += 1
@@ -73,7 +79,7 @@ class Schedule:
         )
 
     def remaining(self, now: float) -> list[Event]:
-        """What is still to come, for a scene that starts now."""
+        """Return the events that are still to come, for a scene that starts now."""
         change = msgspec.structs.replace
         easing = [
             change(ease.edit, time=0.0, when=None, over=(1 - ease.share_at(now)) * (ease.edit.over or 0))
@@ -85,5 +91,6 @@ class Schedule:
 
 
 def can_ease(value: object) -> bool:
+    """Return whether a value is a number, or a list of numbers."""
     parts = value if isinstance(value, list | tuple | np.ndarray) else [value]
     return all(isinstance(part, int | float) and not isinstance(part, bool) for part in parts)

@@ -35,6 +35,8 @@ from physics.state import NONE, State
 
 @dataclass(frozen=True, eq=False)
 class SavedTables:
+    """The tables' part of a snapshot. Only `values` and `lasting` are copies; the rest is shared."""
+
     values: bytes
     lasting: Mapping[str, bytes]
     pool: SavedPool

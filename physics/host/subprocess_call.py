@@ -11,7 +11,7 @@ from typing import Any
 
 
 def call_apart(function: str, *arguments: object) -> Any:
-    """`function` is "module:name". Raises ChildProcessError if the call fails."""
+    """Call a function, given as "module:name", in a child process. Raise ChildProcessError if that fails."""
     search_path = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
     try:
         with tempfile.TemporaryDirectory(prefix="ballast-") as folder:

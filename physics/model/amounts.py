@@ -23,7 +23,7 @@ _RESOLUTION: Final = Cloth().resolution
 
 
 def check_amounts(data: object) -> None:
-    """Of plain data, which need not be valid: its faults are found afterwards."""
+    """Refuse a scene that holds too much. It takes plain data, whose other faults are found afterwards."""
     if not isinstance(data, dict):
         return
     lists = {key: _items(data.get(key)) for key in ("bodies", "joints", "fields", "events")}
@@ -53,7 +53,7 @@ def _particles(body: dict[str, Any]) -> int:
 
 
 def _count(value: object, most: int) -> int:
-    """One that is out of its own range gets that message."""
+    """Return a count, or 0 for one that is out of its own range, which then gets that message."""
     return int(value) if isinstance(value, int | float) and 0 < value <= most else 0
 
 

@@ -47,6 +47,8 @@ FreezeAngularSpeed = Annotated[
 
 
 class Named(Spec, frozen=True, kw_only=True, tag_field="type"):
+    """The keys of everything that has a name: bodies, fields and joints."""
+
     name: Annotated[
         str, about("Unique in the scene. A missing one is made up.", group="Identity", effect=Effect.REDRAW, own=True)
     ] = ""
@@ -64,6 +66,8 @@ class Named(Spec, frozen=True, kw_only=True, tag_field="type"):
 
 
 class BaseNode(Named, frozen=True, kw_only=True):
+    """The keys of everything that has a pose: bodies and fields."""
+
     position: Annotated[Vector, about("Where its origin is.", "m", group="Placement", effect=Effect.POSE, own=True)] = (
         ZERO
     )
@@ -87,6 +91,8 @@ class BaseNode(Named, frozen=True, kw_only=True):
 
 
 class BaseBody(BaseNode, frozen=True, kw_only=True):
+    """The keys of every body."""
+
     layers: Annotated[tuple[str, ...], about("The layers that it is on.", group="Collision", effect=Effect.LAYERS)] = (
         "default",
     )
@@ -101,6 +107,8 @@ class BaseBody(BaseNode, frozen=True, kw_only=True):
 
 
 class Solid(BaseBody, frozen=True, kw_only=True):
+    """The keys of a body that is made of shapes."""
+
     shapes: Annotated[
         tuple[Shape, ...], about("What it is made of.", group="Shapes", effect=Effect.REBUILD | Effect.REDRAW, own=True)
     ] = ()

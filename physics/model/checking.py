@@ -36,12 +36,12 @@ def checked(value: object, kind: type[SpecT], place: str = "") -> SpecT: ...
 @overload
 def checked(value: object, kind: UnionType, place: str = "") -> Any: ...
 def checked(value: object, kind: type[Spec] | UnionType, place: str = "") -> Any:
-    """A fresh, valid spec of `kind`, from plain data or from a spec built in Python. `place` starts each message."""
+    """Return a fresh, valid spec of `kind`, from plain data or another spec. `place` starts each message."""
     return _converted(plain_data(value, place), kind, place)
 
 
 def checked_scene(value: object) -> Scene:
-    """A valid scene in which every body and field has a name of its own, and events name things that exist."""
+    """Return a valid scene, in which every node has a name of its own and events name things that exist."""
     data = plain_data(value)
     # A later format may have keys that this one lacks: the number explains that better than the first such key.
     if isinstance(data, dict) and isinstance(number := data.get("format"), int | float) and number != FORMAT:
@@ -68,7 +68,7 @@ def checked_numbers(value: ArrayLike, count: int, place: str) -> NDArray[np.floa
 
 
 def plain_data(value: object, place: str = "") -> Any:
-    """A copy made of dicts, lists, tuples, text and numbers alone."""
+    """Return a copy made of dicts, lists, tuples, text and numbers alone."""
     try:
         return msgspec.to_builtins(value, enc_hook=_plain_form)
     except RecursionError:
@@ -101,7 +101,7 @@ def _plain_form(value: Any) -> object:
 
 
 def _place_of_odd_value(value: object, place: str) -> str:
-    """The innermost place whose value has no plain form."""
+    """Return the innermost place whose value has no plain form."""
     if isinstance(value, msgspec.Struct):
         value = {key: item for key, item in msgspec.structs.asdict(value).items() if item is not msgspec.UNSET}
     if isinstance(value, dict):
@@ -149,7 +149,7 @@ def _with_node(event: Event, place: str) -> Event:
 
 
 def _with_whole_numbers(data: object, depth: int = 0) -> object:
-    """Scripts and spreadsheets write 8.0 for 8, which msgspec refuses for a count."""
+    """Turn 8.0 into 8 throughout. Scripts and spreadsheets write counts so, and msgspec refuses them."""
     if isinstance(data, float) and data.is_integer() and abs(data) < 1e9:
         return int(data)
     if isinstance(data, dict) and depth < _DEEPEST_KEY:
@@ -183,7 +183,7 @@ def _run_checks(spec: Spec, place: str) -> None:
 
 @functools.cache
 def _keys_with_specs(kind: type[Spec]) -> tuple[tuple[str, object], ...]:
-    """With their defaults."""
+    """Return the keys that may hold other specs, with their defaults."""
     return tuple(
         (key.name, key.default)
         for key in keys_of(kind).values()

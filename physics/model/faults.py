@@ -27,11 +27,12 @@ _PYTHON_TYPES: Final[dict[type[kinds.Type], tuple[type, ...]]] = {
 
 
 def place_of(place: str, key: object) -> str:
+    """Return the key path of a key within a place."""
     return f"{place}.{key}" if place else str(key)
 
 
 def place_of_item(place: str, index: int, item: object) -> str:
-    """As in a key path, a scene's nodes go by their names."""
+    """Return the key path of an item in a list. A scene's nodes go by their names."""
     if place in NODE_LISTS:
         name = item.get("name") if isinstance(item, dict) else getattr(item, "name", None)
         if name and isinstance(name, str) and name not in RESERVED_NAMES:
@@ -40,7 +41,7 @@ def place_of_item(place: str, index: int, item: object) -> str:
 
 
 def kinds_within(kind: kinds.Type) -> Iterator[kinds.Type]:
-    """Each alternative of a kind and of its items, without entering specs."""
+    """Yield each alternative of a kind and of its items, without entering specs."""
     for option in options_of(kind):
         yield option
         if isinstance(option, kinds.VarTupleType):
@@ -50,7 +51,7 @@ def kinds_within(kind: kinds.Type) -> Iterator[kinds.Type]:
 
 
 def options_of(kind: kinds.Type) -> list[kinds.Type]:
-    """The alternatives that a kind allows."""
+    """Return the alternatives that a kind allows."""
     if isinstance(kind, kinds.Metadata):
         return options_of(kind.type)
     if isinstance(kind, kinds.UnionType):
@@ -59,7 +60,7 @@ def options_of(kind: kinds.Type) -> list[kinds.Type]:
 
 
 def find_fault(value: Any, kind: kinds.Type, place: str) -> str | None:
-    """A message for the first thing in `value` that `kind` does not allow."""
+    """Return a message for the first thing in `value` that `kind` does not allow, or None."""
     options = options_of(kind)
     if any(isinstance(option, kinds.AnyType) for option in options):
         return None
@@ -88,7 +89,7 @@ def find_fault(value: Any, kind: kinds.Type, place: str) -> str | None:
 
 
 def allowed_values(kind: kinds.Type) -> str:
-    """What a kind allows, as words that follow "must be"."""
+    """Return what a kind allows, as words that follow "must be"."""
     return ", or ".join(dict.fromkeys(map(_words_for, options_of(kind))))
 
 

@@ -97,7 +97,7 @@ class Fracture(Rigid, frozen=True, kw_only=True, tag="fracture"):
 
 
 def wholes_of(name: str) -> list[str]:
-    """The bodies that one of this name would be a piece of, the nearest first: "a/2/1" gives "a/2" and "a"."""
+    """Return the bodies that this name would be a piece of, the nearest first: "a/2/1" gives "a/2" and "a"."""
     wholes = []
     while found := _PIECE_NUMBER.search(name):
         wholes.append(name := name[: found.start()])

@@ -17,6 +17,8 @@ NoAxis = Annotated[
 
 
 class BaseJoint(Named, frozen=True, kw_only=True):
+    """The keys of every joint."""
+
     a: Annotated[
         str, about('The body that it holds. A ragdoll\'s bone is "figure/bone".', group="Bodies", effect=Effect.LAYOUT)
     ]
@@ -97,12 +99,16 @@ class HingeJoint(BaseJoint, frozen=True, kw_only=True, tag="hinge"):
 
 
 class Sprung(BaseJoint, frozen=True, kw_only=True):
+    """The keys of a joint whose travel may have limits and a spring."""
+
     limits: Annotated[Range | None, about("The lowest and the highest travel.", "m", (-5, 5), "Limits")] = None
     spring_stiffness: Annotated[Strength, about("Force per metre from the target.", "N/m", (0, 1e6), "Spring")] = 0.0
     spring_damping: Annotated[Strength, about("Force per m/s.", "N·s/m", (0, 1e5), "Spring")] = 0.0
 
 
 class Sliding(Sprung, frozen=True, kw_only=True):
+    """The keys of a joint that travels along an axis."""
+
     start: Annotated[Number, about("Its travel at the start.", "m", (-5, 5), "Placement", effect=Effect.LAYOUT)] = 0.0
     spring_target: Annotated[Number, about("The travel at which the spring is at rest.", "m", (-5, 5), "Spring")] = 0.0
 
@@ -201,5 +207,6 @@ class PathJoint(BaseJoint, frozen=True, kw_only=True, tag="path"):
 
 
 def check_range(key: str, limits: Range | None) -> None:
+    """Refuse limits whose low end is above the high one."""
     if limits is not None and limits[0] > limits[1]:
         raise ValueError(f"{key}: the low limit comes first, so write [{limits[1]:g}, {limits[0]:g}]")

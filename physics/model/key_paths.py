@@ -14,7 +14,7 @@ AXES: Final = ("x", "y", "z", "w")
 
 
 def split_path(path: str, names: Mapping[str, object]) -> tuple[str, tuple[str, ...]]:
-    """Names may hold dots, so the longest that fits wins. `world`, `camera`, bones and pieces count as names."""
+    """Split a path into a name and keys. Names may hold dots, so the longest that fits wins."""
     parts = path.split(".")
     for count in range(len(parts) - 1, 0, -1):
         name = ".".join(parts[:count])
@@ -26,15 +26,17 @@ def split_path(path: str, names: Mapping[str, object]) -> tuple[str, tuple[str, 
 
 
 def unknown_name(name: str, names: Collection[str], place: str = "") -> SceneError:
+    """Return the error for a name that nothing has, with the nearest that something does."""
     return SceneError(f'{f"{place}: " if place else ""}nothing is named "{name}".{suggestion(str(name), names)}')
 
 
 def unknown_key(key: str, known: Collection[str], place: str) -> SceneError:
+    """Return the error for a key that does not exist, with the nearest that does."""
     return SceneError(f'{place}.{key}: there is no key "{key}".{suggestion(key, known)}')
 
 
 def index_of(key: str, count: int, place: str) -> int:
-    """A position in a list, from a number or from the name of an axis."""
+    """Return a position in a list, from a number or from the name of an axis."""
     index = AXES.index(key) if key in AXES else int(key) if key.isdecimal() and len(key) < 10 else -1
     if not 0 <= index < count:
         allowed = f"0 to {count - 1}" + (f", or {', '.join(AXES[:count])}" if count in (3, 4) else "")
@@ -43,6 +45,7 @@ def index_of(key: str, count: int, place: str) -> int:
 
 
 def value_at(value: Any, keys: tuple[str, ...], place: str) -> Any:
+    """Return the value that some keys lead to, through specs, mappings and lists."""
     for key in keys:
         if isinstance(value, Spec):
             if key not in keys_of(type(value)):

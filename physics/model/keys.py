@@ -88,7 +88,7 @@ class Key:
 
 @functools.cache
 def keys_of(spec: type[Spec]) -> dict[str, Key]:
-    """The keys of a kind of spec, in the order declared."""
+    """Return the keys of a kind of spec, in the order declared."""
     described = msgspec.inspect.type_info(spec)
     assert isinstance(described, msgspec.inspect.StructType)
     keys = {}
@@ -120,10 +120,11 @@ def keys_with(spec: type[Spec], effects: Effect) -> tuple[str, ...]:
 
 
 def type_name(spec: Spec | type[Spec]) -> str:
-    """The `type` of a body, shape or field, as a file spells it."""
+    """Return the `type` of a body, shape or field, as a file spells it."""
     return str(spec.__struct_config__.tag)
 
 
 def check_rotation(rotation: tuple[float, ...]) -> None:
+    """Refuse a quaternion of no length."""
     if len(rotation) == 4 and max(map(abs, rotation)) < 1e-6:
         raise ValueError("rotation: a quaternion cannot be all zeros; [0, 0, 0, 1] is no turn")

@@ -25,5 +25,5 @@ MOST_BAKED_POSES: Final = 20_000_000  # Moving solids times frames.
 
 
 def over_limit(count: int, most: int, things: str) -> str:
-    """Words that follow a name and a colon."""
+    """Return the words, to follow a name and a colon, that say a count is too high."""
     return f"it has {count:,} {things}, and the limit is {most:,}"

@@ -16,13 +16,14 @@ SomeSpec = TypeVar("SomeSpec", bound=Spec)
 
 
 def named(node: Node, taken: Collection[str]) -> Node:
-    """The node with a name that is its own: made up if it has none."""
+    """Return the node with a name that is its own, made up if it has none. Refuse one that is taken."""
     if node.name in taken:
         raise SceneError(f'{node.name}.name: "{node.name}" is taken; each name must be unique')
     return node if node.name else replace(node, name=free_name(stem_of(node), taken))
 
 
 def check_new_name(old: str, new: str, taken: Collection[str]) -> None:
+    """Refuse a rename to a name that is empty or taken."""
     if new != old and (not new or new in taken):
         raise SceneError(
             f'{old}.name: "{new}" is taken; each name must be unique' if new else f"{old}.name: it cannot be empty"
@@ -30,7 +31,7 @@ def check_new_name(old: str, new: str, taken: Collection[str]) -> None:
 
 
 def target_of(event: Event, nodes: Mapping[str, object]) -> str | None:
-    """The name that a `set` event changes, if it is among `nodes`."""
+    """Return the name that a `set` event changes, if it is among `nodes`."""
     try:
         return split_path(event.set or "", nodes)[0]
     except SceneError:
@@ -44,26 +45,26 @@ def _renamed(name: str | None, old: str, new: str, nodes: Mapping[str, object]) 
 
 
 def _whole_of_absent(name: str, nodes: Mapping[str, object]) -> str | None:
-    """A body of the scene may have a name like a piece's, and is then no piece."""
+    """Return the body that a name is a piece of. A body of the scene with a name like a piece's is no piece."""
     is_piece = name not in nodes or getattr(nodes[name], "piece", None) is not None
     return whole_of_piece(name, nodes) if is_piece else None
 
 
 def joint_after_rename(node: SomeSpec, old: str, new: str, nodes: Mapping[str, object]) -> SomeSpec:
-    """`nodes` are those from before. What is no joint stays as it is."""
+    """Return a joint with a body renamed in it; any other node as it is. `nodes` are those from before."""
     if not isinstance(node, Joint):
         return node
     return replace(node, a=_renamed(node.a, old, new, nodes), b=_renamed(node.b, old, new, nodes))
 
 
 def with_camera_renamed(scene: Scene, old: str, new: str, nodes: Mapping[str, object]) -> Scene:
-    """Its camera still follows the same body."""
+    """Return the scene with its camera still following the same body, under its new name."""
     camera = scene.camera
     return replace(scene, camera=camera and replace(camera, follow=_renamed(camera.follow, old, new, nodes)))
 
 
 def renamed_in(event: Event, old: str, new: str, nodes: Mapping[str, object]) -> Event:
-    """`nodes` are those from before."""
+    """Return an event with a node renamed wherever it names it. `nodes` are those from before."""
     changes: dict[str, Any] = {key: _renamed(getattr(event, key), old, new, nodes) for key in NAMING_KEYS}
     if event.set and (target := target_of(event, nodes)):
         changes["set"] = f"{_renamed(target, old, new, nodes)}{event.set[len(target) :]}"
@@ -77,11 +78,12 @@ def _all_exist(names: Iterable[str | None], nodes: Mapping[str, object]) -> bool
 
 
 def has_both_ends(node: Node, nodes: Mapping[str, object]) -> bool:
+    """Return whether a joint's bodies exist. It is true of any other node."""
     return not isinstance(node, Joint) or _all_exist((node.a, node.b), nodes)
 
 
 def possible_events(events: Iterable[Event], nodes: Iterable[Node]) -> tuple[Event, ...]:
-    """Without the events that name something which is neither there nor yet to come."""
+    """Return the events, less those that name something which is neither there nor yet to come."""
     events = tuple(events)
     known: dict[str, object] = {node.name: node for node in (*nodes, *(event.add for event in events if event.add))}
     renames = [event.to for event in events if event.set and event.set.endswith(".name") and isinstance(event.to, str)]

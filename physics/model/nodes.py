@@ -31,18 +31,18 @@ Node = Body | Field | Joint
 
 
 def stem_of(node: Node) -> str:
-    """What a made-up name starts with."""
+    """Return what a made-up name for a node starts with."""
     return "path joint" if isinstance(node, PathJoint) else type_name(node)
 
 
 def figure_of_bone(name: str, nodes: Mapping[str, object]) -> str | None:
-    """The ragdoll that a name such as "figure/head" would belong to. Whether it has that bone is not checked."""
+    """Return the ragdoll that a name such as "figure/head" would belong to, whether or not it has that bone."""
     figure, _, bone = name.rpartition(BONE_MARK)
     return figure if name not in nodes and "." not in bone and isinstance(nodes.get(figure), Ragdoll) else None
 
 
 def whole_of_piece(name: str, nodes: Mapping[str, object]) -> str | None:
-    """The body that a name such as "vase/3" would be a piece of, once that has broken."""
+    """Return the body that a name such as "vase/3" would be a piece of, once that has broken."""
     return next((whole for whole in reversed(wholes_of(name)) if isinstance(nodes.get(whole), Rigid)), None)
 
 

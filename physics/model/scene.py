@@ -46,7 +46,7 @@ class Scene(Spec, frozen=True, kw_only=True):
 
 
 def free_names(stem: str, taken: Container[str]) -> Iterator[str]:
-    """Those of `stem`, "stem 2", "stem 3", … that are not taken."""
+    """Yield those of `stem`, "stem 2", "stem 3", … that are not taken."""
     names = itertools.chain([stem], (f"{stem} {number}" for number in itertools.count(2)))
     return (name for name in names if name not in taken and name not in ("", *RESERVED_NAMES))
 

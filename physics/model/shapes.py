@@ -23,6 +23,8 @@ Friction = Annotated[float, Meta(ge=0, le=1000)]
 
 
 class BaseShape(Spec, frozen=True, kw_only=True, tag_field="type"):
+    """The keys of every shape."""
+
     position: Annotated[Vector, about("Where the shape sits, in the body's frame.", "m")] = ZERO
     rotation: Annotated[Rotation, about("Turns about the body's X, then Y, then Z axis; or a quaternion.", "°")] = ZERO
     density: Annotated[
@@ -107,5 +109,6 @@ Shape = Sphere | Box | Capsule | Cylinder | Hull | Mesh | Plane
 
 
 def check_mass_or_density(mass: float | None, density: float | None) -> None:
+    """Refuse a mass together with a density."""
     if mass is not None and density is not None:
         raise ValueError("mass: give mass or density, not both; each follows from the other")

@@ -38,6 +38,8 @@ class SoftPose(Spec, frozen=True, kw_only=True):
 
 
 class SoftBody(BaseBody, frozen=True, kw_only=True):
+    """The keys that ropes and cloths share."""
+
     velocity: Annotated[Vector, about("Of its centre of mass.", "m/s", group="Motion", effect=Effect.MOTION)] = ZERO
     friction: Annotated[
         Friction, about("Grip. Both surfaces count.", "", (0, 2), "Surface", effect=Effect.CONTACTS)

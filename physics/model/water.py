@@ -93,12 +93,12 @@ class Water(BaseBody, frozen=True, kw_only=True, tag="water"):
 
 
 def tank_rim(water: Water) -> float:
-    """How far a tank's walls stand above the still surface."""
+    """Return how far a tank's walls stand above the still surface."""
     return water.size[1] / 2
 
 
 def tank_walls(water: Water) -> tuple[Box, ...]:
-    """The bed and the four walls of a tank, in the water's frame. They lie just outside the liquid."""
+    """Return the bed and the four walls of a tank, in the water's frame. They lie just outside the liquid."""
     width, depth, length = water.size
     thickness = 0.02 * min(width, length, 2 * depth)
     rim = tank_rim(water)
