@@ -20,7 +20,7 @@ PIPE_CLOSED: Final = 141
 
 # Each command's module in `app.commands`, which has `declare(parser)` and `execute(options)`, and what it does.
 _COMMANDS: Final = {
-    "list": ("listing", "Show the gallery of ready-made scenes."),
+    "list": ("list_scenes", "Show the gallery of ready-made scenes."),
     "run": ("run", "Simulate with no window; print the end state, or write each step as CSV."),
     "record": ("record", "Make a video or a picture, with no window or display."),
     "sweep": ("sweep", "Run a scene for each value of one or more keys, on all cores; a row for each run."),
@@ -74,7 +74,7 @@ def _dispatch(arguments: list[str]) -> None:
         command.execute(parser.parse_intermixed_args(arguments[1:]))
         return
     options = _window_parser().parse_intermixed_args(arguments)
-    from app.commands.opening import open_window
+    from app.commands.open_window import open_window
 
     open_window(options.files, options.drop, options.set, tuple(_COMMANDS))
 
@@ -86,7 +86,7 @@ class _Parser(argparse.ArgumentParser):
 
 class _ShowVersion(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
-        from scenes.writing import installed_version
+        from scenes.writer import installed_version
 
         print(f"ballast {installed_version()}")
         parser.exit()

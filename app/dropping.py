@@ -20,7 +20,7 @@ from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene, free_name
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Sphere
 from physics.model.water import Water
-from physics.ragdoll.figures import figure_of, has_skin, volume_of
+from physics.ragdoll.figure_builder import figure_of, has_skin, volume_of
 from physics.ragdoll.skin_files import SkinFile, load_skin
 
 __all__ = ["MESH_SUFFIXES", "body_for_mesh", "half_extents", "read_dropped", "with_dropped"]

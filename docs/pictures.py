@@ -18,7 +18,7 @@ import numpy as np
 from PIL import Image
 
 from app.commands.record import record
-from app.video.encoding import write
+from app.video.encoder import write_video
 from app.video.format import Style, checked_format
 from scenes import gallery
 
@@ -57,7 +57,7 @@ def make_clip(scratch: Path) -> None:
     for number, (name, seconds, speed) in enumerate(CLIP):
         record(gallery.scene(name), scratch / f"{number}-%04d.png", seconds, CLIP_SIZE, CLIP_RATE, Style(speed=speed))
     video = checked_format(FOLDER / "clip.gif", 1, CLIP_SIZE, CLIP_RATE)
-    write((np.asarray(_opened(file)) for file in sorted(scratch.iterdir())), video)
+    write_video((np.asarray(_opened(file)) for file in sorted(scratch.iterdir())), video)
 
 
 def make_gallery(scratch: Path) -> None:

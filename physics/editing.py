@@ -27,7 +27,7 @@ from physics.model.ragdolls import BONE_MARK, LIMIT_KEYS, SHARED_KEYS, BoneOverr
 from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.model.soft import PinJoint, SoftBody
-from physics.ragdoll.figures import figure_of
+from physics.ragdoll.figure_builder import figure_of
 
 SomeSpec = TypeVar("SomeSpec", bound=Spec)
 SOLID_TYPES: Final[Mapping[str, type[Solid]]] = {type_name(kind): kind for kind in (Rigid, Fracture, Dummy)}

@@ -95,7 +95,7 @@ def _shape_edges(shape: Shape, dummy: bool) -> Floats:
 
 
 def _geometry_edges(geometry: SolidGeometry) -> Floats:
-    if (soup := geometry.soup) is not None:
+    if (soup := geometry.triangle_mesh) is not None:
         return _distinct(soup.vertices, soup.triangles.ravel(), np.roll(soup.triangles, -1, axis=1).ravel())
     edges = []
     for part in geometry.parts:

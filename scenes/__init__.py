@@ -1,8 +1,8 @@
 """Scene files and the gallery."""
 
 from physics.model.scene import Scene
-from scenes.reading import from_dict
+from scenes.reader import from_dict
 from scenes.sources import load
-from scenes.writing import save
+from scenes.writer import save
 
 __all__ = ["Scene", "from_dict", "load", "save"]

@@ -14,8 +14,8 @@ from physics.errors import SceneError
 from physics.geometry.mesh_files import MESH_SUFFIXES, load_mesh
 from physics.model.scene import Scene
 from physics.ragdoll.skin_files import load_skin
+from scenes.atomic_files import open_atomic
 from scenes.mesh_paths import absolute_path, with_mesh_paths
-from scenes.replacing import replacing
 
 # The cache alone lets two threads each make a folder, and the one that it does not keep is deleted while in use.
 _making = threading.Lock()
@@ -53,7 +53,7 @@ def files_of(mesh: Path) -> list[Path]:
     return files
 
 
-def kept_beside(file: str, scene_path: Path) -> str:
+def copy_to_assets(file: str, scene_path: Path) -> str:
     """The mesh's path from the scene's folder, once it is within that."""
     given = Path(absolute_path(file, Path()))
     mesh, folder = Path(os.path.realpath(given.parent)) / given.name, scene_path.parent
@@ -74,7 +74,7 @@ def kept_beside(file: str, scene_path: Path) -> str:
     for source in sources:
         if not (copy := home / source.relative_to(mesh.parent)).exists():
             copy.parent.mkdir(parents=True, exist_ok=True)
-            with source.open("rb") as original, replacing(copy, expendable=True) as duplicate:
+            with source.open("rb") as original, open_atomic(copy, expendable=True) as duplicate:
                 shutil.copyfileobj(original, duplicate)
     return (home / mesh.name).relative_to(folder).as_posix()
 

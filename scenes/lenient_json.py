@@ -6,8 +6,8 @@ import re
 from typing import Any, Final
 
 from physics.errors import SceneError
+from physics.file_input import decode_text
 from physics.model.limits import DEEPEST_NESTING
-from physics.text import decoded
 
 _STRING: Final = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
 _NUMBER: Final = r"-?\d++(?:\.\d++)?(?:[eE][-+]?\d++)?"
@@ -22,7 +22,7 @@ _DECIMAL_COMMA: Final = re.compile(r"-?\d+,\d+")
 def parse(data: bytes) -> Any:
     """Raises SceneError, naming the line."""
     try:
-        text = decoded(data)
+        text = decode_text(data)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise SceneError(f"line {line}: this is not Unicode text; a scene is JSON, saved as UTF-8") from None

@@ -8,15 +8,15 @@ from pathlib import Path
 from physics.errors import SceneError, suggestion
 from physics.model.scene import Scene
 from scenes import gallery
-from scenes.reading import read_file
+from scenes.reader import read_file
 
 
 def load(source: str | os.PathLike[str]) -> Scene:
     """The scene in a file or, if there is no such file, the gallery's scene of that name."""
-    return load_noting(os.fspath(source), logging.getLogger("ballast").warning)
+    return load_with_notices(os.fspath(source), logging.getLogger("ballast").warning)
 
 
-def load_noting(name: str, notify: Callable[[str], None]) -> Scene:
+def load_with_notices(name: str, notify: Callable[[str], None]) -> Scene:
     """`notify` hears of what a glTF holds that a scene cannot."""
     if is_gallery_name(name):
         return gallery.scene(name)

@@ -6,11 +6,11 @@ from pathlib import Path
 import scenes
 from app.commands.flags import declare_changes, declare_seconds
 from app.commands.outputs import output_to
-from app.commands.preparing import compile_for, prepared_scene
+from app.commands.scene_setup import compile_for, prepared_scene
 from app.commands.terminal import progress, report
 from physics.errors import SceneError
 from physics.model.scene import Scene
-from scenes.gltf.names import GLTF_SUFFIXES
+from scenes.gltf.extensions import GLTF_SUFFIXES
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -37,10 +37,10 @@ def _write_gltf(scene: Scene, output: Path, seconds: float) -> None:
     with output_to(str(output)) as file:
         compile_for(scene)
         from render.looks import color_of
-        from scenes.gltf.baking import bake
-        from scenes.gltf.exporting import Export
+        from scenes.gltf.animation_export import bake
+        from scenes.gltf.exporter import GltfExporter
 
-        export = Export(scene, color_of)
+        export = GltfExporter(scene, color_of)
         with progress("Baking") as update:
             bake(export, seconds, update)
         assert file

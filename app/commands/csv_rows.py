@@ -36,7 +36,7 @@ def _json_cell(value: object) -> str:
     return text if isinstance(value, int) else text_cell(text)
 
 
-def shown(value: object, digits: int) -> str:
+def display_text(value: object, digits: int) -> str:
     """For a table that people read."""
     if value is None:
         return "-"

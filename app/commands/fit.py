@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from app.commands.flags import declare_changes, declare_scene
 from app.commands.outputs import output_to, plot_target
-from app.commands.preparing import compile_for, prepared_scene, split_setting
+from app.commands.scene_setup import compile_for, prepared_scene, split_setting
 from app.commands.terminal import print_table, progress, report
 from app.experiments.plots import plot_fit
 from app.experiments.traces import read_trace
@@ -17,7 +17,7 @@ from physics.errors import SceneError, suggestion
 from physics.model.scene import Scene
 
 if TYPE_CHECKING:
-    from app.experiments.fitting import Fit, Problem
+    from app.experiments.parameter_fit import Fit, Problem
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -40,10 +40,10 @@ def execute(options: argparse.Namespace) -> None:
     scene = prepared_scene(options.scene, options.drop, options.set)
     with output_to(plot_target(options.plot, [options.scene, options.to, *options.drop])) as picture:
         problem = _problem(scene, dict(_key_and_bounds(text, scene) for text in options.vary), options.to, options.body)
-        from app.experiments.fitting import fitted
+        from app.experiments.parameter_fit import solve_fit
 
         with progress("Fitting") as update:
-            fit = fitted(problem, update)
+            fit = solve_fit(problem, update)
         if picture:
             plot_fit(picture, options.plot.suffix, fit)
         # Within the block, so that the values are shown even if the plot cannot replace its file.
@@ -70,7 +70,7 @@ def _key_and_bounds(text: str, scene: Scene) -> tuple[str, tuple[float, float] |
 
 def _problem(scene: Scene, keys: dict[str, tuple[float, float] | None], file: Path, body: str | None) -> "Problem":
     compile_for(scene)
-    from app.experiments.fitting import Problem
+    from app.experiments.parameter_fit import Problem
     from app.experiments.unknowns import unknown_of
     from physics.simulation import Simulation
 

@@ -9,7 +9,7 @@ from typing import BinaryIO
 from app.commands.flags import check_not_input
 from app.experiments.plots import check_plot_name
 from physics.errors import SceneError
-from scenes.replacing import KeptElsewhereError, replacing, write_failure
+from scenes.atomic_files import KeptElsewhereError, open_atomic, write_failure
 
 
 def csv_target(csv: str | None, inputs: Sequence[str | Path]) -> str | None:
@@ -55,7 +55,7 @@ def _opened(target: str | None, diversions: list[str]) -> Iterator[BinaryIO | No
         yield None if target is None else sys.stdout.buffer
         return
     try:
-        with replacing(Path(target)) as file:
+        with open_atomic(Path(target)) as file:
             yield file
     except BrokenPipeError:
         raise

@@ -12,8 +12,8 @@ from app.commands.flags import (
     positive_number,
     seconds_for,
 )
-from app.commands.preparing import compile_for, prepared_scene
-from app.commands.varying import combinations, varied_keys
+from app.commands.scene_setup import compile_for, prepared_scene
+from app.commands.vary import combinations, varied_keys
 from app.video.format import MOST_PANELS, PLAIN, SIZES, Style, check_room, checked_format, read_size
 from app.video.take import Take
 from physics.errors import SceneError
@@ -97,8 +97,8 @@ def record(
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-    from app.video.filming import film
-    from app.video.shots import shot_of
+    from app.video.frame_loop import film
+    from app.video.playback import shot_of
 
     shot = shot_of(take, varied)
     (width, height), count = video.size, video.frame_count(seconds)

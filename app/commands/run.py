@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Final
 
 import numpy as np
 
-from app.commands.csv_rows import BODY_HEADER, BodyRows, row_of, shown, text_cell, value_cell
+from app.commands.csv_rows import BODY_HEADER, BodyRows, display_text, row_of, text_cell, value_cell
 from app.commands.flags import declare_changes, declare_scene, declare_seconds, seconds_for
 from app.commands.outputs import csv_target, output_to
-from app.commands.preparing import compile_for, prepared_scene
+from app.commands.scene_setup import compile_for, prepared_scene
 from app.commands.terminal import print_table, progress
-from app.experiments.watching import Watch, moments
+from app.experiments.watch import Watch, step_until
 from physics.model.fields import GateField
 from physics.model.joints import BaseJoint
 from physics.model.scene import Scene
@@ -68,7 +68,7 @@ def run(scene: Scene, seconds: float, csv: str | None, watched: Sequence[str]) -
         print(f"After {simulation.time:.6g} s ({simulation.steps} steps):\n")
         if watched:
             print_table(
-                [(column, shown(value, 9)) for column, value in zip(watch.columns, watch.values(), strict=True)]
+                [(column, display_text(value, 9)) for column, value in zip(watch.columns, watch.values(), strict=True)]
             )
         else:
             _print_bodies(simulation)
@@ -79,7 +79,7 @@ def run(scene: Scene, seconds: float, csv: str | None, watched: Sequence[str]) -
 def _moments(simulation: "Simulation", seconds: float, show_progress: bool) -> Iterator[None]:
     shown_at = time.monotonic() + _PATIENCE
     with progress("Simulating", show_progress) as update:
-        for _ in moments(simulation, seconds):
+        for _ in step_until(simulation, seconds):
             yield
             if time.monotonic() > shown_at:
                 shown_at = time.monotonic() + 0.1

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
-from app.commands.csv_rows import row_of, shown, text_cell, value_cell
+from app.commands.csv_rows import display_text, row_of, text_cell, value_cell
 from app.commands.flags import declare_changes, declare_scene, declare_seconds, seconds_for
 from app.commands.outputs import csv_target, outputs_to, plot_target
-from app.commands.preparing import compile_for, prepared_scene
+from app.commands.scene_setup import compile_for, prepared_scene
 from app.commands.terminal import print_table, progress, report
-from app.commands.varying import Varied, combinations, varied_keys, with_values
+from app.commands.vary import Varied, combinations, varied_keys, with_values
 from app.experiments.plots import plot_sweep
-from app.experiments.watching import Watch
+from app.experiments.watch import Watch
 from physics.errors import SceneError
 from physics.model.fields import GateField
 from physics.model.limits import MOST_RUNS, MOST_SWEEP_CELLS
@@ -76,7 +76,7 @@ def execute(options: argparse.Namespace) -> None:
             for row in rows:
                 table.write(row_of([_cell(row.get(column)) for column in header]).encode(errors="replace"))
         else:
-            print_table([header, *([shown(row.get(column), 6) for column in header] for row in rows)])
+            print_table([header, *([display_text(row.get(column), 6) for column in header] for row in rows)])
         if picture:
             times = dict.fromkeys(sorted(gates, key=lambda column: ".left." in column), "s")
             units = {column: _unit(column) for column in sorted(states, key=_unit)}

@@ -75,14 +75,14 @@ def tidy_stops() -> Iterator[None]:
             signal.raise_signal(received[0])
 
 
-def is_watched() -> bool:
+def is_terminal() -> bool:
     return bool(sys.stderr and sys.stderr.isatty())
 
 
 @contextlib.contextmanager
 def progress(text: str, shown: bool = True) -> Iterator[Callable[[int, int | None], None]]:
     """Gives a function of (done, total). On a terminal, a bar appears at its first call and goes at the end."""
-    if not (shown and is_watched()):
+    if not (shown and is_terminal()):
         yield lambda done, total: None
         return
     from rich.console import Console

@@ -13,7 +13,7 @@ from physics.jit.thread_pool import limit_threads
 from physics.model.scene import Scene
 from scenes.assets import files_of, meshes_of, unpacking_folder
 from scenes.mesh_paths import with_mesh_paths
-from scenes.writing import installed_version
+from scenes.writer import installed_version
 
 _PATIENCE: Final = 10  # Seconds to wait for the scheduler, and again for its first worker.
 

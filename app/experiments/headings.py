@@ -59,7 +59,7 @@ class Heading:
     words: tuple[str, ...]
 
 
-def folded(text: str) -> str:
+def fold_case(text: str) -> str:
     """In lower case and without accents."""
     return "".join(
         letter for letter in unicodedata.normalize("NFKD", text.lower()) if not unicodedata.combining(letter)
@@ -70,8 +70,8 @@ def heading_of(text: str) -> Heading | None:
     """Reads such as "t", "Y (cm)", "y/m", "time_ms", "posY", "Time.fixedTime" and "ball.position.y"."""
     text, unit = text.lstrip("#%'").strip()[:200], ""
     if found := re.fullmatch(r"(.+?)\s*(?:[(\[]([^()\[\]]*)[)\]]|/\s*(\S+))", text):
-        text, unit = found[1], folded(found[2] or found[3] or "").strip().removeprefix("in ").removeprefix("en ")
-    words = re.findall(r"[^\W\d_]+|\d+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[XYZ])(?=[A-Z][a-z])", " ", text)))
+        text, unit = found[1], fold_case(found[2] or found[3] or "").strip().removeprefix("in ").removeprefix("en ")
+    words = re.findall(r"[^\W\d_]+|\d+", fold_case(re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[XYZ])(?=[A-Z][a-z])", " ", text)))
     words = [part for word in words for part in _parts_of(word)]
     if not unit and len(words) > 1 and words[-1] in SECONDS.keys() | METRES.keys():
         unit = words.pop()

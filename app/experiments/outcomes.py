@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Final
 
-from app.experiments.watching import Watch, moments
+from app.experiments.watch import Watch, step_until
 from physics.errors import SceneError
 from physics.model.fields import GateField
 from physics.model.scene import Scene
@@ -32,10 +32,10 @@ class Outcome:
 def outcome_of(scene: Scene, seconds: float, watched: Sequence[str]) -> Outcome:
     """Whatever goes wrong is its `error`, so that the other runs go on."""
     try:
-        with kept_warnings() as warnings:
+        with capture_warnings() as warnings:
             simulation = Simulation(scene)
             watch = Watch(scene, watched, simulation)
-            for _ in moments(simulation, seconds):
+            for _ in step_until(simulation, seconds):
                 pass
         states = dict(zip(watch.columns, watch.values(), strict=True)) if watched else _end_states(simulation)
         return Outcome(states, _gate_times(simulation), warnings[0] if warnings else "")
@@ -63,7 +63,7 @@ def _gate_times(simulation: Simulation) -> dict[str, float]:
 
 
 @contextlib.contextmanager
-def kept_warnings() -> Iterator[list[str]]:
+def capture_warnings() -> Iterator[list[str]]:
     """Takes this thread's warnings from the log. A cluster's worker has a run in each of its threads."""
     kept: list[str] = []
     log, thread = logging.getLogger("ballast"), threading.get_ident()

@@ -12,7 +12,7 @@ import numpy as np
 from physics.errors import SceneError
 
 if TYPE_CHECKING:
-    from app.experiments.fitting import Fit
+    from app.experiments.parameter_fit import Fit
 
 PLOT_SUFFIXES: Final = (".png", ".svg", ".pdf")
 _MOST_CHARTS, _MOST_IN_LEGEND, _MOST_MARKERS = 6, 12, 40

@@ -9,11 +9,11 @@ from typing import Final
 
 import numpy as np
 
-from app.experiments.cells import Row, decimal_mark, is_number, number_in, rows_of
-from app.experiments.headings import ANY_AXIS, METRES, SECONDS, TIME, Heading, folded, heading_of
+from app.experiments.headings import ANY_AXIS, METRES, SECONDS, TIME, Heading, fold_case, heading_of
+from app.experiments.table_reader import TableRow, decimal_mark, is_number, number_in, rows_of
 from physics.errors import SceneError, suggestion
+from physics.file_input import name_file_in_errors, read_limited
 from physics.geometry.arrays import Floats
-from physics.limited_files import faults_named, limited_bytes
 from physics.model.limits import LARGEST_TRACE_FILE
 
 TRACE_SUFFIXES: Final = (".csv", ".tsv", ".txt", ".log")
@@ -27,7 +27,7 @@ _Columns = dict[int, Heading]
 
 
 @dataclass(frozen=True, eq=False)
-class Trace:
+class MeasuredTrace:
     times: Floats  # s, rising.
     axes: tuple[str, ...]  # Some of "x", "y" and "z", or ANY_AXIS alone.
     positions: Floats  # m, a column for each axis. NaN where there is no reading.
@@ -35,18 +35,18 @@ class Trace:
     notices: tuple[str, ...]
 
 
-def read_trace(path: Path, body: str | None = None) -> Trace:
+def read_trace(path: Path, body: str | None = None) -> MeasuredTrace:
     """`body` chooses among the bodies of a file that holds several. Raises SceneError, naming the file and line."""
-    with faults_named(path):
-        return trace_of(limited_bytes(path, LARGEST_TRACE_FILE), body)
+    with name_file_in_errors(path):
+        return trace_of(read_limited(path, LARGEST_TRACE_FILE), body)
 
 
-def trace_of(data: bytes, body: str | None = None) -> Trace:
+def trace_of(data: bytes, body: str | None = None) -> MeasuredTrace:
     notices: list[str] = []
     header, rows = _header_and_rest(rows_of(data), notices)
     if rows and not any(map(is_number, rows[0].cells)) and any(map(_unit_in, rows[0].cells)):
         units, *rows = rows
-        header = Row(
+        header = TableRow(
             header.line,
             [f"{cell} ({unit})" if (unit := _unit_in(units[at])) else cell for at, cell in enumerate(header.cells)],
         )
@@ -62,14 +62,14 @@ def trace_of(data: bytes, body: str | None = None) -> Trace:
     table = _in_order(table[kept], [rows[index].line for index in kept], notices)
     filled = np.asarray(np.isfinite(table[:, 1:]).any(axis=0))
     axes = tuple(heading.meaning for heading, has in zip(list(columns.values())[1:], filled, strict=True) if has)
-    return Trace(table[:, 0], axes, table[:, 1:][:, filled], named, tuple(notices))
+    return MeasuredTrace(table[:, 0], axes, table[:, 1:][:, filled], named, tuple(notices))
 
 
-def _meanings(row: Row) -> list[str]:
+def _meanings(row: TableRow) -> list[str]:
     return [heading.meaning for cell in row.cells if (heading := heading_of(cell))]
 
 
-def _header_and_rest(rows: list[Row], notices: list[str]) -> tuple[Row, list[Row]]:
+def _header_and_rest(rows: list[TableRow], notices: list[str]) -> tuple[TableRow, list[TableRow]]:
     """The header is the last row before the numbers that names a time and a position."""
     top = rows[:_MOST_TITLE_ROWS]
     named = [index for index, row in enumerate(top) if TIME in (meanings := _meanings(row)) and set(meanings) != {TIME}]
@@ -83,24 +83,24 @@ def _header_and_rest(rows: list[Row], notices: list[str]) -> tuple[Row, list[Row
         if names is None:
             raise SceneError('it has no header; add a first row that names the time and position, such as "t,x,y,z"')
         notices.append(f"it has no header, so its columns are taken as {', '.join(names)}, in seconds and metres")
-        return Row(0, names), rows[start:]
+        return TableRow(0, names), rows[start:]
     header = max(reversed(rows[:start]), key=lambda row: row.width)
     wanted = 'position column, such as "y" or "x (cm)"' if TIME in _meanings(header) else 'time column, such as "t (s)"'
     found = ", ".join(f'"{cell[:30]}"' for cell in header.cells[:12] if cell)
     raise SceneError(f"line {header.line}: there is no {wanted}; its headings are {found}")
 
 
-def _is_numeric(row: Row) -> bool:
+def _is_numeric(row: TableRow) -> bool:
     return sum(map(is_number, row.cells)) > 1
 
 
 def _unit_in(cell: str) -> str:
     """In a row of units under the header."""
-    unit = folded(cell).strip("()[] ")
+    unit = fold_case(cell).strip("()[] ")
     return unit if unit in SECONDS or unit in METRES or unit == "px" or re.fullmatch(r"\w+/s\S{0,2}", unit) else ""
 
 
-def _with_vector_spread(header: Row, rows: Sequence[Row]) -> Row:
+def _with_vector_spread(header: TableRow, rows: Sequence[TableRow]) -> TableRow:
     """A heading such as "position" may stand over the three cells of a vector, and so may "velocity"."""
     width = next((row.width for row in rows if _is_numeric(row)), 0)
     vectors = [
@@ -115,10 +115,10 @@ def _with_vector_spread(header: Row, rows: Sequence[Row]) -> Row:
     spread = [
         [f"{axis} {cell}" for axis in axes] if column in vectors else [cell] for column, cell in enumerate(header.cells)
     ]
-    return Row(header.line, [cell for cells in spread for cell in cells])
+    return TableRow(header.line, [cell for cells in spread for cell in cells])
 
 
-def _chosen_columns(header: Row, body: str | None) -> _Columns:
+def _chosen_columns(header: TableRow, body: str | None) -> _Columns:
     """The time first, and then the positions."""
     headings = {column: heading for column, cell in enumerate(header.cells) if (heading := heading_of(cell))}
     chosen: _Columns = {}
@@ -152,7 +152,7 @@ def _chosen_columns(header: Row, body: str | None) -> _Columns:
     return chosen
 
 
-def _readings(header: Row, rows: Sequence[Row], time: int, notices: list[str]) -> list[Row]:
+def _readings(header: TableRow, rows: Sequence[TableRow], time: int, notices: list[str]) -> list[TableRow]:
     """The rows that have a time. Notes, totals and the lines of a log are left out."""
     kept, skipped = [], []
     last = max((row.line for row in rows if is_number(row[time])), default=0)
@@ -178,7 +178,7 @@ def _readings(header: Row, rows: Sequence[Row], time: int, notices: list[str]) -
     return kept
 
 
-def _of_one_body(header: Row, rows: list[Row], body: str | None) -> tuple[list[Row], str | None]:
+def _of_one_body(header: TableRow, rows: list[TableRow], body: str | None) -> tuple[list[TableRow], str | None]:
     """As `ballast run` writes it, a table has a row for each body at each time."""
     column = next((at for at, cell in enumerate(header.cells) if cell.lower() in ("body", "name", "object")), None)
     if column is None:
@@ -192,12 +192,12 @@ def _of_one_body(header: Row, rows: list[Row], body: str | None) -> tuple[list[R
     return [row for row in rows if row[column].removeprefix("'") == body], body
 
 
-def _value(row: Row, column: int, heading: Heading, mark: str) -> float:
+def _value(row: TableRow, column: int, heading: Heading, mark: str) -> float:
     if heading.meaning != TIME and row[column].lower() in _MISSING:
         return math.nan
     units = SECONDS if heading.meaning == TIME else METRES
     value, unit = number_in(row[column], mark) or (math.inf, "")
-    unit = folded(unit) or heading.unit
+    unit = fold_case(unit) or heading.unit
     if not abs(value) < _LARGEST * 1e7 or (unit and unit not in units):
         wanted = "time" if heading.meaning == TIME else "length"
         raise SceneError(f'line {row.line}: "{row[column][:40]}" in column {column + 1} is not a {wanted}')

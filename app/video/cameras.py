@@ -47,12 +47,12 @@ def keyframe_of(time: float, view: Camera) -> Keyframe:
     return Keyframe(time=time, position=view.position, target=view.target, fov=view.fov)
 
 
-def turned(view: Camera, degrees: float) -> Camera:
+def orbited_view(view: Camera, degrees: float) -> Camera:
     """About the upright through its target."""
     return _view_from(_numbers_of(view) + math.radians(degrees) * np.eye(7)[3]) if degrees else view
 
 
-def keyed(camera: Camera, time: float) -> Camera:
+def keyframed_view(camera: Camera, time: float) -> Camera:
     """The view that the keyframes give. It swings around the target, and starts, holds and ends at rest."""
     keys = camera.keyframes
     if not keys:
@@ -91,7 +91,7 @@ def _view_from(numbers: Floats) -> Camera:
     return Camera(position=tuple(position.tolist()), target=tuple(numbers[:3].tolist()), fov=fov)
 
 
-class Director:
+class CameraRig:
     """Ask it about moments in order: a following camera has momentum."""
 
     def __init__(self) -> None:
@@ -103,7 +103,7 @@ class Director:
 
     def view(self, camera: Camera, previous: Frame, current: Frame, blend: float) -> Camera:
         time = previous.time + blend * (current.time - previous.time)
-        view = turned(keyed(camera, time), camera.orbit * time)
+        view = orbited_view(keyframed_view(camera, time), camera.orbit * time)
         if camera.follow is None:
             self._place = None
             return view

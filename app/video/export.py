@@ -10,12 +10,12 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
-from app.commands.varying import Varied
+from app.commands.vary import Varied
 from app.video.format import VideoFormat
 from app.video.take import Take
 
 
-class Export:
+class VideoExport:
     """Starts at once. When `done`, the file is written unless `error` or `cancelled` is set."""
 
     def __init__(self, take: Take, video: VideoFormat, varied: Sequence[Varied] = ()) -> None:

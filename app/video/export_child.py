@@ -17,8 +17,8 @@ def main() -> None:
     threading.Thread(target=_end_with_parent, args=(video,), daemon=True).start()
 
     # Numba and the drivers are imported late: at low priority, and so that all their threads inherit it.
-    from app.video.filming import film
-    from app.video.shots import shot_of
+    from app.video.frame_loop import film
+    from app.video.playback import shot_of
 
     try:
         seconds = (take.end - take.start) / video.style.speed

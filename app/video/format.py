@@ -9,9 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
+import numpy as np
+from numpy.typing import NDArray
+
 from physics.errors import SceneError
-from scenes.drafts import discard_draft
-from scenes.replacing import check_replaceable, prepare_draft, write_failure
+from scenes.atomic_files import check_replaceable, discard_draft, prepare_draft, write_failure
+
+Pixels = NDArray[np.uint8]
 
 SUFFIXES: Final = (".mp4", ".webm", ".gif", ".png")
 SOUND_SUFFIXES: Final = (".mp4", ".webm")

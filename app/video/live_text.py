@@ -1,7 +1,10 @@
-"""Live values in labels and captions: `drag {drag} · {time} s`. Braces that name no key stay as they are."""
+"""Live values as text: in labels and captions, such as `drag {drag} · {time} s`, and as a list of recent changes.
+
+Braces that name no key stay as they are.
+"""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Final
 
@@ -9,6 +12,7 @@ import numpy as np
 
 from physics.errors import SceneError
 from physics.frame import Frame
+from physics.model.events import Event
 from physics.model.key_paths import split_path, value_at
 from physics.model.keys import Spec, keys_of
 from physics.model.nodes import Node
@@ -21,6 +25,23 @@ NO_VALUE: Final = "–"
 STEADY_KEYS: Final = ("mass", "density", "volume", "inertia")
 # Halfway between two values of these means nothing.
 JUMPING_KEYS: Final = ("rotation", "orientation")
+MOST_LINES: Final = 5
+# The picture itself shows a change of these.
+PLAIN_TO_SEE: Final = frozenset(
+    (
+        "position",
+        "rotation",
+        "orientation",
+        "anchor",
+        "anchor_b",
+        "points",
+        "name",
+        "label",
+        "color",
+        "visible",
+        "extras",
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +55,7 @@ class Reading:
 Readings = Mapping[tuple[str, str], Reading]
 
 
-def shown(value: object, decimals: int | None = None) -> str | None:
+def format_value(value: object, decimals: int | None = None) -> str | None:
     """As people would write it; None for what is too big to, such as a list of shapes."""
     if value is None or isinstance(value, str):
         return NO_VALUE if value is None else value
@@ -45,7 +66,7 @@ def shown(value: object, decimals: int | None = None) -> str | None:
             return np.format_float_positional(value + 0.0, 4, fractional=False, trim="-")
         return f"{value:z.{decimals or 0}f}"
     if isinstance(value, tuple | list | np.ndarray) and 0 < len(value) <= 4:
-        parts = [shown(part, decimals) for part in value]
+        parts = [format_value(part, decimals) for part in value]
         return None if None in parts else f"({', '.join(map(str, parts))})"
     return None
 
@@ -99,7 +120,7 @@ class LiveTexts:
                 if reading.key in ("entered", "left") and isinstance(reading.value, float) and reading.value > time:
                     return NO_VALUE
                 decimals = int(found[2]) if found[2] else 2 if reading.moving else None
-                return found[0] if (words := shown(reading.value, decimals)) is None else words
+                return found[0] if (words := format_value(reading.value, decimals)) is None else words
 
             return PLACEHOLDER.sub(value_for, text)
 
@@ -147,3 +168,46 @@ def _can_mix(one: object, other: object) -> bool:
     if isinstance(one, np.ndarray) and isinstance(other, np.ndarray):
         return one.shape == other.shape and one.size <= 4
     return isinstance(one, float) and isinstance(other, float)
+
+
+class RecentChanges:
+    def __init__(self, sim: Simulation, events: Iterable[Event]) -> None:
+        """`events` are those still to come."""
+        self._sim, self._revision = sim, sim.revision
+        paths = dict.fromkeys(event.set for event in events if event.set)
+        self._values = {path: self._value_at(path) for path in paths}
+        self._changed_at: dict[str, float] = {}
+
+    def note(self, time: float) -> None:
+        """Call it after each step, with the time at which that began."""
+        if self._sim.revision == self._revision:
+            return
+        self._revision = self._sim.revision
+        for path, before in self._values.items():
+            self._values[path] = value = self._value_at(path)
+            if value is None:
+                self._changed_at.pop(path, None)
+            elif before is not None and value != before:
+                self._changed_at[path] = time
+
+    def lines(self, since: float) -> list[str]:
+        """A line stays in its place for as long as it is shown."""
+        self._changed_at = {path: time for path, time in self._changed_at.items() if time >= since}
+        paths = list(self._changed_at)[-MOST_LINES:]
+        return [setting_text(self._sim, path, self._values[path] or "") for path in paths]
+
+    def _value_at(self, path: str) -> str | None:
+        """As it was last set: a velocity that changes by itself has not been changed."""
+        try:
+            name, keys = split_path(path, self._sim.nodes)
+            if name == "camera" or keys[0] in PLAIN_TO_SEE:
+                return None
+            return format_value(value_at(spec_named(self._sim, name), keys, name))
+        except SceneError:
+            return None
+
+
+def setting_text(sim: Simulation, path: str, value: str) -> str:
+    # "2 1/s" would read as two and a fraction.
+    unit = unit_of(sim, path).replace("1/", "/")
+    return f"{path} = {value} {unit}".strip()

@@ -1,4 +1,4 @@
-"""A simulation seen at any time, between its steps too."""
+"""Plays a take: one simulation for each panel of a video, which can be seen at any time, between its steps too."""
 
 import logging
 from collections import deque
@@ -8,12 +8,13 @@ from typing import Final
 
 import numpy as np
 
-from app.video.cameras import Director, wants_framing, with_view
-from app.video.changes import Changes
+from app.commands.vary import Varied, combinations
+from app.video.cameras import CameraRig, wants_framing, with_view
 from app.video.format import PLAIN, Style
-from app.video.hearing import Listener, Sound
-from app.video.in_between import frames_at
-from app.video.live_text import LiveTexts, Readings, readings_between
+from app.video.interpolation import frames_at
+from app.video.live_text import LiveTexts, Readings, RecentChanges, readings_between
+from app.video.sound_events import Sound, SoundDetector
+from app.video.take import Take
 from physics.errors import SceneError
 from physics.frame import Frame
 from physics.model.events import Event
@@ -51,7 +52,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Moment:
+class BlendedFrame:
     """It lies `blend` of the way from one frame to the next."""
 
     previous: Frame
@@ -67,11 +68,11 @@ class Playback:
         self.previous = self.current = sim.frame()
         self.framed = Camera()  # The view, where the scene leaves it open.
         self._cameras = deque([self._camera_now()] * 3, maxlen=3)
-        self._director, self._texts = Director(), LiveTexts()
+        self._camera_rig, self._texts = CameraRig(), LiveTexts()
         self._readings: Sequence[Readings] = ()
-        self._listener = Listener(sim) if style.sound else None
+        self._sound_detector = SoundDetector(sim) if style.sound else None
         self._heard: list[Sound] = []
-        self._changes = Changes(sim, [*sim.to_scene().events, *run.edits]) if style.show_changes else None
+        self._changes = RecentChanges(sim, [*sim.to_scene().events, *run.edits]) if style.show_changes else None
 
     def seek(self, time: float) -> None:
         """It does not go back."""
@@ -85,17 +86,17 @@ class Playback:
         self.run.apply_due()
         is_last = sim.time + (1 + ROUNDING) * sim.settings.timestep > self.time
         before = self._texts.read(sim, self.current) if is_last else {}
-        if self._listener:
-            self._listener.before_step()
+        if self._sound_detector:
+            self._sound_detector.before_step()
         sim.step()
         self.previous, self.current = self.current, sim.frame()
         self._cameras.append(camera := self._camera_now())
         if sim.time > self.time:
             self._readings = before, self._texts.read(sim, self.current)
         if camera and camera.follow:  # So that it moves alike at any frame rate.
-            self._director.view(camera, self.previous, self.current, 0.0)
-        if self._listener:
-            self._heard += self._listener.after_step(self.previous, self.current)
+            self._camera_rig.view(camera, self.previous, self.current, 0.0)
+        if self._sound_detector:
+            self._heard += self._sound_detector.after_step(self.previous, self.current)
         if self._changes:
             self._changes.note(self.previous.time)
 
@@ -106,15 +107,15 @@ class Playback:
     def unframed(self) -> bool:
         return wants_framing(self._cameras[-1])
 
-    def moment(self) -> Moment:
+    def moment(self) -> BlendedFrame:
         earlier, before, camera = self._cameras
         if camera is None or self.unframed:
             camera = with_view(camera, self.framed)
         # A change after a step with none is a cut, which must not leave a frame halfway.
         elif before is not None and before is not camera and earlier != before and before.orbit == camera.orbit:
             camera = with_view(camera, _between(before, camera, self.blend))
-        view = self._director.view(camera, self.previous, self.current, self.blend)
-        return Moment(*frames_at(self.previous, self.current, self.blend), self.blend, view)
+        view = self._camera_rig.view(camera, self.previous, self.current, self.blend)
+        return BlendedFrame(*frames_at(self.previous, self.current, self.blend), self.blend, view)
 
     def texts(self) -> tuple[dict[int, str], str]:
         """The labels that show live values, by slot, and the caption."""
@@ -134,3 +135,22 @@ def _between(a: Camera, b: Camera, share: float) -> Camera:
     start, end = (np.array([*camera.position, *camera.target, camera.fov]) for camera in (a, b))
     x, y, z, *target, fov = (start + share * (end - start)).tolist()
     return Camera(position=(x, y, z), target=tuple(target), fov=fov)
+
+
+@dataclass(frozen=True)
+class Shot:
+    runs: Sequence[Run]  # In rows, from the top left.
+    columns: int
+    start: float  # The scene's time at the first frame.
+    tint_frozen: bool
+
+
+def shot_of(take: Take, varied: Sequence[Varied] = ()) -> Shot:
+    runs = [_run_of(take.under(values), values) for values in combinations(varied)]
+    return Shot(runs, len(varied[-1].values) if varied else 1, take.start, take.scene.tint_frozen)
+
+
+def _run_of(take: Take, values: dict[str, str]) -> Run:
+    snapshot, had = take.shortcut or (None, 0)
+    sim = Simulation(take.scene) if snapshot is None else Simulation.resumed(snapshot)
+    return Run(sim, take.camera, values, deque(take.edits[had:]))

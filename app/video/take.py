@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from app.commands.preparing import edits_for
-from app.commands.varying import with_values
+from app.commands.scene_setup import edits_for
+from app.commands.vary import with_values
 from physics.model.events import Event
 from physics.model.names import renamed_in, target_of
 from physics.model.scene import Scene, free_name

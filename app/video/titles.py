@@ -7,7 +7,7 @@ from typing import Final
 import numpy as np
 from PIL import Image, ImageDraw
 
-from app.video.palettes import Pixels
+from app.video.format import Pixels
 from render.lettering import font
 
 # As the labels' plates.

@@ -19,7 +19,7 @@ from app.window.session import Session
 from physics.errors import SceneError
 from physics.model.checking import plain_data
 from physics.model.scene import Scene
-from scenes.replacing import replacing
+from scenes.atomic_files import open_atomic
 
 INTERVAL: Final = 5.0
 
@@ -95,7 +95,7 @@ class Autosave:
         self._folder.mkdir(parents=True, exist_ok=True)
         if not self._lock.is_locked:
             self._lock.acquire()
-        with replacing(self._path, expendable=True) as file:
+        with open_atomic(self._path, expendable=True) as file:
             file.write(json.dumps(head | {"scene": plain_data(scene)}).encode())
 
 

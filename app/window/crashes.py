@@ -20,7 +20,7 @@ from app.window import theme, widgets
 from app.window.theme import px
 from physics.errors import SceneError
 from physics.model.scene import Scene
-from scenes.writing import installed_version
+from scenes.writer import installed_version
 
 if TYPE_CHECKING:
     from app.window.host import Host

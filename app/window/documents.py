@@ -32,14 +32,14 @@ from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.model.shapes import Plane
-from physics.ragdoll.figures import figure_of
+from physics.ragdoll.figure_builder import figure_of
 from physics.simulation import Simulation, Snapshot
 from render.camera import axes
 from scenes import gallery
-from scenes.gltf.names import GLTF_SUFFIXES
-from scenes.reading import is_gltf_scene
-from scenes.replacing import replacing, write_failure
-from scenes.sources import load_noting
+from scenes.atomic_files import open_atomic, write_failure
+from scenes.gltf.extensions import GLTF_SUFFIXES
+from scenes.reader import is_gltf_scene
+from scenes.sources import load_with_notices
 
 SCENE_SUFFIX: Final = ".json"
 BLANK: Final = Scene(
@@ -105,7 +105,7 @@ class Documents:
         """A glTF is not saved back to: that would lose what Ballast does not read of it."""
         losses: list[str] = []
         source = None if path.suffix.lower() in GLTF_SUFFIXES else path
-        self._open(f"Opening {path.name}", lambda: Session(load_noting(str(path), losses.append), source), losses)
+        self._open(f"Opening {path.name}", lambda: Session(load_with_notices(str(path), losses.append), source), losses)
 
     def open_take(self, take: Take) -> None:
         self._open("Opening the take", lambda: Session(take.as_scene()))
@@ -184,7 +184,7 @@ class Documents:
     def export_plots(self, path: Path) -> None:
         editor = self.editor
         try:
-            with replacing(path) as file:
+            with open_atomic(path) as file:
                 file.write(editor.lab.as_csv().encode(errors="replace"))
         except OSError as error:
             editor.notices.post(write_failure(path, error), "error", "plots")

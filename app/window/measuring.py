@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final
 import numpy as np
 
 from app.experiments.headings import ANY_AXIS
-from app.experiments.traces import Trace, read_trace
+from app.experiments.traces import MeasuredTrace, read_trace
 from app.experiments.unknowns import unknown_of
 from app.window.editor import Editor
 from app.window.machines import is_moved
@@ -20,7 +20,7 @@ from physics.model.keys import keys_of
 from physics.simulation import Simulation
 
 if TYPE_CHECKING:
-    from app.experiments.fitting import Fit, Problem
+    from app.experiments.parameter_fit import Fit, Problem
 
 OWN_KEYS: Final = {"Drag": "drag", "Bounce": "restitution", "Friction": "friction", "Density": "density"}
 VELOCITY, GRAVITY = "Velocity", "Gravity"
@@ -30,7 +30,7 @@ VELOCITY, GRAVITY = "Velocity", "Gravity"
 class Measurement:
     session: Session
     title: str
-    trace: Trace
+    trace: MeasuredTrace
     body: str
     chosen: set[str] = field(default_factory=lambda: {"Drag"})
     fit: "Fit | None" = None
@@ -84,7 +84,7 @@ class Measuring:
         work = partial(read_trace, path, self._subject(None))
         self._editor.jobs.continue_with(f"Reading {path.name}", work, partial(self._show, path))
 
-    def _show(self, path: Path, trace: Trace) -> None:
+    def _show(self, path: Path, trace: MeasuredTrace) -> None:
         editor = self._editor
         if (body := self._subject(trace.body)) is None:
             raise SceneError(f"{path.name} is a measured motion, but no body moves here. Add one, and drop it again.")
@@ -104,11 +104,11 @@ class Measuring:
                 raise InterruptedError
 
         def work() -> tuple["Problem", "Fit"]:
-            from app.experiments.fitting import Problem, fitted  # SciPy's optimisers take a second to import.
+            from app.experiments.parameter_fit import Problem, solve_fit  # SciPy's optimisers take a second to import.
 
             start = Simulation(scene)
             problem = Problem(scene, body, [unknown_of(start, key) for key in keys], measurement.trace)
-            return problem, fitted(problem, stop_if_cancelled)
+            return problem, solve_fit(problem, stop_if_cancelled)
 
         jobs.add(f"Fitting {body}", work, lambda found: self._take(measurement, *found))
 

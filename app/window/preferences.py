@@ -11,7 +11,7 @@ import platformdirs
 from app.window.tools.kit import Kit
 from app.window.video_choices import VideoChoices
 from render.options import Quality
-from scenes.replacing import replacing
+from scenes.atomic_files import open_atomic
 
 MOST_RECENT: Final = 10
 Pixels = Annotated[int, msgspec.Meta(ge=1, le=32768)]
@@ -58,7 +58,7 @@ class Preferences:
     def save(self) -> None:
         with contextlib.suppress(OSError, UnicodeError):  # A read-only home is no reason to trouble the user.
             _path().parent.mkdir(parents=True, exist_ok=True)
-            with replacing(_path(), expendable=True) as file:
+            with open_atomic(_path(), expendable=True) as file:
                 file.write(msgspec.json.format(msgspec.json.encode(self)))
 
     def note_file(self, path: Path) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Final
 
-from app.experiments import engines
+from app.experiments import engine_presets
 from physics.model.bodies import Solid
 from physics.model.fracture import Fracture
 from physics.model.keys import Spec, keys_of
@@ -108,7 +108,7 @@ ENGINES: Final = Presets(
     Settings,
     "the world",
     "Sets the timestep, drag, combine rules and caps to that engine's defaults.",
-    engines.PRESETS,
+    engine_presets.PRESETS,
 )
 BRITTLE: Final = Presets(
     "Breaks like",

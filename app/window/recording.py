@@ -10,8 +10,8 @@ from typing import Final
 from msgspec.structs import replace
 
 import scenes
-from app.commands.varying import Varied
-from app.video.export import Export
+from app.commands.vary import Varied
+from app.video.export import VideoExport
 from app.video.format import Style, check_room, checked_format, read_size
 from app.video.take import Take
 from app.window.notices import Notices
@@ -59,7 +59,7 @@ class Order:
 class Saving:
     order: Order
     path: Path  # For frames, their folder.
-    export: Export
+    export: VideoExport
 
 
 class Recorder:
@@ -195,7 +195,7 @@ class Recorder:
             seconds = (take.end - take.start) / style.speed
             video = checked_format(output, seconds, self.size_for(choices), self.fps_for(choices), style)
             check_room(video.size, [len(each.values) for each in order.varied])
-            return Saving(order, path, Export(take, video, order.varied))
+            return Saving(order, path, VideoExport(take, video, order.varied))
         except (SceneError, OSError):
             _remove_if_empty(path)
             raise

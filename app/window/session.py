@@ -23,7 +23,7 @@ from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
 from physics.model.shapes import Hull, Mesh
 from physics.model.soft import Cloth, PinJoint
-from physics.ragdoll.figures import figure_of
+from physics.ragdoll.figure_builder import figure_of
 from render.parts import prepare_to_draw, shown_shapes
 
 T = TypeVar("T")

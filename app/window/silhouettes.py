@@ -16,7 +16,7 @@ from physics.model.bodies import Solid
 from physics.model.ragdolls import Ragdoll
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Sphere
 from physics.model.water import Water
-from physics.ragdoll.figures import figure_of
+from physics.ragdoll.figure_builder import figure_of
 
 _CORNERS: Final = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 _RING: Final = np.array([(np.cos(angle), 0, np.sin(angle)) for angle in np.linspace(0, 2 * np.pi, 16, endpoint=False)])

@@ -19,8 +19,8 @@ from physics.simulation import Simulation
 from render.camera import framing
 from render.options import DrawOptions
 from render.renderer import Renderer
-from scenes.replacing import replacing
-from scenes.writing import installed_version
+from scenes.atomic_files import open_atomic
+from scenes.writer import installed_version
 
 SIZE: Final = 384, 216
 SECONDS: Final = 0.8  # Into the scene, when something is happening.
@@ -57,7 +57,7 @@ class Thumbnails:
         self._keep(name, image)
         with contextlib.suppress(OSError):  # Then it is drawn again next time.
             self._paths[name].parent.mkdir(parents=True, exist_ok=True)
-            with replacing(self._paths[name], expendable=True) as file:
+            with open_atomic(self._paths[name], expendable=True) as file:
                 image.save(file, "PNG")
 
     def _keep(self, name: str, image: Image.Image) -> None:

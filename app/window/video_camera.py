@@ -6,7 +6,16 @@ from typing import Final
 
 from msgspec.structs import replace
 
-from app.video.cameras import Director, keyed, keyframe_of, moves, turned, view_of, wants_framing, with_view
+from app.video.cameras import (
+    CameraRig,
+    keyframe_of,
+    keyframed_view,
+    moves,
+    orbited_view,
+    view_of,
+    wants_framing,
+    with_view,
+)
 from app.window.session import Session
 from physics.editing import with_key
 from physics.model.settings import Camera, Keyframe
@@ -26,7 +35,7 @@ class Viewfinder:
     def __init__(self, session: Session, aspect: float) -> None:
         self._session = session
         self._framed = framing(session.current, aspect) if wants_framing(session.sim.camera) else Camera()
-        self._director = Director()
+        self._director = CameraRig()
         self._camera, self._time = session.sim.camera, 0.0
         self._own: Camera | None = None  # The user's view, before any orbit.
         self._given: Camera | None = None
@@ -72,7 +81,7 @@ class Viewfinder:
         return self._camera.orbit if self._camera else 0.0
 
     def _unturned(self, view: Camera, orbit: float) -> Camera:
-        return turned(view_of(view), -orbit * self._time)
+        return orbited_view(view_of(view), -orbit * self._time)
 
     def set(self, view: Camera, **keys: object) -> None:
         """Changes the scene's camera, so that it now has this view, unless keyframes say otherwise."""
@@ -91,7 +100,7 @@ class Viewfinder:
     def set_keyframe(self, view: Camera, time: float) -> None:
         """In place of any at that time."""
         others = [key for key in self.keyframes if key.time != time]
-        self._set_keyframes([*others, keyframe_of(time, turned(view_of(view), -self._orbit * time))])
+        self._set_keyframes([*others, keyframe_of(time, orbited_view(view_of(view), -self._orbit * time))])
 
     def move_keyframe(self, index: int, time: object) -> None:
         keys = list(self.keyframes)
@@ -105,7 +114,9 @@ class Viewfinder:
     def view_at(self, index: int) -> Camera:
         assert self._camera is not None
         key = self.keyframes[index]
-        return turned(keyed(replace(self._camera, keyframes=(key,)), key.time), self._camera.orbit * key.time)
+        return orbited_view(
+            keyframed_view(replace(self._camera, keyframes=(key,)), key.time), self._camera.orbit * key.time
+        )
 
     def _set_keyframes(self, keyframes: list[Keyframe]) -> None:
         self._session.set("camera", ("keyframes",), sorted(keyframes, key=_TIME))
@@ -145,7 +156,7 @@ class Track:
         keys = self._keys[max(first - 1, 0) : last + 1]
         if self._own_until <= start or not keys:
             return None
-        view = keyed(Camera(keyframes=tuple(keys[:1])), 0)
+        view = keyframed_view(Camera(keyframes=tuple(keys[:1])), 0)
         return view if _alike(*keys) else replace(view, keyframes=tuple(keys))
 
 

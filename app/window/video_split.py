@@ -6,9 +6,9 @@ from typing import Final
 import moderngl
 from msgspec.structs import replace
 
+from app.video.compositor import Compositor
 from app.video.format import PLAIN
-from app.video.screen import Screen
-from app.video.shots import Shot, shot_of
+from app.video.playback import Shot, shot_of
 from app.video.take import Take, events_under
 from app.window.editor import Editor
 from app.window.recording import timed_edits
@@ -30,7 +30,7 @@ class SplitView:
         self._quality: Quality = "low" if is_software(ctx) else "high"
         self._renderers: list[Renderer] = []  # Kept, as each compiles its own shaders.
         self._texture: moderngl.Texture | None = None
-        self._built: tuple[object, Shot, Screen] | None = None
+        self._built: tuple[object, Shot, Compositor] | None = None
         self._log: tuple[Edit, ...] = ()
         self._time = 0.0
         self._drawn: object = None
@@ -59,7 +59,7 @@ class SplitView:
             self._texture.write(screen.picture(self._time, self._quality, None if follows else editor.camera))
         return self._texture
 
-    def _in_step_with(self, editor: Editor, size: tuple[int, int], wanted: float) -> tuple[Shot, Screen]:
+    def _in_step_with(self, editor: Editor, size: tuple[int, int], wanted: float) -> tuple[Shot, Compositor]:
         session, varied, tinted = editor.session, editor.recorder.varied, editor.switches.tint_frozen
         course = session.timeline.course.settled(session.sim)
         basis, had, self._log = (course.log[0], varied, size, tinted), self._log, course.log
@@ -70,7 +70,11 @@ class SplitView:
             self._built, self._time, spare = None, 0.0, iter(self._renderers[:])
             take = Take(replace(course.scene, tint_frozen=tinted), 0, 0, timed_edits(course.log), editor.camera)
             shot = shot_of(take, varied)
-            self._built = basis, shot, Screen(shot, size, 1, PLAIN, lambda: next(spare, None) or self._new_renderer())
+            self._built = (
+                basis,
+                shot,
+                Compositor(shot, size, 1, PLAIN, lambda: next(spare, None) or self._new_renderer()),
+            )
         return self._built[1:]
 
     def _only_adds_to(self, had: tuple[Edit, ...]) -> bool:

@@ -59,7 +59,7 @@ def blueprint_of_shapes(
 
 def displaces(shape: Shape, geometries: Geometries) -> bool:
     """Return whether a shape displaces fluid. A plane does not, nor a dummy's triangles, which may have no inside."""
-    return not (isinstance(shape, Plane) or (isinstance(shape, Mesh) and geometries[source_of(shape)].soup))
+    return not (isinstance(shape, Plane) or (isinstance(shape, Mesh) and geometries[source_of(shape)].triangle_mesh))
 
 
 def _parts(shape: Shape, geometries: Geometries, pool: GeometryPool) -> Iterator[dict[str, Any]]:
@@ -78,13 +78,13 @@ def _parts(shape: Shape, geometries: Geometries, pool: GeometryPool) -> Iterator
             yield {"kind": PLANE, "half": (PLANE_SIZE, 0, PLANE_SIZE), "inner_radius": PLANE_SIZE}
         case _:
             geometry, scale = geometries[source_of(shape)], shape.scales if isinstance(shape, Mesh) else (1, 1, 1)
-            if geometry.soup is not None:
+            if geometry.triangle_mesh is not None:
                 yield {
                     "kind": MESH,
-                    "geometry": pool.triangle_mesh(geometry.key, geometry.soup),
+                    "geometry": pool.triangle_mesh(geometry.key, geometry.triangle_mesh),
                     "inner_radius": PLANE_SIZE,
                     "size": scale,
-                    **_bounds(geometry.soup.vertices * scale),
+                    **_bounds(geometry.triangle_mesh.vertices * scale),
                 }
             for number, part in enumerate(geometry.parts):
                 yield {

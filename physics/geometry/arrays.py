@@ -42,7 +42,7 @@ def sums_by(labels: Integers, vectors: Floats, count: int) -> Floats:
     return np.stack([np.bincount(labels, column, count) for column in vectors.T], axis=1).astype(float)
 
 
-def groups_of(count: int, first: Integers, second: Integers) -> Integers:
+def connected_components(count: int, first: Integers, second: Integers) -> Integers:
     """A label from 0 up for each of `count` things, equal for those that the pairs link, directly or not."""
     # SciPy's search would hold the GIL for a second on a large mesh. Here each group's root hooks on to a lower one.
     roots = np.arange(count)

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from physics.errors import SceneError
+from physics.file_input import name_file_in_errors, read_limited
 from physics.geometry.mesh_formats import FormatError
-from physics.limited_files import faults_named, limited_bytes
 from physics.model.limits import LARGEST_MESH_FILE
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ class FileCache(Generic[T]):
     def get(self, path: str | os.PathLike[str]) -> T:
         """Raises SceneError, naming the file."""
         name = os.fspath(path)
-        with faults_named(name):
+        with name_file_in_errors(name):
             stamp = _stamp(name)
             contents, side_stamps = self._kept(name, stamp)
             if not all(file.exists() and _stamp(file) == kept for file, kept in side_stamps):
@@ -45,8 +45,8 @@ def _stamp(path: str | Path) -> _Stamp:
     return status.st_mtime_ns, status.st_size, status.st_ino
 
 
-def bytes_of(path: Path) -> bytes:
-    data = limited_bytes(path, LARGEST_MESH_FILE)
+def read_mesh_bytes(path: Path) -> bytes:
+    data = read_limited(path, LARGEST_MESH_FILE)
     if not data.strip():
         raise FormatError("the file is empty")
     if data.startswith(b"version https://git-lfs"):
@@ -55,7 +55,7 @@ def bytes_of(path: Path) -> bytes:
 
 
 @contextlib.contextmanager
-def damage_reported(path: Path) -> Iterator[None]:
+def report_damage(path: Path) -> Iterator[None]:
     """On a damaged file, parsers raise errors of every kind."""
     try:
         yield

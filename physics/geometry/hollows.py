@@ -11,12 +11,12 @@ from typing import Final
 
 import numpy as np
 
-from physics.geometry.arrays import Flags, Floats, Integers, dots, extent_of, groups_of, sums_by, unit
+from physics.geometry.arrays import Flags, Floats, Integers, connected_components, dots, extent_of, sums_by, unit
 from physics.geometry.moments import Moments, moments_of
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.geometry.surfaces import Surface, surface_of
 from physics.geometry.triangles import area_vectors, edges_of
-from physics.geometry.unions import MOST_PIECES, Piece, bare, three_may_meet, welded_surface
+from physics.geometry.unions import MOST_PIECES, ShapeWithGeometry, cache_key_of, three_may_meet, welded_surface
 from physics.model.shapes import Mesh
 
 MOST_HOLLOWS: Final = 32
@@ -35,7 +35,7 @@ class Hollow:
     moments: Moments
 
 
-def hollows_of(pieces: Sequence[Piece]) -> tuple[Hollow, ...]:
+def hollows_of(pieces: Sequence[ShapeWithGeometry]) -> tuple[Hollow, ...]:
     """The largest first."""
     if len(pieces) > MOST_PIECES:
         return ()
@@ -43,7 +43,7 @@ def hollows_of(pieces: Sequence[Piece]) -> tuple[Hollow, ...]:
         return ()  # Convex shapes enclose nothing without a corner.
     (shape, geometry), *others = pieces
     if others or geometry is None or not isinstance(shape, Mesh):
-        return _of_pieces(bare(pieces))
+        return _hollows_of_union(cache_key_of(pieces))
     # A mesh is searched once, whatever its scale.
     surface, turn = geometry.surface, matrix_of(quaternion_of(shape.rotation))
     vertices = surface.vertices * shape.scales @ turn.T + shape.position
@@ -51,7 +51,7 @@ def hollows_of(pieces: Sequence[Piece]) -> tuple[Hollow, ...]:
 
 
 @functools.lru_cache(1024)
-def _of_pieces(pieces: tuple[Piece, ...]) -> tuple[Hollow, ...]:
+def _hollows_of_union(pieces: tuple[ShapeWithGeometry, ...]) -> tuple[Hollow, ...]:
     surface = welded_surface(pieces)
     return tuple(_hollow(surface.vertices, lining) for lining in _linings.__wrapped__(surface))
 
@@ -76,20 +76,20 @@ def _hollow(vertices: Floats, lining: Integers) -> Hollow:
 
 @functools.lru_cache(256)
 def _linings(surface: Surface) -> tuple[Integers, ...]:
-    land = _Land(surface)
+    land = _Terrain(surface)
     found = land.cavities() + [basin for up in _UPS for basin in land.basins(up)]
     taken = np.zeros(len(land.triangles), bool)
     linings: list[Integers] = []
     for volume, faces in sorted(found, key=lambda basin: -basin[0]):
         if taken[faces].any() or len(linings) == MOST_HOLLOWS:
             continue
-        lining = _righted(land, volume, faces, taken) if len(_rim(land.triangles[faces])) else faces
+        lining = _best_tilt(land, volume, faces, taken) if len(_rim(land.triangles[faces])) else faces
         taken |= lining
         linings.append(land.triangles[lining])
     return tuple(linings)
 
 
-def _righted(land: "_Land", volume: float, faces: Flags, taken: Flags) -> Flags:
+def _best_tilt(land: "_Terrain", volume: float, faces: Flags, taken: Flags) -> Flags:
     """A basin that is modelled askew holds more with its opening up."""
     for _ in range(_MOST_ROUNDS):
         opening = unit(land.areas[faces].sum(axis=0))
@@ -101,7 +101,7 @@ def _righted(land: "_Land", volume: float, faces: Flags, taken: Flags) -> Flags:
     return faces
 
 
-class _Land:
+class _Terrain:
     """A closed surface, seen as a terrain. What it finds is a volume, and which of its triangles line that."""
 
     def __init__(self, surface: Surface) -> None:
@@ -109,7 +109,7 @@ class _Land:
         self.areas = area_vectors(self.vertices, self.triangles)
         self.starts, self.ends = self.triangles.ravel(), self.triangles[:, [1, 2, 0]].ravel()
         self.normals = sums_by(self.starts, np.repeat(self.areas, 3, axis=0), len(self.vertices))
-        self.shells = groups_of(len(self.vertices), self.starts, self.ends)
+        self.shells = connected_components(len(self.vertices), self.starts, self.ends)
         self.volumes = np.bincount(
             self.shells[self.triangles[:, 0]], dots(self.areas, self.vertices[self.triangles[:, 0]]) / 3
         )
@@ -134,7 +134,7 @@ class _Land:
             spills = heights[order[self._spill_ranks(ranks, outside)]]
             sunk = spills > heights
             joins = sunk[self.starts] & sunk[self.ends]
-            pools = groups_of(count, self.starts[joins], self.ends[joins])
+            pools = connected_components(count, self.starts[joins], self.ends[joins])
             volumes = self._held(up, heights, spills, sunk, pools)
             feet = order[np.unique(pools[order], return_index=True)[1]][volumes < -self.least]
             if not len(feet):

@@ -13,7 +13,7 @@ from physics.geometry.moments import Moments, moments_of
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.geometry.solids import SolidGeometry, geometry_of
 from physics.geometry.surfaces import Surface
-from physics.geometry.unions import Piece, Union, union_of
+from physics.geometry.unions import ShapeUnion, ShapeWithGeometry, union_of
 from physics.model.bodies import DEFAULT_DENSITY, Rigid
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Shape, Sphere
 
@@ -74,18 +74,18 @@ def _moments(shape: Shape, geometries: Geometries) -> Moments:
     return Moments(volume, np.zeros(3), np.diag(spread))
 
 
-def pieces_of(shapes: Sequence[Shape], geometries: Geometries) -> list[Piece]:
+def pieces_of(shapes: Sequence[Shape], geometries: Geometries) -> list[ShapeWithGeometry]:
     return [(shape, geometries[source_of(shape)] if isinstance(shape, Hull | Mesh) else None) for shape in shapes]
 
 
-def body_union(body: Rigid, geometries: Geometries) -> Union:
+def body_union(body: Rigid, geometries: Geometries) -> ShapeUnion:
     """What shapes share belongs to one with a `mass` of its own, or else to the densest, or else to the earliest."""
     if len(body.shapes) == 1:
-        return Union((None,), None)
+        return ShapeUnion((None,), None)
     claims = [math.inf if shape.mass else shape.density or body.density or DEFAULT_DENSITY for shape in body.shapes]
     order = sorted(range(len(claims)), key=lambda index: -claims[index])
     union = union_of(pieces_of([body.shapes[index] for index in order], geometries))
-    return Union(tuple(union.remainders[place] for place in np.argsort(order)), union.surface)
+    return ShapeUnion(tuple(union.remainders[place] for place in np.argsort(order)), union.surface)
 
 
 def placed_moments(shape: Shape, remainder: Surface | None, geometries: Geometries) -> Moments:
@@ -97,7 +97,7 @@ def placed_moments(shape: Shape, remainder: Surface | None, geometries: Geometri
     return Moments(own.volume * share, shape.position + turn @ own.center, turn @ own.spread @ turn.T * share)
 
 
-def combined(parts: Sequence[Moments], weights: Floats | None = None) -> Moments:
+def combine_moments(parts: Sequence[Moments], weights: Floats | None = None) -> Moments:
     """Given densities as weights, the result's volume is a mass."""
     weights = np.ones(len(parts)) if weights is None else weights
     if len(parts) == 1:
@@ -120,7 +120,7 @@ def mass_properties(body: Rigid, geometries: Geometries) -> MassProperties:
         shape.mass / part.volume if shape.mass else shape.density or body.density or DEFAULT_DENSITY
         for shape, part in zip(body.shapes, weighed, strict=True)
     ]
-    whole = combined(weighed, np.array(densities))
+    whole = combine_moments(weighed, np.array(densities))
     mass = body.mass or math.fsum(
         shape.mass or density * part.volume for shape, density, part in zip(body.shapes, densities, parts, strict=True)
     )
@@ -133,6 +133,6 @@ def mass_properties(body: Rigid, geometries: Geometries) -> MassProperties:
         inertia = (np.trace(whole.spread) * np.eye(3) - whole.spread) * (mass / whole.volume)
     else:
         inertia = np.array(body.inertia) if isinstance(body.inertia[0], tuple) else np.diag(np.array(body.inertia))
-    solid = combined(parts)
+    solid = combine_moments(parts)
     center = whole.center if body.center_of_mass is None else np.array(body.center_of_mass)
     return MassProperties(float(solid.volume), mass, center, inertia, solid)

@@ -10,11 +10,11 @@ from typing import Final
 import numpy as np
 
 from physics.geometry.arrays import Floats, Integers, extent_of, lengths, read_only
-from physics.geometry.file_cache import FileCache, bytes_of, damage_reported
+from physics.geometry.file_cache import FileCache, read_mesh_bytes, report_damage
 from physics.geometry.mesh_formats import FORMATS, FormatError, check_coordinates
-from physics.geometry.mesh_pieces import Look, MeshPiece, piece_of
-from physics.geometry.surfaces import SHEET_THICKNESS, Repair, repaired
-from physics.geometry.triangles import area_vectors, welded
+from physics.geometry.mesh_pieces import MeshMaterial, MeshPiece, piece_of
+from physics.geometry.surfaces import SHEET_THICKNESS, Repair, repair_surface
+from physics.geometry.triangles import area_vectors, weld_vertices
 
 MESH_SUFFIXES: Final = tuple(FORMATS)
 
@@ -35,7 +35,7 @@ class MeshFile:
     bounds: Floats  # The lowest and the highest corner.
     vertices: Floats  # Welded.
     triangles: Integers
-    _patches: tuple[tuple[Floats, Integers, Look], ...]
+    _patches: tuple[tuple[Floats, Integers, MeshMaterial], ...]
     _reading_notices: tuple[str, ...]
 
     @functools.cached_property
@@ -44,7 +44,7 @@ class MeshFile:
 
     @functools.cached_property
     def repair(self) -> Repair:
-        return repaired(self.vertices, self.triangles)
+        return repair_surface(self.vertices, self.triangles)
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -66,11 +66,11 @@ def _read(path: Path) -> MeshFile:
     suffix = path.suffix.lower()
     if suffix not in FORMATS:
         raise FormatError(f"it is not a kind of mesh that Ballast reads: {', '.join(FORMATS)}")
-    data = bytes_of(path)
+    data = read_mesh_bytes(path)
 
-    from physics.geometry.mesh_reading import read_contents
+    from physics.geometry.mesh_loader import read_contents
 
-    with damage_reported(path):
+    with report_damage(path):
         prepared = FORMATS[suffix](data)
         contents = read_contents(path, prepared)
 
@@ -92,14 +92,14 @@ def _read(path: Path) -> MeshFile:
     )
 
 
-def _joined(patches: list[tuple[Floats, Integers, Look]]) -> tuple[Floats, Integers]:
+def _joined(patches: list[tuple[Floats, Integers, MeshMaterial]]) -> tuple[Floats, Integers]:
     if not patches:
         raise FormatError("it holds no triangles")
     starts = np.cumsum([0, *(len(patch[0]) for patch in patches)])
     vertices = np.concatenate([patch[0] for patch in patches])
     triangles = np.concatenate([patch[1] + start for patch, start in zip(patches, starts, strict=False)])
     check_coordinates(vertices)
-    vertices, triangles = welded(vertices, triangles)
+    vertices, triangles = weld_vertices(vertices, triangles)
     size = extent_of(vertices)
     if size < _SMALLEST_EXTENT or lengths(area_vectors(vertices, triangles)).sum() <= 1e-7 * size**2:
         raise FormatError("its triangles have no area")

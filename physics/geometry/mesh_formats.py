@@ -10,9 +10,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Final
 
+from physics.file_input import decode_text
 from physics.geometry.arrays import Floats
 from physics.model.limits import LARGEST_MESH_FILE, MOST_TRIANGLES, over_limit
-from physics.text import decoded
 
 _CUT_OFF: Final = "the file is cut off"
 # Beyond this, the fifth powers of lengths that inertia needs are not safe at any scale that a scene allows.
@@ -34,7 +34,7 @@ class FormatError(ValueError):
 
 
 @dataclass(frozen=True)
-class Prepared:
+class PreparedMesh:
     data: bytes
     file_type: str
     z_up: bool = False
@@ -52,7 +52,7 @@ def check_coordinates(vertices: Floats) -> None:
 
 
 def _text_of(data: bytes) -> str:
-    return decoded(data, fallback="cp1252")
+    return decode_text(data, fallback="cp1252")
 
 
 def _refuse_decimal_commas(text: str, start: int = 0) -> None:
@@ -66,7 +66,7 @@ def _bad_line(number: int, line: str, wanted: str) -> FormatError:
     return FormatError(f'line {number} should hold {wanted}, but is "{line.strip()[:60]}"{advice}')
 
 
-def _obj(data: bytes) -> Prepared:
+def _prepare_obj(data: bytes) -> PreparedMesh:
     """Rewrites the lines that matter, singly spaced, with indices counted from the start and no normals."""
     check_size(data.count(b"\nf"))
     lines: list[str] = []
@@ -95,7 +95,7 @@ def _obj(data: bytes) -> Prepared:
         elif keyword in ("mtllib", "usemtl"):
             lines.append(" ".join([keyword, *line.split()[1:]]))
     width = 6 if all(len(words) >= 6 for words in points) else 3
-    return Prepared("\n".join([*("v " + " ".join(words[:width]) for words in points), *lines]).encode(), "obj")
+    return PreparedMesh("\n".join([*("v " + " ".join(words[:width]) for words in points), *lines]).encode(), "obj")
 
 
 def _are_numbers(words: list[str]) -> bool:
@@ -121,7 +121,7 @@ def _counted_from_start(corners: str, counts: dict[str, int], number: int) -> st
     return "".join(" " + "/".join(map(str, row)) for row in rows)
 
 
-def _stl(data: bytes) -> Prepared:
+def _prepare_stl(data: bytes) -> PreparedMesh:
     declared = int.from_bytes(data[80:_STL_HEADER], "little")
     end = _STL_HEADER + _STL_TRIANGLE * declared
     # A binary file may start with "solid" too, but its length follows from its count.
@@ -132,14 +132,14 @@ def _stl(data: bytes) -> Prepared:
         _refuse_decimal_commas(text)
         # Names may hold keywords, and trimesh looks for those anywhere.
         text = re.sub(r"(?m)^\s*((?:end)?solid).*", r"\1", text)
-        return Prepared(text.encode("ascii", "replace") + b"\n", "stl", z_up=True)
+        return PreparedMesh(text.encode("ascii", "replace") + b"\n", "stl", z_up=True)
     if len(data) < end:
         raise FormatError(f"{_CUT_OFF}, or is not an STL file")
     check_size(declared)
-    return Prepared(data[:end], "stl", z_up=True)
+    return PreparedMesh(data[:end], "stl", z_up=True)
 
 
-def _off(data: bytes) -> Prepared:
+def _prepare_off(data: bytes) -> PreparedMesh:
     text = _text_of(data)
     _refuse_decimal_commas(text)
     header = re.match(r"\s*[A-Z]*OFF\s*(\d+)\s+(\d+).*", body := re.sub(r"#.*", "", text))
@@ -149,17 +149,17 @@ def _off(data: bytes) -> Prepared:
     check_size(int(header[2]))
     rows = [line for line in body[header.end() :].split("\n") if line.strip()]
     _check_rows(rows, int(header[1]) + int(header[2]), ends_with_face=int(header[2]) > 0)
-    return Prepared("\n".join(["OFF", f"{header[1]} {header[2]} 0", *rows]).encode(), "off")
+    return PreparedMesh("\n".join(["OFF", f"{header[1]} {header[2]} 0", *rows]).encode(), "off")
 
 
-def _ply(data: bytes) -> Prepared:
+def _prepare_ply(data: bytes) -> PreparedMesh:
     for kind, count in re.findall(rb"element\s+(\S+)\s+(\d+)", data[:_PLY_HEADER].partition(b"end_header")[0]):
         check_size(int(count), "triangles" if kind == b"face" else "points")
     # trimesh takes the second line for the format, so comments before it are left out.
     if start := re.match(rb"ply\s+(comment.*\n\s*)*(?=format binary)", data):
         if b"end_header" not in data:
             raise FormatError(_CUT_OFF)
-        return Prepared(b"ply\n" + data[start.end() :], "ply")
+        return PreparedMesh(b"ply\n" + data[start.end() :], "ply")
     text = _text_of(data)
     header, found, body = text.partition("end_header")
     if not found or not header.lstrip().lower().startswith("ply"):
@@ -174,7 +174,7 @@ def _ply(data: bytes) -> Prepared:
         sum(int(count) for _, count in elements),
         ends_with_face=bool(elements) and elements[-1][0] == "face" and elements[-1][1] != "0",
     )
-    return Prepared("\n".join([*declared, found, *rows, ""]).encode(), "ply")
+    return PreparedMesh("\n".join([*declared, found, *rows, ""]).encode(), "ply")
 
 
 def _check_rows(rows: list[str], declared: int, ends_with_face: bool) -> None:
@@ -184,10 +184,10 @@ def _check_rows(rows: list[str], declared: int, ends_with_face: bool) -> None:
         raise FormatError(f"{_CUT_OFF} in its last face")
 
 
-def _gltf(data: bytes) -> Prepared:
+def _prepare_gltf(data: bytes) -> PreparedMesh:
     if data.startswith(b"glTF"):
-        return _glb(data)
-    return Prepared(_readied_tree(data), "gltf")
+        return _prepare_glb(data)
+    return PreparedMesh(_prepare_gltf_json(data), "gltf")
 
 
 def glb_chunks(data: bytes) -> tuple[bytes, bytes]:
@@ -200,15 +200,15 @@ def glb_chunks(data: bytes) -> tuple[bytes, bytes]:
     return data[20 : 20 + tree_length], data[20 + tree_length : length]
 
 
-def _glb(data: bytes) -> Prepared:
+def _prepare_glb(data: bytes) -> PreparedMesh:
     text, rest = glb_chunks(data)
-    tree = _readied_tree(text)
+    tree = _prepare_gltf_json(text)
     tree += b" " * (-len(tree) % 4)
     header = struct.pack("<8s2I4s", data[:8], 20 + len(tree) + len(rest), len(tree), b"JSON")
-    return Prepared(header + tree + rest, "glb")
+    return PreparedMesh(header + tree + rest, "glb")
 
 
-def parsed_gltf(data: bytes) -> dict[str, Any]:
+def parse_gltf(data: bytes) -> dict[str, Any]:
     try:
         tree: dict[str, Any] = json.loads(_text_of(data))
     except json.JSONDecodeError as error:
@@ -219,8 +219,8 @@ def parsed_gltf(data: bytes) -> dict[str, Any]:
     return tree
 
 
-def _readied_tree(data: bytes) -> bytes:
-    tree = parsed_gltf(data)
+def _prepare_gltf_json(data: bytes) -> bytes:
+    tree = parse_gltf(data)
     _check_gltf_size(tree)
     for primitive in (primitive for mesh in tree.get("meshes", []) for primitive in mesh["primitives"]):
         indices = primitive["attributes"].get("POSITION"), primitive.get("indices")
@@ -260,28 +260,28 @@ def _refuse_entities(text: str) -> None:
         raise FormatError("it declares XML entities, which a mesh has no use for")
 
 
-def _dae(data: bytes) -> Prepared:
+def _prepare_dae(data: bytes) -> PreparedMesh:
     _refuse_entities(text := _text_of(data))
-    return Prepared(data, "dae", z_up=bool(re.search(r"<up_axis>\s*Z_UP", text)))
+    return PreparedMesh(data, "dae", z_up=bool(re.search(r"<up_axis>\s*Z_UP", text)))
 
 
-def _3mf(data: bytes) -> Prepared:
+def _prepare_3mf(data: bytes) -> PreparedMesh:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > LARGEST_MESH_FILE:
             raise FormatError(f"it unpacks to more than the limit of {LARGEST_MESH_FILE / 1e6:,g} MB")
         for model in (archive.read(name) for name in archive.namelist() if name.lower().endswith(".model")):
             _refuse_entities(_text_of(model))
             check_size(model.count(b"<triangle "))
-    return Prepared(data, "3mf", z_up=True)
+    return PreparedMesh(data, "3mf", z_up=True)
 
 
-FORMATS: Final[dict[str, Callable[[bytes], Prepared]]] = {
-    ".glb": _glb,
-    ".gltf": _gltf,
-    ".obj": _obj,
-    ".stl": _stl,
-    ".ply": _ply,
-    ".off": _off,
-    ".dae": _dae,
-    ".3mf": _3mf,
+FORMATS: Final[dict[str, Callable[[bytes], PreparedMesh]]] = {
+    ".glb": _prepare_glb,
+    ".gltf": _prepare_gltf,
+    ".obj": _prepare_obj,
+    ".stl": _prepare_stl,
+    ".ply": _prepare_ply,
+    ".off": _prepare_off,
+    ".dae": _prepare_dae,
+    ".3mf": _prepare_3mf,
 }

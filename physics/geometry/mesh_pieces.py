@@ -7,8 +7,8 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.geometry.arrays import Floats, Integers, dots, groups_of, read_only, sums_by, unit
-from physics.geometry.triangles import area_vectors, edges_of, places_of
+from physics.geometry.arrays import Floats, Integers, connected_components, dots, read_only, sums_by, unit
+from physics.geometry.triangles import area_vectors, distinct_vertices, edges_of
 
 Color = tuple[float, float, float, float]
 
@@ -17,7 +17,7 @@ _CREASE_COSINE: Final = math.cos(math.radians(40))
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class MeshMaterial:
     """How a file paints some triangles. All colours are sRGB."""
 
     uvs: NDArray[np.float32] | None = None
@@ -37,13 +37,13 @@ class MeshPiece:
     base_color: Color | None  # sRGB and alpha, from 0 to 1; None if the file gives no colour.
 
 
-def piece_of(vertices: Floats, triangles: Integers, look: Look) -> MeshPiece:
+def piece_of(vertices: Floats, triangles: Integers, look: MeshMaterial) -> MeshPiece:
     return piece_with_sources(vertices, triangles, look)[0]
 
 
-def piece_with_sources(vertices: Floats, triangles: Integers, look: Look) -> tuple[MeshPiece, Integers]:
+def piece_with_sources(vertices: Floats, triangles: Integers, look: MeshMaterial) -> tuple[MeshPiece, Integers]:
     """Splits vertices along creases, and smooths across the seams of textures. Also gives each vertex's old number."""
-    edges = edges_of(places_of(vertices)[1][triangles])
+    edges = edges_of(distinct_vertices(vertices)[1][triangles])
     faces = unit(area_vectors(vertices, triangles))
     first, second = edges.first, edges.second
     wound_alike = edges.starts[first] == edges.ends[second]
@@ -51,7 +51,7 @@ def piece_with_sources(vertices: Floats, triangles: Integers, look: Look) -> tup
     first, second = first[smooth], second[smooth]
     # A corner has the number of the side that leaves it. A fan is the corners about one point with no crease between.
     following = np.arange(triangles.size).reshape(-1, 3)[:, [1, 2, 0]].ravel()
-    fans = groups_of(
+    fans = connected_components(
         triangles.size, np.concatenate([first, following[first]]), np.concatenate([following[second], second])
     )
 

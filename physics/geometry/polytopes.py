@@ -7,7 +7,7 @@ import numpy as np
 
 from physics.geometry.arrays import Flags, Floats, Indices, Integers, dots, extent_of, lengths, read_only, unit
 from physics.geometry.moments import moments_of
-from physics.geometry.triangles import area_vectors, compacted
+from physics.geometry.triangles import area_vectors, drop_unused_vertices
 
 MOST_VERTICES: Final = 128
 # Points thinner than this share of their length are flat.
@@ -44,7 +44,7 @@ def is_flat(points: Floats) -> bool:
     return bool(widths.min() <= FLATTEST * widths.max())
 
 
-def padded(points: Floats, least_width: float) -> Floats:
+def pad_thin_axes(points: Floats, least_width: float) -> Floats:
     """The points, doubled along each axis in which they are thinner than `least_width`."""
     for axis, width in zip(*principal_frame(points), strict=True):
         if width < least_width:
@@ -67,7 +67,7 @@ def hull_of(points: Floats, most_vertices: int | None = None) -> tuple[Floats, I
         hull = ConvexHull(centered, qhull_options="Qt" + limit)
     except QhullError:
         hull = ConvexHull(centered, qhull_options="QJ" + limit)
-    return compacted(points, _facing_out(centered, hull.simplices, hull.neighbors))
+    return drop_unused_vertices(points, _facing_out(centered, hull.simplices, hull.neighbors))
 
 
 def _facing_out(points: Floats, triangles: Integers, neighbors: Integers) -> Integers:

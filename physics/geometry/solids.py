@@ -9,9 +9,9 @@ import numpy as np
 
 from physics.errors import SceneError
 from physics.geometry.arrays import extent_of
+from physics.geometry.convex_parts import convex_parts
 from physics.geometry.mesh_files import MeshFile, load_mesh
 from physics.geometry.moments import Moments, moments_of
-from physics.geometry.parts import convex_parts
 from physics.geometry.polytopes import Polytope, hull_of, is_flat, polytope_of
 from physics.geometry.surfaces import Surface, surface_of
 from physics.geometry.triangle_mesh import TriangleMesh, triangle_mesh_of
@@ -27,7 +27,7 @@ _SMALLEST_HULL: Final = 1e-5
 class SolidGeometry:
     key: str  # Equal for equal content and kind of collision.
     parts: tuple[Polytope, ...]
-    soup: TriangleMesh | None  # In place of parts.
+    triangle_mesh: TriangleMesh | None  # In place of parts.
     surface: Surface
     moments: Moments  # Of what `surface` holds, whatever collides.
 
@@ -61,10 +61,10 @@ def _hull_geometry(corners: tuple[Vector, ...]) -> SolidGeometry:
 
 @functools.lru_cache(_KEPT_MESHES)
 def _mesh_geometry(mesh: MeshFile, collision: str) -> SolidGeometry:
-    surface, soup = mesh.repair.surface, None
+    surface, triangle_mesh = mesh.repair.surface, None
     parts: tuple[Polytope, ...] = ()
     if collision == "triangles":
-        soup = triangle_mesh_of(mesh.vertices, mesh.triangles)
+        triangle_mesh = triangle_mesh_of(mesh.vertices, mesh.triangles)
     elif collision == "hull":
         parts = (polytope_of(surface.vertices),)
     else:
@@ -75,5 +75,5 @@ def _mesh_geometry(mesh: MeshFile, collision: str) -> SolidGeometry:
                 f'{mesh.path}: it could not be split into convex parts ({error}); try "collision": "hull"'
             ) from None
     return SolidGeometry(
-        f"{mesh.digest} {collision}", parts, soup, surface, moments_of(surface.vertices, surface.triangles)
+        f"{mesh.digest} {collision}", parts, triangle_mesh, surface, moments_of(surface.vertices, surface.triangles)
     )

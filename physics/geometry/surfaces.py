@@ -10,18 +10,18 @@ from physics.geometry.arrays import (
     Floats,
     Indices,
     Integers,
+    connected_components,
     dots,
     extent_of,
-    groups_of,
     lengths,
     read_only,
     sums_by,
     unit,
 )
-from physics.geometry.polytopes import hull_of, padded
+from physics.geometry.polytopes import hull_of, pad_thin_axes
 from physics.geometry.triangles import (
     area_vectors,
-    compacted,
+    drop_unused_vertices,
     edges_of,
     winding_numbers,
     without_collapsed,
@@ -57,16 +57,16 @@ class Repair:
 
 def surface_of(vertices: Floats, triangles: Integers) -> Surface:
     """From triangles that are closed and outward already."""
-    vertices, triangles = compacted(vertices, triangles)
+    vertices, triangles = drop_unused_vertices(vertices, triangles)
     return Surface(read_only(vertices, np.float64), read_only(triangles, np.int32))
 
 
-def repaired(vertices: Floats, triangles: Integers) -> Repair:
+def repair_surface(vertices: Floats, triangles: Integers) -> Repair:
     """From a welded mesh: makes its winding agree, caps its holes and thickens its sheets."""
     size = extent_of(vertices)
     thickness = SHEET_THICKNESS * size
     triangles = _without_inner_walls(_with_cracks_closed(vertices, triangles, _WIDEST_CRACK * size))
-    triangles, shells = _wound_alike(vertices, triangles)
+    triangles, shells = _unify_winding(vertices, triangles)
     shells = _with_open_shells_joined(triangles, shells, len(vertices))
     count = int(shells.max()) + 1
 
@@ -87,7 +87,7 @@ def repaired(vertices: Floats, triangles: Integers) -> Repair:
     points, closed = np.concatenate([points, sheet_points]), np.concatenate([solids, sheets + len(points)])
     if _cone_volumes(points, closed).sum() <= 1e-6 * size * areas.sum():
         # Two faces laid back to back close up, yet hold nothing.
-        return Repair(surface_of(*hull_of(padded(vertices, thickness))), capped=False, thickened=True)
+        return Repair(surface_of(*hull_of(pad_thin_axes(vertices, thickness))), capped=False, thickened=True)
     return Repair(surface_of(points, closed), bool((is_open & ~is_sheet).any()), bool(is_sheet.any()))
 
 
@@ -104,7 +104,7 @@ def _with_cracks_closed(vertices: Floats, triangles: Integers, width: float) -> 
 
     distances, nearest = KDTree(vertices[loose]).query(vertices[loose], k=6, distance_upper_bound=width)
     rows, columns = np.nonzero(np.isfinite(distances))
-    seams = groups_of(len(loose), rows, nearest[rows, columns])
+    seams = connected_components(len(loose), rows, nearest[rows, columns])
     renumbered = np.arange(len(vertices))
     renumbered[loose] = loose[np.unique(seams, return_index=True)[1]][seams]
     joined = without_collapsed(renumbered[triangles])
@@ -118,19 +118,21 @@ def _without_inner_walls(triangles: Integers) -> Integers:
         return triangles
     edges = edges_of(triangles)
     sides = np.flatnonzero(np.repeat(two_faced, 3))
-    walls = groups_of(len(triangles) + len(edges.ids), sides // 3, len(triangles) + edges.ids[sides])
+    walls = connected_components(len(triangles) + len(edges.ids), sides // 3, len(triangles) + edges.ids[sides])
     meets_outside = np.isin(edges.ids[sides], np.delete(edges.ids, sides))
     inner = np.setdiff1d(walls[sides[meets_outside] // 3], walls[sides[edges.uses[sides] == 1] // 3])
     return triangles[~np.isin(walls[: len(triangles)], inner)]
 
 
-def _wound_alike(vertices: Floats, triangles: Integers) -> tuple[Integers, Integers]:
+def _unify_winding(vertices: Floats, triangles: Integers) -> tuple[Integers, Integers]:
     """The triangles turned to agree with most of their shell, and each one's shell."""
     count, edges = len(triangles), edges_of(triangles)
     # Node t is triangle t as it is, and node count + t is the same turned over. Link the states that agree.
     a, b = edges.first // 3, edges.second // 3
     clash = count * (edges.starts[edges.first] == edges.starts[edges.second])
-    states = groups_of(2 * count, np.concatenate([a, a + count]), np.concatenate([b + clash, b + count - clash]))
+    states = connected_components(
+        2 * count, np.concatenate([a, a + count]), np.concatenate([b + clash, b + count - clash])
+    )
     kept, turned = states[:count], states[count:]
     support = np.bincount(kept, lengths(area_vectors(vertices, triangles)), 2 * count)
     flips = (support[turned] > support[kept]) | ((support[turned] == support[kept]) & (turned < kept))
@@ -145,7 +147,7 @@ def _with_open_shells_joined(triangles: Integers, shells: Integers, vertex_count
     """Open shells whose rims touch are patches of one surface, parted by T-junctions or by edges with many faces."""
     rims, rim_shells = _rims(triangles, shells)
     count = int(shells.max()) + 1
-    joined = groups_of(count + vertex_count, rim_shells, count + rims[:, 0])[:count]
+    joined = connected_components(count + vertex_count, rim_shells, count + rims[:, 0])[:count]
     return np.unique(joined, return_inverse=True)[1][shells]
 
 
@@ -162,7 +164,7 @@ def _rims(triangles: Integers, shells: Integers) -> tuple[Integers, Integers]:
 def _caps(vertices: Floats, rims: Integers, rim_shells: Integers) -> tuple[Floats, Integers, Integers]:
     """Fans each hole to its middle. Gives the vertices with those middles, a triangle for each rim, and its hole."""
     _, ends = np.unique((rim_shells.astype(np.int64)[:, None] << 32 | rims).ravel(), return_inverse=True)
-    holes = np.unique(groups_of(len(ends), ends[::2], ends[1::2])[ends[::2]], return_inverse=True)[1]
+    holes = np.unique(connected_components(len(ends), ends[::2], ends[1::2])[ends[::2]], return_inverse=True)[1]
     sizes = np.bincount(holes)
     middles = sums_by(holes, vertices[rims[:, 0]], len(sizes)) / sizes[:, None]
     return np.concatenate([vertices, middles]), np.column_stack([rims[:, ::-1], len(vertices) + holes]), holes

@@ -6,7 +6,7 @@ from typing import Final
 import numpy as np
 
 from physics.geometry.arrays import Floats, Indices, Integers, dots, lengths, read_only
-from physics.geometry.triangles import area_vectors, compacted, edges_of, without_repeats
+from physics.geometry.triangles import area_vectors, drop_unused_vertices, edges_of, without_repeats
 
 # A triangle whose height is below this share of its longest side has no normal to trust.
 _THINNEST: Final = 1e-7
@@ -29,7 +29,7 @@ def triangle_mesh_of(vertices: Floats, triangles: Integers) -> TriangleMesh:
     triangles, _ = without_repeats(triangles)
     sides = vertices[triangles[:, [1, 2, 0]]] - vertices[triangles]
     sound = 2 * lengths(area_vectors(vertices, triangles)) > _THINNEST * dots(sides, sides).max(axis=1)
-    vertices, triangles = compacted(vertices, triangles[sound])
+    vertices, triangles = drop_unused_vertices(vertices, triangles[sound])
     inner = _inner_edges(vertices, triangles)
     return TriangleMesh(read_only(vertices, np.float64), read_only(triangles, np.int32), read_only(inner, np.int32))
 

@@ -41,7 +41,7 @@ def area_vectors(vertices: Floats, triangles: Integers) -> Floats:
     return np.asarray(np.cross(b - a, c - a) / 2, float)
 
 
-def places_of(vertices: Floats) -> tuple[Integers, Integers]:
+def distinct_vertices(vertices: Floats) -> tuple[Integers, Integers]:
     """One vertex for each distinct place, and each vertex's place."""
     scale = _WELD_CELLS / (extent_of(vertices) or 1.0)
     cells = ((vertices - vertices.min(axis=0)) * scale + _WELD_OFFSET).astype(np.int64)
@@ -49,9 +49,9 @@ def places_of(vertices: Floats) -> tuple[Integers, Integers]:
     return chosen, places
 
 
-def welded(vertices: Floats, triangles: Integers) -> tuple[Floats, Integers]:
+def weld_vertices(vertices: Floats, triangles: Integers) -> tuple[Floats, Integers]:
     """The mesh with one vertex for each place, less the triangles that this collapses."""
-    chosen, places = places_of(vertices)
+    chosen, places = distinct_vertices(vertices)
     return vertices[chosen], without_collapsed(places[triangles])
 
 
@@ -59,7 +59,7 @@ def without_collapsed(triangles: Integers) -> Integers:
     return np.asarray(triangles[(triangles != triangles[:, [1, 2, 0]]).all(axis=1)])
 
 
-def compacted(vertices: Floats, triangles: Integers) -> tuple[Floats, Integers]:
+def drop_unused_vertices(vertices: Floats, triangles: Integers) -> tuple[Floats, Integers]:
     """The mesh without the vertices that no triangle uses."""
     used = np.bincount(triangles.ravel(), minlength=len(vertices)) > 0
     return vertices[used], (np.cumsum(used) - 1)[triangles]

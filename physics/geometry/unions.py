@@ -30,11 +30,11 @@ _WORTH_A_CHILD: Final = 1.0  # Seconds of cutting. Starting a process takes abou
 
 T = TypeVar("T")
 # A shape, with its geometry if it is a hull or a mesh.
-Piece = tuple[Shape, SolidGeometry | None]
+ShapeWithGeometry = tuple[Shape, SolidGeometry | None]
 
 
 @dataclass(frozen=True, eq=False)
-class Union:
+class ShapeUnion:
     """In the body's frame."""
 
     # For each piece, the part of it that is in no earlier one: None if that is all of it, and no triangles if none.
@@ -42,14 +42,14 @@ class Union:
     surface: Surface | None  # Around all of them. None if nothing overlaps.
 
 
-def bare(pieces: Sequence[Piece]) -> tuple[Piece, ...]:
+def cache_key_of(pieces: Sequence[ShapeWithGeometry]) -> tuple[ShapeWithGeometry, ...]:
     """Without what has no bearing on their form, so that they can key a cache."""
     unset = dict.fromkeys(("extras", "density", "mass", "friction", "restitution"))
     return tuple((replace(shape, **unset), geometry) for shape, geometry in pieces)
 
 
-def union_of(pieces: Sequence[Piece]) -> Union:
-    return _union(bare(pieces)) if 1 < len(pieces) <= MOST_PIECES else Union((None,) * len(pieces), None)
+def union_of(pieces: Sequence[ShapeWithGeometry]) -> ShapeUnion:
+    return _union(cache_key_of(pieces)) if 1 < len(pieces) <= MOST_PIECES else ShapeUnion((None,) * len(pieces), None)
 
 
 def cutting_seconds(shapes: Sequence[Shape], file_triangles: int) -> float:
@@ -59,7 +59,7 @@ def cutting_seconds(shapes: Sequence[Shape], file_triangles: int) -> float:
     return sum(0.035 if isinstance(shape, Sphere | Capsule) else 0.008 for shape in shapes) + 1e-5 * file_triangles
 
 
-def _without_stalling(work: Callable[..., T], cut: Sequence[Piece], *arguments: object) -> T:
+def _without_stalling(work: Callable[..., T], cut: Sequence[ShapeWithGeometry], *arguments: object) -> T:
     """Manifold holds the GIL, so a long cut for another thread is made in a child process."""
     triangles = sum(len(geometry.surface.triangles) for _, geometry in cut if geometry)
     is_long = cutting_seconds([shape for shape, _ in cut], triangles) > _WORTH_A_CHILD
@@ -70,7 +70,7 @@ def _without_stalling(work: Callable[..., T], cut: Sequence[Piece], *arguments: 
 
 
 @functools.lru_cache(_KEPT)
-def _union(pieces: tuple[Piece, ...]) -> Union:
+def _union(pieces: tuple[ShapeWithGeometry, ...]) -> ShapeUnion:
     low, high = _bounds(pieces)
     margin = _TOUCHING * (high - low).max(axis=1, keepdims=True)
     shared = np.minimum(high[:, None], high) - np.maximum(low[:, None], low)
@@ -79,7 +79,7 @@ def _union(pieces: tuple[Piece, ...]) -> Union:
     return _without_stalling(_cut, cut, pieces, overlaps)
 
 
-def _cut(pieces: tuple[Piece, ...], overlaps: Flags) -> Union:
+def _cut(pieces: tuple[ShapeWithGeometry, ...], overlaps: Flags) -> ShapeUnion:
     """A row of `overlaps` marks the earlier pieces that may reach into one."""
     solid = functools.cache(lambda index: _solid(pieces[index]))
     remainders: list[Surface | None] = [None] * len(pieces)
@@ -92,15 +92,17 @@ def _cut(pieces: tuple[Piece, ...], overlaps: Flags) -> Union:
             if rest.volume() < (1 - _TOUCHING) * whole:
                 remainders[index] = _surface(rest if rest.volume() > _TOUCHING * whole else Manifold())
     if not any(remainders):
-        return Union(tuple(remainders), None)
-    return Union(tuple(remainders), _surface(Manifold.batch_boolean([*map(solid, range(len(pieces)))], OpType.Add)))
+        return ShapeUnion(tuple(remainders), None)
+    return ShapeUnion(
+        tuple(remainders), _surface(Manifold.batch_boolean([*map(solid, range(len(pieces)))], OpType.Add))
+    )
 
 
 def _seam(low: Floats, high: Floats) -> float:
     return _WIDEST_SEAM * float((high.max(axis=0) - low.min(axis=0)).max())
 
 
-def three_may_meet(pieces: Sequence[Piece]) -> bool:
+def three_may_meet(pieces: Sequence[ShapeWithGeometry]) -> bool:
     """Whether some three may each touch the other two, as a floor and two walls do."""
     low, high = _bounds(pieces)
     near = (low[:, None] <= high + 2 * _seam(low, high)).all(axis=2)
@@ -108,12 +110,12 @@ def three_may_meet(pieces: Sequence[Piece]) -> bool:
     return bool((touch @ touch * touch).any())
 
 
-def welded_surface(pieces: tuple[Piece, ...]) -> Surface:
+def welded_surface(pieces: tuple[ShapeWithGeometry, ...]) -> Surface:
     """One surface around them all, without the seams between those that only touch."""
     return _without_stalling(_weld, pieces, pieces)
 
 
-def _weld(pieces: tuple[Piece, ...]) -> Surface:
+def _weld(pieces: tuple[ShapeWithGeometry, ...]) -> Surface:
     seam = _seam(*_bounds(pieces))
     return _surface(Manifold.batch_boolean([_solid(piece, seam) for piece in pieces], OpType.Add))
 
@@ -123,7 +125,7 @@ def _surface(solid: Manifold) -> Surface:
     return Surface(read_only(mesh.vert_properties[:, :3], np.float64), read_only(mesh.tri_verts, np.int32))
 
 
-def _own_box(piece: Piece) -> tuple[Floats, Floats]:
+def _own_box(piece: ShapeWithGeometry) -> tuple[Floats, Floats]:
     """Its middle and half lengths, in the shape's frame."""
     shape, geometry = piece
     match shape:
@@ -140,7 +142,7 @@ def _own_box(piece: Piece) -> tuple[Floats, Floats]:
     return (vertices.max(axis=0) + vertices.min(axis=0)) / 2, np.ptp(vertices, axis=0) / 2
 
 
-def _bounds(pieces: Sequence[Piece]) -> tuple[Floats, Floats]:
+def _bounds(pieces: Sequence[ShapeWithGeometry]) -> tuple[Floats, Floats]:
     turns = matrix_of([quaternion_of(shape.rotation) for shape, _ in pieces])
     middles, halves = np.array([_own_box(piece) for piece in pieces]).transpose(1, 0, 2)[..., None]
     middles, halves = (turns @ middles)[..., 0] + [shape.position for shape, _ in pieces], (abs(turns) @ halves)[..., 0]
@@ -169,7 +171,7 @@ def _file_solid(geometry: SolidGeometry) -> Manifold:
         return Manifold.batch_boolean([Manifold.hull_points(np.array(points)) for points in corners], OpType.Add)
 
 
-def _own_solid(piece: Piece) -> Manifold:
+def _own_solid(piece: ShapeWithGeometry) -> Manifold:
     shape, geometry = piece
     match shape:
         case Sphere(radius=r):
@@ -186,7 +188,7 @@ def _own_solid(piece: Piece) -> Manifold:
     return _file_solid(geometry).scale(shape.scales if isinstance(shape, Mesh) else (1, 1, 1))
 
 
-def _solid(piece: Piece, growth: float = 0.0) -> Manifold:
+def _solid(piece: ShapeWithGeometry, growth: float = 0.0) -> Manifold:
     """In the body's frame, and larger on each side by `growth` metres."""
     shape, (middle, half) = piece[0], _own_box(piece)
     turn, stretch = matrix_of(quaternion_of(shape.rotation)), 1 + growth / half

@@ -17,7 +17,7 @@ _NO_LIMB: Final = re.compile(r"hair|skirt|cape|cloth|coat|tentacle|antenna|(?<![
 
 
 @dataclass(frozen=True, eq=False)
-class Freedom:
+class JointRange:
     """What a joint allows, before its figure's animations widen that. Angles are in degrees."""
 
     swing: float
@@ -27,7 +27,7 @@ class Freedom:
     is_wrist: bool = False  # A hinge that folds that way even if it is bent the other at rest, as under a paw.
 
 
-def freedoms_of(segments: list[Segment], names: list[str]) -> dict[Segment, Freedom]:
+def joint_ranges_of(segments: list[Segment], names: list[str]) -> dict[Segment, JointRange]:
     points = np.concatenate([segment.points for segment in segments])
     floor, height, size = points[:, 1].min(), np.ptp(points[:, 1]), extent_of(points)
     side = _side_axis(segments)
@@ -56,10 +56,10 @@ def freedoms_of(segments: list[Segment], names: list[str]) -> dict[Segment, Free
     places = [float(limb[0].anchor @ forward) for limb in standing]
     on_all_fours = max(places, default=0) - min(places, default=0) > 0.15 * size
 
-    freedoms = {segment: Freedom(35 if not segment.children else 25, 20) for segment in segments[1:]}
+    freedoms = {segment: JointRange(35 if not segment.children else 25, 20) for segment in segments[1:]}
     for chain in chains:
         if len(chain) == 1 and chain[0].center[1] > segments[0].center[1]:
-            freedoms[chain[0]] = Freedom(40, 45)
+            freedoms[chain[0]] = JointRange(40, 45)
     for limb in limbs:
         if on_all_fours:
             is_leg = limb in standing and bool(limb[0].anchor @ forward < np.mean(places))
@@ -70,21 +70,21 @@ def freedoms_of(segments: list[Segment], names: list[str]) -> dict[Segment, Free
         is_standing, limb = limb in standing, limb[max(min(named, default=0) - 1, 0) :]
         out = side * np.sign(outward(limb[0]))
         if on_all_fours:
-            freedoms[limb[0]] = Freedom(55, 20)
+            freedoms[limb[0]] = JointRange(55, 20)
         elif is_leg:
-            freedoms[limb[0]] = Freedom(60, 30, unit(0.2 * out - 0.78 * _UP + 0.58 * forward))
+            freedoms[limb[0]] = JointRange(60, 30, unit(0.2 * out - 0.78 * _UP + 0.58 * forward))
         elif len(limb) > 1:
-            freedoms[limb[0]] = Freedom(90, 55, unit(0.75 * out - 0.5 * _UP + 0.4 * forward))
+            freedoms[limb[0]] = JointRange(90, 55, unit(0.75 * out - 0.5 * _UP + 0.4 * forward))
         # A limb zigzags: a shin folds back and the hock below it forward, and a foreleg does the reverse.
         folds = -forward if is_leg else forward
-        freedoms |= {segment: Freedom(35, 20) for segment in limb[1:]}
+        freedoms |= {segment: JointRange(35, 20) for segment in limb[1:]}
         if len(limb) > 1 and named[:1] != [0]:
-            freedoms[limb[1]] = Freedom(35, 20, folds=folds)
+            freedoms[limb[1]] = JointRange(35, 20, folds=folds)
         if len(limb) > 2 and is_standing:
             if is_leg and limb[2].anchor[1] > floor + _LOWEST_HOCK * (limb[0].anchor[1] - floor):
-                freedoms[limb[2]] = Freedom(35, 20, folds=-folds)
+                freedoms[limb[2]] = JointRange(35, 20, folds=-folds)
             elif on_all_fours and not is_leg:
-                freedoms[limb[2]] = Freedom(35, 20, folds=-folds, is_wrist=True)
+                freedoms[limb[2]] = JointRange(35, 20, folds=-folds, is_wrist=True)
     return freedoms
 
 

@@ -1,4 +1,4 @@
-"""A ragdoll's parts as it stands at rest, in its own frame: the origin is between its feet, and +Y is up."""
+"""A ragdoll's bones, joints and skin at rest, in its own frame: the origin is between its feet, and +Y is up."""
 
 from dataclasses import dataclass
 from typing import Final
@@ -10,6 +10,7 @@ from physics.geometry.arrays import Floats
 from physics.geometry.mesh_pieces import MeshPiece
 from physics.model.bodies import Rigid
 from physics.model.joints import BallJoint, HingeJoint
+from physics.model.keys import Vector
 
 MOST_BONES: Final = 32
 
@@ -19,7 +20,7 @@ class Bone:
     # With its bare name, its pose at rest, shapes, mass and colour. Its figure's shared keys are not in it.
     body: Rigid
     joint: BallJoint | HingeJoint | None  # To its parent, which comes before it: `a` and `b` are bare names.
-    hold: float  # The torque in N·m that holds all beyond that joint out level, under 9.81 m/s².
+    holding_torque: float  # The torque in N·m that holds all beyond that joint out level, under 9.81 m/s².
     ignored: frozenset[int]  # The bones that it does not collide with, besides its parent and its children.
 
 
@@ -33,7 +34,7 @@ class SkinPiece:
 
 
 @dataclass(frozen=True, eq=False)
-class Clip:
+class AnimationClip:
     """An animation that loops, sampled evenly from its start to its end, both included."""
 
     duration: float
@@ -44,5 +45,21 @@ class Clip:
 class Figure:
     bones: tuple[Bone, ...]  # The root first.
     skin: tuple[SkinPiece, ...]  # Empty for the built-in figure, whose shapes are drawn.
-    clip: Clip | None
+    clip: AnimationClip | None
     animations: tuple[str, ...]  # All that its file has.
+
+
+@dataclass(frozen=True, eq=False)
+class RigBone:
+    body: Rigid  # With no mass.
+    joint: BallJoint | HingeJoint | None
+    parent: int  # It comes earlier; -1 for the root.
+    share: float  # Of the figure's mass.
+    ignored: frozenset[int]
+
+
+def rounded_vector(values: Floats) -> Vector:
+    """Short enough to read in a saved scene, and exact to a millionth of its length."""
+    largest = float(abs(values).max())
+    x, y, z = (0.0 if abs(value) <= 1e-9 * largest else float(f"{value:.7g}") for value in values.tolist())
+    return x, y, z

@@ -13,7 +13,7 @@ from physics.model.bodies import Rigid
 from physics.model.joints import BallJoint, HingeJoint, Range
 from physics.model.keys import ZERO, Vector
 from physics.model.shapes import Capsule, Sphere
-from physics.ragdoll.rig import RigBone, vector_of
+from physics.ragdoll.figure import RigBone, rounded_vector
 
 _HEIGHT: Final = 1.75  # Of the figure in the tables below.
 _ARM_SPREAD: Final = 9.0  # Degrees from the vertical, so that the hands clear the hips.
@@ -34,7 +34,7 @@ class _Hinge:
 
 
 @dataclass(frozen=True)
-class _Socket:
+class _Ball:
     along: Vector  # The bone's own direction.
     middle: Vector  # Of the cone that it may swing in.
     swing: float
@@ -42,7 +42,7 @@ class _Socket:
 
 
 @dataclass(frozen=True)
-class _Part:
+class _BoneLayout:
     """Its origin is at the joint to its parent. Shapes and axes are in its own frame."""
 
     name: str
@@ -50,7 +50,7 @@ class _Part:
     share: float  # Per cent of the mass, for men, from de Leva 1996, J. Biomech. 29(9).
     material: str
     offset: Vector  # In its parent's frame.
-    joint: _Hinge | _Socket | None
+    joint: _Hinge | _Ball | None
     shapes: tuple[Capsule | Sphere, ...]
     roll: float = 0.0  # Degrees about Z, in the figure's frame.
 
@@ -68,7 +68,7 @@ def _ball(radius: float, x: float = 0, y: float = 0, z: float = 0) -> Sphere:
 
 
 _UP, _DOWN = (0.0, 1.0, 0.0), (0.0, -1.0, 0.0)
-_SPINE = _Socket(_UP, (0, 1, 0.18), 26, (-20, 20))
+_SPINE = _Ball(_UP, (0, 1, 0.18), 26, (-20, 20))
 _HEAD = (
     _upright(0.043, 0.0, 0.06),
     _upright(0.096, 0.135, 0.174, z=0.012),
@@ -77,9 +77,9 @@ _HEAD = (
     _ball(0.013, -0.036, 0.17, 0.095),
 )
 _TRUNK: Final = (
-    _Part("pelvis", "", 11.17, "trousers", (0, 0.95, 0), None, (_across(0.104, 0.115, 0),)),
-    _Part("belly", "pelvis", 16.33, "shirt", (0, 0.08, 0), _SPINE, (_across(0.1, 0.09, 0.065),)),
-    _Part(
+    _BoneLayout("pelvis", "", 11.17, "trousers", (0, 0.95, 0), None, (_across(0.104, 0.115, 0),)),
+    _BoneLayout("belly", "pelvis", 16.33, "shirt", (0, 0.08, 0), _SPINE, (_across(0.1, 0.09, 0.065),)),
+    _BoneLayout(
         "chest",
         "belly",
         15.96,
@@ -88,20 +88,20 @@ _TRUNK: Final = (
         _SPINE,
         (_across(0.104, 0.09, 0.07), _across(0.108, 0.11, 0.135), _across(0.1, 0.15, 0.2)),
     ),
-    _Part("head", "chest", 6.94, "wood", (0, 0.3, 0), _Socket(_UP, (0, 1, 0.1), 42, (-65, 65)), _HEAD),
+    _BoneLayout("head", "chest", 6.94, "wood", (0, 0.3, 0), _Ball(_UP, (0, 1, 0.1), 42, (-65, 65)), _HEAD),
 )
 _LEFT_LIMBS: Final = (
-    _Part(
+    _BoneLayout(
         "upper arm",
         "chest",
         2.71,
         "shirt",
         (0.198, 0.235, 0),
-        _Socket(_DOWN, (0.7, -0.5, 0.5), 100, (-70, 70)),
+        _Ball(_DOWN, (0.7, -0.5, 0.5), 100, (-70, 70)),
         (_upright(0.05, -0.255, -0.02), _ball(0.06, y=-0.015)),
         _ARM_SPREAD,
     ),
-    _Part(
+    _BoneLayout(
         "forearm",
         "upper arm",
         1.62,
@@ -111,13 +111,13 @@ _LEFT_LIMBS: Final = (
         (_upright(0.039, -0.232, -0.005),),
         _ARM_SPREAD,
     ),
-    _Part(
+    _BoneLayout(
         "hand",
         "forearm",
         0.61,
         "wood",
         (0, -0.26, 0),
-        _Socket(_DOWN, _DOWN, 50, (-60, 60)),
+        _Ball(_DOWN, _DOWN, 50, (-60, 60)),
         (
             _upright(0.027, -0.125, -0.03, z=0.013),
             _upright(0.027, -0.115, -0.03, z=-0.015),
@@ -125,23 +125,25 @@ _LEFT_LIMBS: Final = (
         ),
         _ARM_SPREAD,
     ),
-    _Part(
+    _BoneLayout(
         "thigh",
         "pelvis",
         14.16,
         "trousers",
         (0.09, -0.03, 0),
-        _Socket(_DOWN, (0.2, -0.75, 0.62), 62, (-35, 35)),
+        _Ball(_DOWN, (0.2, -0.75, 0.62), 62, (-35, 35)),
         (_upright(0.075, -0.365, -0.04),),
     ),
-    _Part("shin", "thigh", 4.33, "trousers", (0, -0.42, 0), _Hinge((1, 0, 0), (0, 145)), (_upright(0.058, -0.36, 0),)),
-    _Part(
+    _BoneLayout(
+        "shin", "thigh", 4.33, "trousers", (0, -0.42, 0), _Hinge((1, 0, 0), (0, 145)), (_upright(0.058, -0.36, 0),)
+    ),
+    _BoneLayout(
         "foot",
         "shin",
         1.37,
         "shoes",
         (0, -0.42, 0),
-        _Socket(_DOWN, (0, -1, -0.2), 32, (-15, 15)),
+        _Ball(_DOWN, (0, -1, -0.2), 32, (-15, 15)),
         tuple(
             Capsule(radius=0.041, height=0.17, position=(x, -0.039, 0.055), rotation=(90, 0, 0))
             for x in (0.013, -0.013)
@@ -156,13 +158,13 @@ def _mirrored(vector: Vector) -> Vector:
     return -vector[0], vector[1], vector[2]
 
 
-def _on_side(part: _Part, side: str) -> _Part:
+def _on_side(part: _BoneLayout, side: str) -> _BoneLayout:
     on_trunk = any(part.parent == other.name for other in _TRUNK)
     part = replace(part, name=f"{side} {part.name}", parent=part.parent if on_trunk else f"{side} {part.parent}")
     if side == "left":
         return part
     # Hinges and tilts about X, and even twist limits, are their own mirror images.
-    joint = replace(part.joint, middle=_mirrored(part.joint.middle)) if isinstance(part.joint, _Socket) else part.joint
+    joint = replace(part.joint, middle=_mirrored(part.joint.middle)) if isinstance(part.joint, _Ball) else part.joint
     shapes = tuple(structs.replace(shape, position=_mirrored(shape.position)) for shape in part.shapes)
     return replace(part, offset=_mirrored(part.offset), joint=joint, shapes=shapes, roll=-part.roll)
 
@@ -183,7 +185,7 @@ def human_rig(height: float, color: str | None) -> tuple[RigBone, ...]:
             origin = bones[parent].body.position + rotate(quaternion_of(bones[parent].body.rotation), origin)
         body = Rigid(
             name=part.name,
-            position=vector_of(origin),
+            position=rounded_vector(origin),
             rotation=(0.0, 0.0, part.roll) if part.roll else ZERO,
             shapes=tuple(_scaled(shape, scale) for shape in part.shapes),
             color=_mixed(color or _SHIRT, *_MATERIALS[part.material]),
@@ -194,19 +196,19 @@ def human_rig(height: float, color: str | None) -> tuple[RigBone, ...]:
 
 
 def _scaled(shape: Capsule | Sphere, scale: float) -> Capsule | Sphere:
-    radius, height, _ = vector_of(scale * np.array([shape.radius, getattr(shape, "height", 0), 0]))
-    shape = structs.replace(shape, radius=radius, position=vector_of(scale * np.array(shape.position)))
+    radius, height, _ = rounded_vector(scale * np.array([shape.radius, getattr(shape, "height", 0), 0]))
+    shape = structs.replace(shape, radius=radius, position=rounded_vector(scale * np.array(shape.position)))
     return structs.replace(shape, height=height) if isinstance(shape, Capsule) else shape
 
 
-def _joint(part: _Part, body: Rigid) -> BallJoint | HingeJoint | None:
+def _joint(part: _BoneLayout, body: Rigid) -> BallJoint | HingeJoint | None:
     def turned(axis: Vector) -> Vector:
-        return vector_of(unit(rotate(quaternion_of(body.rotation), axis)))
+        return rounded_vector(unit(rotate(quaternion_of(body.rotation), axis)))
 
     match part.joint:
         case _Hinge(axis, limits):
             return HingeJoint(a=part.name, b=part.parent, anchor=body.position, axis=turned(axis), limits=limits)
-        case _Socket(along, middle, swing, twist):
+        case _Ball(along, middle, swing, twist):
             return BallJoint(
                 a=part.name,
                 b=part.parent,

@@ -21,7 +21,7 @@ from physics.model.keys import ZERO, Effect, Vector, effect_of
 from physics.model.nodes import RigidJoint
 from physics.model.ragdolls import BONE_MARK, SHARED_KEYS, Ragdoll
 from physics.ragdoll.figure import Figure
-from physics.ragdoll.figures import figure_of
+from physics.ragdoll.figure_builder import figure_of
 from physics.state import ABSENT, KINEMATIC, STATIC
 
 JOINT_SUFFIX: Final = " joint"
@@ -62,7 +62,7 @@ def parts_of(spec: Ragdoll, figure: Figure) -> tuple[list[Rigid], list[RigidJoin
         return None if vector is None else tuple((rotate(turn, vector) + origin).tolist())
 
     bones: list[Rigid] = []
-    ties: list[RigidJoint] = []
+    joints: list[RigidJoint] = []
     for bone in figure.bones:
         override = spec.bone_overrides.get(bone.body.name)
         own = {
@@ -84,7 +84,7 @@ def parts_of(spec: Ragdoll, figure: Figure) -> tuple[list[Rigid], list[RigidJoin
         )
         if (joint := bone.joint) is not None:
             axes = {key: placed(getattr(joint, key)) for key in ("axis", "axis_b") if hasattr(joint, key)}
-            ties.append(
+            joints.append(
                 replace(
                     joint,
                     name=bones[-1].name + JOINT_SUFFIX,
@@ -95,22 +95,22 @@ def parts_of(spec: Ragdoll, figure: Figure) -> tuple[list[Rigid], list[RigidJoin
                     **axes,
                 )
             )
-    return bones, ties
+    return bones, joints
 
 
 def add(tables: Tables, spec: Ragdoll, figure: Figure, owner: Entry | None = None) -> None:
     """Add a ragdoll, or give new parts to one that has none."""
-    bones, ties = parts_of(spec, figure)
-    for part in (*bones, *ties):
+    bones, joints = parts_of(spec, figure)
+    for part in (*bones, *joints):
         if part.name in tables.registry:
             raise SceneError(f'{spec.name}.name: it needs the name "{part.name}" for a part, but that is taken')
-    entries = tables.add_bodies([*([] if owner else [spec]), *bones, *ties], first_part=0 if owner else 1)
+    entries = tables.add_bodies([*([] if owner else [spec]), *bones, *joints], first_part=0 if owner else 1)
     owner = owner or entries.pop(0)
     slots = tuple(entry.slot for entry in entries)
     owner = tables.registry.update(
         owner, spec=spec, data=RagdollParts(figure, slots[: len(bones)], slots[len(bones) :])
     )
-    for slot, joint in zip(owner.data.joints, ties, strict=True):
+    for slot, joint in zip(owner.data.joints, joints, strict=True):
         joint_rows.tie(
             tables.store,
             joint_rows.row_of(tables.store, slot),
@@ -119,8 +119,8 @@ def add(tables: Tables, spec: Ragdoll, figure: Figure, owner: Entry | None = Non
             tables.registry[joint.b or ""].slot,
         )
     _write_figure(tables, owner)
-    _strike_pose(tables, owner)
-    set_going(tables, owner)
+    _write_pose(tables, owner)
+    _write_motion_type(tables, owner)
 
 
 def _write_figure(tables: Tables, owner: Entry) -> None:
@@ -143,7 +143,7 @@ def _write_figure(tables: Tables, owner: Entry) -> None:
         row, joint = joint_rows.row_of(tables.store, slot), tables.registry.by_slot[slot].spec
         assert isinstance(joint, RigidJoint)
         joint_rows.write_keys(tables.store, row, joint)
-        row["friction"] = spec.joint_friction * bone.hold
+        row["friction"] = spec.joint_friction * bone.holding_torque
 
 
 def spec_and_figure(owner: Entry) -> tuple[Ragdoll, Figure]:
@@ -152,7 +152,7 @@ def spec_and_figure(owner: Entry) -> tuple[Ragdoll, Figure]:
     return owner.spec, owner.data.figure
 
 
-def _strike_pose(tables: Tables, owner: Entry) -> None:
+def _write_pose(tables: Tables, owner: Entry) -> None:
     spec, figure = spec_and_figure(owner)
     for slot, bone in zip(bones_of(owner), figure.bones, strict=True):
         if (state := spec.pose.get(bone.body.name)) is not None:
@@ -161,7 +161,7 @@ def _strike_pose(tables: Tables, owner: Entry) -> None:
             bodies.write_motion(tables.store, [slot], [tables.registry.by_slot[slot].spec], [state[7:10]], [state[10:]])
 
 
-def set_going(tables: Tables, owner: Entry) -> None:
+def _write_motion_type(tables: Tables, owner: Entry) -> None:
     """Make a figure that is not limp a puppet, and one that is limp none. A new puppet starts its animation."""
     (spec, figure), store, slots = spec_and_figure(owner), tables.store, [owner.slot, *bones_of(owner)]
     rows, plays, goes_on = (
@@ -240,18 +240,18 @@ def change(tables: Tables, owner: Entry, spec: Ragdoll, figure: Figure, key: str
     if key == "velocity":
         velocities += spec.velocity - velocity_of(tables, owner)
     elif key in ("position", "rotation"):
-        _carry(tables, owner, spec.position if key == "position" else position_of(tables, owner), spec.rotation)
+        _move_bones(tables, owner, spec.position if key == "position" else position_of(tables, owner), spec.rotation)
     elif old.limp and not spec.limp:
         # It stays where it has come to, at the height at which it was placed, and is no longer thrown.
         rows["center"][owner.slot, ::2], spec = position_of(tables, owner)[::2], replace(spec, velocity=ZERO)
-    bones, ties = parts_of(spec, figure)
+    bones, joints = parts_of(spec, figure)
     for slot, bone in zip(slots, bones, strict=True):
         entry = tables.registry.by_slot[slot]
         bone = replace(bone, **{name: getattr(entry.spec, name) for name in ("position", "rotation", "velocity")})
         if differing := [name for name, value in asdict(bone).items() if value != getattr(entry.spec, name)]:
             only_drawn = all(effect_of(bone, name) == Effect.REDRAW for name in differing)
             tables.change_bodies([entry], [bone], differing[0] if only_drawn else "shapes")
-    for slot, joint in zip(owner.data.joints, ties, strict=True):
+    for slot, joint in zip(owner.data.joints, joints, strict=True):
         tables.registry.update(tables.registry.by_slot[slot], spec=joint)
     owner = tables.registry.update(owner, spec=spec, data=RagdollParts(figure, bones_of(owner), owner.data.joints))
     if effect_of(spec, key) == Effect.REDRAW:
@@ -261,12 +261,12 @@ def change(tables: Tables, owner: Entry, spec: Ragdoll, figure: Figure, key: str
     if not spec.limp:
         rows["velocity"][slots], rows["spin"][slots] = velocities, spins
     if key == "pose":
-        _strike_pose(tables, owner)
+        _write_pose(tables, owner)
     if not (spec.limp and old.limp) or key == "enabled":
-        set_going(tables, owner)
+        _write_motion_type(tables, owner)
 
 
-def _carry(tables: Tables, owner: Entry, position: ArrayLike, rotation: tuple[float, ...]) -> None:
+def _move_bones(tables: Tables, owner: Entry, position: ArrayLike, rotation: tuple[float, ...]) -> None:
     store, slots, here = tables.store, np.array(bones_of(owner)), position_of(tables, owner)
     rows = store["bodies"]
     turn = product(quaternion_of(rotation), conjugate(rows["orientation"][owner.slot]))

@@ -91,13 +91,13 @@ class _Samples:
 
 def segments_of(file: SkinFile) -> list[Segment]:
     """The root comes first, and each of the rest after its parent."""
-    skin = _sampled(file)
+    skin = _sample_skin(file)
     by_node = {
         node: Segment([node], file.skeleton.rest[node, :3, 3], skin.points[own], skin.on_prop[own], {node: share})
         for node, share in enumerate(skin.shares.tolist())
         if (own := skin.owners == node).any()
     }
-    root = _linked(by_node, file, skin.contact)
+    root = _link_segments(by_node, file, skin.contact)
     for segment in root.family()[:0:-1]:
         if segment.parent and _is_helper(segment, segment.parent, file.skeleton.names):
             segment.parent.absorb(segment)
@@ -131,7 +131,7 @@ def _is_toe(segment: Segment, bounds: Floats) -> bool:
     return not segment.children and segment.anchor[1] - bounds[0, 1] < 0.05 * np.ptp(bounds[:, 1])
 
 
-def _sampled(file: SkinFile) -> _Samples:
+def _sample_skin(file: SkinFile) -> _Samples:
     from scipy.sparse import csr_array, vstack
 
     starts = np.cumsum([0, *(len(patch.vertices) for patch in file.patches)])
@@ -179,7 +179,7 @@ def _distances(points: Floats, nodes: Integers, skeleton: Skeleton, centers: Flo
     return lengths(offsets - along[:, None] * lines)
 
 
-def _linked(by_node: dict[int, Segment], file: SkinFile, contact: Floats) -> Segment:
+def _link_segments(by_node: dict[int, Segment], file: SkinFile, contact: Floats) -> Segment:
     """Joins them into one tree. Where a rig hangs a foot from a control rather than its shin, the skin decides."""
     for node, segment in by_node.items():
         if parent := next((by_node[above] for above in file.skeleton.lineage(node)[1:] if above in by_node), None):

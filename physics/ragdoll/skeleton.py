@@ -12,7 +12,7 @@ from physics.geometry.mesh_formats import FormatError
 from physics.geometry.rotations import matrix_of
 
 if TYPE_CHECKING:
-    from physics.geometry.gltf import Gltf, Json
+    from physics.geometry.gltf.document import Gltf, Json
 
 _SAMPLE_RATE: Final = 60
 _STILL: Final = {"translation": (0.0, 0.0, 0.0), "rotation": (0.0, 0.0, 0.0, 1.0), "scale": (1.0, 1.0, 1.0)}

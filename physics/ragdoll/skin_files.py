@@ -9,14 +9,14 @@ import numpy as np
 
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats, Integers, extent_of, lengths
-from physics.geometry.file_cache import FileCache, bytes_of, damage_reported
-from physics.geometry.mesh_formats import FormatError, check_coordinates, glb_chunks, parsed_gltf
-from physics.geometry.mesh_pieces import Look
+from physics.geometry.file_cache import FileCache, read_mesh_bytes, report_damage
+from physics.geometry.mesh_formats import FormatError, check_coordinates, glb_chunks, parse_gltf
+from physics.geometry.mesh_pieces import MeshMaterial
 from physics.geometry.triangles import area_vectors
 from physics.ragdoll.skeleton import Skeleton
 
 if TYPE_CHECKING:
-    from physics.geometry.gltf import Gltf, Json
+    from physics.geometry.gltf.document import Gltf, Json
 
 _SUFFIXES: Final = (".glb", ".gltf")
 _NO_SKIN: Final = "it has no skin, so it cannot be a ragdoll; use a rigged glTF or GLB, or make it a rigid body's mesh"
@@ -27,7 +27,7 @@ _SMALLEST_HEIGHT: Final = 1e-15
 class SkinPrimitive:
     vertices: Floats
     triangles: Integers
-    look: Look
+    look: MeshMaterial
     nodes: Integers  # For each vertex, those that move it.
     weights: Floats  # They sum to 1.
     is_prop: bool  # It has no skin of its own, and rides on one node.
@@ -59,9 +59,9 @@ def has_skin(path: str | os.PathLike[str]) -> bool:
 
 
 def _declares_skin(path: Path) -> bool:
-    data = bytes_of(path)
-    with damage_reported(path):
-        tree = parsed_gltf(glb_chunks(data)[0] if data.startswith(b"glTF") else data)
+    data = read_mesh_bytes(path)
+    with report_damage(path):
+        tree = parse_gltf(glb_chunks(data)[0] if data.startswith(b"glTF") else data)
         return any(_is_skinned(node, primitive) for _, node, primitive in _primitives(tree))
 
 
@@ -90,10 +90,10 @@ def _read(path: Path) -> SkinFile:
     if path.suffix.lower() not in _SUFFIXES or not _declares_skin(path):
         raise FormatError(_NO_SKIN)
 
-    from physics.geometry.gltf import Gltf
+    from physics.geometry.gltf.document import Gltf
 
-    with damage_reported(path), np.errstate(all="ignore"):
-        gltf = Gltf(path, bytes_of(path))
+    with report_damage(path), np.errstate(all="ignore"):
+        gltf = Gltf(path, read_mesh_bytes(path))
         skeleton = Skeleton(gltf)
         found = [patch for source in _primitives(gltf.tree) if (patch := _patch(gltf, skeleton, *source))]
         skins = [patch for patch in found if not patch.is_prop]

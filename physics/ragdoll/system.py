@@ -20,7 +20,7 @@ from physics.model.nodes import Node
 from physics.model.ragdolls import Ragdoll
 from physics.model.ranges import within_ranges
 from physics.ragdoll import parts
-from physics.ragdoll.figures import figure_of
+from physics.ragdoll.figure_builder import figure_of
 from physics.ragdoll.readouts import BONE_READOUTS, RAGDOLL_READOUTS
 from physics.ragdoll.view import RagdollView
 from physics.rigid.actions import push

@@ -13,7 +13,7 @@ from physics.geometry.mass import (
     Geometries,
     MassProperties,
     body_union,
-    combined,
+    combine_moments,
     geometries_of,
     mass_properties,
     pieces_of,
@@ -53,13 +53,15 @@ def _displacement_of(
     elif shapes:
         union = union_of(pieces if len(pieces) <= MOST_DUMMY_SHAPES else [])
         rests = union.remainders or [None] * len(shapes)
-        solid = combined([placed_moments(shape, rest, geometries) for shape, rest in zip(shapes, rests, strict=True)])
+        solid = combine_moments(
+            [placed_moments(shape, rest, geometries) for shape, rest in zip(shapes, rests, strict=True)]
+        )
         skin, hollows = union.surface, ()
     if solid is None:
         return None
     return Displacement(
         solid,
-        combined([solid, *(hollow.moments for hollow in hollows)]) if hollows else solid,
+        combine_moments([solid, *(hollow.moments for hollow in hollows)]) if hollows else solid,
         (0, 0) if skin is None else _span_of(skin, pool),
         tuple((hollow, _span_of(hollow.lining, pool), _span_of(hollow.lid, pool)) for hollow in hollows),
     )

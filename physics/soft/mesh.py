@@ -7,7 +7,7 @@ from typing import Final
 import numpy as np
 
 from physics.errors import SceneError
-from physics.geometry.arrays import Floats, Integers, extent_of, groups_of, lengths, read_only, unit
+from physics.geometry.arrays import Floats, Integers, connected_components, extent_of, lengths, read_only, unit
 from physics.geometry.mesh_files import MeshFile, load_mesh
 from physics.geometry.rotations import conjugate, quaternion_of, rotate
 from physics.geometry.triangles import area_vectors
@@ -60,7 +60,9 @@ class SoftMesh:
     def is_in_one_piece(self) -> bool:
         if self.is_woven and not self.has_parted:
             return True
-        return not groups_of(len(self.layout), self.elements[:, :-1].ravel(), self.elements[:, 1:].ravel()).any()
+        return not connected_components(
+            len(self.layout), self.elements[:, :-1].ravel(), self.elements[:, 1:].ravel()
+        ).any()
 
     def parents_in(self, elements: Integers) -> Integers:
         """For each particle of the elements that a tear has left, the one that it was."""

@@ -4,7 +4,7 @@ from typing import Final
 
 import numpy as np
 
-from physics.geometry.arrays import Flags, Floats, Integers, dots, groups_of
+from physics.geometry.arrays import Flags, Floats, Integers, connected_components, dots
 from physics.soft.mesh import SoftMesh
 
 MOST_TEARS: Final = 48  # In one step.
@@ -73,7 +73,7 @@ def _split(mesh: SoftMesh, sides: Flags) -> SoftMesh:
     keys = (own[corners] << 32 | towards) << 1 | sides[corners]
     order = keys.argsort(kind="stable")
     same = np.flatnonzero(np.diff(keys[order]) == 0)
-    fans = groups_of(len(own), corners[order[same]], corners[order[same + 1]])
+    fans = connected_components(len(own), corners[order[same]], corners[order[same + 1]])
     parents = own[np.unique(fans, return_index=True)[1]]
     is_copy = np.ones(len(parents), bool)
     is_copy[np.unique(parents, return_index=True)[1]] = False

@@ -25,7 +25,7 @@ from scenes.gallery.props import (
     rigid,
     sphere,
 )
-from scenes.reading import from_dict
+from scenes.reader import from_dict
 
 
 def _cloth(name: str, position: Sequence[float], size: Sequence[float], points: Sequence[int], **keys: Any) -> Data:

@@ -17,7 +17,7 @@ from scenes.gallery.props import (
     rigid,
     sphere,
 )
-from scenes.reading import from_dict
+from scenes.reader import from_dict
 
 
 def everything() -> Scene:

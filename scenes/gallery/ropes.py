@@ -18,7 +18,7 @@ from scenes.gallery.props import (
     joint,
     rigid,
 )
-from scenes.reading import from_dict
+from scenes.reader import from_dict
 
 
 def crane() -> Scene:

@@ -28,7 +28,7 @@ from scenes.gallery.props import (
     shades,
     sphere,
 )
-from scenes.reading import from_dict
+from scenes.reader import from_dict
 
 CUBE_DRAG: Final = 1.05
 

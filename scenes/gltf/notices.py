@@ -5,7 +5,7 @@ from typing import Final
 _MOST_NAMED: Final = 3
 
 
-class Notices:
+class ConversionNotices:
     def __init__(self) -> None:
         self._subjects: dict[str, dict[str, None]] = {}
 

@@ -3,7 +3,7 @@
 import pytest
 
 import scenes
-from app.commands.varying import combinations, varied_keys, with_values
+from app.commands.vary import combinations, varied_keys, with_values
 from physics import SceneError
 
 SCENE = scenes.from_dict({"bodies": [{"type": "rigid", "name": "a=b"}]})

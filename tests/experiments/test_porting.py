@@ -8,8 +8,8 @@ from command_calls import BALL
 from pytest import approx
 
 import scenes
-from app.experiments.engines import PRESETS
-from app.experiments.porting import ENGINES, ported
+from app.experiments.code_export import ENGINES, export_code
+from app.experiments.engine_presets import PRESETS
 from physics.simulation import Simulation
 
 G = 9.81
@@ -25,7 +25,7 @@ def simulation_of(body, *others, **world):
 
 
 def drag_in(engine, simulation):
-    code = ported(simulation, "ball", engine).code
+    code = export_code(simulation, "ball", engine).code
     return float(re.search(r"(?:linearDamping = |linear_damp = |setDamping\()([-+.\de]+)", code)[1])
 
 
@@ -53,15 +53,15 @@ def test_air_drag_becomes_the_damping_with_its_terminal_speed():
 
 def test_what_does_not_carry_over_is_listed():
     simulation = simulation_of({"shapes": [{"type": "cylinder"}], "max_angular_speed": 9}, {"type": "water"})
-    losses = {engine: " ".join(ported(simulation, "ball", engine).losses) for engine in ENGINES}
+    losses = {engine: " ".join(export_code(simulation, "ball", engine).losses) for engine in ENGINES}
     assert all("Buoyancy" in text and "combine rule for friction" in text for text in losses.values())
     assert ["capsule" in losses[engine] for engine in ENGINES] == [True, False, False]
     assert ["spin cap" in losses[engine] for engine in ENGINES] == [False, True, True]
-    assert "maxAngularVelocity = 9f" in ported(simulation, "ball", "Unity").code
+    assert "maxAngularVelocity = 9f" in export_code(simulation, "ball", "Unity").code
 
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_under_its_own_preset_a_ball_loses_nothing(engine):
     simulation = simulation_of({"drag": 0.5, "restitution": 0.5}, **PRESETS[engine])
-    assert ported(simulation, "ball", engine).losses == ()
+    assert export_code(simulation, "ball", engine).losses == ()
     assert drag_in(engine, simulation) == approx(0.5 + PRESETS[engine]["drag"])

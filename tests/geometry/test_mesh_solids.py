@@ -8,7 +8,7 @@ import pytest
 from mesh_samples import BOWL, CUBE_FACES, CUBE_POINTS, joined, revolved, write_obj
 from pytest import approx
 
-from physics.geometry import parts, unions
+from physics.geometry import convex_parts, unions
 from physics.geometry.mesh_files import load_mesh
 from physics.geometry.solids import geometry_of
 from physics.model.shapes import Box, Mesh
@@ -66,7 +66,7 @@ def test_convex_shells_are_their_own_parts(tmp_path):
 
 
 def test_a_bowl_keeps_its_base_its_floor_and_its_hollow_and_is_made_once(tmp_path, monkeypatch):
-    monkeypatch.setattr(parts, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(convex_parts, "cache_folder", lambda: tmp_path / "cache")
     bowl = solid(tmp_path, revolved(BOWL))
     corners = np.concatenate([part.vertices for part in bowl.parts])
     assert (corners[:, 1].min(), corners[:, 1].max()) == approx((0, 0.8), abs=1e-9)
@@ -89,7 +89,11 @@ def test_a_bowl_with_one_side_is_a_thin_bowl(tmp_path):
 def test_a_dummy_collides_by_its_triangles_less_the_useless_ones(tmp_path):
     points = np.concatenate([SQUARE[0], [[0.5, 0, 0]]])
     geometry = solid(tmp_path, (points, np.array([[0, 1, 2], [0, 2, 3], [3, 2, 0], [0, 4, 1], [1, 1, 2]])), dummy=True)
-    assert geometry.parts == () and geometry.soup.triangles.shape == (2, 3) and len(geometry.soup.vertices) == 4
+    assert (
+        geometry.parts == ()
+        and geometry.triangle_mesh.triangles.shape == (2, 3)
+        and len(geometry.triangle_mesh.vertices) == 4
+    )
 
 
 def test_a_long_cut_for_another_thread_is_made_in_a_child_process_and_comes_out_the_same(monkeypatch):

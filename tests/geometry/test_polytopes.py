@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 from mesh_samples import CUBE_POINTS, revolved
 from pytest import approx
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse import coo_array, csgraph
 from scipy.spatial.transform import Rotation
 
 from physics.errors import SceneError
-from physics.geometry.arrays import groups_of
+from physics.geometry.arrays import connected_components
 from physics.geometry.polytopes import polytope_of
 from physics.geometry.solids import geometry_of
 from physics.model.shapes import Hull
@@ -95,4 +94,6 @@ def test_points_that_hold_nothing_are_refused(points):
 def test_groups_are_numbered_as_scipy_numbers_them(links):
     first, second = np.random.default_rng(links).integers(400, size=(2, links))
     graph = coo_array((np.ones(links), (first, second)), shape=(400, 400))
-    assert np.array_equal(groups_of(400, first, second), connected_components(graph, directed=False)[1])
+    assert np.array_equal(
+        connected_components(400, first, second), csgraph.connected_components(graph, directed=False)[1]
+    )

@@ -16,7 +16,7 @@ from physics.model.checking import checked
 from physics.model.joints import BallJoint, HingeJoint
 from physics.model.ragdolls import Ragdoll
 from physics.model.shapes import Sphere
-from physics.ragdoll.figures import figure_of, has_skin
+from physics.ragdoll.figure_builder import figure_of, has_skin
 
 FORWARD = np.array([0, 0, 1])
 
@@ -59,7 +59,7 @@ def test_the_built_in_figure_is_even_and_has_its_height_and_mass():
     for name in (name for name in bones if name.startswith("left")):
         left, right = bones[name], bones[name.replace("left", "right")]
         assert np.multiply(left.body.position, (-1, 1, 1)) == approx(right.body.position)
-        assert (left.body.mass, left.hold) == approx((right.body.mass, right.hold))
+        assert (left.body.mass, left.holding_torque) == approx((right.body.mass, right.holding_torque))
 
 
 def test_its_knees_fold_back_and_its_elbows_forward():
@@ -80,7 +80,9 @@ def test_overrides_replace_what_was_fitted():
     before, after = by_name(figure()), by_name(figure(bone_overrides=changes))
     assert after["left hand"].body.shapes == (Sphere(radius=0.1),) and after["left hand"].body.mass == 5
     assert after["left shin"].joint.limits == (0, 9)
-    assert after["left upper arm"].hold - before["left upper arm"].hold == approx(4.5 * 9.81 * 0.55, rel=0.03)
+    assert after["left upper arm"].holding_torque - before["left upper arm"].holding_torque == approx(
+        4.5 * 9.81 * 0.55, rel=0.03
+    )
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from skin_samples import person, write_skin
 
 import physics
 import scenes
-from physics.geometry.gltf import Gltf
+from physics.geometry.gltf.document import Gltf
 from physics.geometry.mesh_files import load_mesh
 
 PHYSICS, SHAPES = "KHR_physics_rigid_bodies", "KHR_implicit_shapes"

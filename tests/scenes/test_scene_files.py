@@ -15,7 +15,7 @@ from skin_samples import write_skin
 import scenes
 from physics.errors import SceneError
 from physics.geometry.mesh_files import load_mesh
-from physics.ragdoll.figures import figure_of
+from physics.ragdoll.figure_builder import figure_of
 from scenes import assets, gallery
 from scenes.mesh_paths import with_mesh_paths
 

@@ -8,7 +8,7 @@ from pytest import approx
 
 import scenes
 from app.commands.record import record
-from app.video.cameras import keyed
+from app.video.cameras import keyframed_view
 from app.video.playback import Playback, Run
 from physics import SceneError
 from physics.simulation import Simulation
@@ -40,16 +40,20 @@ def test_an_orbit_circles_the_target_anticlockwise():
 
 def test_keyframes_are_met_and_are_left_and_reached_at_rest():
     camera = camera_of(keyframes=[{"time": 1, "fov": 20}, {"time": 2, "fov": 30}, {"time": 5, "fov": 90}])
-    assert [keyed(camera, time).fov for time in (0, 1, 2, 5, 9)] == [20, 20, 30, 90, 90]
-    rates = np.diff([keyed(camera, time).fov for time in np.linspace(1, 5, 801)]) * 200
+    assert [keyframed_view(camera, time).fov for time in (0, 1, 2, 5, 9)] == [20, 20, 30, 90, 90]
+    rates = np.diff([keyframed_view(camera, time).fov for time in np.linspace(1, 5, 801)]) * 200
     assert (rates > 0).all() and max(rates[0], rates[-1]) < 0.2 and abs(np.diff(rates)).max() < 0.3
 
 
 def test_keyframes_swing_around_the_target_the_short_way_hold_and_cut():
     places = [[1, 2, -10], [-1, 2, -10], [-1, 2, -10], [0, 9, 0]]
     camera = camera_of(keyframes=[{"time": t, "position": p} for t, p in zip([0, 1, 2, 2], places, strict=True)])
-    assert keyed(camera, 0.5).position == approx((0, 2, -(101**0.5)))
-    assert [keyed(camera, time).position for time in (1.3, 1.999, 2)] == [(-1, 2, -10), (-1, 2, -10), (0, 9, 0)]
+    assert keyframed_view(camera, 0.5).position == approx((0, 2, -(101**0.5)))
+    assert [keyframed_view(camera, time).position for time in (1.3, 1.999, 2)] == [
+        (-1, 2, -10),
+        (-1, 2, -10),
+        (0, 9, 0),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from app.video.encoding import write
+from app.video.encoder import write_video
 from app.video.format import checked_format
 from physics.errors import SceneError
 
@@ -27,7 +27,7 @@ def decoded(path):
 @pytest.mark.parametrize("name", ["a.mp4", "a.webm", "a.gif", "50% é [b] %d.MP4"])
 def test_colours_times_and_odd_sizes_survive(tmp_path, name):
     video = checked_format(tmp_path / name, 1, (65, 33), 25)
-    write(plain(video, COLORS), video)
+    write_video(plain(video, COLORS), video)
     times, pictures = zip(*decoded(tmp_path / name), strict=True)
     assert times == approx(np.arange(4) / 25)
     assert pictures[0].shape[:2] == approx((33, 65), abs=1)
@@ -37,7 +37,7 @@ def test_colours_times_and_odd_sizes_survive(tmp_path, name):
 
 def test_an_mp4_is_what_phones_play(tmp_path):
     video = checked_format(tmp_path / "a.mp4", 1, (64, 32), 29.97)
-    write(plain(video, COLORS), video)
+    write_video(plain(video, COLORS), video)
     with av.open(str(video.path)) as container:
         stream = container.streams.video[0]
         codec = stream.codec_context
@@ -51,7 +51,7 @@ def test_an_mp4_is_what_phones_play(tmp_path):
 @pytest.mark.parametrize("name", ["a.mp4", "a.webm", "a.gif"])
 def test_the_limits_of_rate_and_size_can_be_encoded(tmp_path, name, fps):
     video = checked_format(tmp_path / name, 1, (16, 16), fps)
-    write(plain(video, COLORS), video)
+    write_video(plain(video, COLORS), video)
     assert [time for time, _ in decoded(video.path)] == approx(np.arange(4) / video.fps)
 
 
@@ -60,7 +60,7 @@ def test_a_gif_keeps_a_small_bright_thing_and_a_smooth_sky(tmp_path):
     with_ball = sky.copy()
     with_ball[50:58, 70:78] = (240, 30, 160)
     video = checked_format(tmp_path / "a.gif", 1, (160, 120), 60)
-    write([sky, with_ball, sky], video)
+    write_video([sky, with_ball, sky], video)
     assert video.fps == 50
     for (_, picture), original in zip(decoded(video.path), (sky, with_ball, sky), strict=True):
         assert abs(picture - original).max() < 10
@@ -71,7 +71,7 @@ def test_a_gif_stores_only_what_changes_after_a_cut_too(tmp_path):
     sizes = []
     for held in (1, 10):
         video = checked_format(tmp_path / "a.gif", 1, (160, 120), 30)
-        write([first, *[second + 128] * held], video)
+        write_video([first, *[second + 128] * held], video)
         sizes.append(video.path.stat().st_size)
     times, pictures = zip(*decoded(video.path), strict=True)
     assert sizes[1] < 1.3 * sizes[0] and (pictures[-1] == pictures[1]).all()
@@ -110,7 +110,7 @@ def test_an_interrupted_video_leaves_the_old_file_and_nothing_else(tmp_path, nam
     (tmp_path / name.replace("%02d", "00")).write_bytes(b"precious")
     video = checked_format(tmp_path / name, 1, (64, 32), 25)
     with pytest.raises(KeyboardInterrupt):
-        write(interrupted(), video)
+        write_video(interrupted(), video)
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"precious"]
 
 
@@ -119,14 +119,14 @@ def test_a_folder_that_goes_away_is_reported(tmp_path):
     video = checked_format(tmp_path / "out/a.mp4", 1, (64, 32), 25)
     (tmp_path / "out").rmdir()
     with pytest.raises(SceneError, match=r"a\.mp4: it could not be written"):
-        write(plain(video, COLORS), video)
+        write_video(plain(video, COLORS), video)
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.gif"])
 def test_pictures_are_not_kept(tmp_path, name):
     video = checked_format(tmp_path / name, 1, (160, 120), 25)
     tracemalloc.start()
-    write(plain(video, COLORS[:1] * 200), video)
+    write_video(plain(video, COLORS[:1] * 200), video)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 50 * 160 * 120 * 3

@@ -16,8 +16,8 @@ from pytest import approx
 import scenes
 from app.cli import main
 from app.commands.record import record
-from app.commands.varying import Varied
-from app.video.export import Export
+from app.commands.vary import Varied
+from app.video.export import VideoExport
 from app.video.format import Style, checked_format
 from app.video.playback import Playback, Run
 from app.video.take import Take
@@ -48,7 +48,7 @@ def ball_places(path):
 
 
 def long_export(path):
-    return Export(Take(crossing(), 0, 3600), checked_format(path, 3600, SIZE, 10))
+    return VideoExport(Take(crossing(), 0, 3600), checked_format(path, 3600, SIZE, 10))
 
 
 def wait_for(condition):
@@ -110,7 +110,7 @@ def test_an_export_replays_edits_and_camera_moves(tmp_path):
     keyframes = Keyframe(time=1), Keyframe(time=1.5, position=(1, 0, 50), target=(1, 0, 0))
     edits = (Event(time=1, set="ball.velocity", to=(0, 0, 0)),)
     take = Take(crossing(), 0.5, 1.5, edits, msgspec.structs.replace(CAMERA, keyframes=keyframes), (sim.snapshot(), 0))
-    export = Export(take, checked_format(tmp_path / "a.mp4", 1, SIZE, 10))
+    export = VideoExport(take, checked_format(tmp_path / "a.mp4", 1, SIZE, 10))
     assert export.wait(120) and (export.error, export.cancelled, export.progress) == (None, False, 1)
     assert ball_places(tmp_path / "a.mp4") == approx(
         [-1, -0.8, -0.6, -0.4, -0.2, 0, -0.104, -0.352, -0.648, -0.896], abs=0.02
@@ -120,7 +120,7 @@ def test_an_export_replays_edits_and_camera_moves(tmp_path):
 def test_a_failed_export_says_why_and_leaves_the_old_file(tmp_path):
     (tmp_path / "a.mp4").write_bytes(b"precious")
     video = checked_format(tmp_path / "a.mp4", 1, SIZE, 10)
-    export = Export(Take(crossing(), 0, 1), video, [Varied("ghost.drag", ("1",))])
+    export = VideoExport(Take(crossing(), 0, 1), video, [Varied("ghost.drag", ("1",))])
     assert export.wait(120) and "ghost" in export.error
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"precious"]
 

@@ -10,10 +10,9 @@ from pytest import approx
 
 import scenes
 from app.commands.record import record
+from app.video.audio import RATE, Soundtrack
 from app.video.format import Style
 from app.video.playback import Playback, Run
-from app.video.soundtrack import Soundtrack
-from app.video.synthesis import RATE
 from physics.simulation import Simulation
 
 G = 9.81

@@ -9,9 +9,8 @@ import pytest
 from pytest import approx
 
 import scenes
-from app.commands.varying import Varied
-from app.video.playback import Playback
-from app.video.shots import shot_of
+from app.commands.vary import Varied
+from app.video.playback import Playback, shot_of
 from app.video.take import Take
 from app.window import preferences, video_choices
 from app.window.documents import Documents

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from app.commands import opening
+from app.commands import open_window
 from physics.errors import SceneError
 
 
@@ -18,8 +18,8 @@ def opened(monkeypatch):
 
 
 def open_on(platform, monkeypatch):
-    monkeypatch.setattr(opening, "sys", SimpleNamespace(platform=platform))
-    opening.open_window(["newton"], [], [], [])
+    monkeypatch.setattr(open_window, "sys", SimpleNamespace(platform=platform))
+    open_window.open_window(["newton"], [], [], [])
 
 
 @pytest.mark.parametrize("platform", ["win32", "darwin"])

@@ -18,7 +18,7 @@ from app.window.panels import help
 from app.window.panels.gallery import Gallery
 from app.window.platforms.file_dialogs import FileDialog, open_file_dialog
 from app.window.theme import px
-from scenes.gltf.names import GLTF_SUFFIXES
+from scenes.gltf.extensions import GLTF_SUFFIXES
 
 WIDTH: Final = 460
 PAGE_WIDTH: Final = 880

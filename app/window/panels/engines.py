@@ -2,8 +2,8 @@
 
 from imgui_bundle import imgui
 
-from app.experiments.engines import PRESETS
-from app.experiments.porting import ENGINES, ported
+from app.experiments.code_export import ENGINES, export_code
+from app.experiments.engine_presets import PRESETS
 from app.window import widgets
 from app.window.editor import Editor
 from app.window.panels.controls import plain_label
@@ -26,7 +26,7 @@ def draw(editor: Editor, name: str) -> None:
 
 def _copy(editor: Editor, name: str, engine: str) -> None:
     with editor.reporting("copy for"):
-        port = ported(editor.session.sim, name, engine)
+        port = export_code(editor.session.sim, name, engine)
         imgui.set_clipboard_text(widgets.printable(port.code))
         losses = "".join(f"\n• {loss}" for loss in port.losses)
         editor.notices.post(f"Copied for {engine}.{' Not carried over:' * bool(losses)}{losses}", "done", "copy for")

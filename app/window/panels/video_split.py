@@ -6,7 +6,7 @@ import moderngl
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
-from app.commands.varying import combinations, varied_keys, with_values
+from app.commands.vary import combinations, varied_keys, with_values
 from app.video.format import MOST_PANELS
 from app.window import theme, values, widgets
 from app.window.editor import Editor

@@ -1,0 +1,109 @@
+"""From SCENE, --drop and --set to a scene that is ready to run."""
+
+import ast
+import contextlib
+import json
+import warnings
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from app.commands.terminal import is_terminal, progress, report
+from app.dropping import read_dropped, with_dropped
+from app.mesh_guesses import guess_about
+from physics.compiling import compile_kernels
+from physics.editing import edited
+from physics.errors import SceneError
+from physics.geometry.solids import geometry_of
+from physics.model.bodies import RESERVED_NAMES, Dummy, Solid
+from physics.model.checking import checked
+from physics.model.events import Event
+from physics.model.ragdolls import Ragdoll
+from physics.model.scene import Scene
+from physics.model.shapes import Hull, Mesh
+from physics.ragdoll.figure_builder import figure_of
+from scenes.mesh_paths import absolute_path, event_with_mesh_paths
+from scenes.sources import load_with_notices
+
+
+def prepared_scene(source: str, meshes: Sequence[Path], settings: Sequence[str]) -> Scene:
+    scene = load_with_notices(source, report)
+    notices: list[str] = []
+    for mesh in meshes:
+        with progress(f"Reading {mesh.name}") as update:
+            update(0, None)
+            scene = with_dropped(scene, mesh)
+        shapes = getattr(scene.bodies[-1], "shapes", ())
+        notices += filter(None, [*map(guess_about, shapes), *read_dropped(mesh).notices])
+    for setting in settings:
+        scene = with_setting(scene, setting)
+    for notice in notices:
+        report(notice)
+    return scene
+
+
+def split_setting(setting: str, names: Collection[str]) -> tuple[str, str | None]:
+    """The key path of KEY=VALUE, and the text of its value if it has one."""
+    # A name may hold "=" too.
+    name = max((name for name in (*names, *RESERVED_NAMES) if setting.startswith(f"{name}.")), key=len, default="")
+    key, equals, text = setting.removeprefix(name).partition("=")
+    return (name + key).rstrip(), text if equals else None
+
+
+def edits_for(setting: str, names: Collection[str]) -> list[Event]:
+    """What KEY=VALUE may mean: first with the value as JSON or Python would read it, then as plain text."""
+    key, text = split_setting(setting, names)
+    if not key or text is None:
+        raise SceneError(f'--set: "{setting}" must be KEY=VALUE, such as ball.drag=2')
+    values: list[object] = [text]
+    for read in (json.loads, ast.literal_eval):
+        with contextlib.suppress(ValueError, TypeError, SyntaxError, RecursionError), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            values.insert(0, checked(Event(set=key, to=read(text.strip())), Event).to)
+            break
+    return [
+        event_with_mesh_paths(Event(set=key, to=value), lambda file: absolute_path(file, Path())) for value in values
+    ]
+
+
+def with_setting(scene: Scene, setting: str, flag: str = "--set") -> Scene:
+    errors = []
+    for edit in edits_for(setting, [node.name for node in scene.nodes]):
+        try:
+            return edited(scene, edit)
+        except SceneError as error:
+            errors.append(error)
+    raise SceneError(f"{flag} {setting}: {errors[0]}")
+
+
+def compile_for(scene: Scene) -> None:
+    """Does the slow work, with progress. Meshes come first, so that a bad one is refused before a long wait."""
+    shapes = [
+        (body, index, shape)
+        for body in scene.bodies
+        if isinstance(body, Solid)
+        for index, shape in enumerate(body.shapes)
+        if isinstance(shape, Hull | Mesh)
+    ]
+    with progress("Reading meshes") as update:
+        for done, (body, index, shape) in enumerate(shapes):
+            update(done, len(shapes))
+            try:
+                geometry_of(shape, isinstance(body, Dummy))
+            except SceneError as error:
+                key = "" if isinstance(shape, Hull) else "file: "
+                raise SceneError(f"{body.name}.shapes.{index}.{key}{error}") from None
+        for node in scene.bodies:
+            if isinstance(node, Ragdoll):
+                figure_of(node)
+
+    text, announced = "Compiling the engine, for the first run only", is_terminal()
+    with progress(text) as update:
+
+        def compiled(done: int, total: int) -> None:
+            nonlocal announced
+            if not announced:
+                report(f"{text}…")
+            announced = True
+            update(done, total)
+
+        compile_kernels(compiled, scene.all_nodes)

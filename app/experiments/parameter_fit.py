@@ -1,0 +1,306 @@
+"""Finds the values of keys for which a body best follows a trace, by least squares."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Final, get_args
+
+import numpy as np
+from scipy.interpolate import Akima1DInterpolator
+from scipy.optimize import least_squares
+from scipy.stats import qmc
+
+from app.experiments.engine_presets import drag_for, lag_of
+from app.experiments.headings import ANY_AXIS
+from app.experiments.outcomes import capture_warnings
+from app.experiments.traces import MeasuredTrace
+from app.experiments.unknowns import Unknown
+from app.experiments.watch import step_until
+from physics.editing import edited
+from physics.errors import SceneError
+from physics.geometry.arrays import Floats
+from physics.model.bodies import Solid
+from physics.model.events import Event
+from physics.model.limits import LONGEST_FIT
+from physics.model.scene import Scene
+from physics.model.settings import DragModel
+from physics.simulation import Simulation
+
+_STARTS: Final = 3  # How many of the best trials are refined.
+_SCATTERED_TRIALS: Final = 64  # With several keys.
+_MOST_ROUNDS: Final = 25
+_NUDGE: Final = 1e-4  # For slopes. Contacts are solved in float32, which a smaller one would not stir.
+_EXACT: Final = 1e-7  # m. Residuals below this are equally good.
+# Another drag model wins if the likelihood is e⁴ times greater, which noise does less than once in 200 times.
+_EVIDENCE: Final = 8.0
+# A trace is moved or mirrored only if that leaves less than this share of the residual.
+_GAIN: Final = 0.5
+_LATEST_START: Final = 30.0  # s. A trace whose clock starts later does not count from the scene's start.
+
+Trajectory = Callable[[Floats], Floats]  # From times to positions.
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """How a trace's clock and axes lie in the scene. A video has its own."""
+
+    delay: float = 0.0  # The trace's time at the scene's start.
+    moved: bool = False  # Its origin and the directions of its axes are free.
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    body: str
+    values: dict[str, float]
+    errors: dict[str, float]  # Standard errors; infinite for a key that the trace does not settle.
+    drag_model: DragModel
+    residual: float  # RMS, m.
+    alignment: Alignment
+    # The trace as it lies in the scene, and the body at those times.
+    times: Floats
+    axes: tuple[str, ...]
+    measured: Floats
+    simulated: Floats
+    notices: tuple[str, ...] = ()
+    models: tuple["Fit", ...] = ()  # The best under each drag model, if they were compared.
+
+
+class Problem:
+    def __init__(self, scene: Scene, body: str, unknowns: Sequence[Unknown], trace: MeasuredTrace) -> None:
+        self.scene, self.body, self.unknowns, self.trace = scene, body, tuple(unknowns), trace
+        self.on_trial: Callable[[], None] = lambda: None
+        first, last = trace.times[0], trace.times[-1]
+        delays = dict.fromkeys(
+            [0.0, float(first)] if -(last - first) < first < _LATEST_START and last > 0 else [float(first)]
+        )
+        self.alignments = [Alignment(delay, moved) for moved in (False, True) for delay in delays]
+        self.seconds = last - min(delays)
+        if self.seconds / scene.world.timestep > LONGEST_FIT:
+            raise SceneError(
+                f"the trace lasts {self.seconds:g} s, which is over the limit of {LONGEST_FIT:,} steps; "
+                'if its times are not seconds, say so in its header, as in "time (ms)"'
+            )
+        spec = next((node for node in scene.bodies if node.name == body), None)
+        self.own_model: DragModel = getattr(spec, "drag_model", None) or scene.world.drag_model
+        self.compares_models = hasattr(spec, "drag_model") and any(
+            unknown.is_drag and unknown.name in (body, "world") for unknown in unknowns
+        )
+        self.axes = trace.axes
+        if trace.axes == (ANY_AXIS,):
+            path = self.path([unknown.start for unknown in unknowns], self.own_model)
+            reach = np.ptp(path(np.linspace(0, self.seconds, 50)), axis=0) + np.array([0, _EXACT, 0])
+            self.axes = ("xyz"[int(reach.argmax())],)
+
+    def edits(self, values: Sequence[float], model: DragModel) -> list[Event]:
+        """What puts a result into the scene."""
+        edits = [Event(set=unknown.key, to=float(value)) for unknown, value in zip(self.unknowns, values, strict=True)]
+        return edits + [Event(set=f"{self.body}.drag_model", to=model)] * (model != self.own_model)
+
+    def path(self, values: Sequence[float], model: DragModel) -> Trajectory:
+        """The body's position as a function of time. Once it has been removed, it stays where it last was."""
+        self.on_trial()
+        scene = self.scene
+        for edit in self.edits(values, model):
+            scene = edited(scene, edit)
+        simulation, times, places = Simulation(scene), [], list[Floats]()
+        # As in a CSV, a ragdoll, a rope or a cloth is at its centre of mass.
+        key = "position" if isinstance(simulation.spec_of(self.body), Solid) else "center_of_mass"
+        with capture_warnings():
+            # The spline needs two steps beyond the last time.
+            for _ in step_until(simulation, self.seconds + 3 * scene.world.timestep):
+                times.append(simulation.time)
+                places.append(simulation.get(self.body, key) if self.body in simulation else places[-1])
+        # Akima's spline is exact on a parabola, and does not ring at a bounce.
+        spline = Akima1DInterpolator(times, np.array(places))
+        return lambda at: np.asarray(spline(np.clip(at, 0, times[-1])))
+
+    def compared(self, path: Trajectory, alignment: Alignment) -> tuple[Floats, Floats]:
+        """The measured and the simulated positions, in the scene's axes."""
+        measured = self.trace.positions
+        simulated = path(self.trace.times - alignment.delay)[:, ["xyz".index(axis) for axis in self.axes]]
+        if not alignment.moved:
+            return measured, simulated
+        middle = np.nanmean(np.where(np.isnan(measured), np.nan, simulated), axis=0)
+        measured = measured - np.nanmean(measured, axis=0)
+        return middle + measured * np.where(np.nansum(measured * (simulated - middle), axis=0) < 0, -1, 1), simulated
+
+    def misses(self, path: Trajectory, alignment: Alignment) -> Floats:
+        """Scaled so that their length is the RMS distance."""
+        measured, simulated = self.compared(path, alignment)
+        return np.asarray((simulated - measured)[np.isfinite(measured)] / math.sqrt(len(measured)))
+
+
+def solve_fit(problem: Problem, progress: Callable[[int, int], None] = lambda done, total: None) -> Fit:
+    """`progress` is called before each simulation, and may raise to stop the search."""
+    trials = _trials(problem.unknowns)
+    models = [model for model in get_args(DragModel) if problem.compares_models and model != problem.own_model]
+    expected = len(trials) + 10 * (len(problem.unknowns) + 1) * (2 * _STARTS + 2 * len(models))
+    counter = itertools.count()
+    problem.on_trial = lambda: progress(min(next(counter), expected - 1), expected)
+
+    scores = _scores(problem, trials)
+    rows = []
+    for column in _promising(scores, problem.alignments):
+        alignment, starts = problem.alignments[column], trials[scores[:, column].argsort(kind="stable")[:_STARTS]]
+        own = min((_refine(problem, start, problem.own_model, alignment) for start in starts), key=_residual)
+        rows.append([own, *(_refine(problem, _start_under(problem, own, model), model, alignment) for model in models)])
+    least = min(_residual(fit) for row in rows for fit in row)
+    # The plainest alignment, and then the scene's own model or the first, among those that are about as good.
+    row = next(row for row in rows if _GAIN * min(map(_residual, row)) <= least)
+    count = np.isfinite(problem.trace.positions).sum()
+    equals = [fit for fit in row if 2 * count * math.log(_residual(fit) / min(map(_residual, row))) < _EVIDENCE]
+    best = equals[0]
+    return replace(best, notices=tuple(_notices(problem, best, equals)), models=tuple(row) if models else ())
+
+
+def _residual(fit: Fit) -> float:
+    return math.hypot(fit.residual, _EXACT)
+
+
+def _trials(unknowns: Sequence[Unknown]) -> Floats:
+    """The scene's own values, then each key across its range alone, then all scattered together."""
+    start = np.array([unknown.start for unknown in unknowns])
+    rows = [start]
+    for column, unknown in enumerate(unknowns):
+        rows += [np.where(np.arange(len(start)) == column, value, start) for value in unknown.trials()]
+    if len(unknowns) > 1:
+        shares = qmc.Halton(len(unknowns), scramble=False).random(_SCATTERED_TRIALS * (len(unknowns) - 1))
+        rows += list(
+            np.column_stack([np.quantile(each.trials(), share) for each, share in zip(unknowns, shares.T, strict=True)])
+        )
+    return np.array(rows)
+
+
+def _scores(problem: Problem, trials: Floats) -> Floats:
+    """The residual of each trial under each alignment."""
+    scores, refusal = np.full((len(trials), len(problem.alignments)), np.inf), None
+    for row, values in zip(scores, trials, strict=True):
+        try:
+            path = problem.path(values, problem.own_model)
+        except SceneError as error:  # Such as a low limit above the high one.
+            refusal = refusal or error
+            continue
+        row[:] = [np.linalg.norm(problem.misses(path, alignment)) for alignment in problem.alignments]
+    if refusal and np.isinf(scores).all():
+        raise refusal
+    known = scores[np.isfinite(scores).all(axis=1)]
+    if np.ptp(known, axis=0).max() < _EXACT:
+        keys = " or ".join(unknown.key for unknown in problem.unknowns)
+        raise SceneError(f'how "{problem.body}" moves along {", ".join(problem.axes)} does not depend on {keys}')
+    return scores
+
+
+def _promising(scores: Floats, alignments: Sequence[Alignment]) -> list[int]:
+    """Those that are worth refining, the plainest first. A coarse trial says little, so only the hopeless go."""
+    best = scores.min(axis=0)
+    return [column for column in range(len(alignments)) if column == 0 or best[column] < 30 * best.min() + _EXACT]
+
+
+def _start_under(problem: Problem, fit: Fit, model: DragModel) -> Floats:
+    timestep = problem.scene.world.timestep
+    return np.array(
+        [
+            drag_for(lag_of(value, fit.drag_model, timestep), model, timestep) if unknown.is_drag else value
+            for unknown, value in zip(problem.unknowns, fit.values.values(), strict=True)
+        ]
+    )
+
+
+def _refine(problem: Problem, start: Floats, model: DragModel, alignment: Alignment) -> Fit:
+    unknowns = problem.unknowns
+    scales, lows = np.array([each.scale for each in unknowns]), np.array([each.low for each in unknowns])
+    # Bullet's drag is the share lost in a second, so more than 1 changes nothing.
+    highs = np.array(
+        [1 if model == "bullet" and each.is_drag and each.low < 1 < each.high else each.high for each in unknowns]
+    )
+    bounds = np.arcsinh(lows / scales), np.arcsinh(highs / scales)
+    count = int(np.isfinite(problem.trace.positions).sum())
+    kept: dict[bytes, Floats] = {}
+
+    def values_at(point: Floats) -> Floats:
+        return np.asarray((scales * np.sinh(point)).clip(lows, highs))
+
+    def misses(point: Floats) -> Floats:
+        if point.tobytes() not in kept:
+            try:
+                kept[point.tobytes()] = problem.misses(problem.path(values_at(point).tolist(), model), alignment)
+            except SceneError:
+                kept[point.tobytes()] = np.full(count, 1e12)
+        return kept[point.tobytes()]
+
+    def slopes(point: Floats) -> Floats:
+        nudges = np.diag(np.where(point + _NUDGE < bounds[1], _NUDGE, -_NUDGE))
+        return np.column_stack([(misses(point + nudge) - misses(point)) / nudge.sum() for nudge in nudges])
+
+    # The solver's first stride is as long as its start is far from zero, so it is given offsets from 1.
+    origin = np.arcsinh(start.clip(lows, highs) / scales) - 1
+    with np.errstate(all="ignore"):
+        found = least_squares(
+            lambda shift: misses(origin + shift),
+            np.ones(len(start)).clip(bounds[0] - origin, bounds[1] - origin),
+            lambda shift: slopes(origin + shift),
+            (bounds[0] - origin, bounds[1] - origin),
+            "dogbox",
+            ftol=1e-6,
+            xtol=1e-9,
+            gtol=1e-14,
+            max_nfev=_MOST_ROUNDS,
+        )
+    point = origin + found.x
+    values, residual = values_at(point), float(np.linalg.norm(found.fun))
+    errors = _standard_errors(found.jac, residual) * scales * np.cosh(point)
+    keys = [unknown.key for unknown in unknowns]
+    return Fit(
+        problem.body,
+        dict(zip(keys, values.tolist(), strict=True)),
+        dict(zip(keys, errors.tolist(), strict=True)),
+        model,
+        residual,
+        alignment,
+        problem.trace.times - alignment.delay,
+        problem.axes,
+        *problem.compared(problem.path(values.tolist(), model), alignment),
+    )
+
+
+def _standard_errors(slopes: Floats, residual: float) -> Floats:
+    """From the curvature of the sum of squares. Infinite along any direction in which it is flat."""
+    _, sizes, directions = np.linalg.svd(slopes, full_matrices=False)
+    flat = sizes < max(1e-6 * sizes.max(), _EXACT)
+    spread = np.linalg.norm(directions[~flat] / sizes[~flat, None], axis=0)
+    errors = spread * residual / math.sqrt(max(len(slopes) - slopes.shape[1], 1))
+    return np.where((abs(directions[flat]) > 0.01).any(axis=0), np.inf, errors)
+
+
+def _notices(problem: Problem, fit: Fit, equals: Sequence[Fit]) -> list[str]:
+    trace, notices = problem.trace, []
+    if trace.axes == (ANY_AXIS,):
+        notices.append(f"the trace names no axis, so it is taken as {fit.axes[0]}, along which the body moves most")
+    if fit.alignment.delay:
+        notices.append(f"the trace's first time, {fit.alignment.delay:.10g} s, is taken as the scene's start")
+    if fit.alignment.moved:
+        for axis, given, placed in zip(fit.axes, trace.positions.T, fit.measured.T, strict=True):
+            sign = -1 if np.nansum((given - np.nanmean(given)) * placed) < 0 else 1
+            shift = np.nanmean(placed - sign * given)
+            notices.append(
+                f"the trace has its own origin: its {axis} is {'mirrored and ' * (sign < 0)}moved by {shift:.4g} m"
+            )
+    for unknown in problem.unknowns:
+        if math.isinf(fit.errors[unknown.key]):
+            notices.append(f"the trace does not settle {unknown.key}: other values fit as well")
+        elif fit.values[unknown.key] in (unknown.low, unknown.high) and fit.values[unknown.key]:
+            notices.append(f"{unknown.key} is at the end of its range")
+    if len(equals) > 1:
+        notices.append(
+            f"the trace cannot tell these drag models apart: {', '.join(each.drag_model for each in equals)}"
+        )
+    intervals, timestep = np.diff(trace.times), problem.scene.world.timestep
+    if fit.drag_model != "exponential" and np.ptp(intervals) < 1e-6 < abs(intervals[0] - timestep):
+        notices.append(
+            f"the {fit.drag_model} model depends on the timestep, which is {timestep:.4g} s here; "
+            f"if the trace has a row for each step, set world.timestep to {intervals[0]:.6g}"
+        )
+    if fit.residual > 0.1 * np.linalg.norm(np.nanstd(fit.measured, axis=0)):
+        notices.append("this is a poor fit: check the trace's units, and that the scene starts as the trace does")
+    return notices

@@ -1,0 +1,78 @@
+"""Steps a simulation by the clock, and reads values from it by column."""
+
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+from physics.errors import SceneError
+from physics.model.checking import plain_data
+from physics.model.events import Event
+from physics.model.scene import Scene
+
+if TYPE_CHECKING:
+    from physics.simulation import Simulation
+
+
+def step_until(simulation: "Simulation", seconds: float) -> Iterator[None]:
+    """Pauses at the start and after each step. It goes by the clock, since an event may change the timestep."""
+    yield
+    while simulation.time + simulation.settings.timestep / 2 < seconds:
+        simulation.step()
+        yield
+
+
+class Watch:
+    """The values of --watch. One is None while its body is not there."""
+
+    def __init__(self, scene: Scene, keys: Sequence[str], simulation: "Simulation") -> None:
+        self._keys, self._simulation = list(dict.fromkeys(keys)), simulation
+        try:
+            self.columns = self._columns_in(simulation)
+        except SceneError:
+            if not any(event.add for event in scene.events):
+                raise
+            self.columns = self._columns_in(_with_all_added(scene))
+
+    def _columns_in(self, simulation: "Simulation") -> list[str]:
+        try:
+            return list({column: None for key in self._keys for column in columns_of(key, simulation.read(key))})
+        except SceneError as error:
+            raise SceneError(f"--watch: {error}") from None
+
+    def values(self) -> list[object]:
+        found: dict[str, object] = {}
+        for key in self._keys:
+            with contextlib.suppress(SceneError):
+                value = self._simulation.read(key)
+                # A key that was null at the start has one column, whatever it comes to hold.
+                found |= {key: plain_data(value)} if key in self.columns else columns_of(key, value)
+        return [found.get(column) for column in self.columns]
+
+
+def _with_all_added(scene: Scene) -> "Simulation":
+    from physics.simulation import Simulation
+
+    simulation = Simulation(replace(scene, events=()))
+    for event in scene.events:
+        if event.add and event.add.name not in simulation.nodes:
+            simulation.apply(Event(add=event.add))
+    return simulation
+
+
+def columns_of(key: str, value: Any) -> Mapping[str, object]:
+    """A watched value by column: a vector or a matrix takes one for each number, named by its key path."""
+    value = plain_data(value)
+    if not isinstance(value, list | tuple) or not value or not _all_numbers(value):
+        return {key: value}
+    labels = "xyzw" if len(value) in (3, 4) and not isinstance(value[0], list | tuple) else range(len(value))
+    return {
+        column: number
+        for label, item in zip(labels, value, strict=False)
+        for column, number in columns_of(f"{key}.{label}", item).items()
+    }
+
+
+def _all_numbers(value: Any) -> bool:
+    return all(map(_all_numbers, value)) if isinstance(value, list | tuple) else type(value) in (int, float)

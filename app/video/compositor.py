@@ -1,0 +1,148 @@
+"""A video's picture: one panel, or a panel for each run of a split screen."""
+
+import dataclasses
+import itertools
+import math
+from collections.abc import Callable
+from typing import Final
+
+import numpy as np
+from msgspec.structs import replace
+
+from app.video import motion_blur, titles
+from app.video.audio import Soundtrack
+from app.video.format import Pixels, Style
+from app.video.live_text import setting_text
+from app.video.playback import BlendedFrame, Playback, Run, Shot
+from physics.model.settings import Camera
+from render.bounds import scene_corners
+from render.camera import distance, framing, project
+from render.options import DrawOptions, Quality
+from render.renderer import Renderer
+from render.view import nominal_height
+
+# A scene's camera is taken to be set for a picture of this shape.
+USUAL_ASPECT: Final = 16 / 9
+WIDEST_FOV: Final = 120.0
+SIDE_ROOM: Final = 1.08
+CHANGE_SECONDS: Final = 2.5  # How long a changed value stays on screen.
+DIVIDER: Final = titles.PLATE[:3]
+
+
+class Panel:
+    def __init__(self, run: Run, rows: slice, columns: slice, style: Style, renderer: Renderer) -> None:
+        self.playback, self.rows, self.columns = Playback(run, style), rows, columns
+        self.size = columns.stop - columns.start, rows.stop - rows.start
+        self.title = "  ·  ".join(setting_text(run.sim, key, value) for key, value in run.values.items())
+        self.widening = 1.0
+        self.view: Camera | None = None  # In place of the run's.
+        self._renderer = renderer
+        self._last_view: Camera | None = None
+
+    def moment(self) -> BlendedFrame:
+        moment = self.playback.moment()
+        view = self.view or moment.camera
+        if self.widening > 1:
+            fov = 2 * math.degrees(math.atan(self.widening * math.tan(math.radians(view.fov) / 2)))
+            view = replace(view, fov=max(min(fov, WIDEST_FOV), view.fov))
+        return dataclasses.replace(moment, camera=view)
+
+    def picture(self, time: float, options: DrawOptions) -> Pixels:
+        self.playback.seek(time)
+        (labels, caption), now = self.playback.texts(), self.moment()
+        current = dataclasses.replace(now.current, caption=caption)
+        options = dataclasses.replace(options, labels=labels)
+        texture = self._renderer.draw(now.previous, current, now.blend, now.camera, self.size, options)
+        return np.frombuffer(texture.read(), "u1").reshape(self.size[1], self.size[0], 4)[::-1, :, :3]
+
+    def blurred(self, time: float, seconds: float, options: DrawOptions) -> Pixels:
+        """With the shutter open for so many seconds around that time. Text stays sharp."""
+        self.playback.seek(time - seconds / 2)
+        moment, exposure = self.moment(), motion_blur.Exposure()
+        half = motion_blur.exposure_count(moment, self._last_view or moment.camera, seconds, self.size) // 2
+        self._last_view = moment.camera
+        for number in range(-half, half + 1):
+            picture = self.picture(time + seconds * number / (2 * half + 1), dataclasses.replace(options, text=False))
+            exposure.add(picture)
+            if number == 0:
+                lettered = self.picture(time, options)
+                is_text = (lettered != picture).any(axis=2, keepdims=True)
+        return np.where(is_text, lettered, exposure.mean())
+
+
+class Compositor:
+    """Its times are the video's."""
+
+    def __init__(
+        self, shot: Shot, size: tuple[int, int], fps: float, style: Style, renderer: Callable[[], Renderer]
+    ) -> None:
+        self._shot, self._size, self._fps, self._style = shot, size, fps, style
+        (width, height), rows = size, len(shot.runs) // shot.columns
+        places = itertools.product(_slices(height, rows), _slices(width, shot.columns))
+        self._panels = [Panel(run, *place, style, renderer()) for run, place in zip(shot.runs, places, strict=True)]
+        self.soundtrack = Soundtrack()
+        self._random = np.random.default_rng(0)
+        self._frame_alike()
+        lines = [panel.title for panel in self._panels]
+        self._type_size = titles.type_size(lines, nominal_height((width, height // rows)), width // shot.columns)
+
+    def _frame_alike(self) -> None:
+        """Panels share a view and a scale, so that they can be compared."""
+        panels = self._panels
+        aspect = panels[0].size[0] / panels[0].size[1]
+        for panel in panels:
+            panel.playback.seek(self._shot.start)
+        views = [framing(panel.playback.current, aspect) for panel in panels if panel.playback.unframed]
+        for panel in panels:
+            panel.playback.framed = max(views, key=distance, default=Camera())
+        if len(panels) > 1:
+            widening = max(_widening(panel.moment(), aspect) for panel in panels)
+            for panel in panels:
+                panel.widening = widening
+
+    def picture(self, time: float, quality: Quality = "high", view: Camera | None = None) -> Pixels:
+        (width, height), speed = self._size, self._style.speed
+        time = self._shot.start + time * speed
+        options = DrawOptions(quality=quality, tint_frozen=self._shot.tint_frozen)
+        whole, line = np.empty((height, width, 3), "u1"), max(round(height / 360), 1)
+        for panel in self._panels:
+            part, panel.view = whole[panel.rows, panel.columns], view
+            if self._style.blur:
+                part[...] = panel.blurred(time, motion_blur.OPEN_SHARE * speed / self._fps, options)
+            else:
+                part[...] = panel.picture(time, options)
+            part[: line * bool(panel.rows.start)] = part[:, : line * bool(panel.columns.start)] = DIVIDER
+            titles.write_on(part, panel.title, panel.playback.changed(CHANGE_SECONDS * speed), self._type_size)
+        self._listen()
+        return whole
+
+    def pass_to(self, time: float) -> None:
+        """Without a picture."""
+        for panel in self._panels:
+            panel.playback.seek(self._shot.start + time * self._style.speed)
+        self._listen()
+
+    def _listen(self) -> None:
+        for panel in self._panels:
+            if sounds := sorted(panel.playback.take_sounds(), key=lambda sound: -sound.energy):
+                view = panel.moment().camera
+                for sound in sounds:
+                    x = panel.columns.start + np.clip(project(view, sound.place, *panel.size)[0], 0, panel.size[0])
+                    self.soundtrack.add(
+                        (sound.time - self._shot.start) / self._style.speed,
+                        sound.samples(self._random),
+                        sound.energy,
+                        math.dist(view.position, sound.place),
+                        2 * x / self._size[0] - 1,
+                    )
+
+
+def _slices(length: int, count: int) -> list[slice]:
+    return [slice(index * length // count, (index + 1) * length // count) for index in range(count)]
+
+
+def _widening(moment: BlendedFrame, aspect: float) -> float:
+    """What a narrow panel needs to take in all of the scene that a picture of the usual shape would."""
+    seen = project(moment.camera, scene_corners(moment.current), 0, 2)
+    reach = abs(seen[seen[:, 2] > 0, 0]).max(initial=0)
+    return max(min(SIDE_ROOM * float(reach), USUAL_ASPECT) / aspect, 1.0)

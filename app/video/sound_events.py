@@ -1,0 +1,177 @@
+"""What in a step makes a sound: bodies that strike, fall into a liquid or break."""
+
+import functools
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+from numpy.random import Generator
+
+from app.video.audio import Resonator, Samples, knock, shattering, splash
+from app.video.interpolation import impact_fractions
+from physics.frame import Frame
+from physics.geometry.arrays import Floats
+from physics.joints.view import JointView
+from physics.model.bodies import Material, Rigid
+from physics.model.fracture import Fracture, wholes_of
+from physics.model.water import Water
+from physics.simulation import Simulation
+from physics.soft.view import SoftView
+from physics.water.readouts import buoyancies
+
+# Slower meetings are silent, so that resting and rolling bodies are (m/s).
+QUIETEST_KNOCK: Final = 0.15
+QUIETEST_SPLASH: Final = 0.5
+# Of each kind in a step, only so many of the strongest are heard. They mask the rest.
+MOST_AT_ONCE: Final = 5
+SIZE_SPREAD: Final = 0.4
+GOLDEN: Final = 0.6180339887
+# The share of a body's energy, were it as dense as the liquid, that goes into its splash.
+SPLASH_SHARE: Final = 0.3
+# A break is as loud as the body's fall at this speed (m/s), and a snap as its force acting over this stretch (m).
+BREAK_SPEED: Final = 5.0
+SNAP_STRETCH: Final = 0.02
+TEARING_FORCE: Final = 20.0  # N, where there is no break force to go by.
+
+
+@dataclass(frozen=True, eq=False)
+class Sound:
+    time: float
+    place: Floats
+    energy: float  # J
+    samples: Callable[[Generator], Samples]
+
+
+class SoundDetector:
+    def __init__(self, sim: Simulation) -> None:
+        self._sim = sim
+        self._wet = sim.ask(buoyancies).slots
+        self._motions = np.zeros((0, 6))
+
+    def before_step(self) -> None:
+        """Notes each slot's velocity and spin. A last row of zeros stands for those that do not move."""
+        slots, table = self._sim.moving_solids()
+        self._motions = np.zeros((slots.max(initial=-1) + 2, 6))
+        self._motions[slots] = table[:, 7:]
+
+    def after_step(self, previous: Frame, current: Frame) -> list[Sound]:
+        return [
+            *self._knocks(previous, current),
+            *self._splashes(previous, current),
+            *self._breaks(previous, current),
+            *self._snaps(previous, current),
+        ]
+
+    def _knocks(self, previous: Frame, current: Frame) -> Iterator[Sound]:
+        """A pair that presses now, and was closing as the step began. Its energy is ½ × impulse × that speed."""
+        contacts, span = self._sim.contact_points(), current.time - previous.time
+        slots = contacts.slots
+        motions = self._motions[np.minimum(slots, len(self._motions) - 1)]
+        arms = contacts.points[:, None] - current.centers[slots]
+        velocities = motions[..., :3] + np.cross(motions[..., 3:], arms)
+        # The point has moved with `a` since then, which would make a wheel that rolls as `b` seem to close.
+        known = np.minimum(slots, len(previous.centers) - 1)
+        moved = current.centers[slots] - previous.centers[known]
+        velocities[:, 1] += np.cross(motions[:, 1, 3:], moved[:, 1] - moved[:, 0])
+        speeds = ((velocities[:, 1] - velocities[:, 0]) * contacts.normals).sum(axis=1)
+        if not len(struck := np.flatnonzero(speeds > QUIETEST_KNOCK)):
+            return
+        _, firsts, pairs = np.unique(slots[struck], axis=0, return_index=True, return_inverse=True)
+        energies = np.bincount(pairs.ravel(), contacts.forces[struck] * span * speeds[struck] / 2)
+        shares = impact_fractions(previous, current)
+        for pair in np.argsort(-energies)[:MOST_AT_ONCE].tolist():
+            row = struck[firsts[pair]]
+            ends = known[row]
+            jolted = ends[np.linalg.norm(current.velocities[ends] - previous.velocities[ends], axis=1).argmax()]
+            samples = functools.partial(knock, self._resonators(slots[row].tolist()), float(speeds[row]))
+            yield Sound(previous.time + span * shares[jolted], contacts.points[row], energies[pair], samples)
+
+    def _resonators(self, slots: list[int]) -> list[Resonator]:
+        """Scenery has no size of its own. It gives a thud, deeper than what hits it."""
+        specs = [self._sim.spec_at(slot) for slot in slots]
+        resonators = [self._resonator(spec) for spec in specs if isinstance(spec, Rigid)]
+        size = 2 * max((resonator.size for resonator in resonators), default=1.0)
+        scenery: list[Material] = [
+            "glass" if isinstance(spec, Water) else getattr(spec, "material", None) or "concrete"
+            for spec in specs
+            if not isinstance(spec, Rigid)
+        ]
+        return resonators + [Resonator(material, size, 0.4) for material in scenery]
+
+    def _resonator(self, body: Rigid) -> Resonator:
+        # No two are quite alike, or a falling wall of bricks would hum one note.
+        oddity = 1 + SIZE_SPREAD * (self._sim.slot_of(body.name) * GOLDEN % 1 - 0.5)
+        size = oddity * self._sim.get(body.name, "volume") ** (1 / 3)
+        return Resonator(body.material or self._likely_material(body), size)
+
+    def _likely_material(self, body: Rigid) -> Material:
+        density = self._sim.get(body.name, "density")
+        if body.name in self._sim.parts or (body.restitution >= 0.6 and density < 1800):
+            return "rubber"
+        return "steel" if density >= 4000 else "concrete" if density >= 1800 else "wood"
+
+    def _splashes(self, previous: Frame, current: Frame) -> Iterator[Sound]:
+        """A body that a liquid lifts now, and did not before."""
+        lifted = self._sim.ask(buoyancies)
+        new, self._wet = np.flatnonzero(~np.isin(lifted.slots, self._wet)), lifted.slots
+        speeds = np.linalg.norm(self._motions[np.minimum(lifted.slots[new], len(self._motions) - 1), :3], axis=1)
+        for index in np.argsort(-speeds)[:MOST_AT_ONCE].tolist():
+            slot, place, speed = int(lifted.slots[new[index]]), lifted.centers[new[index]], float(speeds[index])
+            if speed > QUIETEST_SPLASH and isinstance(body := current.nodes.get(slot), Rigid):
+                volume, liquid = self._sim.get(body.name, "volume"), self._liquid_at(place, current)
+                energy = SPLASH_SHARE * liquid.density * volume * speed**2 / 2
+                samples = functools.partial(splash, volume ** (1 / 3), speed, liquid.viscosity)
+                yield Sound((previous.time + current.time) / 2, place, energy, samples)
+
+    def _liquid_at(self, place: Floats, frame: Frame) -> Water:
+        waters = {slot: node for slot, node in frame.nodes.items() if isinstance(node, Water)}
+
+        def outside(slot: int) -> float:
+            return float((abs(place - frame.centers[slot]) - np.multiply(waters[slot].size, 0.5)).max())
+
+        return waters[min(waters, key=outside)]
+
+    def _breaks(self, previous: Frame, current: Frame) -> Iterator[Sound]:
+        if current.nodes is previous.nodes:
+            return
+        old = {node.name for node in previous.nodes.values()}
+        broken: defaultdict[str, dict[int, Fracture]] = defaultdict(dict)
+        for slot, node in current.nodes.items():
+            if isinstance(node, Fracture) and node.name not in old and (wholes := wholes_of(node.name)):
+                broken[wholes[0]][slot] = node
+        for pieces in [pieces for whole, pieces in broken.items() if whole in old][:MOST_AT_ONCE]:
+            mass, volume = (
+                sum(self._sim.get(piece.name, key) for piece in pieces.values()) for key in ("mass", "volume")
+            )
+            whole = Resonator(self._resonator(next(iter(pieces.values()))).material, volume ** (1 / 3))
+            place = current.centers[list(pieces)].mean(axis=0)
+            samples = functools.partial(shattering, whole, len(pieces))
+            yield Sound((previous.time + current.time) / 2, place, mass * BREAK_SPEED**2 / 2, samples)
+
+    def _snaps(self, previous: Frame, current: Frame) -> Iterator[Sound]:
+        """Joints and pins that broke, and ropes and cloths that tore."""
+        ties, time = previous.view(JointView), (previous.time + current.time) / 2
+        gone = np.flatnonzero(~np.isin(ties.slots, current.view(JointView).slots))
+        forces = dict(zip(ties.slots[gone].tolist(), ties.forces[gone], strict=True))
+        forces |= {
+            slot: pin.force
+            for slot, pin in previous.view(SoftView).pins.items()
+            if slot not in current.view(SoftView).pins
+        }
+        for slot, force in itertools.islice(forces.items(), MOST_AT_ONCE):
+            if (joint := current.nodes.get(slot)) and getattr(joint, "a", None) and self._sim.get(joint.name, "broken"):
+                load = self._sim.get(joint.name, "break_force") or float(np.linalg.norm(force))
+                yield Sound(time, self._sim.get(joint.name, "anchor"), load * SNAP_STRETCH, _snap)
+        for slot, shape in current.view(SoftView).shapes.items():
+            before = previous.view(SoftView).shapes.get(slot, shape)
+            parted = len(shape.particles) > len(before.particles) or len(shape.elements) < len(before.elements)
+            if parted and self._sim.get((soft := current.nodes[slot]).name, "broken"):
+                load = getattr(soft, "break_force", None) or TEARING_FORCE
+                yield Sound(time, current.centers[slot], load * SNAP_STRETCH, _snap)
+
+
+def _snap(rng: Generator) -> Samples:
+    return shattering(Resonator("wood", 0.1), 1, rng)

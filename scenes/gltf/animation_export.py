@@ -1,0 +1,204 @@
+"""Plays a scene, and writes its motion into a glTF as one animation."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Final
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from physics.errors import SceneError
+from physics.frame import Frame
+from physics.geometry.arrays import Floats, Integers
+from physics.geometry.rotations import rotate
+from physics.model.bodies import Solid
+from physics.model.fracture import Fracture
+from physics.model.limits import MOST_BAKED_POSES
+from physics.model.nodes import Node
+from physics.model.soft import Cloth, Rope
+from physics.model.water import Water
+from physics.soft.view import SoftShape, SoftView
+from scenes.gltf.exporter import GltfExporter
+from scenes.gltf.extensions import Json
+
+_RATE: Final = 60  # Poses a second, where steps are that short.
+_MOST_SHAPE_KEYS: Final = 600  # For a rope or a cloth. Their weights grow with the square of this.
+_STILL: Final = 1e-7
+
+
+@dataclass(eq=False)
+class _Track:
+    """One body, from when it comes until it goes."""
+
+    spec: Node
+    slot: int
+    index: int | None  # Its node in the file.
+    spans: list[list[int]] = field(default_factory=list)  # The samples at which it comes and goes.
+    shapes: dict[int, SoftShape] = field(default_factory=dict)
+
+
+class _MotionSampler:
+    def __init__(self, export: GltfExporter) -> None:
+        self.export = export
+        self.times: list[float] = []
+        self.poses: list[Floats] = []  # For each sample, a row for each slot.
+        self.tracks: dict[int, _Track] = {}  # By serial.
+        self._present: set[int] = set()
+        self._nodes: object = None
+        self._count = 0
+
+    def sample(self, with_shapes: bool) -> None:
+        frame = self.export.simulation.frame()
+        if frame.nodes is not self._nodes:
+            self._nodes = frame.nodes
+            self._note_changes(frame)
+        self.poses.append(
+            np.hstack([frame.centers - rotate(frame.orientations, frame.offsets), frame.orientations], dtype="f4")
+        )
+        self._count += len(frame.centers)
+        for slot, shape in frame.view(SoftView).shapes.items() if with_shapes else ():
+            self.tracks[self.export.simulation.serial_at(slot)].shapes[len(self.times)] = shape
+            self._count += len(shape.particles)
+        _check_size(self._count)
+        self.times.append(frame.time)
+
+    def _note_changes(self, frame: Frame) -> None:
+        export, now = self.export, len(self.times)
+        present = {
+            export.simulation.serial_at(slot): slot
+            for slot, node in frame.nodes.items()
+            if isinstance(node, Solid | Rope | Cloth)
+        }
+        new = {serial: slot for serial, slot in present.items() if serial not in self.tracks}
+        if now:
+            export.meshes.cut_fragments([frame.nodes[slot] for slot in new.values()])
+        for serial, slot in new.items():
+            spec = frame.nodes[slot]
+            self.tracks[serial] = _Track(spec, slot, self._add_late(spec) if now else export.indices.get(spec.name))
+        for serial, slot in present.items():
+            was, spec = self.tracks[serial].spec, frame.nodes[slot]
+            if any(
+                getattr(was, key, None) != getattr(spec, key, None) for key in ("shapes", "visual", "color", "visible")
+            ):
+                export.notices.add(was.name, "changes of its shape and look are not baked")
+        for serial in self._present ^ present.keys():
+            spans = self.tracks[serial].spans
+            if serial in present:
+                spans.append([now])
+            else:
+                spans[-1].append(now)
+        self._present = set(present)
+
+    def _add_late(self, spec: Node) -> int | None:
+        """What comes after the start is only drawn."""
+        builder, meshes = self.export.builder, self.export.meshes
+        if not isinstance(spec, Solid):
+            return None
+        if isinstance(spec, Fracture) and spec.piece:
+            return builder.node({"name": spec.name} | ({"mesh": meshes.fragment(spec)} if spec.visible else {}))
+        index = builder.node({"name": spec.name})
+        # A bone is hidden where a skin is drawn, and a ragdoll that comes late has none here.
+        shown = spec.visible or spec.name in self.export.simulation.parts
+        for shape in spec.shapes if shown and spec.visual is None else ():
+            builder.node(meshes.shape_node(shape, spec, shown=True), index)
+        meshes.add_visual(spec, index)
+        return index
+
+
+def _check_size(count: float) -> None:
+    if count > MOST_BAKED_POSES:
+        raise SceneError(f"--seconds: baking so long takes more than the limit of {MOST_BAKED_POSES:,} poses")
+
+
+def bake(export: GltfExporter, seconds: float, progress: Callable[[int, int], None]) -> None:
+    """With no time at all, it only gives the ropes and cloths their meshes."""
+    simulation, recording = export.simulation, _MotionSampler(export)
+    stride = max(1, round(1 / (_RATE * simulation.settings.timestep)))
+    expected = seconds / (stride * simulation.settings.timestep)
+    _check_size(expected * max(len(simulation.nodes), 1))
+    shape_stride = max(2, math.ceil(expected / _MOST_SHAPE_KEYS))
+
+    def is_over() -> bool:
+        return simulation.time + simulation.settings.timestep / 2 >= seconds
+
+    recording.sample(with_shapes=True)
+    while not is_over():
+        for _ in range(stride):
+            simulation.step(not is_over())
+        recording.sample(is_over() or len(recording.times) % shape_stride == 0)
+        progress(round(1000 * simulation.time / seconds), 1000)
+    animation = _AnimationWriter(export, np.array(recording.times), recording.poses)
+    for track in recording.tracks.values():
+        animation.add(track)
+    if animation.channels:
+        export.builder.add(
+            "animations", {"name": "motion", "channels": animation.channels, "samplers": animation.samplers}
+        )
+    if len(recording.times) > 1:
+        for water in (node for node in simulation.nodes.values() if isinstance(node, Water)):
+            export.notices.add(water.name, "its waves and ripples are not baked; it is a still box")
+
+
+class _AnimationWriter:
+    def __init__(self, export: GltfExporter, times: Floats, poses: list[Floats]) -> None:
+        self._export, self._times = export, times
+        self._poses = np.zeros((len(poses), max(map(len, poses)), 7), "f4")
+        for padded, rows in zip(self._poses, poses, strict=True):
+            padded[: len(rows)] = rows
+        self._inputs: dict[bytes, int] = {}
+        self.channels: list[Json] = []
+        self.samplers: list[Json] = []
+
+    def add(self, track: _Track) -> None:
+        count = len(self._times)
+        if isinstance(track.spec, Rope | Cloth) and track.shapes and track.spec.visible:
+            track.index = self._add_soft(track.spec, track.shapes)
+        if track.index is None or count < 2:
+            return
+        present = np.zeros(count, bool)
+        for first, *last in track.spans:
+            present[first : last[0] if last else count] = True
+        if isinstance(track.spec, Solid):
+            self._add_poses(track.index, np.flatnonzero(present), self._poses[present, track.slot])
+        if not present.all():
+            # glTF cannot animate visibility, so what is not there has no size.
+            changes = np.flatnonzero(np.diff(present, prepend=not present[0]))
+            self._channel(track.index, "scale", changes, present[changes, None].repeat(3, axis=1), "STEP")
+            self._export.builder.tree["nodes"][track.index]["scale"] = [float(present[0])] * 3
+
+    def _add_poses(self, index: int, samples: Integers, poses: Floats) -> None:
+        # A quaternion and its negative are one turn, but some programs blend them the long way round.
+        flips = np.cumprod(np.where((poses[1:, 3:] * poses[:-1, 3:]).sum(axis=1) < 0, -1, 1))
+        poses[1:, 3:] *= flips[:, None]
+        node = self._export.builder.tree["nodes"][index]
+        moves = np.ptp(poses, axis=0).max() > _STILL
+        for path, rows in (("translation", poses[:, :3]), ("rotation", poses[:, 3:])):
+            if samples[0]:
+                node[path] = rows[0].tolist()
+            if moves:
+                self._channel(index, path, samples, rows)
+
+    def _add_soft(self, spec: Rope | Cloth, shapes: dict[int, SoftShape]) -> int | None:
+        """It has its last triangles throughout: until a tear opens, both sides of it are in one place."""
+        last = shapes[max(shapes)]
+        if not len(last.elements):
+            return None
+        own = np.arange(len(last.particles))
+        usable = {at: shape for at, shape in shapes.items() if last.origins.max() < len(shape.particles) <= len(own)}
+        moments = [
+            shape.particles[np.where(own < len(shape.particles), own, last.origins)] for shape in usable.values()
+        ]
+        index = self._export.meshes.add_soft(spec, moments, last.elements)
+        if len(moments) > 1:
+            self._channel(index, "weights", np.array(list(usable)), np.eye(len(moments), len(moments) - 1, -1).ravel())
+        return index
+
+    def _channel(self, node: int, path: str, samples: Integers, rows: ArrayLike, blend: str = "LINEAR") -> None:
+        builder = self._export.builder
+        if samples.tobytes() not in self._inputs:
+            self._inputs[samples.tobytes()] = builder.accessor(self._times[samples], bounded=True)
+        self.channels.append({"sampler": len(self.samplers), "target": {"node": node, "path": path}})
+        self.samplers.append(
+            {"input": self._inputs[samples.tobytes()], "output": builder.accessor(rows), "interpolation": blend}
+        )
