@@ -1,15 +1,16 @@
 """Writes the key tables of scene-files.md, and the JSON Schema, from the scene model: python docs/key_tables.py"""
 
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Final, get_args
+from typing import Any, Final, NamedTuple, get_args
 
 import msgspec
 from msgspec import NODEFAULT
-from msgspec.inspect import StructType
+from msgspec import inspect as kinds
 
-from physics.model.bodies import BaseBody, BaseNode, Named
+from physics.model.bodies import BaseBody, BaseNode
 from physics.model.events import Event
 from physics.model.faults import allowed_values, options_of
 from physics.model.fracture import Piece
@@ -26,36 +27,62 @@ from physics.model.water import Wave
 PAGE: Final = Path(__file__).with_name("scene-files.md")
 SCHEMA: Final = Path(__file__).parents[1] / "scenes" / "scene.schema.json"
 MARK: Final = "<!-- The rest of this page is written by docs/key_tables.py. -->\n"
-_INNER_PARTS: Final = {
-    "One of a camera's `keyframes`": Keyframe,
-    "One of a water's `waves`": Wave,
-    "One of a ragdoll's `bone_overrides`": BoneOverride,
-    "A rope's or cloth's `pose`": SoftPose,
-    "A fracture's `piece`": Piece,
+
+# The objects that have no `type`, with their headings.
+_TOP_LEVEL: Final = {Scene: "The scene", Settings: "`world`", Camera: "`camera`", Event: "An event"}
+_NESTED: Final = {
+    Keyframe: "A camera's keyframe",
+    Wave: "A water's wave",
+    BoneOverride: "A ragdoll's bone override",
+    SoftPose: "A rope's or cloth's pose",
+    Piece: "A fracture's piece",
 }
 
 
+class Family(NamedTuple):
+    """The types that share a base class. Its keys have one table, to which each type links."""
+
+    noun: str
+    plural: str
+    base: type[Spec]
+    types: tuple[type[Spec], ...]
+
+    @property
+    def shared_title(self) -> str:
+        return f"Every {self.noun}"
+
+    def title_of(self, spec: type[Spec]) -> str:
+        """Return a type's heading. Only a body's has no noun, so that the two kinds of `path` differ."""
+        return f"`{type_name(spec)}`" if self.base is BaseBody else f"{self.noun.capitalize()} `{type_name(spec)}`"
+
+
+_FAMILIES: Final = (
+    Family("body", "bodies", BaseBody, get_args(Body)),
+    Family("shape", "shapes", BaseShape, get_args(Shape)),
+    Family("joint", "joints", BaseJoint, get_args(Joint)),
+    Family("field", "fields", BaseNode, get_args(Field)),
+)
+_TITLES: Final = _TOP_LEVEL | _NESTED | {spec: family.title_of(spec) for family in _FAMILIES for spec in family.types}
+
+
 def current_page() -> str:
-    sections = [
-        _section("The scene", Scene),
-        _section("`world`", Settings),
-        _section("`camera`", Camera),
-        _section("Every body, field and joint", Named),
-        _section("Every body and field", BaseNode, Named),
-        _section("Every body", BaseBody, BaseNode),
-    ]
-    sections += _family("", get_args(Body), BaseBody) + _family("Field ", get_args(Field), BaseNode)
-    sections.append(_section("Every joint", BaseJoint, Named))
-    sections += _family("Joint ", get_args(Joint), BaseJoint)
-    sections += [_section(title, spec) for title, spec in _INNER_PARTS.items()]
-    sections.append(_section("Every shape", BaseShape))
-    sections += [_section(f"Shape `{type_name(shape)}`", shape, BaseShape) for shape in get_args(Shape)]
-    sections.append(_section("An event", Event))
-    return PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n" + "\n".join(sections)
+    """Return scene-files.md, with all that follows `MARK` written anew."""
+    blocks = [_index()]
+    for spec, title in _TOP_LEVEL.items():
+        blocks += [f"### {title}", _table(_keys(spec))]
+    for family in _FAMILIES:
+        blocks += [f"### {family.plural.capitalize()}", f"#### {family.shared_title}"]
+        blocks.append(_table(_keys(family.base)))
+        for spec in family.types:
+            blocks += _type_section(family, spec)
+    blocks.append("### Nested objects")
+    for spec, title in _NESTED.items():
+        blocks += [f"#### {title}", spec.__doc__ or "", _table(_keys(spec))]
+    return PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n" + "\n\n".join(blocks) + "\n"
 
 
 def current_schema() -> str:
-    """A definition to a line."""
+    """Return the JSON Schema of a scene, with one definition on each line."""
     _, definitions = msgspec.json.schema_components([Scene])
     definitions = _for_editors(definitions)
     nodes = [{"$ref": f"#/$defs/{spec.__name__}"} for spec in get_args(Node)]
@@ -73,7 +100,7 @@ def current_schema() -> str:
 
 
 def _for_editors(part: Any) -> Any:
-    """Without OpenAPI's discriminator, and with patterns that JavaScript can read."""
+    """Return a part of the schema without OpenAPI's discriminator, and with patterns that JavaScript can read."""
     if isinstance(part, list):
         return [_for_editors(item) for item in part]
     if isinstance(part, dict):
@@ -81,34 +108,85 @@ def _for_editors(part: Any) -> Any:
     return part.removesuffix("\\Z") + "$" if isinstance(part, str) and part.endswith("\\Z") else part
 
 
-def _family(prefix: str, specs: Sequence[type[Spec]], base: type[Spec]) -> list[str]:
-    return [_section(f"{prefix}`{type_name(spec)}`", spec, base, specs[:index]) for index, spec in enumerate(specs)]
+def _index() -> str:
+    rows = {"Top level": [_link(title, title) for title in _TOP_LEVEL.values()]}
+    for family in _FAMILIES:
+        rows[family.plural.capitalize()] = [_link(f"`{type_name(spec)}`", _TITLES[spec]) for spec in family.types]
+    rows["Nested objects"] = [_link(title, title) for title in _NESTED.values()]
+    return "\n".join(f"- **{group}:** {', '.join(links)}" for group, links in rows.items())
 
 
-def _section(title: str, spec: type[Spec], base: type[Spec] = Spec, earlier: Sequence[type[Spec]] = ()) -> str:
-    """A key that reads the same as one of an `earlier` spec is only named."""
-    lines = [f"### {title}", ""]
-    if base is not Spec and spec.__doc__:
-        lines += [spec.__doc__, ""]
-    own = {key.name: _row(key) for key in keys_of(spec).values() if _row(key) not in _rows(base)}
-    for other in earlier:
-        if same := [name for name, row in own.items() if row in _rows(other)]:
-            lines += [f"As for `{type_name(other)}`: {', '.join(f'`{name}`' for name in same)}.", ""]
-            own = {name: row for name, row in own.items() if name not in same}
-    if rows := list(own.values()):
-        lines += ["| Key | Default | Unit | Meaning | Allowed |", "|---|---|---|---|---|", *rows, ""]
-    return "\n".join(lines)
+def _type_section(family: Family, spec: type[Spec]) -> list[str]:
+    """Return the blocks that name every key of a type: a row for each, but for those that its whole family shares."""
+    shared_rows = set(map(_row, _keys(family.base)))
+    keys = [key for key in _keys(spec) if _row(key) not in shared_rows]
+    # What sets the type apart comes first, ahead of what it inherits.
+    keys.sort(key=lambda key: key.name not in spec.__annotations__)
+    shared = ", ".join(f"`{key.name}`" for key in _keys(spec) if key not in keys)
+    link = _link(f"every {family.noun}", family.shared_title)
+    table = [_table(keys)] if keys else []
+    return [f"#### {_TITLES[spec]}", spec.__doc__ or "", *table, f"It shares these keys with {link}: {shared}."]
 
 
-def _rows(spec: type[Spec]) -> set[str]:
-    return set(map(_row, keys_of(spec).values()))
+def _keys(spec: type[Spec]) -> list[Key]:
+    """Return a spec's keys but `extras`, which every object has and the page explains once."""
+    return [key for key in keys_of(spec).values() if key.name not in keys_of(Spec)]
+
+
+def _link(text: str, title: str) -> str:
+    """Return a link to a heading of this page, by the anchor that GitHub gives it."""
+    anchor = re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+    return f"[{text}](#{anchor})"
+
+
+def _table(keys: Iterable[Key]) -> str:
+    return "\n".join(["| Key | Default | Unit | Meaning | Allowed |", "|---|---|---|---|---|", *map(_row, keys)])
 
 
 def _row(key: Key) -> str:
     default = "required" if key.required else "" if key.default in (None, NODEFAULT) else f"`{_shown(key.default)}`"
-    is_section = all(isinstance(option, StructType) for option in options_of(key.kind))
-    allowed = "" if is_section else allowed_values(key.kind).removesuffix(", or null")
-    return f"| `{key.name}` | {default} | {key.unit} | {key.help} | {allowed} |"
+    return f"| `{key.name}` | {default} | {key.unit} | {key.help} | {_allowed(key.kind)} |"
+
+
+def _allowed(kind: kinds.Type) -> str:
+    """Say what a key may hold. Unlike the engine's messages, this describes a list's items and links to objects."""
+    options = [option for option in options_of(kind) if not isinstance(option, kinds.NoneType)]
+    specs = [option.cls for option in options if isinstance(option, kinds.StructType)]
+    family = next((family for family in _FAMILIES if set(specs) == set(family.types)), None)
+    words = [f"a {_link(family.noun, family.plural)}"] if family else [_object_link(spec) for spec in specs]
+    for option in options:
+        match option:
+            case kinds.StructType():
+                pass
+            case kinds.DictType(value_type=item):
+                words.append(f"an object, with {_allowed(item)} under each name")
+            case kinds.TupleType(item_types=items):
+                words.append(_list_of(str(len(items)), items[0]))
+            case kinds.VarTupleType(item_type=item, min_length=least, max_length=most):
+                words.append(_list_of(_count(least, most), item))
+            case _:
+                words.append(allowed_values(option))
+    return ", or ".join(words)
+
+
+def _object_link(spec: type[Spec]) -> str:
+    title = _TITLES[spec]
+    return _link(f"a `{type_name(spec)}`" if spec.__struct_config__.tag else title[0].lower() + title[1:], title)
+
+
+def _count(least: int | None, most: int | None) -> str:
+    if most is None:
+        return f"{least} or more" if least else ""
+    if not least or least == most:
+        return f"{most:,}" if least else f"up to {most:,}"
+    return f"{least} {'or' if most == least + 1 else 'to'} {most:,}"
+
+
+def _list_of(count: str, item: kinds.Type) -> str:
+    for kind, plural in ((kinds.FloatType, "numbers"), (kinds.StrType, "names")):
+        if all(isinstance(option, kind) for option in options_of(item)):
+            return f"a list of {count} {plural}" if count else f"a list of {plural}"
+    return f"a list of {count}, each {_allowed(item)}" if count else f"a list, each {_allowed(item)}"
 
 
 def _shown(value: object) -> str:

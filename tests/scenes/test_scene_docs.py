@@ -4,11 +4,14 @@ import json
 import re
 import runpy
 from pathlib import Path
+from typing import get_args
 
 import jsonschema
 import pytest
 
 import scenes
+from physics.model.nodes import Node
+from physics.model.shapes import Shape
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGE = (DOCS / "scene-files.md").read_text(encoding="utf-8")
@@ -17,6 +20,13 @@ SCHEMA = Path(scenes.__file__).with_name("scene.schema.json").read_text(encoding
 
 def test_the_key_tables_are_current():
     assert runpy.run_path(str(DOCS / "key_tables.py"))["current_page"]() == PAGE, "run: python docs/key_tables.py"
+
+
+@pytest.mark.parametrize("spec", [*get_args(Node), *get_args(Shape)])
+def test_a_type_names_each_of_its_keys_once_in_its_own_section(spec):
+    (section,) = (part for part in PAGE.split("\n#") if f"\n\n{spec.__doc__}\n" in part)
+    rows, shared = re.findall(r"^\| `(\w+)` \|", section, re.M), section.rpartition("): ")[2]
+    assert sorted([*rows, *re.findall(r"`(\w+)`", shared), "extras"]) == sorted(spec.__struct_fields__)
 
 
 def test_the_schema_is_current():
