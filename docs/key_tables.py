@@ -29,8 +29,13 @@ SCHEMA: Final = Path(__file__).parents[1] / "scenes" / "scene.schema.json"
 MARK: Final = "<!-- The rest of this page is written by docs/key_tables.py. -->\n"
 
 # The objects that have no `type`, with their headings.
-_TOP_LEVEL: Final = {Scene: "The scene", Settings: "`world`", Camera: "`camera`", Event: "An event"}
-_NESTED: Final = {
+_TOP_LEVEL: Final[dict[type[Spec], str]] = {
+    Scene: "The scene",
+    Settings: "`world`",
+    Camera: "`camera`",
+    Event: "An event",
+}
+_NESTED: Final[dict[type[Spec], str]] = {
     Keyframe: "A camera's keyframe",
     Wave: "A water's wave",
     BoneOverride: "A ragdoll's bone override",
@@ -151,7 +156,7 @@ def _row(key: Key) -> str:
 def _allowed(kind: kinds.Type) -> str:
     """Say what a key may hold. Unlike the engine's messages, this describes a list's items and links to objects."""
     options = [option for option in options_of(kind) if not isinstance(option, kinds.NoneType)]
-    specs = [option.cls for option in options if isinstance(option, kinds.StructType)]
+    specs: list[Any] = [option.cls for option in options if isinstance(option, kinds.StructType)]
     family = next((family for family in _FAMILIES if set(specs) == set(family.types)), None)
     words = [f"a {_link(family.noun, family.plural)}"] if family else [_object_link(spec) for spec in specs]
     for option in options:
