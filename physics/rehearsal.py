@@ -35,8 +35,8 @@ def rehearse(scene: Scene) -> None:
             if (node := event.add if event.set is None else _rehearse_set(scene, nodes, event)) is not None:
                 nodes[node.name] = node
                 SYSTEMS[type(node)].preload(node, nodes)
-            if (target := nodes.get(event.target or "")) is not None:
-                SYSTEMS[type(target)].check_action(target, event.action)
+            if event.target in nodes:
+                SYSTEMS[type(target := nodes[event.target])].check_action(target, event.action)
         except SceneError as error:
             raise SceneError(f"{prefix}{error}") from None
 

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Final
 
+import platformdirs
 from filelock import FileLock, Timeout
 
-from physics.cache_folder import cache_folder
 from platforms.checks import StoryError, say
 from platforms.processes import run
 
@@ -27,7 +27,8 @@ compile_kernels(lambda done, total: print(f"compiled {done / total:.0%}", flush=
 @contextlib.contextmanager
 def stand_in_folder(name: str) -> Iterator[Path]:
     """Hold a stand-in's folder, so that no other run changes it or stops its programs."""
-    (folder := cache_folder() / "platforms" / name).mkdir(parents=True, exist_ok=True)
+    # Apart from Ballast's own cache, which may be copied whole: Wine's folder has a link to the root of the disk.
+    (folder := platformdirs.user_cache_path("ballast-platforms") / name).mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder.with_suffix(".lock")).acquire(timeout=0)
     except Timeout:

@@ -38,11 +38,24 @@ OwnDragModel = Annotated[
 ]
 Freezable = Annotated[bool, about("It may freeze when at rest.", group="Freezing", effect=Effect.PARAMETER)]
 FreezeSpeed = Annotated[
-    NonNegative, about("The higher of this and the world's holds.", "m/s", (0, 1), "Freezing", effect=Effect.PARAMETER)
+    NonNegative,
+    about(
+        "Slower than this, or than the world's, it counts as at rest.",
+        "m/s",
+        (0, 1),
+        "Freezing",
+        effect=Effect.PARAMETER,
+    ),
 ]
 FreezeAngularSpeed = Annotated[
     NonNegative,
-    about("The higher of this and the world's holds.", "rad/s", (0, 1), "Freezing", effect=Effect.PARAMETER),
+    about(
+        "Turning slower than this, or than the world's, it counts as at rest.",
+        "rad/s",
+        (0, 1),
+        "Freezing",
+        effect=Effect.PARAMETER,
+    ),
 ]
 
 
@@ -99,7 +112,7 @@ class BaseBody(BaseNode, frozen=True, kw_only=True):
     collides_with: Annotated[
         tuple[str, ...] | None,
         about(
-            "The layers that it meets; null is all. Two bodies collide if each meets the other.",
+            "The layers that it collides with; null is all. Each of two bodies must allow the other.",
             group="Collision",
             effect=Effect.LAYERS,
         ),
@@ -130,7 +143,7 @@ class Solid(BaseBody, frozen=True, kw_only=True):
         Share, about("Bounce: speed after over speed before. The height goes with its square.", "", (0, 1), "Surface")
     ] = 0.0
     velocity: Annotated[
-        Vector, about("Of the centre of mass.", "m/s", group="Motion", effect=Effect.MOTION, own=True)
+        Vector, about("The velocity of its centre of mass.", "m/s", group="Motion", effect=Effect.MOTION, own=True)
     ] = ZERO
     angular_velocity: Annotated[
         Vector, about("About the world's axes.", "rad/s", group="Motion", effect=Effect.MOTION, own=True)
@@ -226,11 +239,11 @@ class Rigid(Solid, frozen=True, kw_only=True, tag="rigid"):
     ] = ()
     max_speed: Annotated[
         SpeedCap | None,
-        about("The lower of this and the world's holds.", "m/s", (1, 1000), "Limits", effect=Effect.PARAMETER),
+        about("Its speed limit. The world's applies too.", "m/s", (1, 1000), "Limits", effect=Effect.PARAMETER),
     ] = None
     max_angular_speed: Annotated[
         SpeedCap | None,
-        about("The lower of this and the world's holds.", "rad/s", (1, 1000), "Limits", effect=Effect.PARAMETER),
+        about("Its limit of spin. The world's applies too.", "rad/s", (1, 1000), "Limits", effect=Effect.PARAMETER),
     ] = None
     freezable: Freezable = True
     freeze_speed: FreezeSpeed = 0.0
@@ -255,8 +268,12 @@ MOTION_KEYS: Final = keys_with(Rigid, Effect.POSE | Effect.MOTION)
 class Path(BaseBody, frozen=True, kw_only=True, tag="path"):
     """A rail for bodies to ride, by a path joint. Nothing collides with it."""
 
-    layers: Annotated[tuple[str, ...], about("Only kept.", group="Notes")] = ("default",)
-    collides_with: Annotated[tuple[str, ...] | None, about("Only kept.", group="Notes")] = None
+    layers: Annotated[tuple[str, ...], about("A path collides with nothing, so this is only kept.", group="Notes")] = (
+        "default",
+    )
+    collides_with: Annotated[
+        tuple[str, ...] | None, about("A path collides with nothing, so this is only kept.", group="Notes")
+    ] = None
     points: Annotated[
         tuple[Vector, ...],
         Meta(min_length=2, max_length=10_000),

@@ -38,7 +38,9 @@ class Event(Spec, frozen=True, kw_only=True):
         ),
     ] = None
     explode: Annotated[Vector | None, about("The centre of a blast, with `radius` and `strength`.", "m")] = None
-    radius: Annotated[Length | None, about("The distance at which a blast fades to nothing.", "m")] = None
+    radius: Annotated[Length | None, about("Where a blast fades to nothing, or the radius of a stir's ball.", "m")] = (
+        None
+    )
     strength: Annotated[Load | None, about("A blast's impulse at its centre.", "N·s")] = None
     grab: Annotated[
         str | None,

@@ -154,6 +154,8 @@ def _words_for(kind: kinds.Type) -> str:
             noun = "numbers" if isinstance(kind.item_type, kinds.FloatType) else "items"
             if kind.max_length == kind.min_length and kind.max_length:
                 return f"a list of {kind.max_length} {noun}"
+            if kind.max_length and not kind.min_length:
+                return f"a list of at most {kind.max_length} {noun}"
             if kind.max_length:
                 between = "or" if kind.max_length - 1 == kind.min_length else "to"
                 return f"a list of {kind.min_length} {between} {kind.max_length} {noun}"

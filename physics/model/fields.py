@@ -22,12 +22,16 @@ class WindField(BaseNode, frozen=True, kw_only=True, tag="wind"):
 
     size: Annotated[Size, about("Full lengths along X, Y and Z.", "m", (0.1, 50), "Wind")] = (10.0, 10.0, 10.0)
     velocity: Annotated[
-        Vector, about("Of the air, in world axes.", "m/s", (-40, 40), "Wind", effect=Effect.PARAMETER)
+        Vector, about("The velocity of the air, in world axes.", "m/s", (-40, 40), "Wind", effect=Effect.PARAMETER)
     ] = ZERO
     density: Annotated[
         Density,
         about(
-            "Of the air. Inside the box it replaces the world's.", "kg/m³", (0.1, 100), "Wind", effect=Effect.PARAMETER
+            "The density of the air. Inside the box it replaces the world's.",
+            "kg/m³",
+            (0.1, 100),
+            "Wind",
+            effect=Effect.PARAMETER,
         ),
     ] = 1.2
     turbulence: Annotated[

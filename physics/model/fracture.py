@@ -83,7 +83,11 @@ class Fracture(Rigid, frozen=True, kw_only=True, tag="fracture"):
     ] = 0
     inner_color: Annotated[
         Color | None,
-        about("Of freshly broken faces. Without one, a paler shade of its own.", group="Look", effect=Effect.REDRAW),
+        about(
+            "The colour of freshly broken faces. Without one, a paler shade of its own.",
+            group="Look",
+            effect=Effect.REDRAW,
+        ),
     ] = None
     piece: Annotated[
         Piece | None,

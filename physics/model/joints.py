@@ -88,7 +88,7 @@ class HingeJoint(BaseJoint, frozen=True, kw_only=True, tag="hinge"):
     )
     limits: Annotated[Range | None, about("The lowest and the highest angle.", "°", (-180, 180), "Limits")] = None
     motor_speed: Annotated[Number, about("The speed that the motor aims for.", "rad/s", (-20, 20), "Motor")] = 0.0
-    motor_force: Annotated[Strength, about("The most that the motor gives; 0 is off.", "N·m", (0, 1e5), "Motor")] = 0.0
+    motor_force: Annotated[Strength, about("The motor's maximum torque; 0 is off.", "N·m", (0, 1e5), "Motor")] = 0.0
     spring_stiffness: Annotated[
         Strength, about("Torque per radian from the target.", "N·m/rad", (0, 1e5), "Spring")
     ] = 0.0
@@ -114,7 +114,7 @@ class Sliding(Sprung, frozen=True, kw_only=True):
 
 
 LinearSpeed = Annotated[Number, about("The speed that the motor aims for.", "m/s", (-10, 10), "Motor")]
-LinearForce = Annotated[Strength, about("The most that the motor gives; 0 is off.", "N", (0, 1e6), "Motor")]
+LinearForce = Annotated[Strength, about("The motor's maximum force; 0 is off.", "N", (0, 1e6), "Motor")]
 TwistLimits = Annotated[
     Range | None, about("The lowest and the highest turn about the axis.", "°", (-180, 180), "Limits")
 ]
@@ -142,7 +142,7 @@ class CylindricalJoint(Sliding, frozen=True, kw_only=True, tag="cylindrical"):
     twist_speed: Annotated[
         Number, about("The turning speed that a second motor aims for.", "rad/s", (-20, 20), "Motor")
     ] = 0.0
-    twist_force: Annotated[Strength, about("The most that it gives; 0 is off.", "N·m", (0, 1e5), "Motor")] = 0.0
+    twist_force: Annotated[Strength, about("That motor's maximum torque; 0 is off.", "N·m", (0, 1e5), "Motor")] = 0.0
 
 
 class BallJoint(BaseJoint, frozen=True, kw_only=True, tag="ball"):
@@ -191,7 +191,7 @@ class WheelJoint(Sliding, frozen=True, kw_only=True, tag="wheel"):
     ] = UP
     steer: Annotated[Number, about("Turns the axle about the suspension axis.", "°", (-45, 45), "Motor")] = 0.0
     motor_speed: Annotated[Number, about("The speed that the motor aims for.", "rad/s", (-50, 50), "Motor")] = 0.0
-    motor_force: Annotated[Strength, about("The most that the motor gives; 0 is off.", "N·m", (0, 1e5), "Motor")] = 0.0
+    motor_force: Annotated[Strength, about("The motor's maximum torque; 0 is off.", "N·m", (0, 1e5), "Motor")] = 0.0
 
 
 class PathJoint(BaseJoint, frozen=True, kw_only=True, tag="path"):

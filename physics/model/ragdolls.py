@@ -30,9 +30,11 @@ class BoneOverride(Spec, frozen=True, kw_only=True):
 
     shapes: Annotated[tuple[Shape, ...] | None, about("In the bone's own frame.", group="Shapes")] = None
     mass: Annotated[Mass | None, about("In place of its share of the figure's.", "kg", (0.01, 100), "Mass")] = None
-    limits: Annotated[Range | None, about("Of a knee or an elbow.", "°", (-180, 180), "Limits")] = None
-    swing_limit: Annotated[Swing | None, about("Of any other joint.", "°", (0, 180), "Limits")] = None
-    twist_limits: Annotated[Range | None, about("Of any other joint.", "°", (-180, 180), "Limits")] = None
+    limits: Annotated[Range | None, about("The range of a knee or an elbow.", "°", (-180, 180), "Limits")] = None
+    swing_limit: Annotated[Swing | None, about("How far any other joint may swing.", "°", (0, 180), "Limits")] = None
+    twist_limits: Annotated[Range | None, about("How far any other joint may twist.", "°", (-180, 180), "Limits")] = (
+        None
+    )
     friction: Annotated[Friction | None, about("In place of the figure's.", "", (0, 2), "Surface")] = None
     restitution: Annotated[Share | None, about("In place of the figure's.", "", (0, 1), "Surface")] = None
     color: Annotated[Color | None, about("In place of the figure's. A skin does not show it.", group="Look")] = None
@@ -71,7 +73,8 @@ class Ragdoll(BaseBody, frozen=True, kw_only=True, tag="ragdoll"):
         about("A hit that would give the whole figure more than this speed makes it limp.", "m/s", (0, 10), "Figure"),
     ] = 0.3
     joint_friction: Annotated[
-        Strength, about("Each joint's, as a share of the torque that holds its limb out level.", "", (0, 2), "Figure")
+        Strength,
+        about("Each joint's friction, as a share of the torque that holds its limb out level.", "", (0, 2), "Figure"),
     ] = 0.1
     mass: Annotated[
         float, Meta(ge=1e-4, le=1e9), about("Shared among its bones.", "kg", (1, 1000), "Mass", own=True)
@@ -81,7 +84,7 @@ class Ragdoll(BaseBody, frozen=True, kw_only=True, tag="ragdoll"):
         about("Sets its buoyancy, not its mass. Above 1000 it sinks in water.", "kg/m³", (100, 5000), "Mass", own=True),
     ] = 985.0
     velocity: Annotated[
-        Vector, about("Of its centre of mass.", "m/s", group="Motion", effect=Effect.MOTION, own=True)
+        Vector, about("The velocity of its centre of mass.", "m/s", group="Motion", effect=Effect.MOTION, own=True)
     ] = ZERO
     friction: Annotated[Friction, about("Grip. Both surfaces count.", "", (0, 2), "Surface")] = 0.6
     restitution: Annotated[Share, about("Bounce: speed after over speed before.", "", (0, 1), "Surface")] = 0.0

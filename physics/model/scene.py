@@ -23,9 +23,11 @@ class Scene(Spec, frozen=True, kw_only=True):
     description: Annotated[str, about("What the scene shows.")] = ""
     duration: Annotated[NonNegative | None, about("The default for --seconds.", "s")] = None
     tint_frozen: Annotated[bool, about("Draw frozen bodies blue and awake ones red.")] = False
-    world: Annotated[Settings, about("What holds for every body.")] = Settings()
+    world: Annotated[Settings, about("The settings of the whole simulation.")] = Settings()
     camera: Annotated[Camera | None, about("Without one, the view takes in the whole scene.")] = None
-    bodies: Annotated[tuple[Body, ...], about("Rigid, dummy, water, rope, cloth, path and ragdoll bodies.")] = ()
+    bodies: Annotated[
+        tuple[Body, ...], about("Rigid, fracture, dummy, water, rope, cloth, path and ragdoll bodies.")
+    ] = ()
     joints: Annotated[tuple[Joint, ...], about("What holds bodies together.")] = ()
     fields: Annotated[tuple[Field, ...], about("Wind, forces and gates.")] = ()
     events: Annotated[tuple[Event, ...], about("What happens when.")] = ()

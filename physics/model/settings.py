@@ -26,7 +26,7 @@ class Settings(Spec, frozen=True, kw_only=True):
         float,
         Meta(ge=0, le=1e5),
         about(
-            "Above 0, air drags with the square of speed and lifts what is lighter. Air at sea level is 1.2.",
+            "Above 0, air drags with the square of speed, and gives buoyancy. Air at sea level is 1.2.",
             "kg/m³",
             (0, 10),
             "Gravity and air",
@@ -55,9 +55,7 @@ class Settings(Spec, frozen=True, kw_only=True):
     substeps: Annotated[
         int,
         Meta(ge=1, le=MOST_SUBSTEPS),
-        about(
-            "The least number of solver passes in a step. More are added where a load needs them.", "", (1, 32), "Time"
-        ),
+        about("The least number of substeps in a step. Heavy loads get more.", "", (1, 32), "Time"),
     ] = 4
     freezing: Annotated[bool, about("Bodies at rest stop being simulated until woken.", group="Freezing")] = True
     freeze_speed: Annotated[

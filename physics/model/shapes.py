@@ -56,7 +56,7 @@ class Box(BaseShape, frozen=True, kw_only=True, tag="box"):
 class Capsule(BaseShape, frozen=True, kw_only=True, tag="capsule"):
     """A rod along Y with round ends."""
 
-    radius: Annotated[Length, about("Of the rod and of its round ends.", "m", (0.01, 5))] = 0.25
+    radius: Annotated[Length, about("The radius of the rod and of its round ends.", "m", (0.01, 5))] = 0.25
     height: Annotated[float, Meta(ge=0, le=1e6), about("The straight part, along Y.", "m", (0, 10))] = 1.0
 
 

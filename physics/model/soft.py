@@ -20,7 +20,7 @@ Stiffness = Annotated[float, Meta(ge=1e-6, le=1e15)]
 Extent = Annotated[float, Meta(ge=SHORTEST_ROPE, le=1e5)]
 Resolution = Annotated[int, Meta(ge=2, le=MOST_RESOLUTION)]
 SoftMass = Annotated[
-    Annotated[float, Meta(ge=1e-6, le=1e9)], about("Of the whole, spread evenly.", "kg", (0.01, 100), "Mass")
+    Annotated[float, Meta(ge=1e-6, le=1e9)], about("The whole body's, spread evenly.", "kg", (0.01, 100), "Mass")
 ]
 
 
@@ -40,7 +40,9 @@ class SoftPose(Spec, frozen=True, kw_only=True):
 class SoftBody(BaseBody, frozen=True, kw_only=True):
     """The keys that ropes and cloths share."""
 
-    velocity: Annotated[Vector, about("Of its centre of mass.", "m/s", group="Motion", effect=Effect.MOTION)] = ZERO
+    velocity: Annotated[
+        Vector, about("The velocity of its centre of mass.", "m/s", group="Motion", effect=Effect.MOTION)
+    ] = ZERO
     friction: Annotated[
         Friction, about("Grip. Both surfaces count.", "", (0, 2), "Surface", effect=Effect.CONTACTS)
     ] = 0.6
@@ -167,7 +169,7 @@ class Cloth(SoftBody, frozen=True, kw_only=True, tag="cloth"):
     mass: SoftMass = 1.0
     stiffness: Annotated[
         Stiffness | None,
-        about("Per metre of width and unit strain. Null: it hardly stretches.", "N/m", (10, 1e5), "Strength"),
+        about("Tension per metre of width, per unit strain. Null: it hardly stretches.", "N/m", (10, 1e5), "Strength"),
     ] = None
     bend_stiffness: Annotated[
         NonNegative, about("The moment per metre of width and unit curvature.", "N·m", (1e-6, 0.1), "Strength")

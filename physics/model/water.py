@@ -41,7 +41,7 @@ class Water(BaseBody, frozen=True, kw_only=True, tag="water"):
     viscosity: Annotated[
         NonNegative,
         about(
-            "Thickness: 0.001 for water, 1.4 for glycerol, 10 for honey.",
+            "Dynamic viscosity: 0.001 for water, 1.4 for glycerol, 10 for honey.",
             "Pa·s",
             (0.0001, 100),
             "Liquid",

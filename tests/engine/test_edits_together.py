@@ -40,8 +40,8 @@ def settled():
 
 
 def state_of(sim):
-    snapshot = sim.snapshot()
-    return dict(sim.nodes), snapshot._values, snapshot._tables, snapshot._registry.pool.tables
+    saved = sim.snapshot()._tables
+    return dict(sim.nodes), saved.values, saved.lasting, saved.pool.tables
 
 
 @pytest.mark.parametrize("path", CHANGES)

@@ -48,9 +48,11 @@ def test_momentum_is_kept_when_bodies_rush_together(seed):
     world = make(*rushing, gravity=WEIGHTLESS, freezing=False)
     bodies = world.bodies
     before, scale = momentum(bodies), sum(body.mass * body.speed for body in bodies)
-    energies = trace(world, 1, lambda: energy(bodies, 0))
+    energies, contacts = trace(world, 1, lambda: (energy(bodies, 0), len(world.contacts))).T
     assert norm(momentum(bodies) - before) < 1e-5 * scale
-    assert largest_rise(energies) < 1e-4 and energies[-1] < 0.98 * energies[0]
+    assert largest_rise(energies) < 1e-4
+    # No law says how much a few bouncy, glancing hits lose. These only show that the bodies did hit each other.
+    assert contacts.sum() >= 5 and energies[-1] < 0.95 * energies[0]
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -39,7 +39,7 @@ def readings(simulation):
 def _bytes_of(value):
     if isinstance(value, np.ndarray) and value.dtype != object:
         return value.tobytes()
-    if dataclasses.is_dataclass(value):
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
         value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         value = {name: part for name, part in value.items() if name not in ("nodes", "figures")}
     if isinstance(value, Mapping):

@@ -48,6 +48,7 @@ def test_a_falling_load_snaps_it_taut_and_loses_most_of_its_energy(segments):
     world = hanging(20, (0.05, -0.5, 0), length=2, segments=segments)
     lengths, heights = trace(world, 1.5, lambda: [length_of(world["rope"]), world["load"].position[1]]).T
     assert lengths.max() < 2.02 and heights.min() > -2.02
+    # A rope that cannot stretch should give nothing back. This one gives 7 to 38%, by the number of its segments.
     assert heights[40:].max() < -2 + 0.4 * 1.5
 
 
