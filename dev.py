@@ -184,7 +184,7 @@ def wheel(arguments: list[str]) -> int:
         (away := Path(name, "work")).mkdir()
         commands: list[Sequence[str | Path]] = [
             [PYTHON, *pip, "--python", programs / PYTHON.name, "install", "--no-compile", built],
-            [programs / PYTHON.name, "-c", "import app.window.editor, app.window.theme"],
+            [programs / PYTHON.name, "-c", "import app.window.controller.editor, app.window.ui.theme"],
             *([str(programs / "ballast"), *job.split()] for job in WHEEL_JOBS),
         ]
         for command in commands:

@@ -109,10 +109,10 @@ def _pose_editor() -> None:
     import pyglet
 
     pyglet.options.debug_gl = False
-    from app.window.host import Host
-    from app.window.scene_view import SETTLE_SECONDS
-    from app.window.session import Session
-    from app.window.workbench import Workbench
+    from app.window.document.session import Session
+    from app.window.shell.host import Host
+    from app.window.shell.workbench import Workbench
+    from app.window.views.scene_view import SETTLE_SECONDS
 
     host, session = Host(), Session(gallery.scene(gallery.OPENING))
     host.content = bench = Workbench(host, session, lambda: None)

@@ -53,7 +53,7 @@ def main() -> None:
     import pyglet
 
     pyglet.options.shadow_window = False  # As the window sets it, which is now too late.
-    from app.window.host import Host
+    from app.window.shell.host import Host
 
     draw = Host._draw_frame
 

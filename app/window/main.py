@@ -10,7 +10,7 @@ from physics.model.events import Event
 from physics.model.scene import Scene
 
 if TYPE_CHECKING:
-    from app.window.session import Session
+    from app.window.document.session import Session
 
 # Each GL and window call gives up the GIL. A loading thread must hand it back soon, or frames crawl.
 SWITCH_INTERVAL: Final = 0.0005
@@ -26,14 +26,14 @@ def run(scene: Scene, meshes: Sequence[Path] = (), source: Path | None = None, s
 
     pyglet.options.debug_gl = False
     pyglet.options.shadow_window = False  # It is made on import, where too old a driver would give a traceback.
-    from app.window.crashes import Guard
-    from app.window.host import Host
     from app.window.platforms.event_loop import run_loop
-    from app.window.splash import Splash
+    from app.window.shell.crashes import CrashGuard
+    from app.window.shell.host import Host
+    from app.window.shell.splash import Splash
     from physics.compiling import compile_kernels
 
     def ready(session: "Session", dropped: list[Path]) -> None:
-        from app.window.workbench import Workbench
+        from app.window.shell.workbench import Workbench
 
         host.content = guard.workbench = workbench = Workbench(host, session, pyglet.app.exit)
         # This makes all that was loaded old, without a pass over it.
@@ -47,7 +47,7 @@ def run(scene: Scene, meshes: Sequence[Path] = (), source: Path | None = None, s
 
     sys.setswitchinterval(SWITCH_INTERVAL)
     host = Host()
-    guard = Guard(host, pyglet.app.exit)
+    guard = CrashGuard(host, pyglet.app.exit)
     host.content = splash = Splash(scene, source and source.absolute(), ready, pyglet.app.exit)
     try:
         with guard.last_resort():

@@ -9,7 +9,7 @@ import pytest
 from shader_variants import CHOICES, combinations
 
 import shaders
-from app.window import ui_renderer
+from app.window.ui import ui_renderer
 
 FOLDER = Path(shaders.__file__).parent
 

@@ -12,13 +12,13 @@ import scenes
 from app.commands.vary import Varied
 from app.video.playback import Playback, shot_of
 from app.video.take import Take
-from app.window import preferences, video_choices
-from app.window.documents import Documents
-from app.window.editor import Editor
-from app.window.session import Session
+from app.window.controller.documents import Documents
+from app.window.controller.editor import Editor
+from app.window.document.session import Session
+from app.window.settings import preferences, video_choices
+from app.window.settings.video_choices import VideoChoices
 from app.window.tools import orbit
-from app.window.tools.placing import STOCK
-from app.window.video_choices import VideoChoices
+from app.window.tools.placement import PALETTE_ENTRIES
 from physics.model.events import Event
 
 FLOOR = {"type": "dummy", "name": "floor", "shapes": [{"type": "plane"}]}
@@ -75,7 +75,7 @@ def views(take, times):
 
 
 def meddle(editor):
-    editor.add_stock(STOCK["box"])
+    editor.add_from_palette(PALETTE_ENTRIES["box"])
     step(editor, 5)
     editor.set(editor.selected, ("name",), f"crate at {editor.session.sim.steps}")
     for frame in range(15):
@@ -195,7 +195,7 @@ def test_a_take_opens_as_a_scene_whose_events_are_its_edits(editor):
 
 def test_a_split_take_gives_an_added_body_its_values_and_keeps_them(editor):
     editor.toggle_recording()
-    editor.add_stock(STOCK["box"])
+    editor.add_from_palette(PALETTE_ENTRIES["box"])
     step(editor, 3)
     editor.set(name := editor.selected, ("drag",), 9)
     editor.set(name, ("friction",), 0.1)

@@ -5,10 +5,10 @@ import time
 import numpy as np
 
 import scenes
-from app.window.editor import Editor
-from app.window.session import Session
-from app.window.tools.picking import Ray
-from app.window.tools.pointer import Gesture, Spot
+from app.window.controller.editor import Editor
+from app.window.controller.gesture import Gesture, ViewportPoint
+from app.window.document.session import Session
+from app.window.tools.picker import Ray
 from render.camera import project
 
 FLOOR = {"type": "dummy", "name": "floor", "shapes": [{"type": "plane"}]}
@@ -42,7 +42,7 @@ def ray(origin, toward):
 
 
 def spot(editor, point):
-    return Spot(*project(editor.camera, point, 800, 600)[:2], 800, 600)
+    return ViewportPoint(*project(editor.camera, point, 800, 600)[:2], 800, 600)
 
 
 def click(editor, point):

@@ -7,9 +7,9 @@ import time
 import pytest
 from editing_helpers import BALL, editor_of, told
 
-from app.window import editor as editing
-from app.window.jobs import Jobs
-from app.window.wrapping import abridged
+from app.window.common.jobs import Jobs
+from app.window.controller import editor as editing
+from app.window.ui.text_wrap import abridged
 from physics.errors import CompileError
 
 MESSAGE = "The physics could not be compiled, in physics.ropes:\nTypingError: no such field"

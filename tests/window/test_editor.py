@@ -8,9 +8,9 @@ import trimesh
 from editing_helpers import BALL, FLOOR, TANK, click, editor_of, ray, settle, spot, step, told
 
 import scenes
-from app.window.documents import Documents
-from app.window.tools.placing import STOCK
-from app.window.tools.pointer import Gesture, Spot
+from app.window.controller.documents import Documents
+from app.window.controller.gesture import Gesture, ViewportPoint
+from app.window.tools.placement import PALETTE_ENTRIES
 from render.camera import project
 
 
@@ -22,7 +22,7 @@ def test_reset_keeps_edits_and_forgets_motion():
     editor.set("world", ("drag",), 1)
     editor.selected = "spare"
     editor.remove_selected()
-    editor.add_stock(STOCK["gate"])
+    editor.add_from_palette(PALETTE_ENTRIES["gate"])
     editor.reset()
     sim = editor.session.sim
     assert list(sim.nodes) == ["floor", "ball", "gate"] and sim.time == 0 and sim.settings.drag == 1
@@ -98,7 +98,7 @@ def test_a_new_node_avoids_the_names_of_past_and_future_ones():
     editor.selected = "box"
     editor.step()
     assert editor.selected == "world"
-    editor.add_stock(STOCK["box"])
+    editor.add_from_palette(PALETTE_ENTRIES["box"])
     editor.reset()
     assert list(editor.session.sim.nodes) == ["floor", "box", "box 3"]
 
@@ -118,18 +118,20 @@ def test_removing_a_gate_takes_along_all_that_hangs_on_it():
     assert [event.action for event in editor.session.opening.events] == ["caption"]
 
 
-@pytest.mark.parametrize("name", STOCK)
+@pytest.mark.parametrize("name", PALETTE_ENTRIES)
 def test_everything_in_the_palette_rests_where_it_is_put(name):
     editor = editor_of(FLOOR)
-    editor.add_stock(STOCK[name], ray((0, 5, 5), (2, 0, 1)))
+    editor.add_from_palette(PALETTE_ENTRIES[name], ray((0, 5, 5), (2, 0, 1)))
     assert editor.selected == name and not told(editor)
     x, y, z = editor.session.sim.get(name, "position")
-    assert (x, z) == pytest.approx((2, 1)) and STOCK[name].half[1] <= y + 1e-9 <= 1.76 * STOCK[name].half[1] + 1e-6
+    assert (x, z) == pytest.approx((2, 1)) and PALETTE_ENTRIES[name].half[1] <= y + 1e-9 <= 1.76 * PALETTE_ENTRIES[
+        name
+    ].half[1] + 1e-6
 
 
 def test_a_body_aimed_at_a_tank_lands_on_the_water_clear_of_the_glass():
     editor = editor_of(FLOOR, TANK)
-    editor.add_stock(STOCK["box"], ray((1, 1, 10), (1, 1, 0)))
+    editor.add_from_palette(PALETTE_ENTRIES["box"], ray((1, 1, 10), (1, 1, 0)))
     x, y, z = editor.session.sim.get("box", "position")
     assert x == 1 and 2.5 < y < 3 and 1 < z < 1.6
 
@@ -224,5 +226,5 @@ def test_a_small_body_is_picked_from_a_few_pixels_away():
 @pytest.mark.parametrize(("bodies", "low", "high"), [([FLOOR | {"position": [0, -1, 0]}], -1, -0.5), ([], -20, -5)])
 def test_orbiting_stops_at_the_ground_if_there_is_one(bodies, low, high):
     editor = editor_of(*bodies)
-    Gesture(editor, Spot(400, 500, 800, 600), "left", shift=False).move(Spot(400, 200, 800, 600), 0.0)
+    Gesture(editor, ViewportPoint(400, 500, 800, 600), "left", shift=False).move(ViewportPoint(400, 200, 800, 600), 0.0)
     assert low < editor.camera.position[1] < high

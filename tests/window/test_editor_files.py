@@ -7,8 +7,8 @@ from command_calls import ballast, write_scene
 from editing_helpers import BALL, FLOOR, editor_of, settle, told
 from pytest import approx
 
-from app.window import presets
-from app.window.documents import Documents
+from app.window.controller.documents import Documents
+from app.window.types import presets
 
 HIGH_BALL = BALL | {"position": [2, 5.5, 0]}
 

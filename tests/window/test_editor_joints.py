@@ -5,14 +5,14 @@ import pytest
 from editing_helpers import BALL, FLOOR, click, drag, editor_of, ray, step, told
 
 import scenes
-from app.window import rows
-from app.window.documents import Documents
-from app.window.machines import Machines
-from app.window.outline import Outline
-from app.window.readings import state_of
-from app.window.tools.joining import RECIPES
-from app.window.tools.picking import anchors_of
-from app.window.tools.placing import STOCK
+from app.window.controller.documents import Documents
+from app.window.document.joint_graph import JointGraph
+from app.window.inspector import rows
+from app.window.inspector.node_tree import NodeTree
+from app.window.inspector.readouts import state_of
+from app.window.tools.joint_tool import RECIPES
+from app.window.tools.picker import anchors_of
+from app.window.tools.placement import PALETTE_ENTRIES
 from physics.joints.view import JointView
 from physics.model.joints import DistanceJoint, FixedJoint, HingeJoint, PathJoint, PrismaticJoint, WheelJoint
 from physics.model.keys import keys_of, type_name
@@ -161,10 +161,10 @@ def test_a_jointed_body_moved_while_paused_is_as_reset_and_save_give_it(moved, s
 def test_loose_wheels_go_on_the_side_that_is_clicked_and_move_with_their_chassis():
     editor = editor_of(FLOOR)
     editor.camera = Camera(position=(0, 9, 3), target=(0, 0, 0))
-    editor.add_stock(STOCK["plank"], ray((0, 5, 1), (0, 0, 0)))
+    editor.add_from_palette(PALETTE_ENTRIES["plank"], ray((0, 5, 1), (0, 0, 0)))
     corners = [(x, z) for x in (-0.9, 0.9) for z in (-0.3, 0.3)]
     for x, z in corners:
-        editor.add_stock(STOCK["wheel"], ray((3, 5, 1), (3, 0, 0)))
+        editor.add_from_palette(PALETTE_ENTRIES["wheel"], ray((3, 5, 1), (3, 0, 0)))
         join(editor, WheelJoint, editor.selected, (x, 0.275, z))
     editor.set("plank", ("position",), (5, 2, 0))
     editor.reset()
@@ -175,11 +175,11 @@ def test_loose_wheels_go_on_the_side_that_is_clicked_and_move_with_their_chassis
 def test_what_hangs_from_a_body_moves_with_it_unless_something_else_holds_it():
     links = [BALL | {"name": name, "position": [0, -2 * n, 0]} for n, name in enumerate("xyz")]
     chain = [{"type": "ball", "a": a, "b": b} for a, b in (("x", "hook"), ("y", "x"), ("z", "y"))]
-    free = Machines(editor_of(HOOK, *links, joints=chain).session.sim)
+    free = JointGraph(editor_of(HOOK, *links, joints=chain).session.sim)
     assert [free.hanging_from(name) for name in ("hook", "y", "z")] == [["x", "y", "z"], ["z"], []]
-    assert not Machines(editor_of(HOOK, *links, joints=[*chain, {"type": "ball", "a": "z"}]).session.sim).hanging_from(
-        "hook"
-    )
+    assert not JointGraph(
+        editor_of(HOOK, *links, joints=[*chain, {"type": "ball", "a": "z"}]).session.sim
+    ).hanging_from("hook")
 
 
 def test_a_rider_dragged_while_paused_slides_along_its_rail(tmp_path):
@@ -256,15 +256,16 @@ def test_a_broken_joint_says_so_and_choosers_offer_what_a_joint_can_hold():
     joint, keys = sim.nodes["pivot"], keys_of(HingeJoint)
     assert state_of(sim, "pivot", joint) == "Broken"
     assert [rows.options_for(sim, joint, keys[end]) for end in "ab"] == [["bob", "ball"], [None, "hook", "ball"]]
-    assert Outline().rows(sim)[-2:] == ["wind", "pivot"]
+    assert NodeTree().rows(sim)[-2:] == ["wind", "pivot"]
 
 
 @pytest.mark.parametrize("name", ["wind", "force"])
 def test_the_palettes_fields_shift_the_palettes_box(name):
     editor = editor_of(
-        FLOOR, {"type": "rigid", "name": "box", "position": [-1, 0.4, 0], "shapes": [STOCK["box"].node.shapes[0]]}
+        FLOOR,
+        {"type": "rigid", "name": "box", "position": [-1, 0.4, 0], "shapes": [PALETTE_ENTRIES["box"].node.shapes[0]]},
     )
-    editor.add(STOCK[name].node)
-    editor.set(name, ("position", "y"), STOCK[name].half[1])
+    editor.add(PALETTE_ENTRIES[name].node)
+    editor.set(name, ("position", "y"), PALETTE_ENTRIES[name].half[1])
     step(editor, 60)
     assert np.linalg.norm(editor.session.sim.get("box", "position") - (-1, 0.4, 0)) > 0.5

@@ -6,10 +6,10 @@ from editing_helpers import FLOOR, click, drag, editor_of, ray, settle, step, to
 from skin_samples import dog, write_skin
 
 import scenes
-from app.window import rows
-from app.window.documents import Documents
-from app.window.outline import Outline
-from app.window.readings import readings_of, state_of, tile_title
+from app.window.controller.documents import Documents
+from app.window.inspector import rows
+from app.window.inspector.node_tree import NodeTree
+from app.window.inspector.readouts import readings_of, state_of, tile_title
 from physics.model.joints import BallJoint
 from physics.model.keys import keys_of
 from physics.model.ragdolls import Ragdoll
@@ -115,7 +115,7 @@ def test_a_new_skeleton_takes_away_the_pose_and_the_joints_of_the_old_one(tmp_pa
 
 
 def test_bones_are_listed_beneath_their_figure_and_a_crowd_is_folded():
-    sim, outline = editor_of(SAM, FLOOR).session.sim, Outline()
+    sim, outline = editor_of(SAM, FLOOR).session.sim, NodeTree()
     assert outline.rows(sim) == ["world", "sam", *sim.bones_of("sam"), "floor"]
     sim = editor_of(SAM, SAM | {"name": "kim"}).session.sim
     assert outline.rows(sim) == ["world", "sam", "kim"]

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 from editing_helpers import BALL, FLOOR, TANK, bytes_of, drag, editor_of, step, told, wait_for_lab
 
-from app.window import cues, history, presets, timeline
-from app.window.documents import Documents
-from app.window.panels import marks
-from app.window.series import TRACK, Series
-from app.window.timeline import Timeline
-from app.window.tools.placing import STOCK
+from app.window.analysis.series import TRACK, Series
+from app.window.controller.documents import Documents
+from app.window.document import clips, history, timeline
+from app.window.document.timeline import Timeline
+from app.window.panels import overlays
+from app.window.tools.placement import PALETTE_ENTRIES
+from app.window.types import presets
 from physics.model.joints import HingeJoint
 from physics.simulation import Simulation, size_of
 
@@ -54,7 +55,7 @@ def test_a_rewound_run_plays_again_to_the_byte_with_its_edits_and_throws():
     editor.toggle_playing()
     drag(editor, sim.get("ball", "position"), (1, 4, 0), steps=10)
     step(editor, 40)
-    editor.add_stock(STOCK["box"])
+    editor.add_from_palette(PALETTE_ENTRIES["box"])
     step(editor, 50)
     assert sim.get("vase", "broken") and sim.get("line", "broken")
     end = bytes_of(sim)
@@ -177,7 +178,7 @@ TIMELESS = {
     "bone": lambda editor: editor.set("sam/head", ("mass",), 9),
     "rope": lambda editor: editor.set("line", ("mass",), 0.2),
     "scenery": lambda editor: editor.set("tank", ("position", "x"), 0.1),
-    "add": lambda editor: editor.add_stock(STOCK["box"]),
+    "add": lambda editor: editor.add_from_palette(PALETTE_ENTRIES["box"]),
     "remove": lambda editor: editor._remove(["ball"]),
 }
 
@@ -273,8 +274,8 @@ def test_the_future_of_an_earlier_selection_is_drawn_until_the_new_one_is_ready(
     wait_for_lab(editor)
     editor.lab.tracked.insert(0, Series("other", TRACK))
     touches = []
-    monkeypatch.setattr(marks, "_ticks", lambda *arguments: touches.append(arguments[-1]))
-    marks.draw_runs(Mock(), editor.lab, 0.0)
+    monkeypatch.setattr(overlays, "_ticks", lambda *arguments: touches.append(arguments[-1]))
+    overlays.draw_runs(Mock(), editor.lab, 0.0)
     assert touches == [pytest.approx(math.sqrt(2 * 5 / 9.81), abs=1 / 60)]
 
 
@@ -329,7 +330,7 @@ def test_events_are_gathered_into_clips_which_move_and_go_as_one():
         {"time": 3, "set": "late.drag", "to": 2, "over": 1},
     ]
     editor = editor_of(FLOOR, BALL, events=events)
-    grab, adding, easing = cues.clips_of(editor.session.opening.events)
+    grab, adding, easing = clips.clips_of(editor.session.opening.events)
     assert [(clip.start, clip.end) for clip in (grab, adding, easing)] == [(0.1, 2.5), (1, 1), (3, 4)]
     editor.move_clip(grab, 1.1)
     assert [event.time for event in editor.session.opening.events] == [1.1, 1.2, 3, 3.5, 1, 3]

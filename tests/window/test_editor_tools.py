@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from editing_helpers import BALL, FLOOR, TANK, click, drag, editor_of, ray, spot, step, told
 
-from app.window import presets
-from app.window.commons import Commons
-from app.window.outline import Outline
-from app.window.readings import drag_note, readings_of
-from app.window.tools.placing import NEW_SHAPES, STOCK
-from app.window.tools.pointer import Gesture, gizmo_of
+from app.window.controller.gesture import Gesture, gizmo_of
+from app.window.inspector.multi_edit import MultiEdit
+from app.window.inspector.node_tree import NodeTree
+from app.window.inspector.readouts import drag_note, readings_of
+from app.window.tools.placement import NEW_SHAPES, PALETTE_ENTRIES
 from app.window.tools.stamps import STAMPS
+from app.window.types import presets
 from physics.geometry.rotations import rotate
 from physics.water.view import WaterView
 
@@ -42,7 +42,7 @@ def test_a_box_selects_what_is_in_it_and_one_change_reaches_them_all_in_one_step
     gesture = Gesture(editor, spot(editor, (-1, 2, 0)), "left", shift=False, ctrl=True)
     gesture.move(spot(editor, (3, -0.5, 0)), 0.0)
     gesture.finish()
-    commons = Commons(editor.session, editor.selection)
+    commons = MultiEdit(editor.session, editor.selection)
     assert editor.selection == ("ball", "crate") and not commons.has("shapes") and not commons.has("name")
     assert commons.is_mixed(("drag",)) and commons.is_mixed(("mass",)) and not commons.is_mixed(("density",))
     editor.set_all(editor.selection, ("drag",), 3)
@@ -90,7 +90,7 @@ def test_water_turns_past_a_quarter_turn_and_stays_level():
 @pytest.mark.parametrize(("name", "factor"), [("box", 2), ("sphere", 8), ("wheel", 4), ("hull", 2), ("cylinder", 4)])
 def test_the_scale_gizmo_stretches_along_an_axis_and_what_is_round_stays_round(name, factor):
     editor = paused(FLOOR)
-    editor.add_stock(STOCK[name])
+    editor.add_from_palette(PALETTE_ENTRIES[name])
     volume, center = get(editor, f"{name}.volume"), get(editor, f"{name}.position")
     pull_handle(editor, "scale", 0, lambda grip: 2 * grip - center)
     assert get(editor, f"{name}.volume") == pytest.approx(factor * volume, rel=1e-3)
@@ -156,7 +156,7 @@ def test_the_terminal_speed_beside_drag_is_the_one_that_the_body_reaches(model):
 @pytest.mark.parametrize("name", ["bricks", "pyramid", "dominoes"])
 def test_a_stamp_stands_still_where_it_is_put(name):
     editor = paused(FLOOR)
-    editor.add_stock(STAMPS[name], ray((0, 5, 5), (2, 0, 1)))
+    editor.add_from_palette(STAMPS[name], ray((0, 5, 5), (2, 0, 1)))
     start = editor.session.sim.moving()[1][:, :3]
     step(editor, 60)
     assert len(editor.selection) == len(start) > 10 and start.mean(axis=0)[::2] == pytest.approx([2, 1], abs=0.01)
@@ -185,7 +185,7 @@ def test_a_shot_or_a_blast_moves_a_body_and_reset_forgets_it(tool):
 
 
 def test_pieces_are_listed_under_their_whole_can_be_edited_and_go_at_reset():
-    editor, outline = paused(FLOOR, CRATE), Outline()
+    editor, outline = paused(FLOOR, CRATE), NodeTree()
     editor.use("break")
     click(editor, (2, 0.5, 0.5))
     sim = editor.session.sim
@@ -210,7 +210,7 @@ def test_a_body_made_breakable_survives_being_set_down_but_not_a_fall(drop, brea
 
 def test_a_rope_of_two_clicks_holds_a_load_and_is_strung_anew_when_that_is_moved():
     editor = paused(CRATE | {"position": [0, 1, 0], "mass": 50, "drag": 3, "angular_drag": 3})
-    editor.start_roping()
+    editor.start_rope()
     click(editor, (0, 1.5, 0))
     click(editor, (0, 4, 0))
     assert [pin.b for pin in editor.session.opening.joints] == ["crate", None] and len(editor.session.history.done) == 1
@@ -277,7 +277,7 @@ def test_the_ruler_follows_the_body_that_it_ends_on():
 
 def test_search_goes_by_name_and_type_whatever_the_case_and_accents():
     names = ["Škoda", "ΜΠΆΛΑ", "Straße 2"]
-    sim, outline = paused(FLOOR, *(BALL | {"name": name} for name in names)).session.sim, Outline()
+    sim, outline = paused(FLOOR, *(BALL | {"name": name} for name in names)).session.sim, NodeTree()
     for outline.search, found in {
         "skod": names[:1],
         "μπαλα": names[1:2],

@@ -6,8 +6,8 @@ import platformdirs
 import pytest
 from editing_helpers import BALL, FLOOR, editor_of, settle, told
 
-from app.window.documents import Documents
-from app.window.preferences import MOST_RECENT, Preferences
+from app.window.controller.documents import Documents
+from app.window.settings.preferences import MOST_RECENT, Preferences
 
 
 @pytest.fixture(autouse=True)
@@ -20,7 +20,7 @@ def home(tmp_path, monkeypatch):
 def edited(home):
     documents = Documents(editor_of(FLOOR, BALL, events=[{"time": 1, "set": "ball.drag", "to": 1}]))
     documents.editor.set("ball", ("name",), "мяч")
-    documents.keep_a_copy()
+    documents.autosave()
     while not list(home.glob("autosave/*.json")):
         time.sleep(0.005)
     return documents
@@ -36,7 +36,7 @@ def test_a_copy_is_offered_only_once_its_window_is_gone_and_comes_back_unsaved(h
     settle(second)
     assert second.editor.session.opening == first.editor.session.opening and second.editor.session.unsaved
     assert second.save(home / "saved.json")
-    second.keep_a_copy()
+    second.autosave()
     assert not list(home.glob("autosave/*"))
 
 
@@ -44,7 +44,7 @@ def test_discarding_edits_on_the_way_out_leaves_no_copy(home):
     documents = edited(home)
     documents.quit()
     documents.go_ahead()
-    documents.keep_a_copy()
+    documents.autosave()
     assert not list(home.glob("autosave/*"))
 
 
@@ -53,7 +53,7 @@ def test_a_copy_that_cannot_be_written_is_told(home):
     documents = Documents(editor_of(BALL))
     documents.editor.set("ball", ("drag",), 1)
     while not told(documents.editor):
-        documents.keep_a_copy()
+        documents.autosave()
     assert "could not be autosaved" in told(documents.editor)
 
 

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from editing_helpers import BALL, FLOOR, bytes_of, editor_of, step, told
 
-from app.window import long_edits, presets
-from app.window.machines import Pose
-from app.window.tools.grabbing import Group
-from app.window.tools.placing import STOCK
+from app.window.document import long_edits
+from app.window.document.joint_graph import Transform
+from app.window.tools.drags import GroupMove
+from app.window.tools.placement import PALETTE_ENTRIES
+from app.window.types import presets
 from physics.model.bodies import Rigid
 from physics.model.shapes import Box, Mesh
 
@@ -18,8 +19,8 @@ EDITS = {
     "set": lambda editor: editor.set_all(NAMES, ("density",), 300),
     "preset": lambda editor: editor.apply_preset(NAMES, presets.MATERIALS, "Steel"),
     "type": lambda editor: editor.set_type(NAMES, "dummy"),
-    "move": lambda editor: Group(editor.session, NAMES).move(Pose(np.ones(3), np.eye(3))),
-    "add": lambda editor: editor.add_stock(STOCK["box"]),
+    "move": lambda editor: GroupMove(editor.session, NAMES).move(Transform(np.ones(3), np.eye(3))),
+    "add": lambda editor: editor.add_from_palette(PALETTE_ENTRIES["box"]),
     "duplicate": lambda editor: editor.duplicate(),
     "paste": lambda editor: editor.paste(editor.copy()),
     "remove": lambda editor: editor.remove_selected(),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.window.quality import BEST, LOWEST, REDUCED, RETRY_SECONDS, QualityGovernor
+from app.window.views.quality import BEST, LOWEST, REDUCED, RETRY_SECONDS, QualityGovernor
 
 RETINA, SMALL = (2880, 1720), (900, 650)
 

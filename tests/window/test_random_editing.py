@@ -8,16 +8,19 @@ from editing_helpers import BALL, FLOOR, TANK, bytes_of, editor_of, spot
 from msgspec.structs import replace
 
 import scenes
-from app.window import cues, presets, rows, values
-from app.window.commons import Commons
-from app.window.outline import Outline
-from app.window.readings import readings_of, state_of
-from app.window.series import center_of, keys_for
-from app.window.tools.joining import RECIPES
-from app.window.tools.kit import TOOLS
-from app.window.tools.placing import NEW_SHAPES, STOCK, Stock
-from app.window.tools.pointer import Gesture, Spot, gizmo_of
+from app.window.analysis.series import center_of, keys_for
+from app.window.common import values
+from app.window.controller.gesture import Gesture, ViewportPoint, gizmo_of
+from app.window.document import clips
+from app.window.inspector import rows
+from app.window.inspector.multi_edit import MultiEdit
+from app.window.inspector.node_tree import NodeTree
+from app.window.inspector.readouts import readings_of, state_of
+from app.window.settings.tool_settings import TOOLS
+from app.window.tools.joint_tool import RECIPES
+from app.window.tools.placement import NEW_SHAPES, PALETTE_ENTRIES, PaletteEntry
 from app.window.tools.stamps import STAMPS
+from app.window.types import presets
 from physics.model.bodies import Solid
 from physics.model.nodes import Joint
 from physics.simulation import Simulation
@@ -26,8 +29,10 @@ MOST_NODES = 30
 # Their sliders reach values that only make steps slow.
 COSTLY_KEYS = ("timestep", "substeps", "piece_count", "generations", "bend_stiffness", "stiffness", "resolution")
 NAMES = ("ball", "a.b", "Ωμέγα", "мяч 2", "x/1", "world", "")
-COARSE_CLOTH = Stock(replace(STOCK["cloth"].node, resolution=(4, 4)), STOCK["cloth"].half, "")
-STOCKS = [*(STOCK | {"cloth": COARSE_CLOTH}).values(), STAMPS["dominoes"]]
+COARSE_CLOTH = PaletteEntry(
+    replace(PALETTE_ENTRIES["cloth"].node, resolution=(4, 4)), PALETTE_ENTRIES["cloth"].half, ""
+)
+STOCKS = [*(PALETTE_ENTRIES | {"cloth": COARSE_CLOTH}).values(), STAMPS["dominoes"]]
 
 
 def workshop():
@@ -61,7 +66,7 @@ class Monkey:
             at = spot(self.editor, center_of(self.sim, self.chance.choice(bodies)))
             if 0 < at.x < 800 and 0 < at.y < 600:
                 return at
-        return Spot(self.chance.uniform(0, 800), self.chance.uniform(150, 600), 800, 600)
+        return ViewportPoint(self.chance.uniform(0, 800), self.chance.uniform(150, 600), 800, 600)
 
     def select(self):
         names = [*self.sim.nodes, *(name for name, part in self.sim.parts.items() if isinstance(part, Solid))]
@@ -70,7 +75,7 @@ class Monkey:
     def slide(self):
         editor, chance = self.editor, self.chance
         names, spec = editor.selection or ["world"], editor.session.spec_of(editor.selected)
-        commons = Commons(editor.session, names)
+        commons = MultiEdit(editor.session, names)
         keys = [key for group in rows.groups_of(editor.session, names[-1], spec).values() for key in group]
         if not (keys := [key for key in keys if commons.has(key.name) and key.name not in COSTLY_KEYS]):
             return
@@ -114,7 +119,7 @@ class Monkey:
     def add(self):
         if len(self.sim.nodes) < MOST_NODES:
             stock = self.chance.choice(STOCKS)
-            self.editor.add_stock(stock, self.spot().ray(self.editor.view))
+            self.editor.add_from_palette(stock, self.spot().ray(self.editor.view))
 
     def copy(self):
         if len(self.sim.nodes) < MOST_NODES:
@@ -125,7 +130,7 @@ class Monkey:
 
     def join(self):
         editor, kind = self.editor, self.chance.choice([*RECIPES, None, None, None])
-        editor.start_joining(kind) if kind else editor.start_roping()
+        editor.start_joining(kind) if kind else editor.start_rope()
         for _ in range(2):
             Gesture(editor, self.spot(), "left", shift=False).finish()
         editor.start_joining(None)
@@ -137,15 +142,17 @@ class Monkey:
             start = spot(editor, chance.choice(gizmo.handles).line[1])
         gesture = Gesture(editor, start, "left", shift=chance.random() < 0.1, ctrl=chance.random() < 0.1)
         for move in range(0 if editor.tool in ("shoot", "explode", "break", "pin") else chance.randint(1, 3)):
-            gesture.move(Spot(start.x + chance.uniform(-40, 40), start.y + chance.uniform(-40, 40), 800, 600), move)
+            gesture.move(
+                ViewportPoint(start.x + chance.uniform(-40, 40), start.y + chance.uniform(-40, 40), 800, 600), move
+            )
             if editor.session.playing:  # Not by the clock, which gives a busy computer fewer steps.
                 editor.session._step(1)
             editor.update(0.0)
         gesture.finish()
 
     def change_event(self):
-        if clips := cues.clips_of(self.editor.session.opening.events):
-            clip = self.chance.choice(clips)
+        if found := clips.clips_of(self.editor.session.opening.events):
+            clip = self.chance.choice(found)
             self.editor.move_clip(
                 clip, self.chance.random()
             ) if self.chance.random() < 0.8 else self.editor.remove_clip(clip)
@@ -186,7 +193,7 @@ class Monkey:
 def test_undo_restores_the_scene_exactly(seed, tmp_path):
     editor = workshop()
     editor.switches.future = False
-    monkey, session, outline = Monkey(editor, seed), editor.session, Outline()
+    monkey, session, outline = Monkey(editor, seed), editor.session, NodeTree()
     first, camera = session.opening, editor.camera
     changes = [monkey.slide] * 8 + [monkey.use_tool] * 6 + [monkey.add, monkey.join, monkey.remove] * 2
     changes += [monkey.preset, monkey.reshape, monkey.copy, monkey.change_event, monkey.keep]

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from editing_helpers import BALL, editor_of
 
-from app.window import scene_view
+from app.window.views import scene_view
 
 SIZE = (1000, 800)
 

@@ -72,7 +72,7 @@ def test_an_error_of_the_idle_compile_is_shown_in_the_editor(display, tmp_path):
 
 
 def test_an_error_in_an_event_handler_is_not_lost(display, tmp_path):
-    fault = "from app.window import workbench\nworkbench.Workbench.ask_to_close = lambda _: 1 / 0"
+    fault = "from app.window.shell import workbench\nworkbench.Workbench.ask_to_close = lambda _: 1 / 0"
     (tmp_path / "sitecustomize.py").write_text(fault)
     with User(display, tmp_path, "newton", PYTHONPATH=f"{ROOT}:{tmp_path}") as user:
         user.wait_until_ready()

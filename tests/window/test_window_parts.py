@@ -8,12 +8,12 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from app.window import values
-from app.window.clock import StepClock
-from app.window.jobs import Jobs, in_background
-from app.window.notices import MOST_SHOWN, Notices
+from app.window.common import values
+from app.window.common.jobs import Jobs, in_background
+from app.window.common.notices import MOST_SHOWN, NoticeQueue
+from app.window.document.clock import StepClock
 from app.window.tools import orbit
-from app.window.wrapping import wrapped
+from app.window.ui.text_wrap import wrapped
 from physics.errors import SceneError
 from physics.model.bodies import Dummy, Rigid
 from physics.model.joints import BallJoint, HingeJoint
@@ -133,7 +133,7 @@ def test_lists_of_names_come_back_from_their_text(words):
 
 
 def test_a_new_notice_shows_at_once_and_an_unread_error_waits():
-    notices = Notices()
+    notices = NoticeQueue()
     notices.post("by the way")
     for number in range(MOST_SHOWN):
         notices.post(f"file {number}", "error")
@@ -168,7 +168,7 @@ def test_lines_break_between_words_and_never_inside_a_number_or_a_name_that_fits
 
 
 def test_what_another_thread_logs_during_a_step_is_no_notice():
-    notices, log = Notices(), logging.getLogger("relayed")
+    notices, log = NoticeQueue(), logging.getLogger("relayed")
     with notices.relaying(log):
         in_background(lambda: log.warning("theirs")).result()
         log.warning("ours")

@@ -14,8 +14,8 @@ import numpy as np
 from imgui_bundle import imgui
 
 from app import cli
-from app.window import widgets
-from app.window.host import Host
+from app.window.shell.host import Host
+from app.window.ui import widgets
 from physics.water.view import WaterView
 
 REPORT = Path(os.environ["WINDOW_REPORT"])
@@ -52,9 +52,9 @@ def note_widget(label, *_):
 
 
 def stop_the_clock():
-    from app.window.notices import Notices
-    from app.window.stage import Stage
-    from app.window.tools.pointer import Gesture
+    from app.window.common.notices import NoticeQueue
+    from app.window.controller.gesture import Gesture
+    from app.window.controller.stage import Stage
 
     update, move, allowed = Stage.update, Gesture.move, 0.0
 
@@ -69,12 +69,12 @@ def stop_the_clock():
 
     Stage.update = update_while_watched
     Gesture.move = lambda gesture, spot, _: move(gesture, spot, counts["frames"] / 30)
-    Notices.age = lambda *_: None
+    NoticeQueue.age = lambda *_: None
     imgui.get_io().key_repeat_delay, imgui.get_io().mouse_double_click_time = 1e6, 0
 
 
 def editor_state(bench):
-    from app.window.tools.pointer import gizmo_of
+    from app.window.controller.gesture import gizmo_of
     from physics.systems import live_keys
     from render.camera import project
 

@@ -7,11 +7,11 @@ from typing import Final
 
 from imgui_bundle import imgui
 
-from app.window import widgets
-from app.window.documents import Documents
+from app.window.controller.documents import Documents
 from app.window.panels.dialogs import Dialogs
 from app.window.platforms.shortcuts import shortcut_label
-from app.window.tools.kit import TOOLS
+from app.window.settings.tool_settings import TOOLS
+from app.window.ui import widgets
 
 _KEY_NAMES: Final = {"Ctrl": "mod_ctrl", "Shift": "mod_shift", "Left": "left_arrow", "Right": "right_arrow"}
 

@@ -12,9 +12,10 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2, ImVec4
 
-from app.window import theme, values, widgets
-from app.window.editor import FILE_KEYS
-from app.window.theme import px
+from app.window.common import values
+from app.window.controller.editor import FILE_KEYS
+from app.window.ui import theme, widgets
+from app.window.ui.theme import px
 from physics.geometry.rotations import euler_of, quaternion_of
 from physics.model.keys import Key
 
@@ -26,7 +27,7 @@ _EVEN_IF_ACTIVE: Final = imgui.HoveredFlags_.allow_when_blocked_by_active_item
 
 
 @dataclass(frozen=True)
-class Row:
+class KeyRow:
     key: Key
     value: Any  # What to show: the key's own value, or else the one in force.
     path: tuple[str, ...]
@@ -45,7 +46,7 @@ class Row:
         self.set(self.path, value)
 
 
-def draw(row: Row) -> None:
+def draw(row: KeyRow) -> None:
     control = values.control_for(row.key, row.value)
     imgui.push_id(row.key.name)
     width = _label(row, with_unit=control != "number")
@@ -72,7 +73,7 @@ def _columns() -> tuple[float, float]:
     return column, max(room - column, px(60))
 
 
-def _label(row: Row, with_unit: bool) -> float:
+def _label(row: KeyRow, with_unit: bool) -> float:
     """Draws the label, and moves to where the control goes. Returns the room there."""
     (column, room), corner, height = _columns(), imgui.get_cursor_screen_pos(), imgui.get_frame_height()
     pointed_at = imgui.is_mouse_hovering_rect(corner, ImVec2(corner.x + column + room, corner.y + height))
@@ -111,7 +112,7 @@ def _label_line(x: float, middle: float, words: str, unit: str, width: float) ->
     widgets.put_text(x + widgets.width_of(words), middle, unit, theme.MUTED)
 
 
-def _number(row: Row, width: float) -> None:
+def _number(row: KeyRow, width: float) -> None:
     whole, value = values.is_whole(row.key), None if row.mixed else row.value
     field_width = min(px(92), 0.6 * width) if row.key.slider else width
     if row.key.slider:
@@ -140,7 +141,7 @@ def _number(row: Row, width: float) -> None:
                 widgets.put_text(high.x - px(6), (low.y + high.y) / 2, row.key.unit, theme.MUTED, 1)
 
 
-def _vector(row: Row, width: float) -> None:
+def _vector(row: KeyRow, width: float) -> None:
     vector, angles = row.value, row.key.unit == "°"
     if angles and len(vector) == 4:
         vector = tuple(round(angle, 6) for angle in euler_of(quaternion_of(vector)))
@@ -157,7 +158,7 @@ def _vector(row: Row, width: float) -> None:
         _numbers(row, vector, width, change)
 
 
-def _range(row: Row, width: float) -> None:
+def _range(row: KeyRow, width: float) -> None:
     if row.value is None:
         if row.suggestion and widgets.button("Set limits", width, ink=theme.MUTED):
             row.change(row.suggestion())
@@ -169,7 +170,7 @@ def _range(row: Row, width: float) -> None:
     _numbers(row, row.value, width, change, ("low", "high"), (theme.MUTED, theme.MUTED))
 
 
-def _matrix(row: Row, width: float) -> None:
+def _matrix(row: KeyRow, width: float) -> None:
     """A symmetric one: a cell and its mirror change together."""
     largest = max(abs(cell) for cells in row.value for cell in cells)
     matrix = [[cell if abs(cell) > 1e-9 * largest else 0.0 for cell in cells] for cells in row.value]
@@ -184,7 +185,7 @@ def _matrix(row: Row, width: float) -> None:
 
 
 def _numbers(
-    row: Row,
+    row: KeyRow,
     numbers: tuple[float, ...],
     width: float,
     change: Callable[[int, object], None],
@@ -237,12 +238,12 @@ def _scrubbed(key: Key, number: float, pixels: float) -> float:
     return round(number + pixels * (0.5 if key.unit == "°" else max(0.02, abs(number) / 200)), 2)
 
 
-def _switch(row: Row, width: float) -> None:
+def _switch(row: KeyRow, width: float) -> None:
     if widgets.switch("switch", row.value):
         row.change(not row.value)
 
 
-def _choice(row: Row, width: float) -> None:
+def _choice(row: KeyRow, width: float) -> None:
     imgui.set_next_item_width(width)
     if imgui.begin_combo("##choice", UNSET_HINT if row.value is None else str(row.value)):
         imgui.push_style_color(imgui.Col_.text, ImVec4(*theme.TEXT))
@@ -253,7 +254,7 @@ def _choice(row: Row, width: float) -> None:
         imgui.end_combo()
 
 
-def _name(row: Row, width: float) -> None:
+def _name(row: KeyRow, width: float) -> None:
     """Names are the user's text, so they are drawn over empty labels. Only those in sight are."""
     corner, middle = imgui.get_cursor_screen_pos(), imgui.get_frame_height() / 2
     imgui.set_next_item_width(width)
@@ -274,7 +275,7 @@ def _name(row: Row, width: float) -> None:
     widgets.put_text(corner.x + px(8), corner.y + middle, words, theme.MUTED if row.value is None else theme.TEXT)
 
 
-def _choices(row: Row, width: float) -> None:
+def _choices(row: KeyRow, width: float) -> None:
     options, chosen = values.options_of(row.key), row.value or ()
     imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(0, imgui.get_style().frame_padding.y))
     for index, option in enumerate(options):
@@ -285,7 +286,7 @@ def _choices(row: Row, width: float) -> None:
     imgui.pop_style_var()
 
 
-def _color(row: Row, width: float) -> None:
+def _color(row: KeyRow, width: float) -> None:
     code, side = row.value or "#808080", imgui.get_frame_height()
     flags = imgui.ColorEditFlags_.no_inputs | imgui.ColorEditFlags_.no_tooltip | imgui.ColorEditFlags_.no_options
     changed, picked = imgui.color_edit3("##swatch", list(theme.rgba(code)[:3]), flags)
@@ -295,7 +296,7 @@ def _color(row: Row, width: float) -> None:
     row.fields.field("value", row.value or "", width - side - px(4), lambda text: row.change(text.strip() or None))
 
 
-def _text(row: Row, width: float) -> None:
+def _text(row: KeyRow, width: float) -> None:
     empty = None if values.is_optional(row.key) else ""
     whole, hint = row.value or "", UNSET_HINT if row.value is None else ""
     too_long = widgets.width_of(widgets.printable(whole)) > width - px(16)
@@ -303,27 +304,27 @@ def _text(row: Row, width: float) -> None:
     row.fields.field("value", shown, width, lambda text: row.change(text or empty), hint, exact=whole)
 
 
-def _words(row: Row, width: float) -> None:
+def _words(row: KeyRow, width: float) -> None:
     def commit(text: str) -> None:
         row.change(None if values.is_optional(row.key) and not text.strip() else values.parsed_words(text))
 
     row.fields.field("value", "" if row.value is None else values.words_as_text(row.value), width, commit, UNSET_HINT)
 
 
-def _data(row: Row, width: float) -> None:
+def _data(row: KeyRow, width: float) -> None:
     long = isinstance(row.value, tuple) and len(row.value) > LONGEST_SHOWN
     shown = "" if row.value is None else f"{len(row.value)} items" if long else values.as_json(row.value)
     exact = values.as_json(row.value) if long and imgui.is_mouse_clicked(0) else None
     row.fields.field("value", shown, width, lambda text: row.change(values.parsed(text)), UNSET_HINT, exact)
 
 
-def _note(row: Row, width: float) -> None:
+def _note(row: KeyRow, width: float) -> None:
     imgui.align_text_to_frame_padding()
     shown = row.value if isinstance(row.value, str) else values.as_json(row.value)
     widgets.paragraph(shown if len(shown) < 400 else f"{shown[:400]}…", theme.MUTED, width)
 
 
-CONTROLS: Final[dict[values.Control, Callable[[Row, float], None]]] = {
+CONTROLS: Final[dict[values.Control, Callable[[KeyRow, float], None]]] = {
     "number": _number,
     "vector": _vector,
     "matrix": _matrix,

@@ -12,12 +12,12 @@ from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
 from app.dropping import MESH_SUFFIXES
-from app.window import theme, widgets
-from app.window.documents import SCENE_SUFFIX, Documents
+from app.window.controller.documents import SCENE_SUFFIX, Documents
 from app.window.panels import help
 from app.window.panels.gallery import Gallery
 from app.window.platforms.file_dialogs import FileDialog, open_file_dialog
-from app.window.theme import px
+from app.window.ui import theme, widgets
+from app.window.ui.theme import px
 from scenes.gltf.extensions import GLTF_SUFFIXES
 
 WIDTH: Final = 460

@@ -5,8 +5,8 @@ from typing import Final
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
-from app.window.preferences import Preferences
-from app.window.theme import BACKDROP, px
+from app.window.settings.preferences import Preferences
+from app.window.ui.theme import BACKDROP, px
 
 LEFT_WIDTH: Final = 268
 RIGHT_WIDTH: Final = 356

@@ -4,10 +4,10 @@ from imgui_bundle import imgui
 
 from app.experiments.code_export import ENGINES, export_code
 from app.experiments.engine_presets import PRESETS
-from app.window import widgets
-from app.window.editor import Editor
+from app.window.controller.editor import Editor
 from app.window.panels.controls import plain_label
-from app.window.theme import px
+from app.window.ui import widgets
+from app.window.ui.theme import px
 
 
 def draw(editor: Editor, name: str) -> None:

@@ -7,10 +7,10 @@ import moderngl
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
-from app.window import theme, widgets
-from app.window.theme import packed, px
-from app.window.thumbnails import Thumbnails
-from app.window.ui_renderer import UiRenderer
+from app.window.ui import theme, widgets
+from app.window.ui.theme import packed, px
+from app.window.ui.ui_renderer import UiRenderer
+from app.window.views.thumbnails import Thumbnails
 from physics.model.scene import Scene
 from scenes import gallery
 

@@ -5,8 +5,8 @@ from typing import Final
 
 from imgui_bundle import imgui
 
-from app.window import theme, widgets
-from app.window.theme import px
+from app.window.ui import theme, widgets
+from app.window.ui.theme import px
 
 RULE: Final = (
     "Parameters, and what you add or remove, stay through Reset, whether you change them while playing, paused or "

@@ -3,7 +3,7 @@
 import math
 from typing import Final
 
-from app.window.panels.outlines import Picture, arc, bar, block, stroke
+from app.window.types.icons import Picture, arc, bar, block, stroke
 
 _BASE: Final = -0.35
 _HOLE: Final = -0.9

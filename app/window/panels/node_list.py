@@ -4,13 +4,13 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
-from app.window import theme, widgets
-from app.window.editor import Editor
-from app.window.outline import Outline
+from app.window.controller.editor import Editor
+from app.window.inspector.node_tree import NodeTree
+from app.window.inspector.readouts import state_of
 from app.window.panels import pictures
-from app.window.readings import state_of
-from app.window.theme import px
-from app.window.tools.picking import is_anchor
+from app.window.tools.picker import is_anchor
+from app.window.ui import theme, widgets
+from app.window.ui.theme import px
 from physics.model.keys import Spec, type_name
 from physics.model.nodes import Joint, Node
 from physics.model.ragdolls import BONE_MARK
@@ -19,7 +19,7 @@ from physics.model.ragdolls import BONE_MARK
 class NodeList:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
-        self._outline = Outline()
+        self._outline = NodeTree()
         self._shown_selection = ""
         self._searching = False
         self._chosen: tuple[tuple[str, ...], frozenset[str]] = (), frozenset()

@@ -7,18 +7,18 @@ from typing import Final
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
-from app.window import theme, widgets
-from app.window.editor import Editor
-from app.window.machines import is_moved
+from app.window.controller.editor import Editor
+from app.window.document.joint_graph import is_dynamic
 from app.window.panels import pictures
 from app.window.panels.viewport import Viewport
-from app.window.presets import MATERIALS
-from app.window.theme import px
-from app.window.tools.joining import RECIPES
-from app.window.tools.picking import Ray
-from app.window.tools.placing import STOCK, Stock
+from app.window.tools.joint_tool import RECIPES
+from app.window.tools.picker import Ray
+from app.window.tools.placement import PALETTE_ENTRIES, PaletteEntry
+from app.window.tools.soft_tools import RopeTool
 from app.window.tools.stamps import STAMPS, Stamp
-from app.window.tools.tying import Roping
+from app.window.types.presets import MATERIALS
+from app.window.ui import theme, widgets
+from app.window.ui.theme import px
 from physics.model.bodies import Rigid
 from physics.model.joints import FixedJoint
 from physics.model.keys import type_name
@@ -64,7 +64,9 @@ class Palette:
             return [partial(self._material_tile, name) for name in MATERIALS.choices]
         bodies = self._tab == "Bodies"
         tiles: list[Callable[[ImVec2], None]] = [
-            partial(self._stock_tile, name, stock) for name, stock in STOCK.items() if is_moved(stock.node) == bodies
+            partial(self._stock_tile, name, stock)
+            for name, stock in PALETTE_ENTRIES.items()
+            if is_dynamic(stock.node) == bodies
         ]
         return [*tiles, self._rope_tile, self._mesh_tile] if bodies else tiles
 
@@ -76,10 +78,10 @@ class Palette:
         )
 
     def _rope_tile(self, size: ImVec2) -> None:
-        chosen = isinstance(self._editor.joining, Roping)
+        chosen = isinstance(self._editor.joining, RopeTool)
         _tile("Rope", "rope", pictures.KIND_COLORS["rope"], size, chosen)
         if imgui.is_item_activated():
-            self._editor.start_joining(None) if chosen else self._editor.start_roping()
+            self._editor.start_joining(None) if chosen else self._editor.start_rope()
         widgets.tooltip("A rope, pinned at both ends.", "Click where it starts, then where it ends.")
 
     def _joint_tile(self, kind: type[Joint], size: ImVec2) -> None:
@@ -92,16 +94,16 @@ class Palette:
         hint = " With several bodies selected, it welds them all." * (kind is FixedJoint)
         widgets.tooltip(recipe.help, f"Click {recipe.first}, then {recipe.second}.{hint}")
 
-    def _stock_tile(self, name: str, stock: Stock | Stamp, size: ImVec2) -> None:
+    def _stock_tile(self, name: str, stock: PaletteEntry | Stamp, size: ImVec2) -> None:
         editor, picture = self._editor, "plane" if name == "ground" else name
         node = stock.nodes[0] if isinstance(stock, Stamp) else stock.node
         color = theme.rgba(node.color) if node.color else pictures.KIND_COLORS.get(name, theme.MUTED)
         if _tile(name.capitalize(), picture, color, size):
-            editor.add_stock(stock)
+            editor.add_from_palette(stock)
         elif carried := self._carried():
             ray, dropped = carried
             if ray and dropped:
-                editor.add_stock(stock, ray)
+                editor.add_from_palette(stock, ray)
             elif ray:
                 landing = editor.landing(ray)
                 self._viewport.preview(editor.preview_of(stock, landing), landing)

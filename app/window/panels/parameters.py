@@ -10,15 +10,17 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2, ImVec4
 
-from app.window import rows, theme, values, widgets
-from app.window.commons import Commons
-from app.window.editor import Editor
-from app.window.machines import is_moved, owner_of
-from app.window.panels import controls, engines, pictures, point_list, preset_rows, read_outs
-from app.window.readings import note_on, state_of
-from app.window.theme import px
-from app.window.tools.picking import is_anchor
-from app.window.tools.placing import NEW_SHAPES
+from app.window.common import values
+from app.window.controller.editor import Editor
+from app.window.document.joint_graph import is_dynamic, owner_of
+from app.window.inspector import rows
+from app.window.inspector.multi_edit import MultiEdit
+from app.window.inspector.readouts import note_on, state_of
+from app.window.panels import controls, engines, pictures, point_list, preset_rows, readout_tiles
+from app.window.tools.picker import is_anchor
+from app.window.tools.placement import NEW_SHAPES
+from app.window.ui import theme, widgets
+from app.window.ui.theme import px
 from physics.model.bodies import Dummy, Path, Rigid
 from physics.model.keys import Key, Spec, keys_of, type_name
 from physics.model.nodes import Joint, Node
@@ -36,7 +38,7 @@ class Parameters:
         self._editor, self._fields = editor, fields
         self._shown_selection, self._tab = "", TABS[0]
         self._renaming = 0  # Frames for which the name's field is shown although it does not have the keyboard.
-        self._commons = Commons(editor.session, ["world"])
+        self._commons = MultiEdit(editor.session, ["world"])
         self._commons_for: object = None
 
     def start_renaming(self) -> None:
@@ -53,7 +55,7 @@ class Parameters:
         if name != self._shown_selection:
             self._shown_selection, self._tab = name, TABS[0]
         if (moment := self._moment()) != self._commons_for:
-            self._commons_for, self._commons = moment, Commons(session, editor.selection or ["world"])
+            self._commons_for, self._commons = moment, MultiEdit(session, editor.selection or ["world"])
         self._tab = widgets.tabs(TABS, self._tab)
         imgui.spacing()
         if self._tab == "Scene":
@@ -62,7 +64,7 @@ class Parameters:
         if name == "world" and (description := session.opening.description):
             widgets.paragraph(textwrap.shorten(description, 240, placeholder="…"), theme.MUTED)
             imgui.spacing()
-        read_outs.draw(editor, name, spec)
+        readout_tiles.draw(editor, name, spec)
         # Bodies of one kind share a scroll position.
         kind = "bone" if name in session.sim.parts else "rigid" if isinstance(spec, Rigid) else type_name(spec)
         imgui.begin_child(f"keys of {kind}")
@@ -120,17 +122,17 @@ class Parameters:
     def _groups(self, name: str, spec: Spec) -> None:
         for group, all_keys in rows.groups_of(self._editor.session, name, spec).items():
             keys = [key for key in all_keys if self._commons.has(key.name)]
-            starting = is_moved(spec) and all(key.name in rows.STARTING_KEYS for key in keys)
+            starting = is_dynamic(spec) and all(key.name in rows.STARTING_KEYS for key in keys)
             if keys and section(f"{group} at the start" if starting else group):
                 imgui.push_id(widgets.printable(name))
                 for key in keys:
                     self._key(name, spec, (), key)
                     if self._is_current() and len(self._commons.names) == 1:
-                        read_outs.draw_note(note_on(self._editor.session.sim, name, spec, key.name))
+                        readout_tiles.draw_note(note_on(self._editor.session.sim, name, spec, key.name))
                 imgui.pop_id()
                 imgui.dummy(ImVec2(0, px(2)))
             if keys and starting and group == "Motion" and self._editor.session.has(name) and section("Motion now"):
-                read_outs.draw_motion(self._editor.session.sim, name, keys)
+                readout_tiles.draw_motion(self._editor.session.sim, name, keys)
 
     def _is_current(self) -> bool:
         """A row above may have just renamed it, or changed its type."""
@@ -162,7 +164,7 @@ class Parameters:
             case _:
                 controls.draw(row)
 
-    def _parts(self, name: str, spec: Spec, row: controls.Row) -> None:
+    def _parts(self, name: str, spec: Spec, row: controls.KeyRow) -> None:
         """A body's shapes, or a water's waves."""
         parts: Sequence[Any] = row.value
         alone, waves = len(self._commons.names) == 1, row.key.name == "waves"
@@ -229,11 +231,11 @@ class Parameters:
         imgui.pop_id()
         return removed
 
-    def _row(self, name: str, spec: Spec, path: tuple[str, ...], key: Key) -> controls.Row:
+    def _row(self, name: str, spec: Spec, path: tuple[str, ...], key: Key) -> controls.KeyRow:
         session, change = self._editor.session, partial(self._editor.set_all, self._commons.names)
         shown, mixed = rows.shown_for(session, name, spec, path, key), self._commons.is_mixed(path)
         default = rows.default_for(session, name, spec, path, key, None if mixed else shown)
-        return controls.Row(
+        return controls.KeyRow(
             key,
             shown.value,
             path,
@@ -276,7 +278,7 @@ def _kind_of(spec: Spec) -> str:
     return f"{kind.capitalize()} joint" if isinstance(spec, Joint) else KIND_NAMES.get(kind, kind.capitalize())
 
 
-def _item_of(row: controls.Row, index: int) -> controls.Row:
+def _item_of(row: controls.KeyRow, index: int) -> controls.KeyRow:
     return dataclasses.replace(row, value=row.value[index], path=(*row.path, str(index)))
 
 

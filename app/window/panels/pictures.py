@@ -6,9 +6,9 @@ from typing import Final
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
-from app.window import theme
 from app.window.panels.joint_pictures import JOINT_PICTURES
-from app.window.panels.outlines import Picture, arc, bar, block, stroke
+from app.window.types.icons import Picture, arc, bar, block, stroke
+from app.window.ui import theme
 from physics.model.bodies import Dummy, Solid
 from physics.model.keys import Spec, type_name
 from physics.model.nodes import Joint, Node

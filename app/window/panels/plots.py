@@ -8,10 +8,11 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui, implot
 from imgui_bundle.imgui import ImVec2, ImVec4
 
-from app.window import theme, values, widgets
-from app.window.editor import Editor
-from app.window.series import COMMON, Series, keys_for, title_of
-from app.window.theme import px
+from app.window.analysis.series import COMMON, Series, keys_for, title_of
+from app.window.common import values
+from app.window.controller.editor import Editor
+from app.window.ui import theme, widgets
+from app.window.ui.theme import px
 from physics.geometry.arrays import Floats
 
 LINES: Final = (theme.WATER, theme.ACCENT, theme.GREEN, theme.RED, theme.VIOLET, theme.rgba("#ffa8cf"), theme.TEXT)

@@ -7,16 +7,16 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
-from app.window import theme, widgets
-from app.window.editor import Editor
+from app.window.controller.editor import Editor
 from app.window.panels import controls
-from app.window.theme import px
+from app.window.ui import theme, widgets
+from app.window.ui.theme import px
 from physics.model.bodies import Path
 
 NUMBER_WIDTH: Final = 34
 
 
-def draw(editor: Editor, path: Path, row_for: Callable[[int], controls.Row]) -> None:
+def draw(editor: Editor, path: Path, row_for: Callable[[int], controls.KeyRow]) -> None:
     """Only the rows in sight are drawn: a path may have thousands."""
     with theme.font(theme.SMALL):
         widgets.text("Points, in metres. Drag them in the scene too.", theme.MUTED)
@@ -29,7 +29,7 @@ def draw(editor: Editor, path: Path, row_for: Callable[[int], controls.Row]) -> 
             imgui.pop_id()
 
 
-def _point(editor: Editor, path: Path, index: int, row: controls.Row) -> None:
+def _point(editor: Editor, path: Path, index: int, row: controls.KeyRow) -> None:
     corner, height = imgui.get_cursor_screen_pos(), imgui.get_frame_height()
     width = imgui.get_content_region_avail().x - px(NUMBER_WIDTH + 4) - 1.6 * height
     imgui.begin_group()

@@ -5,10 +5,11 @@ from typing import Final
 
 from imgui_bundle import imgui
 
-from app.window import presets, widgets
-from app.window.editor import Editor
+from app.window.controller.editor import Editor
 from app.window.panels.controls import MIXED_HINT, plain_label
-from app.window.tools.picking import is_ground
+from app.window.tools.picker import is_ground
+from app.window.types import presets
+from app.window.ui import widgets
 from physics.model.bodies import Dummy, Solid
 from physics.model.fracture import Fracture
 from physics.model.keys import Spec

@@ -6,9 +6,9 @@ from typing import Final
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
-from app.window import theme, widgets
-from app.window.editor import Editor
-from app.window.theme import px
+from app.window.controller.editor import Editor
+from app.window.ui import theme, widgets
+from app.window.ui.theme import px
 
 REFRESH_SECONDS: Final = 0.5
 

@@ -8,11 +8,11 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
-from app.window import theme, widgets
-from app.window.editor import Editor
-from app.window.notices import Choice, Notice
-from app.window.theme import px
-from app.window.wrapping import abridged
+from app.window.common.notices import Notice, NoticeChoice
+from app.window.controller.editor import Editor
+from app.window.ui import theme, widgets
+from app.window.ui.text_wrap import abridged
+from app.window.ui.theme import px
 
 MOST_LINES: Final = 12  # Of a notice, before it is wrapped.
 MOST_LETTERS: Final = 900
@@ -141,7 +141,7 @@ def _notice(notice: Notice) -> bool:
     return dismissed
 
 
-def _choice(choice: Choice, notice: Notice) -> None:
+def _choice(choice: NoticeChoice, notice: Notice) -> None:
     imgui.align_text_to_frame_padding()
     widgets.text(choice.title, theme.MUTED)
     imgui.same_line()

@@ -7,11 +7,12 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
-from app.window import theme, values, widgets
-from app.window.cues import Clip, clips_of
-from app.window.editor import Editor
+from app.window.common import values
+from app.window.controller.editor import Editor
+from app.window.document.clips import EventClip, clips_of
 from app.window.panels import plots
-from app.window.theme import packed, px
+from app.window.ui import theme, widgets
+from app.window.ui.theme import packed, px
 from physics.model.events import Event
 
 HEIGHT: Final = 46
@@ -23,7 +24,7 @@ BUTTONS_WIDTH: Final = 356
 class TimelineBar:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
-        self._clips: tuple[tuple[Event, ...], list[Clip]] = (), []
+        self._clips: tuple[tuple[Event, ...], list[EventClip]] = (), []
         self._left = self._width = self._start = self._span = 1.0
 
     def draw(self) -> None:
@@ -83,7 +84,7 @@ class TimelineBar:
             for tick in values.ticks(self._start, self._start + self._span, self._width / px(56)):
                 widgets.put_text(self._x_of(tick), middle, f"{values.short(tick)} s", theme.MUTED, 0.5)
 
-    def _clip(self, clip: Clip, middle: float) -> None:
+    def _clip(self, clip: EventClip, middle: float) -> None:
         editor, radius = self._editor, px(5)
         left, right = max(self._x_of(clip.start), self._left), self._x_of(clip.end)
         imgui.set_cursor_screen_pos(ImVec2(left - radius, middle - px(8)))

@@ -8,10 +8,11 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
-from app.window import theme, values, widgets
-from app.window.editor import Editor
-from app.window.theme import px
-from app.window.tools.kit import SNAP_DEGREES, SNAP_FACTOR, SNAP_LENGTHS, TOOLS, Tool
+from app.window.common import values
+from app.window.controller.editor import Editor
+from app.window.settings.tool_settings import SNAP_DEGREES, SNAP_FACTOR, SNAP_LENGTHS, TOOLS, Tool
+from app.window.ui import theme, widgets
+from app.window.ui.theme import px
 
 ICONS: Final[dict[Tool, str]] = {
     "grab": icons.ICON_FA_HAND,

@@ -8,12 +8,12 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
-from app.window import theme, widgets
-from app.window.documents import Documents
+from app.window.controller.documents import Documents
 from app.window.panels.commands import Command, Commands
 from app.window.panels.dialogs import Dialogs
 from app.window.panels.help import RULE
-from app.window.theme import px
+from app.window.ui import theme, widgets
+from app.window.ui.theme import px
 from render.options import Quality
 
 OVERLAYS: Final = {

@@ -10,15 +10,15 @@ from imgui_bundle import imgui
 from app.commands.flags import DEFAULT_SECONDS
 from app.video.format import LONGEST, SIZES
 from app.video.take import Take
-from app.window import theme, widgets
-from app.window.documents import Documents
+from app.window.controller.documents import Documents
 from app.window.panels import controls
+from app.window.panels.camera_section import CameraSection
 from app.window.panels.parameters import section
-from app.window.panels.video_camera import CameraSection
-from app.window.panels.video_split import SplitSection
-from app.window.recording import LAST_SECONDS
-from app.window.theme import px
-from app.window.video_choices import VideoChoices
+from app.window.panels.split_section import SplitSection
+from app.window.recording.recorder import LAST_SECONDS
+from app.window.settings.video_choices import VideoChoices
+from app.window.ui import theme, widgets
+from app.window.ui.theme import px
 from physics.editing import with_key
 from physics.model.keys import Spec, about, keys_of
 
@@ -73,7 +73,7 @@ class VideoPanel:
             viewfinder = editor.viewfinder
             recorder.film_scene(session, length, None if viewfinder.is_scenes else viewfinder.camera or editor.camera)
         widgets.tooltip("A video of the scene as Reset would start it, without your hand in it.")
-        controls.draw(controls.Row(keys_of(_Filming)["length"], length, ("length",), self._set_length, self._fields))
+        controls.draw(controls.KeyRow(keys_of(_Filming)["length"], length, ("length",), self._set_length, self._fields))
 
     def _scene_length(self) -> float:
         scene = self._editor.session.opening
@@ -122,7 +122,7 @@ class VideoPanel:
     def _rows(self, names: Sequence[str], shown: object = None) -> None:
         for name in names:
             value = getattr(self._editor.recorder.choices, name) if shown is None else shown
-            controls.draw(controls.Row(keys_of(VideoChoices)[name], value, (name,), self._choose, self._fields))
+            controls.draw(controls.KeyRow(keys_of(VideoChoices)[name], value, (name,), self._choose, self._fields))
 
     def _choose(self, keys: tuple[str, ...], value: object) -> None:
         editor = self._editor

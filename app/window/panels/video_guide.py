@@ -3,9 +3,9 @@
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
-from app.window import theme, widgets
-from app.window.editor import Editor
-from app.window.theme import packed, px
+from app.window.controller.editor import Editor
+from app.window.ui import theme, widgets
+from app.window.ui.theme import packed, px
 
 
 def draw_guide(editor: Editor, corner: tuple[float, float], size: tuple[int, int]) -> None:

@@ -9,22 +9,22 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
-from app.window import theme, widgets
-from app.window.editor import Editor
-from app.window.panels import marks, tool_strip
-from app.window.panels.marks import ORANGE, Canvas, pill
+from app.window.controller.editor import Editor
+from app.window.controller.gesture import Button, Gesture, ViewportPoint, gizmo_of
+from app.window.panels import overlays, tool_strip
+from app.window.panels.overlays import ORANGE, Canvas, pill
 from app.window.panels.video_guide import draw_guide
-from app.window.scene_view import SceneView
-from app.window.silhouettes import pose_given
-from app.window.theme import packed, px
+from app.window.settings.tool_settings import TOOLS
 from app.window.tools import orbit
-from app.window.tools.grabbing import Sling
-from app.window.tools.joining import Joining
-from app.window.tools.kit import TOOLS
-from app.window.tools.picking import Landing, Ray
-from app.window.tools.pointer import Button, Gesture, Spot, gizmo_of
+from app.window.tools.drags import ThrowDrag
+from app.window.tools.joint_tool import JointTool
+from app.window.tools.picker import Landing, Ray
 from app.window.tools.ruler import reading_of
-from app.window.ui_renderer import UiRenderer
+from app.window.ui import theme, widgets
+from app.window.ui.theme import packed, px
+from app.window.ui.ui_renderer import UiRenderer
+from app.window.views.scene_view import SceneView
+from app.window.views.silhouettes import pose_given
 from physics.model.nodes import Node
 from render.camera import axes
 from render.looks import color_of
@@ -65,7 +65,7 @@ class Viewport:
             draw_guide(editor, self.corner, self.size)
         canvas = Canvas(editor.view, self.corner, self.size)
         ray = self.ray_at(pointer.x, pointer.y) if hovered else None
-        marks.draw_runs(canvas, editor.lab, editor.session.sim.time)
+        overlays.draw_runs(canvas, editor.lab, editor.session.sim.time)
         self._draw_preview(canvas)
         self._draw_tools(canvas, ray)
         if editor.joining:
@@ -75,8 +75,8 @@ class Viewport:
         self._draw_ghost_list()
         tool_strip.draw(editor, *self.corner, self.size[1])
 
-    def _spot(self, x: float, y: float) -> Spot:
-        return Spot(x - self.corner[0], y - self.corner[1], *self.size)
+    def _spot(self, x: float, y: float) -> ViewportPoint:
+        return ViewportPoint(x - self.corner[0], y - self.corner[1], *self.size)
 
     def _follow_pointer(self, hovered: bool) -> None:
         editor, io = self._editor, imgui.get_io()
@@ -126,9 +126,9 @@ class Viewport:
             canvas.label(ends.mean(axis=0), reading_of(ends), theme.BACKDROP)
         if gizmo := gizmo_of(editor):
             aimed_at = hold or (gizmo.handle_under(ray) if ray and not self._gesture else None)
-            marks.draw_gizmo(canvas, gizmo, getattr(aimed_at, "axis", None))
+            overlays.draw_gizmo(canvas, gizmo, getattr(aimed_at, "axis", None))
         if hold and (line := hold.line()) is not None:
-            canvas.arrow(line, ORANGE) if isinstance(hold, Sling) else canvas.line(line, ORANGE)
+            canvas.arrow(line, ORANGE) if isinstance(hold, ThrowDrag) else canvas.line(line, ORANGE)
             canvas.dot(line[0], theme.ACCENT, 3)
         caption, self.caption = hold.caption if hold else self.caption, ""
         if caption:
@@ -139,7 +139,7 @@ class Viewport:
             draw.add_rect_filled(low, high, packed(theme.faded(ORANGE, 0.15)))
             draw.add_rect(low, high, packed(ORANGE), thickness=px(1.5))
 
-    def _draw_joining(self, canvas: Canvas, joining: Joining, ray: Ray | None) -> None:
+    def _draw_joining(self, canvas: Canvas, joining: JointTool, ray: Ray | None) -> None:
         """Marks the first click and what the next would take, and says what to do."""
         editor, sim, pointer = self._editor, self._editor.session.sim, imgui.get_mouse_pos()
         aim = ray and joining.aim(sim, editor.picker, ray, axes(editor.camera)[2])

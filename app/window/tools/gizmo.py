@@ -9,13 +9,13 @@ from typing import Final
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from app.window.machines import Pose, pose_of
-from app.window.session import Session, described
-from app.window.tools.grabbing import Drag, Group, placeable
-from app.window.tools.kit import SNAP_DEGREES, SNAP_FACTOR, Tool
-from app.window.tools.picking import UP, Ray
-from app.window.tools.scaling import scaled
-from app.window.values import short
+from app.window.common.values import short
+from app.window.document.joint_graph import Transform, pose_of
+from app.window.document.session import Session, described
+from app.window.settings.tool_settings import SNAP_DEGREES, SNAP_FACTOR, Tool
+from app.window.tools.drags import Drag, GroupMove, placeable
+from app.window.tools.picker import UP, Ray
+from app.window.types.scaling import scaled
 from physics.geometry.arrays import Floats
 from physics.model.settings import Camera
 from physics.model.water import Water
@@ -31,7 +31,7 @@ _SQUARE: Final = np.array([(0.2, 0, 0.2), (0.5, 0, 0.2), (0.5, 0, 0.5), (0.2, 0,
 
 
 @dataclass(frozen=True, eq=False)
-class Handle:
+class GizmoHandle:
     axis: int  # Or ALL_AXES: level, for a move.
     line: Floats
 
@@ -60,29 +60,29 @@ class Gizmo:
             return None
         return cls(session, names, tool, view) if names else None
 
-    def handle_under(self, ray: Ray) -> Handle | None:
+    def handle_under(self, ray: Ray) -> GizmoHandle | None:
         spots = [(handle, point) for handle in self.handles for point in ray.nearest_on(handle.line)]
         caught = ray.caught(np.array([point for _, point in spots])) if spots else []
         return spots[caught[0]][0] if caught else None
 
-    def drag(self, handle: Handle, ray: Ray, snap: Callable[[], float | None]) -> Drag:
+    def drag(self, handle: GizmoHandle, ray: Ray, snap: Callable[[], float | None]) -> Drag:
         """`snap` gives the length to snap to, while snapping is on."""
-        kind = Slide if self.tool == "move" else Turn if self.tool == "rotate" else Stretch
+        kind = TranslateDrag if self.tool == "move" else RotateDrag if self.tool == "rotate" else ScaleDrag
         return kind(self, handle, ray, snap)
 
-    def _handles(self) -> list[Handle]:
+    def _handles(self) -> list[GizmoHandle]:
         if self.tool == "rotate":
             level = any(isinstance(self.session.spec_of(name), Water) for name in self.names)
-            return [Handle(axis, self._ring(axis)) for axis in ([1] if level else range(3))]
+            return [GizmoHandle(axis, self._ring(axis)) for axis in ([1] if level else range(3))]
         handles = [
-            Handle(axis, self.center + self.size * np.outer((0.2, 1.0), self.axes[axis]))
+            GizmoHandle(axis, self.center + self.size * np.outer((0.2, 1.0), self.axes[axis]))
             for axis in range(3)
             if abs(self.axes[axis] @ self._sight) < END_ON
         ]
         if self.tool == "scale":
-            handles.append(Handle(ALL_AXES, np.array([self.center, self.center])))
+            handles.append(GizmoHandle(ALL_AXES, np.array([self.center, self.center])))
         elif abs(self._sight[1]) > 0.1:
-            handles.append(Handle(ALL_AXES, self.center + self.size * _SQUARE))
+            handles.append(GizmoHandle(ALL_AXES, self.center + self.size * _SQUARE))
         return handles
 
     def _ring(self, axis: int) -> Floats:
@@ -95,11 +95,11 @@ class Gizmo:
         return np.asarray(self.center + self.size * (np.cos(angles) * near + np.sin(angles) * np.cross(normal, near)))
 
 
-class _OnGizmo(Drag):
-    def __init__(self, gizmo: Gizmo, handle: Handle, ray: Ray, snap: Callable[[], float | None]) -> None:
+class _GizmoDrag(Drag):
+    def __init__(self, gizmo: Gizmo, handle: GizmoHandle, ray: Ray, snap: Callable[[], float | None]) -> None:
         self.name, self.axis = gizmo.names[-1], handle.axis
         self._gizmo, self._snap = gizmo, snap
-        self._group = Group(gizmo.session, gizmo.names)
+        self._group = GroupMove(gizmo.session, gizmo.names)
         self._specs = {name: gizmo.session.spec_of(name) for name in gizmo.names}
         nearest = ray.nearest_on(handle.line)
         self._grip = nearest[next(iter(ray.caught(nearest)), 0)]
@@ -118,17 +118,17 @@ class _OnGizmo(Drag):
         return ray.at(min(now, 8 * first)) - self._first_ray.at(first)
 
 
-class Slide(_OnGizmo):
+class TranslateDrag(_GizmoDrag):
     def move(self, ray: Ray, now: float) -> None:
         direction = np.eye(3)[self.axis % 3]
         shift = self._shift(ray, UP) * (1, 0, 1) if self.axis == ALL_AXES else direction * self._travel(ray, direction)
         if step := self._snap():
             shift = (shift / step).round() * step
         self.caption = f"{short(float(np.linalg.norm(shift)), 3)} m"
-        self._group.move(Pose(shift, np.eye(3)))
+        self._group.move(Transform(shift, np.eye(3)))
 
 
-class Turn(_OnGizmo):
+class RotateDrag(_GizmoDrag):
     def move(self, ray: Ray, now: float) -> None:
         gizmo, normal = self._gizmo, self._gizmo.axes[self.axis]
         arm = self._grip - gizmo.center
@@ -141,10 +141,10 @@ class Turn(_OnGizmo):
         degrees = round(math.degrees(angle) / step) * step
         self.caption = f"{degrees:z.4g}°"
         turn = Rotation.from_rotvec(normal * degrees, degrees=True).as_matrix()
-        self._group.move(Pose(gizmo.center - turn @ gizmo.center, turn))
+        self._group.move(Transform(gizmo.center - turn @ gizmo.center, turn))
 
 
-class Stretch(_OnGizmo):
+class ScaleDrag(_GizmoDrag):
     def move(self, ray: Ray, now: float) -> None:
         gizmo, session = self._gizmo, self._gizmo.session
         if self.axis == ALL_AXES:

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.window.machines import pose_of
-from app.window.tools.grabbing import Drag
-from app.window.tools.picking import Picker, Ray, is_ground, square_on
-from app.window.values import short
+from app.window.common.values import short
+from app.window.document.joint_graph import pose_of
+from app.window.tools.drags import Drag
+from app.window.tools.picker import Picker, Ray, is_ground, square_on
 from physics.geometry.arrays import Floats
 from physics.simulation import Simulation
 
 
 @dataclass(frozen=True, eq=False)
-class Mark:
+class RulerEnd:
     body: str | None
     local: Floats
 
@@ -35,13 +35,13 @@ class Ruler(Drag):
             return None
         return np.array([pose_of(sim, mark.body).point(mark.local) for mark in self.marks])
 
-    def _mark(self, ray: Ray, anchor: Floats, first: bool) -> Mark:
+    def _mark(self, ray: Ray, anchor: Floats, first: bool) -> RulerEnd:
         pick, distance = self._picker.body(self._sim, ray, rails=True), ray.distance_to_plane(anchor, self._normal)
         if pick is not None and not is_ground(self._sim.nodes.get(pick.name)):
-            return Mark(pick.name, pick.local)
+            return RulerEnd(pick.name, pick.local)
         if pick is not None and (first or distance is None or ray.depth_of(pick.point) < distance):
-            return Mark(None, pick.point)
-        return Mark(None, ray.at(distance or ray.depth_of(anchor)))
+            return RulerEnd(None, pick.point)
+        return RulerEnd(None, ray.at(distance or ray.depth_of(anchor)))
 
 
 def reading_of(ends: Floats) -> str:

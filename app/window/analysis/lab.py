@@ -1,0 +1,220 @@
+"""What the user measures: plots and trails of the past, the selection's future, and ghosts of earlier runs."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Final
+
+import numpy as np
+
+from app.commands.csv_rows import row_of, text_cell, value_cell
+from app.window.analysis.background_run import BackgroundRun
+from app.window.analysis.series import TRACK, Series
+from app.window.document.joint_graph import is_dynamic
+from app.window.document.session import Session
+from physics.geometry.arrays import Floats
+from physics.model.keys import Spec
+
+FUTURE_SECONDS: Final = 4.0
+MOST_FUTURE_STEPS: Final = 8000
+# How far back a trail and a ghost reach (s).
+TRAIL_SECONDS: Final = 10.0
+MOST_TRACKED: Final = 8
+MOST_PLOTS: Final = 12
+MOST_GHOSTS: Final = 5
+# While a slider moves, each future gets this long (s) before the next takes its place.
+PATIENCE: Final = 0.25
+
+
+class SampleBuffer:
+    """A row for each step: the time, then the value. A row with no time is not known yet."""
+
+    def __init__(self, width: int, first: int) -> None:
+        self._first, self._rows = first, np.empty((0, 1 + width))
+
+    def between(self, first: int, last: int) -> Floats:
+        """A view, which can be written to."""
+        end = self._first + len(self._rows)
+        if first < self._first or last >= end:
+            room = max(self._first - first, 0), max(last + 1 - end, 0) and last + 257 - end + len(self._rows) // 8
+            self._rows = np.pad(self._rows, (room, (0, 0)), constant_values=np.nan)
+            self._first = min(first, self._first)
+        return self._rows[first - self._first : last + 1 - self._first]
+
+    def keep(self, first: int, end: int | None) -> None:
+        """Forgets the steps before `first`, and those from `end` on."""
+        if first > self._first:
+            self._first, self._rows = first, self._rows[first - self._first :]
+        if end is not None:
+            self._rows[max(end - self._first, 0) :] = np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Ghost:
+    survey: BackgroundRun
+    bodies: dict[Series, Spec]
+    number: int
+
+
+class Lab:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.plots: list[Series] = []
+        self.ghosts: list[Ghost] = []
+        self._ghost_count = 0
+        self.tracked: list[Series] = []
+        self.future: BackgroundRun | None = None
+        self._coming: BackgroundRun | None = None
+        self._foreseen: object = None
+        self._filling: BackgroundRun | None = None
+        self._traces: dict[Series, SampleBuffer] = {}
+        self._course = session.timeline.course
+        session.on_step = self._sample
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._coming or self._filling or not all(ghost.survey.done for ghost in self.ghosts))
+
+    def update(self, selection: Sequence[str], trails: bool, future: bool) -> None:
+        session = self._session
+        moving = [name for name in selection[-MOST_TRACKED:] if _can_go(session.spec_of(name))]
+        # While a joint, a liquid or the world is tuned, it is the last bodies whose way one wants to see.
+        names = moving or [track.name for track in self.tracked if session.has(track.name)]
+        self.tracked = [Series(name, TRACK) for name in names if _can_go(session.spec_of(name))]
+        first = session.timeline.start.step
+        self._traces = {
+            series: self._traces.get(series) or SampleBuffer(series.width, first)
+            for series in (*self.plots, *self.tracked * trails)
+        }
+        self._fill_gaps()
+        self._foresee(future and not session.playing and bool(self.tracked or self.plots))
+
+    def close(self) -> None:
+        for survey in (self._coming, self._filling, *(ghost.survey for ghost in self.ghosts)):
+            if survey:
+                survey.stop()
+
+    def plot(self, names: Sequence[str], key: str) -> None:
+        """Or, if they are all plotted already, takes them off."""
+        wanted = [Series(name, key) for name in names[-MOST_PLOTS:]]
+        others = [series for series in self.plots if series not in wanted]
+        self.plots = others if len(self.plots) - len(others) == len(wanted) else (others + wanted)[-MOST_PLOTS:]
+
+    def rename(self, old: str, new: str) -> None:
+        def renamed(series: Series) -> Series:
+            return Series(new, series.key) if series.name == old else series
+
+        self.plots, self.tracked = (list(dict.fromkeys(map(renamed, each))) for each in (self.plots, self.tracked))
+        self._traces = {renamed(series): trace for series, trace in self._traces.items()}
+
+    def past_of(self, series: Series) -> Floats:
+        """A plot's rows over the whole timeline, or a trail's up to now."""
+        if series not in self._traces:
+            return np.empty((0, 1 + series.width))
+        self._follow_course()
+        rows = self._traces[series].between(*self._span_of(series))
+        return rows[~np.isnan(rows[:, 0])]
+
+    def future_of(self, series: Series) -> Floats:
+        return self.future.rows_of(series) if self.future else np.empty((0, 1 + series.width))
+
+    def keep_ghost(self) -> None:
+        """Of the tracked bodies and the plots: the run so far, and what would follow."""
+        session, sim, timeline = self._session, self._session.sim, self._session.timeline
+        checkpoint = timeline.checkpoint_for(timeline.step_at(sim.time - TRAIL_SECONDS))
+        start = checkpoint.snapshot if checkpoint.step < sim.steps else sim.snapshot()
+        survey = BackgroundRun(start, timeline.course.settled(sim), self._horizon(), [*self.tracked, *self.plots])
+        self._ghost_count += 1
+        bodies = {track: session.spec_of(track.name) for track in self.tracked}
+        self.ghosts.append(Ghost(survey, bodies, self._ghost_count))
+        for ghost in self.ghosts[:-MOST_GHOSTS]:
+            self.remove_ghost(ghost)
+
+    def remove_ghost(self, ghost: Ghost) -> None:
+        ghost.survey.stop()
+        self.ghosts.remove(ghost)
+
+    def as_csv(self) -> str:
+        """A column for each plot, and a row for each step that has been played."""
+        self._follow_course()
+        tables = [self._traces[series].between(*self._span_of(series)) for series in self.plots]
+        times = np.fmax.reduce([table[:, 0] for table in tables])
+        rows = np.column_stack([times, *(table[:, 1] for table in tables)])[~np.isnan(times)]
+        header = row_of(["time", *(text_cell(f"{series.name}.{series.key}") for series in self.plots)])
+        return header + "".join(row_of([_cell(value) for value in row]) for row in rows.tolist())
+
+    def _span_of(self, series: Series) -> tuple[int, int]:
+        sim, timeline = self._session.sim, self._session.timeline
+        if series.key == TRACK:
+            return min(timeline.step_at(sim.time - TRAIL_SECONDS), sim.steps), sim.steps
+        return timeline.start.step, timeline.course.end_step
+
+    def _horizon(self) -> int:
+        sim = self._session.sim
+        return sim.steps + min(round(FUTURE_SECONDS / sim.settings.timestep), MOST_FUTURE_STEPS)
+
+    def _follow_course(self) -> None:
+        timeline = self._session.timeline
+        if timeline.course.log is not self._course.log:
+            self._course, parting = timeline.course, timeline.course.parts_from(self._course)
+            for trace in self._traces.values():
+                trace.keep(timeline.start.step, parting)
+
+    def _sample(self) -> None:
+        if self._traces:
+            self._follow_course()
+            sim = self._session.sim
+            for series, trace in self._traces.items():
+                row = trace.between(sim.steps, sim.steps)[0]
+                if np.isnan(row[0]):
+                    row[0], row[1:] = sim.time, series.read(sim)
+
+    def _fill_gaps(self) -> None:
+        """A plot that is added late shows the past too, which is played again for it."""
+        timeline, survey = self._session.timeline, self._filling
+        self._follow_course()
+        if survey:
+            done, parting = survey.done, timeline.course.parts_from(survey.course)
+            for series in filter(self._traces.__contains__, survey.series):
+                rows = survey.rows_of(series)[: None if parting is None else max(parting - survey.first_step, 0)]
+                if len(rows):
+                    self._traces[series].between(survey.first_step, survey.first_step + len(rows) - 1)[:] = rows
+            if not done and parting != 0 and not self._traces.keys().isdisjoint(survey.series):
+                return
+            survey.stop()
+            self._filling = None
+        gaps = {}
+        for series, trace in self._traces.items():
+            trace.keep(timeline.start.step, None)
+            first, last = self._span_of(series)
+            if len(unknown := np.flatnonzero(np.isnan(trace.between(first, last)[:, 0]))):
+                gaps[series] = first + int(unknown[0]), first + int(unknown[-1])
+        if gaps:
+            start = timeline.checkpoint_for(min(first for first, _ in gaps.values()))
+            self._filling = BackgroundRun(
+                start.snapshot, timeline.course, max(last for _, last in gaps.values()), list(gaps)
+            )
+
+    def _foresee(self, wanted: bool) -> None:
+        sim, course, coming = self._session.sim, self._session.timeline.course, self._coming
+        series = (*self.tracked, *self.plots)
+        moment = (sim, sim.revision, sim.steps, course, series) if wanted else None
+        if coming and (coming.done or not wanted or time.perf_counter() - coming.began > PATIENCE):
+            self.future = coming
+            if coming.done or moment != self._foreseen:
+                coming.stop()
+                self._coming = None
+        if not wanted:
+            self.future = self._foreseen = None
+        elif self._coming is None and moment != self._foreseen:
+            touching = self.tracked[-1].name if self.tracked else None
+            self._foreseen = moment
+            self._coming = BackgroundRun(sim.snapshot(), course.settled(sim), self._horizon(), series, touching)
+
+
+def _can_go(spec: Spec) -> bool:
+    return is_dynamic(spec) and not getattr(spec, "immovable", False)
+
+
+def _cell(value: Any) -> str:
+    return value_cell(None if np.isnan(value) else value)

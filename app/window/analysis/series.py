@@ -1,0 +1,113 @@
+"""The read-outs that can be followed through time: the engine's own, and a few that are worked out from them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Final
+
+import numpy as np
+
+from app.window.document.joint_graph import is_dynamic, spec_of
+from physics.geometry.arrays import Floats
+from physics.model.bodies import Solid
+from physics.model.nodes import Joint
+from physics.simulation import Simulation
+from physics.systems import live_keys
+
+TRACK: Final = "track"
+# The columns of a track.
+CENTER, POSITION, ORIENTATION = slice(0, 3), slice(3, 6), slice(6, 10)
+UNITS: Final = {
+    "m": ("height", "position", "travel", "anchor", "anchor_b", "center_of_mass"),
+    "m/s": ("speed", "velocity"),
+    "rad/s": ("spin", "angular_velocity"),
+    "J": ("energy", "kinetic_energy", "potential_energy"),
+    "N": ("force", "tension", "buoyant_force", "drag_force"),
+    "N·m": ("torque",),
+    "°": ("angle", "rotation"),
+    "kg": ("mass",),
+    "kg/m³": ("density",),
+    "m³": ("volume",),
+}
+COMMON: Final = ("height", "speed", "spin", "energy", "kinetic_energy", "force", "torque", "angle", "travel", "tension")
+# As one number, these have no length.
+_ONLY_BY_AXIS: Final = ("position", "rotation", "anchor", "anchor_b", "axis", "center_of_mass")
+
+
+def center_of(sim: Simulation, name: str) -> Floats:
+    """Its centre of mass, in the world."""
+    spec = spec_of(sim, name)
+    if isinstance(spec, Solid):
+        return sim.center_of(name)
+    return np.asarray(sim.get(name, "center_of_mass" if is_dynamic(spec) else "position"))
+
+
+def _height(sim: Simulation, name: str) -> float:
+    return float((sim.get(name, "position") if isinstance(spec_of(sim, name), Solid) else center_of(sim, name))[1])
+
+
+def _potential_energy(sim: Simulation, name: str) -> float:
+    weight = sim.get(name, "mass") * getattr(spec_of(sim, name), "gravity_scale", 1.0)
+    return float(-weight * center_of(sim, name) @ sim.settings.gravity)
+
+
+_DERIVED: Final[dict[str, Callable[[Simulation, str], Any]]] = {
+    "height": _height,
+    "spin": lambda sim, name: float(np.linalg.norm(sim.get(name, "angular_velocity"))),
+    "potential_energy": _potential_energy,
+    "energy": lambda sim, name: sim.get(name, "kinetic_energy") + _potential_energy(sim, name),
+    TRACK: lambda sim, name: np.hstack([center_of(sim, name), sim.get(name, "position"), sim.get(name, "orientation")]),
+}
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    key: str  # A vector's stands for its length, or ends in ".x", ".y" or ".z".
+
+    @property
+    def width(self) -> int:
+        return ORIENTATION.stop if self.key == TRACK else 1
+
+    @property
+    def unit(self) -> str:
+        return next((unit for unit, keys in UNITS.items() if self.key.partition(".")[0] in keys), "")
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}: {title_of(self.key).lower()}"
+
+    def read(self, sim: Simulation) -> Any:
+        """NaN while there is no such node, or it is of a kind that has no such read-out."""
+        nothing = np.full(self.width, np.nan) if self.key == TRACK else np.nan
+        if self.name not in sim:
+            return nothing
+        spec, (key, _, axis) = spec_of(sim, self.name), self.key.partition(".")
+        if key in derived_for(spec) or (key == TRACK and not isinstance(spec, Joint)):
+            return _DERIVED[key](sim, self.name)
+        if key not in live_keys(spec) or (value := sim.get(self.name, key)) is None:
+            return nothing
+        return float(value["xyz".index(axis)] if axis else np.linalg.norm(value) if np.ndim(value) else value)
+
+
+def title_of(key: str) -> str:
+    head, _, axis = key.partition(".")
+    return f"{head.replace('_', ' ').replace('center', 'centre').capitalize()} {axis.upper()}".strip()
+
+
+def keys_for(sim: Simulation, name: str) -> list[str]:
+    """All that can be plotted of a node or a bone."""
+    spec = spec_of(sim, name)
+    keys = derived_for(spec)
+    for key in live_keys(spec):
+        value = sim.get(name, key)
+        if isinstance(value, np.ndarray) and value.shape == (3,):
+            keys += [key] * (key not in _ONLY_BY_AXIS) + [f"{key}.{axis}" for axis in "xyz"]
+        elif isinstance(value, int | float):
+            keys.append(key)
+    return keys
+
+
+def derived_for(spec: Any) -> list[str]:
+    live = live_keys(spec)
+    keys = ["height"] * ("position" in live) + ["spin"] * ("angular_velocity" in live)
+    return keys + ["energy", "potential_energy"] * ("kinetic_energy" in live)

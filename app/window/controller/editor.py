@@ -1,0 +1,329 @@
+"""Every change that the user can make to the open scene, apart from how it is shown. A refusal becomes a notice."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Final
+
+import numpy as np
+from msgspec.structs import replace
+
+from app.window.analysis.series import center_of
+from app.window.controller.stage import Stage
+from app.window.document import clipboard, clips
+from app.window.document.joint_graph import owner_of, rounded
+from app.window.document.long_edits import is_long
+from app.window.document.session import Session, described, label_of_setting, preload_files
+from app.window.tools import placement, rail_points
+from app.window.tools.picker import UP, Landing, Ray
+from app.window.tools.soft_tools import RopeTool
+from app.window.tools.stamps import Stamp
+from app.window.types import presets
+from physics.compiling import compile_kernels, missing_kernels
+from physics.editing import with_key, with_nodes
+from physics.errors import SceneError
+from physics.geometry.arrays import Floats
+from physics.model.bodies import RESERVED_NAMES, Dummy, Rigid, Solid
+from physics.model.bodies import Path as Rail
+from physics.model.fracture import Fracture
+from physics.model.joints import FixedJoint
+from physics.model.nodes import Node
+from physics.model.scene import Scene, free_name
+from physics.model.shapes import Shape
+from render.camera import axes, distance
+from scenes.assets import meshes_of
+
+# Changing one of these may mean reading or decomposing a mesh.
+FILE_KEYS: Final = ("file", "visual")
+SLOW_KEYS: Final = (*FILE_KEYS, "collision", "animation")
+MOST_WELDED_AT_ONCE: Final = 30  # Each weld goes through the whole machine so far.
+
+
+class Editor(Stage):
+    def waits_for_kernels(self, nodes: Sequence[Node], again: Callable[[], None]) -> bool:
+        """Soon after a first start, their physics may not be compiled yet. Then `again` is run once it is."""
+        if not missing_kernels(nodes):
+            return False
+        session = self.session
+
+        def finish(_: None) -> None:
+            if session is self.session:
+                again()
+
+        self.jobs.add("Compiling the physics for this, once", lambda: compile_kernels(nodes=nodes), finish)
+        return True
+
+    def set(self, name: str, keys: tuple[str, ...], value: object) -> None:
+        self.set_all([name], keys, value)
+
+    def set_all(self, names: Sequence[str], keys: tuple[str, ...], value: object) -> None:
+        """Changes a key of nodes and bones, or of "world". A change that needs a file read waits for it."""
+        session = self.session
+        slow = [name for name in names if name in session.sim.nodes] if keys[-1] in SLOW_KEYS else []
+        if not slow or value is None:
+            self._set_now(session, names, keys, value)
+            return
+        if keys[-1] in FILE_KEYS and isinstance(value, str) and value:
+            value = str(self.locate(value))
+        specs = [session.sim.nodes[name] for name in slow]
+        self.jobs.add(
+            f"Preparing {described(slow)}",
+            lambda: preload_files(*(with_key(spec, keys, value, spec.name) for spec in specs)),
+            lambda _: self._set_now(session, names, keys, value),
+        )
+
+    def _set_now(self, session: Session, names: Sequence[str], keys: tuple[str, ...], value: object) -> None:
+        def work(session: Session) -> bool:
+            # One may have gone while its file was being read, or while its value was being typed.
+            if present := [name for name in names if name in RESERVED_NAMES or session.has(name)]:
+                session.set_each(keys, dict.fromkeys(present, value))
+            return bool(present)
+
+        def then(done: bool) -> None:
+            self.notices.withdraw(topic)
+            if done and keys == ("name",):
+                self.lab.rename(names[0], str(value))
+                self.select(str(value) if name == names[0] else name for name in self.selection)
+
+        if names and session is self.session:
+            with self.reporting(topic := ".".join((names[-1], *keys))):
+                session.edit(label_of_setting(keys, names), session.is_long(names, keys[0]), work, then)
+
+    def apply_preset(self, names: Sequence[str], table: presets.Presets, choice: str) -> None:
+        label = f"{choice} for {described(names)}"
+
+        def work(session: Session) -> None:
+            specs = {name: session.spec_of(name) for name in names if name == "world" or name in session.sim.nodes}
+            values = {
+                name: table.values_for(choice, spec) for name, spec in specs.items() if isinstance(spec, table.kind)
+            }
+            if not values:
+                raise SceneError(f"{choice} is for {table.suits}, which {described(names)} is not.")
+            with session.changing(label):
+                for key in dict.fromkeys(key for own in values.values() for key in own):
+                    session.set_each((key,), {name: own[key] for name, own in values.items() if key in own})
+                if table is presets.BRITTLE:
+                    _suit_strength(session, list(values), choice)
+
+        with self.reporting("preset"):
+            self.session.edit(label, self.session.is_long(names), work)
+
+    def set_type(self, names: Sequence[str], kind: str) -> None:
+        """What becomes breakable gets a strength to suit it. If it was a dummy, it stays put until it breaks."""
+        if kind == "fracture" and self.waits_for_kernels([Fracture()], lambda: self.set_type(names, kind)):
+            return
+        label = f"Change the type of {described(names)}"
+
+        def work(session: Session) -> None:
+            present = list(filter(session.has, names))
+            whole = [name for name in present if not isinstance(session.spec_of(name), Fracture)]
+            scenery = [name for name in present if isinstance(session.spec_of(name), Dummy)]
+            with session.changing(label):
+                session.set_each(("type",), dict.fromkeys(present, kind))
+                if kind == "fracture" and scenery:
+                    session.set_each(("immovable",), dict.fromkeys(scenery, True))
+                if kind == "fracture" and whole:
+                    _suit_strength(session, whole, "Ceramic")
+
+        with self.reporting("type"):
+            self.session.edit(label, self.session.is_long(names), work)
+
+    def add_shape(self, name: str, kind: type[Shape]) -> None:
+        """On top of those that it has, and to their scale."""
+        shapes = spec.shapes if isinstance(spec := self.session.spec_of(name), Solid) else ()
+        self.set(name, ("shapes",), (*shapes, placement.next_shape(shapes, kind)))
+
+    def locate(self, typed: str) -> Path:
+        """A typed path; a relative one starts from the scene's folder."""
+        path = Path(typed.strip().strip("\"'"))
+        with suppress(RuntimeError):  # "~name" may be a file's name, not a user's.
+            path = path.expanduser()
+        return (self.session.source.parent / path if self.session.source else path).absolute()
+
+    def add(
+        self,
+        node: Node,
+        half: Floats | None = None,
+        landing: Landing | None = None,
+        then: Callable[[str], None] = lambda name: None,
+    ) -> None:
+        """Adds and selects a node under a free name: at a landing, if one is given."""
+        if self.waits_for_kernels([node], lambda: self.add(node, half, landing, then)):
+            return
+
+        def work(session: Session) -> str:
+            new = node
+            if half is not None and landing is not None:
+                new = placement.placed(session.sim, node, half, landing, session.playing)
+            session.add([new := replace(new, name=free_name(node.name, session.taken_names()))])
+            return new.name
+
+        def select(name: str) -> None:
+            self.selected = name
+            then(name)
+
+        with self.reporting():
+            self.session.edit(f'Add "{node.name}"', is_long([node]), work, select)
+
+    def add_from_palette(self, stock: placement.PaletteEntry | Stamp, ray: Ray | None = None) -> None:
+        """Without a ray, it lands under the point that the camera looks at."""
+        landing = self.landing(ray or Ray(self.camera.target + distance(self.camera) * UP, -UP))
+        if isinstance(stock, Stamp):
+            nodes = self.preview_of(stock, landing)
+            self._add_copies(f"Add {len(nodes)} things", nodes, is_long(nodes), lambda _: nodes)
+        else:
+            self.add(stock.node, np.array(stock.half), landing)
+
+    def preview_of(self, stock: placement.PaletteEntry | Stamp, landing: Landing) -> list[Node]:
+        if isinstance(stock, Stamp):
+            return [clipboard.shifted(node, landing.point) for node in stock.nodes]
+        return [placement.placed(self.session.sim, stock.node, np.array(stock.half), landing, falling=False)]
+
+    def copy(self) -> str | None:
+        """The selection, as the text of a scene file."""
+        nodes = clipboard.copies_of(self.session, self.selection)
+        return clipboard.text_of(nodes) if nodes else None
+
+    def paste(self, text: str) -> None:
+        with self.reporting("paste"):
+            nodes = clipboard.nodes_in(text)
+            # Its files may not have been read yet.
+            long = is_long(nodes) or any(meshes_of(with_nodes(Scene(), nodes)))
+            self._add_copies("Paste", nodes, long, lambda session: clipboard.beside_the_rest(session, nodes))
+
+    def duplicate(self) -> None:
+        def copies(session: Session) -> list[Node]:
+            return clipboard.beside_the_rest(session, clipboard.copies_of(session, list(filter(session.has, names))))
+
+        if names := self.selection:
+            self._add_copies(f"Duplicate {described(names)}", (), self.session.is_long(names), copies)
+
+    def _add_copies(
+        self, label: str, foreign: Sequence[Node], long: bool, make: Callable[[Session], Sequence[Node]]
+    ) -> None:
+        """Those that are `foreign` to the scene may need kernels that it does not."""
+
+        def work(session: Session) -> list[str]:
+            copies = clipboard.with_free_names(make(session), session.taken_names())
+            session.add(copies)
+            preload_files(*copies)
+            return [node.name for node in copies if hasattr(node, "position")]
+
+        if not self.waits_for_kernels(foreign, lambda: self._add_copies(label, foreign, long, make)):
+            with self.reporting():
+                self.session.edit(label, long, work, lambda names: self.select(names or self.selection))
+
+    def click_to_join(self, ray: Ray | None, again: bool = False) -> None:
+        """With no ray, the first body is pinned to the world where it was clicked. `again` goes on to another joint."""
+        if self.joining is None:
+            return
+        session, joining = self.session, self.joining
+        if self.waits_for_kernels([joining.kind(a="")], lambda: self.click_to_join(ray, again)):
+            return
+        if isinstance(joining, RopeTool) and ray:
+            with self.reporting("joining"):
+                if nodes := joining.string(session, self.picker, ray, axes(self.camera)[2]):
+                    session.add(nodes)
+                    self.selected = nodes[0].name
+                    self.start_rope() if again else self.start_joining(None)
+            return
+        with self.reporting("joining"):
+            plan = joining.click(session.sim, self.picker, ray, axes(self.camera)[2])
+            self.notices.withdraw("joining")
+            if plan is not None:
+                joint = replace(plan.joint, name=free_name(plan.joint.name, session.taken_names()))
+                with session.changing(f'Add "{joint.name}"'):
+                    if plan.pose is not None:
+                        session.place({joint.a: plan.pose.as_keys()})
+                    session.add([joint])
+                self.selected = joint.name
+                self.start_joining(joining.kind if again else None)
+
+    def weldable(self) -> list[str]:
+        """The selected rigid bodies, if there are several."""
+        nodes = self.session.sim.nodes
+        bodies = [name for name in self.selection if isinstance(nodes.get(name), Rigid)]
+        return bodies if len(bodies) > 1 else []
+
+    def weld(self) -> None:
+        """Each to the nearest of those before it."""
+        if not (chosen := self.weldable()) or self.waits_for_kernels([FixedJoint(a="")], self.weld):
+            return
+        label = f"Weld {described(chosen)}"
+
+        def work(session: Session) -> str:
+            bodies = list(filter(session.has, chosen))
+            centers, welds = np.array([center_of(session.sim, name) for name in bodies]), []
+            for index in range(1, len(bodies)):
+                other = int(np.linalg.norm(centers[:index] - centers[index], axis=1).argmin())
+                anchor = rounded((centers[index] + centers[other]) / 2)
+                welds.append(FixedJoint(name="fixed joint", a=bodies[index], b=bodies[other], anchor=anchor))
+            with session.changing(label):
+                session.add(clipboard.with_free_names(welds, session.taken_names()))
+            return f"Welded {len(bodies)} bodies together."
+
+        with self.reporting():
+            long = len(chosen) > MOST_WELDED_AT_ONCE
+            self.session.edit(label, long, work, lambda news: self.notices.post(news, "brief"))
+
+    def landing(self, ray: Ray) -> Landing:
+        return self.picker.landing(self.session.sim, ray, distance(self.camera))
+
+    def add_point(self, after: int) -> None:
+        """To the selected path."""
+        if isinstance(path := self.session.spec_of(self.selected), Rail):
+            self.set(path.name, ("points",), rail_points.with_point_after(path, after))
+            self.active_point = after + 1
+            self._forget_what_is_gone()
+
+    def remove_point(self, index: int) -> None:
+        if isinstance(path := self.session.spec_of(self.selected), Rail):
+            self.set(path.name, ("points",), rail_points.without_point(path, index))
+            if self.session.spec_of(path.name) != path:
+                # A neighbour takes over, so that a second Delete does not take the whole path.
+                self.active_point = max(index - 1, 0)
+
+    def move_clip(self, clip: clips.EventClip, start: float) -> None:
+        """The scene starts again, so that its events play as they now are."""
+        self.let_go()
+        with self._stepping():
+            self.session.start_from(clips.with_moved(self.session.opening, clip, start), "Move an event")
+            self.select(())
+            after = clips.clips_of(self.session.opening.events)
+            self.active_clip = next(moved for moved in after if clip.indices[0] in moved.indices)
+
+    def remove_clip(self, clip: clips.EventClip) -> None:
+        self.let_go()
+        with self._stepping():
+            self.session.start_from(clips.without(self.session.opening, clip), "Remove an event")
+
+    def remove_selected(self) -> None:
+        """The highlighted event, a path's highlighted point, or else the nodes. A bone stands for its figure."""
+        self.let_go()
+        if self.active_clip is not None:
+            self.remove_clip(self.active_clip)
+        elif self.active_point is not None:
+            self.remove_point(self.active_point)
+        elif self.selection:
+            self._remove(list(dict.fromkeys(owner_of(self.session.sim, name) for name in self.selection)))
+
+    def _remove(self, names: Sequence[str]) -> None:
+        def work(session: Session) -> list[str]:
+            events, joints = len(session.opening.events), {joint.name for joint in session.opening.joints}
+            session.remove(list(filter(session.has, names)))
+            joints -= {*names, *(joint.name for joint in session.opening.joints)}
+            gone = {"joint": len(joints), "event": events - len(session.opening.events)}
+            return [f"{count} {kind}{'s' * (count > 1)}" for kind, count in gone.items() if count]
+
+        def then(also: list[str]) -> None:
+            if also:
+                self.notices.post(f"Removed {described(names)}, and with it {' and '.join(also)}.")
+
+        with self.reporting():
+            self.session.edit(f"Remove {described(names)}", is_long(names, rebuilds=False), work, then)
+
+
+def _suit_strength(session: Session, names: Sequence[str], choice: str) -> None:
+    get = session.sim.get
+    strengths = {name: presets.break_impulse_of(get(name, "mass"), get(name, "immovable"), choice) for name in names}
+    session.set_each(("break_impulse",), strengths)

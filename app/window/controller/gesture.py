@@ -1,0 +1,226 @@
+"""What a press, a drag and a release in the viewport mean, with each tool."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Final, Literal
+
+import numpy as np
+
+from app.window.controller.editor import Editor
+from app.window.document.joint_graph import is_dynamic, owner_of
+from app.window.tools import orbit, strikes
+from app.window.tools.drags import Drag, PointDrag, StirDrag, ThrowDrag, begin_drag, can_drag
+from app.window.tools.gizmo import Gizmo
+from app.window.tools.picker import UP, Ray, floor_under, is_ground, point_of_path, square_on
+from app.window.tools.ruler import Ruler
+from app.window.tools.soft_tools import CutDrag, toggle_pin
+from physics.model.bodies import Path
+from physics.model.fracture import Fracture
+from physics.model.nodes import Joint
+from physics.model.settings import Camera
+from physics.model.water import Water
+from physics.ragdoll.view import RagdollView
+from render.camera import axes, distance, focal_length, project
+from render.camera import ray as camera_ray
+
+Button = Literal["left", "right", "middle"]
+
+# A press that moves less than this share of the viewport's height is a click.
+CLICK_SLOP: Final = 0.006
+# A point or a line is picked from this far away, as a share of the viewport's height.
+PICK_SLOP: Final = 0.016
+# Radians of orbit for a drag across the viewport's height.
+ORBIT_RATE: Final = 3.2
+
+
+@dataclass(frozen=True)
+class ViewportPoint:
+    """A place in the viewport, in pixels from its top left."""
+
+    x: float
+    y: float
+    width: int
+    height: int
+
+    def ray(self, camera: Camera) -> Ray:
+        return Ray(*camera_ray(camera, self.x, self.y, self.width, self.height), PICK_SLOP / focal_length(camera, 1))
+
+    def offset_from(self, other: "ViewportPoint") -> tuple[float, float]:
+        return (self.x - other.x) / self.height, (self.y - other.y) / self.height
+
+
+def gizmo_of(editor: Editor) -> Gizmo | None:
+    return None if editor.joining else Gizmo.of(editor.session, editor.selection, editor.tool, editor.view)
+
+
+class Gesture:
+    """Lasts from a press to its release, and is one step of undo. With Alt, it only moves the camera."""
+
+    def __init__(
+        self, editor: Editor, spot: ViewportPoint, button: Button, shift: bool, ctrl: bool = False, alt: bool = False
+    ) -> None:
+        self._editor, self._session = editor, editor.session
+        self._first = self._last = spot
+        self._panning, self._shift, self._ctrl = shift or button != "left", shift, ctrl
+        self._dragging = self._boxing = False
+        self._ray, self._back = spot.ray(editor.view), axes(editor.camera)[2]
+        # What a drag would take hold of, and the node that must still be there for that.
+        self._take: Callable[[], Drag] | None = None
+        self._needs: str | None = None
+        self._clicked: str | None = None
+        self._acts = button == "left" and not alt
+        # From below, the ground is not drawn, and all that is left is sky.
+        self._floor = floor_under(self._session.sim, editor.camera.position[1])
+        if self._acts and not editor.joining:
+            self._press()
+
+    @property
+    def box(self) -> tuple[ViewportPoint, ViewportPoint] | None:
+        """Two corners of the box that is being dragged around bodies."""
+        return (self._first, self._last) if self._boxing and self._dragging else None
+
+    def _press(self) -> None:
+        editor, session, ray = self._editor, self._session, self._ray
+        if (gizmo := gizmo_of(editor)) and (handle := gizmo.handle_under(ray)):
+            self._needs = gizmo.names[-1]
+            self._take = lambda: self._on_gizmo(gizmo.drag(handle, ray, editor.snap_length))
+        elif editor.tool == "ruler":
+            self._take = self._measure
+        elif editor.tool == "cut":
+            self._take = lambda: CutDrag(session, ray, distance(editor.camera))
+        elif editor.tool in ("grab", "move", "rotate", "scale", "throw") and not self._press_point():
+            # Another click on the same spot selects the next thing there.
+            choices = editor.picker.choices(session.sim, ray, editor.switches.joints) or ["world"]
+            again = editor.selected in choices and not (self._shift or self._ctrl)
+            self._clicked = choices[(choices.index(editor.selected) + 1) % len(choices) if again else 0]
+            self._boxing = self._ctrl
+            if not self._boxing:
+                self._press_body()
+
+    def _press_point(self) -> bool:
+        editor, session, ray = self._editor, self._session, self._ray
+        path, normal = session.sim.nodes.get(editor.selected), UP if self._shift else square_on(self._back)
+        editor.active_point = None
+        if isinstance(path, Path) and path.enabled and (index := point_of_path(session.sim, path, ray)) is not None:
+            editor.active_point = index
+            self._needs, self._take = path.name, lambda: PointDrag(session, path, index, ray, normal)
+        return editor.active_point is not None
+
+    def _press_body(self) -> None:
+        editor, session, ray, back = self._editor, self._session, self._ray, self._back
+        if (pick := editor.picker.pick(session.sim, ray)) is None:
+            return
+        self._needs, owner = pick.name, owner_of(session.sim, pick.name)
+
+        def sling() -> Drag:
+            editor.selected = owner
+            return ThrowDrag(session, owner, ray, UP if self._shift else square_on(back))
+
+        def hold() -> Drag:
+            if pick.name not in editor.selection:
+                editor.selected = pick.name
+            return begin_drag(session, pick, ray, back, self._shift, editor.selection)
+
+        if editor.tool == "throw" and is_dynamic(session.spec_of(owner)):
+            self._take = sling
+        elif can_drag(session, pick.name, pick.name in editor.selection):
+            self._take = hold
+        elif session.playing and editor.tool == "grab" and not self._shift:
+            landing = editor.landing(ray)
+            if isinstance(water := landing.water, Water) and np.allclose(
+                ray.at(ray.depth_of(landing.point)), landing.point
+            ):
+                self._needs, self._take = water.name, lambda: StirDrag(session, water, landing.point, ray)
+
+    def _on_gizmo(self, drag: Drag) -> Drag:
+        if any(is_dynamic(self._session.spec_of(name)) for name in self._editor.selection):
+            self._editor.pause()
+        return drag
+
+    def _measure(self) -> Drag:
+        editor = self._editor
+        editor.ruler = Ruler(self._session.sim, editor.picker, self._ray, self._back, np.array(editor.camera.target))
+        return editor.ruler
+
+    def move(self, spot: ViewportPoint, now: float) -> None:
+        editor = self._editor
+        right, down = spot.offset_from(self._last)
+        if not self._dragging:
+            if math.hypot(right, down) < CLICK_SLOP:
+                return
+            self._dragging = True
+            if self._take and self._is_still_there(self._needs):
+                self._session.history.set_dragging(True)
+                with editor.reporting("hold"):
+                    editor.hold = self._take()
+        self._last = spot
+        if self._take or self._boxing:
+            if editor.hold:
+                with editor.reporting("hold"):
+                    editor.hold.move(spot.ray(editor.view), now)
+        elif (right or down) and self._panning:
+            editor.pan(right, down)
+        elif right or down:
+            editor.camera = orbit.orbited(editor.camera, ORBIT_RATE * right, ORBIT_RATE * down, self._floor)
+
+    def finish(self) -> None:
+        editor = self._editor
+        editor.let_go(throw=True)
+        self._session.history.set_dragging(False)
+        if not (self._acts and self._is_still_there(None)):
+            return
+        if self.box:
+            editor.select([*editor.selection * self._shift, *self._boxed()])
+        elif not self._dragging:
+            with editor.reporting("tool"):
+                self._click()
+
+    def _click(self) -> None:
+        editor, session, ray, reach = self._editor, self._session, self._ray, distance(self._editor.camera)
+        if editor.joining:
+            editor.click_to_join(ray, again=self._shift)
+        elif self._clicked is not None and (self._shift or self._ctrl):
+            editor.toggle_selected(self._clicked)
+        elif self._clicked is not None:
+            editor.selected = self._clicked
+        elif editor.tool == "ruler":
+            editor.ruler = None
+        elif editor.tool == "pin":
+            toggle_pin(session, editor.picker, ray)
+        elif editor.tool == "break":
+            self._break()
+        elif editor.tool == "shoot":
+            hit = session.sim.raycast(ray.origin, ray.direction)
+            strikes.shoot(
+                session, ray, ray.at(min(hit.distance, 3 * reach) if hit else reach), reach, editor.kit.shot_speed
+            )
+            session.playing = True
+        elif editor.tool == "explode":
+            strikes.explode(session, editor.landing(ray).point, reach, editor.kit.blast_speed)
+            session.playing = True
+
+    def _break(self) -> None:
+        editor, session = self._editor, self._session
+        if not editor.waits_for_kernels([Fracture()], self._break):
+            strikes.break_at(session, editor.picker.pick(session.sim, self._ray))
+
+    def _boxed(self) -> list[str]:
+        """Bodies and fields whose middles are in the box. A bone stands for its figure."""
+        sim, frame, first, last = self._session.sim, self._session.current, self._first, self._last
+        seen = project(self._editor.view, frame.centers, first.width, first.height)
+        low, high = np.sort([(first.x, first.y), (last.x, last.y)], axis=0)
+        inside = np.flatnonzero(((seen[:, :2] >= low) & (seen[:, :2] <= high)).all(axis=1) & (seen[:, 2] > 0))
+        nodes = [
+            frame.nodes[slot]
+            for slot in inside.tolist()
+            if slot in frame.nodes and slot not in frame.view(RagdollView).figures
+        ]
+        return [
+            owner_of(sim, node.name)
+            for node in nodes
+            if node.visible and not (isinstance(node, Joint) or is_ground(node))
+        ]
+
+    def _is_still_there(self, name: str | None) -> bool:
+        return self._session is self._editor.session and (name is None or self._session.has(name))

@@ -1,0 +1,1 @@
+"""The open scene: its simulation, the state that Reset returns to, edits, rewind and undo."""

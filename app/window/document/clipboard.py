@@ -1,0 +1,119 @@
+"""Copies of nodes, for Duplicate and the clipboard, and their names and places in a scene."""
+
+import itertools
+import json
+import math
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+import scenes
+from app.dropping import half_extents
+from app.window.document.joint_graph import POINT_KEYS, bodies_of, owner_of, rounded
+from app.window.document.session import Session
+from app.window.tools.picker import is_ground
+from physics.editing import with_nodes
+from physics.errors import SceneError
+from physics.geometry.arrays import Floats
+from physics.geometry.rotations import matrix_of, quaternion_of
+from physics.model.bodies import Solid
+from physics.model.checking import plain_data
+from physics.model.nodes import Joint, Node
+from physics.model.ragdolls import BONE_MARK, Ragdoll
+from physics.model.scene import Scene, free_names
+
+
+def copies_of(session: Session, names: Collection[str]) -> list[Node]:
+    """Bodies where they are now, with their starting velocities, and the joints among them or to the world."""
+    sim, start = session.sim, session.start
+    owners = dict.fromkeys(owner_of(sim, name) for name in names)
+    bodies: list[Node] = []
+    for name in (name for name in owners if not isinstance(sim.nodes[name], Joint)):
+        node, first = sim.current_spec(name), start.node(name)
+        motion = {key: getattr(first, key) for key in ("velocity", "angular_velocity") if hasattr(first, key)}
+        bodies.append(replace(node, **motion))
+    held = (node for node in sim.nodes.values() if isinstance(node, Joint) and {*bodies_of(sim, node)} <= owners.keys())
+    return bodies + [sim.current_spec(joint.name) for joint in held]
+
+
+def as_text(scene: Scene) -> str:
+    """A scene file's JSON, with meshes left where they are."""
+    return json.dumps(plain_data(scene))
+
+
+def text_of(nodes: Sequence[Node]) -> str:
+    return as_text(with_nodes(Scene(), nodes))
+
+
+def nodes_in(text: str) -> tuple[Node, ...]:
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        data = None
+    if not isinstance(data, dict):
+        raise SceneError("There is nothing to paste: copy some bodies first, or the text of a scene file.")
+    return scenes.from_dict(data).nodes
+
+
+def with_free_names(nodes: Sequence[Node], taken: set[str]) -> list[Node]:
+    """Joints come last, and follow the names of their bodies."""
+    names: dict[str, str] = {}
+    supplies: dict[str, Iterator[str]] = {}
+
+    def end(name: str | None) -> str | None:
+        figure, mark, bone = (name or "").rpartition(BONE_MARK)
+        return names.get(name or "") or (names[figure] + mark + bone if figure in names else name)
+
+    copies = []
+    for node in nodes:
+        stem = re.sub(r"[ /]\d+\Z", "", node.name) if node.name in taken else node.name
+        names[node.name] = next(supplies.setdefault(stem, free_names(stem, taken)))
+        taken.add(names[node.name])
+        ends = {"a": end(node.a), "b": end(node.b)} if isinstance(node, Joint) else {}
+        copies.append(replace(node, name=names[node.name], **ends))
+    return copies
+
+
+def shifted(node: Node, offset: Floats) -> Node:
+    keys: dict[str, Any] = {
+        key: rounded(offset + point) for key in ("position", *POINT_KEYS) if (point := getattr(node, key, None))
+    }
+    if isinstance(node, Ragdoll):
+        keys["pose"] = {bone: (*rounded(offset + state[:3]), *state[3:]) for bone, state in node.pose.items()}
+    return replace(node, **keys)
+
+
+def beside_the_rest(session: Session, nodes: Sequence[Node]) -> list[Node]:
+    """Moved along their narrower side, as planks are laid, to the first place where no body is."""
+    boxes = [_box_of(node) for node in nodes if not isinstance(node, Joint)]
+    if not boxes:
+        return []
+    low, high = np.min(boxes, axis=(0, 1)), np.max(boxes, axis=(0, 1))
+    axis = 2 if high[2] - low[2] < 0.9 * (high[0] - low[0]) else 0
+    stride, frame = np.eye(3)[axis] * 1.02 * (high - low), session.current
+    others = frame.centers[
+        [slot for slot, node in frame.nodes.items() if not (isinstance(node, Joint) or is_ground(node))]
+    ]
+    room = [session.sim.raycast((low + high + side * stride) / 2, side * stride) for side in (1, -1)]
+    ahead, behind = (math.inf if hit is None else hit.distance for hit in room)
+    if ahead < min(behind, stride[axis]):  # Such as the wall of a tank.
+        stride = -stride
+    for count in itertools.count():
+        if not ((others >= low + count * stride) & (others <= high + count * stride)).all(axis=1).any():
+            break
+    return [shifted(node, count * stride) for node in nodes]
+
+
+def _box_of(node: Any) -> tuple[Floats, Floats]:
+    if isinstance(node, Solid | Ragdoll):
+        half = half_extents(node)
+    elif hasattr(node, "points"):
+        half = abs(np.array(node.points)).max(axis=0)
+    else:
+        half = np.full(3, max(getattr(node, "size", None) or [2 * getattr(node, "radius", 0.5)]) / 2)
+    half = abs(matrix_of(quaternion_of(node.rotation))) @ half
+    half = np.maximum(half, 0.05 * half.max() or 0.25)
+    return node.position - half, node.position + half

@@ -1,0 +1,74 @@
+"""A scene's timed events, gathered into the clips that the timeline shows, moves and deletes."""
+
+from dataclasses import dataclass
+from typing import Final
+
+from msgspec.structs import replace
+
+from app.window.common.values import as_json
+from physics.model.events import Event
+from physics.model.names import possible_events
+from physics.model.scene import Scene
+
+# Like events that follow each other this closely (s) were one drag of the hand.
+GAP: Final = 0.3
+
+
+@dataclass(frozen=True)
+class EventClip:
+    indices: tuple[int, ...]  # In the scene's events.
+    start: float
+    end: float
+    title: str
+
+
+def clips_of(events: tuple[Event, ...]) -> list[EventClip]:
+    timed = sorted((event.time, index) for index, event in enumerate(events) if event.time is not None)
+    runs: list[list[tuple[float, int]]] = []
+    going: dict[tuple[str, str], list[tuple[float, int]]] = {}
+    for time, index in timed:
+        event = events[index]
+        subject = ("grab", event.release) if event.release else (event.action, str(getattr(event, event.action)))
+        run = going.get(subject)
+        # A hand may hold still for any length of time.
+        if run is None or (subject[0] != "grab" and time - run[-1][0] > GAP):
+            runs.append(run := [])
+        run.append((time, index))
+        going[subject] = run
+        if event.release:
+            del going[subject]
+    return [
+        EventClip(
+            tuple(index for _, index in run),
+            run[0][0],
+            run[-1][0] + (events[run[-1][1]].over or 0.0),
+            _title_of(events[run[-1][1] if events[run[0][1]].set else run[0][1]]),
+        )
+        for run in runs
+    ]
+
+
+def _title_of(event: Event) -> str:
+    if event.set is not None:
+        return f"Set {event.set} to {as_json(event.to)[:60]}"
+    subject = event.add.name if event.add else event.on or getattr(event, event.action)
+    action = event.action.capitalize() + (" on" if event.on else "")
+    return f'{action} "{subject}"' if isinstance(subject, str) else action
+
+
+def with_moved(scene: Scene, clip: EventClip, start: float) -> Scene:
+    shift, moved = max(start, 0.0) - clip.start, set(clip.indices)
+    events = (
+        replace(event, time=max(round((event.time or 0.0) + shift, 9), 0.0)) if index in moved else event
+        for index, event in enumerate(scene.events)
+    )
+    return replace(scene, events=tuple(events))
+
+
+def without(scene: Scene, clip: EventClip) -> Scene:
+    """The events about what only this clip adds go with it."""
+    gone = set(clip.indices)
+    events = tuple(event for index, event in enumerate(scene.events) if index not in gone)
+    while len(possible := possible_events(events, scene.nodes)) < len(events):
+        events = possible
+    return replace(scene, events=events)

@@ -1,0 +1,174 @@
+"""Carries the user's edits over to the opening state: the scene that Reset returns to and Save writes.
+
+Names are those of the running simulation. The scene's own events may have added or renamed the node that an edit is
+about, or may name one that it renames or removes.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from physics.editing import edited, with_key, with_nodes, with_path
+from physics.errors import SceneError
+from physics.model.bodies import RESERVED_NAMES
+from physics.model.checking import checked
+from physics.model.events import Event
+from physics.model.names import joint_after_rename, named, possible_events, renamed_in
+from physics.model.nodes import Joint, Node, figure_of_bone
+from physics.model.scene import Scene
+from physics.model.settings import Camera
+from physics.simulation import Simulation
+
+
+def names_in(scene: Scene) -> set[str]:
+    """Every name that the scene uses at any time."""
+    added = {event.add.name for event in scene.events if event.add is not None}
+    return {node.name for node in scene.nodes} | added | {event.to for event in scene.events if _renames(event)}
+
+
+class InitialScene:
+    """A scene, and the simulation that has been playing it. Each edit returns a new scene."""
+
+    def __init__(self, scene: Scene, sim: Simulation) -> None:
+        self._scene, self._sim = scene, sim
+        self._nodes = {node.name: node for node in scene.nodes}
+        self._history = [
+            event for event in scene.events if (event.add is not None or _renames(event)) and self._has_acted(event)
+        ]
+
+    def node(self, name: str) -> Node:
+        """How a node starts out."""
+        first, adding = self._origin(name)
+        if adding is not None and adding.add is not None:
+            return adding.add
+        return self._nodes.get(first) or self._sim.nodes[name]
+
+    def first_name(self, name: str) -> str:
+        if figure := figure_of_bone(name, self._sim.nodes):
+            return self._origin(figure)[0] + name.removeprefix(figure)
+        return self._origin(name)[0]
+
+    def has(self, name: str) -> bool:
+        """Whether Reset keeps it. It forgets pieces and shots."""
+        first, adding = self._origin(figure_of_bone(name, self._sim.nodes) or name)
+        return name in RESERVED_NAMES or adding is not None or first in self._nodes
+
+    def with_each(self, keys: tuple[str, ...], values: Mapping[str, object]) -> Scene:
+        """Sets a key of nodes or bones, or else of the world or the camera. One name changes at a time."""
+        if "world" in values:
+            return replace(self._scene, world=with_key(self._scene.world, keys, values["world"], "world"))
+        if "camera" in values:
+            camera = self._scene.camera or Camera()
+            return replace(self._scene, camera=with_key(camera, keys, values["camera"], "camera"))
+        if keys == ("name",):
+            [(old, new)] = values.items()
+            return self._renamed(old, str(new))
+        changed: dict[str, Node] = {}
+        for name, value in values.items():
+            if keys in (("a",), ("b",)) and isinstance(value, str):
+                value = self.first_name(value)
+            owner = figure_of_bone(name, self._sim.nodes) or name
+            node = changed.get(owner) or self.node(owner)
+            changed[owner] = with_path({node.name: node}, self.first_name(name), keys, value)
+        return self._with(changed)
+
+    def with_values(self, changes: Mapping[str, Mapping[str, Any]]) -> Scene:
+        """Sets keys of several nodes."""
+        nodes = {name: replace(self.node(name), **values) for name, values in changes.items()}
+        return self._with({name: checked(node, type(node), name) for name, node in nodes.items()})
+
+    def with_added(self, nodes: Iterable[Node]) -> Scene:
+        """Adds bodies and fields."""
+        known = dict(self._nodes)
+        for node in nodes:
+            added = named(checked(node, Node), known)
+            known[added.name] = added
+        return with_nodes(self._scene, known.values())
+
+    def with_joint(self, node: Joint) -> Scene:
+        """A joint on a body that an event adds comes with that body, by an event of its own."""
+        ends = [figure_of_bone(end, self._sim.nodes) or end for end in (node.a, node.b) if end is not None]
+        cues = {(event.when, event.time) for end in ends if end in self._sim.nodes and (event := self._origin(end)[1])}
+        joint = replace(node, a=self.first_name(node.a), b=node.b and self.first_name(node.b))
+        if not cues:
+            return edited(self._scene, Event(add=joint))
+        if len(cues) > 1 and any(when is not None for when, _ in cues):
+            raise SceneError(f"{node.name}: events add its two bodies, and there is no telling which comes last")
+        when, time = max(cues, key=lambda cue: cue[1] or 0.0)
+        return replace(self._scene, events=(*self._scene.events, Event(when=when, time=time, add=joint)))
+
+    def without(self, names: Iterable[str]) -> Scene:
+        """Removes nodes, their joints, the events about them, and the events about what only those would add."""
+        gone = set(map(self.first_name, names))
+        nodes = [node for node in self._scene.nodes if gone.isdisjoint((node.name, *self._ends_of(node)))]
+        events = tuple(event for event in self._scene.events if event.add is None or event.add.name not in gone)
+        while len(possible := possible_events(events, nodes)) < len(events):
+            events = possible
+        return replace(with_nodes(self._scene, nodes), events=events)
+
+    def _ends_of(self, node: Node) -> list[str]:
+        ends = (node.a, node.b) if isinstance(node, Joint) else ()
+        return [figure_of_bone(end, self._nodes) or end for end in ends if end is not None]
+
+    def _has_acted(self, event: Event) -> bool:
+        if event.time is not None:
+            return event.time < self._sim.time
+        if event.add is not None:
+            return event.add.name not in self._nodes or self._was_entered(event.when)
+        return _old_name(event) not in self._sim.nodes or self._was_entered(event.when)
+
+    def _was_entered(self, gate: str | None) -> bool:
+        return gate is not None and gate in self._sim.nodes and bool(self._sim.get(gate, "entered"))
+
+    def _origin(self, name: str) -> tuple[str, Event | None]:
+        """The name that a node first had, and the event that added it. A name may pass from one node to the next."""
+        history = self._history
+        while giving := [event for event in history if name == (event.add.name if event.add else event.to)]:
+            latest = max(reversed(giving), key=lambda event: math.inf if event.time is None else event.time)
+            if latest.add is not None:
+                return name, latest
+            name, history = _old_name(latest), list(_before(latest, history))
+        return name, None
+
+    def _with(self, changed: Mapping[str, Node]) -> Scene:
+        nodes, events = dict(self._nodes), self._scene.events
+        for name, node in changed.items():
+            first, adding = self._origin(name)
+            if adding is not None:
+                events = tuple(replace(event, add=node) if event is adding else event for event in events)
+            elif first in nodes:
+                nodes[first] = node
+        return replace(with_nodes(self._scene, nodes.values()), events=events)
+
+    def _renamed(self, old: str, new: str) -> Scene:
+        def updated(event: Event) -> Event:
+            if event.add is not None and event.add.name == old:
+                event = replace(event, add=replace(event.add, name=new))
+            elif _renames(event) and event.to == old:
+                event = replace(event, to=new)
+            return renamed_in(event, old, new, known)
+
+        known = {**dict.fromkeys(names_in(self._scene)), **self._nodes, **self._sim.nodes}
+        nodes = [
+            replace(node, name=new) if node.name == old else joint_after_rename(node, old, new, known)
+            for node in self._scene.nodes
+        ]
+        return replace(with_nodes(self._scene, nodes), events=tuple(map(updated, self._scene.events)))
+
+
+def _renames(event: Event) -> bool:
+    return (event.set or "").endswith(".name") and isinstance(event.to, str)
+
+
+def _old_name(renaming: Event) -> str:
+    return (renaming.set or "").removesuffix(".name")
+
+
+def _before(last: Event, events: list[Event]) -> Iterable[Event]:
+    """Those that may have acted before `last`. When a gate set one off is not known."""
+    place = events.index(last)
+    for index, event in enumerate(events):
+        if index != place and (event.time is None or last.time is None or (event.time, index) < (last.time, place)):
+            yield event

@@ -1,0 +1,293 @@
+"""Keeps the start of jointed bodies true to what the user joins and moves.
+
+A scene gives a joint's anchor and axis in the world at the start, but the user works on bodies that have since moved.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Container, Mapping
+from dataclasses import dataclass
+from typing import Any, Final, TypeGuard
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import ArrayLike
+from scipy.spatial.transform import Rotation
+
+from app.dropping import half_extents
+from app.window.document.initial_scene import InitialScene
+from physics.geometry.arrays import Floats
+from physics.geometry.rotations import euler_of, matrix_of, quaternion_of
+from physics.joints.view import JointView
+from physics.model.bodies import BaseNode, Rigid, Solid
+from physics.model.joints import DistanceJoint, PathJoint, WheelJoint
+from physics.model.keys import Vector
+from physics.model.nodes import Joint, Node, figure_of_bone
+from physics.model.ragdolls import Ragdoll
+from physics.model.scene import Scene
+from physics.model.soft import Cloth, PinJoint, Rope
+from physics.simulation import Simulation
+from physics.soft.view import SoftView
+
+POINT_KEYS: Final = ("anchor", "anchor_b")
+DIRECTION_KEYS: Final = ("axis", "axis_b", "suspension_axis")
+PLACE_KEYS: Final = ("start", "twist_start", "particles", *POINT_KEYS, *DIRECTION_KEYS)
+POSE_KEYS: Final = ("position", "rotation")
+# Poses this close (m, or radians) are the same. Resting bodies sink about this far into each other.
+CLOSE: Final = 2e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Transform:
+    position: Floats
+    turn: Floats  # A matrix.
+
+    def point(self, local: ArrayLike) -> Floats:
+        return np.asarray(self.position + self.turn @ np.asarray(local, float))
+
+    def local(self, point: ArrayLike) -> Floats:
+        return np.asarray((np.asarray(point, float) - self.position) @ self.turn)
+
+    def after(self, other: "Transform") -> "Transform":
+        return Transform(self.point(other.position), self.turn @ other.turn)
+
+    def since(self, earlier: "Transform") -> "Transform":
+        """The motion that takes `earlier` here."""
+        return self.after(Transform(earlier.local((0, 0, 0)), earlier.turn.T))
+
+    def as_keys(self) -> dict[str, Vector]:
+        angles = euler_of(Rotation.from_matrix(self.turn).as_quat())
+        return {"position": rounded(self.position), "rotation": rounded(angles)}
+
+    def is_near(self, other: "Transform") -> bool:
+        return bool(max(abs(self.position - other.position).max(), abs(self.turn - other.turn).max()) < CLOSE)
+
+
+WORLD: Final = Transform(np.zeros(3), np.eye(3))
+
+
+@dataclass(frozen=True, eq=False)
+class JointAnchor:
+    """A joint's anchor or axis, before one of its bodies is moved."""
+
+    joint: str
+    key: str
+    value: Vector
+    carrier: Transform | None  # The body's, if it goes where the body goes.
+
+    def moved_with(self, pose: Transform) -> Vector:
+        return self.value if self.carrier is None else _moved(self.key, self.value, pose.since(self.carrier))
+
+
+def rounded(vector: ArrayLike) -> Vector:
+    x, y, z = (np.asarray(vector, float).round(6) + 0.0).tolist()
+    return x, y, z
+
+
+def pose_of(sim: Simulation, name: str | None) -> Transform:
+    return WORLD if name is None else Transform(sim.get(name, "position"), matrix_of(sim.get(name, "orientation")))
+
+
+def owner_of(sim: Simulation, name: str) -> str:
+    """A bone's figure, or else the node itself."""
+    return figure_of_bone(name, sim.nodes) or name
+
+
+def spec_of(sim: Simulation, name: str) -> Any:
+    return sim.nodes[name] if name in sim.nodes else sim.parts[name]
+
+
+def is_dynamic(spec: object) -> bool:
+    """Whether physics moves it."""
+    return isinstance(spec, Rigid | Ragdoll | Rope | Cloth)
+
+
+def is_soft(spec: object) -> TypeGuard[Rope | Cloth]:
+    return isinstance(spec, Rope | Cloth)
+
+
+def bodies_of(sim: Simulation, node: Node) -> list[str]:
+    """Those that it holds, if it is a joint."""
+    ends = (node.a, node.b) if isinstance(node, Joint) else ()
+    return list(dict.fromkeys(owner_of(sim, end) for end in ends if end is not None))
+
+
+class JointGraph:
+    """The bodies that joints hold together now. A figure counts as one body."""
+
+    def __init__(self, sim: Simulation) -> None:
+        self._sim = sim
+        self._joints: dict[str, list[Joint]] = defaultdict(list)
+        frame = sim.frame()
+        for slot in (*frame.view(JointView).slots.tolist(), *frame.view(SoftView).pins):
+            if isinstance(joint := sim.nodes.get(sim.name_at(slot)), Joint):
+                for body in bodies_of(sim, joint):
+                    self._joints[body].append(joint)
+
+    def joints_on(self, body: str) -> list[Joint]:
+        return self._joints.get(body, [])
+
+    def hanging_from(self, body: str) -> list[str]:
+        """The bodies that it holds, directly or through each other, and that nothing else holds."""
+        found = {body: None}
+        for holder in (waiting := [body]):
+            for joint in self.joints_on(holder):
+                if joint.a not in found and isinstance(self._sim.nodes.get(joint.a), Rigid | Rope | Cloth):
+                    found[joint.a] = None
+                    waiting.append(joint.a)
+        for held in waiting:  # It grows again: when one is held from outside, so are its neighbours.
+            joints = self.joints_on(held)
+            if held in found and held != body and any(not self._is_within(joint, found) for joint in joints):
+                del found[held]
+                waiting += [end for joint in joints for end in bodies_of(self._sim, joint)]
+        return list(found)[1:]
+
+    def _is_within(self, joint: Joint, bodies: Container[str]) -> bool:
+        return joint.b is not None and all(end in bodies for end in bodies_of(self._sim, joint))
+
+    def anchors_on(self, body: str, followers: Collection[str]) -> list[JointAnchor]:
+        """The anchors and axes of a body's joints. A pivot away from it stays put, so a bob's place sets the swing."""
+        pose, anchors = pose_of(self._sim, body), []
+        together = {body, *followers}
+        for joint in self.joints_on(body):
+            if self._is_within(joint, together) or isinstance(joint, PinJoint):
+                continue
+            now = self._sim.current_spec(joint.name)
+            for key in (*POINT_KEYS, "axis"):
+                if (value := getattr(now, key, None)) is not None:
+                    anchors.append(JointAnchor(joint.name, key, value, pose if self._carries(body, now, key) else None))
+        return anchors
+
+    def pins_leaving(self, body: str, together: Container[str]) -> list[PinJoint]:
+        return [pin for pin in self.joints_on(body) if isinstance(pin, PinJoint) and not self._is_within(pin, together)]
+
+    def _carries(self, body: str, joint: Any, key: str) -> bool:
+        sim = self._sim
+        end = joint.a if owner_of(sim, joint.a) == body else joint.b
+        if isinstance(joint, DistanceJoint):
+            return key != "axis" and bool(end == (joint.b if key == "anchor_b" else joint.a))
+        if isinstance(joint, WheelJoint | PathJoint):
+            return key != "axis" and bool(end == joint.a)
+        spec = spec_of(sim, end)
+        return isinstance(spec, Solid) and bool(
+            (abs(pose_of(sim, end).local(joint.anchor)) <= 1.1 * half_extents(spec) + 0.02).all()
+        )
+
+    def as_they_stand(
+        self, opening: InitialScene, bodies: Collection[str], laid_out: Mapping[str, Mapping[str, Any]] | None = None
+    ) -> Scene:
+        """The opening state, with these bodies and all that is joined to them starting where they are now.
+
+        `laid_out` has the keys of ropes that were just strung anew.
+        """
+        sim, waiting = self._sim, list(bodies)
+        changes: dict[str, dict[str, Any]] = {}
+        while waiting:
+            if (body := waiting.pop()) in changes:
+                continue
+            now = sim.current_spec(body)
+            assert isinstance(now, BaseNode)
+            changes[body] = {"position": now.position, "rotation": now.rotation}
+            if isinstance(now, Ragdoll):
+                changes[body] |= _at_rest(now)
+            elif is_soft(now):
+                if sim.get(body, "broken"):  # Reset mends it, so it cannot start as it lies.
+                    changes[body] = {}
+                    continue
+                still = now.pose and replace(
+                    now.pose, particles=tuple((*row[:3], 0, 0, 0) for row in now.pose.particles)
+                )
+                changes[body] |= {"pose": still, **(laid_out or {}).get(body, {})}
+            # Scenery that has stayed put is like the world: what else hangs from it is another machine.
+            if body in bodies or is_dynamic(now) or self._has_strayed(opening, body):
+                for joint in self.joints_on(body):
+                    if joint.name not in changes and not (isinstance(joint, PinJoint) and sim.get(joint.a, "broken")):
+                        changes[joint.name] = _placement_of(sim.current_spec(joint.name))
+                        waiting += bodies_of(sim, joint)
+        return opening.with_values(changes)
+
+    def with_tied(self, opening: InitialScene, name: str) -> tuple[Scene, list[str]]:
+        """The opening state, in which a joint that was just tied holds the same points of its bodies as it does now.
+
+        Where the two lie differently at the start, one has to start elsewhere. Those that do are returned too.
+        """
+        sim = self._sim
+        joint = sim.current_spec(name)
+        assert isinstance(joint, Joint)
+        if isinstance(joint, PinJoint):
+            return self._with_pinned(opening, joint)
+        now = {end: pose_of(sim, end) for end in (joint.a, joint.b)}
+        start = {end: self._start_of(opening, end) for end in now}
+        back = {end: start[end].since(now[end]) for end in now}
+        if isinstance(joint, DistanceJoint) or back[joint.b].after(now[joint.a]).is_near(start[joint.a]):
+            return opening.with_values({name: _placement_of(joint, back[joint.a], back[joint.b])}), []
+        for loose, base in ((joint.a, joint.b), (joint.b, joint.a)):
+            alone = all(other.name == name for other in self.joints_on(loose or ""))
+            if loose is not None and isinstance(sim.nodes.get(loose), Rigid) and alone:
+                changes = {loose: back[base].after(now[loose]).as_keys()}
+                return opening.with_values(changes | {name: _placement_of(joint, back[base], back[base])}), [loose]
+        bodies = [body for body in bodies_of(sim, joint) if isinstance(sim.nodes[body], Rigid | Ragdoll)]
+        return self.as_they_stand(opening, bodies or bodies_of(sim, joint)), bodies
+
+    def _with_pinned(self, opening: InitialScene, pin: PinJoint) -> tuple[Scene, list[str]]:
+        now, start = self._sim.current_spec(pin.a), opening.node(pin.a)
+        assert is_soft(now) and is_soft(start)
+        moved = [pin.a] * (now.pose != start.pose or self._has_strayed(opening, pin.a))
+        moved += [owner_of(self._sim, pin.b)] if pin.b is not None and self._has_strayed(opening, pin.b) else []
+        if moved:
+            return self.as_they_stand(opening, bodies_of(self._sim, pin)), moved
+        return opening.with_values(
+            {pin.name: {"anchor": self._sim.get(pin.name, "anchor").round(6).tolist(), "particles": None}}
+        ), []
+
+    def _has_strayed(self, opening: InitialScene, body: str) -> bool:
+        return not pose_of(self._sim, body).is_near(self._start_of(opening, body))
+
+    def _start_of(self, opening: InitialScene, name: str | None) -> Transform:
+        if name is None:
+            return WORLD
+        node = opening.node(owner_of(self._sim, name))
+        if isinstance(node, Ragdoll):
+            return pose_of(_alone(node), opening.first_name(name))
+        assert isinstance(node, BaseNode)
+        return Transform(np.array(node.position, float), matrix_of(quaternion_of(node.rotation)))
+
+
+def sag_of(sim: Simulation, figure: str, start: Ragdoll) -> float:
+    """How much further a figure's position is below its lowest bone than at its start: it sinks as the figure falls."""
+
+    def depth(world: Simulation, name: str) -> float:
+        heights = world.frame().centers[:, 1][[world.slot_of(bone) for bone in world.bones_of(name)]]
+        return float(heights.min() - world.get(name, "position")[1])
+
+    return depth(sim, figure) - depth(_alone(start), start.name)
+
+
+def _at_rest(figure: Ragdoll) -> dict[str, Any]:
+    """A figure's pose without its motion. Should the pose be dropped, it stands where it lay."""
+    keys: dict[str, Any] = {"pose": {bone: (*state[:7], *[0.0] * 6) for bone, state in figure.pose.items()}}
+    if figure.pose:
+        places = np.array([state[:3] for state in figure.pose.values()])
+        keys |= {
+            "limp": figure.limp,
+            "position": rounded((places[:, 0].mean(), places[:, 1].min(), places[:, 2].mean())),
+        }
+    return keys
+
+
+def _alone(figure: Ragdoll) -> Simulation:
+    return Simulation(Scene(bodies=(figure,)))
+
+
+def _placement_of(joint: Any, move_a: Transform = WORLD, move_b: Transform = WORLD) -> dict[str, Any]:
+    """The keys that say where a joint is, after its two bodies have been moved."""
+    placement = {key: getattr(joint, key) for key in PLACE_KEYS if hasattr(joint, key)}
+    for key, value in placement.items():
+        if isinstance(value, tuple) and key != "particles":
+            placement[key] = _moved(key, value, move_b if key.endswith("_b") else move_a)
+    if isinstance(joint, DistanceJoint) and joint.spring_stiffness > 0:  # A stretched spring must start stretched.
+        placement["spring_target"] = joint.spring_target
+    return placement
+
+
+def _moved(key: str, value: Vector, move: Transform) -> Vector:
+    return rounded(move.point(value) if key in POINT_KEYS else move.turn @ value)

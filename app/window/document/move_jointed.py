@@ -1,0 +1,74 @@
+"""The edits that move jointed bodies, and keep their joints, ropes and cloths true to that."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from app.window.document.joint_graph import POSE_KEYS, JointGraph, Transform, owner_of, pose_of, rounded
+from physics.model.keys import ZERO
+from physics.model.soft import PinJoint, Rope
+from physics.simulation import Simulation
+
+Setter = Callable[[str, tuple[str, ...], object], None]
+
+
+def move_jointed_bodies(
+    sim: Simulation, joined: JointGraph, changes: Mapping[str, Mapping[tuple[str, ...], object]], set_key: Setter
+) -> dict[str, dict[str, Any]]:
+    """What hangs from a body goes along. Joints to the rest are tied anew, or they would pull it back.
+
+    A plain rope to what stays is strung anew, straight. Returns the keys that this changed.
+    """
+    leaders = {name: body for body in changes for name in joined.hanging_from(body) if name not in changes}
+    before = {name: pose_of(sim, name) for name in (*changes, *leaders)}
+    anchors = {body: joined.anchors_on(body, before) for body in changes}
+    pins = {pin.name: pin for body in changes for pin in joined.pins_leaving(body, before)}
+    for body, change in changes.items():
+        for keys, value in change.items():
+            set_key(body, keys, value)
+    poses = {body: pose_of(sim, body) for body in changes}
+    motions = {body: pose.since(before[body]) for body, pose in poses.items()}
+    for name, body in leaders.items():
+        moved = motions[body].after(before[name]).as_keys()
+        turned = abs(poses[body].turn - before[body].turn).max() > 1e-9
+        for key in POSE_KEYS if turned else ("position",):
+            set_key(name, (key,), moved[key])
+    for body, pose in poses.items():
+        for anchor in anchors[body]:
+            set_key(anchor.joint, (anchor.key,), anchor.moved_with(pose))
+    softs = dict.fromkeys(pin.a for pin in pins.values() if pin.a not in before)
+    strung = {name: laid for name in softs if (laid := _string_anew(sim, joined, name, motions, set_key))}
+    for pin in pins.values():
+        if pin.a not in strung:
+            set_key(pin.name, ("particles",), _particles_of(sim, pin))
+    return strung
+
+
+def _string_anew(
+    sim: Simulation, joined: JointGraph, name: str, motions: Mapping[str, Transform], set_key: Setter
+) -> dict[str, Any]:
+    rope = sim.nodes[name]
+    if not isinstance(rope, Rope) or len(rope.points) > 2 or sim.get(name, "broken"):
+        return {}
+    held = [(pin, _particles_of(sim, pin)) for pin in joined.joints_on(name) if isinstance(pin, PinJoint)]
+    if any(particles not in ((0,), (rope.segments,)) for _, particles in held):
+        return {}
+    ends = sim.get(name, "particles")[[0, -1]]
+    for pin, (particle,) in held:
+        if pin.b is not None and (motion := motions.get(owner_of(sim, pin.b))):
+            ends[int(particle > 0)] = motion.point(ends[int(particle > 0)])
+    if np.allclose(ends[0], ends[1], atol=0.01):
+        return {}
+    keys = {"pose": None, "position": rounded(ends[0]), "rotation": ZERO, "points": (ZERO, rounded(ends[1] - ends[0]))}
+    for key, value in keys.items():
+        set_key(name, (key,), value)
+    for pin, particles in held:
+        set_key(pin.name, ("particles",), particles)
+    return keys
+
+
+def _particles_of(sim: Simulation, pin: PinJoint) -> tuple[int, ...]:
+    stitching = sim.data_of(pin.name)
+    assert stitching is not None
+    return tuple(stitching.particles.tolist())

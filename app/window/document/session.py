@@ -1,0 +1,271 @@
+"""One open scene: its simulation, and the opening state that Reset returns to. Edits go to both."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Final, TypeVar
+
+from app.window.document import joint_graph, long_edits, undo
+from app.window.document.history import UndoStep
+from app.window.document.initial_scene import InitialScene, names_in
+from app.window.document.joint_graph import JointGraph
+from app.window.document.move_jointed import move_jointed_bodies
+from app.window.document.playhead import Playhead
+from app.window.document.timeline import EditKind
+from physics.errors import SceneError
+from physics.geometry.mesh_files import load_mesh
+from physics.geometry.solids import geometry_of
+from physics.model.bodies import MOTION_KEYS, RESERVED_NAMES, Dummy, Rigid, Solid
+from physics.model.events import Event
+from physics.model.key_paths import split_path
+from physics.model.keys import REBUILDING, Effect, Spec, Vector, effect_of
+from physics.model.nodes import Joint, Node
+from physics.model.ragdolls import Ragdoll
+from physics.model.scene import Scene
+from physics.model.shapes import Hull, Mesh
+from physics.model.soft import Cloth, PinJoint
+from physics.ragdoll.figure_builder import figure_of
+from render.parts import prepare_to_draw, shown_shapes
+
+T = TypeVar("T")
+TYING_KEYS: Final = ("a", "b", "radius", "size", *joint_graph.PLACE_KEYS)
+
+
+def preload_files(*nodes: Spec) -> None:
+    """Does their slow work ahead, on any thread. The engine and the renderer then find it in the caches."""
+    for node in nodes:
+        if isinstance(node, Ragdoll):
+            figure_of(node)
+        if isinstance(node, Cloth) and node.file:
+            load_mesh(node.file)
+        if not isinstance(node, Solid):
+            continue
+        for shape in node.shapes:
+            if isinstance(shape, Hull | Mesh):
+                geometry_of(shape, isinstance(node, Dummy))
+        for shape in shown_shapes(node) if isinstance(node, Rigid | Dummy) else ():
+            if isinstance(shape, Mesh):
+                prepare_to_draw(load_mesh(shape.file))
+
+
+class Session(Playhead):
+    """Building one is slow, and may be done on any thread. A refused edit raises SceneError and changes nothing."""
+
+    def __init__(self, scene: Scene, source: Path | None = None) -> None:
+        preload_files(*scene.nodes, *(event.add for event in scene.events if event.add is not None))
+        super().__init__(scene)
+        self.saved: Scene | None = scene
+        self.source = source
+        self._start: tuple[object, InitialScene] | None = None
+        # It takes over what `edit` is given. Without it, every edit is made at once.
+        self.on_edit: Callable[[str, bool, Callable[[Session], Any], Callable[[Any], None]], None] | None = None
+
+    def edit(
+        self, label: str, long: bool, work: Callable[["Session"], T], then: Callable[[T], None] = lambda _: None
+    ) -> None:
+        """A long one lands later. Its `work` gets a twin on another thread, so it must change nothing else."""
+        self.on_edit(label, long, work, then) if self.on_edit else then(work(self))
+
+    def is_long(self, names: Collection[str], key: str | None = None) -> bool:
+        """Whether it would take long to set this key of these or, with no key, to build them."""
+        nodes = [self.sim.nodes.get(name) for name in names]
+        return long_edits.is_long(
+            nodes, key is None or any(node and effect_of(node, key) & REBUILDING for node in nodes)
+        )
+
+    @property
+    def unsaved(self) -> bool:
+        return self.opening is not self.saved
+
+    @property
+    def title(self) -> str:
+        return self.source.name if self.source else self.opening.title or "Untitled"
+
+    @property
+    def start(self) -> InitialScene:
+        """The opening state, by the names that things have now."""
+        moment = id(self.opening), self.sim, self.sim.revision
+        if self._start is None or self._start[0] != moment:
+            self._start = moment, InitialScene(self.opening, self.sim)
+        return self._start[1]
+
+    def has(self, name: str) -> bool:
+        """Whether there is such a node or bone now."""
+        return name in self.sim.nodes or name in self.sim.parts
+
+    def spec_of(self, name: str) -> Spec:
+        return self.sim.settings if name == "world" else joint_graph.spec_of(self.sim, name)
+
+    def taken_names(self) -> set[str]:
+        """With those of nodes that the scene's events have removed, or have yet to add."""
+        return names_in(self.opening) | {*self.sim.nodes, *self.sim.parts}
+
+    def keep_state(self) -> None:
+        """Makes the present moment the start."""
+        self.start_from(self.sim.to_scene(), "Keep this state")
+
+    def set(self, name: str, keys: tuple[str, ...], value: object) -> None:
+        """Changes a key of a node, of a bone, of "world" or of "camera"."""
+        self.set_each(keys, {name: value})
+
+    def set_each(self, keys: tuple[str, ...], values: Mapping[str, object]) -> None:
+        """Changes one key of several, each to a value of its own."""
+        with self.changing(label_of_setting(keys, values)):
+            for name in values:
+                self._check_path(name, keys, values[name])
+            if keys[0] in joint_graph.POSE_KEYS and "camera" not in values:
+                self._set_poses({name: {keys: value} for name, value in values.items()})
+                return
+            plain = {}
+            for name, value in values.items():
+                node = self.sim.nodes.get(name)
+                if isinstance(node, Joint) and keys[0] in TYING_KEYS:
+                    self._retie(name, keys, value)
+                elif isinstance(node, Ragdoll) and Effect.LAYOUT in effect_of(node, keys[0]):
+                    self._rebuild(name, keys, value)
+                elif node and joint_graph.is_soft(node) and Effect.LAYOUT in effect_of(node, keys[0]):
+                    self._lay_out_anew(name, keys, value)
+                else:
+                    plain[name] = value
+            self._set_plainly(keys, plain)
+
+    def place(self, poses: Mapping[str, Mapping[str, Vector]], lifts: Mapping[str, float] | None = None) -> None:
+        """Sets positions and rotations. A figure that starts standing starts higher than that by its lift."""
+        with self.changing(f"Move {described(poses)}"):
+            self._set_poses({name: {(key,): value for key, value in pose.items()} for name, pose in poses.items()})
+            for name, lift in (lifts or {}).items():
+                if lift and not self._stand_as_they_are([name]):
+                    height = round(poses[name]["position"][1] + lift, 5)
+                    self.opening = self.start.with_each(("position", "y"), {name: height})
+
+    def add(self, nodes: Sequence[Node]) -> None:
+        """Joints come last. One on a body that Reset forgets, such as a piece, is forgotten with it."""
+        with self.changing(f"Add {described([node.name for node in nodes])}"):
+            if bodies := [node for node in nodes if not isinstance(node, Joint)]:
+                changed = self.start.with_added(bodies)
+                self.act_all([(Event(add=body), "kept") for body in bodies])
+                self.opening = changed
+            for joint in (node for node in nodes if isinstance(node, Joint)):
+                if all(map(self._lasts_as_it_is, joint_graph.bodies_of(self.sim, joint))):
+                    self._commit(Event(add=joint), self.start.with_joint(joint), "tie")
+                    self._tie(joint.name)
+                else:
+                    self.act(Event(add=joint))
+
+    def remove(self, names: Collection[str]) -> None:
+        with self.changing(f"Remove {described(names)}"):
+            start = self.start
+            lasting = {name for name in names if start.has(name)}
+            changed = start.without(lasting) if lasting else self.opening
+            for name in names:
+                if name in self.sim.nodes:  # A joint may have gone with its body.
+                    self.act(Event(remove=name), "kept" if name in lasting else "motion")
+            self.opening = changed
+
+    def is_long_to_undo(self, forward: bool) -> bool:
+        if (moment := self.history.next(forward)) is None:
+            return False
+        if moment.motion is None and long_edits.is_long(moment.opening.nodes, rebuilds=False):
+            return True
+        return self._has_played_since(moment) and long_edits.is_long(undo.differing(self.opening, moment.opening))
+
+    def _edit_towards(self, moment: UndoStep) -> None:
+        undo.edit_towards(self, moment)
+
+    def _lasts_as_it_is(self, name: str) -> bool:
+        """Reset forgets pieces and shots, and mends what is cut or torn."""
+        return self.start.has(name) and not (
+            joint_graph.is_soft(self.sim.nodes.get(name)) and self.sim.get(name, "broken")
+        )
+
+    def _check_path(self, name: str, keys: tuple[str, ...], value: object) -> None:
+        path = ".".join((name, *keys))
+        if (meant := split_path(path, self.sim.nodes)[0]) != name:
+            raise SceneError(f'{path}: this could also mean "{meant}"; rename that first')
+        if name not in RESERVED_NAMES and not self.has(name):
+            raise SceneError(f'{path}: nothing is named "{name}"')
+        if keys == ("name",) and value != name and value in self.taken_names():
+            raise SceneError(f'{path}: "{value}" is taken; choose another')
+
+    def _set_plainly(self, keys: tuple[str, ...], values: Mapping[str, object]) -> None:
+        start = self.start
+        lasting = {name: value for name, value in values.items() if start.has(name)}
+        changed = start.with_each(keys, lasting) if lasting else self.opening
+        edits: list[tuple[Event, EditKind]] = []
+        for name, value in values.items():
+            is_motion = keys[0] in MOTION_KEYS and self.has(name) and joint_graph.is_dynamic(self.spec_of(name))
+            edits.append((_setting(name, keys, value), "kept" if name in lasting and not is_motion else "motion"))
+        self.act_all(edits)
+        self.opening = changed
+
+    def _set_poses(self, changes: Mapping[str, Mapping[tuple[str, ...], object]]) -> None:
+        jointed = self._stand_as_they_are(changes)
+        for keys in dict.fromkeys(keys for change in changes.values() for keys in change):
+            loose = {name: change[keys] for name, change in changes.items() if keys in change and name not in jointed}
+            self._set_plainly(keys, loose)
+        if jointed:
+            self._move_jointed({name: changes[name] for name in jointed})
+
+    def _retie(self, joint: str, keys: tuple[str, ...], value: object) -> None:
+        if not self.start.has(joint):
+            self.act(_setting(joint, keys, value))
+            return
+        if keys in (("a",), ("b",)) and isinstance(value, str) and self.has(value) and not self.start.has(value):
+            raise SceneError(f'{joint}.{keys[0]}: Reset forgets "{value}", so this joint cannot start on it')
+        # A part of an anchor is a part of where it is now, which `_tie` carries over whole.
+        changed = self.start.with_each(keys, {joint: value}) if len(keys) == 1 else self.opening
+        self._commit(_setting(joint, keys, value), changed, "tie")
+        self._tie(joint)
+
+    def _tie(self, joint: str) -> None:
+        self.opening, moved = JointGraph(self.sim).with_tied(self.start, joint)
+        if moved:
+            names = " and ".join(f'"{body}"' for body in moved)
+            self.tell(f"Reset now starts {names} as joined, so that the joint holds the same points.")
+
+    def _rebuild(self, figure: str, keys: tuple[str, ...], value: object) -> None:
+        """A figure with a new skeleton has no pose, and keeps only the joints whose bones it still has."""
+        joints = [name for name, node in self.sim.nodes.items() if figure in joint_graph.bodies_of(self.sim, node)]
+        self._commit(_setting(figure, keys, value), self.start.with_each(keys, {figure: value}), "kept")
+        self.opening = self.start.with_values({figure: {"pose": {}}})
+        for name in filter(self.start.has, joints):
+            if name in self.sim.nodes:
+                self._tie(name)
+            else:
+                self.opening = self.start.without([name])
+
+    def _stand_as_they_are(self, names: Collection[str]) -> list[str]:
+        """Joints and a figure's pose are given in the world, so a new position alone would leave them behind."""
+        joined, start = JointGraph(self.sim), self.start
+        nodes = [name for name in names if name in self.sim.nodes]
+        posed = [name for name in nodes if isinstance(node := start.node(name), Ragdoll) and node.pose]
+        return [name for name in nodes if joined.joints_on(name) or name in posed]
+
+    def _move_jointed(self, changes: Mapping[str, Mapping[tuple[str, ...], object]]) -> None:
+        joined = JointGraph(self.sim)
+        strung = move_jointed_bodies(self.sim, joined, changes, lambda *setting: self.act(_setting(*setting), "tie"))
+        self.opening = joined.as_they_stand(self.start, list(changes), strung)
+
+    def _lay_out_anew(self, soft: str, keys: tuple[str, ...], value: object) -> None:
+        """A rope or a cloth with other particles has no pose, and its pins take those near their anchors."""
+        if getattr(self.sim.nodes[soft], "pose", None):
+            self.act(_setting(soft, ("pose",), None), "kept")
+        pins = [name for name, node in self.sim.nodes.items() if isinstance(node, PinJoint) and node.a == soft]
+        changes: dict[str, dict[str, None]] = {pin: {"particles": None} for pin in pins}
+        self.opening = self.start.with_values(changes | {soft: {"pose": None}})
+        self._set_plainly(keys, {soft: value})
+
+    def _commit(self, edit: Event, changed: Scene, kind: EditKind) -> None:
+        self.act(edit, kind)
+        self.opening = changed
+
+
+def described(names: Collection[str]) -> str:
+    return f'"{next(iter(names))}"' if len(names) == 1 else f"{len(names):,} things"
+
+
+def label_of_setting(keys: tuple[str, ...], names: Collection[str]) -> str:
+    return f"Set {' '.join(keys).replace('_', ' ')} of {described(names)}"
+
+
+def _setting(name: str, keys: tuple[str, ...], value: object) -> Event:
+    return Event(set=".".join((name, *keys)), to=value)

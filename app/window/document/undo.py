@@ -1,0 +1,86 @@
+"""Undo that leaves time alone: the edits that take a running scene from its opening state to another."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Final
+
+from app.window.document import joint_graph
+from app.window.document.history import UndoStep
+from physics.errors import SceneError
+from physics.model.bodies import MOTION_KEYS
+from physics.model.keys import Spec
+from physics.model.nodes import Joint, Node
+from physics.model.scene import Scene
+from physics.model.settings import Camera
+from physics.simulation import Simulation
+
+if TYPE_CHECKING:
+    from app.window.document.session import Session
+
+# A new type brings new keys, and a new mass scales the shapes' own, so what differs is looked for again.
+_ROUNDS: Final = 3
+
+
+def differing(one: Scene, other: Scene) -> list[Node]:
+    """The nodes that only one of them has, or that they have in different forms."""
+    ours, theirs = ({node.name: node for node in scene.nodes} for scene in (one, other))
+    return [node for name, node in (ours | theirs).items() if ours.get(name) != theirs.get(name)]
+
+
+def edit_towards(session: "Session", moment: UndoStep) -> None:
+    """Raises SceneError if they differ in how things lie or move, which only going back in time can undo."""
+    ours, theirs = _specs_of(session.opening), _specs_of(moment.opening)
+    if ours == theirs:
+        raise SceneError("only motion differs")
+    gone, back = [name for name in ours if name not in theirs], [name for name in theirs if name not in ours]
+    if not all(map(session.has, gone)):
+        raise SceneError("an event has removed or renamed it")
+    if len(gone) == len(back) == 1:
+        session.set(gone.pop(), ("name",), back.pop())
+    if gone:
+        session.remove(gone)
+    if back:
+        session.add(_as_they_stood(back, moment))
+    for _ in range(_ROUNDS):
+        ours, changes = _specs_of(session.opening), defaultdict[str, dict[str, Any]](dict)
+        for name in ours.keys() & theirs.keys() - set(back):
+            if ours[name] != theirs[name]:
+                for key, value in _changes(ours[name], theirs[name]).items():
+                    changes[key][name] = value
+        if not changes and ours.keys() == theirs.keys() and session.opening.events == moment.opening.events:
+            return
+        for key, values in changes.items():
+            session.set_each((key,), dict(sorted(values.items())))
+    raise SceneError("no edit leads there")
+
+
+def _specs_of(scene: Scene) -> dict[str, Spec]:
+    return {"world": scene.world, "camera": scene.camera or Camera(), **{node.name: node for node in scene.nodes}}
+
+
+def _changes(spec: Spec, wanted: Spec) -> dict[str, Any]:
+    if type(spec) is not type(wanted):
+        return {"type": wanted.__struct_config__.tag}
+    changes = {key: value for key in spec.__struct_fields__ if (value := getattr(wanted, key)) != getattr(spec, key)}
+    placing = (
+        (*MOTION_KEYS, "pose") if joint_graph.is_dynamic(spec) else joint_graph.PLACE_KEYS * isinstance(spec, Joint)
+    )
+    if not changes.keys().isdisjoint(placing):
+        raise SceneError("it was placed or set moving")
+    return changes
+
+
+def _as_they_stood(names: Sequence[str], moment: UndoStep) -> list[Node]:
+    """Where they were when they were removed or, if that is forgotten, where they start."""
+    nodes = {node.name: node for node in moment.opening.nodes}
+    wanted = {name: nodes[name] for name in names}
+    if moment.motion is not None:
+        then = Simulation.resumed(moment.motion[0])
+        if any(then.is_replaced(name) for name in names):
+            raise SceneError("it was broken")
+        wanted = {name: then.current_spec(name) for name in names}
+    for joint in (node for node in wanted.values() if isinstance(node, Joint)):
+        others = [end for end in (joint.a, joint.b) if end is not None and end not in wanted]
+        if any(end not in nodes or joint_graph.is_dynamic(nodes[end]) for end in others):
+            raise SceneError("its joint holds a body that may have moved on")
+    return list(wanted.values())

@@ -1,0 +1,47 @@
+"""What the selected nodes have in common, for the Physics tab to edit them all at once."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from app.window.document.session import Session
+from physics.model.key_paths import value_at
+from physics.model.keys import Spec, keys_of
+from physics.model.ragdolls import BoneOverride
+
+# Each node has its own.
+OWN_KEYS: Final = ("name", "points", "waves", "bone_overrides", "pose", "piece", "a", "b", "anchor", "anchor_b")
+_SORTING_KEYS: Final = ("material", "density", "friction", "restitution", "viscosity", "pattern", "stiffness")
+
+
+class MultiEdit:
+    """Good until the next edit."""
+
+    def __init__(self, session: Session, names: Sequence[str]) -> None:
+        self.names, self._sim = names, session.sim
+        self.specs = [session.spec_of(name) for name in names]
+        self.has_bones = any(name in session.sim.parts for name in names)
+        self._keys = set.intersection(*(set(keys_of(kind)) for kind in set(map(type, self.specs))))
+        if self.has_bones:
+            self._keys &= set(keys_of(BoneOverride))
+        if len({tuple(map(type, getattr(spec, "shapes", ()))) for spec in self.specs}) > 1:
+            self._keys.discard("shapes")
+        sorts = {(type(spec), *(getattr(spec, key, None) for key in _SORTING_KEYS)): spec for spec in self.specs}
+        self.sorts: list[Spec] = list(sorts.values())[:20]
+        self._mixed: dict[tuple[str, ...], bool] = {}
+
+    def has(self, key: str) -> bool:
+        return len(self.names) == 1 or (key in self._keys and key not in OWN_KEYS)
+
+    def is_mixed(self, path: tuple[str, ...]) -> bool:
+        if path not in self._mixed:
+            if len(self.names) == 1 or (path[0] == "visual" and len(path) > 1):
+                values = iter([None])
+            elif path in (("mass",), ("density",)):
+                values = (self._sim.get(name, path[0]) for name in self.names)
+            elif len(path) == 1:
+                values = (getattr(spec, path[0]) for spec in self.specs)
+            else:
+                values = (value_at(spec, path, "") for spec in self.specs)
+            first = next(values)
+            self._mixed[path] = any(value != first for value in values)
+        return self._mixed[path]

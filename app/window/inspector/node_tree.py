@@ -1,0 +1,95 @@
+"""The rows of World Nodes: the world, bodies with their bones or pieces beneath them, fields, then joints."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Final
+
+from physics.model.fracture import Fracture
+from physics.model.keys import type_name
+from physics.model.nodes import Field, Joint, whole_of_piece
+from physics.model.ragdolls import Ragdoll
+from physics.simulation import Simulation
+
+# With more figures than this, their bones are folded away until asked for.
+MOST_UNFOLDED: Final = 1
+
+
+class NodeTree:
+    def __init__(self) -> None:
+        self.search = ""
+        self.parents: dict[str, str] = {}
+        self._children: dict[str, Sequence[str]] = {}
+        self._tops: list[str] = []
+        self._rows: list[str] = []
+        self._texts: dict[str, str] = {}
+        self._names: list[str] = []
+        self._seen: object = None
+        self._listed_for: object = None
+        self._chosen: dict[str, bool] = {}  # Rows that the user has unfolded or folded.
+        self._open: set[str] = set()
+
+    def rows(self, sim: Simulation) -> list[str]:
+        """With a search, those that hold each of its words in their name or type, whatever the case and accents."""
+        if self._seen != (sim, sim.revision):
+            self._seen, names = (sim, sim.revision), [*sim.nodes, *sim.parts]
+            if names != self._names or self._listed_for is None:
+                self._names, self._texts, self._listed_for = names, {}, None
+                self._arrange(sim)
+        if self._listed_for != self.search:
+            self._listed_for = self.search
+            self._rows = self._found(sim) if self.search.strip() else ["world", *self._unfolded(self._tops)]
+        return self._rows
+
+    def has_children(self, name: str) -> bool:
+        return name in self._children and not self.search.strip()
+
+    def is_unfolded(self, name: str) -> bool:
+        return self._chosen.get(name, name in self._open)
+
+    def unfold(self, name: str, unfolded: bool = True) -> None:
+        self._chosen[name], self._listed_for = unfolded, None
+
+    def reveal(self, sim: Simulation, name: str) -> int | None:
+        """The number of its row, unfolding what it is under if need be. A search may hide it."""
+        if name not in self.rows(sim) and name in self.parents:
+            self.unfold(self.parents[name])
+        return self.rows(sim).index(name) if name in self.rows(sim) else None
+
+    def _arrange(self, sim: Simulation) -> None:
+        nodes = sorted(sim.nodes.values(), key=lambda node: (isinstance(node, Joint), isinstance(node, Field)))
+        figures = [node.name for node in nodes if isinstance(node, Ragdoll)]
+        pieces = defaultdict(list)
+        for node in nodes:
+            if isinstance(node, Fracture) and (whole := whole_of_piece(node.name, sim.nodes)):
+                pieces[whole].append(node.name)
+        self._children = {**{figure: sim.bones_of(figure) for figure in figures}, **pieces}
+        self.parents = {child: parent for parent, children in self._children.items() for child in children}
+        self._tops = [node.name for node in nodes if node.name not in self.parents]
+        self._open = set(figures if len(figures) <= MOST_UNFOLDED else ())
+
+    def _unfolded(self, names: Sequence[str]) -> list[str]:
+        rows = []
+        for name in names:
+            rows.append(name)
+            if name in self._children and self.is_unfolded(name):
+                rows += self._children[name]
+        return rows
+
+    def _found(self, sim: Simulation) -> list[str]:
+        if not self._texts:
+            for top in self._tops:
+                for name in (top, *self._children.get(top, ())):
+                    node = sim.nodes.get(name)
+                    kind = "bone" if node is None else type_name(node) + " joint" * isinstance(node, Joint)
+                    self._texts[name] = _folded(f"{name} {kind}")
+        names = list(self._texts)
+        for word in _folded(self.search).split():
+            names = [name for name in names if word in self._texts[name]]
+        return names
+
+
+def _folded(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    return "".join(mark for mark in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(mark))

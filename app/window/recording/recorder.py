@@ -1,0 +1,249 @@
+"""Makes takes from the timeline while the user plays, and has them rendered to videos in the background."""
+
+import contextlib
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final
+
+from msgspec.structs import replace
+
+import scenes
+from app.commands.vary import Varied
+from app.video.export import VideoExport
+from app.video.format import Style, check_room, checked_format, read_size
+from app.video.take import Take
+from app.window.common.notices import NoticeQueue
+from app.window.document.session import Session
+from app.window.document.timeline import MOST_SPAN, Checkpoint, Course, LoggedEdit, Timeline
+from app.window.recording.viewfinder import CameraTrack, shown_time
+from app.window.settings.preferences import Preferences
+from app.window.settings.video_choices import SUFFIXES, VideoChoices
+from physics.errors import SceneError
+from physics.model.events import Event
+from physics.model.settings import Camera
+from physics.rehearsal import rehearse
+
+LAST_SECONDS: Final = 10.0
+MOST_KEPT: Final = 5
+FRAME_NAME: Final = "frame-%05d.png"
+
+
+def timed_edits(log: Iterable[LoggedEdit]) -> tuple[Event, ...]:
+    return tuple(replace(edit.event, time=round(edit.time, 9)) for edit in log if edit.event)
+
+
+@dataclass
+class TimeSpan:
+    """Of a timeline, which may have moved on or gone since."""
+
+    checkpoint: Checkpoint
+    course: Course
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class VideoRequest:
+    take: Take
+    choices: VideoChoices
+    varied: tuple[Varied, ...]
+
+    @property
+    def is_picture(self) -> bool:
+        return self.take.start == self.take.end
+
+
+@dataclass(frozen=True)
+class VideoJob:
+    order: VideoRequest
+    path: Path  # For frames, their folder.
+    export: VideoExport
+
+
+class Recorder:
+    """Takes run on simulated time, so a video has no pauses and no slow stretches."""
+
+    def __init__(self, notices: NoticeQueue, preferences: Preferences, size: tuple[int, int], fps: float) -> None:
+        """The size and the rate hold until the user chooses others."""
+        self.take: TimeSpan | None = None  # The one that is being recorded.
+        self.varied: tuple[Varied, ...] = ()
+        self.saving: VideoJob | None = None
+        self.waiting: deque[VideoRequest] = deque()
+        self.failed: list[Take] = []  # To be tried again.
+        self.kept: deque[Take] = deque(maxlen=MOST_KEPT)  # The latest, whatever became of their videos.
+        self._notices, self._preferences, self._size, self._fps = notices, preferences, size, fps
+        self._timeline: Timeline | None = None
+        self._track = CameraTrack()
+
+    @property
+    def choices(self) -> VideoChoices:
+        return self._preferences.video
+
+    def size_for(self, choices: VideoChoices) -> tuple[int, int]:
+        return read_size(choices.size or "") or self._size
+
+    def fps_for(self, choices: VideoChoices) -> float:
+        return choices.frame_rate or self._fps
+
+    @property
+    def aspect(self) -> float:
+        width, height = self.size_for(self.choices)
+        return width / height
+
+    @property
+    def seconds(self) -> float:
+        return self.take.end - self.take.start if self.take else 0.0
+
+    @property
+    def busy(self) -> bool:
+        return self.saving is not None or bool(self.waiting)
+
+    def note_frame(self, session: Session, view: Camera, is_scenes: bool) -> None:
+        if session.timeline is not self._timeline:
+            self._timeline, self._track = session.timeline, CameraTrack()
+        self._track.note(shown_time(session), view, is_scenes)
+        if self.take:
+            self.take.course, self.take.end = session.timeline.course, session.sim.time
+        else:
+            self._track.forget_before(session.sim.time - MOST_SPAN)
+
+    def note_jump(self, session: Session) -> None:
+        """A take cannot go back in time, so a recording goes on in a new video."""
+        self._track.jump()
+        if self.take:
+            if self.seconds > 0:
+                self.stop()
+                self._notices.post("The video so far is being saved. Recording goes on in a new one.")
+            self.start(session)
+
+    def start(self, session: Session) -> None:
+        self.take = _span_back(session, 0.0)
+
+    def stop(self) -> None:
+        if span := self.take:
+            self.take = None
+            self._finish(span)
+
+    def save_last(self, session: Session) -> None:
+        self._finish(_span_back(session, LAST_SECONDS))
+
+    def _finish(self, span: TimeSpan) -> None:
+        if span.end > span.start:
+            self._keep(self._take_of(span, self._track.camera(span.start, span.end)))
+        else:
+            self._notices.post("No video was made: no time passed in the scene.")
+
+    def save_picture(self, session: Session, view: Camera) -> None:
+        self.render(self._take_of(_span_back(session, 0.0), view))
+
+    def film_scene(self, session: Session, seconds: float, camera: Camera | None) -> None:
+        """From its start, as `ballast record` would."""
+        scene = replace(session.opening, tint_frozen=self._preferences.switches.tint_frozen)
+        start = scene.camera.start if scene.camera else 0.0
+        self._keep(Take(scene, start, start + seconds, camera=camera))
+
+    def _take_of(self, span: TimeSpan, camera: Camera | None) -> Take:
+        course, checkpoint = span.course, span.checkpoint
+        scene = replace(course.scene, tint_frozen=self._preferences.switches.tint_frozen)
+        # The log's first entry is no edit, so an edit's index is the count up to and with it.
+        shortcut = (
+            (checkpoint.snapshot, course.log.index(checkpoint.last_edit))
+            if checkpoint.last_edit in course.log
+            else None
+        )
+        edits = timed_edits(edit for edit in course.log if edit.time <= span.end)
+        return Take(scene, span.start, span.end, edits, camera, shortcut)
+
+    def _keep(self, take: Take) -> None:
+        self.kept.append(take)
+        self.render(take)
+
+    def render(self, take: Take) -> None:
+        """With the choices as they are now."""
+        self.waiting.append(VideoRequest(take, self.choices, self.varied))
+
+    def save_take(self, take: Take) -> None:
+        try:
+            rehearse(scene := take.as_scene())  # A file that would not open is of no use.
+            scenes.save(scene, path := self.choices.fresh_path(".json"))
+        except (SceneError, OSError) as problem:
+            self._notices.post(f"The take could not be saved: {problem}", "error")
+        else:
+            self._notices.post(
+                f"Take saved to {path}. It is a scene, which ballast record films.", "done", "take", path
+            )
+
+    def poll(self) -> None:
+        if self.saving and self.saving.export.done:
+            saving, self.saving = self.saving, None
+            self._report(saving)
+        if self.saving is None and self.waiting:
+            order = self.waiting.popleft()
+            try:
+                self.saving = self._begin(order)
+            except (SceneError, OSError) as problem:
+                self._fail(order, str(problem))
+
+    def _begin(self, order: VideoRequest) -> VideoJob:
+        take, choices = order.take, order.choices
+        suffix, style = (".png", Style()) if order.is_picture else (SUFFIXES[choices.format], choices.style)
+        path = output = choices.fresh_path(suffix)
+        if suffix == ".png" and not order.is_picture:
+            (path := choices.fresh_path("")).mkdir()
+            output = path / FRAME_NAME
+        try:
+            seconds = (take.end - take.start) / style.speed
+            video = checked_format(output, seconds, self.size_for(choices), self.fps_for(choices), style)
+            check_room(video.size, [len(each.values) for each in order.varied])
+            return VideoJob(order, path, VideoExport(take, video, order.varied))
+        except (SceneError, OSError):
+            _remove_if_empty(path)
+            raise
+
+    def _report(self, saving: VideoJob) -> None:
+        _remove_if_empty(saving.path)
+        if saving.export.error:
+            self._fail(saving.order, saving.export.error)
+        elif saving.export.cancelled:
+            kept = " The take is kept in the Video tab." * (saving.order.take in self.kept)
+            self._notices.post(f"Cancelled, so no file was made.{kept}")
+        else:
+            # It stays, as the user may have gone away during a long export.
+            thing = "Picture" if saving.order.is_picture else "Video"
+            self._notices.post(f"{thing} saved to {saving.path}", "done", "video", saving.path, stay=True)
+
+    def cancel(self) -> None:
+        """Gives up the video that is being saved."""
+        if self.saving:
+            self.saving.export.cancel()
+            _remove_if_empty(self.saving.path)
+
+    def retry(self) -> None:
+        for take in self.failed:
+            self.render(take)
+        self.failed.clear()
+
+    def close(self) -> None:
+        """Gives up every video, and leaves no process behind."""
+        self.waiting.clear()
+        self.failed.clear()
+        self.cancel()
+
+    def _fail(self, order: VideoRequest, reason: str) -> None:
+        self.failed.append(order.take)
+        self._notices.post(f"The {'picture' if order.is_picture else 'video'} could not be saved: {reason}", "error")
+
+
+def _span_back(session: Session, seconds: float) -> TimeSpan:
+    """Up to the present, from as far back as the timeline goes."""
+    timeline, now = session.timeline, session.sim.time
+    start = min(max(now - seconds, timeline.start.time), now)
+    checkpoint = next((each for each in reversed(timeline.checkpoints) if each.time <= start), timeline.start)
+    return TimeSpan(checkpoint, timeline.course.settled(session.sim), start, now)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        folder.rmdir()

@@ -1,0 +1,283 @@
+"""Holding a node with the pointer: a pull that ends in a throw while the scene plays, and a plain move otherwise."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Sequence
+from functools import partial
+from typing import Final
+
+import numpy as np
+
+from app.window.analysis.series import center_of
+from app.window.common.values import short
+from app.window.document import joint_graph
+from app.window.document.session import Session, described
+from app.window.tools.orbit import triple
+from app.window.tools.picker import UP, Pick, Ray, is_anchor, is_ground, square_on
+from app.window.tools.rail_points import seat_on
+from physics.geometry.arrays import Floats
+from physics.model.bodies import Dummy, Path, Rigid
+from physics.model.events import Event
+from physics.model.joints import PathJoint
+from physics.model.nodes import Joint
+from physics.model.ragdolls import Ragdoll
+from physics.model.water import Water
+
+# A throw takes the pointer's velocity over this long (s), so it is the same at any frame rate.
+THROW_SECONDS: Final = 0.1
+# Near the horizon a plane runs off to infinity. This is the limit, in distances to the point first held.
+FARTHEST_REACH: Final = 8.0
+# A throw's arrow is as long as the body would fly in this time (s).
+ARROW_SECONDS: Final = 0.3
+
+
+def can_drag(session: Session, name: str, selected: bool) -> bool:
+    """Scenery fills the view and is there to orbit on, so it moves only when it is already selected."""
+    node = session.spec_of(name)
+    if (
+        (isinstance(node, Rigid) and not node.immovable)
+        or is_anchor(node)
+        or joint_graph.is_soft(node)
+        or name in session.sim.parts
+    ):
+        return True
+    return selected and not is_ground(node) and (not session.playing or isinstance(node, Dummy | Path))
+
+
+def placeable(session: Session, names: Sequence[str]) -> list[str]:
+    """Those that have a place of their own. A bone stands for its figure."""
+    owners = dict.fromkeys(joint_graph.owner_of(session.sim, name) for name in names)
+    return [name for name in owners if not isinstance(session.spec_of(name), Joint)]
+
+
+def begin_drag(
+    session: Session, pick: Pick, ray: Ray, back: Floats, shift: bool, selection: Sequence[str]
+) -> "PlaneDrag":
+    """Bodies are mostly lifted and scenery is mostly slid along; Shift gives the other."""
+    node = session.spec_of(pick.name)
+    normal = UP if (joint_graph.is_dynamic(node) or is_anchor(node)) == shift else square_on(back)
+    if session.playing and joint_graph.is_soft(node):
+        return ParticleGrabDrag(session, pick, ray, normal if shift else back)
+    if session.playing and isinstance(node, Rigid | Dummy):
+        return GrabDrag(session, pick, ray, back if isinstance(node, Rigid) and not shift else normal)
+    joints = joint_graph.JointGraph(session.sim).joints_on(pick.name) if isinstance(node, Rigid) else []
+    if len(selection) == len(joints) == 1 and isinstance(joints[0], PathJoint):
+        return RailDrag(session, pick, ray, normal, joints[0])
+    return MoveDrag(session, pick, ray, normal, selection)
+
+
+class Drag(ABC):
+    """What the pointer does between a press and its release."""
+
+    name: str | None = None  # It ends if this goes.
+    caption = ""  # Shown beside the pointer.
+
+    @abstractmethod
+    def move(self, ray: Ray, now: float) -> None: ...
+
+    def release(self, throw: bool) -> None:  # noqa: B027 (most leave nothing to undo)
+        pass
+
+    def line(self) -> Floats | None:
+        """To be drawn."""
+        return None
+
+
+class GroupMove:
+    """Nodes that move as one, from where they were when it was made. That changes where they start, too."""
+
+    def __init__(self, session: Session, names: Sequence[str]) -> None:
+        self._session, self._names = session, names
+        self._long = session.is_long(names, "position")
+        self._first = None if self._long else self._places_in(session)
+        self._last, self._turned = joint_graph.WORLD, False
+
+    def _places_in(self, session: Session) -> tuple[dict[str, joint_graph.Transform], dict[str, float]]:
+        """Their poses, and how far figures have sagged."""
+        sim, start = session.sim, session.start
+        starts = {name: start.node(name) for name in self._names if session.has(name)}
+        lifts = {
+            name: joint_graph.sag_of(sim, name, node) for name, node in starts.items() if isinstance(node, Ragdoll)
+        }
+        return {name: joint_graph.pose_of(sim, name) for name in starts}, lifts
+
+    def move(self, motion: joint_graph.Transform) -> None:
+        if np.array_equal(motion.position, self._last.position) and np.array_equal(motion.turn, self._last.turn):
+            return
+        self._last = motion
+        self._turned |= not np.array_equal(motion.turn, np.eye(3))
+        self._session.edit(f"Move {described(self._names)}", self._long, partial(self._place, motion, self._turned))
+
+    def _place(self, motion: joint_graph.Transform, turned: bool, session: Session) -> None:
+        first, lifts = self._first = self._first or self._places_in(session)
+        poses = {}
+        for name, pose in first.items():
+            if not session.has(name):
+                continue
+            if not turned:
+                poses[name] = {"position": joint_graph.rounded(motion.point(pose.position))}
+                continue
+            poses[name] = keys = (pose := motion.after(pose)).as_keys()
+            if isinstance(session.spec_of(name), Water):  # Past a quarter turn, Euler angles would tilt it.
+                keys["rotation"] = joint_graph.rounded((0, np.degrees(np.arctan2(*pose.turn[::2, 2])), 0))
+        session.place(poses, {name: lift for name, lift in lifts.items() if name in poses})
+
+
+class PlaneDrag(Drag):
+    """The point held stays under the pointer, on a plane through it: a level one, or one that faces the camera."""
+
+    name: str
+
+    def __init__(self, session: Session, pick: Pick, ray: Ray, normal: Floats) -> None:
+        self.name, self.target = pick.name, pick.point
+        self._session, self._start, self._local, self._normal = session, pick.point, pick.local, normal
+        self._reach = FARTHEST_REACH * float(np.linalg.norm(pick.point - ray.origin))
+
+    def held_point(self) -> Floats:
+        return joint_graph.pose_of(self._session.sim, self.name).point(self._local)
+
+    def move(self, ray: Ray, now: float) -> None:
+        distance = ray.distance_to_plane(self._start, self._normal)
+        if distance is not None and not np.array_equal(target := ray.at(min(distance, self._reach)), self.target):
+            self.target = target
+            self._follow()
+
+    def line(self) -> Floats | None:
+        return np.array([self.held_point(), self.target])
+
+    @abstractmethod
+    def _follow(self) -> None: ...
+
+
+class GrabDrag(PlaneDrag):
+    """Reset forgets it."""
+
+    def __init__(self, session: Session, pick: Pick, ray: Ray, normal: Floats) -> None:
+        super().__init__(session, pick, ray, normal)
+        self._trail: deque[tuple[float, Floats]] = deque()
+        self._follow()
+
+    def move(self, ray: Ray, now: float) -> None:
+        super().move(ray, now)
+        self._trail.append((now, self.target))
+        while len(self._trail) > 2 and now - self._trail[1][0] >= THROW_SECONDS:
+            self._trail.popleft()
+
+    def release(self, throw: bool) -> None:
+        if self._session.has(self.name):
+            with self._session.changing(f'Grab "{self.name}"'):
+                self._let_go(throw)
+
+    def _let_go(self, throw: bool) -> None:
+        session, sim = self._session, self._session.sim
+        session.act(Event(release=self.name))
+        seconds = self._trail[-1][0] - self._trail[0][0] if self._trail else 0.0
+        if throw and seconds > 0 and isinstance(session.spec_of(self.name), Rigid):
+            velocity = (self._trail[-1][1] - self._trail[0][1]) / seconds
+            # A limb alone would be stopped by the weight of the rest.
+            for body in sim.bones_of(joint_graph.owner_of(sim, self.name)) if self.name in sim.parts else [self.name]:
+                if np.linalg.norm(velocity) > sim.get(body, "speed"):
+                    impulse = sim.get(body, "mass") * (velocity - sim.get(body, "velocity"))
+                    session.act(Event(impulse=triple(impulse), on=body))
+
+    def _follow(self) -> None:
+        with self._session.changing(f'Grab "{self.name}"'):
+            self._session.act(Event(grab=self.name, at=triple(self._local), to=triple(self.target)))
+
+
+class ParticleGrabDrag(GrabDrag):
+    """Of a rope or a cloth, by one particle."""
+
+    def __init__(self, session: Session, pick: Pick, ray: Ray, normal: Floats) -> None:
+        self._particle = int(np.linalg.norm(session.sim.get(pick.name, "particles") - pick.point, axis=1).argmin())
+        super().__init__(session, Pick(pick.name, pick.point, pick.point), ray, normal)
+
+    def held_point(self) -> Floats:
+        particles = self._session.sim.get(self.name, "particles")
+        return np.asarray(particles[min(self._particle, len(particles) - 1)])
+
+
+class MoveDrag(PlaneDrag):
+    """Takes the whole selection along."""
+
+    def __init__(self, session: Session, pick: Pick, ray: Ray, normal: Floats, selection: Sequence[str]) -> None:
+        super().__init__(session, pick, ray, normal)
+        self._group = GroupMove(session, placeable(session, selection))
+
+    def _follow(self) -> None:
+        self._group.move(joint_graph.Transform((self.target - self._start).round(4), np.eye(3)))
+
+
+class ThrowDrag(PlaneDrag):
+    """An arrow from a body's centre: its starting velocity in a pause, and otherwise a push when it is let go."""
+
+    def __init__(self, session: Session, name: str, ray: Ray, normal: Floats) -> None:
+        super().__init__(session, Pick(name, center_of(session.sim, name), np.zeros(3)), ray, normal)
+
+    def held_point(self) -> Floats:
+        return center_of(self._session.sim, self.name)
+
+    def release(self, throw: bool) -> None:
+        session, sim = self._session, self._session.sim
+        if throw and session.playing and session.has(self.name):
+            impulse = sim.get(self.name, "mass") * (self._velocity() - sim.get(self.name, "velocity"))
+            with session.changing(f'Throw "{self.name}"'):
+                session.act(Event(impulse=triple(impulse), on=self.name))
+
+    def _velocity(self) -> Floats:
+        return ((self.target - self.held_point()) / ARROW_SECONDS).round(2) + 0.0
+
+    def _follow(self) -> None:
+        self.caption = f"{short(float(np.linalg.norm(self._velocity())), 3)} m/s"
+        if not self._session.playing:
+            self._session.set(self.name, ("velocity",), triple(self._velocity()))
+
+
+class StirDrag(PlaneDrag):
+    """Drags an unseen ball along the surface of a liquid."""
+
+    def __init__(self, session: Session, water: Water, point: Floats, ray: Ray) -> None:
+        super().__init__(session, Pick(water.name, point, point), ray, UP)
+        self._stirred, self._step = point, -1
+        self._radius = min(0.03 * ray.depth_of(point), 0.15 * min(water.size[::2]))
+
+    def line(self) -> Floats | None:
+        return None
+
+    def _follow(self) -> None:
+        session = self._session
+        if session.sim.steps != self._step:
+            session.act(Event(stir=self.name, at=triple(self._stirred), to=triple(self.target), radius=self._radius))
+            self._stirred, self._step = self.target, session.sim.steps
+
+
+class RailDrag(PlaneDrag):
+    """Slides a rider along its rail, to the place nearest the pointer."""
+
+    def __init__(self, session: Session, pick: Pick, ray: Ray, normal: Floats, joint: PathJoint) -> None:
+        super().__init__(session, pick, ray, normal)
+        self._joint, self._pose = joint, joint_graph.pose_of(session.sim, pick.name)
+        self._anchor = session.sim.get(joint.name, "anchor")
+        self._seat = seat_on(session.sim, joint.b or "", self._anchor)
+
+    def _follow(self) -> None:
+        seat = seat_on(self._session.sim, self._joint.b or "", self._anchor + self.target - self._start)
+        if not self._joint.align:
+            seat = joint_graph.Transform(seat.position, self._seat.turn)
+        self._session.place({self.name: seat.since(self._seat).after(self._pose).as_keys()})
+
+
+class PointDrag(PlaneDrag):
+    """Moves one of a path's points."""
+
+    def __init__(self, session: Session, path: Path, index: int, ray: Ray, normal: Floats) -> None:
+        local = np.array(path.points[index], float)
+        super().__init__(
+            session, Pick(path.name, joint_graph.pose_of(session.sim, path.name).point(local), local), ray, normal
+        )
+        self._index = index
+
+    def _follow(self) -> None:
+        local = joint_graph.pose_of(self._session.sim, self.name).local(self.target).round(3) + 0.0
+        self._session.set(self.name, ("points", str(self._index)), triple(local))
+        self._local = local

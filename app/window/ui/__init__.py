@@ -1,0 +1,1 @@
+"""The look of the editor, its own widgets, and ImGui's rendering backend."""

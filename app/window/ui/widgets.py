@@ -1,0 +1,228 @@
+"""The editor's own widgets. Users' text is drawn, never made a label, so that `##` in it stays text."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+
+from imgui_bundle import imgui
+from imgui_bundle.imgui import ImVec2, ImVec4
+
+from app.window.ui import theme
+from app.window.ui.text_wrap import wrapped
+from app.window.ui.theme import Rgba, packed, px
+
+
+def printable(text: str) -> str:
+    """ImGui takes only valid UTF-8, and a file's name need not be."""
+    return text.encode(errors="replace").decode().replace("\0", " ")
+
+
+def width_of(text: str) -> float:
+    return imgui.calc_text_size(text).x
+
+
+def fitted(text: str, width: float) -> str:
+    """`text` on one line, cut short with an ellipsis if it is wider than `width`."""
+    text = printable(text[:300]).replace("\n", " ")
+    if (full := width_of(text)) <= width:
+        return text
+    text = text[: max(int(len(text) * width / full), 0) + 1]
+    while text and width_of(text + "…") > width:
+        text = text[:-1]
+    return text + "…"
+
+
+def put_text(x: float, middle: float, text: str, color: Rgba = theme.TEXT, align: float = 0.0) -> None:
+    """Draws text without taking up room. `align` is 0 for its left end at `x`, and 1 for its right end."""
+    corner = ImVec2(round(x - align * width_of(text)), round(middle - imgui.get_font_size() / 2))
+    imgui.get_window_draw_list().add_text(corner, packed(color), text)
+
+
+def plate(corner: ImVec2, width: float, height: float, color: Rgba, rounding: float) -> None:
+    far_corner = ImVec2(corner.x + width, corner.y + height)
+    imgui.get_window_draw_list().add_rect_filled(corner, far_corner, packed(color), rounding)
+
+
+def text(words: str, color: Rgba = theme.TEXT) -> None:
+    imgui.text_colored(ImVec4(*color), printable(words))
+
+
+def paragraph(words: str, color: Rgba = theme.TEXT, width: float | None = None) -> None:
+    room = imgui.get_content_region_avail().x if width is None else width
+    text(_lines(words, room, width_of("Mm")), color)
+
+
+@lru_cache(maxsize=64)
+def _lines(words: str, room: float, font_measure: float) -> str:
+    """`font_measure` tells fonts apart in the cache."""
+    return wrapped(printable(words), room, width_of)
+
+
+def tooltip(words: str, footnote: str = "") -> None:
+    """For the last item."""
+    if not imgui.is_any_mouse_down() and imgui.begin_item_tooltip():
+        paragraph(words, width=px(300))
+        if footnote:
+            with theme.font(theme.SMALL):
+                paragraph(footnote, theme.MUTED, px(300))
+        imgui.end_tooltip()
+
+
+def button(label: str, width: float = 0.0, fill: Rgba | None = None, ink: Rgba | None = None) -> bool:
+    """With a `fill` it stands out."""
+    colors = {imgui.Col_.text: ink or (theme.BACKDROP if fill else theme.TEXT)}
+    if fill:
+        colors |= {
+            imgui.Col_.button: fill,
+            imgui.Col_.button_hovered: theme.mixed(fill, theme.WHITE, 0.2),
+            imgui.Col_.button_active: theme.mixed(fill, theme.BACKDROP, 0.2),
+        }
+    for part, color in colors.items():
+        imgui.push_style_color(part, ImVec4(*color))
+    pressed = imgui.button(label, ImVec2(width, 0))
+    imgui.pop_style_color(len(colors))
+    return pressed
+
+
+def icon_button(name: str, icon: str, help: str) -> bool:
+    side = imgui.get_frame_height()
+    corner = imgui.get_cursor_screen_pos()
+    pressed = imgui.invisible_button(name, ImVec2(0.8 * side, side))
+    color = theme.TEXT if imgui.is_item_hovered() else theme.MUTED
+    put_text(corner.x + 0.4 * side, corner.y + side / 2, icon, color, 0.5)
+    tooltip(help)
+    return pressed
+
+
+def switch(name: str, on: bool) -> bool:
+    """Says whether it was clicked."""
+    corner, height = imgui.get_cursor_screen_pos(), imgui.get_frame_height()
+    pressed = imgui.invisible_button(name, ImVec2(px(34), height))
+    middle, radius, draw = corner.y + height / 2, px(9), imgui.get_window_draw_list()
+    track = theme.ACCENT if on else theme.PRESSED if imgui.is_item_hovered() else theme.HOVERED
+    draw.add_rect_filled(
+        ImVec2(corner.x, middle - radius), ImVec2(corner.x + px(34), middle + radius), packed(track), radius
+    )
+    knob = ImVec2(corner.x + (px(34) - radius if on else radius), middle)
+    draw.add_circle_filled(knob, px(6), packed(theme.BACKDROP if on else theme.MUTED))
+    return pressed
+
+
+def tabs(titles: Sequence[str], chosen: str) -> str:
+    corner, height, clicked = imgui.get_cursor_screen_pos(), imgui.get_frame_height(), chosen
+    plate(ImVec2(corner.x, corner.y + height - px(1)), imgui.get_content_region_avail().x, px(1), theme.RAISED, 0)
+    padding = min(px(24), max((imgui.get_content_region_avail().x - sum(map(width_of, titles))) / len(titles), px(4)))
+    for index, title in enumerate(titles):
+        if index:
+            imgui.same_line(0, 0)
+        left, width = imgui.get_cursor_screen_pos().x, width_of(title) + padding
+        if imgui.invisible_button(title, ImVec2(width, height)):
+            clicked = title
+        lit = title == chosen or imgui.is_item_hovered()
+        put_text(left + width / 2, corner.y + height / 2 - px(2), title, theme.TEXT if lit else theme.MUTED, 0.5)
+        if title == chosen:
+            plate(ImVec2(left, corner.y + height - px(2)), width, px(2), theme.ACCENT, px(1))
+    return clicked
+
+
+def slider(name: str, share: float | None, width: float) -> float | None:
+    """A track with a knob at `share`, if there is one. Returns the share that it is being dragged to."""
+    corner, height, radius = imgui.get_cursor_screen_pos(), imgui.get_frame_height(), px(6.5)
+    width = max(width, 4 * radius)
+    imgui.invisible_button(name, ImVec2(width, height))
+    left, travel, middle = corner.x + radius, width - 2 * radius, corner.y + height / 2
+    dragged = None
+    if imgui.is_item_active() and (imgui.is_item_activated() or imgui.get_io().mouse_delta.x):
+        share = dragged = min(max((imgui.get_mouse_pos().x - left) / travel, 0.0), 1.0)
+    draw, start = imgui.get_window_draw_list(), ImVec2(left - px(2), middle - px(2))
+    draw.add_rect_filled(start, ImVec2(left + travel + px(2), middle + px(2)), packed(theme.HOVERED), px(2))
+    if share is not None:
+        lit = imgui.is_item_hovered() or imgui.is_item_active()
+        knob = left + share * travel
+        draw.add_rect_filled(start, ImVec2(knob, middle + px(2)), packed(theme.WATER), px(2))
+        draw.add_circle_filled(ImVec2(knob, middle), radius, packed(theme.ACCENT if lit else theme.TEXT))
+    return dragged
+
+
+@contextmanager
+def bar(name: str, height: float, color: Rgba) -> Iterator[None]:
+    """Across the bottom of the window, above those before it."""
+    imgui.push_style_color(imgui.Col_.window_bg, ImVec4(*color))
+    imgui.push_style_var(imgui.StyleVar_.window_rounding, 0)
+    flags = imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_scroll_with_mouse
+    imgui.internal.begin_viewport_side_bar(name, imgui.get_main_viewport(), imgui.Dir.down, height, flags)
+    imgui.pop_style_var()
+    imgui.pop_style_color()
+    yield
+    imgui.end()
+
+
+def progress_bar(share: float | None, width: float) -> None:
+    """Without a share, it sweeps to and fro."""
+    corner, height = imgui.get_cursor_screen_pos(), px(6)
+    imgui.dummy(ImVec2(width, height))
+    start = 0.35 * (1 - math.cos(3 * imgui.get_time())) if share is None else 0.0
+    end = start + 0.3 if share is None else max(share, 0.02)
+    for low, high, color in ((0.0, 1.0, theme.HOVERED), (start, end, theme.ACCENT)):
+        plate(ImVec2(corner.x + low * width, corner.y), (high - low) * width, height, color, height / 2)
+
+
+def logo(center: ImVec2, radius: float) -> None:
+    """A yellow ball, half under water."""
+    draw = imgui.get_window_draw_list()
+    for color, start, shift in ((theme.WATER, 0.0, 0.07), (theme.ACCENT, math.pi, -0.07)):
+        draw.path_arc_to(ImVec2(center.x, center.y + shift * radius), radius, start, start + math.pi)
+        draw.path_fill_convex(packed(color))
+
+
+@dataclass
+class _Draft:
+    field: int
+    text: str
+    original: str
+    commit: Callable[[str], None]
+
+
+class TextFields:
+    """Fields whose text counts once it is finished: by Enter, Tab or a click elsewhere, but not by Escape.
+
+    A click elsewhere may take the field off the screen, so a draft carries its own way to be committed.
+    """
+
+    def __init__(self) -> None:
+        self._draft: _Draft | None = None
+
+    def field(
+        self,
+        name: str,
+        shown: str,
+        width: float,
+        commit: Callable[[str], None],
+        hint: str = "",
+        exact: str | None = None,
+    ) -> None:
+        """`exact` takes the place of a rounded `shown` once the field is entered."""
+        label = f"##{name}"
+        field, corner = imgui.get_id(label), imgui.get_cursor_screen_pos()
+        pointed_at = imgui.is_mouse_hovering_rect(corner, ImVec2(corner.x + width, corner.y + imgui.get_frame_height()))
+        shown = printable(exact if exact is not None and pointed_at and imgui.is_mouse_clicked(0) else shown)
+        imgui.set_next_item_width(width)
+        changed, typed = imgui.input_text_with_hint(label, hint, shown, imgui.InputTextFlags_.auto_select_all)
+        if imgui.is_item_activated():
+            self.finish()
+            self._draft = _Draft(field, shown, shown, commit)
+        if changed and self._draft and self._draft.field == field:
+            self._draft.text = typed
+
+    def end_frame(self) -> None:
+        if self._draft and imgui.is_key_pressed(imgui.Key.escape):
+            self._draft = None
+        elif self._draft and imgui.internal.get_active_id() != self._draft.field:
+            self.finish()
+
+    def finish(self) -> None:
+        draft, self._draft = self._draft, None
+        if draft and draft.text != draft.original:
+            draft.commit(draft.text)

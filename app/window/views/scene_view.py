@@ -1,0 +1,116 @@
+"""The picture of the scene, drawn again only when it would differ."""
+
+import dataclasses
+import time
+from typing import Final
+
+import moderngl
+
+from app.video.live_text import LiveTexts
+from app.window.controller.editor import Editor
+from app.window.recording.viewfinder import shown_time
+from app.window.views.quality import BEST, LOWEST, Level, QualityGovernor
+from physics.frame import Frame
+from physics.model.fields import WindField
+from physics.water.readouts import buoyancies
+from physics.water.view import WaterView
+from render.context import is_software
+from render.options import DrawOptions, Quality
+from render.renderer import Renderer
+
+# A scene is drawn at the best level once it has been still this long (s).
+SETTLE_SECONDS: Final = 0.6
+
+
+class SceneView:
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self.software = is_software(ctx)
+        self.changing = self.redrawn = True
+        self._renderer, self._texts = Renderer(ctx), LiveTexts()
+        self._drawn: tuple[Frame, object, moderngl.Texture] | None = None
+        self._changed_at = 0.0
+        self._level = BEST  # That of the picture in hand.
+        self._governor, self._governed = QualityGovernor((1, 1)), (0, (1, 1))
+        self._frame_began: float | None = None  # If the last frame was drawn at the governor's level.
+        self._searched: tuple[object, set[type]] = None, set()
+
+    def discount(self, seconds: float) -> None:
+        """Leave time that went on stepping out of the frame's, as no level of quality would shorten it."""
+        if self._frame_began is not None:
+            self._frame_began += seconds
+
+    def picture(self, editor: Editor, size: tuple[int, int]) -> moderngl.Texture:
+        session, switches = editor.session, editor.switches
+        slot = None if editor.selected == "world" else session.sim.slot_of(editor.selected)
+        # Wind's streaks move with time, and so do waves.
+        waves = any(len(surface.waves) for surface in session.current.view(WaterView).surfaces.values())
+        timed = waves or WindField in self._kinds_in(session.current)
+        moment = session.current.time if timed else None
+        blend = 1.0 if not timed and session.previous.looks_like(session.current) else session.clock.blend
+        view: object = (
+            editor.view,
+            size,
+            editor.selection,
+            editor.active_point,
+            dataclasses.astuple(switches),
+            blend,
+            moment,
+        )
+        readings = self._texts.read(session.sim, session.current)
+        labels, caption = self._texts.filled(session.current, readings, shown_time(session))
+        view = view, labels, caption
+        self.redrawn = False
+        now = time.perf_counter()
+        self._time_frame(now, (id(session), size))
+        self.changing = self._drawn is None or self._drawn[1] != view or not self._drawn[0].looks_like(session.current)
+        if self.changing:
+            self._changed_at = now
+            self._level = self._moving_level(editor.preferences.quality, now)
+        elif self._drawn and (self._level is BEST or now - self._changed_at <= SETTLE_SECONDS):
+            return self._drawn[2]
+        else:
+            self._level = BEST
+            self._governor.note_rest()
+        self.redrawn, size = True, self._level.size_for(size)
+        options = DrawOptions(
+            quality=self._level.quality,
+            labels=labels,
+            selected=slot,
+            also_selected=frozenset(map(session.sim.slot_of, editor.selection[:-1])),
+            active_point=editor.active_point,
+            tint_frozen=switches.tint_frozen,
+            collision_shapes=switches.collision_shapes,
+            centers_of_mass=switches.centers_of_mass,
+            velocities=switches.velocities,
+            islands=switches.islands,
+            joints=switches.joints,
+            fields=switches.fields,
+            contacts=session.sim.contact_points() if switches.contacts else None,
+            buoyancies=session.sim.ask(buoyancies) if switches.buoyancies else None,
+        )
+        current = dataclasses.replace(session.current, caption=caption)
+        texture = self._renderer.draw(session.previous, current, blend, editor.view, size, options)
+        self._drawn = session.current, view, texture
+        return texture
+
+    def _time_frame(self, now: float, load: tuple[int, tuple[int, int]]) -> None:
+        """Tell the governor how long the last frame took. Another scene or size starts again from the best level."""
+        if load != self._governed:
+            self._governor, self._governed = QualityGovernor(load[1]), load
+        elif self._frame_began is not None:
+            self._governor.note_frame(now - self._frame_began)
+        self._frame_began = None
+
+    def _moving_level(self, chosen: Quality | None, now: float) -> Level:
+        """Return the level for a frame in motion, and start to time that frame if the governor chose it."""
+        if chosen is not None:
+            return BEST if chosen == "high" else LOWEST
+        if self.software:
+            return LOWEST
+        self._frame_began = now
+        return self._governor.level
+
+    def _kinds_in(self, frame: Frame) -> set[type]:
+        if frame.nodes is not self._searched[0]:
+            self._searched = frame.nodes, set(map(type, frame.nodes.values()))
+        return self._searched[1]
