@@ -13,10 +13,10 @@ from physics.joints.view import JointView
 from physics.model.bodies import Dummy, Path
 from physics.model.fields import ForceField, WindField
 from physics.ragdoll.view import RagdollView
-from render.layout import OFFSET, SLOT, TURN
-from render.layouts import Layouts
-from render.looks import is_bare, label_of
-from render.poses import blended, path_slots
+from render.geometry.layout import OFFSET, SLOT, ROTATION
+from render.layout_builder import LayoutBuilder
+from render.colors import is_bare, label_of
+from render.poses import blend_poses, path_slots
 
 CORNERS: Final = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
 # A dummy or a field this many times the size of all the rest is scenery, such as a box for a floor, and need not fit.
@@ -26,7 +26,7 @@ SCENERY: Final = 10.0
 def scene_corners(frame: Frame) -> Floats:
     """Points around everything that is worth seeing, and on the ground where it would land."""
     paths = path_slots(frame)
-    layout, poses = Layouts().of(frame), blended(frame, frame, 1, paths)
+    layout, poses = LayoutBuilder().of(frame), blend_poses(frame, frame, 1, paths)
     extents = layout.extents.around({slot: own for slot, own in poses.particles.items() if frame.nodes[slot].visible})
     slots = np.array(
         [
@@ -63,7 +63,7 @@ def scene_corners(frame: Frame) -> Floats:
     landings = [points]
     for plane in layout.group("plane"):
         slot = int(plane[SLOT])
-        normal = rotate(poses.orientations[slot], rotate(plane[TURN], (0, 1, 0)))
+        normal = rotate(poses.orientations[slot], rotate(plane[ROTATION], (0, 1, 0)))
         if normal[1] > 0.5:
             origin = poses.origins[slot] + rotate(poses.orientations[slot], plane[OFFSET])
             heights = np.maximum((points - origin) @ normal / normal[1], 0)

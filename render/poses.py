@@ -14,9 +14,9 @@ from physics.joints.view import JointView
 from physics.model.bodies import Path
 from physics.soft.view import SoftView
 from physics.water.view import WaterView
-from render import looks
+from render.colors import AWAKE, FROZEN, island_colors, linear, srgb
 from render.options import DrawOptions
-from render.programs import TEXTURE_UNITS
+from render.gpu.programs import TEXTURE_UNITS
 
 SLOTS_PER_ROW: Final = 256  # As in shaders/pose.glsl.
 IDENTITY: Final = (0.0, 0.0, 0.0, 1.0)
@@ -38,7 +38,7 @@ class Poses:
     particles: dict[int, Floats]  # Of each rope and cloth, by slot. Its origin is the middle of their bounds.
 
 
-def blended(previous: Frame, current: Frame, blend: float, paths: ArrayLike = ()) -> Poses:
+def blend_poses(previous: Frame, current: Frame, blend: float, paths: ArrayLike = ()) -> Poses:
     """The poses `blend` of the way from one frame to the next. What is new, or was moved by an edit, does not glide.
 
     `paths` are the slots of `path_slots`.
@@ -110,9 +110,9 @@ def tints(frame: Frame, owners: NDArray[np.int64], options: DrawOptions) -> Floa
     """For each slot, a colour, how far it replaces the body's own, and 1 if it is selected or a selected ragdoll's."""
     colors = np.zeros((len(frame.movable), 5))
     if options.islands:
-        colors[:, :3] = looks.island_colors(frame.islands)
+        colors[:, :3] = island_colors(frame.islands)
     elif options.tint_frozen:
-        frozen, awake = looks.linear([looks.srgb(looks.FROZEN), looks.srgb(looks.AWAKE)])
+        frozen, awake = linear([srgb(FROZEN), srgb(AWAKE)])
         colors[:, :3] = np.where(frame.frozen[:, None], frozen, awake)
     colors[:, 3] = frame.movable & (options.islands or options.tint_frozen)
     if selected := list(options.outlined):

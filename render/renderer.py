@@ -10,24 +10,24 @@ import numpy as np
 from physics.frame import Frame
 from physics.model.nodes import Node
 from physics.model.settings import Camera
-from render import looks
-from render.backdrop import Backdrop
-from render.batches import ALL, OPAQUE, Batches
-from render.hardware import Hardware
-from render.labels import Labels
-from render.layout import GLASS, ICE, Layout
-from render.layouts import Layouts
-from render.liquids import liquids_of, place_beds
-from render.occlusion import Occlusion
+from render.colors import SELECTED, linear, srgb
+from render.passes.backdrop import Backdrop
+from render.gpu.batches import ALL_MATERIALS, OPAQUE_MATERIALS, Batches
+from render.drawers.joints.joint_meshes import Hardware
+from render.passes.labels import Labels
+from render.geometry.layout import GLASS, ICE, Layout
+from render.layout_builder import LayoutBuilder
+from render.drawers.water.volumes import place_liquids, place_beds
+from render.passes.occlusion import AmbientOcclusion
 from render.options import DrawOptions, Quality
-from render.overlays import Overlays
-from render.poses import Poses, PoseTexture, blended, path_slots, tints
-from render.programs import Programs
-from render.shadows import SUN, Shadows
-from render.softs import Softs
-from render.target import Target
-from render.view import View
-from render.water import Waters
+from render.passes.overlays import Overlays
+from render.poses import Poses, PoseTexture, blend_poses, path_slots, tints
+from render.gpu.programs import Programs
+from render.passes.shadows import SUN, ShadowMaps
+from render.drawers.soft.drawer import Softs
+from render.gpu.framebuffers import RenderTarget
+from render.viewpoint import Viewpoint
+from render.drawers.water.drawer import Waters
 
 __all__ = ["DrawOptions", "Renderer"]
 
@@ -37,7 +37,7 @@ CLEAR_OFFSET: Final = (0.5, 4.0)
 PLANE_OFFSET: Final = (1.0, 8.0)
 SHADOW_OFFSET: Final = (1.5, 4.0)
 # How far each ring of the outline reaches, in nominal pixels. The white one parts it from a body of its own colour.
-OUTLINE: Final = ((1, "#ffffff"), (3, looks.SELECTED))
+OUTLINE: Final = ((1, "#ffffff"), (3, SELECTED))
 
 
 class Renderer:
@@ -45,7 +45,7 @@ class Renderer:
 
     def __init__(self, ctx: moderngl.Context) -> None:
         self._ctx, self._programs = ctx, Programs(ctx)
-        self._layouts, self._layout = Layouts(), Layout({})
+        self._layouts, self._layout = LayoutBuilder(), Layout({})
         self._nodes: Mapping[int, Node] | None = None
         self._paths, self._hardware = np.empty(0, int), Hardware({}, self._layout)
         self._batches, self._joints, self._selection = (Batches(self._programs) for _ in range(3))
@@ -53,9 +53,9 @@ class Renderer:
         self._poses, self._backdrop = PoseTexture(ctx), Backdrop(self._programs)
         self._overlays, self._waters = Overlays(self._programs), Waters(self._programs)
         self._softs = Softs(self._programs)
-        self._shadows: dict[Quality, Shadows] = {}
-        self._sized: tuple[Target, Labels] | None = None
-        self._occlusion: Occlusion | None = None
+        self._shadows: dict[Quality, ShadowMaps] = {}
+        self._sized: tuple[RenderTarget, Labels] | None = None
+        self._occlusion: AmbientOcclusion | None = None
 
     @property
     def draw_calls(self) -> int:
@@ -72,11 +72,11 @@ class Renderer:
         ctx = self._ctx
         target, labels = self._of_size((max(int(size[0]), 1), max(int(size[1]), 1)))
         self._follow(current, options.outlined)
-        poses = blended(previous, current, blend, self._paths)
-        view = View(camera, target.texture.size, poses, self._layout.extents.around(poses.particles))
+        poses = blend_poses(previous, current, blend, self._paths)
+        view = Viewpoint(camera, target.texture.size, poses, self._layout.extents.around(poses.particles))
         self._poses.use(poses, tints(current, self._layout.owners, options), view.eye)
         self._joints.set_layout(self._hardware.layout(current, poses, view))
-        liquids = liquids_of(self._layout.group("liquid"), previous, current, blend, poses, view)
+        liquids = place_liquids(self._layout.group("liquid"), previous, current, blend, poses, view)
         place_beds(self._layout.group("slab"), liquids)
         for batches in (self._batches, self._joints):
             batches.arrange(poses, view, options.quality)
@@ -85,14 +85,14 @@ class Renderer:
         self._programs.draw_calls = 0
         self._programs.shared = view.uniforms() | {
             "sun": SUN,
-            "selected_color": looks.linear(looks.srgb(looks.SELECTED)),
+            "selected_color": linear(srgb(SELECTED)),
         }
 
         ctx.enable_only(moderngl.DEPTH_TEST)
         ctx.depth_func, ctx.blend_func = "<=", (moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA)
         self._draw_shadows(view, options.quality)
         if options.quality == "high":
-            self._occlusion = self._occlusion or Occlusion(self._programs, view.size)
+            self._occlusion = self._occlusion or AmbientOcclusion(self._programs, view.size)
             self._occlusion.draw(self._draw_depths)
         scene = target.begin(options.quality)
         self._draw_opaque(scene.framebuffer, options.quality)
@@ -124,9 +124,9 @@ class Renderer:
         ctx.depth_func, ctx.blend_func = "<", (moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA)
         return target.texture
 
-    def _of_size(self, size: tuple[int, int]) -> tuple[Target, Labels]:
+    def _of_size(self, size: tuple[int, int]) -> tuple[RenderTarget, Labels]:
         if self._sized is None or self._sized[0].texture.size != size:
-            old, self._sized = self._sized, (Target(self._ctx, size), Labels(self._programs, size))
+            old, self._sized = self._sized, (RenderTarget(self._ctx, size), Labels(self._programs, size))
             for spent in (*(old or ()), self._occlusion):
                 if spent is not None:
                     spent.release()
@@ -145,9 +145,9 @@ class Renderer:
             self._outlined = selected
             self._selection.set_layout(self._layouts.of_some(frame, sorted(selected)))
 
-    def _draw_shadows(self, view: View, quality: Quality) -> None:
+    def _draw_shadows(self, view: Viewpoint, quality: Quality) -> None:
         if quality not in self._shadows:
-            self._shadows[quality] = Shadows(self._ctx, quality)
+            self._shadows[quality] = ShadowMaps(self._ctx, quality)
         self._ctx.enable_direct(GL_DEPTH_CLAMP)
         self._ctx.polygon_offset = SHADOW_OFFSET
         for matrix in self._shadows[quality].passes(view):
@@ -161,7 +161,7 @@ class Renderer:
 
     def _draw_silhouettes(self, **uniforms: Any) -> None:
         for batches in (self._batches, self._joints):
-            batches.draw_silhouettes(ALL - {GLASS}, **uniforms)
+            batches.draw_silhouettes(ALL_MATERIALS - {GLASS}, **uniforms)
 
     def _draw_depths(self) -> None:
         self._draw_silhouettes()
@@ -180,7 +180,7 @@ class Renderer:
             target.color_mask, ctx.polygon_offset = (True,) * 4, (0, 0)
         self._softs.draw("soft", quality.upper())
         for batches in (self._joints, self._batches):
-            batches.draw_solids(OPAQUE, quality.upper())
+            batches.draw_solids(OPAQUE_MATERIALS, quality.upper())
         ctx.disable(moderngl.CULL_FACE)
         ctx.polygon_offset = PLANE_OFFSET
         self._backdrop.draw_planes("plane", quality.upper())
@@ -190,16 +190,16 @@ class Renderer:
         self._batches.draw_solids({ICE}, quality.upper())
         ctx.enable_only(moderngl.DEPTH_TEST)
 
-    def _draw_outline(self, poses: Poses, view: View, quality: Quality) -> None:
+    def _draw_outline(self, poses: Poses, view: Viewpoint, quality: Quality) -> None:
         """The selected body masks its own pixels through the depth buffer; shifted copies then show only around it."""
         self._selection.arrange(poses, view, quality)
         self._ctx.depth_func = "<"
-        copies = [((0, 0), -0.9999, (0.0, 0.0, 0.0, 0.0))]
+        instance_count = [((0, 0), -0.9999, (0.0, 0.0, 0.0, 0.0))]
         for index, (width, color) in enumerate(OUTLINE):
-            pixels, layer, ink = round(width * view.pen), -0.999 + 0.001 * index, (*looks.srgb(color), 1.0)
-            copies += [((x, y), layer, ink) for x, y in itertools.product((-pixels, pixels), repeat=2)]
-        for shift, layer, ink in copies:
-            self._selection.draw_silhouettes(ALL, "OUTLINE", shift=shift, layer=layer, ink=ink)
+            pixels, layer, ink = round(width * view.pen), -0.999 + 0.001 * index, (*srgb(color), 1.0)
+            instance_count += [((x, y), layer, ink) for x, y in itertools.product((-pixels, pixels), repeat=2)]
+        for shift, layer, ink in instance_count:
+            self._selection.draw_silhouettes(ALL_MATERIALS, "OUTLINE", shift=shift, layer=layer, ink=ink)
             if not self._outlined.isdisjoint(poses.particles):
                 self._softs.draw("silhouette", "OUTLINE", shift=shift, layer=layer, ink=ink)
 

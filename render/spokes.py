@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from physics.geometry.arrays import Floats, lengths
 from physics.geometry.rotations import conjugate, rotate
-from render.layout import HALF, MIDDLE, OFFSET, RADIUS, SLOT, TURN, Layout
+from render.geometry.layout import HALF_SIZE, CENTER, OFFSET, RADIUS, SLOT, ROTATION, Layout
 
 
 def spoke_ends(layout: Layout, slots: NDArray[np.int64], anchors: Floats) -> Floats:
@@ -20,8 +20,8 @@ def spoke_ends(layout: Layout, slots: NDArray[np.int64], anchors: Floats) -> Flo
     parts = order[np.arange(len(owners)) + (firsts - starts)[owners]]
     rows, kinds = layout.rows[parts], layout.kinds[parts]
 
-    points = rotate(conjugate(rows[:, TURN]), anchors[owners] - rows[:, OFFSET]) - rows[:, MIDDLE]
-    halves = rows[:, HALF]
+    points = rotate(conjugate(rows[:, ROTATION]), anchors[owners] - rows[:, OFFSET]) - rows[:, CENTER]
+    halves = rows[:, HALF_SIZE]
     depths = halves.min(axis=1)
     cores = halves - depths[:, None]
     # Of a hull or a mesh only the bounds are known, and their middle is the likeliest to be inside.
@@ -34,5 +34,5 @@ def spoke_ends(layout: Layout, slots: NDArray[np.int64], anchors: Floats) -> Flo
     nearest = np.lexsort((gaps, owners))[starts[counts > 0]]
     apart = nearest[gaps[nearest] > 0.01 * depths[nearest]]
     ends = anchors.copy()
-    ends[owners[apart]] = rows[apart, OFFSET] + rotate(rows[apart, TURN], inner[apart] + rows[apart, MIDDLE])
+    ends[owners[apart]] = rows[apart, OFFSET] + rotate(rows[apart, ROTATION], inner[apart] + rows[apart, CENTER])
     return ends

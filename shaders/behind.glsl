@@ -5,7 +5,7 @@
 uniform mat3 to_world, to_camera;
 uniform vec3 own_sun;
 uniform vec3 eye;  // From the middle of the level.
-// See render/liquids.py.
+// See render/drawers/water/volumes.py.
 uniform vec3 paint, haze;
 uniform float murk;
 uniform vec4 absorbs;  // 1/m for each channel, and for the haze.

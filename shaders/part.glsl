@@ -1,4 +1,4 @@
-// One part of a body: a row of render/layout.py, and a vertex of its model.
+// One part of a body: a row of render/geometry/layout.py, and a vertex of its model.
 
 #include "pose.glsl"
 

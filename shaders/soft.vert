@@ -1,4 +1,4 @@
-// A ROPE or a CLOTH, from render/softs.py.
+// A ROPE or a CLOTH, from render/drawers/soft/drawer.py.
 
 #include "outline.glsl"
 #include "pose.glsl"

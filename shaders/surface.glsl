@@ -1,4 +1,4 @@
-// A liquid's surface in detail: its ripples, from render/ripple_maps.py, and its WAVES.
+// A liquid's surface in detail: its ripples, from render/drawers/water/ripple_maps.py, and its WAVES.
 
 #include "noise.glsl"
 
@@ -8,7 +8,7 @@ uniform float grain;  // What the pattern of foam repeats in, m.
 uniform vec3 drift;  // Of that pattern along X and Z, and through time, in repeats.
 uniform sampler2D ripples, caustics;
 #if WAVES > 0
-uniform vec4 waves[WAVES];  // As in render/swell.py.
+uniform vec4 waves[WAVES];  // As in render/drawers/water/height_field.py.
 #endif
 
 struct Surface {

@@ -13,7 +13,7 @@ in float below;     // The surface, m.
 out vec4 pixel;
 
 uniform float highlight;
-uniform float contrast, froth;  // See render/liquids.py.
+uniform float contrast, froth;  // See render/drawers/water/volumes.py.
 
 // Polished metal shows nothing but its surroundings, so it is given some with contrast: bright sky, a dark horizon.
 vec3 chrome(vec3 mirrored) {

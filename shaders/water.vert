@@ -1,4 +1,4 @@
-// A liquid's TOP, UNDERSIDE or SIDE, from render/water_mesh.py.
+// A liquid's TOP, UNDERSIDE or SIDE, from render/drawers/water/mesh.py.
 
 uniform mat4 to_clip;
 uniform mat3 to_world;

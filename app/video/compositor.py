@@ -19,7 +19,7 @@ from render.bounds import scene_corners
 from render.camera import distance, framing, project
 from render.options import DrawOptions, Quality
 from render.renderer import Renderer
-from render.view import nominal_height
+from render.viewpoint import nominal_height
 
 # A scene's camera is taken to be set for a picture of this shape.
 USUAL_ASPECT: Final = 16 / 9

@@ -9,7 +9,7 @@ from app.video.format import Pixels
 from app.video.playback import BlendedFrame
 from physics.model.settings import Camera
 from render.camera import project
-from render.looks import linear
+from render.colors import linear
 
 OPEN_SHARE: Final = 0.5  # Of a frame's time, as in a film camera.
 # A picture is taken for each so many pixels that the quickest body moves. Spin, cloth and water rely on the least.

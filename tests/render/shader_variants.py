@@ -2,12 +2,12 @@
 
 import itertools
 
-from render.batches import ALL, material_defines
+from render.gpu.batches import ALL_MATERIALS, material_defines
 
 QUALITIES = ["LOW", "HIGH"]
 MESHES = ["MESH", "MESH,TEXTURED", "MESH,SKIN", "MESH,TEXTURED,SKIN"]
 SHAPES = ["SPHERE", "CAPSULE", "CYLINDER", "COIL", "BOX", "BOX,ROUNDED", "SLAB", "HULL", "FRESH", *MESHES]
-MATERIALS = [",".join(material_defines(material)) for material in sorted(ALL)]
+MATERIALS = [",".join(material_defines(material)) for material in sorted(ALL_MATERIALS)]
 # By vertex and fragment shader, lists of defines to choose one from each of. The first shapes what the two pass on.
 CHOICES = {
     ("solid", "solid"): [SHAPES, MATERIALS, QUALITIES],

@@ -8,7 +8,7 @@ from physics.model.bodies import Dummy, Rigid
 from physics.model.settings import Camera
 from physics.model.shapes import Box
 from render.camera import framing, project, projection_matrix, ray, view_matrix
-from render.poses import blended
+from render.poses import blend_poses
 
 
 @pytest.mark.parametrize("position", [(3, 4, 5), (0, 9, 0), (0, -9, 0), (1e4, 3, 0)])
@@ -45,11 +45,11 @@ def test_an_empty_scene_has_a_view():
 def test_a_body_turns_evenly_about_its_centre_of_mass_between_frames():
     before = frame_of(Rigid(), offsets=[(2.0, 0, 0)])
     after = changed(before, orientations=[-np.array(quaternion_of((0, 0, 120)))])
-    assert blended(before, after, 0.25).origins[0] == approx((-2 * np.cos(np.pi / 6), -1, 0))
+    assert blend_poses(before, after, 0.25).origins[0] == approx((-2 * np.cos(np.pi / 6), -1, 0))
 
 
 def test_what_is_new_or_was_moved_does_not_glide():
     after = frame_of(
         Rigid(position=(4, 0, 0)), Rigid(position=(4, 0, 0)), Rigid(position=(4, 0, 0)), generations=[0, 1, 0]
     )
-    assert blended(frame_of(Rigid(), Rigid()), after, 0.5).origins[:, 0] == approx((2, 4, 4))
+    assert blend_poses(frame_of(Rigid(), Rigid()), after, 0.5).origins[:, 0] == approx((2, 4, 4))

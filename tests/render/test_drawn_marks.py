@@ -11,7 +11,7 @@ from physics.model.fields import GateField
 from physics.model.shapes import Box, Mesh, Sphere
 from physics.model.water import Water
 from render.camera import project
-from render.lettering import Lettering
+from render.passes.glyphs import GlyphAtlas
 
 ROW = [Rigid(position=(x, 0, 0), color="#808080") for x in (-2, 0, 2)]
 
@@ -119,7 +119,7 @@ def test_a_long_caption_wraps_inside_the_picture(renderer):
 
 
 def test_european_scripts_have_glyphs():
-    lettering = Lettering(20)
+    lettering = GlyphAtlas(20)
 
     def shape(character):
         *_, (_, _, width, height, x, y) = lettering.block(character, 100).quads.astype(int)

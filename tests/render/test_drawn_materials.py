@@ -11,7 +11,7 @@ from physics.model.bodies import Dummy, Rigid
 from physics.model.fracture import Fracture, Piece
 from physics.model.settings import Camera
 from physics.model.shapes import Box, Capsule, Cylinder, Mesh, Sphere
-from render.layout import MATERIALS
+from render.geometry.layout import MATERIALS
 
 CUBE = (Box(size=(3, 3, 3)),)
 BEHIND = Rigid(shapes=(Box(size=(1, 1, 1)),), position=(0, 0, -4), color="#ff00ff")

@@ -13,7 +13,7 @@ from physics.model.ragdolls import Ragdoll
 from physics.model.shapes import Sphere
 from physics.model.water import Water
 from physics.ragdoll.figure import Bone, Figure, SkinPiece
-from render import models
+from render.geometry import primitives
 from render.camera import framing, project
 
 # The upper one is turned at rest, which the skin must not be.
@@ -26,7 +26,7 @@ BONES = tuple(Bone(body, None, 0, frozenset()) for body in BODIES)
 
 def block(bone):
     """Textured magenta. Its bone is the second of each vertex's four."""
-    vertices, triangles = models.box()
+    vertices, triangles = primitives.box()
     count, texture = len(vertices), np.full((2, 2, 4), (255, 0, 255, 255), "u1")
     corners = vertices[:, :3] * (0.2, 0.5, 0.2) + BODIES[bone].position
     mesh = MeshPiece(corners, vertices[:, 3:], triangles, np.zeros((count, 2)), texture, None, None)

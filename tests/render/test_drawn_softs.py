@@ -13,7 +13,7 @@ from physics.model.soft import Cloth, PinJoint, Rope
 from physics.model.water import Water
 from physics.soft.view import PinShape, SoftShape, SoftView
 from render.camera import focal_length, framing, project
-from render.ropes import Tubes
+from render.drawers.soft.tubes import RopeTubes
 
 LINE = np.outer(np.linspace(-3, 3, 7), (1, 0, 0))
 SQUARE = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)], float)
@@ -62,7 +62,7 @@ def test_a_rope_curves_through_its_particles(renderer):
 
 def test_a_tube_does_not_twist_whichever_way_it_winds():
     particles = np.random.default_rng(1).normal(size=(60, 3)).cumsum(axis=0)
-    tubes = Tubes(np.column_stack([np.arange(59), np.arange(1, 60)]), 40, 4)
+    tubes = RopeTubes(np.column_stack([np.arange(59), np.arange(1, 60)]), 40, 4)
     _, normals = tubes.surface(particles, np.ones(len(tubes.at_rings(particles))))
     first, second = normals[3:-3, 0], normals[3:-3, 1]
     twists = dots(np.diff(first, axis=0), unit(second[1:] + second[:-1]))

@@ -16,7 +16,7 @@ from physics.model.shapes import Box
 from physics.model.water import Water, Wave
 from physics.simulation import Simulation
 from physics.water.view import Buoyancies, WaterSurface, WaterView
-from render import models
+from render.geometry import primitives
 from render.camera import project, ray
 
 DOWN = Camera(position=(0, 9, 0), target=(0, 0, 0))
@@ -120,7 +120,7 @@ def open_boat(x=0.0):
         *(Box(size=(3, 1, 0.02), position=(0, 0, z)) for z in (-1, 1)),
         *(Box(size=(0.02, 1, 2), position=(x, 0, 0)) for x in (-1.5, 1.5)),
     ]
-    cube = models.box()
+    cube = primitives.box()
     return Rigid(shapes=tuple(plates), position=(x, 0, 0), color="#c04030"), cube.vertices[cube.triangles, :3] * (
         1.49,
         0.5,

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from render.programs import Programs
-from render.ripple_maps import RippleMaps
-from render.swell import Swell
+from render.gpu.programs import Programs
+from render.drawers.water.ripple_maps import RippleMaps
+from render.drawers.water.height_field import HeightField
 
 SIZE, CELLS = np.array([8.0, 3.0]), np.array([64, 48])
 AXES = pytest.mark.parametrize("axis", [0, 1])
@@ -33,7 +33,7 @@ def phases(axis, times=1):
 
 def drawn(maps, heights, quality="high"):
     maps.begin_picture()
-    textures = maps.draw(Swell(SIZE, heights.astype("f4"), np.empty((0, 4))), 1.0, quality)
+    textures = maps.draw(HeightField(SIZE, heights.astype("f4"), np.empty((0, 4))), 1.0, quality)
     return [np.frombuffer(texture.read(), "f4").reshape(texture.height, texture.width, -1) for texture in textures]
 
 
@@ -60,7 +60,7 @@ def test_a_level_surface_lights_the_bed_evenly_after_a_rough_one(maps):
 
 
 def test_two_liquids_of_one_picture_have_maps_of_their_own(maps):
-    swell = Swell(SIZE, np.zeros((8, 8), "f4"), np.empty((0, 4)))
+    swell = HeightField(SIZE, np.zeros((8, 8), "f4"), np.empty((0, 4)))
     pictures = []
     for _ in range(2):
         maps.begin_picture()

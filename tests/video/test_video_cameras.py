@@ -13,7 +13,7 @@ from app.video.playback import Playback, Run
 from physics import SceneError
 from physics.simulation import Simulation
 from render.camera import distance, project
-from render.poses import blended
+from render.poses import blend_poses
 
 FLOOR = {"type": "dummy", "name": "floor", "shapes": [{"type": "plane"}]}
 BALL = {"type": "rigid", "name": "ball", "shapes": [{"type": "sphere"}]}
@@ -100,7 +100,7 @@ def test_slow_motion_follows_the_true_path_through_a_bounce():
     g, times = 9.81, np.arange(0.8, 1.2, 0.002)
     ball = BALL | {"position": [0, 5.5, 0], "restitution": 0.8}
     seen = moments(times, ball, FLOOR, world={"timestep": 0.02})
-    heights = [blended(moment.previous, moment.current, moment.blend).centers[0, 1] - 0.5 for moment in seen]
+    heights = [blend_poses(moment.previous, moment.current, moment.blend).centers[0, 1] - 0.5 for moment in seen]
     after = times - (landing := math.sqrt(10 / g))
     exact = np.where(after < 0, 5 - g * times**2 / 2, 0.8 * g * landing * after - g * after**2 / 2)
     # A straight line between the steps would miss the floor by 9 cm.

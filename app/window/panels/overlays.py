@@ -20,7 +20,7 @@ from physics.geometry.rotations import matrix_of
 from physics.model.bodies import Solid
 from physics.model.settings import Camera
 from render.camera import distance, project
-from render.looks import SELECTED
+from render.colors import SELECTED
 
 ORANGE: Final = theme.rgba(SELECTED)
 FUTURE: Final = theme.rgba("#e8590c")

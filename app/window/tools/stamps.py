@@ -7,7 +7,7 @@ from typing import Final
 
 from physics.model.bodies import Rigid
 from physics.model.shapes import Box, Capsule, Sphere
-from render.looks import PALETTE
+from render.colors import PALETTE
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,101 @@
+"""Fields as lines: the streaks of a wind, and each field's outline and arrows. No OpenGL."""
+
+import itertools
+from collections.abc import Mapping
+from typing import Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from physics.geometry.arrays import Floats, lengths, unit
+from physics.geometry.rotations import conjugate, rotate
+from physics.model.fields import ForceField, GateField, WindField
+from physics.model.nodes import Node
+from render.colors import SELECTED, color_of, srgb
+from render.poses import Poses
+from render.gpu.lines import OPACITY, arrows, lines
+from render.viewpoint import Viewpoint
+from render.geometry.wireframes import BALL, BOX, MERIDIANS, RING, UP
+
+WIND_ARROWS: Final = np.array([(0, 0, 0), *itertools.product((-0.55, 0.55), repeat=3)])
+FORCE_ARROWS: Final = np.vstack([RING[::4, 0], MERIDIANS[4::8, 0], UP, -UP])
+
+STREAKS: Final = 120
+STREAK_LIFE: Final = 2.0  # s. Each starts afresh, so a wind that changes speed does not send them racing.
+STREAK_TIME: Final = 0.12  # s; a streak is as long as the air moves in this time.
+STREAK_OPACITY: Final = 0.5
+# Where each starts in its first life, as shares of the box, and how far that moves from one life to the next.
+SEEDS: Final = np.random.default_rng(0).random((2, STREAKS, 3))
+
+
+class FieldLines:
+    """The fields of one layout, a row each."""
+
+    def __init__(self, nodes: Mapping[int, Node]) -> None:
+        fields = {slot: node for slot, node in nodes.items() if isinstance(node, GateField | WindField | ForceField)}
+        self.slots = np.array(list(fields), int)
+        self._halves, self._winds, self._colors = np.zeros((3, len(fields), 3))
+        self._forces = np.zeros((len(fields), 2))  # Push and swirl.
+        self._round, self._visible = np.zeros((2, len(fields)), bool)
+        for row, field in enumerate(fields.values()):
+            self._colors[row], self._visible[row] = srgb(color_of(field)), field.visible
+            if isinstance(field, ForceField):
+                self._round[row], self._halves[row], self._forces[row] = True, field.radius, (field.push, field.swirl)
+            else:
+                self._halves[row] = np.divide(field.size, 2)
+            if isinstance(field, WindField):
+                self._winds[row] = field.velocity
+
+    def outlines(self, chosen: NDArray[np.bool_], selected: int | None, poses: Poses, view: Viewpoint) -> list[Floats]:
+        colors = np.where((self.slots == selected)[:, None], srgb(SELECTED), self._colors)
+        boxes, balls, drawn = np.flatnonzero(chosen & ~self._round), np.flatnonzero(chosen & self._round), []
+        for rows, edges in ((boxes, BOX), (balls, BALL)):
+            starts, ends = (self._placed(rows, edges[:, end] * self._halves[rows, None], poses, view) for end in (0, 1))
+            drawn.append(lines(starts, ends, colors[rows].repeat(len(edges), axis=0), 1.6))
+
+        ways = unit(self._own_winds(boxes, poses))
+        blowing = (0.35 * _reach(self._halves[boxes], ways) * ways)[:, None]
+        push, swirl = self._forces[balls].T[..., None, None]
+        pushing = 0.4 * self._halves[balls, None] * unit(push * FORCE_ARROWS + swirl * np.cross(UP, FORCE_ARROWS))
+        for rows, places, spans in ((boxes, WIND_ARROWS, blowing), (balls, 0.7 * FORCE_ARROWS, pushing)):
+            middles = places * self._halves[rows, None]
+            starts, ends = (self._placed(rows, middles + side * spans, poses, view) for side in (-0.5, 0.5))
+            drawn.append(arrows(starts, ends - starts, view, colors[rows].repeat(len(places), axis=0), 2.2))
+        return drawn
+
+    def streaks(self, poses: Poses, view: Viewpoint) -> Floats:
+        rows = np.flatnonzero(self._visible & self._winds.any(axis=1))
+        slots, halves, winds = self.slots[rows], self._halves[rows], self._own_winds(rows, poses)
+        # In a box much larger than the view, they gather around what is looked at.
+        regions = np.minimum(halves, 2 ** np.ceil(np.log2(0.5 * view.focus)))
+        looked_at = view.eye - view.axes[2] * view.focus - poses.origins[slots]
+        middles = np.clip(rotate(conjugate(poses.orientations[slots]), looked_at), regions - halves, halves - regions)
+        ways = unit(winds)
+        tails = ways * np.minimum(lengths(winds)[:, None] * STREAK_TIME, 0.3 * _reach(regions, ways))
+
+        lives, ages = np.divmod(poses.time / STREAK_LIFE + np.arange(STREAKS) / STREAKS, 1)
+        seeds = (SEEDS[0] + lives[:, None] * SEEDS[1]) % 1
+        room = (regions - abs(tails) / 2)[:, None]
+        drifted = 2 * room * seeds + winds[:, None] * STREAK_LIFE * ages[:, None] - middles[:, None]
+        places = drifted % (2 * room) - room
+        starts, ends = (
+            self._placed(rows, middles[:, None] + places + side * tails[:, None], poses, view) for side in (-0.5, 0.5)
+        )
+        drawn = lines(starts, ends, self._colors[rows].repeat(STREAKS, axis=0), 1.5)
+        # They fade in and out, in time and at the walls, so that none pops.
+        fades = np.minimum(5 * (1 - abs(places) / room).min(axis=2), 1) * np.sin(np.pi * ages)
+        drawn[:, OPACITY] = STREAK_OPACITY * fades.ravel()
+        return drawn
+
+    def _own_winds(self, rows: NDArray[np.intp], poses: Poses) -> Floats:
+        return rotate(conjugate(poses.orientations[self.slots[rows]]), self._winds[rows])
+
+    def _placed(self, rows: NDArray[np.intp], points: Floats, poses: Poses, view: Viewpoint) -> Floats:
+        """From points in each field's own frame, to one list of them."""
+        slots = self.slots[rows, None]
+        return np.reshape(poses.origins[slots] - view.eye + rotate(poses.orientations[slots], points), (-1, 3))
+
+
+def _reach(halves: Floats, ways: Floats) -> Floats:
+    """From the middle of each box to its wall, along a direction."""
+    return np.asarray((halves / np.maximum(abs(ways), 1e-12)).min(axis=1, keepdims=True))

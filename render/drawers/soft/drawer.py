@@ -1,0 +1,128 @@
+"""Ropes and cloth on the GPU: one mesh for all ropes and one for all cloth, made anew for each picture."""
+
+from typing import Any, Final, cast
+
+import moderngl
+import numpy as np
+
+from physics.frame import Frame
+from physics.geometry.arrays import Floats, lengths, sums_by, unit
+from physics.model.nodes import Node
+from physics.model.soft import Cloth, Rope
+from physics.soft.view import SoftView
+from render.colors import color_of, linear, srgb
+from render.options import Quality
+from render.poses import Poses
+from render.gpu.programs import Drawable, Programs
+from render.drawers.soft.tubes import RopeTubes
+from render.viewpoint import Viewpoint
+
+SOFT_LAYOUT: Final = ("3f 3f 2f 1f 3f 1f 1f", "position", "normal", "weave", "slot", "color", "girth", "visible")
+# The columns of what does not change as they move: all but the first two of those.
+WEAVE: Final = slice(0, 2)
+GIRTH: Final = 6
+MIN_RADIUS: Final = 0.65  # A rope's least radius, in nominal pixels.
+# The longest band of a tube in pixels, and the most to a segment; then a thin tube's sides and a thick one's.
+DETAIL: Final[dict[Quality, tuple[float, int, int, int]]] = {"low": (14.0, 4, 5, 8), "high": (6.0, 8, 6, 14)}
+THICK: Final = 3.5  # A radius, in pixels.
+CHECKS: Final = 12  # Along a cloth's longer side.
+
+
+class SoftBatch:
+    """The particles and elements of several bodies, as those of one."""
+
+    def __init__(self, frame: Frame, slots: list[int]) -> None:
+        self.slots, self._nodes = slots, [frame.nodes[slot] for slot in slots]
+        self._shapes = [frame.view(SoftView).shapes[slot] for slot in slots]
+        starts = np.cumsum([0, *(len(shape.particles) for shape in self._shapes)])
+        self.elements = np.concatenate([own.elements + at for own, at in zip(self._shapes, starts, strict=False)])
+        self.columns = np.concatenate([_columns(frame, slot) for slot in slots])
+
+    def fits(self, frame: Frame, slots: list[int]) -> bool:
+        return slots == self.slots and all(
+            frame.nodes[slot] is node and frame.view(SoftView).shapes[slot].elements is shape.elements
+            for slot, node, shape in zip(slots, self._nodes, self._shapes, strict=True)
+        )
+
+
+class Softs:
+    def __init__(self, programs: Programs) -> None:
+        self._programs = programs
+        self._drawables = {kind: Drawable(programs, vertex_layout=SOFT_LAYOUT) for kind in (Rope, Cloth)}
+        self._gatherings: dict[type, SoftBatch] = {}
+        self._tubes: tuple[object, RopeTubes] | None = None
+
+    def arrange(self, frame: Frame, poses: Poses, view: Viewpoint, quality: Quality, outlined: frozenset[int]) -> None:
+        """A hidden one is left out, unless it needs an outline."""
+        for kind, drawable in self._drawables.items():
+            slots = [
+                slot
+                for slot, shape in frame.view(SoftView).shapes.items()
+                if isinstance(node := frame.nodes[slot], kind)
+                and len(shape.elements)
+                and (node.visible or slot in outlined)
+            ]
+            drawable.instance_count = int(bool(slots))
+            if not slots:
+                self._gatherings.pop(kind, None)
+                continue
+            if kind not in self._gatherings or not self._gatherings[kind].fits(frame, slots):
+                self._gatherings[kind] = SoftBatch(frame, slots)
+            gathering = self._gatherings[kind]
+            points = np.concatenate([poses.particles[slot] for slot in slots]) - view.eye
+            drawable.set_mesh(
+                *(self._ropes(gathering, points, view, quality) if kind is Rope else _sheets(gathering, points))
+            )
+
+    def _ropes(self, ropes: SoftBatch, points: Floats, view: Viewpoint, quality: Quality) -> tuple[Floats, np.ndarray]:
+        longest, most_steps, thin, thick = DETAIL[quality]
+        starts, ends = ropes.elements.T
+        pixels = np.maximum(view.pixel_sizes(points[starts]), view.near / view.focal_length)
+        steps = int(np.clip(np.ceil((lengths(points[ends] - points[starts]) / pixels).mean() / longest), 1, most_steps))
+        sides = thick if (ropes.columns[starts, GIRTH] > THICK * pixels).any() else thin
+        if self._tubes is None or self._tubes[0] != (ropes, steps, sides):
+            self._tubes = (ropes, steps, sides), RopeTubes(ropes.elements, steps, sides)
+        tubes = self._tubes[1]
+        columns = tubes.at_rings(ropes.columns)
+        radii = np.maximum(columns[:, GIRTH], MIN_RADIUS * view.pixel_sizes(tubes.at_rings(points)))
+        positions, normals = tubes.surface(points, radii)
+        own = columns[:, None].repeat(len(tubes.turns), axis=1)
+        own[..., WEAVE.start + 1] = tubes.turns
+        return np.concatenate([positions, normals, own], axis=-1, dtype="f4"), tubes.triangles
+
+    def draw(self, shader: str, *defines: str, **uniforms: Any) -> None:
+        """`shader` is "soft" or "silhouette"."""
+        ctx = self._programs.ctx
+        for kind, drawable in self._drawables.items():
+            if drawable.instance_count:
+                (ctx.enable if kind is Rope else ctx.disable)(moderngl.CULL_FACE)
+                drawable.draw(self._programs.prepare("soft", shader, kind.__name__.upper(), *defines, **uniforms))
+
+    def release(self) -> None:
+        for drawable in self._drawables.values():
+            drawable.release()
+
+
+def surface_radius(soft: Node) -> float:
+    """How far its surface is from its particles."""
+    return soft.radius if isinstance(soft, Rope) else cast(Cloth, soft).thickness / 2
+
+
+def _sheets(cloths: SoftBatch, points: Floats) -> tuple[Floats, np.ndarray]:
+    a, b, c = points[cloths.elements.T]
+    normals = sums_by(cloths.elements.ravel(), np.cross(b - a, c - a).repeat(3, axis=0), len(points))
+    return np.hstack([points, unit(normals), cloths.columns]), cloths.elements
+
+
+def _columns(frame: Frame, slot: int) -> Floats:
+    """A rope's weave is how far along it is, in radii, and how far around; a cloth's is in checks."""
+    node, shape = frame.nodes[slot], frame.view(SoftView).shapes[slot]
+    if isinstance(node, Rope):
+        laid = node.length or lengths(np.diff(np.array(node.points, float), axis=0)).sum()
+        weave = shape.uvs * (laid / node.radius)
+    else:
+        assert isinstance(node, Cloth)
+        size = np.array((1, 1) if node.file else node.size)
+        weave = shape.uvs * np.maximum(np.round(CHECKS * size / size.max()), 1)
+    color = linear(srgb(color_of(node)))
+    return np.column_stack([weave, np.tile((slot, *color, surface_radius(node), node.visible), (len(weave), 1))])

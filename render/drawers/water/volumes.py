@@ -1,0 +1,146 @@
+"""Each body of liquid as one picture sees it: where it is, what it lies on, and what it does to light. No OpenGL."""
+
+import dataclasses
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Final, cast
+
+import numpy as np
+
+from physics.frame import Frame
+from physics.geometry.arrays import Floats
+from physics.geometry.rotations import matrix_of
+from physics.model.water import Water
+from render.colors import is_metal
+from render.geometry.layout import COLOR, OFFSET, SCALE, SLOT
+from render.poses import Poses
+from render.drawers.water.height_field import HeightField, blend_surface
+from render.viewpoint import Viewpoint
+
+# A path of `clarity` metres through water leaves this power of its colour, and hides this share in haze.
+TINT: Final = 0.24
+HAZE: Final = 0.14
+# From the first viscosity to the second, in Pa·s, a liquid's colour grows this many times as strong.
+THICKENING: Final = (0.003, 10.0, 3.0)
+# Layers may miss each other by this share of the upper one's size.
+LAYER_SLACK: Final = 0.03
+
+
+@dataclass(frozen=True, eq=False)
+class LiquidVolume:
+    """Its own frame starts at the middle of its level, which is its still surface with its rise."""
+
+    slot: int
+    node: Water
+    color: Floats
+    axes: Floats  # As columns.
+    eye: Floats  # The camera, in its own frame.
+    depth: float  # From its level down to its bed, or to the level of what it lies on.
+    rise: float
+    surface: HeightField
+    time: float
+    under: "Liquid | None" = None  # What it lies on.
+    covered: bool = False  # Whether another lies on it.
+
+    @property
+    def bounds(self) -> Floats:
+        """The lowest and highest corners of all that it may fill."""
+        x, z = self.surface.size / 2
+        return np.array(
+            [(-x, -self.depth - (self.under.surface.reach if self.under else 0), -z), (x, self.surface.reach, z)]
+        )
+
+    @property
+    def bed_depth(self) -> float:
+        """From its level down to the bed of the lowest layer."""
+        return max(self.node.size[1] + self.rise, self.depth + self.under.bed_depth if self.under else 0)
+
+    @property
+    def gap(self) -> float:
+        """From the camera to its still shape."""
+        x, z = self.surface.size / 2
+        return math.dist(self.eye, np.clip(self.eye, (-x, -self.depth, -z), (x, 0, z)))
+
+    @property
+    def grain(self) -> float:
+        """The length in which its foam's pattern repeats."""
+        return min(float(self.surface.size.max()) / 5, 4.0)
+
+    @property
+    def drift(self) -> Floats:
+        """How far that pattern has gone with the flow along X and Z, and changed, in repeats."""
+        along = (np.array(self.node.flow) @ self.axes)[::2] / self.grain
+        return np.asarray(np.append(along, 0.25 / math.sqrt(self.grain)) * self.time % 1)
+
+    def floors(self, xs: Floats, zs: Floats) -> Floats:
+        """As `HeightField.heights`, for its underside."""
+        if self.under is None:
+            return np.full((len(zs), len(xs)), -self.depth)
+        x, _, z = self.under.eye - self.eye
+        return self.under.surface.heights(xs + x, zs + z) - self.depth
+
+    @property
+    def thickness(self) -> float:
+        """From 0 for water to 1 for honey."""
+        return float(np.interp(math.log(max(self.node.viscosity, 1e-9)), np.log(THICKENING[:2]), (0, 1)))
+
+    @property
+    def froth(self) -> float:
+        """How readily it foams and sprays."""
+        return 0.0 if self.covered or is_metal(self.node) else max(1 - 3 * self.thickness, 0.0)
+
+    def optics(self) -> dict[str, Any]:
+        """Uniforms of shaders/water.frag."""
+        # Real water is clear in a glass and dark in a lake. Meeting that halfway lets both read as water.
+        depth = self.node.size[1]
+        clarity = min(2 * (depth / 2) ** 0.75, 4.0, 1.1 * min(self.node.size)) / THICKENING[2] ** self.thickness
+        open_sea = float(np.interp(depth, (2.5, 10), (0, 1)))
+        return {
+            "paint": self.color,
+            "absorbs": np.append(-TINT * np.log(np.maximum(self.color, 0.02)), HAZE * (1 + open_sea)) / clarity,
+            "haze": (0.75 - 0.4 * open_sea) * self.color ** (1.15 + 0.3 * open_sea),
+            # What lies past the far side of a sea is seen through this many metres more, so that its edge is not pale.
+            "murk": 40 * open_sea,
+            # Two liquids bend and mirror light much less where they meet than either does against air.
+            "contrast": 0.4 if self.covered else 1.0,
+            "froth": self.froth,
+        }
+
+
+def place_liquids(rows: Floats, previous: Frame, current: Frame, blend: float, poses: Poses, view: Viewpoint) -> list[LiquidVolume]:
+    """For these rows of a layout, the farthest first."""
+    liquids = []
+    for row in rows:
+        slot = int(row[SLOT])
+        node, axes, rise = cast(Water, current.nodes[slot]), matrix_of(poses.orientations[slot]), poses.rises[slot]
+        eye = (view.eye - poses.origins[slot]) @ axes - (0, rise, 0)
+        surface = blend_surface(slot, np.array(node.size[::2], float), previous, current, blend, poses.time)
+        liquids.append(LiquidVolume(slot, node, row[COLOR], axes, eye, node.size[1] + rise, rise, surface, poses.time))
+    # From the bottom up, so that each ends up on the highest of those under it.
+    liquids.sort(key=lambda liquid: -liquid.eye[1])
+    for lower, upper in itertools.combinations(range(len(liquids)), 2):
+        above, below = liquids[upper], liquids[lower]
+        if _lies_on(above, below):
+            liquids[upper] = dataclasses.replace(above, under=below, depth=below.eye[1] - above.eye[1])
+            liquids[lower] = dataclasses.replace(below, covered=_covers(above, below))
+    return sorted(liquids, key=lambda liquid: (-liquid.gap, -liquid.surface.size.prod()))
+
+
+def place_beds(slabs: Floats, liquids: Sequence[LiquidVolume]) -> None:
+    """Changes these rows of a layout, so that tanks that are stacked as layers have their beds under the lowest."""
+    for liquid in liquids:
+        if liquid.node.tank:
+            beds = slabs[:, SLOT] == liquid.slot
+            slabs[beds, OFFSET.start + 1] = liquid.rise - liquid.bed_depth - slabs[beds, SCALE.start + 1]
+
+
+def _lies_on(above: LiquidVolume, below: LiquidVolume) -> bool:
+    return bool(0 < below.eye[1] - above.eye[1] <= (1 + LAYER_SLACK) * above.depth and _covers(below, above))
+
+
+def _covers(wide: LiquidVolume, narrow: LiquidVolume) -> bool:
+    """As seen from above."""
+    spare = (1 + LAYER_SLACK) * wide.surface.size - narrow.surface.size
+    return bool((2 * abs(wide.eye - narrow.eye)[::2] <= spare).all() and np.allclose(wide.axes, narrow.axes, atol=1e-3))

@@ -1,0 +1,158 @@
+"""A layout's parts on the GPU: one draw call for each model and material, however many bodies share them."""
+
+import itertools
+from collections.abc import Callable, Collection, Iterator
+from typing import Any, Final
+
+import moderngl
+import numpy as np
+
+from physics.geometry.mesh_pieces import MeshPiece
+from physics.ragdoll.figure import SkinPiece
+from render.geometry import primitives
+from render.gpu.instancing import InstanceSet
+from render.geometry.layout import (
+    DRAWN,
+    GLASS,
+    ICE,
+    MATERIAL,
+    MATERIALS,
+    ROW_LAYOUT,
+    Group,
+    Kind,
+    Layout,
+    Merged,
+)
+from render.gpu.meshes import MeshBatch, merged_drawable
+from render.options import Quality
+from render.poses import Poses
+from render.gpu.programs import Drawable, Programs
+from render.viewpoint import Viewpoint
+
+VERTEX_LAYOUT: Final = ("3f 3f", "position", "normal")
+# In the order that they are drawn, after meshes and merged parts. Floors and walls hide little, and come last.
+SOLID_KINDS: Final[tuple[Kind, ...]] = ("sphere", "capsule", "cylinder", "coil", "box", "slab")
+CLEAR_KINDS: Final[tuple[Kind, ...]] = ("glass", "gate", "aura")
+# Each takes a level of detail: a round shape's sides, or whether a box's edges are round.
+MODELS: Final[dict[Kind, Callable[[int], primitives.Model]]] = {
+    "sphere": primitives.ball,
+    "capsule": primitives.ball,
+    "cylinder": primitives.cylinder,
+    **dict.fromkeys(
+        ("box", "slab", "glass", "gate", "shade"), lambda rounded: (primitives.box, primitives.rounded_box)[rounded]()
+    ),
+    "coil": lambda _: primitives.coil(),
+    "aura": lambda _: primitives.ball(64),
+}
+ALL_MATERIALS: Final = frozenset(range(len(MATERIALS)))
+OPAQUE_MATERIALS: Final = ALL_MATERIALS - {ICE, GLASS}
+
+
+def material_defines(material: int) -> tuple[str, ...]:
+    return () if (name := MATERIALS[material]) is None else ("PATTERNED", name.upper())
+
+
+class ShapeBatch:
+    def __init__(self, programs: Programs, drawable: Drawable, *defines: str) -> None:
+        self._programs, self.drawable, self._defines = programs, drawable, defines
+
+    def draw(self, shader: str, *defines: str, **uniforms: Any) -> None:
+        ctx = self._programs.ctx
+        (ctx.disable if shader == "clear" or "GLASS" in defines else ctx.enable)(moderngl.CULL_FACE)
+        # Without shading, most shapes can share a program.
+        own = [define for define in self._defines if shader != "silhouette" or define in ("COIL", "ROUNDED")]
+        self.drawable.draw(self._programs.prepare(shader, shader, *own, *defines, **uniforms))
+
+    def release(self) -> None:
+        self.drawable.release()
+
+
+class Batches:
+    def __init__(self, programs: Programs) -> None:
+        self._programs = programs
+        self._instances: dict[Kind, InstanceSet] = {}
+        self._shapes: dict[tuple[Kind, int, int], ShapeBatch] = {}  # By kind, material and detail.
+        self._others: dict[tuple[Group, int], ShapeBatch | MeshBatch] = {}
+
+    def set_layout(self, layout: Layout) -> None:
+        self._instances = {kind: InstanceSet(kind, rows) for kind in MODELS if len(rows := layout.group(kind))}
+        for shape in self._shapes.values():
+            shape.drawable.instance_count = 0
+        old, self._others = self._others, {}
+        for group, rows in layout.groups.items():
+            if isinstance(group, str) or not _has_triangles(group):
+                continue
+            for material in np.unique(rows[:, MATERIAL]).astype(int).tolist():
+                chosen = rows[:, MATERIAL] == material
+                key = group, material
+                batch = self._others[key] = old.pop(key) if key in old else self._other(group)
+                if isinstance(group, Merged):
+                    corners = list(itertools.compress(layout.corners[group], chosen))
+                    own = np.repeat(rows[chosen, DRAWN].astype("f4"), [len(part) for part in corners], axis=0)
+                    batch.drawable.set_mesh(np.hstack([own, np.concatenate(corners, dtype="f4")]), np.arange(len(own)))
+                elif isinstance(batch, MeshBatch):
+                    batch.set_rows(rows[chosen], layout.figures)
+        for batch in old.values():
+            batch.release()
+
+    def _other(self, group: MeshPiece | SkinPiece | Merged) -> ShapeBatch | MeshBatch:
+        """Merged parts are small and rarely alike, so they share a buffer, in which each vertex has its part's row."""
+        if not isinstance(group, Merged):
+            return MeshBatch(self._programs, group)
+        if isinstance(group.of, MeshPiece):
+            return MeshBatch(self._programs, group.of, merged=True)
+        return ShapeBatch(self._programs, merged_drawable(self._programs, VERTEX_LAYOUT), group.of.upper())
+
+    def arrange(self, poses: Poses, view: Viewpoint, quality: Quality) -> None:
+        """Fits the detail of shapes to their size in the picture, and puts them in order."""
+        for kind, instances in self._instances.items():
+            if (groups := instances.arrange(poses, view, quality)) is None:
+                continue
+            for key, batch in self._shapes.items():
+                batch.drawable.instance_count *= key[0] != kind
+            for material, detail, rows in groups:
+                self._shape(kind, material, detail).drawable.set_rows(rows)
+
+    def _shape(self, kind: Kind, material: int, detail: int) -> ShapeBatch:
+        if (key := (kind, material, detail)) not in self._shapes:
+            drawable = Drawable(self._programs, ROW_LAYOUT, VERTEX_LAYOUT, *MODELS[kind](detail))
+            rounded = ["ROUNDED"] * (kind == "box" and detail)
+            self._shapes[key] = ShapeBatch(
+                self._programs, drawable, "PANE" if kind == "glass" else kind.upper(), *rounded
+            )
+        return self._shapes[key]
+
+    def _of_kinds(self, kinds: tuple[Kind, ...]) -> Iterator[tuple[int, ShapeBatch]]:
+        keys = [key for key, batch in self._shapes.items() if key[0] in kinds and batch.drawable.instance_count]
+        return ((key[1], self._shapes[key]) for key in sorted(keys, key=lambda key: (kinds.index(key[0]), key)))
+
+    def _solids(self, materials: Collection[int]) -> Iterator[tuple[int, ShapeBatch | MeshBatch]]:
+        batches = [*((key[1], batch) for key, batch in self._others.items()), *self._of_kinds(SOLID_KINDS)]
+        return (entry for entry in batches if entry[0] in materials)
+
+    def draw_solids(self, materials: Collection[int], *defines: str) -> None:
+        for material, batch in self._solids(materials):
+            batch.draw("solid", *material_defines(material), *defines)
+
+    def draw_silhouettes(self, materials: Collection[int], *defines: str, **uniforms: Any) -> None:
+        for _, batch in self._solids(materials):
+            batch.draw("silhouette", *defines, **uniforms)
+
+    def draw_opaque_kind(self, kind: Kind, **uniforms: Any) -> None:
+        """As silhouettes."""
+        for material, batch in self._of_kinds((kind,)):
+            if material in OPAQUE_MATERIALS:
+                batch.draw("silhouette", **uniforms)
+
+    def draw_clear(self) -> None:
+        for _, batch in self._of_kinds(CLEAR_KINDS):
+            batch.draw("clear")
+
+    def release(self) -> None:
+        self.set_layout(Layout({}))
+        for batch in self._shapes.values():
+            batch.release()
+
+
+def _has_triangles(group: MeshPiece | SkinPiece | Merged) -> bool:
+    return isinstance(group, Merged) or len((group.mesh if isinstance(group, SkinPiece) else group).triangles) > 0

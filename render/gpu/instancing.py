@@ -1,0 +1,69 @@
+"""The parts of one kind, by material and detail, in the order that they are drawn. No OpenGL."""
+
+import math
+from typing import Final
+
+import numpy as np
+
+from physics.geometry.arrays import Floats, Integers, lengths
+from physics.geometry.rotations import rotate
+from render.geometry.layout import DRAWN, GLASS, ICE, MATERIAL, MATERIALS, OFFSET, SCALE, SLOT, Kind
+from render.options import Quality
+from render.poses import Poses
+from render.viewpoint import Viewpoint
+
+# A round shape is drawn with the fewest of these sides that keep its outline within a tolerance, in pixels.
+SIDES: Final = np.array((8, 16, 32, 64, 128))
+TOLERANCE: Final[dict[Quality, float]] = {"low": 0.4, "high": 0.15}
+BEVEL: Final = 0.07  # Of a box's least half size, as in shaders/common.glsl.
+MIN_BEVEL: Final = 1.5  # Pixels. A smaller one is only shaded.
+# The order of opaque parts only saves time. Of more than this many, it is kept until the camera has moved by a share of
+# the distance that it looks.
+MANY: Final = 256
+STALE: Final = 0.2
+
+
+class InstanceSet:
+    def __init__(self, kind: Kind, rows: Floats) -> None:
+        self._kind, self._rows = kind, rows
+        self._slots, self._materials = rows[:, SLOT].astype(int), rows[:, MATERIAL].astype(int)
+        self._aside = np.flatnonzero(rows[:, OFFSET].any(axis=1))
+        self._sizes = rows[:, SCALE].min(axis=1) if kind == "box" else rows[:, SCALE.start].copy()
+        self._clear = (self._materials == ICE) | (self._materials == GLASS)
+        self._may_keep = len(rows) > MANY and kind != "slab" and not (self._materials == ICE).any()
+        self._kept: tuple[Integers, Floats] | None = None
+
+    def arrange(self, poses: Poses, view: Viewpoint, quality: Quality) -> list[tuple[int, int, Floats]] | None:
+        """A material, a detail and their rows; or None while the last answer will do."""
+        details = self._details(poses, view, quality)
+        if (
+            self._kept
+            and np.array_equal(details, self._kept[0])
+            and math.dist(view.eye, self._kept[1]) < STALE * view.focus
+        ):
+            return None
+        self._kept = (details, view.eye) if self._may_keep else None
+        # Near ones first spares the shading of what they hide. What is seen through must be drawn the other way.
+        ranges = self._ranges(poses, view)
+        order = np.argsort(np.where(self._clear, -ranges, ranges), kind="stable")
+        codes = (details * len(MATERIALS) + self._materials)[order]
+        return [
+            (code % len(MATERIALS), code // len(MATERIALS), self._rows[order[codes == code], DRAWN])
+            for code in np.flatnonzero(np.bincount(codes)).tolist()
+        ]
+
+    def _details(self, poses: Poses, view: Viewpoint, quality: Quality) -> Integers:
+        """A round shape's sides, or 1 for a box whose edges are round."""
+        is_round = self._kind in ("sphere", "capsule", "cylinder")
+        if not is_round and (self._kind, quality) != ("box", "high"):
+            return np.zeros(len(self._rows), int)
+        pixels = view.focal_length * self._sizes / np.maximum(self._ranges(poses, view), self._sizes)
+        if is_round:
+            return SIDES[np.searchsorted(TOLERANCE[quality] / (1 - np.cos(np.pi / SIDES[:-1])), pixels)]
+        return (BEVEL * pixels > MIN_BEVEL).astype(int)
+
+    def _ranges(self, poses: Poses, view: Viewpoint) -> Floats:
+        centers = poses.origins.take(self._slots, axis=0) - view.eye
+        if len(aside := self._aside):
+            centers[aside] += rotate(poses.orientations[self._slots[aside]], self._rows[aside, OFFSET])
+        return lengths(centers)

@@ -1,0 +1,135 @@
+"""Shader programs, compiled when first used, and the buffers that they draw."""
+
+from typing import Any, Final
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+import shaders
+from render.noise import noise_texture
+
+TEXTURE_UNITS: Final = {
+    name: unit
+    for unit, name in enumerate(
+        (
+            "image",
+            "poses",
+            "shadow_map",
+            "skeletons",
+            "behind",
+            "depths",
+            "ripples",
+            "caustics",
+            "hollows",
+            "noise",
+            "occlusion",
+        )
+    )
+}
+
+
+class Programs:
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self.ctx = ctx
+        self.shared: dict[str, Any] = {}  # Uniforms that hold for a whole picture.
+        self.draw_calls = 0
+        self._compiled: dict[tuple[str, ...], tuple[moderngl.Program, dict[str, moderngl.Uniform]]] = {}
+        self._noise: moderngl.Texture3D | None = None
+
+    def prepare(self, vertex: str, fragment: str, *defines: str, **uniforms: Any) -> moderngl.Program:
+        """The program, with each uniform that it reads set."""
+        key = (vertex, fragment, *defines)
+        if key not in self._compiled:
+            made = self.ctx.program(
+                shaders.source(f"{vertex}.vert", defines), shaders.source(f"{fragment}.frag", defines)
+            )
+            self._compiled[key] = made, {name: own for name in made if isinstance(own := made[name], moderngl.Uniform)}
+        program, read = self._compiled[key]
+        if "noise" in read:
+            self._noise = self._noise or noise_texture(self.ctx)
+            self._noise.use(TEXTURE_UNITS["noise"])
+        values = TEXTURE_UNITS | self.shared | uniforms
+        for name, uniform in read.items():
+            # Drivers differ in which unused uniforms they drop.
+            if (value := values.get(name)) is None:
+                continue
+            if isinstance(value, np.ndarray):
+                # A driver may drop the unread end of an array.
+                uniform.write(value.astype("f4").tobytes()[: 4 * uniform.dimension * uniform.array_length])
+            else:
+                uniform.value = value
+        return program
+
+    def release(self) -> None:
+        for program, _ in self._compiled.values():
+            program.release()
+        self._compiled.clear()
+        if self._noise is not None:
+            self._noise.release()
+
+
+class Drawable:
+    """A model's vertices, and a row for each copy of it. A layout is ModernGL's: a format, then attribute names."""
+
+    def __init__(
+        self,
+        programs: Programs,
+        row_layout: tuple[str, ...] = (),
+        vertex_layout: tuple[str, ...] = (),
+        vertices: NDArray[Any] | None = None,
+        triangles: NDArray[Any] | None = None,
+        mode: int = moderngl.TRIANGLES,
+        vertex_count: int = -1,
+    ) -> None:
+        ctx = programs.ctx
+        self._programs, self._mode, self.vertex_count = programs, mode, vertex_count
+        self._rows = ctx.buffer(reserve=4, dynamic=True)
+        self._vertices = None if vertices is None else ctx.buffer(vertices.tobytes())
+        self._indices = None if triangles is None else ctx.buffer(triangles.astype("u4").tobytes())
+        if vertex_layout and vertices is None:
+            self._vertices, self._indices = (ctx.buffer(reserve=4, dynamic=True) for _ in range(2))
+        self._content: list[tuple[Any, ...]] = [(self._vertices, *vertex_layout)] if vertex_layout else []
+        if row_layout:
+            self._content.append((self._rows, f"{row_layout[0]}/i", *row_layout[1:]))
+        self._arrays: dict[int, moderngl.VertexArray] = {}
+        self.instance_count = 0 if row_layout else 1
+
+    def set_rows(self, rows: NDArray[Any]) -> None:
+        self.instance_count = len(rows)
+        if self.instance_count:
+            _refill(self._rows, rows.astype("f4", copy=False))
+
+    def set_mesh(self, vertices: NDArray[Any], triangles: NDArray[Any]) -> None:
+        """For one that was made with no vertices."""
+        assert self._vertices is not None and self._indices is not None
+        _refill(self._vertices, vertices.astype("f4", copy=False))
+        _refill(self._indices, triangles.astype("u4", copy=False))
+        self.vertex_count = triangles.size
+
+    def draw(self, program: moderngl.Program) -> None:
+        if not self.instance_count or not self.vertex_count:
+            return
+        if program.glo not in self._arrays:
+            content = [_read_by(program, *entry) for entry in self._content]
+            self._arrays[program.glo] = self._programs.ctx.vertex_array(program, content, self._indices)
+        self._arrays[program.glo].render(self._mode, self.vertex_count, instances=self.instance_count)
+        self._programs.draw_calls += 1
+
+    def release(self) -> None:
+        for held in (*self._arrays.values(), self._rows, self._vertices, self._indices):
+            if held is not None:
+                held.release()
+
+
+def _refill(buffer: moderngl.Buffer, values: NDArray[Any]) -> None:
+    buffer.orphan(max(values.nbytes, 4))
+    buffer.write(values.tobytes())
+
+
+def _read_by(program: moderngl.Program, buffer: moderngl.Buffer, layout: str, *names: str) -> tuple[Any, ...]:
+    """Makes padding of the floats that a program ignores. ModernGL's `skip_errors` binds them to gl_InstanceID."""
+    formats, slash, usage = layout.partition("/")
+    read = [name for name in names if program.get(name, None) is not None]
+    padded = (own if name in read else f"{own[:-1]}x4" for own, name in zip(formats.split(), names, strict=True))
+    return buffer, " ".join(padded) + slash + usage, *read

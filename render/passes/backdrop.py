@@ -1,0 +1,70 @@
+"""The endless things: planes and the sky."""
+
+import math
+from typing import Final
+
+import moderngl
+import numpy as np
+
+from physics.geometry.arrays import Floats
+from physics.geometry.rotations import matrix_of, rotate
+from render.gpu.batches import material_defines
+from render.geometry.layout import COLOR, MATERIAL, OFFSET, PATTERN, SLOT, ROTATION
+from render.poses import Poses
+from render.gpu.programs import Drawable, Programs
+from render.viewpoint import Viewpoint
+
+FAN: Final = np.array([(0, 0, 1), (1, 0, 0), (0, -1, 0), (-1, 0, 0), (0, 1, 0), (1, 0, 0)], "f4")
+QUADRANTS: Final = ((-1, -1), (1, -1), (-1, 1), (1, 1))
+GRID_PERIOD: Final = 10.0  # m; the widest spacing of lines.
+
+
+class Backdrop:
+    def __init__(self, programs: Programs) -> None:
+        self._programs = programs
+        self._planes = Drawable(
+            programs,
+            ("1f 3f 3f 3f 3f 3f", "slot", "color", "pattern", "axis_x", "axis_y", "eye"),
+            ("3f", "corner"),
+            FAN,
+            mode=moderngl.TRIANGLE_FAN,
+            vertex_count=len(FAN),
+        )
+        self._sky = Drawable(programs, vertex_count=3)
+        self._rows, self._materials = np.empty(0), np.empty(0, int)
+        self._uniforms: dict[str, object] = {}
+
+    def arrange(self, rows: Floats, poses: Poses, view: Viewpoint) -> None:
+        slots = rows[:, SLOT].astype(int)
+        axes = matrix_of(poses.orientations[slots]) @ matrix_of(rows[:, ROTATION])
+        origins = poses.origins[slots] + rotate(poses.orientations[slots], rows[:, OFFSET])
+        eyes = np.einsum("nij,ni->nj", axes, view.eye - origins)
+        eyes[:, ::2] = (eyes[:, ::2] + GRID_PERIOD / 2) % GRID_PERIOD - GRID_PERIOD / 2
+        # From behind, a plane is not drawn: a camera outside a room of planes sees in.
+        facing = eyes[:, 1] > 0
+        drawn = np.column_stack([slots, rows[:, COLOR], rows[:, PATTERN], axes[..., 0], axes[..., 1], eyes])
+        self._rows = drawn[facing]
+        self._materials = rows[facing, MATERIAL].astype(int)
+        corners = np.column_stack([np.multiply(QUADRANTS, view.size) / 2, np.full(4, -view.focal_length)]) @ view.axes
+        self._sky.instance_count = int(not (axes[facing, :, 1] @ corners.T < -1).all(axis=1).any())  # Unless a plane hides it.
+        self._uniforms = {"other_grid": _other_grid(view), "reach": view.reach}
+
+    def draw_planes(self, fragment: str, *defines: str) -> None:
+        for material in np.unique(self._materials).tolist():
+            self._planes.set_rows(self._rows[self._materials == material])
+            own = material_defines(material) if fragment == "plane" else ()
+            self._planes.draw(self._programs.prepare("plane", fragment, *own, *defines, **self._uniforms))
+
+    def draw_sky(self) -> None:
+        self._sky.draw(self._programs.prepare("screen", "sky"))
+
+    def release(self) -> None:
+        self._planes.release()
+        self._sky.release()
+
+
+def _other_grid(view: Viewpoint) -> tuple[float, float]:
+    """Lines every 10 cm fade in for a close view, and every 10 m for a wide one."""
+    decades = math.log10(view.reach * view.size[1] / view.focal_length / 6)
+    strength = min(max(2 * abs(decades) - 0.6, 0.0), 1.0)
+    return (10.0, 0.6 * strength) if decades < 0 else (1 / GRID_PERIOD, strength)

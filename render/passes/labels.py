@@ -1,0 +1,185 @@
+"""Labels, gates' times and the caption."""
+
+from collections.abc import Mapping, Sequence
+from typing import Final
+
+import moderngl
+import numpy as np
+
+from physics.fields.view import GateView
+from physics.frame import Frame
+from physics.geometry.arrays import Floats
+from physics.geometry.rotations import conjugate, rotate
+from physics.model.fields import GateField
+from physics.model.nodes import Node
+from render.camera import project
+from render.geometry.layout import Layout, SpecCache
+from render.passes.glyphs import TextBlock, GlyphAtlas
+from render.colors import label_of
+from render.poses import Poses
+from render.gpu.programs import TEXTURE_UNITS, Drawable, Programs
+from render.viewpoint import Viewpoint, nominal_height
+
+# Type sizes: a share of the picture's nominal height, and the least in pixels.
+LABEL_SIZE: Final = (1 / 42, 12)
+CAPTION_SIZE: Final = (1 / 26, 14)
+MAX_LABEL_WIDTH: Final = 18  # Ems.
+GAP: Final = 0.4  # Ems, between a thing and its label.
+# Up to this many labels in view step out of each other's way, in at most this many rounds.
+MAX_STACKED: Final = 64
+STACKING_ROUNDS: Final = 6
+
+
+class TextLayer:
+    """Blocks of one type size, in one draw call."""
+
+    def __init__(self, programs: Programs, size: int) -> None:
+        self.atlas = GlyphAtlas(size)
+        self._programs = programs
+        self._drawable = Drawable(programs, ("4f 2f", "box", "glyph"), mode=moderngl.TRIANGLE_STRIP, vertex_count=4)
+        self._texture: moderngl.Texture | None = None
+        self._uploaded = 0
+        self.set_blocks([])
+
+    def set_blocks(self, blocks: Sequence[TextBlock]) -> None:
+        self.sizes = np.array([(block.width, block.height) for block in blocks], float).reshape(-1, 2)
+        self._quads = np.concatenate([np.empty((0, 6)), *(block.quads for block in blocks)])
+        self._owners = np.repeat(np.arange(len(blocks)), np.array([len(block.quads) for block in blocks], int))
+
+    def draw(self, corners: Floats, shown: np.ndarray) -> None:
+        """Draws the blocks that are `shown`, with their top left at `corners`."""
+        if not shown.any():
+            return
+        if self._texture is None or self._uploaded != len(self.atlas.glyphs):
+            if self._texture is not None:
+                self._texture.release()
+            image = self.atlas.image
+            self._texture = self._programs.ctx.texture(image.size, 1, image.tobytes())
+            self._uploaded = len(self.atlas.glyphs)
+        kept = shown[self._owners]
+        quads = self._quads[kept]
+        quads[:, :2] += np.round(corners)[self._owners[kept]]
+        self._drawable.set_rows(quads)
+        self._texture.use(TEXTURE_UNITS["image"])
+        self._drawable.draw(self._programs.prepare("text", "text"))
+
+    def release(self) -> None:
+        self._drawable.release()
+        if self._texture is not None:
+            self._texture.release()
+
+
+class Labels:
+    """The text of pictures of one size."""
+
+    def __init__(self, programs: Programs, size: tuple[int, int]) -> None:
+        self._size = size
+        self._labels, self._captions = (
+            TextLayer(programs, max(round(share * nominal_height(size)), least))
+            for share, least in (LABEL_SIZE, CAPTION_SIZE)
+        )
+        self._blocks = SpecCache(lambda node: self._block(label_of(node)))
+        self._nodes: Mapping[int, Node] | None = None
+        self._plain: dict[int, TextBlock] = {}
+        self._gates = self._slots = np.empty(0, int)
+        self._times: Floats | None = None
+        self._texts: Mapping[int, str] = {}
+        self._caption = ""
+
+    def _block(self, text: str) -> TextBlock:
+        atlas = self._labels.atlas
+        return atlas.block(text, min(MAX_LABEL_WIDTH * atlas.size, self._size[0]))
+
+    def draw(self, frame: Frame, poses: Poses, layout: Layout, view: Viewpoint, texts: Mapping[int, str]) -> None:
+        """`texts` are shown in place of those slots' own labels."""
+        self._set_texts(frame, poses.time, texts)
+        if len(self._slots):
+            self._labels.draw(*self._places(poses, layout, view))
+        if frame.caption.strip():
+            width, height = self._size
+            if frame.caption != self._caption:
+                self._caption = frame.caption
+                self._captions.set_blocks([self._captions.atlas.block(frame.caption, 0.9 * width)])
+            self._captions.draw((width / 2, 0.95 * height) - self._captions.sizes * (0.5, 1), np.ones(1, bool))
+
+    def _set_texts(self, frame: Frame, time: float, texts: Mapping[int, str]) -> None:
+        if frame.nodes is not self._nodes:
+            self._nodes, self._times = frame.nodes, None
+            shown = {slot: node for slot, node in frame.nodes.items() if node.visible}
+            self._gates = np.array([slot for slot, node in shown.items() if isinstance(node, GateField)], int)
+            self._plain = self._blocks.of({slot: node for slot, node in shown.items() if label_of(node)})
+        times = frame.view(GateView).times[self._gates]
+        times = np.where(times <= time + 1e-9, times, np.nan)
+        if self._times is not None and np.array_equal(times, self._times, equal_nan=True) and texts == self._texts:
+            return
+        self._times, self._texts = times, dict(texts)
+        blocks = self._plain | {slot: self._block(text) for slot, text in texts.items() if slot in self._plain}
+        for slot, entered in zip(self._gates.tolist(), times, strict=True):
+            if not np.isnan(entered):
+                blocks[slot] = self._block(f"{texts.get(slot, label_of(frame.nodes[slot]))}\n{entered:.2f} s")
+        self._slots = np.array(list(blocks), int)
+        self._labels.set_blocks(list(blocks.values()))
+
+    def _places(self, poses: Poses, layout: Layout, view: Viewpoint) -> tuple[Floats, np.ndarray]:
+        """A label stands over its body. A gate's hangs under it, clear of the labels of what passes through."""
+        slots, sizes = self._slots, self._labels.sizes
+        middles, reaches = _heights(slots, poses, layout, view)
+        sides = np.where(np.isin(slots, self._gates), -1, 1)
+        anchors = project(view.camera, view.eye + middles + np.outer(sides * reaches, view.axes[1]), *self._size)
+        gap = GAP * self._labels.atlas.size
+        corners = anchors[:, :2] - sizes / 2
+        corners[:, 1] -= sides * (sizes[:, 1] / 2 + gap) * (reaches > 0)
+        seen = project(view.camera, view.eye + middles, *self._size)
+        in_view = ((seen[:, :2] >= 0) & (seen[:, :2] <= self._size)).all(axis=1)
+        corners[in_view] = np.clip(corners[in_view], 0, self._size - sizes[in_view])
+        shown = (anchors[:, 2] > view.near) & ((corners + sizes > 0) & (corners < self._size)).all(axis=1)
+        if 1 < shown.sum() <= MAX_STACKED:
+            corners[shown] = _stacked(corners[shown], sizes[shown], sides[shown])
+        return corners, shown
+
+    def release(self) -> None:
+        self._labels.release()
+        self._captions.release()
+
+
+def _heights(slots: np.ndarray, poses: Poses, layout: Layout, view: Viewpoint) -> tuple[Floats, Floats]:
+    """Each node's middle, from the camera, and how far it reaches from there up the picture."""
+    extents, up = view.extents, view.axes[1]
+
+    def reaches_of(chosen: np.ndarray) -> Floats:
+        upward = rotate(conjugate(poses.orientations[chosen]), up)
+        return np.asarray(np.minimum((abs(upward) * extents.halves[chosen]).sum(axis=1), extents.radii[chosen]))
+
+    if not layout.figures and not poses.particles:
+        return view.middles[slots], reaches_of(slots)
+    bones = np.flatnonzero(layout.owners != np.arange(layout.slot_count))
+    owners, middles, reaches = layout.owners[bones], view.middles.copy(), np.zeros(layout.slot_count)
+    reaches[slots] = reaches_of(slots)
+    for slot in poses.particles.keys() & slots.tolist():
+        # A rope or a cloth fills little of its bounds, so its label stands on the top of its middle part.
+        points = poses.particles[slot] - view.eye
+        aside = abs((points - middles[slot]) @ view.axes[0])
+        points = points[aside <= aside.min() + 0.2 * aside.max()]
+        middles[slot] += up * ((points - middles[slot]) @ up).max()
+        reaches[slot] = 0.03 * extents.radii[slot]
+    middles[owners] = 0
+    np.add.at(middles, owners, view.middles[bones] / np.bincount(owners)[owners, None])
+    # A nearer bone stands higher in the picture.
+    depths = np.maximum(-middles @ view.axes[2], view.near)
+    tops = (middles[bones] @ up + reaches_of(bones)) * depths[owners] / depths[bones]
+    np.maximum.at(reaches, owners, tops - middles[owners] @ up)
+    return middles[slots], reaches[slots]
+
+
+def _stacked(corners: Floats, sizes: Floats, sides: np.ndarray) -> Floats:
+    """Moves each label that covers an earlier one past it: up, or down where its side is -1."""
+    for _ in range(STACKING_ROUNDS):
+        ends = corners + sizes
+        covers = np.tril(((corners[:, None] < ends) & (ends[:, None] > corners)).all(axis=2), -1)
+        # It waits until the label in its way has settled, so that a row becomes two rows and not a staircase.
+        covers &= ~covers.any(axis=1)
+        if not covers.any():
+            break
+        moves = np.where(sides[:, None] > 0, ends[:, None, 1] - corners[:, 1], ends[:, 1] - corners[:, None, 1]) + 1
+        corners[:, 1] -= sides * (moves * covers).max(axis=1)
+    return corners
