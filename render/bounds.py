@@ -1,65 +1,77 @@
-"""How far a scene reaches."""
+"""How far a scene reaches, and a camera that takes all of it in. No OpenGL."""
 
-import itertools
+import math
 from typing import Final
 
 import numpy as np
 
 from physics.frame import Frame
 from physics.geometry.arrays import Floats
-from physics.geometry.rails import rail_of
 from physics.geometry.rotations import rotate
-from physics.joints.view import JointView
-from physics.model.bodies import Dummy, Path
-from physics.model.fields import ForceField, WindField
-from physics.ragdoll.view import RagdollView
-from render.geometry.layout import OFFSET, SLOT, ROTATION
+from physics.model.settings import Camera
+from render.camera import axes, distance
+from render.drawer import label_of
+from render.drawers import DRAWERS
+from render.geometry.layout import OFFSET, ROTATION, SLOT
+from render.geometry.wireframes import CORNERS
 from render.layout_builder import LayoutBuilder
-from render.colors import is_bare, label_of
-from render.poses import blend_poses, path_slots
 
-CORNERS: Final = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
 # A dummy or a field this many times the size of all the rest is scenery, such as a box for a floor, and need not fit.
 SCENERY: Final = 10.0
+FRAMING_DIRECTION: Final = (0.35, 0.42, 1.0)
+FRAMING_FOV: Final = 40.0
+FRAMING_FILL: Final = 0.8
+
+
+def framing(frame: Frame, aspect: float) -> Camera:
+    """A camera that takes in the whole scene, from the front, a little above and to the right."""
+    corners = scene_corners(frame)
+    if not len(corners):
+        return Camera()
+    target = (corners.min(axis=0) + corners.max(axis=0)) / 2
+    turn = axes(Camera(position=FRAMING_DIRECTION, target=(0, 0, 0)))
+    seen = (corners - target) @ turn.T
+    slopes = FRAMING_FILL * math.tan(math.radians(FRAMING_FOV) / 2) * np.array([aspect, 1])
+    reach = float((abs(seen[:, :2]) / slopes + seen[:, 2:]).max())
+    position = target + turn[2] * (reach or distance(Camera()))
+    return Camera(position=tuple(position.tolist()), target=tuple(target.tolist()), fov=FRAMING_FOV)
 
 
 def scene_corners(frame: Frame) -> Floats:
-    """Points around everything that is worth seeing, and on the ground where it would land."""
-    paths = path_slots(frame)
-    layout, poses = LayoutBuilder().of(frame), blend_poses(frame, frame, 1, paths)
-    extents = layout.extents.around({slot: own for slot, own in poses.particles.items() if frame.nodes[slot].visible})
+    """Return points around everything that is worth seeing, and on the ground where it would land."""
+    nodes, builder = frame.nodes, LayoutBuilder()
+    layout, poses = builder.build(frame), builder.place(frame, frame, 1)
+    extents = layout.extents.around({slot: own for slot, own in poses.particles.items() if nodes[slot].visible})
+    # Most nodes count as the corners of their bounds; some drawers give points of their own instead.
+    given, boxed = [np.empty((0, 3))], np.ones(layout.slot_count, bool)
+    for drawer, own in builder.nodes_by_drawer.items():
+        if (own_points := drawer.framing_points(own, poses)) is not None:
+            given.append(own_points)
+            boxed[list(own)] = False
     slots = np.array(
         [
             slot
-            for slot, node in frame.nodes.items()
-            if extents.radii[slot] > 0
-            or (node.visible and is_bare(node))
-            or (label_of(node) and slot not in frame.view(RagdollView).figures)
+            for slot, node in nodes.items()
+            if extents.radii[slot] > 0 or layout.markers[slot] or (label_of(node) and slot not in layout.members)
         ],
         int,
     )
     local = extents.middles[slots, None] + extents.halves[slots, None] * CORNERS
     corners = poses.origins[slots, None] + rotate(poses.orientations[slots, None], local)
-    dummies = np.array([isinstance(frame.nodes[slot], Dummy | WindField | ForceField) for slot in slots], bool)
-    anchors = poses.anchors[[frame.nodes[slot].visible for slot in frame.view(JointView).slots.tolist()]].reshape(-1, 3)
-    if not dummies.all():
-        action = np.vstack([corners[~dummies].reshape(-1, 3), anchors])
+    passive = np.array([DRAWERS[type(nodes[slot])].may_be_scenery(nodes[slot]) for slot in slots], bool)
+    if not passive.all():
+        # Of scenery, only the part nearest to the action counts.
+        action = np.vstack([corners[~passive].reshape(-1, 3), *given])
         low, high = action.min(axis=0), action.max(axis=0)
         size = np.linalg.norm(high - low)
-        scenery = dummies & (2 * extents.radii[slots] > SCENERY * size)
+        scenery = passive & (2 * extents.radii[slots] > SCENERY * size)
         near = np.clip(
             low + (high - low) * (CORNERS + 1) / 2,
             corners[scenery].min(axis=1)[:, None],
             corners[scenery].max(axis=1)[:, None],
         )
         corners[scenery] = near
-    # A rail fills little of its bounds.
-    rails = [
-        poses.origins[slot] + rotate(poses.orientations[slot], rail_of(node).positions)
-        for slot, node in frame.nodes.items()
-        if isinstance(node, Path) and node.visible
-    ]
-    points = np.vstack([corners[~np.isin(slots, paths)].reshape(-1, 3), anchors, *rails])
+    points = np.vstack([corners[boxed[slots]].reshape(-1, 3), *given])
     landings = [points]
     for plane in layout.group("plane"):
         slot = int(plane[SLOT])

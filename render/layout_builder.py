@@ -1,47 +1,53 @@
-"""The layouts of a scene as it is edited."""
+"""Asks the drawers what a frame's nodes look like, and where they are. No OpenGL."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from physics.frame import Frame
-from physics.ragdoll.view import RagdollView
-from render.geometry.layout import Layout, Part, SpecCache
-from render.geometry.shapes import PartMaker, plain, skin_parts
-from render.drawers.fracture import _families, parts_of_pieces
+from physics.model.nodes import Node
+from render.drawers import DRAWERS, DrawerClass, group_by_drawer
+from render.geometry.layout import Layout, Part, Parts, SpecCache
+from render.geometry.shapes import MeshFiles
+from render.poses import Poses, blend_poses
 
 
 class LayoutBuilder:
+    """Builds the layouts of a scene as it is edited. Parts are made only for the specs that are new."""
+
     def __init__(self) -> None:
-        self._maker = PartMaker()
-        self._parts = SpecCache(self._maker.parts_of)
-        self._bones = SpecCache(lambda bone: tuple(map(plain, self._maker.parts_of(bone))))
-        self._latest: dict[int, tuple[Part, ...]] = {}
+        self.nodes_by_drawer: dict[DrawerClass, dict[int, Node]] = {}  # Of the last frame that was built.
+        self._files = MeshFiles()
+        self._cache = SpecCache(lambda nodes: DRAWERS[type(nodes[0])].parts_of_all(nodes, self._files))
+        self._parts: dict[int, Parts] = {}
+        self._members: dict[int, Sequence[int]] = {}
 
-    def of(self, frame: Frame) -> Layout:
+    def build(self, frame: Frame) -> Layout:
+        """Return the layout of a frame's visible nodes."""
         nodes = frame.nodes
-        for pieces in _families(self._parts.new_among(nodes)):
-            self._parts.keep(pieces, parts_of_pieces(pieces, self._maker))
-        self._latest = parts = self._parts.of(nodes)
-        parts |= self._bones.of(
-            {bone: nodes[bone] for _, bones in frame.view(RagdollView).figures.values() for bone in bones}
-        )
-        shown = {slot: own if nodes[slot].visible else () for slot, own in parts.items()}
-        for slot, (figure, bones) in frame.view(RagdollView).figures.items():
-            if not nodes[slot].visible:
-                shown |= dict.fromkeys(bones, ())
-            elif figure.skin:
-                shown[slot] = skin_parts(nodes[slot], figure)
-                shown |= {bone: tuple(Part("unseen", part.row) for part in parts[bone]) for bone in bones}
-        self._maker.keep_files(parts.values())
-        return Layout(shown, frame.view(RagdollView).figures)
+        self._parts, self._members = self._cache.of(nodes), {}
+        self.nodes_by_drawer = group_by_drawer(nodes)
+        for drawer in self.nodes_by_drawer:
+            drawer.revise_parts(frame, self._parts)
+            self._members |= drawer.members(frame)
+        self._files.keep_only(self._parts.values())
 
-    def of_some(self, frame: Frame, slots: Iterable[int]) -> Layout:
-        """These nodes of the frame that was laid out last, visible or not."""
-        parts, figures = {}, {}
-        for slot in slots:
-            figure, bones = frame.view(RagdollView).figures.get(slot, (None, (slot,)))
-            if figure is not None and figure.skin:
-                parts[slot], figures[slot] = skin_parts(frame.nodes[slot], figure), (figure, bones)
-                parts = dict.fromkeys(bones, ()) | parts
-            else:
-                parts |= {own: self._latest[own] for own in bones}
-        return Layout(parts, figures)
+        shown = {slot: own if nodes[slot].visible else () for slot, own in self._parts.items()}
+        for slot, members in self._members.items():
+            if not nodes[slot].visible:
+                shown |= dict.fromkeys(members, ())
+            elif shown[slot]:
+                shown |= {own: tuple(Part("bounds", part.row) for part in self._parts[own]) for own in members}
+        markers = [slot for slot, own in shown.items() if not own and DRAWERS[type(nodes[slot])].is_marker(nodes[slot])]
+        return Layout(shown, self._members, markers)
+
+    def build_selection(self, slots: Iterable[int]) -> Layout:
+        """Return the layout of some nodes of the last frame, visible or not. One with no parts shows its members'."""
+        parts = self._parts
+        shown = (own for slot in slots for own in ((slot,) if parts[slot] else self._members.get(slot, ())))
+        return Layout({slot: parts[slot] for slot in shown})
+
+    def place(self, previous: Frame, current: Frame, blend: float) -> Poses:
+        """Return the poses `blend` of the way from one frame to the next, whose nodes must be those built last."""
+        poses = blend_poses(previous, current, blend)
+        for drawer in self.nodes_by_drawer:
+            drawer.place(poses)
+        return poses

@@ -5,46 +5,56 @@ from typing import Final
 
 import moderngl
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from physics.frame import Frame
 from physics.geometry.arrays import Floats, dots, unit
 from physics.geometry.rotations import rotate
-from physics.joints.view import JointView
-from physics.model.bodies import Path
-from physics.soft.view import SoftView
-from physics.water.view import WaterView
 from render.colors import AWAKE, FROZEN, island_colors, linear, srgb
-from render.options import DrawOptions
+from render.geometry.layout import IDENTITY
 from render.gpu.programs import TEXTURE_UNITS
+from render.options import DrawOptions
 
 SLOTS_PER_ROW: Final = 256  # As in shaders/pose.glsl.
-IDENTITY: Final = (0.0, 0.0, 0.0, 1.0)
 SMALL_TURN: Final = 0.998  # The cosine of half of it. A straight blend is then within 1e-5 rad of the even one.
 
 
 @dataclass(frozen=True, eq=False)
 class Poses:
-    """Four arrays have a row per slot, then three have one per joint that holds. A joint's origin is its anchor."""
+    """Where every node is at a moment between two frames. Arrays have a row per slot."""
 
+    previous: Frame
+    current: Frame
+    blend: float  # From 0 at the previous frame to 1 at the current one.
     time: float
     origins: Floats
     centers: Floats
     orientations: Floats
-    rises: Floats
-    anchors: Floats  # On a and on b, in the world.
-    axes: Floats
-    riding: NDArray[np.bool_]  # Path joints, whose anchors are both the one on a.
-    particles: dict[int, Floats]  # Of each rope and cloth, by slot. Its origin is the middle of their bounds.
+    particles: dict[int, Floats]  # By slot, for nodes that are made of points: those points, in the world.
+
+    def glides(self, slot: int) -> bool:
+        """Return whether a node is to be blended. It is not if it is new, or was moved by an edit."""
+        before = self.previous.generations
+        return bool(self.blend < 1 and slot < len(before) and before[slot] == self.current.generations[slot])
+
+    def set_particles(self, slot: int, points: Floats) -> None:
+        """Place a node by its points in the world, which then give it bounds and a place for its label.
+
+        Its origin becomes the middle of their bounds, and its axes those of the world.
+        """
+        if len(points):
+            self.particles[slot] = points
+            self.origins[slot], self.orientations[slot] = (points.min(axis=0) + points.max(axis=0)) / 2, IDENTITY
+
+    def to_world(self, slot: int, points: Floats, eye: Floats | float = 0.0) -> Floats:
+        """Turn points in a node's own frame to the world's axes, measured from `eye`."""
+        return np.asarray(self.origins[slot] - eye + rotate(self.orientations[slot], points))
 
 
-def blend_poses(previous: Frame, current: Frame, blend: float, paths: ArrayLike = ()) -> Poses:
-    """The poses `blend` of the way from one frame to the next. What is new, or was moved by an edit, does not glide.
-
-    `paths` are the slots of `path_slots`.
-    """
+def blend_poses(previous: Frame, current: Frame, blend: float) -> Poses:
+    """Return the rigid poses `blend` of the way from one frame to the next, before `Drawer.place` has added to them."""
     blend = min(max(blend, 0.0), 1.0)
-    centers, orientations, rises = current.centers, current.orientations.copy(), current.view(WaterView).rises
+    centers, orientations = current.centers, current.orientations.copy()
     if blend < 1 and previous is not current:
         shared = min(len(previous.generations), len(current.generations))
         moved = np.flatnonzero(previous.generations[:shared] != current.generations[:shared])
@@ -55,37 +65,10 @@ def blend_poses(previous: Frame, current: Frame, blend: float, paths: ArrayLike 
             return rows
 
         centers = centers + (1 - blend) * (earlier(previous.centers, centers) - centers)
-        rises = rises + (1 - blend) * (earlier(previous.view(WaterView).rises, rises) - rises)
         orientations = _slerp(earlier(previous.orientations, orientations), orientations, blend)
     time = previous.time + blend * (current.time - previous.time)
-    origins, ties = offset_by(centers, orientations, -current.offsets), current.view(JointView)
-    on_world = ties.ends[..., None] < 0
-    turns = np.where(on_world, IDENTITY, orientations[ties.ends])
-    anchors = np.where(on_world, 0, centers[ties.ends]) + rotate(turns, ties.anchors)
-    riding = np.isin(ties.ends[:, 1], paths)
-    anchors[riding, 1] = anchors[riding, 0]
-    origins[ties.slots], orientations[ties.slots] = anchors[:, 0], IDENTITY
-    particles = {slot: _particles(slot, previous, current, blend) for slot in current.view(SoftView).shapes}
-    for slot, points in particles.items():
-        origins[slot], orientations[slot] = (points.min(axis=0) + points.max(axis=0)) / 2, IDENTITY
-    for slot, pin in current.view(SoftView).pins.items():
-        origins[slot], orientations[slot] = particles[pin.soft][pin.particles].mean(axis=0), IDENTITY
-    axes = unit(rotate(turns[:, 1], ties.axes))
-    return Poses(time, origins, centers, orientations, rises, anchors, axes, riding, particles)
-
-
-def _particles(slot: int, previous: Frame, current: Frame, blend: float) -> Floats:
-    now, before = current.view(SoftView).shapes[slot], previous.view(SoftView).shapes.get(slot)
-    if blend == 1 or before is None or previous.generations[slot] != current.generations[slot]:
-        return now.particles
-    # One that a tear has just made moves as the one that it was split from.
-    sources = np.arange(len(now.particles))
-    sources[len(before.particles) :] = now.origins[len(before.particles) :]
-    return np.asarray(now.particles + (1 - blend) * (before.particles[sources] - now.particles[sources]))
-
-
-def path_slots(frame: Frame) -> NDArray[np.int64]:
-    return np.array([slot for slot, node in frame.nodes.items() if isinstance(node, Path)], int)
+    origins = offset_by(centers, orientations, -current.offsets)
+    return Poses(previous, current, blend, time, origins, centers, orientations, {})
 
 
 def offset_by(points: Floats, orientations: Floats, offsets: Floats) -> Floats:

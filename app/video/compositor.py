@@ -15,8 +15,8 @@ from app.video.format import Pixels, Style
 from app.video.live_text import setting_text
 from app.video.playback import BlendedFrame, Playback, Run, Shot
 from physics.model.settings import Camera
-from render.bounds import scene_corners
-from render.camera import distance, framing, project
+from render.bounds import framing, scene_corners
+from render.camera import distance, project
 from render.options import DrawOptions, Quality
 from render.renderer import Renderer
 from render.viewpoint import nominal_height

@@ -1,0 +1,55 @@
+"""Which drawer serves each type of node."""
+
+from collections.abc import Mapping
+from typing import Any, Final, get_args
+
+from physics.model.bodies import Dummy, Path, Rigid
+from physics.model.fields import ForceField, GateField, WindField
+from physics.model.fracture import Fracture
+from physics.model.nodes import Node, RigidJoint
+from physics.model.ragdolls import Ragdoll
+from physics.model.soft import Cloth, PinJoint, Rope
+from physics.model.water import Water
+from render.drawer import Drawer
+from render.drawers.fields import FieldDrawer
+from render.drawers.fracture import FractureDrawer
+from render.drawers.joints.drawer import JointDrawer
+from render.drawers.paths import PathDrawer
+from render.drawers.ragdolls import RagdollDrawer
+from render.drawers.soft.drawer import SoftDrawer
+from render.drawers.soft.pins import PinDrawer
+from render.drawers.solids import DummyDrawer, RigidDrawer
+from render.drawers.water.drawer import WaterDrawer
+
+DrawerClass = type[Drawer[Any]]
+
+# Drawers take their turns in this order. Pins are placed after the ropes and cloths that they hold, and the marks of
+# joints and pins lie under those of a selected body.
+DRAWERS: Final[Mapping[type[Node], DrawerClass]] = {
+    Rope: SoftDrawer,
+    Cloth: SoftDrawer,
+    **dict.fromkeys(get_args(RigidJoint), JointDrawer),
+    PinJoint: PinDrawer,
+    Rigid: RigidDrawer,
+    Fracture: FractureDrawer,
+    Dummy: DummyDrawer,
+    Ragdoll: RagdollDrawer,
+    Path: PathDrawer,
+    Water: WaterDrawer,
+    GateField: FieldDrawer,
+    WindField: FieldDrawer,
+    ForceField: FieldDrawer,
+}
+
+
+def color_of(node: Node) -> str:
+    """Return the colour that a node is drawn in: its own, or one picked by its type, name or material."""
+    return DRAWERS[type(node)].color(node)
+
+
+def group_by_drawer(nodes: Mapping[int, Node]) -> dict[DrawerClass, dict[int, Node]]:
+    """Return the nodes of each drawer that has any, by slot. The drawers are in the order of `DRAWERS`."""
+    groups: dict[DrawerClass, dict[int, Node]] = {drawer: {} for drawer in DRAWERS.values()}
+    for slot, node in nodes.items():
+        groups[DRAWERS[type(node)]][slot] = node
+    return {drawer: own for drawer, own in groups.items() if own}

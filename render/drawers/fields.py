@@ -7,16 +7,24 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
+from physics.fields.view import GateView
 from physics.geometry.arrays import Floats, lengths, unit
 from physics.geometry.rotations import conjugate, rotate
 from physics.model.fields import ForceField, GateField, WindField
-from physics.model.nodes import Node
-from render.colors import SELECTED, color_of, srgb
-from render.poses import Poses
-from render.gpu.lines import OPACITY, arrows, lines
-from render.viewpoint import Viewpoint
+from physics.model.nodes import Field
+from physics.model.shapes import Box, Sphere
+from render.colors import SELECTED, srgb
+from render.drawer import Drawer, Picture
+from render.geometry.layout import Layout, Part, Parts
+from render.geometry.shapes import MeshFiles, box_part, shape_part
 from render.geometry.wireframes import BALL, BOX, MERIDIANS, RING, UP
+from render.gpu.lines import OPACITY, LineBatch, arrows, lines
+from render.gpu.programs import Programs
+from render.poses import Poses
+from render.viewpoint import Viewpoint
 
+FIELD_COLORS: Final = {GateField: "#22b573", WindField: "#2b8fb8", ForceField: "#a45ee0"}
+# Where the overlay's arrows stand, in a box or a ball that reaches from -1 to 1.
 WIND_ARROWS: Final = np.array([(0, 0, 0), *itertools.product((-0.55, 0.55), repeat=3)])
 FORCE_ARROWS: Final = np.vstack([RING[::4, 0], MERIDIANS[4::8, 0], UP, -UP])
 
@@ -28,17 +36,71 @@ STREAK_OPACITY: Final = 0.5
 SEEDS: Final = np.random.default_rng(0).random((2, STREAKS, 3))
 
 
-class FieldLines:
-    """The fields of one layout, a row each."""
+class FieldDrawer(Drawer[Field]):
+    """Draws gates, winds and force fields."""
 
-    def __init__(self, nodes: Mapping[int, Node]) -> None:
-        fields = {slot: node for slot, node in nodes.items() if isinstance(node, GateField | WindField | ForceField)}
+    @classmethod
+    def default_color(cls, node: Field) -> str:
+        return FIELD_COLORS[type(node)]
+
+    @classmethod
+    def parts(cls, node: Field, files: MeshFiles) -> Parts:
+        if isinstance(node, ForceField):
+            return (Part("aura", shape_part(Sphere(radius=node.radius), cls.color(node)).row),)
+        return (box_part("gate" if isinstance(node, GateField) else "bounds", Box(size=node.size), cls.color(node)),)
+
+    @classmethod
+    def may_be_scenery(cls, node: Field) -> bool:
+        return not isinstance(node, GateField)
+
+    @classmethod
+    def has_label_below(cls, node: Field) -> bool:
+        """Keep a gate's label clear of the labels of what passes through it."""
+        return isinstance(node, GateField)
+
+    def __init__(self, programs: Programs) -> None:
+        super().__init__(programs)
+        self._batch = LineBatch(programs)
+
+    def set_nodes(self, nodes: Mapping[int, Field], layout: Layout) -> None:
+        super().set_nodes(nodes, layout)
+        self._lines = FieldLines(nodes)
+        self._gates = np.array([slot for slot, own in nodes.items() if isinstance(own, GateField) and own.visible], int)
+        self._times = np.full(len(self._gates), np.nan)
+        self._notes: dict[int, str] = {}
+
+    def draw_guides(self, picture: Picture) -> None:
+        poses, view, options = picture.poses, picture.view, picture.options
+        if not options.fields:
+            self._batch.set_rows(self._lines.streaks(poses, view))
+            self._batch.draw()
+        if (chosen := (self._lines.slots == options.selected) | options.fields).any():
+            self._batch.set_rows(np.concatenate(self._lines.outlines(chosen, options.selected, poses, view)))
+            self._batch.draw_x_ray()
+
+    def label_notes(self, picture: Picture) -> Mapping[int, str]:
+        """Return the time at which each gate was first entered, if that is past."""
+        times = picture.frame.view(GateView).times[self._gates]
+        times = np.where(times <= picture.poses.time + 1e-9, times, np.nan)
+        if not np.array_equal(times, self._times, equal_nan=True):
+            entered = zip(self._gates.tolist(), times, strict=True)
+            self._times, self._notes = times, {slot: f"{time:.2f} s" for slot, time in entered if not np.isnan(time)}
+        return self._notes
+
+    def release(self) -> None:
+        self._batch.release()
+
+
+class FieldLines:
+    """Makes the lines that show some fields. Its tables have a row for each."""
+
+    def __init__(self, fields: Mapping[int, Field]) -> None:
         self.slots = np.array(list(fields), int)
         self._halves, self._winds, self._colors = np.zeros((3, len(fields), 3))
         self._forces = np.zeros((len(fields), 2))  # Push and swirl.
         self._round, self._visible = np.zeros((2, len(fields)), bool)
         for row, field in enumerate(fields.values()):
-            self._colors[row], self._visible[row] = srgb(color_of(field)), field.visible
+            self._colors[row], self._visible[row] = srgb(FieldDrawer.color(field)), field.visible
             if isinstance(field, ForceField):
                 self._round[row], self._halves[row], self._forces[row] = True, field.radius, (field.push, field.swirl)
             else:

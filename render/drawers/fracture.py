@@ -1,48 +1,88 @@
 """The parts of a broken body's pieces: their share of the whole's surface, and their fresh faces. No OpenGL."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import Final, cast
+from collections.abc import Callable, Sequence
+from typing import Final, TypeVar, cast
 
 import numpy as np
 from msgspec.structs import replace
 
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats, Integers, lengths, unit
+from physics.geometry.mass import geometries_of
 from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.rotations import matrix_of
-from physics.model.fracture import Fracture, Piece
-from physics.model.nodes import Node
+from physics.model.fracture import Fracture, Piece, wholes_of
 from physics.model.shapes import Box, Mesh
-from render.colors import srgb, whole_name
+from render.colors import srgb
+from render.drawers.solids import SolidDrawer, shown_shapes
 from render.geometry import primitives
-from render.geometry.layout import COLOR, HALF_SIZE, CENTER, OFFSET, RADIUS, SCALE, STRETCH, STYLE, ROTATION, Kind, Merged, Part
+from render.geometry.layout import (
+    CENTER,
+    COLOR,
+    HALF_SIZE,
+    OFFSET,
+    RADIUS,
+    ROTATION,
+    SCALE,
+    STRETCH,
+    STYLE,
+    Kind,
+    Merged,
+    Part,
+    Parts,
+)
+from render.geometry.shapes import MeshFiles
+from render.geometry.wireframes import NO_EDGES
 from render.gpu.meshes import mesh_vertices
-from render.geometry.shapes import PartMaker, row_of, shown_shapes
+
+T = TypeVar("T")
 
 ROUND_SIDES: Final = 40
 PALENESS: Final = 0.3  # How far fresh faces are from the body's colour towards white.
 
 
-def _families(nodes: Iterable[Node]) -> Iterable[list[Fracture]]:
-    """The pieces among them. Those that are like pieces of one body are together, to be cut at once."""
+class FractureDrawer(SolidDrawer[Fracture]):
+    """Draws a breakable body as any rigid one, and its pieces as cut from that."""
+
+    @classmethod
+    def seed_name(cls, node: Fracture) -> str:
+        """Return the name of the body that a piece came from, so that it looks as that did."""
+        return [node.name, *wholes_of(node.name)][-1]
+
+    @classmethod
+    def parts_of_all(cls, nodes: Sequence[Fracture], files: MeshFiles) -> list[Parts]:
+        return _by_family(nodes, lambda whole: cls.parts(whole, files), lambda pieces: _piece_parts(pieces, files))
+
+    @classmethod
+    def wireframes_of_all(cls, nodes: Sequence[Fracture]) -> list[Floats]:
+        return _by_family(nodes, cls.wireframe, _piece_wireframes)
+
+
+def _by_family(
+    nodes: Sequence[Fracture], of_whole: Callable[[Fracture], T], of_pieces: Callable[[Sequence[Fracture]], list[T]]
+) -> list[T]:
+    """Return a value for each node. Like pieces of one body go to `of_pieces` together, to be cut at once."""
     families = defaultdict(list)
-    for piece in nodes:
-        if isinstance(piece, Fracture) and piece.piece is not None:
-            look = piece.color, piece.inner_color, piece.material, whole_name(piece)
-            families[repr((piece.shapes, piece.visual)), piece.density, piece.min_piece_volume, look].append(piece)
-    return families.values()
+    for node in nodes:
+        if node.piece is not None:
+            look = node.color, node.inner_color, node.material, FractureDrawer.seed_name(node)
+            families[repr((node.shapes, node.visual)), node.density, node.min_piece_volume, look].append(node)
+    values: dict[int, T] = {}
+    for pieces in families.values():
+        values.update(zip(map(id, pieces), of_pieces(pieces), strict=True))
+    return [of_whole(node) if node.piece is None else values[id(node)] for node in nodes]
 
 
-def parts_of_pieces(pieces: Sequence[Fracture], maker: PartMaker) -> list[tuple[Part, ...]]:
+def _piece_parts(pieces: Sequence[Fracture], files: MeshFiles) -> list[Parts]:
     from physics.fracture.skins import cut_skins  # It loads a kernel.
 
     whole, skins, solids = pieces[0], [], []
     for shape in shown_shapes(whole):
-        skins += [_triangulate(part) for part in maker.parts_of_shape(whole, shape)]
+        skins += [_triangulate(part) for part in FractureDrawer.shape_parts(whole, shape, files)]
         _, row, corners = skins[-1]
         if isinstance(shape, Mesh):
-            closed = maker.file_of(shape).repair.surface
+            closed = files.load(shape.file).repair.surface
             corners = closed.vertices[closed.triangles]
         solids.append(_placed(row, corners))
     surfaces = [_placed(row, corners) for _, row, corners in skins]
@@ -64,11 +104,11 @@ def parts_of_pieces(pieces: Sequence[Fracture], maker: PartMaker) -> list[tuple[
     faces = np.concatenate([inside / row[SCALE], normals[:, None].repeat(3, axis=1)], axis=-1)
     layers.append((Merged("fresh"), row, fresh.ends, faces))
     origins = np.array([cast(Piece, piece.piece).origin for piece in pieces])
-    shares = [_parts(group, row, ends, corners, origins) for group, row, ends, corners in layers]
+    shares = [_split_layer(group, row, ends, corners, origins) for group, row, ends, corners in layers]
     return [tuple(filter(None, own)) for own in zip(*shares, strict=True)]
 
 
-def _parts(group: Merged, row: Floats, ends: Integers, triangles: Floats, origins: Floats) -> list[Part | None]:
+def _split_layer(group: Merged, row: Floats, ends: Integers, triangles: Floats, origins: Floats) -> list[Part | None]:
     """Each piece's share of one layer, if it has any."""
     corners, counts = triangles.astype("f4").reshape(-1, triangles.shape[-1]), 3 * np.diff(ends, prepend=0)
     having = np.flatnonzero(counts)
@@ -86,12 +126,16 @@ def _parts(group: Merged, row: Floats, ends: Integers, triangles: Floats, origin
 
 def _triangulate(part: Part) -> tuple[Merged, Floats, Floats]:
     """Its group once it is cut, its row, and its triangles as three vertices each."""
-    group, row = part.group, row_of(part)
+    group, row = part.group, part.copy_row()
     if isinstance(group, Merged):
-        return group, row, np.asarray(part.corners, float).reshape(-1, 3, 6)
+        return group, row, np.asarray(part.data, float).reshape(-1, 3, 6)
     if isinstance(group, MeshPiece):
         return Merged(group), row, mesh_vertices(group)[group.triangles].astype(float)
-    model = primitives.box() if group == "box" else (primitives.cylinder if group == "cylinder" else primitives.ball)(ROUND_SIDES)
+    model = (
+        primitives.box()
+        if group == "box"
+        else (primitives.cylinder if group == "cylinder" else primitives.ball)(ROUND_SIDES)
+    )
     corners = model.vertices[model.triangles].astype(float)
     # A capsule's halves are pulled apart before they are cut.
     corners[..., 1] += np.sign(corners[..., 1]) * row[STRETCH] / row[SCALE][1]
@@ -113,3 +157,29 @@ def _inner_color(whole: Fracture, group: Merged, row: Floats) -> Floats:
             if colors is not None:
                 color = color * colors.reshape(-1, 4)[:, :3].mean(axis=0) / 255
     return np.asarray(color + PALENESS * (1 - color))
+
+
+def _piece_wireframes(pieces: Sequence[Fracture]) -> list[Floats]:
+    """For pieces of one body: the edges of the convex chunks that each is made of."""
+    from physics.fracture.breaking import carve_pieces, source_geometry_for  # They load a kernel.
+
+    try:
+        carving = carve_pieces(
+            source_geometry_for(pieces[0], geometries_of(pieces[0].shapes, False, pieces[0].name)), pieces
+        )
+    except SceneError:  # Their file has gone.
+        return [NO_EDGES] * len(pieces)
+    sides, chunks = _spread(carving.solid_chunks["sides"])
+    spans = carving.sides["corners"][sides]
+    places, owners = _spread(spans)
+    following = np.where(places + 1 < spans["last"][owners], places + 1, spans["first"][owners])
+    edges = carving.vertices[carving.corners[np.column_stack([places, following])]]
+    ends = np.searchsorted(carving.solid_chunks["lump"][chunks[owners]], np.arange(1, len(pieces)))
+    return [own - cast(Piece, spec.piece).origin for own, spec in zip(np.split(edges, ends), pieces, strict=True)]
+
+
+def _spread(spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each index in these spans, and the span that it is in."""
+    counts = spans["last"] - spans["first"]
+    owners = np.repeat(np.arange(len(spans)), counts)
+    return np.arange(len(owners)) + (spans["last"] - counts.cumsum())[owners], owners

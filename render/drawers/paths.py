@@ -1,15 +1,25 @@
 """A path's triangles: two tubes, one on each side of the line that is ridden, and sleepers between them."""
 
 import functools
+from collections.abc import Mapping
 from typing import Final
 
 import numpy as np
 
 from physics.geometry.arrays import Floats, dots, lengths, unit
 from physics.geometry.mesh_pieces import MeshPiece
-from physics.geometry.rails import Rail
+from physics.geometry.rails import Rail, rail_of
 from physics.geometry.rotations import matrix_of
+from physics.model.bodies import Path
+from physics.model.shapes import Box
+from render.colors import SELECTED
+from render.drawer import Drawer, Picture
 from render.geometry import primitives
+from render.geometry.layout import Part, Parts
+from render.geometry.shapes import MeshFiles, pack_row
+from render.gpu import lines
+from render.gpu.lines import DARK, LIGHT
+from render.poses import Poses
 
 # Half the gauge is this many metres on a path 1 m across, and grows more slowly than the path does.
 HALF_GAUGE: Final = 0.019
@@ -19,10 +29,47 @@ SLEEPER: Final = (0.2, 0.1, 1.0)
 SPACING: Final = 2.0
 MAX_SLEEPERS: Final = 2000
 MIN_TURN: Final = 0.03  # rad; stations that turn by less add nothing to the picture.
+RAIL_COLOR: Final = "#5f6f86"
+SLEEPER_COLOR: Final = "#b4bcc8"
+
+
+class PathDrawer(Drawer[Path]):
+    """Draws a path as a rail, with a handle on each point while it is selected."""
+
+    @classmethod
+    def default_color(cls, node: Path) -> str:
+        return RAIL_COLOR
+
+    @classmethod
+    def parts(cls, node: Path, files: MeshFiles) -> Parts:
+        pieces = _rail_meshes(rail_of(node))
+        low, high = pieces[0].vertices.min(axis=0), pieces[0].vertices.max(axis=0)
+        center, half = tuple((low + high) / 2), tuple((high - low) / 2)
+        return tuple(
+            Part(piece, pack_row(Box(), (1, 1, 1), color, center=center, half=half, style=1))
+            for piece, color in zip(pieces, (cls.color(node), SLEEPER_COLOR), strict=True)
+        )
+
+    @classmethod
+    def framing_points(cls, nodes: Mapping[int, Path], poses: Poses) -> Floats:
+        """Return points along the rails, as a rail fills little of its bounds."""
+        rails = [poses.to_world(slot, rail_of(node).positions) for slot, node in nodes.items() if node.visible]
+        return np.vstack([np.empty((0, 3)), *rails])
+
+    def marks(self, picture: Picture) -> list[Floats]:
+        slot = picture.options.selected
+        if slot is None or slot not in self.nodes:
+            return []
+        points = picture.poses.to_world(slot, np.array(self.nodes[slot].points, float), picture.view.eye)
+        active = points[np.arange(len(points)) == picture.options.active_point]
+        return [
+            *lines.dots(points, (DARK, 13), (LIGHT, 10)),
+            *lines.dots(active, (DARK, 18), (LIGHT, 15), (SELECTED, 12)),
+        ]
 
 
 @functools.lru_cache(maxsize=16)
-def rail_pieces(rail: Rail) -> tuple[MeshPiece, MeshPiece]:
+def _rail_meshes(rail: Rail) -> tuple[MeshPiece, MeshPiece]:
     """The tubes and the sleepers."""
     size = float(np.linalg.norm(np.ptp(rail.positions, axis=0)))
     half_gauge = HALF_GAUGE * min(size**GROWTH, 1.5 * size)

@@ -1,25 +1,28 @@
-"""What there is to draw: each node as parts, grouped by model. No OpenGL, and nothing that changes as bodies move."""
+"""The table of what there is to draw: each node as parts, a row each, grouped by model.
+
+A part is placed in its node's own frame, so nothing here changes as bodies move.
+"""
 
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final, Generic, Literal, TypeVar, get_args
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from physics.geometry.arrays import Floats
 from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.rotations import matrix_of
 from physics.model.bodies import Material
 from physics.model.nodes import Node
-from physics.ragdoll.figure import Figure, SkinPiece
+from physics.ragdoll.figure import SkinPiece
 from render.colors import linear
 
 T = TypeVar("T")
-# A slab is a dummy's box, which is ruled like the ground. An aura is a force field. A shade only casts a shadow,
-# and what is unseen has only its bounds.
+# The built-in models. A slab is a dummy's box, which is ruled like the ground. Glass, a gate and an aura (a force
+# field's ball) are see-through. A shadow is a box that only casts one. Bounds are not drawn, and only give extents.
 Kind = Literal[
     "sphere",
     "capsule",
@@ -28,12 +31,11 @@ Kind = Literal[
     "slab",
     "coil",
     "plane",
-    "liquid",
     "glass",
     "gate",
     "aura",
-    "shade",
-    "unseen",
+    "shadow",
+    "bounds",
 ]
 
 
@@ -45,7 +47,6 @@ class Merged:
 
 
 Group = Kind | MeshPiece | SkinPiece | Merged
-Figures = Mapping[int, tuple[Figure, tuple[int, ...]]]
 
 # The columns of a part's row. Those of `ROW_LAYOUT` go to shaders/part.glsl.
 ROW_LAYOUT: Final = (
@@ -63,47 +64,73 @@ SLOT: Final = 0
 OFFSET: Final = slice(1, 4)
 ROTATION: Final = slice(4, 8)
 SCALE: Final = slice(8, 11)
-STRETCH: Final = 11
+STRETCH: Final = 11  # Half of a capsule's straight part, or the radius of a coil's wire.
 COLOR: Final = slice(12, 15)
-STYLE: Final = 15
+STYLE: Final = 15  # 1 paints over a mesh's own colours, draws a slab's edges, or leaves a round shape unstriped.
 PATTERN: Final = slice(16, 19)  # Of its material: a seed from 0 to 1, a size in metres, and the axis of the grain.
 DRAWN: Final = slice(0, 19)
 CENTER: Final = slice(19, 22)  # Of its bounds, in its own frame.
 HALF_SIZE: Final = slice(22, 25)
-RADIUS: Final = 25
+RADIUS: Final = 25  # Of its bounding sphere. With 0, it does not count towards extents.
 MATERIAL: Final = 26  # Among `MATERIALS`.
 COLUMNS: Final = 27
 MATERIALS: Final[tuple[Material | None, ...]] = (None, *get_args(Material))
 ICE: Final = MATERIALS.index("ice")
 GLASS: Final = MATERIALS.index("glass")
+IDENTITY: Final = (0.0, 0.0, 0.0, 1.0)
 
 
 class SpecCache(Generic[T]):
-    """Keeps what `make` gives for each node. Specs never change, so only new ones cost anything."""
+    """Keeps a value for each spec. Specs never change, so only new ones cost anything.
 
-    def __init__(self, make: Callable[[Node], T]) -> None:
+    `make` is given all the new specs of one type at once, and returns a value for each.
+    """
+
+    def __init__(self, make: Callable[[Sequence[Node]], Iterable[T]]) -> None:
         self._make = make
-        self._kept: dict[int, tuple[Node, T]] = {}
-
-    def new_among(self, nodes: Mapping[int, Node]) -> list[Node]:
-        return [node for node in nodes.values() if id(node) not in self._kept]
-
-    def keep(self, nodes: Iterable[Node], values: Iterable[T]) -> None:
-        """For values that are quicker to make together."""
-        self._kept |= {id(node): (node, value) for node, value in zip(nodes, values, strict=True)}
+        self._kept: dict[int, tuple[Node, T]] = {}  # By id. Holding the spec keeps its id from being used again.
 
     def of(self, nodes: Mapping[int, Node]) -> dict[int, T]:
-        """The value for each slot. Nodes that are not among these are forgotten."""
-        kept = self._kept
-        self._kept = {id(node): kept.get(id(node)) or (node, self._make(node)) for node in nodes.values()}
+        """Return the value for each slot, and forget the specs that are not among these."""
+        new: defaultdict[type, list[Node]] = defaultdict(list)
+        for node in nodes.values():
+            if id(node) not in self._kept:
+                new[type(node)].append(node)
+        for specs in new.values():
+            self._kept |= {id(spec): (spec, value) for spec, value in zip(specs, self._make(specs), strict=True)}
+        self._kept = {id(node): self._kept[id(node)] for node in nodes.values()}
         return {slot: self._kept[id(node)][1] for slot, node in nodes.items()}
 
 
 @dataclass(frozen=True, slots=True)
 class Part:
+    """One model, placed and coloured in its node's frame."""
+
     group: Group
-    row: bytes  # All but the slot, as float64: joining bytes is the quickest way to a table.
-    corners: NDArray[np.floating] | None = None  # If it is merged: a vertex for each corner of its triangles.
+    row: bytes  # All but the slot, as float64: joining bytes is the quickest way to a table. Its colour is sRGB.
+    # A merged part's vertices, one for each corner of its triangles; or a skin's skeleton, as in shaders/part.glsl.
+    data: NDArray[np.floating] | None = None
+
+    def copy_row(self) -> Floats:
+        """Return its row with all of the columns, to be changed. `row[1:].tobytes()` makes it a part's again."""
+        return np.append(0.0, np.frombuffer(self.row))
+
+
+Parts = tuple[Part, ...]
+Instances = Mapping[Kind, Floats]  # Rows of built-in models.
+
+
+def instance_rows(
+    slots: ArrayLike, offsets: Floats, sizes: ArrayLike, colors: ArrayLike, rotations: ArrayLike = IDENTITY
+) -> Floats:
+    """Return a row for each offset, for a plain model. The other arguments give one value for all, or one for each.
+
+    Offsets and rotations are in the frame of the slot's node. Sizes are radii or half sides, and colours are linear.
+    """
+    rows = np.zeros((len(offsets), COLUMNS))
+    rows[:, SLOT], rows[:, OFFSET], rows[:, ROTATION] = slots, offsets, rotations
+    rows[:, SCALE], rows[:, COLOR], rows[:, STYLE] = np.reshape(sizes, (-1, 1)), colors, 1
+    return rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,36 +153,38 @@ class Extents:
 
 
 class Layout:
-    def __init__(self, parts: Mapping[int, tuple[Part, ...]], figures: Figures | None = None) -> None:
+    """The parts of some nodes, as one table and by group. See also `Drawer.members` and `Drawer.is_marker`."""
+
+    def __init__(
+        self,
+        parts: Mapping[int, Parts],
+        members: Mapping[int, Sequence[int]] | None = None,
+        markers: Sequence[int] = (),
+    ) -> None:
         self.slot_count = max(parts, default=-1) + 1
-        self.figures = figures or {}
-        self.owners = np.arange(self.slot_count)  # For each slot, its ragdoll's; or its own, if it is no bone.
-        for slot, (_, bones) in self.figures.items():
-            self.owners[list(bones)] = slot
+        self.members = members or {}
+        self.owners = np.arange(self.slot_count)  # For each slot, that of the node that it is a member of; or itself.
+        for slot, own in self.members.items():
+            self.owners[list(own)] = slot
+        self.markers = np.zeros(self.slot_count, bool)
+        self.markers[list(markers)] = True
         flat = [part for own in parts.values() for part in own]
         self.rows = np.empty((len(flat), COLUMNS))
         self.rows[:, SLOT] = np.repeat(list(parts), np.array([len(own) for own in parts.values()], int))
         self.rows[:, 1:] = np.frombuffer(b"".join([part.row for part in flat])).reshape(-1, COLUMNS - 1)
         self.rows[:, COLOR] = linear(self.rows[:, COLOR])
-        members = defaultdict(list)
+        indices = defaultdict(list)
         for index, part in enumerate(flat):
-            members[part.group].append(index)
-        self.groups: dict[Group, Floats] = {group: self.rows[rows] for group, rows in members.items()}
+            indices[part.group].append(index)
+        self.groups: dict[Group, Floats] = {group: self.rows[rows] for group, rows in indices.items()}
         self.kinds = np.empty(len(flat), "U8")
-        for group, rows in members.items():
+        for group, rows in indices.items():
             self.kinds[rows] = group if isinstance(group, str) else "mesh"  # Hulls too.
-        self.corners = {
-            group: [corners for row in rows if (corners := flat[row].corners) is not None]
-            for group, rows in members.items()
-            if isinstance(group, Merged)
+        self.data: dict[Group, list[NDArray[np.floating]]] = {
+            group: [data for row in rows if (data := flat[row].data) is not None]
+            for group, rows in indices.items()
+            if isinstance(group, Merged | SkinPiece)
         }
-
-    @classmethod
-    def of_rows(cls, groups: dict[Group, Floats]) -> "Layout":
-        """Only to be drawn: it has no extents."""
-        layout = cls({})
-        layout.groups = groups
-        return layout
 
     def group(self, kind: Kind) -> Floats:
         return self.groups.get(kind, self.rows[:0])

@@ -1,23 +1,20 @@
 """The edges of what really collides, as pairs of points in a node's own frame."""
 
+import itertools
 import weakref
-from collections.abc import Sequence
-from typing import Final, cast
+from collections.abc import Iterable
+from typing import Final
 
 import numpy as np
 
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
-from physics.geometry.mass import geometries_of
 from physics.geometry.rotations import quaternion_of, rotate
 from physics.geometry.solids import SolidGeometry, geometry_of
-from physics.model.bodies import Dummy, Solid
-from physics.model.fracture import Fracture, Piece
-from physics.model.nodes import Node
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Shape, Sphere
-from physics.model.water import Water, tank_walls
-from render.bounds import CORNERS
 
+CORNERS: Final = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
+NO_EDGES: Final = np.empty((0, 2, 3))
 _ANGLES: Final = (np.arange(32)[:, None] + (0, 1)) * np.pi / 16
 RING: Final = np.stack([np.cos(_ANGLES), np.zeros_like(_ANGLES), np.sin(_ANGLES)], axis=-1)  # About Y.
 MERIDIANS: Final = np.concatenate([RING[..., [0, 2, 1]], RING[..., [1, 2, 0]]])
@@ -31,43 +28,13 @@ PLANE: Final = np.concatenate([BOX[(BOX[..., 1] > 0).all(axis=1)] - UP, [[0 * UP
 _edges: weakref.WeakKeyDictionary[SolidGeometry, Floats] = weakref.WeakKeyDictionary()
 
 
-def wireframe(node: Node) -> Floats:
-    shapes: tuple[Shape, ...] = ()
-    if isinstance(node, Water) and node.tank:
-        shapes = tank_walls(node)
-    elif isinstance(node, Solid):
-        shapes = node.shapes
-    edges = [np.empty((0, 2, 3))]
+def shapes_wireframe(shapes: Iterable[Shape], dummy: bool = False) -> Floats:
+    """Return the edges of some shapes' colliders. A `dummy`'s mesh may collide as triangles, not as convex parts."""
+    edges = [NO_EDGES]
     for shape in shapes:
-        own = _shape_edges(shape, isinstance(node, Dummy))
+        own = _shape_edges(shape, dummy)
         edges.append((rotate(quaternion_of(shape.rotation), own) if any(shape.rotation) else own) + shape.position)
     return np.concatenate(edges)
-
-
-def piece_wireframes(pieces: Sequence[Fracture]) -> list[Floats]:
-    """For pieces of one body: the edges of the convex chunks that each is made of."""
-    from physics.fracture.breaking import carve_pieces, source_geometry_for  # They load a kernel.
-
-    try:
-        carving = carve_pieces(
-            source_geometry_for(pieces[0], geometries_of(pieces[0].shapes, False, pieces[0].name)), pieces
-        )
-    except SceneError:  # Their file has gone.
-        return [np.empty((0, 2, 3))] * len(pieces)
-    sides, chunks = _spread(carving.solid_chunks["sides"])
-    spans = carving.sides["corners"][sides]
-    places, owners = _spread(spans)
-    following = np.where(places + 1 < spans["last"][owners], places + 1, spans["first"][owners])
-    edges = carving.vertices[carving.corners[np.column_stack([places, following])]]
-    ends = np.searchsorted(carving.solid_chunks["lump"][chunks[owners]], np.arange(1, len(pieces)))
-    return [own - cast(Piece, spec.piece).origin for own, spec in zip(np.split(edges, ends), pieces, strict=True)]
-
-
-def _spread(spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each index in these spans, and the span that it is in."""
-    counts = spans["last"] - spans["first"]
-    owners = np.repeat(np.arange(len(spans)), counts)
-    return np.arange(len(owners)) + (spans["last"] - counts.cumsum())[owners], owners
 
 
 def _shape_edges(shape: Shape, dummy: bool) -> Floats:
@@ -88,7 +55,7 @@ def _shape_edges(shape: Shape, dummy: bool) -> Floats:
             try:
                 geometry = geometry_of(shape, dummy)
             except SceneError:  # Its file has gone since the body was added; the body lives on.
-                return np.empty((0, 2, 3))
+                return NO_EDGES
             if geometry not in _edges:
                 _edges[geometry] = _geometry_edges(geometry)
             return np.asarray(_edges[geometry] * (shape.scales if isinstance(shape, Mesh) else 1))

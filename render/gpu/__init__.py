@@ -1,0 +1,1 @@
+"""Programs, buffers and batches: the OpenGL objects that passes and drawers share."""

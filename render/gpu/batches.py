@@ -10,7 +10,6 @@ import numpy as np
 from physics.geometry.mesh_pieces import MeshPiece
 from physics.ragdoll.figure import SkinPiece
 from render.geometry import primitives
-from render.gpu.instancing import InstanceSet
 from render.geometry.layout import (
     DRAWN,
     GLASS,
@@ -19,14 +18,16 @@ from render.geometry.layout import (
     MATERIALS,
     ROW_LAYOUT,
     Group,
+    Instances,
     Kind,
     Layout,
     Merged,
 )
+from render.gpu.instancing import InstanceSet
 from render.gpu.meshes import MeshBatch, merged_drawable
+from render.gpu.programs import Drawable, Programs
 from render.options import Quality
 from render.poses import Poses
-from render.gpu.programs import Drawable, Programs
 from render.viewpoint import Viewpoint
 
 VERTEX_LAYOUT: Final = ("3f 3f", "position", "normal")
@@ -39,7 +40,7 @@ MODELS: Final[dict[Kind, Callable[[int], primitives.Model]]] = {
     "capsule": primitives.ball,
     "cylinder": primitives.cylinder,
     **dict.fromkeys(
-        ("box", "slab", "glass", "gate", "shade"), lambda rounded: (primitives.box, primitives.rounded_box)[rounded]()
+        ("box", "slab", "glass", "gate", "shadow"), lambda rounded: (primitives.box, primitives.rounded_box)[rounded]()
     ),
     "coil": lambda _: primitives.coil(),
     "aura": lambda _: primitives.ball(64),
@@ -72,30 +73,35 @@ class Batches:
         self._programs = programs
         self._instances: dict[Kind, InstanceSet] = {}
         self._shapes: dict[tuple[Kind, int, int], ShapeBatch] = {}  # By kind, material and detail.
-        self._others: dict[tuple[Group, int], ShapeBatch | MeshBatch] = {}
+        self._meshes: dict[tuple[Group, int], ShapeBatch | MeshBatch] = {}
 
-    def set_layout(self, layout: Layout) -> None:
-        self._instances = {kind: InstanceSet(kind, rows) for kind in MODELS if len(rows := layout.group(kind))}
+    def set_instances(self, instances: Instances) -> None:
+        """Replace the rows of the built-in models."""
+        self._instances = {kind: InstanceSet(kind, rows) for kind, rows in instances.items() if len(rows)}
         for shape in self._shapes.values():
             shape.drawable.instance_count = 0
-        old, self._others = self._others, {}
+
+    def set_layout(self, layout: Layout) -> None:
+        """Replace all of its parts. Meshes that were there before stay on the GPU."""
+        self.set_instances({kind: layout.group(kind) for kind in MODELS})
+        old, self._meshes = self._meshes, {}
         for group, rows in layout.groups.items():
             if isinstance(group, str) or not _has_triangles(group):
                 continue
             for material in np.unique(rows[:, MATERIAL]).astype(int).tolist():
                 chosen = rows[:, MATERIAL] == material
                 key = group, material
-                batch = self._others[key] = old.pop(key) if key in old else self._other(group)
+                batch = self._meshes[key] = old.pop(key) if key in old else self._new_batch(group)
+                data = list(itertools.compress(layout.data.get(group, []), chosen))
                 if isinstance(group, Merged):
-                    corners = list(itertools.compress(layout.corners[group], chosen))
-                    own = np.repeat(rows[chosen, DRAWN].astype("f4"), [len(part) for part in corners], axis=0)
-                    batch.drawable.set_mesh(np.hstack([own, np.concatenate(corners, dtype="f4")]), np.arange(len(own)))
+                    own = np.repeat(rows[chosen, DRAWN].astype("f4"), [len(part) for part in data], axis=0)
+                    batch.drawable.set_mesh(np.hstack([own, np.concatenate(data, dtype="f4")]), np.arange(len(own)))
                 elif isinstance(batch, MeshBatch):
-                    batch.set_rows(rows[chosen], layout.figures)
+                    batch.set_rows(rows[chosen], data)
         for batch in old.values():
             batch.release()
 
-    def _other(self, group: MeshPiece | SkinPiece | Merged) -> ShapeBatch | MeshBatch:
+    def _new_batch(self, group: MeshPiece | SkinPiece | Merged) -> ShapeBatch | MeshBatch:
         """Merged parts are small and rarely alike, so they share a buffer, in which each vertex has its part's row."""
         if not isinstance(group, Merged):
             return MeshBatch(self._programs, group)
@@ -127,7 +133,7 @@ class Batches:
         return ((key[1], self._shapes[key]) for key in sorted(keys, key=lambda key: (kinds.index(key[0]), key)))
 
     def _solids(self, materials: Collection[int]) -> Iterator[tuple[int, ShapeBatch | MeshBatch]]:
-        batches = [*((key[1], batch) for key, batch in self._others.items()), *self._of_kinds(SOLID_KINDS)]
+        batches = [*((key[1], batch) for key, batch in self._meshes.items()), *self._of_kinds(SOLID_KINDS)]
         return (entry for entry in batches if entry[0] in materials)
 
     def draw_solids(self, materials: Collection[int], *defines: str) -> None:
@@ -138,7 +144,7 @@ class Batches:
         for _, batch in self._solids(materials):
             batch.draw("silhouette", *defines, **uniforms)
 
-    def draw_opaque_kind(self, kind: Kind, **uniforms: Any) -> None:
+    def draw_kind_silhouettes(self, kind: Kind, **uniforms: Any) -> None:
         """As silhouettes."""
         for material, batch in self._of_kinds((kind,)):
             if material in OPAQUE_MATERIALS:

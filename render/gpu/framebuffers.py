@@ -4,8 +4,8 @@ from typing import Final
 
 import moderngl
 
-from render.options import Quality
 from render.gpu.programs import TEXTURE_UNITS
+from render.options import Quality
 
 SAMPLES: Final = 4
 

@@ -1,5 +1,6 @@
 """A piece of a mesh or a skin on the GPU, with a row for each body that shows it."""
 
+from collections.abc import Sequence
 from typing import Any, Final
 
 import moderngl
@@ -9,10 +10,9 @@ from PIL import Image
 
 from physics.geometry.arrays import Floats
 from physics.geometry.mesh_pieces import MeshPiece
-from physics.geometry.rotations import quaternion_of
 from physics.ragdoll.figure import MOST_BONES, SkinPiece
 from render.colors import linear
-from render.geometry.layout import DRAWN, ROW_LAYOUT, SLOT, Figures
+from render.geometry.layout import DRAWN, ROW_LAYOUT
 from render.gpu.programs import TEXTURE_UNITS, Drawable, Programs
 
 MESH_LAYOUT: Final = ("3f 3f 2f 4f", "position", "normal", "uv", "vertex_color")
@@ -47,28 +47,22 @@ class MeshBatch:
             self._image = programs.ctx.texture(image.size, 4, image.convert("RGBA").tobytes())
             self._image.build_mipmaps()
         self._base_color = np.ones(3) if mesh.base_color is None else linear(mesh.base_color[:3])
-        self._skinned = isinstance(piece, SkinPiece)
         self._skeletons: moderngl.Texture | None = None
         if isinstance(piece, SkinPiece):
             vertices = np.hstack([vertices, piece.bones, piece.weights], dtype="f4")
-        layout = SKIN_LAYOUT if self._skinned else MESH_LAYOUT
+        layout = SKIN_LAYOUT if isinstance(piece, SkinPiece) else MESH_LAYOUT
         self.drawable = (
             merged_drawable(programs, layout)
             if merged
             else Drawable(programs, ROW_LAYOUT, layout, vertices, mesh.triangles)
         )
 
-    def set_rows(self, rows: Floats, figures: Figures) -> None:
+    def set_rows(self, rows: Floats, skeletons: Sequence[NDArray[np.floating]]) -> None:
+        """Upload its instances. A skin has a skeleton for each, and a mesh has none."""
         self.drawable.set_rows(rows[:, DRAWN])
-        if not self._skinned:
+        if not skeletons:
             return
-        table = np.zeros((len(rows), MOST_BONES, 8), "f4")  # As in shaders/part.glsl.
-        for skeleton, slot in zip(table, rows[:, SLOT].astype(int).tolist(), strict=True):
-            figure, slots = figures[slot]
-            skeleton[: len(slots)] = [
-                (*bone.body.position, own, *quaternion_of(bone.body.rotation))
-                for bone, own in zip(figure.bones, slots, strict=True)
-            ]
+        table = np.array(skeletons, "f4")
         if self._skeletons is not None:
             self._skeletons.release()
         self._skeletons = self._programs.ctx.texture((2 * MOST_BONES, len(rows)), 4, table.tobytes(), dtype="f4")

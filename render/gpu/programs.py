@@ -1,5 +1,6 @@
 """Shader programs, compiled when first used, and the buffers that they draw."""
 
+import functools
 from typing import Any, Final
 
 import moderngl
@@ -7,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 import shaders
-from render.noise import noise_texture
 
 TEXTURE_UNITS: Final = {
     name: unit
@@ -27,6 +27,8 @@ TEXTURE_UNITS: Final = {
         )
     )
 }
+NOISE_TEXELS: Final = 64
+NOISE_CYCLES: Final = (2.5, 5.0, 10.0, 18.0)  # Across the texture, for each channel; as in shaders/noise.glsl.
 
 
 class Programs:
@@ -47,7 +49,7 @@ class Programs:
             self._compiled[key] = made, {name: own for name in made if isinstance(own := made[name], moderngl.Uniform)}
         program, read = self._compiled[key]
         if "noise" in read:
-            self._noise = self._noise or noise_texture(self.ctx)
+            self._noise = self._noise or _noise_texture(self.ctx)
             self._noise.use(TEXTURE_UNITS["noise"])
         values = TEXTURE_UNITS | self.shared | uniforms
         for name, uniform in read.items():
@@ -133,3 +135,23 @@ def _read_by(program: moderngl.Program, buffer: moderngl.Buffer, layout: str, *n
     read = [name for name in names if program.get(name, None) is not None]
     padded = (own if name in read else f"{own[:-1]}x4" for own, name in zip(formats.split(), names, strict=True))
     return buffer, " ".join(padded) + slash + usage, *read
+
+
+def _noise_texture(ctx: moderngl.Context) -> moderngl.Texture3D:
+    return ctx.texture3d((NOISE_TEXELS,) * 3, 4, _noise_texels())
+
+
+@functools.cache
+def _noise_texels() -> bytes:
+    """It repeats along each axis."""
+    shape = (NOISE_TEXELS,) * 3
+    spectrum = np.fft.rfftn(np.random.default_rng(0).standard_normal(shape, "f4"))
+    whole, half = (
+        np.fft.fftfreq(NOISE_TEXELS, 1 / NOISE_TEXELS) ** 2,
+        np.fft.rfftfreq(NOISE_TEXELS, 1 / NOISE_TEXELS) ** 2,
+    )
+    octaves = np.log2(whole[:, None, None] + whole[:, None] + half + 1e-9).astype("f4") / 2
+    bands = [
+        np.fft.irfftn(spectrum * np.exp(-8 * (octaves - np.log2(own)) ** 2), shape, (0, 1, 2)) for own in NOISE_CYCLES
+    ]
+    return np.stack([127.5 + 42 * band / band.std() for band in bands], axis=-1).clip(0, 255).astype("u1").tobytes()

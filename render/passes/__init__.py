@@ -1,0 +1,1 @@
+"""The passes that serve all types of node."""

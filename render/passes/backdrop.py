@@ -8,10 +8,10 @@ import numpy as np
 
 from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of, rotate
+from render.geometry.layout import COLOR, MATERIAL, OFFSET, PATTERN, ROTATION, SLOT
 from render.gpu.batches import material_defines
-from render.geometry.layout import COLOR, MATERIAL, OFFSET, PATTERN, SLOT, ROTATION
-from render.poses import Poses
 from render.gpu.programs import Drawable, Programs
+from render.poses import Poses
 from render.viewpoint import Viewpoint
 
 FAN: Final = np.array([(0, 0, 1), (1, 0, 0), (0, -1, 0), (-1, 0, 0), (0, 1, 0), (1, 0, 0)], "f4")
@@ -46,7 +46,9 @@ class Backdrop:
         self._rows = drawn[facing]
         self._materials = rows[facing, MATERIAL].astype(int)
         corners = np.column_stack([np.multiply(QUADRANTS, view.size) / 2, np.full(4, -view.focal_length)]) @ view.axes
-        self._sky.instance_count = int(not (axes[facing, :, 1] @ corners.T < -1).all(axis=1).any())  # Unless a plane hides it.
+        self._sky.instance_count = int(
+            not (axes[facing, :, 1] @ corners.T < -1).all(axis=1).any()
+        )  # Unless a plane hides it.
         self._uniforms = {"other_grid": _other_grid(view), "reach": view.reach}
 
     def draw_planes(self, fragment: str, *defines: str) -> None:

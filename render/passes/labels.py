@@ -6,18 +6,16 @@ from typing import Final
 import moderngl
 import numpy as np
 
-from physics.fields.view import GateView
-from physics.frame import Frame
 from physics.geometry.arrays import Floats
 from physics.geometry.rotations import conjugate, rotate
-from physics.model.fields import GateField
 from physics.model.nodes import Node
 from render.camera import project
+from render.drawer import Picture, label_of
+from render.drawers import DRAWERS
 from render.geometry.layout import Layout, SpecCache
-from render.passes.glyphs import TextBlock, GlyphAtlas
-from render.colors import label_of
-from render.poses import Poses
 from render.gpu.programs import TEXTURE_UNITS, Drawable, Programs
+from render.passes.glyphs import GlyphAtlas, TextBlock
+from render.poses import Poses
 from render.viewpoint import Viewpoint, nominal_height
 
 # Type sizes: a share of the picture's nominal height, and the least in pixels.
@@ -78,23 +76,23 @@ class Labels:
             TextLayer(programs, max(round(share * nominal_height(size)), least))
             for share, least in (LABEL_SIZE, CAPTION_SIZE)
         )
-        self._blocks = SpecCache(lambda node: self._block(label_of(node)))
+        self._blocks = SpecCache(lambda nodes: [self._block(label_of(node)) for node in nodes])
         self._nodes: Mapping[int, Node] | None = None
-        self._plain: dict[int, TextBlock] = {}
-        self._gates = self._slots = np.empty(0, int)
-        self._times: Floats | None = None
-        self._texts: Mapping[int, str] = {}
+        self._plain: dict[int, TextBlock] = {}  # The nodes' own labels, by slot.
+        self._slots = self._sides = np.empty(0, int)  # For each label: its slot, and 1 for over or -1 for under.
+        self._texts: tuple[dict[int, str], dict[int, str]] | None = None  # The last stand-ins and notes.
         self._caption = ""
 
     def _block(self, text: str) -> TextBlock:
         atlas = self._labels.atlas
         return atlas.block(text, min(MAX_LABEL_WIDTH * atlas.size, self._size[0]))
 
-    def draw(self, frame: Frame, poses: Poses, layout: Layout, view: Viewpoint, texts: Mapping[int, str]) -> None:
-        """`texts` are shown in place of those slots' own labels."""
-        self._set_texts(frame, poses.time, texts)
+    def draw(self, picture: Picture, notes: Mapping[int, str]) -> None:
+        """Draw the labels and the caption. `notes` are lines to go under labels, by slot."""
+        frame = picture.frame
+        self._set_texts(frame.nodes, picture.options.labels, notes)
         if len(self._slots):
-            self._labels.draw(*self._places(poses, layout, view))
+            self._labels.draw(*self._place_labels(picture.poses, picture.layout, picture.view))
         if frame.caption.strip():
             width, height = self._size
             if frame.caption != self._caption:
@@ -102,29 +100,25 @@ class Labels:
                 self._captions.set_blocks([self._captions.atlas.block(frame.caption, 0.9 * width)])
             self._captions.draw((width / 2, 0.95 * height) - self._captions.sizes * (0.5, 1), np.ones(1, bool))
 
-    def _set_texts(self, frame: Frame, time: float, texts: Mapping[int, str]) -> None:
-        if frame.nodes is not self._nodes:
-            self._nodes, self._times = frame.nodes, None
-            shown = {slot: node for slot, node in frame.nodes.items() if node.visible}
-            self._gates = np.array([slot for slot, node in shown.items() if isinstance(node, GateField)], int)
-            self._plain = self._blocks.of({slot: node for slot, node in shown.items() if label_of(node)})
-        times = frame.view(GateView).times[self._gates]
-        times = np.where(times <= time + 1e-9, times, np.nan)
-        if self._times is not None and np.array_equal(times, self._times, equal_nan=True) and texts == self._texts:
+    def _set_texts(self, nodes: Mapping[int, Node], stand_ins: Mapping[int, str], notes: Mapping[int, str]) -> None:
+        """Set the labels' text anew, if any of it has changed."""
+        if nodes is not self._nodes:
+            self._nodes, self._texts = nodes, None
+            self._plain = self._blocks.of({slot: node for slot, node in nodes.items() if label_of(node)})
+        if (stand_ins, notes) == self._texts:
             return
-        self._times, self._texts = times, dict(texts)
-        blocks = self._plain | {slot: self._block(text) for slot, text in texts.items() if slot in self._plain}
-        for slot, entered in zip(self._gates.tolist(), times, strict=True):
-            if not np.isnan(entered):
-                blocks[slot] = self._block(f"{texts.get(slot, label_of(frame.nodes[slot]))}\n{entered:.2f} s")
+        self._texts = dict(stand_ins), dict(notes)
+        blocks = self._plain | {slot: self._block(text) for slot, text in stand_ins.items() if slot in self._plain}
+        for slot, note in notes.items():
+            blocks[slot] = self._block(f"{stand_ins.get(slot, label_of(nodes[slot]))}\n{note}")
         self._slots = np.array(list(blocks), int)
+        self._sides = np.where([DRAWERS[type(nodes[slot])].has_label_below(nodes[slot]) for slot in blocks], -1, 1)
         self._labels.set_blocks(list(blocks.values()))
 
-    def _places(self, poses: Poses, layout: Layout, view: Viewpoint) -> tuple[Floats, np.ndarray]:
+    def _place_labels(self, poses: Poses, layout: Layout, view: Viewpoint) -> tuple[Floats, np.ndarray]:
         """A label stands over its body. A gate's hangs under it, clear of the labels of what passes through."""
-        slots, sizes = self._slots, self._labels.sizes
-        middles, reaches = _heights(slots, poses, layout, view)
-        sides = np.where(np.isin(slots, self._gates), -1, 1)
+        slots, sides, sizes = self._slots, self._sides, self._labels.sizes
+        middles, reaches = _label_anchors(slots, poses, layout, view)
         anchors = project(view.camera, view.eye + middles + np.outer(sides * reaches, view.axes[1]), *self._size)
         gap = GAP * self._labels.atlas.size
         corners = anchors[:, :2] - sizes / 2
@@ -134,7 +128,7 @@ class Labels:
         corners[in_view] = np.clip(corners[in_view], 0, self._size - sizes[in_view])
         shown = (anchors[:, 2] > view.near) & ((corners + sizes > 0) & (corners < self._size)).all(axis=1)
         if 1 < shown.sum() <= MAX_STACKED:
-            corners[shown] = _stacked(corners[shown], sizes[shown], sides[shown])
+            corners[shown] = _stack_labels(corners[shown], sizes[shown], sides[shown])
         return corners, shown
 
     def release(self) -> None:
@@ -142,7 +136,7 @@ class Labels:
         self._captions.release()
 
 
-def _heights(slots: np.ndarray, poses: Poses, layout: Layout, view: Viewpoint) -> tuple[Floats, Floats]:
+def _label_anchors(slots: np.ndarray, poses: Poses, layout: Layout, view: Viewpoint) -> tuple[Floats, Floats]:
     """Each node's middle, from the camera, and how far it reaches from there up the picture."""
     extents, up = view.extents, view.axes[1]
 
@@ -150,28 +144,28 @@ def _heights(slots: np.ndarray, poses: Poses, layout: Layout, view: Viewpoint) -
         upward = rotate(conjugate(poses.orientations[chosen]), up)
         return np.asarray(np.minimum((abs(upward) * extents.halves[chosen]).sum(axis=1), extents.radii[chosen]))
 
-    if not layout.figures and not poses.particles:
+    if not layout.members and not poses.particles:
         return view.middles[slots], reaches_of(slots)
-    bones = np.flatnonzero(layout.owners != np.arange(layout.slot_count))
-    owners, middles, reaches = layout.owners[bones], view.middles.copy(), np.zeros(layout.slot_count)
+    members = np.flatnonzero(layout.owners != np.arange(layout.slot_count))
+    owners, middles, reaches = layout.owners[members], view.middles.copy(), np.zeros(layout.slot_count)
     reaches[slots] = reaches_of(slots)
     for slot in poses.particles.keys() & slots.tolist():
-        # A rope or a cloth fills little of its bounds, so its label stands on the top of its middle part.
+        # A body of particles fills little of its bounds, so its label stands on the top of its middle part.
         points = poses.particles[slot] - view.eye
         aside = abs((points - middles[slot]) @ view.axes[0])
         points = points[aside <= aside.min() + 0.2 * aside.max()]
         middles[slot] += up * ((points - middles[slot]) @ up).max()
         reaches[slot] = 0.03 * extents.radii[slot]
     middles[owners] = 0
-    np.add.at(middles, owners, view.middles[bones] / np.bincount(owners)[owners, None])
-    # A nearer bone stands higher in the picture.
+    np.add.at(middles, owners, view.middles[members] / np.bincount(owners)[owners, None])
+    # A nearer member stands higher in the picture.
     depths = np.maximum(-middles @ view.axes[2], view.near)
-    tops = (middles[bones] @ up + reaches_of(bones)) * depths[owners] / depths[bones]
+    tops = (middles[members] @ up + reaches_of(members)) * depths[owners] / depths[members]
     np.maximum.at(reaches, owners, tops - middles[owners] @ up)
     return middles[slots], reaches[slots]
 
 
-def _stacked(corners: Floats, sizes: Floats, sides: np.ndarray) -> Floats:
+def _stack_labels(corners: Floats, sizes: Floats, sides: np.ndarray) -> Floats:
     """Moves each label that covers an earlier one past it: up, or down where its side is -1."""
     for _ in range(STACKING_ROUNDS):
         ends = corners + sizes

@@ -10,8 +10,8 @@ import numpy as np
 from physics.geometry.arrays import Floats
 from physics.model.settings import Camera
 from render.camera import axes
-from render.options import Quality
 from render.gpu.programs import TEXTURE_UNITS
+from render.options import Quality
 from render.viewpoint import Viewpoint
 
 # High on the left, in front: from the usual viewpoint, each visible side of a box has its own tone.

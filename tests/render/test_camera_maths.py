@@ -7,8 +7,11 @@ from physics.geometry.rotations import quaternion_of
 from physics.model.bodies import Dummy, Rigid
 from physics.model.settings import Camera
 from physics.model.shapes import Box
-from render.camera import framing, project, projection_matrix, ray, view_matrix
+from render.bounds import framing
+from render.camera import project, ray
+from render.geometry.layout import Layout
 from render.poses import blend_poses
+from render.viewpoint import Viewpoint
 
 
 @pytest.mark.parametrize("position", [(3, 4, 5), (0, 9, 0), (0, -9, 0), (1e4, 3, 0)])
@@ -17,8 +20,12 @@ def test_rays_projections_and_matrices_agree(position):
     origin, direction = ray(camera, 100, 50, 640, 360)
     point = origin + 7 * direction
     assert project(camera, point, 640, 360)[:2] == approx((100, 50))
-    clip = np.append(point, 1) @ view_matrix(camera) @ projection_matrix(camera, 640 / 360)
+    # The shaders' matrices work on points that are measured from the camera.
+    uniforms = Viewpoint(camera, (640, 360), blend_poses(frame_of(), frame_of(), 1), Layout({}).extents).uniforms()
+    clip = np.append(point - origin, 1) @ uniforms["to_clip"]
     assert (clip[:2] / clip[3] * (1, -1) + 1) * (320, 180) == approx((100, 50))
+    sight = (100, 360 - 50, 1) @ uniforms["to_sight"]
+    assert sight / np.linalg.norm(sight) == approx(direction)
 
 
 @pytest.mark.parametrize("aspect", [0.5, 2.5])

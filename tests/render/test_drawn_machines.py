@@ -12,7 +12,8 @@ from physics.model.fields import ForceField, WindField
 from physics.model.joints import BallJoint, DistanceJoint, HingeJoint, PathJoint
 from physics.model.settings import Camera
 from physics.model.shapes import Box, Sphere
-from render.camera import framing, project
+from render.bounds import framing
+from render.camera import project
 
 BOB = Rigid(name="bob", position=(0, -2, 0), shapes=(Sphere(),), color="#20a040")
 ARM = HingeJoint(name="arm", a="bob", anchor=(0, 2, 0), axis=(0, 0, 1), color=MAGENTA)

@@ -13,8 +13,9 @@ from physics.model.ragdolls import Ragdoll
 from physics.model.shapes import Sphere
 from physics.model.water import Water
 from physics.ragdoll.figure import Bone, Figure, SkinPiece
+from render.bounds import framing
+from render.camera import project
 from render.geometry import primitives
-from render.camera import framing, project
 
 # The upper one is turned at rest, which the skin must not be.
 BODIES = (

@@ -12,7 +12,8 @@ from physics.model.shapes import Box
 from physics.model.soft import Cloth, PinJoint, Rope
 from physics.model.water import Water
 from physics.soft.view import PinShape, SoftShape, SoftView
-from render.camera import focal_length, framing, project
+from render.bounds import framing
+from render.camera import focal_length, project
 from render.drawers.soft.tubes import RopeTubes
 
 LINE = np.outer(np.linspace(-3, 3, 7), (1, 0, 0))

@@ -11,10 +11,10 @@ from physics.model.fields import GateField
 from physics.model.settings import Camera
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Sphere
 from physics.model.water import Water
-from render.colors import color_of
+from render.drawers import color_of
 from render.options import DrawOptions
-from render.renderer import Renderer
 from render.passes.shadows import SUN
+from render.renderer import Renderer
 
 WEDGE = ((-1, -0.5, 0), (1, -0.5, 0), (0, 0.5, 0), (0, 0, -1))
 # So far off that perspective hardly counts: a metre is 60 pixels.

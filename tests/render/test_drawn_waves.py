@@ -16,8 +16,8 @@ from physics.model.shapes import Box
 from physics.model.water import Water, Wave
 from physics.simulation import Simulation
 from physics.water.view import Buoyancies, WaterSurface, WaterView
-from render.geometry import primitives
 from render.camera import project, ray
+from render.geometry import primitives
 
 DOWN = Camera(position=(0, 9, 0), target=(0, 0, 0))
 WALL = Dummy(shapes=(Box(size=(900, 900, 1)),), position=(0, 0, -30), color="#ffffff")

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from render.gpu.programs import Programs
-from render.drawers.water.ripple_maps import RippleMaps
 from render.drawers.water.height_field import HeightField
+from render.drawers.water.ripple_maps import RippleMaps
+from render.gpu.programs import Programs
 
 SIZE, CELLS = np.array([8.0, 3.0]), np.array([64, 48])
 AXES = pytest.mark.parametrize("axis", [0, 1])

@@ -29,7 +29,8 @@ from physics.model.fracture import Fracture
 from physics.model.nodes import Joint
 from physics.model.ragdolls import Ragdoll
 from physics.model.settings import Camera
-from render.camera import distance, framing
+from render.bounds import framing
+from render.camera import distance
 
 ENGINE_LOG: Final = logging.getLogger("ballast")
 

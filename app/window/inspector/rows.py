@@ -15,7 +15,7 @@ from physics.model.ragdolls import BONE_MARK, BoneOverride, Ragdoll
 from physics.model.soft import Cloth, PinJoint, Rope
 from physics.model.water import Wave
 from physics.simulation import Simulation
-from render.colors import color_of
+from render.drawers import color_of
 
 # These follow each other, so both show what is in force, whichever was set.
 LINKED_KEYS: Final = ("mass", "density")

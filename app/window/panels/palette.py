@@ -23,7 +23,7 @@ from physics.model.bodies import Rigid
 from physics.model.joints import FixedJoint
 from physics.model.keys import type_name
 from physics.model.nodes import Joint
-from render.colors import color_of
+from render.drawers import color_of
 
 TILE_WIDTH: Final = 56
 TILE_HEIGHT: Final = 56

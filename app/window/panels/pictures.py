@@ -12,7 +12,7 @@ from app.window.ui import theme
 from physics.model.bodies import Dummy, Solid
 from physics.model.keys import Spec, type_name
 from physics.model.nodes import Joint, Node
-from render.colors import color_of
+from render.drawers import color_of
 
 PICTURES: Final[dict[str, Picture]] = {
     "box": [

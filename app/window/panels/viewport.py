@@ -27,7 +27,7 @@ from app.window.views.scene_view import SceneView
 from app.window.views.silhouettes import pose_given
 from physics.model.nodes import Node
 from render.camera import axes
-from render.colors import color_of
+from render.drawers import color_of
 
 BUTTONS: Final[tuple[Button, ...]] = ("left", "right", "middle")
 # A wheel's notch, as a share of the viewport's height.

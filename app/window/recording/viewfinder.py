@@ -19,7 +19,7 @@ from app.video.cameras import (
 from app.window.document.session import Session
 from physics.editing import with_key
 from physics.model.settings import Camera, Keyframe
-from render.camera import framing
+from render.bounds import framing
 
 VIEW_KEYS: Final = ("position", "target", "fov")
 _TIME: Final = attrgetter("time")

@@ -16,7 +16,7 @@ from physics.frame import Frame
 from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.simulation import Simulation
-from render.camera import framing
+from render.bounds import framing
 from render.options import DrawOptions
 from render.renderer import Renderer
 from scenes.atomic_files import open_atomic

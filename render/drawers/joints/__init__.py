@@ -1,0 +1,1 @@
+"""How joints between rigid bodies are drawn."""

@@ -1,40 +1,55 @@
-"""Joints and bare dummies as solid things: rods, cords, coils, pins, spokes and markers. No OpenGL."""
+"""Joints as solid models: rods, cords, coils, pins and spokes. They are sized anew for each picture."""
 
 import enum
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from physics.frame import Frame
 from physics.geometry.arrays import Floats, lengths, unit
-from physics.geometry.rotations import rotate
+from physics.geometry.rotations import conjugate, rotate
 from physics.joints.view import JointView
-from physics.model.joints import BaseJoint, CylindricalJoint, DistanceJoint, HingeJoint, PrismaticJoint, WheelJoint
-from physics.model.nodes import Node
-from physics.soft.view import SoftView
-from render.colors import color_of, is_bare, label_of, linear, srgb
-from render.geometry.layout import COLOR, COLUMNS, OFFSET, SCALE, SLOT, STRETCH, STYLE, ROTATION, Layout
-from render.poses import IDENTITY, Poses
-from render.drawers.soft.drawer import surface_radius
-from render.spokes import spoke_ends
-from render.viewpoint import Viewpoint
+from physics.model.joints import CylindricalJoint, DistanceJoint, HingeJoint, PrismaticJoint, WheelJoint
+from physics.model.nodes import RigidJoint
+from render.drawer import Picture
+from render.geometry.layout import (
+    CENTER,
+    HALF_SIZE,
+    OFFSET,
+    RADIUS,
+    ROTATION,
+    SCALE,
+    SLOT,
+    STRETCH,
+    Instances,
+    Layout,
+    instance_rows,
+)
+from render.geometry.wireframes import UP
 
-# Radii, as shares of the girth of the smaller moving body; then the least, in nominal pixels.
+# Radii, as shares of the joint's size; then the least, in nominal pixels.
 ROD: Final = (0.055, 0.8)
 CORD: Final = (0.025, 0.6)
 WIRE: Final = (0.05, 0.6)
 COIL: Final = (0.38, 3.0)
 KNOB: Final = (0.2, 2.2)
-MARKER: Final = (0.26, 4.0)
-BEAD: Final = (1.6, 2.6)  # Of the girth of its rope or cloth.
 PIN_LENGTH: Final = 2.4  # Half of it, in radii.
 CORD_PIECES: Final = 10
 MAX_SAG: Final = 0.3  # As a share of a slack cord's span.
-UP: Final = np.array([0.0, 1.0, 0.0])
 
 Slots = NDArray[np.int64]
+
+
+@dataclass(frozen=True, eq=False)
+class JointPoses:
+    """The joints that hold, in the world at the moment drawn. The rows are those of the frame's `JointView`."""
+
+    anchors: Floats  # On a and on b.
+    axes: Floats
+    riding: NDArray[np.bool_]  # Path joints, whose anchors are both the one on a.
 
 
 class Form(enum.IntEnum):
@@ -46,7 +61,7 @@ class Form(enum.IntEnum):
     COIL = 5
 
 
-def form_of(joint: BaseJoint) -> Form:
+def form_of(joint: RigidJoint) -> Form:
     if not isinstance(joint, DistanceJoint):
         axial = isinstance(joint, HingeJoint | PrismaticJoint | CylindricalJoint | WheelJoint)
         return Form.PIN if axial else Form.BALL
@@ -55,49 +70,50 @@ def form_of(joint: BaseJoint) -> Form:
     return Form.CORD if joint.limits is not None and not joint.motor_force and not joint.spring_damping else Form.ROD
 
 
-class Hardware:
-    """For one layout. Its tables have a row per slot and a last one for the world, whose slot is -1."""
+def joint_sizes(frame: Frame, layout: Layout) -> Floats:
+    """Return, for each joint that holds, the mean half size of the smaller moving body on it; or 0 if there is none."""
+    ends = frame.view(JointView).ends
+    sizes = np.append(np.cbrt(layout.extents.halves.prod(axis=1)), 0)[ends]
+    smaller = np.where((sizes > 0) & frame.movable[ends], sizes, np.inf).min(axis=1)
+    return np.where(np.isfinite(smaller), smaller, 0)
 
-    def __init__(self, nodes: Mapping[int, Node], layout: Layout) -> None:
-        self._layout, count = layout, layout.slot_count + 1
-        self._forms, self._colors = np.zeros(count, int), np.zeros((count, 3))
-        self._ranges = np.zeros((count, 2))  # A cord's lengths, or a slide's travel from its anchor on b.
-        self._bare, self._labelled = np.zeros((2, count), bool)
-        for slot, node in nodes.items():
-            if not node.visible:
+
+class JointMeshes:
+    """Makes the models of one layout's visible joints. Its tables have a row per slot, as have the linear `colors`."""
+
+    def __init__(self, joints: Mapping[int, RigidJoint], colors: Floats) -> None:
+        self._forms, self._colors = np.zeros(len(colors), int), colors
+        self._ranges = np.zeros((len(colors), 2))  # A cord's lengths, or a slide's travel from its anchor on b.
+        for slot, joint in joints.items():
+            if not joint.visible:
                 continue
-            if isinstance(node, BaseJoint):
-                self._forms[slot] = form_of(node)
-                if isinstance(node, DistanceJoint) and node.limits is not None:
-                    self._ranges[slot] = node.limits
-                elif isinstance(node, PrismaticJoint | CylindricalJoint) and node.limits is not None:
-                    self._ranges[slot] = np.subtract(node.limits, node.start)
-            elif is_bare(node):
-                self._bare[slot], self._labelled[slot] = True, bool(label_of(node))
-            else:
-                continue
-            self._colors[slot] = linear(srgb(color_of(node)))
+            self._forms[slot] = form_of(joint)
+            if isinstance(joint, DistanceJoint) and joint.limits is not None:
+                self._ranges[slot] = joint.limits
+            elif isinstance(joint, PrismaticJoint | CylindricalJoint) and joint.limits is not None:
+                self._ranges[slot] = np.subtract(joint.limits, joint.start)
         self._spoke_cache: tuple[Slots, Floats, Floats] | None = None
 
-    def layout(self, frame: Frame, poses: Poses, view: Viewpoint) -> Layout:
-        """The parts for one picture. A joint's are placed from its slot's origin, which is its anchor on a."""
-        if not self._forms.any() and not self._bare.any():
-            return Layout({})
-        girths = self._girths(frame, poses)
+    def instances(self, picture: Picture, joints: JointPoses) -> Instances:
+        """Return the models for one picture. A joint's are placed from its slot's origin, which is its anchor on a."""
+        frame, view = picture.frame, picture.view
         shown = np.flatnonzero(self._forms[frame.view(JointView).slots])
-        slots, axes = frame.view(JointView).slots[shown], poses.axes[shown]
-        forms, origins = self._forms[slots], poses.anchors[shown, 0]
-        spans = poses.anchors[shown, 1] - origins
+        if not len(shown):
+            return {}
+        sizes = joint_sizes(frame, picture.layout)[shown]
+        slots, axes = frame.view(JointView).slots[shown], joints.axes[shown]
+        forms, origins = self._forms[slots], joints.anchors[shown, 0]
+        spans = joints.anchors[shown, 1] - origins
         pixels = view.pixel_sizes(origins + spans / 2 - view.eye)
         rod, cord, wire, coil, knob = (
-            np.maximum(share * girths[shown], least * pixels) for share, least in (ROD, CORD, WIRE, COIL, KNOB)
+            np.maximum(share * sizes, least * pixels) for share, least in (ROD, CORD, WIRE, COIL, KNOB)
         )
         # From afar, knobs must not grow to hide the links of a chain.
-        knob = np.minimum(knob, np.maximum(2 * KNOB[0] * girths[shown], 1.5 * rod))
+        knob = np.minimum(knob, np.maximum(2 * KNOB[0] * sizes, 1.5 * rod))
         here, pins, coils = np.zeros_like(spans), forms == Form.PIN, forms == Form.COIL
         stretched, cords = forms >= Form.ROD, forms == Form.CORD
         eyes = np.where(cords, 0.6, 0.8) * knob
-        spokes = self._spokes(frame, poses, shown) - origins[:, None]
+        spokes = self._spokes(picture, joints, shown) - origins[:, None]
         guides = spans[:, None] + self._ranges[slots, :, None] * axes[:, None]
         leads = spans * np.minimum(0.1, 2 * coil / np.maximum(lengths(spans), 1e-300))[:, None]
 
@@ -118,35 +134,26 @@ class Hardware:
             bars(coils, here, leads, wire),
             bars(coils, spans - leads, spans, wire),
             self._cords(slots[cords], spans[cords], cord[cords]),
-            *self._beads(frame, poses, view),
         ]
         tips = axes * PIN_LENGTH * knob[:, None]
         cylinders, springs = bars(pins, -tips, tips, knob), bars(coils, leads, spans - leads, coil)
         for rows in (cylinders, springs):
             rows[:, SCALE.start + 1], rows[:, STRETCH] = rows[:, STRETCH], 0
         springs[:, STRETCH] = wire[coils]
-        markers = self._markers(frame, poses, view, girths)
-        return Layout.of_rows(
-            {"capsule": np.concatenate(capsules), "cylinder": cylinders, "coil": springs, "box": markers}
-        )
+        return {"capsule": np.concatenate(capsules), "cylinder": cylinders, "coil": springs}
 
-    def _girths(self, frame: Frame, poses: Poses) -> Floats:
-        """For each joint, the size of the smaller moving body that it holds."""
-        ends = frame.view(JointView).ends
-        sizes = np.append(np.cbrt(self._layout.extents.halves.prod(axis=1)), 0)[ends]
-        girths = np.where((sizes > 0) & frame.movable[ends], sizes, np.inf).min(axis=1)
-        return np.where(np.isfinite(girths), girths, 0)
-
-    def _spokes(self, frame: Frame, poses: Poses, shown: Slots) -> Floats:
-        """Where each end's spoke meets its body, in the world. With none, that is its anchor."""
+    def _spokes(self, picture: Picture, joints: JointPoses, shown: Slots) -> Floats:
+        """Return where each end's spoke meets its body, in the world. With no spoke, that is its anchor."""
+        frame, poses = picture.frame, picture.poses
         ends = frame.view(JointView).ends[shown].ravel()
-        points = poses.anchors[shown].reshape(-1, 3)
+        points = joints.anchors[shown].reshape(-1, 3)
         held = ends >= 0
-        held[1::2] &= ~poses.riding[shown]
+        held[1::2] &= ~joints.riding[shown]
         bodies = ends[held]
         anchors = frame.view(JointView).anchors[shown].reshape(-1, 3)[held] + frame.offsets[bodies]
         if self._spoke_cache is None or not all(map(np.array_equal, self._spoke_cache, (bodies, anchors))):
-            inner = spoke_ends(self._layout, bodies, anchors) * ~self._bare[bodies, None]
+            # A spoke runs to the origin of a dummy that is only a marker.
+            inner = _spoke_ends(picture.layout, bodies, anchors) * ~picture.layout.markers[bodies, None]
             self._spoke_cache = bodies, anchors, inner
         points[held] = poses.origins[bodies] + rotate(poses.orientations[bodies], self._spoke_cache[2])
         return points.reshape(-1, 2, 3)
@@ -161,34 +168,43 @@ class Hardware:
         starts, ends = points[:, :-1].reshape(-1, 3), points[:, 1:].reshape(-1, 3)
         return self._bars(slots.repeat(CORD_PIECES), starts, ends, radii.repeat(CORD_PIECES))
 
-    def _beads(self, frame: Frame, poses: Poses, view: Viewpoint) -> Iterator[Floats]:
-        """One on each particle that a pin holds."""
-        for slot, pin in frame.view(SoftView).pins.items():
-            if self._forms[slot] and (soft := frame.nodes[pin.soft]).visible:
-                points = poses.particles[pin.soft][pin.particles]
-                radii = np.maximum(BEAD[0] * surface_radius(soft), BEAD[1] * view.pixel_sizes(points - view.eye))
-                yield self._rows(np.full(len(points), slot), points - poses.origins[slot], IDENTITY, radii)
-
-    def _markers(self, frame: Frame, poses: Poses, view: Viewpoint, girths: Floats) -> Floats:
-        held = np.full(len(self._bare), -1.0)
-        np.maximum.at(held, frame.view(JointView).ends, girths[:, None])
-        # One that has a label and holds nothing is there only to place the text.
-        slots = np.flatnonzero(self._bare & (~self._labelled | (held >= 0)))
-        sizes = np.maximum(MARKER[0] * held[slots], MARKER[1] * view.pixel_sizes(poses.origins[slots] - view.eye))
-        return self._rows(slots, 0, IDENTITY, sizes)
-
     def _bars(self, slots: Slots, starts: Floats, ends: Floats, radii: Floats) -> Floats:
         """Capsules."""
         spans = ends - starts
         # They are alike at both ends, so each can point upward, which is never half a turn from +Y.
         x, y, z = (unit(spans) * np.where(spans[:, 1:2] < 0, -1, 1)).T
         turns = np.column_stack([z, np.zeros_like(z), -x, 1 + y])
-        rows = self._rows(slots, (starts + ends) / 2, turns / np.linalg.norm(turns, axis=1, keepdims=True), radii)
+        turns /= np.linalg.norm(turns, axis=1, keepdims=True)
+        rows = instance_rows(slots, (starts + ends) / 2, radii, self._colors[slots], turns)
         rows[:, STRETCH] = lengths(spans) / 2
         return rows
 
-    def _rows(self, slots: Slots, offsets: ArrayLike, turns: ArrayLike, sizes: Floats) -> Floats:
-        rows = np.zeros((len(slots), COLUMNS))
-        rows[:, SLOT], rows[:, OFFSET], rows[:, ROTATION], rows[:, SCALE] = slots, offsets, turns, sizes[:, None]
-        rows[:, COLOR], rows[:, STYLE] = self._colors[slots], 1
-        return rows
+
+def _spoke_ends(layout: Layout, slots: NDArray[np.int64], anchors: Floats) -> Floats:
+    """For each anchor, in its body's frame: a point deep in the nearest part, or itself if it needs no spoke."""
+    shown = (layout.rows[:, RADIUS] > 0) & (layout.kinds != "bounds")
+    order = np.flatnonzero(shown)[np.argsort(layout.rows[shown, SLOT], kind="stable")]
+    firsts, lasts = (np.searchsorted(layout.rows[order, SLOT], slots, side) for side in ("left", "right"))
+    counts = lasts - firsts
+    starts = counts.cumsum() - counts
+    # A pair for each anchor and each part of its body.
+    owners = np.repeat(np.arange(len(slots)), counts)
+    parts = order[np.arange(len(owners)) + (firsts - starts)[owners]]
+    rows, kinds = layout.rows[parts], layout.kinds[parts]
+
+    points = rotate(conjugate(rows[:, ROTATION]), anchors[owners] - rows[:, OFFSET]) - rows[:, CENTER]
+    halves = rows[:, HALF_SIZE]
+    depths = halves.min(axis=1)
+    cores = halves - depths[:, None]
+    # Of a hull or a mesh only the bounds are known, and their middle is the likeliest to be inside.
+    inner = np.clip(points, -cores, cores) * (kinds != "mesh")[:, None]
+    gaps = np.where(
+        np.isin(kinds, ("sphere", "capsule")),
+        lengths(points - inner) - depths,
+        lengths(np.maximum(abs(points) - halves, 0)),
+    )
+    nearest = np.lexsort((gaps, owners))[starts[counts > 0]]
+    apart = nearest[gaps[nearest] > 0.01 * depths[nearest]]
+    ends = anchors.copy()
+    ends[owners[apart]] = rows[apart, OFFSET] + rotate(rows[apart, ROTATION], inner[apart] + rows[apart, CENTER])
+    return ends

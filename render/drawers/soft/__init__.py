@@ -1,0 +1,1 @@
+"""How ropes, cloths and their pins are drawn."""

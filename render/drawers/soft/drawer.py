@@ -4,17 +4,20 @@ from typing import Any, Final, cast
 
 import moderngl
 import numpy as np
+from numpy.typing import NDArray
 
 from physics.frame import Frame
 from physics.geometry.arrays import Floats, lengths, sums_by, unit
 from physics.model.nodes import Node
 from physics.model.soft import Cloth, Rope
 from physics.soft.view import SoftView
-from render.colors import color_of, linear, srgb
+from render.colors import linear, srgb
+from render.drawer import Drawer, Picture, Purpose
+from render.drawers.soft.tubes import RopeTubes
+from render.geometry.wireframes import NO_EDGES
+from render.gpu.programs import Drawable, Programs
 from render.options import Quality
 from render.poses import Poses
-from render.gpu.programs import Drawable, Programs
-from render.drawers.soft.tubes import RopeTubes
 from render.viewpoint import Viewpoint
 
 SOFT_LAYOUT: Final = ("3f 3f 2f 1f 3f 1f 1f", "position", "normal", "weave", "slot", "color", "girth", "visible")
@@ -26,6 +29,11 @@ MIN_RADIUS: Final = 0.65  # A rope's least radius, in nominal pixels.
 DETAIL: Final[dict[Quality, tuple[float, int, int, int]]] = {"low": (14.0, 4, 5, 8), "high": (6.0, 8, 6, 14)}
 THICK: Final = 3.5  # A radius, in pixels.
 CHECKS: Final = 12  # Along a cloth's longer side.
+SILHOUETTE_DEFINES: Final[dict[Purpose, tuple[str, ...]]] = {
+    "shadow": ("SHADOW",),
+    "depth": (),
+    "outline": ("OUTLINE",),
+}
 
 
 class SoftBatch:
@@ -45,15 +53,26 @@ class SoftBatch:
         )
 
 
-class Softs:
+class SoftDrawer(Drawer[Rope | Cloth]):
+    """Draws ropes as tubes and cloths as sheets."""
+
+    shows_motion = True
+
+    @classmethod
+    def place(cls, poses: Poses) -> None:
+        for slot in poses.current.view(SoftView).shapes:
+            poses.set_particles(slot, _blend_particles(slot, poses))
+
     def __init__(self, programs: Programs) -> None:
-        self._programs = programs
+        super().__init__(programs)
         self._drawables = {kind: Drawable(programs, vertex_layout=SOFT_LAYOUT) for kind in (Rope, Cloth)}
-        self._gatherings: dict[type, SoftBatch] = {}
+        self._batches: dict[type, SoftBatch] = {}
         self._tubes: tuple[object, RopeTubes] | None = None
 
-    def arrange(self, frame: Frame, poses: Poses, view: Viewpoint, quality: Quality, outlined: frozenset[int]) -> None:
-        """A hidden one is left out, unless it needs an outline."""
+    def arrange(self, picture: Picture) -> None:
+        """Make and upload the two meshes. A hidden body is left out, unless it needs an outline."""
+        frame, poses, view = picture.frame, picture.poses, picture.view
+        quality, outlined = picture.options.quality, picture.options.outlined
         for kind, drawable in self._drawables.items():
             slots = [
                 slot
@@ -64,17 +83,19 @@ class Softs:
             ]
             drawable.instance_count = int(bool(slots))
             if not slots:
-                self._gatherings.pop(kind, None)
+                self._batches.pop(kind, None)
                 continue
-            if kind not in self._gatherings or not self._gatherings[kind].fits(frame, slots):
-                self._gatherings[kind] = SoftBatch(frame, slots)
-            gathering = self._gatherings[kind]
+            if kind not in self._batches or not self._batches[kind].fits(frame, slots):
+                self._batches[kind] = SoftBatch(frame, slots)
+            batch = self._batches[kind]
             points = np.concatenate([poses.particles[slot] for slot in slots]) - view.eye
             drawable.set_mesh(
-                *(self._ropes(gathering, points, view, quality) if kind is Rope else _sheets(gathering, points))
+                *(self._rope_mesh(batch, points, view, quality) if kind is Rope else _cloth_mesh(batch, points))
             )
 
-    def _ropes(self, ropes: SoftBatch, points: Floats, view: Viewpoint, quality: Quality) -> tuple[Floats, np.ndarray]:
+    def _rope_mesh(
+        self, ropes: SoftBatch, points: Floats, view: Viewpoint, quality: Quality
+    ) -> tuple[Floats, np.ndarray]:
         longest, most_steps, thin, thick = DETAIL[quality]
         starts, ends = ropes.elements.T
         pixels = np.maximum(view.pixel_sizes(points[starts]), view.near / view.focal_length)
@@ -90,13 +111,23 @@ class Softs:
         own[..., WEAVE.start + 1] = tubes.turns
         return np.concatenate([positions, normals, own], axis=-1, dtype="f4"), tubes.triangles
 
-    def draw(self, shader: str, *defines: str, **uniforms: Any) -> None:
-        """`shader` is "soft" or "silhouette"."""
-        ctx = self._programs.ctx
+    def draw_silhouettes(self, picture: Picture, purpose: Purpose, **uniforms: Any) -> None:
+        if purpose != "outline" or not picture.options.outlined.isdisjoint(self.nodes):
+            self._draw("silhouette", *SILHOUETTE_DEFINES[purpose], **uniforms)
+
+    def draw_opaque(self, picture: Picture) -> None:
+        self._draw("soft", picture.options.quality.upper())
+
+    def moving_edges(self, picture: Picture) -> Floats:
+        shapes, particles = picture.frame.view(SoftView).shapes, picture.poses.particles
+        return np.concatenate([NO_EDGES, *(particles[slot][_edges(own.elements)] for slot, own in shapes.items())])
+
+    def _draw(self, shader: str, *defines: str, **uniforms: Any) -> None:
+        ctx = self.programs.ctx
         for kind, drawable in self._drawables.items():
             if drawable.instance_count:
                 (ctx.enable if kind is Rope else ctx.disable)(moderngl.CULL_FACE)
-                drawable.draw(self._programs.prepare("soft", shader, kind.__name__.upper(), *defines, **uniforms))
+                drawable.draw(self.programs.prepare("soft", shader, kind.__name__.upper(), *defines, **uniforms))
 
     def release(self) -> None:
         for drawable in self._drawables.values():
@@ -108,7 +139,7 @@ def surface_radius(soft: Node) -> float:
     return soft.radius if isinstance(soft, Rope) else cast(Cloth, soft).thickness / 2
 
 
-def _sheets(cloths: SoftBatch, points: Floats) -> tuple[Floats, np.ndarray]:
+def _cloth_mesh(cloths: SoftBatch, points: Floats) -> tuple[Floats, np.ndarray]:
     a, b, c = points[cloths.elements.T]
     normals = sums_by(cloths.elements.ravel(), np.cross(b - a, c - a).repeat(3, axis=0), len(points))
     return np.hstack([points, unit(normals), cloths.columns]), cloths.elements
@@ -124,5 +155,20 @@ def _columns(frame: Frame, slot: int) -> Floats:
         assert isinstance(node, Cloth)
         size = np.array((1, 1) if node.file else node.size)
         weave = shape.uvs * np.maximum(np.round(CHECKS * size / size.max()), 1)
-    color = linear(srgb(color_of(node)))
+    color = linear(srgb(SoftDrawer.color(node)))
     return np.column_stack([weave, np.tile((slot, *color, surface_radius(node), node.visible), (len(weave), 1))])
+
+
+def _blend_particles(slot: int, poses: Poses) -> Floats:
+    now, before = poses.current.view(SoftView).shapes[slot], poses.previous.view(SoftView).shapes.get(slot)
+    if before is None or not poses.glides(slot):
+        return now.particles
+    # One that a tear has just made moves as the one that it was split from.
+    sources = np.arange(len(now.particles))
+    sources[len(before.particles) :] = now.origins[len(before.particles) :]
+    return np.asarray(now.particles + (1 - poses.blend) * (before.particles[sources] - now.particles[sources]))
+
+
+def _edges(elements: NDArray[np.integer]) -> NDArray[np.integer]:
+    """Of segments or triangles."""
+    return elements if elements.shape[1] == 2 else elements[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)

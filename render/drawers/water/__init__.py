@@ -1,0 +1,1 @@
+"""How liquids are drawn."""

@@ -8,9 +8,9 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.frame import Frame
 from physics.geometry.arrays import Floats
 from physics.water.view import WaterView
+from render.poses import Poses
 
 # A wave is whole on a mesh that turns its phase by no more than the first of these from vertex to vertex, and is left
 # out from the second, where it would only flicker.
@@ -33,7 +33,9 @@ class HeightField:
         amplitudes, along_x, along_z, phases = self.waves.T
         heights = ((_phasors(zs, along_z) * amplitudes * np.exp(1j * phases)) @ _phasors(xs, along_x).T).real
         if self.ripples is not None:
-            heights = heights + _between(_between(self.ripples, zs / self.size[1]).T, xs / self.size[0]).T
+            heights = (
+                heights + _interpolate_rows(_interpolate_rows(self.ripples, zs / self.size[1]).T, xs / self.size[0]).T
+            )
         return np.asarray(heights)
 
     @functools.cached_property
@@ -58,7 +60,7 @@ class HeightField:
         """For each of the ripples' cells, from 0 where nothing breaks to 1."""
         along_x, along_z = self.slopes
         start, full = BREAKING_SLOPES
-        return np.asarray((np.sqrt(blurred(blurred(along_x**2 + along_z**2))) - start) / (full - start)).clip(0, 1)
+        return np.asarray((np.sqrt(_blur(_blur(along_x**2 + along_z**2))) - start) / (full - start)).clip(0, 1)
 
     def curvatures(self, tolerance: float) -> Floats:
         """The most along X and along Z, 1/m. Ripples that are lower than `tolerance` count for nothing."""
@@ -68,12 +70,13 @@ class HeightField:
         return np.asarray(curvatures)
 
 
-def blend_surface(slot: int, size: Floats, previous: Frame, current: Frame, blend: float, time: float) -> HeightField:
+def blend_surface(slot: int, size: Floats, poses: Poses) -> HeightField:
+    previous, current = poses.previous, poses.current
     if (surface := current.view(WaterView).surfaces.get(slot)) is None:
         return HeightField(size, None, np.empty((0, 4)))
     ripples, before = surface.ripples, previous.view(WaterView).surfaces.get(slot)
-    if blend < 1 and before is not None and previous.generations[slot] == current.generations[slot]:
-        share = np.float32(max(blend, 0))
+    if before is not None and poses.glides(slot):
+        share = np.float32(poses.blend)
         if before.ripples is None:
             ripples = None if ripples is None else share * ripples
         elif ripples is None:
@@ -82,10 +85,11 @@ def blend_surface(slot: int, size: Floats, previous: Frame, current: Frame, blen
             ripples = before.ripples + share * (ripples - before.ripples)
     waves = surface.waves[surface.waves[:, 0] != 0]
     # Phases are those of the later frame.
-    return HeightField(size, ripples, np.column_stack([waves[:, :3], waves[:, 4] + waves[:, 3] * (current.time - time)]))
+    phases = waves[:, 4] + waves[:, 3] * (current.time - poses.time)
+    return HeightField(size, ripples, np.column_stack([waves[:, :3], phases]))
 
 
-def blurred(values: Map) -> Map:
+def _blur(values: Map) -> Map:
     padded = np.pad(values, 1, mode="edge")
     rows = padded[:-2] + 2 * padded[1:-1] + padded[2:]
     return np.asarray((rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:]) / 16)
@@ -97,7 +101,7 @@ def _phasors(places: Floats, numbers: Floats) -> NDArray[np.complex128]:
     return np.asarray(kept * np.exp(1j * np.outer(places, numbers)))
 
 
-def _between(rows: NDArray[np.floating], shares: Floats) -> Floats:
+def _interpolate_rows(rows: NDArray[np.floating], shares: Floats) -> Floats:
     """The rows lie at the middles of equal cells from -1/2 to 1/2."""
     places = np.clip((shares + 0.5) * len(rows) - 0.5, 0, len(rows) - 1)
     lower = places.astype(int)

@@ -6,9 +6,9 @@ import moderngl
 import numpy as np
 
 from physics.geometry.arrays import Floats
-from render.options import Quality
+from render.drawers.water.height_field import HeightField, Map
 from render.gpu.programs import TEXTURE_UNITS, Drawable, Programs
-from render.drawers.water.height_field import Map, HeightField
+from render.options import Quality
 
 # Texels along a ripple's cell, as long as a map has no more than this many.
 RESOLUTION: Final[dict[Quality, tuple[int, int]]] = {"low": (1, 1), "high": (4, 200_000)}

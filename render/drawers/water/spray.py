@@ -38,7 +38,8 @@ def spray(liquid: LiquidVolume, view: Viewpoint) -> Floats:
     # A crater's wall throws outward, which is up its slope.
     ways = np.column_stack([slopes.ravel()[cells] for slopes in surface.slopes]).clip(-0.6, 0.6) + 2 * jitter
     levels = (
-        surface.ripples.ravel()[cells] + np.cos(places @ surface.waves[:, 1:3].T + surface.waves[:, 3]) @ surface.waves[:, 0]
+        surface.ripples.ravel()[cells]
+        + np.cos(places @ surface.waves[:, 1:3].T + surface.waves[:, 3]) @ surface.waves[:, 0]
     )
 
     def at(share: Floats) -> Floats:

@@ -3,20 +3,19 @@
 import dataclasses
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Final, cast
 
 import numpy as np
 
-from physics.frame import Frame
 from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of
 from physics.model.water import Water
-from render.colors import is_metal
-from render.geometry.layout import COLOR, OFFSET, SCALE, SLOT
-from render.poses import Poses
+from physics.water.view import WaterView
 from render.drawers.water.height_field import HeightField, blend_surface
+from render.geometry.layout import OFFSET, SCALE, SLOT
+from render.poses import Poses
 from render.viewpoint import Viewpoint
 
 # A path of `clarity` metres through water leaves this power of its colour, and hides this share in haze.
@@ -41,7 +40,7 @@ class LiquidVolume:
     rise: float
     surface: HeightField
     time: float
-    under: "Liquid | None" = None  # What it lies on.
+    under: "LiquidVolume | None" = None  # What it lies on.
     covered: bool = False  # Whether another lies on it.
 
     @property
@@ -58,7 +57,7 @@ class LiquidVolume:
         return max(self.node.size[1] + self.rise, self.depth + self.under.bed_depth if self.under else 0)
 
     @property
-    def gap(self) -> float:
+    def camera_distance(self) -> float:
         """From the camera to its still shape."""
         x, z = self.surface.size / 2
         return math.dist(self.eye, np.clip(self.eye, (-x, -self.depth, -z), (x, 0, z)))
@@ -109,15 +108,22 @@ class LiquidVolume:
         }
 
 
-def place_liquids(rows: Floats, previous: Frame, current: Frame, blend: float, poses: Poses, view: Viewpoint) -> list[LiquidVolume]:
-    """For these rows of a layout, the farthest first."""
+def is_metal(liquid: Water) -> bool:
+    """Return whether a liquid is so dense that it can only be a metal."""
+    return liquid.density >= 5000
+
+
+def place_liquids(colors: Mapping[int, Floats], poses: Poses, view: Viewpoint) -> list[LiquidVolume]:
+    """Return the liquids to draw, the farthest first. `colors` has the linear colour of each, by slot."""
     liquids = []
-    for row in rows:
-        slot = int(row[SLOT])
-        node, axes, rise = cast(Water, current.nodes[slot]), matrix_of(poses.orientations[slot]), poses.rises[slot]
+    for slot, color in colors.items():
+        node, axes = cast(Water, poses.current.nodes[slot]), matrix_of(poses.orientations[slot])
+        rise = poses.current.view(WaterView).rises[slot]
+        if poses.glides(slot):
+            rise += (1 - poses.blend) * (poses.previous.view(WaterView).rises[slot] - rise)
         eye = (view.eye - poses.origins[slot]) @ axes - (0, rise, 0)
-        surface = blend_surface(slot, np.array(node.size[::2], float), previous, current, blend, poses.time)
-        liquids.append(LiquidVolume(slot, node, row[COLOR], axes, eye, node.size[1] + rise, rise, surface, poses.time))
+        surface = blend_surface(slot, np.array(node.size[::2], float), poses)
+        liquids.append(LiquidVolume(slot, node, color, axes, eye, node.size[1] + rise, rise, surface, poses.time))
     # From the bottom up, so that each ends up on the highest of those under it.
     liquids.sort(key=lambda liquid: -liquid.eye[1])
     for lower, upper in itertools.combinations(range(len(liquids)), 2):
@@ -125,7 +131,7 @@ def place_liquids(rows: Floats, previous: Frame, current: Frame, blend: float, p
         if _lies_on(above, below):
             liquids[upper] = dataclasses.replace(above, under=below, depth=below.eye[1] - above.eye[1])
             liquids[lower] = dataclasses.replace(below, covered=_covers(above, below))
-    return sorted(liquids, key=lambda liquid: (-liquid.gap, -liquid.surface.size.prod()))
+    return sorted(liquids, key=lambda liquid: (-liquid.camera_distance, -liquid.surface.size.prod()))
 
 
 def place_beds(slabs: Floats, liquids: Sequence[LiquidVolume]) -> None:

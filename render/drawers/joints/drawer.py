@@ -1,0 +1,110 @@
+"""The joints' drawer: it places them, and draws their overlay. `joint_meshes.py` makes their models."""
+
+from collections.abc import Mapping
+from typing import Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from physics.geometry.arrays import Floats, unit
+from physics.geometry.rotations import rotate
+from physics.joints.view import JointView
+from physics.model.joints import BallJoint, CylindricalJoint, HingeJoint, PathJoint, PrismaticJoint, WheelJoint
+from physics.model.nodes import RigidJoint
+from render.colors import JOINT, SELECTED, linear, srgb
+from render.drawer import Drawer, Picture
+from render.drawers.joints.joint_meshes import JointMeshes, JointPoses, Slots
+from render.geometry.layout import IDENTITY, Instances, Layout
+from render.gpu.lines import LIGHT, LINK, dots, force_arrows, lines
+from render.poses import Poses
+
+AXIS_COLOR: Final = "#0a9d8b"
+HALF_AXIS: Final = 18.0  # Nominal pixels.
+WITH_AXIS: Final = (BallJoint, CylindricalJoint, HingeJoint, PrismaticJoint, WheelJoint)
+
+
+class JointDrawer(Drawer[RigidJoint]):
+    """Draws every joint between rigid bodies. A selected one is shown as in the overlay, and has no outline."""
+
+    outlines_instances = False
+
+    @classmethod
+    def default_color(cls, node: RigidJoint) -> str:
+        return JOINT
+
+    @classmethod
+    def place(cls, poses: Poses) -> None:
+        """Put each joint's origin at its anchor on a, with the world's axes."""
+        joints = poses.current.view(JointView)
+        poses.origins[joints.slots] = _to_world(poses, joints.ends[:, 0], joints.anchors[:, 0])
+        poses.orientations[joints.slots] = IDENTITY
+
+    @classmethod
+    def framing_points(cls, nodes: Mapping[int, RigidJoint], poses: Poses) -> Floats:
+        visible = [nodes[slot].visible for slot in poses.current.view(JointView).slots.tolist()]
+        return _joint_poses(poses, _slots_of(nodes, (PathJoint,))).anchors[visible].reshape(-1, 3)
+
+    def set_nodes(self, nodes: Mapping[int, RigidJoint], layout: Layout) -> None:
+        super().set_nodes(nodes, layout)
+        colors = np.zeros((layout.slot_count, 3))
+        colors[list(nodes)] = linear([srgb(self.color(node)) for node in nodes.values()])
+        self._meshes = JointMeshes(nodes, colors)
+        self._riders, self._with_axis = _slots_of(nodes, (PathJoint,)), _slots_of(nodes, WITH_AXIS)
+
+    def arrange(self, picture: Picture) -> None:
+        self._joints = _joint_poses(picture.poses, self._riders)
+
+    def instances(self, picture: Picture) -> Instances:
+        return self._meshes.instances(picture, self._joints)
+
+    def marks(self, picture: Picture) -> list[Floats]:
+        selected = np.isin(picture.frame.view(JointView).slots, list(picture.options.outlined))
+        rows = []
+        for chosen, color in ((~selected & picture.options.joints, LINK), (selected, SELECTED)):
+            if chosen.any():
+                rows += self._overlay(picture, chosen, color)
+        return rows
+
+    def _overlay(self, picture: Picture, chosen: NDArray[np.bool_], color: str) -> list[Floats]:
+        """Return some joints' anchors, lines to their bodies' centres of mass, axes and forces."""
+        joints, view = picture.frame.view(JointView), picture.view
+        ends, anchors = joints.ends[chosen], self._joints.anchors[chosen] - view.eye
+        on_a, on_b = anchors[:, 0], anchors[:, 1]
+        held = ends >= 0
+        held[:, 1] &= ~self._joints.riding[chosen]
+        starts = np.vstack([anchors[held], on_a])
+        stops = np.vstack([picture.poses.centers[ends[held]] - view.eye, on_b])
+        with_axis = np.isin(joints.slots[chosen], self._with_axis)
+        tips = self._joints.axes[chosen] * HALF_AXIS * view.pixel_sizes(on_a)[:, None]
+        axes = (on_a - tips)[with_axis], (on_a + tips)[with_axis]
+        return [
+            lines(starts, stops, LIGHT, 3),
+            lines(starts, stops, color, 1.5),
+            lines(*axes, LIGHT, 4),
+            lines(*axes, AXIS_COLOR, 2.4),
+            *force_arrows(on_a, joints.forces[chosen], view),
+            *dots(anchors.reshape(-1, 3), (LIGHT, 9), (color, 6.5)),
+        ]
+
+
+def _slots_of(nodes: Mapping[int, RigidJoint], kinds: tuple[type, ...]) -> Slots:
+    return np.array([slot for slot, node in nodes.items() if isinstance(node, kinds)], int)
+
+
+def _joint_poses(poses: Poses, riders: Slots) -> JointPoses:
+    """Return the anchors and axes of joints that have been placed. `riders` are the slots of the path joints."""
+    joints = poses.current.view(JointView)
+    riding, b = np.isin(joints.slots, riders), joints.ends[:, 1]
+    on_a = poses.origins[joints.slots]
+    on_b = np.where(riding[:, None], on_a, _to_world(poses, b, joints.anchors[:, 1]))
+    return JointPoses(np.stack([on_a, on_b], axis=1), unit(rotate(_orientations(poses, b), joints.axes)), riding)
+
+
+def _to_world(poses: Poses, bodies: Slots, anchors: Floats) -> Floats:
+    """Return where anchors are, given from their bodies' centres of mass. The world's slot is -1."""
+    centers = np.where(bodies[:, None] < 0, 0, poses.centers[bodies])
+    return np.asarray(centers + rotate(_orientations(poses, bodies), anchors))
+
+
+def _orientations(poses: Poses, bodies: Slots) -> Floats:
+    return np.where(bodies[:, None] < 0, IDENTITY, poses.orientations[bodies])
