@@ -36,7 +36,7 @@ def execute(options: argparse.Namespace) -> None:
 def _write_gltf(scene: Scene, output: Path, seconds: float) -> None:
     with output_to(str(output)) as file:
         compile_for(scene)
-        from render.looks import color_of
+        from render.drawers import color_of
         from scenes.gltf.animation_export import bake
         from scenes.gltf.exporter import GltfExporter
 

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from app.video.format import Pixels
-from render.lettering import font
+from render.passes.glyphs import font
 
 # As the labels' plates.
 PLATE: Final = (26, 31, 43, 204)

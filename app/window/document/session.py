@@ -24,7 +24,8 @@ from physics.model.scene import Scene
 from physics.model.shapes import Hull, Mesh
 from physics.model.soft import Cloth, PinJoint
 from physics.ragdoll.figure_builder import figure_of
-from render.parts import prepare_to_draw, shown_shapes
+from render.drawers.solids import shown_shapes
+from render.geometry.shapes import prepare_to_draw
 
 T = TypeVar("T")
 TYING_KEYS: Final = ("a", "b", "radius", "size", *joint_graph.PLACE_KEYS)
