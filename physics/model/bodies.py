@@ -128,7 +128,11 @@ class Solid(BaseBody, frozen=True, kw_only=True):
     visual: Annotated[
         Mesh | str | None,
         about(
-            "A mesh shape or a mesh file, drawn in place of the shapes.", group="Look", effect=Effect.REDRAW, own=True
+            "A mesh shape or a mesh file, drawn in place of the shapes.",
+            group="Look",
+            effect=Effect.REDRAW,
+            own=True,
+            mesh_file=True,
         ),
     ] = None
     material: Annotated[

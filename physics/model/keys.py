@@ -50,10 +50,11 @@ def about(
     effect: Effect = Effect.REBUILD,
     clears: tuple[str, ...] = (),
     own: bool = False,
+    mesh_file: bool = False,
 ) -> Meta:
     """Describe a key. `Key` says what each argument means. The default effect is always right, if slow."""
     extra = {"unit": unit, "slider": slider, "group": group, "effect": effect, "clears": clears, "own": own}
-    return Meta(description=text, extra=extra)
+    return Meta(description=text, extra=extra | {"mesh_file": mesh_file})
 
 
 class Spec(
@@ -84,6 +85,7 @@ class Key:
     effect: Effect
     clears: tuple[str, ...]  # The keys that giving it a value sets to null, as they would contradict it.
     own: bool  # A body's pieces or bones each have their own. Any other key they take from the whole.
+    mesh_file: bool  # Text in it is the path of a mesh file, which is found from the scene's folder and saved with it.
 
 
 @functools.cache

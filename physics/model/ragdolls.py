@@ -59,7 +59,12 @@ class Ragdoll(BaseBody, frozen=True, kw_only=True, tag="ragdoll"):
     ] = 1.75
     file: Annotated[
         str | None,
-        about("A skinned glTF or GLB, in place of the built-in figure.", group="Figure", effect=Effect.LAYOUT),
+        about(
+            "A skinned glTF or GLB, in place of the built-in figure.",
+            group="Figure",
+            effect=Effect.LAYOUT,
+            mesh_file=True,
+        ),
     ] = None
     animation: Annotated[
         str | int | None,

@@ -76,7 +76,7 @@ class Hull(BaseShape, frozen=True, kw_only=True, tag="hull"):
 class Mesh(BaseShape, frozen=True, kw_only=True, tag="mesh"):
     """A solid read from a mesh file."""
 
-    file: Annotated[str, Meta(min_length=1), about("The mesh file, relative to the scene.")]
+    file: Annotated[str, Meta(min_length=1), about("The mesh file, relative to the scene.", mesh_file=True)]
     # msgspec crashes on a union of a bounded number and a tuple, so `check` holds the bounds.
     scale: Annotated[
         float | tuple[float, float, float],

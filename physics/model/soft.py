@@ -149,6 +149,7 @@ class Cloth(SoftBody, frozen=True, kw_only=True, tag="cloth"):
             group="Cloth",
             effect=Effect.LAYOUT | Effect.REDRAW,
             clears=("pose",),
+            mesh_file=True,
         ),
     ] = None
     scale: Annotated[

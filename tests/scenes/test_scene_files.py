@@ -7,6 +7,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Annotated, get_args
 
 import pytest
 from mesh_samples import CUBE_POINTS, write_obj
@@ -15,6 +16,11 @@ from skin_samples import write_skin
 import scenes
 from physics.errors import SceneError
 from physics.geometry.mesh_files import load_mesh
+from physics.model.bodies import BaseBody
+from physics.model.events import Event
+from physics.model.keys import about, keys_of
+from physics.model.nodes import Node
+from physics.model.shapes import Box, Mesh, Shape
 from physics.ragdoll.figure_builder import figure_of
 from scenes import assets, gallery
 from scenes.mesh_paths import with_mesh_paths
@@ -176,3 +182,24 @@ def test_threads_that_first_ask_together_share_one_unpacking_folder(monkeypatch)
     with ThreadPoolExecutor(4) as pool:
         (folder,) = set(pool.map(lambda _: assets.unpacking_folder(), range(4)))
     assert folder.is_dir()
+
+
+def test_the_mesh_files_of_a_new_type_are_found_by_what_its_keys_declare():
+    class Sand(BaseBody, frozen=True, kw_only=True, tag="sand"):
+        grains: Annotated[tuple[str, ...], about("Meshes.", mesh_file=True)] = ()
+        mold: Annotated[Shape | None, about("What it fills.")] = None
+        liners: Annotated[dict[str, Shape] | None, about("By name.")] = None
+        note: Annotated[str, about("No path.")] = "a.obj"
+
+    def sand(*files):
+        return Sand(grains=files[:2], mold=Mesh(file=files[2]), liners={"x": Mesh(file=files[3]), "y": Box()})
+
+    scene = scenes.Scene(bodies=(sand(*"abcd"),), events=(Event(add=sand(*"efgh")),))
+    assert with_mesh_paths(scene, str.upper) == scenes.Scene(
+        bodies=(sand(*"ABCD"),), events=(Event(add=sand(*"EFGH")),)
+    )
+
+
+def test_every_key_named_file_is_declared_as_a_mesh_file():
+    specs = [spec for spec in (*get_args(Node), *get_args(Shape)) if "file" in keys_of(spec)]
+    assert specs and [spec.__name__ for spec in specs if not keys_of(spec)["file"].mesh_file] == []
