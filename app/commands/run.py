@@ -97,11 +97,18 @@ def _print_bodies(simulation: "Simulation") -> None:
         [
             name,
             *(f"{number:.4f}" for number in row),
-            "parked" if name in parked else "frozen" if simulation.get(name, "frozen") else "awake",
+            "parked" if name in parked else "frozen" if _is_frozen(simulation, name) else "awake",
         ]
         for name, row in zip(names, numbers.tolist(), strict=True)
     ]
     print_table([["body", "x (m)", "y (m)", "z (m)", "vx (m/s)", "vy (m/s)", "vz (m/s)", "state"], *rows], right_from=1)
+
+
+def _is_frozen(simulation: "Simulation", name: str) -> bool:
+    """Return whether a body is frozen. One whose type has no such read-out never is."""
+    from physics.systems import live_keys
+
+    return "frozen" in live_keys(simulation.spec_of(name)) and simulation.get(name, "frozen")
 
 
 def _print_joints(simulation: "Simulation") -> None:

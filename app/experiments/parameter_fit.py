@@ -26,6 +26,7 @@ from physics.model.limits import LONGEST_FIT
 from physics.model.scene import Scene
 from physics.model.settings import DragModel
 from physics.simulation import Simulation
+from physics.systems import live_keys
 
 _STARTS: Final = 3  # How many of the best trials are refined.
 _SCATTERED_TRIALS: Final = 64  # With several keys.
@@ -104,13 +105,11 @@ class Problem:
         for edit in self.edits(values, model):
             scene = edited(scene, edit)
         simulation, times, places = Simulation(scene), [], list[Floats]()
-        # As in a CSV, a ragdoll, a rope or a cloth is at its centre of mass.
-        key = "position" if isinstance(simulation.spec_of(self.body), Solid) else "center_of_mass"
         with capture_warnings():
             # The spline needs two steps beyond the last time.
             for _ in step_until(simulation, self.seconds + 3 * scene.world.timestep):
                 times.append(simulation.time)
-                places.append(simulation.get(self.body, key) if self.body in simulation else places[-1])
+                places.append(_measured_point(simulation, self.body) if self.body in simulation else places[-1])
         # Akima's spline is exact on a parabola, and does not ring at a bounce.
         spline = Akima1DInterpolator(times, np.array(places))
         return lambda at: np.asarray(spline(np.clip(at, 0, times[-1])))
@@ -129,6 +128,13 @@ class Problem:
         """Scaled so that their length is the RMS distance."""
         measured, simulated = self.compared(path, alignment)
         return np.asarray((simulated - measured)[np.isfinite(measured)] / math.sqrt(len(measured)))
+
+
+def _measured_point(simulation: Simulation, name: str) -> Floats:
+    """Return a body's position as a CSV gives it: the origin of a solid, and the centre of mass of any other."""
+    spec = simulation.spec_of(name)
+    key = "position" if isinstance(spec, Solid) else "center_of_mass"
+    return np.asarray(simulation.get(name, key)) if key in live_keys(spec) else simulation.center_of(name).copy()
 
 
 def solve_fit(problem: Problem, progress: Callable[[int, int], None] = lambda done, total: None) -> Fit:

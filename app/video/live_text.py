@@ -12,9 +12,10 @@ import numpy as np
 
 from physics.errors import SceneError
 from physics.frame import Frame
+from physics.model.bodies import BaseNode
 from physics.model.events import Event
 from physics.model.key_paths import split_path, value_at
-from physics.model.keys import Spec, keys_of
+from physics.model.keys import Effect, Spec, keys_of
 from physics.model.nodes import Node
 from physics.simulation import Simulation
 from physics.systems import live_keys
@@ -26,22 +27,10 @@ STEADY_KEYS: Final = ("mass", "density", "volume", "inertia")
 # Halfway between two values of these means nothing.
 JUMPING_KEYS: Final = ("rotation", "orientation")
 MOST_LINES: Final = 5
-# The picture itself shows a change of these.
+# The picture itself shows a change of these: the pose and look that every node has, and points in space.
 PLAIN_TO_SEE: Final = frozenset(
-    (
-        "position",
-        "rotation",
-        "orientation",
-        "anchor",
-        "anchor_b",
-        "points",
-        "name",
-        "label",
-        "color",
-        "visible",
-        "extras",
-    )
-)
+    [key.name for key in keys_of(BaseNode).values() if key.effect in (Effect.POSE, Effect.REDRAW)]
+) | {"orientation", "anchor", "anchor_b", "points"}
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,14 @@ from typing import Final
 import numpy as np
 from numpy.random import Generator
 
-from app.video.audio import Resonator, Samples, knock, shattering, splash
+from app.video.audio import TIMBRES, Resonator, Samples, knock, shattering, splash
 from app.video.interpolation import impact_fractions
 from physics.frame import Frame
 from physics.geometry.arrays import Floats
 from physics.joints.view import JointView
 from physics.model.bodies import Material, Rigid
 from physics.model.fracture import Fracture, wholes_of
+from physics.model.nodes import Node
 from physics.model.water import Water
 from physics.simulation import Simulation
 from physics.soft.view import SoftView
@@ -94,11 +95,7 @@ class SoundDetector:
         specs = [self._sim.spec_at(slot) for slot in slots]
         resonators = [self._resonator(spec) for spec in specs if isinstance(spec, Rigid)]
         size = 2 * max((resonator.size for resonator in resonators), default=1.0)
-        scenery: list[Material] = [
-            "glass" if isinstance(spec, Water) else getattr(spec, "material", None) or "concrete"
-            for spec in specs
-            if not isinstance(spec, Rigid)
-        ]
+        scenery = [_scenery_material(spec) for spec in specs if not isinstance(spec, Rigid)]
         return resonators + [Resonator(material, size, 0.4) for material in scenery]
 
     def _resonator(self, body: Rigid) -> Resonator:
@@ -171,6 +168,14 @@ class SoundDetector:
             if parted and self._sim.get((soft := current.nodes[slot]).name, "broken"):
                 load = getattr(soft, "break_force", None) or TEARING_FORCE
                 yield Sound(time, current.centers[slot], load * SNAP_STRETCH, _snap)
+
+
+def _scenery_material(spec: Node) -> Material:
+    """Return what a body that is not rigid sounds like. A tank is glass, and what is unknown is concrete."""
+    if isinstance(spec, Water):
+        return "glass"
+    material = getattr(spec, "material", None)  # Another type may mean something else by this key.
+    return material if material in TIMBRES else "concrete"
 
 
 def _snap(rng: Generator) -> Samples:
