@@ -20,8 +20,8 @@ from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene, free_name
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Sphere
 from physics.model.water import Water
-from physics.ragdoll.figure_builder import figure_of, has_skin, volume_of
-from physics.ragdoll.skin_files import SkinFile, load_skin
+from physics.ragdoll.figure_builder import figure_of, volume_of
+from physics.ragdoll.skin_files import SkinFile, has_skin, load_skin
 
 __all__ = ["MESH_SUFFIXES", "body_for_mesh", "half_extents", "read_dropped", "with_dropped"]
 

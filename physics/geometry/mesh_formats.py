@@ -14,6 +14,8 @@ from physics.file_input import decode_text
 from physics.geometry.arrays import Floats
 from physics.model.limits import LARGEST_MESH_FILE, MOST_TRIANGLES, over_limit
 
+Json = dict[str, Any]
+
 _CUT_OFF: Final = "the file is cut off"
 # Beyond this, the fifth powers of lengths that inertia needs are not safe at any scale that a scene allows.
 _LARGEST_COORDINATE: Final = 1e15
@@ -208,9 +210,9 @@ def _prepare_glb(data: bytes) -> PreparedMesh:
     return PreparedMesh(header + tree + rest, "glb")
 
 
-def parse_gltf(data: bytes) -> dict[str, Any]:
+def parse_gltf(data: bytes) -> Json:
     try:
-        tree: dict[str, Any] = json.loads(_text_of(data))
+        tree: Json = json.loads(_text_of(data))
     except json.JSONDecodeError as error:
         raise FormatError(f"{_CUT_OFF}, or is not a glTF file (line {error.lineno}: {error.msg})") from None
     for extension in tree.get("extensionsRequired", []):
@@ -237,7 +239,7 @@ def _prepare_gltf_json(data: bytes) -> bytes:
     return json.dumps(tree).encode()
 
 
-def _check_gltf_size(tree: dict[str, Any]) -> None:
+def _check_gltf_size(tree: Json) -> None:
     """An array need have no bytes in the file, and a mesh may be placed many times."""
     counts = [accessor["count"] for accessor in tree.get("accessors", [])]
     check_size(max(counts, default=0), "points")

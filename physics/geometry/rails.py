@@ -8,6 +8,9 @@ from typing import Final
 import numpy as np
 
 from physics.geometry.arrays import Floats, dots, lengths, read_only
+from physics.geometry.rotations import (
+    quaternion_from_matrix,
+)
 from physics.model.bodies import Path
 from physics.model.keys import Vector
 
@@ -30,7 +33,6 @@ def rail_of(path: Path) -> Rail:
 
 @functools.lru_cache(256)
 def _rail(corners: tuple[Vector, ...], closed: bool, smooth: bool) -> Rail:
-    from scipy.spatial.transform import Rotation
 
     points = np.array([*corners, corners[0]] if closed else corners, float)
     steps = lengths(np.diff(points, axis=0))
@@ -41,7 +43,7 @@ def _rail(corners: tuple[Vector, ...], closed: bool, smooth: bool) -> Rail:
         _spline(points, closed) if smooth and len(points) > 2 else _polyline(points, closed)
     )
     sides = _sides(distances, tangents, closed)
-    frames = Rotation.from_matrix(np.stack([tangents, np.cross(sides, tangents), sides], axis=-1)).as_quat()
+    frames = quaternion_from_matrix(np.stack([tangents, np.cross(sides, tangents), sides], axis=-1))
     return Rail(*(read_only(array, np.float64) for array in (distances, positions, frames)))
 
 

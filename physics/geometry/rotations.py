@@ -1,4 +1,8 @@
-"""Quaternions (xyzw) for code outside kernels. Each function takes one value, or arrays of them."""
+"""Quaternions (xyzw) and rotation matrices, for all code outside kernels.
+
+Unless it says otherwise, a function takes one value or arrays of them. SciPy's `Rotation` is not used: it is slow to
+import, and slow for a single value.
+"""
 
 import math
 from collections.abc import Sequence
@@ -54,6 +58,37 @@ def matrix_of(quaternion: ArrayLike) -> NDArray[np.float64]:
         1 - 2 * (x * x + y * y),
     ]
     return np.stack(cells, axis=-1).reshape(*q.shape[:-1], 3, 3)
+
+
+def quaternion_from_matrix(matrix: ArrayLike) -> NDArray[np.float64]:
+    """Return the unit quaternion of a rotation matrix, with its largest part positive (Shepperd's method)."""
+    m = np.asarray(matrix, float)
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(m, (-2, -1), (0, 1))
+    trace = xx + yy + zz
+    # This is 4·q·qᵀ, so each row is a multiple of q. That with the largest diagonal loses the fewest digits.
+    rows = np.array(
+        [
+            [1 - trace + 2 * xx, xy + yx, xz + zx, zy - yz],
+            [xy + yx, 1 - trace + 2 * yy, yz + zy, xz - zx],
+            [xz + zx, yz + zy, 1 - trace + 2 * zz, yx - xy],
+            [zy - yz, xz - zx, yx - xy, 1 + trace],
+        ]
+    )
+    x, y, z, w = np.choose(np.argmax([xx, yy, zz, trace], axis=0), rows)
+    return np.asarray(np.stack([x, y, z, w], axis=-1) / np.sqrt(x * x + y * y + z * z + w * w)[..., None])
+
+
+def quaternion_about(axis: ArrayLike, radians: ArrayLike) -> NDArray[np.float64]:
+    """Return the quaternion of a turn about one unit axis, by an angle or by each of several."""
+    half = np.asarray(radians, float)[..., None] / 2
+    return np.concatenate([np.sin(half) * np.asarray(axis, float), np.cos(half)], axis=-1)
+
+
+def nearest_rotation(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return the rotation in a 3×3 matrix, without its stretch or mirroring (the polar decomposition)."""
+    left, _, right = np.linalg.svd(matrix)
+    left[..., 2] *= np.sign(np.linalg.det(left @ right))[..., None]
+    return np.asarray(left @ right)
 
 
 def rotate(quaternion: ArrayLike, vector: ArrayLike) -> NDArray[np.float64]:

@@ -12,15 +12,14 @@ from physics.geometry.mass import geometries_of, mass_properties
 from physics.geometry.rotations import quaternion_of, rotate
 from physics.model.bodies import Rigid
 from physics.model.joints import BallJoint, HingeJoint
-from physics.model.ragdolls import BoneOverride, Ragdoll
+from physics.model.ragdolls import LIMIT_KEYS, BoneOverride, Ragdoll
 from physics.ragdoll.figure import AnimationClip, Bone, Figure, RigBone, SkinPiece
 from physics.ragdoll.human import human_rig
-from physics.ragdoll.skin_files import SkinFile, has_skin, load_skin
+from physics.ragdoll.skin_files import SkinFile, load_skin
 
 if TYPE_CHECKING:
     from physics.ragdoll.skin_fit import SkinFit
 
-__all__ = ["figure_of", "has_skin", "volume_of"]
 
 _GRAVITY: Final = 9.81
 _UNCHANGED: Final = BoneOverride()
@@ -37,7 +36,7 @@ def figure_of(spec: Ragdoll) -> Figure:
     except SceneError as error:
         raise SceneError(f"{spec.name}.file: {error}") from None
     rig, skin = _fitted(file, spec.height)
-    animations = tuple(animation.name for animation in file.skeleton.animations)
+    animations = tuple(animation.name for animation in file.animations)
     chosen = _animation_number(spec, animations)
     return Figure(_bones(rig, spec), skin, None if chosen is None else _clip(file, chosen, spec.height), animations)
 
@@ -61,7 +60,7 @@ def _fitted(file: SkinFile, height: float) -> tuple[tuple[RigBone, ...], tuple[S
 
 @functools.lru_cache(64)
 def _clip(file: SkinFile, number: int, height: float) -> AnimationClip:
-    return _fit(file).clip(file.skeleton.animations[number], height)
+    return _fit(file).clip(file.animations[number], height)
 
 
 def _animation_number(spec: Ragdoll, names: tuple[str, ...]) -> int | None:
@@ -101,7 +100,7 @@ def _given(override: BoneOverride, *keys: str) -> dict[str, object]:
 
 
 def _joint(joint: BallJoint | HingeJoint | None, override: BoneOverride, place: str) -> BallJoint | HingeJoint | None:
-    changes = _given(override, "limits", "swing_limit", "twist_limits")
+    changes = _given(override, *LIMIT_KEYS)
     for key in changes:
         if joint is None:
             raise SceneError(f"{place}.{key}: this bone is the root, so it has no joint to limit")

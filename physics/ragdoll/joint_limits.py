@@ -4,9 +4,14 @@ import math
 from typing import Final
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from physics.geometry.arrays import Floats, dots, lengths, unit
+from physics.geometry.rotations import (
+    product,
+    quaternion_about,
+    rotate,
+    turn_between,
+)
 from physics.model.joints import BallJoint, HingeJoint
 from physics.ragdoll.anatomy import JointRange
 from physics.ragdoll.figure import rounded_vector
@@ -20,7 +25,7 @@ _SLIGHT_BEND: Final = 8
 _MOST_STRAY: Final = 25  # A limb that its animations take further out of one plane gets a ball joint.
 
 
-def fit_joint(freedom: JointRange, upper: Floats, lower: Floats, turns: Rotation) -> BallJoint | HingeJoint:
+def fit_joint(freedom: JointRange, upper: Floats, lower: Floats, turns: Floats) -> BallJoint | HingeJoint:
     """It has no bodies or anchor yet. `upper` and `lower` are the directions of the parent and the bone at rest, and
     `turns` are the bone's from there, relative to the parent, with the rest pose among them."""
     if freedom.folds is not None and (hinge := _hinge(freedom.folds, freedom.is_wrist, upper, lower, turns)):
@@ -28,9 +33,9 @@ def fit_joint(freedom: JointRange, upper: Floats, lower: Floats, turns: Rotation
     return _ball(freedom, lower, turns)
 
 
-def fold_angles(axis: Floats, lower: Floats, turns: Rotation) -> Floats:
+def fold_angles(axis: Floats, lower: Floats, turns: Floats) -> Floats:
     """The turns about the axis, in radians, that take the bone nearest to where `turns` take it."""
-    return _angles_about(axis, lower, turns.apply(lower))
+    return _angles_about(axis, lower, rotate(turns, lower))
 
 
 def _angles_about(axis: Floats, start: Floats, ends: Floats) -> Floats:
@@ -42,8 +47,8 @@ def _degrees_between(first: Floats, second: Floats) -> Floats:
     return np.asarray(np.degrees(np.arctan2(lengths(np.cross(first, second)), dots(first, second))))
 
 
-def _hinge(folds: Floats, is_wrist: bool, upper: Floats, lower: Floats, turns: Rotation) -> HingeJoint | None:
-    directions = turns.apply(lower)
+def _hinge(folds: Floats, is_wrist: bool, upper: Floats, lower: Floats, turns: Floats) -> HingeJoint | None:
+    directions = rotate(turns, lower)
     usual, bent = unit(np.cross(upper, folds)), unit(np.cross(upper, lower))
     bend = _degrees_between(upper, lower)
     axis = bent if bend > _TELLING_BEND or (bend > _SLIGHT_BEND and bent @ usual < -0.5) else usual
@@ -67,18 +72,19 @@ def _hinge(folds: Floats, is_wrist: bool, upper: Floats, lower: Floats, turns: R
     )
 
 
-def _ball(freedom: JointRange, lower: Floats, turns: Rotation) -> BallJoint:
-    directions = turns.apply(lower)
+def _ball(freedom: JointRange, lower: Floats, turns: Floats) -> BallJoint:
+    directions = rotate(turns, lower)
     middle, swing = lower if freedom.middle is None else freedom.middle, freedom.swing
     # The cone grows toward the farthest direction that it lacks, and keeps its far side where it is.
     for _ in range(8):
         angles = _degrees_between(directions, middle)
         growth = max(float(angles.max()) - swing, 0) / 2
         toward = unit(np.cross(middle, directions[angles.argmax()]))
-        middle, swing = Rotation.from_rotvec(growth * toward, degrees=True).apply(middle), swing + growth
+        middle, swing = rotate(quaternion_about(toward, math.radians(growth)), middle), swing + growth
     swing = max(swing, _degrees_between(directions, middle).max() + _MARGIN)
     # Twist is what is left of a turn after the shortest swing from the middle of the cone.
-    parts = (turns * Rotation.align_vectors(lower, middle)[0]).as_quat(canonical=True)
+    parts = product(turns, turn_between(middle, lower))
+    parts[parts[:, 3] < 0] *= -1
     twists = np.degrees(2 * np.arctan2(parts[:, :3] @ middle, parts[:, 3]))
     low = max(min(-freedom.twist, math.floor(twists.min()) - _MARGIN), -180)
     high = min(max(freedom.twist, math.ceil(twists.max()) + _MARGIN), 180)

@@ -239,7 +239,7 @@ def change(tables: Tables, owner: Entry, spec: Ragdoll, figure: Figure, key: str
     velocities, spins = rows["velocity"][slots], rows["spin"][slots]
     if key == "velocity":
         velocities += spec.velocity - velocity_of(tables, owner)
-    elif key in ("position", "rotation"):
+    elif Effect.POSE in effect_of(spec, key):
         _move_bones(tables, owner, spec.position if key == "position" else position_of(tables, owner), spec.rotation)
     elif old.limp and not spec.limp:
         # It stays where it has come to, at the height at which it was placed, and is no longer thrown.

@@ -8,8 +8,8 @@ from typing import Final
 import numpy as np
 
 from physics.geometry.arrays import Flags, Floats, Integers, dots, lengths
+from physics.geometry.gltf.nodes import NodeTree
 from physics.geometry.triangles import area_vectors
-from physics.ragdoll.skeleton import Skeleton
 from physics.ragdoll.skin_files import SkinFile
 
 _SAMPLES: Final = 12_000
@@ -167,7 +167,7 @@ def _sample_skin(file: SkinFile) -> _Samples:
     )
 
 
-def _distances(points: Floats, nodes: Integers, skeleton: Skeleton, centers: Floats, has_skin: Flags) -> Floats:
+def _distances(points: Floats, nodes: Integers, skeleton: NodeTree, centers: Floats, has_skin: Flags) -> Floats:
     """From each point to the line of its node: to its only child with skin, or else through the middle of its skin."""
     starts, parents = skeleton.rest[:, :3, 3], np.array(skeleton.parents)
     lines = 2 * (centers - starts) * has_skin[:, None]

@@ -10,13 +10,14 @@ import numpy as np
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats, Integers, extent_of, lengths
 from physics.geometry.file_cache import FileCache, read_mesh_bytes, report_damage
-from physics.geometry.mesh_formats import FormatError, check_coordinates, glb_chunks, parse_gltf
+from physics.geometry.gltf.animation import Animation, read_animations
+from physics.geometry.gltf.nodes import NodeTree
+from physics.geometry.mesh_formats import FormatError, Json, check_coordinates, glb_chunks, parse_gltf
 from physics.geometry.mesh_pieces import MeshMaterial
 from physics.geometry.triangles import area_vectors
-from physics.ragdoll.skeleton import Skeleton
 
 if TYPE_CHECKING:
-    from physics.geometry.gltf.document import Gltf, Json
+    from physics.geometry.gltf.document import Gltf
 
 _SUFFIXES: Final = (".glb", ".gltf")
 _NO_SKIN: Final = "it has no skin, so it cannot be a ragdoll; use a rigged glTF or GLB, or make it a rigid body's mesh"
@@ -40,7 +41,8 @@ class SkinFile:
     path: Path
     side_files: tuple[Path, ...]
     notices: tuple[str, ...]
-    skeleton: Skeleton
+    skeleton: NodeTree
+    animations: tuple[Animation, ...]
     patches: tuple[SkinPrimitive, ...]
     bounds: Floats  # The lowest and the highest corner.
 
@@ -62,27 +64,20 @@ def _declares_skin(path: Path) -> bool:
     data = read_mesh_bytes(path)
     with report_damage(path):
         tree = parse_gltf(glb_chunks(data)[0] if data.startswith(b"glTF") else data)
-        return any(_is_skinned(node, primitive) for _, node, primitive in _primitives(tree))
+        return any(_is_skinned(node, primitive) for _, node, primitive in _primitives(tree, NodeTree(tree)))
 
 
-def _is_skinned(node: "Json", primitive: "Json") -> bool:
+def _is_skinned(node: Json, primitive: Json) -> bool:
     return "skin" in node and {"JOINTS_0", "WEIGHTS_0"} <= primitive["attributes"].keys()
 
 
-def _primitives(tree: "Json") -> list[tuple[int, "Json", "Json"]]:
-    """Those of the scene that the file shows, each with its node."""
-    nodes = tree.get("nodes", [])
-    queue = list(tree["scenes"][tree.get("scene", 0)].get("nodes", []) if tree.get("scenes") else range(len(nodes)))
-    shown: set[int] = set()
-    for index in queue:
-        if index not in shown:
-            shown.add(index)
-            queue += nodes[index].get("children", [])
+def _primitives(tree: Json, skeleton: NodeTree) -> list[tuple[int, Json, Json]]:
+    """Return the primitives of the scene that the file shows, each after its node's index and its node."""
     return [
-        (index, nodes[index], primitive)
-        for index in sorted(shown)
-        if "mesh" in nodes[index]
-        for primitive in tree["meshes"][nodes[index]["mesh"]]["primitives"]
+        (index, node, primitive)
+        for index in skeleton.shown()
+        if "mesh" in (node := skeleton.nodes[index])
+        for primitive in tree["meshes"][node["mesh"]]["primitives"]
     ]
 
 
@@ -94,8 +89,8 @@ def _read(path: Path) -> SkinFile:
 
     with report_damage(path), np.errstate(all="ignore"):
         gltf = Gltf(path, read_mesh_bytes(path))
-        skeleton = Skeleton(gltf)
-        found = [patch for source in _primitives(gltf.tree) if (patch := _patch(gltf, skeleton, *source))]
+        skeleton, animations = NodeTree(gltf.tree), read_animations(gltf)
+        found = [patch for source in _primitives(gltf.tree, skeleton) if (patch := _patch(gltf, skeleton, *source))]
         skins = [patch for patch in found if not patch.is_prop]
         if not skins:
             raise FormatError("its skin has no triangles")
@@ -114,19 +109,19 @@ def _read(path: Path) -> SkinFile:
         gltf.notices.append("meshes that stand apart from its skeleton are left out")
     notices = tuple(f"{path.name}: {notice}." for notice in gltf.notices)
     bounds = np.array([vertices.min(axis=0), vertices.max(axis=0)])
-    return SkinFile(path, gltf.side_files, notices, skeleton, (*skins, *props), bounds)
+    return SkinFile(path, gltf.side_files, notices, skeleton, animations, (*skins, *props), bounds)
 
 
 def _area_of(patches: list[SkinPrimitive]) -> float:
     return sum(float(lengths(area_vectors(patch.vertices, patch.triangles)).sum()) for patch in patches)
 
 
-def _as_flesh(prop: SkinPrimitive, joints: set[int], skeleton: Skeleton) -> SkinPrimitive:
+def _as_flesh(prop: SkinPrimitive, joints: set[int], skeleton: NodeTree) -> SkinPrimitive:
     joint = next((node for node in skeleton.lineage(int(prop.nodes[0, 0])) if node in joints), None)
     return prop if joint is None else replace(prop, nodes=np.full_like(prop.nodes, joint), is_prop=False)
 
 
-def _is_carried(prop: SkinPrimitive, skins: list[SkinPrimitive], joints: set[int], skeleton: Skeleton) -> bool:
+def _is_carried(prop: SkinPrimitive, skins: list[SkinPrimitive], joints: set[int], skeleton: NodeTree) -> bool:
     """A sword hangs from a joint, and loose eyes lie within the skin. A floor or a backdrop does neither."""
     if joints.intersection(skeleton.lineage(int(prop.nodes[0, 0]))):
         return True
@@ -135,7 +130,7 @@ def _is_carried(prop: SkinPrimitive, skins: list[SkinPrimitive], joints: set[int
     return bool((abs(prop.vertices - (corners.min(axis=0) + corners.max(axis=0)) / 2) <= reach).all())
 
 
-def _patch(gltf: "Gltf", skeleton: Skeleton, index: int, node: "Json", primitive: "Json") -> SkinPrimitive | None:
+def _patch(gltf: "Gltf", skeleton: NodeTree, index: int, node: Json, primitive: Json) -> SkinPrimitive | None:
     attributes, triangles = gltf.geometry(primitive)
     if not len(triangles):
         return None

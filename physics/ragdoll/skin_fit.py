@@ -8,12 +8,18 @@ from typing import Final
 import numpy as np
 from msgspec.structs import replace
 from scipy.spatial import KDTree
-from scipy.spatial.transform import Rotation
 
-from physics.geometry.arrays import Floats, Integers, dots, extent_of, read_only, unit
+from physics.geometry.arrays import Floats, Integers, dots, extent_of, lengths, read_only, unit
+from physics.geometry.gltf.animation import Animation
 from physics.geometry.mesh_pieces import piece_with_sources
 from physics.geometry.moments import moments_of
 from physics.geometry.polytopes import hull_of, pad_thin_axes
+from physics.geometry.rotations import (
+    matrix_of,
+    nearest_rotation,
+    quaternion_about,
+    quaternion_from_matrix,
+)
 from physics.geometry.triangles import area_vectors
 from physics.model.bodies import Rigid
 from physics.model.joints import BallJoint, HingeJoint
@@ -22,7 +28,6 @@ from physics.ragdoll.anatomy import joint_ranges_of
 from physics.ragdoll.figure import AnimationClip, RigBone, SkinPiece, rounded_vector
 from physics.ragdoll.joint_limits import fit_joint, fold_angles
 from physics.ragdoll.segments import Segment, segments_of
-from physics.ragdoll.skeleton import Animation, nearest_turns
 from physics.ragdoll.skin_files import SkinFile, SkinPrimitive
 
 _HULL_CORNERS: Final = 28
@@ -69,13 +74,13 @@ class SkinFit:
         turns = np.concatenate(
             [
                 np.tile(np.eye(3), (1, len(segments), 1, 1)),
-                *(self._motion(animation, _SURVEY_SAMPLES)[0] for animation in file.skeleton.animations),
+                *(self._motion(animation, _SURVEY_SAMPLES)[0] for animation in file.animations),
             ]
         )
         self._joints: list[BallJoint | HingeJoint | None] = [None]
         for index, parent in list(enumerate(self._parents))[1:]:
             upper = unit(self._anchors[index] - self._anchors[parent])
-            relative = Rotation.from_matrix(turns[:, parent].mT @ turns[:, index])
+            relative = quaternion_from_matrix(turns[:, parent].mT @ turns[:, index])
             joint = fit_joint(freedoms[segments[index]], upper, self._lines[index], relative)
             self._joints.append(joint)
             self._hold_to(joint, index, turns)
@@ -109,7 +114,7 @@ class SkinFit:
         for index, parent in list(enumerate(self._parents))[1:]:
             self._hold_to(self._joints[index], index, turns)
             places.append(places[parent] + turns[:, parent] @ (self._anchors[index] - self._anchors[parent]))
-        quaternions = Rotation.from_matrix(turns.reshape(-1, 3, 3)).as_quat().reshape(len(turns), -1, 4)
+        quaternions = quaternion_from_matrix(turns)
         # Neighbouring samples get the same sign, so that they can be blended.
         quaternions[1:] *= np.cumprod(np.where(dots(quaternions[1:], quaternions[:-1]) < 0, -1, 1), axis=0)[..., None]
         positions = (np.stack(places, axis=1) - self._origin) * height / self._height
@@ -121,18 +126,18 @@ class SkinFit:
         """By sample: each bone's turn from its rest, and where the root is."""
         skeleton = self._file.skeleton
         matrices, rest = (
-            skeleton.matrices(self._leaders, animation, animation.times(most)),
+            skeleton.animated(self._leaders, animation, animation.times(most)),
             skeleton.rest[self._leaders],
         )
         moves = matrices[..., :3, :3] @ np.linalg.pinv(rest[:, :3, :3])
-        return nearest_turns(moves), matrices[:, 0, :3, 3] + moves[:, 0] @ (self._anchors[0] - rest[0, :3, 3])
+        return nearest_rotation(moves), matrices[:, 0, :3, 3] + moves[:, 0] @ (self._anchors[0] - rest[0, :3, 3])
 
     def _hold_to(self, joint: BallJoint | HingeJoint | None, index: int, turns: Floats) -> None:
         """Takes from a bone's turns what a hinge does not allow."""
         if isinstance(joint, HingeJoint):
             above, axis = turns[:, self._parents[index]], np.array(joint.axis)
-            angles = fold_angles(axis, self._lines[index], Rotation.from_matrix(above.mT @ turns[:, index]))
-            turns[:, index] = above @ Rotation.from_rotvec(angles[:, None] * axis).as_matrix()
+            angles = fold_angles(axis, self._lines[index], quaternion_from_matrix(above.mT @ turns[:, index]))
+            turns[:, index] = above @ matrix_of(quaternion_about(unit(axis), angles * lengths(axis)))
 
     @functools.cached_property
     def _unit_skin(self) -> tuple[SkinPiece, ...]:

@@ -1,7 +1,7 @@
 """Plays a scene, and writes its motion into a glTF as one animation."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Final
 
@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 
 from physics.errors import SceneError
 from physics.frame import Frame
-from physics.geometry.arrays import Floats, Integers
+from physics.geometry.arrays import Flags, Floats, Integers
+from physics.geometry.mesh_formats import Json
 from physics.geometry.rotations import rotate
-from physics.model.bodies import Solid
+from physics.model.bodies import Dummy, Rigid, Solid
 from physics.model.fracture import Fracture
 from physics.model.limits import MOST_BAKED_POSES
 from physics.model.nodes import Node
@@ -20,11 +21,11 @@ from physics.model.soft import Cloth, Rope
 from physics.model.water import Water
 from physics.soft.view import SoftShape, SoftView
 from scenes.gltf.exporter import GltfExporter
-from scenes.gltf.extensions import Json
 
 _RATE: Final = 60  # Poses a second, where steps are that short.
 _MOST_SHAPE_KEYS: Final = 600  # For a rope or a cloth. Their weights grow with the square of this.
 _STILL: Final = 1e-7
+_MESH_KEYS: Final = ("shapes", "visual", "color", "visible")  # What a body's meshes are made from, once.
 
 
 @dataclass(eq=False)
@@ -66,9 +67,7 @@ class _MotionSampler:
     def _note_changes(self, frame: Frame) -> None:
         export, now = self.export, len(self.times)
         present = {
-            export.simulation.serial_at(slot): slot
-            for slot, node in frame.nodes.items()
-            if isinstance(node, Solid | Rope | Cloth)
+            export.simulation.serial_at(slot): slot for slot, node in frame.nodes.items() if type(node) in BAKERS
         }
         new = {serial: slot for serial, slot in present.items() if serial not in self.tracks}
         if now:
@@ -78,9 +77,7 @@ class _MotionSampler:
             self.tracks[serial] = _Track(spec, slot, self._add_late(spec) if now else export.indices.get(spec.name))
         for serial, slot in present.items():
             was, spec = self.tracks[serial].spec, frame.nodes[slot]
-            if any(
-                getattr(was, key, None) != getattr(spec, key, None) for key in ("shapes", "visual", "color", "visible")
-            ):
+            if any(getattr(was, key, None) != getattr(spec, key, None) for key in _MESH_KEYS):
                 export.notices.add(was.name, "changes of its shape and look are not baked")
         for serial in self._present ^ present.keys():
             spans = self.tracks[serial].spans
@@ -152,22 +149,21 @@ class _AnimationWriter:
 
     def add(self, track: _Track) -> None:
         count = len(self._times)
-        if isinstance(track.spec, Rope | Cloth) and track.shapes and track.spec.visible:
-            track.index = self._add_soft(track.spec, track.shapes)
-        if track.index is None or count < 2:
-            return
         present = np.zeros(count, bool)
         for first, *last in track.spans:
             present[first : last[0] if last else count] = True
-        if isinstance(track.spec, Solid):
-            self._add_poses(track.index, np.flatnonzero(present), self._poses[present, track.slot])
-        if not present.all():
+        BAKERS[type(track.spec)](self, track, present)
+        if track.index is not None and count > 1 and not present.all():
             # glTF cannot animate visibility, so what is not there has no size.
             changes = np.flatnonzero(np.diff(present, prepend=not present[0]))
             self._channel(track.index, "scale", changes, present[changes, None].repeat(3, axis=1), "STEP")
             self._export.builder.tree["nodes"][track.index]["scale"] = [float(present[0])] * 3
 
-    def _add_poses(self, index: int, samples: Integers, poses: Floats) -> None:
+    def add_poses(self, track: _Track, present: Flags) -> None:
+        """Animate the translation and rotation of a solid's node."""
+        if (index := track.index) is None or len(present) < 2:
+            return
+        samples, poses = np.flatnonzero(present), self._poses[present, track.slot]
         # A quaternion and its negative are one turn, but some programs blend them the long way round.
         flips = np.cumprod(np.where((poses[1:, 3:] * poses[:-1, 3:]).sum(axis=1) < 0, -1, 1))
         poses[1:, 3:] *= flips[:, None]
@@ -179,20 +175,26 @@ class _AnimationWriter:
             if moves:
                 self._channel(index, path, samples, rows)
 
-    def _add_soft(self, spec: Rope | Cloth, shapes: dict[int, SoftShape]) -> int | None:
-        """It has its last triangles throughout: until a tear opens, both sides of it are in one place."""
+    def add_particles(self, track: _Track, present: Flags) -> None:
+        """Give a rope or a cloth its node, with a morph target for each later shape.
+
+        It has its last triangles throughout: until a tear opens, both sides of it are in one place.
+        """
+        spec, shapes = track.spec, track.shapes
+        assert isinstance(spec, Rope | Cloth)
+        if not shapes or not spec.visible:
+            return
         last = shapes[max(shapes)]
         if not len(last.elements):
-            return None
+            return
         own = np.arange(len(last.particles))
         usable = {at: shape for at, shape in shapes.items() if last.origins.max() < len(shape.particles) <= len(own)}
         moments = [
             shape.particles[np.where(own < len(shape.particles), own, last.origins)] for shape in usable.values()
         ]
-        index = self._export.meshes.add_soft(spec, moments, last.elements)
+        index = track.index = self._export.meshes.add_soft(spec, moments, last.elements)
         if len(moments) > 1:
             self._channel(index, "weights", np.array(list(usable)), np.eye(len(moments), len(moments) - 1, -1).ravel())
-        return index
 
     def _channel(self, node: int, path: str, samples: Integers, rows: ArrayLike, blend: str = "LINEAR") -> None:
         builder = self._export.builder
@@ -202,3 +204,13 @@ class _AnimationWriter:
         self.samplers.append(
             {"input": self._inputs[samples.tobytes()], "output": builder.accessor(rows), "interpolation": blend}
         )
+
+
+# Each writes the channels of one body, given the samples at which it is present. Other types are not animated.
+BAKERS: Final[Mapping[type, Callable[[_AnimationWriter, _Track, Flags], None]]] = {
+    Rigid: _AnimationWriter.add_poses,
+    Fracture: _AnimationWriter.add_poses,
+    Dummy: _AnimationWriter.add_poses,
+    Rope: _AnimationWriter.add_particles,
+    Cloth: _AnimationWriter.add_particles,
+}

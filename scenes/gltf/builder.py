@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from physics.geometry.arrays import Floats
+from physics.geometry.mesh_formats import Json
 from physics.geometry.mesh_pieces import Color, MeshPiece
-from scenes.gltf.extensions import Json
 
 _COMPONENTS: Final = {"u1": 5121, "<u4": 5125, "<f4": 5126}
 _TYPES: Final = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}

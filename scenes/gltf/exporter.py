@@ -1,20 +1,27 @@
 """Writes a scene as glTF."""
 
 import math
-from collections.abc import Callable, Collection, Iterator
-from typing import Any, Final
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any, Final, get_args
 
 import numpy as np
 from msgspec.structs import replace
-from scipy.spatial.transform import Rotation
 
 from physics.geometry.arrays import Floats
 from physics.geometry.mass import source_of
-from physics.geometry.rotations import conjugate, product, quaternion_of, rotate
-from physics.model.bodies import Rigid, Solid
+from physics.geometry.mesh_formats import Json
+from physics.geometry.rotations import (
+    conjugate,
+    product,
+    quaternion_about,
+    quaternion_from_matrix,
+    quaternion_of,
+    rotate,
+)
+from physics.model.bodies import Dummy, Rigid, Solid
 from physics.model.fields import GateField
 from physics.model.fracture import Fracture
-from physics.model.keys import Spec, type_name
+from physics.model.keys import Effect, Spec, effect_of, type_name
 from physics.model.nodes import Field, Joint, Node
 from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
@@ -24,7 +31,7 @@ from physics.model.water import Water
 from physics.simulation import Simulation
 from scenes.assets import meshes_of
 from scenes.gltf.builder import Builder, placement
-from scenes.gltf.extensions import COMBINE_RULES, KEPT, PHYSICS, SHAPES, Json
+from scenes.gltf.extensions import COMBINE_RULES, KEPT, PHYSICS, SHAPES
 from scenes.gltf.joint_export import ExportedJoint, RigidTransform, description_of, frames_of, lost_keys
 from scenes.gltf.mesh_export import MeshExporter
 from scenes.gltf.notices import ConversionNotices
@@ -37,8 +44,6 @@ _SOLID_KEYS: Final = (
     *("shapes", "visual", "friction", "restitution", "layers", "collides_with", "velocity", "angular_velocity"),
     *("mass", "density", "center_of_mass", "inertia", "gravity_scale", "piece"),
 )
-# Kept in `extras` too, but they change no motion, so nothing is said of them.
-_QUIET_KEYS: Final = ("type", "extras", "color", "visible", "material", "label", "inner_color")
 _ORIGIN: Final = RigidTransform(np.zeros(3), np.array([0.0, 0.0, 0.0, 1.0]))
 
 
@@ -51,7 +56,8 @@ class GltfExporter:
         self.meshes = MeshExporter(self.builder, color_of)
         self.indices: dict[str, int] = {}  # Of the nodes of solids, by name.
         self._poses: dict[str, RigidTransform] = {}
-        self._solids = [node for node in scene.bodies if isinstance(node, Solid) and node.enabled]
+        exported = [node for node in scene.bodies if type(node) in EXPORTERS and node.enabled]
+        self._solids = [node for node in exported if isinstance(node, Solid)]
         self._filters = any(body.layers != ("default",) or body.collides_with is not None for body in self._solids)
         self.meshes.cut_fragments(self._solids)
         left = [node for node in scene.nodes if not (node.enabled and self._add(node))]
@@ -63,28 +69,14 @@ class GltfExporter:
         )
 
     def _add(self, node: Node) -> bool:
-        """Returns whether glTF's physics can hold it."""
-        if isinstance(node, Solid):
-            self._add_solid(node)
-        elif isinstance(node, Ragdoll):
-            self._add_ragdoll(node)
-        elif isinstance(node, GateField):
-            trigger = {"geometry": {"shape": self._implicit(Box(size=node.size))}}
-            self.builder.node(self._item(node, self._lost(node, (*_PLACE_KEYS, "size", "type")), {"trigger": trigger}))
-        elif isinstance(node, ExportedJoint) and all(
-            end in self.indices for end in (node.a, node.b) if end is not None
-        ):
-            self._add_joint(node)
-        else:
-            if isinstance(node, Water) and node.visible:
-                self.meshes.add_water(node)
-            return False
-        return True
+        """Add a node by its type's exporter, and return whether glTF's physics holds it."""
+        return type(node) in EXPORTERS and EXPORTERS[type(node)](self, node)
 
     def _lost(self, spec: Spec, carried: Collection[str], name: str = "") -> Json:
         kept = {key: value for key, value in data_of(spec).items() if key not in carried}
         for key in kept:
-            if key not in _QUIET_KEYS:
+            # A key that changes no motion is kept in `extras` too, but nothing is said of it.
+            if key != "type" and effect_of(spec, key) != Effect.REDRAW:
                 self.notices.add(name or getattr(spec, "name", ""), _ONLY_BALLAST.format(f'"{key}"'))
         return kept
 
@@ -92,7 +84,7 @@ class GltfExporter:
         item = {"name": node.name, **placement(node.position, quaternion_of(node.rotation)), "extras": {KEPT: kept}}
         return item | ({"extensions": {PHYSICS: physics}} if physics else {})
 
-    def _add_solid(self, body: Solid, parent: int | None = None) -> None:
+    def add_solid(self, body: Solid, parent: int | None = None) -> bool:
         kept, motion = self._lost(body, _SOLID_KEYS), self._motion(body)
         if parent is not None:
             kept.pop("visible", None)  # A skin hides its bones, and is not read back.
@@ -104,6 +96,7 @@ class GltfExporter:
         for collider in self._colliders(body):
             self.builder.node(collider, index)
         self.meshes.add_visual(body, index)
+        return True
 
     def _motion(self, body: Solid) -> Json | None:
         back = conjugate(quaternion_of(body.rotation))
@@ -121,7 +114,7 @@ class GltfExporter:
             motion["centerOfMass"] = self.simulation.get(body.name, "center_of_mass").tolist()
         if body.inertia is not None or not is_even:
             moments, axes = np.linalg.eigh(self.simulation.get(body.name, "inertia"))
-            turn = Rotation.from_matrix(axes * np.sign(np.linalg.det(axes))).as_quat()
+            turn = quaternion_from_matrix(axes * np.sign(np.linalg.det(axes)))
             motion |= {"inertiaDiagonal": moments.tolist(), "inertiaOrientation": turn.tolist()}
         return motion
 
@@ -174,22 +167,37 @@ class GltfExporter:
             kind, keys = "sphere", {"radius": shape.radius}
         return self.builder.shared("shapes", {"type": kind, kind: keys}, SHAPES)
 
-    def _add_ragdoll(self, ragdoll: Ragdoll) -> None:
+    def add_ragdoll(self, ragdoll: Ragdoll) -> bool:
         self.notices.add(ragdoll.name, "a ragdoll becomes rigid bodies and joints, with no joint friction or animation")
         simulation, parts = self.simulation, self.simulation.data_of(ragdoll.name)
         group = self.builder.node({"name": ragdoll.name})
         for slot in (*parts.bones, *parts.joints):
             part = simulation.current_spec(simulation.name_at(slot))
             if isinstance(part, Solid):
-                self._add_solid(part, group)
+                self.add_solid(part, group)
             else:
                 self._add(part)
         if parts.figure.skin and ragdoll.visible:
             self.meshes.add_skin(
                 ragdoll, parts.figure, [self.indices[name] for name in simulation.bones_of(ragdoll.name)]
             )
+        return True
 
-    def _add_joint(self, joint: ExportedJoint) -> None:
+    def add_gate(self, gate: GateField) -> bool:
+        """Add a gate as a trigger in the shape of a box."""
+        trigger = {"geometry": {"shape": self._implicit(Box(size=gate.size))}}
+        self.builder.node(self._item(gate, self._lost(gate, (*_PLACE_KEYS, "size", "type")), {"trigger": trigger}))
+        return True
+
+    def add_water(self, water: Water) -> bool:
+        """Add a box that only shows water, which glTF's physics cannot hold."""
+        if water.visible:
+            self.meshes.add_water(water)
+        return False
+
+    def add_joint(self, joint: ExportedJoint) -> bool:
+        if not all(end in self.indices for end in (joint.a, joint.b) if end is not None):
+            return False
         poses = self._poses[joint.a], _ORIGIN if joint.b is None else self._poses[joint.b]
         frames = frames_of(joint, *(pose.position for pose in poses))
         on_a, on_b = (_within(pose, frame) for pose, frame in zip(poses, frames, strict=True))
@@ -203,13 +211,15 @@ class GltfExporter:
         kept = self._lost(joint, [key for key in data_of(joint) if key not in kept_keys])
         item = {"name": joint.name, **on_b, "extras": {KEPT: kept}, "extensions": {PHYSICS: {"joint": link}}}
         self.builder.node(item, None if joint.b is None else self.indices[joint.b])
+        return True
 
     def _add_camera(self, camera: Camera) -> None:
         back = np.subtract(camera.position, camera.target)
-        turn = Rotation.from_euler("YX", [math.atan2(back[0], back[2]), -math.atan2(back[1], math.hypot(*back[::2]))])
+        yaw, pitch = math.atan2(back[0], back[2]), -math.atan2(back[1], math.hypot(*back[::2]))
+        turn = product(quaternion_about((0, 1, 0), yaw), quaternion_about((1, 0, 0), pitch))
         lens = {"type": "perspective", "perspective": {"yfov": math.radians(camera.fov), "znear": 0.05, "zfar": 5000}}
         item = {"name": "camera", "camera": self.builder.add("cameras", lens)}
-        self.builder.node(item | placement(camera.position, turn.as_quat()))
+        self.builder.node(item | placement(camera.position, turn))
 
     def _keep_the_rest(self, nodes: list[Node]) -> None:
         scene = self.scene
@@ -236,6 +246,19 @@ class GltfExporter:
         }
         rest = data_of(replace(scene, events=events, **lists))
         self.builder.tree["scenes"][0] |= {"name": scene.title or "scene", "extras": {KEPT: rest}}
+
+
+# Each adds a node, and returns whether glTF's physics now holds it. A node that it does not hold, as one of any type
+# that is not here, is kept in the scene's `extras` for Ballast alone, with a notice. Subclasses do not inherit a line.
+EXPORTERS: Final[Mapping[type, Callable[[GltfExporter, Any], bool]]] = {
+    Rigid: GltfExporter.add_solid,
+    Fracture: GltfExporter.add_solid,
+    Dummy: GltfExporter.add_solid,
+    Ragdoll: GltfExporter.add_ragdoll,
+    Water: GltfExporter.add_water,
+    GateField: GltfExporter.add_gate,
+    **dict.fromkeys(get_args(ExportedJoint), GltfExporter.add_joint),
+}
 
 
 def _all_but_extras(shape: Shape) -> list[str]:

@@ -2,7 +2,7 @@
 
 from typing import Any, Final
 
-Json = dict[str, Any]
+from physics.geometry.mesh_formats import Json
 
 GLTF_SUFFIXES: Final = (".gltf", ".glb")
 PHYSICS: Final = "KHR_physics_rigid_bodies"

@@ -16,6 +16,7 @@ from physics.geometry.arrays import Floats
 from physics.geometry.file_cache import read_mesh_bytes, report_damage
 from physics.geometry.gltf.document import Gltf
 from physics.geometry.mass import geometries_of, mass_properties
+from physics.geometry.mesh_formats import Json
 from physics.geometry.rotations import matrix_of, quaternion_of, rotate
 from physics.model.bodies import Rigid
 from physics.model.checking import checked, checked_scene
@@ -24,7 +25,7 @@ from physics.model.limits import MOST_BODIES, over_limit
 from physics.model.names import possible_events
 from physics.model.nodes import Body
 from physics.model.scene import NODE_LISTS, Scene
-from scenes.gltf.extensions import COMBINE_RULES, KEPT, PHYSICS, SHAPES, STAND_IN, Json, extra
+from scenes.gltf.extensions import COMBINE_RULES, KEPT, PHYSICS, SHAPES, STAND_IN, extra
 from scenes.gltf.joint_import import LINEAR, JointReader
 from scenes.gltf.notices import ConversionNotices
 from scenes.gltf.physics_file import NodeTransform, PhysicsFile, tidy
@@ -53,8 +54,8 @@ def import_scene(path: Path) -> tuple[Scene, list[str]]:
     with report_damage(path):
         reader = _Importer(Gltf(path, data))
         found, rest = resolve_ragdolls(reader.scene_data(), reader.rest)
-        scene = _with_rest(found, rest, [node.get("name") for node in reader.tree.nodes])
-    return scene, [*reader.notices.lines(), *reader.tree.gltf.notices]
+        scene = _with_rest(found, rest, [node.get("name") for node in reader.source.nodes])
+    return scene, [*reader.notices.lines(), *reader.source.gltf.notices]
 
 
 def _with_rest(found: Json, rest: Json, order: Sequence[object]) -> Scene:
@@ -74,9 +75,9 @@ def _with_rest(found: Json, rest: Json, order: Sequence[object]) -> Scene:
 
 class _Importer:
     def __init__(self, gltf: Gltf) -> None:
-        self.tree, self.notices = PhysicsFile(gltf), ConversionNotices()
-        self.rest = _kept(self.tree.scene)
-        self._shapes = ShapeReader(self.tree, self.notices)
+        self.source, self.notices = PhysicsFile(gltf), ConversionNotices()
+        self.rest = _kept(self.source.hierarchy.scene)
+        self._shapes = ShapeReader(self.source, self.notices)
         self._taken = {"", "world", "camera", *(node["name"] for key in NODE_LISTS for node in self.rest.get(key, []))}
         self._counts: Counter[str] = Counter()
         self._owners: dict[int, _BodyNodes | None] = {}
@@ -85,23 +86,25 @@ class _Importer:
         self._rules: dict[str, Counter[str]] = {key: Counter() for key in _SURFACE_KEYS}
 
     def scene_data(self) -> Json:
-        tree = self.tree
+        source = self.source
         self._gather()
         bodies = [self._body(parts) for parts in self._bodies]
-        joints = [joint for index in tree.worlds if "joint" in tree.physics(index) and (joint := self._joint(index))]
-        gates = [gate for index in tree.worlds if "trigger" in tree.physics(index) and (gate := self._gate(index))]
+        joints = [
+            joint for index in source.worlds if "joint" in source.physics(index) and (joint := self._joint(index))
+        ]
+        gates = [gate for index in source.worlds if "trigger" in source.physics(index) and (gate := self._gate(index))]
         bodies += [parts.data for parts in self._bodies[len(bodies) :]]
-        if PHYSICS not in tree.gltf.tree.get("extensionsUsed", []):
+        if PHYSICS not in source.gltf.tree.get("extensionsUsed", []):
             self.notices.add(
                 "the file", f"it has no {PHYSICS}, so its meshes are only drawn; --drop makes a body of it"
             )
-        if tree.gltf.tree.get("animations"):
+        if source.gltf.tree.get("animations"):
             self.notices.add("the file", "its animations are left out")
         camera = {} if self.rest else self._camera()
         return {"world": self._combine_rules(), "bodies": bodies, "joints": joints, "fields": gates, **camera}
 
     def _name(self, index: int | None, stem: str) -> str:
-        name = stem = str(self.tree.nodes[index].get("name") or stem) if index is not None else stem
+        name = stem = str(self.source.nodes[index].get("name") or stem) if index is not None else stem
         while name in self._taken:
             self._counts[stem] += 1
             name = f"{stem} {self._counts[stem] + 1}"
@@ -109,7 +112,7 @@ class _Importer:
         return name
 
     def _new_body(self, root: int | None, stem: str) -> _BodyNodes:
-        pose = NodeTransform.of(np.eye(4) if root is None else self.tree.worlds[root])
+        pose = NodeTransform.of(np.eye(4) if root is None else self.source.worlds[root])
         self._bodies.append(parts := _BodyNodes(root, self._name(root, stem), pose))
         if len(self._bodies) > MOST_BODIES:
             raise SceneError(over_limit(len(self._bodies), MOST_BODIES, "bodies or more"))
@@ -117,16 +120,24 @@ class _Importer:
 
     def _gather(self) -> None:
         """A body is a node with a motion, and what hangs below it. Outside one, each collider is a dummy."""
-        tree, scenery = self.tree, None
-        for index, world in tree.worlds.items():
-            node, physics, owner = tree.nodes[index], tree.physics(index), self._owners.get(tree.parents.get(index, -1))
+        source, scenery = self.source, None
+        for index, world in source.worlds.items():
+            node, physics, owner = (
+                source.nodes[index],
+                source.physics(index),
+                self._owners.get(source.hierarchy.parents[index]),
+            )
             is_whole = owner is not None and owner.root is not None and self._heads_a_body(owner.root)
             if self._heads_a_body(index) or ("collider" in physics and not is_whole):
                 owner = self._new_body(index, "rigid" if "motion" in physics else "dummy")
             self._owners[index] = owner
             if owner and "collider" in physics:
                 owner.colliders.append(index)
-            if "mesh" not in node or extra(tree.gltf.tree["meshes"][node["mesh"]], STAND_IN) or not world[:3, :3].any():
+            if (
+                "mesh" not in node
+                or extra(source.gltf.tree["meshes"][node["mesh"]], STAND_IN)
+                or not world[:3, :3].any()
+            ):
                 continue
             if "skin" in node:
                 self.notices.add(node.get("name", f"node {index}"), "a skinned mesh is left out")
@@ -135,13 +146,13 @@ class _Importer:
                 (owner or scenery).meshes.append(index)  # type: ignore[union-attr]
 
     def _heads_a_body(self, index: int) -> bool:
-        kind = _kept(self.tree.nodes[index]).get("type")
-        return "motion" in self.tree.physics(index) or kind == "dummy"
+        kind = _kept(self.source.nodes[index]).get("type")
+        return "motion" in self.source.physics(index) or kind == "dummy"
 
     def _body(self, parts: _BodyNodes) -> Json:
-        tree, inward = self.tree, np.linalg.inv(parts.pose.unscaled).astype(float)
-        kept = {} if parts.root is None else _kept(tree.nodes[parts.root])
-        motion = None if parts.root is None else tree.physics(parts.root).get("motion")
+        source, inward = self.source, np.linalg.inv(parts.pose.unscaled).astype(float)
+        kept = {} if parts.root is None else _kept(source.nodes[parts.root])
+        motion = None if parts.root is None else source.physics(parts.root).get("motion")
         is_free = motion is not None and (not motion.get("isKinematic") or bool(kept.get("immovable")))
         shapes = [shape for index in parts.colliders if (shape := self._shape(index, inward, parts.name, is_free))]
         data = parts.data = {"type": "rigid" if is_free else "dummy", "name": parts.name, **parts.pose.keys}
@@ -151,7 +162,7 @@ class _Importer:
                 data[key] = values.pop()
                 for shape in shapes:
                     del shape[key]
-        drawn = [(tree.nodes[index]["mesh"], inward @ tree.worlds[index]) for index in parts.meshes]
+        drawn = [(source.nodes[index]["mesh"], inward @ source.worlds[index]) for index in parts.meshes]
         if drawn and (file := self._shapes.file_of(drawn, parts.name)):
             data["visual"] = file
         if is_free and not shapes:
@@ -169,16 +180,16 @@ class _Importer:
         return data
 
     def _shape(self, index: int, inward: Floats, body: str, is_free: bool) -> Json | None:
-        collider, kept = self.tree.physics(index)["collider"], _kept(self.tree.nodes[index])
+        collider, kept = self.source.physics(index)["collider"], _kept(self.source.nodes[index])
         kept = {} if "type" in kept else kept
         # An earlier draft has the shape beside the material.
-        geometry, matrix = collider.get("geometry", collider), inward @ self.tree.worlds[index]
+        geometry, matrix = collider.get("geometry", collider), inward @ self.source.worlds[index]
         if (shape := self._shapes.shape(geometry, matrix, body, keeps_look="collision" in kept)) is None:
             return None
         if is_free and shape["type"] == "plane":
             self.notices.add(body, "an endless plane on a body that moves is left out")
             return None
-        material = self.tree.listed(PHYSICS, "physicsMaterials", collider.get("physicsMaterial"))
+        material = self.source.listed(PHYSICS, "physicsMaterials", collider.get("physicsMaterial"))
         friction = material.get("dynamicFriction", 0.6)
         if material.get("staticFriction", 0.6) != friction:
             self.notices.add(body, "Ballast has one friction, and takes the dynamic one")
@@ -200,16 +211,16 @@ class _Importer:
     @functools.cached_property
     def _systems(self) -> tuple[list[str], list[str]]:
         """All the layers, and those that every body meets: a collider with no system of its own meets them all."""
-        colliders = [self.tree.physics(index)["collider"] for parts in self._bodies for index in parts.colliders]
+        colliders = [self.source.physics(index)["collider"] for parts in self._bodies for index in parts.colliders]
         systems = [self._filter(collider).get("collisionSystems") for collider in colliders]
         unnamed = [_DEFAULT_LAYER] * (None in systems)
         return list(dict.fromkeys([*unnamed, *(name for names in systems for name in names or ())])), unnamed
 
     def _filter(self, collider: Json) -> Json:
-        return self.tree.listed(PHYSICS, "collisionFilters", collider.get("collisionFilter"))
+        return self.source.listed(PHYSICS, "collisionFilters", collider.get("collisionFilter"))
 
     def _layers(self, parts: _BodyNodes) -> Json:
-        filters = [self._filter(self.tree.physics(index)["collider"]) for index in parts.colliders] or [{}]
+        filters = [self._filter(self.source.physics(index)["collider"]) for index in parts.colliders] or [{}]
         if any(other != filters[0] for other in filters):
             self.notices.add(parts.name, "its colliders have different filters; the whole meets what any of them meets")
         layers = [name for each in filters for name in each.get("collisionSystems", [_DEFAULT_LAYER])]
@@ -249,23 +260,23 @@ class _Importer:
         return data | {"locked": locked}
 
     def _joint(self, index: int) -> Json | None:
-        tree, link = self.tree, self.tree.physics(index)["joint"]
+        source, link = self.source, self.source.physics(index)["joint"]
         name, other = self._name(index, "joint"), link["connectedNode"]
         a, b = self._owners.get(other), self._owners[index]
-        if other not in tree.worlds or a is b:
+        if other not in source.worlds or a is b:
             self.notices.add(name, "it does not join two different bodies of the scene, so it is left out")
             return None
         if a is None:
             a = self._owners[other] = self._new_body(other, "anchor")
             a.data = {"type": "dummy", "name": a.name, "visible": False, **a.pose.keys}
         on_a, on_b, kept = (
-            NodeTransform.of(tree.worlds[other]),
-            NodeTransform.of(tree.worlds[index]),
-            _kept(tree.nodes[index]),
+            NodeTransform.of(source.worlds[other]),
+            NodeTransform.of(source.worlds[index]),
+            _kept(source.nodes[index]),
         )
         ends = [end.data for end in (a, b) if end]
         reader = JointReader(
-            tree.listed(PHYSICS, "physicsJoints", link["joint"]),
+            source.listed(PHYSICS, "physicsJoints", link["joint"]),
             on_b,
             on_a,
             lambda kind, axis: 1 / (sum(_inverse_inertia(end, kind, axis, on_a.position) for end in ends) or 1),
@@ -276,7 +287,7 @@ class _Importer:
         return keys | {"name": name, "a": a.name, "b": b and b.name, "collide": link.get("enableCollision", False)}
 
     def _gate(self, index: int) -> Json | None:
-        trigger, pose = self.tree.physics(index)["trigger"], NodeTransform.of(self.tree.worlds[index])
+        trigger, pose = self.source.physics(index)["trigger"], NodeTransform.of(self.source.worlds[index])
         # A trigger that is made of others needs no gate of its own.
         if (geometry := trigger.get("geometry", trigger if "shape" in trigger else None)) is None:
             return None
@@ -284,7 +295,7 @@ class _Importer:
         if owner and owner.data["type"] != "dummy":
             self.notices.add(name, "a trigger on a body that moves is left out")
             return None
-        item = self.tree.listed(SHAPES, "shapes", geometry.get("shape"))
+        item = self.source.listed(SHAPES, "shapes", geometry.get("shape"))
         if item.get("type") != "box":
             self.notices.add(name, "a trigger becomes a gate, which is the box around it")
         points = _extreme_points(item) if item else self._shapes.points_of(self._shapes.meshes_of(geometry))
@@ -293,12 +304,12 @@ class _Importer:
         low, high = (points * pose.scale).min(axis=0), (points * pose.scale).max(axis=0)
         placed = NodeTransform(pose.position + rotate(pose.turn, (low + high) / 2), pose.turn, pose.scale)
         size = tidy(np.maximum(high - low, 1e-3))
-        return {"type": "gate", "name": name, "size": size, **placed.keys, **_kept(self.tree.nodes[index])}
+        return {"type": "gate", "name": name, "size": size, **placed.keys, **_kept(self.source.nodes[index])}
 
     def _camera(self) -> Json:
-        for index, world in self.tree.worlds.items():
-            number = self.tree.nodes[index].get("camera")
-            if number is not None and (lens := self.tree.gltf.tree["cameras"][number].get("perspective")):
+        for index, world in self.source.worlds.items():
+            number = self.source.nodes[index].get("camera")
+            if number is not None and (lens := self.source.gltf.tree["cameras"][number].get("perspective")):
                 pose = NodeTransform.of(world)
                 ahead = rotate(pose.turn, (0, 0, -1))
                 depths = [(parts.pose.position - pose.position) @ ahead for parts in self._bodies]

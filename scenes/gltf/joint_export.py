@@ -6,10 +6,16 @@ from dataclasses import dataclass
 from typing import Any, Final
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from physics.geometry.arrays import Floats
-from physics.geometry.rotations import product, rotate, turn_between
+from physics.geometry.arrays import Floats, unit
+from physics.geometry.mesh_formats import Json
+from physics.geometry.rotations import (
+    product,
+    quaternion_about,
+    quaternion_from_matrix,
+    rotate,
+    turn_between,
+)
 from physics.model.joints import (
     BallJoint,
     CylindricalJoint,
@@ -19,7 +25,6 @@ from physics.model.joints import (
     PrismaticJoint,
     WheelJoint,
 )
-from scenes.gltf.extensions import Json
 
 ExportedJoint = FixedJoint | HingeJoint | PrismaticJoint | CylindricalJoint | BallJoint | DistanceJoint | WheelJoint
 X, Y, Z = range(3)
@@ -51,13 +56,15 @@ def frames_of(joint: ExportedJoint, origin_a: Floats, origin_b: Floats) -> tuple
     axis_b, slide = getattr(joint, "axis_b", None) or joint.axis, X
     turn_b = product(turn_between(joint.axis, axis_b), turn)
     if isinstance(joint, WheelJoint) and np.cross(axis_b, joint.suspension_axis).any():
-        turn_b = Rotation.align_vectors([axis_b, joint.suspension_axis], np.eye(3)[:2], [np.inf, 1])[0].as_quat()
+        # X is the axle, and Y is as near to the suspension's axis as that allows.
+        axle, across = unit(np.array(axis_b)), unit(np.cross(axis_b, joint.suspension_axis))
+        turn_b = quaternion_from_matrix(np.column_stack([axle, np.cross(across, axle), across]))
         slide = Y
         turn = product(turn_between(axis_b, joint.axis), turn_b)
     turns = isinstance(joint, HingeJoint | BallJoint)
-    half = math.radians(getattr(joint, "start" if turns else "twist_start", 0.0)) / 2
+    twist = math.radians(getattr(joint, "start" if turns else "twist_start", 0.0))
     travel = 0.0 if turns else getattr(joint, "start", 0.0)
-    on_a = RigidTransform(anchor, product(turn, (math.sin(half), 0, 0, math.cos(half))))
+    on_a = RigidTransform(anchor, product(turn, quaternion_about(_X_AXIS, twist)))
     return on_a, RigidTransform(anchor - travel * rotate(turn_b, np.eye(3)[slide]), turn_b)
 
 

@@ -7,8 +7,8 @@ from typing import Final
 import numpy as np
 
 from physics.geometry.arrays import Floats
+from physics.geometry.mesh_formats import Json
 from physics.geometry.rotations import conjugate, matrix_of, product
-from scenes.gltf.extensions import Json
 from scenes.gltf.physics_file import NodeTransform, tidy
 
 LINEAR, ANGULAR = "linear", "angular"

@@ -1,17 +1,16 @@
 """The nodes of a glTF: where each is in the world, and the triangles that it holds."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from physics.geometry.arrays import Floats
 from physics.geometry.gltf.document import Gltf
-from physics.geometry.mesh_formats import FormatError, check_size
+from physics.geometry.gltf.nodes import NodeTree, trs_matrix
+from physics.geometry.mesh_formats import FormatError, Json, check_size
 from physics.geometry.mesh_pieces import MeshPiece, piece_of
-from physics.geometry.rotations import matrix_of, quaternion_of
-from scenes.gltf.extensions import PHYSICS, Json
+from physics.geometry.rotations import nearest_rotation, quaternion_from_matrix
+from scenes.gltf.extensions import PHYSICS
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,13 +24,12 @@ class NodeTransform:
     @classmethod
     def of(cls, matrix: Floats) -> "NodeTransform":
         scale = np.linalg.norm(matrix[:3, :3], axis=0) * (-1 if np.linalg.det(matrix[:3, :3]) < 0 else 1, 1, 1)
-        left, _, right = np.linalg.svd(matrix[:3, :3] / np.where(scale, scale, 1))
-        left[:, 2] *= np.sign(np.linalg.det(left @ right))
-        return cls(matrix[:3, 3], Rotation.from_matrix(left @ right).as_quat(), scale)
+        turn = nearest_rotation(matrix[:3, :3] / np.where(scale, scale, 1))
+        return cls(matrix[:3, 3], quaternion_from_matrix(turn), scale)
 
     @property
     def unscaled(self) -> Floats:
-        return _matrix(self.position, self.turn, np.ones(3))
+        return trs_matrix(self.position, self.turn, np.ones(3))
 
     @property
     def keys(self) -> Json:
@@ -44,44 +42,13 @@ def tidy(values: Floats) -> list[float]:
     return [float(f"{value:.12g}") for value in np.round(values, 12) + 0.0]
 
 
-def _matrix(position: Floats, turn: Floats, scale: Floats) -> Floats:
-    matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = matrix_of(turn) * scale, position
-    return matrix
-
-
 class PhysicsFile:
     def __init__(self, gltf: Gltf) -> None:
-        self.gltf = gltf
-        self.nodes: list[Json] = gltf.tree.get("nodes", [])
-        self.parents = {child: index for index, node in enumerate(self.nodes) for child in node.get("children", [])}
-        self.scene: Json = gltf.tree["scenes"][gltf.tree.get("scene", 0)] if gltf.tree.get("scenes") else {}
-        roots = [index for index in range(len(self.nodes)) if index not in self.parents]
-        # Those in the scene, each after its parent.
-        self.worlds = dict(self.under(self.scene.get("nodes", []) if self.scene else roots))
+        self.gltf, self.hierarchy = gltf, NodeTree(gltf.tree)
+        self.nodes = self.hierarchy.nodes
+        # The transforms of the scene's nodes, each after its parent.
+        self.worlds = self.hierarchy.subtree(self.hierarchy.roots)
         self._triangles = 0
-
-    def under(self, roots: list[int]) -> Iterator[tuple[int, Floats]]:
-        """These nodes and all their descendants, with their transforms."""
-        seen, waiting = set(), [(root, np.eye(4)) for root in reversed(roots)]
-        while waiting:
-            index, above = waiting.pop()
-            if index in seen or index < 0:
-                raise FormatError(f"node {index} is in the scene twice, or is its own ancestor")
-            seen.add(index)
-            yield index, (matrix := above @ self._local(index))
-            waiting += [(child, matrix) for child in reversed(self.nodes[index].get("children", []))]
-
-    def _local(self, index: int) -> Floats:
-        node = self.nodes[index]
-        if "matrix" in node:
-            matrix = np.array(node["matrix"], float).reshape(4, 4).T
-        else:
-            turn = np.array(quaternion_of(node.get("rotation", (0, 0, 0, 1))))
-            matrix = _matrix(node.get("translation", np.zeros(3)), turn, node.get("scale", np.ones(3)))
-        if not np.isfinite(matrix).all():
-            raise FormatError(f"the transform of node {index} is not made of numbers")
-        return matrix
 
     def physics(self, index: int) -> Json:
         found: Json = self.nodes[index].get("extensions", {}).get(PHYSICS, {})
@@ -99,7 +66,7 @@ class PhysicsFile:
     def meshes_under(self, root: int) -> list[tuple[int, Floats]]:
         """In that node's own frame."""
         own = [(self.nodes[root]["mesh"], np.eye(4))] if "mesh" in self.nodes[root] else []
-        below = self.under(self.nodes[root].get("children", []))
+        below = self.hierarchy.subtree(self.nodes[root].get("children", [])).items()
         return own + [(self.nodes[index]["mesh"], matrix) for index, matrix in below if "mesh" in self.nodes[index]]
 
     def pieces(self, meshes: list[tuple[int, Floats]]) -> list[MeshPiece]:

@@ -2,12 +2,12 @@
 
 import math
 
+from physics.geometry.mesh_formats import Json
 from physics.model.checking import checked
 from physics.model.ragdolls import BONE_MARK, Ragdoll
 from physics.model.scene import Scene
 from physics.ragdoll.figure_builder import figure_of
 from physics.simulation import Simulation
-from scenes.gltf.extensions import Json
 
 
 def bones_of(body: Json) -> list[str]:

@@ -8,13 +8,13 @@ from typing import Final
 import numpy as np
 
 from physics.geometry.arrays import Floats
-from physics.geometry.mesh_formats import FormatError
+from physics.geometry.mesh_formats import FormatError, Json
 from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.polytopes import MOST_VERTICES, hull_of, is_flat
 from physics.geometry.rotations import rotate
 from scenes.assets import unpacking_folder
 from scenes.gltf.builder import Builder
-from scenes.gltf.extensions import SHAPES, Json
+from scenes.gltf.extensions import SHAPES
 from scenes.gltf.notices import ConversionNotices
 from scenes.gltf.physics_file import NodeTransform, PhysicsFile, tidy
 from scenes.gltf.tessellation import flat_profile, ring_points, rounded_profile
@@ -25,8 +25,8 @@ _HULL_SIDES: Final = 16
 
 
 class ShapeReader:
-    def __init__(self, tree: PhysicsFile, notices: ConversionNotices) -> None:
-        self._tree, self._notices = tree, notices
+    def __init__(self, source: PhysicsFile, notices: ConversionNotices) -> None:
+        self._source, self._notices = source, notices
         self._folder: Path | None = None
         self._files: dict[object, str | None] = {}
         self._pieces: dict[object, list[MeshPiece]] = {}
@@ -37,7 +37,7 @@ class ShapeReader:
         if not pose.scale.all():
             return None
         if "shape" in geometry:
-            return self._implicit(self._tree.listed(SHAPES, "shapes", geometry["shape"]), pose, body)
+            return self._implicit(self._source.listed(SHAPES, "shapes", geometry["shape"]), pose, body)
         meshes, convex = self.meshes_of(geometry), geometry.get("convexHull", False)
         # What a shape's own keys cannot say, a mirror or a shear, goes into its triangles.
         scale = abs(pose.scale)
@@ -56,7 +56,7 @@ class ShapeReader:
             return [(geometry["mesh"], np.eye(4))]
         if "node" not in geometry:
             raise FormatError("one of its colliders has neither a shape nor a node")
-        return self._tree.meshes_under(geometry["node"])
+        return self._source.meshes_under(geometry["node"])
 
     def file_of(self, meshes: list[tuple[int, Floats]], body: str) -> str | None:
         """A mesh file that holds just these, or None if they have no triangles."""
@@ -69,7 +69,7 @@ class ShapeReader:
 
     def _pieces_of(self, meshes: list[tuple[int, Floats]]) -> list[MeshPiece]:
         if (identity := _identity(meshes)) not in self._pieces:
-            self._pieces[identity] = self._tree.pieces(meshes)
+            self._pieces[identity] = self._source.pieces(meshes)
         return self._pieces[identity]
 
     def _few_corners(self, meshes: list[tuple[int, Floats]]) -> Floats | None:

@@ -16,7 +16,8 @@ from physics.model.checking import checked
 from physics.model.joints import BallJoint, HingeJoint
 from physics.model.ragdolls import Ragdoll
 from physics.model.shapes import Sphere
-from physics.ragdoll.figure_builder import figure_of, has_skin
+from physics.ragdoll.figure_builder import figure_of
+from physics.ragdoll.skin_files import has_skin
 
 FORWARD = np.array([0, 0, 1])
 

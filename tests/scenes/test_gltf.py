@@ -16,6 +16,9 @@ import physics
 import scenes
 from physics.geometry.gltf.document import Gltf
 from physics.geometry.mesh_files import load_mesh
+from physics.model.fracture import Fracture
+from scenes.gltf.animation_export import BAKERS
+from scenes.gltf.exporter import EXPORTERS
 
 PHYSICS, SHAPES = "KHR_physics_rigid_bodies", "KHR_implicit_shapes"
 ARM = {
@@ -245,6 +248,18 @@ def test_what_comes_and_goes_has_no_size_while_it_is_away():
     for name, moment, sizes in (("late", 0.22, [0, 1]), ("ball", 0.42, [1, 0])):
         times, scales = channels[name, "scale"]
         assert times[:, 0] == approx([0, moment]) and scales[:, 0].tolist() == sizes
+
+
+def test_a_type_with_no_exporter_is_left_out_with_a_notice_and_read_back_by_ballast(monkeypatch):
+    for table in (EXPORTERS, BAKERS):
+        monkeypatch.delitem(table, Fracture)
+    vase = {"type": "fracture", "name": "vase", "position": [3, 4, 0], "piece_count": 5}
+    write_scene("a.json", BALL, vase, joints=[{"type": "ball", "name": "tie", "a": "vase", "b": "ball"}])
+    report = ballast("convert", "a.json", "a.gltf", "--seconds", 0.1)[1]
+    assert "vase: glTF has no fracture body" in report and "tie: glTF has no ball joint" in report
+    assert [item["name"] for item in json.loads(Path("a.gltf").read_text())["nodes"] if "name" in item] == ["ball"]
+    before, after = scenes.load("a.json"), scenes.load("a.gltf")
+    assert after.bodies[1] == before.bodies[1] and after.joints == before.joints
 
 
 def test_pieces_fill_the_body_that_broke():

@@ -3,18 +3,16 @@
 import base64
 import io
 from pathlib import Path
-from typing import Any, Final
+from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from physics.geometry.arrays import Floats, Integers
-from physics.geometry.mesh_formats import FormatError, check_size, glb_chunks, parse_gltf
+from physics.geometry.mesh_formats import FormatError, Json, check_size, glb_chunks, parse_gltf
 from physics.geometry.mesh_loader import SideFiles, pixels_of, srgb_of
 from physics.geometry.mesh_pieces import Color, MeshMaterial
-
-Json = dict[str, Any]
 
 _COMPONENTS: Final = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS: Final = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
