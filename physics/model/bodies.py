@@ -63,7 +63,14 @@ class Named(Spec, frozen=True, kw_only=True, tag_field="type"):
     """The keys of everything that has a name: bodies, fields and joints."""
 
     name: Annotated[
-        str, about("Unique in the scene. A missing one is made up.", group="Identity", effect=Effect.REDRAW, own=True)
+        str,
+        about(
+            "Unique in the scene. A missing one is made up.",
+            group="Identity",
+            effect=Effect.REDRAW,
+            own=True,
+            individual=True,
+        ),
     ] = ""
     enabled: Annotated[
         bool, about("Off, it is neither simulated nor drawn.", group="Identity", effect=Effect.CONTACTS | Effect.REDRAW)
@@ -281,7 +288,7 @@ class Path(BaseBody, frozen=True, kw_only=True, tag="path"):
     points: Annotated[
         tuple[Vector, ...],
         Meta(min_length=2, max_length=10_000),
-        about("It runs through these, from its position.", "m", group="Rail"),
+        about("It runs through these, from its position.", "m", group="Rail", individual=True),
     ]
     closed: Annotated[
         bool, about("The last point joins the first. An open path stops its riders at its ends.", group="Rail")

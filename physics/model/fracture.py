@@ -96,6 +96,7 @@ class Fracture(Rigid, frozen=True, kw_only=True, tag="fracture"):
             group="Notes",
             effect=Effect.REBUILD | Effect.REDRAW,
             own=True,
+            individual=True,
         ),
     ] = None
 

@@ -12,7 +12,13 @@ Range = tuple[Number, Number]
 Swing = Annotated[float, Meta(ge=0, le=180)]
 UP = (0.0, 1.0, 0.0)
 NoAxis = Annotated[
-    Vector, about("This kind of joint has no use for one, so it is only kept.", group="Notes", effect=Effect.LAYOUT)
+    Vector,
+    about(
+        "This kind of joint has no use for one, so it is only kept.",
+        group="Notes",
+        effect=Effect.LAYOUT,
+        ties="direction",
+    ),
 ]
 
 
@@ -20,10 +26,24 @@ class BaseJoint(Named, frozen=True, kw_only=True):
     """The keys of every joint."""
 
     a: Annotated[
-        str, about('The body that it holds. A ragdoll\'s bone is "figure/bone".', group="Bodies", effect=Effect.LAYOUT)
+        str,
+        about(
+            'The body that it holds. A ragdoll\'s bone is "figure/bone".',
+            group="Bodies",
+            effect=Effect.LAYOUT,
+            ties="body",
+            individual=True,
+        ),
     ]
     b: Annotated[
-        str | None, about("What that is held to; null is the world.", group="Bodies", effect=Effect.LAYOUT)
+        str | None,
+        about(
+            "What that is held to; null is the world.",
+            group="Bodies",
+            effect=Effect.LAYOUT,
+            ties="body",
+            individual=True,
+        ),
     ] = None
     collide: Annotated[
         bool, about("The two bodies still collide with each other.", group="Bodies", effect=Effect.CONTACTS)
@@ -36,12 +56,17 @@ class BaseJoint(Named, frozen=True, kw_only=True):
             group="Placement",
             effect=Effect.LAYOUT,
             clears=("particles",),
+            ties="point",
+            individual=True,
         ),
     ] = None
     axis: Annotated[
         Vector,
         about(
-            "What it turns about or slides along, in the world at the start.", group="Placement", effect=Effect.LAYOUT
+            "What it turns about or slides along, in the world at the start.",
+            group="Placement",
+            effect=Effect.LAYOUT,
+            ties="direction",
         ),
     ] = UP
     damping: Annotated[
@@ -83,9 +108,9 @@ class FixedJoint(BaseJoint, frozen=True, kw_only=True, tag="fixed"):
 class HingeJoint(BaseJoint, frozen=True, kw_only=True, tag="hinge"):
     """Turns about one axis."""
 
-    start: Annotated[Number, about("Its angle at the start.", "°", (-180, 180), "Placement", effect=Effect.LAYOUT)] = (
-        0.0
-    )
+    start: Annotated[
+        Number, about("Its angle at the start.", "°", (-180, 180), "Placement", effect=Effect.LAYOUT, ties="coordinate")
+    ] = 0.0
     limits: Annotated[Range | None, about("The lowest and the highest angle.", "°", (-180, 180), "Limits")] = None
     motor_speed: Annotated[Number, about("The speed that the motor aims for.", "rad/s", (-20, 20), "Motor")] = 0.0
     motor_force: Annotated[Strength, about("The motor's maximum torque; 0 is off.", "N·m", (0, 1e5), "Motor")] = 0.0
@@ -109,7 +134,9 @@ class Sprung(BaseJoint, frozen=True, kw_only=True):
 class Sliding(Sprung, frozen=True, kw_only=True):
     """The keys of a joint that travels along an axis."""
 
-    start: Annotated[Number, about("Its travel at the start.", "m", (-5, 5), "Placement", effect=Effect.LAYOUT)] = 0.0
+    start: Annotated[
+        Number, about("Its travel at the start.", "m", (-5, 5), "Placement", effect=Effect.LAYOUT, ties="coordinate")
+    ] = 0.0
     spring_target: Annotated[Number, about("The travel at which the spring is at rest.", "m", (-5, 5), "Spring")] = 0.0
 
 
@@ -119,7 +146,10 @@ TwistLimits = Annotated[
     Range | None, about("The lowest and the highest turn about the axis.", "°", (-180, 180), "Limits")
 ]
 OwnAxis = Annotated[
-    Vector | None, about("The axis on b, where it is not a's at the start.", group="Placement", effect=Effect.LAYOUT)
+    Vector | None,
+    about(
+        "The axis on b, where it is not a's at the start.", group="Placement", effect=Effect.LAYOUT, ties="direction"
+    ),
 ]
 
 
@@ -136,7 +166,7 @@ class CylindricalJoint(Sliding, frozen=True, kw_only=True, tag="cylindrical"):
     motor_speed: LinearSpeed = 0.0
     motor_force: LinearForce = 0.0
     twist_start: Annotated[
-        Number, about("Its angle at the start.", "°", (-180, 180), "Placement", effect=Effect.LAYOUT)
+        Number, about("Its angle at the start.", "°", (-180, 180), "Placement", effect=Effect.LAYOUT, ties="coordinate")
     ] = 0.0
     twist_limits: TwistLimits = None
     twist_speed: Annotated[
@@ -148,9 +178,9 @@ class CylindricalJoint(Sliding, frozen=True, kw_only=True, tag="cylindrical"):
 class BallJoint(BaseJoint, frozen=True, kw_only=True, tag="ball"):
     """Turns every way about one point."""
 
-    start: Annotated[Number, about("Its twist at the start.", "°", (-180, 180), "Placement", effect=Effect.LAYOUT)] = (
-        0.0
-    )
+    start: Annotated[
+        Number, about("Its twist at the start.", "°", (-180, 180), "Placement", effect=Effect.LAYOUT, ties="coordinate")
+    ] = 0.0
     axis_b: OwnAxis = None
     swing_limit: Annotated[Swing | None, about("How far a's axis may swing from b's.", "°", (0, 180), "Limits")] = None
     twist_limits: TwistLimits = None
@@ -167,6 +197,8 @@ class DistanceJoint(Sprung, frozen=True, kw_only=True, tag="distance"):
             "m",
             group="Placement",
             effect=Effect.LAYOUT,
+            ties="point",
+            individual=True,
         ),
     ] = None
     spring_target: Annotated[
@@ -180,14 +212,22 @@ class DistanceJoint(Sprung, frozen=True, kw_only=True, tag="distance"):
 class WheelJoint(Sliding, frozen=True, kw_only=True, tag="wheel"):
     """An axle on a suspension. With neither a spring nor limits, the suspension is rigid."""
 
-    axis: Annotated[Vector, about("The axle, in the world at the start.", group="Placement", effect=Effect.LAYOUT)] = (
+    axis: Annotated[
+        Vector, about("The axle, in the world at the start.", group="Placement", effect=Effect.LAYOUT, ties="direction")
+    ] = (
         0.0,
         0.0,
         1.0,
     )
     axis_b: OwnAxis = None
     suspension_axis: Annotated[
-        Vector, about("What the wheel travels along and is steered about.", group="Placement", effect=Effect.LAYOUT)
+        Vector,
+        about(
+            "What the wheel travels along and is steered about.",
+            group="Placement",
+            effect=Effect.LAYOUT,
+            ties="direction",
+        ),
     ] = UP
     steer: Annotated[Number, about("Turns the axle about the suspension axis.", "°", (-45, 45), "Motor")] = 0.0
     motor_speed: Annotated[Number, about("The speed that the motor aims for.", "rad/s", (-50, 50), "Motor")] = 0.0
@@ -197,7 +237,9 @@ class WheelJoint(Sliding, frozen=True, kw_only=True, tag="wheel"):
 class PathJoint(BaseJoint, frozen=True, kw_only=True, tag="path"):
     """Keeps a body's anchor on the path `b`, from its nearest point. Its travel is how far it has ridden."""
 
-    start: Annotated[Number, about("Its travel at the start.", "m", (-5, 5), "Placement", effect=Effect.LAYOUT)] = 0.0
+    start: Annotated[
+        Number, about("Its travel at the start.", "m", (-5, 5), "Placement", effect=Effect.LAYOUT, ties="coordinate")
+    ] = 0.0
     axis: NoAxis = UP
     align: Annotated[
         bool, about("The body turns with the path; off, it turns freely.", group="Placement", effect=Effect.LAYOUT)

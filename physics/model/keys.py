@@ -3,7 +3,7 @@
 import enum
 import functools
 from dataclasses import dataclass
-from typing import Annotated, Any, Final
+from typing import Annotated, Any, Final, Literal
 
 import msgspec
 from msgspec import Meta
@@ -41,6 +41,10 @@ class Effect(enum.Flag):
 # Colliders carry a body's surface and its filter, so any of these writes them anew.
 REBUILDING: Final = Effect.REBUILD | Effect.CONTACTS | Effect.LAYERS
 
+# How a key says where a joint is tied: by naming a body, as a point or a direction in the world, as a coordinate of the
+# joint's own, or as the extent of what it takes hold of.
+TieRole = Literal["body", "point", "direction", "coordinate", "extent"]
+
 
 def about(
     text: str,
@@ -50,11 +54,16 @@ def about(
     effect: Effect = Effect.REBUILD,
     clears: tuple[str, ...] = (),
     own: bool = False,
+    *,
+    ties: TieRole | None = None,
+    slow: bool = False,
     mesh_file: bool = False,
+    individual: bool = False,
 ) -> Meta:
     """Describe a key. `Key` says what each argument means. The default effect is always right, if slow."""
     extra = {"unit": unit, "slider": slider, "group": group, "effect": effect, "clears": clears, "own": own}
-    return Meta(description=text, extra=extra | {"mesh_file": mesh_file})
+    extra |= {"ties": ties, "slow": slow or mesh_file, "mesh_file": mesh_file, "individual": individual}
+    return Meta(description=text, extra=extra)
 
 
 class Spec(
@@ -85,7 +94,10 @@ class Key:
     effect: Effect
     clears: tuple[str, ...]  # The keys that giving it a value sets to null, as they would contradict it.
     own: bool  # A body's pieces or bones each have their own. Any other key they take from the whole.
+    ties: TieRole | None  # On a joint: the editor ties the joint anew when the key changes.
+    slow: bool  # As with any `mesh_file`, a new value may mean slow work, which the editor does in the background.
     mesh_file: bool  # Text in it is the path of a mesh file, which is found from the scene's folder and saved with it.
+    individual: bool  # The editor does not offer to give several nodes the same value.
 
 
 @functools.cache

@@ -68,7 +68,11 @@ class Ragdoll(BaseBody, frozen=True, kw_only=True, tag="ragdoll"):
     ] = None
     animation: Annotated[
         str | int | None,
-        about("The file's animation to play while it is not limp, by name or number. Null: its first.", group="Figure"),
+        about(
+            "The file's animation to play while it is not limp, by name or number. Null: its first.",
+            group="Figure",
+            slow=True,
+        ),
     ] = None
     limp: Annotated[
         bool, about("Off, it plays its animation or holds its pose, and pushes things aside.", group="Figure")
@@ -107,14 +111,15 @@ class Ragdoll(BaseBody, frozen=True, kw_only=True, tag="ragdoll"):
     freezable: Freezable = True
     freeze_speed: FreezeSpeed = 0.0
     freeze_angular_speed: FreezeAngularSpeed = 0.0
-    bone_overrides: Annotated[dict[str, BoneOverride], about("Keys by bone name.", group="Bones")] = field(
-        default_factory=dict
+    bone_overrides: Annotated[dict[str, BoneOverride], about("Keys by bone name.", group="Bones", individual=True)] = (
+        field(default_factory=dict)
     )
     pose: Annotated[
         dict[str, BoneState],
         about(
             "Where a limp figure's bones start, if not as it stands: by name, position, quaternion, velocity and spin.",
             group="Notes",
+            individual=True,
         ),
     ] = field(default_factory=dict)
 

@@ -87,7 +87,8 @@ class Mesh(BaseShape, frozen=True, kw_only=True, tag="mesh"):
         about(
             "What collides: one convex hull, convex parts that keep hollows, or, on a dummy, the "
             "triangles themselves. Auto picks triangles on a dummy, and otherwise a hull if the "
-            "mesh is nearly convex and parts if not."
+            "mesh is nearly convex and parts if not.",
+            slow=True,
         ),
     ] = "auto"
 

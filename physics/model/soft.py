@@ -63,7 +63,10 @@ class SoftBody(BaseBody, frozen=True, kw_only=True):
     pose: Annotated[
         SoftPose | None,
         about(
-            "How it lies at the start, if not as it is laid out.", group="Notes", effect=Effect.LAYOUT | Effect.REDRAW
+            "How it lies at the start, if not as it is laid out.",
+            group="Notes",
+            effect=Effect.LAYOUT | Effect.REDRAW,
+            individual=True,
         ),
     ] = None
 
@@ -80,6 +83,7 @@ class Rope(SoftBody, frozen=True, kw_only=True, tag="rope"):
             group="Rope",
             effect=Effect.LAYOUT | Effect.REDRAW,
             clears=("pose",),
+            individual=True,
         ),
     ]
     length: Annotated[
@@ -193,7 +197,15 @@ class PinJoint(BaseJoint, frozen=True, kw_only=True, tag="pin"):
     """Ties points of the rope or cloth `a` to `b`, where they are: those near `anchor`, or else the nearest."""
 
     a: Annotated[
-        str, about("The rope or cloth that it holds.", group="Bodies", effect=Effect.LAYOUT, clears=("particles",))
+        str,
+        about(
+            "The rope or cloth that it holds.",
+            group="Bodies",
+            effect=Effect.LAYOUT,
+            clears=("particles",),
+            ties="body",
+            individual=True,
+        ),
     ]
     radius: Annotated[
         NonNegative,
@@ -204,6 +216,7 @@ class PinJoint(BaseJoint, frozen=True, kw_only=True, tag="pin"):
             "Placement",
             effect=Effect.LAYOUT,
             clears=("particles",),
+            ties="extent",
         ),
     ] = 0.0
     size: Annotated[
@@ -215,6 +228,7 @@ class PinJoint(BaseJoint, frozen=True, kw_only=True, tag="pin"):
             "Placement",
             effect=Effect.LAYOUT,
             clears=("particles",),
+            ties="extent",
         ),
     ] = None
     particles: Annotated[
@@ -223,9 +237,12 @@ class PinJoint(BaseJoint, frozen=True, kw_only=True, tag="pin"):
             "The points that it ties, by number, in place of those near its anchor.",
             group="Notes",
             effect=Effect.LAYOUT,
+            ties="coordinate",
         ),
     ] = None
-    axis: Annotated[Vector, about("This kind of joint has no use for one, so it is only kept.", group="Notes")] = UP
+    axis: Annotated[
+        Vector, about("This kind of joint has no use for one, so it is only kept.", group="Notes", ties="direction")
+    ] = UP
     damping: Annotated[Strength, about("A pin has nothing to damp, so this is only kept.", group="Notes")] = 0.0
     break_torque: Annotated[
         Strength | None, about("A pin breaks by force alone, so this is only kept.", group="Notes")

@@ -82,7 +82,12 @@ class Water(BaseBody, frozen=True, kw_only=True, tag="water"):
     ] = False
     waves: Annotated[
         tuple[Wave, ...],
-        about("Each moves at the speed that gravity and depth give it.", group="Waves", effect=Effect.PARAMETER),
+        about(
+            "Each moves at the speed that gravity and depth give it.",
+            group="Waves",
+            effect=Effect.PARAMETER,
+            individual=True,
+        ),
     ] = ()
 
     def check(self) -> None:

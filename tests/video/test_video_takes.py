@@ -18,7 +18,7 @@ from app.window.document.session import Session
 from app.window.settings import preferences, video_choices
 from app.window.settings.video_choices import VideoChoices
 from app.window.tools import orbit
-from app.window.tools.placement import PALETTE_ENTRIES
+from app.window.types.table import PALETTE_ENTRIES
 from physics.model.events import Event
 
 FLOOR = {"type": "dummy", "name": "floor", "shapes": [{"type": "plane"}]}

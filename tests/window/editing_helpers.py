@@ -5,10 +5,10 @@ import time
 import numpy as np
 
 import scenes
+from app.window.common.geometry import Ray
 from app.window.controller.editor import Editor
 from app.window.controller.gesture import Gesture, ViewportPoint
 from app.window.document.session import Session
-from app.window.tools.picker import Ray
 from render.camera import project
 
 FLOOR = {"type": "dummy", "name": "floor", "shapes": [{"type": "plane"}]}
@@ -62,7 +62,7 @@ def drag(editor, start, end, steps=0):
 def bytes_of(sim):
     """All that the next step depends on."""
     snapshot = sim.snapshot()
-    return sim.steps, sim.settings, dict(sim.nodes), dict(snapshot._tables)
+    return sim.steps, sim.settings, dict(sim.nodes), dict(snapshot._tables.lasting)
 
 
 def wait_for_lab(editor):

@@ -10,7 +10,7 @@ from editing_helpers import BALL, FLOOR, TANK, click, editor_of, ray, settle, sp
 import scenes
 from app.window.controller.documents import Documents
 from app.window.controller.gesture import Gesture, ViewportPoint
-from app.window.tools.placement import PALETTE_ENTRIES
+from app.window.types.table import PALETTE_ENTRIES
 from render.camera import project
 
 

@@ -7,15 +7,13 @@ from editing_helpers import BALL, FLOOR, click, drag, editor_of, ray, step, told
 import scenes
 from app.window.controller.documents import Documents
 from app.window.document.joint_graph import JointGraph
-from app.window.inspector import rows
 from app.window.inspector.node_tree import NodeTree
 from app.window.inspector.readouts import state_of
-from app.window.tools.joint_tool import RECIPES
 from app.window.tools.picker import anchors_of
-from app.window.tools.placement import PALETTE_ENTRIES
+from app.window.types.table import PALETTE_ENTRIES, RECIPES, editor_type_of
 from physics.joints.view import JointView
 from physics.model.joints import DistanceJoint, FixedJoint, HingeJoint, PathJoint, PrismaticJoint, WheelJoint
-from physics.model.keys import keys_of, type_name
+from physics.model.keys import type_name
 from physics.model.settings import Camera
 from physics.simulation import Simulation
 
@@ -253,9 +251,12 @@ def test_a_broken_joint_says_so_and_choosers_offer_what_a_joint_can_hold():
     editor = editor_of(HOOK, BOB, RAIL, BALL, joints=[PIVOT | {"break_force": 1}], fields=[{"type": "wind"}])
     step(editor, 20)
     sim = editor.session.sim
-    joint, keys = sim.nodes["pivot"], keys_of(HingeJoint)
+    joint = sim.nodes["pivot"]
     assert state_of(sim, "pivot", joint) == "Broken"
-    assert [rows.options_for(sim, joint, keys[end]) for end in "ab"] == [["bob", "ball"], [None, "hook", "ball"]]
+    assert [editor_type_of(joint).row(end).names(sim, joint) for end in "ab"] == [
+        ["bob", "ball"],
+        [None, "hook", "ball"],
+    ]
     assert NodeTree().rows(sim)[-2:] == ["wind", "pivot"]
 
 

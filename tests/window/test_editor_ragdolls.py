@@ -10,6 +10,7 @@ from app.window.controller.documents import Documents
 from app.window.inspector import rows
 from app.window.inspector.node_tree import NodeTree
 from app.window.inspector.readouts import readings_of, state_of, tile_title
+from app.window.types.table import editor_type_of
 from physics.model.joints import BallJoint
 from physics.model.keys import keys_of
 from physics.model.ragdolls import Ragdoll
@@ -100,7 +101,7 @@ def test_a_dropped_skin_lands_on_its_feet_as_a_ragdoll_and_offers_its_animations
     settle(documents)
     sim = editor.session.sim
     assert sim.nodes["rex"].position == pytest.approx((2, 0, 1)) and "is a ragdoll" in told(editor)
-    assert rows.options_for(sim, sim.nodes["rex"], keys_of(Ragdoll)["animation"]) == [None, "Wag"]
+    assert editor_type_of(sim.nodes["rex"]).row("animation").names(sim, sim.nodes["rex"]) == [None, "Wag"]
 
 
 def test_a_new_skeleton_takes_away_the_pose_and_the_joints_of_the_old_one(tmp_path):

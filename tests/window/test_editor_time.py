@@ -13,8 +13,8 @@ from app.window.controller.documents import Documents
 from app.window.document import clips, history, timeline
 from app.window.document.timeline import Timeline
 from app.window.panels import overlays
-from app.window.tools.placement import PALETTE_ENTRIES
 from app.window.types import presets
+from app.window.types.table import PALETTE_ENTRIES
 from physics.model.joints import HingeJoint
 from physics.simulation import Simulation, size_of
 

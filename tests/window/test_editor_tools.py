@@ -7,11 +7,14 @@ from editing_helpers import BALL, FLOOR, TANK, click, drag, editor_of, ray, spot
 from app.window.controller.gesture import Gesture, gizmo_of
 from app.window.inspector.multi_edit import MultiEdit
 from app.window.inspector.node_tree import NodeTree
-from app.window.inspector.readouts import drag_note, readings_of
-from app.window.tools.placement import NEW_SHAPES, PALETTE_ENTRIES
+from app.window.inspector.readouts import readings_of
+from app.window.tools.placement import NEW_SHAPES
 from app.window.tools.stamps import STAMPS
-from app.window.types import presets
+from app.window.types.solids import drag_note
+from app.window.types.table import PALETTE_ENTRIES, PRESETS, editor_type_of
 from physics.geometry.rotations import rotate
+from physics.model.bodies import Rigid
+from physics.model.keys import keys_of
 from physics.water.view import WaterView
 
 CRATE = {"type": "rigid", "name": "crate", "position": [2, 0.5, 0]}
@@ -43,7 +46,11 @@ def test_a_box_selects_what_is_in_it_and_one_change_reaches_them_all_in_one_step
     gesture.move(spot(editor, (3, -0.5, 0)), 0.0)
     gesture.finish()
     commons = MultiEdit(editor.session, editor.selection)
-    assert editor.selection == ("ball", "crate") and not commons.has("shapes") and not commons.has("name")
+    assert (
+        editor.selection == ("ball", "crate")
+        and not commons.has(keys_of(Rigid)["shapes"])
+        and not commons.has(keys_of(Rigid)["name"])
+    )
     assert commons.is_mixed(("drag",)) and commons.is_mixed(("mass",)) and not commons.is_mixed(("density",))
     editor.set_all(editor.selection, ("drag",), 3)
     assert [body.drag for body in editor.session.opening.bodies[1:]] == [3, 3, 0]
@@ -128,11 +135,13 @@ def test_a_shape_is_added_on_top_and_stays_through_reset(kind):
     assert get(editor, "crate.center_of_mass.y") > 0.1 and type(editor.session.sim.nodes["crate"].shapes[1]) is kind
 
 
-@pytest.mark.parametrize("table", presets.PRESETS, ids=lambda table: table.title)
+@pytest.mark.parametrize("table", PRESETS, ids=lambda table: table.title)
 def test_each_preset_is_one_step_and_is_recognised_after_reset(table):
     editor = paused(CRATE | {"type": "fracture", "mass": 3, "color": "#ff0000"}, TANK, SHEET)
     name = next(
-        name for name in ("world", "crate", "tank", "sheet") if isinstance(editor.session.spec_of(name), table.kind)
+        name
+        for name in ("world", "crate", "tank", "sheet")
+        if table in editor_type_of(editor.session.spec_of(name)).presets
     )
     for count, choice in enumerate(table.choices, 1):
         editor.apply_preset([name], table, choice)
@@ -144,11 +153,11 @@ def test_each_preset_is_one_step_and_is_recognised_after_reset(table):
 def test_the_terminal_speed_beside_drag_is_the_one_that_the_body_reaches(model):
     editor = paused(BALL | {"drag": 0.7, "gravity_scale": 2}, world={"drag_model": model, "drag": 0.2, "timestep": 0.1})
     sim = editor.session.sim
-    words, warns = drag_note(sim, "ball", sim.nodes["ball"])
+    words, warns = drag_note(sim, sim.nodes["ball"])
     step(editor, 150)
     assert not warns and float(words.split()[2]) == pytest.approx(sim.get("ball", "speed"), rel=0.003)
     editor.set("ball", ("drag",), 9.8)
-    words, warns = drag_note(sim, "ball", sim.nodes["ball"])
+    words, warns = drag_note(sim, sim.nodes["ball"])
     step(editor, 1)
     assert warns == (model != "exponential") and ("dead" in words) == (sim.get("ball", "speed") == 0)
 

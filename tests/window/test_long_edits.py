@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from editing_helpers import BALL, FLOOR, bytes_of, editor_of, step, told
 
+from app.window.common.geometry import Transform
 from app.window.document import long_edits
-from app.window.document.joint_graph import Transform
 from app.window.tools.drags import GroupMove
-from app.window.tools.placement import PALETTE_ENTRIES
 from app.window.types import presets
+from app.window.types.table import PALETTE_ENTRIES
 from physics.model.bodies import Rigid
 from physics.model.shapes import Box, Mesh
 

@@ -17,10 +17,10 @@ from app.window.inspector.multi_edit import MultiEdit
 from app.window.inspector.node_tree import NodeTree
 from app.window.inspector.readouts import readings_of, state_of
 from app.window.settings.tool_settings import TOOLS
-from app.window.tools.joint_tool import RECIPES
-from app.window.tools.placement import NEW_SHAPES, PALETTE_ENTRIES, PaletteEntry
+from app.window.tools.placement import NEW_SHAPES
 from app.window.tools.stamps import STAMPS
-from app.window.types import presets
+from app.window.types.editor_type import PaletteEntry
+from app.window.types.table import PALETTE_ENTRIES, PRESETS, RECIPES
 from physics.model.bodies import Solid
 from physics.model.nodes import Joint
 from physics.simulation import Simulation
@@ -77,7 +77,7 @@ class Monkey:
         names, spec = editor.selection or ["world"], editor.session.spec_of(editor.selected)
         commons = MultiEdit(editor.session, names)
         keys = [key for group in rows.groups_of(editor.session, names[-1], spec).values() for key in group]
-        if not (keys := [key for key in keys if commons.has(key.name) and key.name not in COSTLY_KEYS]):
+        if not (keys := [key for key in keys if commons.has(key) and key.name not in COSTLY_KEYS]):
             return
         key, axis = chance.choice(keys), chance.randrange(3)
         shown = rows.shown_for(editor.session, names[-1], spec, (key.name,), key).value
@@ -102,7 +102,7 @@ class Monkey:
         editor.session.history.set_dragging(False)
 
     def preset(self):
-        table = self.chance.choice(presets.PRESETS)
+        table = self.chance.choice(PRESETS)
         self.editor.apply_preset(self.editor.selection or ["world"], table, self.chance.choice(list(table.choices)))
 
     def reshape(self):

@@ -12,6 +12,7 @@ from app.window.common import values
 from app.window.common.jobs import Jobs, in_background
 from app.window.common.notices import MOST_SHOWN, NoticeQueue
 from app.window.document.clock import StepClock
+from app.window.inspector import rows
 from app.window.tools import orbit
 from app.window.ui.text_wrap import wrapped
 from physics.errors import SceneError
@@ -78,11 +79,11 @@ def test_zooming_never_reaches_the_target():
 
 @pytest.mark.parametrize("kind", [*get_args(Node), Settings])
 def test_every_key_is_shown_once(kind):
-    assert sorted(key.name for keys in values.grouped_keys(kind).values() for key in keys) == sorted(keys_of(kind))
+    assert sorted(key.name for keys in rows.grouped_keys(kind).values() for key in keys) == sorted(keys_of(kind))
 
 
 def test_the_essential_keys_come_first():
-    first = next(iter(values.grouped_keys(Rigid).values()))
+    first = next(iter(rows.grouped_keys(Rigid).values()))
     assert [key.name for key in first] == ["mass", "density", "drag", "angular_drag", "friction", "restitution"]
 
 

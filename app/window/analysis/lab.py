@@ -10,8 +10,8 @@ import numpy as np
 from app.commands.csv_rows import row_of, text_cell, value_cell
 from app.window.analysis.background_run import BackgroundRun
 from app.window.analysis.series import TRACK, Series
-from app.window.document.joint_graph import is_dynamic
 from app.window.document.session import Session
+from app.window.types.table import is_dynamic
 from physics.geometry.arrays import Floats
 from physics.model.keys import Spec
 

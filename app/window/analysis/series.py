@@ -6,7 +6,8 @@ from typing import Any, Final
 
 import numpy as np
 
-from app.window.document.joint_graph import is_dynamic, spec_of
+from app.window.common.nodes import spec_of
+from app.window.types.table import is_dynamic
 from physics.geometry.arrays import Floats
 from physics.model.bodies import Solid
 from physics.model.nodes import Joint

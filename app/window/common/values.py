@@ -1,6 +1,5 @@
 """Which control suits a key, and how values turn into text, slider places and back."""
 
-import functools
 import math
 import re
 from dataclasses import dataclass
@@ -9,8 +8,7 @@ from typing import Any, Final, Literal
 import msgspec
 from msgspec import inspect
 
-from physics.model.joints import BaseJoint
-from physics.model.keys import Key, Spec, keys_of
+from physics.model.keys import Key, Spec
 
 Control = Literal[
     "note",
@@ -29,42 +27,7 @@ Control = Literal[
     "data",
 ]
 
-FIRST_KEYS: Final = ("mass", "density", "drag", "angular_drag", "friction", "restitution")
-FIRST_GROUP: Final = "Essentials"
-# Other groups keep the order of their keys, between these.
-EARLY_GROUPS: Final = (
-    "Figure",
-    "Rope",
-    "Cloth",
-    FIRST_GROUP,
-    "Breaking",
-    "Strength",
-    "Liquid",
-    "Waves",
-    "Wind",
-    "Force",
-    "Rail",
-    "Shapes",
-    "Placement",
-    "Motion",
-)
-JOINT_GROUPS: Final = ("Bodies", "Motor", "Limits", "Spring", "Placement", "Strength")
-LATE_GROUPS: Final = ("Collision", "Look", "Identity", "Notes")
 _WORDS: Final = {"center": "centre", "color": "colour", "a": "A", "b": "B"}
-
-
-@functools.cache
-def grouped_keys(spec: type[Spec]) -> dict[str, list[Key]]:
-    """Every key under its heading, in the order shown."""
-    keys = keys_of(spec)
-    first = [keys[name] for name in FIRST_KEYS if name in keys] if "friction" in keys else []
-    groups = {FIRST_GROUP: first} if first else {}
-    for key in keys.values():
-        if key not in first:
-            groups.setdefault(key.group, []).append(key)
-    early = JOINT_GROUPS if issubclass(spec, BaseJoint) else EARLY_GROUPS
-    order = [*early, *(name for name in groups if name not in (*early, *LATE_GROUPS)), *LATE_GROUPS]
-    return {name: groups[name] for name in order if name in groups}
 
 
 def label_of(key: Key) -> str:

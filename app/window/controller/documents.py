@@ -13,13 +13,14 @@ from app import dropping
 from app.experiments.traces import TRACE_SUFFIXES
 from app.video.cameras import moves, with_view
 from app.video.take import Take
+from app.window.common.geometry import Ray
 from app.window.controller.editor import Editor
 from app.window.controller.import_notice import ImportNotice
 from app.window.controller.trace_fit import TraceFit
 from app.window.document.autosave import Autosave, Orphan
 from app.window.document.session import Session, preload_files
 from app.window.recording.viewfinder import VIEW_KEYS
-from app.window.tools.picker import Landing, Ray
+from app.window.tools.picker import Landing
 from app.window.tools.placement import DropRow
 from physics.editing import with_key
 from physics.errors import SceneError

@@ -3,28 +3,30 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
 from msgspec.structs import replace
 
 from app.window.analysis.series import center_of
+from app.window.common.geometry import UP, Ray, rounded
+from app.window.common.nodes import key_at, owner_of
 from app.window.controller.stage import Stage
 from app.window.document import clipboard, clips
-from app.window.document.joint_graph import owner_of, rounded
 from app.window.document.long_edits import is_long
 from app.window.document.session import Session, described, label_of_setting, preload_files
-from app.window.tools import placement, rail_points
-from app.window.tools.picker import UP, Landing, Ray
+from app.window.tools import placement
+from app.window.tools.picker import Landing
 from app.window.tools.soft_tools import RopeTool
 from app.window.tools.stamps import Stamp
-from app.window.types import presets
+from app.window.types import paths, presets
+from app.window.types.editor_type import PaletteEntry
+from app.window.types.table import editor_type_of
 from physics.compiling import compile_kernels, missing_kernels
 from physics.editing import with_key, with_nodes
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
 from physics.model.bodies import RESERVED_NAMES, Dummy, Rigid, Solid
-from physics.model.bodies import Path as Rail
 from physics.model.fracture import Fracture
 from physics.model.joints import FixedJoint
 from physics.model.nodes import Node
@@ -33,9 +35,6 @@ from physics.model.shapes import Shape
 from render.camera import axes, distance
 from scenes.assets import meshes_of
 
-# Changing one of these may mean reading or decomposing a mesh.
-FILE_KEYS: Final = ("file", "visual")
-SLOW_KEYS: Final = (*FILE_KEYS, "collision", "animation")
 MOST_WELDED_AT_ONCE: Final = 30  # Each weld goes through the whole machine so far.
 
 
@@ -59,11 +58,12 @@ class Editor(Stage):
     def set_all(self, names: Sequence[str], keys: tuple[str, ...], value: object) -> None:
         """Changes a key of nodes and bones, or of "world". A change that needs a file read waits for it."""
         session = self.session
-        slow = [name for name in names if name in session.sim.nodes] if keys[-1] in SLOW_KEYS else []
+        nodes = session.sim.nodes
+        slow = {name: key for name in names if name in nodes and (key := key_at(nodes[name], keys)) and key.slow}
         if not slow or value is None:
             self._set_now(session, names, keys, value)
             return
-        if keys[-1] in FILE_KEYS and isinstance(value, str) and value:
+        if any(key.mesh_file for key in slow.values()) and isinstance(value, str) and value:
             value = str(self.locate(value))
         specs = [session.sim.nodes[name] for name in slow]
         self.jobs.add(
@@ -95,15 +95,15 @@ class Editor(Stage):
         def work(session: Session) -> None:
             specs = {name: session.spec_of(name) for name in names if name == "world" or name in session.sim.nodes}
             values = {
-                name: table.values_for(choice, spec) for name, spec in specs.items() if isinstance(spec, table.kind)
+                name: table.values_for(choice, spec)
+                for name, spec in specs.items()
+                if table in editor_type_of(spec).presets
             }
             if not values:
                 raise SceneError(f"{choice} is for {table.suits}, which {described(names)} is not.")
             with session.changing(label):
-                for key in dict.fromkeys(key for own in values.values() for key in own):
-                    session.set_each((key,), {name: own[key] for name, own in values.items() if key in own})
-                if table is presets.BRITTLE:
-                    _suit_strength(session, list(values), choice)
+                _set_keys(session, values)
+                _set_keys(session, {name: table.derived(session.sim, name, choice) for name in values})
 
         with self.reporting("preset"):
             self.session.edit(label, self.session.is_long(names), work)
@@ -123,7 +123,7 @@ class Editor(Stage):
                 if kind == "fracture" and scenery:
                     session.set_each(("immovable",), dict.fromkeys(scenery, True))
                 if kind == "fracture" and whole:
-                    _suit_strength(session, whole, "Ceramic")
+                    _set_keys(session, {name: presets.BRITTLE.derived(session.sim, name, "Ceramic") for name in whole})
 
         with self.reporting("type"):
             self.session.edit(label, self.session.is_long(names), work)
@@ -165,7 +165,7 @@ class Editor(Stage):
         with self.reporting():
             self.session.edit(f'Add "{node.name}"', is_long([node]), work, select)
 
-    def add_from_palette(self, stock: placement.PaletteEntry | Stamp, ray: Ray | None = None) -> None:
+    def add_from_palette(self, stock: PaletteEntry | Stamp, ray: Ray | None = None) -> None:
         """Without a ray, it lands under the point that the camera looks at."""
         landing = self.landing(ray or Ray(self.camera.target + distance(self.camera) * UP, -UP))
         if isinstance(stock, Stamp):
@@ -174,7 +174,7 @@ class Editor(Stage):
         else:
             self.add(stock.node, np.array(stock.half), landing)
 
-    def preview_of(self, stock: placement.PaletteEntry | Stamp, landing: Landing) -> list[Node]:
+    def preview_of(self, stock: PaletteEntry | Stamp, landing: Landing) -> list[Node]:
         if isinstance(stock, Stamp):
             return [clipboard.shifted(node, landing.point) for node in stock.nodes]
         return [placement.placed(self.session.sim, stock.node, np.array(stock.half), landing, falling=False)]
@@ -271,14 +271,16 @@ class Editor(Stage):
 
     def add_point(self, after: int) -> None:
         """To the selected path."""
-        if isinstance(path := self.session.spec_of(self.selected), Rail):
-            self.set(path.name, ("points",), rail_points.with_point_after(path, after))
+        path: Any = self.session.spec_of(self.selected)
+        if editor_type_of(path).point_handles:
+            self.set(path.name, ("points",), paths.with_point_after(path, after))
             self.active_point = after + 1
             self._forget_what_is_gone()
 
     def remove_point(self, index: int) -> None:
-        if isinstance(path := self.session.spec_of(self.selected), Rail):
-            self.set(path.name, ("points",), rail_points.without_point(path, index))
+        path: Any = self.session.spec_of(self.selected)
+        if editor_type_of(path).point_handles:
+            self.set(path.name, ("points",), paths.without_point(path, index))
             if self.session.spec_of(path.name) != path:
                 # A neighbour takes over, so that a second Delete does not take the whole path.
                 self.active_point = max(index - 1, 0)
@@ -323,7 +325,7 @@ class Editor(Stage):
             self.session.edit(f"Remove {described(names)}", is_long(names, rebuilds=False), work, then)
 
 
-def _suit_strength(session: Session, names: Sequence[str], choice: str) -> None:
-    get = session.sim.get
-    strengths = {name: presets.break_impulse_of(get(name, "mass"), get(name, "immovable"), choice) for name in names}
-    session.set_each(("break_impulse",), strengths)
+def _set_keys(session: Session, values: dict[str, dict[str, Any]]) -> None:
+    """Give each of several nodes its own values, one key at a time."""
+    for key in dict.fromkeys(key for own in values.values() for key in own):
+        session.set_each((key,), {name: own[key] for name, own in values.items() if key in own})

@@ -7,19 +7,19 @@ from typing import Final, Literal
 
 import numpy as np
 
+from app.window.common.geometry import UP, Ray, square_on
+from app.window.common.nodes import is_ground, owner_of
 from app.window.controller.editor import Editor
-from app.window.document.joint_graph import is_dynamic, owner_of
 from app.window.tools import orbit, strikes
 from app.window.tools.drags import Drag, PointDrag, StirDrag, ThrowDrag, begin_drag, can_drag
 from app.window.tools.gizmo import Gizmo
-from app.window.tools.picker import UP, Ray, floor_under, is_ground, point_of_path, square_on
+from app.window.tools.picker import floor_under, point_of_path
 from app.window.tools.ruler import Ruler
 from app.window.tools.soft_tools import CutDrag, toggle_pin
-from physics.model.bodies import Path
+from app.window.types.table import editor_type_of, is_dynamic
 from physics.model.fracture import Fracture
 from physics.model.nodes import Joint
 from physics.model.settings import Camera
-from physics.model.water import Water
 from physics.ragdoll.view import RagdollView
 from render.camera import axes, distance, focal_length, project
 from render.camera import ray as camera_ray
@@ -102,9 +102,10 @@ class Gesture:
         editor, session, ray = self._editor, self._session, self._ray
         path, normal = session.sim.nodes.get(editor.selected), UP if self._shift else square_on(self._back)
         editor.active_point = None
-        if isinstance(path, Path) and path.enabled and (index := point_of_path(session.sim, path, ray)) is not None:
+        has_handles = path is not None and path.enabled and editor_type_of(path).point_handles
+        if has_handles and (index := point_of_path(session.sim, path, ray)) is not None:
             editor.active_point = index
-            self._needs, self._take = path.name, lambda: PointDrag(session, path, index, ray, normal)
+            self._needs, self._take = editor.selected, lambda: PointDrag(session, path, index, ray, normal)
         return editor.active_point is not None
 
     def _press_body(self) -> None:
@@ -128,9 +129,7 @@ class Gesture:
             self._take = hold
         elif session.playing and editor.tool == "grab" and not self._shift:
             landing = editor.landing(ray)
-            if isinstance(water := landing.water, Water) and np.allclose(
-                ray.at(ray.depth_of(landing.point)), landing.point
-            ):
+            if (water := landing.water) and np.allclose(ray.at(ray.depth_of(landing.point)), landing.point):
                 self._needs, self._take = water.name, lambda: StirDrag(session, water, landing.point, ray)
 
     def _on_gizmo(self, drag: Drag) -> Drag:

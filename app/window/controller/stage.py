@@ -9,6 +9,7 @@ import numpy as np
 
 from app.window.analysis.lab import Lab
 from app.window.common.jobs import Jobs
+from app.window.common.nodes import is_ground
 from app.window.common.notices import NoticeQueue
 from app.window.document.clips import EventClip
 from app.window.document.clock import LONGEST_FRAME
@@ -21,13 +22,12 @@ from app.window.settings.tool_settings import Tool
 from app.window.tools import orbit
 from app.window.tools.drags import Drag
 from app.window.tools.joint_tool import JointTool
-from app.window.tools.picker import Picker, is_ground
+from app.window.tools.picker import Picker
 from app.window.tools.ruler import Ruler
 from app.window.tools.soft_tools import RopeTool
+from app.window.types.table import editor_type_of
 from physics.errors import SceneError
-from physics.model.fracture import Fracture
 from physics.model.nodes import Joint
-from physics.model.ragdolls import Ragdoll
 from physics.model.settings import Camera
 from render.bounds import framing
 from render.camera import distance
@@ -298,12 +298,7 @@ class Stage:
             return
         sim, frame, names = self.session.sim, self.session.current, list(self.selection)
         for node in map(self.session.spec_of, self.selection):
-            if isinstance(node, Joint):
-                names += [end for end in (node.a, node.b) if end is not None]
-            elif isinstance(node, Ragdoll):
-                names += sim.bones_of(node.name)
-            elif isinstance(node, Fracture):
-                names += sim.get(node.name, "pieces")
+            names += editor_type_of(node).framed_with(sim, node)
         if nodes := (part := frame.only([sim.slot_of(name) for name in names])).nodes:
             alone = framing(part, self.recorder.aspect)
             self.camera = orbit.focused(self.camera, alone.target, (2 if len(nodes) < 3 else 1.3) * distance(alone))

@@ -11,8 +11,8 @@ from app.experiments.headings import ANY_AXIS
 from app.experiments.traces import MeasuredTrace, read_trace
 from app.experiments.unknowns import unknown_of
 from app.window.controller.editor import Editor
-from app.window.document.joint_graph import is_dynamic
 from app.window.document.session import Session
+from app.window.types.table import is_dynamic
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
 from physics.model.key_paths import split_path

@@ -11,18 +11,18 @@ import numpy as np
 from msgspec.structs import replace
 
 import scenes
-from app.dropping import half_extents
-from app.window.document.joint_graph import POINT_KEYS, bodies_of, owner_of, rounded
+from app.window.common.geometry import rounded
+from app.window.common.nodes import bodies_of, is_ground, keys_tying, owner_of
 from app.window.document.session import Session
-from app.window.tools.picker import is_ground
+from app.window.types.table import editor_type_of, starting_keys
 from physics.editing import with_nodes
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of, quaternion_of
-from physics.model.bodies import Solid
 from physics.model.checking import plain_data
+from physics.model.keys import Effect
 from physics.model.nodes import Joint, Node
-from physics.model.ragdolls import BONE_MARK, Ragdoll
+from physics.model.ragdolls import BONE_MARK
 from physics.model.scene import Scene, free_names
 
 
@@ -33,7 +33,7 @@ def copies_of(session: Session, names: Collection[str]) -> list[Node]:
     bodies: list[Node] = []
     for name in (name for name in owners if not isinstance(sim.nodes[name], Joint)):
         node, first = sim.current_spec(name), start.node(name)
-        motion = {key: getattr(first, key) for key in ("velocity", "angular_velocity") if hasattr(first, key)}
+        motion = {key: getattr(first, key) for key in starting_keys(first, Effect.MOTION)}
         bodies.append(replace(node, **motion))
     held = (node for node in sim.nodes.values() if isinstance(node, Joint) and {*bodies_of(sim, node)} <= owners.keys())
     return bodies + [sim.current_spec(joint.name) for joint in held]
@@ -78,12 +78,9 @@ def with_free_names(nodes: Sequence[Node], taken: set[str]) -> list[Node]:
 
 
 def shifted(node: Node, offset: Floats) -> Node:
-    keys: dict[str, Any] = {
-        key: rounded(offset + point) for key in ("position", *POINT_KEYS) if (point := getattr(node, key, None))
-    }
-    if isinstance(node, Ragdoll):
-        keys["pose"] = {bone: (*rounded(offset + state[:3]), *state[3:]) for bone, state in node.pose.items()}
-    return replace(node, **keys)
+    points = ("position", *keys_tying(type(node), "point"))
+    keys: dict[str, Any] = {key: rounded(offset + point) for key in points if (point := getattr(node, key, None))}
+    return replace(node, **keys, **editor_type_of(node).shifted(node, offset))
 
 
 def beside_the_rest(session: Session, nodes: Sequence[Node]) -> list[Node]:
@@ -108,12 +105,6 @@ def beside_the_rest(session: Session, nodes: Sequence[Node]) -> list[Node]:
 
 
 def _box_of(node: Any) -> tuple[Floats, Floats]:
-    if isinstance(node, Solid | Ragdoll):
-        half = half_extents(node)
-    elif hasattr(node, "points"):
-        half = abs(np.array(node.points)).max(axis=0)
-    else:
-        half = np.full(3, max(getattr(node, "size", None) or [2 * getattr(node, "radius", 0.5)]) / 2)
-    half = abs(matrix_of(quaternion_of(node.rotation))) @ half
+    half = abs(matrix_of(quaternion_of(node.rotation))) @ editor_type_of(node).half_extents(node)
     half = np.maximum(half, 0.05 * half.max() or 0.25)
     return node.position - half, node.position + half

@@ -6,63 +6,30 @@ A scene gives a joint's anchor and axis in the world at the start, but the user 
 from collections import defaultdict
 from collections.abc import Collection, Container, Mapping
 from dataclasses import dataclass
-from typing import Any, Final, TypeGuard
-
-import numpy as np
-from msgspec.structs import replace
-from numpy.typing import ArrayLike
-from scipy.spatial.transform import Rotation
+from typing import Any
 
 from app.dropping import half_extents
+from app.window.common.geometry import WORLD, Transform, pose_given, rounded
+from app.window.common.nodes import (
+    bodies_of,
+    has_two_anchors,
+    is_soft,
+    keys_tying,
+    owner_of,
+    placement_keys,
+    pose_of,
+    spec_of,
+)
 from app.window.document.initial_scene import InitialScene
-from physics.geometry.arrays import Floats
-from physics.geometry.rotations import euler_of, matrix_of, quaternion_of
+from app.window.types.table import editor_type_of, is_dynamic
 from physics.joints.view import JointView
 from physics.model.bodies import BaseNode, Rigid, Solid
-from physics.model.joints import DistanceJoint, PathJoint, WheelJoint
-from physics.model.keys import Vector
-from physics.model.nodes import Joint, Node, figure_of_bone
-from physics.model.ragdolls import Ragdoll
+from physics.model.keys import Vector, keys_of
+from physics.model.nodes import Joint, Node
 from physics.model.scene import Scene
-from physics.model.soft import Cloth, PinJoint, Rope
+from physics.model.soft import PinJoint
 from physics.simulation import Simulation
 from physics.soft.view import SoftView
-
-POINT_KEYS: Final = ("anchor", "anchor_b")
-DIRECTION_KEYS: Final = ("axis", "axis_b", "suspension_axis")
-PLACE_KEYS: Final = ("start", "twist_start", "particles", *POINT_KEYS, *DIRECTION_KEYS)
-POSE_KEYS: Final = ("position", "rotation")
-# Poses this close (m, or radians) are the same. Resting bodies sink about this far into each other.
-CLOSE: Final = 2e-3
-
-
-@dataclass(frozen=True, eq=False)
-class Transform:
-    position: Floats
-    turn: Floats  # A matrix.
-
-    def point(self, local: ArrayLike) -> Floats:
-        return np.asarray(self.position + self.turn @ np.asarray(local, float))
-
-    def local(self, point: ArrayLike) -> Floats:
-        return np.asarray((np.asarray(point, float) - self.position) @ self.turn)
-
-    def after(self, other: "Transform") -> "Transform":
-        return Transform(self.point(other.position), self.turn @ other.turn)
-
-    def since(self, earlier: "Transform") -> "Transform":
-        """The motion that takes `earlier` here."""
-        return self.after(Transform(earlier.local((0, 0, 0)), earlier.turn.T))
-
-    def as_keys(self) -> dict[str, Vector]:
-        angles = euler_of(Rotation.from_matrix(self.turn).as_quat())
-        return {"position": rounded(self.position), "rotation": rounded(angles)}
-
-    def is_near(self, other: "Transform") -> bool:
-        return bool(max(abs(self.position - other.position).max(), abs(self.turn - other.turn).max()) < CLOSE)
-
-
-WORLD: Final = Transform(np.zeros(3), np.eye(3))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,43 +39,11 @@ class JointAnchor:
     joint: str
     key: str
     value: Vector
+    is_point: bool  # Otherwise it is a direction.
     carrier: Transform | None  # The body's, if it goes where the body goes.
 
     def moved_with(self, pose: Transform) -> Vector:
-        return self.value if self.carrier is None else _moved(self.key, self.value, pose.since(self.carrier))
-
-
-def rounded(vector: ArrayLike) -> Vector:
-    x, y, z = (np.asarray(vector, float).round(6) + 0.0).tolist()
-    return x, y, z
-
-
-def pose_of(sim: Simulation, name: str | None) -> Transform:
-    return WORLD if name is None else Transform(sim.get(name, "position"), matrix_of(sim.get(name, "orientation")))
-
-
-def owner_of(sim: Simulation, name: str) -> str:
-    """A bone's figure, or else the node itself."""
-    return figure_of_bone(name, sim.nodes) or name
-
-
-def spec_of(sim: Simulation, name: str) -> Any:
-    return sim.nodes[name] if name in sim.nodes else sim.parts[name]
-
-
-def is_dynamic(spec: object) -> bool:
-    """Whether physics moves it."""
-    return isinstance(spec, Rigid | Ragdoll | Rope | Cloth)
-
-
-def is_soft(spec: object) -> TypeGuard[Rope | Cloth]:
-    return isinstance(spec, Rope | Cloth)
-
-
-def bodies_of(sim: Simulation, node: Node) -> list[str]:
-    """Those that it holds, if it is a joint."""
-    ends = (node.a, node.b) if isinstance(node, Joint) else ()
-    return list(dict.fromkeys(owner_of(sim, end) for end in ends if end is not None))
+        return self.value if self.carrier is None else _moved(self.is_point, self.value, pose.since(self.carrier))
 
 
 class JointGraph:
@@ -131,7 +66,7 @@ class JointGraph:
         found = {body: None}
         for holder in (waiting := [body]):
             for joint in self.joints_on(holder):
-                if joint.a not in found and isinstance(self._sim.nodes.get(joint.a), Rigid | Rope | Cloth):
+                if joint.a not in found and editor_type_of(self._sim.nodes.get(joint.a)).hangs:
                     found[joint.a] = None
                     waiting.append(joint.a)
         for held in waiting:  # It grows again: when one is held from outside, so are its neighbours.
@@ -152,9 +87,11 @@ class JointGraph:
             if self._is_within(joint, together) or isinstance(joint, PinJoint):
                 continue
             now = self._sim.current_spec(joint.name)
-            for key in (*POINT_KEYS, "axis"):
+            points = keys_tying(type(joint), "point")
+            for key in (*points, "axis"):
                 if (value := getattr(now, key, None)) is not None:
-                    anchors.append(JointAnchor(joint.name, key, value, pose if self._carries(body, now, key) else None))
+                    carrier = pose if self._carries(body, now, key) else None
+                    anchors.append(JointAnchor(joint.name, key, value, key in points, carrier))
         return anchors
 
     def pins_leaving(self, body: str, together: Container[str]) -> list[PinJoint]:
@@ -163,10 +100,8 @@ class JointGraph:
     def _carries(self, body: str, joint: Any, key: str) -> bool:
         sim = self._sim
         end = joint.a if owner_of(sim, joint.a) == body else joint.b
-        if isinstance(joint, DistanceJoint):
+        if editor_type_of(joint).anchors_ride:
             return key != "axis" and bool(end == (joint.b if key == "anchor_b" else joint.a))
-        if isinstance(joint, WheelJoint | PathJoint):
-            return key != "axis" and bool(end == joint.a)
         spec = spec_of(sim, end)
         return isinstance(spec, Solid) and bool(
             (abs(pose_of(sim, end).local(joint.anchor)) <= 1.1 * half_extents(spec) + 0.02).all()
@@ -186,17 +121,11 @@ class JointGraph:
                 continue
             now = sim.current_spec(body)
             assert isinstance(now, BaseNode)
-            changes[body] = {"position": now.position, "rotation": now.rotation}
-            if isinstance(now, Ragdoll):
-                changes[body] |= _at_rest(now)
-            elif is_soft(now):
-                if sim.get(body, "broken"):  # Reset mends it, so it cannot start as it lies.
-                    changes[body] = {}
-                    continue
-                still = now.pose and replace(
-                    now.pose, particles=tuple((*row[:3], 0, 0, 0) for row in now.pose.particles)
-                )
-                changes[body] |= {"pose": still, **(laid_out or {}).get(body, {})}
+            if is_soft(now) and sim.get(body, "broken"):  # Reset mends it, so it cannot start as it lies.
+                changes[body] = {}
+                continue
+            changes[body] = {"position": now.position, "rotation": now.rotation, **editor_type_of(now).at_rest(now)}
+            changes[body] |= (laid_out or {}).get(body, {})
             # Scenery that has stayed put is like the world: what else hangs from it is another machine.
             if body in bodies or is_dynamic(now) or self._has_strayed(opening, body):
                 for joint in self.joints_on(body):
@@ -218,14 +147,14 @@ class JointGraph:
         now = {end: pose_of(sim, end) for end in (joint.a, joint.b)}
         start = {end: self._start_of(opening, end) for end in now}
         back = {end: start[end].since(now[end]) for end in now}
-        if isinstance(joint, DistanceJoint) or back[joint.b].after(now[joint.a]).is_near(start[joint.a]):
+        if has_two_anchors(type(joint)) or back[joint.b].after(now[joint.a]).is_near(start[joint.a]):
             return opening.with_values({name: _placement_of(joint, back[joint.a], back[joint.b])}), []
         for loose, base in ((joint.a, joint.b), (joint.b, joint.a)):
             alone = all(other.name == name for other in self.joints_on(loose or ""))
             if loose is not None and isinstance(sim.nodes.get(loose), Rigid) and alone:
                 changes = {loose: back[base].after(now[loose]).as_keys()}
                 return opening.with_values(changes | {name: _placement_of(joint, back[base], back[base])}), [loose]
-        bodies = [body for body in bodies_of(sim, joint) if isinstance(sim.nodes[body], Rigid | Ragdoll)]
+        bodies = [body for body in bodies_of(sim, joint) if is_dynamic(sim.nodes[body])]
         return self.as_they_stand(opening, bodies or bodies_of(sim, joint)), bodies
 
     def _with_pinned(self, opening: InitialScene, pin: PinJoint) -> tuple[Scene, list[str]]:
@@ -246,13 +175,13 @@ class JointGraph:
         if name is None:
             return WORLD
         node = opening.node(owner_of(self._sim, name))
-        if isinstance(node, Ragdoll):
+        if editor_type_of(node).has_bones:
             return pose_of(_alone(node), opening.first_name(name))
         assert isinstance(node, BaseNode)
-        return Transform(np.array(node.position, float), matrix_of(quaternion_of(node.rotation)))
+        return pose_given(node)
 
 
-def sag_of(sim: Simulation, figure: str, start: Ragdoll) -> float:
+def sag_of(sim: Simulation, figure: str, start: Node) -> float:
     """How much further a figure's position is below its lowest bone than at its start: it sinks as the figure falls."""
 
     def depth(world: Simulation, name: str) -> float:
@@ -262,32 +191,21 @@ def sag_of(sim: Simulation, figure: str, start: Ragdoll) -> float:
     return depth(sim, figure) - depth(_alone(start), start.name)
 
 
-def _at_rest(figure: Ragdoll) -> dict[str, Any]:
-    """A figure's pose without its motion. Should the pose be dropped, it stands where it lay."""
-    keys: dict[str, Any] = {"pose": {bone: (*state[:7], *[0.0] * 6) for bone, state in figure.pose.items()}}
-    if figure.pose:
-        places = np.array([state[:3] for state in figure.pose.values()])
-        keys |= {
-            "limp": figure.limp,
-            "position": rounded((places[:, 0].mean(), places[:, 1].min(), places[:, 2].mean())),
-        }
-    return keys
-
-
-def _alone(figure: Ragdoll) -> Simulation:
+def _alone(figure: Any) -> Simulation:
     return Simulation(Scene(bodies=(figure,)))
 
 
 def _placement_of(joint: Any, move_a: Transform = WORLD, move_b: Transform = WORLD) -> dict[str, Any]:
     """The keys that say where a joint is, after its two bodies have been moved."""
-    placement = {key: getattr(joint, key) for key in PLACE_KEYS if hasattr(joint, key)}
+    kind: type = type(joint)
+    placement = {key: getattr(joint, key) for key in placement_keys(kind)}
     for key, value in placement.items():
-        if isinstance(value, tuple) and key != "particles":
-            placement[key] = _moved(key, value, move_b if key.endswith("_b") else move_a)
-    if isinstance(joint, DistanceJoint) and joint.spring_stiffness > 0:  # A stretched spring must start stretched.
+        if value is not None and (role := keys_of(kind)[key].ties) != "coordinate":
+            placement[key] = _moved(role == "point", value, move_b if key.endswith("_b") else move_a)
+    if has_two_anchors(kind) and joint.spring_stiffness > 0:  # A stretched spring must start stretched.
         placement["spring_target"] = joint.spring_target
     return placement
 
 
-def _moved(key: str, value: Vector, move: Transform) -> Vector:
-    return rounded(move.point(value) if key in POINT_KEYS else move.turn @ value)
+def _moved(is_point: bool, value: Vector, move: Transform) -> Vector:
+    return rounded(move.point(value) if is_point else move.turn @ value)

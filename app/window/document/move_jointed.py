@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from app.window.document.joint_graph import POSE_KEYS, JointGraph, Transform, owner_of, pose_of, rounded
+from app.window.common.geometry import Transform, rounded
+from app.window.common.nodes import owner_of, pose_of
+from app.window.document.joint_graph import JointGraph
 from physics.model.keys import ZERO
 from physics.model.soft import PinJoint, Rope
 from physics.simulation import Simulation
@@ -32,7 +34,7 @@ def move_jointed_bodies(
     for name, body in leaders.items():
         moved = motions[body].after(before[name]).as_keys()
         turned = abs(poses[body].turn - before[body].turn).max() > 1e-9
-        for key in POSE_KEYS if turned else ("position",):
+        for key in moved if turned else ("position",):
             set_key(name, (key,), moved[key])
     for body, pose in poses.items():
         for anchor in anchors[body]:

@@ -2,50 +2,33 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Final, TypeVar
+from typing import Any, TypeVar
 
-from app.window.document import joint_graph, long_edits, undo
+from app.window.common.nodes import bodies_of, is_soft, keys_tying, spec_of
+from app.window.document import long_edits, undo
 from app.window.document.history import UndoStep
 from app.window.document.initial_scene import InitialScene, names_in
 from app.window.document.joint_graph import JointGraph
 from app.window.document.move_jointed import move_jointed_bodies
 from app.window.document.playhead import Playhead
 from app.window.document.timeline import EditKind
+from app.window.types.table import editor_type_of, is_dynamic
 from physics.errors import SceneError
-from physics.geometry.mesh_files import load_mesh
-from physics.geometry.solids import geometry_of
-from physics.model.bodies import MOTION_KEYS, RESERVED_NAMES, Dummy, Rigid, Solid
+from physics.model.bodies import MOTION_KEYS, RESERVED_NAMES
 from physics.model.events import Event
 from physics.model.key_paths import split_path
 from physics.model.keys import REBUILDING, Effect, Spec, Vector, effect_of
 from physics.model.nodes import Joint, Node
-from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
-from physics.model.shapes import Hull, Mesh
-from physics.model.soft import Cloth, PinJoint
-from physics.ragdoll.figure_builder import figure_of
-from render.drawers.solids import shown_shapes
-from render.geometry.shapes import prepare_to_draw
+from physics.model.soft import PinJoint
 
 T = TypeVar("T")
-TYING_KEYS: Final = ("a", "b", "radius", "size", *joint_graph.PLACE_KEYS)
 
 
 def preload_files(*nodes: Spec) -> None:
     """Does their slow work ahead, on any thread. The engine and the renderer then find it in the caches."""
     for node in nodes:
-        if isinstance(node, Ragdoll):
-            figure_of(node)
-        if isinstance(node, Cloth) and node.file:
-            load_mesh(node.file)
-        if not isinstance(node, Solid):
-            continue
-        for shape in node.shapes:
-            if isinstance(shape, Hull | Mesh):
-                geometry_of(shape, isinstance(node, Dummy))
-        for shape in shown_shapes(node) if isinstance(node, Rigid | Dummy) else ():
-            if isinstance(shape, Mesh):
-                prepare_to_draw(load_mesh(shape.file))
+        editor_type_of(node).preload(node)
 
 
 class Session(Playhead):
@@ -94,7 +77,7 @@ class Session(Playhead):
         return name in self.sim.nodes or name in self.sim.parts
 
     def spec_of(self, name: str) -> Spec:
-        return self.sim.settings if name == "world" else joint_graph.spec_of(self.sim, name)
+        return self.sim.settings if name == "world" else spec_of(self.sim, name)
 
     def taken_names(self) -> set[str]:
         """With those of nodes that the scene's events have removed, or have yet to add."""
@@ -113,17 +96,17 @@ class Session(Playhead):
         with self.changing(label_of_setting(keys, values)):
             for name in values:
                 self._check_path(name, keys, values[name])
-            if keys[0] in joint_graph.POSE_KEYS and "camera" not in values:
+            if any(Effect.POSE in effect_of(self.spec_of(name), keys[0]) for name in values if self.has(name)):
                 self._set_poses({name: {keys: value} for name, value in values.items()})
                 return
             plain = {}
             for name, value in values.items():
                 node = self.sim.nodes.get(name)
-                if isinstance(node, Joint) and keys[0] in TYING_KEYS:
+                if isinstance(node, Joint) and keys[0] in keys_tying(type(node)):
                     self._retie(name, keys, value)
-                elif isinstance(node, Ragdoll) and Effect.LAYOUT in effect_of(node, keys[0]):
+                elif node and editor_type_of(node).has_bones and Effect.LAYOUT in effect_of(node, keys[0]):
                     self._rebuild(name, keys, value)
-                elif node and joint_graph.is_soft(node) and Effect.LAYOUT in effect_of(node, keys[0]):
+                elif node and is_soft(node) and Effect.LAYOUT in effect_of(node, keys[0]):
                     self._lay_out_anew(name, keys, value)
                 else:
                     plain[name] = value
@@ -146,7 +129,7 @@ class Session(Playhead):
                 self.act_all([(Event(add=body), "kept") for body in bodies])
                 self.opening = changed
             for joint in (node for node in nodes if isinstance(node, Joint)):
-                if all(map(self._lasts_as_it_is, joint_graph.bodies_of(self.sim, joint))):
+                if all(map(self._lasts_as_it_is, bodies_of(self.sim, joint))):
                     self._commit(Event(add=joint), self.start.with_joint(joint), "tie")
                     self._tie(joint.name)
                 else:
@@ -174,9 +157,7 @@ class Session(Playhead):
 
     def _lasts_as_it_is(self, name: str) -> bool:
         """Reset forgets pieces and shots, and mends what is cut or torn."""
-        return self.start.has(name) and not (
-            joint_graph.is_soft(self.sim.nodes.get(name)) and self.sim.get(name, "broken")
-        )
+        return self.start.has(name) and not (is_soft(self.sim.nodes.get(name)) and self.sim.get(name, "broken"))
 
     def _check_path(self, name: str, keys: tuple[str, ...], value: object) -> None:
         path = ".".join((name, *keys))
@@ -193,7 +174,7 @@ class Session(Playhead):
         changed = start.with_each(keys, lasting) if lasting else self.opening
         edits: list[tuple[Event, EditKind]] = []
         for name, value in values.items():
-            is_motion = keys[0] in MOTION_KEYS and self.has(name) and joint_graph.is_dynamic(self.spec_of(name))
+            is_motion = keys[0] in MOTION_KEYS and self.has(name) and is_dynamic(self.spec_of(name))
             edits.append((_setting(name, keys, value), "kept" if name in lasting and not is_motion else "motion"))
         self.act_all(edits)
         self.opening = changed
@@ -225,7 +206,7 @@ class Session(Playhead):
 
     def _rebuild(self, figure: str, keys: tuple[str, ...], value: object) -> None:
         """A figure with a new skeleton has no pose, and keeps only the joints whose bones it still has."""
-        joints = [name for name, node in self.sim.nodes.items() if figure in joint_graph.bodies_of(self.sim, node)]
+        joints = [name for name, node in self.sim.nodes.items() if figure in bodies_of(self.sim, node)]
         self._commit(_setting(figure, keys, value), self.start.with_each(keys, {figure: value}), "kept")
         self.opening = self.start.with_values({figure: {"pose": {}}})
         for name in filter(self.start.has, joints):
@@ -238,7 +219,10 @@ class Session(Playhead):
         """Joints and a figure's pose are given in the world, so a new position alone would leave them behind."""
         joined, start = JointGraph(self.sim), self.start
         nodes = [name for name in names if name in self.sim.nodes]
-        posed = [name for name in nodes if isinstance(node := start.node(name), Ragdoll) and node.pose]
+        starts = {name: start.node(name) for name in nodes}
+        posed = [
+            name for name, node in starts.items() if editor_type_of(node).has_bones and getattr(node, "pose", None)
+        ]
         return [name for name in nodes if joined.joints_on(name) or name in posed]
 
     def _move_jointed(self, changes: Mapping[str, Mapping[tuple[str, ...], object]]) -> None:

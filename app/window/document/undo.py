@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Final
 
-from app.window.document import joint_graph
+from app.window.common.nodes import placement_keys
 from app.window.document.history import UndoStep
+from app.window.types.table import is_dynamic
 from physics.errors import SceneError
 from physics.model.bodies import MOTION_KEYS
 from physics.model.keys import Spec
@@ -62,9 +63,7 @@ def _changes(spec: Spec, wanted: Spec) -> dict[str, Any]:
     if type(spec) is not type(wanted):
         return {"type": wanted.__struct_config__.tag}
     changes = {key: value for key in spec.__struct_fields__ if (value := getattr(wanted, key)) != getattr(spec, key)}
-    placing = (
-        (*MOTION_KEYS, "pose") if joint_graph.is_dynamic(spec) else joint_graph.PLACE_KEYS * isinstance(spec, Joint)
-    )
+    placing = (*MOTION_KEYS, "pose") if is_dynamic(spec) else placement_keys(type(spec))
     if not changes.keys().isdisjoint(placing):
         raise SceneError("it was placed or set moving")
     return changes
@@ -81,6 +80,6 @@ def _as_they_stood(names: Sequence[str], moment: UndoStep) -> list[Node]:
         wanted = {name: then.current_spec(name) for name in names}
     for joint in (node for node in wanted.values() if isinstance(node, Joint)):
         others = [end for end in (joint.a, joint.b) if end is not None and end not in wanted]
-        if any(end not in nodes or joint_graph.is_dynamic(nodes[end]) for end in others):
+        if any(end not in nodes or is_dynamic(nodes[end]) for end in others):
             raise SceneError("its joint holds a body that may have moved on")
     return list(wanted.values())

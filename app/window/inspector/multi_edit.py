@@ -5,11 +5,10 @@ from typing import Final
 
 from app.window.document.session import Session
 from physics.model.key_paths import value_at
-from physics.model.keys import Spec, keys_of
+from physics.model.keys import Key, Spec, keys_of
 from physics.model.ragdolls import BoneOverride
 
-# Each node has its own.
-OWN_KEYS: Final = ("name", "points", "waves", "bone_overrides", "pose", "piece", "a", "b", "anchor", "anchor_b")
+# Nodes that are alike in these have the same presets, so the preset rows need to look at only one of them.
 _SORTING_KEYS: Final = ("material", "density", "friction", "restitution", "viscosity", "pattern", "stiffness")
 
 
@@ -29,8 +28,8 @@ class MultiEdit:
         self.sorts: list[Spec] = list(sorts.values())[:20]
         self._mixed: dict[tuple[str, ...], bool] = {}
 
-    def has(self, key: str) -> bool:
-        return len(self.names) == 1 or (key in self._keys and key not in OWN_KEYS)
+    def has(self, key: Key) -> bool:
+        return len(self.names) == 1 or (key.name in self._keys and not key.individual)
 
     def is_mixed(self, path: tuple[str, ...]) -> bool:
         if path not in self._mixed:

@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Final
 
-from physics.model.fracture import Fracture
+from app.window.types.table import editor_type_of
 from physics.model.keys import type_name
-from physics.model.nodes import Field, Joint, whole_of_piece
-from physics.model.ragdolls import Ragdoll
+from physics.model.nodes import Field, Joint
 from physics.simulation import Simulation
 
 # With more figures than this, their bones are folded away until asked for.
@@ -58,10 +57,10 @@ class NodeTree:
 
     def _arrange(self, sim: Simulation) -> None:
         nodes = sorted(sim.nodes.values(), key=lambda node: (isinstance(node, Joint), isinstance(node, Field)))
-        figures = [node.name for node in nodes if isinstance(node, Ragdoll)]
+        figures = [node.name for node in nodes if editor_type_of(node).has_bones]
         pieces = defaultdict(list)
         for node in nodes:
-            if isinstance(node, Fracture) and (whole := whole_of_piece(node.name, sim.nodes)):
+            if whole := editor_type_of(node).parent(sim, node):
                 pieces[whole].append(node.name)
         self._children = {**{figure: sim.bones_of(figure) for figure in figures}, **pieces}
         self.parents = {child: parent for parent, children in self._children.items() for child in children}

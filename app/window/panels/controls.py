@@ -13,7 +13,6 @@ from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2, ImVec4
 
 from app.window.common import values
-from app.window.controller.editor import FILE_KEYS
 from app.window.ui import theme, widgets
 from app.window.ui.theme import px
 from physics.geometry.rotations import euler_of, quaternion_of
@@ -300,7 +299,7 @@ def _text(row: KeyRow, width: float) -> None:
     empty = None if values.is_optional(row.key) else ""
     whole, hint = row.value or "", UNSET_HINT if row.value is None else ""
     too_long = widgets.width_of(widgets.printable(whole)) > width - px(16)
-    shown = f"…{os.sep}{Path(whole).name}" if too_long and row.key.name in FILE_KEYS else whole
+    shown = f"…{os.sep}{Path(whole).name}" if too_long and row.key.mesh_file else whole
     row.fields.field("value", shown, width, lambda text: row.change(text or empty), hint, exact=whole)
 
 

@@ -8,11 +8,11 @@ from app.window.controller.editor import Editor
 from app.window.inspector.node_tree import NodeTree
 from app.window.inspector.readouts import state_of
 from app.window.panels import pictures
-from app.window.tools.picker import is_anchor
+from app.window.types.table import editor_type_of
 from app.window.ui import theme, widgets
 from app.window.ui.theme import px
-from physics.model.keys import Spec, type_name
-from physics.model.nodes import Joint, Node
+from physics.model.keys import Spec
+from physics.model.nodes import Node
 from physics.model.ragdolls import BONE_MARK
 
 
@@ -125,10 +125,5 @@ class NodeList:
         return height - px(6)
 
     def _kind_of(self, spec: Spec) -> str:
-        if not isinstance(spec, Node):
-            return "settings"
-        if (state := state_of(self._editor.session.sim, spec.name, spec).lower()) in ("disabled", "broken", "torn"):
-            return state
-        if isinstance(spec, Joint) or getattr(spec, "piece", None):
-            return "joint" if isinstance(spec, Joint) else "piece"
-        return "anchor" if is_anchor(spec) else type_name(spec)
+        state = state_of(self._editor.session.sim, spec.name, spec).lower() if isinstance(spec, Node) else ""
+        return state if state in ("disabled", "broken", "torn") else editor_type_of(spec).tag(spec)

@@ -10,7 +10,7 @@ from scipy.spatial import ConvexHull, QhullError
 
 from app.window.analysis.lab import Lab
 from app.window.analysis.series import CENTER, ORIENTATION, POSITION
-from app.window.document.joint_graph import Transform
+from app.window.common.geometry import Transform
 from app.window.tools.gizmo import ALL_AXES, Gizmo
 from app.window.ui import theme, widgets
 from app.window.ui.theme import Rgba, packed, px

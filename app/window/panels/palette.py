@@ -7,16 +7,17 @@ from typing import Final
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
+from app.window.common.geometry import Ray
 from app.window.controller.editor import Editor
-from app.window.document.joint_graph import is_dynamic
 from app.window.panels import pictures
 from app.window.panels.viewport import Viewport
-from app.window.tools.joint_tool import RECIPES
-from app.window.tools.picker import Ray
-from app.window.tools.placement import PALETTE_ENTRIES, PaletteEntry
 from app.window.tools.soft_tools import RopeTool
 from app.window.tools.stamps import STAMPS, Stamp
+from app.window.types.editor_type import PaletteEntry
+from app.window.types.icons import SPHERE, Icon, Picture, arc
 from app.window.types.presets import MATERIALS
+from app.window.types.soft import ROPE_ICON
+from app.window.types.table import EDITOR_TYPES, PALETTE_ENTRIES, RECIPES, editor_type_of, is_dynamic
 from app.window.ui import theme, widgets
 from app.window.ui.theme import px
 from physics.model.bodies import Rigid
@@ -34,6 +35,14 @@ TABS: Final = {
     "Stamps": "Drag one into the scene.",
     "Materials": "Drag one onto a body.",
 }
+_DUCK: Final[Picture] = [
+    (0, [(-0.98, -0.2), (-0.3, 0.1), (-0.75, 0.5)]),
+    (0, arc(-0.08, 0.38, 0.78, 0.5)),
+    (-0.3, [(0.6, -0.56), (1.02, -0.36), (0.6, -0.2)]),
+    (0, arc(0.28, -0.42, 0.42, 0.42)),
+    (-0.2, arc(-0.18, 0.36, 0.36, 0.2)),
+    (-0.9, arc(0.4, -0.52, 0.08, 0.08)),
+]
 
 
 class Palette:
@@ -71,7 +80,7 @@ class Palette:
         return [*tiles, self._rope_tile, self._mesh_tile] if bodies else tiles
 
     def _mesh_tile(self, size: ImVec2) -> None:
-        if _tile("Mesh…", "duck", theme.ACCENT, size):
+        if _tile("Mesh…", _DUCK, theme.ACCENT, size):
             self._ask_for_mesh()
         widgets.tooltip(
             "A model of your own. One with a skin becomes a ragdoll.", "You can also drop the file on the window."
@@ -79,7 +88,7 @@ class Palette:
 
     def _rope_tile(self, size: ImVec2) -> None:
         chosen = isinstance(self._editor.joining, RopeTool)
-        _tile("Rope", "rope", pictures.KIND_COLORS["rope"], size, chosen)
+        _tile("Rope", ROPE_ICON.picture, _color_of(ROPE_ICON), size, chosen)
         if imgui.is_item_activated():
             self._editor.start_joining(None) if chosen else self._editor.start_rope()
         widgets.tooltip("A rope, pinned at both ends.", "Click where it starts, then where it ends.")
@@ -87,7 +96,7 @@ class Palette:
     def _joint_tile(self, kind: type[Joint], size: ImVec2) -> None:
         name, recipe, joining = type_name(kind), RECIPES[kind], self._editor.joining
         chosen = joining is not None and joining.kind is kind
-        _tile(name.capitalize(), f"{name} joint", theme.ACCENT, size, chosen)
+        _tile(name.capitalize(), EDITOR_TYPES[kind].icon_of(kind(a="")).picture, theme.ACCENT, size, chosen)
         if imgui.is_item_activated():  # At the press, so that it also works for one who drags it as they would a body.
             welds = kind is FixedJoint and self._editor.weldable()
             self._editor.weld() if welds else self._editor.start_joining(None if chosen else kind)
@@ -95,9 +104,9 @@ class Palette:
         widgets.tooltip(recipe.help, f"Click {recipe.first}, then {recipe.second}.{hint}")
 
     def _stock_tile(self, name: str, stock: PaletteEntry | Stamp, size: ImVec2) -> None:
-        editor, picture = self._editor, "plane" if name == "ground" else name
-        node = stock.nodes[0] if isinstance(stock, Stamp) else stock.node
-        color = theme.rgba(node.color) if node.color else pictures.KIND_COLORS.get(name, theme.MUTED)
+        editor, node = self._editor, stock.nodes[0] if isinstance(stock, Stamp) else stock.node
+        icon = Icon(stock.picture) if isinstance(stock, Stamp) else stock.icon or editor_type_of(node).icon_of(node)
+        picture, color = icon.picture, theme.rgba(node.color) if node.color else _color_of(icon)
         if _tile(name.capitalize(), picture, color, size):
             editor.add_from_palette(stock)
         elif carried := self._carried():
@@ -115,7 +124,7 @@ class Palette:
     def _material_tile(self, name: str, size: ImVec2) -> None:
         editor, keys = self._editor, MATERIALS.choices[name]
         color = pictures.on_panel(theme.rgba(color_of(Rigid(material=keys["material"]))))
-        if _tile(name, "sphere", color, size):
+        if _tile(name, SPHERE, color, size):
             if editor.selection:
                 editor.apply_preset(editor.selection, MATERIALS, name)
             else:
@@ -125,7 +134,7 @@ class Palette:
             pick = ray and editor.picker.pick(editor.session.sim, ray)
             if pick and dropped:
                 editor.apply_preset(editor.selection if pick.name in editor.selection else [pick.name], MATERIALS, name)
-            _at_pointer("sphere", color)
+            _at_pointer(SPHERE, color)
             self._viewport.caption = pick.name if pick else ""
         else:
             numbers = f"{keys['density']:g} kg/m³, friction {keys['friction']:g}, restitution {keys['restitution']:g}"
@@ -141,11 +150,15 @@ class Palette:
         return None
 
 
-def _at_pointer(picture: str, color: theme.Rgba) -> None:
+def _color_of(icon: Icon) -> theme.Rgba:
+    return theme.rgba(icon.color) if icon.color else theme.MUTED
+
+
+def _at_pointer(picture: Picture, color: theme.Rgba) -> None:
     pictures.draw(picture, imgui.get_mouse_pos(), px(14), color, imgui.get_foreground_draw_list())
 
 
-def _tile(title: str, picture: str, color: theme.Rgba, size: ImVec2, chosen: bool = False) -> bool:
+def _tile(title: str, picture: Picture, color: theme.Rgba, size: ImVec2, chosen: bool = False) -> bool:
     corner = imgui.get_cursor_screen_pos()
     clicked = imgui.invisible_button(title, size)
     lit = imgui.is_item_hovered() or imgui.is_item_active()

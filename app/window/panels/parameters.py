@@ -11,24 +11,23 @@ from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2, ImVec4
 
 from app.window.common import values
+from app.window.common.nodes import owner_of
 from app.window.controller.editor import Editor
-from app.window.document.joint_graph import is_dynamic, owner_of
 from app.window.inspector import rows
 from app.window.inspector.multi_edit import MultiEdit
-from app.window.inspector.readouts import note_on, state_of
+from app.window.inspector.readouts import state_of
 from app.window.panels import controls, engines, pictures, point_list, preset_rows, readout_tiles
-from app.window.tools.picker import is_anchor
 from app.window.tools.placement import NEW_SHAPES
+from app.window.types.editor_type import RowOverride
+from app.window.types.table import editor_type_of, is_dynamic, starting_keys
 from app.window.ui import theme, widgets
 from app.window.ui.theme import px
-from physics.model.bodies import Dummy, Path, Rigid
+from physics.model.bodies import Rigid
 from physics.model.keys import Key, Spec, keys_of, type_name
-from physics.model.nodes import Joint, Node
+from physics.model.nodes import Node
 from physics.model.ragdolls import BONE_MARK, Ragdoll
 from physics.model.shapes import BaseShape
-from physics.model.soft import Rope
 
-KIND_NAMES: Final = {"rigid": "Rigid body", "fracture": "Breakable body", "force": "Force field"}
 STATE_COLORS: Final = {"Broken": theme.RED, "Awake": theme.GREEN, "Frozen": theme.WATER}
 TABS: Final = ("Physics", "Scene")
 
@@ -98,7 +97,8 @@ class Parameters:
                     self.start_renaming()
                 widgets.tooltip("Click to rename it (F2).")
             with theme.font(theme.SMALL):
-                kind = "A change goes to all of them" if several else _kind_of(spec) if owner == name else "Bone"
+                kind = editor_type_of(spec).title(spec) if owner == name else "Bone"
+                kind = "A change goes to all of them" if several else kind
                 widgets.put_text(corner.x + px(46), corner.y + px(29), kind, theme.MUTED)
                 state = "" if several else state_of(sim, name, spec)
                 left = corner.x + px(56) + widgets.width_of(kind)
@@ -121,14 +121,14 @@ class Parameters:
 
     def _groups(self, name: str, spec: Spec) -> None:
         for group, all_keys in rows.groups_of(self._editor.session, name, spec).items():
-            keys = [key for key in all_keys if self._commons.has(key.name)]
-            starting = is_dynamic(spec) and all(key.name in rows.STARTING_KEYS for key in keys)
+            keys = [key for key in all_keys if self._commons.has(key)]
+            starting = is_dynamic(spec) and all(key.name in starting_keys(spec) for key in keys)
             if keys and section(f"{group} at the start" if starting else group):
                 imgui.push_id(widgets.printable(name))
                 for key in keys:
                     self._key(name, spec, (), key)
                     if self._is_current() and len(self._commons.names) == 1:
-                        readout_tiles.draw_note(note_on(self._editor.session.sim, name, spec, key.name))
+                        readout_tiles.draw_note(editor_type_of(spec).row(key.name).note(self._editor.session.sim, spec))
                 imgui.pop_id()
                 imgui.dummy(ImVec2(0, px(2)))
             if keys and starting and group == "Motion" and self._editor.session.has(name) and section("Motion now"):
@@ -139,43 +139,43 @@ class Parameters:
         name, session = self._commons.names[-1], self._editor.session
         return name == "world" or (session.has(name) and type(session.spec_of(name)) is type(self._commons.specs[-1]))
 
-    def _key(self, name: str, spec: Spec, above: tuple[str, ...], key: Key) -> None:
+    def _key(self, name: str, spec: Any, above: tuple[str, ...], key: Key) -> None:
         if not self._is_current():
             return
-        row = self._row(name, spec, (*above, key.name), key)
+        row, override = self._row(name, spec, (*above, key.name), key), editor_type_of(spec).row(key.name)
         match values.control_for(key, row.value):
             case "part":
                 if self._part(name, row.value, row.path, values.label_of(key), removable=values.is_optional(key)):
                     row.change(None)
-            case _ if key.name in ("shapes", "waves"):
-                self._parts(name, spec, row)
-            case _ if isinstance(spec, Path) and key.name == "points":
+            case _ if key.name == "shapes" or override.new_part:
+                self._parts(name, spec, row, override)
+            case _ if override.widget == "handles":
                 point_list.draw(self._editor, spec, partial(_item_of, row))
-            case _ if isinstance(spec, Rope) and key.name == "points" and len(spec.points) <= controls.LONGEST_SHOWN:
+            case _ if override.widget == "points" and len(spec.points) <= controls.LONGEST_SHOWN:
                 for index in range(len(spec.points)):
                     point = dataclasses.replace(key, name=f"point_{index + 1}")
                     controls.draw(dataclasses.replace(_item_of(row, index), key=point))
-            case _ if isinstance(spec, Ragdoll) and key.name == "bone_overrides":
+            case _ if override.widget == "bones":
                 self._edited_bones(spec)
-            case _ if key.name == "pose":
-                if widgets.button("Start it standing" if isinstance(spec, Ragdoll) else "Lay it out anew"):
+            case _ if override.forget_button:
+                if widgets.button(override.forget_button):
                     row.change(key.default)
                 widgets.tooltip("It now starts in a pose of its own. This forgets that pose.", row.footnote)
             case _:
                 controls.draw(row)
 
-    def _parts(self, name: str, spec: Spec, row: controls.KeyRow) -> None:
+    def _parts(self, name: str, spec: Spec, row: controls.KeyRow, override: RowOverride) -> None:
         """A body's shapes, or a water's waves."""
         parts: Sequence[Any] = row.value
-        alone, waves = len(self._commons.names) == 1, row.key.name == "waves"
+        alone, noun = len(self._commons.names) == 1, override.part_name
         for index, part in enumerate(parts):
-            title = ("Wave" if waves else type_name(part).capitalize()) + (f" {index + 1}" if len(parts) > 1 else "")
-            removable = alone and (waves or len(parts) > 1 or isinstance(spec, Dummy))
-            if self._part(name, part, (*row.path, str(index)), title, waves or index == len(parts) - 1, removable):
+            title = (noun or type_name(part)).capitalize() + (f" {index + 1}" if len(parts) > 1 else "")
+            removable = alone and (override.may_be_empty or len(parts) > 1)
+            if self._part(name, part, (*row.path, str(index)), title, bool(noun) or index == len(parts) - 1, removable):
                 row.change((*parts[:index], *parts[index + 1 :]))
                 return
-        if alone and widgets.button(f"{icons.ICON_FA_PLUS}  Add a {'wave' if waves else 'shape'}###add"):
-            row.change((*parts, rows.next_wave(spec))) if waves else imgui.open_popup("shapes")
+        if alone and widgets.button(f"{icons.ICON_FA_PLUS}  Add a {noun or 'shape'}###add"):
+            row.change((*parts, override.new_part(spec))) if override.new_part else imgui.open_popup("shapes")
         if imgui.begin_popup("shapes"):
             for kind in NEW_SHAPES:
                 if imgui.menu_item_simple(type_name(kind).capitalize()):
@@ -235,6 +235,7 @@ class Parameters:
         session, change = self._editor.session, partial(self._editor.set_all, self._commons.names)
         shown, mixed = rows.shown_for(session, name, spec, path, key), self._commons.is_mixed(path)
         default = rows.default_for(session, name, spec, path, key, None if mixed else shown)
+        override = editor_type_of(spec).row(key.name)
         return controls.KeyRow(
             key,
             shown.value,
@@ -244,8 +245,8 @@ class Parameters:
             inherited=shown.inherited,
             clearable=shown.clearable,
             footnote=f"{shown.remark}\n{'.'.join((name, *path))}".lstrip("\n"),
-            options=partial(rows.options_for, session.sim, spec, key) if key.name in rows.NAMING_KEYS else None,
-            unset=rows.null_name(spec),
+            options=partial(override.names, session.sim, spec) if override.names else None,
+            unset=override.null_name(spec),
             suggestion=partial(rows.first_limits, session.sim, spec, key),
             mixed=mixed,
             reset=None if default is None else partial(change, *default),
@@ -267,15 +268,6 @@ class Parameters:
             "Events": scene.events,
         }.items():
             widgets.text(f"{title}: {len(items):,}", theme.MUTED)
-
-
-def _kind_of(spec: Spec) -> str:
-    if not isinstance(spec, Node):
-        return "What holds for every body"
-    kind = "anchor" if is_anchor(spec) else type_name(spec)
-    if getattr(spec, "piece", None):
-        return "Piece"
-    return f"{kind.capitalize()} joint" if isinstance(spec, Joint) else KIND_NAMES.get(kind, kind.capitalize())
 
 
 def _item_of(row: controls.KeyRow, index: int) -> controls.KeyRow:

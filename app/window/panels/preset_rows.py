@@ -5,10 +5,11 @@ from typing import Final
 
 from imgui_bundle import imgui
 
+from app.window.common.nodes import is_ground
 from app.window.controller.editor import Editor
 from app.window.panels.controls import MIXED_HINT, plain_label
-from app.window.tools.picker import is_ground
 from app.window.types import presets
+from app.window.types.table import PRESETS, editor_type_of
 from app.window.ui import widgets
 from physics.model.bodies import Dummy, Solid
 from physics.model.fracture import Fracture
@@ -25,14 +26,14 @@ def draw(editor: Editor, names: Sequence[str], specs: Sequence[Spec]) -> None:
         if title := _combo("type", list(TYPES), titles, width):
             editor.set_type(names, TYPES[title])
             return
-    for table in presets.PRESETS:
+    for table in PRESETS:
         if table is presets.BRITTLE and all(map(_could_break, specs)):
             plain_label("Breakable", "It breaks into pieces when it is hit hard enough.")
             breakable = all(isinstance(spec, Fracture) for spec in specs)
             if widgets.switch("breakable", breakable):
                 editor.set_type(names, "rigid" if breakable else "fracture")
                 return
-        if all(isinstance(spec, table.kind) for spec in specs):
+        if all(table in editor_type_of(spec).presets for spec in specs):
             width, chosen = plain_label(table.title, table.help), {table.choice_of(spec) or "Custom" for spec in specs}
             if choice := _combo(table.title, list(table.choices), chosen, width, again=True):
                 editor.apply_preset(names, table, choice)

@@ -10,15 +10,16 @@ from imgui_bundle.imgui import ImVec2
 
 from app.window.analysis.series import Series
 from app.window.common import values
+from app.window.common.nodes import owner_of
 from app.window.controller.editor import Editor
-from app.window.document.joint_graph import owner_of
 from app.window.inspector.readouts import readings_of, tile_title
 from app.window.panels.controls import plain_label
 from app.window.ui import theme, widgets
 from app.window.ui.theme import px
-from physics.model.fields import GateField
 from physics.model.keys import Key, Spec
+from physics.model.nodes import Node
 from physics.simulation import Simulation
+from physics.systems import live_keys
 
 MOST_GATE_ROWS: Final = 8
 TILE_HEIGHT: Final = 40
@@ -27,7 +28,7 @@ HINTS: Final = {"energy": "Kinetic, and potential from a height of 0. ", "submer
 
 def draw(editor: Editor, name: str, spec: Spec) -> None:
     session, sim = editor.session, editor.session.sim
-    if isinstance(spec, GateField):
+    if isinstance(spec, Node) and "entered" in live_keys(spec):
         _gate_times(sim.get(name, "entered"), sim.get(name, "left"))
     elif readings := readings_of(sim, name, spec, wet=editor.picker.has_water(sim)):
         _tiles(editor, spec, readings)

@@ -11,6 +11,7 @@ from app.video.format import MOST_PANELS
 from app.window.common import values
 from app.window.controller.editor import Editor
 from app.window.document.session import Session
+from app.window.inspector.rows import grouped_keys
 from app.window.panels import controls
 from app.window.panels.overlays import pill
 from app.window.ui import theme, widgets
@@ -53,7 +54,7 @@ class SplitSection:
         return {
             f"{name}.{key.name}": key
             for name in names
-            for group in values.grouped_keys(type(session.spec_of(name))).values()
+            for group in grouped_keys(type(session.spec_of(name))).values()
             for key in group
             if key.group not in ("Identity", "Notes")
             and values.control_for(key, values.plain(session.sim.get(name, key.name))) in VARIED_CONTROLS

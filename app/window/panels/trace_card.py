@@ -6,13 +6,12 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
+from app.window.common.geometry import Transform, pose_given
 from app.window.controller.trace_fit import Measurement, TraceFit
-from app.window.document.joint_graph import Transform
 from app.window.panels import tool_strip
 from app.window.panels.overlays import Canvas
 from app.window.ui import theme, widgets
 from app.window.ui.theme import px
-from app.window.views.silhouettes import pose_given
 
 MEASURED: Final = theme.rgba("#12b886")
 MOST_DOTS: Final = 120

@@ -9,6 +9,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
+from app.window.common.geometry import Ray, pose_given
 from app.window.controller.editor import Editor
 from app.window.controller.gesture import Button, Gesture, ViewportPoint, gizmo_of
 from app.window.panels import overlays, tool_strip
@@ -18,13 +19,12 @@ from app.window.settings.tool_settings import TOOLS
 from app.window.tools import orbit
 from app.window.tools.drags import ThrowDrag
 from app.window.tools.joint_tool import JointTool
-from app.window.tools.picker import Landing, Ray
+from app.window.tools.picker import Landing
 from app.window.tools.ruler import reading_of
 from app.window.ui import theme, widgets
 from app.window.ui.theme import packed, px
 from app.window.ui.ui_renderer import UiRenderer
 from app.window.views.scene_view import SceneView
-from app.window.views.silhouettes import pose_given
 from physics.model.nodes import Node
 from render.camera import axes
 from render.drawers import color_of

@@ -4,23 +4,24 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Sequence
 from functools import partial
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
 
 from app.window.analysis.series import center_of
+from app.window.common.geometry import UP, WORLD, Ray, Transform, rounded, square_on, triple
+from app.window.common.nodes import is_anchor, is_ground, owner_of, pose_of
 from app.window.common.values import short
-from app.window.document import joint_graph
+from app.window.document.joint_graph import JointGraph, sag_of
 from app.window.document.session import Session, described
-from app.window.tools.orbit import triple
-from app.window.tools.picker import UP, Pick, Ray, is_anchor, is_ground, square_on
-from app.window.tools.rail_points import seat_on
+from app.window.tools.picker import Pick
+from app.window.types.paths import seat_on
+from app.window.types.table import editor_type_of
 from physics.geometry.arrays import Floats
-from physics.model.bodies import Dummy, Path, Rigid
+from physics.model.bodies import Rigid
 from physics.model.events import Event
 from physics.model.joints import PathJoint
 from physics.model.nodes import Joint
-from physics.model.ragdolls import Ragdoll
 from physics.model.water import Water
 
 # A throw takes the pointer's velocity over this long (s), so it is the same at any frame rate.
@@ -34,19 +35,15 @@ ARROW_SECONDS: Final = 0.3
 def can_drag(session: Session, name: str, selected: bool) -> bool:
     """Scenery fills the view and is there to orbit on, so it moves only when it is already selected."""
     node = session.spec_of(name)
-    if (
-        (isinstance(node, Rigid) and not node.immovable)
-        or is_anchor(node)
-        or joint_graph.is_soft(node)
-        or name in session.sim.parts
-    ):
+    kind = editor_type_of(node)
+    if kind.grabbable(node) or name in session.sim.parts:
         return True
-    return selected and not is_ground(node) and (not session.playing or isinstance(node, Dummy | Path))
+    return selected and not is_ground(node) and (not session.playing or kind.moves_in_play)
 
 
 def placeable(session: Session, names: Sequence[str]) -> list[str]:
     """Those that have a place of their own. A bone stands for its figure."""
-    owners = dict.fromkeys(joint_graph.owner_of(session.sim, name) for name in names)
+    owners = dict.fromkeys(owner_of(session.sim, name) for name in names)
     return [name for name in owners if not isinstance(session.spec_of(name), Joint)]
 
 
@@ -55,12 +52,12 @@ def begin_drag(
 ) -> "PlaneDrag":
     """Bodies are mostly lifted and scenery is mostly slid along; Shift gives the other."""
     node = session.spec_of(pick.name)
-    normal = UP if (joint_graph.is_dynamic(node) or is_anchor(node)) == shift else square_on(back)
-    if session.playing and joint_graph.is_soft(node):
-        return ParticleGrabDrag(session, pick, ray, normal if shift else back)
-    if session.playing and isinstance(node, Rigid | Dummy):
-        return GrabDrag(session, pick, ray, back if isinstance(node, Rigid) and not shift else normal)
-    joints = joint_graph.JointGraph(session.sim).joints_on(pick.name) if isinstance(node, Rigid) else []
+    kind = editor_type_of(node)
+    normal = UP if (kind.dynamic or is_anchor(node)) == shift else square_on(back)
+    if session.playing and kind.grab:
+        grab = ParticleGrabDrag if kind.grab == "particle" else GrabDrag
+        return grab(session, pick, ray, back if kind.dynamic and not shift else normal)
+    joints = JointGraph(session.sim).joints_on(pick.name) if isinstance(node, Rigid) else []
     if len(selection) == len(joints) == 1 and isinstance(joints[0], PathJoint):
         return RailDrag(session, pick, ray, normal, joints[0])
     return MoveDrag(session, pick, ray, normal, selection)
@@ -90,36 +87,34 @@ class GroupMove:
         self._session, self._names = session, names
         self._long = session.is_long(names, "position")
         self._first = None if self._long else self._places_in(session)
-        self._last, self._turned = joint_graph.WORLD, False
+        self._last, self._turned = WORLD, False
 
-    def _places_in(self, session: Session) -> tuple[dict[str, joint_graph.Transform], dict[str, float]]:
+    def _places_in(self, session: Session) -> tuple[dict[str, Transform], dict[str, float]]:
         """Their poses, and how far figures have sagged."""
         sim, start = session.sim, session.start
         starts = {name: start.node(name) for name in self._names if session.has(name)}
-        lifts = {
-            name: joint_graph.sag_of(sim, name, node) for name, node in starts.items() if isinstance(node, Ragdoll)
-        }
-        return {name: joint_graph.pose_of(sim, name) for name in starts}, lifts
+        lifts = {name: sag_of(sim, name, node) for name, node in starts.items() if editor_type_of(node).has_bones}
+        return {name: pose_of(sim, name) for name in starts}, lifts
 
-    def move(self, motion: joint_graph.Transform) -> None:
+    def move(self, motion: Transform) -> None:
         if np.array_equal(motion.position, self._last.position) and np.array_equal(motion.turn, self._last.turn):
             return
         self._last = motion
         self._turned |= not np.array_equal(motion.turn, np.eye(3))
         self._session.edit(f"Move {described(self._names)}", self._long, partial(self._place, motion, self._turned))
 
-    def _place(self, motion: joint_graph.Transform, turned: bool, session: Session) -> None:
+    def _place(self, motion: Transform, turned: bool, session: Session) -> None:
         first, lifts = self._first = self._first or self._places_in(session)
         poses = {}
         for name, pose in first.items():
             if not session.has(name):
                 continue
             if not turned:
-                poses[name] = {"position": joint_graph.rounded(motion.point(pose.position))}
+                poses[name] = {"position": rounded(motion.point(pose.position))}
                 continue
             poses[name] = keys = (pose := motion.after(pose)).as_keys()
-            if isinstance(session.spec_of(name), Water):  # Past a quarter turn, Euler angles would tilt it.
-                keys["rotation"] = joint_graph.rounded((0, np.degrees(np.arctan2(*pose.turn[::2, 2])), 0))
+            if editor_type_of(session.spec_of(name)).stays_level:  # Past a quarter turn, Euler angles would tilt it.
+                keys["rotation"] = rounded((0, np.degrees(np.arctan2(*pose.turn[::2, 2])), 0))
         session.place(poses, {name: lift for name, lift in lifts.items() if name in poses})
 
 
@@ -134,7 +129,7 @@ class PlaneDrag(Drag):
         self._reach = FARTHEST_REACH * float(np.linalg.norm(pick.point - ray.origin))
 
     def held_point(self) -> Floats:
-        return joint_graph.pose_of(self._session.sim, self.name).point(self._local)
+        return pose_of(self._session.sim, self.name).point(self._local)
 
     def move(self, ray: Ray, now: float) -> None:
         distance = ray.distance_to_plane(self._start, self._normal)
@@ -175,7 +170,7 @@ class GrabDrag(PlaneDrag):
         if throw and seconds > 0 and isinstance(session.spec_of(self.name), Rigid):
             velocity = (self._trail[-1][1] - self._trail[0][1]) / seconds
             # A limb alone would be stopped by the weight of the rest.
-            for body in sim.bones_of(joint_graph.owner_of(sim, self.name)) if self.name in sim.parts else [self.name]:
+            for body in sim.bones_of(owner_of(sim, self.name)) if self.name in sim.parts else [self.name]:
                 if np.linalg.norm(velocity) > sim.get(body, "speed"):
                     impulse = sim.get(body, "mass") * (velocity - sim.get(body, "velocity"))
                     session.act(Event(impulse=triple(impulse), on=body))
@@ -205,7 +200,7 @@ class MoveDrag(PlaneDrag):
         self._group = GroupMove(session, placeable(session, selection))
 
     def _follow(self) -> None:
-        self._group.move(joint_graph.Transform((self.target - self._start).round(4), np.eye(3)))
+        self._group.move(Transform((self.target - self._start).round(4), np.eye(3)))
 
 
 class ThrowDrag(PlaneDrag):
@@ -256,28 +251,26 @@ class RailDrag(PlaneDrag):
 
     def __init__(self, session: Session, pick: Pick, ray: Ray, normal: Floats, joint: PathJoint) -> None:
         super().__init__(session, pick, ray, normal)
-        self._joint, self._pose = joint, joint_graph.pose_of(session.sim, pick.name)
+        self._joint, self._pose = joint, pose_of(session.sim, pick.name)
         self._anchor = session.sim.get(joint.name, "anchor")
         self._seat = seat_on(session.sim, joint.b or "", self._anchor)
 
     def _follow(self) -> None:
         seat = seat_on(self._session.sim, self._joint.b or "", self._anchor + self.target - self._start)
         if not self._joint.align:
-            seat = joint_graph.Transform(seat.position, self._seat.turn)
+            seat = Transform(seat.position, self._seat.turn)
         self._session.place({self.name: seat.since(self._seat).after(self._pose).as_keys()})
 
 
 class PointDrag(PlaneDrag):
     """Moves one of a path's points."""
 
-    def __init__(self, session: Session, path: Path, index: int, ray: Ray, normal: Floats) -> None:
+    def __init__(self, session: Session, path: Any, index: int, ray: Ray, normal: Floats) -> None:
         local = np.array(path.points[index], float)
-        super().__init__(
-            session, Pick(path.name, joint_graph.pose_of(session.sim, path.name).point(local), local), ray, normal
-        )
+        super().__init__(session, Pick(path.name, pose_of(session.sim, path.name).point(local), local), ray, normal)
         self._index = index
 
     def _follow(self) -> None:
-        local = joint_graph.pose_of(self._session.sim, self.name).local(self.target).round(3) + 0.0
+        local = pose_of(self._session.sim, self.name).local(self.target).round(3) + 0.0
         self._session.set(self.name, ("points", str(self._index)), triple(local))
         self._local = local

@@ -4,21 +4,20 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from app.window.common.geometry import UP, Ray, Transform
+from app.window.common.nodes import pose_of
 from app.window.common.values import short
-from app.window.document.joint_graph import Transform, pose_of
 from app.window.document.session import Session, described
 from app.window.settings.tool_settings import SNAP_DEGREES, SNAP_FACTOR, Tool
 from app.window.tools.drags import Drag, GroupMove, placeable
-from app.window.tools.picker import UP, Ray
-from app.window.types.scaling import scaled
+from app.window.types.table import editor_type_of
 from physics.geometry.arrays import Floats
 from physics.model.settings import Camera
-from physics.model.water import Water
 from render.camera import axes, focal_length
 
 # An axis's length, as a share of the viewport's height.
@@ -56,7 +55,7 @@ class Gizmo:
         if tool not in ("move", "rotate", "scale"):
             return None
         names = placeable(session, selection)
-        if tool == "scale" and not any(scaled(session.spec_of(name), np.ones(3)) for name in names):
+        if tool == "scale" and not any(_scaled(session.spec_of(name), np.ones(3)) for name in names):
             return None
         return cls(session, names, tool, view) if names else None
 
@@ -72,7 +71,7 @@ class Gizmo:
 
     def _handles(self) -> list[GizmoHandle]:
         if self.tool == "rotate":
-            level = any(isinstance(self.session.spec_of(name), Water) for name in self.names)
+            level = any(editor_type_of(self.session.spec_of(name)).stays_level for name in self.names)
             return [GizmoHandle(axis, self._ring(axis)) for axis in ([1] if level else range(3))]
         handles = [
             GizmoHandle(axis, self.center + self.size * np.outer((0.2, 1.0), self.axes[axis]))
@@ -159,9 +158,14 @@ class ScaleDrag(_GizmoDrag):
         session.edit(label, session.is_long(self._specs), partial(self._scale, label, factors))
 
     def _scale(self, label: str, factors: Floats, session: Session) -> None:
-        changes = {name: scaled(spec, factors) for name, spec in self._specs.items() if session.has(name)}
         with session.changing(label):
+            # Only now is it known which are there: a change in the past may start the scene again.
+            changes = {name: _scaled(spec, factors) for name, spec in self._specs.items() if session.has(name)}
             for key in dict.fromkeys(key for keys in changes.values() for key in keys):
                 values = {name: keys[key] for name, keys in changes.items() if key in keys}
                 if any(getattr(session.spec_of(name), key) != value for name, value in values.items()):
                     session.set_each((key,), values)
+
+
+def _scaled(spec: object, factors: Floats) -> dict[str, Any]:
+    return editor_type_of(spec).scaled(spec, factors)

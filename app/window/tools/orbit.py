@@ -6,6 +6,7 @@ from typing import Final
 import numpy as np
 from numpy.typing import ArrayLike
 
+from app.window.common.geometry import triple
 from physics.geometry.arrays import Floats
 from physics.model.settings import Camera
 from render.camera import axes, distance
@@ -17,11 +18,6 @@ CLEARANCE: Final = 0.02
 WIDEST: Final = 170.0
 NEAREST: Final = 1e-3
 FARTHEST: Final = 1e5
-
-
-def triple(vector: ArrayLike) -> tuple[float, float, float]:
-    x, y, z = np.asarray(vector, float).tolist()
-    return x, y, z
 
 
 def orbited(camera: Camera, right: float, down: float, floor: float = -math.inf) -> Camera:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.window.common.geometry import Ray, square_on
+from app.window.common.nodes import is_ground, pose_of
 from app.window.common.values import short
-from app.window.document.joint_graph import pose_of
 from app.window.tools.drags import Drag
-from app.window.tools.picker import Picker, Ray, is_ground, square_on
+from app.window.tools.picker import Picker
 from physics.geometry.arrays import Floats
 from physics.simulation import Simulation
 

@@ -5,12 +5,14 @@ from typing import Final
 
 import numpy as np
 
-from app.window.document.joint_graph import is_soft, pose_of, rounded, spec_of
+from app.window.common.geometry import Ray, rounded, square_on, triple
+from app.window.common.nodes import is_ground, is_soft, pose_of, spec_of
 from app.window.document.session import Session
 from app.window.tools.drags import Drag
-from app.window.tools.joint_tool import JointEnd, JointTool, end_at, world_at
-from app.window.tools.orbit import triple
-from app.window.tools.picker import Pick, Picker, Ray, is_ground, pins_under, square_on
+from app.window.tools.joint_tool import JointTool, end_at, world_at
+from app.window.tools.picker import Pick, Picker, pins_under
+from app.window.types.editor_type import JointEnd
+from app.window.types.table import editor_type_of
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
 from physics.model.events import Event
@@ -104,7 +106,7 @@ def toggle_pin(session: Session, picker: Picker, ray: Ray) -> None:
     pick = picker.pick(sim, ray)
     if pick is None or not is_soft(soft := spec_of(sim, pick.name)):
         raise SceneError("A pin goes into a rope or a cloth: click one.")
-    reach = 4 * (soft.radius if isinstance(soft, Rope) else soft.thickness)
+    reach = 4 * editor_type_of(soft).thickness(soft)
     behind = sim.raycast(pick.point + ray.direction * reach / 8, ray.direction, through_glass=True)
     touches = behind is not None and behind.distance < reach and not is_soft(spec_of(sim, behind.body))
     body = behind.body if behind and touches else None

@@ -5,15 +5,31 @@ import random
 from dataclasses import dataclass
 from typing import Final
 
+from app.window.types.icons import WALL, Picture, arc, bar, block
 from physics.model.bodies import Rigid
 from physics.model.shapes import Box, Capsule, Sphere
 from render.colors import PALETTE
+
+_PYRAMID: Final[Picture] = [
+    (0.2 * level - 0.2, block(x - 0.28, x + 0.28, 0.3 - 0.6 * level, 0.85 - 0.6 * level))
+    for level in range(3)
+    for x in (0.62 * (place - (2 - level) / 2) for place in range(3 - level))
+]
+_DOMINOES: Final[Picture] = [
+    (0.2 - lean / 2, bar((x, 0.7), (x + lean, -0.7 + lean**2), 0.14)) for x, lean in ((-0.85, 0.6), (0, 0.25), (0.7, 0))
+]
+_RAIN: Final[Picture] = [
+    face
+    for x, y in ((-0.65, 0.1), (0, 0.65), (0.6, -0.15))
+    for face in ((-0.4, block(x - 0.04, x + 0.04, y - 0.85, y - 0.35)), (0.1, arc(x, y, 0.28, 0.28)))
+]
 
 
 @dataclass(frozen=True)
 class Stamp:
     nodes: tuple[Rigid, ...]
     help: str
+    picture: Picture
 
 
 def _wall(columns: int = 6, courses: int = 7) -> tuple[Rigid, ...]:
@@ -78,8 +94,8 @@ def _rain(count: int = 40) -> tuple[Rigid, ...]:
 
 
 STAMPS: Final = {
-    "bricks": Stamp(_wall(), "A wall of loose bricks."),
-    "pyramid": Stamp(_pyramid(), "A pyramid of blocks."),
-    "dominoes": Stamp(_dominoes(), "A row of dominoes."),
-    "rain": Stamp(_rain(), "A shower of small bodies."),
+    "bricks": Stamp(_wall(), "A wall of loose bricks.", WALL),
+    "pyramid": Stamp(_pyramid(), "A pyramid of blocks.", _PYRAMID),
+    "dominoes": Stamp(_dominoes(), "A row of dominoes.", _DOMINOES),
+    "rain": Stamp(_rain(), "A shower of small bodies.", _RAIN),
 }

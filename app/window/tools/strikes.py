@@ -5,9 +5,9 @@ from typing import Final
 
 import numpy as np
 
+from app.window.common.geometry import Ray, triple
 from app.window.document.session import Session
-from app.window.tools.orbit import triple
-from app.window.tools.picker import Pick, Ray
+from app.window.tools.picker import Pick
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
 from physics.model.bodies import Rigid

@@ -1,33 +1,31 @@
 """Named sets of values, for the Physics tab and the palette."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Final
 
 from app.experiments import engine_presets
-from physics.model.bodies import Solid
-from physics.model.fracture import Fracture
 from physics.model.keys import Spec, keys_of
-from physics.model.settings import Settings
 from physics.model.soft import Cloth
-from physics.model.water import Water
+from physics.simulation import Simulation
 from physics.soft.mesh import soft_mesh_of
 
 
 @dataclass(frozen=True, eq=False)
 class Presets:
     title: str
-    kind: type[Spec]
-    suits: str  # That kind, in words.
+    suits: str  # What it is for, in words.
     help: str
     choices: Mapping[str, Mapping[str, Any]]
+    # From a node and the values of a choice: those of them that have to be fitted to the node.
+    fitted: Callable[[Any, Mapping[str, Any]], dict[str, Any]] = lambda spec, values: {}
+    # From the simulation, a node's name and a choice: keys that depend on what the choice's own values did.
+    derived: Callable[[Simulation, str, str], dict[str, Any]] = lambda sim, name, choice: {}
 
     def values_for(self, choice: str, spec: Spec) -> dict[str, Any]:
         """A dummy has no density, and a fabric's mass is that of a square metre."""
         values = {key: value for key, value in self.choices[choice].items() if key in keys_of(type(spec))}
-        if isinstance(spec, Cloth):
-            values["mass"] = float(f"{values['mass'] * soft_mesh_of(spec).sizes.sum():.3g}")
-        return values
+        return values | self.fitted(spec, values)
 
     def choice_of(self, spec: Spec) -> str | None:
         """The one that it has, whatever its colour."""
@@ -41,9 +39,19 @@ def _table(keys: tuple[str, ...], rows: Mapping[str, tuple[Any, ...]], **shared:
     return {name: dict(zip(keys, row, strict=True)) | shared for name, row in rows.items()}
 
 
+def _mass_by_area(cloth: Cloth, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Turn a fabric's mass, which is that of a square metre, into the cloth's."""
+    return {"mass": float(f"{values['mass'] * soft_mesh_of(cloth).sizes.sum():.3g}")}
+
+
+def _strength_by_mass(sim: Simulation, name: str, choice: str) -> dict[str, Any]:
+    """Return the `break_impulse` that suits a body's mass."""
+    share = FIXED_SHARE if sim.get(name, "immovable") else 1
+    return {"break_impulse": float(f"{sim.get(name, 'mass') * BREAKING_SPEEDS[choice] * share:.2g}")}
+
+
 MATERIALS: Final = Presets(
     "Material",
-    Solid,
     "a rigid body or a dummy",
     "Sets density, friction, restitution and look together.",
     _table(
@@ -62,7 +70,6 @@ MATERIALS: Final = Presets(
 )
 LIQUIDS: Final = Presets(
     "Liquid",
-    Water,
     "water",
     "Sets density, viscosity and look together, as at 20 °C.",
     _table(
@@ -80,7 +87,6 @@ LIQUIDS: Final = Presets(
 )
 FABRICS: Final = Presets(
     "Fabric",
-    Cloth,
     "a cloth",
     "Sets mass, stretch, bending and friction together.",
     _table(
@@ -92,10 +98,10 @@ FABRICS: Final = Presets(
             "Rubber": (1.1, 1000.0, 2e-4, 1.1),
         },
     ),
+    fitted=_mass_by_area,
 )
 GRAVITIES: Final = Presets(
     "Gravity of",
-    Settings,
     "the world",
     "Sets the gravity to that at the surface.",
     {
@@ -105,14 +111,12 @@ GRAVITIES: Final = Presets(
 )
 ENGINES: Final = Presets(
     "Steps like",
-    Settings,
     "the world",
     "Sets the timestep, drag, combine rules and caps to that engine's defaults.",
     engine_presets.PRESETS,
 )
 BRITTLE: Final = Presets(
     "Breaks like",
-    Fracture,
     "a breakable body",
     "Sets its material and how it breaks. How hard a hit it takes goes with its mass.",
     _table(
@@ -124,13 +128,9 @@ BRITTLE: Final = Presets(
             "Stone": ("shatter", 10, 1, "concrete", 2600.0, 0.8, 0.05),
         },
     ),
+    derived=_strength_by_mass,
 )
 # A body breaks if it is stopped dead from this speed (m/s).
 BREAKING_SPEEDS: Final = {"Glass": 1.0, "Ceramic": 2.0, "Ice": 1.5, "Stone": 4.0}
 # One that is fixed never falls, and is there to be broken by something lighter.
 FIXED_SHARE: Final = 0.2
-PRESETS: Final = (MATERIALS, LIQUIDS, FABRICS, GRAVITIES, ENGINES, BRITTLE)
-
-
-def break_impulse_of(mass: float, immovable: bool, choice: str) -> float:
-    return float(f"{mass * BREAKING_SPEEDS[choice] * (FIXED_SHARE if immovable else 1):.2g}")

@@ -9,26 +9,31 @@ from app.window.common.values import plain
 from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.model.bodies import Solid
-from physics.model.ragdolls import Ragdoll
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Shape, Sphere
 
 
-def scaled(node: Any, factors: Floats) -> dict[str, Any]:
-    """The keys that change. What is round stays round, and a piece of a broken body stays as it is."""
-    if isinstance(node, Solid):
-        if getattr(node, "piece", None) or not node.shapes:
-            return {}
-        keys: dict[str, Any] = {"shapes": tuple(_shape(shape, factors) for shape in node.shapes)}
-        if node.visual is not None:
-            keys["visual"] = _shape(Mesh(file=node.visual) if isinstance(node.visual, str) else node.visual, factors)
-        return keys
-    if isinstance(node, Ragdoll):
-        return {"height": _times(node.height, _strongest(factors))}
+def scale_extent(node: Any, factors: Floats) -> dict[str, Any]:
+    """Return the new value of a node's `size`, `points` or `radius`, whichever it has first."""
     if size := getattr(node, "size", None):
         return {"size": _times(size, factors if len(size) == 3 else factors[::2])}
     if hasattr(node, "points"):
         return {"points": _times(node.points, factors)}
     return {"radius": _times(node.radius, _strongest(factors))} if hasattr(node, "radius") else {}
+
+
+def scale_height(node: Any, factors: Floats) -> dict[str, Any]:
+    """Return the new `height` of a node that keeps its proportions."""
+    return {"height": _times(node.height, _strongest(factors))}
+
+
+def scale_shapes(body: Solid, factors: Floats) -> dict[str, Any]:
+    """Return a solid's new shapes and visual. What is round stays round, and a broken-off piece stays as it is."""
+    if getattr(body, "piece", None) or not body.shapes:
+        return {}
+    keys: dict[str, Any] = {"shapes": tuple(_shape(shape, factors) for shape in body.shapes)}
+    if body.visual is not None:
+        keys["visual"] = _shape(Mesh(file=body.visual) if isinstance(body.visual, str) else body.visual, factors)
+    return keys
 
 
 def _shape(shape: Shape, factors: Floats) -> Shape:

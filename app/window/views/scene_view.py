@@ -9,9 +9,9 @@ import moderngl
 from app.video.live_text import LiveTexts
 from app.window.controller.editor import Editor
 from app.window.recording.viewfinder import shown_time
+from app.window.types.table import editor_type_of
 from app.window.views.quality import BEST, LOWEST, Level, QualityGovernor
 from physics.frame import Frame
-from physics.model.fields import WindField
 from physics.water.readouts import buoyancies
 from physics.water.view import WaterView
 from render.context import is_software
@@ -32,7 +32,7 @@ class SceneView:
         self._level = BEST  # That of the picture in hand.
         self._governor, self._governed = QualityGovernor((1, 1)), (0, (1, 1))
         self._frame_began: float | None = None  # If the last frame was drawn at the governor's level.
-        self._searched: tuple[object, set[type]] = None, set()
+        self._searched: tuple[object, bool] = None, False
 
     def discount(self, seconds: float) -> None:
         """Leave time that went on stepping out of the frame's, as no level of quality would shorten it."""
@@ -44,7 +44,7 @@ class SceneView:
         slot = None if editor.selected == "world" else session.sim.slot_of(editor.selected)
         # Wind's streaks move with time, and so do waves.
         waves = any(len(surface.waves) for surface in session.current.view(WaterView).surfaces.values())
-        timed = waves or WindField in self._kinds_in(session.current)
+        timed = waves or self._is_animated(session.current)
         moment = session.current.time if timed else None
         blend = 1.0 if not timed and session.previous.looks_like(session.current) else session.clock.blend
         view: object = (
@@ -110,7 +110,7 @@ class SceneView:
         self._frame_began = now
         return self._governor.level
 
-    def _kinds_in(self, frame: Frame) -> set[type]:
+    def _is_animated(self, frame: Frame) -> bool:
         if frame.nodes is not self._searched[0]:
-            self._searched = frame.nodes, set(map(type, frame.nodes.values()))
+            self._searched = frame.nodes, any(editor_type_of(node).animated for node in frame.nodes.values())
         return self._searched[1]

@@ -8,15 +8,11 @@ from typing import Any, Final
 import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
-from app.window.document.joint_graph import WORLD, Transform
+from app.window.common.geometry import WORLD, Transform
+from app.window.types.table import editor_type_of
 from physics.geometry.arrays import Floats
 from physics.geometry.mesh_files import load_mesh
-from physics.geometry.rotations import matrix_of, quaternion_of
-from physics.model.bodies import Solid
-from physics.model.ragdolls import Ragdoll
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Sphere
-from physics.model.water import Water
-from physics.ragdoll.figure_builder import figure_of
 
 _CORNERS: Final = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 _RING: Final = np.array([(np.cos(angle), 0, np.sin(angle)) for angle in np.linspace(0, 2 * np.pi, 16, endpoint=False)])
@@ -31,23 +27,10 @@ class ConvexPiece:
     normals: Floats
 
 
-def pose_given(spec: Any) -> Transform:
-    return Transform(np.array(spec.position, float), matrix_of(quaternion_of(spec.rotation)))
-
-
 def convex_pieces_of(node: Any, pose: Transform = WORLD) -> list[tuple[ConvexPiece, Transform]]:
     """Each with its place, for the node at `pose`."""
-    if isinstance(node, Ragdoll):
-        bodies = [bone.body for bone in figure_of(node).bones]
-        return [lump for body in bodies for lump in convex_pieces_of(body, pose.after(pose_given(body)))]
-    if isinstance(node, Solid):
-        found = [(_piece_of(_form_of(shape)), pose.after(pose_given(shape))) for shape in node.shapes]
-    elif size := getattr(node, "size", None):
-        drop = Transform(np.array([0, -size[1] / 2 * isinstance(node, Water), 0]), np.eye(3))
-        found = [(_piece_of((Box, size if len(size) == 3 else (size[0], 0.01, size[1]))), pose.after(drop))]
-    else:
-        found = [] if hasattr(node, "points") else [(_piece_of((Sphere, getattr(node, "radius", 0.1))), pose)]
-    return [(lump, place) for lump, place in found if lump]
+    found = [(_piece_of(_form_of(shape)), pose.after(place)) for shape, place in editor_type_of(node).silhouette(node)]
+    return [(piece, place) for piece, place in found if piece]
 
 
 def _form_of(shape: Any) -> tuple[Any, ...]:

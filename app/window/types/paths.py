@@ -1,8 +1,19 @@
-"""Adds and removes a path's points, and finds places on its rail."""
+"""Paths in the editor: adding and removing their points, and finding places on their rails."""
+
+import math
+from typing import Final
 
 import numpy as np
 
-from app.window.document.joint_graph import Transform, pose_of, rounded, spec_of
+from app.window.common.geometry import Ray, Transform, rounded
+from app.window.common.nodes import pose_of, spec_of
+from app.window.types.editor_type import (
+    EditorType,
+    PaletteEntry,
+    RowOverride,
+    ThinTarget,
+)
+from app.window.types.icons import Icon, Picture, arc, stroke
 from physics.geometry.arrays import Floats
 from physics.geometry.rails import rail_of
 from physics.geometry.rotations import matrix_of
@@ -10,11 +21,17 @@ from physics.model.bodies import Path
 from physics.model.keys import Vector
 from physics.simulation import Simulation
 
+_PATH: Final[Picture] = [
+    *stroke([(x / 10, 0.6 * math.sin(x / 3)) for x in range(-9, 10)], 0.09),
+    *((0.55, arc(x / 10, 0.6 * math.sin(x / 3), 0.19, 0.19)) for x in (-8.5, 0, 8.5)),
+]
+_DIP: Final = ((-3.0, 3.0, 0.0), (-1.6, 1.2, 0.0), (0.0, 0.7, 0.0), (1.6, 1.2, 0.0), (3.0, 3.0, 0.0))
+
 
 def with_point_after(path: Path, index: int) -> tuple[Vector, ...]:
     """Halfway to the next point; after the end of an open path, as far on again."""
     points = np.array(path.points)
-    if index + 1 < len(points) or path.closed:
+    if index + 1 < len(points) or getattr(path, "closed", False):
         new = (points[index] + points[(index + 1) % len(points)]) / 2
     else:
         new = 2 * points[index] - points[index - 1]
@@ -33,3 +50,20 @@ def seat_on(sim: Simulation, path: str, point: Floats) -> Transform:
     piece = int(np.linalg.norm(offsets - spans * shares[:, None], axis=1).argmin())
     place = rail.positions[piece] + spans[piece] * shares[piece]
     return pose.after(Transform(place, matrix_of(rail.frames[piece + round(shares[piece])])))
+
+
+def _nearest_on_rail(sim: Simulation, path: Path, ray: Ray) -> Floats:
+    pose = pose_of(sim, path.name)
+    return ray.nearest_on(pose.position + rail_of(path).positions @ pose.turn.T)
+
+
+PATH: Final = EditorType(
+    icon=Icon(_PATH, "#8fb4e8"),
+    palette=(PaletteEntry(Path(name="path", points=_DIP), (3.0, 0.0, 0.3), "A rail. A path joint puts a body on it."),),
+    volume=None,
+    thin=ThinTarget(_nearest_on_rail, is_rail=True),
+    moves_in_play=True,
+    point_handles=True,
+    first_groups=("Rail", "Placement"),
+    rows={"points": RowOverride(widget="handles")},
+)

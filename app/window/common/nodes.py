@@ -1,0 +1,72 @@
+"""Questions about nodes and their keys that need no knowledge of the editor's types."""
+
+import functools
+from typing import Any, TypeGuard
+
+from app.window.common.geometry import WORLD, Transform
+from physics.errors import SceneError
+from physics.geometry.rotations import matrix_of
+from physics.model.bodies import Dummy
+from physics.model.key_paths import value_at
+from physics.model.keys import Key, Spec, TieRole, keys_of
+from physics.model.nodes import Joint, Node, figure_of_bone
+from physics.model.shapes import Plane
+from physics.model.soft import SoftBody
+from physics.simulation import Simulation
+
+
+def pose_of(sim: Simulation, name: str | None) -> Transform:
+    return WORLD if name is None else Transform(sim.get(name, "position"), matrix_of(sim.get(name, "orientation")))
+
+
+def owner_of(sim: Simulation, name: str) -> str:
+    """A bone's figure, or else the node itself."""
+    return figure_of_bone(name, sim.nodes) or name
+
+
+def spec_of(sim: Simulation, name: str) -> Any:
+    return sim.nodes[name] if name in sim.nodes else sim.parts[name]
+
+
+def bodies_of(sim: Simulation, node: Node) -> list[str]:
+    """Those that it holds, if it is a joint."""
+    ends = (node.a, node.b) if isinstance(node, Joint) else ()
+    return list(dict.fromkeys(owner_of(sim, end) for end in ends if end is not None))
+
+
+def is_ground(node: object) -> bool:
+    return isinstance(node, Dummy) and any(isinstance(shape, Plane) for shape in node.shapes)
+
+
+def is_anchor(node: object) -> bool:
+    return isinstance(node, Dummy) and not node.shapes
+
+
+def is_soft(spec: object) -> TypeGuard[SoftBody]:
+    """Return whether a node is made of particles, as a rope or a cloth is."""
+    return isinstance(spec, SoftBody)
+
+
+def key_at(spec: Spec, path: tuple[str, ...]) -> Key | None:
+    """Return the declaration of the key that a path within a spec ends at, or None if it ends at none."""
+    try:
+        holder = value_at(spec, path[:-1], "")
+    except SceneError:
+        return None
+    return keys_of(type(holder)).get(path[-1]) if isinstance(holder, Spec) else None
+
+
+@functools.cache
+def keys_tying(kind: type[Spec], *roles: TieRole) -> tuple[str, ...]:
+    """Return the names of a joint's keys that say where it is tied: those with any of some roles, or else all."""
+    return tuple(key.name for key in keys_of(kind).values() if key.ties and (key.ties in roles or not roles))
+
+
+def placement_keys(kind: type[Spec]) -> tuple[str, ...]:
+    """Return the names of a joint's keys that must change when its bodies start elsewhere."""
+    return keys_tying(kind, "point", "direction", "coordinate")
+
+
+def has_two_anchors(kind: type[Spec]) -> bool:
+    """Return whether a type of joint has an anchor of its own on each body, as a rod does."""
+    return len(keys_tying(kind, "point")) == 2
