@@ -8,12 +8,14 @@ from physics.jit.values import Part, Vec3, Vector, WideVec3, cross, dot, if_posi
 
 
 class Quat(NamedTuple):
+    """A rotation, as a unit quaternion."""
+
     xyz: Vec3
     w: float
 
 
 class Axes(NamedTuple):
-    """A rotation, as the directions that it gives to X, Y and Z."""
+    """A rotation matrix, as the directions that it gives to X, Y and Z."""
 
     x: Vec3
     y: Vec3
@@ -21,6 +23,8 @@ class Axes(NamedTuple):
 
 
 class Symmetric(NamedTuple, Generic[Part]):
+    """A symmetric 3×3 matrix, of numbers or of lanes."""
+
     diagonal: Vector[Part]
     off: Vector[Part]  # yz, zx, xy
 
@@ -32,14 +36,14 @@ def zero() -> Vec3:
 
 @helper
 def unit(v: Vec3) -> Vec3:
-    """The direction of `v`; up, if it has none."""
+    """Return the direction of `v`, or +Y if it has none."""
     size = length(v)
     return v * (1 / size) if size > 1e-150 else vec3(0.0, 1.0, 0.0)
 
 
 @helper
 def clamp_length(v: Vec3, most: float) -> Vec3:
-    """Scales the whole vector: clamping each axis would bend it."""
+    """Return `v`, scaled down to a length of at most `most`. Clamping each axis would bend it."""
     return v * (most / length(v)) if dot(v, v) > most * most else v
 
 
@@ -56,6 +60,7 @@ def conjugate(q: Quat) -> Quat:
 
 @inline
 def compose(after: Quat, before: Quat) -> Quat:
+    """Return the rotation `before` followed by `after`."""
     return Quat(
         before.xyz * after.w + after.xyz * before.w + cross(after.xyz, before.xyz),
         after.w * before.w - dot(after.xyz, before.xyz),
@@ -64,6 +69,7 @@ def compose(after: Quat, before: Quat) -> Quat:
 
 @inline
 def rotation_of(turn: Vec3) -> Quat:
+    """Return the quaternion of a rotation vector."""
     square = dot(turn, turn) / 4
     if square < 1e-3:
         # Series in the half angle, good to 2e-17.
@@ -77,27 +83,28 @@ def rotation_of(turn: Vec3) -> Quat:
 
 @inline
 def normalized(q: Quat) -> Quat:
-    """One Newton step towards unit length, which is enough for rounding errors."""
+    """Return `q` after one Newton step towards unit length, which is enough for rounding errors."""
     scale = 1.5 - (dot(q.xyz, q.xyz) + q.w * q.w) / 2
     return Quat(q.xyz * scale, q.w * scale)
 
 
 @helper
 def integrate_rotation(q: Quat, turn: Vec3) -> Quat:
-    """`q`, then an exact turn by a rotation vector in world axes."""
+    """Return `q` followed by an exact rotation by a vector in world axes."""
     return normalized(compose(rotation_of(turn), q))
 
 
 @inline
-def small_turn(start: Quat, end: Quat) -> Vec3:
-    """The rotation vector from one orientation to another. Its length is the chord that a unit arm sweeps."""
+def chord_rotation(start: Quat, end: Quat) -> Vec3:
+    """Return about the rotation vector between two orientations. Its length is the chord that a unit arm sweeps."""
     change = compose(end, conjugate(start))
     return change.xyz * (2.0 if change.w > 0 else -2.0)
 
 
 @helper
-def exact_turn(start: Quat, end: Quat) -> Vec3:
-    chord = small_turn(start, end)
+def rotation_between(start: Quat, end: Quat) -> Vec3:
+    """Return the rotation vector from one orientation to another."""
+    chord = chord_rotation(start, end)
     half = min(length(chord) / 2, 1.0)
     return chord * (math.asin(half) / half) if half > 1e-9 else chord
 
@@ -114,23 +121,25 @@ def axes_of(q: Quat) -> Axes:
 
 @inline
 def to_world(axes: Axes, v: Vec3) -> Vec3:
-    """From the frame's own coordinates to those that its axes are given in."""
+    """Transform a vector from a frame's own coordinates to those that its axes are given in."""
     return axes.x * v.x + axes.y * v.y + axes.z * v.z
 
 
 @inline
 def to_local(axes: Axes, v: Vec3) -> Vec3:
+    """Transform a vector into a frame's own coordinates: the inverse of `to_world`."""
     return vec3(dot(axes.x, v), dot(axes.y, v), dot(axes.z, v))
 
 
 @inline
 def signs(v: Vec3) -> Vec3:
+    """Return 1 for each part that is positive, and −1 for each other."""
     return if_positive(v, 1.0, -1.0)
 
 
 @helper
 def longest_axis(v: Vec3) -> Vec3:
-    """X, Y or Z: the one along which `v` reaches farthest, either way."""
+    """Return the one of X, Y and Z along which `v` reaches farthest, either way."""
     size = abs(v)
     if size.x >= size.y and size.x >= size.z:
         return vec3(1.0, 0.0, 0.0)
@@ -138,13 +147,14 @@ def longest_axis(v: Vec3) -> Vec3:
 
 
 @inline
-def crossed(v: Vector[Part]) -> Vector[Part]:
-    """The off-diagonal cells of v·vᵀ."""
+def off_diagonal(v: Vector[Part]) -> Vector[Part]:
+    """Return the off-diagonal cells of v·vᵀ."""
     return vec3(v.y * v.z, v.z * v.x, v.x * v.y)
 
 
 @inline
 def times(m: Symmetric[Part], v: Vector[Part]) -> Vector[Part]:
+    """Return the product m·v."""
     off = m.off
     return (
         m.diagonal * v
@@ -155,15 +165,15 @@ def times(m: Symmetric[Part], v: Vector[Part]) -> Vector[Part]:
 
 @inline
 def inverse(m: Symmetric[Part]) -> Symmetric[Part]:
-    """Of a positive definite matrix. It is scaled first, so that the determinant stays within float32."""
+    """Invert a positive definite matrix. It is scaled first, so that the determinant stays within float32."""
     scale = 1 / larger(m.diagonal.x + m.diagonal.y + m.diagonal.z, 1e-30)
     d, off = m.diagonal * scale, m.off * scale
-    diagonal, others = crossed(d) - off * off, crossed(off) - d * off
+    diagonal, others = off_diagonal(d) - off * off, off_diagonal(off) - d * off
     factor = scale / larger(d.x * diagonal.x + off.z * others.z + off.y * others.y, 1e-30)
     return Symmetric(diagonal * factor, others * factor)
 
 
 @inline
 def broadcast(vector: Vec3) -> WideVec3:
-    """The same vector in every lane."""
+    """Return a vector in every lane."""
     return vec3(wide(vector.x), wide(vector.y), wide(vector.z))

@@ -28,14 +28,14 @@ from physics.water.layout import BuoyantBody, BuoyantCollider, Immersion, WaterS
 NONE: Final = -1  # In place of an index.
 FAR: Final = 1e30
 
-# Body.mode. An absent body is a free slot, or is disabled or parked.
+# Body.motion_type. An absent body is a free slot, or is disabled or parked.
 ABSENT, STATIC, KINEMATIC, DYNAMIC = range(4)
 # Collider.kind. Round kinds come first: they are a point or a segment, grown by a radius.
 SPHERE, CAPSULE, CYLINDER, BOX, HULL, TRIANGLE, PLANE, MESH = range(8)
-# Contact.role. A pair with a triangle soup has a HEAD and some FOLLOWERs, for the directions in which it may touch.
+# Contact.role. A pair with a triangle mesh has a HEAD and some FOLLOWERs: a manifold for each normal.
 FREE, HEAD, FOLLOWER, SENSOR = range(4)
-MESH_MANIFOLDS: Final = 8  # The directions in which one collider may touch one triangle soup at once.
-MOST_CANDIDATES: Final = 7
+MESH_MANIFOLDS: Final = 8  # The most manifolds between one collider and one triangle mesh.
+MOST_CANDIDATES: Final = 7  # New pairs that the parallel query keeps for one collider.
 
 
 class RestartStepError(Exception):
@@ -43,7 +43,7 @@ class RestartStepError(Exception):
 
 
 class WorldSettings(Row):
-    """The keys of `Settings`, with choices as their index."""
+    """The keys of `Settings`, with each choice as its index. Freezing is what other engines call sleep."""
 
     gravity: Vec3
     air_density: float
@@ -64,26 +64,26 @@ class WorldSettings(Row):
 
 
 class Body(BuoyantBody):
-    """A slot for a body, a field or a joint."""
+    """A rigid body's row. Every other node has one too, so a row's index is the node's slot."""
 
     center: Vec3  # Of mass.
     orientation: Quat
     motion_type: int
-    frozen: bool
+    frozen: bool  # Asleep.
     supported: bool  # It pressed on something in the last step, so it is not expected to fall.
-    tumbles: bool  # Its moments differ and no turn is locked, so its spin changes as it turns.
-    changed: bool  # An edit has voided its contacts.
+    tumbles: bool  # It has gyroscopic motion: its moments differ, and no rotation is locked.
+    changed: bool  # An edit has invalidated its contacts.
     # The order of the fields keeps those that contacts read in a few cache lines.
     velocity: Vec3
-    spin: Vec3
+    spin: Vec3  # Angular velocity, in rad/s.
     inverse_mass: Vec3  # 0 along a locked axis.
     motion_bound: float  # At least how far any point of it has ever moved.
-    aabbs_valid_until: float  # The odometer up to which its colliders stay in their boxes.
-    # What the coming step holds if nothing gets in the way.
+    aabbs_valid_until: float  # The `motion_bound` up to which its colliders stay in their AABBs.
+    # The predicted motion: what the coming step holds if nothing gets in the way. `turn` is a rotation vector.
     end_velocity: Vec3
     travel: Vec3
     turn: Vec3
-    leeway: float  # How far its joints may whip it off that course.
+    joint_margin: float  # How far its joints may whip it off that course. It widens the speculative distance.
     end_spin: Vec3
     acceleration: Vec3  # From every force but drag and contacts.
     angular_acceleration: Vec3
@@ -95,12 +95,12 @@ class Body(BuoyantBody):
 
     mass: float
     free_turns: Vec3  # 0 about a locked axis, else 1.
-    moments: Vec3  # Ascending.
-    principal: Axes  # In the body's frame.
+    moments: Vec3  # The principal moments of inertia, ascending.
+    principal: Axes  # Their axes, in the body's frame.
     offset: Vec3  # From its origin to its centre of mass, in its own frame.
     volume: float  # What it displaces.
     displacement: float  # That over the volume of its shapes: 1, but for a ragdoll's bone.
-    reach: float  # From the centre of mass to its farthest point.
+    reach: float  # Its bounding radius, about the centre of mass.
     min_extent: float  # The least `inner_radius` of its colliders.
 
     force: Vec3
@@ -119,11 +119,11 @@ class Body(BuoyantBody):
     collision_mask: Int64
     colliders: Span
 
-    generation: Int64
+    generation: Int64  # Goes up when an edit makes it jump, or its slot is used anew.
     island: int  # The slot of one of its members.
-    wake_requested: bool  # The frozen island with this slot's number is to wake.
+    wake_requested: bool  # The sleeping island with this slot's number is to wake.
     load_removed: bool  # The island with this slot's number has lost a great load.
-    parked: bool
+    parked: bool  # It has flown past `WORLD_EDGE`, and is absent until an edit brings it back.
     sleep_counter: int  # Steps in a row at rest.
     smoothed_velocity: Vec3  # Of a bone.
     smoothed_spin: Vec3
@@ -131,96 +131,98 @@ class Body(BuoyantBody):
     speedup_counter: int  # Steps in a row in which that has grown.
     gate: int  # A gate's number, or NONE.
     joint: int  # A joint's row.
-    first_joint: int
+    first_joint: int  # The head of its list of joints, or NONE.
     owner: int  # A bone's ragdoll, or NONE.
-    share: float  # Of a force field or a blast: 1, or a bone's part of its figure's mass.
+    share: float  # Of a force field or a blast: 1, or a bone's part of its ragdoll's mass.
     bone_bit: Int64
-    ignored_bones: Int64
+    ignored_bones: Int64  # The `bone_bit` of each bone of its ragdoll that it does not collide with.
     stations: Span  # Of a path.
-    closed: bool
-    cornered: bool
+    closed: bool  # The path is a loop.
+    cornered: bool  # The path is a polyline.
 
 
 class Collider(BuoyantCollider):
-    """A convex part of a body, a plane or a triangle soup."""
+    """A convex part of a body, a plane or a triangle mesh."""
 
     body: int  # NONE: a free row.
     kind: int
     geometry: int  # Its row of `polytopes` or `meshes`.
-    leaf: int
-    # The broad phase's box, which has room to move in, and the box for which its pairs were last found.
+    leaf: int  # Its node of the broad phase's `tree`.
+    # Its fat AABB, and the AABB for which its pairs were last found.
     low: Vec3
     high: Vec3
     paired_low: Vec3
     paired_high: Vec3
-    moved: bool
+    moved: bool  # It is listed in `moved`.
     offset: Vec3  # From the centre of mass, in the body's frame.
     orientation: Quat  # In the body's frame.
-    size: Vec3  # Half lengths; for a hull or a soup, its scale.
+    size: Vec3  # Half extents; for a hull or a mesh, its scale.
     radius: float  # Of a sphere or a capsule, around its `size`.
-    # In its own frame: a box around it, without the radius, and a ball within it.
+    # In its own frame: an AABB around it, without the radius, and a sphere within it.
     middle: Vec3
     half: Vec3
     inner_center: Vec3
     inner_radius: float
     lever: float  # How far a turn of one radian about the centre of mass can move its surface.
-    slop: float
-    margin: float
-    max_penetration: float
+    slop: float  # The linear slop: lengths below it count as none.
+    margin: float  # The speculative distance.
+    max_penetration: float  # How far its contacts may sink in under load.
     friction: float
     restitution: float
     rolling: float  # Resistance × radius.
 
 
 class ManifoldPoint(Row):
-    arm_a: Float32Vec3
+    """One point of a contact's manifold."""
+
+    arm_a: Float32Vec3  # The anchors, from each body's centre of mass.
     arm_b: Float32Vec3
-    separation: Float32
-    built_separation: Float32
+    separation: Float32  # Negative for a penetration.
+    built_separation: Float32  # When the manifold was built.
     pivot: Float32Vec3  # Of a `tracked` contact: the point of body a that carries it along.
-    force: Float32  # In the last substep: where the next starts from.
+    force: Float32  # Along the normal, in the last substep. It warm starts the next.
     mean_force: Float32  # Over the last step.
 
 
 class Contact(Row):
-    """Two colliders whose boxes overlap. Body `a` is movable, unless `b` is a gate."""
+    """A pair of colliders whose AABBs overlap, and their manifold. Body `a` is dynamic, unless `b` is a gate."""
 
     role: int
-    count: int
-    a: int
+    count: int  # Of `points`.
+    a: int  # Colliders.
     b: int
     body_a: int
     body_b: int
-    head: int
-    follower: int
-    reusable: bool
+    head: int  # The first contact of its pair of colliders,
+    follower: int  # and the next, or NONE.
+    reusable: bool  # A small move leaves the manifold good.
     rebuilt: bool  # In this step.
-    tracked: bool
+    tracked: bool  # Its anchors follow body a through the substeps: see `anchor_tracking`.
     on_face: bool  # The normal is that of one of b's faces.
-    flat: bool
-    b_moves: bool  # It is movable.
+    flat: bool  # Both sides are faces.
+    b_is_dynamic: bool
     padding: Int64  # Fills the last cache line.
     normal: Vec3  # From a to b.
-    # Forces on b, kept to start the next step from.
+    # Forces on b, kept to warm start the next step.
     friction_force: Float32Vec3
-    twist: Float32
+    twist_force: Float32  # Twist friction's torque, over the patch's radius.
     rolling_torque: Float32Vec3
     friction: Float32
     restitution: Float32
     rolling: Float32
-    spread: Float32  # The mean arm of twist friction, over that of the points.
-    least_patch: Float32
+    twist_arm_ratio: Float32  # The mean arm of twist friction, over that of the points.
+    min_patch_radius: Float32
     slop: Float32
     max_penetration: Float32
-    wanted_hertz: Float32
-    hertz: Float32
+    wanted_hertz: Float32  # The stiffness that its load needs,
+    hertz: Float32  # and that which it has.
     points: Annotated[Array[ManifoldPoint], MANIFOLD_POINTS]
     # How things stood when the manifold was built.
     clearance: Float32  # With no points: the least distance then.
-    built_offset: Vec3
-    built_a: Quat
+    built_offset: Vec3  # From a's centre of mass to b's.
+    built_a: Quat  # Orientations.
     built_b: Quat
-    # The rows of `support_planes` that may hide a seam from it.
+    # The rows of `support_planes` that may hide an internal edge from it.
     first_support_plane: int
     last_support_plane: int
 
@@ -231,24 +233,27 @@ class ActivePair(Row):
     contact: int
     body_a: int
     body_b: int
-    clear_until: float  # The sum of their odometers, up to which they cannot come near.
+    clear_until: float  # The sum of their motion bounds, up to which they cannot come near.
 
 
 class SupportPlane(Row):
-    """The plane of a fixed face that a collider is about to touch."""
+    """The plane of a static or kinematic face that a collider is about to touch."""
 
     normal: Vec3  # Into the face.
-    level: float
+    level: float  # Its offset along the normal.
     contact: int
 
 
 class TreeNode(Row):
-    """Nodes lie in depth-first order: a subtree with n leaves fills the 2n − 1 rows from its root."""
+    """A node of an AABB tree (BVH).
+
+    Nodes lie depth first: a subtree with n leaves fills the 2n − 1 rows from its root.
+    """
 
     low: Vec3
     high: Vec3
-    leaves: int
-    item: int
+    leaves: int  # How many are under it; 1 for a leaf.
+    item: int  # A leaf's collider or triangle.
     parent: int
 
 
@@ -260,16 +265,22 @@ class PairCandidates(Row):
 
 
 class PolytopeRow(Row):
+    """A convex hull, as its rows of `vertices` and `faces`."""
+
     vertices: Span
     faces: Span
 
 
 class Face(Row):
+    """A face of a convex hull."""
+
     normal: Vec3
     corners: Span  # Anticlockwise from outside.
 
 
 class Triangle(Row):
+    """A triangle of a mesh, as three rows of `vertices`."""
+
     a: int
     b: int
     c: int
@@ -277,16 +288,18 @@ class Triangle(Row):
 
 
 class Grab(Row):
+    """A mouse joint: a spring that pulls a point of a body to a target."""
+
     body: int
     anchor: Vec3  # From the body's origin, in its frame.
     target: Vec3
 
 
 class Query(Row):
-    """A question from Python, and its answer."""
+    """A raycast or a read-out of fluid forces that Python asks for, and its answer."""
 
-    index: int
-    through_glass: bool
+    index: int  # A body's slot, or NONE.
+    through_glass: bool  # The ray ignores the walls of tanks.
     origin: Vec3
     direction: Vec3
     distance: float
@@ -301,22 +314,22 @@ class State(WaterState, FractureState, SoftState, JointState, FieldState, Ragdol
     steps: Int64
     time: float  # At the start of the step.
     epoch: float  # When the timestep last changed.
-    epoch_steps: Int64
-    edited: bool
+    epoch_steps: Int64  # And `steps` at that time.
+    edited: bool  # Some body is `changed`.
     awake_set_stale: bool
-    any_frozen: bool
+    any_frozen: bool  # Some body is asleep.
     tree_stale: bool
     moves_since_build: Int64
     unsorted: Int64  # Contacts added to `active` since it was put in order.
     paired: int  # How many of `moved` have had their pairs found.
 
-    # The plan's flags and spans.
-    unsettled: Int64
+    # The flags that the `While` loops of `STEP` test, and the spans that its stages run `Over`.
+    needs_wake_pass: Int64  # An island was woken, so collision detection must run again.
     internal_edge_pairs: Span
-    smoothing: bool
-    groups_left: Int64
+    in_edge_pass: bool  # The narrow phase is on its second pass, for internal edges.
+    groups_left: Int64  # Also the index of the group that is being solved.
     substeps_left: Int64
-    substep: float
+    substep: float  # Its length in that group, in seconds.
     impact_rounds: Int64
     group_bodies: Span
     group_contacts: Span
@@ -328,10 +341,10 @@ class State(WaterState, FractureState, SoftState, JointState, FieldState, Ragdol
     colliders: LastingTable[Collider]
     contacts: LastingTable[Contact]
     free_contacts: LastingTable[int]
-    awake: LastingTable[int]  # Platforms too.
+    awake: LastingTable[int]  # Slots, in order. Kinematic bodies are listed too.
     active: LastingTable[ActivePair]
-    end_motion_bounds: LastingTable[float]  # By body, after the coming step; FAR if one of its boxes has just moved.
-    tree: LastingTable[TreeNode]
+    end_motion_bounds: LastingTable[float]  # By body, after the coming step; FAR if one of its AABBs has just moved.
+    tree: LastingTable[TreeNode]  # The broad phase's BVH.
     grabs: LastingTable[Grab]
 
     vertices: SharedTable[Vec3]
@@ -342,24 +355,24 @@ class State(WaterState, FractureState, SoftState, JointState, FieldState, Ragdol
     meshes: SharedTable[Span]  # Of `mesh_nodes`, whose items are triangles.
     mesh_nodes: SharedTable[TreeNode]
 
-    moved: ScratchTable[int]
+    moved: ScratchTable[int]  # The colliders that have new AABBs.
     pair_candidates: ScratchTable[PairCandidates]  # Beside `moved`.
     unsorted_pairs: ScratchTable[ActivePair]
-    found: ScratchTable[int]
-    leaves: ScratchTable[TreeNode]
+    found: ScratchTable[int]  # Working space for any one stage, as are `bins`.
+    leaves: ScratchTable[TreeNode]  # What a tree is built from.
     support_planes: ScratchTable[SupportPlane]
     island_nodes: ScratchTable[IslandNode]
     flagged: ScratchTable[bool]  # Beside `awake`: threads pick out the few that a stage on one thread must look at.
     contact_summaries: ScratchTable[ContactSummary]  # Beside `active`.
     touching: ScratchTable[ContactSummary]  # Those with points.
     regions: ScratchTable[Span]  # Of `contact_constraints`.
-    turned_at: ScratchTable[int]  # By mover: the last substep in which its inertia was renewed.
+    inertia_updated_at: ScratchTable[int]  # By solver body: the last substep in which its inertia was updated.
     bins: ScratchTable[int]
     groups: ScratchTable[SubstepGroup]
     solver_bodies: ScratchTable[SolverBody]
     velocities: ScratchTable[SpatialVector]
-    shifts: ScratchTable[SpatialVector]
-    inverse_inertias: ScratchTable[SpatialVector]
+    shifts: ScratchTable[SpatialVector]  # Each solver body's translation and rotation since the start of the step.
+    inverse_inertias: ScratchTable[SpatialVector]  # In world axes: the diagonal, then the other three cells.
     solver_masses: ScratchTable[SolverMass]
     tracked_rotations: ScratchTable[TrackedRotation]
     contact_constraints: ScratchTable[WideContactConstraint]

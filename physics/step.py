@@ -35,8 +35,7 @@ from physics.fields.sensors import update_sensors
 from physics.fracture.hits import find_breaks, remove_fresh_restitution
 from physics.jit.plan import Over, Stage, While
 from physics.joints.breaking import finish_joints
-from physics.joints.graph import build_joint_graph, collect_awake_joints
-from physics.joints.islands import join_by_joints
+from physics.joints.graph import build_joint_graph, collect_awake_joints, join_by_joints
 from physics.joints.ordering import make_room_for_matrices, order_joints
 from physics.joints.solver import prepare_joints, relax_joints, solve_joints
 from physics.ragdoll.kinematic import animate_ragdolls, detect_knockovers
@@ -55,17 +54,18 @@ from physics.water.levels import update_levels
 from physics.water.ripples import advance_ripples
 from physics.water.wakes import make_ripples
 
-# The fewest that are worth a thread.
+# The fewest rows, and wide constraints, that are worth a thread.
 ROWS: Final = 100
 WIDE_ROWS: Final = 8
 
 
 def _over_contacts(stage: Callable[[State, int, int], None]) -> tuple[Over, Over]:
+    """Return a solver pass as two stages: over the border on one thread, then over the regions in parallel."""
     return Over(stage, "group_border"), Over(stage, "group_regions", 1)
 
 
 STEP: Final[tuple[Stage, ...]] = (
-    # Take in edits, predict free motion, and find what touches.
+    # Take in edits, predict free motion, and run the broad and narrow phases.
     begin_step,
     Over(animate_ragdolls, "kinematic_ragdolls"),
     build_joint_graph,
@@ -73,7 +73,7 @@ STEP: Final[tuple[Stage, ...]] = (
     reset_edited_contacts,
     Over(flood_hollows, "hollow_rows"),
     While(
-        "unsettled",  # Until nothing more wakes.
+        "needs_wake_pass",  # Until nothing more wakes.
         update_awake_set,
         compute_fluid_forces,
         Over(predict_motion, "awake", ROWS),

@@ -1,1 +1,1 @@
-"""Which shapes touch, where, and when."""
+"""Collision detection: the broad phase, the narrow phase, raycasts and CCD."""

@@ -1,4 +1,4 @@
-"""Box trees without a stack or pointers, for the broad phase and for triangle soups."""
+"""AABB trees (BVHs) without a stack or pointers, for the broad phase and for triangle meshes."""
 
 from physics.algebra import longest_axis
 from physics.jit.kernels import helper, inline, kernel
@@ -8,13 +8,13 @@ from physics.state import FAR, NONE, State, TreeNode
 
 
 @inline
-def overlap(low_a: Vec3, high_a: Vec3, low_b: Vec3, high_b: Vec3) -> bool:
+def aabbs_overlap(low_a: Vec3, high_a: Vec3, low_b: Vec3, high_b: Vec3) -> bool:
     return largest(larger(low_a - high_b, low_b - high_a)) <= 0
 
 
 @helper
 def _split(leaves: Table[TreeNode], first: int, last: int) -> int:
-    """Sort leaves to either side of the middle of their longest axis. Returns where the second side starts."""
+    """Sort leaves to either side of the middle of their longest axis. Return where the second side starts."""
     low, high = vec3(FAR, FAR, FAR), vec3(-FAR, -FAR, -FAR)
     for index in range(first, last):
         middle = leaves[index].low + leaves[index].high
@@ -33,14 +33,15 @@ def _split(leaves: Table[TreeNode], first: int, last: int) -> int:
 
 
 @helper
-def enclose(nodes: Table[TreeNode], index: int) -> None:
+def refit_node(nodes: Table[TreeNode], index: int) -> None:
+    """Set an inner node's AABB to the union of its children's."""
     left = nodes[index + 1]
     right = nodes[index + 2 * left.leaves]
     nodes[index].low, nodes[index].high = smaller(left.low, right.low), larger(left.high, right.high)
 
 
 @helper
-def build(nodes: Table[TreeNode], root: int, leaves: Table[TreeNode]) -> None:
+def build_tree(nodes: Table[TreeNode], root: int, leaves: Table[TreeNode]) -> None:
     """Fill the 2n − 1 nodes from `root`. Until a node is split, its `item` is the first of its leaves."""
     end = root + 2 * leaves.count - 1
     nodes[root].item, nodes[root].leaves, nodes[root].parent = 0, leaves.count, NONE
@@ -56,15 +57,15 @@ def build(nodes: Table[TreeNode], root: int, leaves: Table[TreeNode]) -> None:
         right.item, right.leaves, right.parent = split, first + node.leaves - split, index
     for index in range(end - 1, root - 1, -1):
         if nodes[index].leaves > 1:
-            enclose(nodes, index)
+            refit_node(nodes, index)
 
 
 @helper
 def next_in_aabb(nodes: Table[TreeNode], index: int, end: int, low: Vec3, high: Vec3) -> int:
-    """The first leaf from `index` on that overlaps a box, or `end`."""
+    """Return the first leaf from `index` on that overlaps an AABB, or `end`."""
     while index < end:
         node = nodes[index]
-        if not overlap(node.low, node.high, low, high):
+        if not aabbs_overlap(node.low, node.high, low, high):
             index += 2 * node.leaves - 1
         elif node.leaves == 1:
             break
@@ -75,11 +76,11 @@ def next_in_aabb(nodes: Table[TreeNode], index: int, end: int, low: Vec3, high: 
 
 @helper
 def next_on_path(nodes: Table[TreeNode], index: int, end: int, start: Vec3, travel: Vec3, half: Vec3) -> int:
-    """The first leaf from `index` on that a box of half lengths `half` meets on its way, or `end`."""
-    pace = vec3(1.0, 1.0, 1.0) / if_positive(abs(travel) - 1e-100, travel, 1e-100)
+    """Return the first leaf from `index` on that is hit by a swept AABB with the half extents `half`, or `end`."""
+    inverse_travel = vec3(1.0, 1.0, 1.0) / if_positive(abs(travel) - 1e-100, travel, 1e-100)
     while index < end:
         node = nodes[index]
-        to_low, to_high = (node.low - half - start) * pace, (node.high + half - start) * pace
+        to_low, to_high = (node.low - half - start) * inverse_travel, (node.high + half - start) * inverse_travel
         if max(largest(smaller(to_low, to_high)), 0.0) > min(-largest(-larger(to_low, to_high)), 1.0):
             index += 2 * node.leaves - 1
         elif node.leaves == 1:
@@ -91,5 +92,5 @@ def next_on_path(nodes: Table[TreeNode], index: int, end: int, start: Vec3, trav
 
 @kernel
 def build_mesh_tree(state: State) -> None:
-    """Build the last of the `meshes` from the `leaves` that Python has filled."""
-    build(state.mesh_nodes, state.meshes[state.meshes.count - 1].first, state.leaves)
+    """Build the tree of the last of the `meshes`, from the `leaves` that Python has filled."""
+    build_tree(state.mesh_nodes, state.meshes[state.meshes.count - 1].first, state.leaves)

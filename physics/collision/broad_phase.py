@@ -1,15 +1,15 @@
-"""The broad phase. A contact exists for exactly those pairs of colliders that may meet and whose boxes overlap.
+"""The broad phase. A contact exists for exactly those pairs of colliders that may collide and whose AABBs overlap.
 
-Boxes have room to move in, and only a collider that leaves its box looks for pairs again (as in Box2D). A pair is new
-if the boxes overlap now and did not before, so no set of pairs is needed.
+AABBs are fat, and only a collider that leaves its own looks for pairs again (as in Box2D). A pair is new if the AABBs
+overlap now and did not before, so no set of pairs is needed.
 """
 
 import math
 from typing import Final
 
 from physics.algebra import axes_of, compose, rotate, to_world
-from physics.collision.aabb_tree import build, enclose, next_in_aabb, overlap
-from physics.dynamics.awake_set import activate, drop_contact, load_on, wake_island
+from physics.collision.aabb_tree import aabbs_overlap, build_tree, next_in_aabb, refit_node
+from physics.dynamics.awake_set import activate_contact, destroy_contact, normal_force_of, wake_island
 from physics.jit.gather_scatter import LOOK_AHEAD, prefetch
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear
@@ -37,24 +37,24 @@ from physics.state import (
     State,
 )
 
-ROOM: Final = 2.5  # In margins: how far a collider may move before its pairs are found again.
-# In weights of the body that bore it. When such a load goes, the forces that its island would start from are forgotten:
-# they would throw the light bodies into the air.
+FAT_MARGIN: Final = 2.5  # In margins: how far a collider may move before its pairs are found again.
+# In weights of the body that bore it. When such a load goes, its island's warm start is forgotten:
+# those forces would throw the light bodies into the air.
 GREAT_LOAD: Final = 50.0
 ENDLESS: Final = 1e12
 LEAST_SORTED: Final = 1000  # Fewer contacts fit in the cache in any order.
 
 
 @helper
-def _bounds(body: Body, collider: Collider) -> tuple[Vec3, Vec3]:
-    """A box around all that the collider may reach in the coming step."""
+def _swept_aabb(body: Body, collider: Collider) -> tuple[Vec3, Vec3]:
+    """Return an AABB around all that the collider may reach in the coming step."""
     axes = axes_of(compose(body.orientation, collider.orientation))
     middle = body.center + rotate(body.orientation, collider.offset) + to_world(axes, collider.middle)
     half = abs(axes.x) * collider.half.x + abs(axes.y) * collider.half.y + abs(axes.z) * collider.half.z
-    half += collider.radius + collider.margin + body.leeway + min(length(body.turn), 2.0) * collider.lever
+    half += collider.radius + collider.margin + body.joint_margin + min(length(body.turn), 2.0) * collider.lever
     low, high = middle - half + smaller(body.travel, 0.0), middle + half + larger(body.travel, 0.0)
     if collider.kind == PLANE:
-        # Only a fixed plane that faces straight along an axis has a bounded side.
+        # Only a static plane that faces straight along an axis has a bounded side.
         facing = axes.y if body.motion_type == STATIC else vec3(0.0, 0.0, 0.0)
         return if_positive(-facing - (1 - 1e-16), low, -ENDLESS), if_positive(facing - (1 - 1e-16), high, ENDLESS)
     return low, high
@@ -70,7 +70,7 @@ def _set_aabb(state: State, index: int, low: Vec3, high: Vec3) -> None:
 
 
 @helper
-def _void_contacts(state: State) -> None:
+def _destroy_edited_contacts(state: State) -> None:
     make_room(state.free_contacts, state.contacts.count)
     bodies, any_load_removed = state.bodies, False
     for index in range(state.contacts.count):
@@ -80,11 +80,11 @@ def _void_contacts(state: State) -> None:
                 body = bodies[slot]
                 if contact.count > 0 or contact.role == SENSOR:
                     wake_island(state, slot)
-                if body.motion_type == DYNAMIC and load_on(contact) > GREAT_LOAD * body.mass * length(
+                if body.motion_type == DYNAMIC and normal_force_of(contact) > GREAT_LOAD * body.mass * length(
                     state.settings.gravity
                 ):
                     bodies[body.island].load_removed = any_load_removed = True
-            drop_contact(state, index)
+            destroy_contact(state, index)
     for index in range(state.contacts.count if any_load_removed else 0):
         contact = state.contacts[index]
         if contact.role != FREE and bodies[bodies[contact.body_a].island].load_removed:
@@ -93,11 +93,11 @@ def _void_contacts(state: State) -> None:
 
 @kernel
 def reset_edited_contacts(state: State) -> None:
-    """Drop the contacts of edited bodies, wake what leant on them, and have their pairs found anew."""
+    """Destroy the contacts of edited bodies, wake what leant on them, and have their pairs found anew."""
     if not state.edited:
         return
     resize(state.end_motion_bounds, state.bodies.count)
-    _void_contacts(state)
+    _destroy_edited_contacts(state)
     for slot in range(state.bodies.count):
         body = state.bodies[slot]
         if body.changed and body.motion_type != ABSENT:
@@ -105,7 +105,7 @@ def reset_edited_contacts(state: State) -> None:
             for index in range(body.colliders.first, body.colliders.last):
                 collider = state.colliders[index]
                 collider.paired_low, collider.paired_high = vec3(FAR, FAR, FAR), vec3(-FAR, -FAR, -FAR)
-                low, high = _bounds(body, collider)
+                low, high = _swept_aabb(body, collider)
                 _set_aabb(state, index, low, high)
                 body.min_extent = min(body.min_extent, collider.inner_radius)
         if body.changed or body.motion_type < KINEMATIC:
@@ -115,35 +115,37 @@ def reset_edited_contacts(state: State) -> None:
 
 
 @helper
-def _slack(body: Body, collider: Collider) -> float:
-    """The least room that is left in its box; negative if it needs a new one."""
-    low, high = _bounds(body, collider)
+def _aabb_slack(body: Body, collider: Collider) -> float:
+    """Return the least room that is left in a collider's fat AABB; negative if it needs a new one."""
+    low, high = _swept_aabb(body, collider)
     below, above = low - collider.low, collider.high - high
-    excess, least = largest(larger(below, above)) - 4 * ROOM * collider.margin, -largest(-smaller(below, above))
-    # A box that grew for a fast body must shrink again once it is slow, so it is looked at in each step.
-    return least if excess <= 0 else min(least, 2 * (body.leeway + length(body.travel)) - excess, 0.0)
+    excess, least = largest(larger(below, above)) - 4 * FAT_MARGIN * collider.margin, -largest(-smaller(below, above))
+    # An AABB that grew for a fast body must shrink again once it is slow, so it is looked at in each step.
+    return least if excess <= 0 else min(least, 2 * (body.joint_margin + length(body.travel)) - excess, 0.0)
 
 
 @helper
 def has_outgrown_aabb(state: State, body: Body) -> bool:
+    """Return whether any collider of a body needs a new AABB, and note up to what motion bound none will."""
     slack = FAR
     for index in range(body.colliders.first, body.colliders.last):
-        slack = min(slack, _slack(body, state.colliders[index]))
-    # The corner of a box can swing √3 times as far as any point of the shape in it.
+        slack = min(slack, _aabb_slack(body, state.colliders[index]))
+    # The corner of an AABB can swing √3 times as far as any point of the shape in it.
     body.aabbs_valid_until = body.motion_bound + slack / 2
     return slack < 0
 
 
 @kernel
 def update_aabbs(state: State) -> None:
+    """Give a new fat AABB to each collider of a flagged body that needs one, and list it in `moved`."""
     for place in range(state.awake.count):
         if not state.flagged[place]:
             continue
         body = state.bodies[state.awake[place]]
         for index in range(body.colliders.first, body.colliders.last):
             collider = state.colliders[index]
-            if _slack(body, collider) < 0:
-                (low, high), room = _bounds(body, collider), ROOM * collider.margin
+            if _aabb_slack(body, collider) < 0:
+                (low, high), room = _swept_aabb(body, collider), FAT_MARGIN * collider.margin
                 _set_aabb(state, index, low - room + smaller(body.travel, 0.0), high + room + larger(body.travel, 0.0))
 
 
@@ -159,7 +161,7 @@ def update_tree(state: State) -> None:
             node = tree[collider.leaf]
             node.low, node.high = collider.low, collider.high
             while node.parent != NONE:
-                enclose(tree, node.parent)
+                refit_node(tree, node.parent)
                 node = tree[node.parent]
         return
     resize(leaves, state.colliders.count)
@@ -172,7 +174,7 @@ def update_tree(state: State) -> None:
     leaves.count = count
     resize(tree, max(2 * count - 1, 0))
     if count > 0:
-        build(tree, 0, leaves)
+        build_tree(tree, 0, leaves)
     for index in range(tree.count):
         if tree[index].leaves == 1:
             state.colliders[tree[index].item].leaf = index
@@ -180,32 +182,33 @@ def update_tree(state: State) -> None:
 
 
 @helper
-def combine(rule: int, a: float, b: float) -> float:
-    """In the order of `CombineRule`."""
+def combine_materials(rule: int, a: float, b: float) -> float:
+    """Return two frictions or restitutions mixed by a rule, which is an index into `CombineRule`."""
     return (math.sqrt(a * b), (a + b) / 2, min(a, b), max(a, b), a * b, a + b)[rule]
 
 
 @helper
-def _describe(state: State, contact: Contact, first: int, second: int) -> None:
+def _init_contact(state: State, contact: Contact, first: int, second: int) -> None:
     a, b, settings = state.colliders[first], state.colliders[second], state.settings
-    # The smaller movable one is `a`: arms from its centre stay right while it slides over the other.
+    # The smaller dynamic one is `a`: anchors from its centre stay right while it slides over the other.
     motion_type_a, motion_type_b = state.bodies[a.body].motion_type, state.bodies[b.body].motion_type
     if motion_type_a < motion_type_b or (motion_type_a == motion_type_b and b.inner_radius < a.inner_radius):
         a, b, first, second = b, a, second, first
     clear(contact)
     contact.role = HEAD if state.bodies[b.body].gate == NONE else SENSOR
     contact.a, contact.b, contact.body_a, contact.body_b, contact.follower = first, second, a.body, b.body, NONE
-    contact.b_moves = state.bodies[b.body].motion_type == DYNAMIC
-    contact.friction = combine(settings.friction_combine, a.friction, b.friction)
-    contact.restitution = min(combine(settings.restitution_combine, a.restitution, b.restitution), 1.0)
+    contact.b_is_dynamic = state.bodies[b.body].motion_type == DYNAMIC
+    contact.friction = combine_materials(settings.friction_combine, a.friction, b.friction)
+    contact.restitution = min(combine_materials(settings.restitution_combine, a.restitution, b.restitution), 1.0)
     contact.rolling = max(a.rolling, b.rolling)
     contact.slop, contact.max_penetration = min(a.slop, b.slop), min(a.max_penetration, b.max_penetration)
     # Real surfaces give a little, so even a ball rubs on a patch, and a spin on the spot dies down.
-    contact.least_patch = 0.01 * a.inner_radius
+    contact.min_patch_radius = 0.01 * a.inner_radius
 
 
 @helper
-def may_meet(state: State, first: int, second: int) -> bool:
+def should_collide(state: State, first: int, second: int) -> bool:
+    """Return whether two bodies pass the collision filter: motion types, layers, bones and joints."""
     a, b = state.bodies[first], state.bodies[second]
     if a.gate != NONE or b.gate != NONE:
         return max(a.motion_type, b.motion_type) >= KINEMATIC
@@ -217,7 +220,7 @@ def may_meet(state: State, first: int, second: int) -> bool:
         or (a.owner == b.owner and a.ignored_bones & b.bone_bit != 0)
     ):
         return False
-    # The movable one has the fewer joints to look through.
+    # The dynamic one has the fewer joints to look through.
     return not (
         joint_disables_collision(state, first, second)
         if a.motion_type == DYNAMIC
@@ -235,8 +238,8 @@ def _add_pair(state: State, first: int, second: int) -> None:
         else:
             index = state.contacts.count
             state.contacts.count += 1
-        _describe(state, state.contacts[index], first, second)
-        activate(state, index)
+        _init_contact(state, state.contacts[index], first, second)
+        activate_contact(state, index)
         state.contacts[index].head = index if previous == NONE else state.contacts[previous].head
         if previous != NONE:
             state.contacts[previous].follower, state.contacts[index].role = index, FOLLOWER
@@ -246,8 +249,8 @@ def _add_pair(state: State, first: int, second: int) -> None:
 
 
 @helper
-def _next_new(state: State, index: int, node: int) -> int:
-    """The first leaf from `node` on with which a collider makes a new pair, or the end of the tree."""
+def _next_new_pair(state: State, index: int, node: int) -> int:
+    """Return the first leaf from `node` on with which a collider makes a new pair, or the end of the tree."""
     tree, mine = state.tree, state.colliders[index]
     node = next_in_aabb(tree, node, tree.count, mine.low, mine.high)
     while node < tree.count:
@@ -255,8 +258,8 @@ def _next_new(state: State, index: int, node: int) -> int:
         if (
             other.body != mine.body
             and (not other.moved or tree[node].item > index)
-            and not overlap(mine.paired_low, mine.paired_high, other.paired_low, other.paired_high)
-            and may_meet(state, mine.body, other.body)
+            and not aabbs_overlap(mine.paired_low, mine.paired_high, other.paired_low, other.paired_high)
+            and should_collide(state, mine.body, other.body)
         ):
             break
         node = next_in_aabb(tree, node + 1, tree.count, mine.low, mine.high)
@@ -265,11 +268,12 @@ def _next_new(state: State, index: int, node: int) -> int:
 
 @kernel
 def query_pairs(state: State, first: int, last: int) -> None:
+    """Query the tree, in parallel, for the first few new pairs of each collider that moved."""
     for place in range(first, last):
         candidates, node = state.pair_candidates[place], NONE
         candidates.count = 0
         while candidates.count < MOST_CANDIDATES:
-            node = _next_new(state, state.moved[place], node + 1)
+            node = _next_new_pair(state, state.moved[place], node + 1)
             if node == state.tree.count:
                 break
             candidates.leaves[candidates.count] = node
@@ -278,16 +282,17 @@ def query_pairs(state: State, first: int, last: int) -> None:
 
 @kernel
 def create_contacts(state: State) -> None:
+    """Create a contact for each new pair, and finish any query that had no room for all of its pairs."""
     tree, found = state.tree, state.found
     while state.paired < state.moved.count:
         index, candidates, found.count = state.moved[state.paired], state.pair_candidates[state.paired], 0
         for place in range(candidates.count):
             append(found, tree[candidates.leaves[place]].item)
         if candidates.count == MOST_CANDIDATES:
-            node = _next_new(state, index, candidates.leaves[MOST_CANDIDATES - 1] + 1)
+            node = _next_new_pair(state, index, candidates.leaves[MOST_CANDIDATES - 1] + 1)
             while node < tree.count:
                 append(found, tree[node].item)
-                node = _next_new(state, index, node + 1)
+                node = _next_new_pair(state, index, node + 1)
         make_room(state.contacts, state.contacts.count + MESH_MANIFOLDS * found.count)
         make_room(state.active, state.active.count + MESH_MANIFOLDS * found.count)
         for place in range(found.count):

@@ -1,4 +1,4 @@
-"""A convex shape placed in the world, known by its farthest point and its farthest face in any direction."""
+"""A convex shape placed in the world, known by its support point and its support face in any direction."""
 
 import math
 from typing import Annotated, Final
@@ -18,6 +18,8 @@ _RIM: Final = tuple(
 
 
 class Convex(Row):
+    """A collider, or one triangle of a mesh, at a pose in the world."""
+
     kind: int
     geometry: int  # For a triangle: its row.
     position: Vec3
@@ -25,7 +27,7 @@ class Convex(Row):
     size: Vec3
     radius: float
     inner_center: Vec3  # A point well inside, from `position`.
-    whirl: float  # A cylinder's turn about its axis in the coming step.
+    axial_turn: float  # A cylinder's turn about its axis in the coming step.
     lean: Vec3  # The direction in which it is pulled, or zero.
 
 
@@ -38,33 +40,34 @@ class Polygon(Row):
 
 
 @inline
-def place(shape: Convex, collider: Collider, center: Vec3, orientation: Quat) -> None:
-    shape.kind, shape.geometry, shape.size, shape.radius = (
-        collider.kind,
-        collider.geometry,
-        collider.size,
-        collider.radius,
-    )
+def place_collider(shape: Convex, collider: Collider, center: Vec3, orientation: Quat) -> None:
+    """Fill `shape` from a collider whose body has this pose."""
+    shape.kind = collider.kind
+    shape.geometry = collider.geometry
+    shape.size = collider.size
+    shape.radius = collider.radius
     shape.position = center + rotate(orientation, collider.offset)
     shape.axes = axes_of(compose(orientation, collider.orientation))
-    shape.inner_center, shape.whirl, shape.lean = to_world(shape.axes, collider.inner_center), 0.0, vec3(0.0, 0.0, 0.0)
+    shape.inner_center = to_world(shape.axes, collider.inner_center)
+    shape.axial_turn = 0.0
+    shape.lean = vec3(0.0, 0.0, 0.0)
 
 
 @helper
-def place_triangle(state: State, shape: Convex, soup: Convex, index: int) -> None:
-    """`shape` may be the `soup` itself."""
+def place_triangle(state: State, shape: Convex, mesh: Convex, index: int) -> None:
+    """Fill `shape` from one triangle of a placed mesh. It may be the `mesh` itself."""
     triangle = state.triangles[index]
-    a = to_world(soup.axes, state.vertices[triangle.a] * soup.size)
-    b = to_world(soup.axes, state.vertices[triangle.b] * soup.size)
-    c = to_world(soup.axes, state.vertices[triangle.c] * soup.size)
+    a = to_world(mesh.axes, state.vertices[triangle.a] * mesh.size)
+    b = to_world(mesh.axes, state.vertices[triangle.b] * mesh.size)
+    c = to_world(mesh.axes, state.vertices[triangle.c] * mesh.size)
     middle = (a + b + c) / 3
     shape.kind, shape.geometry, shape.radius, shape.inner_center = TRIANGLE, index, 0.0, vec3(0.0, 0.0, 0.0)
-    shape.position, shape.axes = soup.position + middle, Axes(a - middle, b - middle, c - middle)
+    shape.position, shape.axes = mesh.position + middle, Axes(a - middle, b - middle, c - middle)
 
 
 @helper
 def support(state: State, shape: Convex, direction: Vec3) -> Vec3:
-    """The farthest point of the shape's core: the shape without its radius."""
+    """Return the farthest point in a direction of the shape's core, which is the shape without its radius."""
     if shape.kind == SPHERE or shape.kind == PLANE:
         return shape.position
     axes, size = shape.axes, shape.size
@@ -87,8 +90,8 @@ def support(state: State, shape: Convex, direction: Vec3) -> Vec3:
 
 
 @helper
-def gap_along(state: State, a: Convex, b: Convex, normal: Vec3) -> float:
-    """No more than the signed distance, and equal to it for the best normal."""
+def separation_along(state: State, a: Convex, b: Convex, normal: Vec3) -> float:
+    """Return the separation along a normal. It is at most the signed distance, and equals it for the best normal."""
     return dot(support(state, b, -normal) - support(state, a, normal), normal) - a.radius - b.radius
 
 
@@ -107,7 +110,7 @@ def _hull_face(state: State, shape: Convex, local: Vec3) -> int:
 
 @helper
 def face_normal(state: State, shape: Convex, direction: Vec3) -> Vec3:
-    """Of the flat face that looks most nearly in a direction. Spheres and capsules have none."""
+    """Return the normal of the flat face that looks most nearly in a direction. Spheres and capsules have none."""
     axes = shape.axes
     if shape.kind == PLANE:
         return axes.y
@@ -125,7 +128,7 @@ def face_normal(state: State, shape: Convex, direction: Vec3) -> Vec3:
 
 @helper
 def on_outer_edge(state: State, shape: Convex, point: Vec3, side: Vec3, tolerance: float) -> bool:
-    """Whether a point of a triangle lies on an edge that can be hit from the side that `side` points to."""
+    """Return whether a point of a triangle lies on an edge that is not internal, as seen from `side`."""
     a, b, c = shape.axes
     inner = state.triangles[shape.geometry].inner_edges >> (0 if dot(cross(b - a, c - a), side) > 0 else 3)
     found = False
@@ -152,14 +155,14 @@ def _cylinder_feature(shape: Convex, direction: Vec3, slop: float, face: Polygon
     middle, sideways = shape.position + face.normal * shape.size.y, cross(face.normal, deepest)
     for cosine, sine in _RIM:
         # The solver moves points in straight lines, so one that spins towards the ground would strike it.
-        if radius * tilt * (shape.whirl * abs(sine) - (1 - cosine)) < 0.1 * slop:
+        if radius * tilt * (shape.axial_turn * abs(sine) - (1 - cosine)) < 0.1 * slop:
             face.points[face.count] = middle + (deepest * cosine + sideways * sine) * radius
             face.count += 1
 
 
 @helper
-def feature(state: State, shape: Convex, direction: Vec3, slop: float, face: Polygon) -> None:
-    """The part of the core with which the shape meets what lies in a direction."""
+def support_feature(state: State, shape: Convex, direction: Vec3, slop: float, face: Polygon) -> None:
+    """Fill `face` with the vertex, edge or face of the core that meets what lies in a direction."""
     axes, position, points = shape.axes, shape.position, face.points
     if shape.kind == SPHERE:
         face.count, points[0] = 1, position
@@ -177,10 +180,8 @@ def feature(state: State, shape: Convex, direction: Vec3, slop: float, face: Pol
         points[0], points[1], points[2], points[3] = middle + u + v, middle - u + v, middle - u - v, middle + u - v
     elif shape.kind == HULL:
         chosen = state.faces[_hull_face(state, shape, to_local(axes, direction))]
-        face.count, face.normal = (
-            chosen.corners.last - chosen.corners.first,
-            unit(to_world(axes, chosen.normal / shape.size)),
-        )
+        face.count = chosen.corners.last - chosen.corners.first
+        face.normal = unit(to_world(axes, chosen.normal / shape.size))
         for corner in range(face.count):
             points[corner] = position + to_world(
                 axes, state.vertices[state.corners[chosen.corners.first + corner]] * shape.size

@@ -1,14 +1,14 @@
-"""The signed distance between two convex shapes, and when one that moves first touches the other.
+"""The signed distance between two convex shapes, and the time of impact of one that moves.
 
 Apart, this is GJK (Gilbert, Johnson and Keerthi, 1988). Overlapping, the shapes are drawn apart along the best normal
 so far and GJK gives a better one, until it stays the same. From the last step's normal that takes a pass or two, and it
-follows true curves, where an expanding polytope would only approach them.
+follows true curves, where an expanding polytope (EPA) would only approach them.
 """
 
 from typing import Annotated, Final, NamedTuple
 
 from physics.algebra import to_local, to_world, unit
-from physics.collision.convex import Convex, gap_along, support
+from physics.collision.convex import Convex, separation_along, support
 from physics.jit.kernels import helper
 from physics.jit.rows import Array, Row, scratch
 from physics.jit.values import Vec3, cross, dot, larger, smaller, vec3
@@ -19,20 +19,24 @@ MISS: Final = 2.0  # A share of the way that is past its end.
 
 
 class Separation(NamedTuple):
+    """The signed distance between two shapes, with its normal and a witness point."""
+
     normal: Vec3  # From a to b.
     separation: float
     point: Vec3  # On a's surface.
 
 
 class Simplex(Row):
+    """GJK's simplex: up to three points of the Minkowski difference, and the point of a that gave each."""
+
     count: int
     corners: Annotated[Array[Vec3], 3]  # Of b − a.
     on_a: Annotated[Array[Vec3], 3]
 
 
 @helper
-def _admit(simplex: Simplex, new: Vec3, new_on_a: Vec3) -> tuple[Vec3, Vec3]:
-    """Keep the corner, edge or triangle with the new corner that is nearest the origin. Returns that point, and a's.
+def _update_simplex(simplex: Simplex, new: Vec3, new_on_a: Vec3) -> tuple[Vec3, Vec3]:
+    """Keep the corner, edge or triangle with the new corner that is nearest the origin. Return that point, and a's.
 
     The shapes are known to be apart, so a tetrahedron never holds the origin.
     """
@@ -65,25 +69,25 @@ def _admit(simplex: Simplex, new: Vec3, new_on_a: Vec3) -> tuple[Vec3, Vec3]:
 
 
 @helper
-def _nearest(state: State, a: Convex, b: Convex, direction: Vec3, lift: Vec3) -> Separation:
-    """GJK on the cores, with b moved by `buoyancy`. The gap is that of the unmoved shapes, along the normal found."""
+def _gjk(state: State, a: Convex, b: Convex, direction: Vec3, offset: Vec3) -> Separation:
+    """Run GJK on the cores, with b moved by `offset`. The separation is the unmoved shapes', along the normal found."""
     simplex = scratch(Simplex)
     simplex.count, best, witness = 0, FAR, a.position
     for _ in range(MOST_ITERATIONS):
         on_a = support(state, a, direction)
-        corner = support(state, b, -direction) - on_a + lift
+        corner = support(state, b, -direction) - on_a + offset
         if best - dot(corner, direction) <= 1e-10 * best:
             break
-        point, on_a = _admit(simplex, corner, on_a)
+        point, on_a = _update_simplex(simplex, corner, on_a)
         if dot(point, point) >= best:
             break
         best, direction, witness = dot(point, point), point, on_a
     normal = unit(direction)
-    return Separation(normal, dot(direction - lift, normal) - a.radius - b.radius, witness + normal * a.radius)
+    return Separation(normal, dot(direction - offset, normal) - a.radius - b.radius, witness + normal * a.radius)
 
 
 @helper
-def _between(a: Convex, b: Convex, on_a: Vec3, on_b: Vec3, fallback: Vec3) -> Separation:
+def _separation_between(a: Convex, b: Convex, on_a: Vec3, on_b: Vec3, fallback: Vec3) -> Separation:
     offset = on_b - on_a
     normal = unit(offset) if dot(offset, offset) > 1e-20 else fallback
     return Separation(normal, dot(offset, normal) - a.radius - b.radius, on_a + normal * a.radius)
@@ -91,7 +95,7 @@ def _between(a: Convex, b: Convex, on_a: Vec3, on_b: Vec3, fallback: Vec3) -> Se
 
 @helper
 def _round_pair(a: Convex, b: Convex, seed: Vec3) -> Separation:
-    """The nearest points of two segments, either of which may have no length."""
+    """Return the separation of two spheres or capsules, from the nearest points of their segments."""
     u, v, offset = a.axes.y, b.axes.y, b.position - a.position
     cosine, along_u, along_v = dot(u, v), dot(offset, u), dot(offset, v)
     s = (along_u - cosine * along_v) / max(1 - cosine * cosine, 1e-12)
@@ -101,62 +105,67 @@ def _round_pair(a: Convex, b: Convex, seed: Vec3) -> Separation:
         # Cores that meet must part sideways: along a capsule's axis they would stay met.
         across = cross(u, v) if cosine * cosine < 0.99 else (a if a.kind == CAPSULE else b).axes.x
         seed = unit(across if dot(across, seed) >= 0 else -across)
-    return _between(a, b, a.position + u * s, b.position + v * t, seed)
+    return _separation_between(a, b, a.position + u * s, b.position + v * t, seed)
 
 
 @helper
-def _within_box(box: Convex, point: Vec3) -> Vec3:
+def _clamp_to_box(box: Convex, point: Vec3) -> Vec3:
     return box.position + to_world(
         box.axes, larger(smaller(to_local(box.axes, point - box.position), box.size), -box.size)
     )
 
 
 @helper
-def separate(state: State, a: Convex, b: Convex, seed: Vec3, slop: float) -> Separation:
-    """`seed` is a guess at the normal. Of the ways out of a deep overlap, the one nearest to it is found."""
+def find_separation(state: State, a: Convex, b: Convex, seed: Vec3, slop: float) -> Separation:
+    """Return the signed distance between two shapes, from `seed`, a guess at the normal.
+
+    Of the ways out of a deep penetration, the one nearest to the seed is found.
+    """
     if b.kind == PLANE:
         normal = -b.axes.y
-        return Separation(normal, gap_along(state, a, b, normal), support(state, a, normal) + normal * a.radius)
+        return Separation(normal, separation_along(state, a, b, normal), support(state, a, normal) + normal * a.radius)
     if a.kind <= CAPSULE and b.kind <= CAPSULE:
         return _round_pair(a, b, seed)
     radii = a.radius + b.radius
     if min(a.kind, b.kind) == SPHERE and max(a.kind, b.kind) == BOX:
-        found = _between(
+        found = _separation_between(
             a,
             b,
-            a.position if a.kind == SPHERE else _within_box(a, b.position),
-            b.position if b.kind == SPHERE else _within_box(b, a.position),
+            a.position if a.kind == SPHERE else _clamp_to_box(a, b.position),
+            b.position if b.kind == SPHERE else _clamp_to_box(b, a.position),
             seed,
         )
         if found.separation + radii > 1e-9:
             return found
-    core_gap = gap_along(state, a, b, seed) + radii
+    core_gap = separation_along(state, a, b, seed) + radii
     if core_gap < -slop:
         # A poor seed can suggest an overlap where there is none.
-        plain = _nearest(state, a, b, seed, vec3(0.0, 0.0, 0.0)).normal
-        plain_gap = gap_along(state, a, b, plain) + radii
+        plain = _gjk(state, a, b, seed, vec3(0.0, 0.0, 0.0)).normal
+        plain_gap = separation_along(state, a, b, plain) + radii
         if plain_gap > core_gap:
             seed, core_gap = plain, plain_gap
     found = Separation(seed, core_gap, a.position)
     for _ in range(16):
-        lift = max(0.2 * slop - core_gap, 0.0)
-        found = _nearest(state, a, b, seed, seed * lift)
-        if lift == 0 or dot(found.normal, seed) > 1 - 1e-9:
+        offset = max(0.2 * slop - core_gap, 0.0)
+        found = _gjk(state, a, b, seed, seed * offset)
+        if offset == 0 or dot(found.normal, seed) > 1 - 1e-9:
             break
-        seed, core_gap = found.normal, gap_along(state, a, b, found.normal) + radii
+        seed, core_gap = found.normal, separation_along(state, a, b, found.normal) + radii
     return found
 
 
 @helper
-def first_touch(state: State, a: Convex, b: Convex, travel: Vec3, keep_off: float, slop: float) -> tuple[float, Vec3]:
-    """The share of `travel` after which a is within `keep_off` of b, or MISS; and the normal there.
+def time_of_impact(
+    state: State, a: Convex, b: Convex, travel: Vec3, keep_off: float, slop: float
+) -> tuple[float, Vec3]:
+    """Return the share of `travel` after which a is within `keep_off` of b, or MISS; and the normal there.
 
-    Distance is convex in time, so Newton's method never overshoots.
+    It is conservative advancement. Distance is convex in time, so Newton's method never overshoots.
     """
     start, share = a.position, 0.0
     normal = unit(b.position + b.inner_center - a.position - a.inner_center)
     for _ in range(MOST_ITERATIONS):
-        normal, gap, _point = separate(state, a, b, normal, slop)
+        normal, gap, _point = find_separation(state, a, b, normal, slop)
         gap -= keep_off
         if gap <= 1e-5 * slop:
             break

@@ -15,6 +15,8 @@ SAME_NORMAL: Final = 1 - 1e-9  # A cosine.
 
 
 class Candidate(Row):
+    """A contact point that may be kept in a manifold."""
+
     arm_a: Vec3
     arm_b: Vec3
     separation: float
@@ -22,16 +24,20 @@ class Candidate(Row):
 
 
 class Manifold(Row):
+    """A manifold while it is built, with more points than a contact keeps."""
+
     normal: Vec3
     separation: float
     flat: bool
     on_face: bool
-    knobbly: bool  # Its points may come from several faces of a hull, so the nearer count for more.
+    from_hull: bool  # Its points may come from several faces of a hull, so the nearer count for more.
     count: int
     points: Annotated[Array[Candidate], CANDIDATES]
 
 
-class Choice(Row):
+class KeptPoints(Row):
+    """Stack space for the points that a manifold keeps, and the forces that they inherit."""
+
     points: Annotated[Array[Candidate], MANIFOLD_POINTS]
     forces: Annotated[Array[float], MANIFOLD_POINTS]
 
@@ -39,11 +45,11 @@ class Choice(Row):
 @helper
 def _nearness(manifold: Manifold, index: int, deepest: int, slop: float) -> float:
     above = manifold.points[index].separation - max(manifold.points[deepest].separation, 0.0)
-    return 1 / (1 + 4 * max(above, 0.0) / slop) if manifold.knobbly else 1.0
+    return 1 / (1 + 4 * max(above, 0.0) / slop) if manifold.from_hull else 1.0
 
 
 @helper
-def reduce(manifold: Manifold, slop: float) -> None:
+def reduce_manifold(manifold: Manifold, slop: float) -> None:
     """Keep the deepest point, the farthest from it, and the farthest to either side of those two."""
     points, count = manifold.points, manifold.count
     if count < 2:
@@ -73,7 +79,7 @@ def reduce(manifold: Manifold, slop: float) -> None:
             left, leftmost = index, distance
         elif distance < rightmost:
             right, rightmost = index, distance
-    chosen, manifold.count = scratch(Choice), 0
+    chosen, manifold.count = scratch(KeptPoints), 0
     for index in (first, second, left, right):
         if index >= 0:
             chosen.points[manifold.count] = points[index]
@@ -84,8 +90,9 @@ def reduce(manifold: Manifold, slop: float) -> None:
 
 @helper
 def add_point(manifold: Manifold, arm_a: Vec3, arm_b: Vec3, gap: float, pivot: Vec3, slop: float) -> None:
+    """Add a candidate point, and first reduce the manifold if it is full."""
     if manifold.count == CANDIDATES:
-        reduce(manifold, slop)
+        reduce_manifold(manifold, slop)
     point = manifold.points[manifold.count]
     point.arm_a, point.arm_b, point.separation, point.pivot = arm_a, arm_b, gap, pivot
     manifold.count += 1
@@ -93,17 +100,20 @@ def add_point(manifold: Manifold, arm_a: Vec3, arm_b: Vec3, gap: float, pivot: V
 
 @helper
 def _starting_hertz(state: State, contact: Contact) -> float:
-    """A guess from the weight of the heavier body, until a load has been measured."""
+    """Guess a contact's stiffness from the weight of the heavier body, until a load has been measured."""
     a, b = state.bodies[contact.body_a], state.bodies[contact.body_b]
     ratio = 1 + max(a.mass / b.mass, b.mass / a.mass) if b.motion_type == DYNAMIC else 0.25
     return math.sqrt(ratio * length(state.settings.gravity) / contact.max_penetration) / math.tau
 
 
 @helper
-def commit(state: State, contact: Contact, manifold: Manifold) -> None:
-    """Make the manifold the contact's. Each old point hands its force to the nearest new one, so that none is lost."""
-    reduce(manifold, contact.slop)
-    inherited = scratch(Choice).forces
+def store_manifold(state: State, contact: Contact, manifold: Manifold) -> None:
+    """Reduce a manifold and make it the contact's.
+
+    Each old point warm starts the nearest new one, so no force is lost.
+    """
+    reduce_manifold(manifold, contact.slop)
+    inherited = scratch(KeptPoints).forces
     for index in range(MANIFOLD_POINTS):
         inherited[index] = 0.0
     if contact.count > 0 and manifold.count > 0 and dot(contact.normal, manifold.normal) > 0.9:
@@ -115,20 +125,20 @@ def commit(state: State, contact: Contact, manifold: Manifold) -> None:
                     nearest, best = index, dot(offset, offset)
             inherited[nearest] += contact.points[old].force
     elif manifold.count > 0:
-        contact.friction_force, contact.rolling_torque, contact.twist = vec3(0.0, 0.0, 0.0), vec3(0.0, 0.0, 0.0), 0.0
+        contact.friction_force = vec3(0.0, 0.0, 0.0)
+        contact.rolling_torque = vec3(0.0, 0.0, 0.0)
+        contact.twist_force = 0.0
         contact.wanted_hertz, contact.hertz = _starting_hertz(state, contact), FAR
     contact.tracked = manifold.count > 0
     for index in range(manifold.count):
         point, new = contact.points[index], manifold.points[index]
-        point.arm_a, point.arm_b, point.separation, point.built_separation = (
-            new.arm_a,
-            new.arm_b,
-            new.separation,
-            new.separation,
-        )
+        point.arm_a = new.arm_a
+        point.arm_b = new.arm_b
+        point.separation = new.separation
+        point.built_separation = new.separation
         point.force, point.mean_force, point.pivot = inherited[index], 0.0, new.pivot
         contact.tracked &= dot(new.pivot, new.pivot) > 0
     contact.count, contact.normal, contact.on_face = manifold.count, manifold.normal, manifold.on_face
     # Under even pressure, the mean arm of a line, a disc and a square, over that of their ends or corners.
     is_disc = state.colliders[contact.a].kind == CYLINDER
-    contact.spread = 0.5 if manifold.count < 3 else 2 / 3 if is_disc else 0.541
+    contact.twist_arm_ratio = 0.5 if manifold.count < 3 else 2 / 3 if is_disc else 0.541

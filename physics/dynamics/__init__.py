@@ -1,1 +1,1 @@
-"""How bodies move: free flight, contacts, islands and freezing."""
+"""Rigid body dynamics: free flight, the contact solver, impacts, islands and sleep."""

@@ -1,4 +1,4 @@
-"""Who takes part in a step: the awake bodies and their contacts. The lists are remade only when that changes."""
+"""The awake set: the bodies and contacts that take part in a step. Its lists are remade only when it changes."""
 
 from physics.dynamics.layout import PARTED, UNKNOWN, ContactSummary
 from physics.jit.kernels import helper, inline, kernel
@@ -14,11 +14,13 @@ def is_awake(body: Body) -> bool:
 
 @inline
 def has_fluids(state: State) -> bool:
+    """Return whether the world has any liquid, wind or air."""
     return state.liquids.count + state.winds.count > 0 or state.settings.air_density > 0
 
 
 @helper
-def load_on(contact: Contact) -> float:
+def normal_force_of(contact: Contact) -> float:
+    """Return the sum of the normal forces that a contact had in the last substep."""
     load = 0.0
     for index in range(contact.count):
         load += contact.points[index].force
@@ -27,15 +29,16 @@ def load_on(contact: Contact) -> float:
 
 @helper
 def wake_island(state: State, slot: int) -> None:
-    """Have a frozen body wake, with all that froze together with it."""
+    """Request that a sleeping body wake, with its whole island."""
     body = state.bodies[slot]
     if body.motion_type == DYNAMIC and body.frozen:
         state.bodies[body.island].wake_requested = True
-        state.awake_set_stale, state.unsettled = True, 1
+        state.awake_set_stale, state.needs_wake_pass = True, 1
 
 
 @helper
-def activate(state: State, index: int) -> None:
+def activate_contact(state: State, index: int) -> None:
+    """Append a contact to `active`."""
     resize(state.active, state.active.count + 1)
     pair, contact = state.active[state.active.count - 1], state.contacts[index]
     pair.contact, pair.body_a, pair.body_b, pair.clear_until = index, contact.body_a, contact.body_b, 0.0
@@ -43,10 +46,11 @@ def activate(state: State, index: int) -> None:
 
 @kernel
 def update_awake_set(state: State) -> None:
+    """Wake the islands that were asked for, and list the awake bodies and their contacts if those have changed."""
     bodies = state.bodies
     resize(state.island_nodes, bodies.count)
     resize(state.immersions, bodies.count)
-    state.unsettled, state.smoothing = 0, False
+    state.needs_wake_pass, state.in_edge_pass = 0, False
     resize(state.flagged, bodies.count)
     if not state.awake_set_stale:
         return
@@ -63,33 +67,33 @@ def update_awake_set(state: State) -> None:
     for index in range(state.contacts.count):
         contact = state.contacts[index]
         if contact.role != FREE and (is_awake(bodies[contact.body_a]) or is_awake(bodies[contact.body_b])):
-            activate(state, index)
+            activate_contact(state, index)
     state.awake_set_stale, state.unsorted = False, state.active.count
 
 
 @helper
-def drop_contact(state: State, index: int) -> None:
+def destroy_contact(state: State, index: int) -> None:
+    """Return a contact's row to the free list."""
     append(state.free_contacts, index)
     state.contacts[index].role, state.contacts[index].count = FREE, 0
 
 
 @inline
-def sum_up(state: State, index: int, summary: ContactSummary) -> None:
+def summarize_contact(state: State, index: int, summary: ContactSummary) -> None:
+    """Copy into a summary what the serial stages need of a contact."""
     contact = state.contacts[index]
     summary.count = contact.count
     if contact.count > 0:
         a, b = state.bodies[contact.body_a], state.bodies[contact.body_b]
-        summary.contact, summary.body_a, summary.body_b, summary.motion_type_b = (
-            index,
-            contact.body_a,
-            contact.body_b,
-            b.motion_type,
-        )
-        summary.tumbles = a.tumbles or (b.tumbles and contact.b_moves)
+        summary.contact = index
+        summary.body_a = contact.body_a
+        summary.body_b = contact.body_b
+        summary.motion_type_b = b.motion_type
+        summary.tumbles = a.tumbles or (b.tumbles and contact.b_is_dynamic)
         summary.tracked, summary.hertz, summary.support_load = contact.tracked, contact.wanted_hertz, 0.0
         if contact.count > 2:
-            b_is_above = contact.b_moves and dot(contact.normal, state.settings.gravity) < 0
-            summary.support_load = -load_on(contact) if b_is_above else load_on(contact)
+            b_is_above = contact.b_is_dynamic and dot(contact.normal, state.settings.gravity) < 0
+            summary.support_load = -normal_force_of(contact) if b_is_above else normal_force_of(contact)
 
 
 @helper
@@ -100,10 +104,10 @@ def _collect_touching(state: State, wakes: bool) -> None:
     for place in range(active.count):
         summary, index = state.contact_summaries[place], active[place].contact
         if summary.count == PARTED:
-            drop_contact(state, index)
+            destroy_contact(state, index)
             continue
         if summary.count == UNKNOWN:
-            sum_up(state, index, summary)
+            summarize_contact(state, index, summary)
         if kept < place:
             active[kept] = active[place]
         touching[count] = summary
@@ -116,10 +120,14 @@ def _collect_touching(state: State, wakes: bool) -> None:
 
 @kernel
 def collect_touching(state: State) -> None:
-    """What wakes here sends the plan round again, so that it takes a full part in this very step."""
+    """List the contacts that have points, destroy those whose AABBs have parted, and wake what is touched.
+
+    What wakes here sends the plan round again, so that it takes a full part in this very step.
+    """
     _collect_touching(state, state.any_frozen)
 
 
 @kernel
 def recollect_touching(state: State, first: int, last: int) -> None:
+    """List the contacts that have points again, after the pass for internal edges. It wakes nothing."""
     _collect_touching(state, False)

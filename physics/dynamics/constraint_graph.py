@@ -1,44 +1,51 @@
-"""Sorts a step's work: islands into groups by their number of substeps, and each group's manifolds into bundles.
+"""The constraint graph: sorts islands into groups by their substeps, and each group's manifolds into wide constraints.
 
-Manifolds are coloured so that no two of a colour share a movable body (as in Box2D); eight of a colour make a bundle.
-A large group is first cut into regions, which share no body either. A thread then solves a whole region from its own
-cache, and meets the others only at the border. The cuts do not depend on the threads, so nor do the results.
+Manifolds are coloured so that no two of a colour share a dynamic body (as in Box2D); eight of a colour make one wide
+constraint. A large group is first cut into regions, which share no body either. A thread then solves a whole region
+from its own cache, and meets the others only at the border. The cuts do not depend on the threads, so nor do the
+results.
 
-A soft contact gives way by force / (mass·Ω²), and can be no stiffer than an eighth of the substep rate. So each contact
-asks for the stiffness that its load needs, and its island takes as many substeps as that calls for.
+A soft contact penetrates by force / (mass·Ω²), and can be no stiffer than an eighth of the substep rate. So each
+contact asks for the stiffness that its load needs, and its island takes as many substeps as that calls for.
 """
 
 from typing import Final
 
 from physics.dynamics.layout import SUBSTEPS_PER_PERIOD, ContactSummary, IslandNode
+from physics.dynamics.solver_bodies import (
+    add_kinematic_proxy,
+    allocate_solver_body,
+    clear_solver_body,
+)
 from physics.jit.gather_scatter import FIRST_LIVE_ROW, STATIC_ROW
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear
 from physics.jit.store import resize
 from physics.jit.values import WIDTH, lowest_bit
 from physics.joints.graph import motion_type_of
-from physics.state import DYNAMIC, KINEMATIC, NONE, Body, State
+from physics.state import DYNAMIC, KINEMATIC, NONE, State
 
 RATES: Final = (1.0, 1.25, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 32.0, 64.0)  # Times the world's `substeps`.
-# Manifolds × substeps that an island may spend on keeping sag within its limit. A large one gets fewer substeps and
-# sags more, until the sag is TOLERANCE² times the limit: that is prevented at any cost, up to
+# Manifolds × substeps that an island may spend on keeping penetration within its limit. A large one gets fewer substeps
+# and sinks further, until the penetration is TOLERANCE² times the limit: that is prevented at any cost, up to
 # ENOUGH_SUBSTEPS.
 BUDGET: Final = 16_000
 TOLERANCE: Final = 6.0
 ENOUGH_SUBSTEPS: Final = 64
-# The last solved wins, so contacts with what cannot move get colours of their own, after the others.
-# The colour after each range is for what does not fit, and has one manifold to a bundle.
+# The last solved wins, so contacts with static and kinematic bodies get colours of their own, after the others.
+# The colour after each range is the overflow, and has one manifold to a wide constraint.
 DYNAMIC_COLORS: Final = 40
 STATIC_COLORS: Final = 21
 COLORS: Final = DYNAMIC_COLORS + STATIC_COLORS + 2
-MOST_JOINTED_BLOWS: Final = 64  # In one round of impacts.
-SORTS: Final = 9  # Of manifold, in a colour.
+MOST_JOINTED_IMPACTS: Final = 64  # In one round of impacts.
+COST_CLASSES: Final = 9  # Of manifold, in a colour: see `_cost_class`.
 REGION_MANIFOLDS: Final = 1000  # At least. Smaller regions would leave many lanes empty.
 MOST_REGIONS: Final = 16
 
 
 @helper
 def _choose_group(state: State, island: IslandNode) -> int:
+    """Return the index of the first of `RATES` that gives an island the substeps that it needs and can afford."""
     per_hertz, group = SUBSTEPS_PER_PERIOD * state.settings.timestep, 0
     for_joints = min(per_hertz * island.least_hertz, 2 * ENOUGH_SUBSTEPS)
     wanted = max(per_hertz * island.hertz, for_joints)
@@ -52,7 +59,8 @@ def _choose_group(state: State, island: IslandNode) -> int:
 
 
 @helper
-def _color(state: State, summary: ContactSummary) -> int:
+def _assign_color(state: State, summary: ContactSummary) -> int:
+    """Give a manifold the lowest colour that neither of its dynamic bodies has yet, and return it."""
     a = state.island_nodes[summary.body_a]
     if summary.motion_type_b != DYNAMIC:
         color = min(DYNAMIC_COLORS + 1 + lowest_bit(~(a.colors >> DYNAMIC_COLORS + 1)), COLORS - 1)
@@ -65,98 +73,57 @@ def _color(state: State, summary: ContactSummary) -> int:
 
 
 @helper
-def _stride(bin_index: int) -> int:
-    """In lanes, from one manifold to the next."""
-    color = bin_index // SORTS % COLORS
+def _lane_stride(bin_index: int) -> int:
+    """Return the lanes from one manifold of a bin to the next."""
+    color = bin_index // COST_CLASSES % COLORS
     return WIDTH if color == DYNAMIC_COLORS or color == COLORS - 1 else 1
 
 
 @helper
-def _sort_of(summary: ContactSummary) -> int:
-    """A bundle costs what its dearest lane does, so like goes beside like: by points, and then by upkeep."""
+def _cost_class(summary: ContactSummary) -> int:
+    """Return a manifold's class, by its points and then its upkeep.
+
+    A wide constraint costs what its dearest lane does, so like goes beside like.
+    """
     size, upkeep = min(summary.count, 3) - 1, 2 if summary.tracked else int(summary.tumbles)
     return 3 * size + (2 - upkeep if size == 1 else upkeep)
 
 
 @helper
-def _clear_mover(state: State, index: int) -> None:
-    clear(state.solver_bodies[index])
-    clear(state.velocities[index])
-    clear(state.solver_masses[index])
-    clear(state.tracked_rotations[index])
-    clear(state.inverse_inertias[index])
-    clear(state.shifts[index])
-    state.turned_at[index] = NONE
+def _solver_index_of(state: State, node: IslandNode) -> int:
+    """Return a body's solver index, and give it one if it has none.
 
-
-@helper
-def start_solver_body(state: State, body: Body, index: int) -> None:
-    _clear_mover(state, index)
-    solver_body, velocity = state.solver_bodies[index], state.velocities[index]
-    velocity.linear, velocity.angular, solver_body.orientation = body.velocity, body.spin, body.orientation
-
-
-@helper
-def _next_mover(state: State, group: int) -> int:
-    span = state.groups[group].solver_bodies
-    span.last += 1
-    return span.last - 1
-
-
-@helper
-def add_kinematic_proxy(state: State, slot: int, group: int) -> int:
-    """A platform gets a mover for each contact and joint, since islands of different groups may ride on it."""
-    index = _next_mover(state, group)
-    start_solver_body(state, state.bodies[slot], index)
-    solver_body = state.solver_bodies[index]
-    solver_body.body, solver_body.keep, solver_body.spin_keep, solver_body.max_speed, solver_body.max_angular_speed = (
-        NONE,
-        1.0,
-        1.0,
-        1e18,
-        1e18,
-    )
-    return index
-
-
-@helper
-def _mover_of(state: State, island_node: IslandNode) -> int:
-    """Numbered as contacts come to them, so that neighbours in space are neighbours in memory."""
-    if island_node.solver_index == STATIC_ROW:
-        island_node.solver_index = _next_mover(state, island_node.group)
-    return island_node.solver_index
+    Bodies are numbered as contacts come to them, so that neighbours in space are neighbours in memory.
+    """
+    if node.solver_index == STATIC_ROW:
+        node.solver_index = allocate_solver_body(state, node.group)
+    return node.solver_index
 
 
 @helper
 def _count_groups(state: State) -> None:
-    """Count each group's manifolds, and in its span, its movers."""
-    island_nodes, groups = state.island_nodes, state.groups
+    """Put each awake body in a group, and count each group's manifolds and, in its span, its solver bodies."""
+    nodes, groups = state.island_nodes, state.groups
     resize(groups, len(RATES))
     for index in range(len(RATES)):
         clear(groups[index])
         groups[index].substeps = int(state.settings.substeps * RATES[index] + 0.5)
     # Roots have the lowest slots, and `awake` is in order, so a group is chosen before its members ask.
     for place in range(state.awake.count):
-        island_node = island_nodes[state.awake[place]]
-        island_node.group = (
-            _choose_group(state, island_node)
-            if island_node.parent == state.awake[place]
-            else island_nodes[island_node.parent].group
-        )
-        island_node.colors, island_node.solver_index, island_node.region = 0, STATIC_ROW, NONE
-        groups[island_node.group].solver_bodies.last += island_node.engaged
+        node = nodes[state.awake[place]]
+        node.group = _choose_group(state, node) if node.parent == state.awake[place] else nodes[node.parent].group
+        node.colors, node.solver_index, node.region = 0, STATIC_ROW, NONE
+        groups[node.group].solver_bodies.last += node.needs_solver
     for place in range(state.touching.count):
         summary = state.touching[place]
-        group = groups[island_nodes[summary.body_a].group]
-        group.manifolds, group.solver_bodies.last = (
-            group.manifolds + 1,
-            group.solver_bodies.last + (summary.motion_type_b == KINEMATIC),
-        )
+        group = groups[nodes[summary.body_a].group]
+        group.manifolds = group.manifolds + 1
+        group.solver_bodies.last = group.solver_bodies.last + (summary.motion_type_b == KINEMATIC)
     for place in range(state.awake_joints.count):
         joint = state.joints[state.awake_joints[place]]
         for own, other in ((joint.a, joint.b), (joint.b, joint.a)):
             if motion_type_of(state, other) == KINEMATIC:
-                groups[island_nodes[own].group].solver_bodies.last += 1
+                groups[nodes[own].group].solver_bodies.last += 1
 
 
 @helper
@@ -175,8 +142,8 @@ def _count_regions(state: State) -> None:
 
 @helper
 def _count_bins(state: State) -> None:
-    """There is a bin for each region, colour and sort. Note each manifold's in `found`."""
-    resize(state.bins, state.regions.count * COLORS * SORTS)
+    """Count the manifolds in the bin of each region, colour and cost class. Note each manifold's bin in `found`."""
+    resize(state.bins, state.regions.count * COLORS * COST_CLASSES)
     resize(state.found, state.touching.count)
     for index in range(state.bins.count):
         state.bins[index] = 0
@@ -190,73 +157,72 @@ def _count_bins(state: State) -> None:
             a.region, b.region = here if a.region == NONE else a.region, here if b.region == NONE else b.region
         group.numbered += 1
         region = a.region if a.region == b.region else group.border.first
-        state.found[place] = (region * COLORS + _color(state, summary)) * SORTS + _sort_of(summary)
+        state.found[place] = (region * COLORS + _assign_color(state, summary)) * COST_CLASSES + _cost_class(summary)
         state.bins[state.found[place]] += 1
 
 
 @helper
-def _lay_out_region(state: State, region: int, contact_constraints: int) -> int:
-    """From this bundle on; returns where it ends. A bin's count becomes its next lane."""
-    state.regions[region].first = contact_constraints
-    for first in range(region * COLORS * SORTS, (region + 1) * COLORS * SORTS, SORTS):
-        lane, stride = contact_constraints * WIDTH, _stride(first)
-        for index in range(first, first + SORTS):
+def _lay_out_region(state: State, region: int, start: int) -> int:
+    """Place a region's wide constraints from `start` on, and return their end. A bin's count becomes its next lane."""
+    state.regions[region].first = start
+    for first in range(region * COLORS * COST_CLASSES, (region + 1) * COLORS * COST_CLASSES, COST_CLASSES):
+        lane, stride = start * WIDTH, _lane_stride(first)
+        for index in range(first, first + COST_CLASSES):
             state.bins[index], lane = lane, lane + state.bins[index] * stride
-        contact_constraints = (lane + WIDTH - 1) // WIDTH
-    state.regions[region].last = contact_constraints
-    return contact_constraints
+        start = (lane + WIDTH - 1) // WIDTH
+    state.regions[region].last = start
+    return start
 
 
 @kernel
 def build_constraint_graph(state: State) -> None:
-    island_nodes, bins = state.island_nodes, state.bins
+    """Colour the touching contacts, give each a lane of a wide constraint, and number the solver bodies."""
+    nodes, bins = state.island_nodes, state.bins
     _count_groups(state)
     _count_regions(state)
     _count_bins(state)
-    solver_bodies, contact_constraints = FIRST_LIVE_ROW, 0
+    body_count, constraint_count = FIRST_LIVE_ROW, 0
     for index in range(len(RATES)):
         group = state.groups[index]
         count = group.solver_bodies.last
-        group.solver_bodies.first = group.solver_bodies.last = solver_bodies
-        group.contact_constraints.first, solver_bodies = contact_constraints, solver_bodies + count
+        group.solver_bodies.first = group.solver_bodies.last = body_count
+        group.contact_constraints.first, body_count = constraint_count, body_count + count
         for region in range(group.border.first, group.regions.last):
-            contact_constraints = _lay_out_region(state, region, contact_constraints)
-        group.contact_constraints.last = contact_constraints
-    resize(state.solver_bodies, solver_bodies)
-    resize(state.velocities, solver_bodies)
-    resize(state.shifts, solver_bodies)
-    resize(state.turned_at, solver_bodies)
-    resize(state.inverse_inertias, solver_bodies)
-    resize(state.solver_masses, solver_bodies)
-    resize(state.tracked_rotations, solver_bodies)
-    _clear_mover(state, STATIC_ROW)
-    resize(state.contact_constraints, contact_constraints)
-    resize(state.tracked_anchors, contact_constraints)
+            constraint_count = _lay_out_region(state, region, constraint_count)
+        group.contact_constraints.last = constraint_count
+    resize(state.solver_bodies, body_count)
+    resize(state.velocities, body_count)
+    resize(state.shifts, body_count)
+    resize(state.inertia_updated_at, body_count)
+    resize(state.inverse_inertias, body_count)
+    resize(state.solver_masses, body_count)
+    resize(state.tracked_rotations, body_count)
+    clear_solver_body(state, STATIC_ROW)
+    resize(state.contact_constraints, constraint_count)
+    resize(state.tracked_anchors, constraint_count)
     resize(
         state.impact_batches,
-        contact_constraints + (min(state.touching.count, MOST_JOINTED_BLOWS) if state.awake_joints.count > 0 else 0),
+        constraint_count + (min(state.touching.count, MOST_JOINTED_IMPACTS) if state.awake_joints.count > 0 else 0),
     )
 
-    for index in range(contact_constraints):
+    for index in range(constraint_count):
         state.contact_constraints[index].count = 0
     for place in range(state.touching.count):
         summary, index = state.touching[place], state.found[place]
-        constraint, lane, a = (
-            state.contact_constraints[bins[index] // WIDTH],
-            bins[index] % WIDTH,
-            island_nodes[summary.body_a],
-        )
-        bins[index] += _stride(index)
-        constraint.contacts[lane], constraint.a[lane] = summary.contact, _mover_of(state, a)
+        constraint = state.contact_constraints[bins[index] // WIDTH]
+        lane = bins[index] % WIDTH
+        a = nodes[summary.body_a]
+        bins[index] += _lane_stride(index)
+        constraint.contacts[lane], constraint.a[lane] = summary.contact, _solver_index_of(state, a)
         a.tracked |= summary.tracked
         if summary.motion_type_b == KINEMATIC:
             constraint.b[lane] = add_kinematic_proxy(state, summary.body_b, a.group)
         else:
             constraint.b[lane] = (
-                _mover_of(state, island_nodes[summary.body_b]) if summary.motion_type_b == DYNAMIC else STATIC_ROW
+                _solver_index_of(state, nodes[summary.body_b]) if summary.motion_type_b == DYNAMIC else STATIC_ROW
             )
         constraint.count += 1
     for place in range(state.awake.count):
-        if island_nodes[state.awake[place]].engaged:
-            _mover_of(state, island_nodes[state.awake[place]])
+        if nodes[state.awake[place]].needs_solver:
+            _solver_index_of(state, nodes[state.awake[place]])
     state.groups_left = len(RATES)

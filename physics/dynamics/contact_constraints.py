@@ -1,4 +1,4 @@
-"""Copies manifolds into the lanes of their bundles before the substeps, and their forces back afterwards.
+"""Prepares the wide contact constraints from manifolds before the substeps, and stores their impulses afterwards.
 
 A lane that is not in use names the contact of the first, and no bodies.
 """
@@ -32,91 +32,99 @@ from physics.jit.values import (
 )
 from physics.state import FAR, Contact, State
 
-# Soft contacts, after Catto's Solver2D. Against what cannot move, a contact may be twice as stiff.
+# Soft contacts, after Catto's Solver2D. Against a static or kinematic body, a contact may be twice as stiff.
 DAMPING_RATIO: Final = 10.0
 STATIC_STIFFENING: Final = 2.0
 # Per step: one hard knock should not buy many substeps, nor for long.
 HERTZ_RISE: Final = 1.2
 HERTZ_DECAY: Final = 0.98
-DEAD_STRIKE_SPEED: Final = 2.0  # m/s. A hit with no bounce is left to the soft solver if it is slower than this.
-NO_POINT: Final = 1e9  # The gap of a lane's missing points.
+INELASTIC_IMPACT_SPEED: Final = 2.0  # m/s. A hit with no bounce is left to the soft solver if it is slower than this.
+NO_POINT: Final = 1e9  # The separation of a lane's missing points.
 
 
 @inline
-def _load_points(state: State, constraint: WideContactConstraint, track: WideAnchors) -> tuple[Lanes, Lanes]:
-    """Into both the bundle and `track`, where a weight is for now a force. Returns the load and the least gap."""
+def _prepare_points(state: State, constraint: WideContactConstraint, anchors: WideAnchors) -> tuple[Lanes, Lanes]:
+    """Copy the points into the constraint and `anchors`. Return the normal force and the least separation.
+
+    Until friction is prepared, an anchor's weight is its force.
+    """
     contact = lane_view(state.contacts, constraint.contacts)
     counts = if_positive(signs_of((1 << constraint.count) - 1), contact.count, 0.0)
     constraint.normal, load, nearest, number = contact.normal, wide(0.0), wide(NO_POINT), 0
     while number == 0 or any_positive(counts - number):
-        point, solved, kept = contact.points[number], constraint.points[number], track.points[number]
+        point, solved, kept = contact.points[number], constraint.points[number], anchors.points[number]
         exists = counts - number
         kept.arm_a, kept.arm_b = if_positive(exists, point.arm_a, 0.0), if_positive(exists, point.arm_b, 0.0)
-        kept.separation, kept.weight = (
-            if_positive(exists, point.separation, NO_POINT),
-            if_positive(exists, point.force, 0.0),
-        )
+        kept.separation = if_positive(exists, point.separation, NO_POINT)
+        kept.weight = if_positive(exists, point.force, 0.0)
         solved.lever_a, solved.lever_b = cross(kept.arm_a, constraint.normal), cross(kept.arm_b, constraint.normal)
-        solved.separation, solved.impulse, solved.total = kept.separation, kept.weight * state.substep, wide(0.0)
+        solved.separation = kept.separation
+        solved.impulse = kept.weight * state.substep
+        solved.total_impulse = wide(0.0)
         load, nearest, number = load + kept.weight, smaller(nearest, kept.separation), number + 1
     constraint.point_count = number
     return load, nearest
 
 
 @inline
-def _load_friction(
-    state: State, constraint: WideContactConstraint, track: WideAnchors, load: Lanes, nearest: Lanes
+def _prepare_friction(
+    state: State, constraint: WideContactConstraint, anchors: WideAnchors, load: Lanes, nearest: Lanes
 ) -> None:
-    """Friction acts at the centre of pressure; until there is a load, amid the nearest points."""
+    """Place friction at the centre of pressure or, until there is a load, amid the nearest points."""
     contact, total, radius = lane_view(state.contacts, constraint.contacts), wide(0.0), wide(0.0)
     constraint.slop, center_a, center_b = contact.slop, vec3(total, total, total), vec3(total, total, total)
     for number in range(constraint.point_count):
-        point = track.points[number]
+        point = anchors.points[number]
         point.weight = point.weight / (load + 1e-30) + 0.01 * larger(
             1 - (point.separation - nearest) / constraint.slop, 0.0
         )
         total += point.weight
     for number in range(constraint.point_count):
-        point = track.points[number]
+        point = anchors.points[number]
         point.weight /= total
         center_a, center_b = center_a + point.arm_a * point.weight, center_b + point.arm_b * point.weight
     for number in range(constraint.point_count):
-        radius += length(track.points[number].arm_a - center_a) * track.points[number].weight
-    constraint.center_a, constraint.center_b, grip = center_a, center_b, contact.friction_force
-    constraint.patch, constraint.friction = larger(contact.spread * radius, contact.least_patch), contact.friction
+        radius += length(anchors.points[number].arm_a - center_a) * anchors.points[number].weight
+    constraint.center_a, constraint.center_b, friction = center_a, center_b, contact.friction_force
+    constraint.patch_radius = larger(contact.twist_arm_ratio * radius, contact.min_patch_radius)
+    constraint.friction = contact.friction
     constraint.friction_impulse = (
-        grip + constraint.normal * (contact.twist - dot(grip, constraint.normal))
+        friction + constraint.normal * (contact.twist_force - dot(friction, constraint.normal))
     ) * state.substep
     constraint.rolling, constraint.rolling_impulse = contact.rolling, contact.rolling_torque * state.substep
-    constraint.rolls = any_positive(constraint.rolling)
+    constraint.has_rolling = any_positive(constraint.rolling)
 
 
 @inline
-def _load_spring(state: State, constraint: WideContactConstraint, nearest: Lanes) -> None:
-    """As stiff as the substeps allow. But one that has sagged is stiffened slowly, or it would throw its load up."""
+def _prepare_softness(state: State, constraint: WideContactConstraint, nearest: Lanes) -> None:
+    """Make the contact as stiff as the substeps allow.
+
+    One that has sunk in stiffens slowly, or it would throw its load.
+    """
     contact, h = lane_view(state.contacts, constraint.contacts), state.substep
     rise = larger(root(contact.max_penetration / larger(-nearest, 1e-4 * contact.max_penetration)), HERTZ_RISE)
     contact.hertz = hertz = smaller(contact.hertz * rise, 1 / (SUBSTEPS_PER_PERIOD * h))
-    omega = math.tau * hertz * if_positive(contact.b_moves, 1.0, STATIC_STIFFENING)
+    omega = math.tau * hertz * if_positive(contact.b_is_dynamic, 1.0, STATIC_STIFFENING)
     damping = 2 * DAMPING_RATIO + h * omega
     constraint.bias_rate, constraint.mass_scale = omega / damping, h * omega * damping / (1 + h * omega * damping)
 
 
 @helper
-def _brace(state: State, constraint: WideContactConstraint, index: int, approach: float) -> None:
+def _mark_braced(state: State, constraint: WideContactConstraint, index: int, approach: float) -> None:
+    """Mark the body of one lane, if either, through which an impact would go straight into the ground."""
     contact, lane = state.contacts[constraint.contacts[index]], lane_of(constraint, index)
     a, b, normal = state.bodies[contact.body_a], state.bodies[contact.body_b], contact.normal
     slip = a.velocity + cross(a.spin, lane.center_a) - b.velocity - cross(b.spin, lane.center_b)
-    rub = min(contact.friction, length(cross(slip, normal)) / approach)
-    if is_braced(state, contact.body_b, b.center + lane.center_b, normal, rub):
+    friction_tangent = min(contact.friction, length(cross(slip, normal)) / approach)
+    if is_braced(state, contact.body_b, b.center + lane.center_b, normal, friction_tangent):
         lane.braced_b, constraint.braced = 1.0, True
-    elif is_braced(state, contact.body_a, a.center + lane.center_a, -normal, rub):
+    elif is_braced(state, contact.body_a, a.center + lane.center_a, -normal, friction_tangent):
         lane.braced_a, constraint.braced = 1.0, True
 
 
 @inline
-def _load_bodies(state: State, constraint: WideContactConstraint) -> None:
-    """Their masses, and whether they may strike each other."""
+def _prepare_masses(state: State, constraint: WideContactConstraint) -> None:
+    """Copy the bodies' inverse masses, and find whether they may have an impact in this step."""
     a, b = lane_view(state.solver_masses, constraint.a), lane_view(state.solver_masses, constraint.b)
     constraint.inverse_mass_a, constraint.inverse_mass_b = a.inverse_mass, b.inverse_mass
     constraint.tumbles = any_positive(a.tumbles + b.tumbles)
@@ -130,57 +138,57 @@ def _load_bodies(state: State, constraint: WideContactConstraint) -> None:
         )
     contact, threshold = lane_view(state.contacts, constraint.contacts), max(state.settings.bounce_threshold, 1e-3)
     constraint.restitution, constraint.braced = contact.restitution, False
-    constraint.pressed = constraint.struck = constraint.braced_a = constraint.braced_b = wide(0.0)
+    constraint.total_impulse = constraint.impact_impulse = constraint.braced_a = constraint.braced_b = wide(0.0)
     hits = positive_bits(approach - threshold)
     if hits != 0:
-        constraint.strike_speed = approach
+        constraint.impact_threshold = approach
         for index in range(constraint.count):
-            if hits >> index & 1 and state.contacts[constraint.contacts[index]].b_moves:
-                _brace(state, constraint, index, lane_of(constraint, index).strike_speed)
-    is_lively = constraint.restitution + constraint.braced_a + constraint.braced_b
-    constraint.strike_speed = if_positive(is_lively, threshold, DEAD_STRIKE_SPEED)
-    constraint.may_strike = any_positive(larger(constraint.restitution, approach - constraint.strike_speed))
+            if hits >> index & 1 and state.contacts[constraint.contacts[index]].b_is_dynamic:
+                _mark_braced(state, constraint, index, lane_of(constraint, index).impact_threshold)
+    is_elastic = constraint.restitution + constraint.braced_a + constraint.braced_b
+    constraint.impact_threshold = if_positive(is_elastic, threshold, INELASTIC_IMPACT_SPEED)
+    constraint.may_impact = any_positive(larger(constraint.restitution, approach - constraint.impact_threshold))
 
 
 @inline
-def _load_pivots(state: State, constraint: WideContactConstraint, track: WideAnchors, loaded: WideAnchors) -> None:
+def _prepare_tracking(
+    state: State, constraint: WideContactConstraint, anchors: WideAnchors, loaded: WideAnchors
+) -> None:
     contact = lane_view(state.contacts, constraint.contacts)
-    track.tracked = contact.tracked
+    anchors.tracked = contact.tracked
     for number in range(constraint.point_count):
-        track.points[number] = loaded.points[number]
-        is_tracked = smaller(track.tracked, NO_POINT - loaded.points[number].separation)
-        track.points[number].pivot = if_positive(is_tracked, contact.points[number].pivot, 0.0)
+        anchors.points[number] = loaded.points[number]
+        is_tracked = smaller(anchors.tracked, NO_POINT - loaded.points[number].separation)
+        anchors.points[number].pivot = if_positive(is_tracked, contact.points[number].pivot, 0.0)
 
 
 @kernel
 def prepare_contacts(state: State, first: int, last: int) -> None:
+    """Fill the wide constraints from their manifolds, with last step's forces as the warm start."""
     loaded, point_count = scratch(WideAnchors), MANIFOLD_POINTS
     for place in range(first, last):
         constraint = state.contact_constraints[place]
         fetch_contacts(state, state.contact_constraints[min(place + 1, last - 1)], point_count)
         for index in range(constraint.count, WIDTH):
-            constraint.contacts[index], constraint.a[index], constraint.b[index] = (
-                constraint.contacts[0],
-                STATIC_ROW,
-                STATIC_ROW,
-            )
-        load, nearest = _load_points(state, constraint, loaded)
-        _load_friction(state, constraint, loaded, load, nearest)
-        _load_spring(state, constraint, nearest)
-        _load_bodies(state, constraint)
-        constraint.tracks, point_count = (
-            any_positive(lane_view(state.contacts, constraint.contacts).tracked),
-            constraint.point_count,
-        )
-        if constraint.tracks:
-            _load_pivots(state, constraint, state.tracked_anchors[place], loaded)
+            constraint.contacts[index] = constraint.contacts[0]
+            constraint.a[index] = STATIC_ROW
+            constraint.b[index] = STATIC_ROW
+        load, nearest = _prepare_points(state, constraint, loaded)
+        _prepare_friction(state, constraint, loaded, load, nearest)
+        _prepare_softness(state, constraint, nearest)
+        _prepare_masses(state, constraint)
+        constraint.has_tracked = any_positive(lane_view(state.contacts, constraint.contacts).tracked)
+        point_count = constraint.point_count
+        if constraint.has_tracked:
+            _prepare_tracking(state, constraint, state.tracked_anchors[place], loaded)
         update_effective_mass(state, constraint)
 
 
 @inline
-def _ask_for_stiffness(state: State, constraint: WideContactConstraint, load: Lanes, mass: Lanes) -> None:
+def _update_wanted_hertz(state: State, constraint: WideContactConstraint, load: Lanes, mass: Lanes) -> None:
+    """Move each contact's `wanted_hertz` towards the stiffness at which its load gives its `max_penetration`."""
     contact = lane_view(state.contacts, constraint.contacts)
-    stiffening, wanted = if_positive(contact.b_moves, 1.0, STATIC_STIFFENING), contact.wanted_hertz
+    stiffening, wanted = if_positive(contact.b_is_dynamic, 1.0, STATIC_STIFFENING), contact.wanted_hertz
     needed = root(load / (mass * contact.max_penetration + 1e-30)) / (math.tau * stiffening)
     contact.wanted_hertz = if_positive(
         needed - wanted,
@@ -190,19 +198,21 @@ def _ask_for_stiffness(state: State, constraint: WideContactConstraint, load: La
 
 
 @inline
-def _tell_members(state: State, contact: Contact, apply_normal_impulse: int, struck: int, touches: int) -> None:
-    """Threads share these flags, so they are only ever set."""
-    a, b = state.island_nodes[contact.body_a], state.island_nodes[contact.body_b if contact.b_moves else contact.body_a]
-    if apply_normal_impulse and not (a.held and b.held):
-        a.held = b.held = True
-    if struck:
-        a.struck = b.struck = True
-    if touches and not contact.b_moves:
+def _flag_island_nodes(state: State, contact: Contact, pressed: int, impacted: int, touches: int) -> None:
+    """Note what a contact did in its bodies' island nodes. Threads share these flags, so they are only ever set."""
+    a = state.island_nodes[contact.body_a]
+    b = state.island_nodes[contact.body_b if contact.b_is_dynamic else contact.body_a]
+    if pressed and not (a.constrained and b.constrained):
+        a.constrained = b.constrained = True
+    if impacted:
+        a.impacted = b.impacted = True
+    if touches and not contact.b_is_dynamic:
         a.grounded = True
 
 
 @kernel
 def store_impulses(state: State, first: int, last: int) -> None:
+    """Write the solved impulses back to the contacts, as forces, for warm starting and read-outs."""
     per_substep, per_step = 1 / state.substep, 1 / state.settings.timestep
     for place in range(first, last):
         constraint, coming = state.contact_constraints[place], state.contact_constraints[min(place + 1, last - 1)]
@@ -210,21 +220,21 @@ def store_impulses(state: State, first: int, last: int) -> None:
         contact, load, mass, touching = lane_view(state.contacts, constraint.contacts), wide(0.0), wide(0.0), wide(-1.0)
         for number in range(constraint.point_count):
             point, solved = contact.points[number], constraint.points[number]
-            force, within = (
-                solved.impulse * per_substep,
-                smaller(constraint.slop - point.separation, 0.5 * NO_POINT - solved.separation),
-            )
-            point.force, point.mean_force = force, solved.total * per_step
+            force = solved.impulse * per_substep
+            within = smaller(constraint.slop - point.separation, 0.5 * NO_POINT - solved.separation)
+            point.force, point.mean_force = force, solved.total_impulse * per_step
             load, touching = load + force, larger(touching, within)
             mass += if_positive(larger(within, force), solved.mass, 0.0)
-        grip, brake = constraint.friction_impulse * per_substep, constraint.rolling_impulse * per_substep
-        contact.friction_force, contact.rolling_torque, contact.twist = grip, brake, dot(grip, constraint.normal)
-        sizes = abs(grip) + abs(brake)
-        headroom = FAR - (load + sizes.x + sizes.y + sizes.z + constraint.pressed + constraint.struck)
-        _ask_for_stiffness(state, constraint, if_positive(headroom, load, 0.0), mass)
-        is_sound, touches = positive_bits(headroom), positive_bits(touching)
+        friction, rolling = constraint.friction_impulse * per_substep, constraint.rolling_impulse * per_substep
+        contact.friction_force = friction
+        contact.rolling_torque = rolling
+        contact.twist_force = dot(friction, constraint.normal)
+        sizes = abs(friction) + abs(rolling)
+        headroom = FAR - (load + sizes.x + sizes.y + sizes.z + constraint.total_impulse + constraint.impact_impulse)
+        _update_wanted_hertz(state, constraint, if_positive(headroom, load, 0.0), mass)
+        is_finite, touches = positive_bits(headroom), positive_bits(touching)
         for index in range(constraint.count):
             own, lane = state.contacts[constraint.contacts[index]], lane_of(constraint, index)
-            if not is_sound >> index & 1:
+            if not is_finite >> index & 1:
                 own.count, own.reusable = 0, False  # It overflowed: start afresh.
-            _tell_members(state, own, lane.pressed != 0, lane.struck != 0, touches >> index & 1)
+            _flag_island_nodes(state, own, lane.total_impulse != 0, lane.impact_impulse != 0, touches >> index & 1)

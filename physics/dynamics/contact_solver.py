@@ -1,8 +1,8 @@
 """The contact solver: soft step (Catto, Solver2D), warm started, eight manifolds at a time and without branches.
 
-Each substep pushes overlaps apart with a soft spring, moves the bodies, then relaxes: it solves again without the
-spring, so that pushing out adds no energy. Normals and arms stay fixed for the step; gaps follow the bodies' shifts.
-The stages here run over regions.
+Each substep pushes penetrations apart with a soft spring, moves the bodies, then relaxes: it solves again without the
+spring, so that pushing out adds no energy. Normals and anchors stay fixed for the step; separations follow the shifts.
+The stages here run over the regions of the constraint graph.
 """
 
 from typing import Final
@@ -22,7 +22,7 @@ from physics.dynamics.impulses import (
     update_effective_mass,
 )
 from physics.dynamics.layout import WideContactConstraint
-from physics.dynamics.prefetch import PUSHED, RELAXED, WARMED, constraint_at
+from physics.dynamics.prefetch import RELAX_OFFSET, SOLVE_OFFSET, WARM_START_OFFSET, constraint_at
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.values import Lanes, dot, if_positive, larger, wide
 from physics.state import State
@@ -31,17 +31,21 @@ DEPENETRATION_SPEED: Final = 1.5  # m/s
 
 
 @helper
-def _has_turned(state: State, constraint: WideContactConstraint) -> bool:
+def _has_new_inertia(state: State, constraint: WideContactConstraint) -> bool:
     found = False
     for index in range(constraint.count):
-        found |= state.substeps_left in (state.turned_at[constraint.a[index]], state.turned_at[constraint.b[index]])
+        found |= state.substeps_left in (
+            state.inertia_updated_at[constraint.a[index]],
+            state.inertia_updated_at[constraint.b[index]],
+        )
     return found
 
 
 @kernel
 def warm_start(state: State, first: int, last: int) -> None:
+    """Apply each contact's impulses of the last substep."""
     for place in range(state.regions[first].first, state.regions[last - 1].last):
-        constraint = constraint_at(state, place, WARMED)
+        constraint = constraint_at(state, place, WARM_START_OFFSET)
         scatter_motion(
             state.velocities,
             constraint,
@@ -50,22 +54,21 @@ def warm_start(state: State, first: int, last: int) -> None:
 
 
 @inline
-def _press_points(state: State, constraint: WideContactConstraint, is_soft: bool) -> tuple[Motion, Lanes]:
-    """Returns the new motion, and the sum of the impulses. Along the normal, one number stands for both velocities."""
-    motion, shifts, normal, rate = (
-        gather_motion(state.velocities, constraint),
-        gather_motion(state.shifts, constraint),
-        constraint.normal,
-        1 / state.substep,
-    )
+def _solve_normals(state: State, constraint: WideContactConstraint, is_soft: bool) -> tuple[Motion, Lanes]:
+    """Solve the points' normal impulses, and return the new motion and their sum.
+
+    Along the normal, one number stands for both linear velocities.
+    """
+    motion = gather_motion(state.velocities, constraint)
+    shifts = gather_motion(state.shifts, constraint)
+    normal = constraint.normal
+    rate = 1 / state.substep
     parted, parting = dot(shifts.linear_b - shifts.linear_a, normal), dot(motion.linear_b - motion.linear_a, normal)
-    spin_a, spin_b, added, pressure = motion.angular_a, motion.angular_b, wide(0.0), wide(0.0)
+    spin_a, spin_b, added, normal_impulse = motion.angular_a, motion.angular_b, wide(0.0), wide(0.0)
     for number in range(constraint.point_count):
         point = constraint.points[number]
-        gap, old = (
-            point.separation + parted + angular_separation_rate(point, shifts.angular_a, shifts.angular_b),
-            point.impulse,
-        )
+        gap = point.separation + parted + angular_separation_rate(point, shifts.angular_a, shifts.angular_b)
+        old = point.impulse
         speed = parting + constraint.linear_response * added + angular_separation_rate(point, spin_a, spin_b)
         if is_soft:
             bias = if_positive(gap, gap * rate, larger(gap * constraint.bias_rate, -DEPENETRATION_SPEED))
@@ -74,45 +77,48 @@ def _press_points(state: State, constraint: WideContactConstraint, is_soft: bool
             new = larger(old - point.mass * (speed + larger(gap, 0.0) * rate), 0.0)
             # Braking for a gap that is still open would eat the speed that a bounce needs.
             new = if_positive(gap, if_positive(old, new, 0.0), new)
-            point.total += new
-        point.impulse, added, pressure = new, added + (new - old), pressure + new
+            point.total_impulse += new
+        point.impulse, added, normal_impulse = new, added + (new - old), normal_impulse + new
         spin_a -= times(constraint.inverse_inertia_a, point.lever_a) * (new - old)
         spin_b += times(constraint.inverse_inertia_b, point.lever_b) * (new - old)
-    constraint.pressed += pressure
+    constraint.total_impulse += normal_impulse
     impulse = constraint.normal * added
-    linear_a, linear_b = (
-        motion.linear_a - constraint.inverse_mass_a * impulse,
-        motion.linear_b + constraint.inverse_mass_b * impulse,
-    )
-    return Motion(linear_a, spin_a, linear_b, spin_b), pressure
+    linear_a = motion.linear_a - constraint.inverse_mass_a * impulse
+    linear_b = motion.linear_b + constraint.inverse_mass_b * impulse
+    return Motion(linear_a, spin_a, linear_b, spin_b), normal_impulse
 
 
 @kernel
 def solve_contacts(state: State, first: int, last: int) -> None:
+    """Solve the normal impulses with the soft bias, which pushes penetrating bodies apart."""
     for place in range(state.regions[first].first, state.regions[last - 1].last):
-        constraint = constraint_at(state, place, PUSHED)
-        scatter_motion(state.velocities, constraint, _press_points(state, constraint, True)[0])
+        constraint = constraint_at(state, place, SOLVE_OFFSET)
+        scatter_motion(state.velocities, constraint, _solve_normals(state, constraint, True)[0])
 
 
 @kernel
 def relax_contacts(state: State, first: int, last: int) -> None:
+    """Solve the normal impulses without the bias, and then rolling resistance and friction."""
     for place in range(state.regions[first].first, state.regions[last - 1].last):
-        constraint = constraint_at(state, place, RELAXED)
-        if constraint.tracks:
+        constraint = constraint_at(state, place, RELAX_OFFSET)
+        if constraint.has_tracked:
             track_anchors(state, constraint, state.tracked_anchors[place])
         # With stale inertia, a thin rod would gain energy.
-        if constraint.tracks or (constraint.tumbles and _has_turned(state, constraint)):
+        if constraint.has_tracked or (constraint.tumbles and _has_new_inertia(state, constraint)):
             update_effective_mass(state, constraint)
-        motion, pressure = _press_points(state, constraint, False)
-        if constraint.rolls:
-            brake = clamp_impulse(
+        motion, normal_impulse = _solve_normals(state, constraint, False)
+        if constraint.has_rolling:
+            rolling = clamp_impulse(
                 constraint.rolling_impulse - (motion.angular_b - motion.angular_a) * constraint.rolling_mass,
-                constraint.rolling * pressure,
+                constraint.rolling * normal_impulse,
             )
-            change = brake - constraint.rolling_impulse
-            motion, constraint.rolling_impulse = apply_impulse(constraint, motion, change * 0.0, change, change), brake
-        grip = solve_friction(constraint, motion, constraint.friction_impulse, pressure)
+            change = rolling - constraint.rolling_impulse
+            motion = apply_impulse(constraint, motion, change * 0.0, change, change)
+            constraint.rolling_impulse = rolling
+        friction = solve_friction(constraint, motion, constraint.friction_impulse, normal_impulse)
         scatter_motion(
-            state.velocities, constraint, apply_friction_impulse(constraint, motion, grip - constraint.friction_impulse)
+            state.velocities,
+            constraint,
+            apply_friction_impulse(constraint, motion, friction - constraint.friction_impulse),
         )
-        constraint.friction_impulse = grip
+        constraint.friction_impulse = friction

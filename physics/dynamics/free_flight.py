@@ -2,12 +2,12 @@
 
 from typing import Final
 
-from physics.algebra import clamp_length, integrate_rotation, small_turn, times, zero
+from physics.algebra import chord_rotation, clamp_length, integrate_rotation, times, zero
 from physics.collision.broad_phase import has_outgrown_aabb
-from physics.collision.ccd import went_far
+from physics.collision.ccd import needs_ccd
 from physics.dynamics.awake_set import has_fluids
-from physics.dynamics.drag import dragged, rule_of
-from physics.dynamics.inertia import inverse_inertia, tumble
+from physics.dynamics.drag import apply_fluid_drag, drag_rule_of
+from physics.dynamics.inertia import integrate_gyroscopic, inverse_inertia
 from physics.dynamics.prefetch import fetch_awake, fetch_solver_body
 from physics.fields.forces import field_force
 from physics.jit.kernels import helper, kernel
@@ -18,20 +18,25 @@ WORLD_EDGE: Final = 1e5  # Metres along any axis. A body that flies on outward p
 
 
 @helper
-def speed_caps(state: State, body: Body) -> tuple[float, float]:
+def speed_limits(state: State, body: Body) -> tuple[float, float]:
+    """Return a body's greatest speed and angular speed: the lower of its own and the world's."""
     return min(body.max_speed, state.settings.max_speed), min(body.max_angular_speed, state.settings.max_angular_speed)
 
 
 @helper
 def _advance_motion_bound(body: Body) -> float:
-    """By the last step's move; returns what it may read after the next. Winding twice, when more wakes, is safe."""
+    """Add the last step's move to a body's motion bound, and return what it may read after the next.
+
+    To add it twice, when more wakes, is safe.
+    """
     body.motion_bound += length(body.center - body.start_center)
-    body.motion_bound += length(small_turn(body.start_orientation, body.orientation)) * body.reach
-    return body.motion_bound + length(body.travel) + length(body.turn) * body.reach + body.leeway
+    body.motion_bound += length(chord_rotation(body.start_orientation, body.orientation)) * body.reach
+    return body.motion_bound + length(body.travel) + length(body.turn) * body.reach + body.joint_margin
 
 
 @helper
 def _predict_flight(state: State, slot: int) -> None:
+    """Find a dynamic body's accelerations, and its velocity and travel over a step without contacts."""
     body, immersion, settings, h = state.bodies[slot], state.immersions[slot], state.settings, state.settings.timestep
     force, torque = body.force + body.step_force, body.torque + body.step_torque
     if state.force_fields.count > 0:
@@ -43,23 +48,23 @@ def _predict_flight(state: State, slot: int) -> None:
     alpha = times(inverse_inertia(body, body.orientation), torque) if dot(torque, torque) > 0 else zero()
     body.acceleration, body.angular_acceleration = a, alpha
 
-    max_speed, max_spin = speed_caps(state, body)
-    v, rule = clamp_length(body.velocity, max_speed), rule_of(state, body, body.drag + settings.drag)
+    max_speed, max_spin = speed_limits(state, body)
+    v, rule = clamp_length(body.velocity, max_speed), drag_rule_of(state, body, body.drag + settings.drag)
     end, travel = v * rule.keep + a * rule.gain, v * rule.coast + a * rule.fall
     if in_fluid:
         # Only an estimate, for finding contacts: a body in a fluid always goes through the substeps.
-        end = dragged(immersion, end, h / body.mass, False)
+        end = apply_fluid_drag(immersion, end, h / body.mass, False)
         travel = (v + end) * (h / 2)
     body.velocity, body.end_velocity, body.travel = v, clamp_length(end, max_speed), clamp_length(travel, max_speed * h)
 
-    w, rule = clamp_length(body.spin, max_spin), rule_of(state, body, body.angular_drag + settings.angular_drag)
+    w, rule = clamp_length(body.spin, max_spin), drag_rule_of(state, body, body.angular_drag + settings.angular_drag)
     body.spin, body.end_spin = w, clamp_length(w * rule.keep + alpha * rule.gain, max_spin)
     body.turn = clamp_length(w * rule.coast + alpha * rule.fall, max_spin * h)
 
 
 @kernel
 def predict_motion(state: State, first: int, last: int) -> None:
-    """Flags the bodies for `update_aabbs`."""
+    """Predict each awake body's motion over the step, and flag for `update_aabbs` those that may leave an AABB."""
     for place in range(first, last):
         fetch_awake(state, place, last)
         body = state.bodies[state.awake[place]]
@@ -73,22 +78,23 @@ def predict_motion(state: State, first: int, last: int) -> None:
 
 
 @helper
-def _take_solved(state: State, slot: int) -> bool:
-    """Returns False if the solver overflowed, as absurd masses can make it: the body then stays where it was."""
-    body, island_node = state.bodies[slot], state.island_nodes[slot]
-    solver_body, velocity, shift = (
-        state.solver_bodies[island_node.solver_index],
-        state.velocities[island_node.solver_index],
-        state.shifts[island_node.solver_index],
-    )
+def _store_solved_motion(state: State, slot: int) -> bool:
+    """Copy a solver body's result into its body.
+
+    Return False if the solver overflowed, as absurd masses can make it: the body then stays where it was.
+    """
+    body, node = state.bodies[slot], state.island_nodes[slot]
+    solver_body = state.solver_bodies[node.solver_index]
+    velocity = state.velocities[node.solver_index]
+    shift = state.shifts[node.solver_index]
     sizes = abs(velocity.linear) + abs(velocity.angular) + abs(shift.linear) + abs(shift.angular)
     if not sizes.x + sizes.y + sizes.z < FAR:
         return False
-    max_speed, max_spin = speed_caps(state, body)
+    max_speed, max_spin = speed_limits(state, body)
     body.center += shift.linear
-    if not (island_node.held or island_node.grabbed or (solver_body.in_fluid and state.immersions[slot].submerged > 0)):
+    if not (node.constrained or node.grabbed or (solver_body.in_fluid and state.immersions[slot].submerged > 0)):
         # Substeps move at each one's final velocity. In flight that overshoots, and a bounce would lose height by it.
-        body.center -= solver_body.gained * (state.settings.timestep / state.groups[island_node.group].substeps / 2)
+        body.center -= solver_body.gained * (state.settings.timestep / state.groups[node.group].substeps / 2)
         velocity.linear -= solver_body.lead
     body.orientation = integrate_rotation(solver_body.orientation, shift.angular - solver_body.turned)
     body.velocity, body.spin = clamp_length(velocity.linear, max_speed), clamp_length(velocity.angular, max_spin)
@@ -97,26 +103,26 @@ def _take_solved(state: State, slot: int) -> bool:
 
 @kernel
 def finalize_bodies(state: State, first: int, last: int) -> None:
-    """Flags the bodies for `clamp_motion`."""
+    """Move each awake body to the end of the step, park any that leaves the world, and flag fast ones for CCD."""
     h = state.settings.timestep
     for place in range(first, last):
         fetch_solver_body(state, state.island_nodes[fetch_awake(state, place, last)].solver_index)
         slot = state.awake[place]
-        body, island_node = state.bodies[slot], state.island_nodes[slot]
+        body, node = state.bodies[slot], state.island_nodes[slot]
         body.start_center, body.start_orientation = body.center, body.orientation
-        body.step_force, body.step_torque, body.supported = zero(), zero(), island_node.held
-        if island_node.held or island_node.struck or island_node.grabbed or island_node.in_fluid:
-            if not _take_solved(state, slot):
+        body.step_force, body.step_torque, body.supported = zero(), zero(), node.constrained
+        if node.constrained or node.impacted or node.grabbed or node.in_fluid:
+            if not _store_solved_motion(state, slot):
                 body.velocity, body.spin = zero(), zero()
         else:
             body.center += body.travel
             body.velocity = body.end_velocity
-            body.orientation, body.spin = tumble(body, body.orientation, body.turn / h, body.end_spin, h)
+            body.orientation, body.spin = integrate_gyroscopic(body, body.orientation, body.turn / h, body.end_spin, h)
         if (
             body.motion_type != KINEMATIC
             and largest(abs(body.center)) > max(WORLD_EDGE, largest(abs(body.start_center)))
-            and not island_node.grounded
+            and not node.grounded
         ):
             body.motion_type, body.parked, body.changed, state.edited = ABSENT, True, True, True
             body.velocity, body.spin = zero(), zero()
-        state.flagged[place] = island_node.engaged and body.motion_type == DYNAMIC and went_far(body)
+        state.flagged[place] = node.needs_solver and body.motion_type == DYNAMIC and needs_ccd(body)

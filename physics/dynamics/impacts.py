@@ -1,4 +1,4 @@
-"""Impacts: bounces and hard hits, each solved at its own moment within a substep.
+"""Impacts: bounces and hard hits, each solved at its own time of impact within a substep.
 
 An impact that is due in the coming substep is applied at its start, and the bodies are set back by what the new
 velocity would have carried them before it was due. From then on they are where they truly would be, so no height and no
@@ -27,31 +27,29 @@ from physics.jit.gather_scatter import STATIC_ROW
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import lane_of
 from physics.jit.values import Lanes, any_positive, if_positive, larger, length, root, smaller, wide
-from physics.joints.impacts import pass_on
+from physics.joints.impacts import propagate_impact
 from physics.state import NONE, State
 
 # A small island gets as many passes over its impacts, and rounds, as it needs. A large one gets what the budgets buy.
 MOST_PASSES: Final = 32
-PASS_BUDGET: Final = 256  # Passes × bundles.
+PASS_BUDGET: Final = 256  # Passes × wide constraints.
 MOST_ROUNDS: Final = 256
-ROUND_BUDGET: Final = 1024  # Rounds × bundles.
+ROUND_BUDGET: Final = 1024  # Rounds × wide constraints.
 SAME_MOMENT: Final = 0.02  # In substeps.
 NEVER: Final = 1e9
 
 
 @helper
-def _find_due(state: State, constraint: WideContactConstraint, batch: ImpactBatch) -> bool:
-    """Set each lane's delay: NEVER, unless it has an impact in this substep."""
+def _find_times_of_impact(state: State, constraint: WideContactConstraint, batch: ImpactBatch) -> bool:
+    """Set each lane's delay to its time of impact in this substep, or NEVER. Return whether any has one."""
     motion, shifts = gather_motion(state.velocities, constraint), gather_motion(state.shifts, constraint)
     h, fall, soonest = state.substep, constraint.closing_acceleration, wide(NEVER)
     for number in range(constraint.point_count):
         point = constraint.points[number]
-        gap, speed = (
-            larger(point.separation + separation_rate(constraint, shifts, point), 0.0),
-            -separation_rate(constraint, motion, point),
-        )
+        gap = larger(point.separation + separation_rate(constraint, shifts, point), 0.0)
+        speed = -separation_rate(constraint, motion, point)
         # Look a little past the substep: were the soft solver to get there first, it would swallow the bounce.
-        due = smaller((1.1 * speed + (larger(fall, 0.0) + 20.0) * h) * h - gap, speed - constraint.strike_speed)
+        due = smaller((1.1 * speed + (larger(fall, 0.0) + 20.0) * h) * h - gap, speed - constraint.impact_threshold)
         delay = 2 * gap / (speed + root(larger(speed * speed + 2 * fall * gap, 0.0)))
         soonest = if_positive(due, smaller(delay, soonest), soonest)
     batch.delay = soonest
@@ -66,58 +64,57 @@ def _claim_bodies(state: State, constraint: WideContactConstraint, batch: Impact
         fits = delay < NEVER
         for row in (constraint.a[index], constraint.b[index]):
             solver_body = state.solver_bodies[row]
-            if row != STATIC_ROW and solver_body.struck_round == state.impact_rounds:
-                fits &= solver_body.struck_restitution == restitution
-                fits &= abs(solver_body.struck_delay - delay) < SAME_MOMENT * state.substep
+            if row != STATIC_ROW and solver_body.impact_round == state.impact_rounds:
+                fits &= solver_body.impact_restitution == restitution
+                fits &= abs(solver_body.impact_delay - delay) < SAME_MOMENT * state.substep
         if not fits:
             lane_of(batch, index).delay = NEVER
             continue
         for row in (constraint.a[index], constraint.b[index]):
             solver_body = state.solver_bodies[row]
-            solver_body.struck_round, solver_body.struck_delay, solver_body.struck_restitution = (
-                state.impact_rounds,
-                delay,
-                restitution,
-            )
+            solver_body.impact_round = state.impact_rounds
+            solver_body.impact_delay = delay
+            solver_body.impact_restitution = restitution
 
 
 @helper
-def _pass_on(state: State, batch: ImpactBatch) -> None:
+def _propagate_to_joints(state: State, batch: ImpactBatch) -> None:
     if batch.lane != NONE:
-        pass_on(state, batch.constraint.a[batch.lane])
-        pass_on(state, batch.constraint.b[batch.lane])
+        propagate_impact(state, batch.constraint.a[batch.lane])
+        propagate_impact(state, batch.constraint.b[batch.lane])
 
 
 @helper
-def _press(state: State, batch: ImpactBatch, point: WidePoint, impulse: Lanes) -> None:
+def _apply_point_impulse(state: State, batch: ImpactBatch, point: WidePoint, impulse: Lanes) -> None:
     scatter_motion(
         state.velocities,
         batch.constraint,
         apply_normal_impulse(batch.constraint, gather_motion(state.velocities, batch.constraint), point, impulse),
     )
-    _pass_on(state, batch)
+    _propagate_to_joints(state, batch)
 
 
 @helper
-def _opening(state: State, batch: ImpactBatch, point: WidePoint) -> Lanes:
+def _separation_speed(state: State, batch: ImpactBatch, point: WidePoint) -> Lanes:
     return separation_rate(batch.constraint, gather_motion(state.velocities, batch.constraint), point)
 
 
 @helper
-def _weigh_with_joints(state: State, batch: ImpactBatch) -> None:
-    """Find each point's mass by trying an impulse, and taking it back."""
-    _pass_on(state, batch)
+def _measure_jointed_masses(state: State, batch: ImpactBatch) -> None:
+    """Find each point's effective mass, joints included, by trying an impulse and taking it back."""
+    _propagate_to_joints(state, batch)
     for number in range(batch.constraint.point_count):
         point = batch.constraint.points[number]
-        before = _opening(state, batch, point)
-        _press(state, batch, point, point.mass)
-        gained = _opening(state, batch, point) - before
-        _press(state, batch, point, -point.mass)
+        before = _separation_speed(state, batch, point)
+        _apply_point_impulse(state, batch, point, point.mass)
+        gained = _separation_speed(state, batch, point) - before
+        _apply_point_impulse(state, batch, point, -point.mass)
         point.mass /= larger(gained, 1e-4)
 
 
 @helper
-def _begin(state: State, batch: ImpactBatch) -> None:
+def _prepare_batch(state: State, batch: ImpactBatch) -> None:
+    """Clear a batch's impulses, and take the mass from braced bodies and from points that stay apart."""
     constraint, hit = batch.constraint, NEVER - batch.delay
     if constraint.braced:
         gives_a, gives_b = 1 - constraint.braced_a, 1 - constraint.braced_b
@@ -127,59 +124,58 @@ def _begin(state: State, batch: ImpactBatch) -> None:
         constraint.inverse_inertia_a = Symmetric(a.diagonal * gives_a, a.off * gives_a)
         constraint.inverse_inertia_b = Symmetric(b.diagonal * gives_b, b.off * gives_b)
         compute_effective_mass(constraint)
-    motion, shifts, delay = (
-        gather_motion(state.velocities, constraint),
-        gather_motion(state.shifts, constraint),
-        if_positive(hit, batch.delay, 0.0),
-    )
+    motion = gather_motion(state.velocities, constraint)
+    shifts = gather_motion(state.shifts, constraint)
+    delay = if_positive(hit, batch.delay, 0.0)
     for number in range(constraint.point_count):
         point = constraint.points[number]
         gap = larger(point.separation + separation_rate(constraint, shifts, point), 0.0)
         gap += delay * (separation_rate(constraint, motion, point) - constraint.closing_acceleration * delay / 2)
         point.mass, point.impulse = if_positive(smaller(hit, 0.05 * constraint.slop - gap), point.mass, 0.0), wide(0.0)
-    batch.delay, constraint.friction_impulse, constraint.rolling_impulse = (
-        delay,
-        constraint.friction_impulse * 0.0,
-        constraint.rolling_impulse * 0.0,
-    )
+    batch.delay = delay
+    constraint.friction_impulse = constraint.friction_impulse * 0.0
+    constraint.rolling_impulse = constraint.rolling_impulse * 0.0
     if batch.lane != NONE:
-        _weigh_with_joints(state, batch)
+        _measure_jointed_masses(state, batch)
 
 
 @helper
-def _pass(state: State, batch: ImpactBatch, presses: bool) -> bool:
-    """One pass towards stopping the approach or, without `presses`, only the slip. Returns whether more are needed."""
+def _solve_batch(state: State, batch: ImpactBatch, solves_normals: bool) -> bool:
+    """Make one pass towards stopping the approach or, without `solves_normals`, the slip.
+
+    Return whether more are needed.
+    """
     constraint = batch.constraint
-    change, pressure = wide(0.0), wide(0.0)
+    change, normal_impulse = wide(0.0), wide(0.0)
     for number in range(constraint.point_count):
         point = constraint.points[number]
-        if presses:
-            speed = _opening(state, batch, point) - constraint.closing_acceleration * batch.delay
+        if solves_normals:
+            speed = _separation_speed(state, batch, point) - constraint.closing_acceleration * batch.delay
             added = larger(-point.mass * speed, -point.impulse)
-            _press(state, batch, point, added)
+            _apply_point_impulse(state, batch, point, added)
             point.impulse, change = point.impulse + added, change + larger(added, -added)
-        pressure += point.impulse
+        normal_impulse += point.impulse
     motion = gather_motion(state.velocities, constraint)
-    grip = solve_friction(constraint, motion, constraint.friction_impulse, pressure)
-    added_grip, constraint.friction_impulse = grip - constraint.friction_impulse, grip
-    scatter_motion(state.velocities, constraint, apply_friction_impulse(constraint, motion, added_grip))
-    _pass_on(state, batch)
-    return any_positive(change + length(added_grip) - 1e-6 * pressure)
+    friction = solve_friction(constraint, motion, constraint.friction_impulse, normal_impulse)
+    added_friction, constraint.friction_impulse = friction - constraint.friction_impulse, friction
+    scatter_motion(state.velocities, constraint, apply_friction_impulse(constraint, motion, added_friction))
+    _propagate_to_joints(state, batch)
+    return any_positive(change + length(added_friction) - 1e-6 * normal_impulse)
 
 
 @helper
-def _settle(state: State, count: int, most_passes: int, presses: bool) -> None:
+def _solve_batches(state: State, count: int, most_passes: int, solves_normals: bool) -> None:
     for _ in range(most_passes):
         unfinished = False
         for place in range(count):
-            unfinished |= _pass(state, state.impact_batches[place], presses)
+            unfinished |= _solve_batch(state, state.impact_batches[place], solves_normals)
         if not unfinished:
             break
 
 
 @helper
 def _set_back(state: State, batch: ImpactBatch, kept: Lanes) -> None:
-    """Account for the impulses so far, then keep a share of them."""
+    """Set the bodies back for the impulses so far, add those to the contact's totals, and keep a share of them."""
     constraint, source = batch.constraint, state.contact_constraints[batch.source]
     # Setting back one body of a mechanism would tear it, so such a bounce comes up to a substep early.
     if batch.lane == NONE:
@@ -191,60 +187,59 @@ def _set_back(state: State, batch: ImpactBatch, kept: Lanes) -> None:
     constraint.friction_impulse *= kept
     for number in range(constraint.point_count):
         point = constraint.points[number]
-        source.points[number].total += point.impulse
-        source.struck += point.impulse
+        source.points[number].total_impulse += point.impulse
+        source.impact_impulse += point.impulse
         point.impulse *= kept
 
 
 @helper
-def _add_blows(state: State, source: int, first: int, reserved: int) -> int:
-    """Begin the blow at `first`, and after it one for each of its bounces with joints. Returns where they end."""
-    constraint, impact_batches, last = state.contact_constraints[source], state.impact_batches, first + 1
-    impact_batches[first].lane = NONE
+def _add_batches(state: State, source: int, first: int, reserved: int) -> int:
+    """Prepare the batch at `first`, and after it one for each of its bounces with joints. Return where they end."""
+    constraint, batches, last = state.contact_constraints[source], state.impact_batches, first + 1
+    batches[first].lane = NONE
     for index in range(constraint.count):
-        shared, jointed = (
-            lane_of(impact_batches[first], index),
-            state.solver_bodies[constraint.a[index]].jointed or state.solver_bodies[constraint.b[index]].jointed,
-        )
+        shared = lane_of(batches[first], index)
+        jointed = state.solver_bodies[constraint.a[index]].jointed or state.solver_bodies[constraint.b[index]].jointed
         if (
             jointed
             and shared.delay < NEVER
             and lane_of(constraint, index).restitution > 0
-            and last + reserved < impact_batches.count
+            and last + reserved < batches.count
         ):
-            impact_batches[last].lane, impact_batches[last].delay = index, wide(NEVER)
-            lane_of(impact_batches[last], index).delay, shared.delay, last = shared.delay, NEVER, last + 1
+            batches[last].lane, batches[last].delay = index, wide(NEVER)
+            lane_of(batches[last], index).delay, shared.delay, last = shared.delay, NEVER, last + 1
     for place in range(first, last):
-        impact_batches[place].constraint, impact_batches[place].source = constraint, source
-        _begin(state, impact_batches[place])
+        batches[place].constraint, batches[place].source = constraint, source
+        _prepare_batch(state, batches[place])
     return last
 
 
 @kernel
 def solve_impacts(state: State, first: int, last: int) -> None:
-    impact_batches = state.impact_batches
+    """Solve the impacts that are due in this substep, in rounds: compression, then restitution, then friction."""
+    batches = state.impact_batches
     for _ in range(min(2 + ROUND_BUDGET // (last - first), MOST_ROUNDS)):
         count, bouncy = 0, False
         state.impact_rounds += 1
         for place in range(first, last):
-            constraint, batch = state.contact_constraints[place], impact_batches[count]
-            if constraint.may_strike and _find_due(state, constraint, batch):
+            constraint, batch = state.contact_constraints[place], batches[count]
+            if constraint.may_impact and _find_times_of_impact(state, constraint, batch):
                 bouncy |= any_positive(smaller(NEVER - batch.delay, constraint.restitution))
                 _claim_bodies(state, constraint, batch)
-                count = _add_blows(state, place, count, last - place - 1)
-        _settle(state, count, min(4 + PASS_BUDGET // max(count, 1), MOST_PASSES), True)
+                count = _add_batches(state, place, count, last - place - 1)
+        _solve_batches(state, count, min(4 + PASS_BUDGET // max(count, 1), MOST_PASSES), True)
         for place in range(count):
-            _set_back(state, impact_batches[place], impact_batches[place].constraint.restitution)
+            _set_back(state, batches[place], batches[place].constraint.restitution)
         if not bouncy:
             break
         for place in range(count):
-            constraint = impact_batches[place].constraint
+            constraint = batches[place].constraint
             scatter_motion(
                 state.velocities,
                 constraint,
                 apply_accumulated_impulses(constraint, gather_motion(state.velocities, constraint), wide(1.0)),
             )
-            _pass_on(state, impact_batches[place])
-        _settle(state, count, 4, False)
+            _propagate_to_joints(state, batches[place])
+        _solve_batches(state, count, 4, False)
         for place in range(count):
-            _set_back(state, impact_batches[place], wide(0.0))
+            _set_back(state, batches[place], wide(0.0))

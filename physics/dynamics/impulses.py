@@ -1,4 +1,4 @@
-"""How the two bodies of eight manifolds answer an impulse. The solver and impacts are both made of these."""
+"""How the bodies of a wide constraint respond to impulses. The contact solver and impacts are both made of these."""
 
 from typing import Final, NamedTuple
 
@@ -25,12 +25,14 @@ class Motion(NamedTuple):
 
 @inline
 def gather_motion(table: Table[SpatialVector], constraint: WideContactConstraint) -> Motion:
+    """Read the rows of a constraint's bodies, from `velocities` or `shifts`, into lanes."""
     a, b = gather(table, constraint.a), gather(table, constraint.b)
     return Motion(a[0], a[1], b[0], b[1])
 
 
 @inline
 def scatter_motion(table: Table[SpatialVector], constraint: WideContactConstraint, motion: Motion) -> None:
+    """Write lanes back to the rows of a constraint's bodies."""
     scatter(table, constraint.a, motion.linear_a, motion.angular_a)
     scatter(table, constraint.b, motion.linear_b, motion.angular_b)
 
@@ -39,7 +41,7 @@ def scatter_motion(table: Table[SpatialVector], constraint: WideContactConstrain
 def apply_impulse(
     constraint: WideContactConstraint, motion: Motion, impulse: WideVec3, moment_a: WideVec3, moment_b: WideVec3
 ) -> Motion:
-    """b takes the impulse and a its opposite."""
+    """Return the motion after b takes an impulse, and a its opposite."""
     return Motion(
         motion.linear_a - constraint.inverse_mass_a * impulse,
         motion.angular_a - times(constraint.inverse_inertia_a, moment_a),
@@ -50,7 +52,10 @@ def apply_impulse(
 
 @inline
 def apply_normal_impulse(constraint: WideContactConstraint, motion: Motion, point: WidePoint, impulse: Lanes) -> Motion:
-    """The same for one point's normal. The impulse comes in last: it is all that waits on the point before."""
+    """Return the motion after an impulse along one point's normal.
+
+    The impulse is multiplied in last: it is all that waits on the point before.
+    """
     return Motion(
         motion.linear_a - constraint.inverse_mass_a * constraint.normal * impulse,
         motion.angular_a - times(constraint.inverse_inertia_a, point.lever_a) * impulse,
@@ -61,9 +66,9 @@ def apply_normal_impulse(constraint: WideContactConstraint, motion: Motion, poin
 
 @inline
 def apply_accumulated_impulses(constraint: WideContactConstraint, motion: Motion, share: Lanes) -> Motion:
-    """With a share of all the impulses that the bundle holds."""
+    """Return the motion after a share of all the impulses that the constraint holds."""
     along = constraint.normal * dot(constraint.friction_impulse, constraint.normal)
-    impulse, couple = constraint.friction_impulse - along, along * constraint.patch + constraint.rolling_impulse
+    impulse, couple = constraint.friction_impulse - along, along * constraint.patch_radius + constraint.rolling_impulse
     moment_a, moment_b = cross(constraint.center_a, impulse) + couple, cross(constraint.center_b, impulse) + couple
     for number in range(constraint.point_count):
         point = constraint.points[number]
@@ -75,13 +80,13 @@ def apply_accumulated_impulses(constraint: WideContactConstraint, motion: Motion
 
 @inline
 def angular_separation_rate(point: WidePoint, angular_a: WideVec3, angular_b: WideVec3) -> Lanes:
-    """The part of `separation_rate` that the bodies' turns give."""
+    """Return the part of `separation_rate` that the bodies' rotations give."""
     return dot(angular_b, point.lever_b) - dot(angular_a, point.lever_a)
 
 
 @inline
 def separation_rate(constraint: WideContactConstraint, motion: Motion, point: WidePoint) -> Lanes:
-    """How fast a point's gap opens or, for shifts, how far it has."""
+    """Return how fast a point's separation grows or, for shifts, how far it has."""
     return dot(motion.linear_b - motion.linear_a, constraint.normal) + angular_separation_rate(
         point, motion.angular_a, motion.angular_b
     )
@@ -89,7 +94,7 @@ def separation_rate(constraint: WideContactConstraint, motion: Motion, point: Wi
 
 @inline
 def slip_velocity(constraint: WideContactConstraint, motion: Motion) -> WideVec3:
-    """The sliding velocity, with the twisting speed of the patch's edge in place of its normal part."""
+    """Return the sliding velocity, with the twisting speed of the patch's edge in place of its normal part."""
     velocity = (
         motion.linear_b
         + cross(motion.angular_b, constraint.center_b)
@@ -97,14 +102,15 @@ def slip_velocity(constraint: WideContactConstraint, motion: Motion) -> WideVec3
         - cross(motion.angular_a, constraint.center_a)
     )
     return velocity + constraint.normal * dot(
-        (motion.angular_b - motion.angular_a) * constraint.patch - velocity, constraint.normal
+        (motion.angular_b - motion.angular_a) * constraint.patch_radius - velocity, constraint.normal
     )
 
 
 @inline
-def apply_friction_impulse(constraint: WideContactConstraint, motion: Motion, grip: WideVec3) -> Motion:
-    along = constraint.normal * dot(grip, constraint.normal)
-    impulse, twist = grip - along, along * constraint.patch
+def apply_friction_impulse(constraint: WideContactConstraint, motion: Motion, friction: WideVec3) -> Motion:
+    """Return the motion after a friction impulse, whose part along the normal stands for twist."""
+    along = constraint.normal * dot(friction, constraint.normal)
+    impulse, twist = friction - along, along * constraint.patch_radius
     return apply_impulse(
         constraint,
         motion,
@@ -120,20 +126,25 @@ def clamp_impulse(impulse: WideVec3, limit: Lanes) -> WideVec3:
 
 
 @inline
-def solve_friction(constraint: WideContactConstraint, motion: Motion, grip: WideVec3, pressure: Lanes) -> WideVec3:
-    """Coulomb friction. Sliding and twisting share one limit, so a spinning body slides farther, as real ones do.
+def solve_friction(
+    constraint: WideContactConstraint, motion: Motion, friction: WideVec3, normal_impulse: Lanes
+) -> WideVec3:
+    """Return the new accumulated impulse of Coulomb friction.
 
-    A grip that holds is solved exactly. One that slips steps straight against the slip: through the mass matrix it
-    would settle at an angle to it, and a long body would veer.
+    Sliding and twisting share one limit, so a spinning body slides farther, as real ones do. Static friction is solved
+    exactly. Sliding friction steps straight against the slip: through the mass matrix it would settle at an angle to
+    it, and a long body would veer.
     """
-    velocity, limit = slip_velocity(constraint, motion), constraint.friction * pressure
-    holding = grip - times(constraint.friction_mass, velocity)
-    return if_positive(limit - length(holding), holding, clamp_impulse(grip - velocity * constraint.slide_mass, limit))
+    velocity, limit = slip_velocity(constraint, motion), constraint.friction * normal_impulse
+    holding = friction - times(constraint.friction_mass, velocity)
+    return if_positive(
+        limit - length(holding), holding, clamp_impulse(friction - velocity * constraint.slide_mass, limit)
+    )
 
 
 @inline
 def _safe_mass(response: Symmetric[Lanes]) -> Lanes:
-    """One over a bound on the largest eigenvalue: an impulse of this times a velocity never overshoots."""
+    """Return one over a bound on the largest eigenvalue: an impulse of this times a velocity never overshoots."""
     trace = response.diagonal.x + response.diagonal.y + response.diagonal.z
     scale = if_positive(trace - 1e-30, 1 / trace, 0.0)
     diagonal, off = response.diagonal * scale, response.off * scale
@@ -142,7 +153,7 @@ def _safe_mass(response: Symmetric[Lanes]) -> Lanes:
 
 @helper
 def compute_effective_mass(constraint: WideContactConstraint) -> None:
-    """The effective mass of each row, from the bundle's inverse masses and inertias."""
+    """Compute the effective masses of the normals, friction and rolling, from the inverse masses and inertias."""
     a, b = constraint.inverse_inertia_a, constraint.inverse_inertia_b
     linear = constraint.linear_response = dot(
         (constraint.inverse_mass_a + constraint.inverse_mass_b) * constraint.normal, constraint.normal
@@ -157,17 +168,16 @@ def compute_effective_mass(constraint: WideContactConstraint) -> None:
     x = slip_velocity(constraint, apply_friction_impulse(constraint, rest, vec3(one, none, none)))
     y = slip_velocity(constraint, apply_friction_impulse(constraint, rest, vec3(none, one, none)))
     z = slip_velocity(constraint, apply_friction_impulse(constraint, rest, vec3(none, none, one)))
-    response_to_grip = Symmetric(vec3(x.x, y.y, z.z) + REGULARITY * (x.x + y.y + z.z), vec3(y.z, z.x, x.y))
-    constraint.friction_mass, constraint.slide_mass = inverse(response_to_grip), _safe_mass(response_to_grip)
-    if constraint.rolls:
+    friction_response = Symmetric(vec3(x.x, y.y, z.z) + REGULARITY * (x.x + y.y + z.z), vec3(y.z, z.x, x.y))
+    constraint.friction_mass, constraint.slide_mass = inverse(friction_response), _safe_mass(friction_response)
+    if constraint.has_rolling:
         constraint.rolling_mass = _safe_mass(Symmetric(a.diagonal + b.diagonal, a.off + b.off))
 
 
 @inline
 def update_effective_mass(state: State, constraint: WideContactConstraint) -> None:
+    """Gather the bodies' present inverse inertias, and compute the effective masses from them."""
     of_a, of_b = gather(state.inverse_inertias, constraint.a), gather(state.inverse_inertias, constraint.b)
-    constraint.inverse_inertia_a, constraint.inverse_inertia_b = (
-        Symmetric(of_a[0], of_a[1]),
-        Symmetric(of_b[0], of_b[1]),
-    )
+    constraint.inverse_inertia_a = Symmetric(of_a[0], of_a[1])
+    constraint.inverse_inertia_b = Symmetric(of_b[0], of_b[1])
     compute_effective_mass(constraint)

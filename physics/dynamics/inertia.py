@@ -1,4 +1,4 @@
-"""A body's inertia in world axes, and how it turns when nothing acts on it."""
+"""A body's inertia in world axes, and its gyroscopic motion: how it tumbles when no torque acts on it."""
 
 import math
 from typing import Final
@@ -9,10 +9,10 @@ from physics.algebra import (
     Symmetric,
     axes_of,
     compose,
-    crossed,
     integrate_rotation,
     inverse,
     normalized,
+    off_diagonal,
     rotate,
     rotation_of,
     to_local,
@@ -26,22 +26,23 @@ LARGEST_TURN: Final = 0.1  # Radians in one piece of a tumble. Energy then stays
 
 
 @inline
-def _principal(body: Body, orientation: Quat) -> Axes:
+def _principal_axes(body: Body, orientation: Quat) -> Axes:
     axes, own = axes_of(orientation), body.principal
     return Axes(to_world(axes, own.x), to_world(axes, own.y), to_world(axes, own.z))
 
 
 @inline
 def _tensor(body: Body, orientation: Quat, values: Vec3) -> Symmetric[float]:
-    x, y, z = _principal(body, orientation)
+    x, y, z = _principal_axes(body, orientation)
     return Symmetric(
         x * x * values.x + y * y * values.y + z * z * values.z,
-        crossed(x) * values.x + crossed(y) * values.y + crossed(z) * values.z,
+        off_diagonal(x) * values.x + off_diagonal(y) * values.y + off_diagonal(z) * values.z,
     )
 
 
 @helper
 def inverse_inertia(body: Body, orientation: Quat) -> Symmetric[float]:
+    """Return a body's inverse inertia tensor in world axes, with zeros for locked axes."""
     free, moments = body.free_turns, body.moments
     if moments.x == moments.z:
         return Symmetric(free / moments.x, vec3(0.0, 0.0, 0.0))
@@ -49,27 +50,30 @@ def inverse_inertia(body: Body, orientation: Quat) -> Symmetric[float]:
         return _tensor(body, orientation, free / moments)
     # A lock takes up any torque about its axis, so invert only the block of the free axes.
     whole = _tensor(body, orientation, moments)
-    block = inverse(Symmetric(whole.diagonal, whole.off * crossed(free)))
-    return Symmetric(block.diagonal * free, block.off * crossed(free))
+    block = inverse(Symmetric(whole.diagonal, whole.off * off_diagonal(free)))
+    return Symmetric(block.diagonal * free, block.off * off_diagonal(free))
 
 
 @inline
-def _scaled(body: Body, orientation: Quat, vector: Vec3, values: Vec3) -> Vec3:
-    axes = _principal(body, orientation)
+def _scale_by_axes(body: Body, orientation: Quat, vector: Vec3, values: Vec3) -> Vec3:
+    axes = _principal_axes(body, orientation)
     return to_world(axes, to_local(axes, vector) * values)
 
 
 @helper
-def respun(body: Body, before: Quat, after: Quat, spin: Vec3) -> Vec3:
-    """The spin that keeps a tumbling body's angular momentum when it is set back, as far as that adds no energy."""
-    momentum = _scaled(body, before, spin, body.moments)
-    new = _scaled(body, after, momentum, vec3(1.0, 1.0, 1.0) / body.moments)
+def spin_after_setback(body: Body, before: Quat, after: Quat, spin: Vec3) -> Vec3:
+    """Return the spin that keeps a tumbling body's angular momentum through a setback, short of adding energy."""
+    momentum = _scale_by_axes(body, before, spin, body.moments)
+    new = _scale_by_axes(body, after, momentum, vec3(1.0, 1.0, 1.0) / body.moments)
     return new * min(math.sqrt(dot(spin, momentum) / (dot(new, momentum) + 1e-300)), 1.0)
 
 
 @helper
-def _wobbled(body: Body, orientation: Quat, momentum: Vec3, energy: float, time: float) -> Quat:
-    """For three different moments. `energy` is twice the kinetic energy."""
+def _rotate_asymmetric(body: Body, orientation: Quat, momentum: Vec3, energy: float, time: float) -> Quat:
+    """Return the orientation of a body with three different moments after `time`.
+
+    `energy` is twice the kinetic energy.
+    """
     # The count comes from the energy, which stays: were it to vary with the spin, errors would no longer cancel.
     moments = body.moments
     pieces = int(min(math.sqrt(energy / moments.x) * time / LARGEST_TURN, 200.0)) + 1
@@ -83,21 +87,27 @@ def _wobbled(body: Body, orientation: Quat, momentum: Vec3, energy: float, time:
 
 
 @inline
-def tumble(body: Body, orientation: Quat, mean_spin: Vec3, end_spin: Vec3, time: float) -> tuple[Quat, Vec3]:
-    """The orientation and spin after `time`, with angular momentum kept exactly.
+def integrate_gyroscopic(
+    body: Body, orientation: Quat, mean_spin: Vec3, end_spin: Vec3, time: float
+) -> tuple[Quat, Vec3]:
+    """Return the orientation and spin after `time`, with angular momentum kept exactly.
 
     The motion is split into exact turns about single axes (Dullweber, Leimkuhler and McLachlan, 1997).
     """
     if not body.tumbles:
         return integrate_rotation(orientation, mean_spin * time), end_spin
-    moments, axes = body.moments, _principal(body, orientation)
+    moments, axes = body.moments, _principal_axes(body, orientation)
     momentum = to_world(axes, to_local(axes, mean_spin) * moments)
-    end_momentum, ease = to_world(axes, to_local(axes, end_spin) * moments), vec3(1.0, 1.0, 1.0) / moments
+    end_momentum, inverse_moments = to_world(axes, to_local(axes, end_spin) * moments), vec3(1.0, 1.0, 1.0) / moments
     if moments.x < moments.y < moments.z:
-        orientation = _wobbled(body, orientation, momentum, dot(momentum, mean_spin), time)
+        orientation = _rotate_asymmetric(body, orientation, momentum, dot(momentum, mean_spin), time)
     else:
-        axis, rate = (axes.x, ease.x - ease.y) if moments.x < moments.y else (axes.z, ease.z - ease.y)
+        axis, rate = (
+            (axes.x, inverse_moments.x - inverse_moments.y)
+            if moments.x < moments.y
+            else (axes.z, inverse_moments.z - inverse_moments.y)
+        )
         orientation = compose(rotation_of(axis * (dot(momentum, axis) * rate * time)), orientation)
     # The turn about the momentum itself commutes with the others, so it is made once.
-    orientation = normalized(compose(rotation_of(momentum * (time * ease.y)), orientation))
-    return orientation, _scaled(body, orientation, end_momentum, ease)
+    orientation = normalized(compose(rotation_of(momentum * (time * inverse_moments.y)), orientation))
+    return orientation, _scale_by_axes(body, orientation, end_momentum, inverse_moments)

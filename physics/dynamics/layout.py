@@ -8,7 +8,7 @@ from physics.jit.values import WIDTH, Lanes, Vec3, WideVec3
 
 MANIFOLD_POINTS: Final = 4
 SUBSTEPS_PER_PERIOD: Final = 8  # A soft contact with fewer is unstable.
-# ContactSummary.count. The boxes of a parted pair no longer overlap; an unknown count must be read from the contact.
+# ContactSummary.count. The AABBs of a parted pair no longer overlap; an unknown count must be read from the contact.
 PARTED, UNKNOWN = -2, -1
 
 
@@ -22,67 +22,67 @@ class ContactSummary(Row):
     motion_type_b: Int8
     tumbles: bool  # One of its bodies does.
     tracked: bool
-    hertz: Float32
+    hertz: Float32  # Its `wanted_hertz`.
     support_load: Float32  # On a whole face; negative if b is on top.
 
 
 class IslandNode(Row):
-    """An awake body's part in one step. Totals for an island are kept in the row of its root."""
+    """An awake body's node in the union-find of one step. Totals for an island are kept in the row of its root."""
 
     parent: int
     solver_index: int
-    group: int
+    group: int  # Its row of `groups`.
     support: int  # The contact on which it chiefly rests, if that is a whole face; or NONE.
     support_load: Float32
-    manifolds: int
+    manifolds: int  # The island's cost to solve, joints included.
     region: int
-    colors: Int64
-    hertz: Float32  # That it would like,
+    colors: Int64  # A bit for the colour of each of its contacts.
+    hertz: Float32  # The stiffness that its contacts would like,
     least_hertz: Float32  # and that its joints need.
-    engaged: bool  # It goes through the solver.
+    needs_solver: bool
     in_fluid: bool
     tracked: bool  # One of its contacts is.
     grabbed: bool
-    held: bool  # A contact pressed on it.
-    struck: bool
-    grounded: bool
-    restless: bool
-    adrift: bool  # In a current.
-    in_mechanism: bool  # Into a mechanism.
+    constrained: bool  # A contact, a joint or a soft body acted on it.
+    impacted: bool  # It had an impact.
+    grounded: bool  # It touches, or is jointed to, something that is not dynamic.
+    keeps_awake: bool
+    in_current: bool
+    in_mechanism: bool
     first_joint_constraint: int
     net_force: Vec3
-    tolerated_force: float
+    tolerated_force: float  # The net force with which it may sleep unsupported.
 
 
 class SolverBody(Row):
     """A body within the substeps. Its velocity and displacement are the same row of `velocities` and `shifts`."""
 
-    body: int  # NONE for the stand-in of a platform.
+    body: int  # NONE for the proxy of a kinematic body.
     tumbles: bool
     in_fluid: bool
     jointed: bool
     tracked: bool
     mechanism: int
-    keep: float
-    kick: Vec3
-    spin_keep: float
-    spin_kick: Vec3
+    linear_damping: float  # In each substep, velocity becomes velocity·damping + delta.
+    linear_delta: Vec3
+    angular_damping: float
+    angular_delta: Vec3
     gained: Vec3  # Velocity, from smooth forces.
     max_speed: float
     max_angular_speed: float
     turned: Vec3  # The part of its shift's turn that `orientation` has made.
     orientation: Quat
     lead: Vec3  # Added to its velocity for the length of the step.
-    nudge: Vec3  # The move and the turn that would mend its joints.
-    twist: Vec3
-    # The last round of impacts that it took part in, and their moment and restitution.
-    struck_round: Int64
-    struck_delay: float
-    struck_restitution: float
+    linear_correction: Vec3  # The position correction that its joints ask for.
+    angular_correction: Vec3
+    # The last round of impacts that it took part in, and their time and restitution.
+    impact_round: Int64
+    impact_delay: float
+    impact_restitution: float
 
 
 class SolverMass(Row):
-    """What contacts need of a mover's body. All zero for what they cannot move."""
+    """What contacts need of a solver body's mass. It is all zero for a static or kinematic body."""
 
     inverse_mass: Float32Vec3
     gain: Float32Vec3  # The velocity that it would gain in free flight.
@@ -91,7 +91,7 @@ class SolverMass(Row):
 
 
 class TrackedRotation(Row):
-    """A tracked mover's turn since the start of the step, as a quaternion."""
+    """A tracked solver body's rotation since the start of the step, as a quaternion."""
 
     xyz: Float32Vec3
     w: Float32
@@ -111,45 +111,47 @@ class SubstepGroup(Row):
 
 
 class WidePoint(Row):
-    lever_a: WideVec3  # arm × normal
+    """One manifold point of each of eight contacts."""
+
+    lever_a: WideVec3  # The angular Jacobian: anchor × normal.
     lever_b: WideVec3
     separation: Lanes
-    mass: Lanes
-    impulse: Lanes
-    total: Lanes
+    mass: Lanes  # The effective mass along the normal.
+    impulse: Lanes  # Accumulated in this substep,
+    total_impulse: Lanes  # and over the step.
 
 
 class WideContactConstraint(Row):
-    """Eight manifolds that share no movable body. What a pass of the solver reads lies together, at the end."""
+    """Eight manifolds that share no dynamic body, one to a lane. What a solver pass reads lies together, at the end."""
 
     restitution: Lanes
-    strike_speed: Lanes
+    impact_threshold: Lanes  # The least closing speed that is solved as an impact.
     closing_acceleration: Lanes
     slop: Lanes
-    struck: Lanes
+    impact_impulse: Lanes
     braced_a: Lanes  # 1 where an impact cannot move it.
     braced_b: Lanes
     rolling: Lanes
     rolling_mass: Lanes
     # Friction acts at one point. Its impulse along the normal stands for twist, over the patch's radius.
     friction_mass: Symmetric[Lanes]
-    slide_mass: Lanes
+    slide_mass: Lanes  # One number in place of `friction_mass`, while it slides.
     friction: Lanes
     rolling_impulse: WideVec3
     friction_impulse: WideVec3
     center_a: WideVec3
     center_b: WideVec3
-    patch: Lanes
+    patch_radius: Lanes
     contacts: Annotated[Array[int], WIDTH]
-    a: Annotated[Array[int], WIDTH]
+    a: Annotated[Array[int], WIDTH]  # Solver bodies.
     b: Annotated[Array[int], WIDTH]
-    count: Int64
+    count: Int64  # Of the lanes in use.
     point_count: Int64
     tumbles: bool
-    rolls: bool
-    may_strike: bool
+    has_rolling: bool
+    may_impact: bool
     braced: bool
-    tracks: bool
+    has_tracked: bool
     padding: Int64  # Aligns the lanes.
     normal: WideVec3
     inverse_mass_a: WideVec3
@@ -157,13 +159,15 @@ class WideContactConstraint(Row):
     inverse_inertia_a: Symmetric[Lanes]
     inverse_inertia_b: Symmetric[Lanes]
     linear_response: Lanes  # Their inverse masses together, along the normal.
-    bias_rate: Lanes
+    bias_rate: Lanes  # The softness, as in Box2D.
     mass_scale: Lanes
-    pressed: Lanes
+    total_impulse: Lanes  # The sum over all passes. It is 0 if the bodies never pressed.
     points: Annotated[Array[WidePoint], MANIFOLD_POINTS]
 
 
 class WideAnchor(Row):
+    """One point of each of eight manifolds, as it was at the start of the step."""
+
     arm_a: WideVec3
     arm_b: WideVec3
     pivot: WideVec3
@@ -172,18 +176,18 @@ class WideAnchor(Row):
 
 
 class WideAnchors(Row):
-    """A bundle's points as they were at the start of the step. It is kept only for one that `tracks`."""
+    """A wide constraint's points at the start of the step. They are kept only for one that `has_tracked`."""
 
     tracked: Lanes  # 1 or 0.
     points: Annotated[Array[WideAnchor], MANIFOLD_POINTS]
 
 
 class ImpactBatch(Row):
-    """The impacts of one bundle in one round."""
+    """The impacts of one wide constraint in one round."""
 
     # A copy, whose impulses are the impacts' own and whose points have no mass unless they take part.
     constraint: WideContactConstraint
-    delay: Lanes  # From the start of the substep.
-    source: int
-    lane: int  # Of a bounce that joints take part in, which has a blow to itself; else NONE.
+    delay: Lanes  # The time of impact, from the start of the substep.
+    source: int  # The row of `contact_constraints` that it is a copy of.
+    lane: int  # Of a bounce that joints take part in, which has a batch to itself; else NONE.
     padding: Annotated[Array[int], 6]

@@ -1,4 +1,7 @@
-"""Brings rows into the cache before they are read. A large world's contacts, bodies and bundles do not fit in it."""
+"""Brings rows into the cache before they are read.
+
+A large world's contacts, bodies and constraints do not fit in it.
+"""
 
 from typing import Final
 
@@ -22,10 +25,10 @@ _BUILT, _CONTACT = _offset(Contact, "clearance"), _size(Contact)
 _MOTION, _MOTION_END, _BODY = _offset(Body, "center"), _offset(Body, "angular_acceleration"), _size(Body)
 _INERTIA, _INERTIA_END = _offset(Body, "free_turns"), _offset(Body, "offset") + CACHE_LINE
 _TUMBLES = _offset(Body, "tumbles")
-_BOX, _COLLIDER, _MOVER = _offset(Collider, "low"), _size(Collider), _size(SolverBody)
+_AABB, _COLLIDER, _SOLVER_BODY = _offset(Collider, "low"), _size(Collider), _size(SolverBody)
 _WIDE_POINTS, _WIDE_POINT = _offset(WideContactConstraint, "points"), _size(WidePoint)
-# Where the part of a bundle begins that each pass of the solver reads.
-PUSHED, WARMED, RELAXED = (
+# Where the part of a wide constraint begins that each pass of the solver reads.
+SOLVE_OFFSET, WARM_START_OFFSET, RELAX_OFFSET = (
     _offset(WideContactConstraint, "a"),
     _offset(WideContactConstraint, "rolling_impulse"),
     _offset(WideContactConstraint, "friction_mass"),
@@ -41,17 +44,17 @@ def _fetch(row: Row, start: int, end: int) -> None:
 
 @inline
 def fetch_pair(state: State, contact: Contact) -> None:
-    """The contact's first line should be there already."""
+    """Prefetch what the narrow phase reads for a contact. The contact's first line should be there already."""
     _fetch(contact, CACHE_LINE, _POINTS + contact.count * _POINT)
     _fetch(contact, _BUILT, _CONTACT)
     _fetch(state.bodies[contact.body_a], _MOTION, _MOTION_END)
     _fetch(state.bodies[contact.body_b], _MOTION, _MOTION_END)
-    _fetch(state.colliders[contact.b], _BOX, _COLLIDER)
+    _fetch(state.colliders[contact.b], _AABB, _COLLIDER)
 
 
 @inline
 def fetch_awake(state: State, place: int, last: int) -> int:
-    """The body that comes a little after this one. Returns its slot."""
+    """Prefetch the awake body that comes a little after this one, and return its slot."""
     slot = state.awake[min(place + 2, last - 1)]
     _fetch(state.bodies[slot], _MOTION, _BODY)
     return slot
@@ -59,7 +62,7 @@ def fetch_awake(state: State, place: int, last: int) -> int:
 
 @inline
 def fetch_solver_body(state: State, index: int) -> None:
-    _fetch(state.solver_bodies[index], 0, _MOVER)
+    _fetch(state.solver_bodies[index], 0, _SOLVER_BODY)
     prefetch(state.velocities[index], 0)
     prefetch(state.shifts[index], 0)
 
@@ -78,7 +81,7 @@ def fetch_contacts(state: State, constraint: WideContactConstraint, point_count:
 
 @inline
 def constraint_at(state: State, place: int, start: int) -> WideContactConstraint:
-    """Meanwhile a later one is fetched, from `start` bytes on. It likely has as many points."""
+    """Return a wide constraint, and prefetch a later one from `start` bytes on. That likely has as many points."""
     constraint = state.contact_constraints[place]
     if state.contact_constraints.count > CACHED_CONSTRAINTS:
         coming = state.contact_constraints[min(place + 2, state.contact_constraints.count - 1)]

@@ -1,35 +1,81 @@
-"""Fills the rows by which bodies take part in the substeps."""
+"""Solver bodies: the rows by which bodies take part in the substeps."""
 
-from physics.dynamics.constraint_graph import start_solver_body
-from physics.dynamics.drag import EXPONENTIAL, model_of, rule_of, share_of
-from physics.dynamics.free_flight import speed_caps
+from physics.dynamics.drag import EXPONENTIAL, drag_model_of, drag_rule_of, substep_share_of
+from physics.dynamics.free_flight import speed_limits
 from physics.dynamics.inertia import inverse_inertia
 from physics.dynamics.layout import IslandNode
 from physics.dynamics.prefetch import fetch_awake, fetch_solver_body
 from physics.jit.kernels import helper, kernel
+from physics.jit.rows import clear
 from physics.jit.values import length
-from physics.state import Body, State
+from physics.state import NONE, Body, State
 
 
 @helper
-def _load_mover(state: State, slot: int, body: Body, island_node: IslandNode) -> None:
-    index, substeps = island_node.solver_index, state.groups[island_node.group].substeps
+def clear_solver_body(state: State, index: int) -> None:
+    clear(state.solver_bodies[index])
+    clear(state.velocities[index])
+    clear(state.solver_masses[index])
+    clear(state.tracked_rotations[index])
+    clear(state.inverse_inertias[index])
+    clear(state.shifts[index])
+    state.inertia_updated_at[index] = NONE
+
+
+@helper
+def start_solver_body(state: State, body: Body, index: int) -> None:
+    """Clear a solver body's rows, and give it a body's velocity and orientation."""
+    clear_solver_body(state, index)
+    solver_body, velocity = state.solver_bodies[index], state.velocities[index]
+    velocity.linear, velocity.angular, solver_body.orientation = body.velocity, body.spin, body.orientation
+
+
+@helper
+def allocate_solver_body(state: State, group: int) -> int:
+    """Return the index of the next solver body in a group's span."""
+    span = state.groups[group].solver_bodies
+    span.last += 1
+    return span.last - 1
+
+
+@helper
+def add_kinematic_proxy(state: State, slot: int, group: int) -> int:
+    """Add a solver body that stands for a kinematic body, and return its index.
+
+    There is one for each contact and joint, since islands of different groups may ride on the same body.
+    """
+    index = allocate_solver_body(state, group)
+    start_solver_body(state, state.bodies[slot], index)
+    solver_body = state.solver_bodies[index]
+    solver_body.body, solver_body.linear_damping, solver_body.angular_damping = NONE, 1.0, 1.0
+    solver_body.max_speed, solver_body.max_angular_speed = 1e18, 1e18
+    return index
+
+
+@helper
+def _prepare_body(state: State, slot: int, body: Body, node: IslandNode) -> None:
+    index, substeps = node.solver_index, state.groups[node.group].substeps
     start_solver_body(state, body, index)
     solver_body, masses, inertia = state.solver_bodies[index], state.solver_masses[index], state.inverse_inertias[index]
-    solver_body.body, solver_body.tumbles, solver_body.in_fluid, solver_body.tracked = (
-        slot,
-        body.tumbles,
-        island_node.in_fluid,
-        island_node.tracked,
+    solver_body.body = slot
+    solver_body.tumbles = body.tumbles
+    solver_body.in_fluid = node.in_fluid
+    solver_body.tracked = node.tracked
+    solver_body.linear_damping, gain = substep_share_of(
+        drag_rule_of(state, body, body.drag + state.settings.drag), substeps
     )
-    solver_body.keep, gain = share_of(rule_of(state, body, body.drag + state.settings.drag), substeps)
-    solver_body.spin_keep, spin_gain = share_of(
-        rule_of(state, body, body.angular_drag + state.settings.angular_drag), substeps
+    solver_body.angular_damping, spin_gain = substep_share_of(
+        drag_rule_of(state, body, body.angular_drag + state.settings.angular_drag), substeps
     )
-    solver_body.kick, solver_body.spin_kick = body.acceleration * gain, body.angular_acceleration * spin_gain
-    solver_body.max_speed, solver_body.max_angular_speed = speed_caps(state, body)
-    is_flying = not (body.supported or solver_body.in_fluid or island_node.held or island_node.grabbed)
-    if is_flying and model_of(state, body) != EXPONENTIAL and length(body.velocity) > state.settings.bounce_threshold:
+    solver_body.linear_delta = body.acceleration * gain
+    solver_body.angular_delta = body.angular_acceleration * spin_gain
+    solver_body.max_speed, solver_body.max_angular_speed = speed_limits(state, body)
+    is_flying = not (body.supported or solver_body.in_fluid or node.constrained or node.grabbed)
+    if (
+        is_flying
+        and drag_model_of(state, body) != EXPONENTIAL
+        and length(body.velocity) > state.settings.bounce_threshold
+    ):
         # A game engine's velocity is half a step behind its position. A bounce must reflect the true one.
         solver_body.lead = (body.end_velocity - body.velocity) / 2
         state.velocities[index].linear += solver_body.lead
@@ -40,10 +86,11 @@ def _load_mover(state: State, slot: int, body: Body, island_node: IslandNode) ->
 
 @kernel
 def prepare_bodies(state: State, first: int, last: int) -> None:
+    """Record each awake body's island, and fill the solver rows of those that need the solver."""
     for place in range(first, last):
         fetch_solver_body(state, state.island_nodes[fetch_awake(state, place, last)].solver_index)
         slot = state.awake[place]
-        body, island_node = state.bodies[slot], state.island_nodes[slot]
-        body.island, body.leeway = island_node.parent, 0.0
-        if island_node.engaged:
-            _load_mover(state, slot, body, island_node)
+        body, node = state.bodies[slot], state.island_nodes[slot]
+        body.island, body.joint_margin = node.parent, 0.0
+        if node.needs_solver:
+            _prepare_body(state, slot, body, node)

@@ -6,7 +6,7 @@ from typing import Final
 from physics.algebra import Symmetric, clamp_length, integrate_rotation, inverse, rotate, times
 from physics.dynamics.anchor_tracking import update_tracked_rotation
 from physics.dynamics.awake_set import has_fluids
-from physics.dynamics.inertia import inverse_inertia, respun, tumble
+from physics.dynamics.inertia import integrate_gyroscopic, inverse_inertia, spin_after_setback
 from physics.dynamics.prefetch import fetch_inertia
 from physics.jit.gather_scatter import LOOK_AHEAD
 from physics.jit.kernels import helper, kernel
@@ -23,12 +23,14 @@ GRAB_SWING_DRAG: Final = 2.0
 
 @kernel
 def begin_step(state: State) -> None:
-    state.unsettled, state.moved.count = 1, 0
+    """Reset the step's flags, and steer each grabbed kinematic body towards its target."""
+    state.needs_wake_pass, state.moved.count = 1, 0
     for index in range(state.grabs.count):
         grab = state.grabs[index]
         body = state.bodies[grab.body]
         if body.motion_type == KINEMATIC:
-            # A grabbed dummy is given a velocity, not a place, so that it carries things along and flings nothing.
+            # A grabbed kinematic body is given a velocity, not a place, so that it carries things along and flings
+            # nothing.
             way = grab.target - body.center - rotate(body.orientation, grab.anchor - body.offset)
             body.velocity = way * min(math.tau * GRAB_HERTZ / 2, 1 / state.settings.timestep)
 
@@ -41,11 +43,9 @@ def start_group(state: State) -> None:
         state.groups_left -= 1
         group = state.groups[state.groups_left]
         if group.solver_bodies.last > group.solver_bodies.first:
-            state.group_bodies, state.group_contacts, state.fluid_bodies = (
-                group.solver_bodies,
-                group.contact_constraints,
-                group.solver_bodies,
-            )
+            state.group_bodies = group.solver_bodies
+            state.group_contacts = group.contact_constraints
+            state.fluid_bodies = group.solver_bodies
             state.group_border, state.group_regions = group.border, group.regions
             state.substeps_left, state.substep = group.substeps, state.settings.timestep / group.substeps
     if not has_fluids(state):
@@ -54,11 +54,13 @@ def start_group(state: State) -> None:
 
 @kernel
 def end_substep(state: State) -> None:
+    """Count down the substeps of the group that is being solved."""
     state.substeps_left -= 1
 
 
 @kernel
 def end_step(state: State) -> None:
+    """Advance the step count and the time."""
     # Counted from the last change of timestep: a running sum would drift.
     state.steps += 1
     state.time = state.epoch + (state.steps - state.epoch_steps) * state.settings.timestep
@@ -66,39 +68,39 @@ def end_step(state: State) -> None:
 
 @kernel
 def integrate_velocities(state: State, first: int, last: int) -> None:
+    """Apply one substep of forces and damping to each solver body."""
     for index in range(first, last):
         solver_body, velocity = state.solver_bodies[index], state.velocities[index]
-        change = velocity.linear * (solver_body.keep - 1) + solver_body.kick
+        change = velocity.linear * (solver_body.linear_damping - 1) + solver_body.linear_delta
         solver_body.gained += change
         velocity.linear += change
-        velocity.angular = velocity.angular * solver_body.spin_keep + solver_body.spin_kick
+        velocity.angular = velocity.angular * solver_body.angular_damping + solver_body.angular_delta
 
 
 @kernel
 def integrate_positions(state: State, first: int, last: int) -> None:
+    """Move each solver body by one substep, within its speed limits, and update the inertia of those that tumble."""
     h = state.substep
     for index in range(first, last):
         coming = state.solver_bodies[min(index + LOOK_AHEAD, last - 1)]
         if coming.tumbles:
             fetch_inertia(state.bodies[coming.body])
         solver_body, velocity, shift = state.solver_bodies[index], state.velocities[index], state.shifts[index]
-        linear, spin = (
-            clamp_length(velocity.linear, solver_body.max_speed),
-            clamp_length(velocity.angular, solver_body.max_angular_speed),
-        )
+        linear = clamp_length(velocity.linear, solver_body.max_speed)
+        spin = clamp_length(velocity.angular, solver_body.max_angular_speed)
         velocity.linear, velocity.angular = linear, spin
         shift.linear += linear * h
         owed = shift.angular + spin * h - solver_body.turned
         tumbles = solver_body.tumbles and (solver_body.jointed or dot(owed, owed) > LEAST_TUMBLE**2)
         if tumbles:
-            state.turned_at[index] = state.substeps_left
+            state.inertia_updated_at[index] = state.substeps_left
             # An impact may have turned it since. A body that does not tumble makes its whole turn at the step's end.
             body, inertia = state.bodies[solver_body.body], state.inverse_inertias[index]
             start, own, setback = solver_body.orientation, spin, shift.angular - solver_body.turned
             if dot(setback, setback) > 0:
                 start = integrate_rotation(start, setback)
-                own = respun(body, solver_body.orientation, start, spin) if body.tumbles else spin
-            end, own = tumble(body, start, own, own, h)
+                own = spin_after_setback(body, solver_body.orientation, start, spin) if body.tumbles else spin
+            end, own = integrate_gyroscopic(body, start, own, own, h)
             inertia.linear, inertia.angular = inverse_inertia(body, end)
             solver_body.orientation, velocity.angular = end, own
         shift.angular += spin * h
@@ -109,37 +111,35 @@ def integrate_positions(state: State, first: int, last: int) -> None:
 
 
 @helper
-def _still_swinging(state: State, held: int) -> None:
-    mechanism, share = state.solver_bodies[held].mechanism, 1 - 1 / (1 + state.substep * GRAB_SWING_DRAG)
+def _damp_mechanism(state: State, grabbed: int) -> None:
+    """Damp the motion of a mechanism's bodies relative to the one that is grabbed."""
+    mechanism, share = state.solver_bodies[grabbed].mechanism, 1 - 1 / (1 + state.substep * GRAB_SWING_DRAG)
     for index in range(state.group_bodies.first, state.group_bodies.last):
         solver_body, velocity = state.solver_bodies[index], state.velocities[index]
         if solver_body.jointed and solver_body.mechanism == mechanism:
             body = state.bodies[solver_body.body]
             velocity.linear += (
-                (state.velocities[held].linear - velocity.linear) * body.inverse_mass * (body.mass * share)
+                (state.velocities[grabbed].linear - velocity.linear) * body.inverse_mass * (body.mass * share)
             )
 
 
 @kernel
 def solve_grabs(state: State) -> None:
-    """An implicit spring from the held point to the target. A body with joints is pulled by their solver."""
+    """Pull each grabbed point to its target with an implicit spring. A body with joints is pulled by their solver."""
     h, omega = state.substep, math.tau * GRAB_HERTZ
     for place in range(state.grabs.count):
         grab = state.grabs[place]
-        body, island_node = state.bodies[grab.body], state.island_nodes[grab.body]
-        if not (island_node.grabbed and state.group_bodies.first <= island_node.solver_index < state.group_bodies.last):
+        body, node = state.bodies[grab.body], state.island_nodes[grab.body]
+        if not (node.grabbed and state.group_bodies.first <= node.solver_index < state.group_bodies.last):
             continue
-        if island_node.in_mechanism:
-            _still_swinging(state, island_node.solver_index)
+        if node.in_mechanism:
+            _damp_mechanism(state, node.solver_index)
             continue
-        solver_body, velocity, shift = (
-            state.solver_bodies[island_node.solver_index],
-            state.velocities[island_node.solver_index],
-            state.shifts[island_node.solver_index],
-        )
+        solver_body = state.solver_bodies[node.solver_index]
+        velocity = state.velocities[node.solver_index]
+        shift = state.shifts[node.solver_index]
         inertia = Symmetric(
-            state.inverse_inertias[island_node.solver_index].linear,
-            state.inverse_inertias[island_node.solver_index].angular,
+            state.inverse_inertias[node.solver_index].linear, state.inverse_inertias[node.solver_index].angular
         )
         arm = rotate(
             integrate_rotation(solver_body.orientation, shift.angular - solver_body.turned), grab.anchor - body.offset

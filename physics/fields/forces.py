@@ -23,7 +23,7 @@ _GUSTS: Final = (
 
 @helper
 def wind_at(state: State, wind: WindRow, point: Vec3) -> Vec3:
-    """The root mean square of the gusts is `turbulence` times the wind's speed."""
+    """Return a wind's velocity at a point. The root mean square of its gusts is `turbulence` times its speed."""
     gust, drifted = zero(), point - state.bodies[wind.body].center - wind.velocity * state.time
     if wind.turbulence > 0:
         for x, y, z, rate, u, v, w in _GUSTS:
@@ -33,6 +33,7 @@ def wind_at(state: State, wind: WindRow, point: Vec3) -> Vec3:
 
 @helper
 def field_at(state: State, place: Vec3) -> Vec3:
+    """Return the sum of the force fields at a point, in N."""
     force = zero()
     for index in range(state.force_fields.count):
         field = state.force_fields[index]
@@ -47,5 +48,8 @@ def field_at(state: State, place: Vec3) -> Vec3:
 
 @helper
 def field_force(state: State, body: Body) -> Vec3:
-    """It is taken where the body will be halfway through the step: taken at the start, an orbit would spiral out."""
+    """Return the force fields' force on a body, where it will be at mid-step.
+
+    At the start, an orbit would spiral out.
+    """
     return field_at(state, body.center + body.velocity * (state.settings.timestep / 2)) * body.share

@@ -80,7 +80,7 @@ class GateSystem(System[GateField]):
 
 
 def _overlaps(store: Store) -> Any:
-    """Return the table of passages, with a row for each slot and a column for each gate."""
+    """Return the table of sensor overlaps, with a row for each slot and a column for each gate."""
     gates = int(store["gate_count"])
     return store["sensor_overlaps"].reshape(len(store["sensor_overlaps"]) // max(gates, 1), gates)
 
@@ -111,8 +111,6 @@ def _remove_gate(store: Store, slot: int) -> None:
 def _set_gates(store: Store, table: Any, first_entries: Any) -> None:
     store.resize("sensor_overlaps", table.size)
     store.resize("first_entries", len(first_entries))
-    store["sensor_overlaps"], store["first_entries"], store["gate_count"] = (
-        table.ravel(),
-        first_entries,
-        len(first_entries),
-    )
+    store["sensor_overlaps"] = table.ravel()
+    store["first_entries"] = first_entries
+    store["gate_count"] = len(first_entries)

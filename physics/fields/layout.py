@@ -5,6 +5,8 @@ from physics.jit.values import Vec3
 
 
 class WindRow(Row):
+    """A box of moving air, with the keys of a `WindField`."""
+
     body: int
     size: Vec3
     velocity: Vec3
@@ -13,7 +15,7 @@ class WindRow(Row):
 
 
 class ForceFieldRow(Row):
-    """A force field."""
+    """A sphere that pushes and swirls, with the keys of a `ForceField`."""
 
     body: int
     radius: float
@@ -23,11 +25,11 @@ class ForceFieldRow(Row):
 
 
 class SensorOverlap(Row):
-    """A body's first way through a gate. Times are FAR until they have come."""
+    """A body's first way through a gate, which is a sensor. Times are FAR until they have come."""
 
     entered: float
     left: float
-    last_exit: float
+    last_exit: float  # The latest time at which any of its colliders was inside.
     last_inside: Int64  # The latest step at whose end it was inside.
 
 

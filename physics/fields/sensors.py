@@ -1,10 +1,10 @@
-"""Gates: when each body first touches one and when it leaves, between steps too."""
+"""Times each body's first entry into a gate and its exit, by the time of impact within the step."""
 
 from typing import Final
 
-from physics.algebra import exact_turn, integrate_rotation
-from physics.collision.convex import Convex, place
-from physics.collision.distance import first_touch
+from physics.algebra import integrate_rotation, rotation_between
+from physics.collision.convex import Convex, place_collider
+from physics.collision.distance import time_of_impact
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import scratch
 from physics.jit.values import Vec3, dot, length
@@ -14,51 +14,54 @@ TURNING_PIECES: Final = 8  # Of each half of the step, for a body whose turning 
 
 
 @helper
-def _bend(state: State, slot: int) -> tuple[float, Vec3]:
-    """The share of the step at which a body that bounced turned round, and how far it had come."""
+def _bounce_point(state: State, slot: int) -> tuple[float, Vec3]:
+    """Return the share of the step at which a body that bounced turned round, and how far it had come."""
     body = state.bodies[slot]
     whole, after = body.center - body.start_center, body.velocity * state.settings.timestep
     change = body.travel - after
-    if not state.island_nodes[slot].struck or dot(change, change) == 0:
+    if not state.island_nodes[slot].impacted or dot(change, change) == 0:
         return 0.5, whole / 2
     share = min(max(dot(whole - after, change) / dot(change, change), 0.0), 1.0)
     return share, body.travel * share
 
 
 @helper
-def _time_piece(state: State, contact: Contact, start: float, end: float, place_then: Vec3, travel: Vec3) -> None:
-    """Between two shares of the step a part moves straight: it enters turned as at first, and leaves as at last."""
+def _time_interval(state: State, contact: Contact, start: float, end: float, place_then: Vec3, travel: Vec3) -> None:
+    """Time a collider's straight move between two shares of the step.
+
+    It enters turned as at first, and leaves as at last.
+    """
     body, gate, collider = state.bodies[contact.body_a], state.bodies[contact.body_b], state.colliders[contact.a]
-    overlap_row = state.sensor_overlaps[contact.body_a * state.gate_count + gate.gate]
-    part, box, turn = scratch(Convex), scratch(Convex), exact_turn(body.start_orientation, body.orientation)
-    place(box, state.colliders[contact.b], gate.center, gate.orientation)
-    place(part, collider, place_then, integrate_rotation(body.start_orientation, turn * start))
-    entry = first_touch(state, part, box, travel, 0.0, contact.slop)[0]
-    place(part, collider, place_then + travel, integrate_rotation(body.start_orientation, turn * end))
-    exit_from_end = first_touch(state, part, box, -travel, 0.0, contact.slop)[0]
+    overlap = state.sensor_overlaps[contact.body_a * state.gate_count + gate.gate]
+    part, box, turn = scratch(Convex), scratch(Convex), rotation_between(body.start_orientation, body.orientation)
+    place_collider(box, state.colliders[contact.b], gate.center, gate.orientation)
+    place_collider(part, collider, place_then, integrate_rotation(body.start_orientation, turn * start))
+    entry = time_of_impact(state, part, box, travel, 0.0, contact.slop)[0]
+    place_collider(part, collider, place_then + travel, integrate_rotation(body.start_orientation, turn * end))
+    exit_from_end = time_of_impact(state, part, box, -travel, 0.0, contact.slop)[0]
     if min(entry, exit_from_end) > 1:
         return
     entry = entry if entry <= 1 else 1 - exit_from_end
     time, length_of_time = state.time + start * state.settings.timestep, (end - start) * state.settings.timestep
-    overlap_row.entered = min(overlap_row.entered, time + entry * length_of_time)
-    state.first_entries[gate.gate] = min(state.first_entries[gate.gate], overlap_row.entered)
-    overlap_row.last_exit = max(overlap_row.last_exit, time + max(entry, 1 - exit_from_end) * length_of_time)
+    overlap.entered = min(overlap.entered, time + entry * length_of_time)
+    state.first_entries[gate.gate] = min(state.first_entries[gate.gate], overlap.entered)
+    overlap.last_exit = max(overlap.last_exit, time + max(entry, 1 - exit_from_end) * length_of_time)
     if exit_from_end == 0 and end > 1 - 1e-12:
-        overlap_row.last_inside = state.steps
+        overlap.last_inside = state.steps
 
 
 @helper
-def _time_part(state: State, contact: Contact) -> None:
+def _time_collider(state: State, contact: Contact) -> None:
     body = state.bodies[contact.body_a]
     if state.sensor_overlaps[contact.body_a * state.gate_count + state.bodies[contact.body_b].gate].left < FAR:
         return
     pieces = TURNING_PIECES if length(body.turn) * state.colliders[contact.a].lever > contact.slop else 1
-    share, way = _bend(state, contact.body_a)
+    share, way = _bounce_point(state, contact.body_a)
     bend = body.start_center + way
     for start, end, origin, travel in ((0.0, share, body.start_center, way), (share, 1.0, bend, body.center - bend)):
         for piece in range(pieces):
             span = (end - start) / pieces
-            _time_piece(
+            _time_interval(
                 state,
                 contact,
                 start + span * piece,
@@ -70,13 +73,14 @@ def _time_part(state: State, contact: Contact) -> None:
 
 @kernel
 def update_sensors(state: State, first: int, last: int) -> None:
+    """Record when bodies entered and left each gate in this step."""
     for index in range(state.active.count):
         contact = state.contacts[state.active[index].contact]
-        # A moving plane or triangle soup is ground, and has no inside to time.
+        # A moving plane or triangle mesh is ground, and has no inside to time.
         if contact.role == SENSOR and state.colliders[contact.a].kind < PLANE:
-            _time_part(state, contact)
+            _time_collider(state, contact)
     for index in range(state.awake.count):
         for gate in range(first, last):
-            overlap_row = state.sensor_overlaps[state.awake[index] * state.gate_count + gate]
-            if overlap_row.entered < FAR and overlap_row.left == FAR and overlap_row.last_inside != state.steps:
-                overlap_row.left = max(overlap_row.last_exit, state.time)
+            overlap = state.sensor_overlaps[state.awake[index] * state.gate_count + gate]
+            if overlap.entered < FAR and overlap.left == FAR and overlap.last_inside != state.steps:
+                overlap.left = max(overlap.last_exit, state.time)

@@ -18,7 +18,7 @@ from physics.rigid.actions import push as push_whole
 
 
 def break_hit(tables: Tables) -> None:
-    """Break the bodies that the last step's blows were too much for."""
+    """Break the bodies that the last step's impacts were too much for."""
     hits = tables.store["hits"]
     slots = np.flatnonzero(hits["broke"])
     for slot, point, direction in zip(slots.tolist(), hits["point"][slots], hits["direction"][slots], strict=True):
@@ -26,14 +26,14 @@ def break_hit(tables: Tables) -> None:
 
 
 def fracture(tables: Tables, entry: Entry, event: Event) -> None:
-    """Break a body as a blow would, and push nothing."""
+    """Break a body as an impact would, and push nothing."""
     _break_at(tables, entry, np.array(event.at), np.array(event.normal))
 
 
 def push(tables: Tables, entry: Entry, event: Event) -> None:
     """Push a body, or its pieces. An impulse at a point first breaks it, if it is too much for it."""
-    brittle = tables.store["brittles"][entry.slot]
-    if event.impulse and event.at and brittle["breaks"] and np.linalg.norm(event.impulse) > brittle["strength"]:
+    breakable = tables.store["breakables"][entry.slot]
+    if event.impulse and event.at and breakable["breaks"] and np.linalg.norm(event.impulse) > breakable["strength"]:
         _break_at(tables, entry, np.array(event.at), np.array(event.impulse))
     entry = tables.registry.by_slot[entry.slot]
     (_push_pieces if entry.is_replaced else push_whole)(tables, entry, event)
@@ -59,9 +59,9 @@ def _push_pieces(tables: Tables, entry: Entry, event: Event) -> None:
 def explode(tables: Tables, blast: Blast) -> None:
     """Break what a blast is too much for. Its pieces are to share that body's impulse, by mass."""
     store, origin = tables.store, np.array(blast.event.explode)
-    brittles = store["brittles"]
-    impulses = abs(blast.impulse_at(store["bodies"]["center"][: len(brittles)]))
-    for slot in np.flatnonzero(brittles["breaks"] & (impulses > brittles["strength"])).tolist():
+    breakables = store["breakables"]
+    impulses = abs(blast.impulse_at(store["bodies"]["center"][: len(breakables)]))
+    for slot in np.flatnonzero(breakables["breaks"] & (impulses > breakables["strength"])).tolist():
         way = store["bodies"]["center"][slot] - origin
         _break_at(tables, tables.registry.by_slot[slot], origin, way if way.any() else np.array([0.0, 1.0, 0.0]))
         masses = store["bodies"]["mass"]
@@ -84,7 +84,7 @@ def _break(tables: Tables, entry: Entry, point: Floats, direction: Floats) -> No
         return
     held = [(joint.slot, *_held_at(tables, joint, entry.spec.name)) for joint in tables.joints_on([entry.slot])]
     if (broken := pieces.shatter(tables, entry, point, direction)) is None:
-        tables.store["brittles"]["breaks"][entry.slot] = False
+        tables.store["breakables"]["breaks"][entry.slot] = False
         return
     bodies.release_grab(tables.store, entry.slot)
     tables.revision += 1

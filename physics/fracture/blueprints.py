@@ -24,7 +24,7 @@ from physics.state import HULL
 
 def _digest(carving: Carving) -> bytes:
     vertices = carving.vertices[carving.first_rows[0] :]
-    return hashlib.sha256(vertices.tobytes() + carving.tiles["corners"].tobytes()).digest()
+    return hashlib.sha256(vertices.tobytes() + carving.triangles["corners"].tobytes()).digest()
 
 
 def _add_geometry(pool: GeometryPool, carving: Carving) -> tuple[int, int]:
@@ -35,52 +35,54 @@ def _add_geometry(pool: GeometryPool, carving: Carving) -> tuple[int, int]:
     corner -= pool.add_rows("corners", carving.corners[corner:] - vertex)[0]
     face, faces = pool.store.extend("faces", len(sides))
     first, polytopes = pool.store.extend("polytopes", len(chunks))
-    triangle, triangles = pool.store.extend("triangles", len(carving.tiles))
+    triangle, triangles = pool.store.extend("triangles", len(carving.triangles))
     faces["normal"] = sides["normal"]
     for end in ("first", "last"):
         faces["corners"][end] = sides["corners"][end] - corner
         polytopes["vertices"][end] = chunks["vertices"][end] - vertex
         polytopes["faces"][end] = chunks["sides"][end] - side + face
-    triangles["a"], triangles["b"], triangles["c"] = carving.tiles["corners"].T - vertex
+    triangles["a"], triangles["b"], triangles["c"] = carving.triangles["corners"].T - vertex
     return first, triangle
 
 
 def _colliders(
     body: Fracture, source: SourceGeometry, carving: Carving, centers: Floats, places: tuple[int, int]
 ) -> Any:
-    """Their geometry stays in the frame of the whole body's shapes, and is only offset."""
+    """Return the pieces' collider rows.
+
+    Their geometry stays in the frame of the whole body's shapes, and is only offset.
+    """
     chunks = carving.solid_chunks
     rows, shapes = np.zeros(len(chunks), COLLIDER), np.array(source.shapes)[chunks["part"]]
-    offsets, middles, halves = (
-        -centers[chunks["lump"]],
-        (chunks["low"] + chunks["high"]) / 2,
-        chunks["high"] - chunks["low"],
-    )
+    offsets = -centers[chunks["fragment"]]
+    middles = (chunks["low"] + chunks["high"]) / 2
+    halves = chunks["high"] - chunks["low"]
     halves /= 2
     sizes, inner_radii = lengths(halves), chunks["inner_radius"]
     rows["kind"], rows["geometry"], rows["size"] = HULL, places[0] + np.arange(len(chunks)), 1.0
     rows["offset"], rows["orientation"], rows["middle"], rows["half"] = offsets, (0, 0, 0, 1), middles, halves
-    rows["inner_center"], rows["inner_radius"] = chunks["heart"], inner_radii
+    rows["inner_center"], rows["inner_radius"] = chunks["inner_center"], inner_radii
     rows["lever"], rows["rolling"] = lengths(offsets + middles) + sizes, body.rolling_resistance * inner_radii
     rows["slop"], rows["margin"], rows["max_penetration"] = tolerances(sizes, inner_radii)
     for key in ("friction", "restitution"):
         own = [getattr(body if getattr(shape, key) is None else shape, key) for shape in body.shapes]
         rows[key] = np.array(own)[shapes]
     surfaces = np.zeros(len(centers), rows["surface"].dtype)
-    set_spans(surfaces, np.bincount(carving.tiles["lump"], minlength=len(centers)), places[1])
-    rows["surface"][np.searchsorted(chunks["lump"], np.arange(len(centers)))] = surfaces
+    set_spans(surfaces, np.bincount(carving.triangles["fragment"], minlength=len(centers)), places[1])
+    rows["surface"][np.searchsorted(chunks["fragment"], np.arange(len(centers)))] = surfaces
     return rows
 
 
 @dataclass(frozen=True, eq=False)
-class Shards:
-    """The pieces of one carving."""
+class PieceBatch:
+    """The body columns and inertias of all the pieces of one carving."""
 
     geometries: Geometries
     columns: BodyColumns
     inertias: Floats
 
     def weight(self, index: int) -> MassProperties:
+        """Return the mass properties of one piece."""
         columns = self.columns.fields
         volume, mass = float(columns["volume"][index]), float(columns["mass"][index])
         return MassProperties(volume, mass, np.asarray(columns["offset"][index]), self.inertias[index])
@@ -89,31 +91,34 @@ class Shards:
 class PieceBlueprint(msgspec.Struct, frozen=True, eq=False):
     """Stands for a `Blueprint`, of which a break would otherwise have to make hundreds within one step."""
 
-    shards: Shards
+    pieces: PieceBatch
     index: int
 
     @property
     def geometries(self) -> Geometries:
-        return self.shards.geometries
+        return self.pieces.geometries
 
     @property
     def weight(self) -> MassProperties:
-        return self.shards.weight(self.index)
+        return self.pieces.weight(self.index)
 
     def columns(self, batch: Sequence["PieceBlueprint"]) -> BodyColumns:
         """Return the columns of its whole carving. A piece that is not new from a break is carved, and comes, alone."""
-        return self.shards.columns
+        return self.pieces.columns
 
 
-def shards_of(
+def piece_batch_of(
     body: Fracture,
     geometries: Geometries,
     carving: Carving,
     pool: GeometryPool,
     scale: float,
     origins: Floats | None = None,
-) -> Shards:
-    """`body` gives what they share, and `scale` multiplies their masses. Those of a break have no `origins` yet."""
+) -> PieceBatch:
+    """Return the columns of a carving's pieces, and add their geometry to the pool.
+
+    `body` gives what they share, and `scale` multiplies their masses. Those of a break have no `origins` yet.
+    """
     centers, inertias = carving.centers, carving.inertias * scale
     key = pool.fresh_key() if origins is None else _digest(carving)
     places = pool.once(("carving", key), lambda: _add_geometry(pool, carving))
@@ -141,16 +146,19 @@ def shards_of(
         "skin": np.zeros(len(centers), layout_of(Span).dtype),
     }
     colliders = _colliders(body, source_geometry_for(body, geometries), carving, centers, places)
-    return Shards(
-        geometries, BodyColumns(columns, np.bincount(carving.solid_chunks["lump"]), colliders.tobytes(), {}), inertias
+    return PieceBatch(
+        geometries,
+        BodyColumns(columns, np.bincount(carving.solid_chunks["fragment"]), colliders.tobytes(), {}),
+        inertias,
     )
 
 
 def blueprint_of_piece(body: Fracture, pool: GeometryPool, known: Geometries | None) -> PieceBlueprint:
+    """Carve one piece from its spec. Raise SceneError if nothing is left of it, or its mass is out of range."""
     assert body.piece is not None
     geometries = geometries_of(body.shapes, False, body.name, known)
     carving = carve_pieces(source_geometry_for(body, geometries), [body])
     if not LEAST_MASS <= (mass := body.mass or float(carving.masses[0])) <= MOST_MASS:
         raise SceneError(f"{body.name}.mass: its size and density give {mass:.3g} kg, which cannot be simulated")
     origins = np.array([body.piece.origin])
-    return PieceBlueprint(shards_of(body, geometries, carving, pool, mass / carving.masses[0], origins), 0)
+    return PieceBlueprint(piece_batch_of(body, geometries, carving, pool, mass / carving.masses[0], origins), 0)

@@ -1,4 +1,4 @@
-"""Cuts convex solids by planes. Each vertex is classed once for each plane, so that faces agree on it."""
+"""Clips convex polyhedra by planes. Each vertex is classed once for each plane, so that faces agree on it."""
 
 from typing import Final
 
@@ -13,62 +13,61 @@ _FAR: Final = 1e300
 
 
 @helper
-def across(normal: Vec3) -> Vec3:
+def perpendicular_to(normal: Vec3) -> Vec3:
     return unit(cross(normal, vec3(1.0, 0.0, 0.0) if abs(normal.x) < 0.7 else vec3(0.0, 1.0, 0.0)))
 
 
 @helper
-def load(shop: CuttingScratch, chunk: Chunk, solid: Polyhedron) -> None:
+def load_chunk(work: CuttingScratch, chunk: Chunk, solid: Polyhedron) -> None:
+    """Copy a chunk out of the tables, to be clipped."""
     solid.vertex_count, solid.side_count = chunk.vertices.last - chunk.vertices.first, 0
     for index in range(solid.vertex_count):
-        solid.vertices[index] = shop.vertices[chunk.vertices.first + index]
-    start = shop.sides[chunk.sides.first].corners.first
+        solid.vertices[index] = work.vertices[chunk.vertices.first + index]
+    start = work.sides[chunk.sides.first].corners.first
     for index in range(chunk.sides.first, chunk.sides.last):
-        solid.sides[solid.side_count] = shop.sides[index]
+        solid.sides[solid.side_count] = work.sides[index]
         corners = solid.sides[solid.side_count].corners
         for corner in range(corners.first, corners.last):
-            solid.corners[corner - start] = shop.corners[corner] - chunk.vertices.first
-        corners.first, corners.last, solid.side_count = (
-            corners.first - start,
-            corners.last - start,
-            solid.side_count + 1,
-        )
+            solid.corners[corner - start] = work.corners[corner] - chunk.vertices.first
+        corners.first = corners.first - start
+        corners.last = corners.last - start
+        solid.side_count = solid.side_count + 1
 
 
 @helper
-def keep(shop: CuttingScratch, solid: Polyhedron, chunk: Chunk) -> None:
-    """Append a solid to the tables, as the chunk's."""
-    vertex, side, corner = shop.vertices.count, shop.sides.count, shop.corners.count
-    resize(shop.vertices, vertex + solid.vertex_count)
-    resize(shop.sides, side + solid.side_count)
-    resize(shop.corners, corner + solid.sides[solid.side_count - 1].corners.last)
-    chunk.vertices.first, chunk.vertices.last = vertex, shop.vertices.count
-    chunk.sides.first, chunk.sides.last = side, shop.sides.count
+def store_chunk(work: CuttingScratch, solid: Polyhedron, chunk: Chunk) -> None:
+    """Append a polyhedron to the tables as a chunk's, and find its AABB and inner sphere."""
+    vertex, side, corner = work.vertices.count, work.sides.count, work.corners.count
+    resize(work.vertices, vertex + solid.vertex_count)
+    resize(work.sides, side + solid.side_count)
+    resize(work.corners, corner + solid.sides[solid.side_count - 1].corners.last)
+    chunk.vertices.first, chunk.vertices.last = vertex, work.vertices.count
+    chunk.sides.first, chunk.sides.last = side, work.sides.count
     low, high, mean = solid.vertices[0], solid.vertices[0], zero()
     for index in range(solid.vertex_count):
-        point = shop.vertices[vertex + index] = solid.vertices[index]
+        point = work.vertices[vertex + index] = solid.vertices[index]
         low, high, mean = smaller(low, point), larger(high, point), mean + point / solid.vertex_count
     volume, moment = 1e-300, zero()
     for index in range(solid.side_count):
-        shop.sides[side + index] = solid.sides[index]
-        corners = shop.sides[side + index].corners
+        work.sides[side + index] = solid.sides[index]
+        corners = work.sides[side + index].corners
         a = b = solid.vertices[solid.corners[corners.first]] - mean
         for place in range(corners.first, corners.last):
-            shop.corners[corner + place] = vertex + solid.corners[place]
+            work.corners[corner + place] = vertex + solid.corners[place]
             c = solid.vertices[solid.corners[place]] - mean
             share = dot(a, cross(b, c))
             volume, moment, b = volume + share, moment + (a + b + c) * (share / 4), c
         corners.first, corners.last = corners.first + corner, corners.last + corner
-    chunk.low, chunk.high, chunk.heart, chunk.inner_radius = low, high, mean + moment / volume, _FAR
+    chunk.low, chunk.high, chunk.inner_center, chunk.inner_radius = low, high, mean + moment / volume, _FAR
     for index in range(solid.side_count):
         chunk.inner_radius = min(
-            chunk.inner_radius, solid.sides[index].level - dot(solid.sides[index].normal, chunk.heart)
+            chunk.inner_radius, solid.sides[index].level - dot(solid.sides[index].normal, chunk.inner_center)
         )
 
 
 @helper
 def _crossing(solid: Polyhedron, kept: Polyhedron, inner: int, outer: int, first_new: int) -> int:
-    """The vertex at which an edge crosses the plane. The face on the edge's other side may have made it already."""
+    """Return the vertex at which an edge crosses the plane. The face on its other side may have made it already."""
     key = inner * MOST_VERTICES + outer
     for index in range(first_new, kept.vertex_count):
         if kept.renumbered[index] == key:
@@ -82,12 +81,12 @@ def _crossing(solid: Polyhedron, kept: Polyhedron, inner: int, outer: int, first
 
 @helper
 def _cap(kept: Polyhedron, normal: Vec3, first: int) -> int:
-    """List the vertices that lie in the plane, in order around their mean. Returns where the list ends."""
+    """List the vertices that lie in the plane, in order around their mean. Return where the list ends."""
     last, mean = first, zero()
     for index in range(kept.vertex_count):
         if kept.heights[index] == 0:
             kept.corners[last], last, mean = index, last + 1, mean + kept.vertices[index]
-    mean, u = mean / max(last - first, 1), across(normal)
+    mean, u = mean / max(last - first, 1), perpendicular_to(normal)
     for place in range(first, last):
         vertex = kept.corners[place]
         x, y = dot(kept.vertices[vertex] - mean, u), dot(kept.vertices[vertex] - mean, cross(normal, u))
@@ -100,8 +99,8 @@ def _cap(kept: Polyhedron, normal: Vec3, first: int) -> int:
 
 
 @helper
-def cut(solid: Polyhedron, kept: Polyhedron, normal: Vec3, level: float, tolerance: float) -> int:
-    """Only if the answer is CUT does `kept` hold what is left."""
+def clip_polyhedron(solid: Polyhedron, kept: Polyhedron, normal: Vec3, level: float, tolerance: float) -> int:
+    """Clip a polyhedron by a plane, and return WHOLE, CUT or GONE. Only for CUT does `kept` hold what is left."""
     lowest, highest = _FAR, -_FAR
     for index in range(solid.vertex_count):
         height = dot(solid.vertices[index], normal) - level

@@ -1,4 +1,4 @@
-"""Finds the bodies that a step's blows break.
+"""Finds the bodies that a step's impacts break.
 
 The solver has treated them as whole, and so has stopped what hit them. But a body gives way once it has taken its
 strength, so the island keeps only that share of the step's change of velocity. A blend of two states with the same
@@ -17,21 +17,23 @@ from physics.jit.store import resize
 from physics.jit.values import Vec3, cross, dot, length
 from physics.state import DYNAMIC, NONE, Body, Contact, State
 
-LEAST_BLOW_SPEED: Final = 0.2  # m/s: a drop of 2 mm. Anything slower only settles.
-FASTEST_SAG: Final = 0.4  # m/s
+LEAST_IMPACT_SPEED: Final = 0.2  # m/s: a drop of 2 mm. Anything slower only settles.
+FASTEST_SETTLING: Final = 0.4  # m/s
 # When the weakest body gives way, another breaks with it only if it has by then taken this much of its own strength.
 NEARLY: Final = 0.7
 
 
 @helper
 def _free_velocity(body: Body) -> Vec3:
+    """Return the velocity that a body was expected to end the step with."""
     return body.velocity if body.supported else body.end_velocity
 
 
 @helper
-def _note(hit: Hit, body: Body, island: int, blow: float, whole: float, arm: Vec3, direction: Vec3) -> None:
-    hit.direct, hit.pressure = hit.direct + blow, max(hit.pressure, whole)
-    claim = blow + 1e-3 * whole
+def _record_hit(hit: Hit, body: Body, island: int, impact: float, whole: float, arm: Vec3, direction: Vec3) -> None:
+    """Add an impact's impulse to a body's hit, and move the hit's point there if it is the hardest so far."""
+    hit.direct, hit.pressure = hit.direct + impact, max(hit.pressure, whole)
+    claim = impact + 1e-3 * whole
     if claim > hit.hardest:
         back = conjugate(body.orientation)
         hit.hardest, hit.island, hit.point, hit.direction = claim, island, rotate(back, arm), rotate(back, direction)
@@ -39,12 +41,14 @@ def _note(hit: Hit, body: Body, island: int, blow: float, whole: float, arm: Vec
 
 @helper
 def _was_hit(state: State, slot: int, other: int) -> bool:
-    return slot < state.brittles.count and state.brittles[slot].recent > 0 and state.brittles[slot].hitter == other
+    return (
+        slot < state.breakables.count and state.breakables[slot].recent > 0 and state.breakables[slot].hit_by == other
+    )
 
 
 @helper
-def _pass_down(state: State, slot: int, island: int, blow: float, point: Vec3, direction: Vec3) -> None:
-    """The solver sends a blow on a braced body straight into the ground, but all that is beneath has to bear it."""
+def _pass_down(state: State, slot: int, island: int, impact: float, point: Vec3, direction: Vec3) -> None:
+    """Record an impact on all that is beneath a braced body. The solver sends it straight into the ground."""
     if state.bodies[slot].motion_type != DYNAMIC or not is_braced(state, slot, point, direction, 0.0):
         return
     while state.bodies[slot].motion_type == DYNAMIC:
@@ -52,13 +56,16 @@ def _pass_down(state: State, slot: int, island: int, blow: float, point: Vec3, d
         surface = state.bodies[support.body_a].center + support.points[0].arm_a
         point += direction * (dot(surface - point, support.normal) / dot(direction, support.normal))
         slot = support.body_b if support.body_a == slot else support.body_a
-        _note(state.hits[slot], state.bodies[slot], island, blow, blow, point - state.bodies[slot].center, direction)
+        _record_hit(
+            state.hits[slot], state.bodies[slot], island, impact, impact, point - state.bodies[slot].center, direction
+        )
 
 
 @helper
-def _weigh(state: State, contact: Contact) -> None:
+def _measure_contact(state: State, contact: Contact) -> None:
+    """Split a contact's impulse into impact and steady load, and record it on both bodies."""
     a, b, h = state.bodies[contact.body_a], state.bodies[contact.body_b], state.settings.timestep
-    whole, blow, arm_a, arm_b, normal = 0.0, 0.0, zero(), zero(), contact.normal
+    whole, impact, arm_a, arm_b, normal = 0.0, 0.0, zero(), zero(), contact.normal
     # A mass that falls at v and lands at √(v² + 2·g·gap) takes m·(v + g·h) over the step. The rest is its weight.
     closing = dot(_free_velocity(a) - a.velocity - _free_velocity(b) + b.velocity, normal)
     fall = max(closing, h * abs(dot(a.acceleration - b.acceleration, normal)))
@@ -68,46 +75,45 @@ def _weigh(state: State, contact: Contact) -> None:
         impulse = point.mean_force * h
         speed = dot(a.velocity + cross(a.spin, point.arm_a) - b.velocity - cross(b.spin, point.arm_b), normal)
         landing = math.sqrt(max(speed, 0.0) ** 2 + 2 * fall / h * max(point.separation, 0.0))
-        # A point that touches already is only sagging under its load, unless it is fast or its hit is under way.
-        arrives = point.separation > (-0.1 if speed > FASTEST_SAG else 0.01) * contact.slop
-        if (goes_on and speed > LEAST_BLOW_SPEED / 4) or (arrives and landing > LEAST_BLOW_SPEED):
-            blow += impulse * landing / max(speed + fall, landing)
+        # A point that touches already is only settling under its load, unless it is fast or its hit is under way.
+        arrives = point.separation > (-0.1 if speed > FASTEST_SETTLING else 0.01) * contact.slop
+        if (goes_on and speed > LEAST_IMPACT_SPEED / 4) or (arrives and landing > LEAST_IMPACT_SPEED):
+            impact += impulse * landing / max(speed + fall, landing)
         whole, arm_a, arm_b = whole + impulse, arm_a + point.arm_a * impulse, arm_b + point.arm_b * impulse
     if whole > 0:
         island = state.island_nodes[contact.body_a].parent
-        state.hits[island].island_blow = max(state.hits[island].island_blow, blow)
+        state.hits[island].island_impact = max(state.hits[island].island_impact, impact)
         for own, other in ((contact.body_a, contact.body_b), (contact.body_b, contact.body_a)):
-            if blow > state.hits[own].hardest:
-                state.hits[own].hitter = other
-        _note(state.hits[contact.body_a], a, island, blow, whole, arm_a / whole, -normal)
-        _note(state.hits[contact.body_b], b, island, blow, whole, arm_b / whole, normal)
-        if blow > 0:
-            _pass_down(state, contact.body_a, island, blow, a.center + arm_a / whole, -normal)
-            _pass_down(state, contact.body_b, island, blow, b.center + arm_b / whole, normal)
+            if impact > state.hits[own].hardest:
+                state.hits[own].hit_by = other
+        _record_hit(state.hits[contact.body_a], a, island, impact, whole, arm_a / whole, -normal)
+        _record_hit(state.hits[contact.body_b], b, island, impact, whole, arm_b / whole, normal)
+        if impact > 0:
+            _pass_down(state, contact.body_a, island, impact, a.center + arm_a / whole, -normal)
+            _pass_down(state, contact.body_b, island, impact, b.center + arm_b / whole, normal)
 
 
 @helper
-def _give_back(state: State, slot: int) -> None:
-    body, island_node = state.bodies[slot], state.island_nodes[slot]
-    share = state.hits[island_node.parent].island_share
-    if island_node.engaged and share < 1:
-        velocity, free = (
-            state.velocities[island_node.solver_index],
-            _free_velocity(body) + state.solver_bodies[island_node.solver_index].lead,
-        )
+def _restore_velocity(state: State, slot: int) -> None:
+    """Undo the share of the step's change of velocity that a body's island did not bear before it broke."""
+    body, node = state.bodies[slot], state.island_nodes[slot]
+    share = state.hits[node.parent].island_share
+    if node.needs_solver and share < 1:
+        velocity = state.velocities[node.solver_index]
+        free = _free_velocity(body) + state.solver_bodies[node.solver_index].lead
         velocity.linear = free + (velocity.linear - free) * share
         velocity.angular = body.spin + (velocity.angular - body.spin) * share
 
 
 @helper
 def _is_fresh(state: State, slot: int) -> bool:
-    return slot < state.brittles.count and state.time < state.brittles[slot].fresh_until
+    return slot < state.breakables.count and state.time < state.breakables[slot].fresh_until
 
 
 @kernel
 def remove_fresh_restitution(state: State) -> None:
-    """What has just broken a body does not bounce off its pieces: it is still the same hit."""
-    for place in range(state.touching.count if state.brittles.count > 0 else 0):
+    """Take the restitution from contacts with new pieces. What has just broken a body is still in the same hit."""
+    for place in range(state.touching.count if state.breakables.count > 0 else 0):
         contact = state.contacts[state.touching[place].contact]
         is_fresh = _is_fresh(state, contact.body_a) or _is_fresh(state, contact.body_b)
         if is_fresh and state.bodies[contact.body_b].motion_type == DYNAMIC:
@@ -116,31 +122,32 @@ def remove_fresh_restitution(state: State) -> None:
 
 @kernel
 def find_breaks(state: State) -> None:
-    brittles, hits = state.brittles, state.hits
+    """Mark the bodies whose impacts in this step were over their strength, for Python to break."""
+    breakables, hits = state.breakables, state.hits
     state.break_count = 0
-    if brittles.count == 0 or state.awake.count == 0:
+    if breakables.count == 0 or state.awake.count == 0:
         return
     resize(hits, state.bodies.count)
     for slot in range(hits.count):
         clear(hits[slot])
-        hits[slot].share, hits[slot].island_share, hits[slot].hitter = 1.0, 1.0, NONE
+        hits[slot].share, hits[slot].island_share, hits[slot].hit_by = 1.0, 1.0, NONE
     for place in range(state.touching.count):
-        _weigh(state, state.contacts[state.touching[place].contact])
-    for slot in range(brittles.count):
-        brittle, hit = brittles[slot], hits[slot]
-        if not brittle.breaks or state.bodies[slot].frozen:
+        _measure_contact(state, state.contacts[state.touching[place].contact])
+    for slot in range(breakables.count):
+        breakable, hit = breakables[slot], hits[slot]
+        if not breakable.breaks or state.bodies[slot].frozen:
             continue
-        # A blow also comes through what rests on it, as a jump in the load while something in the island is hit.
-        blow = max(hit.direct, min(hit.pressure - brittle.borne, hits[hit.island].island_blow))
-        if blow > 0 and blow + brittle.recent > brittle.strength and length(hit.direction) > 0:
-            hit.share, hit.broke = max(brittle.strength - brittle.recent, 0.0) / blow, True
+        # An impact also comes through what rests on it, as a jump in the load while something in the island is hit.
+        impact = max(hit.direct, min(hit.pressure - breakable.steady_load, hits[hit.island].island_impact))
+        if impact > 0 and impact + breakable.recent > breakable.strength and length(hit.direction) > 0:
+            hit.share, hit.broke = max(breakable.strength - breakable.recent, 0.0) / impact, True
             hits[hit.island].island_share = min(hits[hit.island].island_share, hit.share)
-        brittle.borne = max(hit.pressure - blow, 0.0)
+        breakable.steady_load = max(hit.pressure - impact, 0.0)
         # A hit goes on for one more step at most.
-        brittle.recent, brittle.hitter = 0.0 if hit.broke or brittle.recent > 0 else blow, hit.hitter
-    for slot in range(brittles.count):
+        breakable.recent, breakable.hit_by = 0.0 if hit.broke or breakable.recent > 0 else impact, hit.hit_by
+    for slot in range(breakables.count):
         hit = hits[slot]
         hit.broke &= NEARLY * hit.share <= hits[hit.island].island_share
         state.break_count += hit.broke
     for place in range(state.awake.count if state.break_count > 0 else 0):
-        _give_back(state, state.awake[place])
+        _restore_velocity(state, state.awake[place])

@@ -29,36 +29,37 @@ class ImpactSite:
     random: np.random.Generator
 
     def samples(self, count: int) -> Floats:
-        """Points spread evenly through the solid."""
+        """Return random points, spread evenly through the solid."""
         totals = abs(np.linalg.det(self.tetrahedra[:, 1:] - self.tetrahedra[:, :1])).cumsum()
         chosen = np.searchsorted(totals, self.random.random(count) * totals[-1])
         weights = self.random.standard_exponential((count, 1, 4))
         return np.asarray((weights @ self.tetrahedra[chosen])[:, 0] / weights.sum(axis=2))
 
 
-def shatter(blow: ImpactSite, count: int) -> Floats:
-    points = blow.samples(CANDIDATES_PER_SHARD * max(count, 50))
-    distances = lengths(points - blow.point)
+def shatter(site: ImpactSite, count: int) -> Floats:
+    """Return seeds throughout the solid, which crowd around the hit."""
+    points = site.samples(CANDIDATES_PER_SHARD * max(count, 50))
+    distances = lengths(points - site.point)
     weights = (distances - distances.min() + SHARD_CORE * np.ptp(distances)) ** -SHARD_FALLOFF
     # The first to ring of exponential clocks with these rates: a weighted draw without replacement.
-    return points[np.argsort(blow.random.standard_exponential(len(points)) / weights)[:count]]
+    return points[np.argsort(site.random.standard_exponential(len(points)) / weights)[:count]]
 
 
-def crack(blow: ImpactSite, count: int) -> Floats:
-    """Seeds on spokes and rings in one plane. The cracks run between them, and straight through the body."""
-    points = blow.samples(2000)
+def crack(site: ImpactSite, count: int) -> Floats:
+    """Return seeds on spokes and rings in one plane. The cracks run between them, and straight through the body."""
+    points = site.samples(2000)
     spreads, axes = np.linalg.eigh(np.cov(points.T))
-    through = axes[:, 0] if spreads[0] < PLATE_THINNESS**2 * spreads[1] else blow.direction
+    through = axes[:, 0] if spreads[0] < PLATE_THINNESS**2 * spreads[1] else site.direction
     u = unit(np.cross(through, np.eye(3)[abs(through).argmin()]))
     flat = np.array([u, np.cross(through, u)])
-    places = (points - blow.point) @ flat.T
+    places = (points - site.point) @ flat.T
     radii, bearings = np.hypot(*places.T), np.arctan2(places[:, 1], places[:, 0])
     spokes = count if count < 8 else round(1.8 * math.sqrt(count))
     # Each spoke has a like share of the body around it, so a hit on an edge makes a fan.
     bearings = np.sort(bearings)
     start = int(np.diff(bearings, append=bearings[0] + math.tau).argmax()) + 1
     bearings = np.concatenate([bearings[start:], bearings[:start] + math.tau])
-    shares = (np.arange(spokes) + 0.5 + SPOKE_JITTER * blow.random.uniform(-0.5, 0.5, spokes)) / spokes
+    shares = (np.arange(spokes) + 0.5 + SPOKE_JITTER * site.random.uniform(-0.5, 0.5, spokes)) / spokes
     angles = bearings[0] + shares * (bearings[-1] - bearings[0])
     ways = np.column_stack([np.cos(angles), np.sin(angles)])
     ends = np.zeros(spokes)
@@ -70,23 +71,23 @@ def crack(blow: ImpactSite, count: int) -> Floats:
     rings = np.arange(count)[:, None] * ratio
     order = np.argsort(np.where(rings > 0, rings - lengths_in_ratios, -np.inf), axis=None, kind="stable")[:count]
     ring, spoke = np.divmod(order, spokes)
-    reach = first * np.exp((ring + RING_JITTER * blow.random.uniform(-1, 1, count) * (ring > 0)) * min(ratio, 3))
-    return np.asarray(blow.point + (ways[spoke] * reach[:, None]) @ flat)
+    reach = first * np.exp((ring + RING_JITTER * site.random.uniform(-1, 1, count) * (ring > 0)) * min(ratio, 3))
+    return np.asarray(site.point + (ways[spoke] * reach[:, None]) @ flat)
 
 
-def cleave(blow: ImpactSite, drawn_in: float) -> Floats:
-    """Two seeds, either side of a plane that holds the blow and lies across the body's length.
+def cleave(site: ImpactSite, drawn_in: float) -> Floats:
+    """Return two seeds, either side of a plane that holds the impact and lies across the body's length.
 
-    A blow that only grazes would cut off nothing, so the plane can be drawn in, by a share of the way to the middle.
+    An impact that only grazes would cut off nothing, so the plane can be drawn in, by a share of the way to the middle.
     """
-    corners, size = blow.tetrahedra - blow.point, float(np.ptp(blow.tetrahedra, axis=(0, 1)).max())
+    corners, size = site.tetrahedra - site.point, float(np.ptp(site.tetrahedra, axis=(0, 1)).max())
     volumes, sums = abs(np.linalg.det(corners[:, 1:] - corners[:, :1])), corners.sum(axis=1)
     volumes /= volumes.sum()
-    middle, flatten = volumes @ sums / 4, np.eye(3) - np.outer(blow.direction, blow.direction)
+    middle, flatten = volumes @ sums / 4, np.eye(3) - np.outer(site.direction, site.direction)
     spread = (np.einsum("n,nki,nkj->ij", volumes, corners, corners) + (sums.T * volumes) @ sums) / 20
     spread -= np.outer(middle, middle)
     # Where the body is as long one way as another, the seed decides.
-    tie = blow.random.normal(size=3)
+    tie = site.random.normal(size=3)
     normal = np.linalg.eigh(flatten @ (spread / np.trace(spread) + 1e-6 * np.outer(tie, tie)) @ flatten)[1][:, 2]
     # Shifted a hair, so that it cannot lie in a face of the body.
-    return np.asarray(blow.point + middle * drawn_in + np.outer((-1, 1 + 1e-9), normal) * size)
+    return np.asarray(site.point + middle * drawn_in + np.outer((-1, 1 + 1e-9), normal) * size)

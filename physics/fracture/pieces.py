@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from physics.core import bodies
 from physics.core.registry import Entry, Registry
 from physics.core.tables import Tables
-from physics.fracture.blueprints import PieceBlueprint, shards_of
+from physics.fracture.blueprints import PieceBlueprint, piece_batch_of
 from physics.fracture.breaking import carve_break, source_geometry_for
 from physics.fracture.cutter import Carving
 from physics.fracture.source_geometry import SourceGeometry
@@ -49,7 +49,7 @@ def shatter(tables: Tables, entry: Entry, point: Floats, direction: Floats) -> t
     if spec.generations == 0 or rows["motion_type"][entry.slot] == ABSENT:
         return None
     source = source_geometry_for(spec, entry.blueprint.geometries)
-    room = MOST_LIVE_PIECES - int(tables.store["brittles"]["is_piece"].sum())
+    room = MOST_LIVE_PIECES - int(tables.store["breakables"]["is_piece"].sum())
     center = weight.center + (spec.piece.origin if spec.piece else ZERO)
     room += spec.piece is not None
     carving = carve_break(spec, source, weight.volume, weight.mass / weight.volume, center + point, direction, room)
@@ -59,26 +59,26 @@ def shatter(tables: Tables, entry: Entry, point: Floats, direction: Floats) -> t
         return None
     scale = weight.mass / float(carving.masses.sum())
     template = _template(spec, source, 1.0 if abs(scale - 1) < 1e-9 else scale)
-    shards = shards_of(template, entry.blueprint.geometries, carving, tables.pool, scale)
+    batch = piece_batch_of(template, entry.blueprint.geometries, carving, tables.pool, scale)
     specs = _specs(tables, entry, template, carving, center)
     if within_ranges(specs[0]) is not specs[0]:
-        specs = list(map(_weighed, specs, shards.columns.fields["mass"].tolist()))
+        specs = list(map(_with_mass, specs, batch.columns.fields["mass"].tolist()))
     slots = tables.allocate(len(specs))
-    tables.write_bodies(slots, specs, specs[:1], shards.columns, specs[0].rotation)
-    blueprints = map(PieceBlueprint, itertools.repeat(shards), range(len(specs)))
+    tables.write_bodies(slots, specs, specs[:1], batch.columns, specs[0].rotation)
+    blueprints = map(PieceBlueprint, itertools.repeat(batch), range(len(specs)))
     pieces, rows = tables.registry.add(specs, slots.tolist(), blueprints, len(specs)), tables.store["bodies"]
     for key in ("force", "step_force"):
         rows[key][slots] = np.outer(carving.masses / carving.masses.sum(), rows[key][entry.slot])
-    tables.store["brittles"]["fresh_until"][slots] = tables.store["time"] + FRESH_TIME
+    tables.store["breakables"]["fresh_until"][slots] = tables.store["time"] + FRESH_TIME
     bodies.wake(tables.store, entry.slot)
     bodies.write_motion(tables.store, [entry.slot], [replace(spec, enabled=False)], [ZERO], [ZERO])
-    tables.store["brittles"][entry.slot] = 0
+    tables.store["breakables"][entry.slot] = 0
     tables.registry.update(entry, is_replaced=True, data=tuple((piece.slot, piece.serial) for piece in pieces))
     return pieces, carving
 
 
 def _template(spec: Fracture, source: SourceGeometry, scale: float) -> Fracture:
-    """What all of a body's pieces share. They go by density, as they differ in size."""
+    """Return the spec that all of a body's pieces share. They go by density, as they differ in size."""
     densities = [density * scale for density in source.densities]
     if any(shape.mass or shape.density for shape in spec.shapes):
         shapes = zip(spec.shapes, densities, strict=True)
@@ -99,7 +99,7 @@ def _template(spec: Fracture, source: SourceGeometry, scale: float) -> Fracture:
     )
 
 
-def _weighed(piece: Fracture, mass: float) -> Fracture:
+def _with_mass(piece: Fracture, mass: float) -> Fracture:
     """Give a piece its mass outright, for a body whose mass over its volume is a density that no key can hold."""
     densest = max(shape.density or 0.0 for shape in piece.shapes)
     shapes = tuple(
@@ -109,7 +109,7 @@ def _weighed(piece: Fracture, mass: float) -> Fracture:
 
 
 def _common_spin(entry: Entry, carving: Carving, spin: Floats) -> Floats:
-    """That which keeps the angular momentum, as far as that adds no energy. In the body's frame.
+    """Return the pieces' spin, in the body's frame, that keeps its angular momentum as far as that adds no energy.
 
     It is the body's own, unless the body's inertia is not quite that of its pieces.
     """
@@ -152,11 +152,11 @@ def _specs(tables: Tables, entry: Entry, template: Fracture, carving: Carving, c
 
 
 def nearest_piece(tables: Tables, pieces: list[Entry], carving: Carving, point: Floats) -> Entry:
-    """To a world point, just after the break."""
+    """Return the piece that is nearest to a world point, just after the break."""
     body, chunks = tables.store["bodies"][pieces[0].slot], carving.chunks
     local = (point - body["center"]) @ matrix_of(body["orientation"]) + carving.centers[0]
     heights = np.append(carving.sides["normal"] @ local - carving.sides["level"], -np.inf)
     outside = np.maximum.reduceat(heights, np.column_stack([chunks["sides"]["first"], chunks["sides"]["last"]]).ravel())
     boxed = lengths(np.maximum(np.maximum(chunks["low"] - local, local - chunks["high"]), 0.0))
     distances = np.where(boxed > 0, np.maximum(outside[::2], boxed), outside[::2])
-    return pieces[int(chunks["lump"][distances.argmin()])]
+    return pieces[int(chunks["fragment"][distances.argmin()])]

@@ -13,7 +13,7 @@ NOTHING: Final = -1  # In place of an index.
 
 
 class CuttingPlane(Row):
-    """It keeps the points whose dot product with the normal is at most the level."""
+    """A half-space: the points whose dot product with the normal is at most the level."""
 
     normal: Vec3
     level: float
@@ -44,17 +44,17 @@ class Chunk(Row):
     vertices: Span
     sides: Span
     part: int
-    density: float  # 0 where a soup carries the shape's mass.
-    wanted: bool  # Lumps with no wanted chunk belong to another piece.
+    density: float  # 0 where a mesh carries the shape's mass.
+    wanted: bool  # Fragments with no wanted chunk belong to another piece.
     low: Vec3
     high: Vec3
-    heart: Vec3
+    inner_center: Vec3  # Its centroid.
     inner_radius: float
-    lump: int
+    fragment: int
 
 
-class Soup(Row):
-    """Triangles that need not be convex."""
+class SourceMesh(Row):
+    """A triangle mesh of the body, which need not be convex."""
 
     clusters: Span
     density: float  # 0 if it is only to be drawn.
@@ -63,49 +63,53 @@ class Soup(Row):
 
 
 class Cluster(Row):
-    """A run of triangles, and a ball around them."""
+    """A run of triangles, and their bounding sphere."""
 
-    tiles: Span
+    triangles: Span
     middle: Vec3
     radius: float
 
 
-class SourceTile(Row):
+class SourceTriangle(Row):
+    """A triangle of a `SourceMesh`."""
+
     a: Vec3
     b: Vec3
     c: Vec3
 
 
-class Tile(Row):
+class PieceTriangle(Row):
     """A triangle of a piece."""
 
     density: float
     corners: Annotated[Array[int], 3]  # Rows of `vertices`.
-    soup: int
-    source: int  # The row of `source_tiles` that it is a part of; NOTHING on a cut.
-    lump: int
+    mesh: int
+    source: int  # The row of `source_triangles` that it is a part of; NOTHING on a cut.
+    fragment: int
 
 
 class Cell(Row):
+    """A Voronoi cell, or the region that a piece's own planes bound."""
+
     seed: Vec3
     given: Span  # Of `planes`: those that bound it before any other seed does.
     planes: Span  # Those that turn out to be its sides.
 
 
-class Lump(Row):
+class Fragment(Row):
     """A connected part of what a cell holds."""
 
     cell: int
-    parent: int  # The lump that it has joined, itself, or NOTHING if it is left out.
+    parent: int  # The fragment that it has joined, itself, or NOTHING if it is left out.
     wanted: bool
     volume: float
     mass: float
-    apex: Vec3
+    apex: Vec3  # The common corner of the tetrahedra that it is summed from.
     moment: Vec3  # ∫ ρ·r dV, from the apex.
     spread: Symmetric[float]  # ∫ ρ·r·rᵀ dV
     opening: Vec3  # The sum of its area vectors, which is 0 for a closed surface.
     area: float
-    reach: float
+    reach: float  # The square of its bounding radius about the apex.
 
 
 class Edge(Row):
@@ -116,37 +120,41 @@ class Edge(Row):
     x1: float
     y1: float
     winding: int
-    is_near: bool
-    middle: float
+    is_near: bool  # It is not wholly to the left of the face.
+    middle: float  # Its X halfway up the trapezoid that is being made.
 
 
 class SectionPolygon(Row):
+    """A triangle or a trapezoid while it is clipped to a cell."""
+
     count: int
     points: Annotated[Array[Vec3], MOST_FACES]
 
 
 class CuttingScratch(Row):
-    tolerance: float
+    """The root row of the carving kernel: its input, its working space and its output."""
+
+    tolerance: float  # A vertex this near to a plane is on it.
     weld: float  # Chunks nearer than this hold together.
-    seam: float  # How far inside its piece a chunk ends.
+    inset: float  # How far inside its piece a chunk ends.
     least_volume: float
-    part_count: int
-    is_convex: bool  # It is one part and no soup, so cells are cut straight from that.
-    given_count: int
+    part_count: int  # Of the chunks that are input.
+    is_convex: bool  # It is one part and no mesh, so cells are cut straight from that.
+    given_count: int  # Of the planes that are input.
 
     chunks: ScratchTable[Chunk]
     vertices: ScratchTable[Vec3]
     sides: ScratchTable[Side]
     corners: ScratchTable[int]
-    soups: ScratchTable[Soup]
+    meshes: ScratchTable[SourceMesh]
     clusters: ScratchTable[Cluster]
-    source_tiles: ScratchTable[SourceTile]
+    source_triangles: ScratchTable[SourceTriangle]
     cells: ScratchTable[Cell]
     neighbors: ScratchTable[int]  # For each cell, all cells from the nearest seed to the farthest. Empty with no seeds.
     planes: ScratchTable[CuttingPlane]
 
-    tiles: ScratchTable[Tile]
-    lumps: ScratchTable[Lump]
+    triangles: ScratchTable[PieceTriangle]
+    fragments: ScratchTable[Fragment]
     polyhedra: ScratchTable[Polyhedron]
     edges: ScratchTable[Edge]
     crossing: ScratchTable[int]

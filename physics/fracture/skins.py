@@ -14,8 +14,8 @@ from physics.model.fracture import Fracture
 
 
 @dataclass(frozen=True, eq=False)
-class Scraps:
-    """Triangles, in order of piece."""
+class PieceSurfaces:
+    """The triangles of several pieces, in order of piece."""
 
     ends: Integers  # Where each piece's end.
     corners: Floats  # (n, 3, 3), in the frame of the whole body's shapes.
@@ -25,30 +25,32 @@ class Scraps:
 
 def cut_skins(
     pieces: Sequence[Fracture], surfaces: Sequence[Floats], solids: Sequence[Floats]
-) -> tuple[list[Scraps], Scraps]:
-    """For pieces of one body: what is left of each of `surfaces`, and the faces that are cut through `solids`.
+) -> tuple[list[PieceSurfaces], PieceSurfaces]:
+    """Return, for pieces of one body, what is left of each of `surfaces`, and the faces that are cut through `solids`.
 
     Both are triangles, (n, 3, 3). A fresh face has no source.
     """
     source = source_geometry_for(pieces[0], geometries_of(pieces[0].shapes, False, pieces[0].name))
-    first = len(source.soups)
-    source = source.with_soups(
+    first = len(source.meshes)
+    source = source.with_meshes(
         [*(Triangles(own, solid=False) for own in surfaces), *(Triangles(own, shown=False) for own in solids)]
     )
     carving = carve_pieces(source, pieces)
-    tiles, corners = carving.tiles, carving.vertices[carving.tiles["corners"]]
-    starts = np.cumsum([0, *(len(soup.corners) for soup in source.soups)])
+    triangles, corners = carving.triangles, carving.vertices[carving.triangles["corners"]]
+    starts = np.cumsum([0, *(len(mesh.corners) for mesh in source.meshes)])
 
     def ends_of(chosen: Integers) -> Integers:
-        return np.bincount(tiles["lump"][chosen], minlength=len(pieces)).cumsum()
+        return np.bincount(triangles["fragment"][chosen], minlength=len(pieces)).cumsum()
 
     outer = []
-    for soup, surface in enumerate(surfaces, first):
-        chosen = np.flatnonzero(tiles["soup"] == soup)
-        sources = tiles["source"][chosen] - starts[soup]
-        outer.append(Scraps(ends_of(chosen), corners[chosen], sources, _weights(corners[chosen], surface[sources])))
-    chosen = np.flatnonzero((tiles["soup"] >= first) & (tiles["source"] == NOTHING))
-    return outer, Scraps(ends_of(chosen), corners[chosen], chosen[:0], np.empty((0, 3, 3)))
+    for mesh, surface in enumerate(surfaces, first):
+        chosen = np.flatnonzero(triangles["mesh"] == mesh)
+        sources = triangles["source"][chosen] - starts[mesh]
+        outer.append(
+            PieceSurfaces(ends_of(chosen), corners[chosen], sources, _weights(corners[chosen], surface[sources]))
+        )
+    chosen = np.flatnonzero((triangles["mesh"] >= first) & (triangles["source"] == NOTHING))
+    return outer, PieceSurfaces(ends_of(chosen), corners[chosen], chosen[:0], np.empty((0, 3, 3)))
 
 
 def _weights(points: Floats, triangles: Floats) -> Floats:

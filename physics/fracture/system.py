@@ -57,9 +57,8 @@ class FractureSystem(SolidSystem):
                 check_visual(spec)
             return blueprint_of_piece(spec, tables.pool, known)
         blueprint = super().blueprint(tables, spec, known)
-        _ = source_geometry_for(
-            spec, blueprint.geometries
-        ).tetrahedra  # Slow, so done now and not in the step that breaks it.
+        # Slow, so done now and not in the step that breaks it.
+        _ = source_geometry_for(spec, blueprint.geometries).tetrahedra
         return blueprint
 
     def blueprint_key(self, spec: Rigid | Dummy) -> Hashable:
@@ -84,10 +83,10 @@ class FractureSystem(SolidSystem):
         super().remove(tables, entry)
 
     def on_written(self, tables: Tables, slots: Slots, specs: Sequence[Node], columns: BodyColumns | None) -> None:
-        _write_brittles(tables.store, slots, specs)
+        _write_breakables(tables.store, slots, specs)
 
     def on_freeing(self, tables: Tables, entry: Entry) -> None:
-        _write_brittles(tables.store, [entry.slot], [None])
+        _write_breakables(tables.store, [entry.slot], [None])
 
     def after_step(self, tables: Tables) -> None:
         break_hit(tables)
@@ -107,14 +106,14 @@ def _inherited(piece: Entry, before: Entry, after: Entry, key: str) -> Node:
     return spec if keys_of(Fracture)[key].own else replace(spec, **{key: getattr(after.spec, key)})
 
 
-def _write_brittles(store: Store, slots: Slots, nodes: Sequence[Node | None]) -> None:
+def _write_breakables(store: Store, slots: Slots, nodes: Sequence[Node | None]) -> None:
     """Write what it takes to break these bodies. The table ends at the last that can, so other worlds pay nothing."""
     found = {
         slot: node for slot, node in zip(np.asarray(slots).tolist(), nodes, strict=True) if isinstance(node, Fracture)
     }
     if found:
-        store.resize("brittles", max(len(store["brittles"]), max(found) + 1))
-    if len(rows := store["brittles"]):
+        store.resize("breakables", max(len(store["breakables"]), max(found) + 1))
+    if len(rows := store["breakables"]):
         every, chosen = np.array(slots), np.array(list(found), int)
         rows[every[every < len(rows)]] = 0
         rows["strength"][chosen] = [node.break_impulse for node in found.values()]

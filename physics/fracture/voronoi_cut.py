@@ -1,40 +1,40 @@
-"""Carves a body by convex cells, and weighs the connected lumps that each cell holds.
+"""Carves a body by convex cells, and finds the mass properties of the connected fragments that each cell holds.
 
 The cells are Voronoi's, so they fill space without overlap (Müller, Chentanez and Kim, 2013).
 """
 
 from typing import Final
 
-from physics.algebra import Symmetric, crossed, zero
-from physics.fracture.convex_clipping import CUT, GONE, cut, keep, load
-from physics.fracture.scratch import NOTHING, Cell, Chunk, CuttingScratch, Polyhedron, Tile
-from physics.fracture.sections import add_face, add_skin, add_tile
+from physics.algebra import Symmetric, off_diagonal, zero
+from physics.fracture.convex_clipping import CUT, GONE, clip_polyhedron, load_chunk, store_chunk
+from physics.fracture.scratch import NOTHING, Cell, Chunk, CuttingScratch, PieceTriangle, Polyhedron
+from physics.fracture.sections import add_cut_face, add_outer_surface, add_triangle
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import Span, clear
 from physics.jit.store import resize
 from physics.jit.values import Vec3, cross, dot, larger, largest, length
 
-CRUMB_SHARE: Final = 0.02  # A lump that is too small, and under this share of its cell, stays on the largest.
-LEAK: Final = 1e-6  # Of a lump's area: more, and its triangles have not been told from those of another.
+CRUMB_SHARE: Final = 0.02  # A fragment that is too small, and under this share of its cell, stays on the largest.
+LEAK: Final = 1e-6  # Of a fragment's area: more, and its triangles have not been told from those of another.
 
 
 @helper
-def _shape_cell(shop: CuttingScratch, number: int) -> Polyhedron:
-    """Cut it from the box that is the first chunk, and note its planes. It has no sides if nothing is left."""
-    cell, solid, spare, count = shop.cells[number], shop.polyhedra[0], shop.polyhedra[1], shop.cells.count
-    load(shop, shop.chunks[1 if shop.is_convex else 0], solid)
+def _build_cell(work: CuttingScratch, number: int) -> Polyhedron:
+    """Cut a cell from the box that is the first chunk, and note its planes. It has no sides if nothing is left."""
+    cell, solid, spare, count = work.cells[number], work.polyhedra[0], work.polyhedra[1], work.cells.count
+    load_chunk(work, work.chunks[1 if work.is_convex else 0], solid)
     given, reach = cell.given.last - cell.given.first, 1e300
-    for place in range(given + (count - 1 if shop.neighbors.count > 0 else 0)):
+    for place in range(given + (count - 1 if work.neighbors.count > 0 else 0)):
         if place < given:
-            normal, level = shop.planes[cell.given.first + place].normal, shop.planes[cell.given.first + place].level
+            normal, level = work.planes[cell.given.first + place].normal, work.planes[cell.given.first + place].level
         else:
-            other = shop.cells[shop.neighbors[number * count + place - given + 1]].seed
+            other = work.cells[work.neighbors[number * count + place - given + 1]].seed
             distance = length(other - cell.seed)
             if distance * distance > 4 * reach:
                 break
             normal = (other - cell.seed) / distance
             level = dot(normal, other + cell.seed) / 2
-        outcome = cut(solid, spare, normal, level, shop.tolerance)
+        outcome = clip_polyhedron(solid, spare, normal, level, work.tolerance)
         if outcome == GONE:
             solid.side_count = 0
             break
@@ -42,27 +42,27 @@ def _shape_cell(shop: CuttingScratch, number: int) -> Polyhedron:
             solid, spare, reach = spare, solid, 0.0
             for index in range(solid.vertex_count):
                 reach = max(reach, dot(solid.vertices[index] - cell.seed, solid.vertices[index] - cell.seed))
-    cell.planes.first = shop.planes.count
+    cell.planes.first = work.planes.count
     for index in range(solid.side_count):
         if solid.sides[index].is_cut:
-            resize(shop.planes, shop.planes.count + 1)
-            plane = shop.planes[shop.planes.count - 1]
+            resize(work.planes, work.planes.count + 1)
+            plane = work.planes[work.planes.count - 1]
             plane.normal, plane.level = solid.sides[index].normal, solid.sides[index].level
-    cell.planes.last = shop.planes.count
+    cell.planes.last = work.planes.count
     return solid
 
 
 @helper
-def _trimmed(shop: CuttingScratch, chunk: Chunk, bounds: Span, by_sides: bool) -> Polyhedron:
-    """A chunk within some `planes` or, loosely, within some `sides`. It has no sides if nothing is left."""
-    solid, spare = shop.polyhedra[2], shop.polyhedra[3]
-    load(shop, chunk, solid)
+def _clip_chunk(work: CuttingScratch, chunk: Chunk, bounds: Span, by_sides: bool) -> Polyhedron:
+    """Return a chunk within some `planes` or, loosely, within some `sides`. It has no sides if nothing is left."""
+    solid, spare = work.polyhedra[2], work.polyhedra[3]
+    load_chunk(work, chunk, solid)
     for index in range(bounds.first, bounds.last):
         if by_sides:
-            normal, level = shop.sides[index].normal, shop.sides[index].level + shop.weld
+            normal, level = work.sides[index].normal, work.sides[index].level + work.weld
         else:
-            normal, level = shop.planes[index].normal, shop.planes[index].level
-        outcome = cut(solid, spare, normal, level, shop.tolerance)
+            normal, level = work.planes[index].normal, work.planes[index].level
+        outcome = clip_polyhedron(solid, spare, normal, level, work.tolerance)
         if outcome == GONE:
             solid.side_count = 0
             break
@@ -72,162 +72,181 @@ def _trimmed(shop: CuttingScratch, chunk: Chunk, bounds: Span, by_sides: bool) -
 
 
 @helper
-def _root(shop: CuttingScratch, lump: int) -> int:
-    while lump != NOTHING and shop.lumps[lump].parent != lump:
-        lump = shop.lumps[lump].parent
-    return lump
+def _find_root(work: CuttingScratch, fragment: int) -> int:
+    while fragment != NOTHING and work.fragments[fragment].parent != fragment:
+        fragment = work.fragments[fragment].parent
+    return fragment
 
 
 @helper
-def _add_chunk(shop: CuttingScratch, number: int, part: int, solid: Polyhedron, first: int) -> None:
-    """`solid` is what a cell holds of a part. It joins those of the chunks from `first` on that it touches."""
+def _add_chunk(work: CuttingScratch, number: int, part: int, solid: Polyhedron, first: int) -> None:
+    """Add `solid`, what a cell holds of a part, and unite it with the chunks from `first` on that it touches."""
     if solid.side_count < 4:
         return
-    resize(shop.chunks, shop.chunks.count + 1)
-    resize(shop.lumps, shop.lumps.count + 1)
-    shop.chunks[shop.chunks.count - 1] = shop.chunks[part]
-    chunk, lump = shop.chunks[shop.chunks.count - 1], shop.lumps[shop.lumps.count - 1]
-    keep(shop, solid, chunk)
-    clear(lump)
-    chunk.lump = lump.parent = shop.lumps.count - 1
-    lump.cell, lump.apex = number, chunk.heart
+    resize(work.chunks, work.chunks.count + 1)
+    resize(work.fragments, work.fragments.count + 1)
+    work.chunks[work.chunks.count - 1] = work.chunks[part]
+    chunk, fragment = work.chunks[work.chunks.count - 1], work.fragments[work.fragments.count - 1]
+    store_chunk(work, solid, chunk)
+    clear(fragment)
+    chunk.fragment = fragment.parent = work.fragments.count - 1
+    fragment.cell, fragment.apex = number, chunk.inner_center
     for index in range(chunk.sides.first, chunk.sides.last if chunk.density > 0 else 0):
-        corners = shop.sides[index].corners
+        corners = work.sides[index].corners
         for corner in range(corners.first + 2, corners.last):
-            a, b, c = shop.corners[corners.first], shop.corners[corner - 1], shop.corners[corner]
-            add_tile(shop, a, b, c, chunk.density, NOTHING, NOTHING, chunk.lump)
-    for index in range(first, shop.chunks.count - 1):
-        other, own = shop.chunks[index], _root(shop, chunk.lump)
+            a, b, c = work.corners[corners.first], work.corners[corner - 1], work.corners[corner]
+            add_triangle(work, a, b, c, chunk.density, NOTHING, NOTHING, chunk.fragment)
+    for index in range(first, work.chunks.count - 1):
+        other, own = work.chunks[index], _find_root(work, chunk.fragment)
         if (
-            _root(shop, other.lump) != own
-            and largest(larger(other.low - chunk.high, chunk.low - other.high)) < shop.weld
-            and _trimmed(shop, chunk, other.sides, True).side_count > 0
+            _find_root(work, other.fragment) != own
+            and largest(larger(other.low - chunk.high, chunk.low - other.high)) < work.weld
+            and _clip_chunk(work, chunk, other.sides, True).side_count > 0
         ):
-            shop.lumps[own].parent = _root(shop, other.lump)
+            work.fragments[own].parent = _find_root(work, other.fragment)
 
 
 @helper
-def _nearest_lump(shop: CuttingScratch, point: Vec3, first: int) -> int:
+def _nearest_fragment(work: CuttingScratch, point: Vec3, first: int) -> int:
     nearest, least = NOTHING, 1e300
-    for index in range(first, shop.chunks.count):
-        chunk = shop.chunks[index]
+    for index in range(first, work.chunks.count):
+        chunk = work.chunks[index]
         distance = largest(larger(chunk.low - point, point - chunk.high))
         for side in range(chunk.sides.first, chunk.sides.last if distance < least else 0):
-            distance = max(distance, dot(point, shop.sides[side].normal) - shop.sides[side].level)
+            distance = max(distance, dot(point, work.sides[side].normal) - work.sides[side].level)
         if distance < least:
-            nearest, least = chunk.lump, distance
+            nearest, least = chunk.fragment, distance
     return nearest
 
 
 @helper
-def _corners(shop: CuttingScratch, tile: Tile, origin: Vec3) -> tuple[Vec3, Vec3, Vec3]:
-    vertices, corners = shop.vertices, tile.corners
+def _corners(work: CuttingScratch, triangle: PieceTriangle, origin: Vec3) -> tuple[Vec3, Vec3, Vec3]:
+    vertices, corners = work.vertices, triangle.corners
     return vertices[corners[0]] - origin, vertices[corners[1]] - origin, vertices[corners[2]] - origin
 
 
 @helper
-def _weigh(shop: CuttingScratch, first_lump: int, first_tile: int) -> bool:
-    """As sums of signed tetrahedra. Returns whether each lump is closed."""
-    for index in range(first_lump, shop.lumps.count):
-        lump = shop.lumps[index]
-        cell, parent, wanted, apex = lump.cell, lump.parent, lump.wanted, lump.apex
-        clear(lump)
-        lump.cell, lump.parent, lump.wanted, lump.apex = cell, parent, wanted, apex
-    for index in range(first_tile, shop.tiles.count):
-        tile = shop.tiles[index]
-        tile.lump = _root(shop, tile.lump)
-        if tile.lump == NOTHING or tile.density == 0:
+def _integrate_fragments(work: CuttingScratch, first_fragment: int, first_triangle: int) -> bool:
+    """Sum the fragments' mass properties over signed tetrahedra. Return whether all of them are closed."""
+    for index in range(first_fragment, work.fragments.count):
+        fragment = work.fragments[index]
+        cell, parent, wanted, apex = fragment.cell, fragment.parent, fragment.wanted, fragment.apex
+        clear(fragment)
+        fragment.cell, fragment.parent, fragment.wanted, fragment.apex = cell, parent, wanted, apex
+    for index in range(first_triangle, work.triangles.count):
+        triangle = work.triangles[index]
+        triangle.fragment = _find_root(work, triangle.fragment)
+        if triangle.fragment == NOTHING or triangle.density == 0:
             continue
-        lump = shop.lumps[tile.lump]
-        a, b, c = _corners(shop, tile, lump.apex)
+        fragment = work.fragments[triangle.fragment]
+        a, b, c = _corners(work, triangle, fragment.apex)
         area, total = cross(b - a, c - a), a + b + c
         volume = dot(a, area) / 6
-        mass = volume * tile.density
-        lump.volume, lump.mass, lump.moment = lump.volume + volume, lump.mass + mass, lump.moment + total * (mass / 4)
-        lump.spread = Symmetric(
-            lump.spread.diagonal + (a * a + b * b + c * c + total * total) * (mass / 20),
-            lump.spread.off + (crossed(a) + crossed(b) + crossed(c) + crossed(total)) * (mass / 20),
+        mass = volume * triangle.density
+        fragment.volume = fragment.volume + volume
+        fragment.mass = fragment.mass + mass
+        fragment.moment = fragment.moment + total * (mass / 4)
+        fragment.spread = Symmetric(
+            fragment.spread.diagonal + (a * a + b * b + c * c + total * total) * (mass / 20),
+            fragment.spread.off
+            + (off_diagonal(a) + off_diagonal(b) + off_diagonal(c) + off_diagonal(total)) * (mass / 20),
         )
-        lump.opening, lump.area = lump.opening + area, lump.area + length(area)
-        lump.reach = max(lump.reach, dot(a, a), dot(b, b), dot(c, c))
+        fragment.opening, fragment.area = fragment.opening + area, fragment.area + length(area)
+        fragment.reach = max(fragment.reach, dot(a, a), dot(b, b), dot(c, c))
     closed = True
-    for index in range(first_lump, shop.lumps.count):
-        closed &= length(shop.lumps[index].opening) <= LEAK * shop.lumps[index].area
+    for index in range(first_fragment, work.fragments.count):
+        closed &= length(work.fragments[index].opening) <= LEAK * work.fragments[index].area
     return closed
 
 
 @helper
-def _sort_lumps(shop: CuttingScratch, first_lump: int, first_tile: int) -> None:
-    """Leave out those that are empty or unwanted, and join crumbs to the largest; or all, if they leak."""
-    lumps, closed, greatest = shop.lumps, _weigh(shop, first_lump, first_tile), first_lump
-    for index in range(first_lump, lumps.count):
-        lump = lumps[index]
-        if lump.parent == index and closed and not (lump.wanted and lump.volume > shop.tolerance * lump.area):
-            lump.parent = NOTHING
-        if lump.parent == index and (lumps[greatest].parent != greatest or lump.volume > lumps[greatest].volume):
+def _merge_fragments(work: CuttingScratch, first_fragment: int, first_triangle: int) -> None:
+    """Leave out fragments that are empty or unwanted, and join crumbs to the largest; or all, if they leak."""
+    fragments = work.fragments
+    closed = _integrate_fragments(work, first_fragment, first_triangle)
+    greatest = first_fragment
+    for index in range(first_fragment, fragments.count):
+        fragment = fragments[index]
+        if (
+            fragment.parent == index
+            and closed
+            and not (fragment.wanted and fragment.volume > work.tolerance * fragment.area)
+        ):
+            fragment.parent = NOTHING
+        if fragment.parent == index and (
+            fragments[greatest].parent != greatest or fragment.volume > fragments[greatest].volume
+        ):
             greatest = index
     joined = False
-    for index in range(first_lump, lumps.count):
-        is_crumb = lumps[index].volume < min(shop.least_volume, CRUMB_SHARE * lumps[greatest].volume)
-        if lumps[index].parent == index and index != greatest and (is_crumb or not closed):
-            lumps[index].parent, joined = greatest, True
+    for index in range(first_fragment, fragments.count):
+        is_crumb = fragments[index].volume < min(work.least_volume, CRUMB_SHARE * fragments[greatest].volume)
+        if fragments[index].parent == index and index != greatest and (is_crumb or not closed):
+            fragments[index].parent, joined = greatest, True
     if joined:
-        _weigh(shop, first_lump, first_tile)
+        _integrate_fragments(work, first_fragment, first_triangle)
 
 
 @helper
-def _add_soups(shop: CuttingScratch, cell: Cell, solid: Polyhedron, first_chunk: int, is_split: bool) -> None:
-    first = shop.tiles.count
-    for soup in range(shop.soups.count):
-        if shop.soups[soup].shown:
-            add_skin(shop, cell, soup)
-        for index in range(solid.side_count if shop.soups[soup].solid else 0):
+def _add_meshes(work: CuttingScratch, cell: Cell, solid: Polyhedron, first_chunk: int, is_split: bool) -> None:
+    first = work.triangles.count
+    for mesh in range(work.meshes.count):
+        if work.meshes[mesh].shown:
+            add_outer_surface(work, cell, mesh)
+        for index in range(solid.side_count if work.meshes[mesh].solid else 0):
             if solid.sides[index].is_cut:
-                add_face(shop, cell, solid, solid.sides[index], soup)
-    for index in range(first, shop.tiles.count):
-        tile = shop.tiles[index]
-        a, b, c = _corners(shop, tile, zero())
-        tile.lump = _nearest_lump(shop, (a + b + c) / 3, first_chunk) if is_split else shop.chunks[first_chunk].lump
+                add_cut_face(work, cell, solid, solid.sides[index], mesh)
+    for index in range(first, work.triangles.count):
+        triangle = work.triangles[index]
+        a, b, c = _corners(work, triangle, zero())
+        triangle.fragment = (
+            _nearest_fragment(work, (a + b + c) / 3, first_chunk) if is_split else work.chunks[first_chunk].fragment
+        )
 
 
 @helper
-def _draw_in(shop: CuttingScratch, chunk: Chunk) -> None:
-    """Give it vertices of its own, a hair inside. Between hulls that touch exactly, GJK finds no direction."""
-    shift, scale = shop.vertices.count - chunk.vertices.first, 1 - min(shop.seam / max(chunk.inner_radius, 1e-300), 0.1)
-    resize(shop.vertices, chunk.vertices.last + shift)
+def _shrink_chunk(work: CuttingScratch, chunk: Chunk) -> None:
+    """Give a chunk vertices of its own, a hair inside. Between hulls that touch exactly, GJK finds no direction."""
+    shift, scale = (
+        work.vertices.count - chunk.vertices.first,
+        1 - min(work.inset / max(chunk.inner_radius, 1e-300), 0.1),
+    )
+    resize(work.vertices, chunk.vertices.last + shift)
     for index in range(chunk.vertices.first, chunk.vertices.last):
-        shop.vertices[index + shift] = chunk.heart + (shop.vertices[index] - chunk.heart) * scale
-    for index in range(shop.sides[chunk.sides.first].corners.first, shop.sides[chunk.sides.last - 1].corners.last):
-        shop.corners[index] += shift
+        work.vertices[index + shift] = chunk.inner_center + (work.vertices[index] - chunk.inner_center) * scale
+    for index in range(work.sides[chunk.sides.first].corners.first, work.sides[chunk.sides.last - 1].corners.last):
+        work.corners[index] += shift
     chunk.vertices.first, chunk.vertices.last = chunk.vertices.first + shift, chunk.vertices.last + shift
 
 
 @kernel
-def carve(shop: CuttingScratch) -> None:
-    """Afterwards a piece is a lump that is its own parent. Each chunk and tile has its piece's row, or NOTHING."""
-    last_part = shop.chunks[shop.part_count - 1]
-    shop.chunks.count, shop.planes.count = shop.part_count, shop.given_count
-    shop.vertices.count, shop.sides.count = last_part.vertices.last, last_part.sides.last
-    shop.corners.count = shop.sides[shop.sides.count - 1].corners.last
-    shop.tiles.count = shop.lumps.count = 0
-    resize(shop.polyhedra, 4)
-    for number in range(shop.cells.count):
-        first_chunk, first_lump, first_tile = shop.chunks.count, shop.lumps.count, shop.tiles.count
-        cell, solid = shop.cells[number], _shape_cell(shop, number)
-        for part in range(1, shop.part_count if solid.side_count > 0 else 0):
-            held = solid if shop.is_convex else _trimmed(shop, shop.chunks[part], cell.planes, False)
-            _add_chunk(shop, number, part, held, first_chunk)
-        if shop.lumps.count == first_lump:
+def carve(work: CuttingScratch) -> None:
+    """Carve the body by each of the `cells`.
+
+    Afterwards a piece is a fragment that is its own parent. Each chunk and triangle has its piece's row, or NOTHING.
+    """
+    last_part = work.chunks[work.part_count - 1]
+    work.chunks.count, work.planes.count = work.part_count, work.given_count
+    work.vertices.count, work.sides.count = last_part.vertices.last, last_part.sides.last
+    work.corners.count = work.sides[work.sides.count - 1].corners.last
+    work.triangles.count = work.fragments.count = 0
+    resize(work.polyhedra, 4)
+    for number in range(work.cells.count):
+        first_chunk, first_fragment, first_triangle = work.chunks.count, work.fragments.count, work.triangles.count
+        cell, solid = work.cells[number], _build_cell(work, number)
+        for part in range(1, work.part_count if solid.side_count > 0 else 0):
+            held = solid if work.is_convex else _clip_chunk(work, work.chunks[part], cell.planes, False)
+            _add_chunk(work, number, part, held, first_chunk)
+        if work.fragments.count == first_fragment:
             continue
         roots = 0
-        for index in range(first_chunk, shop.chunks.count):
-            chunk = shop.chunks[index]
-            roots += _root(shop, chunk.lump) == chunk.lump
-            shop.lumps[_root(shop, chunk.lump)].wanted |= chunk.wanted
-        _add_soups(shop, cell, solid, first_chunk, roots > 1)
-        _sort_lumps(shop, first_lump, first_tile)
-    for index in range(shop.part_count, shop.chunks.count):
-        shop.chunks[index].lump = _root(shop, shop.chunks[index].lump)
-        _draw_in(shop, shop.chunks[index])
-    for index in range(shop.tiles.count):
-        shop.tiles[index].lump = _root(shop, shop.tiles[index].lump)
+        for index in range(first_chunk, work.chunks.count):
+            chunk = work.chunks[index]
+            roots += _find_root(work, chunk.fragment) == chunk.fragment
+            work.fragments[_find_root(work, chunk.fragment)].wanted |= chunk.wanted
+        _add_meshes(work, cell, solid, first_chunk, roots > 1)
+        _merge_fragments(work, first_fragment, first_triangle)
+    for index in range(work.part_count, work.chunks.count):
+        work.chunks[index].fragment = _find_root(work, work.chunks[index].fragment)
+        _shrink_chunk(work, work.chunks[index])
+    for index in range(work.triangles.count):
+        work.triangles[index].fragment = _find_root(work, work.triangles[index].fragment)

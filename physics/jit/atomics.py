@@ -13,7 +13,7 @@ def _at(builder: Any, address: Any) -> Any:
     return builder.inttoptr(address, INT64.as_pointer())
 
 
-def _changing(operation: str) -> Any:
+def _read_modify_write(operation: str) -> Any:
     return lambda *_: (
         types.int64,
         lambda context, builder, address, value: builder.atomic_rmw(operation, _at(builder, address), value, "acq_rel"),
@@ -21,19 +21,20 @@ def _changing(operation: str) -> Any:
 
 
 @built_in(lambda _: (types.int64, lambda context, builder, at: builder.load_atomic(_at(builder, at), "acquire", 8)))
-def long_at(address: int) -> int:
+def atomic_load(address: int) -> int:
+    """Read the Int64 at an address, with acquire ordering."""
     only_in_kernels()
 
 
-@built_in(_changing("add"))
-def add_to(address: int, value: int) -> int:
-    """Returns what it held before."""
+@built_in(_read_modify_write("add"))
+def atomic_add(address: int, value: int) -> int:
+    """Add to the Int64 at an address, and return what it held before."""
     only_in_kernels()
 
 
-@built_in(_changing("xchg"))
-def exchange(address: int, value: int) -> int:
-    """Returns what it held before."""
+@built_in(_read_modify_write("xchg"))
+def atomic_exchange(address: int, value: int) -> int:
+    """Replace the Int64 at an address, and return what it held before."""
     only_in_kernels()
 
 
@@ -44,6 +45,7 @@ def address_of(row: Row) -> int:
 
 @built_in(lambda row, _: (layout_of(row.row).kind, lambda context, builder, _, at: builder.inttoptr(at, ADDRESS)))
 def row_at(row: type[SomeRow], address: int) -> SomeRow:
+    """Return the row of this class that lies at an address."""
     only_in_kernels()
 
 
@@ -55,7 +57,7 @@ def _ticks(context: Any, builder: Any) -> Any:
 
 @built_in(lambda: (types.int64, _ticks))
 def ticks() -> int:
-    """A steady count, at a rate that depends on the machine."""
+    """Return the processor's cycle counter: a steady count, at a rate that depends on the machine."""
     only_in_kernels()
 
 

@@ -1,4 +1,4 @@
-"""Operations across the lanes: sums, and turning blocks of a grid that is stored in lanes."""
+"""Operations across the lanes: sums, and transposing blocks of a grid that is stored in lanes."""
 
 from typing import Any
 
@@ -35,11 +35,13 @@ def _sums(context: Any, builder: Any, vector: Any) -> Any:
 
 @built_in(lambda kind: (types.float64, _sum) if kind == LANES else None)
 def total(lanes: Lanes) -> float:
+    """Return the sum of the eight lanes."""
     only_in_kernels()
 
 
 @built_in(lambda _: (VEC3, _sums))
 def totals(vector: WideVec3) -> Vec3:
+    """Return the sum of the eight lanes of each of a vector's parts."""
     only_in_kernels()
 
 
@@ -50,11 +52,11 @@ def _signs(context: Any, builder: Any, bits: Any) -> Any:
 
 @built_in(lambda _: (LANES, _signs))
 def signs_of(bits: int) -> Lanes:
-    """1 in each lane whose bit is set, and −1 in the others."""
+    """Return 1 in each lane whose bit is set, and −1 in the others."""
     only_in_kernels()
 
 
-def _turn_block(kind: PointerType, *_: Any) -> Any:
+def _transpose_block(kind: PointerType, *_: Any) -> Any:
     def emit(context: Any, builder: Any, *values: Any) -> None:
         source, target = (
             [
@@ -74,7 +76,9 @@ def _turn_block(kind: PointerType, *_: Any) -> Any:
     return types.none, emit
 
 
-@built_in(_turn_block)
-def turn_block(source: Table[Lanes], first: int, stride: int, target: Table[Lanes], to: int, to_stride: int) -> None:
+@built_in(_transpose_block)
+def transpose_block(
+    source: Table[Lanes], first: int, stride: int, target: Table[Lanes], to: int, to_stride: int
+) -> None:
     """Copy eight rows that lie `stride` apart, so that lane j of row i becomes lane i of row j."""
     only_in_kernels()

@@ -24,7 +24,10 @@ class SpatialVector(Row):
 
 
 def transposed(builder: Any, rows: list[Any]) -> list[Any]:
-    """Turns an 8×8 block with the shuffles that are cheapest on x86: two rounds within halves, one across."""
+    """Emit the transpose of an 8×8 block.
+
+    These shuffles are the cheapest on x86: two rounds within halves, one across.
+    """
     for distance, low, high in [
         (1, [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
         (2, [0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15]),
@@ -40,6 +43,7 @@ def transposed(builder: Any, rows: list[Any]) -> list[Any]:
 
 
 def index_in_lane(builder: Any, indices: Any, lane: int) -> Any:
+    """Emit the load of one of eight row indices."""
     return builder.sext(builder.load(builder.gep(builder.bitcast(indices, INT32.as_pointer()), [INT64(lane)])), INT64)
 
 
@@ -76,11 +80,13 @@ def _scatter(kind: PointerType, *_: Any) -> Any:
 
 @built_in(_gather)
 def gather(table: Table[SpatialVector], indices: Array[int]) -> tuple[WideVec3, WideVec3]:
+    """Return the linear and the angular vectors of eight rows, in lanes."""
     only_in_kernels()
 
 
 @built_in(_scatter)
 def scatter(table: Table[SpatialVector], indices: Array[int], linear: WideVec3, angular: WideVec3) -> None:
+    """Write lanes to eight rows. What is written to `STATIC_ROW` is lost."""
     only_in_kernels()
 
 

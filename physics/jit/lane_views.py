@@ -29,17 +29,21 @@ _ADDRESSES = ir.ArrayType(ADDRESS, WIDTH)
 
 
 class LaneViewType(types.Type):
+    """Numba's type for eight rows of one kind."""
+
     def __init__(self, hint: Any) -> None:
         self.hint = hint
-        super().__init__(f"Across[{hint}]")
+        super().__init__(f"LaneView[{hint}]")
 
 
 class LaneViewModel(models.PrimitiveModel):
+    """Holds a lane view as the eight rows' addresses."""
+
     def __init__(self, manager: Any, kind: LaneViewType) -> None:
         super().__init__(manager, kind, _ADDRESSES)
 
 
-def _seen(layout: MemoryLayout) -> Any:
+def _kernel_type(layout: MemoryLayout) -> Any:
     if layout.cell is None:
         return LaneViewType(layout.kind.hint)
     return WIDE_VEC3 if isinstance(layout.kind, VectorType) else LANES
@@ -58,7 +62,7 @@ def _field(builder: Any, kind: LaneViewType, rows: Any, name: str) -> tuple[Memo
 
 
 def _columns(builder: Any, layout: MemoryLayout, addresses: list[Any]) -> list[tuple[Any, ...]]:
-    """For each number in a field, where its eight are."""
+    """Return, for each number in a field, the addresses of its eight."""
     return list(zip(*(cells_of(builder, layout, address, False) for address in addresses), strict=True))
 
 
@@ -82,32 +86,35 @@ def _get_field(context: Any, builder: Any, kind: LaneViewType, rows: Any, name: 
 def _set_field(context: Any, builder: Any, called: Any, values: Any, name: str) -> None:
     kind, given = called.args
     layout, addresses = _field(builder, kind, values[0], name)
-    value, columns = convert(context, builder, values[1], given, _seen(layout)), _columns(builder, layout, addresses)
+    value = convert(context, builder, values[1], given, _kernel_type(layout))
+    columns = _columns(builder, layout, addresses)
     for axis, column in enumerate(columns):
         lanes = value if len(columns) == 1 else builder.extract_value(value, axis)
         for lane in reversed(range(WIDTH)):
             builder.store(builder.extract_element(lanes, INT32(lane)), column[lane], align=4)
 
 
-class _Fields(AttributeTemplate):
+class _LaneViewFields(AttributeTemplate):
+    """Tells Numba the types of a lane view's fields."""
+
     key = LaneViewType
 
     def generic_resolve(self, kind: LaneViewType, name: str) -> Any:
         found = (layout_of(kind.hint).fields or {}).get(name)
-        return found and _seen(found[0])
+        return found and _kernel_type(found[0])
 
 
 def _get_item(kind: Any, index: Any) -> Any:
     if not isinstance(kind, LaneViewType) or (item := layout_of(kind.hint).item) is None:
         return None
     array = PointerType(kind.hint)
-    return _seen(item), lambda context, builder, rows, at: _joined(
+    return _kernel_type(item), lambda context, builder, rows, at: _joined(
         builder, [item_address(context, builder, array, builder.extract_value(rows, lane), at) for lane in range(WIDTH)]
     )
 
 
 register_model(LaneViewType)(LaneViewModel)
-infer_getattr(_Fields)
+infer_getattr(_LaneViewFields)
 lower_getattr_generic(LaneViewType)(_get_field)
 lower_setattr_generic(LaneViewType)(_set_field)
 define(operator.getitem, _get_item, [LaneViewType, types.Integer])
@@ -116,7 +123,7 @@ define(operator.getitem, _get_item, [LaneViewType, types.Integer])
 def _lane_view(kind: PointerType, _: Any) -> Any:
     item = layout_of(kind.hint).item
     assert item is not None
-    return _seen(item), lambda context, builder, table, indices: _joined(
+    return _kernel_type(item), lambda context, builder, table, indices: _joined(
         builder,
         [item_address(context, builder, kind, table, index_in_lane(builder, indices, lane)) for lane in range(WIDTH)],
     )
@@ -124,5 +131,8 @@ def _lane_view(kind: PointerType, _: Any) -> Any:
 
 @built_in(_lane_view)
 def lane_view(table: Table[Any], indices: Array[int]) -> Any:
-    """Its fields read as lanes. Only Shorts can be written; of two lanes on one row, the first wins."""
+    """Return eight rows of a table as one, whose fields read as lanes.
+
+    Only Float32 fields can be written. Of two lanes on one row, the first wins.
+    """
     only_in_kernels()

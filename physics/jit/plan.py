@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Final, cast
 
-from physics.jit.atomics import long_at, row_at, ticks
+from physics.jit.atomics import atomic_load, row_at, ticks
 from physics.jit.kernels import kernel, loaded
 from physics.jit.rows import Int64, LastingTable, Row
 from physics.jit.store import Store, TableFullError
@@ -43,6 +43,8 @@ Stage = Callable[[Any], None] | Over | While
 
 
 class Instruction(Row):
+    """One step of a program: a call of a stage, or a jump."""
+
     stage: Int64  # The kernel's address; 0 for a jump.
     operand: Int64  # The address of a stage's span or of a jump's flag, or 0.
     target: int  # Where to jump: if the flag is 0, or always if there is none.
@@ -51,26 +53,29 @@ class Instruction(Row):
 
 
 class Program(Row):
+    """A plan, assembled for `run_program`."""
+
     instructions: LastingTable[Instruction]
     state: Int64
     position: int
-    job: Int64  # The address of the crew's, or 0 to work alone.
+    job: Int64  # The address of the thread pool's job, or 0 to work alone.
     timed: bool
 
 
 @kernel
 def run_program(program: Program) -> None:
+    """Run instructions from `position` on, until the last or one whose kernel is not loaded yet."""
     while program.position < program.instructions.count:
         instruction = program.instructions[program.position]
         operand, following = instruction.operand, program.position + 1
         started = ticks() if program.timed else 0
         if instruction.stage == 0:
-            if operand == 0 or long_at(operand) == 0:
+            if operand == 0 or atomic_load(operand) == 0:
                 following = instruction.target
         elif operand == 0:
             call(instruction.stage, program.state)
-        elif long_at(operand) < long_at(operand + 8):
-            first, last = long_at(operand), long_at(operand + 8)
+        elif atomic_load(operand) < atomic_load(operand + 8):
+            first, last = atomic_load(operand), atomic_load(operand + 8)
             if instruction.stage == UNLOADED:
                 return
             if program.job == 0 or instruction.grain == 0:
@@ -143,7 +148,7 @@ class Plan:
             self._program["instructions"]["stage"][position] = _address_of(self._kernels[position])
 
     def run_threaded(self) -> None:
-        """Run it on as many threads as are free."""
+        """Run the stages on as many threads as are free."""
         if not THREAD_POOL.acquire():
             return self()
         try:
@@ -154,7 +159,10 @@ class Plan:
             THREAD_POOL.release()
 
     def take_ticks(self) -> dict[Any, int]:
-        """The processor's ticks in each kernel since this was last called. The first call starts the counting."""
+        """Return the processor's ticks in each kernel since this was last called.
+
+        The first call starts the counting.
+        """
         self._program["timed"], ticks = True, self._program["instructions"]["ticks"]
         totals: dict[Any, int] = {}
         for position, stage in self._kernels.items():

@@ -60,7 +60,7 @@ class RowClass(type):
 
 
 class Row(metaclass=RowClass):
-    """Subclasses only declare fields; there are no instances."""
+    """The base of every row. Subclasses only declare fields; there are no instances."""
 
 
 SomeRow = TypeVar("SomeRow", bound=Row)
@@ -106,7 +106,10 @@ class Span(Row):
 
 
 class PointerType(types.Type):
-    """A row, an array or a table. It is known by its annotation, which is the same in every process."""
+    """Numba's type for a row, an array or a table.
+
+    It is known by its annotation, which is the same in every process.
+    """
 
     def __init__(self, hint: Any, one_lane: bool = False) -> None:
         self.hint, self.one_lane = hint, one_lane
@@ -114,6 +117,8 @@ class PointerType(types.Type):
 
 
 class RowClassType(types.Dummy):
+    """Numba's type for a row's class, as `scratch` and `row_at` take it."""
+
     def __init__(self, row: type) -> None:
         self.row = row
         super().__init__(f"Class[{row}]")
@@ -141,6 +146,7 @@ _NUMBERS: dict[Any, tuple[Any, Any]] = {
 
 @functools.cache
 def layout_of(hint: Any) -> MemoryLayout:
+    """Return how a row, a table or a value with this annotation is stored."""
     bare, note = get_args(hint)[:2] if get_origin(hint) is Annotated else (hint, None)
     origin, arguments = get_origin(bare) or bare, get_args(bare)
     if bare in _NUMBERS:
@@ -169,8 +175,8 @@ def layout_of(hint: Any) -> MemoryLayout:
     return MemoryLayout(PointerType(bare), dtype, fields=fields)
 
 
-def _seen(kind: Any, one_lane: bool) -> Any:
-    """A field's type in a kernel. Through `lane_of`, lanes are seen as one number."""
+def _kernel_type(kind: Any, one_lane: bool) -> Any:
+    """Return a field's type in a kernel. Through `lane_of`, lanes are seen as one number."""
     if not one_lane:
         return kind
     if isinstance(kind, PointerType):
@@ -179,6 +185,7 @@ def _seen(kind: Any, one_lane: bool) -> Any:
 
 
 def cells_of(builder: Any, layout: MemoryLayout, address: Any, one_lane: bool) -> Iterator[Any]:
+    """Emit a typed pointer to each number of the value at an address."""
     assert layout.cell is not None
     base = layout.cell.base
     stored = (
@@ -222,7 +229,9 @@ def _store_value(builder: Any, kind: Any, value: Any, cells: Iterator[Any]) -> N
 def _load(context: Any, builder: Any, layout: MemoryLayout, address: Any, one_lane: bool = False) -> Any:
     if layout.cell is None:
         return address
-    return _load_value(context, builder, _seen(layout.kind, one_lane), cells_of(builder, layout, address, one_lane))
+    return _load_value(
+        context, builder, _kernel_type(layout.kind, one_lane), cells_of(builder, layout, address, one_lane)
+    )
 
 
 def _store(
@@ -231,7 +240,7 @@ def _store(
     if layout.cell is None:
         cgutils.raw_memcpy(builder, address, value, INT64(layout.dtype.itemsize), 1)
     else:
-        seen = _seen(layout.kind, one_lane)
+        seen = _kernel_type(layout.kind, one_lane)
         _store_value(
             builder, seen, convert(context, builder, value, kind, seen), cells_of(builder, layout, address, one_lane)
         )
@@ -251,15 +260,18 @@ def _set_field(context: Any, builder: Any, called: Any, values: Any, name: str) 
     _store(context, builder, *_field(builder, kind, values[0], name), values[1], given, kind.one_lane)
 
 
-class _Fields(AttributeTemplate):
+class _RowFields(AttributeTemplate):
+    """Tells Numba the types of a row's fields."""
+
     key = PointerType
 
     def generic_resolve(self, kind: PointerType, name: str) -> Any:
         found = (layout_of(kind.hint).fields or {}).get(name)
-        return found and _seen(found[0].kind, kind.one_lane)
+        return found and _kernel_type(found[0].kind, kind.one_lane)
 
 
 def item_address(context: Any, builder: Any, kind: PointerType, address: Any, index: Any) -> Any:
+    """Emit the address of an item of an array or a table."""
     layout = layout_of(kind.hint)
     assert layout.item is not None
     if config.BOUNDSCHECK:
@@ -279,7 +291,7 @@ def _item_of(kind: Any, index: Any) -> MemoryLayout | None:
 def _get_item(kind: Any, index: Any) -> Any:
     if (item := _item_of(kind, index)) is None:
         return None
-    return _seen(item.kind, kind.one_lane), lambda context, builder, address, at: _load(
+    return _kernel_type(item.kind, kind.one_lane), lambda context, builder, address, at: _load(
         context, builder, item, item_address(context, builder, kind, address, at), kind.one_lane
     )
 
@@ -296,7 +308,7 @@ register_model(PointerType)(models.OpaqueModel)
 register_model(RowClassType)(models.OpaqueModel)
 typeof_impl.register(RowClass)(lambda row, _: RowClassType(row))
 lower_constant(RowClassType)(lambda context, *_: context.get_dummy_value())
-infer_getattr(_Fields)
+infer_getattr(_RowFields)
 lower_getattr_generic(PointerType)(_get_field)
 lower_setattr_generic(PointerType)(_set_field)
 define(operator.getitem, _get_item, [PointerType, types.Integer])
@@ -316,7 +328,7 @@ def _scratch(row: RowClassType) -> Any:
 
 @built_in(_scratch)
 def scratch(row: type[SomeRow]) -> SomeRow:
-    """A row on the stack, holding junk. It lasts until the calling function returns."""
+    """Return a row on the stack, holding junk. It lasts until the calling function returns."""
     only_in_kernels()
 
 
@@ -329,6 +341,7 @@ def scratch(row: type[SomeRow]) -> SomeRow:
     )
 )
 def clear(row: Row) -> None:
+    """Set every byte of a row to zero."""
     only_in_kernels()
 
 
@@ -339,5 +352,5 @@ def clear(row: Row) -> None:
     )
 )
 def lane_of(row: Row, lane: int) -> Any:
-    """One lane of a row of Lanes, whose fields then read and write as plain numbers and vectors."""
+    """Return one lane of a row of Lanes, whose fields then read and write as plain numbers and vectors."""
     only_in_kernels()

@@ -21,7 +21,7 @@ def _source(file: Path) -> str:
 
 
 def imported_files(file: Path) -> set[Path]:
-    """`file` and the engine's modules that it imports, directly or not."""
+    """Return `file` and the engine's modules that it imports, directly or not."""
     found, waiting = set(), [file]
     while waiting:
         if (current := waiting.pop()) not in found:
@@ -32,10 +32,12 @@ def imported_files(file: Path) -> set[Path]:
 
 
 def kernel_files() -> list[Path]:
+    """Return the engine's modules that define kernels."""
     return [file for file in sorted(PACKAGE.rglob("*.py")) if kernel_names(file)]
 
 
 def kernel_names(file: Path) -> list[str]:
+    """Return the names of a module's kernels, from its text alone."""
     return re.findall(r"^@kernel\ndef (\w+)", _source(file), re.MULTILINE)
 
 

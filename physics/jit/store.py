@@ -20,7 +20,10 @@ class TableFullError(Exception):
 
 @helper
 def make_room(table: Table[Any], count: int) -> None:
-    """Call it before any work that cannot be done twice."""
+    """Raise TableFullError unless a table has room for `count` rows.
+
+    Call it before any work that cannot be done twice.
+    """
     if count > table.capacity:
         table.wanted = count
         raise TableFullError
@@ -47,7 +50,10 @@ def _aligned(count: int, dtype: np.dtype[Any]) -> tuple[NDArray[np.uint8], NDArr
 
 
 class Store:
-    """Stands for its root row in a call to a kernel. A view of a table is good until that table next grows."""
+    """The memory of a root row and its tables. It stands for that row in a call to a kernel.
+
+    A view of a table is good until that table next grows.
+    """
 
     def __init__(self, root: type[Row]) -> None:
         layout = layout_of(root)
@@ -70,7 +76,7 @@ class Store:
             self._is_value[offset : offset + field.dtype.itemsize] = False
 
     def __getitem__(self, name: str) -> Any:
-        """The rows of a table, or a view of any other field of the root."""
+        """Return the rows of a table, or a view of any other field of the root."""
         return self._tables[name][1][: self._counts[name]] if name in self._tables else self._views[name]
 
     def __setitem__(self, name: str, value: Any) -> None:
@@ -80,7 +86,7 @@ class Store:
         return self.address + self._fields[name][1]
 
     def resize(self, name: str, count: int) -> None:
-        """New rows are zero."""
+        """Set a table's count. New rows are zero."""
         before = int(self._counts[name])
         self._reserve(name, count)
         raw, rows = self._tables[name]
@@ -93,12 +99,13 @@ class Store:
         return self.extend(name, count)[1]
 
     def extend(self, name: str, count: int) -> tuple[int, Any]:
-        """Add rows of zeros. Returns the index of the first, and the rows."""
+        """Add rows of zeros. Return the index of the first, and the rows."""
         first = int(self._counts[name])
         self.resize(name, first + count)
         return first, self[name][first:]
 
     def grow_full_tables(self) -> None:
+        """Give each table the capacity that a stage found missing."""
         for name in self._tables:
             self._reserve(name, int(self._views[name]["wanted"]))
 
@@ -112,7 +119,7 @@ class Store:
             self._views[name]["capacity"], self._views[name]["data"] = len(rows), raw.ctypes.data
 
     def save_values(self) -> bytes:
-        """The root's own fields, without the tables' addresses and capacities."""
+        """Return a copy of the root's own fields, without the tables' addresses and capacities."""
         return self._root_bytes[self._is_value].tobytes()
 
     def load_values(self, saved: bytes) -> None:

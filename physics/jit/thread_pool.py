@@ -14,7 +14,7 @@ from typing import Annotated, Any, Final, cast
 from numba.core import callconv, cgutils, types
 
 from physics.host.cores import fast_cores
-from physics.jit.atomics import add_to, address_of, exchange, long_at, pause
+from physics.jit.atomics import address_of, atomic_add, atomic_exchange, atomic_load, pause
 from physics.jit.kernels import helper, kernel, loaded
 from physics.jit.rows import INT64, Array, Int64, Row
 from physics.jit.store import Store
@@ -22,15 +22,20 @@ from physics.jit.values import built_in, only_in_kernels
 
 MOST_THREADS: Final = 8
 SHARES_PER_THREAD: Final = 4  # For a long stage, whose rows may differ in cost.
-PATIENCE: Final = 20_000  # Looks for work after a plan has ended, a fraction of a millisecond, before a thread sleeps.
+# Looks for work after a plan has ended, a fraction of a millisecond, before a thread sleeps.
+IDLE_SPINS: Final = 20_000
 
 
 class Counter(Row):
+    """An atomic counter with cache lines to itself."""
+
     value: Int64
     padding: Annotated[Array[Int64], 15]  # Keeps it out of any other's cache lines.
 
 
 class Share(Row):
+    """A run of a stage's rows, which one thread claims."""
+
     unclaimed: Int64
     # How the stage ended for these rows, in Numba's calling convention.
     status: Int64
@@ -39,8 +44,10 @@ class Share(Row):
 
 
 class ParallelJob(Row):
-    number: Counter
-    done: Counter
+    """The stage that the threads are sharing, and their progress through it."""
+
+    number: Counter  # Of stages shared so far. Workers watch it change.
+    done: Counter  # Shares of this stage.
     acquired: Counter  # 1 while a plan runs.
     claims: Annotated[Array[Share], MOST_THREADS * SHARES_PER_THREAD]
     stage: Int64
@@ -84,7 +91,7 @@ def _emit_try_call(context: Any, builder: Any, *arguments: Any) -> Any:
 
 @built_in(lambda *_: (_OUTCOME, _emit_try_call))
 def _try_call(address: int, state: int, first: int, last: int) -> tuple[int, int]:
-    """Run the kernel at an address. Returns its status and exception, for `_raise_if_failed`."""
+    """Run the kernel at an address. Return its status and exception, for `_raise_if_failed`."""
     only_in_kernels()
 
 
@@ -100,19 +107,19 @@ def _raise_if_failed(status: int, exception: int) -> None:
 
 
 @helper
-def _work(job: ParallelJob, me: int) -> None:
+def _run_shares(job: ParallelJob, worker: int) -> None:
     """Claim and run shares: its own first, as those rows are in this core's cache; then others', from their far end."""
     shares = job.shares
-    own_first, own_last = shares * me // job.threads, shares * (me + 1) // job.threads
+    own_first, own_last = shares * worker // job.threads, shares * (worker + 1) // job.threads
     for turn in range(shares):
         index = own_first + turn if turn < own_last - own_first else (own_last - 1 - turn) % shares
         share = job.claims[index]
-        if long_at(address_of(share)) != 0 and exchange(address_of(share), 0) != 0:
+        if atomic_load(address_of(share)) != 0 and atomic_exchange(address_of(share), 0) != 0:
             # The job is read only now: it may be a later one than that which this thread came for.
             first = job.first + job.count * index // job.shares
             last = job.first + job.count * (index + 1) // job.shares
             share.status, share.exception = _try_call(job.stage, job.state, first, last)
-            add_to(address_of(job.done), 1)
+            atomic_add(address_of(job.done), 1)
 
 
 @helper
@@ -129,24 +136,24 @@ def parallel_for(job: ParallelJob, stage: int, state: int, first: int, last: int
     job.stage, job.state, job.first, job.count = stage, state, first, last - first
     job.shares, job.done.value = threads * (SHARES_PER_THREAD if is_long else 1), 0
     for index in range(job.shares):
-        exchange(address_of(job.claims[index]), 1)
-    add_to(address_of(job.number), 1)
-    _work(job, 0)
-    while long_at(address_of(job.done)) < job.shares:
+        atomic_exchange(address_of(job.claims[index]), 1)
+    atomic_add(address_of(job.number), 1)
+    _run_shares(job, 0)
+    while atomic_load(address_of(job.done)) < job.shares:
         pause()
     for index in range(job.shares):
         _raise_if_failed(job.claims[index].status, job.claims[index].exception)
 
 
 @kernel
-def run_worker(job: ParallelJob, me: int) -> None:
+def run_worker(job: ParallelJob, worker: int) -> None:
     """Work on each stage that is shared out, until no plan has run for a while."""
     seen, idle = 0, 0
-    while idle < PATIENCE and me < job.threads:
-        number, idle = long_at(address_of(job.number)), idle + 1 - long_at(address_of(job.acquired))
+    while idle < IDLE_SPINS and worker < job.threads:
+        number, idle = atomic_load(address_of(job.number)), idle + 1 - atomic_load(address_of(job.acquired))
         if number != seen:
             seen, idle = number, 0
-            _work(job, me)
+            _run_shares(job, worker)
         else:
             pause()
 
@@ -169,6 +176,7 @@ def spare_cores(count: int) -> None:
 
 
 def limit_threads(count: int | None) -> None:
+    """Set how many threads share a step, or with None go back to the default."""
     global _limit
     _limit = count
 
@@ -197,8 +205,8 @@ class ThreadPool:
         try:
             while len(self._wake_events) < count - 1:
                 loaded(run_worker)
-                wake_event, me = threading.Event(), len(self._wake_events) + 1
-                threading.Thread(target=self._serve, args=(wake_event, me), name="step", daemon=True).start()
+                wake_event, worker = threading.Event(), len(self._wake_events) + 1
+                threading.Thread(target=self._serve, args=(wake_event, worker), name="step", daemon=True).start()
                 self._wake_events.append(wake_event)
             self.job["threads"], self.job["acquired"]["value"] = count, 1
             for wake_event in self._wake_events[: count - 1]:
@@ -212,10 +220,10 @@ class ThreadPool:
         self.job["acquired"]["value"] = 0
         self._busy.release()
 
-    def _serve(self, wake_event: threading.Event, me: int) -> None:
+    def _serve(self, wake_event: threading.Event, worker: int) -> None:
         while wake_event.wait():
             wake_event.clear()
-            run_worker(cast(ParallelJob, self.job), me)
+            run_worker(cast(ParallelJob, self.job), worker)
 
 
 THREAD_POOL: Final = ThreadPool()

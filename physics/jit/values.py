@@ -44,7 +44,7 @@ Part = TypeVar("Part", float, Lanes)
 
 
 class Vector(Generic[Part]):
-    """Operators act on each part; a number stands for itself three times."""
+    """Three floats or three Lanes. Operators act on each part; a number stands for itself three times."""
 
     x: Part
     y: Part
@@ -66,22 +66,30 @@ Wide = TypeVar("Wide", Lanes, WideVec3)
 
 
 class LanesType(types.Type):
+    """Numba's type for `Lanes`."""
+
     def __init__(self) -> None:
         super().__init__("Lanes")
 
 
 class VectorType(types.Type):
+    """Numba's type for a `Vector` of either kind of part."""
+
     def __init__(self, part: Any) -> None:
         self.part = part
         super().__init__(f"Vector[{part}]")
 
 
 class LanesModel(models.PrimitiveModel):
+    """Holds lanes as one LLVM vector."""
+
     def __init__(self, manager: Any, kind: LanesType) -> None:
         super().__init__(manager, kind, WIDE)
 
 
 class VectorModel(models.StructModel):
+    """Holds a vector as a struct of its three parts."""
+
     def __init__(self, manager: Any, kind: VectorType) -> None:
         super().__init__(manager, kind, [(axis, kind.part) for axis in "xyz"])
 
@@ -96,6 +104,7 @@ VEC3, WIDE_VEC3 = VectorType(types.float64), VectorType(LANES)
 
 
 def only_in_kernels() -> NoReturn:
+    """Raise an error. It is the Python body of each `built_in`."""
     raise RuntimeError("this function can only be called from a kernel")
 
 
@@ -104,6 +113,8 @@ def define(function: Callable[..., Any], definition: Definition, *patterns: Sequ
     patterns = patterns or ([types.VarArg(types.Any)],)
 
     class Template(AbstractTemplate):
+        """Tells Numba the type of a call's result."""
+
         key = staticmethod(function)
 
         def generic(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
@@ -123,7 +134,10 @@ def define(function: Callable[..., Any], definition: Definition, *patterns: Sequ
 
 
 def built_in(definition: Definition) -> Callable[[Function], Function]:
-    """The decorated function gives the name and the annotations; `definition` gives the code."""
+    """Return a decorator for an intrinsic.
+
+    The function gives the name and the annotations, and `definition` the code.
+    """
 
     def decorate(function: Function) -> Function:
         define(function, definition)
@@ -133,15 +147,17 @@ def built_in(definition: Definition) -> Callable[[Function], Function]:
 
 
 def shuffle(builder: Any, a: Any, b: Any, order: Sequence[int]) -> Any:
+    """Emit the lanes that `order` picks from those of `a`, followed by those of `b`."""
     return builder.shuffle_vector(a, b, ir.VectorType(INT32, WIDTH)(list(order)))
 
 
 def pack(builder: Any, parts: Sequence[Any]) -> Any:
+    """Emit a vector from its three parts."""
     return cgutils.make_anonymous_struct(builder, parts)
 
 
 def convert(context: Any, builder: Any, value: Any, kind: Any, wanted: Any) -> Any:
-    """Casts numbers, and spreads a number over the lanes or over a vector's parts."""
+    """Emit a cast between numbers, or the spreading of a number over the lanes or over a vector's parts."""
     if kind == wanted:
         return value
     if isinstance(wanted, VectorType):
@@ -163,7 +179,7 @@ def _common_part(kinds: Sequence[Any]) -> Any:
 
 
 def _each_part(emit: Callable[..., Any], numbers_too: bool = True) -> Definition:
-    """An operation on numbers or lanes that is applied to each part of any vectors among its arguments."""
+    """Return the definition of an operation on numbers or lanes that is applied to each part of any vector argument."""
 
     def definition(*kinds: Any) -> Any:
         ours = [kind for kind in kinds if isinstance(kind, VectorType | LanesType)]
@@ -213,16 +229,19 @@ define(abs, _each_part(_llvm("fabs"), numbers_too=False), [VectorType])
 
 @built_in(_each_part(_pick(">")))
 def larger(a: Value, b: Value | float) -> Value:
+    """Return the maximum, lane by lane and part by part."""
     only_in_kernels()
 
 
 @built_in(_each_part(_pick("<")))
 def smaller(a: Value, b: Value | float) -> Value:
+    """Return the minimum, lane by lane and part by part."""
     only_in_kernels()
 
 
 @built_in(_each_part(_llvm("sqrt")))
 def root(a: Part) -> Part:
+    """Return the square root of a number, or of each lane."""
     only_in_kernels()
 
 
@@ -230,7 +249,7 @@ def root(a: Part) -> Part:
     _each_part(lambda builder, test, a, b: builder.select(builder.fcmp_ordered(">", test, test.type(None)), a, b))
 )
 def if_positive(test: Lanes | Value, then: Value | float, otherwise: Value | float) -> Value:
-    """A choice without a branch, lane by lane and part by part."""
+    """Select without a branch, lane by lane and part by part."""
     only_in_kernels()
 
 
@@ -245,7 +264,7 @@ def _any_positive(context: Any, builder: Any, lanes: Any) -> Any:
 
 @built_in(lambda lanes: (types.int64, _positive_bits))
 def positive_bits(lanes: Lanes) -> int:
-    """A bit for each lane, from the lowest."""
+    """Return a bit for each lane, from the lowest, that is set where the lane is positive."""
     only_in_kernels()
 
 
@@ -256,6 +275,7 @@ def any_positive(lanes: Lanes) -> bool:
 
 @built_in(lambda kind: (LANES, lambda context, builder, value: convert(context, builder, value, kind, LANES)))
 def wide(number: float) -> Lanes:
+    """Return a number in every lane."""
     only_in_kernels()
 
 
@@ -311,10 +331,11 @@ def length(a: Vector[Part]) -> Part:
 
 @built_in(_product(lambda builder, a: _pick(">")(builder, _pick(">")(builder, a[0], a[1]), a[2]), is_vector=False))
 def largest(a: Vector[Part]) -> Part:
+    """Return the greatest of a vector's three parts."""
     only_in_kernels()
 
 
 @built_in(lambda kind: (types.int64, lambda context, builder, bits: builder.cttz(bits, cgutils.false_bit)))
 def lowest_bit(bits: int) -> int:
-    """The index of the lowest set bit; 64 if there is none."""
+    """Return the index of the lowest set bit, or 64 if there is none."""
     only_in_kernels()

@@ -1,1 +1,1 @@
-"""Joints within the substeps."""
+"""Joints between rigid bodies: their systems and rows, and the direct solver that holds them."""

@@ -1,25 +1,39 @@
-"""Which joints hold, and which bodies they link."""
+"""The joint graph: which joints hold, which bodies they link, and the islands that they join."""
+
+from typing import Final
 
 from physics.dynamics.awake_set import is_awake, wake_island
+from physics.dynamics.islands import unite_islands
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.store import append
-from physics.joints.layout import Joint
-from physics.state import ABSENT, DYNAMIC, NONE, State
+from physics.joints.layout import RAIL, Joint
+from physics.state import ABSENT, DYNAMIC, KINEMATIC, NONE, State
+
+# What a joint counts for against an island's budget of substeps, in manifolds. It counts for less once it is slow:
+# with too few substeps, a light hand that props up a body never stops trembling.
+JOINT_COST: Final = 100
+SLOW_JOINT_COST: Final = 25
+SLOW_SPEED: Final = 0.2  # m/s
+# What any joint asks for. Energy is off by a term in the substep, which shifts each time that their number changes.
+JOINT_HERTZ: Final = 59.0
+RAIL_HERTZ: Final = 119.0
 
 
 @inline
 def next_joint(joint: Joint, slot: int) -> int:
+    """Return the joint after this one in a body's list, or NONE."""
     return joint.next_of_a if joint.a == slot else joint.next_of_b
 
 
 @inline
 def motion_type_of(state: State, slot: int) -> int:
-    """The world counts as absent."""
+    """Return the motion type of a joint's end. The world counts as absent."""
     return ABSENT if slot == NONE else state.bodies[slot].motion_type
 
 
 @helper
-def holds(state: State, joint: Joint) -> bool:
+def joint_holds(state: State, joint: Joint) -> bool:
+    """Return whether a joint is enabled and whole, both its ends are present, and one is dynamic."""
     a, b = motion_type_of(state, joint.a), motion_type_of(state, joint.b)
     return (
         joint.enabled and not joint.broken and a != ABSENT and (b != ABSENT or joint.b == NONE) and max(a, b) == DYNAMIC
@@ -28,7 +42,7 @@ def holds(state: State, joint: Joint) -> bool:
 
 @helper
 def joint_disables_collision(state: State, first: int, second: int) -> bool:
-    """Whether a joint between two bodies turns their collisions off."""
+    """Return whether a joint between two bodies turns their collisions off."""
     index = state.bodies[first].first_joint
     while index != NONE:
         joint = state.joints[index]
@@ -40,6 +54,7 @@ def joint_disables_collision(state: State, first: int, second: int) -> bool:
 
 @kernel
 def build_joint_graph(state: State) -> None:
+    """Link each body's joints into a list, if any joint has changed."""
     if not state.joint_graph_stale:
         return
     for slot in range(state.bodies.count):
@@ -55,13 +70,35 @@ def build_joint_graph(state: State) -> None:
 
 @kernel
 def collect_awake_joints(state: State) -> None:
-    """List the joints that take part in this step, and wake what is tied to something awake."""
+    """List the joints that take part in this step, and wake what is jointed to something awake."""
     state.awake_joints.count = 0
     for index in range(state.joints.count):
         joint = state.joints[index]
-        if holds(state, joint) and (
+        if joint_holds(state, joint) and (
             is_awake(state.bodies[joint.a]) or (joint.b != NONE and is_awake(state.bodies[joint.b]))
         ):
             append(state.awake_joints, index)
             wake_island(state, joint.a)
             wake_island(state, joint.a if joint.b == NONE else joint.b)
+
+
+@helper
+def _join_by_joint(state: State, joint: Joint) -> None:
+    own, other = (joint.a, joint.b) if motion_type_of(state, joint.a) == DYNAMIC else (joint.b, joint.a)
+    node, motion_type = state.island_nodes[own], motion_type_of(state, other)
+    node.needs_solver = node.constrained = True
+    node.manifolds += JOINT_COST if joint.fastest > SLOW_SPEED else SLOW_JOINT_COST
+    node.hertz = max(node.hertz, RAIL_HERTZ if joint.guide == RAIL else JOINT_HERTZ)
+    node.least_hertz = max(node.least_hertz, joint.wanted_hertz)
+    node.grounded |= motion_type != DYNAMIC
+    node.keeps_awake |= motion_type == KINEMATIC
+    if motion_type == DYNAMIC:
+        state.island_nodes[other].constrained = True
+        unite_islands(state.island_nodes, own, other)
+
+
+@kernel
+def join_by_joints(state: State, first: int, last: int) -> None:
+    """Unite the islands of the two bodies of each joint that takes part in this step."""
+    for place in range(first, last):
+        _join_by_joint(state, state.joints[state.awake_joints[place]])

@@ -1,4 +1,4 @@
-"""The rows of joints and rails, and of the equations that they become within a step."""
+"""The rows of joints and paths, and the constraints that they become within a step."""
 
 from typing import Annotated, Final
 
@@ -12,23 +12,29 @@ POINT, LINE, DISTANCE, RAIL = range(4)
 TRAVEL, ACROSS_Y, ACROSS_Z, TURN_X, TURN_Y, TURN_Z, ANGLE, SWING = range(8)
 COORDINATES: Final = 8
 # ConstraintRow.kind
-LOCK, LOW_LIMIT, HIGH_LIMIT, MOTOR, SPRING, FRICTION, PULL = range(7)
+LOCK, LOW_LIMIT, HIGH_LIMIT, MOTOR, SPRING, FRICTION, GRAB = range(7)
 
 
 class Drive(Row):
-    """In metres or radians. Without limits they are infinite; with both the same, it is locked."""
+    """The limits, motor and spring of one coordinate, in metres or radians.
+
+    Without limits they are infinite; with both the same, it is locked.
+    """
 
     low: float
     high: float
     speed: float
-    force: float
+    force: float  # The motor's greatest.
     stiffness: float
     damping: float
     target: float
 
 
 class Coordinate(Row):
-    """Its rate is linear·(va − vb) + angular_a·ωa − angular_b·ωb."""
+    """One degree of freedom of a joint, and its Jacobian.
+
+    Its rate is linear·(va − vb) + angular_a·ωa − angular_b·ωb.
+    """
 
     value: float
     linear: Vec3
@@ -46,6 +52,8 @@ class JointCoordinates(Row):
 
 
 class Joint(Row):
+    """A joint between two bodies. Every kind has this row, and differs in its guide, locks and drives."""
+
     slot: int
     a: int
     b: int  # NONE: the world.
@@ -61,15 +69,15 @@ class Joint(Row):
     frame_a: Quat
     frame_b: Quat
     unsteered: Quat  # frame_b, before a wheel's steering.
-    slide: Quat  # On b.
+    slide: Quat  # On b: its X is the line along which a slides.
     start_travel: float
     start_angle: float
     locked: int  # A bit per coordinate.
     damped: int  # The coordinates that `damping` and `friction` act on.
     damping: float
     friction: float
-    along: Drive
-    about: Drive
+    along: Drive  # Of TRAVEL,
+    about: Drive  # and of ANGLE.
     swing_limit: float
     break_force: float
     break_torque: float
@@ -80,7 +88,7 @@ class Joint(Row):
     station: int  # On a rail: the one that it has last passed.
     force: Vec3  # On a, over the last step.
     torque: Vec3
-    wanted_hertz: float
+    wanted_hertz: float  # The stiffness that its island's substeps must be able to follow.
     fastest: float  # The greatest speed in its mechanism.
 
 
@@ -88,22 +96,22 @@ class JointConstraint(Row):
     """A joint within one step."""
 
     joint: int
-    a: int  # Rows of movers.
+    a: int  # Solver bodies.
     b: int
     constraint_rows: Span
-    first_neighbor: int  # The earliest tie that shares a movable body with it.
-    first_free: int
+    first_neighbor: int  # The earliest joint constraint that shares a dynamic body with it.
+    first_free: int  # Its first row of `pivots`.
     impulse: Vec3  # In this substep.
     force: float  # In the last substep.
     torque: float  # Over the last step.
-    mending_pull: Vec3
-    straightening: float
+    correction_impulse: Vec3  # Of the position correction.
+    geometric_stiffness: float  # ω² per N of tension.
     needed_hertz: float
     measured: JointCoordinates
 
 
 class Mechanism(Row):
-    """Ties that are joined through movable bodies, and solved together."""
+    """Joints that are connected through dynamic bodies, and solved together."""
 
     group: int
     mass: float
@@ -117,16 +125,16 @@ class Mechanism(Row):
 
 
 class ConstraintRow(Row):
-    """rate + compliance·impulse = goal, unless the impulse is at one of its bounds."""
+    """One scalar constraint: rate + compliance·impulse = target_rate, unless the impulse is at one of its bounds."""
 
-    tie: int
+    constraint: int  # Its row of `joint_constraints`.
     kind: int
-    coordinate: int  # For a PULL, a world axis.
+    coordinate: int  # For a GRAB, a world axis.
     grab: int
     a: int
     b: int
-    free: bool
-    linear: Vec3
+    free: bool  # Its impulse is not held at a bound.
+    linear: Vec3  # The Jacobian, as in `Coordinate`.
     angular_a: Vec3
     angular_b: Vec3
     # What a unit impulse does to the velocities.
@@ -134,10 +142,10 @@ class ConstraintRow(Row):
     move_b: Vec3
     turn_a: Vec3
     turn_b: Vec3
-    lowest: float
-    highest: float
+    min_impulse: float
+    max_impulse: float
     compliance: float
-    goal: float
+    target_rate: float
     error: float  # Of a lock.
     spring_force: float
     curvature: float  # How much faster its coordinate changes over a substep than its rate says.
@@ -147,14 +155,16 @@ class ConstraintRow(Row):
 class Pivot(Row):
     """A row of a mechanism's matrix, kept from its first cell that is not zero."""
 
-    equation: int
+    row: int  # Of `constraint_rows`.
     first: int
     start: int  # The cell in column j is `factors[start + j]`.
-    inverse: float
+    inverse: float  # Of its cell of D.
     solution: float
 
 
 class Station(Row):
+    """A sample of a path, in the path's own frame. The X of its `frame` is the tangent."""
+
     distance: float
     position: Vec3
     frame: Quat

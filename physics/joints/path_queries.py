@@ -2,13 +2,15 @@
 
 from typing import NamedTuple
 
-from physics.algebra import Quat, integrate_rotation, rotate, small_turn, unit
+from physics.algebra import Quat, chord_rotation, integrate_rotation, rotate, unit
 from physics.jit.kernels import helper
 from physics.jit.values import Vec3, dot, vec3
 from physics.state import Body, State
 
 
-class Spot(NamedTuple):
+class PathPoint(NamedTuple):
+    """A point of a path, between two stations."""
+
     position: Vec3
     tangent: Vec3
     frame: Quat
@@ -23,8 +25,8 @@ def tangent_at(state: State, station: int) -> Vec3:
 
 
 @helper
-def _spot(state: State, path: Body, station: int, distance: float) -> Spot:
-    """Past a corner or an open end, the rail goes straight on: corners are turned by `turn_corners`."""
+def _point_at(state: State, path: Body, station: int, distance: float) -> PathPoint:
+    """Return the point at a distance. Past a corner or an open end the path goes straight on: see `turn_corners`."""
     stations, first, last = state.stations, path.stations.first, path.stations.last - 1
     if not path.cornered:
         if path.closed:
@@ -37,24 +39,25 @@ def _spot(state: State, path: Body, station: int, distance: float) -> Spot:
     span = end.distance - start.distance
     t = min(max((distance - start.distance) / span, 0.0), 1.0)
     # Hermite's cubic.
-    out, into, chord = (
-        tangent_at(state, station) * span,
-        tangent_at(state, station + 1) * span,
-        end.position - start.position,
-    )
+    out = tangent_at(state, station) * span
+    into = tangent_at(state, station + 1) * span
+    chord = end.position - start.position
     second, third = chord * 3 - out * 2 - into, out + into - chord * 2
-    tangent, turn = unit(out + (second * 2 + third * (3 * t)) * t), small_turn(start.frame, end.frame)
+    tangent, turn = unit(out + (second * 2 + third * (3 * t)) * t), chord_rotation(start.frame, end.frame)
     position = start.position + (out + (second + third * t) * t) * t + tangent * (distance - start.distance - t * span)
-    return Spot(position, tangent, integrate_rotation(start.frame, turn * t), turn / span, distance, station)
+    return PathPoint(position, tangent, integrate_rotation(start.frame, turn * t), turn / span, distance, station)
 
 
 @helper
-def nearest_spot(state: State, path: Body, station: int, distance: float, point: Vec3) -> Spot:
-    """Found by sliding from a given distance, so a rider keeps to its own stretch at a crossing."""
-    spot = _spot(state, path, station, distance)
+def nearest_path_point(state: State, path: Body, station: int, distance: float, point: Vec3) -> PathPoint:
+    """Return a path's nearest point.
+
+    It is found by sliding from a distance, so a rider keeps to its own stretch at a crossing.
+    """
+    found = _point_at(state, path, station, distance)
     for _ in range(8):
-        slide = dot(point - spot.position, spot.tangent)
+        slide = dot(point - found.position, found.tangent)
         if abs(slide) < 1e-9:
             break
-        spot = _spot(state, path, spot.station, spot.distance + slide)
-    return spot
+        found = _point_at(state, path, found.station, found.distance + slide)
+    return found

@@ -46,15 +46,18 @@ _KINDS: Final[dict[type, tuple[int, int, int]]] = {
 
 
 def row_of(store: Store, slot: int) -> Any:
+    """Return the row of the joint in a slot."""
     return store["joints"][store["bodies"]["joint"][slot]]
 
 
 def attach(store: Store, slot: int) -> None:
+    """Add a row for the joint in a slot. It holds nothing until it is placed."""
     store["bodies"]["joint"][slot], rows = store.extend("joints", 1)
     rows["slot"], rows["a"], rows["b"] = slot, slot, NONE
 
 
 def detach(store: Store, slot: int) -> None:
+    """Remove a joint's row, and move the last into its place."""
     disturb(store, row_of(store, slot), True)
     table, index = store["joints"], store["bodies"]["joint"][slot]
     table[index : index + 1].view(np.uint8)[:] = table[-1:].view(np.uint8)
@@ -73,13 +76,14 @@ def disturb(store: Store, row: Any, relinks: bool) -> None:
 
 
 def pose_of(store: Store, slot: int) -> tuple[Floats, Floats]:
+    """Return the origin and orientation of a body, or of the world for NONE."""
     if slot == NONE:
         return np.zeros(3), np.array([0.0, 0.0, 0.0, 1.0])
     body = store["bodies"][slot]
     return body["center"] - rotate(body["orientation"], body["offset"]), body["orientation"]
 
 
-def tie(store: Store, row: Any, spec: RigidJoint, a: int, b: int) -> None:
+def place_anchors(store: Store, row: Any, spec: RigidJoint, a: int, b: int) -> None:
     """Fix the anchors and axes on the bodies, where they are now."""
     disturb(store, row, True)
     (origin_a, turn_a), (origin_b, turn_b) = pose_of(store, a), pose_of(store, b)
@@ -88,10 +92,8 @@ def tie(store: Store, row: Any, spec: RigidJoint, a: int, b: int) -> None:
         on_b = origin_b if getattr(spec, "anchor_b", None) is None else np.array(getattr(spec, "anchor_b", None))
     frame = turn_between(X_AXIS, spec.axis)
     row["a"], row["b"], row["guide"], row["wanted_hertz"] = a, b, _KINDS[type(spec)][0], STARTING_HERTZ
-    row["anchor_a"], row["anchor_b"] = (
-        rotate(conjugate(turn_a), on_a - origin_a),
-        rotate(conjugate(turn_b), on_b - origin_b),
-    )
+    row["anchor_a"] = rotate(conjugate(turn_a), on_a - origin_a)
+    row["anchor_b"] = rotate(conjugate(turn_b), on_b - origin_b)
     row["frame_a"] = product(conjugate(turn_a), frame)
     row["unsteered"] = product(
         conjugate(turn_b), product(turn_between(spec.axis, getattr(spec, "axis_b", None) or spec.axis), frame)
@@ -107,16 +109,14 @@ def tie(store: Store, row: Any, spec: RigidJoint, a: int, b: int) -> None:
 
 
 def find_on_rail(store: Store, row: Any) -> Floats:
-    """Put a rider at its path's nearest point. Returns the rail's frame there."""
+    """Put a rider at its path's nearest point. Return the rail's frame there."""
     (origin_a, turn_a), (origin_b, turn_b) = pose_of(store, row["a"]), pose_of(store, row["b"])
     point = rotate(conjugate(turn_b), origin_a + rotate(turn_a, row["anchor_a"]) - origin_b)
     first, last = store["bodies"]["stations"][row["b"]].tolist()
     stations = store["stations"][first:last]
-    starts, chords, spans = (
-        stations["position"][:-1],
-        np.diff(stations["position"], axis=0),
-        np.diff(stations["distance"]),
-    )
+    starts = stations["position"][:-1]
+    chords = np.diff(stations["position"], axis=0)
+    spans = np.diff(stations["distance"])
     shares = (((point - starts) * chords).sum(axis=1) / np.maximum((chords * chords).sum(axis=1), 1e-300)).clip(0, 1)
     piece = int(np.where(spans > 0, np.linalg.norm(starts + chords * shares[:, None] - point, axis=1), np.inf).argmin())
     row["station"], row["travel"] = first + piece, stations["distance"][piece] + shares[piece] * spans[piece]
@@ -130,7 +130,7 @@ def _limits(limits: tuple[float, float] | None, unit: float = 1.0) -> tuple[floa
 
 
 def _drives(store: Store, row: Any, spec: RigidJoint) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    """Along and about the axis: low, high, speed, force, stiffness, damping, target."""
+    """Return the fields of the `Drive` along the axis, and of that about it."""
     degree, idle, no_spring = math.pi / 180, (-FAR, FAR, 0.0, 0.0), (0.0, 0.0, 0.0)
     if isinstance(spec, FixedJoint | BallJoint):
         return (*idle, *no_spring), (*_limits(getattr(spec, "twist_limits", None), degree), 0.0, 0.0, *no_spring)
@@ -164,7 +164,7 @@ def _drives(store: Store, row: Any, spec: RigidJoint) -> tuple[tuple[float, ...]
 
 
 def write_keys(store: Store, row: Any, spec: RigidJoint) -> None:
-    """All but where it is."""
+    """Write all of a joint's keys but those that place it."""
     _, locked, damped = _KINDS[type(spec)]
     swing = getattr(spec, "swing_limit", None)
     if isinstance(spec, PathJoint) and spec.align:
@@ -184,11 +184,12 @@ def write_keys(store: Store, row: Any, spec: RigidJoint) -> None:
 
 
 def travel_of(row: Any) -> float:
+    """Return a joint's travel. On a path it counts whole laps."""
     return float(row["ridden" if row["guide"] == RAIL else "travel"])
 
 
 def placing_now(store: Store, row: Any, spec: RigidJoint) -> dict[str, Any]:
-    """The keys that would tie the joint as it stands, in a scene that starts now."""
+    """Return the keys that would place the joint as it stands, in a scene that starts now."""
     (origin_a, turn_a), (origin_b, turn_b) = pose_of(store, row["a"]), pose_of(store, row["b"])
     axis, axis_b = rotate(product(turn_a, row["frame_a"]), X_AXIS), rotate(product(turn_b, row["unsteered"]), X_AXIS)
     angle, slide = math.degrees(row["angle"]), rotate(product(turn_b, row["slide"]), X_AXIS)

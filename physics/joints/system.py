@@ -99,7 +99,7 @@ def _spec_of(entry: Entry) -> RigidJoint:
 
 def _place(tables: Tables, slot: int, spec: RigidJoint, ends: tuple[int, int]) -> None:
     row = rows.row_of(tables.store, slot)
-    rows.tie(tables.store, row, spec, *ends)
+    rows.place_anchors(tables.store, row, spec, *ends)
     rows.write_keys(tables.store, row, spec)
 
 

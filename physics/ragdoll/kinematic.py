@@ -1,6 +1,6 @@
-"""Ragdolls that are not limp. Their bones are platforms, which follow an animation and push things aside."""
+"""Ragdolls that are not limp. Their bones are kinematic bodies, which follow an animation and push things aside."""
 
-from physics.algebra import Quat, compose, exact_turn, integrate_rotation, rotate
+from physics.algebra import Quat, compose, integrate_rotation, rotate, rotation_between
 from physics.jit.kernels import helper, kernel
 from physics.jit.values import Vec3, dot
 from physics.ragdoll.layout import KinematicRagdoll
@@ -8,24 +8,23 @@ from physics.state import FAR, NONE, RestartStepError, State
 
 
 @helper
-def _pose(state: State, ragdoll: KinematicRagdoll, bone: int, time: float) -> tuple[Vec3, Quat]:
-    """Of a bone's origin, in the world."""
+def _bone_pose(state: State, ragdoll: KinematicRagdoll, bone: int, time: float) -> tuple[Vec3, Quat]:
+    """Return the world position and orientation of a bone's origin, at a time in its animation."""
     at, count = time / ragdoll.duration * (ragdoll.samples - 1), ragdoll.bones.last - ragdoll.bones.first
     sample = min(int(at), ragdoll.samples - 2)
-    before, after = (
-        state.bone_keyframes[ragdoll.first_keyframe + sample * count + bone],
-        state.bone_keyframes[ragdoll.first_keyframe + (sample + 1) * count + bone],
-    )
+    before = state.bone_keyframes[ragdoll.first_keyframe + sample * count + bone]
+    after = state.bone_keyframes[ragdoll.first_keyframe + (sample + 1) * count + bone]
     position = before.position + (after.position - before.position) * (at - sample)
     orientation = integrate_rotation(
-        before.orientation, exact_turn(before.orientation, after.orientation) * (at - sample)
+        before.orientation, rotation_between(before.orientation, after.orientation) * (at - sample)
     )
-    figure = state.bodies[ragdoll.body]
-    return figure.center + rotate(figure.orientation, position), compose(figure.orientation, orientation)
+    root = state.bodies[ragdoll.body]
+    return root.center + rotate(root.orientation, position), compose(root.orientation, orientation)
 
 
 @kernel
 def animate_ragdolls(state: State, first: int, last: int) -> None:
+    """Put each animated bone at its pose, with the velocity that takes it to the next step's."""
     h = state.settings.timestep
     for index in range(first, last):
         ragdoll = state.kinematic_ragdolls[index]
@@ -35,20 +34,20 @@ def animate_ragdolls(state: State, first: int, last: int) -> None:
         now = (state.time - ragdoll.start_time) % ragdoll.duration
         for bone in range(ragdoll.bones.last - ragdoll.bones.first):
             body = state.bodies[state.kinematic_bones[ragdoll.bones.first + bone]]
-            position, body.orientation = _pose(state, ragdoll, bone, now)
-            later, orientation = _pose(state, ragdoll, bone, min(now + h, ragdoll.duration))
+            position, body.orientation = _bone_pose(state, ragdoll, bone, now)
+            later, orientation = _bone_pose(state, ragdoll, bone, min(now + h, ragdoll.duration))
             body.center = position + rotate(body.orientation, body.offset)
             body.velocity = (
                 state.bodies[ragdoll.body].velocity + (later + rotate(orientation, body.offset) - body.center) / h
             )
-            body.spin = exact_turn(body.orientation, orientation) / h
+            body.spin = rotation_between(body.orientation, orientation) / h
 
 
 @kernel
 def detect_knockovers(state: State) -> None:
-    """Restart the step if a puppet is about to be knocked over, so that it is limp when it takes the blow.
+    """Restart the step if a kinematic ragdoll is about to be knocked over, so that it is limp when it takes the impact.
 
-    Only the other body's own speed counts: walking into a heavy crate is no blow.
+    Only the other body's own speed counts: walking into a heavy crate is no impact.
     """
     for place in range(state.active.count if state.kinematic_ragdolls.count > 0 else 0):
         contact = state.contacts[state.active[place].contact]

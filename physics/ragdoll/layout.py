@@ -6,7 +6,7 @@ from physics.jit.values import Vec3
 
 
 class KinematicRagdoll(Row):
-    """A ragdoll that is not limp."""
+    """A ragdoll that is not limp: its bones are kinematic bodies, which hold a pose or follow an animation."""
 
     body: int
     bones: Span  # Of `kinematic_bones`.
@@ -15,11 +15,13 @@ class KinematicRagdoll(Row):
     duration: float
     start_time: float
     mass: float
-    limp_speed: float
-    hit: bool
+    limp_speed: float  # The speed that an impact must give the whole ragdoll to knock it over.
+    hit: bool  # It is about to be knocked over.
 
 
 class BoneKeyframe(Row):
+    """A bone's pose at one sample of an animation, in its ragdoll's frame."""
+
     position: Vec3
     orientation: Quat
 

@@ -111,7 +111,7 @@ def add(tables: Tables, spec: Ragdoll, figure: Figure, owner: Entry | None = Non
         owner, spec=spec, data=RagdollParts(figure, slots[: len(bones)], slots[len(bones) :])
     )
     for slot, joint in zip(owner.data.joints, joints, strict=True):
-        joint_rows.tie(
+        joint_rows.place_anchors(
             tables.store,
             joint_rows.row_of(tables.store, slot),
             joint,

@@ -34,7 +34,7 @@ def push(tables: Tables, entry: Entry, event: Event) -> None:
         weights = np.maximum(1 - distances / (PUSH_SPREAD * extent_of(particles["rest"])), 0.0)
     time = 1.0 if event.force is None else float(store["settings"]["timestep"])
     particles["velocity"] += np.outer(weights * (time / (weights * particles["mass"]).sum()), impulse)
-    rows.stir(store, entry.slot)
+    rows.refresh(store, entry.slot)
 
 
 def explode(store: Store, blast: Blast) -> None:
@@ -45,7 +45,7 @@ def explode(store: Store, blast: Blast) -> None:
         offsets = particles["position"] - blast.event.explode
         if body["motion_type"] == DYNAMIC and speeds.any():
             particles["velocity"] += offsets * (speeds / np.maximum(lengths(offsets), 1e-300))[:, None]
-            rows.stir(store, slot)
+            rows.refresh(store, slot)
 
 
 def grab(tables: Tables, entry: Entry, event: Event) -> None:
@@ -66,7 +66,7 @@ def release(tables: Tables, entry: Entry, event: Event) -> None:
 def cut(tables: Tables, entry: Entry, event: Event) -> None:
     """Sever a soft where it crosses a blade."""
     positions = rows.rows_in(tables.store, entry.slot)["position"]
-    _part(tables, entry, tearing.cut(rows.parts_of(entry)[1], positions, np.array(event.blade)))
+    _replace_mesh(tables, entry, tearing.cut(rows.parts_of(entry)[1], positions, np.array(event.blade)))
 
 
 def tear(tables: Tables) -> None:
@@ -74,23 +74,22 @@ def tear(tables: Tables) -> None:
     store = tables.store
     store["softs_parted"] = False
     for slot in store["softs"]["body"][store["softs"]["parted"]].tolist():
-        entry, links, positions = (
-            tables.registry.by_slot[slot],
-            rows.rows_in(store, slot, "links"),
-            store["particles"]["position"],
-        )
+        entry = tables.registry.by_slot[slot]
+        links = rows.rows_in(store, slot, "links")
+        positions = store["particles"]["position"]
         row = rows.row_of(store, slot)
-        spent = (links["pulled"] >= 0.999 * links["strength"] * store["settings"]["timestep"]) & (
+        spent = (links["total_impulse"] >= 0.999 * links["strength"] * store["settings"]["timestep"]) & (
             links["a"] != links["b"]
         )
         edges, row["parted"] = np.stack([links["a"][spent], links["b"][spent]], axis=1).astype(np.int64), False
         strains = lengths(positions[edges[:, 0]] - positions[edges[:, 1]]) / links["rest"][spent]
         if len(edges):
             worst_first = edges[(-strains).argsort(kind="stable")] - row["particles"]["first"]
-            _part(tables, entry, tearing.torn(rows.parts_of(entry)[1], worst_first))
+            _replace_mesh(tables, entry, tearing.torn(rows.parts_of(entry)[1], worst_first))
 
 
-def _part(tables: Tables, entry: Entry, mesh: SoftMesh) -> None:
+def _replace_mesh(tables: Tables, entry: Entry, mesh: SoftMesh) -> None:
+    """Give a soft the mesh that a cut or a tear has left, and keep its particles where they are."""
     store, before = tables.store, rows.parts_of(entry)[1]
     if mesh is before:
         return

@@ -1,10 +1,10 @@
-"""Nearest points: of a particle or an element to a shape, and of elements to each other."""
+"""Closest points: of a particle or an element to a shape, and of elements to each other."""
 
 import math
 
 from physics.algebra import Axes, Quat, longest_axis, signs, to_local, to_world, unit, zero
-from physics.collision.convex import Convex, place, place_triangle
-from physics.collision.distance import separate
+from physics.collision.convex import Convex, place_collider, place_triangle
+from physics.collision.distance import find_separation
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import scratch
 from physics.jit.values import Vec3, cross, dot, larger, largest, length, smaller, vec3
@@ -12,20 +12,20 @@ from physics.state import CAPSULE, CYLINDER, FAR, HULL, NONE, PLANE, SPHERE, TRI
 
 
 @inline
-def _share(value: float) -> float:
+def _clamp_share(value: float) -> float:
     return smaller(larger(value, 0.0), 1.0)
 
 
 @inline
-def on_triangle(a: Vec3, b: Vec3, c: Vec3, point: Vec3) -> Vec3:
-    """The corners' weights for the triangle's nearest point. With `c` at `b` it is a segment."""
+def closest_on_triangle(a: Vec3, b: Vec3, c: Vec3, point: Vec3) -> Vec3:
+    """Return the barycentric weights of a triangle's closest point. With `c` at `b` it is a segment."""
     ab, ac, to_point = b - a, c - a, point - a
     bb, bc, cc, pb, pc = dot(ab, ab), dot(ab, ac), dot(ac, ac), dot(to_point, ab), dot(to_point, ac)
     area, s, t = bb * cc - bc * bc, pb * cc - pc * bc, pc * bb - pb * bc
     if s >= 0 and t >= 0 and s + t <= area and area > 1e-12 * bb * cc:
         return vec3(area - s - t, s, t) * (1 / area)
-    s, t = _share(pb / (bb + 1e-300)), _share(pc / (cc + 1e-300))
-    u = _share((pc - pb - bc + bb) / (bb - 2 * bc + cc + 1e-300))
+    s, t = _clamp_share(pb / (bb + 1e-300)), _clamp_share(pc / (cc + 1e-300))
+    u = _clamp_share((pc - pb - bc + bb) / (bb - 2 * bc + cc + 1e-300))
     # Squared distances, less that to `a`.
     on_ab, on_ac = s * (s * bb - 2 * pb), t * (t * cc - 2 * pc)
     on_bc = bb - 2 * pb + u * (u * (bb - 2 * bc + cc) - 2 * (pc - pb - bc + bb))
@@ -35,28 +35,28 @@ def on_triangle(a: Vec3, b: Vec3, c: Vec3, point: Vec3) -> Vec3:
 
 
 @inline
-def on_segments(a: Vec3, b: Vec3, c: Vec3, d: Vec3) -> tuple[float, float]:
-    """How far along ab, and along cd, they come nearest."""
+def closest_on_segments(a: Vec3, b: Vec3, c: Vec3, d: Vec3) -> tuple[float, float]:
+    """Return how far along ab, and along cd, they come closest."""
     u, v, offset = b - a, d - c, c - a
     uu, uv, vv, on_u, on_v = dot(u, u) + 1e-300, dot(u, v), dot(v, v) + 1e-300, dot(offset, u), dot(offset, v)
     area = uu * vv - uv * uv
     per_uu, per_vv = 1 / uu, 1 / vv  # Ahead of need, so that no division waits on another.
-    s = _share((on_u * vv - on_v * uv) / area) if area > 1e-9 * uu * vv else 0.5
-    t = _share((s * uv - on_v) * per_vv)
-    return _share((t * uv + on_u) * per_uu), t
+    s = _clamp_share((on_u * vv - on_v * uv) / area) if area > 1e-9 * uu * vv else 0.5
+    t = _clamp_share((s * uv - on_v) * per_vv)
+    return _clamp_share((t * uv + on_u) * per_uu), t
 
 
 @helper
 def place_part(state: State, shape: Convex, collider: Collider, triangle: int, center: Vec3, turn: Quat) -> None:
-    """A convex collider, or one triangle of a soup."""
-    place(shape, collider, center, turn)
+    """Fill `shape` from a convex collider, or from one triangle of a mesh."""
+    place_collider(shape, collider, center, turn)
     if triangle != NONE:
         place_triangle(state, shape, shape, triangle)
 
 
 @helper
-def _from_hull(state: State, shape: Convex, local: Vec3) -> tuple[float, Vec3, bool]:
-    """By its faces' planes. Also whether the point is outside more than one, and so may be nearest to an edge."""
+def _distance_to_hull(state: State, shape: Convex, local: Vec3) -> tuple[float, Vec3, bool]:
+    """Return a point's distance by a hull's planes, the normal, and whether it may be closest to an edge instead."""
     faces, gap, normal, outside = state.polytopes[shape.geometry].faces, -FAR, zero(), 0
     shrink = vec3(1.0, 1.0, 1.0) / shape.size
     for index in range(faces.first, faces.last):
@@ -70,33 +70,34 @@ def _from_hull(state: State, shape: Convex, local: Vec3) -> tuple[float, Vec3, b
 
 
 @helper
-def from_element(
+def element_distance(
     state: State, shape: Convex, a: Vec3, b: Vec3, c: Vec3, seed: Vec3, slop: float
 ) -> tuple[float, Vec3, Vec3]:
-    """A triangle's, a segment's or a point's gap, the normal out of the shape, and its own nearest point."""
+    """Return an element's separation from a shape, the normal out of that, and the element's closest point.
+
+    Corners may repeat, to make a segment or a point.
+    """
     own = scratch(Convex)
-    own.kind, own.position, own.axes, own.radius, own.inner_center = (
-        TRIANGLE,
-        a,
-        Axes(zero(), b - a, c - a),
-        0.0,
-        zero(),
-    )
+    own.kind = TRIANGLE
+    own.position = a
+    own.axes = Axes(zero(), b - a, c - a)
+    own.radius = 0.0
+    own.inner_center = zero()
     own.size, own.geometry = zero(), 0
-    normal, gap, point = separate(state, own, shape, -seed, slop)
+    normal, gap, point = find_separation(state, own, shape, -seed, slop)
     return gap, -normal, point
 
 
 @helper
-def _from_other(state: State, shape: Convex, point: Vec3) -> tuple[float, Vec3]:
+def _distance_to_other(state: State, shape: Convex, point: Vec3) -> tuple[float, Vec3]:
     offset, axes, size = point - shape.position, shape.axes, shape.size
     if shape.kind == TRIANGLE:
-        offset -= to_world(axes, on_triangle(axes.x, axes.y, axes.z, offset))
+        offset -= to_world(axes, closest_on_triangle(axes.x, axes.y, axes.z, offset))
         return length(offset), unit(offset if length(offset) > 1e-9 else cross(axes.y - axes.x, axes.z - axes.x))
     local = to_local(axes, offset)
     if shape.kind == HULL:
-        gap, normal, is_by_edge = _from_hull(state, shape, local)
-        return from_element(state, shape, point, point, point, normal, 1e-4)[:2] if is_by_edge else (gap, normal)
+        gap, normal, is_by_edge = _distance_to_hull(state, shape, local)
+        return element_distance(state, shape, point, point, point, normal, 1e-4)[:2] if is_by_edge else (gap, normal)
     if shape.kind == CYLINDER:
         # In the plane of its axis and the point, it is a box.
         across = math.sqrt(local.x * local.x + local.z * local.z)
@@ -112,11 +113,11 @@ def _from_other(state: State, shape: Convex, point: Vec3) -> tuple[float, Vec3]:
 
 
 @inline
-def from_shape(state: State, shape: Convex, point: Vec3) -> tuple[float, Vec3]:
-    """A point's signed distance from a shape, and the normal out of that."""
+def point_distance(state: State, shape: Convex, point: Vec3) -> tuple[float, Vec3]:
+    """Return a point's signed distance from a shape, and the normal out of that."""
     offset = point - shape.position
     if shape.kind == SPHERE:
         return length(offset) - shape.radius, unit(offset)
     if shape.kind == PLANE:
         return dot(offset, shape.axes.y), shape.axes.y
-    return _from_other(state, shape, point)
+    return _distance_to_other(state, shape, point)

@@ -11,7 +11,10 @@ LAST_COLOR: Final = 62  # For what fits no other. These are solved one at a time
 
 @kernel
 def color_constraints(state: State) -> None:
-    """Python has filled `colorings`, and cleared a mark for each particle."""
+    """Give each row of `colorings` the lowest colour that its particles do not have yet.
+
+    Python has filled that table, and cleared a mark for each particle.
+    """
     marks = state.color_marks
     for index in range(state.colorings.count):
         row, taken = state.colorings[index], 0

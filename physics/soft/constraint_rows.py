@@ -1,4 +1,4 @@
-"""What a rope's or a cloth's fabric and material come to: its rows of elements, links and bends."""
+"""Turns the mesh and material of a rope or a cloth into its rows of elements, links and bends."""
 
 import math
 from dataclasses import dataclass
@@ -30,42 +30,46 @@ NO_LIMIT: Final = 1e20
 
 @dataclass(frozen=True, eq=False)
 class Topology:
-    """A fabric's constraints. Lanes count from the first of its bundles."""
+    """A mesh's distance constraints. Lanes count from the first of its rows of `links`."""
 
     edges: Integers
     rests: Floats
-    eases: Floats  # Compliance × stiffness.
+    compliances: Floats  # Compliance × stiffness.
     lanes: Integers
-    owns: Integers
+    owns: Integers  # As in `Element`.
 
 
 @dataclass(frozen=True, eq=False)
 class Hinges:
+    """A cloth's bending constraints, of four particles each. Their fields are as in `Topology`."""
+
     corners: Integers
     weights: Floats
     rests: Floats
-    eases: Floats
+    compliances: Floats
     lanes: Integers
 
 
-_weaves: Final[WeakKeyDictionary[SoftMesh, Topology]] = WeakKeyDictionary()
+_topologies: Final[WeakKeyDictionary[SoftMesh, Topology]] = WeakKeyDictionary()
 _hinges: Final[WeakKeyDictionary[SoftMesh, Hinges]] = WeakKeyDictionary()
 
 
 def stiffness_of(spec: Rope | Cloth) -> float:
-    """0 for what does not stretch."""
+    """Return a soft's stretch stiffness, or 0 if it does not stretch."""
     return spec.stiffness or (TEARING_STIFFNESS if isinstance(spec, Cloth) and spec.tear_strain else 0.0)
 
 
 def masses_of(spec: Rope | Cloth, mesh: SoftMesh) -> Floats:
+    """Return the mass of each particle."""
     return np.asarray(mesh.extents * (spec.mass / mesh.extents.sum()))
 
 
 def topology_of(store: Store, mesh: SoftMesh) -> Topology:
-    if mesh not in _weaves:
-        edges, rests, eases, owns = _segments(mesh) if mesh.is_rope else _edges(mesh)
-        _weaves[mesh] = Topology(edges, rests, eases, _lanes(store, edges), owns)
-    return _weaves[mesh]
+    """Return a mesh's distance constraints, coloured. They are cached for as long as the mesh lasts."""
+    if mesh not in _topologies:
+        edges, rests, compliances, owns = _segments(mesh) if mesh.is_rope else _edges(mesh)
+        _topologies[mesh] = Topology(edges, rests, compliances, _assign_lanes(store, edges), owns)
+    return _topologies[mesh]
 
 
 def _segments(mesh: SoftMesh) -> tuple[Integers, Floats, Floats, Integers]:
@@ -84,10 +88,8 @@ def _edges(mesh: SoftMesh) -> tuple[Integers, Floats, Floats, Integers]:
     areas, order = np.bincount(sides.ids, np.repeat(mesh.sizes, 3)).astype(float), np.arange(len(edges))
     if mesh.is_woven:
         ways = (offsets[:, [0, 2]] != 0) @ (1, 2)
-        areas, order = (
-            areas * np.where(ways == 3, DIAGONAL_SHARE, 1.0) / WEAVE_STIFFNESS,
-            (-ways).argsort(kind="stable"),
-        )
+        areas = areas * np.where(ways == 3, DIAGONAL_SHARE, 1.0) / WEAVE_STIFFNESS
+        order = (-ways).argsort(kind="stable")
     bits = np.zeros(len(sides.ids), np.int64)
     bits[np.unique(sides.starts, return_index=True)[1]] = 1
     bits[owners] |= OWNS_EDGE
@@ -101,15 +103,18 @@ def _hinges_of(store: Store, mesh: SoftMesh) -> Hinges:
         if mesh.is_woven:
             parts = [
                 _twists(mesh, *parts[0]),
-                *(_thread_kinks(mesh, topology_of(store, mesh), axis) for axis in (0, 2)),
+                *(_thread_bends(mesh, topology_of(store, mesh), axis) for axis in (0, 2)),
             ]
-        corners, weights, rests, eases = map(np.concatenate, zip(*parts, strict=True))
-        _hinges[mesh] = Hinges(corners, weights, rests, eases, _lanes(store, corners))
+        corners, weights, rests, compliances = map(np.concatenate, zip(*parts, strict=True))
+        _hinges[mesh] = Hinges(corners, weights, rests, compliances, _assign_lanes(store, corners))
     return _hinges[mesh]
 
 
 def _folds(mesh: SoftMesh) -> tuple[Integers, Floats, Floats, Floats]:
-    """The sum is an edge's length × the angle of its fold (Bergou et al. 2006, A Quadratic Bending Model)."""
+    """Return a hinge for each inner edge, whose weighted sum is the edge's length × the angle of its fold.
+
+    After Bergou et al. 2006, A Quadratic Bending Model.
+    """
     sides = edges_of(mesh.elements)
     wings = np.roll(mesh.elements, 1, axis=1).ravel()
     corners = np.stack([sides.starts[sides.first], sides.ends[sides.first], wings[sides.first], wings[sides.second]], 1)
@@ -122,14 +127,17 @@ def _folds(mesh: SoftMesh) -> tuple[Integers, Floats, Floats, Floats]:
 
 
 def _twists(mesh: SoftMesh, corners: Integers, *rest: Floats) -> tuple[Integers, Floats, Floats, Floats]:
-    """A rectangle's folds along its diagonals. Along its threads, folds could dodge each other and be too soft."""
+    """Return a rectangle's folds along its diagonals.
+
+    Along its threads, folds could dodge each other and be too soft.
+    """
     chosen = (mesh.layout[corners[:, 0]] != mesh.layout[corners[:, 1]]).sum(axis=1) == 2
-    weights, rests, eases = (column[chosen] for column in rest)
-    return corners[chosen], weights, 0 * rests, eases * weights[:, 0] ** 2 / 2
+    weights, rests, compliances = (column[chosen] for column in rest)
+    return corners[chosen], weights, 0 * rests, compliances * weights[:, 0] ** 2 / 2
 
 
-def _thread_kinks(mesh: SoftMesh, topology: Topology, axis: int) -> tuple[Integers, Floats, Floats, Floats]:
-    """Where two edges of a thread meet. The fourth corner has no weight."""
+def _thread_bends(mesh: SoftMesh, topology: Topology, axis: int) -> tuple[Integers, Floats, Floats, Floats]:
+    """Return a hinge wherever two edges of a thread meet. The fourth corner has no weight."""
     offsets = mesh.layout[topology.edges[:, 1]] - mesh.layout[topology.edges[:, 0]]
     along = offsets[:, 2 - axis] == 0
     edges = np.where(offsets[along, axis, None] > 0, topology.edges[along], topology.edges[along, ::-1])
@@ -141,7 +149,8 @@ def _thread_kinks(mesh: SoftMesh, topology: Topology, axis: int) -> tuple[Intege
     return corners, weights, np.zeros(len(edges)), spacing**2 / mesh.extents[edges[:, 1]]
 
 
-def _lanes(store: Store, corners: Integers) -> Integers:
+def _assign_lanes(store: Store, corners: Integers) -> Integers:
+    """Colour constraints, and return a lane for each, so that no wide row holds two colours."""
     store.reset("color_marks", int(corners.max(initial=0)) + 1)
     store.reset("colorings", len(corners))["particles"] = corners[:, np.minimum(np.arange(4), corners.shape[1] - 1)]
     Plan(store, color_constraints)()
@@ -154,13 +163,13 @@ def _lanes(store: Store, corners: Integers) -> Integers:
     return lanes
 
 
-def _bundles(kind: type, lanes: Integers) -> tuple[Any, tuple[Integers, Integers]]:
-    """Empty rows, and where in them each constraint goes."""
+def _wide_rows(kind: type, lanes: Integers) -> tuple[Any, tuple[Integers, Integers]]:
+    """Return empty wide rows, and where in them each constraint goes."""
     return np.zeros(int(lanes.max(initial=-1)) // WIDTH + 1, layout_of(kind).dtype), np.divmod(lanes, WIDTH)
 
 
 def element_rows(mesh: SoftMesh, topology: Topology, first: int) -> Any:
-    """`first` is the row of its first particle."""
+    """Return a soft's rows of `elements`. `first` is the row of its first particle."""
     rows = np.zeros(len(mesh.cells), layout_of(Element).dtype)
     rows["corners"], rows["owns"] = mesh.cells[:, [0, 1, -1]] + first, topology.owns
     if mesh.is_rope:
@@ -170,12 +179,14 @@ def element_rows(mesh: SoftMesh, topology: Topology, first: int) -> Any:
 
 
 def link_rows(spec: Rope | Cloth, mesh: SoftMesh, topology: Topology, first: int) -> Any:
-    (rows, where), masses, stiffness = _bundles(Links, topology.lanes), masses_of(spec, mesh), stiffness_of(spec)
+    """Return a soft's rows of `links`. `first` is the row of its first particle."""
+    (rows, where), masses, stiffness = _wide_rows(Links, topology.lanes), masses_of(spec, mesh), stiffness_of(spec)
     rows["rest"] = 1.0
     for end, name in enumerate("ab"):
         rows[name][where] = topology.edges[:, end] + first
         rows[f"inverse_mass_{name}"][where] = 1 / masses[topology.edges[:, end]]
-    rows["rest"][where], rows["compliance"][where] = topology.rests, topology.eases / stiffness if stiffness else 0.0
+    rows["rest"][where] = topology.rests
+    rows["compliance"][where] = topology.compliances / stiffness if stiffness else 0.0
     rows["strength"] = rows["buckling"] = NO_LIMIT
     if isinstance(spec, Rope):
         rows["strength"] = NO_LIMIT if spec.break_force is None else spec.break_force
@@ -187,20 +198,19 @@ def link_rows(spec: Rope | Cloth, mesh: SoftMesh, topology: Topology, first: int
     buckling = masses.mean() * WRINKLING_ACCELERATION + 10 * spec.bend_stiffness / topology.rests
     rows["buckling"][where] = np.where(wrinkles, buckling, NO_LIMIT)
     if spec.tear_strain:
-        rows["strength"][where] = spec.tear_strain * topology.rests * stiffness / topology.eases
+        rows["strength"][where] = spec.tear_strain * topology.rests * stiffness / topology.compliances
     return rows
 
 
 def bend_rows(store: Store, spec: Rope | Cloth, mesh: SoftMesh, first: int) -> Any:
+    """Return a cloth's rows of `bends`. A rope has none: see `bending`."""
     if spec.bend_stiffness == 0 or mesh.is_rope:
         return np.zeros(0, layout_of(Bends).dtype)
     hinges = _hinges_of(store, mesh)
-    (rows, where), masses = _bundles(Bends, hinges.lanes), masses_of(spec, mesh)
+    (rows, where), masses = _wide_rows(Bends, hinges.lanes), masses_of(spec, mesh)
     rows["compliance"] = NO_LIMIT
-    rows["rest"][where], rows["compliance"][where] = (
-        hinges.rests,
-        np.minimum(hinges.eases / spec.bend_stiffness, NO_LIMIT),
-    )
+    rows["rest"][where] = hinges.rests
+    rows["compliance"][where] = np.minimum(hinges.compliances / spec.bend_stiffness, NO_LIMIT)
     for number, (particles, weights) in enumerate(zip(hinges.corners.T, hinges.weights.T, strict=True)):
         corner = rows["corners"][:, number]
         corner["particles"][where], corner["weight"][where] = particles + first, weights
@@ -209,13 +219,13 @@ def bend_rows(store: Store, spec: Rope | Cloth, mesh: SoftMesh, first: int) -> A
 
 
 def wire_hertz(spec: Rope, mesh: SoftMesh) -> float:
-    """Its `least_hertz`. Any step gives a wire its stiffness, but a long one would damp its swing."""
+    """Return a wire's `least_hertz`. Any step gives a wire its stiffness, but a long one would damp its swing."""
     slowest = 3.516 * math.sqrt(spec.bend_stiffness / (spec.mass * mesh.sizes.sum() ** 3))  # As a cantilever, rad/s.
     return float(slowest / (2 * WIRE_DAMPING))
 
 
-def paces(links: Any, bends: Any) -> tuple[float, float, float]:
-    """A soft's `stretch_hertz`, `least_hertz` and `give`.
+def small_step_needs(links: Any, bends: Any) -> tuple[float, float, float]:
+    """Return a soft's `stretch_hertz`, `least_hertz` and `strain_factor`.
 
     One pass over the constraints makes each softer by half its inverse mass × the small step squared. The solver takes
     that off its compliance, which it can do only if the step is short enough.
@@ -232,6 +242,6 @@ def paces(links: Any, bends: Any) -> tuple[float, float, float]:
 
 
 def _typical(values: Floats) -> float:
-    """Among the lanes in use. Not the greatest, which would be that of a sliver or a corner."""
+    """Return a high value among the lanes in use: not the greatest, which would be that of a sliver or a corner."""
     used = np.sort(values[values > 0])
     return float(used[len(used) * 2 // 3]) if len(used) else 0.0

@@ -3,7 +3,7 @@
 import math
 from typing import Final
 
-from physics.algebra import Symmetric, axes_of, crossed, inverse, times, to_local, zero
+from physics.algebra import Symmetric, axes_of, inverse, off_diagonal, times, to_local, zero
 from physics.collision.aabb_tree import next_in_aabb
 from physics.dynamics.awake_set import is_awake
 from physics.jit.kernels import helper, kernel
@@ -22,34 +22,35 @@ from physics.jit.values import (
     vec3,
     wide,
 )
-from physics.soft.coupling import want_substeps
-from physics.soft.fluid_forces import wet_share
+from physics.soft.coupling import request_substeps
+from physics.soft.fluid_forces import submerged_share
 from physics.soft.layout import Links, Soft
 from physics.state import DYNAMIC, FAR, NONE, Collider, State
 
-# Per step. Stiffening a strained soft adds energy, so the load that it is paced for rises only by steps.
+# Per step. Stiffening a strained soft adds energy, so the load that its small steps are chosen for rises slowly.
 LOAD_RISE: Final = 1.03
 LOAD_DECAY: Final = 0.99
 HERTZ_DECAY: Final = 0.95
 CLOTH_PEAK_SHARE: Final = 0.3  # A cloth's most loaded link is one among many, and may give more than the rest.
-TREMBLE: Final = 5.0  # A particle of a soft at rest may be this many times faster than the freeze speed.
+TREMBLE: Final = 5.0  # A particle of a soft at rest may be this many times faster than the sleep threshold.
 SETTLING: Final = 1.5  # 1/s: how fast a cloth loses all motion but that of a rigid body.
 PIN_GIVE: Final = 0.004  # m
-DRAFT_TOLERANCE: Final = 0.05  # Of its radius: how far from its true draft a float may freeze.
+DRAFT_TOLERANCE: Final = 0.05  # Of its radius: how far from its true draft a floating soft may sleep.
 
 
 @helper
-def _weigh_links(state: State, soft: Soft) -> None:
+def _measure_links(state: State, soft: Soft) -> None:
+    """Find a soft's tension, its longest link and its recent load, and whether a link has reached its strength."""
     most, longest, time = wide(0.0), wide(0.0), state.settings.timestep
     for index in range(soft.links.first, soft.links.last):
         links = state.links[index]
-        most, longest = larger(most, links.pulled), larger(longest, dot(links.offset, links.offset))
-        soft.parted |= any_positive(links.pulled - links.strength * (0.999 * time))
+        most, longest = larger(most, links.total_impulse), larger(longest, dot(links.offset, links.offset))
+        soft.parted |= any_positive(links.total_impulse - links.strength * (0.999 * time))
     state.softs_parted |= soft.parted
     peak = scratch(Links)
-    peak.pulled, peak.rest, soft.tension, soft.longest = most, root(longest), 0.0, 0.0
+    peak.total_impulse, peak.rest, soft.tension, soft.longest = most, root(longest), 0.0, 0.0
     for lane in range(WIDTH):
-        soft.tension = max(soft.tension, lane_of(peak, lane).pulled / time)
+        soft.tension = max(soft.tension, lane_of(peak, lane).total_impulse / time)
         soft.longest = max(soft.longest, lane_of(peak, lane).rest)
     load = soft.tension * (1.0 if soft.is_rope else CLOTH_PEAK_SHARE)
     if load > LOAD_RISE * soft.load:
@@ -59,36 +60,39 @@ def _weigh_links(state: State, soft: Soft) -> None:
 
 
 @helper
-def _weigh_pins(state: State, soft: Soft) -> None:
-    """Within a substep a soft pulls a body as if that were free. Where joints hold it, substeps must be short."""
+def _finish_pins(state: State, soft: Soft) -> None:
+    """Turn each pin's impulse into its force, and ask for the substeps that it needs.
+
+    Within a substep a soft pulls a body as if that were free. Where joints hold it, substeps must be short.
+    """
     soft.wanted_hertz *= HERTZ_DECAY
     for place in range(soft.pins.first, soft.pins.last):
         pin = state.pins[place]
         pin.force = pin.force / state.settings.timestep if length(pin.force) < FAR else zero()
         pin.broken |= length(pin.force) > pin.break_force
         if pin.b != NONE and state.bodies[pin.b].motion_type == DYNAMIC and state.bodies[pin.b].first_joint != NONE:
-            want_substeps(soft, math.sqrt(length(pin.force) / (state.bodies[pin.b].mass * PIN_GIVE)))
+            request_substeps(soft, math.sqrt(length(pin.force) / (state.bodies[pin.b].mass * PIN_GIVE)))
 
 
 @helper
-def _weigh_surroundings(state: State, soft: Soft) -> None:
-    """For freezing: the net force on it, and how much of that a float may be left with."""
+def _measure_net_force(state: State, soft: Soft) -> None:
+    """Find, for the sleep test, the net force on a soft, and how much of that it may be left with while it floats."""
     body = state.bodies[soft.body]
     island, force = state.island_nodes[state.island_nodes[soft.body].parent], zero()
     for index in range(soft.particles.first, soft.particles.last if soft.in_fluid else 0):
         particle, forces = state.particles[index], state.fluid_forces[index]
-        share = wet_share(soft, forces.level - particle.position.y)
+        share = submerged_share(soft, forces.level - particle.position.y)
         force += (forces.acceleration + forces.buoyancy * share) * particle.mass
         island.tolerated_force += (
             length(forces.buoyancy) * particle.mass * DRAFT_TOLERANCE / 2 if 0 < share < 1 else 0.0
         )
     body.acceleration = force / body.mass if soft.in_fluid else soft.acceleration
-    island.adrift |= soft.adrift
+    island.in_current |= soft.in_current
 
 
 @helper
-def _sum_up(state: State, soft: Soft) -> bool:
-    """Returns False if the solver overflowed."""
+def _update_totals(state: State, soft: Soft) -> bool:
+    """Update a soft's centre of mass, velocity, AABB and sleep counter. Return False if the solver overflowed."""
     body, time = state.bodies[soft.body], state.settings.timestep
     center, velocity, low, high, moved, fastest = zero(), zero(), vec3(FAR, FAR, FAR), vec3(-FAR, -FAR, -FAR), 0.0, 0.0
     mean_moved = 0.0
@@ -114,14 +118,17 @@ def _sum_up(state: State, soft: Soft) -> bool:
 
 
 @helper
-def _settle(state: State, soft: Soft) -> None:
-    """The friction between a cloth's fibres. It keeps momentum and angular momentum (Müller et al. 2007)."""
+def _damp_deformation(state: State, soft: Soft) -> None:
+    """Damp a cloth as the friction between its fibres does.
+
+    It keeps momentum and angular momentum (Müller et al. 2007).
+    """
     body, momentum, diagonal, off = state.bodies[soft.body], zero(), zero(), zero()
     for index in range(soft.particles.first, soft.particles.last):
         particle = state.particles[index]
         arm = particle.position - body.center
         momentum += cross(arm, particle.velocity) * particle.mass
-        diagonal, off = diagonal + (-arm * arm + dot(arm, arm)) * particle.mass, off - crossed(arm) * particle.mass
+        diagonal, off = diagonal + (-arm * arm + dot(arm, arm)) * particle.mass, off - off_diagonal(arm) * particle.mass
     spin = times(inverse(Symmetric(diagonal + 1e-6 * largest(diagonal), off)), momentum)
     share = -math.expm1(-SETTLING * state.settings.timestep)
     for index in range(soft.particles.first, soft.particles.last):
@@ -131,21 +138,25 @@ def _settle(state: State, soft: Soft) -> None:
 
 @helper
 def _time_gate(state: State, soft: Soft, box: Collider) -> None:
-    """Each particle moves straight through the step, and the gate is grown by the soft's radius."""
+    """Time a soft at one gate.
+
+    Each particle moves straight through the step, and the gate is grown by the soft's radius.
+    """
     gate, time = state.bodies[box.body], state.settings.timestep
-    overlap_row, axes = state.sensor_overlaps[soft.body * state.gate_count + gate.gate], axes_of(gate.orientation)
-    for index in range(soft.particles.first, soft.particles.last if overlap_row.left == FAR else 0):
+    overlap, axes = state.sensor_overlaps[soft.body * state.gate_count + gate.gate], axes_of(gate.orientation)
+    for index in range(soft.particles.first, soft.particles.last if overlap.left == FAR else 0):
         start = to_local(axes, state.solver_particles[index].start - gate.center)
         travel = to_local(axes, state.particles[index].position - gate.center) - start
-        pace, half = vec3(1.0, 1.0, 1.0) / if_positive(abs(travel) - 1e-100, travel, 1e-100), box.size + soft.radius
-        to_low, to_high = (-half - start) * pace, (half - start) * pace
+        inverse_travel = vec3(1.0, 1.0, 1.0) / if_positive(abs(travel) - 1e-100, travel, 1e-100)
+        half = box.size + soft.radius
+        to_low, to_high = (-half - start) * inverse_travel, (half - start) * inverse_travel
         entry, leaving = max(largest(smaller(to_low, to_high)), 0.0), min(-largest(-larger(to_low, to_high)), 1.0)
         if entry <= leaving:
-            overlap_row.entered = min(overlap_row.entered, state.time + entry * time)
-            overlap_row.last_exit = max(overlap_row.last_exit, state.time + leaving * time)
-            overlap_row.last_inside = state.steps if leaving == 1 else overlap_row.last_inside
+            overlap.entered = min(overlap.entered, state.time + entry * time)
+            overlap.last_exit = max(overlap.last_exit, state.time + leaving * time)
+            overlap.last_inside = state.steps if leaving == 1 else overlap.last_inside
     state.first_entries[gate.gate] = min(
-        state.first_entries[gate.gate], overlap_row.entered if overlap_row.entered < FAR else math.inf
+        state.first_entries[gate.gate], overlap.entered if overlap.entered < FAR else math.inf
     )
 
 
@@ -161,31 +172,31 @@ def _time_gates(state: State, soft: Soft) -> None:
 
 @kernel
 def finalize_softs(state: State, first: int, last: int) -> None:
+    """Update each awake soft's totals, tension, pins and times at gates, after the last substep."""
     for index in range(first, last):
         soft = state.softs[index]
         if not is_awake(state.bodies[soft.body]):
             continue
-        if not _sum_up(state, soft):
+        if not _update_totals(state, soft):
             # It stays where it was.
             for place in range(soft.particles.first, soft.particles.last):
                 particle = state.particles[place]
-                particle.position, particle.velocity, particle.pressed = (
-                    state.solver_particles[place].start,
-                    zero(),
-                    0.0,
-                )
-            _sum_up(state, soft)
+                particle.position = state.solver_particles[place].start
+                particle.velocity = zero()
+                particle.pinch_load = 0.0
+            _update_totals(state, soft)
         if soft.is_whole_cloth:
-            _settle(state, soft)
-        _weigh_links(state, soft)
-        _weigh_surroundings(state, soft)
-        _weigh_pins(state, soft)
+            _damp_deformation(state, soft)
+        _measure_links(state, soft)
+        _measure_net_force(state, soft)
+        _finish_pins(state, soft)
         if state.gate_count > 0:
             _time_gates(state, soft)
 
 
 @kernel
 def stop_sleeping_softs(state: State, first: int, last: int) -> None:
+    """Set to zero the particle velocities of each soft that has just gone to sleep."""
     for index in range(first, last):
         soft = state.softs[index]
         if state.bodies[soft.body].frozen and soft.fastest > 0:

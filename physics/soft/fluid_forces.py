@@ -10,20 +10,20 @@ from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import clear
 from physics.jit.store import resize
 from physics.jit.values import Vec3, cross, dot, largest, length
-from physics.soft.coupling import layers_meet
+from physics.soft.coupling import layers_collide
 from physics.soft.layout import FluidForces, Particle, Soft
 from physics.state import FAR, NONE, State
 from physics.water.dry_hollows import exposure_at
-from physics.water.layout import Liquid
-from physics.water.sampling import flow_at, in_axes_of, is_stirred, level_at
+from physics.water.layout import LiquidRow
+from physics.water.sampling import flow_at, is_stirred, level_at, to_liquid_frame
 
 SKIN_SHARE: Final = 0.02  # Drag along a rope or a cloth, as a share of that across it.
 BOBBING_DAMPING: Final = 0.5  # The damping ratio of a float, which loses energy to the waves that it makes.
 
 
 @inline
-def wet_share(soft: Soft, depth: float) -> float:
-    """Of a particle whose middle is this far under. A rope's is within 1% of that of a circle."""
+def submerged_share(soft: Soft, depth: float) -> float:
+    """Return the submerged share of a particle whose middle is this far under. A rope's is within 1% of a circle's."""
     under = min(max(depth / soft.radius, -1.0), 1.0)
     return 0.5 + under * (0.66 - 0.16 * under * under if soft.is_rope else 0.5)
 
@@ -34,14 +34,14 @@ def _facing_area(soft: Soft, particle: Particle) -> float:
 
 
 @helper
-def _add_liquid(state: State, soft: Soft, liquid: Liquid, particle: Particle, forces: FluidForces) -> None:
+def _add_liquid(state: State, soft: Soft, liquid: LiquidRow, particle: Particle, forces: FluidForces) -> None:
     body, pool, point = state.bodies[soft.body], state.bodies[liquid.body], particle.position
-    local = in_axes_of(state, liquid, point)
+    local = to_liquid_frame(state, liquid, point)
     if abs(local.x) > liquid.size.x / 2 or abs(local.z) > liquid.size.z / 2 or local.y + pool.rise < -liquid.size.y:
         return
     level, area = level_at(state, liquid, point), _facing_area(soft, particle)
     above = point.y - level - soft.radius
-    if above > (length(particle.velocity) + 1) * state.settings.timestep or not layers_meet(body, pool):
+    if above > (length(particle.velocity) + 1) * state.settings.timestep or not layers_collide(body, pool):
         return
     if state.hollow_rows.count > 0 and exposure_at(state, point, NONE) < 0.5:
         return  # It lies in a dry boat.
@@ -56,9 +56,9 @@ def _add_liquid(state: State, soft: Soft, liquid: Liquid, particle: Particle, fo
         forces.linear = liquid.drag + liquid.viscosity * viscous / particle.mass
         forces.bobbing = 2 * BOBBING_DAMPING * math.sqrt(length(forces.buoyancy) / (2 * soft.radius))
         soft.in_fluid, soft.float_hertz = True, max(soft.float_hertz, forces.bobbing / BOBBING_DAMPING)
-        island_node = state.island_nodes[soft.body]
-        island_node.restless |= above < 0 and is_stirred(state, liquid, point)
-        soft.adrift |= above < 0 and dot(liquid.flow, liquid.flow) > 0
+        node = state.island_nodes[soft.body]
+        node.keeps_awake |= above < 0 and is_stirred(state, liquid, point)
+        soft.in_current |= above < 0 and dot(liquid.flow, liquid.flow) > 0
 
 
 @helper
@@ -70,26 +70,27 @@ def _add_air(state: State, soft: Soft, particle: Particle, forces: FluidForces) 
         if largest(abs(rotate(conjugate(box.orientation), particle.position - box.center)) - wind.size / 2) <= 0:
             density, forces.wind = wind.density, wind_at(state, wind, particle.position)
             blows = density * length(wind.velocity) > 0 and particle.position.y > forces.level - soft.radius
-            state.island_nodes[soft.body].restless |= blows and wind.turbulence > 0
-            soft.adrift |= blows
+            state.island_nodes[soft.body].keeps_awake |= blows and wind.turbulence > 0
+            soft.in_current |= blows
     forces.air_quadratic = density / 2 * state.bodies[soft.body].drag_coefficient * _facing_area(soft, particle)
     forces.air_quadratic /= particle.mass
     soft.in_fluid |= density > 0
 
 
 @helper
-def notice_waves(state: State, soft: Soft) -> None:
-    """A frozen soft wakes if the liquid that it lies in is stirred."""
+def wake_if_stirred(state: State, soft: Soft) -> None:
+    """Wake a sleeping soft if the liquid that it lies in moves."""
     body = state.bodies[soft.body]
     for number in range(state.liquids.count if body.frozen and soft.float_hertz > 0 else 0):
         liquid = state.liquids[number]
-        beyond = abs(in_axes_of(state, liquid, body.center)) - (liquid.size + soft.high - soft.low) / 2
+        beyond = abs(to_liquid_frame(state, liquid, body.center)) - (liquid.size + soft.high - soft.low) / 2
         if max(beyond.x, beyond.z) < 0 and is_stirred(state, liquid, body.center):
             wake_island(state, soft.body)
 
 
 @kernel
 def compute_soft_fluid_forces(state: State, first: int, last: int) -> None:
+    """Find the acceleration, buoyancy and drag coefficients of each particle of the awake softs, for the whole step."""
     has_surroundings = (
         state.liquids.count + state.winds.count + state.force_fields.count > 0 or state.settings.air_density > 0
     )
@@ -99,7 +100,7 @@ def compute_soft_fluid_forces(state: State, first: int, last: int) -> None:
         body = state.bodies[soft.body]
         if not is_awake(body):
             continue
-        soft.in_fluid, soft.adrift, soft.float_hertz = False, False, 0.0
+        soft.in_fluid, soft.in_current, soft.float_hertz = False, False, 0.0
         soft.acceleration = state.settings.gravity * body.gravity_scale + body.step_force / body.mass
         for place in range(soft.particles.first, soft.particles.last if has_surroundings else 0):
             particle, forces = state.particles[place], state.fluid_forces[place]
@@ -113,7 +114,8 @@ def compute_soft_fluid_forces(state: State, first: int, last: int) -> None:
 
 
 @helper
-def find_axes(state: State, soft: Soft) -> None:
+def update_drag_axes(state: State, soft: Soft) -> None:
+    """Find, at each particle, a rope's tangent or a cloth's normal."""
     for place in range(soft.particles.first, soft.particles.last):
         state.fluid_forces[place].axis = zero()
     for index in range(soft.elements.first, soft.elements.last):
@@ -130,11 +132,14 @@ def find_axes(state: State, soft: Soft) -> None:
 
 
 @helper
-def drift_in_fluid(state: State, soft: Soft, h: float) -> None:
-    """A small step of every particle. Drag is explicit while that is stable, and always gives the true final speed."""
+def integrate_in_fluid(state: State, soft: Soft, h: float) -> None:
+    """Take every particle a small step on.
+
+    Drag is explicit while that is stable, and always gives the true final speed.
+    """
     for index in range(soft.particles.first, soft.particles.last):
         motion, forces = state.motions[index], state.fluid_forces[index]
-        share = wet_share(soft, forces.level - state.particles[index].position.y - motion.linear.y)
+        share = submerged_share(soft, forces.level - state.particles[index].position.y - motion.linear.y)
         wet, dry = forces.quadratic * share, forces.air_quadratic * (1 - share)
         flow: Vec3 = forces.flow if wet >= dry else forces.wind
         relative, axis, pull = motion.angular - flow, forces.axis, forces.acceleration + forces.buoyancy * share
@@ -148,5 +153,5 @@ def drift_in_fluid(state: State, soft: Soft, h: float) -> None:
             pull -= unit(forces.buoyancy) * (dot(relative, unit(forces.buoyancy)) * forces.bobbing)
         on_axis = (dot(pull, axis) - dot(relative, axis) * (linear + along)) / max(1.0, (linear + 2 * along) * h)
         rest = (pull - relative * (linear + across)) / max(1.0, (linear + 2 * across) * h)
-        velocity = motion.angular * soft.keep + (rest + axis * (on_axis - dot(rest, axis))) * h
+        velocity = motion.angular * soft.damping + (rest + axis * (on_axis - dot(rest, axis))) * h
         motion.linear, motion.angular = motion.linear + velocity * h, velocity

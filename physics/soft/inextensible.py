@@ -6,16 +6,16 @@ stretches, so a falling load hardly bounces, and it carries whatever load is too
 
 from typing import Final
 
-from physics.algebra import Symmetric, crossed, times, unit, zero
+from physics.algebra import Symmetric, off_diagonal, times, unit, zero
 from physics.jit.kernels import helper
 from physics.jit.rows import lane_of
 from physics.jit.values import WIDTH, Vec3, dot, length
 from physics.soft.coupling import (
     apply_proxy_impulse,
     count_attachments,
-    holds,
     is_pinned,
     mobility_at,
+    pin_holds,
     static_contact_at,
     velocity_at,
 )
@@ -27,15 +27,15 @@ from physics.state import NONE, State
 # added here counts: the small steps follow their own, and inertia that is not real can add energy.
 SIDEWAYS_INERTIA: Final = 2.0
 MOST_STRAIN: Final = 0.006  # A segment that is strained more is drawn back,
-MENDING_RATE: Final = 0.2  # by this share in a substep,
-MENDING_SPEED: Final = 0.3  # but the whole rope no faster than this, in m/s.
+CORRECTION_SHARE: Final = 0.2  # by this share in a substep,
+MOST_CORRECTION_SPEED: Final = 0.3  # but the whole rope no faster than this, in m/s.
 REGULARITY: Final = 1e-4  # Compliance, over that of the small steps. Taut between two pins, it has no other.
 MOST_SOLVES: Final = 6
 
 
 @helper
 def _is_spanned(state: State, particle: int) -> bool:
-    """Whether one body holds both ends of the segment that leaves a particle."""
+    """Return whether one body holds both ends of the segment that leaves a particle."""
     both = is_pinned(state, particle) and is_pinned(state, particle + 1)
     return (
         both
@@ -54,43 +54,44 @@ def _velocity(state: State, particle: int) -> Vec3:
 
 
 @helper
-def _measure(state: State, soft: Soft, gives_back: bool) -> float:
-    """Returns the speed at which it stretches and shrinks, all told."""
+def _measure_segments(state: State, soft: Soft, relaxes: bool) -> float:
+    """Fill in each segment's row, and return the speed at which the rope stretches and shrinks, all told."""
     count, speed, first = soft.elements.last - soft.elements.first, 0.0, soft.particles.first
     for number in range(count + 1):
-        strand, a = state.tridiagonal_rows[number], first + number
-        strand.taut, strand.tension, strand.impulse, strand.direction = False, 0.0, 0.0, zero()
-        strand.slack = strand.spare = strand.stretching = 0.0
+        row, a = state.tridiagonal_rows[number], first + number
+        row.taut, row.tension, row.impulse, row.direction = False, 0.0, 0.0, zero()
+        row.slack = row.spare = row.stretching = 0.0
         place = state.elements[soft.elements.first + number].lane if number < count else NONE
         if place == NONE or _is_spanned(state, a):
             continue
         link = lane_of(state.links[soft.links.first + place // WIDTH], place % WIDTH)
         offset = state.particles[a + 1].position - state.particles[a].position
         offset += state.motions[a + 1].linear - state.motions[a].linear
-        borne = link.pulled - link.earlier
-        strand.direction, tension = unit(offset), max(borne, 0.0) / state.substep
-        strand.slack = max(borne, 0.0) if gives_back else 0.0
-        strand.spare = max(link.strength * state.settings.timestep - link.pulled, 0.0)
-        strand.taut = length(offset) > 0.999 * link.rest * soft.scale
+        borne = link.total_impulse - link.start_impulse
+        row.direction, tension = unit(offset), max(borne, 0.0) / state.substep
+        row.slack = max(borne, 0.0) if relaxes else 0.0
+        row.spare = max(link.strength * state.settings.timestep - link.total_impulse, 0.0)
+        row.taut = length(offset) > 0.999 * link.rest * soft.scale
         excess = length(offset) - (link.rest * (1 + MOST_STRAIN) + link.compliance * tension) * soft.scale
-        strand.stretching = (
-            dot(_velocity(state, a + 1) - _velocity(state, a), strand.direction) - link.rest * soft.reeling
+        row.stretching = dot(_velocity(state, a + 1) - _velocity(state, a), row.direction) - link.rest * soft.reeling
+        row.stretching += min(
+            max(excess, 0.0) * relaxes * CORRECTION_SHARE / state.substep, MOST_CORRECTION_SPEED / count
         )
-        strand.stretching += min(max(excess, 0.0) * gives_back * MENDING_RATE / state.substep, MENDING_SPEED / count)
-        speed += abs(strand.stretching) if strand.taut else 0.0
+        speed += abs(row.stretching) if row.taut else 0.0
     return speed
 
 
 @helper
 def _ignore_sideways_speeds(state: State, soft: Soft) -> None:
-    """In a jerk particles lash from side to side. With their added inertia, that would throw the load back up."""
+    """Take the particles' sideways speeds out of the stretching.
+
+    In a jerk they lash from side to side. With their added inertia, that would throw the load back up.
+    """
     mean = state.bodies[soft.body].velocity
     for number in range(1, soft.elements.last - soft.elements.first):
-        before, after, index = (
-            state.tridiagonal_rows[number - 1],
-            state.tridiagonal_rows[number],
-            soft.particles.first + number,
-        )
+        before = state.tridiagonal_rows[number - 1]
+        after = state.tridiagonal_rows[number]
+        index = soft.particles.first + number
         if not is_pinned(state, index):
             along, velocity = unit(before.direction + after.direction), state.motions[index].angular - mean
             sideways = velocity - along * dot(velocity, along)
@@ -99,28 +100,26 @@ def _ignore_sideways_speeds(state: State, soft: Soft) -> None:
 
 
 @helper
-def _yielding(state: State, soft: Soft, number: int) -> float:
-    """The share of an impulse that the body pinned to a particle takes.
+def _impulse_share(state: State, soft: Soft, number: int) -> float:
+    """Return the share of an impulse that the body pinned to a particle takes.
 
     A light hook that something else holds would give way here, and leave the load on the far end undamped. It is taken
     to be as heavy as the tension that it bears says it is.
     """
-    last, slot = (
-        soft.elements.last - soft.elements.first,
-        state.pins[state.solver_particles[soft.particles.first + number].pin].b,
-    )
+    last = soft.elements.last - soft.elements.first
+    slot = state.pins[state.solver_particles[soft.particles.first + number].pin].b
     far_end = soft.particles.first + last - number
-    if not state.proxies[slot + 1].movable or 0 < number < last or not is_pinned(state, far_end):
+    if not state.proxies[slot + 1].is_dynamic or 0 < number < last or not is_pinned(state, far_end):
         return 1.0
     load = state.pins[state.solver_particles[far_end].pin].b
-    if not state.proxies[load + 1].movable or state.bodies[load].mass <= state.bodies[slot].mass:
+    if not state.proxies[load + 1].is_dynamic or state.bodies[load].mass <= state.bodies[slot].mass:
         return 1.0
     is_held = state.island_nodes[slot].in_mechanism or state.island_nodes[slot].colors != 0
     for index in range(state.pins.count):
         is_held |= (
             state.pins[index].b == slot
             and not soft.pins.first <= index < soft.pins.last
-            and holds(state, state.pins[index])
+            and pin_holds(state, state.pins[index])
         )
     borne = max(state.tridiagonal_rows[number].slack, state.tridiagonal_rows[max(number - 1, 0)].slack)
     weight = state.bodies[slot].mass * max(length(state.settings.gravity), 1.0) * state.substep
@@ -128,80 +127,82 @@ def _yielding(state: State, soft: Soft, number: int) -> float:
 
 
 @helper
-def _weigh(state: State, soft: Soft, speed: float) -> None:
+def _compute_mobilities(state: State, soft: Soft, speed: float) -> None:
+    """Find each particle's inverse mass matrix, with its added sideways inertia, or that of the body that holds it."""
     per_tension, before, tension = SIDEWAYS_INERTIA * state.substep**2 / (soft.spacing * soft.scale), zero(), 0.0
     for number in range(soft.particles.last - soft.particles.first):
-        strand, solver_particle = state.tridiagonal_rows[number], state.solver_particles[soft.particles.first + number]
+        row, solver_particle = state.tridiagonal_rows[number], state.solver_particles[soft.particles.first + number]
         if is_pinned(state, soft.particles.first + number):
             proxy = state.proxies[state.pins[solver_particle.pin].b + 1]
             whole = mobility_at(proxy, state.attachments[solver_particle.attachment].arm)
-            factor = proxy.attachments * _yielding(state, soft, number)
-            strand.mobility = Symmetric(whole.diagonal * factor, whole.off * factor)
+            factor = proxy.attachments * _impulse_share(state, soft, number)
+            row.mobility = Symmetric(whole.diagonal * factor, whole.off * factor)
         else:
-            mass, pull = 1 / solver_particle.inverse_mass, max(tension, strand.tension)
+            mass, pull = 1 / solver_particle.inverse_mass, max(tension, row.tension)
             if solver_particle.ground != NONE and static_contact_at(state, solver_particle.ground).stuck > 0:
                 # Round a bar, friction takes its share of the impulse. The mass that would take as much stands for it.
                 ground = static_contact_at(state, solver_particle.ground)
                 mass += (
                     ground.friction
-                    * (pull + strand.slack / state.substep)
-                    * max(dot(before - strand.direction, ground.normal), 0.0)
+                    * (pull + row.slack / state.substep)
+                    * max(dot(before - row.direction, ground.normal), 0.0)
                     * state.substep
                     / speed
                 )
             across = 1 / max(mass, pull * per_tension)
-            along, extra = unit(before + strand.direction), 1 / mass - across
-            strand.mobility = Symmetric(along * along * extra + across, crossed(along) * extra)
-        before, tension = strand.direction, strand.tension
+            along, extra = unit(before + row.direction), 1 / mass - across
+            row.mobility = Symmetric(along * along * extra + across, off_diagonal(along) * extra)
+        before, tension = row.direction, row.tension
 
 
 @helper
-def _solve(state: State, soft: Soft) -> bool:
-    """Returns whether the answer stands: no segment has far more tension than its inertia allowed for."""
-    count, tridiagonal_rows, coupling, stands = (
-        soft.elements.last - soft.elements.first,
-        state.tridiagonal_rows,
-        0.0,
-        True,
-    )
-    regularity = REGULARITY * soft.give * soft.spacing / soft.small_steps**2
+def _solve_tridiagonal(state: State, soft: Soft) -> bool:
+    """Solve for the impulses.
+
+    Return whether they stand: no segment has far more tension than its inertia allowed for.
+    """
+    count, rows, coupling, stands = soft.elements.last - soft.elements.first, state.tridiagonal_rows, 0.0, True
+    regularity = REGULARITY * soft.strain_factor * soft.spacing / soft.small_steps**2
     for number in range(count):
-        strand, following = tridiagonal_rows[number], tridiagonal_rows[number + 1]
-        strand.ratio = strand.impulse = 0.0
-        if strand.taut:
-            ahead = times(following.mobility, strand.direction)
-            diagonal = dot(times(strand.mobility, strand.direction) + ahead, strand.direction) + regularity
-            earlier = tridiagonal_rows[max(number - 1, 0)]
+        row, following = rows[number], rows[number + 1]
+        row.ratio = row.impulse = 0.0
+        if row.taut:
+            ahead = times(following.mobility, row.direction)
+            diagonal = dot(times(row.mobility, row.direction) + ahead, row.direction) + regularity
+            earlier = rows[max(number - 1, 0)]
             diagonal = max(diagonal - coupling * earlier.ratio, regularity)
-            strand.impulse = (strand.stretching - coupling * earlier.impulse) / diagonal
+            row.impulse = (row.stretching - coupling * earlier.impulse) / diagonal
             coupling = -dot(ahead, following.direction) if following.taut else 0.0
-            strand.ratio = coupling / diagonal
+            row.ratio = coupling / diagonal
     for number in range(count - 1, -1, -1):
-        tridiagonal_rows[number].impulse -= tridiagonal_rows[number].ratio * tridiagonal_rows[number + 1].impulse
+        rows[number].impulse -= rows[number].ratio * rows[number + 1].impulse
     for number in range(count):
-        strand = tridiagonal_rows[number]
-        if strand.impulse > 2 * strand.tension * state.substep:
-            strand.tension, stands = strand.impulse / state.substep, False
+        row = rows[number]
+        if row.impulse > 2 * row.tension * state.substep:
+            row.tension, stands = row.impulse / state.substep, False
     return stands
 
 
 @helper
-def _loosen(state: State, count: int, drops: bool) -> float:
-    """The share of the answer that keeps each segment within its bounds. Or drops those that would push."""
+def _clamp_solution(state: State, count: int, drops: bool) -> float:
+    """Return the share of the solution that keeps each segment within its bounds.
+
+    With `drops`, slacken those that push.
+    """
     share = 1.0
     for number in range(count):
-        strand = state.tridiagonal_rows[number]
-        if strand.impulse < -strand.slack:
-            share = min(share, strand.slack / -strand.impulse)
-            strand.taut &= not drops or strand.slack > 0.1 * -strand.impulse
-        elif strand.impulse > strand.spare:
-            share = min(share, strand.spare / strand.impulse)
+        row = state.tridiagonal_rows[number]
+        if row.impulse < -row.slack:
+            share = min(share, row.slack / -row.impulse)
+            row.taut &= not drops or row.slack > 0.1 * -row.impulse
+        elif row.impulse > row.spare:
+            share = min(share, row.spare / row.impulse)
     return share
 
 
 @helper
 def _return_momentum(state: State, soft: Soft, lost: Vec3, time: float) -> None:
-    """What the added inertia took from a rope that nothing holds goes to it and its loads as one body."""
+    """Give what the added inertia took from a rope that nothing holds back to it and its loads, as one body."""
     mass = 0.0
     for index in range(soft.particles.first, soft.particles.last):
         if state.solver_particles[index].ground != NONE:
@@ -209,7 +210,7 @@ def _return_momentum(state: State, soft: Soft, lost: Vec3, time: float) -> None:
         mass += state.particles[index].mass
         if is_pinned(state, index):
             slot = state.pins[state.solver_particles[index].pin].b
-            if not state.proxies[slot + 1].movable or _yielding(state, soft, index - soft.particles.first) < 1:
+            if not state.proxies[slot + 1].is_dynamic or _impulse_share(state, soft, index - soft.particles.first) < 1:
                 return
             mass += state.bodies[slot].mass / state.proxies[slot + 1].attachments
     for index in range(soft.particles.first, soft.particles.last):
@@ -221,17 +222,15 @@ def _return_momentum(state: State, soft: Soft, lost: Vec3, time: float) -> None:
 
 
 @helper
-def _apply(state: State, soft: Soft, share: float, time: float) -> None:
+def _apply_impulses(state: State, soft: Soft, share: float, time: float) -> None:
     before, lost = zero(), zero()
     for number in range(soft.particles.last - soft.particles.first):
-        strand, index = state.tridiagonal_rows[number], soft.particles.first + number
-        pull, solver_particle, motion = (
-            strand.direction * (strand.impulse * share),
-            state.solver_particles[index],
-            state.motions[index],
-        )
+        row, index = state.tridiagonal_rows[number], soft.particles.first + number
+        pull = row.direction * (row.impulse * share)
+        solver_particle = state.solver_particles[index]
+        motion = state.motions[index]
         if is_pinned(state, index):
-            pin, taken = state.pins[solver_particle.pin], (pull - before) * _yielding(state, soft, number)
+            pin, taken = state.pins[solver_particle.pin], (pull - before) * _impulse_share(state, soft, number)
             apply_proxy_impulse(
                 state.proxies[pin.b + 1], state.attachments[solver_particle.attachment].arm, taken, time
             )
@@ -239,29 +238,32 @@ def _apply(state: State, soft: Soft, share: float, time: float) -> None:
             change = _velocity(state, index) - motion.angular
             lost -= change * state.particles[index].mass
         else:
-            change = times(strand.mobility, pull - before)
+            change = times(row.mobility, pull - before)
             lost += pull - before - change * state.particles[index].mass
         motion.angular, before = motion.angular + change, pull
-        if strand.impulse != 0:
+        if row.impulse != 0:
             place = state.elements[soft.elements.first + number].lane
-            lane_of(state.links[soft.links.first + place // WIDTH], place % WIDTH).pulled += strand.impulse * share
+            lane_of(state.links[soft.links.first + place // WIDTH], place % WIDTH).total_impulse += row.impulse * share
     _return_momentum(state, soft, lost, time)
 
 
 @helper
-def tighten(state: State, soft: Soft, time: float, gives_back: bool) -> None:
-    """At a time into the substep. If it `gives_back`, it may also undo what the rope has pulled in that."""
-    speed = _measure(state, soft, gives_back)
+def tighten_rope(state: State, soft: Soft, time: float, relaxes: bool) -> None:
+    """Stop a rope from stretching, at a time into the substep.
+
+    If it `relaxes`, it may also undo that substep's tension.
+    """
+    speed = _measure_segments(state, soft, relaxes)
     if speed < 1e-5:
         return
-    if not gives_back:
+    if not relaxes:
         _ignore_sideways_speeds(state, soft)
     count_attachments(state, soft)
     count, share = soft.elements.last - soft.elements.first, 1.0
     for _ in range(MOST_SOLVES):
-        _weigh(state, soft, speed)
-        stands = _solve(state, soft)
-        share = _loosen(state, count, stands)
+        _compute_mobilities(state, soft, speed)
+        stands = _solve_tridiagonal(state, soft)
+        share = _clamp_solution(state, count, stands)
         if stands and share > 0.1:
             break
-    _apply(state, soft, share, time)
+    _apply_impulses(state, soft, share, time)

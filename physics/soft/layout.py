@@ -7,7 +7,7 @@ from physics.jit.gather_scatter import SpatialVector
 from physics.jit.rows import Array, Int64, LastingTable, Row, ScratchTable, Span
 from physics.jit.values import WIDTH, Lanes, Vec3, WideVec3
 
-PATCH_SIZE: Final = 16  # Elements in a row that are culled together.
+PATCH_SIZE: Final = 16  # Elements in a row that share a bounding sphere.
 OWNS_EDGE: Final = 8  # Element.owns has a bit for each corner and then, from this one, for the edge that leaves each.
 
 
@@ -34,26 +34,26 @@ class Soft(Row):
     bend_stiffness: float  # Of a wire. A cloth has its own in `bends`.
     scale: float  # A rope's length over that which was laid out.
     wanted_scale: float
-    # What decides how many small steps it takes in a second.
+    # What decides how many small steps, the substeps of XPBD, it takes in a second.
     stretch_hertz: float  # That its stiffness needs.
     least_hertz: float  # That its bends need.
-    give: float  # The strain of a link as the solver sees it, over its tension and the small step squared.
+    strain_factor: float  # The strain of a link as the solver sees it, over its tension and the small step squared.
     load: float  # The tension that it has lately borne.
     tension: float  # The greatest, over the last step.
     wanted_hertz: float  # Of the contacts of its island, so of its substeps.
     fastest: float  # The greatest speed of its particles and of what moved them.
-    low: Vec3  # A box around its particles.
+    low: Vec3  # Its AABB.
     high: Vec3
     neighbors: Int64  # A bit for the slot, modulo 63, of each body that it was last near.
-    disturbers: Int64  # The same for bodies that were edited while it was frozen.
+    disturbers: Int64  # The same for bodies that were edited while it slept.
     grabbed: int  # A particle, counted from its first; or NONE.
     target: Vec3
 
     # The rest lasts for one step.
-    surveyed: bool
+    has_spheres: bool  # Its bounding spheres are up to date.
     in_fluid: bool  # Or in a force field.
-    adrift: bool  # In a current or a wind.
-    is_jerked: bool
+    in_current: bool  # In a current or a wind.
+    is_jerked: bool  # A link was strained past `JERK_STRAIN` in the last small step.
     is_taut: bool  # A rope that is stiffer than its small steps can show.
     patch_spheres: Span
     collider_candidates: Span
@@ -61,25 +61,27 @@ class Soft(Row):
     feature_pairs: Span
     static_contacts: Span
     soft_contacts: Span
-    self_contacts: Span  # Its touches with itself and with later softs.
+    self_contacts: Span  # Its contacts with itself and with later softs.
     float_hertz: float  # That its bobbing needs.
-    leader: int  # The first soft of its island. They take their small steps together.
-    follower: int
+    first_in_island: int  # The softs of an island form a list, and take their small steps together.
+    next_in_island: int
     small_steps: int  # In each substep.
-    keep: float  # Of its velocity, in a small step.
+    damping: float  # The share of its velocity that a small step keeps.
     acceleration: Vec3
     reeling: float  # The change of `scale` in a second.
     grab_force: float
-    hand: Vec3  # The velocity at which the grabbed particle is led.
+    grab_velocity: Vec3  # The velocity at which the grabbed particle is led.
 
 
 class Particle(Row):
+    """A point mass of a rope or a cloth."""
+
     position: Vec3
     velocity: Vec3
     rest: Vec3  # Where it is when the body lies flat or straight.
     mass: float
     extent: float  # Its share of the length or the area.
-    pressed: float  # The force with which bodies press it onto the ground.
+    pinch_load: float  # The force with which bodies press it onto the ground.
 
 
 class Element(Row):
@@ -91,31 +93,36 @@ class Element(Row):
 
 
 class Links(Row):
-    """Eight segments or edges that share no particle."""
+    """Eight distance constraints, along segments or edges that share no particle."""
 
     a: Annotated[Array[int], WIDTH]
     b: Annotated[Array[int], WIDTH]
     inverse_mass_a: Lanes
     inverse_mass_b: Lanes
-    firmness: Lanes  # The impulse of a small step, over the stretch.
+    stiffness: Lanes  # The impulse of a small step, over the stretch.
     damping: Lanes  # The same over the difference of its ends' velocities.
     rest: Lanes
     strength: Lanes  # N
     buckling: Lanes  # The most that it can push with, in N.
     offset: WideVec3  # From a to b, at the start of the substep.
-    pulled: Lanes  # The impulse of its tension, so far in this step.
-    earlier: Lanes  # That at the start of the substep.
+    total_impulse: Lanes  # The impulse of its tension, so far in this step.
+    start_impulse: Lanes  # That at the start of the substep.
     compliance: Lanes  # m/N
 
 
 class BendCorner(Row):
+    """One of the four particles of each of eight bends."""
+
     particles: Annotated[Array[int], WIDTH]
     weight: Lanes
     inverse_mass: Lanes
 
 
 class Bends(Row):
-    """Eight bends of a cloth that share no particle. The weighted sum of one's corners is as long as it is curved."""
+    """Eight bending constraints that share no particle.
+
+    The weighted sum of one's corners is as long as it is curved.
+    """
 
     corners: Annotated[Array[BendCorner], 4]
     rest: Lanes
@@ -124,6 +131,8 @@ class Bends(Row):
 
 
 class Pin(Row):
+    """A joint that holds some particles of a soft to a body."""
+
     slot: int
     b: int  # NONE: the world.
     enabled: bool
@@ -141,18 +150,18 @@ class Attachment(Row):
     anchor: Vec3  # From the origin of the pin's body, in its frame.
     # Within a substep.
     arm: Vec3
-    mending: Vec3  # The velocity that takes the particle back to its place.
+    bias: Vec3  # The velocity that takes the particle back to its place.
     mass: Symmetric[float]
-    ease: float  # No less than the speed that a unit impulse, in any direction, gives the body there.
+    body_inverse_mass: float  # No less than the speed that a unit impulse, in any direction, gives the body there.
 
 
 class Tethers(Row):
-    """Eight particles of a cloth, none of which can be farther than its `reach` from one stitch."""
+    """Eight long-range attachments: particles of a cloth that can be no farther than `reach` from one attachment."""
 
     particles: Annotated[Array[int], WIDTH]
     reach: Lanes
     inverse_mass: Lanes
-    offset: WideVec3  # From the stitch, at the start of the substep.
+    offset: WideVec3  # From the attachment, at the start of the substep.
     pin: int
     attachment: int
     padding: Annotated[Array[int], WIDTH - 2]
@@ -164,9 +173,9 @@ class SolverParticle(Row):
     inverse_mass: float
     pin: int  # One that holds it, or NONE.
     attachment: int
-    ground: int  # The lane of its nearest footing, or NONE.
+    ground: int  # The lane of its nearest static contact, or NONE.
     # How it stands to the shape that was last measured against it.
-    measured: int
+    measured: int  # The first candidate of that shape's run.
     separation: float
     normal: Vec3
     start: Vec3  # Its position before the step.
@@ -189,7 +198,7 @@ class FluidForces(Row):
 
 
 class BoundingSphere(Row):
-    """It holds an element, or a patch of them, all through the step if it moves by `travel`."""
+    """A sphere that holds an element, or a patch of them, all through the step if it moves by `travel`."""
 
     center: Vec3
     travel: Vec3
@@ -197,7 +206,7 @@ class BoundingSphere(Row):
     margin: float  # The part of the radius that lies beyond an element's corners.
     rest: Vec3  # Its middle when the soft lies flat.
     normal: Vec3
-    bend: float  # Of a patch: the farthest that an element's normal is from its own.
+    bend: float  # The farthest that a normal in a patch, or around an element, is from the mean.
 
 
 class ColliderCandidate(Row):
@@ -206,7 +215,7 @@ class ColliderCandidate(Row):
     element: int  # Or NONE.
     particle: int
     collider: int
-    triangle: int  # Of a soup, or NONE.
+    triangle: int  # Of a mesh, or NONE.
 
 
 class FeaturePair(Row):
@@ -215,21 +224,21 @@ class FeaturePair(Row):
     particles: Annotated[Array[int], 4]
     of_edges: bool
     has_rope: bool
-    scale: float
+    scale: float  # The first soft's.
     distance: float  # That they keep.
     friction: float
 
 
 class WideStaticContacts(Row):
-    """The commonest contacts of a substep: of eight different particles with what cannot move."""
+    """The commonest contacts of a substep: of eight different particles with static or kinematic bodies."""
 
     particles: Annotated[Array[int], WIDTH]
     normal: WideVec3
-    carried: WideVec3  # The velocity of the ground.
+    surface_velocity: WideVec3  # Of the ground.
     separation: Lanes
-    parting: Lanes
+    push_speed: Lanes  # The speed at which a penetration is undone.
     friction: Lanes
-    pressed: Lanes  # Its particle's, over its mass, if this is that particle's `ground`.
+    pinch_load: Lanes  # Its particle's, over its mass, if this is that particle's `ground`.
     # As it was last solved: the gap that is left, and 1 if friction held.
     room: Lanes
     stuck: Lanes
@@ -245,17 +254,17 @@ class SoftContact(Row):
     normal: Vec3  # Towards the soft.
     arm: Vec3
     separation: float
-    parting: float  # The speed at which an overlap is undone.
+    push_speed: float  # The speed at which a penetration is undone.
     friction: float
     inverse_mass: float  # Of the particles together.
-    borne: float  # The impulse that it has passed on to the ground in this substep.
+    braced_impulse: float  # The impulse that it has passed on to the ground in this substep.
 
 
 class RigidProxy(Row):
-    """A solid as softs meet it in one substep. By the time t into that, it has moved by shift + velocity·t."""
+    """A rigid body as softs see it in one substep. By the time t into that, it has moved by shift + velocity·t."""
 
-    movable: bool
-    pushed: bool
+    is_dynamic: bool
+    pushed: bool  # It has taken an impulse.
     attachments: int  # How many of one rope's particles it holds.
     center: Vec3
     origin: Vec3  # From its centre of mass, in its own frame.
@@ -273,12 +282,12 @@ class TridiagonalRow(Row):
 
     taut: bool
     direction: Vec3
-    mobility: Symmetric[float]
+    mobility: Symmetric[float]  # The particle's inverse mass matrix.
     tension: float
     slack: float  # The impulse that the segment could give back,
     spare: float  # and that which it can still bear.
-    stretching: float
-    ratio: float
+    stretching: float  # m/s
+    ratio: float  # The Thomas algorithm's modified superdiagonal.
     impulse: float
 
 
@@ -291,20 +300,24 @@ class BendingRow(Row):
     before: float
     after: float
     offset: Vec3  # What it is at the start.
-    # Its row of L, for the two kinks before it, and of the inverse of D.
+    # Its row of L, for the two rows before it, and of the inverse of D.
     near: float
     far: float
-    firmness: float
+    inverse_pivot: float
     impulse: Vec3
 
 
 class Coloring(Row):
+    """A constraint that is to be coloured. One with fewer than four particles repeats its last."""
+
     particles: Annotated[Array[int], 4]
     color: int
 
 
 class SoftState(Row):
-    softs_parted: bool
+    """What ropes, cloths and pins add to the state."""
+
+    softs_parted: bool  # Some soft is `parted`, so Python has a tear to make.
     softs: LastingTable[Soft]
     particles: LastingTable[Particle]
     elements: LastingTable[Element]
@@ -315,7 +328,7 @@ class SoftState(Row):
     tethers: LastingTable[Tethers]
 
     solver_particles: ScratchTable[SolverParticle]
-    motions: ScratchTable[SpatialVector]
+    motions: ScratchTable[SpatialVector]  # By particle: its shift in the substep, then its velocity.
     fluid_forces: ScratchTable[FluidForces]
     element_spheres: ScratchTable[BoundingSphere]
     patch_spheres: ScratchTable[BoundingSphere]

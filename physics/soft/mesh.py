@@ -18,12 +18,12 @@ CLUSTER: Final = 16  # Triangles are ordered so that each run of this many lies 
 
 @dataclass(frozen=True, eq=False)
 class SoftMesh:
-    """It never changes: a tear makes a new one."""
+    """The particles and elements of a rope or a cloth. It never changes: a tear makes a new one."""
 
     layout: Floats  # Each particle as it was laid out, in the body's frame.
     elements: Integers  # A rope's intact segments, or a cloth's triangles.
     uvs: Floats
-    origins: Integers
+    origins: Integers  # The particle of the untorn body that each was split from, or itself.
     is_woven: bool = False  # A rectangle, with threads along its sides.
     has_parted: bool = False
 
@@ -65,14 +65,14 @@ class SoftMesh:
         ).any()
 
     def parents_in(self, elements: Integers) -> Integers:
-        """For each particle of the elements that a tear has left, the one that it was."""
+        """Return, for each particle of the elements that a tear has left, the one that it was."""
         parents = np.arange(max(len(self.layout), int(elements.max(initial=0)) + 1))
         if not self.is_rope:
             parents[elements] = self.elements
         return parents
 
     def with_elements(self, elements: Integers) -> "SoftMesh":
-        """Without some segments, or with triangles whose corners are copies of the particles that they had."""
+        """Return the mesh without some segments, or with triangles whose corners are copies of their old particles."""
         parents = self.parents_in(elements)
         return replace(
             self,
@@ -86,23 +86,24 @@ class SoftMesh:
 
 @dataclass(frozen=True, eq=False)
 class PinAttachments:
-    """What a pin holds."""
+    """The particles that a pin holds, and where on its body it holds them."""
 
     soft: int  # Slots.
     body: int
     particles: Integers
     anchors: Floats  # From the body's origin, in its frame.
-    origin: Floats  # Where the body was when it was tied.
+    origin: Floats  # Where the body was when the pin was made.
     turn: Floats
 
     def after_split(self, parents: Integers) -> "PinAttachments":
+        """Return the attachments after a tear, with every copy of a held particle."""
         particles = np.flatnonzero(np.isin(parents, self.particles))
         return replace(self, particles=particles, anchors=self.anchors[self.particles.searchsorted(parents[particles])])
 
 
 def soft_mesh_of(spec: Rope | Cloth) -> SoftMesh:
-    """As the spec's `pose` has it. Raises SceneError if that does not fit, or if its file is of no use."""
-    whole = _whole_fabric_of(spec)
+    """Return a soft's mesh, as its `pose` has it. Raise SceneError if that does not fit, or its file is of no use."""
+    whole = _untorn_mesh_of(spec)
     if spec.pose is None:
         return whole
     mesh = whole if spec.pose.elements is None else _parted(whole, spec.pose.elements)
@@ -111,7 +112,7 @@ def soft_mesh_of(spec: Rope | Cloth) -> SoftMesh:
     return mesh
 
 
-def _whole_fabric_of(spec: Rope | Cloth) -> SoftMesh:
+def _untorn_mesh_of(spec: Rope | Cloth) -> SoftMesh:
     try:
         if isinstance(spec, Rope):
             return _rope(spec.points, spec.segments)
@@ -121,11 +122,12 @@ def _whole_fabric_of(spec: Rope | Cloth) -> SoftMesh:
 
 
 def rest_length(spec: Rope) -> float:
+    """Return a rope's `length`, or else that of its points."""
     return spec.length or float(lengths(np.diff(spec.points, axis=0)).sum())
 
 
 def starting_state(spec: Rope | Cloth, mesh: SoftMesh) -> tuple[Floats, Floats]:
-    """Positions and velocities in the world."""
+    """Return the world positions and velocities with which a soft's particles start."""
     turn = quaternion_of(spec.rotation)
     if spec.pose is None:
         down = rotate(conjugate(turn), (0, -1, 0))
@@ -140,13 +142,13 @@ def _chain(count: int) -> Integers:
     return np.stack([np.arange(count - 1), np.arange(1, count)], axis=1)
 
 
-def _fabric(layout: Floats, elements: Integers, uvs: Floats, is_woven: bool = False) -> SoftMesh:
+def _new_mesh(layout: Floats, elements: Integers, uvs: Floats, is_woven: bool = False) -> SoftMesh:
     origins = read_only(np.arange(len(layout)), np.int64)
     return SoftMesh(layout, read_only(elements, np.int64), read_only(uvs, np.float64), origins, is_woven)
 
 
 def _spaced(points: Floats, segments: int) -> Floats:
-    """Evenly along a polyline."""
+    """Return points spaced evenly along a polyline."""
     distances = np.append(0.0, lengths(np.diff(points, axis=0)).cumsum())
     wanted = np.linspace(0, distances[-1], segments + 1)
     return np.stack([np.interp(wanted, distances, column) for column in points.T], axis=1)
@@ -158,11 +160,11 @@ def _rope(points: tuple[tuple[float, float, float], ...], segments: int) -> Soft
     if extent_of(layout) < 1e-3 * extent_of(np.array(points, float)):
         raise SceneError(f"{segments} are too few to follow the rope's points")
     along = np.linspace(0, 1, segments + 1)
-    return _fabric(layout, _chain(segments + 1), np.stack([along, 0 * along], axis=1))
+    return _new_mesh(layout, _chain(segments + 1), np.stack([along, 0 * along], axis=1))
 
 
 def _slackened(spec: Rope, down: Floats) -> Floats:
-    """A rope that is longer than its points starts with a sag that takes up the rest."""
+    """Return a rope's starting points. One that is longer than its `points` has a sag that takes up the rest."""
     points, wanted = np.array(spec.points, float), rest_length(spec)
     if spec.segments < 2 or wanted < 1.001 * lengths(np.diff(points, axis=0)).sum():
         return _spaced(points, spec.segments)
@@ -186,7 +188,7 @@ def _rectangle(size: tuple[float, float], resolution: tuple[int, int]) -> SoftMe
     # Diagonals alternate, so that it drapes alike to the left and to the right.
     one, other = [[0, across, across + 1], [0, across + 1, 1]], [[0, across, 1], [1, across, across + 1]]
     triangles = (cells[:, None, None] + np.where(((u + v)[cells] % 2 == 0)[:, None, None], one, other)).reshape(-1, 3)
-    return _fabric(layout, _clustered(layout, triangles), uvs, is_woven=True)
+    return _new_mesh(layout, _clustered(layout, triangles), uvs, is_woven=True)
 
 
 @functools.lru_cache(16)
@@ -205,11 +207,11 @@ def _sheet(mesh: MeshFile, scale: float) -> SoftMesh:
     spans = np.ptp(layout, axis=0)
     widest = np.sort(np.argsort(spans)[1:])
     uvs = (layout - layout.min(axis=0))[:, widest] / spans[widest]
-    return _fabric(layout, _clustered(layout, corners.reshape(-1, 3)), uvs)
+    return _new_mesh(layout, _clustered(layout, corners.reshape(-1, 3)), uvs)
 
 
 def _clustered(layout: Floats, triangles: Integers) -> Integers:
-    """Halves them along their longest side, again and again."""
+    """Return triangles in an order that keeps neighbours together, by halving them along their longest side."""
     middles, order, waiting = layout[triangles].mean(axis=1), np.arange(len(triangles)), [(0, len(triangles))]
     while waiting:
         first, last = waiting.pop()
@@ -222,7 +224,7 @@ def _clustered(layout: Floats, triangles: Integers) -> Integers:
 
 
 def _parted(whole: SoftMesh, rows: tuple[tuple[int, ...], ...]) -> SoftMesh | None:
-    """None if these elements could not have come from it."""
+    """Return a mesh with these elements, or None if no tear of it could have left them."""
     if any(len(row) != whole.elements.shape[1] for row in rows):
         return None
     elements = np.array(rows, np.int64).reshape(-1, whole.elements.shape[1])

@@ -1,4 +1,7 @@
-"""Ties ropes and cloths to other things. The tables of pins are short, so any change writes them anew."""
+"""Writes the pins that hold ropes and cloths to other things.
+
+Their tables are short, so any change writes them anew.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -21,12 +24,14 @@ from physics.state import ABSENT, FAR, NONE
 
 
 def row_of(store: Store, slot: int) -> Any:
+    """Return the row of the pin in a slot."""
     return store["pins"][store["bodies"]["joint"][slot]]
 
 
 def holds(store: Store, entry: Entry) -> bool:
-    row, tied = row_of(store, entry.slot), attachments_of(entry)
-    present = all(slot == NONE or store["bodies"]["motion_type"][slot] != ABSENT for slot in (tied.soft, tied.body))
+    """Return whether a pin is enabled and whole, and both its ends are present."""
+    row, held = row_of(store, entry.slot), attachments_of(entry)
+    present = all(slot == NONE or store["bodies"]["motion_type"][slot] != ABSENT for slot in (held.soft, held.body))
     return bool(present and row["enabled"] and not row["broken"])
 
 
@@ -43,7 +48,10 @@ def on(tables: Tables, slots: Sequence[int]) -> list[Entry]:
 
 
 def attach(store: Store, spec: PinJoint, ends: tuple[int, int], before: PinAttachments | None = None) -> PinAttachments:
-    """It ties particles where they are. With `before`, as if its body were where it was then."""
+    """Return a pin's attachments, with particles where they are.
+
+    With `before`, its body is taken to be where it was then.
+    """
     soft, body = ends
     points = rows.rows_in(store, soft)["position"]
     anchor = positions(store, soft) if spec.anchor is None else np.array(spec.anchor)
@@ -61,8 +69,8 @@ def _near(offsets: Floats, spec: PinJoint) -> Integers:
     return np.flatnonzero(within) if within.any() else lengths(offsets).argmin(0, keepdims=True)
 
 
-def tie_again(tables: Tables, soft: int) -> None:
-    """After a soft was laid out anew."""
+def reattach(tables: Tables, soft: int) -> None:
+    """Choose the particles of a soft's pins again, after it was laid out anew."""
     for pin in on(tables, [soft]):
         assert isinstance(pin.spec, PinJoint)
         spec, before = replace(pin.spec, particles=None), attachments_of(pin)
@@ -71,17 +79,19 @@ def tie_again(tables: Tables, soft: int) -> None:
 
 
 def follow_split(tables: Tables, soft: int, parents: Integers) -> None:
-    """A particle that a tear has split stays pinned on both sides."""
+    """Keep each particle that a tear has split pinned on both sides."""
     for pin in on(tables, [soft]):
         tables.registry.update(pin, False, data=attachments_of(pin).after_split(parents))
     write(tables)
 
 
 def disturb(store: Store, entry: Entry) -> None:
+    """Wake both ends of a pin."""
     wake(store, np.array([slot for slot in (attachments_of(entry).soft, attachments_of(entry).body) if slot != NONE]))
 
 
 def write(tables: Tables) -> None:
+    """Write the tables of pins, attachments and tethers anew. Each pin keeps its force, and stays broken if it was."""
     store = tables.store
     kept = {int(row["slot"]): (bool(row["broken"]), row["force"].copy()) for row in store["pins"]}
     by_soft: dict[int, list[Entry]] = {}
@@ -94,11 +104,11 @@ def write(tables: Tables) -> None:
         start, pin_rows = store.extend("pins", len(own))
         soft["pins"] = start, start + len(own)
         for index, (row, entry) in enumerate(zip(pin_rows, own, strict=True)):
-            spec, tied = entry.spec, attachments_of(entry)
+            spec, held = entry.spec, attachments_of(entry)
             assert isinstance(spec, PinJoint)
-            first, attachments = store.extend("attachments", len(tied.particles))
-            attachments["particle"], attachments["anchor"] = tied.particles + soft["particles"]["first"], tied.anchors
-            row["slot"], row["b"], row["attachments"] = entry.slot, tied.body, (first, first + len(attachments))
+            first, attachments = store.extend("attachments", len(held.particles))
+            attachments["particle"], attachments["anchor"] = held.particles + soft["particles"]["first"], held.anchors
+            row["slot"], row["b"], row["attachments"] = entry.slot, held.body, (first, first + len(attachments))
             row["enabled"], row["collide"] = spec.enabled, spec.collide
             row["break_force"] = FAR if spec.break_force is None else spec.break_force
             row["broken"], row["force"] = kept.get(entry.slot, (False, 0.0))
@@ -107,6 +117,6 @@ def write(tables: Tables) -> None:
 
 
 def anchor_of(store: Store, entry: Entry) -> Floats:
-    """The middle of where it holds."""
+    """Return the world point in the middle of a pin's anchors."""
     origin, turn = pose_of(store, attachments_of(entry).body)
     return np.asarray(np.round(origin + rotate(turn, attachments_of(entry).anchors.mean(axis=0)), 12) + 0.0)

@@ -34,20 +34,18 @@ def view(tables: Tables) -> SoftView:
 
 
 def raycast(tables: Tables, origin: Floats, direction: Floats, nearest: RayHit | None) -> RayHit | None:
-    """The nearer of `nearest` and the first rope or cloth along a ray of unit length."""
+    """Return the nearer of `nearest` and the first rope or cloth along a ray whose direction has unit length."""
     for row in tables.store["softs"]:
-        entry, middle, radius = (
-            tables.registry.by_slot[int(row["body"])],
-            (row["low"] + row["high"]) / 2,
-            float(row["radius"]),
-        )
+        entry = tables.registry.by_slot[int(row["body"])]
+        middle = (row["low"] + row["high"]) / 2
+        radius = float(row["radius"])
         passes_by = lengths(np.cross(middle - origin, direction)) > lengths(row["high"] - middle) + radius
         if passes_by or tables.store["bodies"]["motion_type"][entry.slot] != DYNAMIC:
             continue
         mesh = rows.parts_of(entry)[1]
         corners = (_particles(tables, entry) - origin)[mesh.elements]
         with np.errstate(all="ignore"):
-            distances, normals = (_meet_segments if mesh.is_rope else _meet_triangles)(corners, direction, radius)
+            distances, normals = (_raycast_segments if mesh.is_rope else _raycast_triangles)(corners, direction, radius)
         distances = np.where(distances > 0, distances, math.inf)
         if (distance := float(distances.min(initial=math.inf))) < (nearest.distance if nearest else math.inf):
             nearest = RayHit(
@@ -56,8 +54,8 @@ def raycast(tables: Tables, origin: Floats, direction: Floats, nearest: RayHit |
     return nearest
 
 
-def _meet_segments(ends: Floats, direction: Floats, radius: float) -> tuple[Floats, Floats]:
-    """The ray enters a ball around each segment's nearest point to it. NaN is a miss."""
+def _raycast_segments(ends: Floats, direction: Floats, radius: float) -> tuple[Floats, Floats]:
+    """Return where a ray enters a sphere around each segment's closest point to it, and the normals. NaN is a miss."""
     flat = ends - (ends @ direction)[..., None] * direction
     along = flat[:, 1] - flat[:, 0]
     shares = np.where(dots(along, along) > 1e-20, -dots(flat[:, 0], along) / dots(along, along), 0.0).clip(0, 1)
@@ -66,8 +64,8 @@ def _meet_segments(ends: Floats, direction: Floats, radius: float) -> tuple[Floa
     return distances, direction * distances[:, None] - centers
 
 
-def _meet_triangles(corners: Floats, direction: Floats, radius: float) -> tuple[Floats, Floats]:
-    """It hits the middle surface, which is the one that is drawn."""
+def _raycast_triangles(corners: Floats, direction: Floats, radius: float) -> tuple[Floats, Floats]:
+    """Return where a ray hits each triangle of the middle surface, which is the one that is drawn, and the normals."""
     sides = np.cross(corners, np.roll(corners, -1, axis=1))
     turns, normals = sides @ direction, sides.sum(axis=1)
     facing = normals @ direction
@@ -104,10 +102,7 @@ _SOFT: Final[dict[str, Reader]] = {
 }
 SOFT_READOUTS: Final[Mapping[type, Mapping[str, Reader]]] = {
     Rope: _SOFT
-    | {
-        "length": _length,
-        "tension": lambda tables, entry: float(rows.row_of(tables.store, entry.slot)["tension"]),
-    },
+    | {"length": _length, "tension": lambda tables, entry: float(rows.row_of(tables.store, entry.slot)["tension"])},
     Cloth: _SOFT | {"triangles": lambda _, entry: rows.parts_of(entry)[1].elements.copy()},
 }
 PIN_READOUTS: Final[Mapping[str, Reader]] = {

@@ -25,15 +25,18 @@ def _index_of(store: Store, slot: int) -> int:
 
 
 def row_of(store: Store, slot: int) -> Any:
+    """Return the row of `softs` of the soft in a slot."""
     return store["softs"][_index_of(store, slot)]
 
 
 def rows_in(store: Store, slot: int, table: str = "particles") -> Any:
+    """Return a soft's own rows of a table."""
     first, last = row_of(store, slot)[table].tolist()
     return store[table][first:last]
 
 
 def parts_of(entry: Entry) -> tuple[Rope | Cloth, SoftMesh]:
+    """Return a soft's spec and its mesh."""
     assert isinstance(entry.spec, Rope | Cloth) and entry.data
     return entry.spec, entry.data
 
@@ -50,6 +53,7 @@ def add(store: Store, entry: Entry) -> None:
 
 
 def remove(store: Store, slot: int) -> None:
+    """Remove a soft's row, and its particles, elements and constraints."""
     for table in ("elements", "links", "bends", "particles"):
         _replace_rows(store, slot, table, store[table][:0])
     index = _index_of(store, slot)
@@ -76,6 +80,7 @@ def lay_out(store: Store, entry: Entry) -> None:
 
 
 def write_mesh(store: Store, entry: Entry, positions: Floats, velocities: Floats) -> None:
+    """Write a soft's particles, elements, links and bends, with the particles in this state."""
     (spec, mesh), slot = parts_of(entry), entry.slot
     particles, topology = np.zeros(len(positions), store["particles"].dtype), constraint_rows.topology_of(store, mesh)
     particles["position"], particles["velocity"] = positions, velocities
@@ -84,17 +89,15 @@ def write_mesh(store: Store, entry: Entry, positions: Floats, velocities: Floats
     _replace_rows(store, slot, "particles", particles)
     row = row_of(store, slot)
     first = int(row["particles"]["first"])
-    links, bends = (
-        constraint_rows.link_rows(spec, mesh, topology, first),
-        constraint_rows.bend_rows(store, spec, mesh, first),
-    )
+    links = constraint_rows.link_rows(spec, mesh, topology, first)
+    bends = constraint_rows.bend_rows(store, spec, mesh, first)
     for table, rows in (
         ("elements", constraint_rows.element_rows(mesh, topology, first)),
         ("links", links),
         ("bends", bends),
     ):
         _replace_rows(store, slot, table, rows)
-    row["stretch_hertz"], row["least_hertz"], row["give"] = constraint_rows.paces(links, bends)
+    row["stretch_hertz"], row["least_hertz"], row["strain_factor"] = constraint_rows.small_step_needs(links, bends)
     if isinstance(spec, Rope):
         row["stretch_hertz"] *= _ENDS_ALLOWANCE
         row["bend_stiffness"], row["least_hertz"] = spec.bend_stiffness, constraint_rows.wire_hertz(spec, mesh)
@@ -105,6 +108,7 @@ def write_mesh(store: Store, entry: Entry, positions: Floats, velocities: Floats
 
 
 def write_keys(store: Store, entry: Entry) -> None:
+    """Write the keys of a soft that need no new mesh, and wake it."""
     (spec, mesh), row, body = parts_of(entry), row_of(store, entry.slot), store["bodies"][entry.slot]
     for key in _BODY_FIELDS:
         body[key] = getattr(spec, key)
@@ -115,10 +119,10 @@ def write_keys(store: Store, entry: Entry) -> None:
         row["wanted_scale"] = rest_length(spec) / mesh.sizes.sum()
     else:
         row["radius"], row["self_collides"], row["wanted_scale"] = spec.thickness / 2, spec.self_collision, 1.0
-    stir(store, entry.slot)
+    refresh(store, entry.slot)
 
 
-def stir(store: Store, slot: int) -> None:
+def refresh(store: Store, slot: int) -> None:
     """Wake a soft whose particles were edited, and bring its totals up to date."""
     row, body, particles = row_of(store, slot), store["bodies"][slot], rows_in(store, slot)
     shares = particles["mass"][:, None] / particles["mass"].sum()
@@ -130,6 +134,7 @@ def stir(store: Store, slot: int) -> None:
 
 
 def _replace_rows(store: Store, slot: int, table: str, rows: Any) -> None:
+    """Replace a soft's rows of a table, and renumber what refers to later ones."""
     softs = store["softs"]
     index = _index_of(store, slot)
     first, last = softs[table][index].tolist()
@@ -145,7 +150,7 @@ def _replace_rows(store: Store, slot: int, table: str, rows: Any) -> None:
 
 
 def _splice(store: Store, table: str, first: int, last: int, rows: Any) -> None:
-    """By bytes, because a copy of rows leaves junk in their padding."""
+    """Replace a run of a table's rows. It goes by bytes, because a copy of rows leaves junk in their padding."""
     tail = np.concatenate([rows.view(np.uint8), store[table][last:].view(np.uint8)])
     store.resize(table, first + len(tail) // rows.dtype.itemsize)
     store[table][first:].view(np.uint8)[:] = tail

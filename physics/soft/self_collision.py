@@ -3,7 +3,7 @@
 from typing import Annotated, Final
 
 from physics.algebra import broadcast, unit, zero
-from physics.collision.broad_phase import combine
+from physics.collision.broad_phase import combine_materials
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import Array, Row, lane_of, scratch
 from physics.jit.store import make_room, resize
@@ -22,25 +22,34 @@ from physics.jit.values import (
     vec3,
     wide,
 )
-from physics.soft.bounding_spheres import balls_meet, closeness, flatness, patch_count, survey, survey_folds
-from physics.soft.closest_points import on_segments, on_triangle
+from physics.soft.bounding_spheres import (
+    closeness,
+    flatness,
+    patch_count,
+    spheres_overlap,
+    update_normal_cones,
+    update_spheres,
+)
+from physics.soft.closest_points import closest_on_segments, closest_on_triangle
 from physics.soft.coupling import in_group
 from physics.soft.layout import OWNS_EDGE, PATCH_SIZE, BoundingSphere, Element, FeaturePair, Soft, SoftContact
 from physics.state import NONE, State
 
 SEARCH_HERTZ: Final = 120.0  # Pairs are found this often, or in each substep if those are rarer.
-JOLT: Final = 0.35  # The share of its travel by which an element may stray, as when it lands.
+STRAY_SHARE: Final = 0.35  # The share of its travel by which an element may stray, as when it lands.
 # Points of one soft that lie nearer than this many thicknesses when it is flat are neighbours, and pass each other.
 NEIGHBORHOOD: Final = 1.6
-PARTING_SPEED: Final = 2.0  # m/s
-# Two parts of cloth close at most this share of their gap in a substep. At full speed, a touch's plane would be out
+DEPENETRATION_SPEED: Final = 2.0  # m/s
+# Two parts of cloth close at most this share of their gap in a substep. At full speed, a contact's plane would be out
 # by more than a thin cloth is thick.
 CLOSING: Final = 0.3
 ABOVE_TO_BELOW: Final = 3
 FOLLOWING: Final = (1, 2, 0)  # The corner that each edge leads to.
 
 
-class WideBall(Row):
+class WideSphere(Row):
+    """The bounding spheres of eight elements, in lanes."""
+
     center: WideVec3  # From that of its patch.
     travel: WideVec3
     rest: WideVec3
@@ -52,30 +61,32 @@ class WideBall(Row):
 
 
 class WidePatch(Row):
-    halves: Annotated[Array[WideBall], PATCH_SIZE // WIDTH]
+    """The bounding spheres of all the elements of one patch."""
+
+    halves: Annotated[Array[WideSphere], PATCH_SIZE // WIDTH]
 
 
 @inline
-def _measure(state: State, pair: FeaturePair, contact: SoftContact) -> Vec3:
-    """Fills in the weights of the nearest points. Returns the offset from the second to the first."""
+def _closest_points(state: State, pair: FeaturePair, contact: SoftContact) -> Vec3:
+    """Fill in the weights of a pair's closest points, and return the offset from the second to the first."""
     own, weights = pair.particles, contact.weights
     a, b = state.particles[own[0]].position, state.particles[own[1]].position
     c, d = state.particles[own[2]].position, state.particles[own[3]].position
     if pair.of_edges:
-        s, t = on_segments(a, b, c, d)
+        s, t = closest_on_segments(a, b, c, d)
         weights[0], weights[1], weights[2], weights[3] = 1 - s, s, t - 1, -t
     else:
-        shares = on_triangle(b, c, d, a)
+        shares = closest_on_triangle(b, c, d, a)
         weights[0], weights[1], weights[2], weights[3] = 1.0, -shares.x, -shares.y, -shares.z
     return a * weights[0] + b * weights[1] + c * weights[2] + d * weights[3]
 
 
 @inline
-def _consider(state: State, pair: FeaturePair, reach: float, travel: Vec3, is_self: bool) -> None:
+def _add_pair_if_near(state: State, pair: FeaturePair, reach: float, travel: Vec3, is_self: bool) -> None:
     contact, own = scratch(SoftContact), pair.particles
     if own[0] == own[2] or own[0] == own[3] or (own[1] in (own[2], own[3]) if pair.of_edges else own[0] == own[1]):
         return
-    offset = _measure(state, pair, contact)
+    offset = _closest_points(state, pair, contact)
     if dot(offset, offset) + smaller(2 * dot(offset, travel), 0.0) > reach * reach:
         return
     apart, pinned = zero(), 0
@@ -100,7 +111,7 @@ def _heights(state: State, element: Element, origin: Vec3, direction: Vec3) -> V
 
 @inline
 def _sides(state: State, element: Element, other: BoundingSphere, travel: Vec3, reach: float) -> int:
-    """A bit for each corner that stays well above another element's plane and, from ABOVE_TO_BELOW on, below it."""
+    """Return a bit for each corner that stays above another element's plane and, from ABOVE_TO_BELOW on, below it."""
     heights, rise = _heights(state, element, other.center, other.normal), dot(travel, other.normal)
     top, bottom = reach + larger(-rise, 0.0), -reach - larger(rise, 0.0)
     above = int(heights.x > top) | int(heights.y > top) << 1 | int(heights.z > top) << 2
@@ -110,7 +121,7 @@ def _sides(state: State, element: Element, other: BoundingSphere, travel: Vec3, 
 
 @inline
 def _reachable(owns: int, sides: int) -> int:
-    """Those of an element's own corners and edges that do not stay to one side."""
+    """Return the bits of those of an element's own corners and edges that do not stay to one side."""
     above, below = sides & 7, sides >> ABOVE_TO_BELOW
     edges = (above & (above >> 1 | above << 2)) | (below & (below >> 1 | below << 2))
     return owns & ~(above | below | edges * OWNS_EDGE)
@@ -118,12 +129,10 @@ def _reachable(owns: int, sides: int) -> int:
 
 @helper
 def _pair_elements(state: State, first: int, second: int, pair: FeaturePair, is_self: bool) -> None:
-    a, b, of_a, of_b = (
-        state.elements[first],
-        state.elements[second],
-        state.element_spheres[first],
-        state.element_spheres[second],
-    )
+    a = state.elements[first]
+    b = state.elements[second]
+    of_a = state.element_spheres[first]
+    of_b = state.element_spheres[second]
     travel, reach = of_a.travel - of_b.travel, of_a.margin + of_b.margin
     sides_a, sides_b = _sides(state, a, of_b, travel, reach), _sides(state, b, of_a, -travel, reach)
     if sides_a in (7, 7 << ABOVE_TO_BELOW) or sides_b in (7, 7 << ABOVE_TO_BELOW):
@@ -133,7 +142,7 @@ def _pair_elements(state: State, first: int, second: int, pair: FeaturePair, is_
         while parts != 0 and face.corners[1] != face.corners[2]:
             own[0], parts, pair.of_edges = point.corners[lowest_bit(parts)], parts & parts - 1, False
             own[1], own[2], own[3] = face.corners[0], face.corners[1], face.corners[2]
-            _consider(state, pair, reach, towards, is_self)
+            _add_pair_if_near(state, pair, reach, towards, is_self)
     edges, pair.of_edges = parts_a // OWNS_EDGE, True
     while edges != 0:
         corner, edges, others = lowest_bit(edges), edges & edges - 1, parts_b // OWNS_EDGE
@@ -141,47 +150,55 @@ def _pair_elements(state: State, first: int, second: int, pair: FeaturePair, is_
         while others != 0:
             own[2], own[3] = b.corners[lowest_bit(others)], b.corners[FOLLOWING[lowest_bit(others)]]
             others &= others - 1
-            _consider(state, pair, reach, travel, is_self)
+            _add_pair_if_near(state, pair, reach, travel, is_self)
 
 
 @helper
-def _load_patch(state: State, soft: Soft, patch: int, wides: WidePatch) -> None:
+def _load_patch(state: State, soft: Soft, patch: int, spheres: WidePatch) -> None:
     origin = state.patch_spheres[soft.patch_spheres.first + patch].center
     for number in range(PATCH_SIZE):
         index = min(soft.elements.first + patch * PATCH_SIZE + number, soft.elements.last - 1)
-        lane, ball = lane_of(wides.halves[number // WIDTH], number % WIDTH), state.element_spheres[index]
-        lane.center, lane.travel, lane.radius = ball.center - origin, ball.travel, ball.radius
-        lane.rest, lane.normal, lane.bend = ball.rest, ball.normal, ball.bend
-        lane.margin = ball.margin
+        lane, sphere = lane_of(spheres.halves[number // WIDTH], number % WIDTH), state.element_spheres[index]
+        lane.center, lane.travel, lane.radius = sphere.center - origin, sphere.travel, sphere.radius
+        lane.rest, lane.normal, lane.bend = sphere.rest, sphere.normal, sphere.bend
+        lane.margin = sphere.margin
         for corner in range(3):
-            lane.corners[corner] = state.particles[state.elements[index].corners[corner]].position - ball.center
+            lane.corners[corner] = state.particles[state.elements[index].corners[corner]].position - sphere.center
 
 
 @inline
-def _overlap_along(state: State, own: WideBall, second: int, way: WideVec3, travel: WideVec3) -> Lanes:
-    """Positive for those of eight elements that may meet another, as seen along the `way` from their centres to its."""
-    ball, corners = state.element_spheres[second], state.elements[second].corners
+def _overlap_along(state: State, own: WideSphere, second: int, way: WideVec3, travel: WideVec3) -> Lanes:
+    """Return a positive number for each of eight elements that may meet another, as seen along `way`.
+
+    That leads from their centres to its.
+    """
+    sphere, corners = state.element_spheres[second], state.elements[second].corners
     front, back = dot(own.corners[0], way), wide(0.0)
     for corner in range(3):
         front = larger(front, dot(own.corners[corner], way))
-        back = smaller(back, dot(broadcast(state.particles[corners[corner]].position - ball.center), way))
+        back = smaller(back, dot(broadcast(state.particles[corners[corner]].position - sphere.center), way))
     return (
-        (own.margin + ball.margin) * length(way) + larger(dot(travel, way), 0.0) + front - back - dot(way, way) + 1e-30
+        (own.margin + sphere.margin) * length(way)
+        + larger(dot(travel, way), 0.0)
+        + front
+        - back
+        - dot(way, way)
+        + 1e-30
     )
 
 
 @inline
-def _met_by(state: State, wides: WidePatch, second: int, origin: Vec3, may_lie_flat: bool) -> int:
-    """A bit for each element of a patch that another may meet."""
-    bits, ball = 0, state.element_spheres[second]
+def _overlapping_elements(state: State, spheres: WidePatch, second: int, origin: Vec3, may_lie_flat: bool) -> int:
+    """Return a bit for each element of a patch that another element may meet."""
+    bits, sphere = 0, state.element_spheres[second]
     for half in range(PATCH_SIZE // WIDTH):
-        own = wides.halves[half]
-        way, travel = broadcast(ball.center - origin) - own.center, own.travel - broadcast(ball.travel)
-        reach = own.radius + ball.radius
+        own = spheres.halves[half]
+        way, travel = broadcast(sphere.center - origin) - own.center, own.travel - broadcast(sphere.travel)
+        reach = own.radius + sphere.radius
         verdict = closeness(way, -travel, reach)
         if may_lie_flat:
-            turn, apart = own.normal - broadcast(ball.normal), own.rest - broadcast(ball.rest)
-            verdict = smaller(verdict, -flatness(turn, apart, reach, own.bend + ball.bend) + 1e-30)
+            turn, apart = own.normal - broadcast(sphere.normal), own.rest - broadcast(sphere.rest)
+            verdict = smaller(verdict, -flatness(turn, apart, reach, own.bend + sphere.bend) + 1e-30)
         if any_positive(verdict):
             verdict = smaller(verdict, _overlap_along(state, own, second, way, travel))
             bits |= positive_bits(verdict) << half * WIDTH
@@ -190,19 +207,17 @@ def _met_by(state: State, wides: WidePatch, second: int, origin: Vec3, may_lie_f
 
 @helper
 def _pair_softs(state: State, soft: Soft, other: Soft) -> None:
-    pair, wides, is_self = scratch(FeaturePair), scratch(WidePatch), soft.body == other.body
+    pair, spheres, is_self = scratch(FeaturePair), scratch(WidePatch), soft.body == other.body
     pair.distance, pair.scale, pair.has_rope = soft.radius + other.radius, soft.scale, soft.is_rope or other.is_rope
-    pair.friction = combine(state.settings.friction_combine, soft.friction, other.friction)
+    pair.friction = combine_materials(state.settings.friction_combine, soft.friction, other.friction)
     may_lie_flat = is_self and not soft.is_rope
     for patch in range(patch_count(soft)):
         a, first = state.patch_spheres[soft.patch_spheres.first + patch], soft.elements.first + patch * PATCH_SIZE
-        _load_patch(state, soft, patch, wides)
+        _load_patch(state, soft, patch, spheres)
         for other_patch in range(patch if is_self else 0, patch_count(other)):
-            b, start = (
-                state.patch_spheres[other.patch_spheres.first + other_patch],
-                other.elements.first + other_patch * PATCH_SIZE,
-            )
-            if not balls_meet(a, b):
+            b = state.patch_spheres[other.patch_spheres.first + other_patch]
+            start = other.elements.first + other_patch * PATCH_SIZE
+            if not spheres_overlap(a, b):
                 continue
             if (
                 may_lie_flat
@@ -210,17 +225,17 @@ def _pair_softs(state: State, soft: Soft, other: Soft) -> None:
             ):
                 continue
             for second in range(start, min(start + PATCH_SIZE, other.elements.last)):
-                if not balls_meet(a, state.element_spheres[second]):
+                if not spheres_overlap(a, state.element_spheres[second]):
                     continue
                 count = min((second if is_self else soft.elements.last) - first, PATCH_SIZE)
-                met = _met_by(state, wides, second, a.center, may_lie_flat) & (1 << count) - 1
+                met = _overlapping_elements(state, spheres, second, a.center, may_lie_flat) & (1 << count) - 1
                 while met != 0:
                     _pair_elements(state, first + lowest_bit(met), second, pair, is_self)
                     met &= met - 1
 
 
 @helper
-def _are_bonded(state: State, soft: Soft, slot: int) -> bool:
+def _is_coupled(state: State, soft: Soft, slot: int) -> bool:
     found = False
     for place in range(soft.coupled_bodies.first, soft.coupled_bodies.last):
         found |= state.coupled_bodies[place] == slot
@@ -229,44 +244,46 @@ def _are_bonded(state: State, soft: Soft, slot: int) -> bool:
 
 @kernel
 def find_feature_pairs(state: State, first: int, last: int) -> None:
+    """List the particles and triangles, and the edges, that may touch before the next search."""
     stride = max(int(1 / (SEARCH_HERTZ * state.substep) + 0.01), 1)
     if (state.groups[state.groups_left].substeps - state.substeps_left) % stride != 0:
         return
     state.feature_pairs.count = 0
     for index in range(first, last):
         soft = state.softs[index]
-        if in_group(state, soft) and (soft.self_collides or soft.leader != index or soft.follower != NONE):
-            survey(state, soft, stride * state.substep, soft.radius / 4, JOLT)
-            survey_folds(state, soft)
+        if in_group(state, soft) and (
+            soft.self_collides or soft.first_in_island != index or soft.next_in_island != NONE
+        ):
+            update_spheres(state, soft, stride * state.substep, soft.radius / 4, STRAY_SHARE)
+            update_normal_cones(state, soft)
     for index in range(first, last):
         soft = state.softs[index]
         if not in_group(state, soft):
             continue
-        soft.feature_pairs.first, other = state.feature_pairs.count, index if soft.self_collides else soft.follower
+        soft.feature_pairs.first = state.feature_pairs.count
+        other = index if soft.self_collides else soft.next_in_island
         while other != NONE:
-            if other == index or _are_bonded(state, soft, state.softs[other].body):
+            if other == index or _is_coupled(state, soft, state.softs[other].body):
                 _pair_softs(state, soft, state.softs[other])
-            other = state.softs[other].follower
+            other = state.softs[other].next_in_island
         soft.feature_pairs.last = state.feature_pairs.count
 
 
 @inline
-def _cross(state: State, pair: FeaturePair) -> None:
+def _add_contact(state: State, pair: FeaturePair) -> None:
     state.soft_contacts.count += 1
     contact = state.soft_contacts[state.soft_contacts.count - 1]
-    offset, weights = _measure(state, pair, contact), contact.weights
-    # Where one of a cloth's edges is nearest at its end, a particle and a triangle have the same touch.
+    offset, weights = _closest_points(state, pair, contact), contact.weights
+    # Where one of a cloth's edges is nearest at its end, a particle and a triangle have the same contact.
     if pair.of_edges and not pair.has_rope and weights[0] * weights[1] * weights[2] * weights[3] == 0:
         state.soft_contacts.count -= 1
         return
-    contact.count, contact.proxy, contact.normal, contact.separation = (
-        4,
-        0,
-        unit(offset),
-        length(offset) - pair.distance,
-    )
-    contact.arm, contact.friction, contact.inverse_mass, contact.borne = zero(), pair.friction, 0.0, 0.0
-    contact.parting = min(max(-contact.separation, 0.0) / state.substep, PARTING_SPEED)
+    contact.count = 4
+    contact.proxy = 0
+    contact.normal = unit(offset)
+    contact.separation = length(offset) - pair.distance
+    contact.arm, contact.friction, contact.inverse_mass, contact.braced_impulse = zero(), pair.friction, 0.0, 0.0
+    contact.push_speed = min(max(-contact.separation, 0.0) / state.substep, DEPENETRATION_SPEED)
     if contact.separation > 0 and not pair.has_rope:
         contact.separation *= CLOSING
     for corner in range(4):
@@ -276,11 +293,12 @@ def _cross(state: State, pair: FeaturePair) -> None:
 
 @kernel
 def find_self_contacts(state: State, first: int, last: int) -> None:
+    """Make a contact for this substep from each feature pair."""
     make_room(state.soft_contacts, state.soft_contacts.count + state.feature_pairs.count)
     for index in range(first, last):
         soft = state.softs[index]
         if in_group(state, soft):
             soft.self_contacts.first = state.soft_contacts.count
             for place in range(soft.feature_pairs.first, soft.feature_pairs.last):
-                _cross(state, state.feature_pairs[place])
+                _add_contact(state, state.feature_pairs[place])
             soft.self_contacts.last = state.soft_contacts.count

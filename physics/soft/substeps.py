@@ -1,4 +1,4 @@
-"""How many small steps the softs of each island take in a substep.
+"""Chooses how many small steps of XPBD the softs of each island take in a substep.
 
 A pass over the links makes them as stiff as springs of mass / small step². So the steps are made as short as the
 stiffness that was asked for needs or, for what should not stretch, as its load needs.
@@ -14,14 +14,14 @@ from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear
 from physics.jit.store import resize
 from physics.jit.values import WIDTH, if_positive, larger, length, vec3, wide
-from physics.soft.coupling import holds
+from physics.soft.coupling import pin_holds
 from physics.soft.layout import Soft
 from physics.state import DYNAMIC, KINEMATIC, NONE, State
 
 LEAST_HERTZ: Final = 960.0
 # The strain that the solver sees in the most loaded link. The true strain is half of it.
-ROPE_GIVE: Final = 0.004
-CLOTH_GIVE: Final = 0.045
+ROPE_STRAIN: Final = 0.004
+CLOTH_STRAIN: Final = 0.045
 LANDING: Final = 4.0  # The tension that a body may give a link of a cloth as it lands, over its weight.
 # Work that an island may spend in a second, in links solved: on keeping strain down, and on a stiffness that was given.
 ROPE_BUDGET: Final = 6e7
@@ -31,44 +31,44 @@ STIFFNESS_BUDGET: Final = 1.5e8
 # In m/s². A rope follows a jump in its length no more abruptly than this, so that it does not fling its load.
 REELING_START: Final = 30.0
 REELING_STOP: Final = 4.0
-FIRM_SHARE: Final = 0.01  # Of its inverse mass, for a particle that is pinned to what cannot move.
+FIRM_SHARE: Final = 0.01  # Of its inverse mass, for a particle that is pinned to what is not dynamic.
 # Friction between the fibres, as a kinematic viscosity over its size, in m/s. It stills ripples, and hardly a swing.
 VISCOSITY: Final = 0.002
 GRAB_ACCELERATION: Final = 100.0  # m/s², of a soft together with what it carries.
 
 
 @helper
-def _carried(state: State, soft: Soft) -> float:
-    """The mass of the bodies that it may have to hold up."""
+def _carried_mass(state: State, soft: Soft) -> float:
+    """Return the mass of the bodies that a soft may have to hold up."""
     mass, is_held = 0.0, soft.grabbed != NONE or soft.pins.last > soft.pins.first
     for place in range(soft.coupled_bodies.first, soft.coupled_bodies.last if is_held else 0):
-        body, island_node = state.bodies[state.coupled_bodies[place]], state.island_nodes[state.coupled_bodies[place]]
-        if body.motion_type == DYNAMIC and island_node.in_mechanism and soft.is_rope:
-            mass += state.mechanisms[state.solver_bodies[island_node.solver_index].mechanism].mass
+        body, node = state.bodies[state.coupled_bodies[place]], state.island_nodes[state.coupled_bodies[place]]
+        if body.motion_type == DYNAMIC and node.in_mechanism and soft.is_rope:
+            mass += state.mechanisms[state.solver_bodies[node.solver_index].mechanism].mass
         elif body.motion_type == DYNAMIC:
             mass += body.mass
     return mass
 
 
 @helper
-def _work(state: State, soft: Soft) -> float:
-    """Of one small step, in links."""
-    particles, bundles = soft.particles.last - soft.particles.first, soft.links.last - soft.links.first
+def _small_step_cost(state: State, soft: Soft) -> float:
+    """Return the work of one small step, in links solved."""
+    particles, wide_rows = soft.particles.last - soft.particles.first, soft.links.last - soft.links.first
     attachments = state.pins[soft.pins.last - 1].attachments.last if soft.pins.last > soft.pins.first else 0
     attachments -= state.pins[soft.pins.first].attachments.first if soft.pins.last > soft.pins.first else 0
     soft_contacts = min(soft.collider_candidates.last - soft.collider_candidates.first, particles)
-    bundles += 2 * (soft.bends.last - soft.bends.first) + (soft.tethers.last - soft.tethers.first) // 2
+    wide_rows += 2 * (soft.bends.last - soft.bends.first) + (soft.tethers.last - soft.tethers.first) // 2
     each = 1 + 3 * soft.in_fluid + 3 * (soft.bend_stiffness > 0)
-    return 30.0 + WIDTH * bundles + particles * each + 4 * (soft_contacts + attachments)
+    return 30.0 + WIDTH * wide_rows + particles * each + 4 * (soft_contacts + attachments)
 
 
 @helper
-def _hertz(state: State, soft: Soft, work: float) -> float:
-    """`work` is that of its whole island."""
-    body, carried = state.bodies[soft.body], _carried(state, soft)
+def _small_step_rate(state: State, soft: Soft, work: float) -> float:
+    """Return the small steps a second that a soft needs and can afford. `work` is that of its whole island."""
+    body, carried = state.bodies[soft.body], _carried_mass(state, soft)
     gravity = max(length(soft.acceleration), length(state.settings.gravity))
     soft.grab_force = (body.mass + carried) * (GRAB_ACCELERATION + gravity)
-    per_load = (soft.give + 1e-30) / (soft.scale * (ROPE_GIVE if soft.is_rope else CLOTH_GIVE))
+    per_load = (soft.strain_factor + 1e-30) / (soft.scale * (ROPE_STRAIN if soft.is_rope else CLOTH_STRAIN))
     weight = body.mass * gravity * (1.0 if soft.is_rope else (soft.particles.last - soft.particles.first) ** -0.5)
     most = (ROPE_BUDGET if soft.is_rope else CLOTH_BUDGET) / work
     soft.load = max(min(soft.load, most**2 / per_load), weight + carried * gravity * (1.0 if soft.is_rope else LANDING))
@@ -90,10 +90,11 @@ def _hertz(state: State, soft: Soft, work: float) -> float:
 
 
 @helper
-def _start_constraints(state: State, soft: Soft, h: float) -> None:
-    """A link is undone by the neighbours that are solved after it: on average half of them, and any pin.
+def _prepare_constraints(state: State, soft: Soft, h: float) -> None:
+    """Give a soft's constraints their inverse masses, and its links their stiffness for a small step of `h`.
 
-    That lag is taken off its compliance. Motions lend their rows for what each particle tells its lanes.
+    A link is undone by the neighbours that are solved after it: on average half of them, and any pin. That lag is taken
+    off its compliance. `motions` lends its rows for what each particle tells its lanes.
     """
     motions, viscosity = state.motions, min(VISCOSITY * soft.size * h / (soft.spacing**2 * soft.scale), 0.25)
     for place in range(soft.particles.first, soft.particles.last):
@@ -105,8 +106,8 @@ def _start_constraints(state: State, soft: Soft, h: float) -> None:
         links = state.links[place]
         a, b = gather(motions, links.a)[0], gather(motions, links.b)[0]
         own, softness = a.x + b.x, larger(links.compliance * (soft.scale / h) - (a.y + b.y) * h, 0.0)
-        links.inverse_mass_a, links.inverse_mass_b, links.pulled = a.x, b.x, wide(0.0)
-        links.firmness = if_positive(own, 1 / (softness + own * h), 0.0)
+        links.inverse_mass_a, links.inverse_mass_b, links.total_impulse = a.x, b.x, wide(0.0)
+        links.stiffness = if_positive(own, 1 / (softness + own * h), 0.0)
         links.damping = if_positive(own, viscosity / own, 0.0)
     for place in range(soft.bends.first, soft.bends.last):
         for number in range(4):
@@ -117,22 +118,21 @@ def _start_constraints(state: State, soft: Soft, h: float) -> None:
 
 
 @helper
-def _start(state: State, soft: Soft) -> None:
-    island_node, time = state.island_nodes[soft.body], state.settings.timestep
+def _prepare_soft(state: State, soft: Soft) -> None:
+    """Fill a soft's solver particles, mark those that are pinned, and choose how fast a rope is reeled."""
+    node, time = state.island_nodes[soft.body], state.settings.timestep
     for place in range(soft.particles.first, soft.particles.last):
         particle, solver_particle = state.particles[place], state.solver_particles[place]
-        solver_particle.inverse_mass, solver_particle.pin, solver_particle.start = (
-            1 / particle.mass,
-            NONE,
-            particle.position,
-        )
+        solver_particle.inverse_mass = 1 / particle.mass
+        solver_particle.pin = NONE
+        solver_particle.start = particle.position
     for place in range(soft.pins.first, soft.pins.last):
         pin = state.pins[place]
         pin.force = zero()
-        if holds(state, pin):
+        if pin_holds(state, pin):
             is_firm = pin.b == NONE or state.bodies[pin.b].motion_type != DYNAMIC
-            island_node.grounded |= is_firm
-            island_node.restless |= pin.b != NONE and state.bodies[pin.b].motion_type == KINEMATIC
+            node.grounded |= is_firm
+            node.keeps_awake |= pin.b != NONE and state.bodies[pin.b].motion_type == KINEMATIC
             for attachment in range(pin.attachments.first, pin.attachments.last):
                 index = state.attachments[attachment].particle
                 solver_particle = state.solver_particles[index]
@@ -144,36 +144,37 @@ def _start(state: State, soft: Soft) -> None:
     if abs(way) > fastest * time:
         fastest = min(fastest, math.sqrt(2 * REELING_STOP * abs(way) / soft.size))
     soft.reeling = min(max(way / time, -fastest), fastest)
-    island_node.restless |= soft.grabbed != NONE or abs(soft.reeling) > 1e-6
+    node.keeps_awake |= soft.grabbed != NONE or abs(soft.reeling) > 1e-6
 
 
 @helper
-def _pace_island(state: State, leader: int) -> None:
-    work, hertz, index = 0.0, 0.0, leader
+def _choose_for_island(state: State, first_soft: int) -> None:
+    work, hertz, index = 0.0, 0.0, first_soft
     while index != NONE:
-        work, index = work + _work(state, state.softs[index]), state.softs[index].follower
-    index = leader
+        work, index = work + _small_step_cost(state, state.softs[index]), state.softs[index].next_in_island
+    index = first_soft
     while index != NONE:
-        hertz, index = max(hertz, _hertz(state, state.softs[index], work)), state.softs[index].follower
-    substep = state.settings.timestep / state.groups[state.island_nodes[state.softs[leader].body].group].substeps
-    count, index = math.ceil(hertz * substep - 1e-6), leader
+        hertz, index = max(hertz, _small_step_rate(state, state.softs[index], work)), state.softs[index].next_in_island
+    substep = state.settings.timestep / state.groups[state.island_nodes[state.softs[first_soft].body].group].substeps
+    count, index = math.ceil(hertz * substep - 1e-6), first_soft
     while index != NONE:
         soft = state.softs[index]
-        soft.small_steps, index = count, soft.follower
-        _start_constraints(state, soft, substep / count)
-        soft.keep = math.exp(-(state.bodies[soft.body].drag + state.settings.drag) * substep / count)
+        soft.small_steps, index = count, soft.next_in_island
+        _prepare_constraints(state, soft, substep / count)
+        soft.damping = math.exp(-(state.bodies[soft.body].drag + state.settings.drag) * substep / count)
         soft.is_taut = soft.is_rope and soft.stretch_hertz / math.sqrt(soft.scale) > 1.2 * count / substep
 
 
 @kernel
 def choose_small_steps(state: State, first: int, last: int) -> None:
+    """List the awake softs of each island, choose their number of small steps, and prepare their constraints for it."""
     resize(state.solver_particles, state.particles.count)
     resize(state.motions, state.particles.count)
     resize(state.proxies, state.bodies.count + 1)
     clear(state.motions[STATIC_ROW])
     for index in range(first, last):
         soft = state.softs[index]
-        soft.leader, soft.follower = index, NONE
+        soft.first_in_island, soft.next_in_island = index, NONE
         if not is_awake(state.bodies[soft.body]):
             continue
         resize(
@@ -181,15 +182,15 @@ def choose_small_steps(state: State, first: int, last: int) -> None:
             max(state.tridiagonal_rows.count, soft.particles.last - soft.particles.first if soft.is_rope else 0),
         )
         resize(state.bending_rows, max(state.bending_rows.count, soft.particles.last if soft.bend_stiffness > 0 else 0))
-        _start(state, soft)
+        _prepare_soft(state, soft)
         for other in range(index - 1, first - 1, -1):
             earlier = state.softs[other]
             if (
                 is_awake(state.bodies[earlier.body])
                 and state.bodies[earlier.body].island == state.bodies[soft.body].island
             ):
-                earlier.follower, soft.leader = index, earlier.leader
+                earlier.next_in_island, soft.first_in_island = index, earlier.first_in_island
                 break
     for index in range(first, last):
-        if state.softs[index].leader == index and is_awake(state.bodies[state.softs[index].body]):
-            _pace_island(state, index)
+        if state.softs[index].first_in_island == index and is_awake(state.bodies[state.softs[index].body]):
+            _choose_for_island(state, index)

@@ -71,7 +71,7 @@ class SoftSystem(System[Rope | Cloth]):
         if effect & (Effect.LAYOUT | Effect.POSE | Effect.CONTACTS):
             bodies.void_contacts(store, slot)
         if Effect.LAYOUT in effect:
-            pins.tie_again(tables, slot)
+            pins.reattach(tables, slot)
         elif Effect.REBUILD in effect:
             tethers.write(tables)
 
@@ -137,22 +137,22 @@ class PinSystem(System[PinJoint]):
 
     def add(self, tables: Tables, specs: Sequence[PinJoint]) -> None:
         for spec in specs:
-            held_particles = pins.attach(tables.store, spec, end_slots(tables.registry, spec))
-            pins.disturb(tables.store, tables.registry.update(tables.add_bodies([spec])[0], data=held_particles))
+            held = pins.attach(tables.store, spec, end_slots(tables.registry, spec))
+            pins.disturb(tables.store, tables.registry.update(tables.add_bodies([spec])[0], data=held))
 
     def on_added(self, tables: Tables, specs: Sequence[Node]) -> None:
         if any(isinstance(spec, PinJoint) for spec in specs):
             pins.write(tables)
 
     def change(self, tables: Tables, entry: Entry, spec: PinJoint, key: str) -> None:
-        store, held_particles, effect = tables.store, pins.attachments_of(entry), effect_of(spec, key)
+        store, held, effect = tables.store, pins.attachments_of(entry), effect_of(spec, key)
         ends = end_slots(tables.registry, spec)
         if Effect.LAYOUT in effect:
             spec = spec if key == "anchor" else replace(spec, anchor=tuple(pins.anchor_of(store, entry).tolist()))
             spec = spec if key == "particles" else replace(spec, particles=None)
-            same = replace(spec, particles=tuple(held_particles.particles.tolist()))
-            held_particles = pins.attach(store, same if key == "b" else spec, ends)
-        changed = tables.registry.update(entry, spec=spec, data=held_particles)
+            same = replace(spec, particles=tuple(held.particles.tolist()))
+            held = pins.attach(store, same if key == "b" else spec, ends)
+        changed = tables.registry.update(entry, spec=spec, data=held)
         if effect != Effect.REDRAW:
             pins.row_of(store, entry.slot)["broken"] &= key != "enabled"
             pins.disturb(store, entry)

@@ -11,14 +11,14 @@ MOST_TEARS: Final = 48  # In one step.
 
 
 def torn(mesh: SoftMesh, edges: Integers) -> SoftMesh:
-    """`edges` are those that have given way, the worst first."""
+    """Return a mesh torn at the `edges` that have given way, which come the worst first."""
     if mesh.is_rope:
         return mesh.with_elements(mesh.elements[mesh.elements[:, 0] != edges[0].min()])
     triangles, middles = mesh.elements, mesh.layout[mesh.elements].mean(axis=1)
-    sides, load_removed = np.zeros(triangles.shape, bool), np.zeros(len(mesh.layout), bool)
+    sides, relieved = np.zeros(triangles.shape, bool), np.zeros(len(mesh.layout), bool)
     uses = np.bincount(triangles.ravel())
     for _ in range(MOST_TEARS):
-        if not len(edges := edges[~load_removed[edges].any(axis=1)]):
+        if not len(edges := edges[~relieved[edges].any(axis=1)]):
             break
         # A tear goes on from its tip, which has been left with fewer triangles than it had.
         ends = sorted(edges[0].tolist(), key=lambda end: (not _is_on_rim(triangles, end), -uses[end]))
@@ -33,12 +33,12 @@ def torn(mesh: SoftMesh, edges: Integers) -> SoftMesh:
             rows = np.flatnonzero(np.isin(triangles, ends).sum(axis=1) == 2)[:1]
             sides[rows] = True
         # Its neighbours get a step in which to spring back.
-        load_removed[triangles[rows]] = True
+        relieved[triangles[rows]] = True
     return _split(mesh, sides)
 
 
 def cut(mesh: SoftMesh, positions: Floats, blade: Floats) -> SoftMesh:
-    """What crosses a triangle is severed: a cloth along the edges nearest to it."""
+    """Return a mesh severed where it crosses the triangle `blade`. A cloth parts along the edges nearest to it."""
     elements = mesh.elements
     crossed = _crosses(positions[elements], positions[np.roll(elements, 1, axis=1)], blade).any(axis=1)
     if not crossed.any():
@@ -65,7 +65,7 @@ def _crosses(starts: Floats, ends: Floats, blade: Floats) -> Flags:
 
 
 def _split(mesh: SoftMesh, sides: Flags) -> SoftMesh:
-    """Corners share a particle only if they are on the same side, and are joined through edges."""
+    """Return a cloth in which corners share a particle only if they are on one side, and are joined through edges."""
     own, sides = mesh.elements.ravel(), sides.ravel()
     # A corner is listed once for each of its two edges, by where that edge leads.
     corners = np.tile(np.arange(len(own)), 2)

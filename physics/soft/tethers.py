@@ -1,4 +1,4 @@
-"""Ties each particle of a cloth that does not stretch to its nearest pins (Kim et al. 2012, Long Range Attachments).
+"""Tethers each particle of an inextensible cloth to its nearest pins (Kim et al. 2012, Long Range Attachments).
 
 The few links next to a pin bear the whole cloth, and no affordable small step keeps them from stretching. A tether is
 as long as the shortest way along the cloth, and passes the load straight on.
@@ -17,16 +17,16 @@ from physics.soft.constraint_rows import Topology, topology_of
 from physics.soft.mesh import SoftMesh
 from physics.state import NONE
 
-# Pins are dealt into this many hands, and a particle is tied to the nearest of each. With one tether for each particle,
-# the cloth would stretch where those of two pins meet.
-HANDS: Final = 4
+# Pins are dealt into this many sets, and a particle is tethered to the nearest of each. With one tether for each
+# particle, the cloth would stretch where those of two pins meet.
+PIN_SETS: Final = 4
 
-# Any pin's edit writes all tethers anew, so each fabric keeps its last search for each hand.
+# Any pin's edit writes all tethers anew, so each mesh keeps its last search for each set.
 _searches: Final[WeakKeyDictionary[SoftMesh, dict[int, tuple[bytes, Integers, Floats]]]] = WeakKeyDictionary()
 
 
 def write(tables: Tables) -> None:
-    """From the tables of pins and stitches."""
+    """Write the table of tethers anew, from those of pins and attachments."""
     store = tables.store
     store.resize("tethers", 0)
     for soft in store["softs"]:
@@ -34,16 +34,22 @@ def write(tables: Tables) -> None:
         attachments = [np.arange(*span) for span in pins["attachments"][pins["enabled"]].tolist()]
         if attachments and not soft["is_rope"] and soft["stiffness"] == 0:
             mesh = tables.registry.by_slot[int(soft["body"])].data
-            for hand in range(min(HANDS, len(attachments))):
-                _add(store, int(soft["particles"]["first"]), mesh, hand, np.concatenate(attachments[hand::HANDS]))
+            for pin_set in range(min(PIN_SETS, len(attachments))):
+                _add_tethers(
+                    store,
+                    int(soft["particles"]["first"]),
+                    mesh,
+                    pin_set,
+                    np.concatenate(attachments[pin_set::PIN_SETS]),
+                )
         soft["tethers"] = start, len(store["tethers"])
 
 
-def _add(store: Store, first: int, mesh: SoftMesh, hand: int, attachments: Integers) -> None:
+def _add_tethers(store: Store, first: int, mesh: SoftMesh, pin_set: int, attachments: Integers) -> None:
     sources, searches = store["attachments"]["particle"][attachments] - first, _searches.setdefault(mesh, {})
-    if hand not in searches or searches[hand][0] != sources.tobytes():
-        searches[hand] = sources.tobytes(), *_nearest(mesh, topology_of(store, mesh), sources)
-    _, nearest, distances = searches[hand]
+    if pin_set not in searches or searches[pin_set][0] != sources.tobytes():
+        searches[pin_set] = sources.tobytes(), *_nearest(mesh, topology_of(store, mesh), sources)
+    _, nearest, distances = searches[pin_set]
     particles = np.flatnonzero((nearest != NONE) & (distances > 0))
     particles = particles[nearest[particles].argsort(kind="stable")]
     counts = np.bincount(nearest[particles], minlength=len(attachments))
@@ -56,7 +62,7 @@ def _add(store: Store, first: int, mesh: SoftMesh, hand: int, attachments: Integ
 
 
 def _nearest(mesh: SoftMesh, topology: Topology, sources: Integers) -> tuple[Integers, Floats]:
-    """For each particle, the number of the source that is nearest along the cloth, or NONE; and how far that is.
+    """Return the number of each particle's nearest source along the cloth, or NONE; and how far that is.
 
     The way is straight across a whole rectangle. On any other cloth it follows the links, so it is never too short.
     """

@@ -9,7 +9,7 @@ from physics.geometry.arrays import Floats, Integers
 
 @dataclass(frozen=True, eq=False)
 class SoftShape:
-    """All but `particles` are the same objects until it is torn, cut or made anew."""
+    """A rope or a cloth as it lies. All but `particles` are the same objects until it is torn, cut or made anew."""
 
     particles: Floats  # In the world. Those that a tear makes come last, so indices last.
     elements: Integers  # A rope's intact segments, in order along it; or a cloth's triangles.
@@ -19,9 +19,11 @@ class SoftShape:
 
 @dataclass(frozen=True, eq=False)
 class PinShape:
+    """A pin that holds now."""
+
     soft: int  # The slot of its rope or cloth.
     particles: Integers
-    body: int  # The slot of what it ties them to; -1 is the world.
+    body: int  # The slot of what it holds them to; -1 is the world.
     force: Floats  # On the rope or cloth, in N.
 
 

@@ -1,4 +1,4 @@
-"""Takes the softs of each island through a substep, in small steps."""
+"""Takes the softs of each island through a substep, in the small steps of XPBD (Macklin et al. 2019)."""
 
 import math
 from typing import Annotated, Final
@@ -21,25 +21,27 @@ from physics.soft.constraints import (
 )
 from physics.soft.coupling import (
     count_attachments,
-    holds,
     in_group,
     mobility_at,
+    pin_holds,
     prepare_proxies,
     store_proxy_velocities,
 )
-from physics.soft.fluid_forces import drift_in_fluid, find_axes
-from physics.soft.inextensible import tighten
+from physics.soft.fluid_forces import integrate_in_fluid, update_drag_axes
+from physics.soft.inextensible import tighten_rope
 from physics.soft.layout import Soft
 from physics.state import NONE, State
 
-MENDING_SPEED: Final = 5.0  # m/s: how fast a particle goes back to a pin that has been moved.
+MOST_CORRECTION_SPEED: Final = 5.0  # m/s: how fast a particle goes back to a pin that has been moved.
 GRAB_RATE: Final = 15.0  # 1/s: how fast a grabbed particle closes on its target.
 # A rope that the solver sees strained by this much is being jerked. It is tightened at once, but not in every step.
-JERK_GIVE: Final = 0.006
+JERK_STRAIN: Final = 0.006
 STEPS_BETWEEN_JERKS: Final = 4
 
 
-class Octet(Row):
+class LaneIndices(Row):
+    """Stack space for the indices of eight rows."""
+
     rows: Annotated[Array[int], WIDTH]
 
 
@@ -54,28 +56,28 @@ def _store_motions(state: State, soft: Soft, time: float) -> None:
     kept = math.exp(-time / PINCH_TIME)
     for index in range(soft.particles.first, soft.particles.last):
         particle, motion = state.particles[index], state.motions[index]
-        particle.pressed = particle.pressed * kept if particle.pressed > 1e-9 else 0.0
+        particle.pinch_load = particle.pinch_load * kept if particle.pinch_load > 1e-9 else 0.0
         particle.position += clamp_length(motion.linear, state.settings.max_speed * state.substep)
         particle.velocity = clamp_length(motion.angular, state.settings.max_speed)
     store_proxy_velocities(state, soft)
 
 
 @helper
-def _swing_loads(state: State, soft: Soft) -> None:
-    """A body will move at its last velocity for the whole substep, which damps it.
+def _correct_hanging_loads(state: State, soft: Soft) -> None:
+    """Set each body that hangs on ropes alone to end where its curved path did, so that it keeps its swing.
 
-    One that hangs on ropes alone is set to end where its curved path did, so that it keeps its swing.
+    It will move at its last velocity for the whole substep, which would damp it.
     """
     for place in range(soft.pins.first, soft.pins.last if soft.is_rope else 0):
         slot = state.pins[place].b
         proxy = state.proxies[slot + 1]
-        if not (holds(state, state.pins[place]) and proxy.pushed):
+        if not (pin_holds(state, state.pins[place]) and proxy.pushed):
             continue
-        island_node, proxy.pushed = state.island_nodes[slot], False
-        if island_node.colors == 0 and not (island_node.in_mechanism or island_node.grabbed):
-            solver_body, shift = state.solver_bodies[island_node.solver_index], state.shifts[island_node.solver_index]
-            shift.linear += proxy.shift - solver_body.kick * (state.substep / 2)
-            shift.angular += proxy.turn - solver_body.spin_kick * (state.substep / 2)
+        node, proxy.pushed = state.island_nodes[slot], False
+        if node.colors == 0 and not (node.in_mechanism or node.grabbed):
+            solver_body, shift = state.solver_bodies[node.solver_index], state.shifts[node.solver_index]
+            shift.linear += proxy.shift - solver_body.linear_delta * (state.substep / 2)
+            shift.angular += proxy.turn - solver_body.angular_delta * (state.substep / 2)
 
 
 @helper
@@ -83,15 +85,13 @@ def _load_pins(state: State, soft: Soft) -> None:
     for place in range(soft.pins.first, soft.pins.last):
         pin = state.pins[place]
         proxy = state.proxies[pin.b + 1]
-        for number in range(pin.attachments.first, pin.attachments.last if holds(state, pin) else 0):
+        for number in range(pin.attachments.first, pin.attachments.last if pin_holds(state, pin) else 0):
             attachment = state.attachments[number]
             attachment.arm = rotate(proxy.orientation, attachment.anchor + proxy.origin)
             error = proxy.center + attachment.arm - state.particles[attachment.particle].position
-            mobility, attachment.mending = (
-                mobility_at(proxy, attachment.arm),
-                clamp_length(error / state.substep, MENDING_SPEED),
-            )
-            attachment.ease = largest(mobility.diagonal) + 2 * largest(abs(mobility.off))
+            mobility = mobility_at(proxy, attachment.arm)
+            attachment.bias = clamp_length(error / state.substep, MOST_CORRECTION_SPEED)
+            attachment.body_inverse_mass = largest(mobility.diagonal) + 2 * largest(abs(mobility.off))
             attachment.mass = inverse(
                 Symmetric(mobility.diagonal + state.solver_particles[attachment.particle].inverse_mass, mobility.off)
             )
@@ -99,7 +99,10 @@ def _load_pins(state: State, soft: Soft) -> None:
 
 @helper
 def _load_offsets(state: State, soft: Soft) -> None:
-    """Motions lend their rows for each position as two float32, whose sum keeps its digits far from the origin."""
+    """Give each link, bend and tether its offset at the start of the substep.
+
+    `motions` lends its rows for each position as two float32, whose sum keeps its digits far from the origin.
+    """
     motions = state.motions
     for index in range(soft.particles.first, soft.particles.last):
         motion, position = motions[index], state.particles[index].position
@@ -108,7 +111,7 @@ def _load_offsets(state: State, soft: Soft) -> None:
     for index in range(soft.links.first, soft.links.last):
         links = state.links[index]
         (coarse_a, fine_a), (coarse_b, fine_b) = gather(motions, links.a), gather(motions, links.b)
-        links.offset, links.earlier = (coarse_b - coarse_a) + (fine_b - fine_a), links.pulled
+        links.offset, links.start_impulse = (coarse_b - coarse_a) + (fine_b - fine_a), links.total_impulse
     for index in range(soft.bends.first, soft.bends.last):
         bends, offset = state.bends[index], broadcast(zero())
         coarse_a, fine_a = gather(motions, bends.corners[0].particles)
@@ -118,15 +121,13 @@ def _load_offsets(state: State, soft: Soft) -> None:
         bends.offset = offset
     for index in range(soft.tethers.first, soft.tethers.last):
         tethers = state.tethers[index]
-        origin, (coarse_b, fine_b) = (
-            motions[state.attachments[tethers.attachment].particle],
-            gather(motions, tethers.particles),
-        )
+        origin = motions[state.attachments[tethers.attachment].particle]
+        (coarse_b, fine_b) = gather(motions, tethers.particles)
         tethers.offset = (coarse_b - broadcast(origin.linear)) + (fine_b - broadcast(origin.angular))
 
 
 @helper
-def _load(state: State, soft: Soft) -> None:
+def _prepare_substep(state: State, soft: Soft) -> None:
     particles = state.particles
     _load_offsets(state, soft)
     _load_motions(state, soft)
@@ -135,78 +136,83 @@ def _load(state: State, soft: Soft) -> None:
         count_attachments(state, soft)
         prepare_bending(state, soft, state.substep / soft.small_steps)
     if soft.in_fluid:
-        find_axes(state, soft)
+        update_drag_axes(state, soft)
     if soft.grabbed != NONE:
         way = soft.target - particles[soft.particles.first + soft.grabbed].position
-        soft.hand = clamp_length(way * min(GRAB_RATE, 1 / state.substep), state.settings.max_speed)
+        soft.grab_velocity = clamp_length(way * min(GRAB_RATE, 1 / state.substep), state.settings.max_speed)
 
 
 @helper
-def _drift(state: State, soft: Soft, h: float) -> None:
-    keep, kick, motions = soft.keep, soft.acceleration * h, state.motions
-    rows, last = scratch(Octet).rows, soft.particles.last
+def _integrate_particles(state: State, soft: Soft, h: float) -> None:
+    damping, delta, motions = soft.damping, soft.acceleration * h, state.motions
+    rows, last = scratch(LaneIndices).rows, soft.particles.last
     for first in range(soft.particles.first, last, WIDTH):
         for lane in range(WIDTH):
             rows[lane] = min(first + lane, last - 1)
         shift, velocity = gather(motions, rows)
-        velocity += velocity * (keep - 1) + broadcast(kick)
+        velocity += velocity * (damping - 1) + broadcast(delta)
         scatter(motions, rows, shift + velocity * h, velocity)
 
 
 @helper
-def _take_small_step(state: State, leader: int, number: int, h: float) -> None:
-    index, time = leader, (number + 1) * h
+def _take_small_step(state: State, first_soft: int, number: int, h: float) -> None:
+    """Integrate the particles of an island's softs by `h`, and make one pass over all their constraints."""
+    index, time = first_soft, (number + 1) * h
     while index != NONE:
         soft = state.softs[index]
         soft.scale += soft.reeling * h
         if soft.in_fluid:
-            drift_in_fluid(state, soft, h)
+            integrate_in_fluid(state, soft, h)
         else:
-            _drift(state, soft, h)
+            _integrate_particles(state, soft, h)
         carry_pinned(state, soft, time, h)
         if soft.bend_stiffness > 0:
             solve_bending(state, soft, time, h)
         solve_bends(state, soft, h)
         solve_tethers(state, soft, time, h)
-        soft.is_jerked, index = solve_links(state, soft, h, JERK_GIVE), soft.follower
+        soft.is_jerked, index = solve_links(state, soft, h, JERK_STRAIN), soft.next_in_island
     # The last solved wins: solids and pins come after other softs.
     for is_last in (False, True):
-        index = leader
+        index = first_soft
         while index != NONE:
             soft = state.softs[index]
-            soft_contacts, index = soft.soft_contacts if is_last else soft.self_contacts, soft.follower
+            soft_contacts, index = soft.soft_contacts if is_last else soft.self_contacts, soft.next_in_island
             if is_last:
                 solve_static_contacts(state, soft, time, h)
             solve_soft_contacts(state, soft_contacts.first, soft_contacts.last, time, h)
             if is_last:
                 solve_pins(state, soft, time, h)
             if is_last and soft.is_taut and soft.is_jerked and number % STEPS_BETWEEN_JERKS == 0:
-                tighten(state, soft, time, False)
+                tighten_rope(state, soft, time, False)
 
 
 @kernel
 def solve_softs(state: State, first: int, last: int) -> None:
+    """Take each soft through this substep's small steps, and pass its impulses on to its coupled bodies."""
     for index in range(first, last):
         if in_group(state, state.softs[index]):
-            _load(state, state.softs[index])
+            _prepare_substep(state, state.softs[index])
     for index in range(first, last):
         soft = state.softs[index]
-        for number in range(soft.small_steps if soft.leader == index and in_group(state, soft) else 0):
+        for number in range(soft.small_steps if soft.first_in_island == index and in_group(state, soft) else 0):
             _take_small_step(state, index, number, state.substep / soft.small_steps)
     for index in range(first, last):
         if in_group(state, state.softs[index]):
             _store_motions(state, state.softs[index], state.substep)
-            _swing_loads(state, state.softs[index])
+            _correct_hanging_loads(state, state.softs[index])
 
 
 @kernel
 def tighten_ropes(state: State, first: int, last: int) -> None:
-    """It comes after joints and contacts, which take from a rope's ends whatever speed they cannot have."""
+    """Take the speed of stretching out of each taut rope.
+
+    It comes after joints and contacts, which take from a rope's ends whatever speed they cannot have.
+    """
     for index in range(first, last):
         soft = state.softs[index]
         if in_group(state, soft) and soft.is_taut:
             prepare_proxies(state, soft)
             _load_motions(state, soft)
             _load_pins(state, soft)
-            tighten(state, soft, 0.0, True)
+            tighten_rope(state, soft, 0.0, True)
             _store_motions(state, soft, 0.0)

@@ -1,1 +1,1 @@
-"""Lift and drag in water and air."""
+"""Buoyancy and drag in water and air, and the waves and ripples of liquids."""

@@ -1,8 +1,8 @@
-"""Moves whole grids of numbers: to cosine modes and back, and along their columns. A row is `width` octets."""
+"""The discrete cosine transform (DCT) of a grid, and its transpose and advection. A grid's row is `width` Lanes."""
 
 import math
 
-from physics.jit.blocks import turn_block
+from physics.jit.blocks import transpose_block
 from physics.jit.kernels import helper
 from physics.jit.rows import Span, Table
 from physics.jit.values import WIDTH, Lanes, wide
@@ -10,8 +10,8 @@ from physics.water.layout import Butterfly
 
 
 @helper
-def transform(butterflies: Table[Butterfly], steps: Span, grid: Table[Lanes], width: int) -> None:
-    """The cosine transform down each column, in place (B. G. Lee's, 1984). It leaves the modes out of order."""
+def dct(butterflies: Table[Butterfly], steps: Span, grid: Table[Lanes], width: int) -> None:
+    """Take the cosine transform down each column, in place (B. G. Lee's, 1984). It leaves the modes out of order."""
     for index in range(steps.first, steps.last):
         step = butterflies[index]
         first, second, factor = step.a * width, step.b * width, wide(step.factor)
@@ -25,8 +25,8 @@ def transform(butterflies: Table[Butterfly], steps: Span, grid: Table[Lanes], wi
 
 
 @helper
-def transform_back(butterflies: Table[Butterfly], steps: Span, grid: Table[Lanes], width: int) -> None:
-    """The transpose of `transform`, which is its inverse but for each mode's weight."""
+def inverse_dct(butterflies: Table[Butterfly], steps: Span, grid: Table[Lanes], width: int) -> None:
+    """Apply the transpose of `dct`, which is its inverse but for each mode's weight."""
     for index in range(steps.last - 1, steps.first - 1, -1):
         step = butterflies[index]
         first, second, factor = step.a * width, step.b * width, wide(step.factor)
@@ -40,17 +40,19 @@ def transform_back(butterflies: Table[Butterfly], steps: Span, grid: Table[Lanes
 
 
 @helper
-def turn(source: Table[Lanes], target: Table[Lanes], rows: int, width: int) -> None:
-    """Rows become columns."""
+def transpose(source: Table[Lanes], target: Table[Lanes], rows: int, width: int) -> None:
+    """Copy a grid so that its rows become columns."""
     blocks = rows // WIDTH
     for block in range(blocks):
-        for octet in range(width):
-            turn_block(source, block * WIDTH * width + octet, width, target, octet * WIDTH * blocks + block, blocks)
+        for wide_column in range(width):
+            transpose_block(
+                source, block * WIDTH * width + wide_column, width, target, wide_column * WIDTH * blocks + block, blocks
+            )
 
 
 @helper
-def slide(source: Table[Lanes], target: Table[Lanes], rows: int, width: int, distance: float, level: bool) -> None:
-    """Move on by a distance in rows, by cubic interpolation. What comes in is zero, or `level` with the edge."""
+def advect(source: Table[Lanes], target: Table[Lanes], rows: int, width: int, distance: float, level: bool) -> None:
+    """Move a grid on by a distance in rows, by cubic interpolation. What comes in is zero, or `level` with the edge."""
     whole = math.floor(-min(max(distance, -2.0 * rows), 2.0 * rows))
     t = min(max(-distance - whole, 0.0), 1.0)
     for index in range(rows * width):

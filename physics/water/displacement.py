@@ -8,15 +8,15 @@ from physics.jit.rows import Row, clear, scratch
 from physics.jit.values import Vec3, length, vec3
 from physics.state import FAR, NONE, Body, State
 from physics.water.dry_hollows import exposure_at
-from physics.water.face_integrals import Bath, Wetting, add_wetting
-from physics.water.layout import Liquid, LiquidOverlap
-from physics.water.submerged_volume import is_clear, set_sides, wet
-from physics.water.wave_averaging import feel, is_over
+from physics.water.face_integrals import FluidRegion, WettedSums, add_wetted
+from physics.water.layout import LiquidOverlap, LiquidRow
+from physics.water.submerged_volume import integrate_body, is_clear, set_sides
+from physics.water.wave_averaging import average_liquid, is_over
 
 LAYER_GAP: Final = 1e-3  # Of its depth. A liquid whose bed is nearer to the surface of another lies on it.
 
 
-class Floor(Row):
+class LiquidBelow(Row):
     """The surface of the last liquid that a body was found to be in or over: the next one ends there."""
 
     liquid: int
@@ -26,70 +26,81 @@ class Floor(Row):
 
 
 @inline
-def start_floor(floor: Floor) -> None:
-    floor.liquid, floor.still = NONE, -FAR
+def clear_liquid_below(below: LiquidBelow) -> None:
+    below.liquid, below.still = NONE, -FAR
 
 
 @inline
 def speed_scale(body: Body, velocity: Vec3) -> float:
+    """Return a bound on the speed of a body's surface, by which speeds are divided to keep within float32."""
     return length(velocity) + length(body.spin) * body.reach
 
 
 @inline
-def through(state: State, body: Body, flow: Vec3) -> Vec3:
-    """Its velocity through a fluid. One at rest is taken to be starting to fall."""
+def relative_velocity(state: State, body: Body, flow: Vec3) -> Vec3:
+    """Return a body's velocity through a fluid. One at rest is taken to be starting to fall."""
     return body.velocity - flow + vec3(0.0, -1e-12, 0.0) + state.settings.gravity * 1e-10
 
 
 @inline
-def prepare_bath(state: State, liquid: Liquid, body: Body, overlap: LiquidOverlap, bath: Bath) -> None:
-    pool, velocity = state.bodies[liquid.body], through(state, body, overlap.flow)
-    set_sides(bath, rotate(pool.orientation, vec3(1.0, 0.0, 0.0)), pool.center - body.center, liquid.size, body.reach)
+def prepare_region(state: State, liquid: LiquidRow, body: Body, overlap: LiquidOverlap, region: FluidRegion) -> None:
+    """Fill `region` with a liquid's sides and surface, and a body's motion through it."""
+    pool, velocity = state.bodies[liquid.body], relative_velocity(state, body, overlap.flow)
+    set_sides(region, rotate(pool.orientation, vec3(1.0, 0.0, 0.0)), pool.center - body.center, liquid.size, body.reach)
     scale = 1 / speed_scale(body, velocity)
-    bath.heading, bath.velocity, bath.spin = unit(velocity), velocity * scale, body.spin * scale
-    bath.level, bath.slope = overlap.level, overlap.slope
+    region.heading, region.velocity, region.spin = unit(velocity), velocity * scale, body.spin * scale
+    region.level, region.slope = overlap.level, overlap.slope
 
 
 @helper
-def _expose(state: State, slot: int, overlap: LiquidOverlap, wetting: Wetting) -> bool:
-    """Take away what a boat that it is in, or is falling into, keeps dry. Returns whether any liquid can reach it."""
+def _exclude_dry_hollows(state: State, slot: int, overlap: LiquidOverlap, wetted: WettedSums) -> bool:
+    """Take away what a boat that a body is in, or is falling into, keeps dry.
+
+    Return whether any liquid can reach it.
+    """
     body = state.bodies[slot]
-    place = wetting.moment / wetting.volume if is_wet(body, wetting) else overlap.middle + vec3(0.0, overlap.depth, 0.0)
+    place = wetted.moment / wetted.volume if is_wet(body, wetted) else overlap.middle + vec3(0.0, overlap.depth, 0.0)
     exposure = exposure_at(state, body.center + place, slot)
     if exposure < 1:
-        add_wetting(wetting, wetting, exposure - 1)
-        wetting.waterline, wetting.waterline_spread = wetting.waterline * exposure, wetting.waterline_spread * exposure
+        add_wetted(wetted, wetted, exposure - 1)
+        wetted.waterline, wetted.waterline_spread = wetted.waterline * exposure, wetted.waterline_spread * exposure
     return exposure > 0
 
 
 @helper
-def bathe(state: State, index: int, slot: int, floor: Floor, overlap: LiquidOverlap, wetting: Wetting) -> bool:
-    """Call it for each liquid in turn. Returns whether the body is near enough for the answers to be filled in."""
+def measure_displacement(
+    state: State, index: int, slot: int, below: LiquidBelow, overlap: LiquidOverlap, wetted: WettedSums
+) -> bool:
+    """Fill `overlap` and `wetted` for a body in one liquid. Return whether it is near enough for them to be filled in.
+
+    Call it for each liquid in turn, the lowest first.
+    """
     liquid, body = state.liquids[index], state.bodies[slot]
     pool = state.bodies[liquid.body]
     if not is_over(state, liquid, body, body.reach):
         return False
     bed, bed_slope = pool.center.y - liquid.size.y - body.center.y, zero()
-    is_within, is_layer = is_over(state, liquid, body, -1e-6 * body.reach), NONE != floor.liquid == liquid.beneath
-    if is_layer or (is_within and floor.still >= pool.center.y - liquid.size.y * (1 + LAYER_GAP)):
-        bed, bed_slope = floor.level, floor.slope
-    is_near = feel(state, liquid, body, overlap)
+    is_within, is_layer = is_over(state, liquid, body, -1e-6 * body.reach), NONE != below.liquid == liquid.beneath
+    if is_layer or (is_within and below.still >= pool.center.y - liquid.size.y * (1 + LAYER_GAP)):
+        bed, bed_slope = below.level, below.slope
+    is_near = average_liquid(state, liquid, body, overlap)
     if is_near and bed < body.reach * (1 + abs(bed_slope.x) + abs(bed_slope.z)) and bed < overlap.level:
-        bath = scratch(Bath)
-        prepare_bath(state, liquid, body, overlap, bath)
-        wet(state, body, body.orientation, bath, True, wetting)
+        region = scratch(FluidRegion)
+        prepare_region(state, liquid, body, overlap, region)
+        integrate_body(state, body, body.orientation, region, True, wetted)
         if not is_clear(body, bed, bed_slope):
-            under = scratch(Wetting)
-            bath.level, bath.slope = bed, bed_slope
-            wet(state, body, body.orientation, bath, True, under)
-            add_wetting(wetting, under, -1.0)
+            under = scratch(WettedSums)
+            region.level, region.slope = bed, bed_slope
+            integrate_body(state, body, body.orientation, region, True, under)
+            add_wetted(wetted, under, -1.0)
     else:
-        clear(wetting)
+        clear(wetted)
     if is_within and (is_layer or body.center.y > pool.center.y - liquid.size.y):
-        floor.liquid, floor.still, floor.level, floor.slope = index, pool.center.y, overlap.level, overlap.slope
-    return is_near and (state.hollow_rows.count == 0 or _expose(state, slot, overlap, wetting))
+        below.liquid, below.still, below.level, below.slope = index, pool.center.y, overlap.level, overlap.slope
+    return is_near and (state.hollow_rows.count == 0 or _exclude_dry_hollows(state, slot, overlap, wetted))
 
 
 @inline
-def is_wet(body: Body, wetting: Wetting) -> bool:
-    return wetting.volume > 1e-9 * body.solid_volume
+def is_wet(body: Body, wetted: WettedSums) -> bool:
+    """Return whether more than a rounding error of a body is submerged."""
+    return wetted.volume > 1e-9 * body.solid_volume

@@ -8,9 +8,9 @@ from physics.jit.kernels import inline
 from physics.jit.rows import Row
 from physics.jit.values import Vec3, cross, dot, larger, length, vec3
 from physics.state import Body, State
-from physics.water.displacement import speed_scale, through
-from physics.water.face_integrals import Wetting
-from physics.water.layout import Immersion, Liquid
+from physics.water.displacement import relative_velocity, speed_scale
+from physics.water.face_integrals import WettedSums
+from physics.water.layout import Immersion, LiquidRow
 
 SKIN_FRICTION: Final = 0.01  # Beside a pressure drag coefficient near 1. It slows what pressure does not, as a ball.
 BEST_GLIDE: Final = 4.0  # The most sideways force per unit of drag. A flat plate has it near its stall, at 14°.
@@ -19,7 +19,7 @@ PRESSURE_LEAD: Final = 0.375
 
 
 class FormDrag(Row):
-    """Sums over the liquids that a body is in."""
+    """A body's form drag, summed over the liquids that it is in."""
 
     force: Vec3
     resistance: float  # N·s/m
@@ -32,21 +32,21 @@ def _spread(bulk: Axes) -> float:
 
 
 @inline
-def swing_of(bulk: Axes, axis: Vec3) -> float:
-    """The mean square of the distance of a body's surface from an axis. It is exact for a ball."""
+def mean_square_radius(bulk: Axes, axis: Vec3) -> float:
+    """Return the mean square of the distance of a body's surface from an axis. It is exact for a ball."""
     along, square = to_local(bulk, axis), dot(axis, axis)
     return 5 / 9 * larger(_spread(bulk) - (dot(along, along) / square if square > 1e-100 else _spread(bulk) / 3), 0.0)
 
 
 @inline
-def skin_of(wetting: Wetting, swing: float) -> float:
-    """The torque of skin friction at unit spin, over ½ρ·Cd. The factor makes it exact for a ball."""
-    return 1.082 * SKIN_FRICTION * max(wetting.area, 0.0) * swing * math.sqrt(swing)
+def skin_friction_torque(wetted: WettedSums, square_radius: float) -> float:
+    """Return the torque of skin friction at unit spin, over ½ρ·Cd. The factor makes it exact for a ball."""
+    return 1.082 * SKIN_FRICTION * max(wetted.area, 0.0) * square_radius * math.sqrt(square_radius)
 
 
 @inline
-def _lead(bulk: Axes, heading: Vec3) -> Vec3:
-    """From the middle to the centre of pressure. It turns a plate or a rod broadside, but not a ball or a cube."""
+def _pressure_center(bulk: Axes, heading: Vec3) -> Vec3:
+    """Return the centre of pressure, from the middle. It turns a plate or a rod broadside, but not a ball or a cube."""
     halves = vec3(length(bulk.x), length(bulk.y), length(bulk.z))
     excess = (halves - min(halves.x, halves.y, halves.z)) / (halves * halves)
     return to_world(bulk, to_local(bulk, heading) * excess) * PRESSURE_LEAD
@@ -55,39 +55,39 @@ def _lead(bulk: Axes, heading: Vec3) -> Vec3:
 @inline
 def add_drag(
     state: State,
-    liquid: Liquid,
+    liquid: LiquidRow,
     body: Body,
     bulk: Axes,
     flow: Vec3,
     share: float,
-    wetting: Wetting,
+    wetted: WettedSums,
     form: FormDrag,
     immersion: Immersion,
 ) -> None:
-    """`share` is how much of the body is in this liquid."""
-    velocity, pressure = through(state, body, flow), liquid.density / 2 * body.drag_coefficient
+    """Add one liquid's viscous and form drag on a body. `share` is how much of the body is in it."""
+    velocity, pressure = relative_velocity(state, body, flow), liquid.density / 2 * body.drag_coefficient
     spin_squared = dot(body.spin, body.spin)
-    speed, scale, swing = length(velocity), speed_scale(body, velocity), swing_of(bulk, body.spin)
-    facing, area = max(wetting.front, wetting.back, 0.0), max(wetting.area, 0.0)
+    speed, scale, square_radius = length(velocity), speed_scale(body, velocity), mean_square_radius(bulk, body.spin)
+    facing, area = max(wetted.front, wetted.back, 0.0), max(wetted.area, 0.0)
     # Stokes' drag, by the balls with the same outline and the same surface (Leith, 1987).
     diameter = (math.sqrt(facing) + math.sqrt(area)) * (2 / 3 / math.sqrt(math.pi))
     viscous = 3 * math.pi * liquid.viscosity * diameter * math.sqrt(share)
     immersion.linear += viscous + share * liquid.drag * body.mass
-    immersion.angular_linear += viscous * 2 * swing + share * liquid.angular_drag * body.moments.y
-    paddle = -dot(wetting.torque, body.spin) * scale * scale / (spin_squared * math.sqrt(spin_squared) + 1e-100)
-    immersion.angular_quadratic += pressure * max(skin_of(wetting, swing) - max(paddle, 0.0), 0.0)
+    immersion.angular_linear += viscous * 2 * square_radius + share * liquid.angular_drag * body.moments.y
+    paddle = -dot(wetted.torque, body.spin) * scale * scale / (spin_squared * math.sqrt(spin_squared) + 1e-100)
+    immersion.angular_quadratic += pressure * max(skin_friction_torque(wetted, square_radius) - max(paddle, 0.0), 0.0)
 
     # The pressure is scaled to give the drag of the area that faces the flow. Plain drag makes up any rest.
-    sliding = speed * speed / (speed * speed + spin_squared * swing)
-    bluntness = max(wetting.bluntness, 1e-9 * area, 1e-300)
+    sliding = speed * speed / (speed * speed + spin_squared * square_radius)
+    bluntness = max(wetted.bluntness, 1e-9 * area, 1e-300)
     gain = 1 + (min(facing / bluntness, BEST_GLIDE) - 1) * sliding
     plain, faces = pressure * max(facing - gain * bluntness, 0.0) * speed, pressure * gain * scale
-    force = wetting.force * (faces * scale)
+    force = wetted.force * (faces * scale)
     form.force += force - velocity * plain
-    form.resistance += max(wetting.resistance, 0.0) * faces + plain
+    form.resistance += max(wetted.resistance, 0.0) * faces + plain
     form.bluffest += pressure * area / 2
-    lead = _lead(bulk, velocity) * (sliding * share * share / speed)
-    immersion.form_torque += wetting.torque * (faces * scale) + cross(lead, force)
+    lead = _pressure_center(bulk, velocity) * (sliding * share * share / speed)
+    immersion.form_torque += wetted.torque * (faces * scale) + cross(lead, force)
 
 
 @inline
@@ -98,7 +98,7 @@ def _stiff_share(rate: float) -> float:
 @inline
 def make_implicit(state: State, body: Body, bulk: Axes, form: FormDrag, immersion: Immersion) -> None:
     """Recast the force and the torque as drags that equal them now, and that cannot overshoot within the step."""
-    h, velocity, size = state.settings.timestep, through(state, body, immersion.flow), length(form.force)
+    h, velocity, size = state.settings.timestep, relative_velocity(state, body, immersion.flow), length(form.force)
     immersion.glide = immersion.flow
     if form.resistance <= 0:
         return

@@ -1,4 +1,4 @@
-"""Cargo in a dry hollow is out of the liquid, however far it lies under the surface outside."""
+"""Finds whether a point is in a dry hollow. Cargo there is out of the liquid, however far under the surface."""
 
 from typing import Final
 
@@ -15,15 +15,13 @@ NUDGE_Z: Final = 1.7e-9
 
 @helper
 def _crossings(state: State, triangles: Span, point: Vec3) -> int:
-    """Of those over a point in their own frame, how many more face up than down."""
+    """Return, of the triangles over a point in their own frame, how many more face up than down."""
     count = 0
     for index in range(triangles.first, triangles.last):
         triangle = state.triangles[index]
-        a, b, c = (
-            state.vertices[triangle.a] - point,
-            state.vertices[triangle.b] - point,
-            state.vertices[triangle.c] - point,
-        )
+        a = state.vertices[triangle.a] - point
+        b = state.vertices[triangle.b] - point
+        c = state.vertices[triangle.c] - point
         u, v, w = cross(b, c).y, cross(c, a).y, cross(a, b).y
         facing = int(min(u, v, w) > 0) - int(max(u, v, w) < 0)
         count += facing * (facing * (u * a.y + v * b.y + w * c.y) > 0)
@@ -32,19 +30,22 @@ def _crossings(state: State, triangles: Span, point: Vec3) -> int:
 
 @helper
 def exposure_at(state: State, point: Vec3, own: int) -> float:
-    """1 in the open. In a hollow of any body but the one in slot `own`, the share to which that is flooded."""
+    """Return 1 in the open, or the flooded share of a hollow that holds the point.
+
+    Those of the body `own` do not count.
+    """
     exposure = 1.0
     for index in range(state.hollow_rows.count):
-        hollow_row = state.hollow_rows[index]
-        body = state.bodies[hollow_row.body]
+        hollow = state.hollow_rows[index]
+        body = state.bodies[hollow.body]
         offset = point - body.center
         if (
             dot(offset, offset) < body.reach**2
-            and hollow_row.body != own
-            and hollow_row.flooded < exposure
+            and hollow.body != own
+            and hollow.flooded < exposure
             and body.motion_type != ABSENT
         ):
             place = rotate(conjugate(body.orientation), offset) + body.offset + vec3(NUDGE_X, 0.0, NUDGE_Z) * body.reach
-            if _crossings(state, hollow_row.lid, place) > _crossings(state, hollow_row.lining, place):
-                exposure = hollow_row.flooded
+            if _crossings(state, hollow.lid, place) > _crossings(state, hollow.lining, place):
+                exposure = hollow.flooded
     return exposure

@@ -26,8 +26,8 @@ from physics.jit.values import (
 )
 
 
-class Bath(Row):
-    """The question: what lies under a plane, and how it moves. Places are from the body's centre of mass."""
+class FluidRegion(Row):
+    """The fluid under a plane, and a body's motion through it. Places are from the body's centre of mass."""
 
     level: float
     slope: Vec3
@@ -35,13 +35,15 @@ class Bath(Row):
     side: Vec3  # the first of two level axes,
     low: Vec3  # and the bounds along them, in X and Z.
     high: Vec3
-    heading: Vec3
+    heading: Vec3  # The direction in which the body travels through the fluid.
     # Through the liquid, and scaled to keep within float32.
     velocity: Vec3
     spin: Vec3
 
 
-class Wetting(Row):
+class WettedSums(Row):
+    """The integrals over what of a body is in a fluid: its submerged volume, waterline and wetted faces."""
+
     volume: float
     moment: Vec3  # ∫ r dV
     waterline: Vec3  # ∫ (1, x, z) dA
@@ -57,7 +59,7 @@ class Wetting(Row):
     bluntness: float  # and ½ ∫ (n·heading)² dA, which is the area that the force along the heading stands for.
 
 
-class Facets(Row):
+class FaceBatch(Row):
     """Eight faces, and the sums so far."""
 
     a: WideVec3
@@ -74,6 +76,8 @@ class Facets(Row):
 
 
 class Corner(NamedTuple):
+    """A point of each of eight faces, or an edge of each."""
+
     place: WideVec3  # With Y from the surface.
     speed: Lanes  # Along the normal.
 
@@ -89,7 +93,7 @@ class WettedPatch(NamedTuple):
 
 
 class Pressure(NamedTuple):
-    """Over the area of a patch's triangle: the wet area, and on it ∫ g, 3 ∫ u·g and 12 ∫ r·u·g."""
+    """Integrals over a patch, in areas of its triangle: the wet area, and on it ∫ g, 3 ∫ u·g and 12 ∫ r·u·g."""
 
     share: Lanes
     resistance: Lanes
@@ -97,14 +101,14 @@ class Pressure(NamedTuple):
     moment: WideVec3
 
 
-Spot = tuple[Lanes, Lanes]  # How far along each of a patch's edges.
+PatchPoint = tuple[Lanes, Lanes]  # How far along each of a patch's edges.
 # A face's deepest corner, two edges, and the other corners of its wet part.
-Cut = tuple[WideVec3, WideVec3, WideVec3, tuple[Spot, Spot, Spot, Spot]]
+Cut = tuple[WideVec3, WideVec3, WideVec3, tuple[PatchPoint, PatchPoint, PatchPoint, PatchPoint]]
 
 
 @inline
-def add_wetting(whole: Wetting, part: Wetting, factor: float) -> None:
-    """All but the waterline."""
+def add_wetted(whole: WettedSums, part: WettedSums, factor: float) -> None:
+    """Add `factor` times one set of sums to another, all but the waterline."""
     whole.volume, whole.moment = whole.volume + part.volume * factor, whole.moment + part.moment * factor
     whole.front, whole.back = whole.front + part.front * factor, whole.back + part.back * factor
     whole.force, whole.torque = whole.force + part.force * factor, whole.torque + part.torque * factor
@@ -114,7 +118,7 @@ def add_wetting(whole: Wetting, part: Wetting, factor: float) -> None:
 
 @inline
 def _mean_speed(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
-    """The mean of |u|³ over the mean of u² on a triangle, for a linear u with these values at the corners."""
+    """Return the mean of |u|³ over the mean of u² on a triangle, for a linear u with these values at the corners."""
     middle = larger(smaller(a, b), smaller(larger(a, b), c))
     sign = if_positive(middle, 1.0, -1.0)
     a, b, c, middle = a * sign, b * sign, c * sign, middle * sign
@@ -125,18 +129,21 @@ def _mean_speed(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
 
 
 @inline
-def _add_columns(facets: Facets, shadow: Lanes, a: WideVec3, b: WideVec3, c: WideVec3) -> None:
-    """Of a wet triangle whose Y is from the surface, given a twelfth of its area as seen from above."""
+def _add_columns(batch: FaceBatch, shadow: Lanes, a: WideVec3, b: WideVec3, c: WideVec3) -> None:
+    """Add the columns over a wet triangle whose Y is from the surface.
+
+    `shadow` is a twelfth of its area as seen from above.
+    """
     # The mean of a product f·g of linear functions is (Σfg + Σf·Σg) / 12.
     d = a + b + c
-    facets.sums += d * shadow
-    facets.columns += (a * a.y + b * b.y + c * c.y + d * d.y) * shadow
+    batch.sums += d * shadow
+    batch.columns += (a * a.y + b * b.y + c * c.y + d * d.y) * shadow
     level = a * a.x + b * b.x + c * c.x + d * d.x
-    facets.spread += vec3(level.x, a.z * a.z + b.z * b.z + c.z * c.z + d.z * d.z, level.z) * shadow
+    batch.spread += vec3(level.x, a.z * a.z + b.z * b.z + c.z * c.z + d.z * d.z, level.z) * shadow
 
 
 @inline
-def _corner(patch: WettedPatch, at: Spot) -> Corner:
+def _corner(patch: WettedPatch, at: PatchPoint) -> Corner:
     origin, first, second = patch.origin, patch.first, patch.second
     return Corner(
         origin.place + first.place * at[0] + second.place * at[1],
@@ -145,13 +152,13 @@ def _corner(patch: WettedPatch, at: Spot) -> Corner:
 
 
 @inline
-def _with_slice(facets: Facets, patch: WettedPatch, start: Spot, end: Spot, sums: Pressure) -> Pressure:
-    """Add the wet triangle from a patch's origin to two spots on it."""
+def _with_slice(batch: FaceBatch, patch: WettedPatch, start: PatchPoint, end: PatchPoint, sums: Pressure) -> Pressure:
+    """Add the wet triangle from a patch's origin to two points on it, and return the new pressure sums."""
     share = start[0] * end[1] - start[1] * end[0]
     if not any_positive(share):
         return sums
     a, b, c = patch.origin, _corner(patch, start), _corner(patch, end)
-    _add_columns(facets, patch.shadow * share, a.place, b.place, c.place)
+    _add_columns(batch, patch.shadow * share, a.place, b.place, c.place)
     resistance, speeds = (patch.slip + _mean_speed(a.speed, b.speed, c.speed)) * share, a.speed + b.speed + c.speed
     moment = a.place * (a.speed + speeds) + b.place * (b.speed + speeds) + c.place * (c.speed + speeds)
     return Pressure(
@@ -169,13 +176,13 @@ def _in_order(a: WideVec3, b: WideVec3) -> tuple[WideVec3, WideVec3]:
 
 @inline
 def _wet_share(low: Lanes, high: Lanes) -> Lanes:
-    """Of an edge whose ends have these heights over the surface."""
+    """Return the submerged share of an edge whose ends have these heights over the surface."""
     return smaller(low, 0.0) / smaller(low - larger(high, 0.0), -1e-30)
 
 
 @inline
 def _shifted(point: WideVec3, plane: WideVec3) -> WideVec3:
-    """Raised by a plane, which is given as its slope with its level in place of Y."""
+    """Return a point raised by a plane, which is given as its slope with its level in place of Y."""
     return vec3(point.x, point.y + (plane.y + point.x * plane.x + point.z * plane.z), point.z)
 
 
@@ -199,54 +206,52 @@ def _cut_parallelograms(a: WideVec3, b: WideVec3, c: WideVec3) -> Cut:
 
 
 @helper
-def add_faces(facets: Facets, bath: Bath, are_parallelograms: bool) -> None:
-    """Add the eight whose first three corners are in `a`, `b` and `c` to the sums."""
-    plane, nothing = vec3(wide(bath.slope.x), wide(bath.level), wide(bath.slope.z)), wide(0.0)
+def add_faces(batch: FaceBatch, region: FluidRegion, are_parallelograms: bool) -> None:
+    """Add to a batch's sums the eight faces whose first three corners are its `a`, `b` and `c`."""
+    plane, nothing = vec3(wide(region.slope.x), wide(region.level), wide(region.slope.z)), wide(0.0)
     # Shearing the surface flat keeps every volume.
-    a, b, c = _shifted(facets.a, -plane), _shifted(facets.b, -plane), _shifted(facets.c, -plane)
-    origin, first, second, spots = _cut_parallelograms(a, b, c) if are_parallelograms else _cut_triangles(a, b, c)
+    a, b, c = _shifted(batch.a, -plane), _shifted(batch.b, -plane), _shifted(batch.c, -plane)
+    origin, first, second, points = _cut_parallelograms(a, b, c) if are_parallelograms else _cut_triangles(a, b, c)
     if not any_positive(-origin.y):
         return
-    twice = cross(facets.b - facets.a, facets.c - facets.a)
+    twice = cross(batch.b - batch.a, batch.c - batch.a)
     size = length(twice)
     normal = twice * (1 / (size + 1e-30))
-    facing, head_on = dot(normal, broadcast(bath.heading)), dot(normal, broadcast(bath.velocity))
-    swing = cross(normal, broadcast(bath.spin))
+    facing, head_on = dot(normal, broadcast(region.heading)), dot(normal, broadcast(region.velocity))
+    swing = cross(normal, broadcast(region.spin))
     swing += vec3(plane.x, nothing, plane.z) * swing.y
     patch = WettedPatch(
         Corner(origin, head_on + dot(origin, swing) + swing.y * plane.y),
         Corner(first, dot(first, swing)),
         Corner(second, dot(second, swing)),
         twice.y * (1 / 24),
-        length(bath.velocity) - larger(head_on, -head_on),
+        length(region.velocity) - larger(head_on, -head_on),
     )
     sums = _with_slice(
-        facets, patch, spots[0], spots[1], Pressure(nothing, nothing, nothing, vec3(nothing, nothing, nothing))
+        batch, patch, points[0], points[1], Pressure(nothing, nothing, nothing, vec3(nothing, nothing, nothing))
     )
-    sums = _with_slice(facets, patch, spots[1], spots[2], sums)
-    sums = _with_slice(facets, patch, spots[2], spots[3], sums)
+    sums = _with_slice(batch, patch, points[1], points[2], sums)
+    sums = _with_slice(batch, patch, points[2], points[3], sums)
     area, moment = size * 0.5, _shifted(sums.moment, vec3(plane.x, plane.y * sums.force * 4, plane.z))
-    facets.areas += vec3(larger(facing, 0.0), larger(-facing, 0.0), wide(1.0)) * (area * sums.share)
-    facets.others += vec3(patch.shadow * sums.share, sums.resistance * area, facing * facing * area * sums.share)
-    facets.force += normal * (sums.force * area)
-    facets.torque += cross(moment, normal) * area
+    batch.areas += vec3(larger(facing, 0.0), larger(-facing, 0.0), wide(1.0)) * (area * sums.share)
+    batch.others += vec3(patch.shadow * sums.share, sums.resistance * area, facing * facing * area * sums.share)
+    batch.force += normal * (sums.force * area)
+    batch.torque += cross(moment, normal) * area
 
 
 @inline
-def sum_up(facets: Facets, bath: Bath, wetting: Wetting) -> None:
-    """Add all that `facets` has been given to `wetting`."""
-    sums, columns, areas, others = (
-        totals(facets.sums) * 4,
-        totals(facets.columns),
-        totals(facets.areas),
-        totals(facets.others),
-    )
-    wetting.volume += sums.y
-    height = columns.y / 2 + bath.level * sums.y + dot(bath.slope, columns)
-    wetting.moment += vec3(columns.x, height, columns.z)
-    wetting.waterline -= vec3(others.x * 12, sums.x, sums.z)
-    wetting.waterline_spread -= totals(facets.spread)
-    wetting.front, wetting.back, wetting.area = wetting.front + areas.x, wetting.back + areas.y, wetting.area + areas.z
-    wetting.force -= totals(facets.force) * (1 / 6)
-    wetting.torque -= totals(facets.torque) * (1 / 24)
-    wetting.resistance, wetting.bluntness = wetting.resistance + others.y / 2, wetting.bluntness + others.z / 2
+def finish_batch(batch: FaceBatch, region: FluidRegion, wetted: WettedSums) -> None:
+    """Add the sums of all the faces that a batch has been given to `wetted`."""
+    sums = totals(batch.sums) * 4
+    columns = totals(batch.columns)
+    areas = totals(batch.areas)
+    others = totals(batch.others)
+    wetted.volume += sums.y
+    height = columns.y / 2 + region.level * sums.y + dot(region.slope, columns)
+    wetted.moment += vec3(columns.x, height, columns.z)
+    wetted.waterline -= vec3(others.x * 12, sums.x, sums.z)
+    wetted.waterline_spread -= totals(batch.spread)
+    wetted.front, wetted.back, wetted.area = wetted.front + areas.x, wetted.back + areas.y, wetted.area + areas.z
+    wetted.force -= totals(batch.force) * (1 / 6)
+    wetted.torque -= totals(batch.torque) * (1 / 24)
+    wetted.resistance, wetted.bluntness = wetted.resistance + others.y / 2, wetted.bluntness + others.z / 2

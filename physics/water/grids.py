@@ -15,12 +15,14 @@ SMALLEST_CELL: Final = 0.008  # Metres. Finer ripples would be a matter of surfa
 
 
 class Transform(NamedTuple):
+    """The steps of a cosine transform of one length."""
+
     butterflies: tuple[tuple[int, int, float], ...]
     modes: Floats  # The number of the mode that they leave in each place.
 
 
 def grid_of(width: float, length: float) -> tuple[int, int]:
-    """The cells along X and along Z: powers of two, which make them as small and as square as they can be."""
+    """Return the cells along X and along Z: powers of two, which make them as small and as square as they can be."""
     counts, sizes = [WIDTH, WIDTH], (width, length)
     while counts[0] * counts[1] < MOST_CELLS:
         axis = int(length / counts[1] > width / counts[0])
@@ -32,10 +34,11 @@ def grid_of(width: float, length: float) -> tuple[int, int]:
 
 @functools.cache
 def transform_of(count: int) -> Transform:
+    """Return the cosine transform for `count` cells, a power of two."""
     steps: list[tuple[int, int, float]] = []
 
     def split(places: list[int]) -> list[int]:
-        """Returns the place of each mode."""
+        """Return the place of each mode."""
         if (half := len(places) // 2) == 0:
             return places
         sums, differences = places[:half], places[: half - 1 : -1]

@@ -11,7 +11,7 @@ class BuoyantBody(Row):
     """A body's part in liquids. Places are from its centre of mass, in its own frame."""
 
     rise: float  # A liquid's level, over its position.
-    solid_volume: float  # Of its shapes, a dummy's too.
+    solid_volume: float  # Of its shapes, even if it is not dynamic.
     solid_center: Float32Vec3
     # Its bulk is the box with the same centre and second moments as its shapes and hollows. Waves feel that box.
     bulk_center: Float32Vec3
@@ -31,16 +31,16 @@ class HollowRow(Row):
     """A hollow of a body, and the liquid that has run into it. Its triangles are from the body's origin."""
 
     body: int
-    lining: Span
-    lid: Span
+    lining: Span  # Its walls,
+    lid: Span  # and what closes its opening, if it has one.
     volume: float
     center: Vec3  # From the centre of mass.
-    shipped: float  # m³. Negative until the body's first step.
+    flood_volume: float  # m³. Negative until the body's first step.
     flooded: float  # That as a share of the hollow's room under the surface.
 
 
-class Liquid(Row):
-    """Liquids are in order of their still levels, the lowest first."""
+class LiquidRow(Row):
+    """A box of liquid. The rows are in order of their still levels, the lowest first."""
 
     body: int
     size: Vec3
@@ -49,24 +49,24 @@ class Liquid(Row):
     viscosity: float
     drag: float
     angular_drag: float
-    interaction: float
+    interaction: float  # How strongly bodies make ripples in it.
     absorb_edges: bool
     # As a layer.
     beneath: int  # The row of the liquid on which it lies, from wall to wall; or NONE.
-    contrast: float  # Its density less that of the liquid on it.
-    restoring: float  # The share of gravity that its waves feel.
-    sounding: float  # The depth that they feel.
+    density_contrast: float  # Its density less that of the liquid on it.
+    gravity_share: float  # The share of gravity that its waves feel: the Atwood number.
+    wave_depth: float  # The depth that they feel.
     # In a tank.
     rim: float  # Over the still surface; 0 for open water.
-    crowding: float  # The share of the surface that bodies take up.
+    waterline_share: float  # The share of the surface that bodies take up.
     settled_rise: float  # The level at which its floats were last woken.
     waves: Span
-    # Its ripples: `rows` along Z of `octets` along X, from `first_cells`.
+    # Its ripples: `rows` along Z of `wide_columns` along X, from `first_cells`.
     first_cells: int
     rows: int
-    octets: int
+    wide_columns: int
     cell: Vec3  # Its size, with 1 for Y.
-    first_marks: int  # Those along X, then those along Z.
+    first_axis_samples: int  # Those along X, then those along Z.
     along_x: Span  # Of `butterflies`.
     along_z: Span
     rippling: bool  # If not, every cell is zero.
@@ -90,13 +90,13 @@ class Cells(Row):
     potential: Lanes  # Its gradient is the velocity of the liquid there.
 
 
-class Marks(Row):
+class AxisSamples(Row):
     """Eight places along one axis of a grid."""
 
     place: Lanes  # The cell's middle, from the liquid's.
     # Of the mode that the cosine transform leaves here.
     wavenumber: Lanes
-    weight: Lanes
+    weight: Lanes  # That mode's, in the inverse transform.
 
 
 class Butterfly(Row):
@@ -112,7 +112,7 @@ class Footprint(Row):
 
     center: Vec3
     form: Vec3  # Its edge is where form·(x², z², 2xz) is 1.
-    octets: Span
+    wide_columns: Span
     rows: Span
     scale: float  # 1/m²: one over the integral of its weights.
     skew: Vec3  # Their centroid, from `center`.
@@ -135,7 +135,7 @@ class LiquidOverlap(Row):
     flow: Vec3
     acceleration: Vec3  # Of the liquid that it displaces. Times that liquid's mass, it is a force,
     twist: Vec3  # and this is a torque.
-    stir: float  # Metres by which the liquid moves there.
+    wave_amplitude: float  # Metres by which the liquid moves there.
     in_ripples: bool  # It is near enough to the surface to have a footprint.
     footprint: Footprint
     fade: float  # The share of the ripples' pressure that reaches what it displaces,
@@ -150,9 +150,9 @@ class Immersion(Row):
     """What water and air do to a body."""
 
     in_fluid: bool
-    gusty: bool
+    keeps_awake: bool  # It is in gusts or waves.
     submerged: float  # m³: its own volume, times the share of all that it can displace that it does.
-    stir: float
+    wave_amplitude: float  # The greatest of its `LiquidOverlap` rows'.
     displaced_mass: float  # Of liquid,
     displaced_moment: Vec3  # and that times its centre.
     buoyancy: Vec3
@@ -171,28 +171,28 @@ class Immersion(Row):
     form_rate: float  # 1/s: how that torque falls off as the spin gives way to it.
     stiffness: Symmetric[float]  # Against heave, and turns about X and Z.
     damping_time: float  # Damping over stiffness.
-    gap: float  # If above 0, they act only once it has fallen so far.
+    gap: float  # If above 0, stiffness and damping act only once it has fallen so far.
     surface_rate: Vec3
 
 
 class BuoyancyConstraint(Row):
-    """What a mover's immersion comes to in each of a step's substeps."""
+    """What a solver body's immersion comes to in each of a step's substeps."""
 
     gain: Symmetric[float]  # From how far it is out of the surface, in heave and turns, to an impulse.
     inertia: Symmetric[float]  # Inverse.
     inverse_mass: Vec3
-    lag: float
+    lag: float  # The substep plus the damping time.
     surge: Vec3  # The share of its sideways and turning motion that it loses.
-    ease: float  # The substep over its mass,
-    spin_ease: float  # and over its moment of inertia.
-    spin_keep: float
+    h_per_mass: float  # The substep over its mass,
+    h_per_moment: float  # and over its moment of inertia.
+    angular_damping: float
     spin: Vec3  # At the start of the step.
-    form_kick: Vec3
-    form_share: float
+    form_delta: Vec3  # The spin that the form torque adds in a substep,
+    form_share: float  # and the share of its change of spin that this takes back.
 
 
 class LevelQuery(Row):
-    """A question about liquids from Python, and its answer."""
+    """The height of a liquid's surface over a point that Python asks for, and its answer."""
 
     liquid: int
     point: Vec3
@@ -200,23 +200,27 @@ class LevelQuery(Row):
 
 
 class BuoyancyReadout(Row):
+    """The buoyant force on a body, and the world point at which it acts."""
+
     body: int
     center: Vec3
     force: Vec3
 
 
 class WaterState(Row):
-    liquids: LastingTable[Liquid]
+    """What liquids and air add to the state."""
+
+    liquids: LastingTable[LiquidRow]
     waves: LastingTable[WaveRow]
     cells: LastingTable[Cells]
-    marks: LastingTable[Marks]
+    axis_samples: LastingTable[AxisSamples]
     butterflies: LastingTable[Butterfly]
     hollow_rows: LastingTable[HollowRow]
 
-    immersions: ScratchTable[Immersion]
+    immersions: ScratchTable[Immersion]  # By slot.
     liquid_overlaps: ScratchTable[LiquidOverlap]
     buoyancy_constraints: ScratchTable[BuoyancyConstraint]
-    modes: ScratchTable[Lanes]
-    turned_modes: ScratchTable[Lanes]
+    modes: ScratchTable[Lanes]  # Two grids of working space for ripples.
+    transposed_modes: ScratchTable[Lanes]
     level_queries: ScratchTable[LevelQuery]
     buoyancy_readouts: ScratchTable[BuoyancyReadout]

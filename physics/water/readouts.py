@@ -34,5 +34,5 @@ def buoyancies(tables: Tables) -> Buoyancies:
     """Return the buoyant force on each body that is in a liquid, and where it acts."""
     fluid_forces(tables, NONE)  # For no body in particular, it fills a table for all.
     rows = tables.store["buoyancy_readouts"]
-    lifted = rows[rows["body"] != NONE]
-    return Buoyancies(lifted["body"].astype("i8"), lifted["center"].copy(), lifted["force"].copy())
+    buoyed = rows[rows["body"] != NONE]
+    return Buoyancies(buoyed["body"].astype("i8"), buoyed["center"].copy(), buoyed["force"].copy())

@@ -15,8 +15,8 @@ from physics.jit.rows import clear, lane_of, scratch
 from physics.jit.store import resize
 from physics.jit.values import WIDTH, Lanes, any_positive, dot, larger, root, smaller, wide
 from physics.state import State
-from physics.water.dct import slide, transform, transform_back, turn
-from physics.water.layout import Cells, Liquid
+from physics.water.dct import advect, dct, inverse_dct, transpose
+from physics.water.layout import Cells, LiquidRow
 
 # Beside viscosity, ripples decay at DECAY + WALL_DECAY / √(the liquid's width), in 1/s. That stands for all that a real
 # pool loses by breaking, to a film on its surface, and at its walls.
@@ -35,35 +35,35 @@ QUICKEST: Final = (math.pi / 4) ** 2  # (Ω·step / 2)² for a period of four st
 
 @inline
 def _tanh(x: Lanes) -> Lanes:
-    """Padé's approximant, good to 0.1%."""
+    """Return Padé's approximant to tanh, which is good to 0.1%."""
     x = smaller(x, DEEP)
     square = x * x
     return x * (945 + square * (105 + square)) / (945 + square * (420 + square * 15))
 
 
 @inline
-def _marks(state: State, first: int, index: int) -> Any:
-    return lane_of(state.marks[first + index // WIDTH], index % WIDTH)
+def _axis_sample(state: State, first: int, index: int) -> Any:
+    return lane_of(state.axis_samples[first + index // WIDTH], index % WIDTH)
 
 
 @inline
-def _gravity(state: State, liquid: Liquid) -> float:
-    return max(-state.settings.gravity.y, 0.0) * liquid.restoring
+def _gravity(state: State, liquid: LiquidRow) -> float:
+    return max(-state.settings.gravity.y, 0.0) * liquid.gravity_share
 
 
 @helper
-def _weigh_modes(state: State, liquid: Liquid, viscous: bool) -> None:
+def _scale_modes(state: State, liquid: LiquidRow, viscous: bool) -> None:
     h, blocks, viscosity = state.settings.timestep, liquid.rows // WIDTH, min(liquid.viscosity / liquid.density, 1e6)
-    sounding, quickness = wide(liquid.sounding), wide(_gravity(state, liquid) * h * h / 4)
+    depth, quickness = wide(liquid.wave_depth), wide(_gravity(state, liquid) * h * h / 4)
     deepest = _tanh(wide(DEEP))
-    for column in range(liquid.octets * WIDTH):
-        across = _marks(state, liquid.first_marks, column)
+    for column in range(liquid.wide_columns * WIDTH):
+        across = _axis_sample(state, liquid.first_axis_samples, column)
         across_square, across_weight = wide(across.wavenumber**2), wide(across.weight * h)
         for block in range(blocks):
-            along = state.marks[liquid.first_marks + liquid.octets + block]
+            along = state.axis_samples[liquid.first_axis_samples + liquid.wide_columns + block]
             square = along.wavenumber * along.wavenumber + across_square
             k = root(square)
-            deepness = deepest if across.wavenumber * liquid.sounding > DEEP else _tanh(k * sounding)
+            deepness = deepest if across.wavenumber * liquid.wave_depth > DEEP else _tanh(k * depth)
             half = k * deepness * quickness  # (Ω·h / 2)²
             if viscous:
                 # In the bulk, and in the layer on the bed (Lamb, Hydrodynamics).
@@ -77,67 +77,70 @@ def _weigh_modes(state: State, liquid: Liquid, viscous: bool) -> None:
                 factor = k * deepness * sinc
                 if any_positive(half - QUICKEST):
                     factor *= QUICKEST / larger(half, QUICKEST)
-            state.turned_modes[column * blocks + block] *= factor * along.weight * across_weight
+            state.transposed_modes[column * blocks + block] *= factor * along.weight * across_weight
 
 
 @helper
-def _filter(state: State, liquid: Liquid, viscous: bool) -> None:
+def _filter(state: State, liquid: LiquidRow, viscous: bool) -> None:
     """Replace the potential in `modes` by what viscosity takes from it in a step, or by the rise that it causes."""
-    rows, octets = liquid.rows, liquid.octets
-    transform(state.butterflies, liquid.along_z, state.modes, octets)
-    turn(state.modes, state.turned_modes, rows, octets)
-    transform(state.butterflies, liquid.along_x, state.turned_modes, rows // WIDTH)
-    _weigh_modes(state, liquid, viscous)
-    transform_back(state.butterflies, liquid.along_x, state.turned_modes, rows // WIDTH)
-    turn(state.turned_modes, state.modes, octets * WIDTH, rows // WIDTH)
-    transform_back(state.butterflies, liquid.along_z, state.modes, octets)
+    rows, wide_columns = liquid.rows, liquid.wide_columns
+    dct(state.butterflies, liquid.along_z, state.modes, wide_columns)
+    transpose(state.modes, state.transposed_modes, rows, wide_columns)
+    dct(state.butterflies, liquid.along_x, state.transposed_modes, rows // WIDTH)
+    _scale_modes(state, liquid, viscous)
+    inverse_dct(state.butterflies, liquid.along_x, state.transposed_modes, rows // WIDTH)
+    transpose(state.transposed_modes, state.modes, wide_columns * WIDTH, rows // WIDTH)
+    inverse_dct(state.butterflies, liquid.along_z, state.modes, wide_columns)
 
 
 @helper
-def _drift(state: State, liquid: Liquid) -> None:
+def _advect_ripples(state: State, liquid: LiquidRow) -> None:
     travel = (
         rotate(conjugate(state.bodies[liquid.body].orientation), liquid.flow) * state.settings.timestep / liquid.cell
     )
-    rows, octets = liquid.rows, liquid.octets
+    rows, wide_columns = liquid.rows, liquid.wide_columns
     # What flows in is flat and at rest. A step in the potential would be a jet, and would feed the ripples.
     for is_height in (True, False):
-        for index in range(rows * octets):
+        for index in range(rows * wide_columns):
             cells = state.cells[liquid.first_cells + index]
             state.modes[index] = cells.height if is_height else cells.potential
-        slide(state.modes, state.turned_modes, rows, octets, travel.z, not is_height)
-        turn(state.turned_modes, state.modes, rows, octets)
-        slide(state.modes, state.turned_modes, octets * WIDTH, rows // WIDTH, travel.x, not is_height)
-        turn(state.turned_modes, state.modes, octets * WIDTH, rows // WIDTH)
-        for index in range(rows * octets):
+        advect(state.modes, state.transposed_modes, rows, wide_columns, travel.z, not is_height)
+        transpose(state.transposed_modes, state.modes, rows, wide_columns)
+        advect(state.modes, state.transposed_modes, wide_columns * WIDTH, rows // WIDTH, travel.x, not is_height)
+        transpose(state.transposed_modes, state.modes, wide_columns * WIDTH, rows // WIDTH)
+        for index in range(rows * wide_columns):
             cells, moved = state.cells[liquid.first_cells + index], state.modes[index]
             cells.height, cells.potential = (moved, cells.potential) if is_height else (cells.height, moved)
 
 
 @inline
-def _beach(place: Lanes, size: float, g: float, sounding: float) -> Lanes:
-    """The rate at which an absorbing edge damps. It grows smoothly, since a sudden change would reflect."""
+def _beach(place: Lanes, size: float, g: float, depth: float) -> Lanes:
+    """Return the rate at which an absorbing edge damps. It grows smoothly, since a sudden change would reflect."""
     width = BEACH * size
     into = larger((larger(place, -place) - (size / 2 - width)) * (1 / width), 0.0)
-    return into * into * (BEACH_DAMPING * math.sqrt(g * min(sounding, width / 2)) / width)
+    return into * into * (BEACH_DAMPING * math.sqrt(g * min(depth, width / 2)) / width)
 
 
 @helper
-def _absorb(state: State, liquid: Liquid) -> None:
+def _absorb_at_edges(state: State, liquid: LiquidRow) -> None:
     h, g = state.settings.timestep, _gravity(state, liquid)
-    for octet in range(liquid.octets):
-        rate = _beach(state.marks[liquid.first_marks + octet].place, liquid.size.x, g, liquid.sounding)
-        state.modes[octet] = 1 / (1 + rate * h)
+    for wide_column in range(liquid.wide_columns):
+        rate = _beach(
+            state.axis_samples[liquid.first_axis_samples + wide_column].place, liquid.size.x, g, liquid.wave_depth
+        )
+        state.modes[wide_column] = 1 / (1 + rate * h)
     for row in range(liquid.rows):
-        place = wide(_marks(state, liquid.first_marks + liquid.octets, row).place)
-        keep = 1 / (1 + _beach(place, liquid.size.z, g, liquid.sounding) * h)
-        for octet in range(liquid.octets):
-            cells, kept = state.cells[liquid.first_cells + row * liquid.octets + octet], keep * state.modes[octet]
+        place = wide(_axis_sample(state, liquid.first_axis_samples + liquid.wide_columns, row).place)
+        keep = 1 / (1 + _beach(place, liquid.size.z, g, liquid.wave_depth) * h)
+        for wide_column in range(liquid.wide_columns):
+            cells = state.cells[liquid.first_cells + row * liquid.wide_columns + wide_column]
+            kept = keep * state.modes[wide_column]
             cells.height, cells.potential = cells.height * kept, cells.potential * kept
 
 
 @helper
-def _leap(state: State, liquid: Liquid) -> None:
-    h, first, count = state.settings.timestep, liquid.first_cells, liquid.rows * liquid.octets
+def _leapfrog(state: State, liquid: LiquidRow) -> None:
+    h, first, count = state.settings.timestep, liquid.first_cells, liquid.rows * liquid.wide_columns
     pull, heights, peak = wide(_gravity(state, liquid) * h / 2), wide(0.0), wide(0.0)
     for index in range(count):
         heights += state.cells[first + index].height
@@ -166,32 +169,33 @@ def _leap(state: State, liquid: Liquid) -> None:
 
 
 @helper
-def _spread(state: State, liquid: Liquid) -> None:
+def _advance_liquid(state: State, liquid: LiquidRow) -> None:
     if liquid.flow.x != 0 or liquid.flow.z != 0:
-        _drift(state, liquid)
+        _advect_ripples(state, liquid)
     if liquid.absorb_edges:
-        _absorb(state, liquid)
-    _leap(state, liquid)
+        _absorb_at_edges(state, liquid)
+    _leapfrog(state, liquid)
     liquid.quiet_time = liquid.quiet_time + state.settings.timestep if liquid.peak < FLAT else 0.0
     if liquid.quiet_time > FLAT_TIME:
         liquid.rippling, liquid.peak, liquid.quiet_time = False, 0.0, 0.0
-        for index in range(liquid.rows * liquid.octets):
+        for index in range(liquid.rows * liquid.wide_columns):
             clear(state.cells[liquid.first_cells + index])
 
 
 @kernel
 def advance_ripples(state: State, first: int, last: int) -> None:
+    """Move each liquid's ripples and the phases of its waves on by a step."""
     most = 0
     for index in range(first, last):
-        most = max(most, state.liquids[index].rows * state.liquids[index].octets)
+        most = max(most, state.liquids[index].rows * state.liquids[index].wide_columns)
     resize(state.modes, most)
-    resize(state.turned_modes, most)
+    resize(state.transposed_modes, most)
     for index in range(first, last):
         liquid = state.liquids[index]
         if liquid.rippling:
-            _spread(state, liquid)
+            _advance_liquid(state, liquid)
         for place in range(liquid.waves.first, liquid.waves.last):
             # The phase is summed, so that no edit makes a wave jump.
-            wave_row = state.waves[place]
-            turn = (wave_row.frequency + dot(wave_row.wavevector, liquid.flow)) * state.settings.timestep
-            wave_row.phase = (wave_row.phase - turn) % math.tau
+            wave = state.waves[place]
+            turn = (wave.frequency + dot(wave.wavevector, liquid.flow)) * state.settings.timestep
+            wave.phase = (wave.phase - turn) % math.tau

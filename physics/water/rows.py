@@ -19,10 +19,11 @@ SAME_WALLS: Final = 0.02  # Liquids whose sides agree within this share of their
 
 
 def write_liquids(store: Store, waters: Mapping[int, Water]) -> None:
+    """Write the tables of liquids anew, from the enabled waters by slot."""
     before = {int(row["body"]): _lasting(store, row) for row in store["liquids"]}
     slots = sorted(waters, key=lambda slot: (waters[slot].position[1], -waters[slot].density, slot))
     specs = [waters[slot] for slot in slots]
-    for table in ("liquids", "waves", "cells", "marks", "butterflies"):
+    for table in ("liquids", "waves", "cells", "axis_samples", "butterflies"):
         store.resize(table, 0)
     _, rows = store.extend("liquids", len(slots))
     for row, slot, spec in zip(rows, slots, specs, strict=True):
@@ -46,12 +47,13 @@ def liquid_index(store: Store, slot: int) -> int | None:
 
 
 def cells_of(store: Store, row: Any) -> Any:
-    """A liquid's cells, by rows along Z."""
-    first, shape = int(row["first_cells"]), (int(row["rows"]), int(row["octets"]))
+    """Return a view of a liquid's cells, by rows along Z."""
+    first, shape = int(row["first_cells"]), (int(row["rows"]), int(row["wide_columns"]))
     return store["cells"][first : first + math.prod(shape)].reshape(shape)
 
 
 def waves_of(store: Store, row: Any) -> Any:
+    """Return a view of a liquid's rows of `waves`."""
     return store["waves"][slice(*row["waves"].tolist())]
 
 
@@ -61,10 +63,11 @@ def tune_waves(store: Store) -> None:
     for row in store["liquids"]:
         waves = waves_of(store, row)
         k = np.linalg.norm(waves["wavevector"], axis=1)
-        waves["frequency"] = np.sqrt(gravity * row["restoring"] * k * np.tanh(k * row["sounding"]))
+        waves["frequency"] = np.sqrt(gravity * row["gravity_share"] * k * np.tanh(k * row["wave_depth"]))
 
 
 def _lasting(store: Store, row: Any) -> tuple[Sequence[float], Any, float]:
+    """Return what an edit keeps of a liquid: its waves' phases, its cells and its peak."""
     cells = cells_of(store, row).copy() if row["rippling"] else None
     return waves_of(store, row)["phase"].tolist(), cells, float(row["peak"])
 
@@ -80,21 +83,21 @@ def _write_waves(store: Store, row: Any, spec: Water, phases: Sequence[float]) -
 
 def _write_grid(store: Store, row: Any, spec: Water) -> None:
     columns, rows = grid_of(spec.size[0], spec.size[2])
-    row["rows"], row["octets"], row["first_marks"] = rows, columns // WIDTH, len(store["marks"])
+    row["rows"], row["wide_columns"], row["first_axis_samples"] = rows, columns // WIDTH, len(store["axis_samples"])
     row["cell"] = spec.size[0] / columns, 1.0, spec.size[2] / rows
     row["first_cells"], _ = store.extend("cells", rows * columns // WIDTH)
     for field, count, size in (("along_x", columns, spec.size[0]), ("along_z", rows, spec.size[2])):
         transform = transform_of(count)
         first, steps = store.extend("butterflies", len(transform.butterflies))
         steps[:], row[field] = list(transform.butterflies), (first, first + len(steps))
-        _, marks = store.extend("marks", count // WIDTH)
+        _, samples = store.extend("axis_samples", count // WIDTH)
         modes = transform.modes.reshape(-1, WIDTH)
-        marks["place"] = ((np.arange(count).reshape(-1, WIDTH) + 0.5) / count - 0.5) * size
-        marks["wavenumber"], marks["weight"] = modes * math.pi / size, np.where(modes > 0, 2, 1) / count
+        samples["place"] = ((np.arange(count).reshape(-1, WIDTH) + 0.5) / count - 0.5) * size
+        samples["wavenumber"], samples["weight"] = modes * math.pi / size, np.where(modes > 0, 2, 1) / count
 
 
 def _lies_on(upper: Water, lower: Water) -> bool:
-    """From wall to wall."""
+    """Return whether one water lies on another, from wall to wall."""
     if upper.position[1] - upper.size[1] * (1 + SAME_WALLS) > lower.position[1]:
         return False
     turn, other = matrix_of([quaternion_of(lower.rotation), quaternion_of(upper.rotation)])
@@ -116,8 +119,9 @@ def _write_layers(store: Store, rows: Any, specs: Sequence[Water]) -> None:
         levels, densities = np.array([(layer.position[1], layer.density) for layer in layers]).T
         bed = min(layer.position[1] - layer.size[1] for layer in layers)
         above = np.minimum(np.append(densities[1:], 0.0), densities)
-        rows["beneath"][stack], rows["sounding"][stack] = [NONE, *stack[:-1]], levels - bed
-        rows["contrast"][stack], rows["restoring"][stack] = densities - above, (densities - above) / (densities + above)
+        rows["beneath"][stack], rows["wave_depth"][stack] = [NONE, *stack[:-1]], levels - bed
+        rows["density_contrast"][stack] = densities - above
+        rows["gravity_share"][stack] = (densities - above) / (densities + above)
         if rims := [layer.position[1] + tank_rim(layer) for layer in layers if layer.tank]:
             # A layer that is poured higher than the walls still rises with those under it.
             rows["rim"][stack] = np.where(levels < max(rims), max(rims) - levels, max(rims) - bed)
@@ -127,7 +131,7 @@ def _write_layers(store: Store, rows: Any, specs: Sequence[Water]) -> None:
 
 
 def _lower_bed(store: Store, slot: int, height: float) -> None:
-    """Tanks that are stacked as layers have one bed, under the lowest."""
+    """Move a tank's bed to a height. Tanks that are stacked as layers have one bed, under the lowest."""
     offset = store["colliders"]["offset"][store["bodies"]["colliders"]["first"][slot]]
     if abs(offset[1] - height) > 1e-9:
         offset[1], store["bodies"]["changed"][slot], store["edited"] = height, True, True
@@ -140,7 +144,7 @@ def write_hollows(store: Store, slot: int, hollows: Hollows) -> None:
     if last - first != count:
         free_hollows(store, slot)
         first, rows = store.extend("hollow_rows", count)
-        spans[slot], rows["body"], rows["shipped"] = (first, first + count), slot, -1.0
+        spans[slot], rows["body"], rows["flood_volume"] = (first, first + count), slot, -1.0
     for row, (hollow, lining, lid) in zip(store["hollow_rows"][first:], hollows, strict=False):
         row["lining"], row["lid"], row["volume"] = lining, lid, hollow.moments.volume
         row["center"] = hollow.moments.center - store["bodies"]["offset"][slot]

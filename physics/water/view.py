@@ -11,7 +11,7 @@ from physics.frame import View
 
 @dataclass(frozen=True, eq=False)
 class WaterSurface:
-    """Over a water's position and its rise, the surface stands at its ripples plus its waves."""
+    """The shape of one water's surface. Over its position and its rise, it stands at its ripples plus its waves."""
 
     # Heights by Z, then X, in the water's own axes, at the middles of equal cells that cover it. Between them they are
     # bilinear, and past the outermost they stay level. None while there are no ripples.
@@ -34,7 +34,7 @@ class WaterView(View):
 
 @dataclass(frozen=True, eq=False)
 class Buoyancies:
-    """The bodies that a liquid lifts, a row each."""
+    """The buoyant forces on the bodies that are in a liquid, a row each."""
 
     slots: NDArray[np.int64]
     centers: NDArray[np.float64]  # Of buoyancy, in the world.

@@ -3,22 +3,22 @@
 import math
 from typing import Final
 
-from physics.algebra import conjugate, rotate, small_turn, zero
+from physics.algebra import chord_rotation, conjugate, rotate, zero
 from physics.jit.kernels import helper, kernel
 from physics.jit.values import Vec3, cross, dot, vec3
 from physics.state import DYNAMIC, Body, State
 from physics.water.footprints import add_ripples, ripple_column
-from physics.water.layout import Liquid, LiquidOverlap
+from physics.water.layout import LiquidOverlap, LiquidRow
 
 PLUNGE: Final = 0.25  # Of half its height. A body that moves farther in a step has no one waterline meanwhile.
 SPLASH: Final = 0.5  # The share of a falling body's drag that strikes the surface and leaves a crater.
-HARDEST_SPLASH: Final = 3.0  # A Froude number. A faster blow makes spray, not a deeper crater.
+HARDEST_SPLASH: Final = 3.0  # A Froude number. A faster impact makes spray, not a deeper crater.
 FAINTEST: Final = 1e-8  # Metres in a step. Less starts no ripples.
 
 
 @helper
-def _felt_volume(body: Body, overlap: LiquidOverlap, depth: float) -> float:
-    """How much of its bulk is under the surface, each part counted by the share of the ripples that reaches it."""
+def _weighted_volume(body: Body, overlap: LiquidOverlap, depth: float) -> float:
+    """Return how much of a body's bulk is submerged, each part counted by the share of the ripples that reaches it."""
     top, bottom = depth - overlap.thickness, depth + overlap.thickness
     column = ripple_column(overlap.footprint, bottom) - ripple_column(overlap.footprint, top)
     room = max(body.solid_volume * body.displacement, overlap.volume)
@@ -26,24 +26,25 @@ def _felt_volume(body: Body, overlap: LiquidOverlap, depth: float) -> float:
 
 
 @helper
-def _plunged(state: State, liquid: Liquid, body: Body, overlap: LiquidOverlap, fall: float) -> float:
-    volume = _felt_volume(body, overlap, overlap.depth + fall) - _felt_volume(body, overlap, overlap.depth)
+def _plunge_volume(state: State, liquid: LiquidRow, body: Body, overlap: LiquidOverlap, fall: float) -> float:
+    """Return the volume that a body pushes aside as it falls fast through the surface."""
+    volume = _weighted_volume(body, overlap, overlap.depth + fall) - _weighted_volume(body, overlap, overlap.depth)
     if body.motion_type != DYNAMIC:
         return volume
     # A light body goes in for a step before the liquid can stop it. Its ripples get no more energy than it has.
-    weight = max(-liquid.contrast * state.settings.gravity.y, 1e-30) * overlap.footprint.sharpness
+    weight = max(-liquid.density_contrast * state.settings.gravity.y, 1e-30) * overlap.footprint.sharpness
     most = abs(fall) / state.settings.timestep * math.sqrt(body.mass / weight) / 2
     return min(max(volume, -most), most)
 
 
 @helper
-def _blow(state: State, liquid: Liquid, body: Body, overlap: LiquidOverlap, fall: float) -> float:
-    """The impulse of its drag on the surface, as its underside goes down through the ripples' range."""
+def _splash_impulse(state: State, liquid: LiquidRow, body: Body, overlap: LiquidOverlap, fall: float) -> float:
+    """Return the impulse of a body's drag on the surface, as its underside goes down through the ripples' range."""
     footprint, speed, bottom = overlap.footprint, fall / state.settings.timestep, overlap.depth + overlap.thickness
     way = ripple_column(footprint, bottom + fall) - ripple_column(footprint, bottom)
     counted = min(speed, HARDEST_SPLASH * math.sqrt(abs(state.settings.gravity.y) * footprint.range))
     area = body.solid_volume / (2 * overlap.thickness)
-    blow = (
+    impulse = (
         SPLASH
         * liquid.density
         / 2
@@ -52,12 +53,12 @@ def _blow(state: State, liquid: Liquid, body: Body, overlap: LiquidOverlap, fall
         * counted
         * way
     )
-    return min(blow, body.mass * speed / 4) if body.motion_type == DYNAMIC else blow
+    return min(impulse, body.mass * speed / 4) if body.motion_type == DYNAMIC else impulse
 
 
 @helper
-def _swept(overlap: LiquidOverlap, shift: Vec3, turn: Vec3) -> tuple[float, Vec3]:
-    """The volume that a small move adds under the surface, and its first moment about the middle of the bulk."""
+def _swept_volume(overlap: LiquidOverlap, shift: Vec3, turn: Vec3) -> tuple[float, Vec3]:
+    """Return the volume that a small move adds under the surface, and its first moment about the middle of the bulk."""
     first, second = overlap.waterline, overlap.waterline_spread
     volume = turn.x * first.z - turn.z * first.y - shift.y * first.x
     moment = vec3(
@@ -71,20 +72,21 @@ def _swept(overlap: LiquidOverlap, shift: Vec3, turn: Vec3) -> tuple[float, Vec3
 
 @kernel
 def make_ripples(state: State, first: int, last: int) -> None:
+    """Add to the ripples the volume that each body swept through a surface in this step, and its splash."""
     h = state.settings.timestep
     for index in range(first, last):
         overlap = state.liquid_overlaps[index]
         body, liquid, rate = state.bodies[overlap.body], state.liquids[overlap.liquid], overlap.surface_rate * h
         # What only rides the waves and the flow makes none.
         shift = body.center - body.start_center - vec3(overlap.flow.x * h, rate.x, overlap.flow.z * h)
-        turn = small_turn(body.start_orientation, body.orientation) - vec3(rate.y, 0.0, rate.z)
-        volume, moment = _swept(overlap, shift, turn) if overlap.volume > 0 else (0.0, zero())
-        fall, blow = -shift.y - cross(turn, overlap.middle).y, 0.0
+        turn = chord_rotation(body.start_orientation, body.orientation) - vec3(rate.y, 0.0, rate.z)
+        volume, moment = _swept_volume(overlap, shift, turn) if overlap.volume > 0 else (0.0, zero())
+        fall, impulse = -shift.y - cross(turn, overlap.middle).y, 0.0
         if abs(fall) > PLUNGE * overlap.thickness:
-            volume = _plunged(state, liquid, body, overlap, fall)
-            blow = _blow(state, liquid, body, overlap, fall) if fall > 0 else 0.0
+            volume = _plunge_volume(state, liquid, body, overlap, fall)
+            impulse = _splash_impulse(state, liquid, body, overlap, fall) if fall > 0 else 0.0
         footprint, strength = overlap.footprint, liquid.interaction
         moment = rotate(conjugate(state.bodies[liquid.body].orientation), moment) * vec3(strength, 0.0, strength)
         size = (volume * strength) ** 2 + dot(moment, moment) * footprint.sharpness
-        if size * footprint.sharpness**2 > FAINTEST**2 or blow > 0:
-            add_ripples(state, liquid, footprint, volume * strength, moment, blow * min(strength, 2.0))
+        if size * footprint.sharpness**2 > FAINTEST**2 or impulse > 0:
+            add_ripples(state, liquid, footprint, volume * strength, moment, impulse * min(strength, 2.0))

@@ -174,7 +174,7 @@ def _piece_wireframes(pieces: Sequence[Fracture]) -> list[Floats]:
     places, owners = _spread(spans)
     following = np.where(places + 1 < spans["last"][owners], places + 1, spans["first"][owners])
     edges = carving.vertices[carving.corners[np.column_stack([places, following])]]
-    ends = np.searchsorted(carving.solid_chunks["lump"][chunks[owners]], np.arange(1, len(pieces)))
+    ends = np.searchsorted(carving.solid_chunks["fragment"][chunks[owners]], np.arange(1, len(pieces)))
     return [own - cast(Piece, spec.piece).origin for own, spec in zip(np.split(edges, ends), pieces, strict=True)]
 
 

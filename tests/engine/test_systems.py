@@ -21,3 +21,8 @@ def test_each_optional_prefix_names_some_kernels(start):
 
 def test_an_optional_stage_is_over_rows_so_that_it_can_be_skipped():
     assert not [stage for stage in stages_of(STEP) if not isinstance(stage, Over) and is_optional(stage.__module__)]
+
+
+def test_every_stage_of_the_step_has_a_docstring():
+    kernels = [stage.stage if isinstance(stage, Over) else stage for stage in stages_of(STEP)]
+    assert [kernel.__name__ for kernel in kernels if not kernel.py_func.__doc__] == []

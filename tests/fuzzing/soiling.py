@@ -14,7 +14,7 @@ from physics.water.readouts import buoyancies, surface_height
 
 def soil(simulation, random):
     """Overwrites scratch tables and their counts, and the unused rows at the end of every other table."""
-    for store in (simulation._store, breaking._cutter()._shop):
+    for store in (simulation._store, breaking._cutter()._work):
         scratch = store.table_names(Lifetime.SCRATCH)
         for name, (memory, rows) in store._tables.items():
             unused = memory[0 if name in scratch else store[name].nbytes :]
