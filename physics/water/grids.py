@@ -14,7 +14,7 @@ MOST_ALONG: Final = 512
 SMALLEST_CELL: Final = 0.008  # Metres. Finer ripples would be a matter of surface tension.
 
 
-class Transform(NamedTuple):
+class CosineTransform(NamedTuple):
     """The steps of a cosine transform of one length."""
 
     butterflies: tuple[tuple[int, int, float], ...]
@@ -33,7 +33,7 @@ def grid_of(width: float, length: float) -> tuple[int, int]:
 
 
 @functools.cache
-def transform_of(count: int) -> Transform:
+def transform_of(count: int) -> CosineTransform:
     """Return the cosine transform for `count` cells, a power of two."""
     steps: list[tuple[int, int, float]] = []
 
@@ -48,4 +48,4 @@ def transform_of(count: int) -> Transform:
         return [place for pair in zip(even, odd, strict=True) for place in pair]
 
     modes = np.argsort(split(list(range(count)))).astype(float)
-    return Transform(tuple(steps), modes)
+    return CosineTransform(tuple(steps), modes)
