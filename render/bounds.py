@@ -24,7 +24,7 @@ FRAMING_FILL: Final = 0.8
 
 
 def framing(frame: Frame, aspect: float) -> Camera:
-    """A camera that takes in the whole scene, from the front, a little above and to the right."""
+    """Return a camera that takes in the whole scene, from the front, a little above and to the right."""
     corners = scene_corners(frame)
     if not len(corners):
         return Camera()

@@ -1,4 +1,4 @@
-"""Between the world and the picture. Matrices are pyrr's: for row vectors, to be handed to GL untransposed."""
+"""Conversions between the world and the picture, for a `Camera`."""
 
 import math
 from typing import Final
@@ -14,11 +14,12 @@ NEAR: Final = 0.02
 
 
 def distance(camera: Camera) -> float:
+    """Return how far the camera is from its target, which is never quite 0."""
     return max(math.dist(camera.position, camera.target), 1e-9)
 
 
 def axes(camera: Camera) -> Floats:
-    """The rows are the camera's right, up and backward directions."""
+    """Return the camera's right, up and backward directions, as the rows of a matrix."""
     back = np.subtract(camera.position, camera.target, dtype=float)
     back = back / length if (length := np.linalg.norm(back)) > 0 else np.array([0.0, 0.0, 1.0])
     level = math.hypot(back[0], back[2])
@@ -28,18 +29,18 @@ def axes(camera: Camera) -> Floats:
 
 
 def focal_length(camera: Camera, height: float) -> float:
-    """The pixels that a metre covers, a metre away."""
+    """Return the pixels that a metre covers a metre away, in a picture of this height."""
     return height / 2 / math.tan(math.radians(camera.fov) / 2)
 
 
 def ray(camera: Camera, x: float, y: float, width: float, height: float) -> tuple[Floats, Floats]:
-    """The origin and unit direction of the ray through a point, in pixels from the top left."""
+    """Return the origin and unit direction of the ray through a point, given in pixels from the top left."""
     direction = np.array([x - width / 2, height / 2 - y, -focal_length(camera, height)]) @ axes(camera)
     return np.array(camera.position, float), direction / np.linalg.norm(direction)
 
 
 def project(camera: Camera, points: ArrayLike, width: float, height: float) -> Floats:
-    """For each point: x and y in pixels from the top left, and its depth, which is not above 0 behind the camera."""
+    """Return each point's x and y in pixels from the top left, and its depth. Behind the camera, that is 0 or less."""
     seen = (np.asarray(points, float) - camera.position) @ axes(camera).T
     depth = -seen[..., 2]
     scale = focal_length(camera, height) / np.maximum(depth, 1e-12)

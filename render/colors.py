@@ -23,17 +23,17 @@ def palette_color(name: str) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def srgb(color: str) -> tuple[float, float, float]:
-    """A "#rrggbb" as three numbers from 0 to 1."""
+    """Parse "#rrggbb" into three numbers from 0 to 1."""
     red, green, blue = bytes.fromhex(color[1:])
     return red / 255, green / 255, blue / 255
 
 
 def linear(encoded: ArrayLike) -> NDArray[np.float64]:
-    """Light from sRGB, by the same power law as the shaders' `decode`."""
+    """Convert sRGB to linear light, by the same power law as the shaders' `decode`."""
     return np.asarray(np.asarray(encoded, float) ** 2.2)
 
 
 def island_colors(islands: NDArray[np.int64]) -> NDArray[np.float64]:
-    """A linear colour for each number. Steps of the golden ratio keep the hues of near numbers far apart."""
+    """Return a linear colour for each island. Steps of the golden ratio keep the hues of near numbers far apart."""
     hues = islands[:, None] * 0.6180339887 + np.array([0, 2 / 3, 1 / 3])
     return linear(0.25 + 0.68 * np.clip(abs(hues % 1 * 6 - 3) - 1, 0, 1))

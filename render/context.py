@@ -1,4 +1,4 @@
-"""OpenGL contexts."""
+"""Making an OpenGL context with no window, and telling whether a context is a software renderer's."""
 
 import sys
 
@@ -10,12 +10,12 @@ SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic 
 
 
 def is_software(ctx: moderngl.Context) -> bool:
-    """Whether the CPU does the drawing."""
+    """Return whether the CPU does the drawing."""
     return any(name in str(ctx.info["GL_RENDERER"]).lower() for name in SOFTWARE_RENDERERS)
 
 
 def windowless_context() -> moderngl.Context:
-    """A context that needs no display. The caller releases it."""
+    """Create a context that needs no display, or raise SceneError with advice. The caller releases it."""
     linux = sys.platform == "linux"
     # A desktop without EGL may still have GLX, the default backend.
     backends = [{"backend": "egl"}, {}] if linux else [{}]

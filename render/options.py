@@ -12,6 +12,8 @@ Quality = Literal["low", "high"]
 
 @dataclass(frozen=True, kw_only=True)
 class DrawOptions:
+    """The quality, selection, overlays and text of one picture."""
+
     quality: Quality = "high"  # Low keeps a window on a software renderer interactive.
     tint_frozen: bool = False  # Frozen bodies blue, awake ones red.
     selected: int | None = None  # A slot.
@@ -30,4 +32,5 @@ class DrawOptions:
 
     @property
     def outlined(self) -> frozenset[int]:
+        """The slots of all that is selected."""
         return self.also_selected if self.selected is None else self.also_selected | {self.selected}

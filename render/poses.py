@@ -16,7 +16,8 @@ from render.gpu.programs import TEXTURE_UNITS
 from render.options import DrawOptions
 
 SLOTS_PER_ROW: Final = 256  # As in shaders/pose.glsl.
-SMALL_TURN: Final = 0.998  # The cosine of half of it. A straight blend is then within 1e-5 rad of the even one.
+# The cosine of half of a turn so small that a straight blend is within 1e-5 rad of a slerp.
+SMALL_TURN: Final = 0.998
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +73,7 @@ def blend_poses(previous: Frame, current: Frame, blend: float) -> Poses:
 
 
 def offset_by(points: Floats, orientations: Floats, offsets: Floats) -> Floats:
-    """Most offsets are zero, and are not worth turning."""
+    """Return each point moved by an offset in its own frame. Offsets that are zero, as most are, cost nothing."""
     points, some = points.copy(), np.flatnonzero(dots(offsets, offsets))
     if len(some):
         points[some] += rotate(orientations[some], offsets[some])
@@ -80,6 +81,7 @@ def offset_by(points: Floats, orientations: Floats, offsets: Floats) -> Floats:
 
 
 def _slerp(a: Floats, b: Floats, share: float) -> Floats:
+    """Interpolate unit quaternions along the shorter arc. For small turns, a normalised straight blend stands in."""
     mixed, cosines = a + share * (b - a), dots(a, b)
     if len(far := np.flatnonzero(cosines < SMALL_TURN)):
         angles = np.maximum(np.arccos(np.minimum(abs(cosines[far, None]), 1)), 1e-6)
@@ -90,7 +92,10 @@ def _slerp(a: Floats, b: Floats, share: float) -> Floats:
 
 
 def tints(frame: Frame, owners: NDArray[np.int64], options: DrawOptions) -> Floats:
-    """For each slot, a colour, how far it replaces the body's own, and 1 if it is selected or a selected ragdoll's."""
+    """Return, for each slot: a linear colour, how far it replaces the body's own, and 1 if it is highlighted.
+
+    A node is highlighted if it or its owner is selected.
+    """
     colors = np.zeros((len(frame.movable), 5))
     if options.islands:
         colors[:, :3] = island_colors(frame.islands)
@@ -104,11 +109,14 @@ def tints(frame: Frame, owners: NDArray[np.int64], options: DrawOptions) -> Floa
 
 
 class PoseTexture:
+    """Holds every slot's pose and tint, for shaders/pose.glsl."""
+
     def __init__(self, ctx: moderngl.Context) -> None:
         self._ctx = ctx
         self._texture: moderngl.Texture | None = None
 
     def use(self, poses: Poses, colors: Floats, eye: Floats) -> None:
+        """Upload the poses, measured from `eye`, with the `colors` that `tints` gave, and bind the texture."""
         count = len(poses.origins)
         height = count // SLOTS_PER_ROW + 1
         table = np.zeros((height * SLOTS_PER_ROW, 12), "f4")

@@ -104,6 +104,7 @@ class Renderer:
         return target.texture
 
     def _resize(self, size: tuple[int, int]) -> tuple[RenderTarget, Labels]:
+        """Return the render target and the labels for a size, made anew if it has changed."""
         if self._sized is None or self._sized[0].texture.size != size:
             old, self._sized = self._sized, (RenderTarget(self._ctx, size), Labels(self._programs, size))
             for spent in (*(old or ()), self._occlusion):

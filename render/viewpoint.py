@@ -1,4 +1,4 @@
-"""One picture's viewpoint, with the camera at the origin."""
+"""One picture's view and projection. Its matrices are pyrr's: for row vectors, to be handed to GL untransposed."""
 
 import math
 from typing import Any, Final
@@ -17,46 +17,53 @@ NOMINAL_HEIGHT: Final = 720
 
 
 def nominal_height(size: tuple[int, int]) -> float:
-    """That of the largest 16:9 picture that fits. Text and lines go by it, so that they do not crowd a narrow one."""
+    """Return the height of the largest 16:9 picture that fits in a size.
+
+    Text and lines are scaled by it, so that they do not crowd a narrow picture.
+    """
     return min(size[1], size[0] * 9 / 16)
 
 
 class Viewpoint:
+    """A camera fitted to one picture. Points are measured from its `eye`, so that float32 serves anywhere."""
+
     def __init__(self, camera: Camera, size: tuple[int, int], poses: Poses, extents: Extents) -> None:
         self.camera, self.size = camera, size
         self.eye, self.axes = np.array(camera.position, float), cameras.axes(camera)
         self.focal_length = cameras.focal_length(camera, size[1])
-        self.pen = max(nominal_height(size) / NOMINAL_HEIGHT, 1.0)
+        self.pen = max(nominal_height(size) / NOMINAL_HEIGHT, 1.0)  # Pixels per nominal pixel.
         self.extents = extents
         count = len(extents.radii)
+        # The middle of each node's bounds, from the camera.
         self.middles = offset_by(poses.origins[:count], poses.orientations, extents.middles) - self.eye
-        self.reach = cameras.distance(camera)
+        self.target_distance = cameras.distance(camera)
         self.focus = self._focus(extents.radii)
         # A lone body that flies off draws the focus along, and the ground at the camera's feet must stay.
-        self.near = cameras.NEAR * min(self.focus, max(self.reach, self.focus / 100))
+        self.near = cameras.NEAR * min(self.focus, max(self.target_distance, self.focus / 100))
 
     def _focus(self, radii: Floats) -> float:
-        """The distance that depth and shadows are scaled to: the target's, unless that is far from all that shows."""
+        """Return the distance that depth and shadows are scaled to: the target's, kept near what is in view."""
         across, up, back = self.axes @ self.middles.T
         depths = -back
         slope = math.hypot(*self.size) / 2 / self.focal_length
         in_view = np.sqrt(across * across + up * up) - radii < slope * (depths + radii)
         shown = in_view & (depths + radii > 0) & (radii * self.focal_length > abs(depths))
         if not shown.any():
-            return self.reach
+            return self.target_distance
         return float(
             np.clip(
-                self.reach,
+                self.target_distance,
                 (depths - radii).min(where=shown, initial=np.inf) / 1.5,
                 (depths + radii).max(where=shown, initial=0) * 2,
             )
         )
 
     def pixel_sizes(self, points: Floats) -> Floats:
-        """The metres that a nominal pixel covers at each point, which is measured from the camera."""
+        """Return the metres that a nominal pixel covers at each point, which is measured from the camera."""
         return np.asarray(np.linalg.norm(points, axis=-1) * self.pen / self.focal_length)
 
     def uniforms(self) -> dict[str, Any]:
+        """Return the uniforms that describe the camera to every shader."""
         width, height = self.size
         lens = matrix44.create_perspective_projection(self.camera.fov, width / height, self.near, 2 * self.near)
         # The far plane is beyond infinity by enough that the horizon of an endless plane survives rounding.

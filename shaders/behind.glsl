@@ -4,8 +4,8 @@
 
 uniform mat3 to_world, to_camera;
 uniform vec3 own_sun;
-uniform vec3 eye;  // From the middle of the level.
-// See render/drawers/water/volumes.py.
+uniform vec3 eye;  // The camera, from the middle of the liquid's level.
+// These come from LiquidVolume.optics, in render/drawers/water/volumes.py.
 uniform vec3 paint, haze;
 uniform float murk;
 uniform vec4 absorbs;  // 1/m for each channel, and for the haze.
@@ -21,61 +21,64 @@ const int TAPS = 1;
 const vec2 PLACES[1] = vec2[1](vec2(0.0));
 #endif
 
-// Close to exp(-x), and cheaper.
-vec4 fading(vec4 x) { return 1.0 / (1.0 + x * (1.0 + x * (0.5 + 0.25 * x))); }
+// Approximates Beer's law, exp(-x), at less cost.
+vec4 transmittance(vec4 x) { return 1.0 / (1.0 + x * (1.0 + x * (0.5 + 0.25 * x))); }
 
 // How far the solid in a sample lies beyond this face, as a share of the face's own distance.
-float beyond(ivec2 texel, int tap) {
+float depth_beyond(ivec2 texel, int tap) {
     return depth_scale.x * gl_FragCoord.w / max(depth_scale.y - texelFetch(depths, texel, tap).x, 1e-9) - 1.0;
 }
 
-vec3 light_of(ivec2 texel, int tap) {
+// The linear colour of one sample of the picture so far.
+vec3 color_behind(ivec2 texel, int tap) {
     vec3 encoded = texelFetch(behind, texel, tap).rgb;
     return encoded * encoded * (0.75 + 0.25 * encoded);
 }
 
-// The ranges at which a line of sight comes within the sides and over the bed, and leaves them.
-vec2 crossing(vec3 sight) {
+// The distances at which a line of sight enters and leaves the space within the sides and over the bed.
+vec2 liquid_interval(vec3 sight) {
     vec3 per_metre = 1.0 / (sight + 1e-12);
     vec3 a = (-box - eye) * per_metre, b = (vec3(box.x, 1e9, box.z) - eye) * per_metre;
     return vec2(max(most(min(a, b)), 0.0), least(max(a, b)));
 }
 
-// What is left of light after `path` metres in the liquid. `sunk` is how deep that starts; it was lit through as much.
-vec3 tinted(vec3 light, float path, float sunk, vec3 glow) {
+// Attenuates light over `path` metres of liquid. Its source lies `sunk` metres deep, and was lit through that much too.
+vec3 absorb(vec3 light, float path, float sunk, vec3 glow) {
     // Even the thinnest layer is tinted a little, so that it is plain what is under water.
-    vec4 left = fading(absorbs * (path + 0.35 * min(box.y, 3.0) + vec4(vec3(0.4 * sunk), 0.0)));
+    vec4 left = transmittance(absorbs * (path + 0.35 * min(box.y, 3.0) + vec4(vec3(0.4 * sunk), 0.0)));
     return mix(glow, light * left.rgb, left.a);
 }
 
+// The light that the liquid scatters into a line of sight. It is darker deeper down.
 vec3 glow_along(vec3 sight, float enter, float path) {
     float height = eye.y + sight.y * (enter + min(0.5 * path, 1.0 / absorbs.a));
     return haze * (1.0 - 0.6 * saturate(-height / box.y));
 }
 
 // Where the picture shows a point that lies `shift` from the one `range` along this pixel's own line of sight.
-vec2 shifted(vec3 sight, float range, vec3 shift) {
+vec2 refracted_pixel(vec3 sight, float range, vec3 shift) {
     vec3 point = to_camera * (sight * range + shift);
     vec2 place = 0.5 * picture_size - point.xy * (focal_length / point.z);
     // Mirrored at the picture's edges, beyond which nothing is known.
     return clamp(picture_size - abs(picture_size - abs(place)), vec2(0.5), picture_size - 0.5);
 }
 
-// The solids that show at `place`, or in this pixel if those lie in front, through the liquid from `enter` to `leave`.
-vec3 looking_in(vec2 place, float own, vec3 sight, float range, float enter, float leave, float brightness) {
+// The light from the solids at the pixel `place`, seen through the liquid from `enter` to `leave`, with caustics.
+// Where those lie in front of the liquid, this pixel's own solids stand in.
+vec3 transmitted_light(vec2 place, float own, vec3 sight, float range, float enter, float leave, float brightness) {
     vec3 lights[TAPS];
     float ends[TAPS];
     float count = 0.0, farthest = 0.0;
     for (int tap = 0; tap < TAPS; tap++) {
         ivec2 texel = ivec2(place - PLACES[tap]);
 #ifdef TOP
-        float gap = beyond(texel, tap);
+        float gap = depth_beyond(texel, tap);
         texel = gap < 0.0 ? ivec2(gl_FragCoord.xy) : texel;
-        gap = gap < 0.0 ? (TAPS == 1 ? own : beyond(texel, tap)) : gap;
+        gap = gap < 0.0 ? (TAPS == 1 ? own : depth_beyond(texel, tap)) : gap;
 #else
-        float gap = TAPS == 1 ? own : beyond(texel, tap);
+        float gap = TAPS == 1 ? own : depth_beyond(texel, tap);
 #endif
-        lights[tap] = light_of(texel, tap);
+        lights[tap] = color_behind(texel, tap);
         ends[tap] = range * (1.0 + gap);
         farthest = max(farthest, ends[tap]);
     }
@@ -85,7 +88,7 @@ vec3 looking_in(vec2 place, float own, vec3 sight, float range, float enter, flo
     float play = caustic(end.xz + 0.75 * sunk * own_sun.xz, sunk) - 1.0;
     play /= 0.45 + 0.4 * abs(play);
 #ifdef HIGH
-    play *= 0.15 + 0.85 * sunlight(to_world * (end - eye), sun);
+    play *= 0.15 + 0.85 * sun_visibility(to_world * (end - eye), sun);
 #endif
     vec3 glow = brightness * glow_along(sight, enter, min(farthest, leave) - enter), sum = vec3(0.0);
     for (int tap = 0; tap < TAPS; tap++) {
@@ -94,15 +97,15 @@ vec3 looking_in(vec2 place, float own, vec3 sight, float range, float enter, flo
         vec3 light = lights[tap] * (1.0 + 0.3 * play * wet);
         // A sample that is dry belongs to a solid's outline, and must not bleed into the liquid beside it.
         float weight = ends[tap] > range ? 1.0 : 1e-4;
-        sum += weight * tinted(light, max(min(ends[tap], leave + murk) - enter, 0.0), wet * max(-eye.y - sight.y * stop, 0.0), glow);
+        sum += weight * absorb(light, max(min(ends[tap], leave + murk) - enter, 0.0), wet * max(-eye.y - sight.y * stop, 0.0), glow);
         count += weight;
     }
     return sum / count;
 }
 
 #ifdef HIGH
-// The solid that a ray from the surface meets in the picture, if any, and how sure that is.
-vec4 mirrored_solid(vec3 seen, vec3 way) {
+// Marches a reflected ray through the picture. Returns the colour of the solid that it meets, and how sure that is.
+vec4 screen_reflection(vec3 seen, vec3 way) {
     const int STEPS = 12;
     vec3 start = to_camera * seen, stride = to_camera * way * (-0.3 * start.z);
     float before = 0.0, sure = 0.0;
@@ -121,6 +124,6 @@ vec4 mirrored_solid(vec3 seen, vec3 way) {
         sure += hit * saturate(2.5 - 2.5 * share * share);
         before = share * share;
     }
-    return vec4(light_of(met, 0), sure);
+    return vec4(color_behind(met, 0), sure);
 }
 #endif

@@ -1,4 +1,4 @@
-// `caustics`, under weights of 1, 2, 1 along each axis: the mean of what is at a texel's four corners.
+// Blurs `caustics` with weights of 1, 2, 1 along each axis: the mean of what is at a texel's four corners.
 
 uniform sampler2D caustics;
 out vec4 pixel;

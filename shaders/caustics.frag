@@ -1,4 +1,4 @@
-// A point's light, shared among the four texels around it. They add up by blending.
+// Shares a point's light among the four texels around it. They add up by blending.
 
 flat in vec2 landing;
 out vec4 pixel;

@@ -11,15 +11,15 @@ flat out float highlight;
 void main() {
     half_size = scale;
     local = position * half_size;
-    point = placed(local);
+    point = place_point(local);
     face = normal;
-    facing = turned(normal);
+    facing = place_direction(normal);
     outward = facing;
     paint = color;
     highlight = highlight_of(slot);
     gl_Position = to_clip * vec4(point, 1.0);
 #ifdef PANE
     // Far sides are dropped, as they may lie on a wall.
-    if (dot(facing, placed(normal * half_size)) > 0.0) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
+    if (dot(facing, place_point(normal * half_size)) > 0.0) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
 #endif
 }

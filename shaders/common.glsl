@@ -7,7 +7,7 @@ uniform vec2 depth_scale;  // A value d in the depth buffer lies x / (y − d) i
 uniform float focus;      // The distance to what is looked at, m.
 uniform float pen;        // Pixels per unit of line width: lines grow with the picture.
 uniform vec3 selected_color;
-uniform vec3 sun;         // Towards it.
+uniform vec3 sun;         // The direction towards the sun.
 
 const float BEVEL = 0.07;  // The radius of a box's edges, as a share of its least half size.
 
@@ -20,8 +20,10 @@ vec3 rotate(vec4 q, vec3 v) {
     return v + q.w * twice + cross(q.xyz, twice);
 }
 
+// Converts sRGB to linear light.
 vec3 decode(vec3 encoded) { return pow(encoded, vec3(2.2)); }
 
+// Tone maps linear light, and encodes it as sRGB.
 // Highlights roll off by one factor for all three channels, which keeps their hue (as in Khronos PBR Neutral).
 vec3 display(vec3 light) {
     const float KNEE = 0.82;

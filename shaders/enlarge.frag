@@ -1,4 +1,4 @@
-// `ripples`, enlarged along one axis with a Lanczos filter of three lobes.
+// Enlarges `ripples` along one axis with a Lanczos filter of three lobes.
 
 uniform sampler2D ripples;
 uniform ivec2 axis;

@@ -1,4 +1,4 @@
-// Along each axis, lines at whole numbers, which fade before they crowd. `blur` is what a pixel spans.
+// The cover of grid lines at whole numbers, along each axis. They fade before they crowd. `blur` is what a pixel spans.
 vec3 grid(vec3 at, vec3 blur) {
     vec3 gap = abs(fract(at + 0.5) - 0.5) / blur;
     return clamp(0.5 + 0.55 * pen - gap, 0.0, 1.0) * clamp(1.1 - 7.0 * pen * blur, 0.0, 1.0);

@@ -1,4 +1,5 @@
-// Blended by the maximum, from 0: 1/depth of the nearest ways in and out of a hollow, then the depth of the farthest.
+// Records where each pixel enters and leaves dry hollows. Blending keeps the maximum, from 0: in x and y, 1/depth of
+// the nearest entry and exit; in z and w, the depth of the farthest.
 
 out vec4 pixel;
 

@@ -1,3 +1,5 @@
+// Places the triangles of a body's dry hollows.
+
 #include "pose.glsl"
 
 in float slot;

@@ -11,7 +11,7 @@ uniform float shadow_size;           // Texels across one cascade.
 uniform float shadow_depth;          // Half the depth of a cascade, in half widths.
 
 // The share of the sun that reaches a point.
-float sunlight(vec3 point, vec3 normal) {
+float sun_visibility(vec3 point, vec3 normal) {
     vec3 at = to_sun * point;
     vec3 lean = to_sun * normal;
 #ifdef HIGH
@@ -51,10 +51,10 @@ float sunlight(vec3 point, vec3 normal) {
 
 #ifdef HIGH
 uniform sampler2D occlusion;
-uniform vec3 backward;  // The camera's.
+uniform vec3 backward;  // The camera's backward direction.
 
-// The share of the sky that this pixel's surface sees, from those of four texels around that lie at its depth.
-float openness(vec3 point) {
+// The share of the sky that this pixel's surface sees: the occlusion map, upsampled with weights by depth.
+float ambient_visibility(vec3 point) {
     float nearness = -1.0 / dot(point, backward);
     ivec2 size = textureSize(occlusion, 0);
     vec2 place = gl_FragCoord.xy / picture_size * vec2(size) - 0.5, share = fract(place);
@@ -70,7 +70,7 @@ float openness(vec3 point) {
     return max(sum / weights, 0.25);
 }
 #else
-float openness(vec3 point) { return 1.0; }
+float ambient_visibility(vec3 point) { return 1.0; }
 #endif
 
 vec3 diffuse(vec3 normal, float sunlit, float open) {
@@ -80,9 +80,9 @@ vec3 diffuse(vec3 normal, float sunlit, float open) {
     return ambient * open + SUNLIGHT * (sunlit * max(dot(normal, sun), 0.0) * (0.7 + 0.3 * open));
 }
 
-// What a mirror shows. Metal looks like metal only among contrasts, so the ground darkens towards a bright horizon,
+// The made-up environment that mirrors show. Metal needs contrast, so the ground darkens towards a bright horizon,
 // and there are tall lights around it, as in a studio.
-vec3 surroundings(vec3 way, float roughness) {
+vec3 environment(vec3 way, float roughness) {
     float soft = 0.03 + 2.0 * roughness * roughness, down = saturate(-way.y);
     vec3 ground = vec3(1.0, 0.98, 0.95) * (0.2 + 0.5 * down);
     vec3 above = mix(sky(vec3(0.0, abs(way.y), 0.0)), vec3(0.85), 0.5);
@@ -96,14 +96,14 @@ struct Finish {
     float metal;
 };
 
-// Schlick's share of the way from a surface's own reflectance to 1.
+// Schlick's Fresnel weight: the share of the way from a surface's own reflectance to 1.
 float fresnel(float cosine) {
     float grazing = 1.0 - saturate(cosine), squared = grazing * grazing;
     return squared * squared * grazing;
 }
 
-// GGX, with the shadowing of Kelemen and Szirmay-Kalos, for a reflectance of 1.
-vec3 glint(vec3 normal, vec3 sight, float roughness, float sunlit) {
+// The sun's highlight: GGX, with the shadowing of Kelemen and Szirmay-Kalos, for a reflectance of 1.
+vec3 specular(vec3 normal, vec3 sight, float roughness, float sunlit) {
     vec3 halfway = sun - sight;
     float squared = dot(halfway, halfway) + 1e-3, aligned = max(dot(normal, halfway), 0.0);
     float alpha2 = roughness * roughness * roughness * roughness;
@@ -111,11 +111,12 @@ vec3 glint(vec3 normal, vec3 sight, float roughness, float sunlit) {
     return SUNLIGHT * (sunlit * saturate(dot(normal, sun)) * alpha2 / (spread * spread * max(squared, 0.5)));
 }
 
-vec3 shaded(Finish finish, vec3 normal, vec3 sight, float sunlit, float open) {
+// The light that leaves a surface. `sunlit` and `open` are the shares of the sun and the sky that it sees.
+vec3 shade(Finish finish, vec3 normal, vec3 sight, float sunlit, float open) {
     float grazing = fresnel(-dot(normal, sight)) * (1.0 - finish.roughness) * (1.0 - finish.roughness);
-    vec3 shine = glint(normal, sight, finish.roughness, sunlit), matte = finish.albedo * diffuse(normal, sunlit, open);
+    vec3 shine = specular(normal, sight, finish.roughness, sunlit), matte = finish.albedo * diffuse(normal, sunlit, open);
     if (finish.metal > 0.0) {
-        vec3 mirrored = surroundings(reflect(sight, normal), finish.roughness) * (open * (0.8 + 0.2 * sunlit));
+        vec3 mirrored = environment(reflect(sight, normal), finish.roughness) * (open * (0.8 + 0.2 * sunlit));
         return mix(mix(finish.albedo, vec3(1.0), grazing) * (mirrored + 0.4 * shine), matte, 0.22);
     }
     // The sky's reflection is held below its 4%, which would turn dark colours grey (as in Khronos PBR Neutral).

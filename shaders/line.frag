@@ -1,3 +1,5 @@
+// Shades a line with round ends and smooth edges, with premultiplied alpha.
+
 #include "hollows.glsl"
 
 noperspective in vec2 at;

@@ -4,8 +4,8 @@
 #include "noise.glsl"
 #endif
 
-// `local` is in the part's frame, and `pattern` as in render/geometry/layout.py. Every scale here is a multiple of 1/16, so that
-// on a plane the pattern repeats with the grid.
+// Returns the material's finish at `local`, in the part's frame. `pattern` is as in render/geometry/layout.py.
+// Every scale here is a multiple of 1/16, so that on a plane the pattern repeats with the grid.
 Finish finish_of(vec3 paint, vec3 local, vec3 pattern) {
 #ifdef PATTERNED
     // The grain runs along X.

@@ -1,4 +1,4 @@
-// The open share of the sky, and the depth that it holds for.
+// Screen-space ambient occlusion. It writes the share of the sky that a texel sees, and its depth.
 // Each texel of a 4×4 block looks in other directions, and the SMOOTH pass takes their mean.
 
 out vec2 pixel;
@@ -21,9 +21,9 @@ void main() {
 uniform sampler2D depths;
 
 const int TAPS = 8;
-const float REACH = 0.055;  // Of the distance looked at.
+const float REACH = 0.055;  // The radius searched, as a share of the focus distance.
 
-// In the camera's axes, with Z away from it.
+// The point that a texel shows, in the camera's axes, with Z away from it.
 vec3 point_at(ivec2 texel) {
     ivec2 size = textureSize(depths, 0);
     texel = clamp(texel, ivec2(0), size - 1);
@@ -31,8 +31,9 @@ vec3 point_at(ivec2 texel) {
     return vec3(((vec2(texel) + 0.5) / vec2(size) - 0.5) * picture_size / focal_length, 1.0) * depth;
 }
 
-// The step to one of two neighbours, as the other may lie past an edge; and in W, how far from flat even its side is.
-vec4 along(ivec2 here, vec3 point, ivec2 way) {
+// The step along the surface, to the neighbour on the flatter side, as the other may lie past an edge.
+// W is how far from flat that side is.
+vec4 surface_step(ivec2 here, vec3 point, ivec2 way) {
     vec3 on = point_at(here + way), back = point_at(here - way);
     // On a plane, 1/depth is linear.
     vec2 further = vec2(point_at(here + 2 * way).z, point_at(here - 2 * way).z);
@@ -45,7 +46,7 @@ vec4 along(ivec2 here, vec3 point, ivec2 way) {
 void main() {
     ivec2 here = ivec2(gl_FragCoord.xy);
     vec3 point = point_at(here);
-    vec4 up = along(here, point, ivec2(0, 1)), across = along(here, point, ivec2(1, 0));
+    vec4 up = surface_step(here, point, ivec2(0, 1)), across = surface_step(here, point, ivec2(1, 0));
     vec3 normal = normalize(cross(up.xyz, across.xyz));
     // A face that is only a texel or two wide has no normal to go by, and would show as a row of blots.
     float sure = saturate(1.5 - 4.0 * max(up.w / length(up.xyz), across.w / length(across.xyz)));

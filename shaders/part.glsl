@@ -4,7 +4,7 @@
 
 in float slot;
 in vec3 offset;
-in vec4 turn;
+in vec4 rotation;
 in vec3 scale;
 in float stretch;  // Half of a capsule's straight part, or the radius of a coil's wire.
 in vec3 color;
@@ -32,8 +32,8 @@ uniform sampler2D skeletons;
 
 vec4 bone_texel(int i, int which) { return texelFetch(skeletons, ivec2(2 * int(bones[i]) + which, gl_InstanceID), 0); }
 
-// A point if its w is 1, and a direction if it is 0.
-vec3 skinned(vec4 at_rest) {
+// Linear blend skinning, of a point if its w is 1, or a direction if it is 0.
+vec3 skin(vec4 at_rest) {
     vec3 sum = vec3(0.0);
     for (int i = 0; i < 4; i++) {
         vec4 bone = bone_texel(i, 0);
@@ -43,16 +43,16 @@ vec3 skinned(vec4 at_rest) {
     return sum;
 }
 
-vec3 placed(vec3 point) { return skinned(vec4(point, 1.0)); }
-vec3 turned(vec3 direction) { return skinned(vec4(direction, 0.0)); }
-// The slot whose tint and highlight it takes: that of the bone with the most weight.
+vec3 place_point(vec3 point) { return skin(vec4(point, 1.0)); }
+vec3 place_direction(vec3 direction) { return skin(vec4(direction, 0.0)); }
+// The slot whose tint and highlight a vertex takes: that of the bone with the most weight.
 float body_slot() {
     int best = 0;
     for (int i = 1; i < 4; i++) best = weights[i] > weights[best] ? i : best;
     return bone_texel(best, 0).w;
 }
 #else
-vec3 placed(vec3 point) { return origin_of(slot) + rotate(orientation_of(slot), offset + rotate(turn, point)); }
-vec3 turned(vec3 direction) { return rotate(orientation_of(slot), rotate(turn, direction)); }
+vec3 place_point(vec3 point) { return origin_of(slot) + rotate(orientation_of(slot), offset + rotate(rotation, point)); }
+vec3 place_direction(vec3 direction) { return rotate(orientation_of(slot), rotate(rotation, direction)); }
 float body_slot() { return slot; }
 #endif

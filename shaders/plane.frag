@@ -1,3 +1,5 @@
+// Shades an endless plane, with its grid, and fades it into the sky far away.
+
 #include "grid.glsl"
 #include "light.glsl"
 #include "materials.glsl"
@@ -18,9 +20,9 @@ void main() {
     float lines = most(max(metres, other_grid.y * others));
 #ifdef PATTERNED
     Finish finish = finish_of(albedo * (1.0 - 0.17 * lines), vec3(at.x, 0.0, at.y), grain);
-    vec3 light = shaded(finish, normal, sight, sunlight(point, normal), openness(point));
+    vec3 light = shade(finish, normal, sight, sun_visibility(point, normal), ambient_visibility(point));
 #else
-    vec3 light = albedo * (1.0 - 0.17 * lines) * diffuse(normal, sunlight(point, normal), openness(point));
+    vec3 light = albedo * (1.0 - 0.17 * lines) * diffuse(normal, sun_visibility(point, normal), ambient_visibility(point));
 #endif
     float far = range / (5.0 * max(reach, viewpoint.y));
     light = mix(sky(sight), light, 1.0 / (1.0 + far * far));

@@ -3,4 +3,4 @@
 #include "outline.glsl"
 #include "part.glsl"
 
-void main() { gl_Position = outlined(to_clip * vec4(placed(part_position()), 1.0)); }
+void main() { gl_Position = shift_for_outline(to_clip * vec4(place_point(part_position()), 1.0)); }

@@ -1,3 +1,5 @@
+// Shades the sky, with the sun in it.
+
 #include "sight.glsl"
 #include "sky.glsl"
 

@@ -1,3 +1,5 @@
+// Shades a ROPE's strands or a CLOTH's checks.
+
 #include "light.glsl"
 
 in vec3 point;
@@ -7,7 +9,7 @@ flat in vec3 paint;
 flat in float highlight;
 out vec4 pixel;
 
-// The share of a pixel that stripes cover, which fill `duty` of each unit of `at`, about its middle.
+// The share of a pixel that stripes cover. A stripe fills the middle `duty` of each unit of `at`.
 float stripes(float at, float duty) {
     float blur = fwidth(at) + 1e-5;
     float sharp = saturate((0.5 * duty - abs(fract(at) - 0.5)) / blur + 0.5);
@@ -24,14 +26,14 @@ void main() {
     vec3 albedo = mix(paint, ink, 0.5 * stripes(lay + 1.0 / 3.0, 1.0 / 3.0));
     albedo *= 1.08 - 0.55 * mix(0.25, strand * strand * abs(strand), clear);
     albedo = mix(albedo, ink, 0.5 * (1.0 - clear) * stripes(thread.x / 44.0, 0.25));
-    vec3 light = shaded(Finish(albedo, 0.75, 0.0), normal, sight, sunlight(point, normal), openness(point));
+    vec3 light = shade(Finish(albedo, 0.75, 0.0), normal, sight, sun_visibility(point, normal), ambient_visibility(point));
 #else
     normal *= gl_FrontFacing ? 1.0 : -1.0;
     vec3 albedo = mix(paint, ink, 0.21 * (stripes(thread.x, 0.5) + stripes(thread.y, 0.5)));
     albedo *= 1.0 + 0.07 * (stripes(12.0 * thread.x, 0.5) - stripes(12.0 * thread.y, 0.5));
     // The sun comes through to the other side, with the shadows that fall on its own.
-    float cosine = dot(normal, sun), sunlit = sunlight(point, normal * (cosine < 0.0 ? -1.5 : 1.5));
-    vec3 light = albedo * (diffuse(normal, sunlit, openness(point)) + SUNLIGHT * (0.3 * sunlit * max(-cosine, 0.0)));
+    float cosine = dot(normal, sun), sunlit = sun_visibility(point, normal * (cosine < 0.0 ? -1.5 : 1.5));
+    vec3 light = albedo * (diffuse(normal, sunlit, ambient_visibility(point)) + SUNLIGHT * (0.3 * sunlit * max(-cosine, 0.0)));
     // Fibres catch the light at a glancing angle, which draws the folds.
     float grazing = 1.0 - abs(dot(normal, sight));
     light += mix(albedo, HORIZON, 0.3) * (0.14 * grazing * grazing * grazing);

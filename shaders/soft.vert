@@ -30,7 +30,7 @@ void main() {
     // Much thinner than a texel of the shadow map, its shadow would break into dashes.
     drawn += normal * max(6e-4 / length(to_clip[0].xy) - girth, 0.0);
 #endif
-    gl_Position = outlined(to_clip * vec4(drawn, 1.0));
+    gl_Position = shift_for_outline(to_clip * vec4(drawn, 1.0));
 #ifdef OUTLINE
     bool shown = highlight > 0.5;
 #else

@@ -25,8 +25,8 @@ in vec3 own_color;
 uniform sampler2D image;
 #endif
 
-// A stripe where `across` is near 0: lighter than the paint, or darker on paint that is nearly white.
-vec3 striped(vec3 albedo, float across, float half_width) {
+// Adds a stripe where `across` is near 0: lighter than the paint, or darker on paint that is nearly white.
+vec3 add_stripe(vec3 albedo, float across, float half_width) {
 #if defined(WOOD) || defined(CONCRETE) || defined(ICE)
     return albedo;  // Their own patterns show a spin.
 #endif
@@ -48,9 +48,9 @@ void main() {
 #if defined(SPHERE)
     // A tennis ball's seam, which shows a turn about any axis.
     vec3 unit = local / half_size;
-    albedo = striped(albedo, unit.y - 1.1 * (unit.x * unit.x - unit.z * unit.z), 0.075);
+    albedo = add_stripe(albedo, unit.y - 1.1 * (unit.x * unit.x - unit.z * unit.z), 0.075);
 #elif defined(CAPSULE) || defined(CYLINDER)
-    albedo = striped(albedo, local.x / half_size.x, 0.07);
+    albedo = add_stripe(albedo, local.x / half_size.x, 0.07);
 #elif defined(BOX)
     // Edges are shaded as if rounded, and darken at the very rim, which parts boxes of one colour.
     vec3 inset = half_size - abs(local);
@@ -77,7 +77,7 @@ void main() {
     albedo = mix(own, albedo, paint.a);
 #endif
     vec3 sight = normalize(point);
-    float sunlit = sunlight(point, surface);
+    float sunlit = sun_visibility(point, surface);
     Finish finish = finish_of(albedo, local, grain);
     float opacity = 1.0;
 #if (defined(STEEL) || defined(GLASS)) && defined(BOX)
@@ -96,12 +96,12 @@ void main() {
     vec3 margins = half_size - abs(local) - BEVEL * least(half_size);
     body += 0.35 * max(narrow, most(across * rim(margins, blur)));
 #endif
-    vec3 shine = 0.04 * glint(normal, sight, finish.roughness, sunlit);
+    vec3 shine = 0.04 * specular(normal, sight, finish.roughness, sunlit);
     opacity = saturate(body + mirror + most(shine));
-    vec3 light = finish.albedo * finish.albedo * 0.7 * body + 1.3 * mirror * surroundings(reflect(sight, normal), 0.1);
+    vec3 light = finish.albedo * finish.albedo * 0.7 * body + 1.3 * mirror * environment(reflect(sight, normal), 0.1);
     light = (light + shine) / opacity;
 #else
-    vec3 light = shaded(finish, normal, sight, sunlit, openness(point));
+    vec3 light = shade(finish, normal, sight, sunlit, ambient_visibility(point));
 #endif
 #ifdef ICE
     // Light that scatters inside leaves by the shaded sides too.

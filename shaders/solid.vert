@@ -1,3 +1,5 @@
+// Places a part, for solid.frag to shade.
+
 #include "part.glsl"
 
 out vec3 point;
@@ -24,8 +26,8 @@ out vec3 own_color;
 
 void main() {
     local = part_position();
-    point = placed(local);
-    facing = turned(part_normal());
+    point = place_point(local);
+    facing = place_direction(part_normal());
     half_size = scale;
     plain = style;
     grain = pattern;
@@ -34,12 +36,12 @@ void main() {
     paint = vec4(mix(color, tint.rgb, tint.a), max(style, tint.a));
     gl_Position = to_clip * vec4(point, 1.0);
 #ifdef BOX
-    axis_x = turned(vec3(1.0, 0.0, 0.0));
-    axis_y = turned(vec3(0.0, 1.0, 0.0));
+    axis_x = place_direction(vec3(1.0, 0.0, 0.0));
+    axis_y = place_direction(vec3(0.0, 1.0, 0.0));
     axis_z = cross(axis_x, axis_y);
 #endif
 #ifdef SLAB
-    ruling = vec4(rotate(vec4(-turn.xyz, turn.w), offset), style);
+    ruling = vec4(rotate(vec4(-rotation.xyz, rotation.w), offset), style);
     across = 1.0 - abs(normal);
 #endif
 #ifdef MESH

@@ -3,9 +3,9 @@
 #include "noise.glsl"
 
 uniform vec3 box;  // Half width, depth and half length.
-uniform float cell;  // Of the ripples, m.
-uniform float grain;  // What the pattern of foam repeats in, m.
-uniform vec3 drift;  // Of that pattern along X and Z, and through time, in repeats.
+uniform float cell;  // The size of the ripples' cells, m.
+uniform float grain;  // The period of the foam's pattern, m.
+uniform vec3 drift;  // How far that pattern has moved along X and Z, and through time, in repeats.
 uniform sampler2D ripples, caustics;
 #if WAVES > 0
 uniform vec4 waves[WAVES];  // As in render/drawers/water/height_field.py.
@@ -20,7 +20,7 @@ struct Surface {
 
 vec2 on_map(vec2 at) { return at * (0.5 / box.xz) + 0.5; }
 
-// `blur` is what a pixel spans there. Waves fade before they get too fine for it.
+// Sums the ripples and waves at a point. Waves fade before they get too fine for `blur`, the span of a pixel.
 Surface surface_at(vec2 at, float blur) {
     vec3 ripple = textureLod(ripples, on_map(at), 0.0).xyz;
     // Enlarging overshoots, and the root of negative foam would be undefined.
@@ -61,7 +61,7 @@ float caustic(vec2 at, float depth) {
     return light;
 }
 
-// Gives how much of a pixel is white. Thin foam is a lace, which closes as it thickens. Where the surface is steep or
+// Returns the cover of foam in a pixel. Thin foam is a lace, which closes as it thickens. Where the surface is steep or
 // foaming it is also a little rough, which breaks up its glints; where it is calm, nothing is added.
 float roughen(inout Surface surface, vec2 at, float blur) {
 #ifdef HIGH

@@ -1,3 +1,5 @@
+// Shades a glyph or its plate, with premultiplied alpha.
+
 in vec2 at;
 flat in vec2 size, source;
 uniform sampler2D image;

@@ -8,7 +8,7 @@
 in vec3 seen;  // From the camera.
 #ifdef SIDE
 flat in vec3 face;  // Zero in front of a camera that is in the liquid.
-in float below;     // The surface, m.
+in float below;     // The depth under the surface, m.
 #endif
 out vec4 pixel;
 
@@ -23,6 +23,7 @@ vec3 chrome(vec3 mirrored) {
 }
 
 #ifndef SIDE
+// Adds the reflections and the sun's glints to the light that comes up through the surface.
 vec3 from_above(vec3 light, Surface surface, vec3 sight, vec3 normal, float sunlit) {
     vec3 mirrored = reflect(sight, normal);
     mirrored.y = abs(mirrored.y);
@@ -40,7 +41,7 @@ vec3 from_above(vec3 light, Surface surface, vec3 sight, vec3 normal, float sunl
     mirror += 0.04 * contrast * cloud;
 #endif
 #ifdef HIGH
-    vec4 solid = mirrored_solid(seen, mirrored);
+    vec4 solid = screen_reflection(seen, mirrored);
     reflection = mix(reflection, 0.8 * solid.rgb, solid.a);
 #endif
     light = mix(light, reflection, mirror);
@@ -52,7 +53,7 @@ vec3 from_above(vec3 light, Surface surface, vec3 sight, vec3 normal, float sunl
     return light + SUNLIGHT * (contrast * sunlit * 1.6 / (spread * spread));
 }
 
-// Outside Snell's window, the surface is a mirror of the depths.
+// Shades the surface as seen from under it. Outside Snell's window, it is a mirror of the depths.
 vec3 from_below(vec3 light, vec3 sight, vec3 normal) {
     float cosine = dot(sight, normal);
     vec3 depths = mix(1.15 * mix(haze, HORIZON, 0.5), 0.6 * haze, smoothstep(0.0, 0.75, -reflect(sight, normal).y));
@@ -63,10 +64,10 @@ vec3 from_below(vec3 light, vec3 sight, vec3 normal) {
 void main() {
     float range = length(seen);
     vec3 sight = seen / range, point = eye + seen;
-    vec2 ranges = crossing(sight);
+    vec2 ranges = liquid_interval(sight);
     vec3 blur = fwidth(seen) + 1e-9;
     float own = -1.0;
-    for (int tap = 0; tap < TAPS; tap++) own = max(own, beyond(ivec2(gl_FragCoord.xy), tap));
+    for (int tap = 0; tap < TAPS; tap++) own = max(own, depth_beyond(ivec2(gl_FragCoord.xy), tap));
     vec3 insets = (box - abs(point)) / blur;  // Pixels.
 #ifndef SIDE
     float footprint = max(blur.x, blur.z);
@@ -77,9 +78,9 @@ void main() {
     vec3 normal = normalize(vec3(0.0, 1.0, 0.0) - tilt * (1.1 + 0.3 / (0.07 + length(tilt) + 3.0 * surface.chop)));
     // Only slopes bend the view. Under a calm surface things show where they are, as their labels and handles do.
     float path = clamp(min(own * range, ranges.y - range), 0.0, 0.25 * range);
-    vec2 place = shifted(sight, range + path, 0.3 * contrast * path * tilt);
+    vec2 place = refracted_pixel(sight, range + path, 0.3 * contrast * path * tilt);
 #ifdef HIGH
-    float sunlit = sunlight(to_world * seen, vec3(0.0, 1.0, 0.0));
+    float sunlit = sun_visibility(to_world * seen, vec3(0.0, 1.0, 0.0));
 #else
     const float sunlit = 1.0;
 #endif
@@ -88,10 +89,10 @@ void main() {
     lean /= 0.25 + abs(lean);
     float brightness = (0.8 + 0.2 * sunlit) * (1.0 + 0.25 * lean + 0.3 * surface.crest);
 #ifdef TOP
-    vec3 light = looking_in(place, own, sight, range, range, ranges.y, brightness) * (1.0 + 0.2 * lean);
+    vec3 light = transmitted_light(place, own, sight, range, range, ranges.y, brightness) * (1.0 + 0.2 * lean);
     light = from_above(light, surface, sight, normal, sunlit);
 #else
-    vec3 light = from_below(light_of(ivec2(place), 0), sight, normal);
+    vec3 light = from_below(color_behind(ivec2(place), 0), sight, normal);
     foam *= 0.35;
 #endif
     light = mix(light, mix(paint, vec3(1.0), 0.85 + 0.15 * lean) * (0.78 + 0.2 * sunlit + 0.2 * lean), foam);
@@ -102,7 +103,7 @@ void main() {
     float edge = min(insets.x, insets.z), strength = 0.6;
 #else
     bool outside = face != vec3(0.0);
-    vec3 light = looking_in(gl_FragCoord.xy, own, sight, range, outside ? range : 0.0, ranges.y, 1.0);
+    vec3 light = transmitted_light(gl_FragCoord.xy, own, sight, range, outside ? range : 0.0, ranges.y, 1.0);
     float grazing = 1.0 - abs(dot(sight, face));
     vec3 mirrored = reflect(sight, face);
     light = mix(light, sky(mirrored), float(outside) * (0.02 + 0.25 * grazing * grazing * grazing));
@@ -118,7 +119,7 @@ void main() {
     light = mix(light, rim.rgb, rim.a * saturate((1.4 + 1.2 * highlight) * pen - edge));
 #ifdef UNDERSIDE
     float inside = max(range - ranges.x, 0.0);
-    light = tinted(light, inside, 0.0, glow_along(sight, ranges.x, inside));
+    light = absorb(light, inside, 0.0, glow_along(sight, ranges.x, inside));
 #endif
     pixel = vec4(display(light), 1.0);
 #ifdef HOLLOWS

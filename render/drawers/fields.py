@@ -1,4 +1,4 @@
-"""Fields as lines: the streaks of a wind, and each field's outline and arrows. No OpenGL."""
+"""How fields are drawn: as see-through shapes, the streaks of a wind, and the outlines and arrows of their overlay."""
 
 import itertools
 from collections.abc import Mapping
@@ -109,23 +109,27 @@ class FieldLines:
                 self._winds[row] = field.velocity
 
     def outlines(self, chosen: NDArray[np.bool_], selected: int | None, poses: Poses, view: Viewpoint) -> list[Floats]:
+        """Return the lines of the chosen fields' boxes and balls, and arrows for their directions."""
         colors = np.where((self.slots == selected)[:, None], srgb(SELECTED), self._colors)
         boxes, balls, drawn = np.flatnonzero(chosen & ~self._round), np.flatnonzero(chosen & self._round), []
         for rows, edges in ((boxes, BOX), (balls, BALL)):
-            starts, ends = (self._placed(rows, edges[:, end] * self._halves[rows, None], poses, view) for end in (0, 1))
+            starts, ends = (
+                self._to_world(rows, edges[:, end] * self._halves[rows, None], poses, view) for end in (0, 1)
+            )
             drawn.append(lines(starts, ends, colors[rows].repeat(len(edges), axis=0), 1.6))
 
         ways = unit(self._own_winds(boxes, poses))
-        blowing = (0.35 * _reach(self._halves[boxes], ways) * ways)[:, None]
+        blowing = (0.35 * _wall_distances(self._halves[boxes], ways) * ways)[:, None]
         push, swirl = self._forces[balls].T[..., None, None]
         pushing = 0.4 * self._halves[balls, None] * unit(push * FORCE_ARROWS + swirl * np.cross(UP, FORCE_ARROWS))
         for rows, places, spans in ((boxes, WIND_ARROWS, blowing), (balls, 0.7 * FORCE_ARROWS, pushing)):
             middles = places * self._halves[rows, None]
-            starts, ends = (self._placed(rows, middles + side * spans, poses, view) for side in (-0.5, 0.5))
+            starts, ends = (self._to_world(rows, middles + side * spans, poses, view) for side in (-0.5, 0.5))
             drawn.append(arrows(starts, ends - starts, view, colors[rows].repeat(len(places), axis=0), 2.2))
         return drawn
 
     def streaks(self, poses: Poses, view: Viewpoint) -> Floats:
+        """Return the lines that drift with each visible wind. They depend on the time alone, and keep no history."""
         rows = np.flatnonzero(self._visible & self._winds.any(axis=1))
         slots, halves, winds = self.slots[rows], self._halves[rows], self._own_winds(rows, poses)
         # In a box much larger than the view, they gather around what is looked at.
@@ -133,7 +137,7 @@ class FieldLines:
         looked_at = view.eye - view.axes[2] * view.focus - poses.origins[slots]
         middles = np.clip(rotate(conjugate(poses.orientations[slots]), looked_at), regions - halves, halves - regions)
         ways = unit(winds)
-        tails = ways * np.minimum(lengths(winds)[:, None] * STREAK_TIME, 0.3 * _reach(regions, ways))
+        tails = ways * np.minimum(lengths(winds)[:, None] * STREAK_TIME, 0.3 * _wall_distances(regions, ways))
 
         lives, ages = np.divmod(poses.time / STREAK_LIFE + np.arange(STREAKS) / STREAKS, 1)
         seeds = (SEEDS[0] + lives[:, None] * SEEDS[1]) % 1
@@ -141,7 +145,7 @@ class FieldLines:
         drifted = 2 * room * seeds + winds[:, None] * STREAK_LIFE * ages[:, None] - middles[:, None]
         places = drifted % (2 * room) - room
         starts, ends = (
-            self._placed(rows, middles[:, None] + places + side * tails[:, None], poses, view) for side in (-0.5, 0.5)
+            self._to_world(rows, middles[:, None] + places + side * tails[:, None], poses, view) for side in (-0.5, 0.5)
         )
         drawn = lines(starts, ends, self._colors[rows].repeat(STREAKS, axis=0), 1.5)
         # They fade in and out, in time and at the walls, so that none pops.
@@ -150,14 +154,15 @@ class FieldLines:
         return drawn
 
     def _own_winds(self, rows: NDArray[np.intp], poses: Poses) -> Floats:
+        """Return these fields' wind velocities, each in its own frame."""
         return rotate(conjugate(poses.orientations[self.slots[rows]]), self._winds[rows])
 
-    def _placed(self, rows: NDArray[np.intp], points: Floats, poses: Poses, view: Viewpoint) -> Floats:
-        """From points in each field's own frame, to one list of them."""
+    def _to_world(self, rows: NDArray[np.intp], points: Floats, poses: Poses, view: Viewpoint) -> Floats:
+        """Turn points in each field's own frame into one list, measured from the camera."""
         slots = self.slots[rows, None]
         return np.reshape(poses.origins[slots] - view.eye + rotate(poses.orientations[slots], points), (-1, 3))
 
 
-def _reach(halves: Floats, ways: Floats) -> Floats:
-    """From the middle of each box to its wall, along a direction."""
+def _wall_distances(halves: Floats, ways: Floats) -> Floats:
+    """Return the distance from the middle of each box to its wall, along a direction."""
     return np.asarray((halves / np.maximum(abs(ways), 1e-12)).min(axis=1, keepdims=True))

@@ -1,4 +1,4 @@
-"""The parts of a broken body's pieces: their share of the whole's surface, and their fresh faces. No OpenGL."""
+"""How breakable bodies are drawn. A piece shows its share of the whole's surface, and its fresh faces."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -75,6 +75,7 @@ def _by_family(
 
 
 def _piece_parts(pieces: Sequence[Fracture], files: MeshFiles) -> list[Parts]:
+    """Cut the surface of a body along the faces of its pieces, and return each piece's parts."""
     from physics.fracture.skins import cut_skins  # It loads a kernel.
 
     whole, skins, solids = pieces[0], [], []
@@ -84,8 +85,8 @@ def _piece_parts(pieces: Sequence[Fracture], files: MeshFiles) -> list[Parts]:
         if isinstance(shape, Mesh):
             closed = files.load(shape.file).repair.surface
             corners = closed.vertices[closed.triangles]
-        solids.append(_placed(row, corners))
-    surfaces = [_placed(row, corners) for _, row, corners in skins]
+        solids.append(_to_body_frame(row, corners))
+    surfaces = [_to_body_frame(row, corners) for _, row, corners in skins]
     try:
         outer, fresh = cut_skins(pieces, surfaces, solids)
     except SceneError:
@@ -109,7 +110,7 @@ def _piece_parts(pieces: Sequence[Fracture], files: MeshFiles) -> list[Parts]:
 
 
 def _split_layer(group: Merged, row: Floats, ends: Integers, triangles: Floats, origins: Floats) -> list[Part | None]:
-    """Each piece's share of one layer, if it has any."""
+    """Return each piece's share of one layer as a part, or None. `ends` says where each one's triangles end."""
     corners, counts = triangles.astype("f4").reshape(-1, triangles.shape[-1]), 3 * np.diff(ends, prepend=0)
     having = np.flatnonzero(counts)
     starts, points = (3 * ends - counts)[having], corners[:, :3] * row[SCALE]
@@ -125,7 +126,7 @@ def _split_layer(group: Merged, row: Floats, ends: Integers, triangles: Floats, 
 
 
 def _triangulate(part: Part) -> tuple[Merged, Floats, Floats]:
-    """Its group once it is cut, its row, and its triangles as three vertices each."""
+    """Return a part's group once it is cut, its row, and its triangles as three vertices each."""
     group, row = part.group, part.copy_row()
     if isinstance(group, Merged):
         return group, row, np.asarray(part.data, float).reshape(-1, 3, 6)
@@ -143,11 +144,13 @@ def _triangulate(part: Part) -> tuple[Merged, Floats, Floats]:
     return Merged(cast(Kind, group)), row, corners
 
 
-def _placed(row: Floats, corners: Floats) -> Floats:
+def _to_body_frame(row: Floats, corners: Floats) -> Floats:
+    """Return the positions of a part's vertices in its body's frame."""
     return np.asarray((corners[..., :3] * row[SCALE]) @ matrix_of(row[ROTATION]).T + row[OFFSET])
 
 
 def _inner_color(whole: Fracture, group: Merged, row: Floats) -> Floats:
+    """Return the sRGB colour of fresh faces: the `inner_color`, or a paler shade of the surface's mean."""
     if whole.inner_color is not None:
         return np.array(srgb(whole.inner_color))
     color = row[COLOR]
@@ -160,7 +163,7 @@ def _inner_color(whole: Fracture, group: Merged, row: Floats) -> Floats:
 
 
 def _piece_wireframes(pieces: Sequence[Fracture]) -> list[Floats]:
-    """For pieces of one body: the edges of the convex chunks that each is made of."""
+    """Return, for pieces of one body, the edges of the convex chunks that each is made of."""
     from physics.fracture.breaking import carve_pieces, source_geometry_for  # They load a kernel.
 
     try:
@@ -169,17 +172,17 @@ def _piece_wireframes(pieces: Sequence[Fracture]) -> list[Floats]:
         )
     except SceneError:  # Their file has gone.
         return [NO_EDGES] * len(pieces)
-    sides, chunks = _spread(carving.solid_chunks["sides"])
+    sides, chunks = _expand_spans(carving.solid_chunks["sides"])
     spans = carving.sides["corners"][sides]
-    places, owners = _spread(spans)
+    places, owners = _expand_spans(spans)
     following = np.where(places + 1 < spans["last"][owners], places + 1, spans["first"][owners])
     edges = carving.vertices[carving.corners[np.column_stack([places, following])]]
     ends = np.searchsorted(carving.solid_chunks["fragment"][chunks[owners]], np.arange(1, len(pieces)))
     return [own - cast(Piece, spec.piece).origin for own, spec in zip(np.split(edges, ends), pieces, strict=True)]
 
 
-def _spread(spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each index in these spans, and the span that it is in."""
+def _expand_spans(spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return every index in these spans, and for each the span that it is in."""
     counts = spans["last"] - spans["first"]
     owners = np.repeat(np.arange(len(spans)), counts)
     return np.arange(len(owners)) + (spans["last"] - counts.cumsum())[owners], owners

@@ -1,4 +1,4 @@
-"""A path's triangles: two tubes, one on each side of the line that is ridden, and sleepers between them."""
+"""How paths are drawn: as two tubes, one on each side of the line that is ridden, with sleepers between them."""
 
 import functools
 from collections.abc import Mapping
@@ -70,7 +70,7 @@ class PathDrawer(Drawer[Path]):
 
 @functools.lru_cache(maxsize=16)
 def _rail_meshes(rail: Rail) -> tuple[MeshPiece, MeshPiece]:
-    """The tubes and the sleepers."""
+    """Return the mesh of a rail's tubes, and that of its sleepers."""
     size = float(np.linalg.norm(np.ptp(rail.positions, axis=0)))
     half_gauge = HALF_GAUGE * min(size**GROWTH, 1.5 * size)
     axes = matrix_of(rail.frames)

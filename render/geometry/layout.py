@@ -41,7 +41,7 @@ Kind = Literal[
 
 @dataclass(frozen=True, slots=True)
 class Merged:
-    """Parts that are shaded alike but have triangles of their own: hulls, pieces, and the pieces' fresh faces."""
+    """A group of parts that are shaded alike, but have triangles of their own: hulls, pieces and fresh faces."""
 
     of: Kind | Literal["hull", "fresh"] | MeshPiece
 
@@ -53,14 +53,14 @@ ROW_LAYOUT: Final = (
     "1f 3f 4f 3f 1f 3f 1f 3f",
     "slot",
     "offset",
-    "turn",
+    "rotation",
     "scale",
     "stretch",
     "color",
     "style",
     "pattern",
 )
-SLOT: Final = 0
+SLOT: Final = 0  # Of the node whose frame it is in.
 OFFSET: Final = slice(1, 4)
 ROTATION: Final = slice(4, 8)
 SCALE: Final = slice(8, 11)
@@ -68,7 +68,7 @@ STRETCH: Final = 11  # Half of a capsule's straight part, or the radius of a coi
 COLOR: Final = slice(12, 15)
 STYLE: Final = 15  # 1 paints over a mesh's own colours, draws a slab's edges, or leaves a round shape unstriped.
 PATTERN: Final = slice(16, 19)  # Of its material: a seed from 0 to 1, a size in metres, and the axis of the grain.
-DRAWN: Final = slice(0, 19)
+DRAWN: Final = slice(0, 19)  # The columns that are uploaded.
 CENTER: Final = slice(19, 22)  # Of its bounds, in its own frame.
 HALF_SIZE: Final = slice(22, 25)
 RADIUS: Final = 25  # Of its bounding sphere. With 0, it does not count towards extents.
@@ -135,14 +135,14 @@ def instance_rows(
 
 @dataclass(frozen=True, eq=False)
 class Extents:
-    """Bounds in each node's own frame, a row per slot. Planes count for nothing."""
+    """The bounding box and sphere of each node, in its own frame, a row per slot. Planes are left out."""
 
     middles: Floats
     halves: Floats
     radii: Floats  # About the middle.
 
     def around(self, particles: Mapping[int, Floats]) -> "Extents":
-        """With those of ropes and cloth, as they lie now."""
+        """Return these extents with those of the bodies of particles, as they lie now."""
         if not particles:
             return self
         halves, radii = self.halves.copy(), self.radii.copy()
@@ -187,10 +187,12 @@ class Layout:
         }
 
     def group(self, kind: Kind) -> Floats:
+        """Return the rows of one built-in model, which may be none."""
         return self.groups.get(kind, self.rows[:0])
 
     @functools.cached_property
     def extents(self) -> Extents:
+        """The bounds of each node's parts."""
         rows = self.rows[self.rows[:, RADIUS] > 0]
         slots, turns = rows[:, SLOT].astype(int), matrix_of(rows[:, ROTATION])
         centers = rows[:, OFFSET] + np.einsum("nij,nj->ni", turns, rows[:, CENTER])

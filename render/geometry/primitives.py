@@ -13,6 +13,8 @@ COIL_TURNS: Final = 12
 
 
 class Model(NamedTuple):
+    """An indexed triangle mesh."""
+
     vertices: NDArray[np.float32]
     triangles: NDArray[np.int64]
 
@@ -30,7 +32,7 @@ def box() -> Model:
 
 
 def rounded_box() -> Model:
-    """Each corner is many vertices, which the shader parts along their normals."""
+    """Return a box with round edges. Each corner is many vertices, which the shader parts along their normals."""
     eighths = np.pi / 4 * np.array([0, 1, 2])
     turns = (np.pi / 2 * np.arange(4)[:, None] + eighths).ravel()
     middles = np.repeat(np.pi / 2 * np.arange(4) + np.pi / 4, 3)
@@ -43,14 +45,14 @@ def rounded_box() -> Model:
 
 
 def ball(sides: int) -> Model:
-    """The equator is doubled, just above and below 0, so that the shader can pull the halves apart into a capsule."""
+    """Return a sphere. Its equator is doubled, so that the shader can pull the halves apart into a capsule."""
     upper = np.linspace(1e-6, np.pi / 2, sides // 4 + 1)
     latitudes = np.concatenate([-upper[::-1], upper])
-    return _revolved([np.column_stack([np.cos(latitudes), np.sin(latitudes)] * 2)], sides)
+    return _revolve([np.column_stack([np.cos(latitudes), np.sin(latitudes)] * 2)], sides)
 
 
 def cylinder(sides: int) -> Model:
-    return _revolved(
+    return _revolve(
         [
             np.array([(0, -1, 0, -1), (1, -1, 0, -1)]),
             np.array([(1, -1, 1, 0), (1, 1, 1, 0)]),
@@ -61,7 +63,7 @@ def cylinder(sides: int) -> Model:
 
 
 def tube(line: NDArray[np.float64], axes: NDArray[np.float64]) -> Model:
-    """A closed tube of no radius: its vertices are still to be moved along their normals.
+    """Return a closed tube of no radius about a line: its vertices are still to be moved along their normals.
 
     At each point of the line, the columns of `axes` are the tangent and two directions across it.
     """
@@ -74,7 +76,7 @@ def tube(line: NDArray[np.float64], axes: NDArray[np.float64]) -> Model:
 
 
 def coil() -> Model:
-    """A `tube` that winds about Y, and closes in on the axis at each end."""
+    """Return a `tube` that winds about Y, and closes in on the axis at each end."""
     turns = np.linspace(0, COIL_TURNS, 16 * COIL_TURNS + 1)
     radii = np.sin(np.pi / 2 * np.minimum(2.5 * np.minimum(turns, COIL_TURNS - turns), 1))
     angles = 2 * np.pi * turns
@@ -84,8 +86,8 @@ def coil() -> Model:
     return tube(line, np.stack([tangents, np.cross(sides, tangents), sides], axis=-1))
 
 
-def _revolved(strips: Sequence[NDArray[np.float64]], sides: int) -> Model:
-    """Sweeps strips about Y. Their rows, from the bottom up, are a radius and a height, then the normal likewise."""
+def _revolve(strips: Sequence[NDArray[np.float64]], sides: int) -> Model:
+    """Sweep strips about Y. Their rows, from the bottom up, are a radius and a height, then the normal likewise."""
     profile = np.concatenate(strips)
     angles = np.arange(sides) * 2 * np.pi / sides
     around = np.column_stack([np.sin(angles), np.ones(sides), np.cos(angles)] * 2)
@@ -95,7 +97,7 @@ def _revolved(strips: Sequence[NDArray[np.float64]], sides: int) -> Model:
 
 
 def bands(rings: NDArray[np.int64], sides: int) -> NDArray[np.int64]:
-    """The triangles from each of these rings of vertices to the next."""
+    """Return the triangles from each of these rings of vertices to the next."""
     here = (rings[:, None] * sides + np.arange(sides)).ravel()
     beside = here - here % sides + (here + 1) % sides
     triangles = np.column_stack([here, beside, beside + sides, here, beside + sides, here + sides])

@@ -76,11 +76,13 @@ def pack_row(
 
 
 def box_part(kind: Kind, shape: Box, color: str, style: float = 0) -> Part:
+    """Return the part of a box, drawn as one of the kinds that are boxes."""
     half = (shape.size[0] / 2, shape.size[1] / 2, shape.size[2] / 2)
     return Part(kind, pack_row(shape, half, color, half=half, style=style))
 
 
 def shape_part(shape: Sphere | Box | Capsule | Cylinder | Hull | Plane, color: str) -> Part:
+    """Return the part that shows any shape but a mesh, in a colour "#rrggbb"."""
     match shape:
         case Box():
             return box_part("box", shape, color)
@@ -133,7 +135,7 @@ def with_material(part: Part, material: Material, name: str) -> Part:
 
 
 def prepare_to_draw(file: MeshFile) -> None:
-    """Does the slow part of first showing it, on any thread."""
+    """Do the slow work of first drawing a mesh file, on any thread. The renderer then finds it in the caches."""
     _ = file.pieces, _bounding_radius(file)
 
 
@@ -143,4 +145,5 @@ def _bounding_radius(file: MeshFile) -> float:
 
 
 def has_colors(piece: MeshPiece) -> bool:
+    """Return whether a piece of a mesh has a texture, vertex colours or a base colour."""
     return piece.texture is not None or piece.colors is not None or piece.base_color is not None

@@ -63,15 +63,16 @@ def _shape_edges(shape: Shape, dummy: bool) -> Floats:
 
 def _geometry_edges(geometry: SolidGeometry) -> Floats:
     if (soup := geometry.triangle_mesh) is not None:
-        return _distinct(soup.vertices, soup.triangles.ravel(), np.roll(soup.triangles, -1, axis=1).ravel())
+        return _unique_edges(soup.vertices, soup.triangles.ravel(), np.roll(soup.triangles, -1, axis=1).ravel())
     edges = []
     for part in geometry.parts:
         following = np.arange(1, len(part.face_vertices) + 1)
         following[part.face_starts[1:] - 1] = part.face_starts[:-1]
-        edges.append(_distinct(part.vertices, part.face_vertices, part.face_vertices[following]))
+        edges.append(_unique_edges(part.vertices, part.face_vertices, part.face_vertices[following]))
     return np.concatenate(edges)
 
 
-def _distinct(vertices: Floats, starts: np.ndarray, ends: np.ndarray) -> Floats:
+def _unique_edges(vertices: Floats, starts: np.ndarray, ends: np.ndarray) -> Floats:
+    """Return the edges between these pairs of vertices, each only once."""
     keys = np.unique(np.minimum(starts, ends).astype(np.int64) * len(vertices) + np.maximum(starts, ends))
     return np.asarray(vertices[np.column_stack(np.divmod(keys, len(vertices)))])

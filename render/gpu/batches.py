@@ -34,7 +34,7 @@ VERTEX_LAYOUT: Final = ("3f 3f", "position", "normal")
 # In the order that they are drawn, after meshes and merged parts. Floors and walls hide little, and come last.
 SOLID_KINDS: Final[tuple[Kind, ...]] = ("sphere", "capsule", "cylinder", "coil", "box", "slab")
 CLEAR_KINDS: Final[tuple[Kind, ...]] = ("glass", "gate", "aura")
-# Each takes a level of detail: a round shape's sides, or whether a box's edges are round.
+# Each model takes a level of detail: a round shape's sides, or whether a box's edges are round.
 MODELS: Final[dict[Kind, Callable[[int], primitives.Model]]] = {
     "sphere": primitives.ball,
     "capsule": primitives.ball,
@@ -50,10 +50,13 @@ OPAQUE_MATERIALS: Final = ALL_MATERIALS - {ICE, GLASS}
 
 
 def material_defines(material: int) -> tuple[str, ...]:
+    """Return the shader's defines for a material, given as an index into `MATERIALS`."""
     return () if (name := MATERIALS[material]) is None else ("PATTERNED", name.upper())
 
 
 class ShapeBatch:
+    """Instances of one built-in model, or merged parts, drawn in one call."""
+
     def __init__(self, programs: Programs, drawable: Drawable, *defines: str) -> None:
         self._programs, self.drawable, self._defines = programs, drawable, defines
 
@@ -69,6 +72,8 @@ class ShapeBatch:
 
 
 class Batches:
+    """Holds a set of parts on the GPU, and draws them for each pass. Materials are indices into `MATERIALS`."""
+
     def __init__(self, programs: Programs) -> None:
         self._programs = programs
         self._instances: dict[Kind, InstanceSet] = {}
@@ -102,7 +107,10 @@ class Batches:
             batch.release()
 
     def _new_batch(self, group: MeshPiece | SkinPiece | Merged) -> ShapeBatch | MeshBatch:
-        """Merged parts are small and rarely alike, so they share a buffer, in which each vertex has its part's row."""
+        """Make the batch of a mesh, a skin or a merged group.
+
+        Merged parts are small and rarely alike, so they share a buffer, in which each vertex has its part's row.
+        """
         if not isinstance(group, Merged):
             return MeshBatch(self._programs, group)
         if isinstance(group.of, MeshPiece):
@@ -110,7 +118,7 @@ class Batches:
         return ShapeBatch(self._programs, merged_drawable(self._programs, VERTEX_LAYOUT), group.of.upper())
 
     def arrange(self, poses: Poses, view: Viewpoint, quality: Quality) -> None:
-        """Fits the detail of shapes to their size in the picture, and puts them in order."""
+        """Choose each shape's level of detail by its size in the picture, sort them, and upload their rows."""
         for kind, instances in self._instances.items():
             if (groups := instances.arrange(poses, view, quality)) is None:
                 continue
@@ -137,20 +145,23 @@ class Batches:
         return (entry for entry in batches if entry[0] in materials)
 
     def draw_solids(self, materials: Collection[int], *defines: str) -> None:
+        """Draw the solid parts of these materials, shaded."""
         for material, batch in self._solids(materials):
             batch.draw("solid", *material_defines(material), *defines)
 
     def draw_silhouettes(self, materials: Collection[int], *defines: str, **uniforms: Any) -> None:
+        """Draw the solid parts of these materials, unshaded."""
         for _, batch in self._solids(materials):
             batch.draw("silhouette", *defines, **uniforms)
 
     def draw_kind_silhouettes(self, kind: Kind, **uniforms: Any) -> None:
-        """As silhouettes."""
+        """Draw the opaque parts of one kind, unshaded."""
         for material, batch in self._of_kinds((kind,)):
             if material in OPAQUE_MATERIALS:
                 batch.draw("silhouette", **uniforms)
 
     def draw_clear(self) -> None:
+        """Draw the see-through kinds: tanks' glass, gates and auras."""
         for _, batch in self._of_kinds(CLEAR_KINDS):
             batch.draw("clear")
 

@@ -11,7 +11,7 @@ SAMPLES: Final = 4
 
 
 class SceneBuffer:
-    """Colour and depth, with this many samples a pixel; 0 is OpenGL's word for a plain texture."""
+    """A framebuffer of colour and depth. With 0 `samples` it has no multisampling, and draws into `finished`."""
 
     def __init__(self, ctx: moderngl.Context, finished: moderngl.Texture, samples: int) -> None:
         self._ctx, self.samples = ctx, samples
@@ -22,7 +22,7 @@ class SceneBuffer:
         self._refraction: tuple[moderngl.Texture, moderngl.Framebuffer, moderngl.Framebuffer] | None = None
 
     def begin_refraction(self) -> moderngl.Framebuffer:
-        """Binds the picture so far as textures, and a framebuffer that draws over it with a copy of its depth."""
+        """Bind the picture so far as textures, and return a framebuffer that draws over it with a copy of its depth."""
         if self._refraction is None:
             color, depth = self._new_color(), self._new_depth()
             self._refraction = color, self._new_framebuffer(color, depth), self._new_framebuffer(self._color, depth)
@@ -53,7 +53,7 @@ class SceneBuffer:
 
 
 class RenderTarget:
-    """One size of picture. Whatever the quality, it ends up in `texture`."""
+    """The framebuffers for one size of picture. Whatever the quality, the picture ends up in `texture`."""
 
     def __init__(self, ctx: moderngl.Context, size: tuple[int, int]) -> None:
         self._ctx = ctx
@@ -64,7 +64,7 @@ class RenderTarget:
         self._scenes: dict[Quality, SceneBuffer] = {}
 
     def begin(self, quality: Quality) -> SceneBuffer:
-        """Binds and clears a framebuffer with depth."""
+        """Bind, clear and return the scene's buffer for a quality."""
         if quality not in self._scenes:
             samples = SAMPLES if quality == "high" and self._ctx.max_samples >= SAMPLES else 0
             self._scenes[quality] = SceneBuffer(self._ctx, self.texture, samples)
@@ -75,7 +75,7 @@ class RenderTarget:
         return scene
 
     def resolve(self, scene: SceneBuffer) -> None:
-        """Brings the picture to `texture`, and binds that for flat drawing on top."""
+        """Resolve the scene's samples into `texture`, and bind that for flat drawing on top."""
         if scene.samples:
             self._ctx.copy_framebuffer(self._finished, scene.framebuffer)
         self._finished.use()

@@ -1,4 +1,4 @@
-"""The parts of one kind, by material and detail, in the order that they are drawn. No OpenGL."""
+"""Levels of detail and drawing order for the instances of a built-in model."""
 
 import math
 from typing import Final
@@ -17,13 +17,15 @@ SIDES: Final = np.array((8, 16, 32, 64, 128))
 TOLERANCE: Final[dict[Quality, float]] = {"low": 0.4, "high": 0.15}
 BEVEL: Final = 0.07  # Of a box's least half size, as in shaders/common.glsl.
 MIN_BEVEL: Final = 1.5  # Pixels. A smaller one is only shaded.
-# The order of opaque parts only saves time. Of more than this many, it is kept until the camera has moved by a share of
-# the distance that it looks.
+# Sorting opaque parts only saves time. So the order of more than MANY is kept until the camera has moved by STALE times
+# its focus distance.
 MANY: Final = 256
 STALE: Final = 0.2
 
 
 class InstanceSet:
+    """The rows of one kind of model, to be sorted into batches."""
+
     def __init__(self, kind: Kind, rows: Floats) -> None:
         self._kind, self._rows = kind, rows
         self._slots, self._materials = rows[:, SLOT].astype(int), rows[:, MATERIAL].astype(int)
@@ -34,7 +36,10 @@ class InstanceSet:
         self._kept: tuple[Integers, Floats] | None = None
 
     def arrange(self, poses: Poses, view: Viewpoint, quality: Quality) -> list[tuple[int, int, Floats]] | None:
-        """A material, a detail and their rows; or None while the last answer will do."""
+        """Return the batches, each a material, a level of detail and rows in drawing order.
+
+        It returns None while the last answer will do.
+        """
         details = self._details(poses, view, quality)
         if (
             self._kept
@@ -43,8 +48,8 @@ class InstanceSet:
         ):
             return None
         self._kept = (details, view.eye) if self._may_keep else None
-        # Near ones first spares the shading of what they hide. What is seen through must be drawn the other way.
-        ranges = self._ranges(poses, view)
+        # Front to back spares the shading of what is hidden. What is seen through must go back to front.
+        ranges = self._distances(poses, view)
         order = np.argsort(np.where(self._clear, -ranges, ranges), kind="stable")
         codes = (details * len(MATERIALS) + self._materials)[order]
         return [
@@ -53,16 +58,17 @@ class InstanceSet:
         ]
 
     def _details(self, poses: Poses, view: Viewpoint, quality: Quality) -> Integers:
-        """A round shape's sides, or 1 for a box whose edges are round."""
+        """Return each row's level of detail: a round shape's sides, or 1 for a box whose edges are round."""
         is_round = self._kind in ("sphere", "capsule", "cylinder")
         if not is_round and (self._kind, quality) != ("box", "high"):
             return np.zeros(len(self._rows), int)
-        pixels = view.focal_length * self._sizes / np.maximum(self._ranges(poses, view), self._sizes)
+        pixels = view.focal_length * self._sizes / np.maximum(self._distances(poses, view), self._sizes)
         if is_round:
             return SIDES[np.searchsorted(TOLERANCE[quality] / (1 - np.cos(np.pi / SIDES[:-1])), pixels)]
         return (BEVEL * pixels > MIN_BEVEL).astype(int)
 
-    def _ranges(self, poses: Poses, view: Viewpoint) -> Floats:
+    def _distances(self, poses: Poses, view: Viewpoint) -> Floats:
+        """Return each row's distance from the camera."""
         centers = poses.origins.take(self._slots, axis=0) - view.eye
         if len(aside := self._aside):
             centers[aside] += rotate(poses.orientations[self._slots[aside]], self._rows[aside, OFFSET])

@@ -50,7 +50,7 @@ class LineBatch:
 
 
 def lines(starts: Floats, ends: Floats, color: str | Floats, widths: float | Floats) -> Floats:
-    """`color` is one for all, or a row of sRGB for each."""
+    """Return a line from each start to its end. `color` is one for all, or a row of sRGB for each."""
     rows = np.empty((len(starts), 12))
     rows[:, 0], rows[:, 1:4], rows[:, 4:7] = -1, starts, ends
     rows[:, INK], rows[:, OPACITY], rows[:, 11] = srgb(color) if isinstance(color, str) else color, 1, widths
@@ -58,12 +58,12 @@ def lines(starts: Floats, ends: Floats, color: str | Floats, widths: float | Flo
 
 
 def dots(points: Floats, *rings: tuple[str, float]) -> list[Floats]:
-    """Each ring is a colour and a width, from the outside in."""
+    """Return a dot of concentric rings on each point. Each ring is a colour and a width, from the outside in."""
     return [lines(points, points, color, width) for color, width in rings]
 
 
 def arrows(starts: Floats, spans: Floats, view: Viewpoint, color: str | Floats, width: float) -> Floats:
-    """Those shorter than a pixel are left out."""
+    """Return an arrow along each span, as three lines. Those shorter than a pixel are left out."""
     tips, sizes, ways = starts + spans, lengths(spans), unit(spans)
     heads = np.minimum(ARROW_HEAD * view.pixel_sizes(tips), sizes / 2)[:, None]
     across = unit(np.cross(ways, tips))
@@ -73,7 +73,7 @@ def arrows(starts: Floats, spans: Floats, view: Viewpoint, color: str | Floats, 
 
 
 def edged_arrows(starts: Floats, spans: Floats, view: Viewpoint, color: str) -> list[Floats]:
-    """With a light edge, to be seen on any colour."""
+    """Return arrows with a light edge, which show on any colour."""
     return [arrows(starts, spans, view, LIGHT, 4), arrows(starts, spans, view, color, 2.4)]
 
 

@@ -21,6 +21,7 @@ MAX_TEXTURE_SIZE: Final = 4096
 
 
 def mesh_vertices(mesh: MeshPiece) -> NDArray[np.float32]:
+    """Return a mesh's vertices in `MESH_LAYOUT`. What it lacks is filled with ones."""
     vertices = np.ones((len(mesh.vertices), 12), "f4")
     vertices[:, :3], vertices[:, 3:6] = mesh.vertices, mesh.normals
     if mesh.uvs is not None:
@@ -31,12 +32,15 @@ def mesh_vertices(mesh: MeshPiece) -> NDArray[np.float32]:
 
 
 def merged_drawable(programs: Programs, layout: tuple[str, ...]) -> Drawable:
+    """Return an empty drawable in which each vertex starts with its part's row."""
     return Drawable(programs, vertex_layout=(f"{ROW_LAYOUT[0]} {layout[0]}", *ROW_LAYOUT[1:], *layout[1:]))
 
 
 class MeshBatch:
+    """Instances of one piece of a mesh or a skin, with its textures, drawn in one call."""
+
     def __init__(self, programs: Programs, piece: MeshPiece | SkinPiece, merged: bool = False) -> None:
-        """A merged one is given its vertices later, each with its part's row."""
+        """Upload a piece. A `merged` one is given its vertices later, each with its part's row."""
         self._programs = programs
         mesh = piece.mesh if isinstance(piece, SkinPiece) else piece
         vertices = mesh_vertices(mesh)

@@ -32,6 +32,8 @@ NOISE_CYCLES: Final = (2.5, 5.0, 10.0, 18.0)  # Across the texture, for each cha
 
 
 class Programs:
+    """Compiles and keeps a context's shader programs, and counts its draw calls."""
+
     def __init__(self, ctx: moderngl.Context) -> None:
         self.ctx = ctx
         self.shared: dict[str, Any] = {}  # Uniforms that hold for a whole picture.
@@ -40,7 +42,7 @@ class Programs:
         self._noise: moderngl.Texture3D | None = None
 
     def prepare(self, vertex: str, fragment: str, *defines: str, **uniforms: Any) -> moderngl.Program:
-        """The program, with each uniform that it reads set."""
+        """Return the program of two shaders and some defines, with each uniform that it reads set."""
         key = (vertex, fragment, *defines)
         if key not in self._compiled:
             made = self.ctx.program(
@@ -72,7 +74,7 @@ class Programs:
 
 
 class Drawable:
-    """A model's vertices, and a row for each copy of it. A layout is ModernGL's: a format, then attribute names."""
+    """A model's vertices, and a row for each instance. A layout is ModernGL's: a format, then attribute names."""
 
     def __init__(
         self,
@@ -98,12 +100,13 @@ class Drawable:
         self.instance_count = 0 if row_layout else 1
 
     def set_rows(self, rows: NDArray[Any]) -> None:
+        """Upload a row for each instance."""
         self.instance_count = len(rows)
         if self.instance_count:
             _refill(self._rows, rows.astype("f4", copy=False))
 
     def set_mesh(self, vertices: NDArray[Any], triangles: NDArray[Any]) -> None:
-        """For one that was made with no vertices."""
+        """Upload new vertices and triangles. It must have been made with no vertices."""
         assert self._vertices is not None and self._indices is not None
         _refill(self._vertices, vertices.astype("f4", copy=False))
         _refill(self._indices, triangles.astype("u4", copy=False))
@@ -113,7 +116,7 @@ class Drawable:
         if not self.instance_count or not self.vertex_count:
             return
         if program.glo not in self._arrays:
-            content = [_read_by(program, *entry) for entry in self._content]
+            content = [_binding(program, *entry) for entry in self._content]
             self._arrays[program.glo] = self._programs.ctx.vertex_array(program, content, self._indices)
         self._arrays[program.glo].render(self._mode, self.vertex_count, instances=self.instance_count)
         self._programs.draw_calls += 1
@@ -129,8 +132,11 @@ def _refill(buffer: moderngl.Buffer, values: NDArray[Any]) -> None:
     buffer.write(values.tobytes())
 
 
-def _read_by(program: moderngl.Program, buffer: moderngl.Buffer, layout: str, *names: str) -> tuple[Any, ...]:
-    """Makes padding of the floats that a program ignores. ModernGL's `skip_errors` binds them to gl_InstanceID."""
+def _binding(program: moderngl.Program, buffer: moderngl.Buffer, layout: str, *names: str) -> tuple[Any, ...]:
+    """Return a buffer's binding, with the floats that a program ignores turned into padding.
+
+    ModernGL's `skip_errors` would bind them to gl_InstanceID.
+    """
     formats, slash, usage = layout.partition("/")
     read = [name for name in names if program.get(name, None) is not None]
     padded = (own if name in read else f"{own[:-1]}x4" for own, name in zip(formats.split(), names, strict=True))
@@ -143,7 +149,7 @@ def _noise_texture(ctx: moderngl.Context) -> moderngl.Texture3D:
 
 @functools.cache
 def _noise_texels() -> bytes:
-    """It repeats along each axis."""
+    """Return the smooth noise of materials and foam: a band in each channel, which repeats along each axis."""
     shape = (NOISE_TEXELS,) * 3
     spectrum = np.fft.rfftn(np.random.default_rng(0).standard_normal(shape, "f4"))
     whole, half = (

@@ -20,6 +20,8 @@ GRID_PERIOD: Final = 10.0  # m; the widest spacing of lines.
 
 
 class Backdrop:
+    """Draws the endless planes, and the sky behind everything."""
+
     def __init__(self, programs: Programs) -> None:
         self._programs = programs
         self._planes = Drawable(
@@ -35,6 +37,7 @@ class Backdrop:
         self._uniforms: dict[str, object] = {}
 
     def arrange(self, rows: Floats, poses: Poses, view: Viewpoint) -> None:
+        """Place a layout's rows of planes for one picture, and find out whether any sky shows."""
         slots = rows[:, SLOT].astype(int)
         axes = matrix_of(poses.orientations[slots]) @ matrix_of(rows[:, ROTATION])
         origins = poses.origins[slots] + rotate(poses.orientations[slots], rows[:, OFFSET])
@@ -49,9 +52,10 @@ class Backdrop:
         self._sky.instance_count = int(
             not (axes[facing, :, 1] @ corners.T < -1).all(axis=1).any()
         )  # Unless a plane hides it.
-        self._uniforms = {"other_grid": _other_grid(view), "reach": view.reach}
+        self._uniforms = {"other_grid": _other_grid(view), "reach": view.target_distance}
 
     def draw_planes(self, fragment: str, *defines: str) -> None:
+        """Draw the planes with a fragment shader, which is "plane" or "silhouette"."""
         for material in np.unique(self._materials).tolist():
             self._planes.set_rows(self._rows[self._materials == material])
             own = material_defines(material) if fragment == "plane" else ()
@@ -66,7 +70,10 @@ class Backdrop:
 
 
 def _other_grid(view: Viewpoint) -> tuple[float, float]:
-    """Lines every 10 cm fade in for a close view, and every 10 m for a wide one."""
-    decades = math.log10(view.reach * view.size[1] / view.focal_length / 6)
+    """Return the second grid's lines per metre, and their strength.
+
+    Lines every 10 cm fade in for a close view, and every 10 m for a wide one.
+    """
+    decades = math.log10(view.target_distance * view.size[1] / view.focal_length / 6)
     strength = min(max(2 * abs(decades) - 0.6, 0.0), 1.0)
     return (10.0, 0.6 * strength) if decades < 0 else (1 / GRID_PERIOD, strength)

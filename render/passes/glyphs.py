@@ -23,7 +23,7 @@ TOP_PADDING: Final = 0.17
 
 @dataclass(frozen=True, eq=False)
 class TextBlock:
-    """A text on its plate. A row is a quad of shaders/text.vert, measured from the plate's top left."""
+    """A text that is laid out on its plate. A row is a quad of shaders/text.vert, from the plate's top left."""
 
     quads: Floats
     width: int
@@ -32,6 +32,7 @@ class TextBlock:
 
 @functools.lru_cache(maxsize=8)
 def font(size: int) -> ImageFont.FreeTypeFont:
+    """Return Roboto, which ImGui Bundle ships, at a size in pixels."""
     # Importing imgui_bundle would load all of ImGui.
     found = importlib.util.find_spec("imgui_bundle")
     assert found is not None and found.origin is not None
@@ -40,7 +41,7 @@ def font(size: int) -> ImageFont.FreeTypeFont:
 
 
 class GlyphAtlas:
-    """Sets text in one size, in pixels."""
+    """Lays out text in one size, in pixels, and adds each glyph to its `image` when it is first used."""
 
     def __init__(self, size: int) -> None:
         self.size, self.font = size, font(size)
@@ -49,9 +50,10 @@ class GlyphAtlas:
         self._x = self._y = 0
 
     def block(self, text: str, widest: float) -> TextBlock:
+        """Lay out a text, centred, and wrapped to a plate that is at most `widest` pixels wide."""
         size = self.size
         side, top, pitch = round(SIDE_PADDING * size), round(TOP_PADDING * size), round(LINE_HEIGHT * size)
-        lines = self._wrapped(unicodedata.normalize("NFC", text), max(widest - 2 * side, size))
+        lines = self._wrap(unicodedata.normalize("NFC", text), max(widest - 2 * side, size))
         width, height = round(max(map(self._width, lines))) + 2 * side, len(lines) * pitch + 2 * top
         quads = [(0, 0, width, height, -1, 0.45 * size)]
         for number, line in enumerate(lines):
@@ -65,7 +67,8 @@ class GlyphAtlas:
     def _width(self, line: str) -> float:
         return sum(self._glyph(character)[0] for character in line)
 
-    def _wrapped(self, text: str, widest: float) -> list[str]:
+    def _wrap(self, text: str, widest: float) -> list[str]:
+        """Break a text into lines, without its control characters. Past `MAX_LINES`, it ends in an ellipsis."""
         lines = []
         for paragraph in text.strip().splitlines() or [""]:
             line, width = "", 0.0
@@ -84,6 +87,7 @@ class GlyphAtlas:
         return lines if len(lines) <= MAX_LINES else [*lines[: MAX_LINES - 1], "…"]
 
     def _glyph(self, character: str) -> tuple[float, tuple[int, ...]]:
+        """Return a character's advance and its quad, drawing it into the atlas if it is new."""
         if character not in self.glyphs:
             left, top, right, bottom = map(int, self.font.getbbox(character, anchor="ls"))
             width, height = right - left, min(bottom - top, 2 * self.size)

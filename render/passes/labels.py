@@ -1,4 +1,4 @@
-"""Labels, gates' times and the caption."""
+"""Labels and the caption."""
 
 from collections.abc import Mapping, Sequence
 from typing import Final
@@ -29,7 +29,7 @@ STACKING_ROUNDS: Final = 6
 
 
 class TextLayer:
-    """Blocks of one type size, in one draw call."""
+    """Draws blocks of text of one size, in one call."""
 
     def __init__(self, programs: Programs, size: int) -> None:
         self.atlas = GlyphAtlas(size)
@@ -45,7 +45,7 @@ class TextLayer:
         self._owners = np.repeat(np.arange(len(blocks)), np.array([len(block.quads) for block in blocks], int))
 
     def draw(self, corners: Floats, shown: np.ndarray) -> None:
-        """Draws the blocks that are `shown`, with their top left at `corners`."""
+        """Draw the blocks that are `shown`, with their top left at `corners`."""
         if not shown.any():
             return
         if self._texture is None or self._uploaded != len(self.atlas.glyphs):
@@ -68,7 +68,7 @@ class TextLayer:
 
 
 class Labels:
-    """The text of pictures of one size."""
+    """Places and draws the text of pictures of one size."""
 
     def __init__(self, programs: Programs, size: tuple[int, int]) -> None:
         self._size = size
@@ -116,7 +116,7 @@ class Labels:
         self._labels.set_blocks(list(blocks.values()))
 
     def _place_labels(self, poses: Poses, layout: Layout, view: Viewpoint) -> tuple[Floats, np.ndarray]:
-        """A label stands over its body. A gate's hangs under it, clear of the labels of what passes through."""
+        """Return each label's top left corner in pixels, and whether it shows."""
         slots, sides, sizes = self._slots, self._sides, self._labels.sizes
         middles, reaches = _label_anchors(slots, poses, layout, view)
         anchors = project(view.camera, view.eye + middles + np.outer(sides * reaches, view.axes[1]), *self._size)
@@ -137,7 +137,7 @@ class Labels:
 
 
 def _label_anchors(slots: np.ndarray, poses: Poses, layout: Layout, view: Viewpoint) -> tuple[Floats, Floats]:
-    """Each node's middle, from the camera, and how far it reaches from there up the picture."""
+    """Return each node's middle, from the camera, and how far it reaches from there up the picture."""
     extents, up = view.extents, view.axes[1]
 
     def reaches_of(chosen: np.ndarray) -> Floats:
@@ -166,7 +166,7 @@ def _label_anchors(slots: np.ndarray, poses: Poses, layout: Layout, view: Viewpo
 
 
 def _stack_labels(corners: Floats, sizes: Floats, sides: np.ndarray) -> Floats:
-    """Moves each label that covers an earlier one past it: up, or down where its side is -1."""
+    """Move each label that covers an earlier one past it: up, or down where its side is -1."""
     for _ in range(STACKING_ROUNDS):
         ends = corners + sizes
         covers = np.tril(((corners[:, None] < ends) & (ends[:, None] > corners)).all(axis=2), -1)

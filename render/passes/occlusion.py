@@ -7,12 +7,12 @@ import moderngl
 
 from render.gpu.programs import TEXTURE_UNITS, Drawable, Programs
 
-# It has no more rows than this, as it is a blur at any size.
+# The occlusion map has no more rows than this, as it is a blur at any size.
 MAX_ROWS: Final = 720
 
 
 class AmbientOcclusion:
-    """For pictures of one size."""
+    """Computes screen-space ambient occlusion for pictures of one size."""
 
     def __init__(self, programs: Programs, size: tuple[int, int]) -> None:
         ctx, self._programs = programs.ctx, programs
@@ -25,7 +25,7 @@ class AmbientOcclusion:
         self._screen = Drawable(programs, vertex_count=3)
 
     def draw(self, draw_silhouettes: Callable[[], None]) -> None:
-        """Leaves bound the texture that shaders/light.glsl reads."""
+        """Draw the depths, work out the occlusion and blur it. The texture for shaders/light.glsl is left bound."""
         ctx, (solids, rough, smooth) = self._programs.ctx, self._targets
         solids.use()
         solids.clear()

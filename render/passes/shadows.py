@@ -24,6 +24,8 @@ SIZES_PER_DOUBLING: Final = 3
 
 
 class ShadowMaps:
+    """The cascaded shadow maps of one quality, side by side in one texture."""
+
     def __init__(self, ctx: moderngl.Context, quality: Quality) -> None:
         self._size, self._reaches = CASCADES[quality]
         self._texture = ctx.depth_texture((self._size * len(self._reaches), self._size))
@@ -34,7 +36,7 @@ class ShadowMaps:
         self._cascades = np.ones((2, 4))
 
     def passes(self, view: Viewpoint) -> Iterator[Floats]:
-        """Aims the drawing at each cascade in turn, and yields its matrix."""
+        """Aim the drawing at each cascade in turn, and yield its matrix."""
         self._target.use()
         self._target.clear()
         slope = min(math.hypot(*view.size) / 2 / view.focal_length, 2.0)
@@ -53,7 +55,7 @@ class ShadowMaps:
             yield matrix
 
     def use(self) -> dict[str, Any]:
-        """Binds the maps, and gives the uniforms of shaders/light.glsl."""
+        """Bind the maps, and return the uniforms of shaders/light.glsl."""
         self._texture.use(TEXTURE_UNITS["shadow_map"])
         return {"to_sun": SUN_AXES.T, "cascades": self._cascades, "shadow_size": self._size, "shadow_depth": DEPTH}
 

@@ -26,7 +26,7 @@ MAGENTA = "#ff00ff"
 
 
 def frame_of(*nodes, **fields):
-    """The nodes, a slot each, at rest where their specs put them."""
+    """Return a frame of the nodes, a slot each, at rest where their specs put them."""
     count = len(nodes)
     frame = Frame(
         time=0.0,
@@ -52,7 +52,7 @@ def frame_of(*nodes, **fields):
 
 
 def tied(*nodes):
-    """As `frame_of`, with the joints among the nodes holding. No body may be turned."""
+    """Return a frame in which the joints among the nodes hold. No body may be turned."""
     frame, slots = frame_of(*nodes), {node.name: slot for slot, node in enumerate(nodes)} | {None: -1}
     joints = {slot: node for slot, node in enumerate(nodes) if isinstance(node, BaseJoint)}
     ends = np.array([(slots[joint.a], slots[joint.b]) for joint in joints.values()])
@@ -75,7 +75,7 @@ VIEW_FIELDS = {
 
 
 def changed(frame, *views, **fields):
-    """The frame with some of its views, its own fields or its views' fields replaced."""
+    """Return the frame with some of its views, its own fields or its views' fields replaced."""
     fields = {name: np.array(value) if isinstance(value, list) else value for name, value in fields.items()}
     views = frame.views | {type(view): view for view in views}
     for name in fields.keys() & VIEW_FIELDS.keys():
@@ -85,13 +85,13 @@ def changed(frame, *views, **fields):
 
 
 def picture(renderer, frame, camera=FRONT, size=SIZE, previous=None, blend=1.0, **options):
-    """RGB, top row first."""
+    """Draw a frame, and return it as RGB, top row first."""
     texture = renderer.draw(previous or frame, frame, blend, camera, size, DrawOptions(**options))
     return np.frombuffer(texture.read(), "u1").reshape(size[1], size[0], 4)[::-1, :, :3].astype(int)
 
 
 def color_at(image, camera, point):
-    """The mean colour of the few pixels around a world point."""
+    """Return the mean colour of the few pixels around a world point."""
     x, y, _ = project(camera, point, image.shape[1], image.shape[0]).astype(int)
     return image[y - 1 : y + 2, x - 1 : x + 2].mean(axis=(0, 1))
 
@@ -106,6 +106,6 @@ def differs(a, b, by=12):
 
 
 def box_around(mask):
-    """Left, right, top and bottom."""
+    """Return the left, right, top and bottom of a mask."""
     ys, xs = np.nonzero(mask)
     return np.array([xs.min(), xs.max() + 1, ys.min(), ys.max() + 1])

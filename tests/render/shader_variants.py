@@ -37,7 +37,7 @@ def combinations(choices):
 
 
 def is_listed(vertex, fragment, *defines):
-    """Any count above zero stands for the largest."""
+    """Return whether a program is among the choices. Any count above zero stands for the largest."""
     largest = {"SAMPLES": "SAMPLES 4", "WAVES": "WAVES 64"}
     defines = [define if define.endswith(" 0") else largest.get(define.split()[0], define) for define in defines]
     return sorted(defines) in combinations(CHOICES[vertex, fragment])

@@ -61,7 +61,7 @@ class SwarmDrawer(Drawer):
 
 @pytest.fixture(params=[Bubble, Swarm])
 def scene(request, monkeypatch):
-    """Makes a frame with a node of a new type at PLACE, in slot 1. The swarm's own pose is elsewhere."""
+    """Return a maker of frames with a node of a new type at PLACE, in slot 1. The swarm's own pose is elsewhere."""
     monkeypatch.setitem(DRAWERS, Bubble, BubbleDrawer)
     monkeypatch.setitem(DRAWERS, Swarm, SwarmDrawer)
 

@@ -28,7 +28,7 @@ def at(mask, point, camera=FRONT):
 
 
 def drawn(renderer, frame, **options):
-    """What differs from an empty world."""
+    """Return the pixels that differ from those of an empty world."""
     return differs(picture(renderer, frame, size=LARGE, **options), picture(renderer, frame_of(), size=LARGE))
 
 
@@ -151,7 +151,7 @@ def test_a_hidden_field_shows_only_in_the_overlay_or_when_selected(renderer, fie
 
 def test_a_fields_arrows_show_its_direction(renderer):
     def heads(field):
-        """Where along a small arrow on the +X axis most ink lies."""
+        """Return where along a small arrow on the +X axis most ink lies."""
         x = int(project(FRONT, (1.4, 0, 0), *LARGE)[0])
         ink = drawn(renderer, frame_of(replace(field, visible=False)), fields=True)[235:238, x - 32 : x + 32]
         return np.nonzero(ink)[1].mean()

@@ -69,7 +69,7 @@ def test_the_ground_is_darker_in_a_corner_and_even_in_the_open(renderer):
 
 
 def halves(shape, gap, **keys):
-    """A body that is cut at x = 0, with its halves this far apart."""
+    """Return a body that is cut at x = 0, with its halves this far apart."""
     return [
         Fracture(
             name=f"whole/{number}",

@@ -26,7 +26,7 @@ BONES = tuple(Bone(body, None, 0, frozenset()) for body in BODIES)
 
 
 def block(bone):
-    """Textured magenta. Its bone is the second of each vertex's four."""
+    """Return a box of skin, textured magenta. Its bone is the second of each vertex's four."""
     vertices, triangles = primitives.box()
     count, texture = len(vertices), np.full((2, 2, 4), (255, 0, 255, 255), "u1")
     corners = vertices[:, :3] * (0.2, 0.5, 0.2) + BODIES[bone].position
@@ -44,7 +44,7 @@ def standing(figure, *others, **keys):
 
 
 def bent(frame):
-    """The upper bone lies level, out to +X."""
+    """Return the frame with the upper bone lying level, out to +X."""
     centers, orientations = frame.centers.copy(), frame.orientations.copy()
     centers[2], orientations[2] = (1, 1, 0), quaternion_of((0, 0, 0))
     return changed(frame, centers=centers, orientations=orientations)

@@ -25,19 +25,19 @@ QUALITIES = pytest.mark.parametrize("quality", ["low", "high"])
 
 
 def moving(frame, ripples=None, waves=(), hollows=None):
-    """With this surface on the water in its first slot."""
+    """Return the frame with this surface on the water in its first slot."""
     surface = WaterSurface(None if ripples is None else ripples.astype("f4"), np.array(waves, float).reshape(-1, 5))
     return changed(frame, surfaces={0: surface}, dry_hollows=hollows or {})
 
 
 def mound(height, x=0.0, z=0.0, radius=0.1):
-    """As shares of the water's size."""
+    """Return the ripples of one round mound. Its place and radius are shares of the water's size."""
     places = (np.arange(64) + 0.5) / 64 - 0.5
     return height * np.exp(-((places - x) ** 2 + (places[:, None] - z) ** 2) / radius**2)
 
 
 def top_of(mask, camera, x, z):
-    """The height at which a mask starts, on the upright through (x, z)."""
+    """Return the height at which a mask starts, on the upright through (x, z)."""
     rows, columns = mask.shape
     column = int(project(camera, (x, 0, z), columns, rows)[0])
     origin, way = ray(camera, column + 0.5, mask[:, column].argmax(), columns, rows)

@@ -27,7 +27,7 @@ def maps(ctx, screen):
 
 
 def phases(axis, times=1):
-    """Of four waves along an axis, at the middles of the texels."""
+    """Return the phases of four waves along an axis, at the middles of the texels."""
     return 8 * np.pi * np.meshgrid(*((np.arange(count) + 0.5) / count for count in CELLS * times))[axis]
 
 

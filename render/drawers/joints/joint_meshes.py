@@ -53,6 +53,8 @@ class JointPoses:
 
 
 class Form(enum.IntEnum):
+    """The model that shows a joint. Those from ROD on stretch from one anchor to the other."""
+
     HIDDEN = 0
     BALL = 1
     PIN = 2
@@ -62,6 +64,7 @@ class Form(enum.IntEnum):
 
 
 def form_of(joint: RigidJoint) -> Form:
+    """Choose a visible joint's model, by its type and by what a distance joint is set up to do."""
     if not isinstance(joint, DistanceJoint):
         axial = isinstance(joint, HingeJoint | PrismaticJoint | CylindricalJoint | WheelJoint)
         return Form.PIN if axial else Form.BALL
@@ -159,7 +162,10 @@ class JointMeshes:
         return points.reshape(-1, 2, 3)
 
     def _cords(self, slots: Slots, spans: Floats, radii: Floats) -> Floats:
-        """A slack cord hangs in a parabola, whose length is about d + 8s²/3d for a span d and a sag s."""
+        """Return the capsules of cords.
+
+        A slack one hangs in a parabola, whose length is about d + 8s²/3d for a span d and a sag s.
+        """
         reaches, ways = lengths(spans), unit(spans)
         sags = np.sqrt(3 / 8 * reaches * np.maximum(0.998 * self._ranges[slots, 1] - reaches, 0))
         drops = np.minimum(sags, MAX_SAG * reaches)[:, None] * (ways * ways[:, 1:2] - UP)
@@ -169,7 +175,7 @@ class JointMeshes:
         return self._bars(slots.repeat(CORD_PIECES), starts, ends, radii.repeat(CORD_PIECES))
 
     def _bars(self, slots: Slots, starts: Floats, ends: Floats, radii: Floats) -> Floats:
-        """Capsules."""
+        """Return a capsule from each start to its end."""
         spans = ends - starts
         # They are alike at both ends, so each can point upward, which is never half a turn from +Y.
         x, y, z = (unit(spans) * np.where(spans[:, 1:2] < 0, -1, 1)).T
@@ -181,7 +187,10 @@ class JointMeshes:
 
 
 def _spoke_ends(layout: Layout, slots: NDArray[np.int64], anchors: Floats) -> Floats:
-    """For each anchor, in its body's frame: a point deep in the nearest part, or itself if it needs no spoke."""
+    """Return, for each anchor, a point deep in its body's nearest part; or itself, if it needs no spoke.
+
+    Both are in the body's frame.
+    """
     shown = (layout.rows[:, RADIUS] > 0) & (layout.kinds != "bounds")
     order = np.flatnonzero(shown)[np.argsort(layout.rows[shown, SLOT], kind="stable")]
     firsts, lasts = (np.searchsorted(layout.rows[order, SLOT], slots, side) for side in ("left", "right"))

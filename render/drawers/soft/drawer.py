@@ -1,4 +1,4 @@
-"""Ropes and cloth on the GPU: one mesh for all ropes and one for all cloth, made anew for each picture."""
+"""The drawer of ropes and cloths. It makes one mesh of all ropes and one of all cloths, anew for each picture."""
 
 from typing import Any, Final, cast
 
@@ -21,7 +21,7 @@ from render.poses import Poses
 from render.viewpoint import Viewpoint
 
 SOFT_LAYOUT: Final = ("3f 3f 2f 1f 3f 1f 1f", "position", "normal", "weave", "slot", "color", "girth", "visible")
-# The columns of what does not change as they move: all but the first two of those.
+# Columns of a `SoftBatch`, which has all of a vertex but its position and normal.
 WEAVE: Final = slice(0, 2)
 GIRTH: Final = 6
 MIN_RADIUS: Final = 0.65  # A rope's least radius, in nominal pixels.
@@ -37,7 +37,7 @@ SILHOUETTE_DEFINES: Final[dict[Purpose, tuple[str, ...]]] = {
 
 
 class SoftBatch:
-    """The particles and elements of several bodies, as those of one."""
+    """The elements and fixed vertex columns of several bodies, joined as those of one."""
 
     def __init__(self, frame: Frame, slots: list[int]) -> None:
         self.slots, self._nodes = slots, [frame.nodes[slot] for slot in slots]
@@ -47,6 +47,7 @@ class SoftBatch:
         self.columns = np.concatenate([_columns(frame, slot) for slot in slots])
 
     def fits(self, frame: Frame, slots: list[int]) -> bool:
+        """Return whether it still holds for these slots: none of them has been edited, torn or cut."""
         return slots == self.slots and all(
             frame.nodes[slot] is node and frame.view(SoftView).shapes[slot].elements is shape.elements
             for slot, node, shape in zip(slots, self._nodes, self._shapes, strict=True)
@@ -96,6 +97,7 @@ class SoftDrawer(Drawer[Rope | Cloth]):
     def _rope_mesh(
         self, ropes: SoftBatch, points: Floats, view: Viewpoint, quality: Quality
     ) -> tuple[Floats, np.ndarray]:
+        """Return the vertices and triangles of the ropes' tubes, as fine as their size in the picture needs."""
         longest, most_steps, thin, thick = DETAIL[quality]
         starts, ends = ropes.elements.T
         pixels = np.maximum(view.pixel_sizes(points[starts]), view.near / view.focal_length)
@@ -135,18 +137,22 @@ class SoftDrawer(Drawer[Rope | Cloth]):
 
 
 def surface_radius(soft: Node) -> float:
-    """How far its surface is from its particles."""
+    """Return how far the surface of a rope or a cloth is from its particles."""
     return soft.radius if isinstance(soft, Rope) else cast(Cloth, soft).thickness / 2
 
 
 def _cloth_mesh(cloths: SoftBatch, points: Floats) -> tuple[Floats, np.ndarray]:
+    """Return the vertices and triangles of cloths, with normals weighted by area."""
     a, b, c = points[cloths.elements.T]
     normals = sums_by(cloths.elements.ravel(), np.cross(b - a, c - a).repeat(3, axis=0), len(points))
     return np.hstack([points, unit(normals), cloths.columns]), cloths.elements
 
 
 def _columns(frame: Frame, slot: int) -> Floats:
-    """A rope's weave is how far along it is, in radii, and how far around; a cloth's is in checks."""
+    """Return, for each of a body's particles, the columns of its vertex that do not change as it moves.
+
+    A rope's weave is how far along it is, in radii, and how far around; a cloth's is in checks.
+    """
     node, shape = frame.nodes[slot], frame.view(SoftView).shapes[slot]
     if isinstance(node, Rope):
         laid = node.length or lengths(np.diff(np.array(node.points, float), axis=0)).sum()
@@ -170,5 +176,5 @@ def _blend_particles(slot: int, poses: Poses) -> Floats:
 
 
 def _edges(elements: NDArray[np.integer]) -> NDArray[np.integer]:
-    """Of segments or triangles."""
+    """Return the edges of segments or of triangles, as pairs of indices."""
     return elements if elements.shape[1] == 2 else elements[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)

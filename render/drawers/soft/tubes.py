@@ -14,7 +14,10 @@ ACROSS: Final = unit(np.cross(REFERENCE, (1.0, 0.0, 0.0)))
 
 
 class RopeTubes:
-    """For one set of intact segments, which are in order along their ropes. It has `steps` bands to a segment."""
+    """The mesh around one set of intact segments, which are in order along their ropes.
+
+    Each segment has `steps` bands between rings of vertices, and each end of a rope has a round cap.
+    """
 
     def __init__(self, segments: Integers, steps: int, sides: int) -> None:
         starts, ends = segments.T
@@ -37,12 +40,12 @@ class RopeTubes:
         self.turns = np.linspace(0, 1, sides + 1)  # Of each vertex of a ring, around it.
 
     def at_rings(self, values: Floats) -> Floats:
-        """From a row for each particle."""
+        """Interpolate a row for each particle into a row for each ring."""
         start, end = (values[self._controls[self._segments, which]] for which in (1, 2))
         return np.asarray(start + self._shares * (end - start))
 
     def surface(self, particles: Floats, radii: Floats) -> tuple[Floats, Floats]:
-        """Positions and normals, by ring and side, from a radius for each ring."""
+        """Return positions and normals, by ring and side, given a radius for each ring."""
         before, start, end, after = particles[self._controls.T]
         chords = end - start
         reaches, ways = lengths(chords)[:, None], unit(chords)
@@ -52,10 +55,10 @@ class RopeTubes:
         (a, b, c, d), t = (term[self._segments] for term in terms), self._shares
         middles, tangents = a + t * (b + t * (c + t * d)), unit(b + t * (2 * c + 3 * t * d))
         tangents[~tangents.any(axis=1)] = REFERENCE
-        across = _carried(ACROSS, REFERENCE, tangents)
+        across = _transport(ACROSS, REFERENCE, tangents)
         beside = np.cross(tangents, across)
         # Undoing the twist from each ring to the next leaves the frame that parallel transport gives.
-        carried = _carried(across[:-1], tangents[:-1], tangents[1:])
+        carried = _transport(across[:-1], tangents[:-1], tangents[1:])
         twists = np.append(0, np.arctan2(dots(carried, beside[1:]), dots(carried, across[1:])).cumsum())
         angles = ((twists - twists[self._openers])[:, None] + self._angles)[..., None]
         around = np.cos(angles) * across[:, None] + np.sin(angles) * beside[:, None]
@@ -63,7 +66,7 @@ class RopeTubes:
         return middles[:, None] + radii[:, None, None] * normals, normals
 
 
-def _carried(vectors: Floats, starts: Floats, ends: Floats) -> Floats:
-    """Vectors across `starts`, after the least turn from those directions to `ends`."""
+def _transport(vectors: Floats, starts: Floats, ends: Floats) -> Floats:
+    """Rotate vectors that lie across `starts` by the least turn from those directions to `ends`."""
     halfway = unit(starts + ends)
     return np.asarray(vectors - 2 * dots(vectors, halfway)[..., None] * halfway)

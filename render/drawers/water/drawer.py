@@ -1,4 +1,4 @@
-"""Liquids, drawn over the picture of the solids, which they tint and bend."""
+"""The drawer of liquids. They are drawn over the picture of the solids, which they tint and refract."""
 
 from collections.abc import Mapping
 from typing import Any, Final
@@ -15,7 +15,7 @@ from render.drawer import Drawer, Picture
 from render.drawers.water.hollows import HollowMask
 from render.drawers.water.mesh import WaterMesh
 from render.drawers.water.ripple_maps import RippleMaps
-from render.drawers.water.spray import spray
+from render.drawers.water.spray import spray_lines
 from render.drawers.water.volumes import LiquidVolume, is_metal, place_beds, place_liquids
 from render.geometry.layout import Layout, Parts
 from render.geometry.shapes import MeshFiles, box_part
@@ -77,7 +77,7 @@ class WaterDrawer(Drawer[Water]):
         self._surface = Drawable(programs, vertex_layout=("3f", "position"))
         self._sides = Drawable(programs, vertex_layout=("3f 3f 1f", "position", "normal", "sunk"))
         self._drops = LineBatch(programs)
-        self._hollow_defines: list[str] = []  # The define for the picture in hand, if it has hollows.
+        self._hollow_defines: list[str] = []  # Empty, unless this picture has hollows.
         self._maps = RippleMaps(programs)
 
     def set_nodes(self, nodes: Mapping[int, Water], layout: Layout) -> None:
@@ -109,7 +109,7 @@ class WaterDrawer(Drawer[Water]):
 
     def draw_transparent(self, picture: Picture) -> None:
         if self._liquids:
-            self._drops.set_rows(np.concatenate([spray(liquid, picture.view) for liquid in self._liquids]))
+            self._drops.set_rows(np.concatenate([spray_lines(liquid, picture.view) for liquid in self._liquids]))
             self._drops.draw(*self._hollow_defines)
 
     def _draw_liquid(
@@ -120,7 +120,10 @@ class WaterDrawer(Drawer[Water]):
         options: DrawOptions,
         defines: list[str],
     ) -> None:
-        """The nearest piece of surface wins over a side: seen from below, it finds the way in by itself."""
+        """Draw one liquid's sides, and then its surface.
+
+        The nearest piece of surface wins over a side: seen from below, its shader allows for the liquid in front of it.
+        """
         mesh, waves = WaterMesh(liquid, view, options.quality), _shading_waves(liquid)
         ripples, caustics = self._maps.draw(liquid.surface, liquid.depth, options.quality)
         ripples.use(TEXTURE_UNITS["ripples"])
@@ -160,7 +163,7 @@ class WaterDrawer(Drawer[Water]):
 
 
 def _shading_waves(liquid: LiquidVolume) -> Floats:
-    """Padded to a power of two, as each count is a program of its own."""
+    """Return the steepest waves, padded to a power of two, as each count is a program of its own."""
     waves = liquid.surface.waves
     if not len(waves):
         return waves
@@ -169,7 +172,7 @@ def _shading_waves(liquid: LiquidVolume) -> Floats:
 
 
 def _screen_bounds(liquid: LiquidVolume, view: Viewpoint) -> Floats | None:
-    """The corners of the part of the picture that it may cover, if any."""
+    """Return two corners of the part of the picture that a liquid may cover, or None if it is out of view."""
     low, high = liquid.bounds
     seen = project(view.camera, (np.where(CORNERS > 0, high, low) - liquid.eye) @ liquid.axes.T + view.eye, *view.size)
     if (seen[:, 2] <= 0).any():

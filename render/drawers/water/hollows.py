@@ -12,6 +12,8 @@ from render.gpu.programs import TEXTURE_UNITS, Drawable, Programs
 
 
 class HollowMask:
+    """Draws the depths at which each pixel enters and leaves dry hollows, for shaders/hollows.glsl."""
+
     def __init__(self, programs: Programs) -> None:
         self._programs = programs
         self._drawable = Drawable(programs, vertex_layout=("1f 3f", "slot", "position"))
@@ -20,8 +22,8 @@ class HollowMask:
         self._target: moderngl.Framebuffer | None = None
 
     def draw(self, frame: Frame, size: tuple[int, int]) -> bool:
-        """Whether there are any. If so, their texture is bound, and so is its framebuffer."""
-        self._follow(frame)
+        """Draw the mask, and return whether there are hollows. If so, its texture and framebuffer are left bound."""
+        self._upload(frame)
         if not self._shown:
             return False
         ctx = self._programs.ctx
@@ -38,7 +40,8 @@ class HollowMask:
         cast(moderngl.Texture, self._target.color_attachments[0]).use(TEXTURE_UNITS["hollows"])
         return True
 
-    def _follow(self, frame: Frame) -> None:
+    def _upload(self, frame: Frame) -> None:
+        """Upload the visible bodies' hollows, if they have changed."""
         shown = [
             (slot, hollow)
             for slot, hollows in frame.view(WaterView).dry_hollows.items()

@@ -21,6 +21,8 @@ DETAIL: Final[dict[Quality, tuple[float, float, int]]] = {"low": (2.0, 30.0, 64)
 
 
 class WaterMesh:
+    """A grid over one liquid, fitted to the curvature of its surface and to the camera."""
+
     def __init__(self, liquid: LiquidVolume, view: Viewpoint, quality: Quality) -> None:
         self._liquid, self._view = liquid, view
         self._xs, self._zs = _grid_lines(liquid, view, quality)
@@ -30,7 +32,7 @@ class WaterMesh:
         self._points[..., 1] = self._heights - liquid.eye[1]
 
     def surface(self) -> Model:
-        """Positions only. What is out of the picture has no triangles."""
+        """Return the surface, with positions only. What is out of the picture has no triangles."""
         view, points = self._view, self._points
         across, up, back = np.moveaxis(points @ (view.axes @ self._liquid.axes).T.astype("f4"), -1, 0)
         hidden = np.zeros(np.subtract(points.shape[:2], 1), bool)
@@ -43,7 +45,10 @@ class WaterMesh:
         return Model(points.reshape(-1, 3), _quads(rows * width + columns, width, 1))
 
     def sides(self) -> Model:
-        """Those that the camera looks in through. A vertex is a position, a normal, and its depth in the liquid."""
+        """Return the sides and bottom that the camera looks in through.
+
+        A vertex is a position, a normal, and its depth in the liquid.
+        """
         liquid, (x, y, z) = self._liquid, self._liquid.eye
         strips = []
         for axis, lines, place in ((0, self._xs, x), (2, self._zs, z)):
@@ -62,13 +67,13 @@ class WaterMesh:
             strip[..., 1], strip[..., 4], strip[..., 6] = -liquid.depth - y, -1, liquid.depth
             strips.append(strip)
         elif not strips and y < liquid.surface.heights(np.array([x]), np.array([z]))[0, 0]:
-            strips.append(self._lens())
+            strips.append(self._underwater_quad())
         pairs = np.concatenate([np.empty((0, 2, 7)), *strips])
         firsts = np.delete(np.arange(len(pairs)), np.cumsum([len(strip) for strip in strips], dtype=int) - 1)
         return Model(pairs.reshape(-1, 7).astype("f4"), _quads(2 * firsts, 2, 1))
 
-    def _lens(self) -> Floats:
-        """A camera in the liquid looks in through this, which fills the picture and has no normal."""
+    def _underwater_quad(self) -> Floats:
+        """Return the quad that a camera in the liquid looks through. It fills the picture, and has no normal."""
         view, strip = self._view, np.zeros((2, 2, 7))
         corners = np.array(
             [[(x, y, -view.focal_length) for y in (-view.size[1], view.size[1])] for x in (-view.size[0], view.size[0])]
@@ -79,12 +84,12 @@ class WaterMesh:
 
 
 def _quads(corners: NDArray[np.int64], first: int, second: int) -> NDArray[np.int64]:
-    """Two triangles from each corner, given the steps to its two neighbours."""
+    """Return two triangles from each corner, given the steps to its two neighbours."""
     return (corners[:, None] + (0, first, second, second, first, first + second)).reshape(-1, 3)
 
 
 def _grid_lines(liquid: LiquidVolume, view: Viewpoint, quality: Quality) -> list[Floats]:
-    """Along X and Z. They are closest where the camera looks, and part in step with the distance from there."""
+    """Return the grid's coordinates along X and Z. They are closest together where the camera looks."""
     tolerance, narrowest, most = DETAIL[quality]
     low, high = liquid.bounds
     ahead = -view.axes[2] @ liquid.axes

@@ -1,4 +1,4 @@
-"""What the ripples do to light, as textures that cover a liquid. They go up coarse, and shaders do the rest."""
+"""The textures of a liquid's slopes, foam and caustics. Ripples are uploaded coarse, and shaders do the rest."""
 
 from typing import Final, cast
 
@@ -13,9 +13,9 @@ from render.options import Quality
 # Texels along a ripple's cell, as long as a map has no more than this many.
 RESOLUTION: Final[dict[Quality, tuple[int, int]]] = {"low": (1, 1), "high": (4, 200_000)}
 REFRACTION: Final = 0.25  # A slope turns a steep ray by this share of its angle: 1 − 1/n.
-# Far below their focus, caustics are a blur. They are shown as they are at no more than this many cells down.
+# Far below their focus, caustics are a blur. They are traced no more than this many cells down.
 MAX_CAUSTICS_DEPTH: Final = 30.0
-# Those of gentle ripples are shown as they are up to this many times as deep, nearer their focus.
+# The caustics of gentle ripples are traced to up to this many times the depth, which is nearer their focus.
 MAX_GAIN: Final = 4.0
 
 
@@ -51,6 +51,7 @@ class RippleMaps:
         return ripples, caustics
 
     def _enlarge(self, ripples: moderngl.Texture, axis: tuple[int, int], times: int) -> moderngl.Texture:
+        """Return a texture that has `times` as many texels along one axis."""
         enlarged = self._begin_pass((ripples.width * times ** axis[0], ripples.height * times ** axis[1]), 4)
         ripples.use(TEXTURE_UNITS["ripples"])
         self._screen.draw(self._programs.prepare("screen", "enlarge", axis=axis, times=float(times)))

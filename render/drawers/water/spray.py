@@ -1,4 +1,4 @@
-"""Drops that fly where ripples are violent. They are only a look, and follow from the surface and the time alone."""
+"""Drops that fly where ripples break. No body feels them, and they follow from the surface and the time alone."""
 
 import functools
 from typing import Final
@@ -18,8 +18,8 @@ GRAVITY: Final = 9.81
 STREAK: Final = 0.012  # s; a drop is drawn as its path in this time.
 
 
-def spray(liquid: LiquidVolume, view: Viewpoint) -> Floats:
-    """Rows of shaders/line.vert. Each cell throws its drops over and over, as high as it is violent."""
+def spray_lines(liquid: LiquidVolume, view: Viewpoint) -> Floats:
+    """Return a liquid's drops, as rows of lines. Each cell throws some over and over, as high as it is turbulent."""
     surface = liquid.surface
     if surface.ripples is None or liquid.eye[1] < 0:
         return np.empty((0, 12))

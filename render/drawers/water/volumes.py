@@ -29,7 +29,7 @@ LAYER_SLACK: Final = 0.03
 
 @dataclass(frozen=True, eq=False)
 class LiquidVolume:
-    """Its own frame starts at the middle of its level, which is its still surface with its rise."""
+    """One liquid in one picture. Its own frame starts at the middle of its level: its position plus its rise."""
 
     slot: int
     node: Water
@@ -37,10 +37,10 @@ class LiquidVolume:
     axes: Floats  # As columns.
     eye: Floats  # The camera, in its own frame.
     depth: float  # From its level down to its bed, or to the level of what it lies on.
-    rise: float
+    rise: float  # How far its level stands above its position.
     surface: HeightField
     time: float
-    under: "LiquidVolume | None" = None  # What it lies on.
+    under: "LiquidVolume | None" = None  # The liquid that it lies on.
     covered: bool = False  # Whether another lies on it.
 
     @property
@@ -53,12 +53,12 @@ class LiquidVolume:
 
     @property
     def bed_depth(self) -> float:
-        """From its level down to the bed of the lowest layer."""
+        """The depth from its level down to the bed of the lowest layer."""
         return max(self.node.size[1] + self.rise, self.depth + self.under.bed_depth if self.under else 0)
 
     @property
     def camera_distance(self) -> float:
-        """From the camera to its still shape."""
+        """The distance from the camera to its calm shape."""
         x, z = self.surface.size / 2
         return math.dist(self.eye, np.clip(self.eye, (-x, -self.depth, -z), (x, 0, z)))
 
@@ -69,12 +69,12 @@ class LiquidVolume:
 
     @property
     def drift(self) -> Floats:
-        """How far that pattern has gone with the flow along X and Z, and changed, in repeats."""
+        """How far the foam's pattern has moved with the flow along X and Z, and through time, in repeats."""
         along = (np.array(self.node.flow) @ self.axes)[::2] / self.grain
         return np.asarray(np.append(along, 0.25 / math.sqrt(self.grain)) * self.time % 1)
 
     def floors(self, xs: Floats, zs: Floats) -> Floats:
-        """As `HeightField.heights`, for its underside."""
+        """Return the heights of its underside, over a grid as for `HeightField.heights`."""
         if self.under is None:
             return np.full((len(zs), len(xs)), -self.depth)
         x, _, z = self.under.eye - self.eye
@@ -82,16 +82,16 @@ class LiquidVolume:
 
     @property
     def thickness(self) -> float:
-        """From 0 for water to 1 for honey."""
+        """Its viscosity on a logarithmic scale, from 0 for water to 1 for honey."""
         return float(np.interp(math.log(max(self.node.viscosity, 1e-9)), np.log(THICKENING[:2]), (0, 1)))
 
     @property
     def froth(self) -> float:
-        """How readily it foams and sprays."""
+        """How readily it foams and sprays, from 0 to 1."""
         return 0.0 if self.covered or is_metal(self.node) else max(1 - 3 * self.thickness, 0.0)
 
     def optics(self) -> dict[str, Any]:
-        """Uniforms of shaders/water.frag."""
+        """Return the uniforms of shaders/water.frag that say how it absorbs, scatters and mirrors light."""
         # Real water is clear in a glass and dark in a lake. Meeting that halfway lets both read as water.
         depth = self.node.size[1]
         clarity = min(2 * (depth / 2) ** 0.75, 4.0, 1.1 * min(self.node.size)) / THICKENING[2] ** self.thickness
@@ -135,7 +135,7 @@ def place_liquids(colors: Mapping[int, Floats], poses: Poses, view: Viewpoint) -
 
 
 def place_beds(slabs: Floats, liquids: Sequence[LiquidVolume]) -> None:
-    """Changes these rows of a layout, so that tanks that are stacked as layers have their beds under the lowest."""
+    """Move tanks' beds in a layout's rows of slabs, so that tanks stacked as layers have them under the lowest."""
     for liquid in liquids:
         if liquid.node.tank:
             beds = slabs[:, SLOT] == liquid.slot
@@ -147,6 +147,6 @@ def _lies_on(above: LiquidVolume, below: LiquidVolume) -> bool:
 
 
 def _covers(wide: LiquidVolume, narrow: LiquidVolume) -> bool:
-    """As seen from above."""
+    """Return whether one liquid covers another, as seen from above."""
     spare = (1 + LAYER_SLACK) * wide.surface.size - narrow.surface.size
     return bool((2 * abs(wide.eye - narrow.eye)[::2] <= spare).all() and np.allclose(wide.axes, narrow.axes, atol=1e-3))
