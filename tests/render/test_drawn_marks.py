@@ -119,11 +119,11 @@ def test_a_long_caption_wraps_inside_the_picture(renderer):
 
 
 def test_european_scripts_have_glyphs():
-    lettering = GlyphAtlas(20)
+    atlas = GlyphAtlas(20)
 
     def shape(character):
-        *_, (_, _, width, height, x, y) = lettering.block(character, 100).quads.astype(int)
-        return lettering.atlas.crop((x, y, x + width, y + height)).tobytes()
+        *_, (_, _, width, height, x, y) = atlas.block(character, 100).quads.astype(int)
+        return atlas.image.crop((x, y, x + width, y + height)).tobytes()
 
     letters = "éßøłőșğΩλЖїђ³€\u4e2d"
     assert len({shape(letter) for letter in letters}) == len(letters)
