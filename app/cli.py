@@ -30,7 +30,7 @@ _COMMANDS: Final = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Returns the exit status."""
+    """Run a command, or open the window, and return the exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
@@ -61,7 +61,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _drop_output() -> None:
-    """Or Python would try to write it again as it exits, and complain."""
+    """Discard standard output, or Python would try to write it again as it exits, and complain."""
     if (stream := sys.__stdout__) and stream is sys.stdout:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
@@ -80,11 +80,15 @@ def _dispatch(arguments: list[str]) -> None:
 
 
 class _Parser(argparse.ArgumentParser):
+    """Raises SceneError for a bad argument, so that it is reported as any other bad input is."""
+
     def error(self, message: str) -> NoReturn:
         raise SceneError(f'{message.removeprefix("argument ")} (see "{self.prog} --help")')
 
 
 class _ShowVersion(argparse.Action):
+    """The action of `--version`, which looks the version up only when it is asked for."""
+
     def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
         from scenes.writer import installed_version
 

@@ -10,11 +10,14 @@ from physics.errors import SceneError
 
 
 class TooLargeError(ValueError):
-    """Its words follow the file's name."""
+    """A file is over its size limit. The message is worded to follow the file's name."""
 
 
 def read_limited(path: Path, most: int) -> bytes:
-    """Raises OSError or TooLargeError. A pipe or a device, which tells no size, is read only as far as the limit."""
+    """Read a file of at most `most` bytes, or raise OSError or TooLargeError.
+
+    A pipe or a device, which tells no size, is read only as far as the limit.
+    """
     chunks: list[bytes] = []
     with path.open("rb") as file:
         size, read = os.fstat(file.fileno()).st_size, 0
@@ -28,7 +31,7 @@ def read_limited(path: Path, most: int) -> bytes:
 
 @contextlib.contextmanager
 def name_file_in_errors(file: str | Path) -> Iterator[None]:
-    """Turns a failure to read or understand a file into a SceneError that names it."""
+    """Turn a failure to read or understand a file into a SceneError that names it."""
     try:
         yield
     except FileNotFoundError:
@@ -40,7 +43,10 @@ def name_file_in_errors(file: str | Path) -> Iterator[None]:
 
 
 def decode_text(data: bytes, fallback: str | None = None) -> str:
-    """The text, with "\\n" for each line end. Raises UnicodeDecodeError, unless an 8-bit `fallback` is named."""
+    """Decode Unicode text, with "\\n" for each line end.
+
+    Raise UnicodeDecodeError, unless an 8-bit `fallback` is named.
+    """
     if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         encoding = "utf-32"
     elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

@@ -27,12 +27,16 @@ def _unpacking() -> "tempfile.TemporaryDirectory[str]":
 
 
 def unpacking_folder() -> Path:
-    """For meshes that came inside another file. It goes when the program ends, so saving always copies from it."""
+    """Return the folder for meshes that came inside another file.
+
+    It goes when the program ends, so saving always copies from it.
+    """
     with _making:
         return Path(_unpacking().name).resolve()
 
 
 def meshes_of(scene: Scene) -> list[str]:
+    """Return the distinct mesh paths that a scene's bodies and events name."""
     found: list[str] = []
 
     def note(mesh: str) -> str:
@@ -44,7 +48,7 @@ def meshes_of(scene: Scene) -> list[str]:
 
 
 def files_of(mesh: Path) -> list[Path]:
-    """The mesh, and then the buffers, materials and textures that it names."""
+    """Return a mesh's path, and then those of the buffers, materials and textures that it names."""
     files = [mesh]
     # A skinned file may serve as a mesh and as a ragdoll, and each reads its own side files.
     for load in (load_mesh, load_skin):
@@ -54,7 +58,7 @@ def files_of(mesh: Path) -> list[Path]:
 
 
 def copy_to_assets(file: str, scene_path: Path) -> str:
-    """The mesh's path from the scene's folder, once it is within that."""
+    """Return a mesh's path from the scene's folder, after copying it to NAME.assets if it is outside that."""
     given = Path(absolute_path(file, Path()))
     mesh, folder = Path(os.path.realpath(given.parent)) / given.name, scene_path.parent
     if mesh.is_relative_to(folder) and not mesh.is_relative_to(unpacking_folder()):

@@ -101,6 +101,7 @@ def _replace(draft: Path, target: Path) -> None:
 
 
 def _retrying(rename: Callable[[], object]) -> None:
+    """Call `rename`, and where open files are locked, try it again after each of some pauses."""
     for pause in RETRY_PAUSES if OPEN_FILES_ARE_LOCKED else ():
         with contextlib.suppress(PermissionError):
             rename()
@@ -110,6 +111,7 @@ def _retrying(rename: Callable[[], object]) -> None:
 
 
 def write_failure(path: Path, error: OSError) -> str:
+    """Return the message for a file that could not be written."""
     reason = "its folder does not exist" if isinstance(error, FileNotFoundError) else error.strerror or error
     return f"{path}: it cannot be written: {reason}"
 
@@ -120,6 +122,7 @@ def new_draft(target: Path) -> Path:
 
 
 def discard_draft(draft: Path) -> None:
+    """Delete a draft, which may be a file or a folder, if that can be done."""
     with contextlib.suppress(OSError):
         shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
 

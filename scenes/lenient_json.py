@@ -20,7 +20,7 @@ _DECIMAL_COMMA: Final = re.compile(r"-?\d+,\d+")
 
 
 def parse(data: bytes) -> Any:
-    """Raises SceneError, naming the line."""
+    """Parse a file's bytes. Raise SceneError, naming the line."""
     try:
         text = decode_text(data)
     except UnicodeDecodeError as error:
@@ -36,7 +36,7 @@ def parse(data: bytes) -> Any:
 
 
 def _blanked(found: re.Match[str]) -> str:
-    """Everything keeps its line and column."""
+    """Replace a comment or an odd space by spaces, so that everything keeps its line and column."""
     if found[2] == "":
         raise _fault(found, "this comment is never closed by */")
     return found[1] or re.sub(r".", " ", found[0])
@@ -48,7 +48,7 @@ def _fault(found: re.Match[str], problem: str) -> SceneError:
 
 
 def _without_trailing_commas(text: str) -> str:
-    """On the way, refuses what the json module lets through."""
+    """Blank out trailing commas. On the way, refuse what the json module lets through."""
     open_keys: list[set[str]] = [set()]
     kept, start = [], 0
     for found in _TOKENS.finditer(text):
@@ -70,6 +70,7 @@ def _without_trailing_commas(text: str) -> str:
 
 
 def _check_string(found: re.Match[str], keys: set[str]) -> None:
+    """Refuse a bad escape, a key that its object has already, or a decimal comma in a rotation."""
     string = found[1][1:-1]
     if "\\" in string:
         try:
@@ -96,6 +97,7 @@ def _check_string(found: re.Match[str], keys: set[str]) -> None:
 
 
 def _explanation(error: json.JSONDecodeError) -> str:
+    """Reword an error of the json module for someone who typed the file."""
     before, rest = error.doc[: error.pos], error.doc[error.pos :]
     if not rest.strip() or (error.msg.startswith("Unterminated") and "\n" not in rest.strip()):
         return "the file is cut off, or a bracket or quote is not closed"

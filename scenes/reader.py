@@ -19,7 +19,7 @@ from scenes.mesh_paths import absolute_path, with_mesh_paths
 
 
 def from_dict(data: Mapping[str, Any], folder: str | os.PathLike[str] | None = None) -> Scene:
-    """A scene from what a scene file holds. Mesh files are relative to `folder`, or else to the working folder."""
+    """Make a scene from what a scene file holds. Mesh files are relative to `folder`, or else to the working folder."""
     if isinstance(data, Mapping):
         # That key only tells an editor where the JSON Schema is.
         data = {key: value for key, value in data.items() if key != "$schema"}
@@ -28,7 +28,7 @@ def from_dict(data: Mapping[str, Any], folder: str | os.PathLike[str] | None = N
 
 
 def is_gltf_scene(path: Path) -> bool:
-    """Whether it is a glTF with physics, which opens as a scene where any other is dropped as a mesh."""
+    """Return whether a file is a glTF with physics, which opens as a scene where any other is dropped as a mesh."""
     if path.suffix.lower() not in GLTF_SUFFIXES or not path.is_file():
         return False
     try:
@@ -41,7 +41,10 @@ def is_gltf_scene(path: Path) -> bool:
 
 
 def read_file(path: Path, notify: Callable[[str], None]) -> Scene:
-    """Raises OSError if the file cannot be read. `notify` hears of what a glTF holds that a scene cannot."""
+    """Read a scene from JSON or glTF. Raise OSError if the file cannot be read.
+
+    `notify` hears of what a glTF holds that a scene cannot.
+    """
     try:
         if path.suffix.lower() in GLTF_SUFFIXES:
             from scenes.gltf.importer import import_scene

@@ -12,12 +12,12 @@ from scenes.reader import read_file
 
 
 def load(source: str | os.PathLike[str]) -> Scene:
-    """The scene in a file or, if there is no such file, the gallery's scene of that name."""
+    """Return the scene in a file or, if there is no such file, the gallery's scene of that name."""
     return load_with_notices(os.fspath(source), logging.getLogger("ballast").warning)
 
 
 def load_with_notices(name: str, notify: Callable[[str], None]) -> Scene:
-    """`notify` hears of what a glTF holds that a scene cannot."""
+    """Load a scene as `load` does, and tell `notify` of what a glTF holds that a scene cannot."""
     if is_gallery_name(name):
         return gallery.scene(name)
     try:
@@ -30,6 +30,7 @@ def load_with_notices(name: str, notify: Callable[[str], None]) -> Scene:
 
 
 def is_gallery_name(name: str) -> bool:
+    """Return whether a name means a scene of the gallery. A file of that name comes first."""
     return name in gallery.names() and not Path(name).is_file()
 
 

@@ -23,7 +23,10 @@ _compact: Final = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 def save(scene: Scene, path: str | os.PathLike[str]) -> None:
-    """Meshes from outside the file's folder are copied to NAME.assets. If saving fails, an old file stays as it was."""
+    """Write a scene as JSON. Meshes from outside the file's folder are copied to NAME.assets.
+
+    If saving fails, an old file stays as it was.
+    """
     scene, path = checked_scene(scene), Path(path)
     if path.suffix.lower() in MESH_SUFFIXES:
         raise SceneError(f"{path}: a scene is saved as JSON; give it a name that ends with .json")
@@ -46,6 +49,7 @@ def save(scene: Scene, path: str | os.PathLike[str]) -> None:
 
 
 def installed_version() -> str:
+    """Return Ballast's version, or "unknown" if it is not installed."""
     try:
         return importlib.metadata.version("ballast-sandbox")
     except importlib.metadata.PackageNotFoundError:
@@ -53,7 +57,7 @@ def installed_version() -> str:
 
 
 def data_of(value: Any) -> Any:
-    """Without the keys that have their defaults, and with 1 for 1.0."""
+    """Return a spec as plain data, without the keys that have their defaults, and with 1 for 1.0."""
     if isinstance(value, Spec):
         data = {"type": type_name(value)} if value.__struct_config__.tag else {}
         for key in sorted(keys_of(type(value)).values(), key=lambda key: key.name == "extras"):
@@ -70,7 +74,7 @@ def data_of(value: Any) -> Any:
 
 
 def _format_json(value: Any, indent: str, used: int) -> str:
-    """On one line if that fits or it is a row of numbers, and otherwise an item to a line."""
+    """Format a value on one line if that fits or it is a row of numbers, and otherwise an item to a line."""
     line, inner = _compact(value), indent + _INDENT
     if not isinstance(value, dict | list | tuple) or not value or (indent and used + len(line) < _WIDTH):
         return line

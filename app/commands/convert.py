@@ -1,4 +1,4 @@
-"""`ballast convert`."""
+"""`ballast convert`: writes a scene as JSON or glTF."""
 
 import argparse
 from pathlib import Path

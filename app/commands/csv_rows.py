@@ -16,14 +16,17 @@ _BODY_COLUMNS: Final = [0, 1, 2, 7, 8, 9, 3, 4, 5, 6, 10, 11, 12]
 
 
 def text_cell(text: str) -> str:
-    """Quoted where needed. An apostrophe keeps a spreadsheet from running it as a formula."""
+    """Return text as a CSV cell, quoted where needed.
+
+    An apostrophe keeps a spreadsheet from running it as a formula.
+    """
     if text.startswith(("=", "+", "-", "@", "\t", "\r")):
         text = f"'{text}"
     return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text
 
 
 def value_cell(value: object) -> str:
-    """Empty for None, and JSON for what is neither a number nor text."""
+    """Return any value as a CSV cell: empty for None, and JSON for what is neither a number nor text."""
     if value is None:
         return ""
     if isinstance(value, float):
@@ -37,7 +40,7 @@ def _json_cell(value: object) -> str:
 
 
 def display_text(value: object, digits: int) -> str:
-    """For a table that people read."""
+    """Format a value for a table that people read, with so many significant digits."""
     if value is None:
         return "-"
     if isinstance(value, float):
@@ -57,6 +60,7 @@ class BodyRows:
         self._template = ""
 
     def text(self, time: float, names: tuple[str, ...], states: Floats) -> str:
+        """Return a CSV row for each body, from what `Simulation.moving` gives."""
         if names != self._names:
             self._names = names
             self._template = "".join(

@@ -1,4 +1,4 @@
-"""`ballast fit`."""
+"""`ballast fit`: finds the values of keys that explain a measured motion."""
 
 import argparse
 import json
@@ -69,6 +69,7 @@ def _key_and_bounds(text: str, scene: Scene) -> tuple[str, tuple[float, float] |
 
 
 def _problem(scene: Scene, keys: dict[str, tuple[float, float] | None], file: Path, body: str | None) -> "Problem":
+    """Set up the fit, and settle which body was measured: by --body, the varied keys, the scene or the trace."""
     compile_for(scene)
     from app.experiments.parameter_fit import Problem
     from app.experiments.unknowns import unknown_of

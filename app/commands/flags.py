@@ -23,6 +23,7 @@ def declare_seconds(
 
 
 def declare_changes(parser: argparse.ArgumentParser) -> None:
+    """Add --drop and --set."""
     parser.add_argument(
         "--drop",
         action="append",
@@ -41,15 +42,18 @@ def declare_changes(parser: argparse.ArgumentParser) -> None:
 
 
 def seconds_for(scene: Scene, asked: float | None) -> float:
+    """Return how long to run: as asked, or else the scene's duration, or else the default."""
     return next(value for value in (asked, scene.duration, DEFAULT_SECONDS) if value is not None)
 
 
 def check_not_input(flag: str, output: str | Path, inputs: Sequence[str | Path]) -> None:
+    """Refuse an output that would overwrite one of the inputs."""
     if any(Path(file).is_file() and Path(output).is_file() and Path(output).samefile(file) for file in inputs):
         raise SceneError(f"{flag}: {output} is an input of this run; choose another name")
 
 
 def positive_number(text: str) -> float:
+    """Parse a number above 0, as a `type` for argparse."""
     if not (number := _number(text)) > 0:
         raise argparse.ArgumentTypeError(f'must be a number above 0, not "{text}"')
     return number

@@ -1,4 +1,4 @@
-"""`ballast list`."""
+"""`ballast list`: prints the gallery."""
 
 import argparse
 
@@ -7,7 +7,7 @@ from scenes import gallery
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    """It takes no arguments."""
+    """Add nothing, as the command takes no arguments."""
 
 
 def execute(options: argparse.Namespace) -> None:

@@ -1,4 +1,4 @@
-"""`ballast [FILE or NAME ...]`."""
+"""`ballast [FILE or NAME ...]`: checks the arguments and the display, and then opens the window."""
 
 import os
 import sys
@@ -15,6 +15,7 @@ from scenes.sources import is_gallery_name
 
 
 def open_window(files: Sequence[str], drops: Sequence[Path], settings: Sequence[str], commands: Sequence[str]) -> None:
+    """Open a scene in the window, with meshes dropped into it. `commands` are only for suggestions in errors."""
     loose = [file for file in files if Path(file).suffix.lower() in MESH_SUFFIXES]
     if files and len(loose) == len(files) and is_gltf_scene(Path(files[0])):
         del loose[0]
@@ -42,6 +43,7 @@ def open_window(files: Sequence[str], drops: Sequence[Path], settings: Sequence[
 
 
 def _check_display() -> None:
+    """Refuse to go on if X11 has no display, before the window's libraries load."""
     if sys.platform in ("win32", "darwin"):
         return
     advice = 'To make a video without one, try "ballast record pool -o pool.mp4".'

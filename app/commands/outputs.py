@@ -13,6 +13,7 @@ from scenes.atomic_files import KeptElsewhereError, open_atomic, write_failure
 
 
 def csv_target(csv: str | None, inputs: Sequence[str | Path]) -> str | None:
+    """Check the name that --csv gives, and return it, or "-" for standard output."""
     if csv in ("-", "/dev/stdout"):
         if sys.stdout is None:
             raise SceneError("--csv: standard output is closed")
@@ -23,6 +24,7 @@ def csv_target(csv: str | None, inputs: Sequence[str | Path]) -> str | None:
 
 
 def plot_target(plot: Path | None, inputs: Sequence[str | Path], csv: str | None = None) -> str | None:
+    """Check the name that --plot gives, and return it."""
     if plot is None:
         return None
     check_plot_name(plot)

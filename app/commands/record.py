@@ -86,6 +86,7 @@ def record(
     style: Style = PLAIN,
     vary: Sequence[str] = (),
 ) -> None:
+    """Write a video that is `seconds` long, with a panel for each combination of the KEY=A,B,C in `vary`."""
     video, varied = checked_format(output, seconds, size, fps, style), varied_keys(vary, scene, MOST_PANELS)
     check_room(video.size, [len(each.values) for each in varied])
     if any(each.key == "camera.start" for each in varied):
@@ -116,6 +117,7 @@ def _start_of(scene: Scene) -> float:
 
 
 def _check_followed(scene: Scene) -> None:
+    """Refuse a `camera.follow` that names nothing which the scene could come to hold."""
     if scene.camera is None or (name := scene.camera.follow) is None:
         return
     nodes = [*scene.nodes, *(event.add for event in scene.events if event.add)]

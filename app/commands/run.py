@@ -1,4 +1,4 @@
-"""`ballast run`."""
+"""`ballast run`: simulates with no window, and prints the end state or writes each step as CSV."""
 
 import argparse
 import time
@@ -47,6 +47,7 @@ def execute(options: argparse.Namespace) -> None:
 
 
 def run(scene: Scene, seconds: float, csv: str | None, watched: Sequence[str]) -> None:
+    """Simulate a scene, and write each step to `csv`, or with none, print the end state."""
     with output_to(csv) as output:
         compile_for(scene)
         from physics.simulation import Simulation
@@ -77,6 +78,7 @@ def run(scene: Scene, seconds: float, csv: str | None, watched: Sequence[str]) -
 
 
 def _moments(simulation: "Simulation", seconds: float, show_progress: bool) -> Iterator[None]:
+    """Step as `step_until` does, with a progress bar once it has taken a while."""
     shown_at = time.monotonic() + _PATIENCE
     with progress("Simulating", show_progress) as update:
         for _ in step_until(simulation, seconds):

@@ -1,4 +1,4 @@
-"""From SCENE, --drop and --set to a scene that is ready to run."""
+"""Makes a scene that is ready to run, from SCENE, --drop and --set."""
 
 import ast
 import contextlib
@@ -26,6 +26,7 @@ from scenes.sources import load_with_notices
 
 
 def prepared_scene(source: str, meshes: Sequence[Path], settings: Sequence[str]) -> Scene:
+    """Load a scene, drop meshes into it, apply each KEY=VALUE, and report any notices."""
     scene = load_with_notices(source, report)
     notices: list[str] = []
     for mesh in meshes:
@@ -42,7 +43,7 @@ def prepared_scene(source: str, meshes: Sequence[Path], settings: Sequence[str])
 
 
 def split_setting(setting: str, names: Collection[str]) -> tuple[str, str | None]:
-    """The key path of KEY=VALUE, and the text of its value if it has one."""
+    """Split KEY=VALUE into its key path, and the text of its value if it has one."""
     # A name may hold "=" too.
     name = max((name for name in (*names, *RESERVED_NAMES) if setting.startswith(f"{name}.")), key=len, default="")
     key, equals, text = setting.removeprefix(name).partition("=")
@@ -50,7 +51,7 @@ def split_setting(setting: str, names: Collection[str]) -> tuple[str, str | None
 
 
 def edits_for(setting: str, names: Collection[str]) -> list[Event]:
-    """What KEY=VALUE may mean: first with the value as JSON or Python would read it, then as plain text."""
+    """Return the edits that KEY=VALUE may mean: first with the value as JSON or Python reads it, then as text."""
     key, text = split_setting(setting, names)
     if not key or text is None:
         raise SceneError(f'--set: "{setting}" must be KEY=VALUE, such as ball.drag=2')
@@ -66,6 +67,7 @@ def edits_for(setting: str, names: Collection[str]) -> list[Event]:
 
 
 def with_setting(scene: Scene, setting: str, flag: str = "--set") -> Scene:
+    """Apply KEY=VALUE to a scene, in the first of its meanings that is valid. Errors name `flag`."""
     errors = []
     for edit in edits_for(setting, [node.name for node in scene.nodes]):
         try:
@@ -76,7 +78,10 @@ def with_setting(scene: Scene, setting: str, flag: str = "--set") -> Scene:
 
 
 def compile_for(scene: Scene) -> None:
-    """Does the slow work, with progress. Meshes come first, so that a bad one is refused before a long wait."""
+    """Read a scene's meshes and compile its kernels, with progress.
+
+    Meshes come first, so that a bad one is refused before a long wait.
+    """
     shapes = [
         (body, index, shape)
         for body in scene.bodies

@@ -1,4 +1,4 @@
-"""`ballast sweep`."""
+"""`ballast sweep`: runs a scene under each combination of some values, and makes a row of each run."""
 
 import argparse
 import contextlib
@@ -96,7 +96,10 @@ def _check_size(varied: Sequence[Varied], columns: int) -> None:
 def _outcomes(
     scene: Scene, grid: Sequence[dict[str, str]], options: argparse.Namespace
 ) -> tuple[list["Outcome"], list[str]]:
-    """Also the gate columns that are wanted even if no run fills them. If every run fails, that is bad input."""
+    """Run the grid, and return its outcomes, and the gate columns that are wanted even if no run fills them.
+
+    If every run fails, that is bad input.
+    """
     runs, refusals = {}, {}
     for number, values in enumerate(grid):
         try:
@@ -128,7 +131,7 @@ def _outcomes(
 
 
 def _gate_columns(scene: Scene, watched: Sequence[str]) -> list[str]:
-    """On the way, refuses a bad --watch before the long wait."""
+    """Return the columns for each gate and moving body. On the way, refuse a bad --watch before the long wait."""
     from physics.simulation import Simulation
 
     try:
@@ -151,7 +154,10 @@ def _unit(column: str) -> str:
 
 
 def _cell(value: object) -> str:
-    """A varied number is text as it was typed, and a negative one must not be marked as a formula."""
+    """Return a CSV cell.
+
+    A varied number is text as it was typed, and a negative one must not be marked as a formula.
+    """
     with contextlib.suppress(ValueError):
         if isinstance(value, str) and math.isfinite(float(value)):
             return value

@@ -16,16 +16,19 @@ _SECONDS_TO_STOP: Final = 5.0
 
 
 def printable(text: str) -> str:
-    """With control characters spelled out, so that a name from a file cannot steer the terminal."""
+    """Spell out control characters, so that a name from a file cannot steer the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
 
 
 def report(message: str) -> None:
+    """Print a message on standard error."""
     if sys.stderr:
         print(f"ballast: {printable(message)}", file=sys.stderr)
 
 
 class _Warnings(logging.Handler):
+    """Reports the first few warnings, and counts them all."""
+
     count = 0
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -36,7 +39,7 @@ class _Warnings(logging.Handler):
 
 @contextlib.contextmanager
 def engine_warnings() -> Iterator[None]:
-    """Reports parked bodies and skipped events: the first few, and then how many more."""
+    """Report parked bodies and skipped events: the first few, and then how many more."""
     handler, log = _Warnings(logging.WARNING), logging.getLogger("ballast")
     log.addHandler(handler)
     try:
@@ -49,7 +52,7 @@ def engine_warnings() -> Iterator[None]:
 
 @contextlib.contextmanager
 def tidy_stops() -> Iterator[None]:
-    """Lets `kill` or a closed terminal unwind the stack as Ctrl-C does, so that half-written files are removed."""
+    """Let `kill` or a closed terminal unwind the stack as Ctrl-C does, so that half-written files are removed."""
     received: list[int] = []
 
     def stop(number: int, _: object) -> None:
@@ -76,12 +79,13 @@ def tidy_stops() -> Iterator[None]:
 
 
 def is_terminal() -> bool:
+    """Return whether standard error is a terminal."""
     return bool(sys.stderr and sys.stderr.isatty())
 
 
 @contextlib.contextmanager
 def progress(text: str, shown: bool = True) -> Iterator[Callable[[int, int | None], None]]:
-    """Gives a function of (done, total). On a terminal, a bar appears at its first call and goes at the end."""
+    """Give a function of (done, total). On a terminal, a bar appears at its first call and goes at the end."""
     if not (shown and is_terminal()):
         yield lambda done, total: None
         return
@@ -111,7 +115,10 @@ def progress(text: str, shown: bool = True) -> Iterator[Callable[[int, int | Non
 
 
 def print_table(rows: Sequence[Sequence[str]], right_from: int | None = None) -> None:
-    """A line for each row, never wrapped or cut, so that scripts can read it too. Later columns may align right."""
+    """Print a line for each row, never wrapped or cut, so that scripts can read it too.
+
+    Columns align right from `right_from` on.
+    """
     from rich.cells import cell_len
 
     cells = [[printable(cell) for cell in row] for row in rows]

@@ -18,12 +18,14 @@ _PIECE: Final = re.compile(r'"(?:\\.|[^"\\])*"|.', re.DOTALL)
 
 @dataclass(frozen=True)
 class Varied:
+    """A key path, and the values that it takes in turn."""
+
     key: str
     values: tuple[str, ...]  # Each as `--set` would take it.
 
 
 def varied_keys(texts: Sequence[str], scene: Scene, most: int) -> list[Varied]:
-    """Reads each KEY=A,B,C, where an item may be a vector or a range FROM:TO:STEP. `most` limits the combinations."""
+    """Parse each KEY=A,B,C, where an item may be a vector or a range FROM:TO:STEP. `most` limits the combinations."""
     found: list[Varied] = []
     count = 1
     for text in texts:
@@ -41,19 +43,20 @@ def varied_keys(texts: Sequence[str], scene: Scene, most: int) -> list[Varied]:
 
 
 def combinations(varied: Sequence[Varied]) -> Iterator[dict[str, str]]:
-    """Each run's values by key. The last key changes fastest."""
+    """Yield each run's values by key. The last key changes fastest."""
     for values in itertools.product(*(each.values for each in varied)):
         yield {each.key: value for each, value in zip(varied, values, strict=True)}
 
 
 def with_values(scene: Scene, values: dict[str, str]) -> Scene:
+    """Apply one run's values to a scene."""
     for key, value in values.items():
         scene = with_setting(scene, f"{key}={value}", "--vary")
     return scene
 
 
 def _items(listed: str) -> list[str]:
-    """Split at the commas that are outside brackets and quotes."""
+    """Split a list at the commas that are outside brackets and quotes."""
     items, depth = [""], 0
     for piece in _PIECE.findall(listed):
         depth += (piece in ("(", "[", "{")) - (piece in (")", "]", "}"))
@@ -65,6 +68,7 @@ def _items(listed: str) -> list[str]:
 
 
 def _values_of(item: str, whole: str) -> Iterator[str]:
+    """Yield an item, or each value of a range."""
     if not item:
         raise SceneError(f"--vary {whole}: a value is missing")
     if not (found := _RANGE.fullmatch(item)):

@@ -24,7 +24,7 @@ Parcel = dict[str, bytes]
 def cluster_outcomes(
     address: str, runs: Mapping[int, Scene], seconds: float, watched: Sequence[str]
 ) -> Generator[tuple[int, Outcome], None, None]:
-    """Each run's number and outcome, as they finish."""
+    """Run scenes on the Dask scheduler at an address, and yield each one's number and outcome as it finishes."""
     try:
         from distributed import as_completed
     except ImportError:
@@ -57,6 +57,7 @@ def _connected(address: str) -> Any:
 
 
 def _check_workers(client: Any, address: str) -> None:
+    """Refuse a cluster with no workers, or with another version of Ballast on any."""
     try:
         client.wait_for_workers(1, timeout=_PATIENCE)
     except TimeoutError:
@@ -76,6 +77,7 @@ def _packed(mesh: Path) -> Parcel:
 
 
 def _outcome_there(scene: Scene, seconds: float, watched: Sequence[str], parcels: Mapping[str, Parcel]) -> Outcome:
+    """Run one scene on a worker, with the meshes that came with it."""
     limit_threads(1)  # Dask gives each core a run.
     places = {mesh: str(_unpacked(*parcel.items())) for mesh, parcel in parcels.items()}
     return outcome_of(with_mesh_paths(scene, lambda mesh: places.get(mesh, mesh)), seconds, watched)
@@ -83,7 +85,10 @@ def _outcome_there(scene: Scene, seconds: float, watched: Sequence[str], parcels
 
 @functools.cache
 def _unpacked(*files: tuple[str, bytes]) -> Path:
-    """Where the first is. They stay while the worker lives, so that it reads each mesh once."""
+    """Write a parcel's files, and return the path of the first.
+
+    They stay while the worker lives, so that it reads each mesh once.
+    """
     folder = Path(tempfile.mkdtemp(dir=unpacking_folder()))
     for name, data in files:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -29,12 +29,16 @@ _MIRROR: Final = np.array([1, 1, -1])  # Unity is left-handed.
 
 @dataclass(frozen=True)
 class EngineCode:
+    """Source code that sets a body up in another engine, and what that engine would do differently."""
+
     code: str  # With the losses as comments at its end.
     losses: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class _Values:
+    """A body's numbers, as the writer for one engine needs them."""
+
     body: Rigid
     world: Settings
     mass: float
@@ -46,7 +50,7 @@ class _Values:
 
 
 def export_code(simulation: Simulation, name: str, engine: str) -> EngineCode:
-    """For a rigid body or a bone. `engine` is one of ENGINES."""
+    """Write a rigid body or a bone as code for one of `ENGINES`."""
     body, world, preset = simulation.spec_of(name), simulation.settings, PRESETS[engine]
     assert isinstance(body, Rigid)
     model, mass = body.drag_model or world.drag_model, simulation.get(name, "mass")
@@ -84,11 +88,15 @@ def _or_uncapped(cap: float | None) -> float:
 
 
 def _pull_on(body: Rigid, world: Settings, mass: float) -> Floats:
+    """Return a body's acceleration by gravity and by its constant force."""
     return np.asarray(np.multiply(world.gravity, body.gravity_scale) + np.divide(body.force, mass))
 
 
 def _lag_in_air(body: Rigid, world: Settings, mass: float) -> float | None:
-    """Found by letting it fall alone, without turning. None if it rises, or never settles."""
+    """Return a body's `lag_of` in air, by letting it fall alone without turning.
+
+    It is None if the body rises, or never settles.
+    """
     pull, still = _pull_on(body, world, mass), (0.0, 0.0, 0.0)
     alone = replace(body, name="body", position=still, velocity=still, angular_velocity=still, max_speed=None)
     alone = replace(alone, enabled=True, immovable=False, freezable=False, locked=("rx", "ry", "rz"))

@@ -47,7 +47,7 @@ PRESETS["Ballast"] = {key: getattr(Settings(), key) for key in PRESETS["Unity"]}
 
 
 def lag_of(drag: float, model: DragModel, timestep: float) -> float:
-    """The terminal speed over the acceleration that drives it, in seconds."""
+    """Return a drag's time constant: the terminal speed over the acceleration that drives it, in seconds."""
     lost = min(drag * timestep, 1)  # The share of the velocity, in a step.
     if model == "bullet":
         lost = 1.0 if drag >= 1 else -math.expm1(timestep * math.log1p(-drag))
@@ -57,7 +57,10 @@ def lag_of(drag: float, model: DragModel, timestep: float) -> float:
 
 
 def drag_for(lag: float, model: DragModel, timestep: float) -> float:
-    """The inverse of `lag_of`. Godot's and Bullet's rules cannot lag less than a step, and give their most."""
+    """Return the drag that has some `lag_of`.
+
+    Godot's and Bullet's rules cannot lag less than a step, and give their most.
+    """
     if model == "unity":
         return 1 / (lag + timestep)
     if model == "exponential":

@@ -53,6 +53,8 @@ _OTHER: Final = re.compile(
 
 @dataclass(frozen=True)
 class Heading:
+    """The meaning of one column's heading."""
+
     meaning: str  # TIME, ANY_AXIS, "x", "y" or "z".
     unit: str  # Empty if it gives none. It may be one that is not known.
     rank: int  # Among headings of one meaning the lowest counts: "y" before "height", and "time" before "game time".
@@ -60,14 +62,17 @@ class Heading:
 
 
 def fold_case(text: str) -> str:
-    """In lower case and without accents."""
+    """Return text in lower case and without accents."""
     return "".join(
         letter for letter in unicodedata.normalize("NFKD", text.lower()) if not unicodedata.combining(letter)
     )
 
 
 def heading_of(text: str) -> Heading | None:
-    """Reads such as "t", "Y (cm)", "y/m", "time_ms", "posY", "Time.fixedTime" and "ball.position.y"."""
+    """Read a heading such as "t", "Y (cm)", "y/m", "time_ms", "posY", "Time.fixedTime" or "ball.position.y".
+
+    Return None for one that is no time or position.
+    """
     text, unit = text.lstrip("#%'").strip()[:200], ""
     if found := re.fullmatch(r"(.+?)\s*(?:[(\[]([^()\[\]]*)[)\]]|/\s*(\S+))", text):
         text, unit = found[1], fold_case(found[2] or found[3] or "").strip().removeprefix("in ").removeprefix("en ")

@@ -19,6 +19,8 @@ _MOTION_COLUMNS: Final = [0, 1, 2, 7, 8, 9]
 
 @dataclass(frozen=True)
 class Outcome:
+    """The end states and gate times of one run, by column, or the reason why it failed."""
+
     states: dict[str, object] = field(default_factory=dict)
     gates: dict[str, float] = field(default_factory=dict)
     warning: str = ""  # The first of them.
@@ -30,7 +32,7 @@ class Outcome:
 
 
 def outcome_of(scene: Scene, seconds: float, watched: Sequence[str]) -> Outcome:
-    """Whatever goes wrong is its `error`, so that the other runs go on."""
+    """Run a scene, and return its outcome. Whatever goes wrong is its `error`, so that the other runs go on."""
     try:
         with capture_warnings() as warnings:
             simulation = Simulation(scene)
@@ -64,7 +66,7 @@ def _gate_times(simulation: Simulation) -> dict[str, float]:
 
 @contextlib.contextmanager
 def capture_warnings() -> Iterator[list[str]]:
-    """Takes this thread's warnings from the log. A cluster's worker has a run in each of its threads."""
+    """Take this thread's warnings from the log into a list. A cluster's worker has a run in each of its threads."""
     kept: list[str] = []
     log, thread = logging.getLogger("ballast"), threading.get_ident()
 

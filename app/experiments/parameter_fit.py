@@ -44,7 +44,7 @@ Trajectory = Callable[[Floats], Floats]  # From times to positions.
 
 @dataclass(frozen=True)
 class Alignment:
-    """How a trace's clock and axes lie in the scene. A video has its own."""
+    """The way in which a trace's clock and axes lie in the scene. A video has its own."""
 
     delay: float = 0.0  # The trace's time at the scene's start.
     moved: bool = False  # Its origin and the directions of its axes are free.
@@ -52,6 +52,8 @@ class Alignment:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """The values that a search found, and how well they explain the trace."""
+
     body: str
     values: dict[str, float]
     errors: dict[str, float]  # Standard errors; infinite for a key that the trace does not settle.
@@ -68,6 +70,8 @@ class Fit:
 
 
 class Problem:
+    """What is to be fitted: a scene, the body that was measured, its trace, and the keys to find."""
+
     def __init__(self, scene: Scene, body: str, unknowns: Sequence[Unknown], trace: MeasuredTrace) -> None:
         self.scene, self.body, self.unknowns, self.trace = scene, body, tuple(unknowns), trace
         self.on_trial: Callable[[], None] = lambda: None
@@ -94,12 +98,12 @@ class Problem:
             self.axes = ("xyz"[int(reach.argmax())],)
 
     def edits(self, values: Sequence[float], model: DragModel) -> list[Event]:
-        """What puts a result into the scene."""
+        """Return the edits that put some values and a drag model into the scene."""
         edits = [Event(set=unknown.key, to=float(value)) for unknown, value in zip(self.unknowns, values, strict=True)]
         return edits + [Event(set=f"{self.body}.drag_model", to=model)] * (model != self.own_model)
 
     def path(self, values: Sequence[float], model: DragModel) -> Trajectory:
-        """The body's position as a function of time. Once it has been removed, it stays where it last was."""
+        """Simulate, and return the body's position as a function of time. Once removed, it stays where it last was."""
         self.on_trial()
         scene = self.scene
         for edit in self.edits(values, model):
@@ -115,7 +119,7 @@ class Problem:
         return lambda at: np.asarray(spline(np.clip(at, 0, times[-1])))
 
     def compared(self, path: Trajectory, alignment: Alignment) -> tuple[Floats, Floats]:
-        """The measured and the simulated positions, in the scene's axes."""
+        """Return the measured and the simulated positions, in the scene's axes."""
         measured = self.trace.positions
         simulated = path(self.trace.times - alignment.delay)[:, ["xyz".index(axis) for axis in self.axes]]
         if not alignment.moved:
@@ -125,7 +129,7 @@ class Problem:
         return middle + measured * np.where(np.nansum(measured * (simulated - middle), axis=0) < 0, -1, 1), simulated
 
     def misses(self, path: Trajectory, alignment: Alignment) -> Floats:
-        """Scaled so that their length is the RMS distance."""
+        """Return the residuals, scaled so that their length is the RMS distance."""
         measured, simulated = self.compared(path, alignment)
         return np.asarray((simulated - measured)[np.isfinite(measured)] / math.sqrt(len(measured)))
 
@@ -138,7 +142,10 @@ def _measured_point(simulation: Simulation, name: str) -> Floats:
 
 
 def solve_fit(problem: Problem, progress: Callable[[int, int], None] = lambda done, total: None) -> Fit:
-    """`progress` is called before each simulation, and may raise to stop the search."""
+    """Search coarsely for the best values, refine them, and compare drag models where a drag is sought.
+
+    `progress` is called before each simulation, and may raise to stop the search.
+    """
     trials = _trials(problem.unknowns)
     models = [model for model in get_args(DragModel) if problem.compares_models and model != problem.own_model]
     expected = len(trials) + 10 * (len(problem.unknowns) + 1) * (2 * _STARTS + 2 * len(models))
@@ -165,7 +172,7 @@ def _residual(fit: Fit) -> float:
 
 
 def _trials(unknowns: Sequence[Unknown]) -> Floats:
-    """The scene's own values, then each key across its range alone, then all scattered together."""
+    """Return rows of values to try: the scene's own, then each key across its range alone, then all scattered."""
     start = np.array([unknown.start for unknown in unknowns])
     rows = [start]
     for column, unknown in enumerate(unknowns):
@@ -179,7 +186,7 @@ def _trials(unknowns: Sequence[Unknown]) -> Floats:
 
 
 def _scores(problem: Problem, trials: Floats) -> Floats:
-    """The residual of each trial under each alignment."""
+    """Return the residual of each trial under each alignment."""
     scores, refusal = np.full((len(trials), len(problem.alignments)), np.inf), None
     for row, values in zip(scores, trials, strict=True):
         try:
@@ -198,12 +205,16 @@ def _scores(problem: Problem, trials: Floats) -> Floats:
 
 
 def _promising(scores: Floats, alignments: Sequence[Alignment]) -> list[int]:
-    """Those that are worth refining, the plainest first. A coarse trial says little, so only the hopeless go."""
+    """Return the alignments that are worth refining, the plainest first.
+
+    A coarse trial says little, so only the hopeless go.
+    """
     best = scores.min(axis=0)
     return [column for column in range(len(alignments)) if column == 0 or best[column] < 30 * best.min() + _EXACT]
 
 
 def _start_under(problem: Problem, fit: Fit, model: DragModel) -> Floats:
+    """Return a fit's values, with each drag converted to give the same terminal speed under another model."""
     timestep = problem.scene.world.timestep
     return np.array(
         [
@@ -214,6 +225,7 @@ def _start_under(problem: Problem, fit: Fit, model: DragModel) -> Floats:
 
 
 def _refine(problem: Problem, start: Floats, model: DragModel, alignment: Alignment) -> Fit:
+    """Refine values by least squares. It works on asinh(value / scale), so that large values move by ratios."""
     unknowns = problem.unknowns
     scales, lows = np.array([each.scale for each in unknowns]), np.array([each.low for each in unknowns])
     # Bullet's drag is the share lost in a second, so more than 1 changes nothing.
@@ -271,7 +283,7 @@ def _refine(problem: Problem, start: Floats, model: DragModel, alignment: Alignm
 
 
 def _standard_errors(slopes: Floats, residual: float) -> Floats:
-    """From the curvature of the sum of squares. Infinite along any direction in which it is flat."""
+    """Return standard errors from the curvature of the sum of squares, infinite along any direction that is flat."""
     _, sizes, directions = np.linalg.svd(slopes, full_matrices=False)
     flat = sizes < max(1e-6 * sizes.max(), _EXACT)
     spread = np.linalg.norm(directions[~flat] / sizes[~flat, None], axis=0)
@@ -280,6 +292,7 @@ def _standard_errors(slopes: Floats, residual: float) -> Floats:
 
 
 def _notices(problem: Problem, fit: Fit, equals: Sequence[Fit]) -> list[str]:
+    """Return what the user should know of a fit: what was assumed, and what the trace does not settle."""
     trace, notices = problem.trace, []
     if trace.axes == (ANY_AXIS,):
         notices.append(f"the trace names no axis, so it is taken as {fit.axes[0]}, along which the body moves most")

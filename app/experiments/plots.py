@@ -37,6 +37,7 @@ def check_plot_name(path: Path) -> None:
 
 @contextlib.contextmanager
 def _figure(file: BinaryIO, suffix: str, size: tuple[float, float]) -> Iterator[Any]:
+    """Give a matplotlib figure, and write it to the file when the block ends."""
     import matplotlib
     from matplotlib.figure import Figure
 
@@ -50,9 +51,9 @@ def _figure(file: BinaryIO, suffix: str, size: tuple[float, float]) -> Iterator[
 def plot_sweep(
     file: BinaryIO, suffix: str, keys: Sequence[str], columns: Mapping[str, str], rows: Sequence[Row]
 ) -> None:
-    """A chart for each of the first `columns` that change, against the first key. The other keys make the lines.
+    """Draw a chart for each of the first `columns` that change, against the first key.
 
-    `columns` gives each one's unit.
+    The other keys make the lines. `columns` gives each one's unit.
     """
     results = {column: np.array([_number(row.get(column)) for row in rows]) for column in columns}
     known = [column for column, values in results.items() if np.isfinite(values).any()]
@@ -98,13 +99,14 @@ def _changes(values: Any) -> bool:
 
 
 def _is_geometric(values: Any) -> bool:
+    """Return whether sorted values are spread so that a log scale suits them."""
     return bool(
         len(values) > 2 and values[0] > 0 and values[-1] > 50 * values[0] and np.median(values) < values[-1] / 5
     )
 
 
 def plot_fit(file: BinaryIO, suffix: str, fit: "Fit") -> None:
-    """The measured points and the simulated motion, and under them what is left over."""
+    """Draw the measured points and the simulated motion, and under them the residuals."""
     with _figure(file, suffix, (8, 6)) as figure:
         motion, misses = figure.subplots(2, sharex=True, height_ratios=(3, 1))
         for order, axis in enumerate(fit.axes):

@@ -30,6 +30,8 @@ _SAMPLE: Final = 200  # Lines with digits that decide how all are split.
 
 @dataclass(frozen=True)
 class TableRow:
+    """The cells of one line of a file. Beyond its end, every cell is empty."""
+
     line: int
     cells: list[str]
 
@@ -38,12 +40,15 @@ class TableRow:
 
     @property
     def width(self) -> int:
-        """Without the empty cells at its end."""
+        """The number of its cells, without the empty ones at its end."""
         return max((column + 1 for column, cell in enumerate(self.cells) if cell), default=0)
 
 
 def rows_of(data: bytes) -> list[TableRow]:
-    """Those that hold something. A vector such as (1, 2, 3) is spread over a cell for each part."""
+    """Split a file into the rows that hold something.
+
+    A vector such as (1, 2, 3) is spread over a cell for each part.
+    """
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise SceneError("this is a workbook or an archive; save the sheet as CSV")
     text = decode_text(data, fallback="cp1252").translate(_PLAIN | _WIDE)
@@ -58,7 +63,10 @@ def rows_of(data: bytes) -> list[TableRow]:
 
 
 def _as_table(lines: list[str]) -> tuple[list[str], list[str]]:
-    """If these are a log, with labelled values among whatever else: the labels, and each line's values."""
+    """Return the labels of a log of labelled values, and each line's values.
+
+    Other lines are returned as they are, with no labels.
+    """
     if sum(len(_LABELLED.findall(line)) > 1 for line in lines[: 10 * _SAMPLE]) < 3:
         return [], lines
     found = [_LABELLED.findall(line) for line in lines]
@@ -84,7 +92,7 @@ def _with_vectors_spread(line: str, delimiter: str) -> str:
 
 
 def _delimiter_of(lines: Sequence[str]) -> str:
-    """The one that sets the most numbers apart, and cuts the fewest. A comma may be the decimal mark."""
+    """Return the delimiter that sets the most numbers apart, and cuts the fewest. A comma may be the decimal mark."""
     counted = [line for line in lines if re.match(r'[\s",;|]*[-+.]?\d', line)] or list(lines)
     sample = counted[:: max(len(counted) // _SAMPLE, 1)]
 
@@ -114,16 +122,17 @@ def _split(lines: Sequence[str], delimiter: str) -> list[TableRow]:
 
 
 def _bare(cell: str) -> str:
-    """Without the marks that keep a spreadsheet from reading it."""
+    """Strip the marks that keep a spreadsheet from reading a cell."""
     return cell.lstrip("'=").strip('"')
 
 
 def is_number(cell: str) -> bool:
+    """Return whether a cell holds a number, with or without a unit, or a time on a clock."""
     return bool(_NUMBER.fullmatch(_bare(cell)) or _CLOCK.fullmatch(cell))
 
 
 def decimal_mark(cells: Sequence[tuple[int, str]]) -> str:
-    """Of these numbers, each with its line. Refuses a mix of marks that cannot be one way of writing."""
+    """Return the decimal mark of some numbers, each with its line. Refuse a mix that cannot be one way of writing."""
     sure: dict[str, tuple[int, str]] = {}
     unsure: dict[str, tuple[int, str]] = {}
     for line, cell in cells:
@@ -142,7 +151,7 @@ def decimal_mark(cells: Sequence[tuple[int, str]]) -> str:
 
 
 def number_in(cell: str, mark: str) -> tuple[float, str] | None:
-    """Its value, and the unit after it. A time on a clock, such as 1:02.5, is in seconds."""
+    """Return a cell's value and the unit after it, or None. A time on a clock, such as 1:02.5, is in seconds."""
     if clock := _CLOCK.fullmatch(cell):
         return 3600 * int(clock[1] or 0) + 60 * int(clock[2]) + float(clock[3].replace(",", ".")), "s"
     if not (found := _NUMBER.fullmatch(_bare(cell))):

@@ -28,6 +28,8 @@ _Columns = dict[int, Heading]
 
 @dataclass(frozen=True, eq=False)
 class MeasuredTrace:
+    """The times and positions that were read from a table."""
+
     times: Floats  # s, rising.
     axes: tuple[str, ...]  # Some of "x", "y" and "z", or ANY_AXIS alone.
     positions: Floats  # m, a column for each axis. NaN where there is no reading.
@@ -36,12 +38,16 @@ class MeasuredTrace:
 
 
 def read_trace(path: Path, body: str | None = None) -> MeasuredTrace:
-    """`body` chooses among the bodies of a file that holds several. Raises SceneError, naming the file and line."""
+    """Read a trace, or raise SceneError, naming the file and line.
+
+    `body` chooses among those of a file with several.
+    """
     with name_file_in_errors(path):
         return trace_of(read_limited(path, LARGEST_TRACE_FILE), body)
 
 
 def trace_of(data: bytes, body: str | None = None) -> MeasuredTrace:
+    """Read a trace from the bytes of a table."""
     notices: list[str] = []
     header, rows = _header_and_rest(rows_of(data), notices)
     if rows and not any(map(is_number, rows[0].cells)) and any(map(_unit_in, rows[0].cells)):
@@ -70,7 +76,7 @@ def _meanings(row: TableRow) -> list[str]:
 
 
 def _header_and_rest(rows: list[TableRow], notices: list[str]) -> tuple[TableRow, list[TableRow]]:
-    """The header is the last row before the numbers that names a time and a position."""
+    """Split off the header, which is the last row before the numbers that names a time and a position."""
     top = rows[:_MOST_TITLE_ROWS]
     named = [index for index, row in enumerate(top) if TIME in (meanings := _meanings(row)) and set(meanings) != {TIME}]
     if named:
@@ -95,13 +101,13 @@ def _is_numeric(row: TableRow) -> bool:
 
 
 def _unit_in(cell: str) -> str:
-    """In a row of units under the header."""
+    """Return the unit in a cell of a row of units under the header, or ""."""
     unit = fold_case(cell).strip("()[] ")
     return unit if unit in SECONDS or unit in METRES or unit == "px" or re.fullmatch(r"\w+/s\S{0,2}", unit) else ""
 
 
 def _with_vector_spread(header: TableRow, rows: Sequence[TableRow]) -> TableRow:
-    """A heading such as "position" may stand over the three cells of a vector, and so may "velocity"."""
+    """Give a heading to each cell of a vector, where one such as "position" or "velocity" stands over them all."""
     width = next((row.width for row in rows if _is_numeric(row)), 0)
     vectors = [
         column for column, cell in enumerate(header.cells) if re.search(r"pos(ition)?\b|vel(ocity)?\b", cell.lower())
@@ -119,7 +125,7 @@ def _with_vector_spread(header: TableRow, rows: Sequence[TableRow]) -> TableRow:
 
 
 def _chosen_columns(header: TableRow, body: str | None) -> _Columns:
-    """The time first, and then the positions."""
+    """Choose the columns to read: the time first, and then the positions."""
     headings = {column: heading for column, cell in enumerate(header.cells) if (heading := heading_of(cell))}
     chosen: _Columns = {}
     for meaning in (TIME, "x", "y", "z", ANY_AXIS):
@@ -153,7 +159,7 @@ def _chosen_columns(header: TableRow, body: str | None) -> _Columns:
 
 
 def _readings(header: TableRow, rows: Sequence[TableRow], time: int, notices: list[str]) -> list[TableRow]:
-    """The rows that have a time. Notes, totals and the lines of a log are left out."""
+    """Return the rows that have a time. Notes, totals and the lines of a log are left out."""
     kept, skipped = [], []
     last = max((row.line for row in rows if is_number(row[time])), default=0)
     for row in rows:
@@ -179,7 +185,10 @@ def _readings(header: TableRow, rows: Sequence[TableRow], time: int, notices: li
 
 
 def _of_one_body(header: TableRow, rows: list[TableRow], body: str | None) -> tuple[list[TableRow], str | None]:
-    """As `ballast run` writes it, a table has a row for each body at each time."""
+    """Return one body's rows, and its name.
+
+    As `ballast run` writes it, a table has a row for each body at each time.
+    """
     column = next((at for at, cell in enumerate(header.cells) if cell.lower() in ("body", "name", "object")), None)
     if column is None:
         return rows, None
@@ -193,6 +202,7 @@ def _of_one_body(header: TableRow, rows: list[TableRow], body: str | None) -> tu
 
 
 def _value(row: TableRow, column: int, heading: Heading, mark: str) -> float:
+    """Return a cell in seconds or metres, or NaN for a position that is missing."""
     if heading.meaning != TIME and row[column].lower() in _MISSING:
         return math.nan
     units = SECONDS if heading.meaning == TIME else METRES
@@ -207,6 +217,7 @@ def _value(row: TableRow, column: int, heading: Heading, mark: str) -> float:
 
 
 def _in_order(table: Floats, lines: Sequence[int], notices: list[str]) -> Floats:
+    """Sort a table by time, and refuse one that holds several runs."""
     steps = np.diff(table[:, 0])
     if not steps.any():
         raise SceneError("its time never changes")

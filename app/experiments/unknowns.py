@@ -20,6 +20,8 @@ _EVEN_TRIALS, _WIDE_TRIALS = 33, 16
 
 @dataclass(frozen=True)
 class Unknown:
+    """A key path that a fit looks for, with its first value and its bounds."""
+
     key: str
     name: str  # Of what it belongs to.
     unit: str
@@ -34,11 +36,12 @@ class Unknown:
 
     @property
     def scale(self) -> float:
-        """Below this size it is searched in even steps, and above it in even ratios."""
+        """The size below which it is searched in even steps, and above which in even ratios."""
         low, high = self.usual
         return min(max(self.low, low, 0) or math.inf, (high - low) / 100)
 
     def trials(self) -> Floats:
+        """Return the values to try first, spread over its usual range both evenly and by ratios."""
         low, high = self.usual
         wide = self.scale * np.sinh(
             np.linspace(math.asinh(low / self.scale), math.asinh(high / self.scale), _WIDE_TRIALS)
@@ -47,7 +50,7 @@ class Unknown:
 
 
 def unknown_of(simulation: Simulation, key: str, bounds: tuple[float, float] | None = None) -> Unknown:
-    """Raises SceneError unless the key holds a number that can vary smoothly."""
+    """Make an unknown of a key path. Raise SceneError unless that holds a number which can vary smoothly."""
     name, keys = split_path(key, simulation.nodes)
     start = simulation.read(key)
     declared, kind = _declaration(simulation, name, keys)
@@ -69,7 +72,7 @@ def unknown_of(simulation: Simulation, key: str, bounds: tuple[float, float] | N
 
 
 def _declaration(simulation: Simulation, name: str, keys: tuple[str, ...]) -> tuple[Key | None, Any]:
-    """The innermost key on a path, and the kind of value at the path's end."""
+    """Return the innermost key on a path, and the kind of value at the path's end."""
     roots: dict[str, Any] = {**simulation.nodes, **simulation.parts, "world": simulation.settings, "camera": Camera()}
     value, declared, kind = roots[name], None, None
     for key in keys:

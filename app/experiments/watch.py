@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 
 def step_until(simulation: "Simulation", seconds: float) -> Iterator[None]:
-    """Pauses at the start and after each step. It goes by the clock, since an event may change the timestep."""
+    """Step to a time, and yield at the start and after each step.
+
+    It goes by the clock, since an event may change the timestep.
+    """
     yield
     while simulation.time + simulation.settings.timestep / 2 < seconds:
         simulation.step()
@@ -24,7 +27,7 @@ def step_until(simulation: "Simulation", seconds: float) -> Iterator[None]:
 
 
 class Watch:
-    """The values of --watch. One is None while its body is not there."""
+    """Reads the key paths of --watch from a simulation, as columns."""
 
     def __init__(self, scene: Scene, keys: Sequence[str], simulation: "Simulation") -> None:
         self._keys, self._simulation = list(dict.fromkeys(keys)), simulation
@@ -42,6 +45,7 @@ class Watch:
             raise SceneError(f"--watch: {error}") from None
 
     def values(self) -> list[object]:
+        """Return each column's value now. One is None while its body is not there."""
         found: dict[str, object] = {}
         for key in self._keys:
             with contextlib.suppress(SceneError):
@@ -52,6 +56,7 @@ class Watch:
 
 
 def _with_all_added(scene: Scene) -> "Simulation":
+    """Return a simulation that already holds all that the scene's events would add."""
     from physics.simulation import Simulation
 
     simulation = Simulation(replace(scene, events=()))
@@ -62,7 +67,7 @@ def _with_all_added(scene: Scene) -> "Simulation":
 
 
 def columns_of(key: str, value: Any) -> Mapping[str, object]:
-    """A watched value by column: a vector or a matrix takes one for each number, named by its key path."""
+    """Split a watched value into columns: a vector or a matrix takes one for each number, named by its key path."""
     value = plain_data(value)
     if not isinstance(value, list | tuple) or not value or not _all_numbers(value):
         return {key: value}

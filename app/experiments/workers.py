@@ -23,13 +23,14 @@ _MOST_ON_WINDOWS: Final = 61
 
 
 def core_count() -> int:
+    """Return how many worker processes to use. A pool on Windows may have at most 61."""
     return min(logical_cores(), _MOST_ON_WINDOWS) if sys.platform == "win32" else logical_cores()
 
 
 def local_outcomes(
     runs: Mapping[int, Scene], seconds: float, watched: Sequence[str]
 ) -> Generator[tuple[int, Outcome], None, None]:
-    """Each run's number and outcome, as they finish."""
+    """Run scenes here or in a pool of processes, and yield each one's number and outcome as it finishes."""
     waiting = dict(runs)
     in_place = core_count() == 1 or _is_quick(runs, seconds)
     while waiting:
@@ -51,7 +52,10 @@ def local_outcomes(
 
 
 def _is_quick(runs: Mapping[int, Scene], seconds: float) -> bool:
-    """Judged by the start of the first run, once loading the kernels is out of the way."""
+    """Return whether all the runs would take less time than starting workers.
+
+    It times the start of the first run, once loading the kernels is out of the way.
+    """
     if len(runs) < 2:
         return True
     scene = next(iter(runs.values()))
@@ -79,7 +83,7 @@ def _pooled(runs: Mapping[int, Scene], seconds: float, watched: Sequence[str]) -
 
 
 def _follow(lifeline: multiprocessing.connection.Connection) -> None:
-    """A worker leaves Ctrl-C to its parent, and ends as soon as that lets go, even in the middle of a run."""
+    """Set up a worker: it leaves Ctrl-C to its parent, and ends as soon as that lets go, even within a run."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     limit_threads(1)  # The other workers have the other cores.
 

@@ -36,6 +36,8 @@ WIDTH: Final = 0.7  # How far to one side the edge of the picture sounds.
 
 @dataclass(frozen=True)
 class Timbre:
+    """The modes in which a material rings, and how hard and loud it is."""
+
     pitch: float  # Of a body of 1 m³, Hz.
     loss: float  # A partial of pitch f decays in 1/(π·f·loss).
     hardness: float  # The highest pitch that a blow on it excites, Hz.
@@ -58,7 +60,7 @@ TIMBRES: Final[dict[Material, Timbre]] = {
 
 @dataclass(frozen=True)
 class Resonator:
-    """A body, as it sounds."""
+    """A body as a source of sound: its material and its size."""
 
     material: Material
     size: float  # The cube root of its volume, m.
@@ -66,11 +68,12 @@ class Resonator:
 
     @property
     def pitch(self) -> float:
+        """The frequency of its lowest partial, in Hz."""
         return float(np.clip(TIMBRES[self.material].pitch * max(self.size, 1e-6) ** SIZE_POWER, *PITCHES))
 
 
 def knock(resonators: Sequence[Resonator], speed: float, rng: Generator) -> Samples:
-    """The softer body dulls both. A quicker blow is shorter, and so brighter, by Hertz's law."""
+    """Synthesise a blow between bodies. The softer dulls both, and a quicker blow is brighter, by Hertz's law."""
     timbres = [TIMBRES[resonator.material] for resonator in resonators]
     cutoff = min(timbre.hardness for timbre in timbres) * (speed / 3) ** 0.2
     click = 0.35 * _noise(cutoff / 12, cutoff, 0.0002, 0.004 + 4 / cutoff, rng)
@@ -79,7 +82,7 @@ def knock(resonators: Sequence[Resonator], speed: float, rng: Generator) -> Samp
 
 
 def splash(size: float, speed: float, viscosity: float, rng: Generator) -> Samples:
-    """A slap, a hiss of spray and bubbles. A thick liquid only slaps."""
+    """Synthesise a slap, a hiss of spray and bubbles. A thick liquid only slaps."""
     size, thin = min(max(size, 0.01), 5.0), 1 / (1 + viscosity)
     middle, lasting = 900 * size**-0.35, 0.05 + 0.16 * math.sqrt(size)
     parts = [
@@ -95,7 +98,7 @@ def splash(size: float, speed: float, viscosity: float, rng: Generator) -> Sampl
 
 
 def shattering(whole: Resonator, count: int, rng: Generator) -> Samples:
-    """A crack, and then the pieces' own notes, ever fewer. With one piece it is a snap."""
+    """Synthesise a crack, and then the pieces' own notes, ever fewer. With one piece it is a snap."""
     cutoff = max(TIMBRES[whole.material].hardness, 2500)
     parts = [(0.0, _noise(cutoff / 8, cutoff, 0.0002, 0.012, rng)), (0.0, 0.5 * _ring(whole, cutoff, rng))]
     for _ in range(min(count - 1, 24)):
@@ -107,7 +110,7 @@ def shattering(whole: Resonator, count: int, rng: Generator) -> Samples:
 
 
 def _ring(resonator: Resonator, cutoff: float, rng: Generator) -> Samples:
-    """Each blow lands somewhere else, and so weighs the partials differently."""
+    """Sum a body's damped partials. Each blow lands somewhere else, and so weighs them differently."""
     timbre, parts = TIMBRES[resonator.material], []
     for ratio in timbre.partials:
         if (pitch := resonator.pitch * ratio) < HIGHEST:
@@ -126,7 +129,7 @@ def _bubble(radius: float) -> Samples:
 
 
 def _noise(low: float, high: float, attack: float, decay: float, rng: Generator) -> Samples:
-    """A burst between two pitches, with a peak of 1."""
+    """Return a burst of noise between two pitches, with a peak of 1."""
     times = _times(decay)
     length = 1 << (len(times) - 1).bit_length()
     pitches = np.fft.rfftfreq(length, 1 / RATE)
@@ -140,7 +143,7 @@ def _times(decay: float) -> Samples:
 
 
 def _mixed(parts: Sequence[tuple[float, Samples]]) -> Samples:
-    """Each after its delay."""
+    """Sum some sounds, each after its delay in seconds."""
     starts = [round(delay * RATE) for delay, _ in parts]
     total = np.zeros(max(start + len(part) for start, (_, part) in zip(starts, parts, strict=True)), "f4")
     for start, (_, part) in zip(starts, parts, strict=True):
@@ -153,12 +156,14 @@ def _peaking_at(peak: float, samples: Samples) -> Samples:
 
 
 class Soundtrack:
+    """Mixes sounds into two channels, and keeps only what has yet to be written."""
+
     def __init__(self) -> None:
         self._ahead: Samples = np.zeros((2, 0), "f4")
         self._taken = 0
 
     def add(self, time: float, samples: Samples, energy: float, distance: float, side: float) -> None:
-        """`time` is the video's, and `side` runs from −1 at the picture's left to 1 at its right."""
+        """Mix in a sound at a time of the video. `side` runs from −1 at the picture's left to 1 at its right."""
         level = LOUDEST * math.tanh(LEVEL / LOUDEST * math.sqrt(math.sqrt(energy) / max(distance, 1e-3)))
         angle = math.pi / 4 * (1 + WIDTH * min(max(side, -1), 1))
         voice = np.outer(np.array([math.cos(angle), math.sin(angle)], "f4") * level, samples)
@@ -170,6 +175,7 @@ class Soundtrack:
         mix += min(max(float(room.min()), 0.0), 1.0) * voice
 
     def take_until(self, time: float) -> Samples:
+        """Return the samples from where the last call stopped to a time, and forget them."""
         count = max(round(time * RATE) - self._taken, 0)
         self._reach(count)
         samples, self._ahead = self._ahead[:, :count], self._ahead[:, count:]

@@ -1,4 +1,4 @@
-"""From a scene's camera to the view at one moment: through its keyframes, around its orbit and after its body."""
+"""Turns a scene's camera into the view at one moment: through its keyframes, around its orbit and after its body."""
 
 import bisect
 import math
@@ -24,22 +24,24 @@ LONGEST_GAP: Final = 0.5
 
 
 def moves(camera: Camera | None) -> bool:
+    """Return whether a camera has keyframes, an orbit or a body to follow."""
     return camera is not None and bool(camera.keyframes or camera.orbit or camera.follow)
 
 
 def wants_framing(camera: Camera | None) -> bool:
-    """Whether it leaves the view open: there is none, or it says only how to move or when to start."""
+    """Return whether a camera leaves the view open: there is none, or it says only how to move or when to start."""
     if camera is None:
         return True
     return bool(camera.orbit or camera.follow or camera.start) and view_of(camera) == Camera() and not camera.keyframes
 
 
 def view_of(camera: Camera) -> Camera:
+    """Return a camera's position, target and field of view alone."""
     return Camera(position=camera.position, target=camera.target, fov=camera.fov)
 
 
 def with_view(camera: Camera | None, view: Camera) -> Camera:
-    """A camera that moves as the first does, from another view."""
+    """Return a camera that moves as the first does, from another view."""
     return replace(camera or view, position=view.position, target=view.target, fov=view.fov)
 
 
@@ -48,12 +50,12 @@ def keyframe_of(time: float, view: Camera) -> Keyframe:
 
 
 def orbited_view(view: Camera, degrees: float) -> Camera:
-    """About the upright through its target."""
+    """Turn a view about the upright through its target."""
     return _view_from(_numbers_of(view) + math.radians(degrees) * np.eye(7)[3]) if degrees else view
 
 
 def keyframed_view(camera: Camera, time: float) -> Camera:
-    """The view that the keyframes give. It swings around the target, and starts, holds and ends at rest."""
+    """Interpolate a camera's keyframes. The view swings around the target, and starts, holds and ends at rest."""
     keys = camera.keyframes
     if not keys:
         return view_of(camera)
@@ -78,7 +80,7 @@ def keyframed_view(camera: Camera, time: float) -> Camera:
 
 
 def _numbers_of(view: Camera) -> Floats:
-    """The target; the bearing, height angle and log distance of the camera from there; and the field of view."""
+    """Return a view as its target; the camera's yaw, pitch and log distance from there; and its field of view."""
     x, y, z = np.subtract(view.position, view.target)
     angles = math.atan2(x, z), math.atan2(y, math.hypot(x, z))
     return np.array([*view.target, *angles, math.log(distance(view)), view.fov])
@@ -92,7 +94,7 @@ def _view_from(numbers: Floats) -> Camera:
 
 
 class CameraRig:
-    """Ask it about moments in order: a following camera has momentum."""
+    """Moves a camera through a run. Ask it about moments in order, as a following camera has momentum."""
 
     def __init__(self) -> None:
         self._found: tuple[Mapping[int, Node], str, list[int]] | None = None
@@ -102,6 +104,7 @@ class CameraRig:
         self._lag = self._velocity = np.zeros(3)
 
     def view(self, camera: Camera, previous: Frame, current: Frame, blend: float) -> Camera:
+        """Return the view at `blend` of the way from one frame to the next."""
         time = previous.time + blend * (current.time - previous.time)
         view = orbited_view(keyframed_view(camera, time), camera.orbit * time)
         if camera.follow is None:
@@ -117,7 +120,7 @@ class CameraRig:
         return Camera(position=tuple(position.tolist()), target=tuple(target.tolist()), fov=view.fov)
 
     def _slots_of(self, name: str, frame: Frame) -> list[int]:
-        """A ragdoll's bones or a broken body's pieces stand for it."""
+        """Return the slots to follow for a name. A ragdoll's bones or a broken body's pieces stand for it."""
         if self._found is None or self._found[0] is not frame.nodes or self._found[1] != name:
             parts = [
                 slot for slot, node in frame.nodes.items() if node.name.startswith(f"{name}/") and frame.movable[slot]
@@ -127,7 +130,7 @@ class CameraRig:
         return self._found[2]
 
     def _chase(self, time: float, place: Floats, velocity: Floats) -> None:
-        """A critically damped spring, solved exactly for a body that has moved evenly since the last time."""
+        """Advance a critically damped spring, exactly for a body that has moved evenly since the last time."""
         passed, self._time = time - self._time, time
         if self._place is None or not 0 <= passed <= LONGEST_GAP:
             self._lag, self._velocity = np.zeros(3), velocity
@@ -140,7 +143,7 @@ class CameraRig:
 
 
 def _motion_of(slots: list[int], previous: Frame, current: Frame, blend: float) -> tuple[Floats, Floats]:
-    """The mean place and velocity."""
+    """Return the mean place and velocity of some slots."""
     place = current.centers[slots].mean(axis=0)
     if max(slots) < len(previous.centers) and (previous.generations[slots] == current.generations[slots]).all():
         place += (1 - blend) * (previous.centers[slots].mean(axis=0) - place)

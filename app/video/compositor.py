@@ -30,6 +30,8 @@ DIVIDER: Final = titles.PLATE[:3]
 
 
 class Panel:
+    """One run's rectangle of the picture, with its own renderer."""
+
     def __init__(self, run: Run, rows: slice, columns: slice, style: Style, renderer: Renderer) -> None:
         self.playback, self.rows, self.columns = Playback(run, style), rows, columns
         self.size = columns.stop - columns.start, rows.stop - rows.start
@@ -40,6 +42,7 @@ class Panel:
         self._last_view: Camera | None = None
 
     def moment(self) -> BlendedFrame:
+        """Return the playback's present moment, seen through this panel's view."""
         moment = self.playback.moment()
         view = self.view or moment.camera
         if self.widening > 1:
@@ -48,6 +51,7 @@ class Panel:
         return dataclasses.replace(moment, camera=view)
 
     def picture(self, time: float, options: DrawOptions) -> Pixels:
+        """Draw the run at a time of the scene."""
         self.playback.seek(time)
         (labels, caption), now = self.playback.texts(), self.moment()
         current = dataclasses.replace(now.current, caption=caption)
@@ -56,7 +60,7 @@ class Panel:
         return np.frombuffer(texture.read(), "u1").reshape(self.size[1], self.size[0], 4)[::-1, :, :3]
 
     def blurred(self, time: float, seconds: float, options: DrawOptions) -> Pixels:
-        """With the shutter open for so many seconds around that time. Text stays sharp."""
+        """Draw the run with the shutter open for so many seconds around a time. Text stays sharp."""
         self.playback.seek(time - seconds / 2)
         moment, exposure = self.moment(), motion_blur.Exposure()
         half = motion_blur.exposure_count(moment, self._last_view or moment.camera, seconds, self.size) // 2
@@ -71,7 +75,7 @@ class Panel:
 
 
 class Compositor:
-    """Its times are the video's."""
+    """Puts a shot's panels and titles together, and mixes their sounds. Its times are the video's."""
 
     def __init__(
         self, shot: Shot, size: tuple[int, int], fps: float, style: Style, renderer: Callable[[], Renderer]
@@ -87,7 +91,7 @@ class Compositor:
         self._type_size = titles.type_size(lines, nominal_height((width, height // rows)), width // shot.columns)
 
     def _frame_alike(self) -> None:
-        """Panels share a view and a scale, so that they can be compared."""
+        """Give all panels one view and one scale, so that they can be compared."""
         panels = self._panels
         aspect = panels[0].size[0] / panels[0].size[1]
         for panel in panels:
@@ -101,6 +105,7 @@ class Compositor:
                 panel.widening = widening
 
     def picture(self, time: float, quality: Quality = "high", view: Camera | None = None) -> Pixels:
+        """Draw the whole picture at a time. A `view` stands in for every run's camera."""
         (width, height), speed = self._size, self._style.speed
         time = self._shot.start + time * speed
         options = DrawOptions(quality=quality, tint_frozen=self._shot.tint_frozen)
@@ -117,12 +122,13 @@ class Compositor:
         return whole
 
     def pass_to(self, time: float) -> None:
-        """Without a picture."""
+        """Advance to a time and mix its sounds, without drawing."""
         for panel in self._panels:
             panel.playback.seek(self._shot.start + time * self._style.speed)
         self._listen()
 
     def _listen(self) -> None:
+        """Add each panel's new sounds to the soundtrack, panned to where they are in the picture."""
         for panel in self._panels:
             if sounds := sorted(panel.playback.take_sounds(), key=lambda sound: -sound.energy):
                 view = panel.moment().camera
@@ -142,7 +148,7 @@ def _slices(length: int, count: int) -> list[slice]:
 
 
 def _widening(moment: BlendedFrame, aspect: float) -> float:
-    """What a narrow panel needs to take in all of the scene that a picture of the usual shape would."""
+    """Return how much wider a narrow panel's view must be, to take in what a picture of the usual shape would."""
     seen = project(moment.camera, scene_corners(moment.current), 0, 2)
     reach = abs(seen[seen[:, 2] > 0, 0]).max(initial=0)
     return max(min(SIDE_ROOM * float(reach), USUAL_ASPECT) / aspect, 1.0)

@@ -1,4 +1,4 @@
-"""From pictures to a file. An existing file is replaced only by a finished one."""
+"""Encodes pictures and sound as a file. An existing file is replaced only by a finished one."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -31,7 +31,7 @@ SoundSource = Callable[[float], Samples]
 
 
 def write_video(pictures: Iterable[Pixels], video: VideoFormat, sound: SoundSource | None = None) -> None:
-    """Takes RGB pictures, top row first, one at a time. A still holds the last."""
+    """Write RGB pictures, top row first, one at a time as they come. A still holds the last."""
     try:
         if video.is_sequence:
             _write_sequence(pictures, video)
@@ -52,6 +52,7 @@ def write_video(pictures: Iterable[Pixels], video: VideoFormat, sound: SoundSour
 
 
 def _write_sequence(pictures: Iterable[Pixels], video: VideoFormat) -> None:
+    """Write numbered PNGs into a draft folder, and put them in place once all are there."""
     video.partial.mkdir()
     count = 0
     for picture in pictures:
@@ -73,6 +74,8 @@ def _write_sequence(pictures: Iterable[Pixels], video: VideoFormat) -> None:
 
 
 class _SoundWriter:
+    """Encodes a container's audio stream, in step with its pictures."""
+
     def __init__(self, container: OutputContainer, codec: str, source: SoundSource) -> None:
         stream = container.add_stream(codec, RATE, layout="stereo", bit_rate=SOUND_BIT_RATE)
         assert isinstance(stream, av.AudioStream)

@@ -16,7 +16,10 @@ from app.video.take import Take
 
 
 class VideoExport:
-    """Starts at once. When `done`, the file is written unless `error` or `cancelled` is set."""
+    """A take that is being rendered.
+
+    It starts at once; when `done`, the file is written unless `error` or `cancelled` is set.
+    """
 
     def __init__(self, take: Take, video: VideoFormat, varied: Sequence[Varied] = ()) -> None:
         self._video = video
@@ -42,16 +45,17 @@ class VideoExport:
         return self._done.is_set()
 
     def wait(self, timeout: float | None = None) -> bool:
-        """Whether it was done in time."""
+        """Wait for the end, and return whether that came in time."""
         return self._done.wait(timeout)
 
     def cancel(self) -> None:
-        """Stops it, and returns when nothing of it is left. A finished export stays finished."""
+        """Stop the child, and return when nothing of it is left. A finished export stays finished."""
         self._cancelling = True
         self._child.kill()
         self.wait()
 
     def _attend(self, job: bytes) -> None:
+        """Send the child its job, and follow its reports until it ends."""
         child, finished, last_words = self._child, False, ""
         assert child.stdin is not None and child.stdout is not None
         try:

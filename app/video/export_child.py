@@ -1,4 +1,4 @@
-"""The child of an `Export`: it reads its job from standard input, and reports in lines that start with @."""
+"""The child of a `VideoExport`: it reads its job from standard input, and reports in lines that start with @."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""What may be asked of a video."""
+"""The formats, sizes and styles that a video may have, and the checks that refuse any other before work starts."""
 
 import itertools
 import math
@@ -34,7 +34,7 @@ FRAME_NUMBER: Final = re.compile(r"%0([1-9])d")
 
 @dataclass(frozen=True, kw_only=True)
 class Style:
-    """How a run is filmed, whatever the file."""
+    """The options of filming that do not depend on the file's format."""
 
     speed: float = 1.0  # Seconds of the scene in a second of video.
     blur: bool = False
@@ -47,6 +47,8 @@ PLAIN: Final = Style()
 
 @dataclass(frozen=True)
 class VideoFormat:
+    """A checked request for a file: where it goes, its size and its rate. `checked_format` makes one."""
+
     path: Path
     partial: Path  # Written first, beside `path`, and then renamed to it. For a sequence, a folder.
     suffix: str
@@ -63,6 +65,7 @@ class VideoFormat:
         return self.suffix == ".png" and not self.is_sequence
 
     def frame_name(self, number: int) -> str:
+        """Return the file name of one frame of a sequence."""
         return FRAME_NUMBER.sub(lambda found: f"{number:0{found[1]}}", self.path.name)
 
     def discard_partial(self) -> None:
@@ -73,7 +76,7 @@ class VideoFormat:
 
 
 def read_size(text: str) -> tuple[int, int] | None:
-    """From WxH or the name of a preset."""
+    """Parse WxH or the name of a preset, or return None."""
     if found := re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", text):
         return int(found[1]), int(found[2])
     return SIZES.get(text.strip().lower())
@@ -88,7 +91,7 @@ def check_size(size: tuple[int, int]) -> None:
 
 
 def check_room(size: tuple[int, int], counts: Sequence[int]) -> None:
-    """For a split screen, with so many values of each key. The last runs across."""
+    """Refuse a split screen whose panels would be too small, with so many values of each key. The last runs across."""
     if counts and min(size[0] // counts[-1], size[1] // math.prod(counts[:-1])) < SIDES[0]:
         raise SceneError(f"size: {size[0]}x{size[1]} has no room for {math.prod(counts)} panels")
 
@@ -99,7 +102,7 @@ def _check_within(name: str, value: float, bounds: tuple[float, float]) -> None:
 
 
 def checked_format(path: Path, seconds: float, size: tuple[int, int], fps: float, style: Style = PLAIN) -> VideoFormat:
-    """Raises SceneError for what could not be written, so that no work is spent on it."""
+    """Return the format of a video. Raise SceneError for what could not be written, so that no work is spent on it."""
     suffix, (width, height) = path.suffix.lower(), size
     if suffix not in SUFFIXES:
         raise SceneError(f"{path}: the name must end in {', '.join(SUFFIXES[:-1])} or {SUFFIXES[-1]}")
@@ -132,7 +135,7 @@ def _check_old_frames(video: VideoFormat, count: int) -> None:
 
 
 def _writable(path: Path) -> tuple[Path, Path]:
-    """The file that the path leads to, and a free name beside it."""
+    """Return the file that a path leads to, and a free name beside it, if both can be written."""
     try:
         real = path.resolve()
         if not real.parent.is_dir():

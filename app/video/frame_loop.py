@@ -15,7 +15,7 @@ from render.renderer import Renderer
 
 
 def film(shot: Shot, seconds: float, video: VideoFormat, progress: Callable[[int, int], None]) -> None:
-    """`seconds` is the video's length. `progress` gets the frames done and the frames in all."""
+    """Render a shot to a video that is `seconds` long. `progress` gets the frames done and the frames in all."""
     count = video.frame_count(seconds)
 
     def pictures(screen: Compositor) -> Iterator[Pixels]:

@@ -25,6 +25,7 @@ BAYER: Final = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 1
 
 
 def write_gif(pictures: Iterable[Pixels], file: BinaryIO, fps: float) -> None:
+    """Write pictures as a looping GIF. Pixels that have not changed since the last frame are transparent."""
     palettes, shown = Palettes(), None
     for number, picture in enumerate(pictures):
         indices, table = palettes.indexed(picture)
@@ -48,12 +49,14 @@ def write_gif(pictures: Iterable[Pixels], file: BinaryIO, fps: float) -> None:
 
 
 class Palettes:
+    """Quantises frames, and keeps one palette for as long as it serves."""
+
     def __init__(self) -> None:
         self._palette: Image.Image | None = None
         self._first_error = 0.0
 
     def indexed(self, rgb: Pixels) -> tuple[Pixels, Pixels]:
-        """Each pixel's index, and the palette as 256 rows of alpha, red, green and blue."""
+        """Return each pixel's index, and the palette as 256 rows of alpha, red, green and blue."""
         height, width, _ = rgb.shape
         dither = BAYER.astype("i2")[np.arange(height)[:, None] % 4, np.arange(width) % 4, None]
         image = Image.fromarray(np.clip(rgb + dither, 0, 255).astype("u1"))
@@ -67,7 +70,10 @@ class Palettes:
 
 
 def _palette_for(rgb: Pixels) -> Image.Image:
-    """Common colours count for less than their area, or sky and ground would leave none for the bodies."""
+    """Choose a palette.
+
+    Common colours count for less than their area, or sky and ground would leave none for bodies.
+    """
     colors, counts = np.unique(
         (rgb[::2, ::2] // 2).astype("u4") @ np.array([1 << 16, 1 << 8, 1], "u4"), return_counts=True
     )
@@ -76,6 +82,7 @@ def _palette_for(rgb: Pixels) -> Image.Image:
 
 
 def _mapped(image: Image.Image, palette: Image.Image) -> tuple[Pixels, Pixels, float]:
+    """Return the indices and the table of an image in a palette, and the share of its pixels that are far off."""
     indices = np.asarray(image.quantize(palette=palette, dither=Image.Dither.NONE))
     colors = np.reshape(palette.getpalette() or [], (-1, 3))[:COLORS]
     table = np.zeros((256, 4), "u1")

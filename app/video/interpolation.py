@@ -1,4 +1,4 @@
-"""Where bodies are within a step. A straight line would cut the corner of each bounce, which slow motion shows."""
+"""Interpolates bodies within a step. A straight line would cut the corner of each bounce, which slow motion shows."""
 
 import dataclasses
 from typing import Final
@@ -13,7 +13,7 @@ GENTLE: Final = 50.0
 
 
 def impact_fractions(previous: Frame, current: Frame) -> Floats:
-    """For each slot of both, the share of the step at which one sudden change of velocity would explain its move."""
+    """Return, by slot, the share of the step at which one sudden change of velocity would explain the body's move."""
     count, span = min(len(previous.centers), len(current.centers)), current.time - previous.time
     after = current.velocities[:count]
     change, moved = after - previous.velocities[:count], current.centers[:count] - previous.centers[:count]
@@ -22,7 +22,7 @@ def impact_fractions(previous: Frame, current: Frame) -> Floats:
 
 
 def frames_at(previous: Frame, current: Frame, blend: float) -> tuple[Frame, Frame]:
-    """The two frames, with their centres shifted alike so that a straight blend of them gives the true places."""
+    """Return two frames with their centres shifted alike, so that a straight blend of them gives the true places."""
     if not 0 < blend < 1 or current.time <= previous.time:
         return previous, current
     middles, span = impact_fractions(previous, current), current.time - previous.time

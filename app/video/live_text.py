@@ -35,6 +35,8 @@ PLAIN_TO_SEE: Final = frozenset(
 
 @dataclass(frozen=True)
 class Reading:
+    """The value of one placeholder, and the key that it was read from."""
+
     value: object
     key: str = ""
     moving: bool = False  # It changes by itself, so it keeps its decimals and the text its width.
@@ -45,7 +47,7 @@ Readings = Mapping[tuple[str, str], Reading]
 
 
 def format_value(value: object, decimals: int | None = None) -> str | None:
-    """As people would write it; None for what is too big to, such as a list of shapes."""
+    """Format a value as people would write it. Return None for what is too big to, such as a list of shapes."""
     if value is None or isinstance(value, str):
         return NO_VALUE if value is None else value
     if isinstance(value, bool):
@@ -61,7 +63,7 @@ def format_value(value: object, decimals: int | None = None) -> str | None:
 
 
 def unit_of(sim: Simulation, path: str) -> str:
-    """Of a key of the world, the camera or a node; "" if it has none, or there is no such key."""
+    """Return the unit of a key of the world, the camera or a node; "" if it has none, or there is no such key."""
     try:
         name, keys = split_path(path, sim.nodes)
         for count in reversed(range(len(keys))):
@@ -74,10 +76,13 @@ def unit_of(sim: Simulation, path: str) -> str:
 
 
 def spec_named(sim: Simulation, name: str) -> object:
+    """Return the spec of a node, of the world or of the camera."""
     return sim.settings if name == "world" else sim.camera if name == "camera" else sim.spec_of(name)
 
 
 class LiveTexts:
+    """Reads and fills in the placeholders of labels and captions."""
+
     def __init__(self) -> None:
         self._sim: Simulation | None = None
         self._nodes: Mapping[int, Node] | None = None
@@ -86,7 +91,7 @@ class LiveTexts:
         self._unknown: set[tuple[str, str]] = set()
 
     def read(self, sim: Simulation, frame: Frame) -> Readings:
-        """The values that the frame's texts ask for. One whose body has gone has no value."""
+        """Read the values that a frame's texts ask for. One whose body has gone has no value."""
         if sim is not self._sim:
             self._sim, self._paths = sim, {}
         self._follow(frame)
@@ -98,7 +103,7 @@ class LiveTexts:
         return readings
 
     def filled(self, frame: Frame, readings: Readings, time: float) -> tuple[dict[int, str], str]:
-        """The labels that have braces, by slot, and the caption."""
+        """Return the labels that have braces, by slot, and the caption, with their values filled in."""
 
         def fill(owner: str, text: str) -> str:
             def value_for(found: re.Match[str]) -> str:
@@ -117,13 +122,14 @@ class LiveTexts:
         return {slot: fill(*label) for slot, label in self._labels.items()}, fill("", frame.caption)
 
     def _follow(self, frame: Frame) -> None:
+        """Find the labels with braces again, if the frame's nodes have changed."""
         if frame.nodes is not self._nodes:
             self._nodes, self._unknown = frame.nodes, set()
             labels = ((slot, node.name, getattr(node, "label", "")) for slot, node in frame.nodes.items())
             self._labels = {slot: (name, label) for slot, name, label in labels if "{" in label}
 
     def _path_of(self, sim: Simulation, asked: tuple[str, str]) -> str | None:
-        """In a label, a key of its own node comes first."""
+        """Return the key path that a placeholder means, or None. In a label, a key of its own node comes first."""
         if asked not in self._paths and asked not in self._unknown:
             owner, path = asked
             if found := next((each for each in (f"{owner}.{path}", path)[not owner :] if _reading(sim, each)), None):
@@ -143,7 +149,7 @@ def _reading(sim: Simulation, path: str) -> Reading | None:
 
 
 def readings_between(before: Readings, after: Readings, blend: float) -> Readings:
-    """Within a step, so that numbers keep pace with the picture in slow motion."""
+    """Interpolate readings within a step, so that numbers keep pace with the picture in slow motion."""
     mixed = dict(after)
     for asked, end in after.items():
         start = before.get(asked, end).value
@@ -160,15 +166,17 @@ def _can_mix(one: object, other: object) -> bool:
 
 
 class RecentChanges:
+    """Tracks which values have just been changed, by an event or an edit, for a video to show."""
+
     def __init__(self, sim: Simulation, events: Iterable[Event]) -> None:
-        """`events` are those still to come."""
+        """Watch the key paths that some events, which are still to come, will set."""
         self._sim, self._revision = sim, sim.revision
         paths = dict.fromkeys(event.set for event in events if event.set)
         self._values = {path: self._value_at(path) for path in paths}
         self._changed_at: dict[str, float] = {}
 
     def note(self, time: float) -> None:
-        """Call it after each step, with the time at which that began."""
+        """Note what has changed. Call it after each step, with the time at which that began."""
         if self._sim.revision == self._revision:
             return
         self._revision = self._sim.revision
@@ -180,13 +188,16 @@ class RecentChanges:
                 self._changed_at[path] = time
 
     def lines(self, since: float) -> list[str]:
-        """A line stays in its place for as long as it is shown."""
+        """Return a line for each of the last few values that changed since some time.
+
+        Each keeps its place while shown.
+        """
         self._changed_at = {path: time for path, time in self._changed_at.items() if time >= since}
         paths = list(self._changed_at)[-MOST_LINES:]
         return [setting_text(self._sim, path, self._values[path] or "") for path in paths]
 
     def _value_at(self, path: str) -> str | None:
-        """As it was last set: a velocity that changes by itself has not been changed."""
+        """Return a value as it was last set, as text: a velocity that changes by itself has not been changed."""
         try:
             name, keys = split_path(path, self._sim.nodes)
             if name == "camera" or keys[0] in PLAIN_TO_SEE:
@@ -197,6 +208,7 @@ class RecentChanges:
 
 
 def setting_text(sim: Simulation, path: str, value: str) -> str:
+    """Return "KEY = VALUE UNIT"."""
     # "2 1/s" would read as two and a fraction.
     unit = unit_of(sim, path).replace("1/", "/")
     return f"{path} = {value} {unit}".strip()

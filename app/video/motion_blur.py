@@ -20,7 +20,10 @@ _FROM_LIGHT: Final = np.searchsorted((_TO_LIGHT[:-1] / 2 + _TO_LIGHT[1:] / 2), n
 
 
 def exposure_count(moment: BlendedFrame, last_view: Camera, seconds: float, size: tuple[int, int]) -> int:
-    """For a shutter that is open for `seconds` of the scene. `last_view` is that of the frame before."""
+    """Return how many pictures to blend, for a shutter that is open for `seconds` of the scene.
+
+    `last_view` is that of the frame before.
+    """
     slots = list(moment.current.nodes)
     places, velocities = moment.current.centers[slots], moment.current.velocities[slots]
     # The target stands for the scenery, which moves when the camera does.
@@ -33,6 +36,8 @@ def exposure_count(moment: BlendedFrame, last_view: Camera, seconds: float, size
 
 
 class Exposure:
+    """Averages sRGB pictures in linear light."""
+
     def __init__(self) -> None:
         self._light, self._count = np.zeros((), "u4"), 0
 

@@ -28,7 +28,7 @@ ROUNDING: Final = 1e-6
 
 @dataclass
 class Run:
-    """What one panel of a video shows: a simulation, and edits that are still to act on it, each at its `time`."""
+    """The simulation that one panel of a video shows, and edits that are still to act on it, each at its `time`."""
 
     sim: Simulation
     camera: Camera | None = None  # In place of the scene's.
@@ -36,6 +36,7 @@ class Run:
     edits: deque[Event] = field(default_factory=deque)
 
     def apply_due(self) -> None:
+        """Apply the edits whose time has come, and skip any that cannot be."""
         while self.edits and (self.edits[0].time or 0) < self.sim.time + self.sim.settings.timestep / 2:
             try:
                 self.sim.apply(self.edits.popleft())
@@ -43,7 +44,7 @@ class Run:
                 log.warning("An edit at %.2f s was skipped. %s", self.sim.time, error)
 
     def skip_to(self, time: float) -> None:
-        """To the start of the step that holds this time."""
+        """Step to the start of the step that holds some time."""
         sim = self.sim
         while sim.time + (1 - ROUNDING) * sim.settings.timestep <= time:
             self.apply_due()
@@ -53,7 +54,7 @@ class Run:
 
 @dataclass(frozen=True)
 class BlendedFrame:
-    """It lies `blend` of the way from one frame to the next."""
+    """A moment that lies `blend` of the way from one frame to the next, and the view of it."""
 
     previous: Frame
     current: Frame
@@ -62,6 +63,8 @@ class BlendedFrame:
 
 
 class Playback:
+    """Steps a run to any later time, and gives its picture's frames, texts and sounds there."""
+
     def __init__(self, run: Run, style: Style = PLAIN) -> None:
         self.run, sim = run, run.sim
         self.time, self.blend = sim.time, 0.0
@@ -75,7 +78,7 @@ class Playback:
         self._changes = RecentChanges(sim, [*sim.to_scene().events, *run.edits]) if style.show_changes else None
 
     def seek(self, time: float) -> None:
-        """It does not go back."""
+        """Step until some time lies within the last step. It does not go back."""
         sim, self.time = self.run.sim, max(time, self.time)
         while sim.time <= self.time + ROUNDING * sim.settings.timestep:
             self._step()
@@ -105,9 +108,11 @@ class Playback:
 
     @property
     def unframed(self) -> bool:
+        """Whether the scene leaves the view open, so that `framed` is used."""
         return wants_framing(self._cameras[-1])
 
     def moment(self) -> BlendedFrame:
+        """Return the frames and the view for the present time."""
         earlier, before, camera = self._cameras
         if camera is None or self.unframed:
             camera = with_view(camera, self.framed)
@@ -118,15 +123,16 @@ class Playback:
         return BlendedFrame(*frames_at(self.previous, self.current, self.blend), self.blend, view)
 
     def texts(self) -> tuple[dict[int, str], str]:
-        """The labels that show live values, by slot, and the caption."""
+        """Return the labels that show live values, by slot, and the caption."""
         before, after = self._readings
         return self._texts.filled(self.current, readings_between(before, after, self.blend), self.time)
 
     def changed(self, within: float) -> list[str]:
-        """The values that were changed in the last so many seconds of the scene."""
+        """Return a line for each value that was changed in the last so many seconds of the scene."""
         return self._changes.lines(self.time - within) if self._changes else []
 
     def take_sounds(self) -> Iterable[Sound]:
+        """Return the sounds since the last call, and forget them."""
         heard, self._heard = self._heard, []
         return heard
 
@@ -139,6 +145,8 @@ def _between(a: Camera, b: Camera, share: float) -> Camera:
 
 @dataclass(frozen=True)
 class Shot:
+    """All the runs that one video shows: one, or one for each panel of a split screen."""
+
     runs: Sequence[Run]  # In rows, from the top left.
     columns: int
     start: float  # The scene's time at the first frame.
@@ -146,6 +154,7 @@ class Shot:
 
 
 def shot_of(take: Take, varied: Sequence[Varied] = ()) -> Shot:
+    """Start a simulation of a take for each combination of the varied values."""
     runs = [_run_of(take.under(values), values) for values in combinations(varied)]
     return Shot(runs, len(varied[-1].values) if varied else 1, take.start, take.scene.tint_frozen)
 

@@ -1,4 +1,4 @@
-"""What in a step makes a sound: bodies that strike, fall into a liquid or break."""
+"""Finds the events of a step that make a sound: bodies that strike, fall into a liquid or break."""
 
 import functools
 import itertools
@@ -40,6 +40,8 @@ TEARING_FORCE: Final = 20.0  # N, where there is no break force to go by.
 
 @dataclass(frozen=True, eq=False)
 class Sound:
+    """One sound event: when and where it happens, its energy, and a function that synthesises it."""
+
     time: float
     place: Floats
     energy: float  # J
@@ -47,18 +49,21 @@ class Sound:
 
 
 class SoundDetector:
+    """Finds sounds by comparing a simulation before and after each step."""
+
     def __init__(self, sim: Simulation) -> None:
         self._sim = sim
         self._wet = sim.ask(buoyancies).slots
         self._motions = np.zeros((0, 6))
 
     def before_step(self) -> None:
-        """Notes each slot's velocity and spin. A last row of zeros stands for those that do not move."""
+        """Note each slot's velocity and spin. A last row of zeros stands for those that do not move."""
         slots, table = self._sim.moving_solids()
         self._motions = np.zeros((slots.max(initial=-1) + 2, 6))
         self._motions[slots] = table[:, 7:]
 
     def after_step(self, previous: Frame, current: Frame) -> list[Sound]:
+        """Return the sounds of the step between two frames."""
         return [
             *self._knocks(previous, current),
             *self._splashes(previous, current),
@@ -67,7 +72,10 @@ class SoundDetector:
         ]
 
     def _knocks(self, previous: Frame, current: Frame) -> Iterator[Sound]:
-        """A pair that presses now, and was closing as the step began. Its energy is ½ × impulse × that speed."""
+        """Yield a knock for each pair that presses now, and was closing as the step began.
+
+        Its energy is ½ × impulse × that speed.
+        """
         contacts, span = self._sim.contact_points(), current.time - previous.time
         slots = contacts.slots
         motions = self._motions[np.minimum(slots, len(self._motions) - 1)]
@@ -91,7 +99,10 @@ class SoundDetector:
             yield Sound(previous.time + span * shares[jolted], contacts.points[row], energies[pair], samples)
 
     def _resonators(self, slots: list[int]) -> list[Resonator]:
-        """Scenery has no size of its own. It gives a thud, deeper than what hits it."""
+        """Return what rings when some bodies meet.
+
+        Scenery has no size of its own, and thuds deeper than what hits it.
+        """
         specs = [self._sim.spec_at(slot) for slot in slots]
         resonators = [self._resonator(spec) for spec in specs if isinstance(spec, Rigid)]
         size = 2 * max((resonator.size for resonator in resonators), default=1.0)
@@ -105,13 +116,14 @@ class SoundDetector:
         return Resonator(body.material or self._likely_material(body), size)
 
     def _likely_material(self, body: Rigid) -> Material:
+        """Guess a material from a body's density and bounce."""
         density = self._sim.get(body.name, "density")
         if body.name in self._sim.parts or (body.restitution >= 0.6 and density < 1800):
             return "rubber"
         return "steel" if density >= 4000 else "concrete" if density >= 1800 else "wood"
 
     def _splashes(self, previous: Frame, current: Frame) -> Iterator[Sound]:
-        """A body that a liquid lifts now, and did not before."""
+        """Yield a splash for each body that a liquid lifts now, and did not before."""
         lifted = self._sim.ask(buoyancies)
         new, self._wet = np.flatnonzero(~np.isin(lifted.slots, self._wet)), lifted.slots
         speeds = np.linalg.norm(self._motions[np.minimum(lifted.slots[new], len(self._motions) - 1), :3], axis=1)
@@ -132,6 +144,7 @@ class SoundDetector:
         return waters[min(waters, key=outside)]
 
     def _breaks(self, previous: Frame, current: Frame) -> Iterator[Sound]:
+        """Yield a shattering for each body that pieces have just replaced."""
         if current.nodes is previous.nodes:
             return
         old = {node.name for node in previous.nodes.values()}
@@ -149,7 +162,7 @@ class SoundDetector:
             yield Sound((previous.time + current.time) / 2, place, mass * BREAK_SPEED**2 / 2, samples)
 
     def _snaps(self, previous: Frame, current: Frame) -> Iterator[Sound]:
-        """Joints and pins that broke, and ropes and cloths that tore."""
+        """Yield a snap for each joint or pin that broke, and each rope or cloth that tore."""
         ties, time = previous.view(JointView), (previous.time + current.time) / 2
         gone = np.flatnonzero(~np.isin(ties.slots, current.view(JointView).slots))
         forces = dict(zip(ties.slots[gone].tolist(), ties.forces[gone], strict=True))

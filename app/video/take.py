@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Take:
-    """It goes back to the scene's first step, since a scene made from a later state would not play quite the same."""
+    """A scene, its edits and a span of time.
+
+    It goes back to the scene's first step, since a scene made from a later state would not play quite the same.
+    """
 
     scene: Scene
     start: float
@@ -34,7 +37,7 @@ class Take:
     shortcut: tuple[Snapshot, int] | None = None
 
     def under(self, values: Mapping[str, str]) -> Take:
-        """The same play with some keys set from the first step, or from when their bodies come."""
+        """Return the same take with some keys set from the first step, or from when their bodies come."""
         if not values:
             return self
         scene, names = self.scene, {node.name: node for node in self.scene.nodes}
@@ -47,7 +50,7 @@ class Take:
         return dataclasses.replace(self, scene=scene, edits=tuple(events_under(self.edits, values)), shortcut=None)
 
     def as_scene(self) -> Scene:
-        """One whose video is the take's."""
+        """Return a scene whose video is the take's."""
         # Within a step, edits came before the scene's own events.
         events = [*_with_own_names(self.edits, self.scene), *self.scene.events]
         if self.camera:
@@ -59,7 +62,10 @@ class Take:
 
 
 def events_under(events: Iterable[Event], values: Mapping[str, str], until: float = math.inf) -> Iterator[Event]:
-    """What comes gets its values at once. Up to a time nothing else sets them, which would make a title untrue."""
+    """Yield events, so that what they add gets its values at once.
+
+    Up to `until`, those that set the same keys are dropped, as they would make a panel's title untrue.
+    """
     for event in events:
         if event.set not in values or event.time is None or event.time > until:
             yield event
@@ -69,7 +75,7 @@ def events_under(events: Iterable[Event], values: Mapping[str, str], until: floa
 
 
 def _with_own_names(edits: Iterable[Event], scene: Scene) -> list[Event]:
-    """A rename carries over to a scene's later events, so nothing else may take up the name that it frees."""
+    """Rename what takes up a name that a rename has freed, since a rename carries over to a scene's later events."""
     events, freed = list(edits), set[str]()
     given = (name for event in events if (name := _name_given(event)))
     taken = {*(node.name for node in scene.nodes), *given}
@@ -87,4 +93,5 @@ def _with_own_names(edits: Iterable[Event], scene: Scene) -> list[Event]:
 
 
 def _name_given(event: Event) -> str | None:
+    """Return the name that an event gives, by adding or by renaming."""
     return event.add.name if event.add else event.to if (event.set or "").endswith(".name") else None

@@ -18,7 +18,7 @@ LONGEST_LINE: Final = 80
 
 
 def type_size(lines: Sequence[str], nominal_height: float, width: int) -> int:
-    """One at which every line fits in the width."""
+    """Return a size of type, in pixels, at which every line fits in the width, if any does."""
     size = max(round(TYPE_SHARE * nominal_height), 12)
     while size > SMALLEST_TYPE and any(_plate(line, size).shape[1] + size > width for line in lines):
         size -= 1
@@ -26,7 +26,7 @@ def type_size(lines: Sequence[str], nominal_height: float, width: int) -> int:
 
 
 def write_on(picture: Pixels, title: str, notes: Sequence[str], size: int) -> None:
-    """The title goes at the top, in the middle, and the notes below it on the left."""
+    """Draw a title at the top of a picture, in the middle, and notes below it on the left."""
     top = margin = round(0.7 * size)
     for line in filter(None, [title, *notes]):
         plate = _plate(line, size)
@@ -39,7 +39,7 @@ def write_on(picture: Pixels, title: str, notes: Sequence[str], size: int) -> No
 
 @functools.lru_cache(maxsize=64)
 def _plate(line: str, size: int) -> Pixels:
-    """RGBA. Pillow does not smooth corners, so the plate is drawn large and shrunk."""
+    """Draw a line of text on its plate, as RGBA. Pillow does not smooth corners, so it is drawn large and shrunk."""
     line = line.replace("\n", " ")
     line = line if len(line) <= LONGEST_LINE else f"{line[:LONGEST_LINE]}…"
     width, height = round(font(size).getlength(line) + 1.2 * size), round(1.6 * size)

@@ -14,36 +14,39 @@ ScalarT = TypeVar("ScalarT", bound=np.generic)
 
 
 def read_only(values: ArrayLike, dtype: type[ScalarT]) -> NDArray[ScalarT]:
-    """A contiguous copy that cannot be written to, as caches hand the same arrays to every world."""
+    """Return a contiguous copy that cannot be written to, as caches hand the same arrays to every world."""
     array = np.array(values, dtype, order="C")
     array.flags.writeable = False
     return array
 
 
 def dots(first: Floats, second: Floats) -> Floats:
+    """Return the dot products along the last axis."""
     return np.asarray(np.einsum("...i,...i->...", first, second))
 
 
 def lengths(vectors: Floats) -> Floats:
+    """Return the lengths along the last axis."""
     return np.sqrt(dots(vectors, vectors))
 
 
 def unit(vectors: Floats) -> Floats:
-    """Zero vectors stay zero."""
+    """Normalise vectors along the last axis. Zero vectors stay zero."""
     return vectors / np.maximum(lengths(vectors), 1e-300)[..., None]
 
 
 def extent_of(points: Floats) -> float:
-    """The longest side of the bounding box."""
+    """Return the longest side of the points' bounding box."""
     return float(np.ptp(points, axis=0).max())
 
 
 def sums_by(labels: Integers, vectors: Floats, count: int) -> Floats:
+    """Sum the vectors that share each label, into at least `count` rows."""
     return np.stack([np.bincount(labels, column, count) for column in vectors.T], axis=1).astype(float)
 
 
 def connected_components(count: int, first: Integers, second: Integers) -> Integers:
-    """A label from 0 up for each of `count` things, equal for those that the pairs link, directly or not."""
+    """Label `count` items from 0 up, equally for those that the pairs link, directly or not (union-find)."""
     # SciPy's search would hold the GIL for a second on a large mesh. Here each group's root hooks on to a lower one.
     roots = np.arange(count)
     while len(apart := np.flatnonzero(first != second)):

@@ -1,4 +1,4 @@
-"""Convex parts for a concave solid: found in a child process, and kept on disk."""
+"""The convex decomposition of a concave solid: found in a child process, and cached on disk."""
 
 import contextlib
 import hashlib
@@ -26,13 +26,16 @@ _METHOD: Final = 2
 
 
 def convex_parts(surface: Surface, keep_dents: bool) -> tuple[Polytope, ...]:
-    """Raises ChildProcessError if the decomposition fails."""
+    """Split a solid into convex parts, or raise ChildProcessError.
+
+    Unless `keep_dents`, a shell that is nearly convex becomes its hull.
+    """
     corners = _convex_shells(surface, _CONVEX if keep_dents else _NEARLY_CONVEX) or _decomposed(surface)
     return tuple(polytope_of(points) for points in corners)
 
 
 def _convex_shells(surface: Surface, least_fill: float) -> list[Floats]:
-    """The points of each shell, if the solid is a few convex ones already. One with a cavity is not."""
+    """Return the hull of each shell, if the solid is a few convex ones already. One with a cavity is not."""
     vertices, triangles = surface.vertices, surface.triangles
     shells = connected_components(len(vertices), triangles[:, :2].ravel(), triangles[:, 1:].ravel())
     if shells.max() >= MOST_PARTS:
@@ -54,6 +57,7 @@ def _convex_shells(surface: Surface, least_fill: float) -> list[Floats]:
 
 
 def _decomposed(surface: Surface) -> list[Floats]:
+    """Return the corners of each part by V-HACD, from the disk cache if they are there."""
     digest = hashlib.sha256(surface.vertices.tobytes() + surface.triangles.tobytes()).hexdigest()[:32]
     kept = cache_folder() / "parts" / f"{digest}-{_METHOD}.rows"
     if stored := read_cached(kept):
@@ -67,5 +71,5 @@ def _decomposed(surface: Surface) -> list[Floats]:
 
 
 def _split_rows(rows: Floats) -> list[Floats]:
-    """Each row is a corner and the number of its part."""
+    """Return each part's corners, from rows that each hold a corner and the number of its part."""
     return [rows[rows[:, 3] == part, :3] for part in range(int(rows[-1, 3]) + 1)]

@@ -18,6 +18,8 @@ _Stamp = tuple[int, int, int]
 
 
 class FileCache(Generic[T]):
+    """Keeps what `read` made of the last `size` files, until one of them or of their side files changes."""
+
     def __init__(self, read: Callable[[Path], T], side_files: Callable[[T], Iterable[Path]], size: int) -> None:
         @functools.lru_cache(size)
         def kept(name: str, _: _Stamp) -> tuple[T, list[tuple[Path, _Stamp]]]:
@@ -27,7 +29,7 @@ class FileCache(Generic[T]):
         self._kept = kept
 
     def get(self, path: str | os.PathLike[str]) -> T:
-        """Raises SceneError, naming the file."""
+        """Return what was read from a file, reading it if need be. Raise SceneError, naming the file."""
         name = os.fspath(path)
         with name_file_in_errors(name):
             stamp = _stamp(name)
@@ -39,6 +41,7 @@ class FileCache(Generic[T]):
 
 
 def _stamp(path: str | Path) -> _Stamp:
+    """Return a value that changes when a file does, and refuse what is not a plain file."""
     status = os.stat(path)  # noqa: PTH116 (a Path costs more than the rest of a cache hit)
     if not stat.S_ISREG(status.st_mode):
         raise FormatError("it is a folder, not a mesh file" if stat.S_ISDIR(status.st_mode) else "it is not a file")
@@ -46,6 +49,7 @@ def _stamp(path: str | Path) -> _Stamp:
 
 
 def read_mesh_bytes(path: Path) -> bytes:
+    """Read a mesh file, and refuse one that is too large, empty or only a Git LFS pointer."""
     data = read_limited(path, LARGEST_MESH_FILE)
     if not data.strip():
         raise FormatError("the file is empty")
@@ -56,7 +60,7 @@ def read_mesh_bytes(path: Path) -> bytes:
 
 @contextlib.contextmanager
 def report_damage(path: Path) -> Iterator[None]:
-    """On a damaged file, parsers raise errors of every kind."""
+    """Turn any error of a parser into a FormatError. On a damaged file, they raise errors of every kind."""
     try:
         yield
     except (FormatError, SceneError):

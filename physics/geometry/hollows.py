@@ -27,7 +27,7 @@ _UPS: Final = np.array([(0, 1, 0), (0, 0, 1), (1, 0, 0), (0, -1, 0), (0, 0, -1),
 
 @dataclass(frozen=True, eq=False)
 class Hollow:
-    """In the body's frame."""
+    """A cavity or a basin, in the body's frame."""
 
     lining: Surface  # The solid's own faces, so they look into the hollow.
     lid: Surface  # It looks outward. The first two corners of each triangle are on the rim. Empty, if it is sealed.
@@ -36,7 +36,7 @@ class Hollow:
 
 
 def hollows_of(pieces: Sequence[ShapeWithGeometry]) -> tuple[Hollow, ...]:
-    """The largest first."""
+    """Find the hollows of a body's shapes, the largest first."""
     if len(pieces) > MOST_PIECES:
         return ()
     if not any(isinstance(shape, Mesh) for shape, _ in pieces) and (len(pieces) < 3 or not three_may_meet(pieces)):
@@ -57,11 +57,13 @@ def _hollows_of_union(pieces: tuple[ShapeWithGeometry, ...]) -> tuple[Hollow, ..
 
 
 def _rim(lining: Integers) -> Integers:
+    """Return the boundary edges (start, end) of some triangles."""
     edges = edges_of(lining)
     return np.column_stack([edges.starts[edges.uses == 1], edges.ends[edges.uses == 1]])
 
 
 def _hollow(vertices: Floats, lining: Integers) -> Hollow:
+    """Make a hollow of its lining, with a lid that fans from the middle of the rim."""
     rim = _rim(lining)
     points = np.vstack([vertices, vertices[rim[:, 0] if len(rim) else [0]].mean(axis=0)])
     lid = np.column_stack([rim, np.full(len(rim), len(vertices))])
@@ -76,6 +78,7 @@ def _hollow(vertices: Floats, lining: Integers) -> Hollow:
 
 @functools.lru_cache(256)
 def _linings(surface: Surface) -> tuple[Integers, ...]:
+    """Return the triangles that line each hollow of a surface, the largest first. No two share a triangle."""
     land = _Terrain(surface)
     found = land.cavities() + [basin for up in _UPS for basin in land.basins(up)]
     taken = np.zeros(len(land.triangles), bool)
@@ -90,7 +93,7 @@ def _linings(surface: Surface) -> tuple[Integers, ...]:
 
 
 def _best_tilt(land: "_Terrain", volume: float, faces: Flags, taken: Flags) -> Flags:
-    """A basin that is modelled askew holds more with its opening up."""
+    """Return a basin's faces with its opening up, as one that is modelled askew then holds more."""
     for _ in range(_MOST_ROUNDS):
         opening = unit(land.areas[faces].sum(axis=0))
         basins = land.basins(opening) if abs(opening).max() < 0.9999 else []
@@ -102,7 +105,7 @@ def _best_tilt(land: "_Terrain", volume: float, faces: Flags, taken: Flags) -> F
 
 
 class _Terrain:
-    """A closed surface, seen as a terrain. What it finds is a volume, and which of its triangles line that."""
+    """A closed surface, seen as a terrain. Each hollow that it finds is a volume, and the triangles that line that."""
 
     def __init__(self, surface: Surface) -> None:
         self.vertices, self.triangles = surface.vertices - surface.vertices.mean(axis=0), surface.triangles.astype(int)
@@ -116,10 +119,12 @@ class _Terrain:
         self.least = SMALLEST_HOLLOW * self.volumes.sum()
 
     def cavities(self) -> list[tuple[float, Flags]]:
+        """Find the sealed hollows, which are the shells of negative volume."""
         of_faces = self.shells[self.triangles[:, 0]]
         return [(-self.volumes[shell], of_faces == shell) for shell in np.flatnonzero(self.volumes < -self.least)]
 
     def basins(self, up: Floats) -> list[tuple[float, Flags]]:
+        """Find the hollows that would hold water with one direction up."""
         heights, count = self.vertices @ up, len(self.vertices)
         # A level floor or rim must be level to the last digit.
         heights = np.round(heights / (step := 1e-7 * extent_of(self.vertices))) * step
@@ -147,7 +152,7 @@ class _Terrain:
         ]
 
     def _spill_ranks(self, ranks: Integers, outside: Integers) -> Integers:
-        """The highest rank on each vertex's path from the outside, in the spanning tree that keeps those lowest."""
+        """Return the highest rank on each vertex's path from the outside, in the tree that keeps those lowest."""
         from scipy.sparse import csr_array
         from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 
@@ -164,7 +169,7 @@ class _Terrain:
         return np.asarray(highest[:root])
 
     def _held(self, up: Floats, heights: Floats, spills: Floats, sunk: Flags, pools: Integers) -> Floats:
-        """What each pool holds up to its spill height. It is negative for a part of the outside."""
+        """Return the volume of each pool, up to its spill height. It is negative for a part of the outside."""
         faces = np.flatnonzero(sunk[self.triangles].any(axis=1))
         corners = np.take_along_axis(self.triangles[faces], np.argsort(heights[self.triangles[faces]], axis=1), 1)
         deep, middle, high = spills[corners[:, 0]] - heights[corners].T
@@ -175,7 +180,7 @@ class _Terrain:
         return np.bincount(pools[corners[:, 0]], depths * (self.areas[faces] @ up), pools.max() + 1).astype(float)
 
     def _drained_into(self, basin: Flags, falls: Flags) -> Flags:
-        """With the vertices from which every way down leads into it: a rim need not be level."""
+        """Grow a basin by the vertices from which every way down leads into it: a rim need not be level."""
         tops, bottoms = self.starts[falls], self.ends[falls]
         ways = np.bincount(tops, minlength=len(basin))
         while True:

@@ -25,6 +25,8 @@ Geometries = Mapping[Hashable, SolidGeometry]
 
 @dataclass(frozen=True, eq=False)
 class MassProperties:
+    """A body's volume, mass, centre of mass and inertia tensor."""
+
     volume: float
     mass: float
     center: Floats  # In the body's frame.
@@ -33,12 +35,15 @@ class MassProperties:
 
 
 def source_of(shape: Hull | Mesh) -> Hashable:
-    """What a shape's geometry is made from."""
+    """Return what a shape's geometry is made from, as its key in `Geometries`."""
     return shape.points if isinstance(shape, Hull) else (shape.file, shape.collision)
 
 
 def geometries_of(shapes: Sequence[Shape], dummy: bool, place: str, known: Geometries | None = None) -> Geometries:
-    """Those of the hulls and meshes. A body keeps what it has `known`, so that its file may be moved meanwhile."""
+    """Return the geometry of each hull and mesh among some shapes.
+
+    Errors start with `place`. A body keeps what it has `known`, so that its file may be moved meanwhile.
+    """
     found = {}
     for index, shape in enumerate(shapes):
         if isinstance(shape, Hull | Mesh):
@@ -52,7 +57,7 @@ def geometries_of(shapes: Sequence[Shape], dummy: bool, place: str, known: Geome
 
 
 def _moments(shape: Shape, geometries: Geometries) -> Moments:
-    """In the shape's own frame."""
+    """Return the moments of a shape, in its own frame."""
     match shape:
         case Sphere(radius=r):
             volume = 4 / 3 * math.pi * r**3
@@ -75,11 +80,15 @@ def _moments(shape: Shape, geometries: Geometries) -> Moments:
 
 
 def pieces_of(shapes: Sequence[Shape], geometries: Geometries) -> list[ShapeWithGeometry]:
+    """Pair each shape with its geometry, if it has one."""
     return [(shape, geometries[source_of(shape)] if isinstance(shape, Hull | Mesh) else None) for shape in shapes]
 
 
 def body_union(body: Rigid, geometries: Geometries) -> ShapeUnion:
-    """What shapes share belongs to one with a `mass` of its own, or else to the densest, or else to the earliest."""
+    """Return the union of a body's shapes.
+
+    What they share belongs to one with a `mass` of its own, or else to the densest, or else to the earliest.
+    """
     if len(body.shapes) == 1:
         return ShapeUnion((None,), None)
     claims = [math.inf if shape.mass else shape.density or body.density or DEFAULT_DENSITY for shape in body.shapes]
@@ -89,7 +98,10 @@ def body_union(body: Rigid, geometries: Geometries) -> ShapeUnion:
 
 
 def placed_moments(shape: Shape, remainder: Surface | None, geometries: Geometries) -> Moments:
-    """Of a shape's own part of its body, in the body's frame. One that is all hidden has no volume."""
+    """Return the moments of a shape's own part of its body, in the body's frame.
+
+    One that is all hidden has no volume.
+    """
     if remainder is not None and len(remainder.triangles):
         return moments_of(remainder.vertices, remainder.triangles)
     own, turn = _moments(shape, geometries), matrix_of(quaternion_of(shape.rotation))
@@ -98,7 +110,7 @@ def placed_moments(shape: Shape, remainder: Surface | None, geometries: Geometri
 
 
 def combine_moments(parts: Sequence[Moments], weights: Floats | None = None) -> Moments:
-    """Given densities as weights, the result's volume is a mass."""
+    """Sum moments by the parallel axis theorem. Given densities as weights, the result's volume is a mass."""
     weights = np.ones(len(parts)) if weights is None else weights
     if len(parts) == 1:
         return Moments(parts[0].volume * weights[0], parts[0].center, parts[0].spread * weights[0])
@@ -109,6 +121,7 @@ def combine_moments(parts: Sequence[Moments], weights: Floats | None = None) -> 
 
 
 def mass_properties(body: Rigid, geometries: Geometries) -> MassProperties:
+    """Work out a body's mass properties from its shapes and keys. Refuse a mass that cannot be simulated."""
     remainders = body_union(body, geometries).remainders
     parts = [placed_moments(shape, rest, geometries) for shape, rest in zip(body.shapes, remainders, strict=True)]
     # A shape with a mass of its own keeps all of it, wherever it lies.

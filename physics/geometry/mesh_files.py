@@ -25,7 +25,10 @@ _SMALLEST_EXTENT: Final = 1e-15
 
 @dataclass(frozen=True, eq=False)
 class MeshFile:
-    """In the file's own numbers and axes, after its nodes' transforms. What takes time is worked out on first use."""
+    """The triangles of a file, in its own numbers and axes, after its nodes' transforms.
+
+    What takes time is worked out on first use.
+    """
 
     path: Path
     digest: str  # Of the file and its side files.
@@ -40,15 +43,17 @@ class MeshFile:
 
     @functools.cached_property
     def pieces(self) -> tuple[MeshPiece, ...]:
+        """Its parts as they are drawn, with normals and materials."""
         return tuple(piece_of(*patch) for patch in self._patches)
 
     @functools.cached_property
     def repair(self) -> Repair:
+        """Its closed surface, and what it took to make that."""
         return repair_surface(self.vertices, self.triangles)
 
     @property
     def notices(self) -> tuple[str, ...]:
-        """What was missing or had to be mended, as sentences for the user."""
+        """The sentences that tell the user what was missing or had to be mended."""
         notices = list(self._reading_notices)
         if self.repair.capped:
             notices.append("it has holes, which are capped to give it a volume")
@@ -58,7 +63,7 @@ class MeshFile:
 
 
 def load_mesh(path: str | os.PathLike[str]) -> MeshFile:
-    """Cached until the file or a side file changes. Raises SceneError, naming the file."""
+    """Read a mesh file, cached until it or a side file changes. Raise SceneError, naming the file."""
     return _MESHES.get(path)
 
 
@@ -93,6 +98,7 @@ def _read(path: Path) -> MeshFile:
 
 
 def _joined(patches: list[tuple[Floats, Integers, MeshMaterial]]) -> tuple[Floats, Integers]:
+    """Weld all patches into one mesh, and refuse one with no area."""
     if not patches:
         raise FormatError("it holds no triangles")
     starts = np.cumsum([0, *(len(patch[0]) for patch in patches)])

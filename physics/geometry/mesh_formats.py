@@ -32,23 +32,26 @@ _HARMLESS_EXTENSIONS: Final = re.compile(
 
 
 class FormatError(ValueError):
-    """What is wrong with a mesh file, in words that follow its name."""
+    """A mesh file is faulty. The message is worded to follow the file's name."""
 
 
 @dataclass(frozen=True)
 class PreparedMesh:
+    """A file's bytes, checked and rewritten so that trimesh reads them rightly."""
+
     data: bytes
     file_type: str
     z_up: bool = False
 
 
 def check_size(count: int, things: str = "triangles") -> None:
-    """A file that has no indices holds three points for each triangle."""
+    """Refuse too many triangles or points. A file that has no indices holds three points for each triangle."""
     if count > (most := MOST_TRIANGLES * (3 if things == "points" else 1)):
         raise FormatError(over_limit(count, most, things))
 
 
 def check_coordinates(vertices: Floats) -> None:
+    """Refuse points that are not finite, or are too far out for their inertia to be."""
     if not (abs(vertices) <= _LARGEST_COORDINATE).all():
         raise FormatError(f"some of its points are not numbers, or are beyond {_LARGEST_COORDINATE:g}")
 
@@ -58,7 +61,7 @@ def _text_of(data: bytes) -> str:
 
 
 def _refuse_decimal_commas(text: str, start: int = 0) -> None:
-    """In lines of numbers. Lines that start with other words hold names and notes."""
+    """Refuse decimal commas in lines of numbers. Lines that start with other words hold names and notes."""
     if "," in text and (found := re.compile(r"^[ \t]*(?:vertex|[-+\d])[^#\n]*\d,\d.*", re.M).search(text, start)):
         raise _bad_line(text.count("\n", 0, found.start()) + 1, found[0], "numbers")
 
@@ -69,7 +72,7 @@ def _bad_line(number: int, line: str, wanted: str) -> FormatError:
 
 
 def _prepare_obj(data: bytes) -> PreparedMesh:
-    """Rewrites the lines that matter, singly spaced, with indices counted from the start and no normals."""
+    """Rewrite the lines that matter, singly spaced, with indices counted from the start and no normals."""
     check_size(data.count(b"\nf"))
     lines: list[str] = []
     points: list[list[str]] = []
@@ -110,7 +113,10 @@ def _are_numbers(words: list[str]) -> bool:
 
 
 def _counted_from_start(corners: str, counts: dict[str, int], number: int) -> str:
-    """A negative index counts back from its own line; trimesh would count from the end of the file."""
+    """Make a face's indices absolute.
+
+    A negative one counts back from its own line, but trimesh would count from the end of the file.
+    """
     rows = [
         [
             int(index) + (count + 1 if index.startswith("-") else 0)
@@ -180,6 +186,7 @@ def _prepare_ply(data: bytes) -> PreparedMesh:
 
 
 def _check_rows(rows: list[str], declared: int, ends_with_face: bool) -> None:
+    """Refuse a text file that is cut off, between its rows or within its last face."""
     if len(rows) < declared:
         raise FormatError(f"{_CUT_OFF}: it has {len(rows)} of the {declared} rows that it declares")
     if ends_with_face and (words := rows[declared - 1].split())[0].isdecimal() and len(words) <= int(words[0]):
@@ -193,7 +200,7 @@ def _prepare_gltf(data: bytes) -> PreparedMesh:
 
 
 def glb_chunks(data: bytes) -> tuple[bytes, bytes]:
-    """The JSON, and the chunks that follow it, each with its header."""
+    """Split a GLB into its JSON, and the chunks that follow it, each with its header."""
     if not data.startswith(b"glTF"):
         raise FormatError("it is not a binary glTF file")
     if len(data) < 20 or len(data) < int.from_bytes(data[8:12], "little"):
@@ -211,6 +218,7 @@ def _prepare_glb(data: bytes) -> PreparedMesh:
 
 
 def parse_gltf(data: bytes) -> Json:
+    """Parse a glTF's JSON, and refuse one that requires an extension which cannot be read."""
     try:
         tree: Json = json.loads(_text_of(data))
     except json.JSONDecodeError as error:
@@ -222,6 +230,7 @@ def parse_gltf(data: bytes) -> Json:
 
 
 def _prepare_gltf_json(data: bytes) -> bytes:
+    """Refuse what trimesh would misread, and give a scene to a file that has none."""
     tree = parse_gltf(data)
     _check_gltf_size(tree)
     for primitive in (primitive for mesh in tree.get("meshes", []) for primitive in mesh["primitives"]):
@@ -240,7 +249,7 @@ def _prepare_gltf_json(data: bytes) -> bytes:
 
 
 def _check_gltf_size(tree: Json) -> None:
-    """An array need have no bytes in the file, and a mesh may be placed many times."""
+    """Refuse a glTF that would expand too far: an array need have no bytes, and a mesh may be placed many times."""
     counts = [accessor["count"] for accessor in tree.get("accessors", [])]
     check_size(max(counts, default=0), "points")
     check_size(

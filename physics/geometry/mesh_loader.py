@@ -27,6 +27,8 @@ _PLACEHOLDER: Final = color_image()
 
 @dataclass(frozen=True, eq=False)
 class MeshContents:
+    """All that trimesh read from a file."""
+
     patches: list[tuple[Floats, Integers, MeshMaterial]]  # Vertices after node transforms, triangles, and their look.
     metres_per_unit: float | None
     side_files: list[Path]
@@ -43,6 +45,7 @@ class SideFiles(trimesh.resolvers.FilePathResolver):
         self.missing: dict[str, None] = {}
 
     def get(self, name: str) -> bytes:
+        """Read a side file, or raise FileNotFoundError. A material file is given as UTF-8."""
         path = self._find(name)
         if path is None:
             self.missing[name] = None
@@ -64,6 +67,7 @@ class SideFiles(trimesh.resolvers.FilePathResolver):
         return None
 
     def _within(self, parts: list[str]) -> Path | None:
+        """Find a file below the mesh's folder, ignoring case if need be. Links may not lead out of it."""
         path = self.folder
         try:
             for part in parts:
@@ -80,6 +84,7 @@ class SideFiles(trimesh.resolvers.FilePathResolver):
 
 
 def read_contents(path: Path, prepared: PreparedMesh) -> MeshContents:
+    """Load a file with trimesh, and flatten its scene into patches in a fixed order."""
     side_files = SideFiles(path)
     textures: dict[int, Any] = {}
     notices: list[str] = []
@@ -114,6 +119,7 @@ def _metres_per_unit(scene: trimesh.Scene) -> float | None:
 def _patch(
     mesh: trimesh.Trimesh, transform: Floats, linear: bool, textures: dict[int, Any], notices: list[str]
 ) -> tuple[Floats, Integers, MeshMaterial]:
+    """Return one placed mesh's vertices, triangles and material. `linear` says that its colours are not yet sRGB."""
     vertices: Floats = np.asarray(mesh.vertices, float)
     triangles: Integers = np.asarray(mesh.faces, np.int64)
     if triangles.min() < 0 or triangles.max() >= len(vertices):
@@ -169,6 +175,7 @@ def _texture(material: Any, textures: dict[int, Any], notices: list[str]) -> NDA
 
 
 def pixels_of(picture: Any) -> NDArray[np.uint8]:
+    """Return a Pillow image as RGBA, shrunk to a size that every driver takes."""
     pixels = picture.convert("RGBA")
     pixels.thumbnail((_LARGEST_TEXTURE, _LARGEST_TEXTURE))
     return read_only(np.asarray(pixels), np.uint8)
@@ -187,6 +194,7 @@ def _base_color(material: Any, linear: bool, textured: bool) -> Color | None:
 
 
 def srgb_of(colors: Floats, linear: bool) -> Floats:
+    """Encode RGBA colours from 0 to 1 as sRGB, if they are `linear`."""
     if not linear:
         return colors
     encoded = np.where(colors <= 0.0031308, 12.92 * colors, 1.055 * colors ** (1 / 2.4) - 0.055)

@@ -18,7 +18,7 @@ _CREASE_COSINE: Final = math.cos(math.radians(40))
 
 @dataclass(frozen=True, eq=False)
 class MeshMaterial:
-    """How a file paints some triangles. All colours are sRGB."""
+    """The texture and colours that a file gives to some triangles. All colours are sRGB."""
 
     uvs: NDArray[np.float32] | None = None
     texture: NDArray[np.uint8] | None = None
@@ -28,6 +28,8 @@ class MeshMaterial:
 
 @dataclass(frozen=True, eq=False)
 class MeshPiece:
+    """An indexed mesh with one material, ready to draw."""
+
     vertices: NDArray[np.float32]
     normals: NDArray[np.float32]  # Smooth, but for creases.
     triangles: NDArray[np.uint32]
@@ -38,11 +40,15 @@ class MeshPiece:
 
 
 def piece_of(vertices: Floats, triangles: Integers, look: MeshMaterial) -> MeshPiece:
+    """Make a mesh ready to draw, with normals that are smooth but for creases."""
     return piece_with_sources(vertices, triangles, look)[0]
 
 
 def piece_with_sources(vertices: Floats, triangles: Integers, look: MeshMaterial) -> tuple[MeshPiece, Integers]:
-    """Splits vertices along creases, and smooths across the seams of textures. Also gives each vertex's old number."""
+    """Make a mesh ready to draw, and return each new vertex's old index too.
+
+    Vertices are split along creases, and normals are smoothed across the seams of textures.
+    """
     edges = edges_of(distinct_vertices(vertices)[1][triangles])
     faces = unit(area_vectors(vertices, triangles))
     first, second = edges.first, edges.second

@@ -10,12 +10,14 @@ from physics.geometry.arrays import Floats, Integers, dots, read_only
 
 @dataclass(frozen=True, eq=False)
 class Moments:
+    """A solid's volume, centroid and second moment of volume."""
+
     volume: float
     center: Floats
     spread: Floats  # ∫ (x − c)(x − c)ᵀ dV. The inertia tensor is density × (trace(spread)·1 − spread).
 
     def scaled(self, scale: ArrayLike) -> "Moments":
-        """Those of the solid stretched by a factor along each axis."""
+        """Return the moments of the solid stretched by a factor along each axis."""
         factors = np.asarray(scale, float)
         growth = float(factors.prod())
         return Moments(
@@ -26,7 +28,7 @@ class Moments:
 
 
 def moments_of(vertices: Floats, triangles: Integers) -> Moments:
-    """Of what a closed, outward surface holds, as a sum of signed tetrahedra."""
+    """Return the moments of what a closed, outward surface holds, as a sum of signed tetrahedra."""
     # An apex among the vertices keeps the digits of a mesh that lies far from its origin.
     apex = vertices.mean(axis=0)
     a, b, c = (vertices[triangles[:, corner]] - apex for corner in range(3))

@@ -19,6 +19,8 @@ _MOST_REBUILDS: Final = 4
 
 @dataclass(frozen=True, eq=False)
 class Polytope:
+    """A convex polyhedron, whose faces are polygons."""
+
     vertices: Floats
     normals: Floats  # Unit, outward; one for each face.
     face_starts: Indices  # Face f has the corners face_vertices[face_starts[f]:face_starts[f + 1]].
@@ -28,24 +30,25 @@ class Polytope:
 
     @property
     def offsets(self) -> Floats:
-        """Face f lies where normals[f] · x = offsets[f]."""
+        """The distance of each face's plane from the origin: face f lies where normals[f] · x = offsets[f]."""
         return dots(self.normals, self.vertices[self.face_vertices[self.face_starts[:-1]]])
 
 
 def principal_frame(points: Floats) -> tuple[Floats, Floats]:
-    """The axes of a set of points as rows, the thinnest first, and their width along each."""
+    """Return the principal axes of some points as rows, the thinnest first, and their width along each."""
     centered = points - points.mean(axis=0)
     axes = np.linalg.eigh(centered.T @ centered)[1].T
     return axes, np.ptp(centered @ axes.T, axis=0)
 
 
 def is_flat(points: Floats) -> bool:
+    """Return whether points lie in one plane, to within `FLATTEST` of their length."""
     widths = principal_frame(points)[1]
     return bool(widths.min() <= FLATTEST * widths.max())
 
 
 def pad_thin_axes(points: Floats, least_width: float) -> Floats:
-    """The points, doubled along each axis in which they are thinner than `least_width`."""
+    """Double the points along each principal axis in which they are thinner than `least_width`."""
     for axis, width in zip(*principal_frame(points), strict=True):
         if width < least_width:
             step = axis * (least_width - width) / 2
@@ -54,7 +57,7 @@ def pad_thin_axes(points: Floats, least_width: float) -> Floats:
 
 
 def hull_of(points: Floats, most_vertices: int | None = None) -> tuple[Floats, Integers]:
-    """The corners and outward triangles of the hull of points that are not flat.
+    """Return the corners and outward triangles of the convex hull of points that are not flat.
 
     With `most_vertices`, the hull grows by its farthest point until it has that many.
     """
@@ -71,7 +74,7 @@ def hull_of(points: Floats, most_vertices: int | None = None) -> tuple[Floats, I
 
 
 def _facing_out(points: Floats, triangles: Integers, neighbors: Integers) -> Integers:
-    """Qhull's triangles wind either way. Slivers have no normal to go by, so each follows its neighbour."""
+    """Wind Qhull's triangles outward. Slivers have no normal to go by, so each follows its neighbour."""
     corners, across = triangles.tolist(), neighbors.tolist()
     flipped, queue = {0: False}, [0]
     for index in queue:
@@ -87,7 +90,7 @@ def _facing_out(points: Floats, triangles: Integers, neighbors: Integers) -> Int
 
 
 def polytope_of(points: Floats, most_vertices: int = MOST_VERTICES) -> Polytope:
-    """The hull of points that are not flat, on the `most_vertices` that matter most."""
+    """Return the hull of points that are not flat, on the `most_vertices` that matter most, with whole faces."""
     vertices, triangles = hull_of(points, most_vertices)
     axes, widths = principal_frame(vertices)
     tolerance = min(_COPLANAR * widths.max(), 0.01 * widths.min())
@@ -110,7 +113,7 @@ def polytope_of(points: Floats, most_vertices: int = MOST_VERTICES) -> Polytope:
 
 
 def _on_edges(vertices: Floats, tolerance: float) -> Flags:
-    """Which vertices lie well between two others, within `tolerance` of the line."""
+    """Mark the vertices that lie well between two others, within `tolerance` of the line."""
     found = np.zeros(len(vertices), bool)
     for start in vertices:
         spokes = vertices - start
@@ -121,7 +124,7 @@ def _on_edges(vertices: Floats, tolerance: float) -> Flags:
 
 
 def _merged_faces(vertices: Floats, triangles: Integers, tolerance: float) -> list[list[int]]:
-    """Each triangle, the largest first, takes in those that lie in its plane."""
+    """Merge coplanar triangles into polygons. Each, the largest first, takes in those that lie in its plane."""
     areas = area_vectors(vertices, triangles)
     normals = unit(areas)
     heights = vertices @ normals.T - dots(normals, vertices[triangles[:, 0]])
@@ -146,7 +149,7 @@ def _merged_faces(vertices: Floats, triangles: Integers, tolerance: float) -> li
 
 
 def _is_sound(vertices: Floats, faces: list[list[int]], tolerance: float) -> bool:
-    """Whether the faces close up, two to an edge, with no vertex above any of them."""
+    """Return whether the faces close up, two to an edge, with no vertex above any of them."""
     sides = [(face[index - 1], corner) for face in faces for index, corner in enumerate(face)]
     if sorted(sides) != sorted({(end, start) for start, end in sides}):
         return False

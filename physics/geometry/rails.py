@@ -20,7 +20,10 @@ STEEP: Final = 0.8  # The sine of a slope beyond which a rail has no side that i
 
 @dataclass(frozen=True, eq=False)
 class Rail:
-    """In the path's own frame. A corner is two stations at one distance, and a closed rail ends where it starts."""
+    """A path's stations, in its own frame.
+
+    A corner is two stations at one distance, and a closed rail ends where it starts.
+    """
 
     distances: Floats
     positions: Floats
@@ -28,6 +31,7 @@ class Rail:
 
 
 def rail_of(path: Path) -> Rail:
+    """Return a path's stations, which are cached."""
     return _rail(path.points, path.closed, path.smooth)
 
 
@@ -48,6 +52,7 @@ def _rail(corners: tuple[Vector, ...], closed: bool, smooth: bool) -> Rail:
 
 
 def _polyline(points: Floats, closed: bool) -> tuple[Floats, Floats, Floats]:
+    """Return the distances, positions and tangents of stations at both ends of each straight line."""
     chords = np.diff(points, axis=0)
     along, directions = np.append(0, lengths(chords).cumsum()), chords / lengths(chords)[:, None]
     # A closed one ends with the corner back into its first line.
@@ -57,7 +62,10 @@ def _polyline(points: Floats, closed: bool) -> tuple[Floats, Floats, Floats]:
 
 
 def _spline(points: Floats, closed: bool) -> tuple[Floats, Floats, Floats]:
-    """A cubic spline by chord length: its curvature has no jumps, so a rider feels no jolts."""
+    """Return the distances, positions and tangents of stations along a cubic spline by chord length.
+
+    Its curvature has no jumps, so a rider feels no jolts.
+    """
     from scipy.interpolate import CubicSpline
 
     knots = np.append(0, lengths(np.diff(points, axis=0)).cumsum())
@@ -73,7 +81,7 @@ def _spline(points: Floats, closed: bool) -> tuple[Floats, Floats, Floats]:
 
 
 def _sides(distances: Floats, tangents: Floats, closed: bool) -> Floats:
-    """Carried along without twist, then rolled to lie level wherever the rail is not steep."""
+    """Return each station's side axis: parallel-transported, then rolled level wherever the rail is not steep."""
     level = np.cross(tangents, (0, 1, 0))
     carried = np.empty_like(tangents)
     side, before = level[0] if abs(tangents[0, 1]) < 0.999 else np.cross(tangents[0], (1, 0, 0)), tangents[0]

@@ -15,7 +15,10 @@ _HALF_DEGREE: Final = math.pi / 360
 
 
 def quaternion_of(rotation: Sequence[float]) -> tuple[float, float, float, float]:
-    """A scene's `rotation`, Euler angles in degrees or a quaternion of any length, as a unit quaternion."""
+    """Return a scene's `rotation`, Euler angles in degrees or a quaternion of any length, as a unit quaternion.
+
+    It takes one value only.
+    """
     if len(rotation) == 4:
         length = math.hypot(*rotation)
         return rotation[0] / length, rotation[1] / length, rotation[2] / length, rotation[3] / length
@@ -30,7 +33,7 @@ def quaternion_of(rotation: Sequence[float]) -> tuple[float, float, float, float
 
 
 def euler_of(quaternion: ArrayLike) -> tuple[float, float, float]:
-    """Degrees about the fixed X, then Y, then Z axis."""
+    """Return one quaternion as degrees about the fixed X, then Y, then Z axis."""
     m = matrix_of(quaternion)
     level = math.hypot(m[0, 0], m[1, 0])
     # Turned a quarter about Y, the other two axes coincide: X takes the whole turn.
@@ -43,7 +46,7 @@ def euler_of(quaternion: ArrayLike) -> tuple[float, float, float]:
 
 
 def matrix_of(quaternion: ArrayLike) -> NDArray[np.float64]:
-    """The matrix whose columns are the turned axes."""
+    """Return the rotation matrix of a unit quaternion. Its columns are the turned axes."""
     q = np.asarray(quaternion, float)
     x, y, z, w = q[..., 0], q[..., 1], q[..., 2], q[..., 3]
     cells = [
@@ -92,6 +95,7 @@ def nearest_rotation(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def rotate(quaternion: ArrayLike, vector: ArrayLike) -> NDArray[np.float64]:
+    """Rotate a vector by a unit quaternion."""
     q, v = np.asarray(quaternion, float), np.asarray(vector, float)
     # Part by part: `np.cross` takes several times as long.
     x, y, z, w, vx, vy, vz = q[..., 0], q[..., 1], q[..., 2], q[..., 3], v[..., 0], v[..., 1], v[..., 2]
@@ -104,17 +108,19 @@ def rotate(quaternion: ArrayLike, vector: ArrayLike) -> NDArray[np.float64]:
 
 
 def product(after: ArrayLike, before: ArrayLike) -> NDArray[np.float64]:
+    """Return the quaternion that turns by `before`, and then by `after`."""
     a, b = np.asarray(after, float), np.asarray(before, float)
     vector = a[..., 3:] * b[..., :3] + b[..., 3:] * a[..., :3] + np.cross(a[..., :3], b[..., :3])
     return np.concatenate([vector, a[..., 3:] * b[..., 3:] - (a[..., :3] * b[..., :3]).sum(-1, keepdims=True)], axis=-1)
 
 
 def conjugate(quaternion: ArrayLike) -> NDArray[np.float64]:
+    """Return the inverse of a unit quaternion."""
     return np.asarray(np.multiply(quaternion, (-1.0, -1.0, -1.0, 1.0)))
 
 
 def turn_between(start: ArrayLike, end: ArrayLike) -> NDArray[np.float64]:
-    """The least turn from one direction to another. One pair only."""
+    """Return the quaternion of the shortest arc from one direction to another. It takes one pair only."""
     a, b = (np.asarray(direction, float) / np.linalg.norm(direction) for direction in (start, end))
     turn = np.append(np.cross(a, b), 1 + a @ b)
     if turn[3] < 1e-12:

@@ -25,6 +25,8 @@ _SMALLEST_HULL: Final = 1e-5
 
 @dataclass(frozen=True, eq=False)
 class SolidGeometry:
+    """The colliders, closed surface and moments of a hull or a mesh."""
+
     key: str  # Equal for equal content and kind of collision.
     parts: tuple[Polytope, ...]
     triangle_mesh: TriangleMesh | None  # In place of parts.
@@ -33,7 +35,10 @@ class SolidGeometry:
 
 
 def geometry_of(shape: Hull | Mesh, dummy: bool) -> SolidGeometry:
-    """Cached, and safe to call from any thread. The first call for a concave mesh takes seconds."""
+    """Return a shape's geometry.
+
+    It is cached, and safe to call from any thread. The first call for a concave mesh takes seconds.
+    """
     if isinstance(shape, Hull):
         return _hull_geometry(shape.points)
     collision = "triangles" if dummy and shape.collision == "auto" else shape.collision

@@ -42,7 +42,7 @@ _CAVITY_PROBES: Final = 5
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """Closed and facing outward."""
+    """A triangle mesh that is closed and faces outward."""
 
     vertices: Floats
     triangles: Indices
@@ -50,19 +50,21 @@ class Surface:
 
 @dataclass(frozen=True, eq=False)
 class Repair:
+    """A repaired surface, and whether holes were capped or sheets thickened to make it."""
+
     surface: Surface
     capped: bool
     thickened: bool
 
 
 def surface_of(vertices: Floats, triangles: Integers) -> Surface:
-    """From triangles that are closed and outward already."""
+    """Make a surface of triangles that are closed and outward already."""
     vertices, triangles = drop_unused_vertices(vertices, triangles)
     return Surface(read_only(vertices, np.float64), read_only(triangles, np.int32))
 
 
 def repair_surface(vertices: Floats, triangles: Integers) -> Repair:
-    """From a welded mesh: makes its winding agree, caps its holes and thickens its sheets."""
+    """Make a surface of a welded mesh: make its winding agree, cap its holes and thicken its sheets."""
     size = extent_of(vertices)
     thickness = SHEET_THICKNESS * size
     triangles = _without_inner_walls(_with_cracks_closed(vertices, triangles, _WIDEST_CRACK * size))
@@ -92,10 +94,12 @@ def repair_surface(vertices: Floats, triangles: Integers) -> Repair:
 
 
 def _cone_volumes(vertices: Floats, triangles: Integers) -> Floats:
+    """Return the signed volume of the tetrahedron from the mean vertex to each triangle."""
     return dots(area_vectors(vertices, triangles), vertices[triangles[:, 0]] - vertices.mean(axis=0)) / 3
 
 
 def _with_cracks_closed(vertices: Floats, triangles: Integers, width: float) -> Integers:
+    """Weld the vertices of open edges that are within `width` of each other."""
     edges = edges_of(triangles)
     loose = np.unique(edges.starts[edges.uses == 1])
     if not len(loose):
@@ -112,7 +116,7 @@ def _with_cracks_closed(vertices: Floats, triangles: Integers, width: float) -> 
 
 
 def _without_inner_walls(triangles: Integers) -> Integers:
-    """Faces that look both ways are a wall between two solids if they meet the outside and have no free edge."""
+    """Drop the walls between two solids: faces that look both ways, meet the outside and have no free edge."""
     triangles, two_faced = without_repeats(triangles)
     if not two_faced.any():
         return triangles
@@ -125,7 +129,7 @@ def _without_inner_walls(triangles: Integers) -> Integers:
 
 
 def _unify_winding(vertices: Floats, triangles: Integers) -> tuple[Integers, Integers]:
-    """The triangles turned to agree with most of their shell, and each one's shell."""
+    """Turn each triangle to agree with most of its shell, and return the shell of each too."""
     count, edges = len(triangles), edges_of(triangles)
     # Node t is triangle t as it is, and node count + t is the same turned over. Link the states that agree.
     a, b = edges.first // 3, edges.second // 3
@@ -144,7 +148,7 @@ def _flipped(triangles: Integers, flips: Flags) -> Integers:
 
 
 def _with_open_shells_joined(triangles: Integers, shells: Integers, vertex_count: int) -> Integers:
-    """Open shells whose rims touch are patches of one surface, parted by T-junctions or by edges with many faces."""
+    """Merge open shells whose rims touch: they are one surface, parted by T-junctions or by edges with many faces."""
     rims, rim_shells = _rims(triangles, shells)
     count = int(shells.max()) + 1
     joined = connected_components(count + vertex_count, rim_shells, count + rims[:, 0])[:count]
@@ -152,7 +156,7 @@ def _with_open_shells_joined(triangles: Integers, shells: Integers, vertex_count
 
 
 def _rims(triangles: Integers, shells: Integers) -> tuple[Integers, Integers]:
-    """The sides (start, end) that no opposite side in their shell cancels, and the shell of each."""
+    """Return the sides (start, end) that no opposite side in their shell cancels, and the shell of each."""
     edges, side_shells = edges_of(triangles), np.repeat(shells, 3)
     _, chosen, ids = np.unique(side_shells.astype(np.int64) << 32 | edges.ids, True, True)
     surplus: Integers = np.bincount(ids, np.sign(edges.ends - edges.starts)).astype(np.int64)
@@ -162,7 +166,7 @@ def _rims(triangles: Integers, shells: Integers) -> tuple[Integers, Integers]:
 
 
 def _caps(vertices: Floats, rims: Integers, rim_shells: Integers) -> tuple[Floats, Integers, Integers]:
-    """Fans each hole to its middle. Gives the vertices with those middles, a triangle for each rim, and its hole."""
+    """Fan each hole to its middle. Return the vertices with those middles, a triangle for each rim, and its hole."""
     _, ends = np.unique((rim_shells.astype(np.int64)[:, None] << 32 | rims).ravel(), return_inverse=True)
     holes = np.unique(connected_components(len(ends), ends[::2], ends[1::2])[ends[::2]], return_inverse=True)[1]
     sizes = np.bincount(holes)
@@ -171,7 +175,7 @@ def _caps(vertices: Floats, rims: Integers, rim_shells: Integers) -> tuple[Float
 
 
 def _facing_out(vertices: Floats, triangles: Integers, shells: Integers, volumes: Floats) -> Integers:
-    """Turns inward shells outward, but for those that line a cavity in another."""
+    """Turn inward shells outward, but for those that line a cavity in another."""
     if volumes[abs(volumes).argmax()] < 0:
         triangles, volumes = triangles[:, ::-1], -volumes
     turn = volumes < 0
@@ -185,7 +189,7 @@ def _facing_out(vertices: Floats, triangles: Integers, shells: Integers, volumes
 
 
 def _thickened(vertices: Floats, triangles: Integers, rims: Integers, thickness: float) -> tuple[Floats, Integers]:
-    """A front, a back, and a wall along the rim."""
+    """Make a solid of a sheet: a front, a back, and a wall along the rim."""
     normals = np.repeat(unit(area_vectors(vertices, triangles)), 3, axis=0)
     lift = unit(sums_by(triangles.ravel(), normals, len(vertices))) * thickness / 2
     back = len(vertices)

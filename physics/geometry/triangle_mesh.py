@@ -15,7 +15,10 @@ _FLAT: Final = 2e-3  # Radians. Files round their numbers, so no slope is quite 
 
 @dataclass(frozen=True, eq=False)
 class TriangleMesh:
-    """Welded, with no triangle twice and none without area. Neighbours need not agree on which side is the front."""
+    """A welded mesh to collide with, with no triangle twice and none without area.
+
+    Neighbours need not agree on which side is the front.
+    """
 
     vertices: Floats
     triangles: Indices
@@ -25,7 +28,7 @@ class TriangleMesh:
 
 
 def triangle_mesh_of(vertices: Floats, triangles: Integers) -> TriangleMesh:
-    """From a welded mesh."""
+    """Make a collision mesh of a welded one: drop repeats and slivers, and flag its internal edges."""
     triangles, _ = without_repeats(triangles)
     sides = vertices[triangles[:, [1, 2, 0]]] - vertices[triangles]
     sound = 2 * lengths(area_vectors(vertices, triangles)) > _THINNEST * dots(sides, sides).max(axis=1)
@@ -35,6 +38,7 @@ def triangle_mesh_of(vertices: Floats, triangles: Integers) -> TriangleMesh:
 
 
 def _inner_edges(vertices: Floats, triangles: Integers) -> Integers:
+    """Return each triangle's bits for `TriangleMesh.inner_edges`, which prevent ghost collisions."""
     edges, far = edges_of(triangles), triangles[:, [2, 0, 1]].ravel()
     shared, beyond = edges.uses == 2, far.copy()  # The neighbour's corner that is not on the edge.
     beyond[edges.first], beyond[edges.second] = far[edges.second], far[edges.first]

@@ -15,6 +15,8 @@ _WELD_OFFSET: Final = 0.381966
 
 @dataclass(frozen=True, eq=False)
 class Edges:
+    """The half-edges of a mesh, called sides here, and which of them share an edge."""
+
     starts: Integers  # The vertex that each side leaves.
     ends: Integers
     ids: Integers  # Equal for sides that join the same two vertices.
@@ -24,6 +26,7 @@ class Edges:
 
 
 def edges_of(triangles: Integers) -> Edges:
+    """Find which sides of some triangles share an edge."""
     starts, ends = triangles.ravel().astype(np.int64), triangles[:, [1, 2, 0]].ravel().astype(np.int64)
     keys = np.minimum(starts, ends) << 32 | np.maximum(starts, ends)
     order = np.argsort(keys, kind="stable")
@@ -36,13 +39,13 @@ def edges_of(triangles: Integers) -> Edges:
 
 
 def area_vectors(vertices: Floats, triangles: Integers) -> Floats:
-    """Each triangle's normal, as long as its area."""
+    """Return each triangle's normal, as long as its area."""
     a, b, c = (vertices[triangles[:, corner]] for corner in range(3))
     return np.asarray(np.cross(b - a, c - a) / 2, float)
 
 
 def distinct_vertices(vertices: Floats) -> tuple[Integers, Integers]:
-    """One vertex for each distinct place, and each vertex's place."""
+    """Return the index of one vertex for each distinct place, and the place of each vertex."""
     scale = _WELD_CELLS / (extent_of(vertices) or 1.0)
     cells = ((vertices - vertices.min(axis=0)) * scale + _WELD_OFFSET).astype(np.int64)
     _, chosen, places = np.unique(cells[:, 0] << 42 | cells[:, 1] << 21 | cells[:, 2], True, True)
@@ -50,23 +53,24 @@ def distinct_vertices(vertices: Floats) -> tuple[Integers, Integers]:
 
 
 def weld_vertices(vertices: Floats, triangles: Integers) -> tuple[Floats, Integers]:
-    """The mesh with one vertex for each place, less the triangles that this collapses."""
+    """Merge the vertices that are in one place, and drop the triangles that this collapses."""
     chosen, places = distinct_vertices(vertices)
     return vertices[chosen], without_collapsed(places[triangles])
 
 
 def without_collapsed(triangles: Integers) -> Integers:
+    """Drop the triangles that name one vertex twice."""
     return np.asarray(triangles[(triangles != triangles[:, [1, 2, 0]]).all(axis=1)])
 
 
 def drop_unused_vertices(vertices: Floats, triangles: Integers) -> tuple[Floats, Integers]:
-    """The mesh without the vertices that no triangle uses."""
+    """Drop the vertices that no triangle uses, and renumber the rest."""
     used = np.bincount(triangles.ravel(), minlength=len(vertices)) > 0
     return vertices[used], (np.cumsum(used) - 1)[triangles]
 
 
 def without_repeats(triangles: Integers) -> tuple[Integers, Flags]:
-    """One triangle for each set of three corners, and whether the mesh had it facing both ways."""
+    """Return one triangle for each set of three corners, and whether the mesh had it facing both ways."""
     corners = np.sort(triangles, axis=1).astype(np.int64)
     order = np.lexsort((corners[:, 2], corners[:, 0] << 32 | corners[:, 1]))
     starts = np.flatnonzero(np.diff(corners[order], axis=0, prepend=-1).any(axis=1))
@@ -76,7 +80,7 @@ def without_repeats(triangles: Integers) -> tuple[Integers, Flags]:
 
 
 def winding_numbers(points: Floats, corners: Floats) -> Integers:
-    """How many times closed triangles (m, 3, 3) wrap each point: 1 inside an outward surface, 0 outside."""
+    """Count how often closed triangles (m, 3, 3) wrap each point: 1 inside an outward surface, 0 outside."""
     # A ray along +Z, from just beside the point so that it misses the edges of meshes drawn on a grid.
     points = points + extent_of(corners.reshape(-1, 3)) * np.array([1.1e-9, 1.7e-9, 0])
     lows, highs = corners.min(axis=1).T, corners.max(axis=1).T

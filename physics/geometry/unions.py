@@ -1,4 +1,4 @@
-"""Where the shapes of one body overlap, so that what they share counts once."""
+"""Boolean unions of the shapes of one body, so that where they overlap counts once."""
 
 import contextlib
 import functools
@@ -35,7 +35,7 @@ ShapeWithGeometry = tuple[Shape, SolidGeometry | None]
 
 @dataclass(frozen=True, eq=False)
 class ShapeUnion:
-    """In the body's frame."""
+    """The union of a body's shapes and each one's share of it, in the body's frame."""
 
     # For each piece, the part of it that is in no earlier one: None if that is all of it, and no triangles if none.
     remainders: tuple[Surface | None, ...]
@@ -43,24 +43,25 @@ class ShapeUnion:
 
 
 def cache_key_of(pieces: Sequence[ShapeWithGeometry]) -> tuple[ShapeWithGeometry, ...]:
-    """Without what has no bearing on their form, so that they can key a cache."""
+    """Return the shapes without the keys that have no bearing on their form, so that they can key a cache."""
     unset = dict.fromkeys(("extras", "density", "mass", "friction", "restitution"))
     return tuple((replace(shape, **unset), geometry) for shape, geometry in pieces)
 
 
 def union_of(pieces: Sequence[ShapeWithGeometry]) -> ShapeUnion:
+    """Return the union of some shapes, which is cached. Where they overlap, the earliest keeps what they share."""
     return _union(cache_key_of(pieces)) if 1 < len(pieces) <= MOST_PIECES else ShapeUnion((None,) * len(pieces), None)
 
 
 def cutting_seconds(shapes: Sequence[Shape], file_triangles: int) -> float:
-    """About how long a slow computer takes if they all overlap."""
+    """Estimate how long a slow computer takes over the union of some shapes, if they all overlap."""
     if not 1 < len(shapes) <= MOST_PIECES:
         return 0.0
     return sum(0.035 if isinstance(shape, Sphere | Capsule) else 0.008 for shape in shapes) + 1e-5 * file_triangles
 
 
 def _without_stalling(work: Callable[..., T], cut: Sequence[ShapeWithGeometry], *arguments: object) -> T:
-    """Manifold holds the GIL, so a long cut for another thread is made in a child process."""
+    """Call `work`, in a child process if it is long and for another thread, as Manifold holds the GIL."""
     triangles = sum(len(geometry.surface.triangles) for _, geometry in cut if geometry)
     is_long = cutting_seconds([shape for shape, _ in cut], triangles) > _WORTH_A_CHILD
     if is_long and threading.current_thread() is not threading.main_thread():
@@ -80,7 +81,7 @@ def _union(pieces: tuple[ShapeWithGeometry, ...]) -> ShapeUnion:
 
 
 def _cut(pieces: tuple[ShapeWithGeometry, ...], overlaps: Flags) -> ShapeUnion:
-    """A row of `overlaps` marks the earlier pieces that may reach into one."""
+    """Subtract from each piece the earlier ones that may reach into it, which its row of `overlaps` marks."""
     solid = functools.cache(lambda index: _solid(pieces[index]))
     remainders: list[Surface | None] = [None] * len(pieces)
     for index, row in enumerate(overlaps):
@@ -103,7 +104,7 @@ def _seam(low: Floats, high: Floats) -> float:
 
 
 def three_may_meet(pieces: Sequence[ShapeWithGeometry]) -> bool:
-    """Whether some three may each touch the other two, as a floor and two walls do."""
+    """Return whether some three shapes may each touch the other two, as a floor and two walls do."""
     low, high = _bounds(pieces)
     near = (low[:, None] <= high + 2 * _seam(low, high)).all(axis=2)
     touch = (near & near.T).astype(np.float32) - np.eye(len(pieces), dtype=np.float32)
@@ -111,7 +112,7 @@ def three_may_meet(pieces: Sequence[ShapeWithGeometry]) -> bool:
 
 
 def welded_surface(pieces: tuple[ShapeWithGeometry, ...]) -> Surface:
-    """One surface around them all, without the seams between those that only touch."""
+    """Return one surface around all the shapes, without the seams between those that only touch."""
     return _without_stalling(_weld, pieces, pieces)
 
 
@@ -126,7 +127,7 @@ def _surface(solid: Manifold) -> Surface:
 
 
 def _own_box(piece: ShapeWithGeometry) -> tuple[Floats, Floats]:
-    """Its middle and half lengths, in the shape's frame."""
+    """Return the middle and half lengths of a shape's bounding box, in its own frame."""
     shape, geometry = piece
     match shape:
         case Sphere(radius=r):
@@ -143,6 +144,7 @@ def _own_box(piece: ShapeWithGeometry) -> tuple[Floats, Floats]:
 
 
 def _bounds(pieces: Sequence[ShapeWithGeometry]) -> tuple[Floats, Floats]:
+    """Return the lowest and highest corners of each shape's AABB, in the body's frame."""
     turns = matrix_of([quaternion_of(shape.rotation) for shape, _ in pieces])
     middles, halves = np.array([_own_box(piece) for piece in pieces]).transpose(1, 0, 2)[..., None]
     middles, halves = (turns @ middles)[..., 0] + [shape.position for shape, _ in pieces], (abs(turns) @ halves)[..., 0]
@@ -156,13 +158,14 @@ def _unit_ball() -> Manifold:
 
 
 def _widened(solid: Manifold, volume: float) -> Manifold:
+    """Scale a solid along X and Z to a volume."""
     factor = math.sqrt(volume / solid.volume())
     return solid.scale((factor, 1.0, factor))
 
 
 @functools.lru_cache(_KEPT)
 def _file_solid(geometry: SolidGeometry) -> Manifold:
-    """A surface that is watertight but no manifold is cut as the convex parts that it collides by."""
+    """Make a Manifold of a hull or mesh. One that is watertight but no manifold is cut as its convex parts."""
     surface = geometry.surface
     try:
         return Manifold(Mesh64(surface.vertices, surface.triangles.astype(np.uint64)).merge())
@@ -189,7 +192,7 @@ def _own_solid(piece: ShapeWithGeometry) -> Manifold:
 
 
 def _solid(piece: ShapeWithGeometry, growth: float = 0.0) -> Manifold:
-    """In the body's frame, and larger on each side by `growth` metres."""
+    """Make a Manifold of a shape, in the body's frame, and larger on each side by `growth` metres."""
     shape, (middle, half) = piece[0], _own_box(piece)
     turn, stretch = matrix_of(quaternion_of(shape.rotation)), 1 + growth / half
     return _own_solid(piece).transform(

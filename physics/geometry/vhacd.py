@@ -1,8 +1,8 @@
-"""Splits a solid into convex parts. `parts.py` calls this in a child process.
+"""Approximate convex decomposition of a solid.
 
-V-HACD chooses the cuts, on voxels, so its hulls stand up to a voxel proud of the mesh. Each is then replaced by the
-hull of the solid that lies within it, which puts flat bases and floors exactly where the mesh has them. Last,
-neighbours are merged wherever that hardly changes the shape.
+`convex_parts.py` calls this in a child process. V-HACD chooses the cuts, on voxels, so its hulls stand up to a voxel
+proud of the mesh. Each is then replaced by the hull of the solid that lies within it, which puts flat bases and floors
+exactly where the mesh has them. Last, neighbours are merged wherever that hardly changes the shape.
 """
 
 import heapq
@@ -32,7 +32,7 @@ _PROBES: Final = np.array([[2, 2, 2], [3, 3, 0], [3, 0, 3], [0, 3, 3], [4, 1, 1]
 
 
 def decompose(vertices: Floats, triangles: Integers) -> list[Floats]:
-    """The corners of each part of a closed, outward surface."""
+    """Split a closed, outward surface into convex parts, and return the corners of each."""
     low, size = vertices.min(axis=0), extent_of(vertices)
     sides = np.maximum(np.ptp(vertices, axis=0), size / _MOST_STRETCH)
     boxed = (vertices - low) / sides
@@ -56,7 +56,7 @@ def decompose(vertices: Floats, triangles: Integers) -> list[Floats]:
 
 
 def _planes(points: Floats) -> tuple[Floats, Floats]:
-    """The hull of the points is where normals · x ≤ offsets."""
+    """Return the normals and offsets of the points' hull, which is where normals · x ≤ offsets."""
     vertices, triangles = hull_of(points)
     areas = area_vectors(vertices, triangles)
     normals = unit(areas[lengths(areas) > 1e-14])
@@ -64,7 +64,7 @@ def _planes(points: Floats) -> tuple[Floats, Floats]:
 
 
 def _solid_within(region: Floats, corners: Floats) -> Floats:
-    """Points whose hull is that of the solid, given as triangles (m, 3, 3), inside the hull of `region`."""
+    """Return points whose hull is that of the solid, given as triangles (m, 3, 3), inside the hull of `region`."""
     overlaps = (corners.max(axis=1) >= region.min(axis=0)) & (corners.min(axis=1) <= region.max(axis=0))
     pieces = corners[overlaps.all(axis=1)]
     for normal, offset in zip(*_planes(region), strict=True):
@@ -75,7 +75,7 @@ def _solid_within(region: Floats, corners: Floats) -> Floats:
 
 
 def _clip_triangles(corners: Floats, normal: Floats, offset: float) -> Floats:
-    """What lies below a plane, of triangles (m, 3, 3)."""
+    """Clip triangles (m, 3, 3) by a plane, and return what lies below it."""
     heights = (corners.reshape(-1, 3) @ normal).reshape(-1, 3) - offset
     above = heights > 1e-9
     counts = above.sum(axis=1)
@@ -91,7 +91,7 @@ def _clip_triangles(corners: Floats, normal: Floats, offset: float) -> Floats:
 
 
 def _merge_parts(parts: list[Floats]) -> list[Floats]:
-    """Joins pairs, the best fit first. Each is measured against the first parts, so errors do not add up."""
+    """Merge pairs of parts, the best fit first. Each is measured against the first parts, so errors do not add up."""
     planes = [np.column_stack(_planes(hull_of(part, 2 * _PART_VERTICES)[0])) for part in parts]
     live = dict(enumerate(parts))
     offers: list[tuple[float, int, int]] = []

@@ -18,7 +18,7 @@ _NO_LIMB: Final = re.compile(r"hair|skirt|cape|cloth|coat|tentacle|antenna|(?<![
 
 @dataclass(frozen=True, eq=False)
 class JointRange:
-    """What a joint allows, before its figure's animations widen that. Angles are in degrees."""
+    """The motion that a joint allows, before its figure's animations widen that. Angles are in degrees."""
 
     swing: float
     twist: float
@@ -28,6 +28,7 @@ class JointRange:
 
 
 def joint_ranges_of(segments: list[Segment], names: list[str]) -> dict[Segment, JointRange]:
+    """Guess the range of each segment's joint, from the nodes' names and the figure's build."""
     points = np.concatenate([segment.points for segment in segments])
     floor, height, size = points[:, 1].min(), np.ptp(points[:, 1]), extent_of(points)
     side = _side_axis(segments)
@@ -89,7 +90,7 @@ def joint_ranges_of(segments: list[Segment], names: list[str]) -> dict[Segment, 
 
 
 def _chains(segments: list[Segment]) -> list[list[Segment]]:
-    """The runs of segments that leave a fork and reach an end. Claws or fingers at the end are not part of one."""
+    """Return the runs of segments that leave a fork and reach an end, without claws or fingers at the end."""
     chains = []
     for segment in segments[1:]:
         if segment.parent and len(segment.parent.children) > 1:
@@ -103,7 +104,7 @@ def _chains(segments: list[Segment]) -> list[list[Segment]]:
 
 
 def _side_axis(segments: list[Segment]) -> Floats:
-    """X, as the standard has it, unless the figure is much more even from side to side along Z."""
+    """Return the sideways axis: X, as the standard has it, unless the figure is much more symmetric along Z."""
     centers = np.array([segment.center for segment in segments]) - segments[0].center
     across_x, across_z = (
         lengths((centers * mirror)[:, None] - centers).min(axis=1).mean() for mirror in ((-1, 1, 1), (1, 1, -1))
@@ -113,7 +114,7 @@ def _side_axis(segments: list[Segment]) -> Floats:
 
 
 def _forward(standing: list[list[Segment]], side: Floats, size: float) -> Floats:
-    """The way in which its feet point. The standard has a figure face +Z."""
+    """Return the way in which the feet point. The standard has a figure face +Z."""
     ahead = side[::-1]
     lead = np.mean([float((limb[-1].center - limb[-1].anchor) @ ahead) for limb in standing] or [0.0])
     return -ahead if lead < -0.008 * size else ahead

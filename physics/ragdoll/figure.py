@@ -17,6 +17,8 @@ MOST_BONES: Final = 32
 
 @dataclass(frozen=True, eq=False)
 class Bone:
+    """One rigid body of a figure, and its joint to its parent."""
+
     # With its bare name, its pose at rest, shapes, mass and colour. Its figure's shared keys are not in it.
     body: Rigid
     joint: BallJoint | HingeJoint | None  # To its parent, which comes before it: `a` and `b` are bare names.
@@ -26,7 +28,10 @@ class Bone:
 
 @dataclass(frozen=True, eq=False)
 class SkinPiece:
-    """A vertex is at Σ weight · (its bone's pose now) · (that bone's pose at rest)⁻¹ · its place at rest."""
+    """A mesh that is bound to the bones by linear blend skinning.
+
+    A vertex is at Σ weight · (its bone's pose now) · (that bone's pose at rest)⁻¹ · its place at rest.
+    """
 
     mesh: MeshPiece  # At rest, in the figure's frame.
     bones: NDArray[np.uint8]  # Four for each vertex.
@@ -43,6 +48,8 @@ class AnimationClip:
 
 @dataclass(frozen=True, eq=False)
 class Figure:
+    """All that a ragdoll's keys make, wherever it stands: its bones, its skin and its chosen animation."""
+
     bones: tuple[Bone, ...]  # The root first.
     skin: tuple[SkinPiece, ...]  # Empty for the built-in figure, whose shapes are drawn.
     clip: AnimationClip | None
@@ -51,6 +58,8 @@ class Figure:
 
 @dataclass(frozen=True, eq=False)
 class RigBone:
+    """A bone as it was laid out or fitted, before it gets a mass and the ragdoll's `bone_overrides`."""
+
     body: Rigid  # With no mass.
     joint: BallJoint | HingeJoint | None
     parent: int  # It comes earlier; -1 for the root.
@@ -59,7 +68,7 @@ class RigBone:
 
 
 def rounded_vector(values: Floats) -> Vector:
-    """Short enough to read in a saved scene, and exact to a millionth of its length."""
+    """Round a vector to seven digits: short enough to read in a saved scene, and exact to a millionth."""
     largest = float(abs(values).max())
     x, y, z = (0.0 if abs(value) <= 1e-9 * largest else float(f"{value:.7g}") for value in values.tolist())
     return x, y, z

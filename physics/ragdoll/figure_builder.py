@@ -1,4 +1,4 @@
-"""From a ragdoll's keys to its bones, joints and skin."""
+"""Builds a ragdoll's figure from its keys: the built-in or fitted rig, with its masses and overrides."""
 
 import functools
 from typing import TYPE_CHECKING, Final
@@ -26,7 +26,7 @@ _UNCHANGED: Final = BoneOverride()
 
 
 def figure_of(spec: Ragdoll) -> Figure:
-    """At rest, whatever its pose and position. Raises SceneError, naming the key."""
+    """Build a ragdoll's figure at rest, whatever its pose and position. Raise SceneError, naming the key."""
     if not spec.file:
         if spec.animation is not None:
             raise SceneError(f"{spec.name}.animation: the built-in figure has none; give a file that has")
@@ -42,7 +42,7 @@ def figure_of(spec: Ragdoll) -> Figure:
 
 
 def volume_of(file: SkinFile, height: float) -> float:
-    """Of the shapes that are fitted to it, in m³."""
+    """Return the volume of the shapes that are fitted to a skin at some height, in m³."""
     return _fit(file).volume * height**3
 
 
@@ -64,6 +64,7 @@ def _clip(file: SkinFile, number: int, height: float) -> AnimationClip:
 
 
 def _animation_number(spec: Ragdoll, names: tuple[str, ...]) -> int | None:
+    """Return the index of the animation that a spec chooses, by name or number. The default is the first."""
     wanted = spec.animation
     if wanted is None:
         return 0 if names else None
@@ -79,6 +80,7 @@ def _animation_number(spec: Ragdoll, names: tuple[str, ...]) -> int | None:
 
 
 def _bones(rig: tuple[RigBone, ...], spec: Ragdoll) -> tuple[Bone, ...]:
+    """Give a rig its masses, and apply the ragdoll's `bone_overrides`."""
     names = [bone.body.name for bone in rig]
     for name in spec.bone_overrides:
         if name not in names:
@@ -100,6 +102,7 @@ def _given(override: BoneOverride, *keys: str) -> dict[str, object]:
 
 
 def _joint(joint: BallJoint | HingeJoint | None, override: BoneOverride, place: str) -> BallJoint | HingeJoint | None:
+    """Apply an override's limits to a joint, and refuse those that its kind does not have."""
     changes = _given(override, *LIMIT_KEYS)
     for key in changes:
         if joint is None:
@@ -113,6 +116,7 @@ def _joint(joint: BallJoint | HingeJoint | None, override: BoneOverride, place: 
 
 
 def _center(body: Rigid, place: str) -> Floats:
+    """Return a bone's centre of mass, in the figure's frame."""
     center = mass_properties(structs.replace(body, mass=1.0), geometries_of(body.shapes, False, place)).center
     return body.position + rotate(quaternion_of(body.rotation), center)
 
@@ -123,6 +127,7 @@ def _centers(rig: tuple[RigBone, ...]) -> Floats:
 
 
 def _holding_torques(rig: tuple[RigBone, ...], masses: Floats, centers: Floats) -> list[float]:
+    """Return, for each bone's joint, the torque that would hold all beyond it out level."""
     carries = np.eye(len(rig))
     for index in range(len(rig) - 1, 0, -1):
         carries[rig[index].parent] += carries[index]

@@ -29,12 +29,16 @@ _MATERIALS: Final = {
 
 @dataclass(frozen=True)
 class _Hinge:
+    """A hinge joint, with its limits in degrees."""
+
     axis: Vector
     limits: Range
 
 
 @dataclass(frozen=True)
 class _Ball:
+    """A ball joint, with its swing and twist limits in degrees."""
+
     along: Vector  # The bone's own direction.
     middle: Vector  # Of the cone that it may swing in.
     swing: float
@@ -43,7 +47,7 @@ class _Ball:
 
 @dataclass(frozen=True)
 class _BoneLayout:
-    """Its origin is at the joint to its parent. Shapes and axes are in its own frame."""
+    """One bone of the mannequin. Its origin is at the joint to its parent, and shapes and axes are in its own frame."""
 
     name: str
     parent: str
@@ -159,6 +163,7 @@ def _mirrored(vector: Vector) -> Vector:
 
 
 def _on_side(part: _BoneLayout, side: str) -> _BoneLayout:
+    """Return a left limb's bone under its full name, or its mirror image for the right."""
     on_trunk = any(part.parent == other.name for other in _TRUNK)
     part = replace(part, name=f"{side} {part.name}", parent=part.parent if on_trunk else f"{side} {part.parent}")
     if side == "left":
@@ -174,6 +179,7 @@ _PARTS: Final = (*_TRUNK, *(_on_side(part, side) for side in ("left", "right") f
 
 @functools.lru_cache(64)
 def human_rig(height: float, color: str | None) -> tuple[RigBone, ...]:
+    """Return the built-in figure's bones and joints, scaled to a height and tinted with a colour."""
     scale = height / _HEIGHT
     names = [part.name for part in _PARTS]
     whole = sum(part.share for part in _PARTS)
@@ -222,5 +228,6 @@ def _joint(part: _BoneLayout, body: Rigid) -> BallJoint | HingeJoint | None:
 
 
 def _mixed(color: str, share: float, rest: str) -> str:
+    """Blend a share of one "#rrggbb" colour into another."""
     channels = zip(bytes.fromhex(color[1:]), bytes.fromhex(rest[1:]), strict=True)
     return "#" + bytes(round(share * first + (1 - share) * second) for first, second in channels).hex()

@@ -26,15 +26,18 @@ _MOST_STRAY: Final = 25  # A limb that its animations take further out of one pl
 
 
 def fit_joint(freedom: JointRange, upper: Floats, lower: Floats, turns: Floats) -> BallJoint | HingeJoint:
-    """It has no bodies or anchor yet. `upper` and `lower` are the directions of the parent and the bone at rest, and
-    `turns` are the bone's from there, relative to the parent, with the rest pose among them."""
+    """Make a hinge or a ball joint, as yet with no bodies or anchor.
+
+    `upper` and `lower` are the directions of the parent and the bone at rest. `turns` are the bone's quaternions from
+    there, relative to the parent, with the rest pose among them.
+    """
     if freedom.folds is not None and (hinge := _hinge(freedom.folds, freedom.is_wrist, upper, lower, turns)):
         return hinge
     return _ball(freedom, lower, turns)
 
 
 def fold_angles(axis: Floats, lower: Floats, turns: Floats) -> Floats:
-    """The turns about the axis, in radians, that take the bone nearest to where `turns` take it."""
+    """Return the angles about an axis, in radians, that take the bone nearest to where `turns` take it."""
     return _angles_about(axis, lower, rotate(turns, lower))
 
 
@@ -48,6 +51,7 @@ def _degrees_between(first: Floats, second: Floats) -> Floats:
 
 
 def _hinge(folds: Floats, is_wrist: bool, upper: Floats, lower: Floats, turns: Floats) -> HingeJoint | None:
+    """Fit a hinge to a bone's turns, or return None if they stray too far from one plane."""
     directions = rotate(turns, lower)
     usual, bent = unit(np.cross(upper, folds)), unit(np.cross(upper, lower))
     bend = _degrees_between(upper, lower)
@@ -73,6 +77,7 @@ def _hinge(folds: Floats, is_wrist: bool, upper: Floats, lower: Floats, turns: F
 
 
 def _ball(freedom: JointRange, lower: Floats, turns: Floats) -> BallJoint:
+    """Fit a ball joint, whose cone and twist limits are widened to hold a bone's turns."""
     directions = rotate(turns, lower)
     middle, swing = lower if freedom.middle is None else freedom.middle, freedom.swing
     # The cone grows toward the farthest direction that it lacks, and keeps its far side where it is.

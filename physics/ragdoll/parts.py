@@ -43,6 +43,7 @@ def bones_of(owner: Entry) -> tuple[int, ...]:
 
 
 def checked_figure(spec: Ragdoll) -> Figure:
+    """Build a ragdoll's figure, and refuse a `pose` that does not fit it."""
     figure = figure_of(spec)
     names = [bone.body.name for bone in figure.bones]
     for name, state in spec.pose.items():
@@ -54,7 +55,7 @@ def checked_figure(spec: Ragdoll) -> Figure:
 
 
 def parts_of(spec: Ragdoll, figure: Figure) -> tuple[list[Rigid], list[RigidJoint]]:
-    """Its bones and joints in the world, as it stands at rest."""
+    """Return the specs of a ragdoll's bones and joints, in the world, as it stands at rest."""
     turn, prefix = quaternion_of(spec.rotation), spec.name + BONE_MARK
     shared = {key: getattr(spec, key) for key in SHARED_KEYS}
 
@@ -124,7 +125,7 @@ def add(tables: Tables, spec: Ragdoll, figure: Figure, owner: Entry | None = Non
 
 
 def _write_figure(tables: Tables, owner: Entry) -> None:
-    """What bones and joints have beyond their specs."""
+    """Write what bones and joints have beyond their specs: owner, collision mask, volume and joint friction."""
     spec, figure, rows = *spec_and_figure(owner), tables.store["bodies"]
     fitted = (figure_of(replace(spec, bone_overrides={})) if spec.bone_overrides else figure).bones
     for index, (slot, bone) in enumerate(zip(bones_of(owner), figure.bones, strict=True)):
@@ -153,6 +154,7 @@ def spec_and_figure(owner: Entry) -> tuple[Ragdoll, Figure]:
 
 
 def _write_pose(tables: Tables, owner: Entry) -> None:
+    """Place and move the bones that the ragdoll's `pose` names."""
     spec, figure = spec_and_figure(owner)
     for slot, bone in zip(bones_of(owner), figure.bones, strict=True):
         if (state := spec.pose.get(bone.body.name)) is not None:
@@ -162,7 +164,7 @@ def _write_pose(tables: Tables, owner: Entry) -> None:
 
 
 def _write_motion_type(tables: Tables, owner: Entry) -> None:
-    """Make a figure that is not limp a puppet, and one that is limp none. A new puppet starts its animation."""
+    """Make a ragdoll kinematic unless it is limp. One that has just become so starts its animation."""
     (spec, figure), store, slots = spec_and_figure(owner), tables.store, [owner.slot, *bones_of(owner)]
     rows, plays, goes_on = (
         store["bodies"],
@@ -188,6 +190,7 @@ def _write_motion_type(tables: Tables, owner: Entry) -> None:
 
 
 def write_kinematic_ragdolls(tables: Tables) -> None:
+    """Rewrite the table of ragdolls that are not limp. Those that were there keep their start times."""
     store = tables.store
     starts = dict(
         zip(
@@ -233,7 +236,7 @@ def _keyframes(pool: GeometryPool, poses: Floats) -> int:
 
 
 def change(tables: Tables, owner: Entry, spec: Ragdoll, figure: Figure, key: str) -> None:
-    """Any key but those of the skeleton. It stays as it lies."""
+    """Carry out an edit of any key but those that make a new skeleton. The ragdoll stays as it lies."""
     store, slots = tables.store, list(bones_of(owner))
     rows, old = store["bodies"], spec_and_figure(owner)[0]
     velocities, spins = rows["velocity"][slots], rows["spin"][slots]
@@ -267,6 +270,7 @@ def change(tables: Tables, owner: Entry, spec: Ragdoll, figure: Figure, key: str
 
 
 def _move_bones(tables: Tables, owner: Entry, position: ArrayLike, rotation: tuple[float, ...]) -> None:
+    """Move and turn a whole ragdoll rigidly, to a position and a rotation."""
     store, slots, here = tables.store, np.array(bones_of(owner)), position_of(tables, owner)
     rows = store["bodies"]
     turn = product(quaternion_of(rotation), conjugate(rows["orientation"][owner.slot]))
@@ -277,19 +281,23 @@ def _move_bones(tables: Tables, owner: Entry, position: ArrayLike, rotation: tup
 
 
 def mean_of(tables: Tables, owner: Entry, field: str) -> Floats:
-    """Of a vector over the bones, by mass."""
+    """Return the mean of a vector field over the bones, by mass."""
     rows, slots = tables.store["bodies"], list(bones_of(owner))
     return np.asarray(rows["mass"][slots] @ rows[field][slots] / rows["mass"][slots].sum())
 
 
 def velocity_of(tables: Tables, owner: Entry) -> Floats:
+    """Return a ragdoll's velocity. Once it is limp, that is its centre of mass's."""
     if spec_and_figure(owner)[0].limp:
         return mean_of(tables, owner, "velocity")
     return np.array(tables.store["bodies"]["velocity"][owner.slot])
 
 
 def position_of(tables: Tables, owner: Entry) -> Floats:
-    """Once it is limp: where its feet would be if it stood with its centre of mass where that is."""
+    """Return a ragdoll's origin.
+
+    Once it is limp, that is where its feet would be if it stood about its centre of mass.
+    """
     (spec, figure), rows, slots = spec_and_figure(owner), tables.store["bodies"], list(bones_of(owner))
     if not spec.limp:
         return np.array(rows["center"][owner.slot])
@@ -300,6 +308,7 @@ def position_of(tables: Tables, owner: Entry) -> Floats:
 
 
 def current_spec(tables: Tables, owner: Entry) -> Ragdoll:
+    """Return a spec that would start a ragdoll as it is now, with a `pose` unless it is at rest or animated."""
     (spec, figure), rows, slots = spec_and_figure(owner), tables.store["bodies"], np.array(bones_of(owner))
     states = np.hstack(
         [bodies.positions(tables.store, slots), *(rows[field][slots] for field in ("orientation", "velocity", "spin"))]

@@ -29,6 +29,8 @@ _LIMB_PART: Final = re.compile(r"upper_?arm|fore_?arm|thigh|shin", re.I)
 
 @dataclass(eq=False)
 class Segment:
+    """A group of nodes that will be one rigid bone, and its place in the tree of such groups."""
+
     nodes: list[int]  # The first is where it joins its parent.
     anchor: Floats
     points: Floats  # Of the skin that it moves most.
@@ -39,22 +41,24 @@ class Segment:
 
     @property
     def center(self) -> Floats:
+        """The middle of its skin's bounding box."""
         return np.asarray((self.points.min(axis=0) + self.points.max(axis=0)) / 2)
 
     @property
     def tip(self) -> Floats:
-        """Where its line ends."""
+        """The end of the line that runs along it from its anchor."""
         if len(self.children) > 1 and self.parent:
             return 2 * self.anchor - self.parent.anchor
         return self.children[0].anchor if self.children else 2 * self.center - self.anchor
 
     @property
     def length(self) -> float:
+        """The distance from its anchor to its farthest child or, with none, to its farthest point."""
         ends = np.array([child.anchor for child in self.children]) if self.children else self.points
         return float(lengths(ends - self.anchor).max())
 
     def family(self) -> "list[Segment]":
-        """Itself and all beyond it, each after its parent."""
+        """Return itself and its descendants, each after its parent."""
         found, stack = [], [self]
         while stack:
             found.append(stack.pop())
@@ -62,12 +66,14 @@ class Segment:
         return found
 
     def attach(self, parent: "Segment") -> None:
+        """Move it under another parent."""
         if self.parent:
             self.parent.children.remove(self)
         self.parent = parent
         parent.children.append(self)
 
     def absorb(self, child: "Segment") -> None:
+        """Merge a child into it, and adopt that one's children."""
         self.children.remove(child)
         for grandchild in list(child.children):
             grandchild.attach(self)
@@ -90,7 +96,7 @@ class _Samples:
 
 
 def segments_of(file: SkinFile) -> list[Segment]:
-    """The root comes first, and each of the rest after its parent."""
+    """Group a skin's nodes into segments. The root comes first, and each of the rest after its parent."""
     skin = _sample_skin(file)
     by_node = {
         node: Segment([node], file.skeleton.rest[node, :3, 3], skin.points[own], skin.on_prop[own], {node: share})
@@ -113,7 +119,10 @@ def segments_of(file: SkinFile) -> list[Segment]:
 
 
 def _is_stub(segment: Segment, parent: Segment) -> bool:
-    """A short bone at a fork, such as a neck or a collar bone. A pair of limbs with only three bones each has none."""
+    """Return whether it is a short bone at a fork, such as a neck or a collar bone.
+
+    A pair of limbs with only three bones each has none.
+    """
     if len(parent.children) < 2 or len(segment.children) != 1 or len(segment.children[0].children) > 1:
         return False
     alike = [other for other in parent.children if abs(other.length - segment.length) <= 0.1 * segment.length]
@@ -122,7 +131,7 @@ def _is_stub(segment: Segment, parent: Segment) -> bool:
 
 
 def _is_toe(segment: Segment, bounds: Floats) -> bool:
-    """The end of a leg of four or more bones, if it lies on the ground."""
+    """Return whether it ends a leg of four or more bones, and lies on the ground."""
     above = segment.parent
     for _ in range(3):
         if above is None or len(above.children) > 1:
@@ -132,6 +141,7 @@ def _is_toe(segment: Segment, bounds: Floats) -> bool:
 
 
 def _sample_skin(file: SkinFile) -> _Samples:
+    """Strew points over a skin, and give each to the nodes that move it most and lie nearest."""
     from scipy.sparse import csr_array, vstack
 
     starts = np.cumsum([0, *(len(patch.vertices) for patch in file.patches)])
@@ -168,7 +178,10 @@ def _sample_skin(file: SkinFile) -> _Samples:
 
 
 def _distances(points: Floats, nodes: Integers, skeleton: NodeTree, centers: Floats, has_skin: Flags) -> Floats:
-    """From each point to the line of its node: to its only child with skin, or else through the middle of its skin."""
+    """Return each point's distance from its node's line.
+
+    That runs to the node's only child with skin, or else through the middle of its skin.
+    """
     starts, parents = skeleton.rest[:, :3, 3], np.array(skeleton.parents)
     lines = 2 * (centers - starts) * has_skin[:, None]
     children = np.flatnonzero(has_skin & (parents >= 0))
@@ -180,7 +193,10 @@ def _distances(points: Floats, nodes: Integers, skeleton: NodeTree, centers: Flo
 
 
 def _link_segments(by_node: dict[int, Segment], file: SkinFile, contact: Floats) -> Segment:
-    """Joins them into one tree. Where a rig hangs a foot from a control rather than its shin, the skin decides."""
+    """Join the segments into one tree, and return its root.
+
+    Where a rig hangs a foot from a control rather than its shin, the skin decides.
+    """
     for node, segment in by_node.items():
         if parent := next((by_node[above] for above in file.skeleton.lineage(node)[1:] if above in by_node), None):
             segment.attach(parent)
@@ -206,7 +222,7 @@ def _link_segments(by_node: dict[int, Segment], file: SkinFile, contact: Floats)
 
 
 def _is_helper(segment: Segment, parent: Segment, names: list[str]) -> bool:
-    """Whether it is a prop, or only shapes the skin of its parent."""
+    """Return whether a segment is a prop, or only shapes the skin of its parent."""
     name = names[segment.nodes[0]]
     parts = [found[0].lower() for text in (name, names[parent.nodes[0]]) if (found := _LIMB_PART.search(text))]
     if segment.on_prop.all() or _HELPER.search(name) or (len(parts) == 2 and parts[0] == parts[1]):
@@ -227,6 +243,8 @@ def _is_helper(segment: Segment, parent: Segment, names: list[str]) -> bool:
 
 
 def _merge_small(root: Segment, scale: float, most: int | None) -> None:
+    """Merge the smallest segments into their parents, until none is too small or there are no more than `most`."""
+
     def size_of(segment: Segment) -> float:
         size = math.sqrt(math.sqrt(sum(segment.areas.values())) * segment.length / scale)
         # Losing a joint in the middle of a limb shows more than losing the one at its end.

@@ -26,6 +26,8 @@ _SMALLEST_HEIGHT: Final = 1e-15
 
 @dataclass(frozen=True, eq=False)
 class SkinPrimitive:
+    """One primitive of a skinned file, as its nodes pose it at rest."""
+
     vertices: Floats
     triangles: Integers
     look: MeshMaterial
@@ -36,7 +38,7 @@ class SkinPrimitive:
 
 @dataclass(frozen=True, eq=False)
 class SkinFile:
-    """In the file's own numbers."""
+    """The skeleton, animations and meshes of a skinned glTF, in the file's own numbers."""
 
     path: Path
     side_files: tuple[Path, ...]
@@ -48,12 +50,12 @@ class SkinFile:
 
 
 def load_skin(path: str | os.PathLike[str]) -> SkinFile:
-    """Cached until the file or a side file changes. Raises SceneError, naming the file."""
+    """Read a skinned glTF, cached until it or a side file changes. Raise SceneError, naming the file."""
     return _SKINS.get(path)
 
 
 def has_skin(path: str | os.PathLike[str]) -> bool:
-    """False for what is not a glTF, or cannot be read as one."""
+    """Return whether a file has a skinned mesh. What is not a glTF, or cannot be read as one, has none."""
     try:
         return Path(path).suffix.lower() in _SUFFIXES and _SKIN_FLAGS.get(path)
     except SceneError:
@@ -117,12 +119,16 @@ def _area_of(patches: list[SkinPrimitive]) -> float:
 
 
 def _as_flesh(prop: SkinPrimitive, joints: set[int], skeleton: NodeTree) -> SkinPrimitive:
+    """Bind a rigid mesh to the joint that it hangs from, as if it were skin."""
     joint = next((node for node in skeleton.lineage(int(prop.nodes[0, 0])) if node in joints), None)
     return prop if joint is None else replace(prop, nodes=np.full_like(prop.nodes, joint), is_prop=False)
 
 
 def _is_carried(prop: SkinPrimitive, skins: list[SkinPrimitive], joints: set[int], skeleton: NodeTree) -> bool:
-    """A sword hangs from a joint, and loose eyes lie within the skin. A floor or a backdrop does neither."""
+    """Return whether a rigid mesh belongs to the figure.
+
+    A sword hangs from a joint, and loose eyes lie within the skin. A floor or a backdrop does neither.
+    """
     if joints.intersection(skeleton.lineage(int(prop.nodes[0, 0]))):
         return True
     corners = np.array([end(patch.vertices, axis=0) for patch in skins for end in (np.min, np.max)])
@@ -131,6 +137,7 @@ def _is_carried(prop: SkinPrimitive, skins: list[SkinPrimitive], joints: set[int
 
 
 def _patch(gltf: "Gltf", skeleton: NodeTree, index: int, node: Json, primitive: Json) -> SkinPrimitive | None:
+    """Pose one primitive at rest, or return None if it has no triangles."""
     attributes, triangles = gltf.geometry(primitive)
     if not len(triangles):
         return None
@@ -157,6 +164,7 @@ def _patch(gltf: "Gltf", skeleton: NodeTree, index: int, node: Json, primitive: 
 
 
 def _influences(attributes: dict[str, Floats], count: int) -> tuple[Integers, Floats]:
+    """Return each vertex's joints, as indices into its skin's, and their weights, which sum to 1."""
     sets = [key.removeprefix("JOINTS") for key in attributes if key.startswith("JOINTS")]
     weights = np.hstack([attributes[f"WEIGHTS{ending}"] for ending in sets]).clip(0)
     places: Any = np.where(weights > 0, np.hstack([attributes[f"JOINTS{ending}"] for ending in sets]), 0).astype(int)

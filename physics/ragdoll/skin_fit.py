@@ -43,7 +43,10 @@ _Hull = tuple[Floats, Integers]
 
 
 class SkinFit:
-    """All that is the same at any height. It is kept in the file's own numbers."""
+    """The hulls, masses and joints that are fitted to a skin.
+
+    They are kept in the file's own numbers, for any height.
+    """
 
     def __init__(self, file: SkinFile) -> None:
         self._file, self._segments = file, segments_of(file)
@@ -86,6 +89,7 @@ class SkinFit:
             self._hold_to(joint, index, turns)
 
     def rig(self, height: float) -> tuple[RigBone, ...]:
+        """Return the bones and joints, scaled to a height."""
         scale, bones = height / self._height, []
         for index, (name, parent, joint) in enumerate(zip(self._names, self._parents, self._joints, strict=True)):
             anchor = self._anchors[index]
@@ -99,6 +103,7 @@ class SkinFit:
         return tuple(bones)
 
     def skin(self, height: float) -> tuple[SkinPiece, ...]:
+        """Return the meshes, bound to the fitted bones and scaled to a height."""
         return tuple(
             dataclasses.replace(
                 piece,
@@ -108,7 +113,10 @@ class SkinFit:
         )
 
     def clip(self, animation: Animation, height: float) -> AnimationClip:
-        """Only the root shifts, and hinges keep to their axes, so that every joint holds when the figure goes limp."""
+        """Sample an animation as poses of the fitted bones.
+
+        Only the root shifts, and hinges keep to their axes, so that every joint holds when the figure goes limp.
+        """
         turns, root_path = self._motion(animation, _CLIP_SAMPLES)
         places = [root_path]
         for index, parent in list(enumerate(self._parents))[1:]:
@@ -123,7 +131,7 @@ class SkinFit:
         )
 
     def _motion(self, animation: Animation, most: int) -> tuple[Floats, Floats]:
-        """By sample: each bone's turn from its rest, and where the root is."""
+        """Return, by sample, each bone's rotation matrix from its rest, and where the root is."""
         skeleton = self._file.skeleton
         matrices, rest = (
             skeleton.animated(self._leaders, animation, animation.times(most)),
@@ -133,7 +141,7 @@ class SkinFit:
         return nearest_rotation(moves), matrices[:, 0, :3, 3] + moves[:, 0] @ (self._anchors[0] - rest[0, :3, 3])
 
     def _hold_to(self, joint: BallJoint | HingeJoint | None, index: int, turns: Floats) -> None:
-        """Takes from a bone's turns what a hinge does not allow."""
+        """Project a bone's turns, in place, onto what its joint allows, if that is a hinge."""
         if isinstance(joint, HingeJoint):
             above, axis = turns[:, self._parents[index]], np.array(joint.axis)
             angles = fold_angles(axis, self._lines[index], quaternion_from_matrix(above.mT @ turns[:, index]))
@@ -141,6 +149,7 @@ class SkinFit:
 
     @functools.cached_property
     def _unit_skin(self) -> tuple[SkinPiece, ...]:
+        """The skin at a height of 1. Each node goes with its nearest ancestor's bone, or else the nearest bone."""
         known = {node: index for index, segment in enumerate(self._segments) for node in segment.nodes}
         skeleton = self._file.skeleton
         nearest = KDTree([segment.center for segment in self._segments]).query(skeleton.rest[:, :3, 3])[1]
@@ -151,6 +160,7 @@ class SkinFit:
         return tuple(self._piece(patch, np.array(bone_of)) for patch in self._file.patches)
 
     def _piece(self, patch: SkinPrimitive, bone_of: Integers) -> SkinPiece:
+        """Bind a primitive to the four bones that move each vertex most."""
         weights = np.zeros((len(patch.vertices), max(len(self._segments), 4)), np.float32)
         np.add.at(weights, (np.arange(len(weights))[:, None], bone_of[patch.nodes]), patch.weights)
         bones = np.argsort(-weights, axis=1, kind="stable")[:, :4]
@@ -161,7 +171,7 @@ class SkinFit:
 
 
 def _names(given: list[str]) -> list[str]:
-    """Without an exporter's prefix, such as "mixamorig:", or the marks that part a key path."""
+    """Make unique bone names, without an exporter's prefix, such as "mixamorig:", or the marks that part a key path."""
     names: list[str] = []
     for index, text in enumerate(given):
         name = re.sub(r"[./]", "_", re.split(r"[:|]", text)[-1]).encode(errors="replace").decode().strip()
@@ -178,14 +188,14 @@ def _direction(segment: Segment) -> Floats:
 
 
 def _driving_node(segment: Segment, is_hinge: bool) -> int:
-    """The node whose turn the whole segment takes in an animation."""
+    """Return the node whose turn the whole segment takes in an animation."""
     if is_hinge or (segment.parent and len(segment.children) == 1):
         return segment.nodes[0]
     return max(segment.areas, key=segment.areas.__getitem__)
 
 
 def _hulls(segment: Segment, thinnest: float) -> list[_Hull]:
-    """One around its skin and, so that a hand with a sword is no wedge, another around a prop that sticks out."""
+    """Return a hull around a segment's skin, and another around a prop that sticks out, so that a sword is no wedge."""
     skin, props = segment.points[~segment.on_prop], segment.points[segment.on_prop]
     sticks_out = len(skin) and len(props) and extent_of(segment.points) > 1.3 * extent_of(skin)
     return [
@@ -195,7 +205,7 @@ def _hulls(segment: Segment, thinnest: float) -> list[_Hull]:
 
 
 def _overlaps(bones: list[list[_Hull]], margin: float) -> list[frozenset[int]]:
-    """For each bone, those that it touches at rest."""
+    """Return, for each bone, those that it touches at rest."""
     # The points midway between each two corners fill a hull well enough to find where edges cross.
     fillings = [
         np.concatenate([((corners[:, None] + corners) / 2).reshape(-1, 3) for corners, _ in hulls]) for hulls in bones

@@ -60,8 +60,10 @@ _SCENES: Final[dict[str, Callable[[], Scene]]] = {
 
 
 def names() -> tuple[str, ...]:
+    """Return the names of the gallery's scenes, in the order in which they are listed."""
     return tuple(_SCENES)
 
 
 def scene(name: str) -> Scene:
+    """Build the gallery's scene of some name."""
     return _SCENES[name]()

@@ -33,7 +33,7 @@ def _cloth(name: str, position: Sequence[float], size: Sequence[float], points: 
 
 
 def _hem(name: str, cloth: str, holder: str, middle: Sequence[float], axis: int) -> Data:
-    """Pins a whole side, which runs along a world axis."""
+    """Return a pin that holds a whole side, which runs along a world axis."""
     return joint("pin", name, cloth, holder, anchor=middle, size=[10 if index == axis else 0.01 for index in range(3)])
 
 
@@ -74,7 +74,7 @@ def tablecloth() -> Scene:
     cloth, rest = top + thickness / 2, top + thickness
 
     def dish(name: str, x: float, z: float, mass: float, color: str, *tiers: tuple[float, float]) -> Data:
-        """Each tier is a radius and a height."""
+        """Return a stack of cylinders. Each tier is a radius and a height."""
         bases = [sum(height for _, height in tiers[:index]) for index in range(len(tiers))]
         shapes = [cylinder(*tier, position=(0, base + tier[1] / 2, 0)) for tier, base in zip(tiers, bases, strict=True)]
         return rigid(name, (x, rest, z), *shapes, mass=mass, friction=0.25, color=color)

@@ -104,7 +104,7 @@ def bounce() -> Scene:
 
 
 def _lane(name: str, x: float, color: str, **keys: Any) -> tuple[Data, Data]:
-    """A ball, and the gate that it touches after exactly 5 m."""
+    """Return a ball, and the gate that it touches after exactly 5 m."""
     ball = rigid(name, (x, _GATE_HEIGHT + _FALL + _RADIUS, 0), sphere(_RADIUS), color=color, label=name) | keys
     return ball, gate(f"{name} gate", (x, _GATE_HEIGHT / 2, 0), (1.1, _GATE_HEIGHT, 1.1), color=color)
 

@@ -12,7 +12,7 @@ _RAMP: Final = (AMBER, CORAL, ROSE, VIOLET, BLUE)
 
 
 def shades(count: int) -> list[str]:
-    """Two or more colours, evenly spaced along the palette's ramp."""
+    """Return two or more colours, evenly spaced along the palette's ramp."""
     colors = []
     for index in range(count):
         place = index / (count - 1) * (len(_RAMP) - 1)

@@ -81,14 +81,14 @@ def rolling_race() -> Scene:
 
 
 def _ramp(angle: float, length: float, width: float, friction: float) -> Data:
-    """A wedge whose foot lies along the X axis, and which rises toward −Z."""
+    """Return a wedge whose foot lies along the X axis, and which rises toward −Z."""
     _, height, back = _on_slope(angle, length, 0, 0)
     points = [(x, y, z) for x in (-width / 2, width / 2) for y, z in ((0, 0), (0, back), (height, back))]
     return dummy("ramp", (0, 0, 0), {"type": "hull", "points": points}, friction=friction, material="wood", color=BIRCH)
 
 
 def _stop(width: float) -> Data:
-    """A kerb that keeps what has come down in view."""
+    """Return a kerb that keeps what has come down in view."""
     return dummy("stop", (0, 0.2, 2.6), box(width, 0.4, 0.2), material="rubber")
 
 

@@ -80,7 +80,7 @@ def pyramid() -> Scene:
 
 
 def _wall(base: int, side: float, gap: float = 0) -> list[Data]:
-    """A triangle of cubes, `base` wide at the bottom."""
+    """Return a triangle of cubes, `base` wide at the bottom."""
     return [
         rigid(
             f"cube {row + 1}-{column + 1}",

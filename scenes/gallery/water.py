@@ -353,7 +353,10 @@ def _hull(points: Any, **keys: Any) -> Data:
 
 
 def _boat(length: float, beam: float, height: float, plate: float = 0.03) -> list[Data]:
-    """An open boat with a flat bottom and flared sides. Its bow points along X, and its origin is under the keel."""
+    """Return the hulls of an open boat with a flat bottom and flared sides.
+
+    Its bow points along X, and its origin is under the keel.
+    """
     side = [(-0.5, 0.4), (-0.15, 0.5), (0.15, 0.46), (0.36, 0.28)]
     outline = np.array([*side, (0.5, 0), *((x, -z) for x, z in reversed(side))])
 
@@ -367,7 +370,7 @@ def _boat(length: float, beam: float, height: float, plate: float = 0.03) -> lis
 
 
 def _frame(width: float, length: float, thickness: float, bottom: float, top: float) -> list[Data]:
-    """Four boxes around an opening."""
+    """Return four boxes around an opening."""
     height, middle = top - bottom, (top + bottom) / 2
     return [
         wall

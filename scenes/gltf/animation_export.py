@@ -30,7 +30,7 @@ _MESH_KEYS: Final = ("shapes", "visual", "color", "visible")  # What a body's me
 
 @dataclass(eq=False)
 class _Track:
-    """One body, from when it comes until it goes."""
+    """The record of one body, from when it comes until it goes."""
 
     spec: Node
     slot: int
@@ -40,6 +40,8 @@ class _Track:
 
 
 class _MotionSampler:
+    """Collects the poses and soft shapes of a running scene, and which bodies are there when."""
+
     def __init__(self, export: GltfExporter) -> None:
         self.export = export
         self.times: list[float] = []
@@ -50,6 +52,7 @@ class _MotionSampler:
         self._count = 0
 
     def sample(self, with_shapes: bool) -> None:
+        """Record the poses as they stand, and `with_shapes`, the particles of ropes and cloths."""
         frame = self.export.simulation.frame()
         if frame.nodes is not self._nodes:
             self._nodes = frame.nodes
@@ -65,6 +68,7 @@ class _MotionSampler:
         self.times.append(frame.time)
 
     def _note_changes(self, frame: Frame) -> None:
+        """Start tracks for new bodies, and note those that came, went or changed their look."""
         export, now = self.export, len(self.times)
         present = {
             export.simulation.serial_at(slot): slot for slot, node in frame.nodes.items() if type(node) in BAKERS
@@ -88,7 +92,7 @@ class _MotionSampler:
         self._present = set(present)
 
     def _add_late(self, spec: Node) -> int | None:
-        """What comes after the start is only drawn."""
+        """Add a node for a body that comes after the start. It is only drawn, and has no physics."""
         builder, meshes = self.export.builder, self.export.meshes
         if not isinstance(spec, Solid):
             return None
@@ -109,7 +113,10 @@ def _check_size(count: float) -> None:
 
 
 def bake(export: GltfExporter, seconds: float, progress: Callable[[int, int], None]) -> None:
-    """With no time at all, it only gives the ropes and cloths their meshes."""
+    """Run the exporter's scene, and add its motion as an animation.
+
+    With no time at all, only ropes and cloths get their meshes.
+    """
     simulation, recording = export.simulation, _MotionSampler(export)
     stride = max(1, round(1 / (_RATE * simulation.settings.timestep)))
     expected = seconds / (stride * simulation.settings.timestep)
@@ -138,6 +145,8 @@ def bake(export: GltfExporter, seconds: float, progress: Callable[[int, int], No
 
 
 class _AnimationWriter:
+    """Turns tracks into the channels and samplers of one glTF animation."""
+
     def __init__(self, export: GltfExporter, times: Floats, poses: list[Floats]) -> None:
         self._export, self._times = export, times
         self._poses = np.zeros((len(poses), max(map(len, poses)), 7), "f4")
@@ -148,6 +157,7 @@ class _AnimationWriter:
         self.samplers: list[Json] = []
 
     def add(self, track: _Track) -> None:
+        """Write a body's channels, and hide it while it is not there."""
         count = len(self._times)
         present = np.zeros(count, bool)
         for first, *last in track.spans:

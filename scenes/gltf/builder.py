@@ -22,6 +22,8 @@ _WHITE: Final = (1.0, 1.0, 1.0, 1.0)
 
 
 class Builder:
+    """A glTF that is being written. Methods that add an item return its index."""
+
     def __init__(self) -> None:
         self.tree: Json = {"asset": {"version": "2.0", "generator": "Ballast"}, "scene": 0, "scenes": [{}]}
         self._buffer = bytearray()
@@ -31,19 +33,20 @@ class Builder:
         self._textures: dict[int, tuple[int, object]] = {}
 
     def add(self, key: str, item: Json, extension: str = "") -> int:
-        """To one of the file's lists, or of an extension's."""
+        """Append an item to one of the file's lists, or of an extension's."""
         owner = self.tree.setdefault("extensions", {}).setdefault(extension, {}) if extension else self.tree
         owner.setdefault(key, []).append(item)
         return len(owner[key]) - 1
 
     def shared(self, key: str, item: Json, extension: str = "") -> int:
-        """As `add`, unless an equal item is there."""
+        """Append an item as `add` does, unless an equal one was shared before."""
         identity = key, json.dumps(item)
         if identity not in self._shared:
             self._shared[identity] = self.add(key, item, extension)
         return self._shared[identity]
 
     def node(self, item: Json, parent: int | None = None) -> int:
+        """Add a node under a parent, or else to the scene."""
         index = self.add("nodes", item)
         if parent is None:
             self.tree["scenes"][0].setdefault("nodes", []).append(index)
@@ -52,6 +55,7 @@ class Builder:
         return index
 
     def accessor(self, rows: ArrayLike, kind: str = "<f4", target: int | None = None, bounded: bool = False) -> int:
+        """Add an array to the buffer, and an accessor for it. If `bounded`, that has a `min` and a `max`."""
         array = np.asarray(rows, kind)
         array = array.reshape(len(array), -1)
         item = {
@@ -64,7 +68,7 @@ class Builder:
         return self.add("accessors", item | bounds)
 
     def primitive(self, piece: MeshPiece, paint: Color | None = None) -> Json:
-        """`paint` is for a piece that has no colours of its own."""
+        """Return a primitive that draws a piece. `paint` is for a piece that has no colours of its own."""
         if piece not in self._geometries:
             self._geometries[piece] = self._geometry(piece)
         is_plain = piece.base_color is None and piece.texture is None and piece.colors is None
@@ -77,10 +81,11 @@ class Builder:
         return self._geometries[piece] | ({} if is_plain and paint is None else painted)
 
     def mesh(self, pieces: Sequence[MeshPiece], paint: Color | None = None, **keys: Any) -> int:
+        """Add a mesh of some pieces, unless an equal one is there."""
         return self.shared("meshes", {"primitives": [self.primitive(piece, paint) for piece in pieces], **keys})
 
     def packed(self, binary: bool) -> bytes:
-        """As .glb, or as a .gltf that holds its own buffer."""
+        """Return the file's bytes: as .glb, or as a .gltf that holds its own buffer."""
         data, tree = bytes(self._buffer), self.tree.copy()
         if data:
             uri = {} if binary else {"uri": f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"}
@@ -119,13 +124,14 @@ class Builder:
 
 
 def _linear(colors: Floats) -> Floats:
+    """Decode sRGB colours with alpha, from 0 to 1, into linear light."""
     light = np.where(colors <= 0.04045, colors / 12.92, ((colors + 0.055) / 1.055) ** 2.4)
     light[..., 3] = colors[..., 3]
     return light
 
 
 def placement(position: ArrayLike, turn: ArrayLike, scale: ArrayLike = (1, 1, 1)) -> Json:
-    """A node's keys, without those that have their defaults."""
+    """Return a node's translation, rotation and scale, without those that have their defaults."""
     keys = {"translation": (position, [0, 0, 0]), "rotation": (turn, [0, 0, 0, 1]), "scale": (scale, [1, 1, 1])}
     lists = {key: (np.add(value, 0.0).tolist(), default) for key, (value, default) in keys.items()}
     return {key: value for key, (value, default) in lists.items() if value != default}

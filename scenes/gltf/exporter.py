@@ -48,7 +48,7 @@ _ORIGIN: Final = RigidTransform(np.zeros(3), np.array([0.0, 0.0, 0.0, 1.0]))
 
 
 class GltfExporter:
-    """A scene as it starts, but for its ropes and cloths, whose meshes `baking` makes."""
+    """Fills a `Builder` with a scene as it starts. Ropes and cloths get their meshes later, from `animation_export`."""
 
     def __init__(self, scene: Scene, color_of: Callable[[Node], str]) -> None:
         self.scene, self.simulation = scene, Simulation(scene)
@@ -73,6 +73,7 @@ class GltfExporter:
         return type(node) in EXPORTERS and EXPORTERS[type(node)](self, node)
 
     def _lost(self, spec: Spec, carried: Collection[str], name: str = "") -> Json:
+        """Return the keys of a spec that glTF does not carry, for its `extras`, and give notice of them."""
         kept = {key: value for key, value in data_of(spec).items() if key not in carried}
         for key in kept:
             # A key that changes no motion is kept in `extras` too, but nothing is said of it.
@@ -85,6 +86,7 @@ class GltfExporter:
         return item | ({"extensions": {PHYSICS: physics}} if physics else {})
 
     def add_solid(self, body: Solid, parent: int | None = None) -> bool:
+        """Add a body as a node with its motion, and a child for each collider."""
         kept, motion = self._lost(body, _SOLID_KEYS), self._motion(body)
         if parent is not None:
             kept.pop("visible", None)  # A skin hides its bones, and is not read back.
@@ -99,6 +101,7 @@ class GltfExporter:
         return True
 
     def _motion(self, body: Solid) -> Json | None:
+        """Return the extension's `motion` for a body, or None for a static one."""
         back = conjugate(quaternion_of(body.rotation))
         velocities = {"linearVelocity": body.velocity, "angularVelocity": body.angular_velocity}
         motion: Json = {key: rotate(back, value).tolist() for key, value in velocities.items() if any(value)}
@@ -119,6 +122,7 @@ class GltfExporter:
         return motion
 
     def _colliders(self, body: Solid) -> Iterator[Json]:
+        """Yield a node for each of a body's shapes, with its collider and a mesh to show it."""
         shown = body.visible and body.visual is None
         if isinstance(body, Fracture) and body.piece:
             self.notices.add(body.name, "a piece of a broken body becomes its convex hull")
@@ -158,6 +162,7 @@ class GltfExporter:
         return {"extensions": {PHYSICS: {"collider": collider}}}
 
     def _implicit(self, shape: Sphere | Box | Capsule | Cylinder | Plane) -> int:
+        """Add a primitive shape to KHR_implicit_shapes, and return its index."""
         kind, keys = type_name(shape), dict[str, Any]()
         if isinstance(shape, Box):
             keys = {"size": shape.size}
@@ -168,6 +173,7 @@ class GltfExporter:
         return self.builder.shared("shapes", {"type": kind, kind: keys}, SHAPES)
 
     def add_ragdoll(self, ragdoll: Ragdoll) -> bool:
+        """Add a ragdoll as a group of rigid bodies and joints, with its skin."""
         self.notices.add(ragdoll.name, "a ragdoll becomes rigid bodies and joints, with no joint friction or animation")
         simulation, parts = self.simulation, self.simulation.data_of(ragdoll.name)
         group = self.builder.node({"name": ragdoll.name})
@@ -196,6 +202,7 @@ class GltfExporter:
         return False
 
     def add_joint(self, joint: ExportedJoint) -> bool:
+        """Add a joint as a node on each of its bodies, unless one of those is not in the file."""
         if not all(end in self.indices for end in (joint.a, joint.b) if end is not None):
             return False
         poses = self._poses[joint.a], _ORIGIN if joint.b is None else self._poses[joint.b]
@@ -222,6 +229,7 @@ class GltfExporter:
         self.builder.node(item | placement(camera.position, turn))
 
     def _keep_the_rest(self, nodes: list[Node]) -> None:
+        """Keep the settings, the events and the nodes that glTF's physics cannot hold in the scene's `extras`."""
         scene = self.scene
         kept = {node.name for node in scene.bodies if isinstance(node, Ragdoll) and not node.file}
         for node in nodes:
@@ -266,5 +274,6 @@ def _all_but_extras(shape: Shape) -> list[str]:
 
 
 def _within(pose: RigidTransform, frame: RigidTransform) -> Json:
+    """Return the placement of a frame in the world, relative to a body's pose."""
     back: Floats = conjugate(pose.turn)
     return placement(rotate(back, frame.position - pose.position), product(back, frame.turn))

@@ -1,4 +1,4 @@
-"""The words that reading and writing share."""
+"""The names of the glTF extensions and of Ballast's own `extras`, which import and export share."""
 
 from typing import Any, Final
 
@@ -16,5 +16,5 @@ STAND_IN: Final = "ballast_stand_in"
 
 
 def extra(item: Json, key: str) -> Any:
-    """Other programs put anything in `extras`, not only objects."""
+    """Return a value from an item's `extras`, or None. Other programs put anything there, not only objects."""
     return extras.get(key) if isinstance(extras := item.get("extras"), dict) else None

@@ -38,7 +38,7 @@ _SURFACE_KEYS: Final = ("friction", "restitution")
 
 @dataclass(eq=False)
 class _BodyNodes:
-    """The nodes that make one body."""
+    """The glTF nodes that make one body, and the keys that have been read from them."""
 
     root: int | None
     name: str
@@ -49,7 +49,10 @@ class _BodyNodes:
 
 
 def import_scene(path: Path) -> tuple[Scene, list[str]]:
-    """The scene, and what could not be carried into it. Raises OSError, or ValueError with words to follow its name."""
+    """Read a glTF as a scene, and list what could not be carried into it.
+
+    Raise OSError, or a ValueError that is worded to follow the file's name.
+    """
     data = read_mesh_bytes(path)
     with report_damage(path):
         reader = _Importer(Gltf(path, data))
@@ -59,7 +62,7 @@ def import_scene(path: Path) -> tuple[Scene, list[str]]:
 
 
 def _with_rest(found: Json, rest: Json, order: Sequence[object]) -> Scene:
-    """With what Ballast kept in the file's extras, but for the joints and events whose bodies have gone since."""
+    """Merge in what Ballast kept in the file's extras, but for the joints and events whose bodies have gone since."""
     data = rest | found | {key: [*found[key], *rest.get(key, [])] for key in NODE_LISTS}
     if rest.get("bodies"):  # Each goes back to where the node that shows it stands among the others.
         places = {str(name): place for place, name in enumerate(order)}
@@ -74,6 +77,8 @@ def _with_rest(found: Json, rest: Json, order: Sequence[object]) -> Scene:
 
 
 class _Importer:
+    """Reads the bodies, joints, triggers and camera of one glTF, as the plain data of a scene."""
+
     def __init__(self, gltf: Gltf) -> None:
         self.source, self.notices = PhysicsFile(gltf), ConversionNotices()
         self.rest = _kept(self.source.hierarchy.scene)
@@ -86,6 +91,7 @@ class _Importer:
         self._rules: dict[str, Counter[str]] = {key: Counter() for key in _SURFACE_KEYS}
 
     def scene_data(self) -> Json:
+        """Return all that the file's own nodes describe, without what Ballast kept in its extras."""
         source = self.source
         self._gather()
         bodies = [self._body(parts) for parts in self._bodies]
@@ -104,6 +110,7 @@ class _Importer:
         return {"world": self._combine_rules(), "bodies": bodies, "joints": joints, "fields": gates, **camera}
 
     def _name(self, index: int | None, stem: str) -> str:
+        """Return an unused name for a node, from its own or else from `stem`."""
         name = stem = str(self.source.nodes[index].get("name") or stem) if index is not None else stem
         while name in self._taken:
             self._counts[stem] += 1
@@ -119,7 +126,10 @@ class _Importer:
         return parts
 
     def _gather(self) -> None:
-        """A body is a node with a motion, and what hangs below it. Outside one, each collider is a dummy."""
+        """Group nodes into bodies.
+
+        A body is a node with a motion and what hangs below it. Outside one, each collider is a dummy.
+        """
         source, scenery = self.source, None
         for index, world in source.worlds.items():
             node, physics, owner = (
@@ -180,6 +190,7 @@ class _Importer:
         return data
 
     def _shape(self, index: int, inward: Floats, body: str, is_free: bool) -> Json | None:
+        """Return a collider as a shape, or None if it is left out. `inward` goes from the world to the body's frame."""
         collider, kept = self.source.physics(index)["collider"], _kept(self.source.nodes[index])
         kept = {} if "type" in kept else kept
         # An earlier draft has the shape beside the material.
@@ -200,6 +211,7 @@ class _Importer:
         return shape | {"friction": friction, "restitution": min(material.get("restitution", 0.0), 1.0)} | kept
 
     def _combine_rules(self) -> Json:
+        """Return the world's combine rules, as those that most materials name."""
         ours, world = {theirs: rule for rule, theirs in COMBINE_RULES.items()}, {}
         for key, counts in self._rules.items():
             if counts:
@@ -229,6 +241,7 @@ class _Importer:
         return {"layers": list(dict.fromkeys(layers)), "collides_with": meets}
 
     def _met_by(self, rule: Json) -> list[str] | None:
+        """Return the layers that a collision filter meets, or None for all."""
         every, unnamed = self._systems
         if "collideWithSystems" in rule:
             return [*rule["collideWithSystems"], *unnamed]
@@ -320,12 +333,16 @@ class _Importer:
 
 
 def _kept(item: Json) -> Json:
+    """Return the keys that Ballast kept in an item's `extras`."""
     kept: Any = extra(item, KEPT)
     return kept if isinstance(kept, dict) else {}
 
 
 def _as_density(data: Json) -> Json:
-    """glTF has only a mass. One that a round density gives, to the last digit, was written as that density."""
+    """Return the keys that give a body its density back, as glTF has only a mass.
+
+    A mass that a round density gives, to the last digit, was written as that density.
+    """
     if not isinstance(mass := data["mass"], float):
         return {}
     body = checked(data, Body)
@@ -338,6 +355,7 @@ def _as_density(data: Json) -> Json:
 
 
 def _extreme_points(item: Json) -> Floats:
+    """Return the lowest and highest corners of the box around an implicit shape."""
     kind = item["type"]
     keys = item.get(kind, {})
     radius = (
@@ -351,7 +369,7 @@ def _extreme_points(item: Json) -> Floats:
 
 
 def _inverse_inertia(data: Json, kind: str, axis: Floats, anchor: Floats) -> float:
-    """One over the mass of a body, or over its moment of inertia about an axis through the anchor."""
+    """Return one over a body's mass, or over its moment of inertia about an axis through the anchor."""
     if not isinstance(body := checked(data, Body), Rigid):
         return 0.0
     weight = mass_properties(body, geometries_of(body.shapes, False, body.name))

@@ -35,11 +35,14 @@ _MOTOR_SLACK: Final = 0.01
 
 @dataclass(frozen=True, eq=False)
 class RigidTransform:
+    """A position and a quaternion, in the world."""
+
     position: Floats
     turn: Floats
 
 
 def lost_keys(joint: ExportedJoint) -> tuple[str, ...]:
+    """Return the keys of a joint that glTF's limits and drives cannot express."""
     distance = ("motor_speed", "motor_force") if isinstance(joint, DistanceJoint) else ()
     # Damping alone leaves a rod or a suspension rigid, but a damped drive would not.
     damping = ("damping",) if isinstance(joint, DistanceJoint | WheelJoint) else ()
@@ -47,7 +50,7 @@ def lost_keys(joint: ExportedJoint) -> tuple[str, ...]:
 
 
 def frames_of(joint: ExportedJoint, origin_a: Floats, origin_b: Floats) -> tuple[RigidTransform, RigidTransform]:
-    """On a and on b, in the world."""
+    """Return a joint's frames on a and on b, in the world."""
     anchor, turn = origin_a if joint.anchor is None else np.array(joint.anchor), turn_between(_X_AXIS, joint.axis)
     if isinstance(joint, DistanceJoint):
         return RigidTransform(anchor, turn), RigidTransform(
@@ -69,7 +72,7 @@ def frames_of(joint: ExportedJoint, origin_a: Floats, origin_b: Floats) -> tuple
 
 
 def description_of(joint: ExportedJoint, length: float) -> Json:
-    """`length` is the distance between its frames."""
+    """Return a joint's limits and drives. `length` is the distance between its frames."""
     limits, drives = list(_limits(joint, length)), list(_drives(joint))
     return {"limits": limits} | ({"drives": drives} if drives else {})
 
@@ -112,6 +115,7 @@ def _limits(joint: ExportedJoint, length: float) -> Iterator[Json]:
 
 
 def _is_driven(joint: WheelJoint | DistanceJoint) -> bool:
+    """Return whether its length can change: with no limits or spring, a rod or a suspension is rigid."""
     return bool(joint.limits or joint.spring_stiffness or joint.spring_damping)
 
 

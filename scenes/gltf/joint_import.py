@@ -23,7 +23,7 @@ Inertia = Callable[[str, Floats], float]
 
 
 class JointReader:
-    """The joint's own node is on body b, and the connected node on body a."""
+    """Reads one glTF joint. Its own node is on body b, and the connected node is on body a."""
 
     def __init__(
         self, description: Json, on_b: NodeTransform, on_a: NodeTransform, inertia: Inertia, note: Callable[[str], None]
@@ -40,6 +40,7 @@ class JointReader:
             self._take(limit)
 
     def _take(self, limit: Json) -> None:
+        """Narrow the span of each axis that a limit names."""
         kind = LINEAR if "linearAxes" in limit else ANGULAR
         axes, low, high = limit[f"{kind}Axes"], limit.get("min", -math.inf), limit.get("max", math.inf)
         if (low, high) == _FREE:
@@ -57,10 +58,14 @@ class JointReader:
             self._spans[kind][axis] = max(was[0], low), min(was[1], high)
 
     def _loose(self, kind: str) -> list[int]:
+        """Return the linear or angular axes that are not locked."""
         return [axis for axis, (low, high) in enumerate(self._spans[kind]) if high - low > _TIGHT]
 
     def keys(self, hint: str | None) -> Json:
-        """`hint` is the type that it had, if Ballast wrote it."""
+        """Return the keys of the nearest joint that Ballast has.
+
+        `hint` is the type that it had, if Ballast wrote it.
+        """
         slides, turns = self._loose(LINEAR), self._loose(ANGULAR)
         if hint == "wheel" and not slides:
             slides = [1]
@@ -78,6 +83,7 @@ class JointReader:
         return {"anchor": tidy(self._on_a.position), **keys}
 
     def _tilt(self, turns: list[int]) -> float:
+        """Return how far the frames start from their locked angles, in radians."""
         locked = [axis for axis in range(3) if axis not in turns]
         return math.hypot(*(self._angle(axis) - self._spans[ANGULAR][axis][0] for axis in locked))
 
@@ -89,7 +95,7 @@ class JointReader:
         return None if span == _FREE else tidy(np.clip(np.degrees(span) if kind == ANGULAR else span, -_FAR, _FAR))
 
     def _coordinate(self, kind: str, axis: int) -> Json:
-        """The keys of a hinge or a slider along one axis."""
+        """Return the keys of a hinge or a slider along one axis."""
         start = math.degrees(self._angle(axis)) if kind == ANGULAR else self._offset[axis]
         keys = {"axis": tidy(self._axes[axis]), "start": round(start, 9), "limits": self._limits(kind, axis)}
         for drive in self._taken_drives(kind, axis):
@@ -112,11 +118,13 @@ class JointReader:
         return keys
 
     def _taken_drives(self, kind: str, axis: int) -> Iterator[Json]:
+        """Yield the drives of one axis, and remove them from those that are left over."""
         for drive in [drive for drive in self._drives if (drive["type"], drive["axis"]) == (kind, axis)]:
             self._drives.remove(drive)
             yield drive
 
     def _axial(self, slides: list[int], turns: list[int]) -> Json:
+        """Return a fixed, hinge, prismatic, cylindrical or wheel joint, for at most one free axis of each kind."""
         if not slides or not turns:
             kind = "prismatic" if slides else "hinge" if turns else "fixed"
             return {"type": kind} | (

@@ -26,22 +26,27 @@ STAND_IN_KEYS: Final[Json] = {"extras": {STAND_IN: True}}
 
 
 class MeshExporter:
+    """Adds the meshes that show a scene's nodes. One that only stands in for a collider is marked so."""
+
     def __init__(self, builder: Builder, color_of: Callable[[Node], str]) -> None:
         self._builder, self._color_of = builder, color_of
         self._fragments: dict[str, tuple[Floats, Floats]] = {}
 
     def paint(self, node: Node | Solid, opacity: float = 1.0) -> Color:
+        """Return a node's colour as sRGB and alpha."""
         return _color(self._color_of(cast(Node, node)), opacity)
 
     def shape_node(self, shape: Shape, body: Node | Solid, shown: bool, stands_in: bool = True) -> Json:
+        """Return a node that is placed as a shape is, with a mesh of it if it is `shown`."""
         item = placement(shape.position, quaternion_of(shape.rotation), getattr(shape, "scales", (1, 1, 1)))
         return item | {"mesh": self.mesh(shape, body, stands_in)} if shown else item
 
     def mesh(self, shape: Shape, body: Node | Solid, stands_in: bool = True) -> int:
+        """Add a mesh of a shape in its body's colour, and return its index."""
         return self._builder.mesh(pieces_of(shape), self.paint(body), **STAND_IN_KEYS if stands_in else {})
 
     def cut_fragments(self, nodes: Sequence[Node]) -> None:
-        """Readies the pieces among these, a body's at a time."""
+        """Cut the meshes of the fracture pieces among some nodes, a body's at a time, for `fragment` to add."""
         families: dict[object, list[Fracture]] = {}
         for node in nodes:
             if isinstance(node, Fracture) and node.piece:
@@ -50,6 +55,7 @@ class MeshExporter:
             self._fragments |= zip((piece.name for piece in pieces), fragments(pieces), strict=True)
 
     def fragment(self, piece: Fracture) -> int:
+        """Add the mesh of a piece that has been cut, with its fresh faces in the inner colour, and return its index."""
         outside = self.paint(piece)
         red, green, blue = (0.6 * part + 0.4 for part in outside[:3])
         paints = outside, _color(piece.inner_color) if piece.inner_color else (red, green, blue, 1.0)
@@ -60,17 +66,20 @@ class MeshExporter:
         return self._builder.add("meshes", {"primitives": primitives, **STAND_IN_KEYS})
 
     def add_visual(self, body: Solid, parent: int) -> None:
+        """Add the mesh that is drawn in place of a body's shapes, if it has one."""
         if body.visual is not None and body.visible:
             visual = Mesh(file=body.visual) if isinstance(body.visual, str) else body.visual
             self._builder.node(self.shape_node(visual, body, shown=True, stands_in=False), parent)
 
     def add_water(self, water: Water) -> None:
+        """Add a still, translucent box."""
         turn = quaternion_of(water.rotation)
         mesh = self._builder.mesh(pieces_of(Box(size=water.size)), self.paint(water, _WATER_OPACITY), **STAND_IN_KEYS)
         middle = np.subtract(water.position, (0, water.size[1] / 2, 0))
         self._builder.node({"name": water.name, "mesh": mesh, **placement(middle, turn)})
 
     def add_skin(self, ragdoll: Node, figure: Figure, bones: Sequence[int]) -> None:
+        """Add a ragdoll's skinned mesh, bound to the nodes of its bones."""
         builder, primitives = self._builder, []
         for piece in figure.skin:
             primitive = builder.primitive(piece.mesh, self.paint(ragdoll))
@@ -88,7 +97,10 @@ class MeshExporter:
         builder.node({"name": f"{ragdoll.name} skin", "mesh": mesh, "skin": skin})
 
     def add_soft(self, body: Rope | Cloth, moments: Sequence[Floats], elements: Integers) -> int:
-        """Its particles at the first moment make the mesh, and those at each later one a morph target."""
+        """Add a rope or a cloth, and return its node.
+
+        Its particles at the first moment make the mesh, and those at each later one a morph target.
+        """
         if isinstance(body, Rope):
             moments, elements = [_tube(points[elements], body.radius) for points in moments], _tube_faces(len(elements))
         piece, sources = piece_with_sources(moments[0], elements, MeshMaterial())
@@ -108,7 +120,7 @@ def _color(text: str, opacity: float = 1.0) -> Color:
 
 
 def _tube(segments: Floats, radius: float) -> Floats:
-    """A ring at each end of each segment. Each turns on from the last, so that the tube does not twist."""
+    """Return a ring of points at each end of each segment. Each turns on from the last, so the tube does not twist."""
     ring, along, rings = ring_points(np.array([(radius, 0.0)]), _ROPE_SIDES)[0], np.array([0.0, 1.0, 0.0]), []
     for start, end in segments:
         if (end != start).any():

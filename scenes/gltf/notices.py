@@ -6,6 +6,8 @@ _MOST_NAMED: Final = 3
 
 
 class ConversionNotices:
+    """Gathers remarks, each with the names of all that it is about."""
+
     def __init__(self) -> None:
         self._subjects: dict[str, dict[str, None]] = {}
 
@@ -13,6 +15,7 @@ class ConversionNotices:
         self._subjects.setdefault(remark, {})[subject] = None
 
     def lines(self) -> list[str]:
+        """Return a line for each remark, after the first few of its subjects."""
         return [f"{_listed(list(subjects))}: {remark}" for remark, subjects in self._subjects.items()]
 
 

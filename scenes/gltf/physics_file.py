@@ -1,4 +1,4 @@
-"""The nodes of a glTF: where each is in the world, and the triangles that it holds."""
+"""A glTF that is being imported: where each node is in the world, and the physics and triangles that it holds."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ from scenes.gltf.extensions import PHYSICS
 
 @dataclass(frozen=True, eq=False)
 class NodeTransform:
-    """A transform taken apart. Shear is lost, and a mirror is a negative scale along X."""
+    """A transform as translation, rotation and scale. Shear is lost, and a mirror is a negative scale along X."""
 
     position: Floats
     turn: Floats
@@ -23,26 +23,31 @@ class NodeTransform:
 
     @classmethod
     def of(cls, matrix: Floats) -> "NodeTransform":
+        """Decompose a 4×4 matrix."""
         scale = np.linalg.norm(matrix[:3, :3], axis=0) * (-1 if np.linalg.det(matrix[:3, :3]) < 0 else 1, 1, 1)
         turn = nearest_rotation(matrix[:3, :3] / np.where(scale, scale, 1))
         return cls(matrix[:3, 3], quaternion_from_matrix(turn), scale)
 
     @property
     def unscaled(self) -> Floats:
+        """The 4×4 matrix of its translation and rotation alone."""
         return trs_matrix(self.position, self.turn, np.ones(3))
 
     @property
     def keys(self) -> Json:
-        """As a scene has them."""
+        """Its `position` and `rotation`, as a scene has them."""
         turn = self.turn.round(12) * np.copysign(1, self.turn[3]) + 0.0
         return {"position": tidy(self.position)} | ({"rotation": turn.tolist()} if turn[:3].any() else {})
 
 
 def tidy(values: Floats) -> list[float]:
+    """Round numbers to twelve digits, so that a saved scene does not show the noise of transforms."""
     return [float(f"{value:.12g}") for value in np.round(values, 12) + 0.0]
 
 
 class PhysicsFile:
+    """A glTF's scene, with access to its physics extensions. It limits the triangles that are read in all."""
+
     def __init__(self, gltf: Gltf) -> None:
         self.gltf, self.hierarchy = gltf, NodeTree(gltf.tree)
         self.nodes = self.hierarchy.nodes
@@ -51,11 +56,12 @@ class PhysicsFile:
         self._triangles = 0
 
     def physics(self, index: int) -> Json:
+        """Return a node's KHR_physics_rigid_bodies object, which is empty if it has none."""
         found: Json = self.nodes[index].get("extensions", {}).get(PHYSICS, {})
         return found
 
     def listed(self, extension: str, key: str, index: int | None) -> Json:
-        """An item of one of an extension's lists."""
+        """Return an item of one of an extension's lists, or an empty one for no index."""
         if index is None:
             return {}
         items: list[Json] = self.gltf.tree.get("extensions", {}).get(extension, {}).get(key, [])
@@ -64,12 +70,13 @@ class PhysicsFile:
         return items[index]
 
     def meshes_under(self, root: int) -> list[tuple[int, Floats]]:
-        """In that node's own frame."""
+        """Return the meshes of a node and its descendants, with their transforms to that node's own frame."""
         own = [(self.nodes[root]["mesh"], np.eye(4))] if "mesh" in self.nodes[root] else []
         below = self.hierarchy.subtree(self.nodes[root].get("children", [])).items()
         return own + [(self.nodes[index]["mesh"], matrix) for index, matrix in below if "mesh" in self.nodes[index]]
 
     def pieces(self, meshes: list[tuple[int, Floats]]) -> list[MeshPiece]:
+        """Read the primitives of some meshes, each under its transform."""
         pieces = []
         for mesh, matrix in meshes:
             for primitive in self.gltf.tree["meshes"][mesh]["primitives"]:

@@ -11,13 +11,14 @@ from physics.simulation import Simulation
 
 
 def bones_of(body: Json) -> list[str]:
+    """Return the full names of a kept ragdoll's bones; none for any other body."""
     if body.get("type") != "ragdoll":
         return []
     return [f"{body['name']}{BONE_MARK}{bone.body.name}" for bone in figure_of(checked(body, Ragdoll)).bones]
 
 
 def resolve_ragdolls(found: Json, rest: Json) -> tuple[Json, Json]:
-    """Without the parts of each kept ragdoll; or without the ragdoll, if another program has changed its bones."""
+    """Drop the parts of each kept ragdoll; or drop the ragdoll, if another program has changed its bones."""
     bodies, parts, changed = {body["name"]: body for body in found["bodies"]}, set[str](), []
     for figure in rest.get("bodies", []):
         if figure.get("type") == "ragdoll" and figure.get("enabled", True):
@@ -33,7 +34,7 @@ def resolve_ragdolls(found: Json, rest: Json) -> tuple[Json, Json]:
 
 
 def _is_as_written(body: Json, alone: Simulation, bone: str) -> bool:
-    """To within what single precision keeps."""
+    """Return whether a bone has its place and mass still, to within what single precision keeps."""
     return (
         bool(body)
         and math.dist(body.get("position", (0, 0, 0)), alone.get(bone, "position")) < 1e-4

@@ -25,6 +25,8 @@ _HULL_SIDES: Final = 16
 
 
 class ShapeReader:
+    """Reads the geometry of colliders. Triangles that need a file are written to the unpacking folder."""
+
     def __init__(self, source: PhysicsFile, notices: ConversionNotices) -> None:
         self._source, self._notices = source, notices
         self._folder: Path | None = None
@@ -32,7 +34,10 @@ class ShapeReader:
         self._pieces: dict[object, list[MeshPiece]] = {}
 
     def shape(self, geometry: Json, matrix: Floats, body: str, keeps_look: bool = False) -> Json | None:
-        """`matrix` places it in its body. None if it has no size."""
+        """Return the keys of a shape that `matrix` places in its body, or None if it has no size.
+
+        If it `keeps_look`, a convex mesh stays a mesh.
+        """
         pose = NodeTransform.of(matrix)
         if not pose.scale.all():
             return None
@@ -51,6 +56,7 @@ class ShapeReader:
         return {"type": "mesh", "file": file, "scale": factors, "collision": "hull" if convex else "auto", **pose.keys}
 
     def meshes_of(self, geometry: Json) -> list[tuple[int, Floats]]:
+        """Return the meshes of a collider's geometry, each as its index and its transform."""
         # A later draft names a mesh, in place of a node.
         if "mesh" in geometry:
             return [(geometry["mesh"], np.eye(4))]
@@ -59,12 +65,13 @@ class ShapeReader:
         return self._source.meshes_under(geometry["node"])
 
     def file_of(self, meshes: list[tuple[int, Floats]], body: str) -> str | None:
-        """A mesh file that holds just these, or None if they have no triangles."""
+        """Return the path of a mesh file that holds just these, or None if they have no triangles."""
         if (identity := _identity(meshes)) not in self._files:
             self._files[identity] = self._written(pieces, body) if (pieces := self._pieces_of(meshes)) else None
         return self._files[identity]
 
     def points_of(self, meshes: list[tuple[int, Floats]]) -> Floats:
+        """Return all the vertices of some placed meshes."""
         return np.concatenate([np.zeros((0, 3)), *(piece.vertices for piece in self._pieces_of(meshes))])
 
     def _pieces_of(self, meshes: list[tuple[int, Floats]]) -> list[MeshPiece]:
@@ -73,6 +80,7 @@ class ShapeReader:
         return self._pieces[identity]
 
     def _few_corners(self, meshes: list[tuple[int, Floats]]) -> Floats | None:
+        """Return the corners of some meshes' convex hull, if a hull shape can have that many."""
         points = np.unique(self.points_of(meshes), axis=0)
         if len(points) < 4 or is_flat(points) or len(corners := hull_of(points)[0]) > MOST_VERTICES:
             return None

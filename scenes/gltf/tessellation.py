@@ -23,7 +23,7 @@ _PLANE_WIDTH: Final = 100.0
 
 
 def pieces_of(shape: Shape) -> tuple[MeshPiece, ...]:
-    """In its own frame, and before a mesh's scale."""
+    """Return the meshes that show a shape, in its own frame, and before a mesh's scale."""
     if isinstance(shape, Mesh):
         return load_mesh(shape.file).pieces
     return (_model(replace(shape, position=ZERO, rotation=ZERO, extras=None)),)
@@ -53,7 +53,7 @@ def _piece(mesh: Any) -> MeshPiece:
 
 
 def rounded_profile(bottom: float, top: float, height: float, steps: int = _SIDES // 4) -> Floats:
-    """Radius and height along a capsule's side, upward. `bottom` and `top` are the radii of its ends."""
+    """Return radius and height along a capsule's side, upward. `bottom` and `top` are the radii of its ends."""
     angles = np.linspace(0, np.pi / 2, steps + 1)
     quarter = np.column_stack([np.cos(angles), np.sin(angles)])
     lower = bottom * quarter[::-1] * (1, -1) - (0, height / 2)
@@ -61,23 +61,25 @@ def rounded_profile(bottom: float, top: float, height: float, steps: int = _SIDE
 
 
 def flat_profile(bottom: float, top: float, height: float) -> Floats:
+    """Return radius and height along a cylinder's or a cone's outline, upward."""
     return np.array([(0, -height / 2), (bottom, -height / 2), (top, height / 2), (0, height / 2)])
 
 
 def ring_points(profile: Floats, sides: int) -> Floats:
-    """The profile turned about Y: by ring, by side."""
+    """Turn a profile about Y, and return its points by ring and by side."""
     angles, (radii, heights) = np.arange(sides) * 2 * np.pi / sides, profile.T[..., None]
     return np.stack(np.broadcast_arrays(radii * np.cos(angles), heights, -radii * np.sin(angles)), axis=-1)
 
 
 def band_triangles(rings: Sequence[int], sides: int) -> Any:
-    """Those that join each of these rings to the next."""
+    """Return the triangles that join each of these rings to the next."""
     here = np.array(rings, int)[:, None] * sides + np.arange(sides)
     beside = np.roll(here, -1, axis=1)
     return np.stack([here, beside, beside + sides, here, beside + sides, here + sides], axis=-1).reshape(-1, 3)
 
 
 def revolve_profile(profile: Floats) -> MeshPiece:
+    """Return the surface of revolution of a profile about Y."""
     points = ring_points(profile, _SIDES).reshape(-1, 3)
     mesh = trimesh.Trimesh(points.round(12), band_triangles(range(len(profile) - 1), _SIDES))
     mesh.update_faces((mesh.faces != mesh.faces[:, [1, 2, 0]]).all(axis=1))
@@ -85,7 +87,10 @@ def revolve_profile(profile: Floats) -> MeshPiece:
 
 
 def fragments(pieces: Sequence[Fracture]) -> list[tuple[Floats, Floats]]:
-    """For pieces of one body, in each one's frame: the triangles (n, 3, 3) of its old faces, and of its fresh ones."""
+    """Cut the surface of one body into its pieces.
+
+    Return, in each one's frame, the triangles (n, 3, 3) of its old faces and of its fresh ones.
+    """
     solids = [_corners(shape) for shape in pieces[0].shapes]
     (outer,), fresh = cut_skins(pieces, [np.concatenate(solids)], solids)
     old, new = (np.split(scraps.corners, scraps.ends[:-1]) for scraps in (outer, fresh))
@@ -104,4 +109,5 @@ def _corners(shape: Shape) -> Floats:
 
 
 def piece_from_corners(corners: Floats) -> MeshPiece:
+    """Make a mesh to draw of separate triangles (n, 3, 3)."""
     return piece_of(corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3), MeshMaterial())

@@ -19,11 +19,14 @@ IDENTITY_TRS: Final = {"translation": (0.0, 0.0, 0.0), "rotation": (0.0, 0.0, 0.
 
 @dataclass(frozen=True, eq=False)
 class AnimationChannel:
+    """The keyframes of one node's translation, rotation or scale."""
+
     times: Floats
     values: Floats  # By key: one value or, for a spline, the tangent in, the value and the tangent out.
     interpolation: str
 
     def at(self, times: Floats) -> Floats:
+        """Interpolate the value at each time. Rotations are slerped, and the ends are held."""
         last = len(self.times) - 1
         # Key times are rounded to float32, so a sample that is meant to be on a key may fall just short of it.
         before = (np.searchsorted(self.times, times + 1e-6, "right") - 1).clip(0, last)
@@ -46,12 +49,15 @@ class AnimationChannel:
 
 @dataclass(frozen=True, eq=False)
 class Animation:
+    """A named set of channels that play together. Times are in seconds."""
+
     name: str
     start: float
     duration: float
     channels: Mapping[tuple[int, str], AnimationChannel]  # By node and by what it moves.
 
     def times(self, most: int) -> Floats:
+        """Return even times from its start to its end: 60 a second, but in no more than `most` intervals."""
         count = min(max(math.ceil(self.duration * _SAMPLE_RATE - 1e-3), 1), most)
         return np.linspace(self.start, self.start + self.duration, count + 1)
 

@@ -1,4 +1,7 @@
-"""The arrays and pictures of a glTF, for what trimesh leaves out: skins and animations. Slow to import."""
+"""The accessors, primitives and materials of a glTF. It is slow to import.
+
+Plain meshes are read by trimesh, which leaves out the skins, animations and physics that this is for.
+"""
 
 import base64
 import io
@@ -21,7 +24,10 @@ _CHUNK_HEADER: Final = 8
 
 
 class Gltf:
-    """A damaged file raises errors of any kind."""
+    """A parsed glTF or GLB, whose buffers and images are read on first use.
+
+    A damaged file raises errors of any kind.
+    """
 
     def __init__(self, path: Path, data: bytes) -> None:
         text, rest = glb_chunks(data) if data.startswith(b"glTF") else (data, b"")
@@ -34,11 +40,11 @@ class Gltf:
 
     @property
     def side_files(self) -> tuple[Path, ...]:
-        """Those read so far."""
+        """The buffers and images that have been read from other files so far."""
         return tuple(self._side_files.found)
 
     def array(self, index: int) -> Floats:
-        """An accessor, with a row for each element."""
+        """Decode an accessor, with a row for each element."""
         accessor = self.tree["accessors"][index]
         count, width, kind = accessor["count"], _WIDTHS[accessor["type"]], accessor["componentType"]
         check_size(count, "points")
@@ -49,7 +55,7 @@ class Gltf:
         return _decoded(rows, accessor)
 
     def geometry(self, primitive: Json) -> tuple[dict[str, Floats], Integers]:
-        """Its attributes by name, and its triangles. Points and lines have none."""
+        """Return a primitive's attributes by name, and its triangles. Points and lines have none."""
         mode = primitive.get("mode", _TRIANGLES)
         if mode < _TRIANGLES or "POSITION" not in primitive["attributes"]:
             return {}, np.zeros((0, 3), int)
@@ -73,6 +79,7 @@ class Gltf:
         return attributes, _triangles(corners, mode)
 
     def look(self, primitive: Json, attributes: dict[str, Floats]) -> MeshMaterial:
+        """Return a primitive's base colour, texture and vertex colours."""
         material = self.tree["materials"][primitive["material"]] if "material" in primitive else {}
         paint = material.get("pbrMetallicRoughness", {})
         older = material.get("extensions", {}).get("KHR_materials_pbrSpecularGlossiness", {})
@@ -94,6 +101,7 @@ class Gltf:
         return MeshMaterial(np.column_stack([u, 1 - v]).astype(np.float32), pixels, colors, base_color)
 
     def _picture(self, index: int) -> NDArray[np.uint8] | None:
+        """Return a texture's pixels; or None, with a notice if it is missing or damaged."""
         texture = self.tree["textures"][index]
         source = texture.get("source", texture.get("extensions", {}).get("EXT_texture_webp", {}).get("source"))
         if source is None:
@@ -110,6 +118,7 @@ class Gltf:
         return self._pictures[source]
 
     def _fetched(self, uri: str) -> bytes:
+        """Return the bytes of a data URI or a side file."""
         return base64.b64decode(uri.partition(",")[2]) if uri.startswith("data:") else self._side_files.get(uri)
 
     def _view(self, index: int) -> memoryview:
@@ -123,6 +132,7 @@ class Gltf:
         return memoryview(self._buffers[view["buffer"]])[view.get("byteOffset", 0) :][: view["byteLength"]]
 
     def _rows(self, place: Json, count: int, width: int, kind: int) -> Floats:
+        """Read elements from a buffer view, as floats."""
         dtype, view = np.dtype(_COMPONENTS[kind]), place["bufferView"]
         stride = self.tree["bufferViews"][view].get("byteStride") or width * dtype.itemsize
         data = bytes(self._view(view)[place.get("byteOffset", 0) :][: count * stride])
@@ -131,6 +141,7 @@ class Gltf:
 
 
 def _decoded(rows: Floats, accessor: Json) -> Floats:
+    """Scale an accessor's normalised integers, and refuse values that are not finite."""
     if not np.isfinite(rows).all():
         raise FormatError("some of its values are not numbers")
     dtype = np.dtype(_COMPONENTS[accessor["componentType"]])
@@ -138,6 +149,7 @@ def _decoded(rows: Floats, accessor: Json) -> Floats:
 
 
 def _triangles(corners: Integers, mode: int) -> Integers:
+    """Make triangles of a list, a strip or a fan of indices."""
     if mode == _TRIANGLES:
         return corners[: len(corners) // 3 * 3].reshape(-1, 3)
     first = np.arange(max(len(corners) - 2, 0))
