@@ -12,6 +12,7 @@ import scenes
 from app.commands.vary import Varied
 from app.video.playback import Playback, shot_of
 from app.video.take import Take
+from app.window.controller import edits
 from app.window.controller.documents import Documents
 from app.window.controller.editor import Editor
 from app.window.document.session import Session
@@ -75,20 +76,20 @@ def views(take, times):
 
 
 def meddle(editor):
-    editor.add_from_palette(PALETTE_ENTRIES["box"])
+    edits.add_from_palette(editor, PALETTE_ENTRIES["box"])
     step(editor, 5)
-    editor.set(editor.selected, ("name",), f"crate at {editor.session.sim.steps}")
+    edits.set_key(editor, editor.selected, ("name",), f"crate at {editor.session.sim.steps}")
     for frame in range(15):
         editor.session.act(Event(grab="ball", to=(0.1 * frame, 1, 0.1 * frame)))
         step(editor, 1)
     editor.session.act(Event(release="ball"))
-    editor.set("ball", ("drag",), editor.session.sim.time)
+    edits.set_key(editor, "ball", ("drag",), editor.session.sim.time)
     step(editor, 20)
 
 
 def test_a_take_and_its_saved_scene_play_again_to_the_byte(editor, tmp_path):
     meddle(editor)
-    editor.set("world", ("timestep",), 0.01)
+    edits.set_key(editor, "world", ("timestep",), 0.01)
     step(editor, 7)
     start = editor.session.sim.time
     editor.toggle_recording()
@@ -101,11 +102,11 @@ def test_a_take_and_its_saved_scene_play_again_to_the_byte(editor, tmp_path):
 
 
 def test_the_last_ten_seconds_lead_up_to_the_cursor_in_the_run_that_stands(editor, tmp_path):
-    editor.set("world", ("timestep",), 0.05)
+    edits.set_key(editor, "world", ("timestep",), 0.05)
     step(editor, 200)
     meddle(editor)
     editor.seek(10.5)
-    editor.set("ball", ("velocity",), (0, 5, 0))
+    edits.set_key(editor, "ball", ("velocity",), (0, 5, 0))
     step(editor, 40)
     editor.seek(11.5)
     editor.recorder.save_last(editor.session)
@@ -120,9 +121,9 @@ def test_a_take_keeps_the_views_moves_and_cuts_over_a_pause(editor, tmp_path):
     for frame in range(30):
         if 10 <= frame < 20:
             editor.camera = orbit.orbited(editor.camera, 0.02, 0)
-        editor.session.clock.step_cost = 1e-6  # However busy the computer is.
+        editor.session.playhead.clock.step_cost = 1e-6  # However busy the computer is.
         editor.update(0.025)
-        seen[editor.session.sim.time - (1 - editor.session.clock.blend) / 60] = editor.camera
+        seen[editor.session.sim.time - (1 - editor.session.playhead.clock.blend) / 60] = editor.camera
     editor.pause()
     editor.update(0.025)
     before, paused_at = editor.camera, editor.session.sim.time
@@ -163,7 +164,7 @@ def test_the_user_can_turn_a_following_view_and_it_goes_on_following(editor):
 def test_a_following_view_waits_while_its_body_is_in_the_hand(editor):
     editor.viewfinder.set(editor.camera, follow="ball")
     step(editor, 2)
-    editor.session.step_once()
+    editor.session.playhead.step_once()
     assert editor.viewfinder.update(editor.camera, held="ball") == editor.camera
     assert editor.viewfinder.update(editor.camera, held="box") != editor.camera
 
@@ -183,7 +184,7 @@ def test_keyframes_are_laid_out_in_a_pause_saved_and_undone(editor, tmp_path):
 
 def test_a_take_opens_as_a_scene_whose_events_are_its_edits(editor):
     step(editor, 3)
-    editor.set("ball", ("drag",), 2)
+    edits.set_key(editor, "ball", ("drag",), 2)
     step(editor, 3)
     editor.recorder.save_last(editor.session)
     (documents := Documents(editor)).open_take(editor.recorder.kept[-1])
@@ -195,10 +196,10 @@ def test_a_take_opens_as_a_scene_whose_events_are_its_edits(editor):
 
 def test_a_split_take_gives_an_added_body_its_values_and_keeps_them(editor):
     editor.toggle_recording()
-    editor.add_from_palette(PALETTE_ENTRIES["box"])
+    edits.add_from_palette(editor, PALETTE_ENTRIES["box"])
     step(editor, 3)
-    editor.set(name := editor.selected, ("drag",), 9)
-    editor.set(name, ("friction",), 0.1)
+    edits.set_key(editor, name := editor.selected, ("drag",), 9)
+    edits.set_key(editor, name, ("friction",), 0.1)
     step(editor, 3)
     editor.toggle_recording()
     for run, drag in zip(

@@ -54,7 +54,7 @@ def drag(editor, start, end, steps=0):
     gesture = Gesture(editor, spot(editor, start), "left", shift=False)
     gesture.move(spot(editor, end), 0.0)
     for _ in range(steps):
-        editor.session._step(1)
+        editor.session.playhead.step(1)
     gesture.move(spot(editor, end), 1.0)
     gesture.finish()
 

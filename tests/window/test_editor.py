@@ -8,6 +8,7 @@ import trimesh
 from editing_helpers import BALL, FLOOR, TANK, click, editor_of, ray, settle, spot, step, told
 
 import scenes
+from app.window.controller import edits
 from app.window.controller.documents import Documents
 from app.window.controller.gesture import Gesture, ViewportPoint
 from app.window.types.table import PALETTE_ENTRIES
@@ -17,12 +18,12 @@ from render.camera import project
 def test_reset_keeps_edits_and_forgets_motion():
     editor = editor_of(FLOOR, BALL | {"position": [0, 5, 0], "mass": 2}, BALL | {"name": "spare"})
     step(editor, 10)
-    editor.set("ball", ("density",), 900)
-    editor.set("ball", ("shapes", "0", "radius"), 0.25)
-    editor.set("world", ("drag",), 1)
+    edits.set_key(editor, "ball", ("density",), 900)
+    edits.set_key(editor, "ball", ("shapes", "0", "radius"), 0.25)
+    edits.set_key(editor, "world", ("drag",), 1)
     editor.selected = "spare"
-    editor.remove_selected()
-    editor.add_from_palette(PALETTE_ENTRIES["gate"])
+    edits.remove_selected(editor)
+    edits.add_from_palette(editor, PALETTE_ENTRIES["gate"])
     editor.reset()
     sim = editor.session.sim
     assert list(sim.nodes) == ["floor", "ball", "gate"] and sim.time == 0 and sim.settings.drag == 1
@@ -44,7 +45,7 @@ def test_reset_keeps_edits_and_forgets_motion():
 def test_a_refused_value_is_told_and_changes_nothing(keys, value):
     editor = editor_of(FLOOR, BALL)
     before = editor.session.sim.to_scene()
-    editor.set("ball", keys, value)
+    edits.set_key(editor, "ball", keys, value)
     assert keys[0] in told(editor)
     assert not editor.session.unsaved and editor.session.sim.to_scene() == before
 
@@ -52,14 +53,14 @@ def test_a_refused_value_is_told_and_changes_nothing(keys, value):
 def test_edits_to_a_node_that_an_event_adds_survive_reset(tmp_path):
     editor = editor_of(FLOOR, events=[{"time": 0.05, "add": BALL}, {"time": 0.2, "set": "ball.friction", "to": 0.1}])
     step(editor, 5)
-    editor.set("ball", ("drag",), 3)
-    editor.set("ball", ("name",), "a.b ##")
+    edits.set_key(editor, "ball", ("drag",), 3)
+    edits.set_key(editor, "ball", ("name",), "a.b ##")
     editor.reset()
     assert list(editor.session.sim.nodes) == ["floor"]
     step(editor, 20)
     assert (editor.session.sim.get("a.b ##", "drag"), editor.session.sim.get("a.b ##", "friction")) == (3, 0.1)
     editor.selected = "a.b ##"
-    editor.remove_selected()
+    edits.remove_selected(editor)
     assert "2 events" in told(editor)
     assert Documents(editor).save(tmp_path / "left.json") and not scenes.load(tmp_path / "left.json").events
 
@@ -69,14 +70,14 @@ def test_edits_to_a_node_that_events_renamed_survive_reset(added):
     events = [{"time": 0.05, "set": "ball.name", "to": "orb"}, {"time": 0.1, "set": "orb.name", "to": "globe"}]
     editor = editor_of(FLOOR, *[BALL] * (not added), events=[*[{"time": 0, "add": BALL}] * added, *events])
     step(editor, 10)
-    editor.set("globe", ("drag",), 3)
-    editor.set("globe", ("name",), "moon")
+    edits.set_key(editor, "globe", ("drag",), 3)
+    edits.set_key(editor, "globe", ("name",), "moon")
     editor.reset()
     step(editor, 1)
     assert editor.session.sim.get("ball", "drag") == 3
     step(editor, 10)
     editor.selected = "moon"
-    editor.remove_selected()
+    edits.remove_selected(editor)
     assert [node.name for node in editor.session.opening.nodes] == ["floor"] and not editor.session.opening.events
 
 
@@ -85,7 +86,7 @@ def test_an_edit_finds_its_node_after_events_have_swapped_two_names():
     events = [{"time": 0.02 * turn, "set": f"{old}.name", "to": new} for turn, (old, new) in enumerate(swaps)]
     editor = editor_of(BALL, BALL | {"name": "other", "position": [3, 0, 0]}, events=events)
     step(editor, 10)
-    editor.set("other", ("drag",), 3)
+    edits.set_key(editor, "other", ("drag",), 3)
     assert [body.drag for body in editor.session.opening.bodies] == [3, 0]
 
 
@@ -98,7 +99,7 @@ def test_a_new_node_avoids_the_names_of_past_and_future_ones():
     editor.selected = "box"
     editor.step()
     assert editor.selected == "world"
-    editor.add_from_palette(PALETTE_ENTRIES["box"])
+    edits.add_from_palette(editor, PALETTE_ENTRIES["box"])
     editor.reset()
     assert list(editor.session.sim.nodes) == ["floor", "box", "box 3"]
 
@@ -114,14 +115,14 @@ def test_removing_a_gate_takes_along_all_that_hangs_on_it():
         ],
     )
     editor.selected = "line"
-    editor.remove_selected()
+    edits.remove_selected(editor)
     assert [event.action for event in editor.session.opening.events] == ["caption"]
 
 
 @pytest.mark.parametrize("name", PALETTE_ENTRIES)
 def test_everything_in_the_palette_rests_where_it_is_put(name):
     editor = editor_of(FLOOR)
-    editor.add_from_palette(PALETTE_ENTRIES[name], ray((0, 5, 5), (2, 0, 1)))
+    edits.add_from_palette(editor, PALETTE_ENTRIES[name], ray((0, 5, 5), (2, 0, 1)))
     assert editor.selected == name and not told(editor)
     x, y, z = editor.session.sim.get(name, "position")
     assert (x, z) == pytest.approx((2, 1)) and PALETTE_ENTRIES[name].half[1] <= y + 1e-9 <= 1.76 * PALETTE_ENTRIES[
@@ -131,7 +132,7 @@ def test_everything_in_the_palette_rests_where_it_is_put(name):
 
 def test_a_body_aimed_at_a_tank_lands_on_the_water_clear_of_the_glass():
     editor = editor_of(FLOOR, TANK)
-    editor.add_from_palette(PALETTE_ENTRIES["box"], ray((1, 1, 10), (1, 1, 0)))
+    edits.add_from_palette(editor, PALETTE_ENTRIES["box"], ray((1, 1, 10), (1, 1, 0)))
     x, y, z = editor.session.sim.get("box", "position")
     assert x == 1 and 2.5 < y < 3 and 1 < z < 1.6
 
@@ -177,7 +178,7 @@ def test_a_mesh_dropped_with_a_scene_waits_for_the_answer_and_lands_in_it(tmp_pa
     (tmp_path / "other.json").write_text(json.dumps({"bodies": [TANK]}))
     trimesh.creation.box().export(tmp_path / "cube.stl")
     editor = editor_of(FLOOR, BALL)
-    editor.set("ball", ("drag",), 1)
+    edits.set_key(editor, "ball", ("drag",), 1)
     documents = Documents(editor)
     documents.drop([tmp_path / "cube.stl", tmp_path / "other.json"], ray((0, 5, 5), (0, 0, 0)))
     settle(documents)
@@ -194,7 +195,7 @@ def test_a_typed_mesh_path_is_read_in_the_background(tmp_path):
     editor = editor_of(BALL)
     editor.session.source = tmp_path / "scene.json"
     for typed in ("skin.stl", "missing.stl"):
-        editor.set("ball", ("visual",), typed)
+        edits.set_key(editor, "ball", ("visual",), typed)
     assert not editor.session.unsaved
     settle(Documents(editor))
     assert editor.session.sim.nodes["ball"].visual == str(tmp_path / "skin.stl") and "missing.stl" in told(editor)
@@ -210,7 +211,7 @@ def test_a_narrow_viewport_shows_the_whole_width_of_the_video():
 def test_one_part_of_a_position_moves_the_body_and_its_start_along_that_axis_only():
     editor = editor_of(BALL | {"velocity": [6, 0, 0]})
     step(editor, 10)
-    editor.set("ball", ("position", "y"), 4)
+    edits.set_key(editor, "ball", ("position", "y"), 4)
     assert editor.session.sim.get("ball", "position") == pytest.approx([1, 4, 0])
     assert editor.session.opening.bodies[0].position == (0, 4, 0)
 

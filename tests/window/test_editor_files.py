@@ -7,6 +7,7 @@ from command_calls import ballast, write_scene
 from editing_helpers import BALL, FLOOR, editor_of, settle, told
 from pytest import approx
 
+from app.window.controller import edits
 from app.window.controller.documents import Documents
 from app.window.types import presets
 
@@ -70,7 +71,7 @@ def test_a_gltf_with_physics_opens_as_a_scene_that_is_not_saved_over_it(tmp_path
 def test_an_engine_s_preset_sets_the_world_and_can_be_left_again():
     editor = editor_of(BALL)
     before = editor.session.sim.settings
-    editor.apply_preset(["world"], presets.ENGINES, "Unity")
+    edits.apply_preset(editor, ["world"], presets.ENGINES, "Unity")
     assert (editor.session.sim.settings.timestep, editor.session.sim.settings.drag_model) == (0.02, "unity")
-    editor.apply_preset(["world"], presets.ENGINES, "Ballast")
+    edits.apply_preset(editor, ["world"], presets.ENGINES, "Ballast")
     assert editor.session.sim.settings == before

@@ -5,6 +5,7 @@ import pytest
 from editing_helpers import BALL, FLOOR, click, drag, editor_of, ray, step, told
 
 import scenes
+from app.window.controller import edits
 from app.window.controller.documents import Documents
 from app.window.document.joint_graph import JointGraph
 from app.window.inspector.node_tree import NodeTree
@@ -98,7 +99,7 @@ def test_a_click_on_the_ground_joins_to_the_world_there():
 def test_a_pin_goes_through_the_body_where_it_was_clicked():
     editor = editor_of({"type": "rigid", "name": "sail", "position": [0, 2, 0]})
     join(editor, HingeJoint, (0.3, 2, 0.5))
-    editor.click_to_join(None)
+    edits.click_to_join(editor, None)
     assert editor.session.sim.nodes["hinge joint"].anchor == pytest.approx((0.3, 2, 0), abs=1e-4)
 
 
@@ -110,8 +111,8 @@ def test_wheels_clicked_in_either_order_carry_a_cart_that_drives_straight():
     for n in range(4):
         joint = join(editor, WheelJoint, *(f"wheel {n}", "deck")[:: 1 if n % 2 else -1])
         assert (joint.a, joint.axis, joint.anchor) == (f"wheel {n}", (0, 0, 1), corners[n])
-        editor.set(joint.name, ("motor_speed",), -4)
-        editor.set(joint.name, ("motor_force",), 5000)
+        edits.set_key(editor, joint.name, ("motor_speed",), -4)
+        edits.set_key(editor, joint.name, ("motor_force",), 5000)
     editor.reset()
     step(editor, 90)
     assert editor.session.sim.get("deck", "velocity") == pytest.approx([2, 0, 0], abs=0.05)
@@ -159,12 +160,12 @@ def test_a_jointed_body_moved_while_paused_is_as_reset_and_save_give_it(moved, s
 def test_loose_wheels_go_on_the_side_that_is_clicked_and_move_with_their_chassis():
     editor = editor_of(FLOOR)
     editor.camera = Camera(position=(0, 9, 3), target=(0, 0, 0))
-    editor.add_from_palette(PALETTE_ENTRIES["plank"], ray((0, 5, 1), (0, 0, 0)))
+    edits.add_from_palette(editor, PALETTE_ENTRIES["plank"], ray((0, 5, 1), (0, 0, 0)))
     corners = [(x, z) for x in (-0.9, 0.9) for z in (-0.3, 0.3)]
     for x, z in corners:
-        editor.add_from_palette(PALETTE_ENTRIES["wheel"], ray((3, 5, 1), (3, 0, 0)))
+        edits.add_from_palette(editor, PALETTE_ENTRIES["wheel"], ray((3, 5, 1), (3, 0, 0)))
         join(editor, WheelJoint, editor.selected, (x, 0.275, z))
-    editor.set("plank", ("position",), (5, 2, 0))
+    edits.set_key(editor, "plank", ("position",), (5, 2, 0))
     editor.reset()
     for name, (x, z) in zip(["wheel", "wheel 2", "wheel 3", "wheel 4"], corners, strict=True):
         assert editor.session.sim.get(name, "position") == pytest.approx([5 + x, 2, np.copysign(0.655, z)], abs=1e-3)
@@ -192,7 +193,7 @@ def test_a_rider_dragged_while_paused_slides_along_its_rail(tmp_path):
 def test_an_anchor_typed_in_mid_swing_holds_the_same_points_after_reset():
     editor = editor_of(HOOK, BOB, joints=[PIVOT])
     step(editor, 20)
-    editor.set("pivot", ("anchor", "y"), 4)
+    edits.set_key(editor, "pivot", ("anchor", "y"), 4)
     held = grips(editor.session.sim)
     editor.reset()
     assert grips(editor.session.sim) == pytest.approx(held, abs=1e-4)
@@ -200,11 +201,11 @@ def test_an_anchor_typed_in_mid_swing_holds_the_same_points_after_reset():
 
 def test_renaming_and_removing_a_body_reach_its_joints():
     editor = editor_of(HOOK, BOB, joints=[PIVOT])
-    editor.set("bob", ("name",), "weight")
+    edits.set_key(editor, "bob", ("name",), "weight")
     editor.reset()
     assert editor.session.sim.nodes["pivot"].a == "weight"
     editor.selected = "hook"
-    editor.remove_selected()
+    edits.remove_selected(editor)
     editor.reset()
     assert list(editor.session.sim.nodes) == ["weight"] and "1 joint" in told(editor)
 
@@ -240,10 +241,10 @@ def test_scenery_is_dragged_in_play_only_once_it_is_selected():
 def test_a_path_keeps_the_points_that_it_needs():
     editor = editor_of(RAIL)
     editor.selected = "rail"
-    editor.add_point(2)
+    edits.add_point(editor, 2)
     assert editor.session.opening.bodies[0].points[3] == (6, 6, 0)
     for _ in range(3):
-        editor.remove_selected()
+        edits.remove_selected(editor)
     assert len(editor.session.opening.bodies[0].points) == 2 and "rail.points" in told(editor)
 
 
@@ -266,7 +267,7 @@ def test_the_palettes_fields_shift_the_palettes_box(name):
         FLOOR,
         {"type": "rigid", "name": "box", "position": [-1, 0.4, 0], "shapes": [PALETTE_ENTRIES["box"].node.shapes[0]]},
     )
-    editor.add(PALETTE_ENTRIES[name].node)
-    editor.set(name, ("position", "y"), PALETTE_ENTRIES[name].half[1])
+    edits.add_node(editor, PALETTE_ENTRIES[name].node)
+    edits.set_key(editor, name, ("position", "y"), PALETTE_ENTRIES[name].half[1])
     step(editor, 60)
     assert np.linalg.norm(editor.session.sim.get("box", "position") - (-1, 0.4, 0)) > 0.5

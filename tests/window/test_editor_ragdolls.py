@@ -6,6 +6,7 @@ from editing_helpers import FLOOR, click, drag, editor_of, ray, settle, step, to
 from skin_samples import dog, write_skin
 
 import scenes
+from app.window.controller import edits
 from app.window.controller.documents import Documents
 from app.window.inspector import rows
 from app.window.inspector.node_tree import NodeTree
@@ -29,7 +30,7 @@ def test_a_bones_shape_mass_and_limits_survive_reset_and_saving(tmp_path):
     changes = {"head.mass": 9, "head.swing_limit": 20, "head.shapes.0.radius": 0.2, "left shin.limits": (0, 30)}
     for path, value in changes.items():
         bone, *keys = path.split(".")
-        editor.set(f"kim/{bone}", tuple(keys), value)
+        edits.set_key(editor, f"kim/{bone}", tuple(keys), value)
     assert Documents(editor).save(tmp_path / "sam.json")
     editor.reset()
     for sim in (editor.session.sim, Simulation(scenes.load(tmp_path / "sam.json"))):
@@ -90,7 +91,7 @@ def test_a_fallen_figure_hung_by_its_head_hangs_by_the_same_point_after_reset():
         np.array(held), abs=1e-4
     )
     editor.selected = bone
-    editor.remove_selected()
+    edits.remove_selected(editor)
     assert not editor.session.opening.joints and "1 joint" in told(editor) and editor.selected == "world"
 
 
@@ -107,9 +108,9 @@ def test_a_dropped_skin_lands_on_its_feet_as_a_ragdoll_and_offers_its_animations
 def test_a_new_skeleton_takes_away_the_pose_and_the_joints_of_the_old_one(tmp_path):
     editor = editor_of(FLOOR, SAM, joints=[{"type": "ball", "a": "sam/left hand"}])
     step(editor, 30)
-    editor.set("sam", ("position", "x"), 1)
+    edits.set_key(editor, "sam", ("position", "x"), 1)
     assert editor.session.opening.bodies[1].pose
-    editor.set("sam", ("file",), str(write_skin(tmp_path / "rex.glb", dog())))
+    edits.set_key(editor, "sam", ("file",), str(write_skin(tmp_path / "rex.glb", dog())))
     settle(Documents(editor))
     editor.reset()
     assert list(editor.session.sim.nodes) == ["floor", "sam"] and editor.session.sim.time == 0 and not told(editor)

@@ -9,6 +9,7 @@ import pytest
 from editing_helpers import BALL, FLOOR, TANK, bytes_of, drag, editor_of, step, told, wait_for_lab
 
 from app.window.analysis.series import TRACK, Series
+from app.window.controller import edits
 from app.window.controller.documents import Documents
 from app.window.document import clips, history, timeline
 from app.window.document.timeline import Timeline
@@ -51,17 +52,17 @@ def test_a_rewound_run_plays_again_to_the_byte_with_its_edits_and_throws():
     editor = busy()
     sim = editor.session.sim
     step(editor, 20)
-    editor.set("ball", ("density",), 300)
+    edits.set_key(editor, "ball", ("density",), 300)
     editor.toggle_playing()
     drag(editor, sim.get("ball", "position"), (1, 4, 0), steps=10)
     step(editor, 40)
-    editor.add_from_palette(PALETTE_ENTRIES["box"])
+    edits.add_from_palette(editor, PALETTE_ENTRIES["box"])
     step(editor, 50)
     assert sim.get("vase", "broken") and sim.get("line", "broken")
     end = bytes_of(sim)
     for time in (0.0, 0.4, 1.3):
         editor.seek(time)
-        assert sim.time == pytest.approx(time) and editor.session.rewound
+        assert sim.time == pytest.approx(time) and editor.session.playhead.rewound
         assert ("box" in sim.nodes) == (time > 1.2)
         step(editor, end[0] - sim.steps)
         assert bytes_of(sim) == end
@@ -70,9 +71,9 @@ def test_a_rewound_run_plays_again_to_the_byte_with_its_edits_and_throws():
 @pytest.mark.parametrize("speed", [0.1, 8])
 def test_the_speed_changes_how_much_time_passes_and_nothing_else(speed):
     editor, plain = busy(), busy()
-    editor.session.speed, frames = speed, 0
+    editor.session.playhead.speed, frames = speed, 0
     while editor.session.sim.steps < 24:
-        editor.session.clock.step_cost = 1e-6  # However busy the computer is.
+        editor.session.playhead.clock.step_cost = 1e-6  # However busy the computer is.
         editor.update(1 / 60)
         frames += 1
     assert frames * speed == pytest.approx(editor.session.sim.steps, abs=1.1)
@@ -83,17 +84,17 @@ def test_the_speed_changes_how_much_time_passes_and_nothing_else(speed):
 def test_a_change_in_the_past_starts_a_new_future_with_later_parameters_and_without_later_throws():
     editor = editor_of(FLOOR, HIGH, BALL | {"name": "spare", "position": [3, 0.5, 0]})
     step(editor, 30)
-    editor.set("ball", ("friction",), 0.1)
+    edits.set_key(editor, "ball", ("friction",), 0.1)
     editor.toggle_playing()
     drag(editor, (3, 0.5, 0), (3, 3, 0), steps=10)
     step(editor, 20)
     editor.seek(0.6)  # In the middle of the grab.
     editor.seek(0.2)
     assert editor.session.sim.get("ball", "friction") == 0.6
-    editor.set("ball", ("gravity_scale",), 0)
+    edits.set_key(editor, "ball", ("gravity_scale",), 0)
     assert editor.session.sim.get("ball", "friction") == 0.1
     step(editor, 30)
-    assert editor.session.timeline.course.end_time == pytest.approx(0.7)
+    assert editor.session.playhead.timeline.course.end_time == pytest.approx(0.7)
     assert height(editor) == pytest.approx(5.5 - 9.81 * 0.2 * (0.1 + 0.5))
     assert height(editor, "spare") == pytest.approx(0.5, abs=0.01)
     editor.reset()
@@ -106,7 +107,7 @@ def test_a_change_in_the_middle_of_a_past_grab_lets_go():
     step(editor, 1)
     editor.seek(0.9)
     assert height(editor) > 2
-    editor.set("ball", ("friction",), 0.1)
+    edits.set_key(editor, "ball", ("friction",), 0.1)
     step(editor, 90)
     assert height(editor) < 0.6
 
@@ -114,25 +115,25 @@ def test_a_change_in_the_middle_of_a_past_grab_lets_go():
 def test_a_change_that_has_not_been_played_comes_along_on_a_rewind_and_undo_brings_the_old_run_back():
     editor = editor_of(HIGH)
     step(editor, 60)
-    editor.set("ball", ("gravity_scale",), 0)
+    edits.set_key(editor, "ball", ("gravity_scale",), 0)
     editor.seek(0.5)
     editor.seek(0.0)
     step(editor, 10)
     assert height(editor) == 5.5
     editor.undo()
     editor.seek(0.5)
-    assert height(editor) == pytest.approx(5.5 - 9.81 / 8) and editor.session.timeline.course.end_step == 60
+    assert height(editor) == pytest.approx(5.5 - 9.81 / 8) and editor.session.playhead.timeline.course.end_step == 60
 
 
 def test_a_change_before_a_joint_was_made_starts_the_scene_again():
     editor = editor_of(HIGH)
     step(editor, 20)
-    editor.add(HingeJoint(name="pivot", a="ball", anchor=(1, 5, 0), axis=(0, 0, 1)))
+    edits.add_node(editor, HingeJoint(name="pivot", a="ball", anchor=(1, 5, 0), axis=(0, 0, 1)))
     step(editor, 20)
     editor.seek(0.1)
-    editor.set("ball", ("drag",), -1)
+    edits.set_key(editor, "ball", ("drag",), -1)
     assert editor.session.sim.steps == 6 and "pivot" not in editor.session.sim.nodes
-    editor.set("ball", ("drag",), 1)
+    edits.set_key(editor, "ball", ("drag",), 1)
     assert "started again" in told(editor) and editor.session.sim.time == 0 and "pivot" in editor.session.sim.nodes
 
 
@@ -154,12 +155,12 @@ def test_the_timeline_keeps_the_last_minute_within_its_budget():
 def test_a_slider_drag_is_one_step_even_while_the_scene_plays():
     editor = editor_of(HIGH)
     step(editor, 5)
-    editor.session.history.set_dragging(True)
+    editor.session.playhead.history.set_dragging(True)
     for value in (1, 2, 3):
-        editor.set("ball", ("drag",), value)
+        edits.set_key(editor, "ball", ("drag",), value)
         step(editor, 2)
-    editor.session.history.set_dragging(False)
-    editor.set("ball", ("drag",), 4)
+    editor.session.playhead.history.set_dragging(False)
+    edits.set_key(editor, "ball", ("drag",), 4)
     editor.undo()
     assert editor.session.sim.get("ball", "drag") == 3
     editor.undo()
@@ -169,17 +170,17 @@ def test_a_slider_drag_is_one_step_even_while_the_scene_plays():
 
 
 TIMELESS = {
-    "key": lambda editor: editor.set("ball", ("mass",), 3),
-    "shape": lambda editor: editor.set("ball", ("shapes", "0", "radius"), 0.2),
-    "world": lambda editor: editor.set("world", ("gravity", "y"), -1),
-    "name": lambda editor: editor.set("ball", ("name",), "globe"),
-    "type": lambda editor: editor.set_type(["ball"], "fracture"),
-    "preset": lambda editor: editor.apply_preset(["ball", "vase"], presets.MATERIALS, "Steel"),
-    "bone": lambda editor: editor.set("sam/head", ("mass",), 9),
-    "rope": lambda editor: editor.set("line", ("mass",), 0.2),
-    "scenery": lambda editor: editor.set("tank", ("position", "x"), 0.1),
-    "add": lambda editor: editor.add_from_palette(PALETTE_ENTRIES["box"]),
-    "remove": lambda editor: editor._remove(["ball"]),
+    "key": lambda editor: edits.set_key(editor, "ball", ("mass",), 3),
+    "shape": lambda editor: edits.set_key(editor, "ball", ("shapes", "0", "radius"), 0.2),
+    "world": lambda editor: edits.set_key(editor, "world", ("gravity", "y"), -1),
+    "name": lambda editor: edits.set_key(editor, "ball", ("name",), "globe"),
+    "type": lambda editor: edits.set_type(editor, ["ball"], "fracture"),
+    "preset": lambda editor: edits.apply_preset(editor, ["ball", "vase"], presets.MATERIALS, "Steel"),
+    "bone": lambda editor: edits.set_key(editor, "sam/head", ("mass",), 9),
+    "rope": lambda editor: edits.set_key(editor, "line", ("mass",), 0.2),
+    "scenery": lambda editor: edits.set_key(editor, "tank", ("position", "x"), 0.1),
+    "add": lambda editor: edits.add_from_palette(editor, PALETTE_ENTRIES["box"]),
+    "remove": lambda editor: edits._remove(editor, ["ball"]),
 }
 
 
@@ -207,7 +208,10 @@ def test_undo_and_redo_of_an_edit_leave_time_alone_and_can_be_played_again(chang
 
 def test_undo_of_a_throw_or_a_move_goes_back_to_the_moment_before_it():
     editor = editor_of(FLOOR, BALL)
-    for change in (lambda: drag(editor, (0, 0.5, 0), (0, 3, 0), 5), lambda: editor.set("ball", ("position", "y"), 3)):
+    for change in (
+        lambda: drag(editor, (0, 0.5, 0), (0, 3, 0), 5),
+        lambda: edits.set_key(editor, "ball", ("position", "y"), 3),
+    ):
         step(editor, 5)
         editor.toggle_playing()
         before = bytes_of(editor.session.sim)
@@ -220,7 +224,7 @@ def test_undo_of_a_throw_or_a_move_goes_back_to_the_moment_before_it():
 def test_after_reset_undo_goes_from_start_to_start_and_skips_throws():
     editor = editor_of(FLOOR, BALL)
     step(editor, 5)
-    editor.set("ball", ("drag",), 1)
+    edits.set_key(editor, "ball", ("drag",), 1)
     editor.toggle_playing()
     drag(editor, (0, 0.5, 0), (0, 3, 0), steps=5)
     editor.reset()
@@ -235,8 +239,8 @@ def test_old_steps_of_undo_give_up_their_snapshots_and_keep_their_scenes(monkeyp
     monkeypatch.setattr(history, "BUDGET", 7 * size_of(editor.session.sim.snapshot()))
     for value in range(1, 9):
         step(editor, 1)
-        editor.set("ball", ("drag",), value)
-    assert sum(moment.motion is not None for moment in editor.session.history.done) == 3
+        edits.set_key(editor, "ball", ("drag",), value)
+    assert sum(moment.motion is not None for moment in editor.session.playhead.history.done) == 3
     for value in reversed(range(8)):
         editor.undo()
         assert editor.session.sim.get("ball", "drag") == value
@@ -259,7 +263,7 @@ def test_the_future_is_what_play_then_shows_and_follows_a_change():
     editor.pause()
     wait_for_lab(editor)
     sinking = editor.lab.future_of(Series("ball", TRACK))
-    editor.set("ball", ("density",), 500)
+    edits.set_key(editor, "ball", ("density",), 500)
     wait_for_lab(editor)
     floating = editor.lab.future_of(Series("ball", TRACK))
     assert editor.session.sim.steps == 0 and sinking[-1, 2] < 0.7 < 1.5 < floating[-1, 2]
@@ -294,7 +298,7 @@ def test_a_ghost_keeps_a_run_through_changes_and_reset():
     assert "Select a body" in told(editor)
     editor.selected = "ball"
     editor.keep_ghost()
-    editor.set("ball", ("drag",), 5)
+    edits.set_key(editor, "ball", ("drag",), 5)
     editor.reset()
     wait_for_lab(editor)
     rows = editor.lab.ghosts[0].survey.rows_of(Series("ball", TRACK))
@@ -309,7 +313,7 @@ def test_a_plot_fills_in_the_past_follows_a_new_future_and_is_exported(tmp_path)
     editor.update(0.0)
     step(editor, 30)
     editor.seek(0.75)
-    editor.set("=ball", ("gravity_scale",), 0)
+    edits.set_key(editor, "=ball", ("gravity_scale",), 0)
     step(editor, 5)
     wait_for_lab(editor)
     Documents(editor).export_plots(tmp_path / "plots.csv")
@@ -332,10 +336,10 @@ def test_events_are_gathered_into_clips_which_move_and_go_as_one():
     editor = editor_of(FLOOR, BALL, events=events)
     grab, adding, easing = clips.clips_of(editor.session.opening.events)
     assert [(clip.start, clip.end) for clip in (grab, adding, easing)] == [(0.1, 2.5), (1, 1), (3, 4)]
-    editor.move_clip(grab, 1.1)
+    edits.move_clip(editor, grab, 1.1)
     assert [event.time for event in editor.session.opening.events] == [1.1, 1.2, 3, 3.5, 1, 3]
     editor.active_clip = adding
-    editor.remove_selected()
+    edits.remove_selected(editor)
     assert len(editor.session.opening.events) == 4
     step(editor, 65)
     assert height(editor) < 0.51 and "late" not in editor.session.sim.nodes

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from editing_helpers import BALL, FLOOR, TANK, click, drag, editor_of, ray, spot, step, told
 
+from app.window.controller import edits
 from app.window.controller.gesture import Gesture, gizmo_of
 from app.window.inspector.multi_edit import MultiEdit
 from app.window.inspector.node_tree import NodeTree
@@ -52,7 +53,7 @@ def test_a_box_selects_what_is_in_it_and_one_change_reaches_them_all_in_one_step
         and not commons.has(keys_of(Rigid)["name"])
     )
     assert commons.is_mixed(("drag",)) and commons.is_mixed(("mass",)) and not commons.is_mixed(("density",))
-    editor.set_all(editor.selection, ("drag",), 3)
+    edits.set_all(editor, editor.selection, ("drag",), 3)
     assert [body.drag for body in editor.session.opening.bodies[1:]] == [3, 3, 0]
     editor.undo()
     assert (get(editor, "ball.drag"), get(editor, "crate.drag")) == (1, 0)
@@ -60,8 +61,8 @@ def test_a_box_selects_what_is_in_it_and_one_change_reaches_them_all_in_one_step
 
 def test_a_change_that_one_of_several_refuses_reaches_none():
     editor = paused(BALL, TANK)
-    editor.set_all(["ball", "tank"], ("rotation", "x"), 30)
-    assert "level" in told(editor) and get(editor, "ball.rotation.x") == 0 and not editor.session.history.done
+    edits.set_all(editor, ["ball", "tank"], ("rotation", "x"), 30)
+    assert "level" in told(editor) and get(editor, "ball.rotation.x") == 0 and not editor.session.playhead.history.done
 
 
 def test_the_move_gizmo_keeps_to_its_axis_and_snaps():
@@ -97,7 +98,7 @@ def test_water_turns_past_a_quarter_turn_and_stays_level():
 @pytest.mark.parametrize(("name", "factor"), [("box", 2), ("sphere", 8), ("wheel", 4), ("hull", 2), ("cylinder", 4)])
 def test_the_scale_gizmo_stretches_along_an_axis_and_what_is_round_stays_round(name, factor):
     editor = paused(FLOOR)
-    editor.add_from_palette(PALETTE_ENTRIES[name])
+    edits.add_from_palette(editor, PALETTE_ENTRIES[name])
     volume, center = get(editor, f"{name}.volume"), get(editor, f"{name}.position")
     pull_handle(editor, "scale", 0, lambda grip: 2 * grip - center)
     assert get(editor, f"{name}.volume") == pytest.approx(factor * volume, rel=1e-3)
@@ -107,30 +108,30 @@ def test_copies_keep_their_joints_and_lie_beside_the_rest():
     weld = {"type": "fixed", "name": "weld", "a": "ball", "b": "crate", "anchor": [1, 0.5, 0]}
     editor = paused(FLOOR, BALL, CRATE, joints=[weld])
     editor.select(["ball", "crate"])
-    text = editor.copy()
-    editor.duplicate()
-    editor.paste(text)
+    text = edits.copy_selection(editor)
+    edits.duplicate(editor)
+    edits.paste(editor, text)
     joint = editor.session.opening.joints[-1]
     assert editor.selection == ("ball 3", "crate 3") == (joint.a, joint.b)
     assert get(editor, "ball 3.position") == pytest.approx([0, 0.5, 2.04]) and joint.anchor == pytest.approx(
         (1, 0.5, 2.04)
     )
     other = paused(FLOOR)
-    other.paste(text)
+    edits.paste(other, text)
     assert other.session.opening.bodies[1:] == editor.session.opening.bodies[1:3]
 
 
 @pytest.mark.parametrize("text", ["", "hello", "[1]", '{"bodies": [{"type": "rigid", "mass": -1}]}'])
 def test_pasting_what_is_no_scene_is_refused(text):
     editor = paused(FLOOR)
-    editor.paste(text)
+    edits.paste(editor, text)
     assert told(editor) and not editor.session.unsaved
 
 
 @pytest.mark.parametrize("kind", NEW_SHAPES)
 def test_a_shape_is_added_on_top_and_stays_through_reset(kind):
     editor = paused(CRATE)
-    editor.add_shape("crate", kind)
+    edits.add_shape(editor, "crate", kind)
     editor.reset()
     assert get(editor, "crate.center_of_mass.y") > 0.1 and type(editor.session.sim.nodes["crate"].shapes[1]) is kind
 
@@ -144,9 +145,12 @@ def test_each_preset_is_one_step_and_is_recognised_after_reset(table):
         if table in editor_type_of(editor.session.spec_of(name)).presets
     )
     for count, choice in enumerate(table.choices, 1):
-        editor.apply_preset([name], table, choice)
+        edits.apply_preset(editor, [name], table, choice)
         editor.reset()
-        assert table.choice_of(editor.session.spec_of(name)) == choice and len(editor.session.history.done) == count
+        assert (
+            table.choice_of(editor.session.spec_of(name)) == choice
+            and len(editor.session.playhead.history.done) == count
+        )
 
 
 @pytest.mark.parametrize("model", ["exponential", "unity", "godot", "bullet"])
@@ -156,7 +160,7 @@ def test_the_terminal_speed_beside_drag_is_the_one_that_the_body_reaches(model):
     words, warns = drag_note(sim, sim.nodes["ball"])
     step(editor, 150)
     assert not warns and float(words.split()[2]) == pytest.approx(sim.get("ball", "speed"), rel=0.003)
-    editor.set("ball", ("drag",), 9.8)
+    edits.set_key(editor, "ball", ("drag",), 9.8)
     words, warns = drag_note(sim, sim.nodes["ball"])
     step(editor, 1)
     assert warns == (model != "exponential") and ("dead" in words) == (sim.get("ball", "speed") == 0)
@@ -165,7 +169,7 @@ def test_the_terminal_speed_beside_drag_is_the_one_that_the_body_reaches(model):
 @pytest.mark.parametrize("name", ["bricks", "pyramid", "dominoes"])
 def test_a_stamp_stands_still_where_it_is_put(name):
     editor = paused(FLOOR)
-    editor.add_from_palette(STAMPS[name], ray((0, 5, 5), (2, 0, 1)))
+    edits.add_from_palette(editor, STAMPS[name], ray((0, 5, 5), (2, 0, 1)))
     start = editor.session.sim.moving()[1][:, :3]
     step(editor, 60)
     assert len(editor.selection) == len(start) > 10 and start.mean(axis=0)[::2] == pytest.approx([2, 1], abs=0.01)
@@ -200,9 +204,9 @@ def test_pieces_are_listed_under_their_whole_can_be_edited_and_go_at_reset():
     sim = editor.session.sim
     first, second, *_ = pieces = sim.get("crate", "pieces")
     assert outline.rows(sim) == ["world", "floor", "crate"] and outline.reveal(sim, second) == 4
-    editor.set(first, ("drag",), 2)
+    edits.set_key(editor, first, ("drag",), 2)
     editor.selected = second
-    editor.remove_selected()
+    edits.remove_selected(editor)
     assert sim.get(first, "drag") == 2 and len(sim.get("crate", "pieces")) == len(pieces) - 1
     assert not editor.session.unsaved
     editor.reset()
@@ -212,7 +216,7 @@ def test_pieces_are_listed_under_their_whole_can_be_edited_and_go_at_reset():
 @pytest.mark.parametrize(("drop", "breaks"), [(0.05, False), (2, True)])
 def test_a_body_made_breakable_survives_being_set_down_but_not_a_fall(drop, breaks):
     editor = paused(FLOOR, CRATE | {"position": [0, 0.5 + drop, 0]})
-    editor.set_type(["crate"], "fracture")
+    edits.set_type(editor, ["crate"], "fracture")
     step(editor, 60)
     assert get(editor, "crate.broken") == breaks
 
@@ -222,8 +226,10 @@ def test_a_rope_of_two_clicks_holds_a_load_and_is_strung_anew_when_that_is_moved
     editor.start_rope()
     click(editor, (0, 1.5, 0))
     click(editor, (0, 4, 0))
-    assert [pin.b for pin in editor.session.opening.joints] == ["crate", None] and len(editor.session.history.done) == 1
-    editor.set("crate", ("position", "y"), 0)
+    assert [pin.b for pin in editor.session.opening.joints] == ["crate", None] and len(
+        editor.session.playhead.history.done
+    ) == 1
+    edits.set_key(editor, "crate", ("position", "y"), 0)
     for _ in range(2):
         step(editor, 120)
         assert get(editor, "rope.length") == pytest.approx(3.5) and get(editor, "crate.position.y") == pytest.approx(
@@ -258,7 +264,7 @@ def test_a_pin_holds_a_cloth_where_it_was_clicked_through_reset_and_a_new_resolu
         editor.reset()
         step(editor, 30)
         assert get(editor, "pin.anchor") == pytest.approx(corner, abs=0.02) and not get(editor, "sheet.frozen")
-        editor.set("sheet", ("resolution",), (17, 17))
+        edits.set_key(editor, "sheet", ("resolution",), (17, 17))
     click(editor, corner)
     assert not editor.session.opening.joints
 

@@ -6,6 +6,7 @@ import platformdirs
 import pytest
 from editing_helpers import BALL, FLOOR, editor_of, settle, told
 
+from app.window.controller import edits
 from app.window.controller.documents import Documents
 from app.window.settings.preferences import MOST_RECENT, Preferences
 
@@ -19,7 +20,7 @@ def home(tmp_path, monkeypatch):
 
 def edited(home):
     documents = Documents(editor_of(FLOOR, BALL, events=[{"time": 1, "set": "ball.drag", "to": 1}]))
-    documents.editor.set("ball", ("name",), "мяч")
+    edits.set_key(documents.editor, "ball", ("name",), "мяч")
     documents.autosave()
     while not list(home.glob("autosave/*.json")):
         time.sleep(0.005)
@@ -51,7 +52,7 @@ def test_discarding_edits_on_the_way_out_leaves_no_copy(home):
 def test_a_copy_that_cannot_be_written_is_told(home):
     home.write_text("a file, not a folder")
     documents = Documents(editor_of(BALL))
-    documents.editor.set("ball", ("drag",), 1)
+    edits.set_key(documents.editor, "ball", ("drag",), 1)
     while not told(documents.editor):
         documents.autosave()
     assert "could not be autosaved" in told(documents.editor)

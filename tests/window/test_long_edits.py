@@ -7,6 +7,7 @@ import pytest
 from editing_helpers import BALL, FLOOR, bytes_of, editor_of, step, told
 
 from app.window.common.geometry import Transform
+from app.window.controller import edits
 from app.window.document import long_edits
 from app.window.tools.drags import GroupMove
 from app.window.types import presets
@@ -16,14 +17,14 @@ from physics.model.shapes import Box, Mesh
 
 NAMES = ["a", "b", "c"]
 EDITS = {
-    "set": lambda editor: editor.set_all(NAMES, ("density",), 300),
-    "preset": lambda editor: editor.apply_preset(NAMES, presets.MATERIALS, "Steel"),
-    "type": lambda editor: editor.set_type(NAMES, "dummy"),
-    "move": lambda editor: GroupMove(editor.session, NAMES).move(Transform(np.ones(3), np.eye(3))),
-    "add": lambda editor: editor.add_from_palette(PALETTE_ENTRIES["box"]),
-    "duplicate": lambda editor: editor.duplicate(),
-    "paste": lambda editor: editor.paste(editor.copy()),
-    "remove": lambda editor: editor.remove_selected(),
+    "set": lambda editor: edits.set_all(editor, NAMES, ("density",), 300),
+    "preset": lambda editor: edits.apply_preset(editor, NAMES, presets.MATERIALS, "Steel"),
+    "type": lambda editor: edits.set_type(editor, NAMES, "dummy"),
+    "move": lambda editor: GroupMove(editor.edit_queue, NAMES).move(Transform(np.ones(3), np.eye(3))),
+    "add": lambda editor: edits.add_from_palette(editor, PALETTE_ENTRIES["box"]),
+    "duplicate": lambda editor: edits.duplicate(editor),
+    "paste": lambda editor: edits.paste(editor, edits.copy_selection(editor)),
+    "remove": lambda editor: edits.remove_selected(editor),
     "keep": lambda editor: editor.keep_state(),
     "reset": lambda editor: editor.reset(),
     "undo": lambda editor: editor.undo(),
@@ -32,7 +33,7 @@ EDITS = {
 
 def row_of_balls():
     editor = editor_of(FLOOR, *(BALL | {"name": name, "position": [2 * at, 3, 0]} for at, name in enumerate(NAMES)))
-    editor.set("a", ("drag",), 1)
+    edits.set_key(editor, "a", ("drag",), 1)
     step(editor, 5)
     editor.select(NAMES)
     return editor
@@ -46,7 +47,12 @@ def land(editor):
 
 def outcome(editor):
     session = editor.session
-    return session.opening, bytes_of(session.sim), editor.selection, [moment.label for moment in session.history.done]
+    return (
+        session.opening,
+        bytes_of(session.sim),
+        editor.selection,
+        [moment.label for moment in session.playhead.history.done],
+    )
 
 
 @pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
@@ -76,8 +82,8 @@ def editor(monkeypatch):
 
 def test_the_scene_waits_for_a_long_edit_and_later_edits_keep_their_order(editor):
     editor.toggle_playing()
-    editor.set_all(NAMES, ("drag",), 2)
-    editor.set("b", ("drag",), 3)
+    edits.set_all(editor, NAMES, ("drag",), 2)
+    edits.set_key(editor, "b", ("drag",), 3)
     editor.update(1.0)
     assert editor.session.sim.steps == 5
     land(editor)
@@ -85,7 +91,7 @@ def test_the_scene_waits_for_a_long_edit_and_later_edits_keep_their_order(editor
 
 
 def test_what_happens_while_a_long_edit_runs_is_not_lost(editor):
-    editor.set_all(NAMES, ("drag",), 2)
+    edits.set_all(editor, NAMES, ("drag",), 2)
     editor.jobs.poll()
     step(editor, 3)
     land(editor)
@@ -93,20 +99,20 @@ def test_what_happens_while_a_long_edit_runs_is_not_lost(editor):
 
 
 def test_a_drag_of_long_edits_skips_to_its_last_value_and_is_one_step(editor):
-    editor.session.history.set_dragging(True)
+    editor.session.playhead.history.set_dragging(True)
     for value in range(2, 9):
-        editor.set_all(NAMES, ("drag",), value)
+        edits.set_all(editor, NAMES, ("drag",), value)
         if value == 2:
             editor.jobs.poll()
-    editor.session.history.set_dragging(False)
+    editor.session.playhead.history.set_dragging(False)
     assert len(editor.jobs.waiting) == 2
     land(editor)
-    assert editor.session.sim.get("c", "drag") == 8 and len(editor.session.history.done) == 2
+    assert editor.session.sim.get("c", "drag") == 8 and len(editor.session.playhead.history.done) == 2
 
 
 def test_a_long_edit_that_is_refused_changes_nothing(editor):
     before = outcome(editor)
-    editor.set_all(NAMES, ("mass",), -1)
+    edits.set_all(editor, NAMES, ("mass",), -1)
     land(editor)
     assert outcome(editor) == before and "a.mass" in told(editor)
 

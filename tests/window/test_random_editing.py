@@ -10,6 +10,7 @@ from msgspec.structs import replace
 import scenes
 from app.window.analysis.series import center_of, keys_for
 from app.window.common import values
+from app.window.controller import edits
 from app.window.controller.gesture import Gesture, ViewportPoint, gizmo_of
 from app.window.document import clips
 from app.window.inspector import rows
@@ -82,51 +83,55 @@ class Monkey:
         key, axis = chance.choice(keys), chance.randrange(3)
         shown = rows.shown_for(editor.session, names[-1], spec, (key.name,), key).value
         commons.is_mixed((key.name,))
-        editor.session.history.set_dragging(True)
+        editor.session.playhead.history.set_dragging(True)
         for _ in range(chance.randint(1, 3)):
             match values.control_for(key, shown):
                 case "number" if key.slider:
                     value = values.Scale(*key.slider).value_at(chance.uniform(0, 0.8))
-                    editor.set_all(names, (key.name,), round(value) if values.is_whole(key) else value)
+                    edits.set_all(editor, names, (key.name,), round(value) if values.is_whole(key) else value)
                 case "vector":
-                    editor.set_all(names, (key.name, str(axis % len(shown))), chance.uniform(0.2, 3))
+                    edits.set_all(editor, names, (key.name, str(axis % len(shown))), chance.uniform(0.2, 3))
                 case "switch":
-                    editor.set_all(names, (key.name,), not shown)
+                    edits.set_all(editor, names, (key.name,), not shown)
                 case "choice":
-                    editor.set_all(names, (key.name,), chance.choice(values.options_of(key)))
+                    edits.set_all(editor, names, (key.name,), chance.choice(values.options_of(key)))
                 case _ if key.name == "name":
-                    editor.set_all(names, ("name",), chance.choice(NAMES))
+                    edits.set_all(editor, names, ("name",), chance.choice(NAMES))
                     break
                 case _:
-                    editor.set_all(names, (key.name,), chance.choice((None, -1, "no")))
-        editor.session.history.set_dragging(False)
+                    edits.set_all(editor, names, (key.name,), chance.choice((None, -1, "no")))
+        editor.session.playhead.history.set_dragging(False)
 
     def preset(self):
         table = self.chance.choice(PRESETS)
-        self.editor.apply_preset(self.editor.selection or ["world"], table, self.chance.choice(list(table.choices)))
+        edits.apply_preset(
+            self.editor, self.editor.selection or ["world"], table, self.chance.choice(list(table.choices))
+        )
 
     def reshape(self):
         editor, name = self.editor, self.editor.selected
         if name in self.sim.nodes and isinstance(self.sim.nodes[name], Solid):
             self.chance.choice(
                 (
-                    lambda: editor.set_type([name], self.chance.choice(("rigid", "dummy", "fracture"))),
-                    lambda: editor.add_shape(name, self.chance.choice(NEW_SHAPES)),
-                    lambda: editor.set(name, ("shapes",), self.sim.nodes[name].shapes[1:]),
+                    lambda: edits.set_type(editor, [name], self.chance.choice(("rigid", "dummy", "fracture"))),
+                    lambda: edits.add_shape(editor, name, self.chance.choice(NEW_SHAPES)),
+                    lambda: edits.set_key(editor, name, ("shapes",), self.sim.nodes[name].shapes[1:]),
                 )
             )()
 
     def add(self):
         if len(self.sim.nodes) < MOST_NODES:
             stock = self.chance.choice(STOCKS)
-            self.editor.add_from_palette(stock, self.spot().ray(self.editor.view))
+            edits.add_from_palette(self.editor, stock, self.spot().ray(self.editor.view))
 
     def copy(self):
         if len(self.sim.nodes) < MOST_NODES:
-            self.editor.duplicate() if self.chance.random() < 0.5 else self.editor.paste(self.editor.copy() or "")
+            edits.duplicate(self.editor) if self.chance.random() < 0.5 else edits.paste(
+                self.editor, edits.copy_selection(self.editor) or ""
+            )
 
     def remove(self):
-        self.editor.remove_selected()
+        edits.remove_selected(self.editor)
 
     def join(self):
         editor, kind = self.editor, self.chance.choice([*RECIPES, None, None, None])
@@ -145,33 +150,33 @@ class Monkey:
             gesture.move(
                 ViewportPoint(start.x + chance.uniform(-40, 40), start.y + chance.uniform(-40, 40), 800, 600), move
             )
-            if editor.session.playing:  # Not by the clock, which gives a busy computer fewer steps.
-                editor.session._step(1)
+            if editor.session.playhead.playing:  # Not by the clock, which gives a busy computer fewer steps.
+                editor.session.playhead.step(1)
             editor.update(0.0)
         gesture.finish()
 
     def change_event(self):
         if found := clips.clips_of(self.editor.session.opening.events):
             clip = self.chance.choice(found)
-            self.editor.move_clip(
-                clip, self.chance.random()
-            ) if self.chance.random() < 0.8 else self.editor.remove_clip(clip)
+            edits.move_clip(
+                self.editor, clip, self.chance.random()
+            ) if self.chance.random() < 0.8 else edits.remove_clip(self.editor, clip)
 
     def keep(self):
         self.editor.keep_state()
 
     def play(self):
-        self.editor.session.playing = self.chance.random() < 0.5
+        self.editor.session.playhead.playing = self.chance.random() < 0.5
         for _ in range(self.chance.randint(1, 8)):
-            self.editor.session._step(2)
+            self.editor.session.playhead.step(2)
         self.editor.update(0.0)
 
     def rewind(self):
-        editor, course, now = self.editor, self.editor.session.timeline.course, bytes_of(self.sim)
+        editor, course, now = self.editor, self.editor.session.playhead.timeline.course, bytes_of(self.sim)
         time = self.chance.random() * course.end_time
         if not course.fresh:
             editor.seek(time / 2)
-            editor.session.seek(now[0])
+            editor.session.playhead.seek(now[0])
             assert bytes_of(self.sim) == now
         editor.seek(time)
 
@@ -205,22 +210,22 @@ def test_undo_restores_the_scene_exactly(seed, tmp_path):
         if action in others:
             action()
         else:
-            before, last = (session.opening, bytes_of(session.sim)), session.history.done[-1:]
-            played = action == monkey.use_tool and session.playing
+            before, last = (session.opening, bytes_of(session.sim)), session.playhead.history.done[-1:]
+            played = action == monkey.use_tool and session.playhead.playing
             action()
             after = session.opening, bytes_of(session.sim)
-            if session.history.done[-1:] == last:
+            if session.playhead.history.done[-1:] == last:
                 assert after[0] is before[0], action
-            elif not (played or (action == monkey.use_tool and session.playing)):
+            elif not (played or (action == monkey.use_tool and session.playhead.playing)):
                 editor.undo()
                 assert (session.opening, bytes_of(session.sim)) == before and session.opening is before[0], action
                 editor.redo()
                 assert (session.opening, bytes_of(session.sim)) == after, action
                 if monkey.chance.random() < 0.3:  # Once time has passed, undo takes another way.
-                    session._step(1)
+                    session.playhead.step(1)
                     editor.undo()
                     assert session.opening is before[0], action
-                    session._step(1)
+                    session.playhead.step(1)
                     editor.redo()
                     assert session.opening is after[0], action
             if after[0] is not before[0]:
@@ -229,6 +234,6 @@ def test_undo_restores_the_scene_exactly(seed, tmp_path):
     scenes.save(session.opening, tmp_path / "end.json")
     assert len(scenes.load(tmp_path / "end.json").nodes) == len(session.opening.nodes)
     assert np.isfinite(session.sim.moving()[1]).all()
-    while session.history.done:
+    while session.playhead.history.done:
         editor.undo()
     assert session.opening is first and not session.unsaved

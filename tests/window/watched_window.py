@@ -53,10 +53,10 @@ def note_widget(label, *_):
 
 def stop_the_clock():
     from app.window.common.notices import NoticeQueue
+    from app.window.controller.editor import Editor
     from app.window.controller.gesture import Gesture
-    from app.window.controller.stage import Stage
 
-    update, move, allowed = Stage.update, Gesture.move, 0.0
+    update, move, allowed = Editor.update, Gesture.move, 0.0
 
     def update_while_watched(stage, elapsed):
         nonlocal allowed
@@ -67,7 +67,7 @@ def stop_the_clock():
         allowed -= elapsed
         update(stage, elapsed)
 
-    Stage.update = update_while_watched
+    Editor.update = update_while_watched
     Gesture.move = lambda gesture, spot, _: move(gesture, spot, counts["frames"] / 30)
     NoticeQueue.age = lambda *_: None
     imgui.get_io().key_repeat_delay, imgui.get_io().mouse_double_click_time = 1e6, 0
@@ -99,7 +99,7 @@ def editor_state(bench):
         "count": len(sim.nodes),
         "time": sim.time,
         "steps": sim.steps,
-        "playing": session.playing,
+        "playing": session.playhead.playing,
         "selected": editor.selected,
         "title": session.title,
         "gravity": sim.settings.gravity,
@@ -113,14 +113,16 @@ def editor_state(bench):
         "switches": vars(editor.switches),
         "notices": [[notice.tone, notice.text] for notice in editor.notices.shown],
         "viewport": [*bench.viewport.corner, *bench.viewport.size],
-        "ripples": sum(surface.ripples is not None for surface in session.current.view(WaterView).surfaces.values()),
-        "speed": session.speed,
+        "ripples": sum(
+            surface.ripples is not None for surface in session.playhead.current.view(WaterView).surfaces.values()
+        ),
+        "speed": session.playhead.speed,
         "scale": imgui.get_style().font_scale_dpi,
-        "pace": session.clock.pace,
+        "pace": session.playhead.clock.pace,
         "selection": editor.selection,
         "tool": editor.tool,
-        "undo": [moment.label for moment in session.history.done],
-        "end_time": session.timeline.course.end_time,
+        "undo": [moment.label for moment in session.playhead.history.done],
+        "end_time": session.playhead.timeline.course.end_time,
         "events": [event.time for event in session.opening.events],
         "plots": {series.title: len(lab.past_of(series)) for series in lab.plots},
         "trails": [len(lab.past_of(track)) for track in lab.tracked],

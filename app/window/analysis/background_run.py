@@ -3,7 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Final
 
 import numpy as np
@@ -16,9 +17,39 @@ from physics.simulation import Simulation, Snapshot
 
 # Two bodies that part for less than this (s) are rattling, not meeting.
 LEAST_FLIGHT: Final = 0.08
-_surveying: Final = threading.local()
-# What happens in a survey has not happened to the user's scene, or has been told already.
-logging.getLogger("ballast").addFilter(lambda _: not hasattr(_surveying, "now"))
+
+
+class _LogMute(logging.Filter):
+    """Drops what background runs log: it has not happened to the user's scene, or has been told already.
+
+    It is on the engine's logger only while some run is going, and passes all that other threads log.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._threads: set[int] = set()
+        self._lock = threading.Lock()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        return threading.get_ident() not in self._threads
+
+    @contextmanager
+    def this_thread(self) -> Iterator[None]:
+        """Mute the calling thread within a `with` block."""
+        log = logging.getLogger("ballast")
+        with self._lock:
+            self._threads.add(threading.get_ident())
+            log.addFilter(self)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._threads.remove(threading.get_ident())
+                if not self._threads:
+                    log.removeFilter(self)
+
+
+_MUTE: Final = _LogMute()
 
 
 class BackgroundRun:
@@ -52,8 +83,8 @@ class BackgroundRun:
             table = self._tables[series] = np.vstack([table, values])
         return table
 
+    @_MUTE.this_thread()
     def _run(self, start: Snapshot, last_step: int, touching: str | None) -> bool:
-        _surveying.now = True
         sim = Simulation.resumed(start)
         self.first_step, began = sim.steps, sim.time
         touched: dict[int, float] = {}  # When it last touched each slot.

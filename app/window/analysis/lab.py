@@ -68,8 +68,7 @@ class Lab:
         self._foreseen: object = None
         self._filling: BackgroundRun | None = None
         self._traces: dict[Series, SampleBuffer] = {}
-        self._course = session.timeline.course
-        session.on_step = self._sample
+        self._course = session.playhead.timeline.course
 
     @property
     def busy(self) -> bool:
@@ -81,13 +80,13 @@ class Lab:
         # While a joint, a liquid or the world is tuned, it is the last bodies whose way one wants to see.
         names = moving or [track.name for track in self.tracked if session.has(track.name)]
         self.tracked = [Series(name, TRACK) for name in names if _can_go(session.spec_of(name))]
-        first = session.timeline.start.step
+        first = session.playhead.timeline.start.step
         self._traces = {
             series: self._traces.get(series) or SampleBuffer(series.width, first)
             for series in (*self.plots, *self.tracked * trails)
         }
         self._fill_gaps()
-        self._foresee(future and not session.playing and bool(self.tracked or self.plots))
+        self._foresee(future and not session.playhead.playing and bool(self.tracked or self.plots))
 
     def close(self) -> None:
         for survey in (self._coming, self._filling, *(ghost.survey for ghost in self.ghosts)):
@@ -120,7 +119,7 @@ class Lab:
 
     def keep_ghost(self) -> None:
         """Of the tracked bodies and the plots: the run so far, and what would follow."""
-        session, sim, timeline = self._session, self._session.sim, self._session.timeline
+        session, sim, timeline = self._session, self._session.sim, self._session.playhead.timeline
         checkpoint = timeline.checkpoint_for(timeline.step_at(sim.time - TRAIL_SECONDS))
         start = checkpoint.snapshot if checkpoint.step < sim.steps else sim.snapshot()
         survey = BackgroundRun(start, timeline.course.settled(sim), self._horizon(), [*self.tracked, *self.plots])
@@ -144,7 +143,7 @@ class Lab:
         return header + "".join(row_of([_cell(value) for value in row]) for row in rows.tolist())
 
     def _span_of(self, series: Series) -> tuple[int, int]:
-        sim, timeline = self._session.sim, self._session.timeline
+        sim, timeline = self._session.sim, self._session.playhead.timeline
         if series.key == TRACK:
             return min(timeline.step_at(sim.time - TRAIL_SECONDS), sim.steps), sim.steps
         return timeline.start.step, timeline.course.end_step
@@ -154,13 +153,13 @@ class Lab:
         return sim.steps + min(round(FUTURE_SECONDS / sim.settings.timestep), MOST_FUTURE_STEPS)
 
     def _follow_course(self) -> None:
-        timeline = self._session.timeline
+        timeline = self._session.playhead.timeline
         if timeline.course.log is not self._course.log:
             self._course, parting = timeline.course, timeline.course.parts_from(self._course)
             for trace in self._traces.values():
                 trace.keep(timeline.start.step, parting)
 
-    def _sample(self) -> None:
+    def sample(self) -> None:
         if self._traces:
             self._follow_course()
             sim = self._session.sim
@@ -171,7 +170,7 @@ class Lab:
 
     def _fill_gaps(self) -> None:
         """A plot that is added late shows the past too, which is played again for it."""
-        timeline, survey = self._session.timeline, self._filling
+        timeline, survey = self._session.playhead.timeline, self._filling
         self._follow_course()
         if survey:
             done, parting = survey.done, timeline.course.parts_from(survey.course)
@@ -196,7 +195,7 @@ class Lab:
             )
 
     def _foresee(self, wanted: bool) -> None:
-        sim, course, coming = self._session.sim, self._session.timeline.course, self._coming
+        sim, course, coming = self._session.sim, self._session.playhead.timeline.course, self._coming
         series = (*self.tracked, *self.plots)
         moment = (sim, sim.revision, sim.steps, course, series) if wanted else None
         if coming and (coming.done or not wanted or time.perf_counter() - coming.began > PATIENCE):

@@ -14,6 +14,7 @@ from app.experiments.traces import TRACE_SUFFIXES
 from app.video.cameras import moves, with_view
 from app.video.take import Take
 from app.window.common.geometry import Ray
+from app.window.controller import edits
 from app.window.controller.editor import Editor
 from app.window.controller.import_notice import ImportNotice
 from app.window.controller.trace_fit import TraceFit
@@ -151,7 +152,7 @@ class Documents:
             editor.notices.post(remark if path.name in remark else f"{path.name}: {remark}")
 
     def _add_mesh(self, body: Node, half: Floats | None = None, landing: Landing | None = None) -> None:
-        self.editor.add(body, half, landing, lambda name: ImportNotice(self.editor, name).announce())
+        edits.add_node(self.editor, body, half, landing, lambda name: ImportNotice(self.editor, name).announce())
 
     def apply_later(self, settings: Sequence[Event]) -> None:
         """Makes the command line's edits once the files before them have landed."""
@@ -164,7 +165,7 @@ class Documents:
         if name == "camera" and keys[0] in VIEW_KEYS:
             editor.camera = with_key(editor.camera, keys, edit.to, name)
         else:
-            editor.set(name, keys, edit.to)
+            edits.set_key(editor, name, keys, edit.to)
 
     def save(self, path: Path) -> bool:
         """Writes the opening state, seen from where the camera is now. Says whether that worked."""
@@ -221,7 +222,7 @@ class Documents:
 def _blank() -> Session:
     """It is paused, to be built from its start."""
     session = Session(BLANK)
-    session.pause()
+    session.playhead.pause()
     return session
 
 

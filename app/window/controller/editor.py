@@ -1,44 +1,300 @@
-"""Every change that the user can make to the open scene, apart from how it is shown. A refusal becomes a notice."""
+"""The open scene as the user watches it: the selection, the camera and the passing of time."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Final
+from typing import Final
 
 import numpy as np
-from msgspec.structs import replace
 
-from app.window.analysis.series import center_of
-from app.window.common.geometry import UP, Ray, rounded
-from app.window.common.nodes import key_at, owner_of
-from app.window.controller.stage import Stage
-from app.window.document import clipboard, clips
-from app.window.document.long_edits import is_long
-from app.window.document.session import Session, described, label_of_setting, preload_files
-from app.window.tools import placement
-from app.window.tools.picker import Landing
+from app.window.analysis.lab import Lab
+from app.window.common.geometry import Ray
+from app.window.common.jobs import Jobs
+from app.window.common.nodes import is_ground
+from app.window.common.notices import NoticeQueue
+from app.window.document import undo
+from app.window.document.clips import EventClip
+from app.window.document.clock import LONGEST_FRAME
+from app.window.document.long_edits import EditQueue, is_long
+from app.window.document.session import Session
+from app.window.recording.recorder import Recorder
+from app.window.recording.viewfinder import Viewfinder
+from app.window.settings.preferences import Preferences
+from app.window.settings.tool_settings import Tool
+from app.window.tools import orbit
+from app.window.tools.drags import Drag
+from app.window.tools.joint_tool import JointTool
+from app.window.tools.picker import Landing, Picker
+from app.window.tools.ruler import Ruler
 from app.window.tools.soft_tools import RopeTool
-from app.window.tools.stamps import Stamp
-from app.window.types import paths, presets
-from app.window.types.editor_type import PaletteEntry
 from app.window.types.table import editor_type_of
 from physics.compiling import compile_kernels, missing_kernels
-from physics.editing import with_key, with_nodes
 from physics.errors import SceneError
-from physics.geometry.arrays import Floats
-from physics.model.bodies import RESERVED_NAMES, Dummy, Rigid, Solid
-from physics.model.fracture import Fracture
-from physics.model.joints import FixedJoint
-from physics.model.nodes import Node
-from physics.model.scene import Scene, free_name
-from physics.model.shapes import Shape
-from render.camera import axes, distance
-from scenes.assets import meshes_of
+from physics.model.nodes import Joint, Node
+from physics.model.settings import Camera
+from render.bounds import framing
+from render.camera import distance
 
-MOST_WELDED_AT_ONCE: Final = 30  # Each weld goes through the whole machine so far.
+ENGINE_LOG: Final = logging.getLogger("ballast")
 
 
-class Editor(Stage):
+class Editor:
+    def __init__(
+        self,
+        session: Session,
+        video_size: tuple[int, int] = (1280, 720),
+        video_fps: float = 30,
+        preferences: Preferences | None = None,
+    ) -> None:
+        self.notices = NoticeQueue()
+        self.jobs = Jobs(
+            lambda message: self.notices.post(message, "error"),
+            # It may come minutes after the start, with nobody looking.
+            lambda message: self.notices.post(message, "error", "compiling", stay=True),
+        )
+        self.picker = Picker()
+        self.preferences = preferences or Preferences()
+        self.switches, self.kit = self.preferences.switches, self.preferences.kit
+        self.recorder = Recorder(self.notices, self.preferences, video_size, video_fps)
+        self.aspect = self.recorder.aspect  # The viewport's.
+        self.tool: Tool = "grab"
+        self.snap_flipped = False  # By a key that is held down.
+        self.hold: Drag | None = None
+        self.joining: JointTool | None = None
+        self.selection: tuple[str, ...] = ()  # Nodes and bones, in the order chosen.
+        self.active_point: int | None = None  # Of the selected path.
+        self.active_clip: EventClip | None = None
+        self._checked: object = None
+        self._open(session)
+
+    def adopt(self, session: Session) -> None:
+        """Makes `session` the open scene. A recording of the last one ends, and is saved."""
+        self.let_go()
+        self.recorder.stop()
+        self.lab.close()
+        self.jobs.abandon_edits()
+        self._open(session)
+
+    def _open(self, session: Session) -> None:
+        self.session, self.lab = session, Lab(session)
+        self.ruler: Ruler | None = None
+        self.edit_queue = EditQueue(session, self.jobs, self.stepping)
+        session.playhead.listen(self)
+        self.select(())
+        self.use("grab")
+        self.notices.withdraw("start")
+        self.viewfinder = Viewfinder(session, self.recorder.aspect)
+        self.camera: Camera = self.viewfinder.update(Camera())
+        self.switches.tint_frozen = session.opening.tint_frozen
+
+    @property
+    def selected(self) -> str:
+        """The last of the selection, or else "world"."""
+        return self.selection[-1] if self.selection else "world"
+
+    @selected.setter
+    def selected(self, name: str) -> None:
+        self.select([name])
+
+    def select(self, names: Iterable[str]) -> None:
+        self.active_clip = None
+        if (selection := tuple(dict.fromkeys(filter(self.session.has, names)))) != self.selection:
+            self.selection, self.active_point = selection, None
+
+    def toggle_selected(self, name: str) -> None:
+        others = [other for other in self.selection if other != name]
+        self.select(others if name in self.selection else [*others, name])
+
+    def select_all(self) -> None:
+        """But for the ground and joints, which go with their bodies."""
+        nodes = self.session.sim.nodes.values()
+        self.select(node.name for node in nodes if not (isinstance(node, Joint) or is_ground(node)))
+
+    def use(self, tool: Tool) -> None:
+        self.start_joining(None)
+        self.tool = tool
+
+    def start_joining(self, kind: type[Joint] | None) -> None:
+        """The next two clicks make a joint of this kind. None calls that off."""
+        self.let_go()
+        self.notices.withdraw("joining")
+        self.joining = JointTool(kind) if kind else None
+
+    def start_rope(self) -> None:
+        self.start_joining(None)
+        self.joining = RopeTool(np.array(self.camera.target))
+
+    def cancel(self) -> None:
+        """Puts down one thing at a time: a drag or a joint in the making, the tool, the ruler, the selection."""
+        if self.hold or self.joining:
+            self.start_joining(None)
+        elif self.tool != "grab":
+            self.use("grab")
+        elif self.ruler:
+            self.ruler = None
+        else:
+            self.select(())
+            self.lab.tracked.clear()
+
+    def snap_length(self) -> float | None:
+        return self.kit.snap_length if self.kit.snap != self.snap_flipped else None
+
+    @property
+    def margin(self) -> float:
+        """The viewport's height over that of the video's frame, all of which it shows."""
+        return max(self.recorder.aspect / self.aspect, 1.0)
+
+    @property
+    def view(self) -> Camera:
+        """The camera of the viewport."""
+        return orbit.widened(self.camera, self.margin)
+
+    def pan(self, right: float, down: float) -> None:
+        """By shares of the viewport's height."""
+        self.camera = orbit.panned(self.camera, right * self.margin, down * self.margin)
+
+    @contextmanager
+    def reporting(self, topic: str = "") -> Iterator[None]:
+        """A refusal becomes a notice. Afterwards, nothing points to what is gone."""
+        try:
+            yield
+        except SceneError as problem:
+            self.notices.post(str(problem), "error", topic)
+        self.drop_stale_references()
+
+    def update(self, elapsed: float) -> None:
+        self.notices.age(min(elapsed, LONGEST_FRAME))  # A stall is no time to read in.
+        self.recorder.poll()
+        with self.stepping():
+            if not self.jobs.editing:
+                self.session.playhead.advance(elapsed)
+        self.lab.update(self.selection, self.switches.trails, self.switches.future)
+
+    @contextmanager
+    def stepping(self) -> Iterator[None]:
+        """Keeps up with what steps do: bodies get parked, and events get skipped, remove nodes or move the camera."""
+        with self.reporting(), self.notices.relaying(ENGINE_LOG):
+            yield
+        self.camera = self.viewfinder.update(self.camera, self.hold.name if self.hold else None)
+        self.recorder.note_frame(self.session, self.camera, self.viewfinder.is_scenes)
+
+    def drop_stale_references(self) -> None:
+        session, has = self.session, self.session.has
+        if (moment := (session.sim, session.sim.revision, self.selection)) != self._checked:
+            self._checked = moment
+            if not all(map(has, self.selection)):
+                self.select(self.selection)
+        if self.hold and self.hold.name is not None and not has(self.hold.name):
+            self.hold = None
+        if self.joining and self.joining.first and not has(self.joining.first.name):
+            self.joining.first = None
+        if self.active_point is not None and self.active_point >= len(
+            getattr(session.spec_of(self.selected), "points", ())
+        ):
+            self.active_point = None
+
+    def on_step(self) -> None:
+        self.lab.sample()
+
+    def on_news(self, sentence: str) -> None:
+        self.notices.post(sentence, topic="start")
+
+    def on_jump(self) -> None:
+        self.active_clip = None
+        self.recorder.note_jump(self.session)
+
+    def pause(self) -> None:
+        self.let_go()
+        self.session.playhead.pause()
+
+    def toggle_playing(self) -> None:
+        if self.session.playhead.playing:
+            self.pause()
+        else:
+            self.let_go()
+            self.session.playhead.playing = True
+
+    def step(self) -> None:
+        self.let_go()
+        with self.stepping():
+            self.session.playhead.step_once()
+
+    def reset(self) -> None:
+        self.let_go()
+        session = self.session
+        with self.stepping():
+            self.edit_queue.submit(
+                "Reset",
+                session.playhead.builds_on_reset and is_long(session.opening.nodes, False),
+                lambda session: session.playhead.reset(),
+            )
+
+    def seek(self, time: float) -> None:
+        """Pauses at the nearest step that the timeline holds."""
+        self.pause()
+        with self.stepping():
+            self.session.playhead.seek(self.session.playhead.timeline.step_at(time))
+
+    def step_back(self) -> None:
+        self.seek(self.session.sim.time - self.session.sim.settings.timestep)
+
+    def undo(self, forward: bool = False) -> None:
+        """What comes back is selected."""
+        words = "Redo" if forward else "Undo"
+
+        def work(session: Session) -> tuple[str | None, list[str]]:
+            before = {node.name for node in session.opening.nodes}
+            return undo.undo(session, forward), [
+                node.name for node in session.opening.bodies if node.name not in before
+            ]
+
+        def then(undone: tuple[str | None, list[str]]) -> None:
+            label, back = undone
+            news = f"{words}: {label}." if label else f"There is nothing to {words.lower()}."
+            self.notices.post(news, "brief", "undo")
+            if back:
+                self.select(back)
+
+        self.let_go()
+        with self.stepping():
+            self.edit_queue.submit(words, undo.is_long_to_undo(self.session, forward), work, then)
+
+    def redo(self) -> None:
+        self.undo(forward=True)
+
+    def keep_state(self) -> None:
+        self.let_go()
+        with self.stepping():
+            self.edit_queue.submit(
+                "Keep this state",
+                is_long(self.session.sim.nodes, False),
+                Session.keep_state,
+                lambda _: self.notices.post("The scene now starts from this state.", "brief"),
+            )
+
+    def keep_ghost(self) -> None:
+        self.lab.update(self.selection, self.switches.trails, self.switches.future)
+        if self.lab.tracked or self.lab.plots:
+            self.lab.keep_ghost()
+        else:
+            self.notices.post("Select a body first: a ghost is its run, kept to compare the next one with.")
+
+    def toggle_recording(self) -> None:
+        if self.recorder.take:
+            self.recorder.stop()
+        else:
+            self.recorder.start(self.session)
+            if not self.session.playhead.playing:
+                self.toggle_playing()
+
+    def let_go(self, throw: bool = False) -> None:
+        hold, self.hold = self.hold, None
+        if hold:
+            with suppress(SceneError):  # An event may have disabled or released it already.
+                hold.release(throw)
+            self.drop_stale_references()
+
     def waits_for_kernels(self, nodes: Sequence[Node], again: Callable[[], None]) -> bool:
         """Soon after a first start, their physics may not be compiled yet. Then `again` is run once it is."""
         if not missing_kernels(nodes):
@@ -52,87 +308,6 @@ class Editor(Stage):
         self.jobs.add("Compiling the physics for this, once", lambda: compile_kernels(nodes=nodes), finish)
         return True
 
-    def set(self, name: str, keys: tuple[str, ...], value: object) -> None:
-        self.set_all([name], keys, value)
-
-    def set_all(self, names: Sequence[str], keys: tuple[str, ...], value: object) -> None:
-        """Changes a key of nodes and bones, or of "world". A change that needs a file read waits for it."""
-        session = self.session
-        nodes = session.sim.nodes
-        slow = {name: key for name in names if name in nodes and (key := key_at(nodes[name], keys)) and key.slow}
-        if not slow or value is None:
-            self._set_now(session, names, keys, value)
-            return
-        if any(key.mesh_file for key in slow.values()) and isinstance(value, str) and value:
-            value = str(self.locate(value))
-        specs = [session.sim.nodes[name] for name in slow]
-        self.jobs.add(
-            f"Preparing {described(slow)}",
-            lambda: preload_files(*(with_key(spec, keys, value, spec.name) for spec in specs)),
-            lambda _: self._set_now(session, names, keys, value),
-        )
-
-    def _set_now(self, session: Session, names: Sequence[str], keys: tuple[str, ...], value: object) -> None:
-        def work(session: Session) -> bool:
-            # One may have gone while its file was being read, or while its value was being typed.
-            if present := [name for name in names if name in RESERVED_NAMES or session.has(name)]:
-                session.set_each(keys, dict.fromkeys(present, value))
-            return bool(present)
-
-        def then(done: bool) -> None:
-            self.notices.withdraw(topic)
-            if done and keys == ("name",):
-                self.lab.rename(names[0], str(value))
-                self.select(str(value) if name == names[0] else name for name in self.selection)
-
-        if names and session is self.session:
-            with self.reporting(topic := ".".join((names[-1], *keys))):
-                session.edit(label_of_setting(keys, names), session.is_long(names, keys[0]), work, then)
-
-    def apply_preset(self, names: Sequence[str], table: presets.Presets, choice: str) -> None:
-        label = f"{choice} for {described(names)}"
-
-        def work(session: Session) -> None:
-            specs = {name: session.spec_of(name) for name in names if name == "world" or name in session.sim.nodes}
-            values = {
-                name: table.values_for(choice, spec)
-                for name, spec in specs.items()
-                if table in editor_type_of(spec).presets
-            }
-            if not values:
-                raise SceneError(f"{choice} is for {table.suits}, which {described(names)} is not.")
-            with session.changing(label):
-                _set_keys(session, values)
-                _set_keys(session, {name: table.derived(session.sim, name, choice) for name in values})
-
-        with self.reporting("preset"):
-            self.session.edit(label, self.session.is_long(names), work)
-
-    def set_type(self, names: Sequence[str], kind: str) -> None:
-        """What becomes breakable gets a strength to suit it. If it was a dummy, it stays put until it breaks."""
-        if kind == "fracture" and self.waits_for_kernels([Fracture()], lambda: self.set_type(names, kind)):
-            return
-        label = f"Change the type of {described(names)}"
-
-        def work(session: Session) -> None:
-            present = list(filter(session.has, names))
-            whole = [name for name in present if not isinstance(session.spec_of(name), Fracture)]
-            scenery = [name for name in present if isinstance(session.spec_of(name), Dummy)]
-            with session.changing(label):
-                session.set_each(("type",), dict.fromkeys(present, kind))
-                if kind == "fracture" and scenery:
-                    session.set_each(("immovable",), dict.fromkeys(scenery, True))
-                if kind == "fracture" and whole:
-                    _set_keys(session, {name: presets.BRITTLE.derived(session.sim, name, "Ceramic") for name in whole})
-
-        with self.reporting("type"):
-            self.session.edit(label, self.session.is_long(names), work)
-
-    def add_shape(self, name: str, kind: type[Shape]) -> None:
-        """On top of those that it has, and to their scale."""
-        shapes = spec.shapes if isinstance(spec := self.session.spec_of(name), Solid) else ()
-        self.set(name, ("shapes",), (*shapes, placement.next_shape(shapes, kind)))
-
     def locate(self, typed: str) -> Path:
         """A typed path; a relative one starts from the scene's folder."""
         path = Path(typed.strip().strip("\"'"))
@@ -140,192 +315,19 @@ class Editor(Stage):
             path = path.expanduser()
         return (self.session.source.parent / path if self.session.source else path).absolute()
 
-    def add(
-        self,
-        node: Node,
-        half: Floats | None = None,
-        landing: Landing | None = None,
-        then: Callable[[str], None] = lambda name: None,
-    ) -> None:
-        """Adds and selects a node under a free name: at a landing, if one is given."""
-        if self.waits_for_kernels([node], lambda: self.add(node, half, landing, then)):
-            return
-
-        def work(session: Session) -> str:
-            new = node
-            if half is not None and landing is not None:
-                new = placement.placed(session.sim, node, half, landing, session.playing)
-            session.add([new := replace(new, name=free_name(node.name, session.taken_names()))])
-            return new.name
-
-        def select(name: str) -> None:
-            self.selected = name
-            then(name)
-
-        with self.reporting():
-            self.session.edit(f'Add "{node.name}"', is_long([node]), work, select)
-
-    def add_from_palette(self, stock: PaletteEntry | Stamp, ray: Ray | None = None) -> None:
-        """Without a ray, it lands under the point that the camera looks at."""
-        landing = self.landing(ray or Ray(self.camera.target + distance(self.camera) * UP, -UP))
-        if isinstance(stock, Stamp):
-            nodes = self.preview_of(stock, landing)
-            self._add_copies(f"Add {len(nodes)} things", nodes, is_long(nodes), lambda _: nodes)
-        else:
-            self.add(stock.node, np.array(stock.half), landing)
-
-    def preview_of(self, stock: PaletteEntry | Stamp, landing: Landing) -> list[Node]:
-        if isinstance(stock, Stamp):
-            return [clipboard.shifted(node, landing.point) for node in stock.nodes]
-        return [placement.placed(self.session.sim, stock.node, np.array(stock.half), landing, falling=False)]
-
-    def copy(self) -> str | None:
-        """The selection, as the text of a scene file."""
-        nodes = clipboard.copies_of(self.session, self.selection)
-        return clipboard.text_of(nodes) if nodes else None
-
-    def paste(self, text: str) -> None:
-        with self.reporting("paste"):
-            nodes = clipboard.nodes_in(text)
-            # Its files may not have been read yet.
-            long = is_long(nodes) or any(meshes_of(with_nodes(Scene(), nodes)))
-            self._add_copies("Paste", nodes, long, lambda session: clipboard.beside_the_rest(session, nodes))
-
-    def duplicate(self) -> None:
-        def copies(session: Session) -> list[Node]:
-            return clipboard.beside_the_rest(session, clipboard.copies_of(session, list(filter(session.has, names))))
-
-        if names := self.selection:
-            self._add_copies(f"Duplicate {described(names)}", (), self.session.is_long(names), copies)
-
-    def _add_copies(
-        self, label: str, foreign: Sequence[Node], long: bool, make: Callable[[Session], Sequence[Node]]
-    ) -> None:
-        """Those that are `foreign` to the scene may need kernels that it does not."""
-
-        def work(session: Session) -> list[str]:
-            copies = clipboard.with_free_names(make(session), session.taken_names())
-            session.add(copies)
-            preload_files(*copies)
-            return [node.name for node in copies if hasattr(node, "position")]
-
-        if not self.waits_for_kernels(foreign, lambda: self._add_copies(label, foreign, long, make)):
-            with self.reporting():
-                self.session.edit(label, long, work, lambda names: self.select(names or self.selection))
-
-    def click_to_join(self, ray: Ray | None, again: bool = False) -> None:
-        """With no ray, the first body is pinned to the world where it was clicked. `again` goes on to another joint."""
-        if self.joining is None:
-            return
-        session, joining = self.session, self.joining
-        if self.waits_for_kernels([joining.kind(a="")], lambda: self.click_to_join(ray, again)):
-            return
-        if isinstance(joining, RopeTool) and ray:
-            with self.reporting("joining"):
-                if nodes := joining.string(session, self.picker, ray, axes(self.camera)[2]):
-                    session.add(nodes)
-                    self.selected = nodes[0].name
-                    self.start_rope() if again else self.start_joining(None)
-            return
-        with self.reporting("joining"):
-            plan = joining.click(session.sim, self.picker, ray, axes(self.camera)[2])
-            self.notices.withdraw("joining")
-            if plan is not None:
-                joint = replace(plan.joint, name=free_name(plan.joint.name, session.taken_names()))
-                with session.changing(f'Add "{joint.name}"'):
-                    if plan.pose is not None:
-                        session.place({joint.a: plan.pose.as_keys()})
-                    session.add([joint])
-                self.selected = joint.name
-                self.start_joining(joining.kind if again else None)
-
-    def weldable(self) -> list[str]:
-        """The selected rigid bodies, if there are several."""
-        nodes = self.session.sim.nodes
-        bodies = [name for name in self.selection if isinstance(nodes.get(name), Rigid)]
-        return bodies if len(bodies) > 1 else []
-
-    def weld(self) -> None:
-        """Each to the nearest of those before it."""
-        if not (chosen := self.weldable()) or self.waits_for_kernels([FixedJoint(a="")], self.weld):
-            return
-        label = f"Weld {described(chosen)}"
-
-        def work(session: Session) -> str:
-            bodies = list(filter(session.has, chosen))
-            centers, welds = np.array([center_of(session.sim, name) for name in bodies]), []
-            for index in range(1, len(bodies)):
-                other = int(np.linalg.norm(centers[:index] - centers[index], axis=1).argmin())
-                anchor = rounded((centers[index] + centers[other]) / 2)
-                welds.append(FixedJoint(name="fixed joint", a=bodies[index], b=bodies[other], anchor=anchor))
-            with session.changing(label):
-                session.add(clipboard.with_free_names(welds, session.taken_names()))
-            return f"Welded {len(bodies)} bodies together."
-
-        with self.reporting():
-            long = len(chosen) > MOST_WELDED_AT_ONCE
-            self.session.edit(label, long, work, lambda news: self.notices.post(news, "brief"))
-
     def landing(self, ray: Ray) -> Landing:
         return self.picker.landing(self.session.sim, ray, distance(self.camera))
 
-    def add_point(self, after: int) -> None:
-        """To the selected path."""
-        path: Any = self.session.spec_of(self.selected)
-        if editor_type_of(path).point_handles:
-            self.set(path.name, ("points",), paths.with_point_after(path, after))
-            self.active_point = after + 1
-            self._forget_what_is_gone()
+    def frame_all(self) -> None:
+        self.camera = framing(self.session.playhead.current, self.recorder.aspect)
 
-    def remove_point(self, index: int) -> None:
-        path: Any = self.session.spec_of(self.selected)
-        if editor_type_of(path).point_handles:
-            self.set(path.name, ("points",), paths.without_point(path, index))
-            if self.session.spec_of(path.name) != path:
-                # A neighbour takes over, so that a second Delete does not take the whole path.
-                self.active_point = max(index - 1, 0)
-
-    def move_clip(self, clip: clips.EventClip, start: float) -> None:
-        """The scene starts again, so that its events play as they now are."""
-        self.let_go()
-        with self._stepping():
-            self.session.start_from(clips.with_moved(self.session.opening, clip, start), "Move an event")
-            self.select(())
-            after = clips.clips_of(self.session.opening.events)
-            self.active_clip = next(moved for moved in after if clip.indices[0] in moved.indices)
-
-    def remove_clip(self, clip: clips.EventClip) -> None:
-        self.let_go()
-        with self._stepping():
-            self.session.start_from(clips.without(self.session.opening, clip), "Remove an event")
-
-    def remove_selected(self) -> None:
-        """The highlighted event, a path's highlighted point, or else the nodes. A bone stands for its figure."""
-        self.let_go()
-        if self.active_clip is not None:
-            self.remove_clip(self.active_clip)
-        elif self.active_point is not None:
-            self.remove_point(self.active_point)
-        elif self.selection:
-            self._remove(list(dict.fromkeys(owner_of(self.session.sim, name) for name in self.selection)))
-
-    def _remove(self, names: Sequence[str]) -> None:
-        def work(session: Session) -> list[str]:
-            events, joints = len(session.opening.events), {joint.name for joint in session.opening.joints}
-            session.remove(list(filter(session.has, names)))
-            joints -= {*names, *(joint.name for joint in session.opening.joints)}
-            gone = {"joint": len(joints), "event": events - len(session.opening.events)}
-            return [f"{count} {kind}{'s' * (count > 1)}" for kind, count in gone.items() if count]
-
-        def then(also: list[str]) -> None:
-            if also:
-                self.notices.post(f"Removed {described(names)}, and with it {' and '.join(also)}.")
-
-        with self.reporting():
-            self.session.edit(f"Remove {described(names)}", is_long(names, rebuilds=False), work, then)
-
-
-def _set_keys(session: Session, values: dict[str, dict[str, Any]]) -> None:
-    """Give each of several nodes its own values, one key at a time."""
-    for key in dict.fromkeys(key for own in values.values() for key in own):
-        session.set_each((key,), {name: own[key] for name, own in values.items() if key in own})
+    def frame_selected(self) -> None:
+        if not self.selection:
+            self.frame_all()
+            return
+        sim, frame, names = self.session.sim, self.session.playhead.current, list(self.selection)
+        for node in map(self.session.spec_of, self.selection):
+            names += editor_type_of(node).framed_with(sim, node)
+        if nodes := (part := frame.only([sim.slot_of(name) for name in names])).nodes:
+            alone = framing(part, self.recorder.aspect)
+            self.camera = orbit.focused(self.camera, alone.target, (2 if len(nodes) < 3 else 1.3) * distance(alone))

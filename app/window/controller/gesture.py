@@ -9,6 +9,7 @@ import numpy as np
 
 from app.window.common.geometry import UP, Ray, square_on
 from app.window.common.nodes import is_ground, owner_of
+from app.window.controller import edits
 from app.window.controller.editor import Editor
 from app.window.tools import orbit, strikes
 from app.window.tools.drags import Drag, PointDrag, StirDrag, ThrowDrag, begin_drag, can_drag
@@ -51,7 +52,7 @@ class ViewportPoint:
 
 
 def gizmo_of(editor: Editor) -> Gizmo | None:
-    return None if editor.joining else Gizmo.of(editor.session, editor.selection, editor.tool, editor.view)
+    return None if editor.joining else Gizmo.of(editor.edit_queue, editor.selection, editor.tool, editor.view)
 
 
 class Gesture:
@@ -121,13 +122,13 @@ class Gesture:
         def hold() -> Drag:
             if pick.name not in editor.selection:
                 editor.selected = pick.name
-            return begin_drag(session, pick, ray, back, self._shift, editor.selection)
+            return begin_drag(editor.edit_queue, pick, ray, back, self._shift, editor.selection)
 
         if editor.tool == "throw" and is_dynamic(session.spec_of(owner)):
             self._take = sling
         elif can_drag(session, pick.name, pick.name in editor.selection):
             self._take = hold
-        elif session.playing and editor.tool == "grab" and not self._shift:
+        elif session.playhead.playing and editor.tool == "grab" and not self._shift:
             landing = editor.landing(ray)
             if (water := landing.water) and np.allclose(ray.at(ray.depth_of(landing.point)), landing.point):
                 self._needs, self._take = water.name, lambda: StirDrag(session, water, landing.point, ray)
@@ -150,7 +151,7 @@ class Gesture:
                 return
             self._dragging = True
             if self._take and self._is_still_there(self._needs):
-                self._session.history.set_dragging(True)
+                self._session.playhead.history.set_dragging(True)
                 with editor.reporting("hold"):
                     editor.hold = self._take()
         self._last = spot
@@ -166,7 +167,7 @@ class Gesture:
     def finish(self) -> None:
         editor = self._editor
         editor.let_go(throw=True)
-        self._session.history.set_dragging(False)
+        self._session.playhead.history.set_dragging(False)
         if not (self._acts and self._is_still_there(None)):
             return
         if self.box:
@@ -178,7 +179,7 @@ class Gesture:
     def _click(self) -> None:
         editor, session, ray, reach = self._editor, self._session, self._ray, distance(self._editor.camera)
         if editor.joining:
-            editor.click_to_join(ray, again=self._shift)
+            edits.click_to_join(editor, ray, again=self._shift)
         elif self._clicked is not None and (self._shift or self._ctrl):
             editor.toggle_selected(self._clicked)
         elif self._clicked is not None:
@@ -194,10 +195,10 @@ class Gesture:
             strikes.shoot(
                 session, ray, ray.at(min(hit.distance, 3 * reach) if hit else reach), reach, editor.kit.shot_speed
             )
-            session.playing = True
+            session.playhead.playing = True
         elif editor.tool == "explode":
             strikes.explode(session, editor.landing(ray).point, reach, editor.kit.blast_speed)
-            session.playing = True
+            session.playhead.playing = True
 
     def _break(self) -> None:
         editor, session = self._editor, self._session
@@ -206,7 +207,7 @@ class Gesture:
 
     def _boxed(self) -> list[str]:
         """Bodies and fields whose middles are in the box. A bone stands for its figure."""
-        sim, frame, first, last = self._session.sim, self._session.current, self._first, self._last
+        sim, frame, first, last = self._session.sim, self._session.playhead.current, self._first, self._last
         seen = project(self._editor.view, frame.centers, first.width, first.height)
         low, high = np.sort([(first.x, first.y), (last.x, last.y)], axis=0)
         inside = np.flatnonzero(((seen[:, :2] >= low) & (seen[:, :2] <= high)).all(axis=1) & (seen[:, 2] > 0))

@@ -34,7 +34,7 @@ class ImportNotice:
         return body.shapes[0] if isinstance(body, Rigid) and isinstance(body.shapes[0], Mesh) else None
 
     def _change(self, unit: str = "", axis: str = "") -> None:
-        editor, session, name = self._editor, self._session, self._name
+        editor, name = self._editor, self._name
         if (old := self._shape()) is None or self._first is None:
             editor.notices.post(f'"{name}" is no longer there.', "brief", f"arrival of {name}")
             return
@@ -52,4 +52,4 @@ class ImportNotice:
                 session.set(name, ("rotation",), (0, 0, 0))
 
         with editor.reporting():
-            session.edit(label, session.is_long([name]), work, lambda _: self.announce())
+            editor.edit_queue.submit(label, editor.edit_queue.is_long([name]), work, lambda _: self.announce())

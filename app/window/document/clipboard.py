@@ -90,7 +90,7 @@ def beside_the_rest(session: Session, nodes: Sequence[Node]) -> list[Node]:
         return []
     low, high = np.min(boxes, axis=(0, 1)), np.max(boxes, axis=(0, 1))
     axis = 2 if high[2] - low[2] < 0.9 * (high[0] - low[0]) else 0
-    stride, frame = np.eye(3)[axis] * 1.02 * (high - low), session.current
+    stride, frame = np.eye(3)[axis] * 1.02 * (high - low), session.playhead.current
     others = frame.centers[
         [slot for slot, node in frame.nodes.items() if not (isinstance(node, Joint) or is_ground(node))]
     ]

@@ -3,15 +3,19 @@
 import contextlib
 import os
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING, Any, Final
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Any, Final, TypeVar
 
 from app.window.common.jobs import Job, Jobs
+from app.window.document.playhead import Playhead
+from app.window.document.session import Session
 from physics.geometry.unions import cutting_seconds
+from physics.model.keys import REBUILDING, effect_of
 from physics.model.shapes import Mesh, Shape
 from physics.simulation import Simulation, Snapshot
 
-if TYPE_CHECKING:
-    from app.window.document.session import Session
+T = TypeVar("T")
 
 # These are seconds on a slow computer. They are reckoned, not measured, so an edit always goes the same way.
 LONG: Final = 0.25
@@ -36,39 +40,86 @@ def _file_triangles(shape: Shape) -> int:
     return 0
 
 
-class LongEdit:
+class EditQueue:
+    """Makes a session's edits in the order given: a short one at once, and a long one as a background job."""
+
+    def __init__(self, session: Session, jobs: Jobs, landing: Callable[[], AbstractContextManager[None]]) -> None:
+        """`landing` gives the context in which the result of a background edit is handed over."""
+        self.session, self._jobs, self._landing = session, jobs, landing
+
+    def submit(
+        self, label: str, long: bool, work: Callable[[Session], T], then: Callable[[T], None] = lambda _: None
+    ) -> None:
+        """Run `work` on the session, and then `then` on its result.
+
+        If the edit is long, or waits behind one that is, `work` is given a twin on another thread, so it must change
+        nothing but that twin.
+        """
+
+        def land(result: T) -> None:
+            with self._landing():
+                then(result)
+
+        if long or self._jobs.edit_is_due:
+            self._jobs.add_edit(_LongEdit(self._jobs, self.session, label, work, land).job())
+        else:
+            then(work(self.session))
+
+    def is_long(self, names: Collection[str], key: str | None = None) -> bool:
+        """Return whether it would take long to set a key of some nodes or, with no key, to build them."""
+        nodes = [self.session.sim.nodes.get(name) for name in names]
+        return is_long(nodes, key is None or any(node and effect_of(node, key) & REBUILDING for node in nodes))
+
+
+@dataclass
+class _Transcript:
+    """Keeps what a twin's playhead reports, to be passed on when its edit lands."""
+
+    jumped: bool = False
+    news: list[str] = field(default_factory=list)
+
+    def on_step(self) -> None:
+        pass
+
+    def on_jump(self) -> None:
+        self.jumped = True
+
+    def on_news(self, sentence: str) -> None:
+        self.news.append(sentence)
+
+
+class _LongEdit:
     """If the session changes meanwhile, the edit is made again from there."""
 
     def __init__(
-        self, jobs: Jobs, session: "Session", label: str, work: Callable[["Session"], Any], then: Callable[[Any], None]
+        self, jobs: Jobs, session: Session, label: str, work: Callable[[Session], Any], then: Callable[[Any], None]
     ) -> None:
         self._jobs, self._session, self._label, self._work, self._then = jobs, session, label, work, then
-        self._drag = session.history.drag
+        self._drag = session.playhead.history.drag
 
     def job(self) -> Job:
         return Job(self._label, self._run, self._finish, begin=self._begin, is_edit=True, drag=self._drag)
 
     def _mark(self) -> tuple[object, ...]:
         session = self._session
-        return session.sim, session.sim.revision, session.sim.steps, session.timeline.course, session.opening
+        return session.sim, session.sim.revision, session.sim.steps, session.playhead.timeline.course, session.opening
 
     def _begin(self) -> None:
-        self._began, self._twin = self._mark(), self._session.twin()
+        self._began, self._heard = self._mark(), _Transcript()
+        self._twin = self._session.playhead.twin(self._heard)
 
-    def _run(self) -> tuple["Session", Snapshot, bool, list[str], Any]:
-        (twin, snapshot), jumps, news = self._twin, list[bool](), list[str]()
-        twin.sim = Simulation.resumed(snapshot)
-        twin.history.drag, twin.on_edit = self._drag, None
-        twin.on_jump, twin.tell = lambda: jumps.append(True), news.append
-        result = self._work(twin)
-        return twin, twin.sim.snapshot(), bool(jumps), news, result
+    def _run(self) -> tuple[Playhead, Snapshot, Any]:
+        twin, snapshot = self._twin
+        twin.sim, twin.history.drag = Simulation.resumed(snapshot), self._drag
+        result = self._work(self._session.with_playhead(twin))
+        return twin, twin.sim.snapshot(), result
 
-    def _finish(self, made: tuple["Session", Snapshot, bool, list[str], Any]) -> None:
-        twin, snapshot, jumped, news, result = made
+    def _finish(self, made: tuple[Playhead, Snapshot, Any]) -> None:
+        (twin, snapshot, result), playhead = made, self._session.playhead
         if self._mark() != self._began:
             self._jobs.add_edit(self.job())
             return
-        self._session.take_over(twin, snapshot, jumped)
-        for sentence in news:
-            self._session.tell(sentence)
+        playhead.take_over(twin, snapshot, self._heard.jumped)
+        for sentence in self._heard.news:
+            playhead.tell(sentence)
         self._then(result)

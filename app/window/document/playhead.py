@@ -2,11 +2,10 @@
 
 import copy
 import time
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Self, cast
+from typing import Protocol, cast
 
 from app.window.document.clock import StepClock
 from app.window.document.history import History, UndoStep
@@ -17,7 +16,33 @@ from physics.model.scene import Scene
 from physics.simulation import Simulation, Snapshot
 
 
-class Playhead(ABC):
+class PlayheadListener(Protocol):
+    """Hears what a playhead does."""
+
+    def on_step(self) -> None:
+        """Hear that the simulation is in a state of the timeline: before some steps, and after each."""
+
+    def on_jump(self) -> None:
+        """Hear that time has jumped to where it is now, as in a rewind or a Reset."""
+
+    def on_news(self, sentence: str) -> None:
+        """Hear of a side effect of a change that the user should be told about."""
+
+
+class _Nobody:
+    """The listener of a playhead that nobody watches."""
+
+    def on_step(self) -> None:
+        pass
+
+    def on_jump(self) -> None:
+        pass
+
+    def on_news(self, sentence: str) -> None:
+        pass
+
+
+class Playhead:
     """Holds the simulation and the opening state that Reset returns to. Neither changes outside `changing`."""
 
     def __init__(self, scene: Scene) -> None:
@@ -26,12 +51,19 @@ class Playhead(ABC):
         self.timeline, self.history, self.clock = Timeline(scene, self.sim), History(), StepClock()
         self.playing = True
         self.speed = 1.0
-        self.on_step: Callable[[], None] = lambda: None  # Hears of each state that is entered in the timeline.
-        self.on_jump: Callable[[], None] = lambda: None  # Time did not run on to where it is now.
-        self.tell: Callable[[str], None] = lambda news: None
+        self._listener: PlayheadListener = _Nobody()
         self._beginning: tuple[Scene, Snapshot] = scene, self.timeline.start.snapshot
-        self._changing = False
+        self._changing = self._quiet = False
         self.previous = self.current = self.sim.frame()
+
+    def listen(self, listener: PlayheadListener) -> None:
+        """Make `listener` the one that hears of steps, jumps and news, in place of any before it."""
+        self._listener = listener
+
+    def tell(self, sentence: str) -> None:
+        """Pass news to the listener, unless it comes from the edits that an undo makes."""
+        if not self._quiet:
+            self._listener.on_news(sentence)
 
     @property
     def rewound(self) -> bool:
@@ -44,7 +76,7 @@ class Playhead(ABC):
     def advance(self, elapsed: float) -> None:
         """Lets real time pass. The speed decides only how many steps are taken, never how long they are."""
         if self.playing and (count := self.clock.steps_due(elapsed, self.sim.settings.timestep / self.speed)):
-            self._step(count)
+            self.step(count)
 
     def pause(self) -> None:
         self.playing = False
@@ -52,7 +84,7 @@ class Playhead(ABC):
 
     def step_once(self) -> None:
         self.pause()
-        self._step(1)
+        self.step(1)
 
     def reset(self) -> None:
         self._start_again()
@@ -79,38 +111,34 @@ class Playhead(ABC):
         timeline.go_to(sim, step)
         self._jumped()
 
-    def undo(self, forward: bool = False) -> str | None:
+    def undo(self, forward: bool, edit_towards: Callable[[UndoStep], None]) -> str | None:
         """Takes back the last change, or makes again the last that was taken back. Returns its label."""
         if (moment := self.history.next(forward)) is None:
             return None
         now = self._moment("")
-        if not (self._has_played_since(moment) and self._change_to(moment)):
+        if not (self.has_played_since(moment) and self._change_to(moment, edit_towards)):
             self._return_to(moment)
             self._jumped()
         self.history.swap(replace(now, step=self.sim.steps), forward)
         return moment.label
 
-    def _has_played_since(self, moment: UndoStep) -> bool:
+    def has_played_since(self, moment: UndoStep) -> bool:
         return self.sim.steps != moment.step if self.playing else self.sim.steps > moment.step
 
-    def _change_to(self, moment: UndoStep) -> bool:
+    def _change_to(self, moment: UndoStep, edit_towards: Callable[[UndoStep], None]) -> bool:
         """Gives the scene that moment's opening state, and leaves time alone. Says whether that could be done."""
         if self._ties_after(self.sim.steps):
             return False
-        kept = self.history, self.tell
-        self.history, self.tell = History(), lambda news: None
+        history, self.history, self._quiet = self.history, History(), True
         try:
             with self.changing(moment.label):
-                self._edit_towards(moment)
+                edit_towards(moment)
         except SceneError:
             return False
         finally:
-            self.history, self.tell = kept
+            self.history, self._quiet = history, False
         self.opening = moment.opening
         return True
-
-    @abstractmethod
-    def _edit_towards(self, moment: UndoStep) -> None: ...
 
     def start_from(self, scene: Scene, label: str) -> None:
         """Makes another scene the opening state, as a change that can be undone."""
@@ -150,10 +178,6 @@ class Playhead(ABC):
             self._jumped()
             self.tell("Bodies were joined after that moment, so the scene has started again with your change.")
 
-    def act(self, edit: Event, kind: EditKind = "motion") -> None:
-        """Edits the simulation alone, as a grab does."""
-        self.act_all([(edit, kind)])
-
     def act_all(self, edits: Sequence[tuple[Event, EditKind]]) -> None:
         if not edits:
             return
@@ -164,14 +188,14 @@ class Playhead(ABC):
             finally:
                 self.timeline.note([LoggedEdit(step, now, edit, kind) for edit, kind in edits[: sum(done)]])
 
-    def twin(self) -> tuple[Self, Snapshot]:
+    def twin(self, listener: PlayheadListener) -> tuple["Playhead", Snapshot]:
         """A copy to be changed on another thread, which must first give it a simulation of the snapshot."""
         twin, snapshot = copy.copy(self), self.sim.snapshot()
         twin.timeline, twin.history, twin.clock = self.timeline.copy(), self.history.copy(), StepClock()
-        twin.on_step = twin.on_jump = lambda: None
+        twin.listen(listener)
         return twin, snapshot
 
-    def take_over(self, twin: Self, snapshot: Snapshot, jumped: bool) -> None:
+    def take_over(self, twin: "Playhead", snapshot: Snapshot, jumped: bool) -> None:
         """Becomes what its twin has become."""
         self.sim.restore(snapshot)
         twin.history.drag = self.history.drag
@@ -207,7 +231,7 @@ class Playhead(ABC):
     def _jumped(self) -> None:
         self.clock.rest()
         self.previous = self.current = self.sim.frame()
-        self.on_jump()
+        self._listener.on_jump()
 
     def _ties_after(self, step: int) -> bool:
         return any(edit.kind == "tie" for edit in self.timeline.course.after(step))
@@ -233,14 +257,14 @@ class Playhead(ABC):
                 made.append(edit)
         return tuple(made)
 
-    def _step(self, count: int) -> None:
+    def step(self, count: int) -> None:
         started, sim, timeline = time.perf_counter(), self.sim, self.timeline
         timeline.settle(sim)
-        self.on_step()
+        self._listener.on_step()
         for left in reversed(range(count)):
             if count > 1 and not left:
                 self.current = sim.frame()
             timeline.step(sim)
-            self.on_step()
+            self._listener.on_step()
         self.previous, self.current = self.current, sim.frame()
         self.clock.note_cost(count, time.perf_counter() - started)

@@ -1,12 +1,11 @@
 """One open scene: its simulation, and the opening state that Reset returns to. Edits go to both."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+import copy
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, TypeVar
 
 from app.window.common.nodes import bodies_of, is_soft, keys_tying, spec_of
-from app.window.document import long_edits, undo
-from app.window.document.history import UndoStep
 from app.window.document.initial_scene import InitialScene, names_in
 from app.window.document.joint_graph import JointGraph
 from app.window.document.move_jointed import move_jointed_bodies
@@ -17,12 +16,11 @@ from physics.errors import SceneError
 from physics.model.bodies import MOTION_KEYS, RESERVED_NAMES
 from physics.model.events import Event
 from physics.model.key_paths import split_path
-from physics.model.keys import REBUILDING, Effect, Spec, Vector, effect_of
+from physics.model.keys import Effect, Spec, Vector, effect_of
 from physics.model.nodes import Joint, Node
 from physics.model.scene import Scene
 from physics.model.soft import PinJoint
-
-T = TypeVar("T")
+from physics.simulation import Simulation
 
 
 def preload_files(*nodes: Spec) -> None:
@@ -31,30 +29,39 @@ def preload_files(*nodes: Spec) -> None:
         editor_type_of(node).preload(node)
 
 
-class Session(Playhead):
+class Session:
     """Building one is slow, and may be done on any thread. A refused edit raises SceneError and changes nothing."""
 
     def __init__(self, scene: Scene, source: Path | None = None) -> None:
         preload_files(*scene.nodes, *(event.add for event in scene.events if event.add is not None))
-        super().__init__(scene)
+        self.playhead = Playhead(scene)
         self.saved: Scene | None = scene
         self.source = source
         self._start: tuple[object, InitialScene] | None = None
-        # It takes over what `edit` is given. Without it, every edit is made at once.
-        self.on_edit: Callable[[str, bool, Callable[[Session], Any], Callable[[Any], None]], None] | None = None
 
-    def edit(
-        self, label: str, long: bool, work: Callable[["Session"], T], then: Callable[[T], None] = lambda _: None
-    ) -> None:
-        """A long one lands later. Its `work` gets a twin on another thread, so it must change nothing else."""
-        self.on_edit(label, long, work, then) if self.on_edit else then(work(self))
+    @property
+    def sim(self) -> Simulation:
+        """The running simulation. Reset and undo may put another in its place, so do not keep it."""
+        return self.playhead.sim
 
-    def is_long(self, names: Collection[str], key: str | None = None) -> bool:
-        """Whether it would take long to set this key of these or, with no key, to build them."""
-        nodes = [self.sim.nodes.get(name) for name in names]
-        return long_edits.is_long(
-            nodes, key is None or any(node and effect_of(node, key) & REBUILDING for node in nodes)
-        )
+    @property
+    def opening(self) -> Scene:
+        """The scene that Reset returns to and Save writes."""
+        return self.playhead.opening
+
+    def changing(self, label: str) -> AbstractContextManager[None]:
+        """Make the edits within a `with` block one step of undo, which a SceneError takes back."""
+        return self.playhead.changing(label)
+
+    def act(self, edit: Event, kind: EditKind = "motion") -> None:
+        """Edit the simulation and leave the opening scene alone, as a grab does."""
+        self.playhead.act_all([(edit, kind)])
+
+    def with_playhead(self, playhead: Playhead) -> "Session":
+        """Return a copy of this session whose edits go to another playhead."""
+        other = copy.copy(self)
+        other.playhead = playhead
+        return other
 
     @property
     def unsaved(self) -> bool:
@@ -85,7 +92,7 @@ class Session(Playhead):
 
     def keep_state(self) -> None:
         """Makes the present moment the start."""
-        self.start_from(self.sim.to_scene(), "Keep this state")
+        self.playhead.start_from(self.sim.to_scene(), "Keep this state")
 
     def set(self, name: str, keys: tuple[str, ...], value: object) -> None:
         """Changes a key of a node, of a bone, of "world" or of "camera"."""
@@ -119,15 +126,15 @@ class Session(Playhead):
             for name, lift in (lifts or {}).items():
                 if lift and not self._stand_as_they_are([name]):
                     height = round(poses[name]["position"][1] + lift, 5)
-                    self.opening = self.start.with_each(("position", "y"), {name: height})
+                    self.playhead.opening = self.start.with_each(("position", "y"), {name: height})
 
     def add(self, nodes: Sequence[Node]) -> None:
         """Joints come last. One on a body that Reset forgets, such as a piece, is forgotten with it."""
         with self.changing(f"Add {described([node.name for node in nodes])}"):
             if bodies := [node for node in nodes if not isinstance(node, Joint)]:
                 changed = self.start.with_added(bodies)
-                self.act_all([(Event(add=body), "kept") for body in bodies])
-                self.opening = changed
+                self.playhead.act_all([(Event(add=body), "kept") for body in bodies])
+                self.playhead.opening = changed
             for joint in (node for node in nodes if isinstance(node, Joint)):
                 if all(map(self._lasts_as_it_is, bodies_of(self.sim, joint))):
                     self._commit(Event(add=joint), self.start.with_joint(joint), "tie")
@@ -143,17 +150,7 @@ class Session(Playhead):
             for name in names:
                 if name in self.sim.nodes:  # A joint may have gone with its body.
                     self.act(Event(remove=name), "kept" if name in lasting else "motion")
-            self.opening = changed
-
-    def is_long_to_undo(self, forward: bool) -> bool:
-        if (moment := self.history.next(forward)) is None:
-            return False
-        if moment.motion is None and long_edits.is_long(moment.opening.nodes, rebuilds=False):
-            return True
-        return self._has_played_since(moment) and long_edits.is_long(undo.differing(self.opening, moment.opening))
-
-    def _edit_towards(self, moment: UndoStep) -> None:
-        undo.edit_towards(self, moment)
+            self.playhead.opening = changed
 
     def _lasts_as_it_is(self, name: str) -> bool:
         """Reset forgets pieces and shots, and mends what is cut or torn."""
@@ -176,8 +173,8 @@ class Session(Playhead):
         for name, value in values.items():
             is_motion = keys[0] in MOTION_KEYS and self.has(name) and is_dynamic(self.spec_of(name))
             edits.append((_setting(name, keys, value), "kept" if name in lasting and not is_motion else "motion"))
-        self.act_all(edits)
-        self.opening = changed
+        self.playhead.act_all(edits)
+        self.playhead.opening = changed
 
     def _set_poses(self, changes: Mapping[str, Mapping[tuple[str, ...], object]]) -> None:
         jointed = self._stand_as_they_are(changes)
@@ -199,21 +196,21 @@ class Session(Playhead):
         self._tie(joint)
 
     def _tie(self, joint: str) -> None:
-        self.opening, moved = JointGraph(self.sim).with_tied(self.start, joint)
+        self.playhead.opening, moved = JointGraph(self.sim).with_tied(self.start, joint)
         if moved:
             names = " and ".join(f'"{body}"' for body in moved)
-            self.tell(f"Reset now starts {names} as joined, so that the joint holds the same points.")
+            self.playhead.tell(f"Reset now starts {names} as joined, so that the joint holds the same points.")
 
     def _rebuild(self, figure: str, keys: tuple[str, ...], value: object) -> None:
         """A figure with a new skeleton has no pose, and keeps only the joints whose bones it still has."""
         joints = [name for name, node in self.sim.nodes.items() if figure in bodies_of(self.sim, node)]
         self._commit(_setting(figure, keys, value), self.start.with_each(keys, {figure: value}), "kept")
-        self.opening = self.start.with_values({figure: {"pose": {}}})
+        self.playhead.opening = self.start.with_values({figure: {"pose": {}}})
         for name in filter(self.start.has, joints):
             if name in self.sim.nodes:
                 self._tie(name)
             else:
-                self.opening = self.start.without([name])
+                self.playhead.opening = self.start.without([name])
 
     def _stand_as_they_are(self, names: Collection[str]) -> list[str]:
         """Joints and a figure's pose are given in the world, so a new position alone would leave them behind."""
@@ -228,7 +225,7 @@ class Session(Playhead):
     def _move_jointed(self, changes: Mapping[str, Mapping[tuple[str, ...], object]]) -> None:
         joined = JointGraph(self.sim)
         strung = move_jointed_bodies(self.sim, joined, changes, lambda *setting: self.act(_setting(*setting), "tie"))
-        self.opening = joined.as_they_stand(self.start, list(changes), strung)
+        self.playhead.opening = joined.as_they_stand(self.start, list(changes), strung)
 
     def _lay_out_anew(self, soft: str, keys: tuple[str, ...], value: object) -> None:
         """A rope or a cloth with other particles has no pose, and its pins take those near their anchors."""
@@ -236,12 +233,12 @@ class Session(Playhead):
             self.act(_setting(soft, ("pose",), None), "kept")
         pins = [name for name, node in self.sim.nodes.items() if isinstance(node, PinJoint) and node.a == soft]
         changes: dict[str, dict[str, None]] = {pin: {"particles": None} for pin in pins}
-        self.opening = self.start.with_values(changes | {soft: {"pose": None}})
+        self.playhead.opening = self.start.with_values(changes | {soft: {"pose": None}})
         self._set_plainly(keys, {soft: value})
 
     def _commit(self, edit: Event, changed: Scene, kind: EditKind) -> None:
         self.act(edit, kind)
-        self.opening = changed
+        self.playhead.opening = changed
 
 
 def described(names: Collection[str]) -> str:

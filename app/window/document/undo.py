@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Final
+from functools import partial
+from typing import Any, Final
 
 from app.window.common.nodes import placement_keys
 from app.window.document.history import UndoStep
+from app.window.document.long_edits import is_long
+from app.window.document.session import Session
 from app.window.types.table import is_dynamic
 from physics.errors import SceneError
 from physics.model.bodies import MOTION_KEYS
@@ -15,20 +18,32 @@ from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.simulation import Simulation
 
-if TYPE_CHECKING:
-    from app.window.document.session import Session
-
 # A new type brings new keys, and a new mass scales the shapes' own, so what differs is looked for again.
 _ROUNDS: Final = 3
 
 
-def differing(one: Scene, other: Scene) -> list[Node]:
+def undo(session: Session, forward: bool = False) -> str | None:
+    """Take back the last change or, if `forward`, make again the last that was taken back. Return its label."""
+    return session.playhead.undo(forward, partial(_edit_towards, session))
+
+
+def is_long_to_undo(session: Session, forward: bool) -> bool:
+    """Return whether the next undo, or redo, would take too long for the window's thread."""
+    playhead = session.playhead
+    if (moment := playhead.history.next(forward)) is None:
+        return False
+    if moment.motion is None and is_long(moment.opening.nodes, rebuilds=False):
+        return True
+    return playhead.has_played_since(moment) and is_long(_differing(session.opening, moment.opening))
+
+
+def _differing(one: Scene, other: Scene) -> list[Node]:
     """The nodes that only one of them has, or that they have in different forms."""
     ours, theirs = ({node.name: node for node in scene.nodes} for scene in (one, other))
     return [node for name, node in (ours | theirs).items() if ours.get(name) != theirs.get(name)]
 
 
-def edit_towards(session: "Session", moment: UndoStep) -> None:
+def _edit_towards(session: Session, moment: UndoStep) -> None:
     """Raises SceneError if they differ in how things lie or move, which only going back in time can undo."""
     ours, theirs = _specs_of(session.opening), _specs_of(moment.opening)
     if ours == theirs:

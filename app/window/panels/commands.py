@@ -7,6 +7,7 @@ from typing import Final
 
 from imgui_bundle import imgui
 
+from app.window.controller import edits
 from app.window.controller.documents import Documents
 from app.window.panels.dialogs import Dialogs
 from app.window.platforms.shortcuts import shortcut_label
@@ -62,11 +63,16 @@ class Commands:
             Command("Redo", "Ctrl+Shift+Z", editor.redo),
             Command("Cut", "Ctrl+X", self._cut, chosen),
             Command("Copy", "Ctrl+C", self._copy, chosen),
-            Command("Paste", "Ctrl+V", lambda: editor.paste(imgui.get_clipboard_text() or "")),
-            Command("Duplicate", "Ctrl+D", editor.duplicate, chosen),
-            Command("Delete", "Delete", editor.remove_selected, lambda: editor.selection or editor.active_clip),
+            Command("Paste", "Ctrl+V", lambda: edits.paste(editor, imgui.get_clipboard_text() or "")),
+            Command("Duplicate", "Ctrl+D", partial(edits.duplicate, editor), chosen),
+            Command(
+                "Delete",
+                "Delete",
+                partial(edits.remove_selected, editor),
+                lambda: editor.selection or editor.active_clip,
+            ),
             Command("Rename", "F2", rename, lambda: editor.selected in editor.session.sim.nodes),
-            Command("Weld together", "Ctrl+J", editor.weld, lambda: len(editor.selection) > 1),
+            Command("Weld together", "Ctrl+J", partial(edits.weld, editor), lambda: len(editor.selection) > 1),
             Command("Select all", "Ctrl+A", editor.select_all),
             Command("Find", "Ctrl+F", find),
         ]
@@ -91,7 +97,7 @@ class Commands:
             *(self.file + self.edit + self.view + self.time + self.tools),
             self.help,
             Command("Redo", "Ctrl+Y", editor.redo),
-            Command("Delete", "Backspace", editor.remove_selected),  # Laptops may have no other.
+            Command("Delete", "Backspace", partial(edits.remove_selected, editor)),  # Laptops may have no other.
         ]
 
     def flip(self, switch: str) -> None:
@@ -109,7 +115,7 @@ class Commands:
         elif escaped and not (imgui.is_any_item_active() and not editor.hold):
             editor.cancel()
         elif editor.joining and editor.joining.can_pin and imgui.is_key_pressed(imgui.Key.enter, False) and not typing:
-            editor.click_to_join(None)
+            edits.click_to_join(editor, None)
         for command in self.file if typing else self._all:
             if command.is_pressed() and command.possible():
                 if typing:
@@ -122,10 +128,10 @@ class Commands:
         return {title: {each.title.rstrip("…"): each.keys for each in group} for title, group in groups.items()}
 
     def _copy(self) -> None:
-        if text := self._editor.copy():
+        if text := edits.copy_selection(self._editor):
             imgui.set_clipboard_text(text)
 
     def _cut(self) -> None:
         self._copy()
         self._editor.active_point = None
-        self._editor.remove_selected()
+        edits.remove_selected(self._editor)

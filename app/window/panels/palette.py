@@ -8,6 +8,7 @@ from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
 from app.window.common.geometry import Ray
+from app.window.controller import edits
 from app.window.controller.editor import Editor
 from app.window.panels import pictures
 from app.window.panels.viewport import Viewport
@@ -98,8 +99,8 @@ class Palette:
         chosen = joining is not None and joining.kind is kind
         _tile(name.capitalize(), EDITOR_TYPES[kind].icon_of(kind(a="")).picture, theme.ACCENT, size, chosen)
         if imgui.is_item_activated():  # At the press, so that it also works for one who drags it as they would a body.
-            welds = kind is FixedJoint and self._editor.weldable()
-            self._editor.weld() if welds else self._editor.start_joining(None if chosen else kind)
+            welds = kind is FixedJoint and edits.weldable_bodies(self._editor)
+            edits.weld(self._editor) if welds else self._editor.start_joining(None if chosen else kind)
         hint = " With several bodies selected, it welds them all." * (kind is FixedJoint)
         widgets.tooltip(recipe.help, f"Click {recipe.first}, then {recipe.second}.{hint}")
 
@@ -108,14 +109,14 @@ class Palette:
         icon = Icon(stock.picture) if isinstance(stock, Stamp) else stock.icon or editor_type_of(node).icon_of(node)
         picture, color = icon.picture, theme.rgba(node.color) if node.color else _color_of(icon)
         if _tile(name.capitalize(), picture, color, size):
-            editor.add_from_palette(stock)
+            edits.add_from_palette(editor, stock)
         elif carried := self._carried():
             ray, dropped = carried
             if ray and dropped:
-                editor.add_from_palette(stock, ray)
+                edits.add_from_palette(editor, stock, ray)
             elif ray:
                 landing = editor.landing(ray)
-                self._viewport.preview(editor.preview_of(stock, landing), landing)
+                self._viewport.preview(edits.preview_nodes(editor, stock, landing), landing)
             else:
                 _at_pointer(picture, color)
         else:
@@ -126,14 +127,16 @@ class Palette:
         color = pictures.on_panel(theme.rgba(color_of(Rigid(material=keys["material"]))))
         if _tile(name, SPHERE, color, size):
             if editor.selection:
-                editor.apply_preset(editor.selection, MATERIALS, name)
+                edits.apply_preset(editor, editor.selection, MATERIALS, name)
             else:
                 editor.notices.post(f"Drag {name.lower()} onto a body, or select some first.")
         elif carried := self._carried():
             ray, dropped = carried
             pick = ray and editor.picker.pick(editor.session.sim, ray)
             if pick and dropped:
-                editor.apply_preset(editor.selection if pick.name in editor.selection else [pick.name], MATERIALS, name)
+                edits.apply_preset(
+                    editor, editor.selection if pick.name in editor.selection else [pick.name], MATERIALS, name
+                )
             _at_pointer(SPHERE, color)
             self._viewport.caption = pick.name if pick else ""
         else:

@@ -12,6 +12,7 @@ from imgui_bundle.imgui import ImVec2, ImVec4
 
 from app.window.common import values
 from app.window.common.nodes import owner_of
+from app.window.controller import edits
 from app.window.controller.editor import Editor
 from app.window.inspector import rows
 from app.window.inspector.multi_edit import MultiEdit
@@ -108,7 +109,7 @@ class Parameters:
             help = f"Remove {'them' if several else 'it' if owner == name else 'the whole figure'} (Delete)."
             if widgets.icon_button("delete", icons.ICON_FA_TRASH_CAN, help):
                 editor.active_point = None
-                editor.remove_selected()
+                edits.remove_selected(editor)
         imgui.set_cursor_screen_pos(corner)
         imgui.dummy(ImVec2(width, height))
 
@@ -116,7 +117,7 @@ class Parameters:
         imgui.set_cursor_screen_pos(corner)
         if self._renaming == 3:
             imgui.set_keyboard_focus_here()
-        self._fields.field("new name", name, width, partial(self._editor.set, name, ("name",)))
+        self._fields.field("new name", name, width, partial(edits.set_key, self._editor, name, ("name",)))
         self._renaming = 1 if imgui.is_item_active() else self._renaming - 1
 
     def _groups(self, name: str, spec: Spec) -> None:
@@ -179,7 +180,7 @@ class Parameters:
         if imgui.begin_popup("shapes"):
             for kind in NEW_SHAPES:
                 if imgui.menu_item_simple(type_name(kind).capitalize()):
-                    self._editor.add_shape(name, kind)
+                    edits.add_shape(self._editor, name, kind)
             imgui.end_popup()
         if row.clearable and widgets.button("Back to the fitted shapes"):
             row.change(None)
@@ -193,7 +194,7 @@ class Parameters:
             imgui.push_id(widgets.printable(bone))
             if widgets.icon_button("clear", icons.ICON_FA_XMARK, "Forget the changes to this bone."):
                 kept = {other: keys for other, keys in figure.bone_overrides.items() if other != bone}
-                self._editor.set(figure.name, ("bone_overrides",), kept)
+                edits.set_key(self._editor, figure.name, ("bone_overrides",), kept)
             imgui.same_line()
             imgui.align_text_to_frame_padding()
             changed = (
@@ -232,7 +233,7 @@ class Parameters:
         return removed
 
     def _row(self, name: str, spec: Spec, path: tuple[str, ...], key: Key) -> controls.KeyRow:
-        session, change = self._editor.session, partial(self._editor.set_all, self._commons.names)
+        session, change = self._editor.session, partial(edits.set_all, self._editor, self._commons.names)
         shown, mixed = rows.shown_for(session, name, spec, path, key), self._commons.is_mixed(path)
         default = rows.default_for(session, name, spec, path, key, None if mixed else shown)
         override = editor_type_of(spec).row(key.name)

@@ -95,12 +95,12 @@ class Plots:
             lines += [
                 (ghost.survey.rows_of(series), theme.faded(theme.ghost(ghost.number), 0.7), 1) for ghost in lab.ghosts
             ]
-            stale = session.timeline.course.fresh  # Then what came after now will not come again.
+            stale = session.playhead.timeline.course.fresh  # Then what came after now will not come again.
             past = pasts[series][pasts[series][:, 0] <= session.sim.time] if stale else pasts[series]
             lines += [(lab.future_of(series), theme.faded(color, 0.65), 2), (past, color, 2)]
         lines = [line for line in lines if len(line[0])]
-        start = session.timeline.start.time
-        end = max(start + 2, session.timeline.course.end_time, *(rows[-1, 0] for rows, _, _ in lines))
+        start = session.playhead.timeline.start.time
+        end = max(start + 2, session.playhead.timeline.course.end_time, *(rows[-1, 0] for rows, _, _ in lines))
         heights = np.concatenate([np.zeros(0), *(rows[:, 1] for rows, _, _ in lines)])
         heights = heights[np.isfinite(heights)]
         low, high = (heights.min(), heights.max()) if len(heights) else (0.0, 1.0)

@@ -7,6 +7,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
+from app.window.controller import edits
 from app.window.controller.editor import Editor
 from app.window.panels import controls
 from app.window.ui import theme, widgets
@@ -43,7 +44,7 @@ def _point(editor: Editor, path: Path, index: int, row: controls.KeyRow) -> None
         editor.active_point = index
     imgui.same_line(0, 0)
     if widgets.icon_button("add", icons.ICON_FA_PLUS, "Add a point after this one."):
-        editor.add_point(index)
+        edits.add_point(editor, index)
     imgui.same_line(0, 0)
     if widgets.icon_button("remove", icons.ICON_FA_XMARK, "Remove this point."):
-        editor.remove_point(index)
+        edits.remove_point(editor, index)

@@ -6,6 +6,7 @@ from typing import Final
 from imgui_bundle import imgui
 
 from app.window.common.nodes import is_ground
+from app.window.controller import edits
 from app.window.controller.editor import Editor
 from app.window.panels.controls import MIXED_HINT, plain_label
 from app.window.types import presets
@@ -24,19 +25,19 @@ def draw(editor: Editor, names: Sequence[str], specs: Sequence[Spec]) -> None:
         width = plain_label("Type", "Physics moves a rigid body. A dummy stays put, or keeps the velocity you give it.")
         titles = {"Dummy" if isinstance(spec, Dummy) else "Rigid" for spec in specs}
         if title := _combo("type", list(TYPES), titles, width):
-            editor.set_type(names, TYPES[title])
+            edits.set_type(editor, names, TYPES[title])
             return
     for table in PRESETS:
         if table is presets.BRITTLE and all(map(_could_break, specs)):
             plain_label("Breakable", "It breaks into pieces when it is hit hard enough.")
             breakable = all(isinstance(spec, Fracture) for spec in specs)
             if widgets.switch("breakable", breakable):
-                editor.set_type(names, "rigid" if breakable else "fracture")
+                edits.set_type(editor, names, "rigid" if breakable else "fracture")
                 return
         if all(table in editor_type_of(spec).presets for spec in specs):
             width, chosen = plain_label(table.title, table.help), {table.choice_of(spec) or "Custom" for spec in specs}
             if choice := _combo(table.title, list(table.choices), chosen, width, again=True):
-                editor.apply_preset(names, table, choice)
+                edits.apply_preset(editor, names, table, choice)
                 return
 
 

@@ -42,10 +42,10 @@ class Profiler:
             return
         self._measured, self._due = (session.sim, session.sim.steps), imgui.get_time() + REFRESH_SECONDS
         shares, groups = session.sim.stage_shares(), defaultdict[str, dict[str, float]](dict)
-        if any(shares.values()) and session.clock.step_cost is not None:
+        if any(shares.values()) and session.playhead.clock.step_cost is not None:
             for name, share in shares.items():
                 group, _, stage = name.partition(".")
-                groups[group][stage] = 1000 * share * session.clock.step_cost
+                groups[group][stage] = 1000 * share * session.playhead.clock.step_cost
             self._groups = groups
 
     def _table(self) -> None:

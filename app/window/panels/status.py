@@ -27,27 +27,30 @@ TONES: Final = {
 
 
 def draw_bar(editor: Editor, frame_rate: float | None) -> None:
-    session, height, frame = editor.session, px(26), editor.session.current
+    session, height, frame = editor.session, px(26), editor.session.playhead.current
     movable, awake = int(frame.movable.sum()), int((frame.movable & ~frame.frozen).sum())
     figures = [f"{movable:,} {'body' if movable == 1 else 'bodies'}, {awake:,} awake"]
-    if session.clock.step_cost is not None:
-        figures.append(f"step {1000 * session.clock.step_cost:.1f} ms")
+    if session.playhead.clock.step_cost is not None:
+        figures.append(f"step {1000 * session.playhead.clock.step_cost:.1f} ms")
     if frame_rate is not None:
         figures.append(f"{frame_rate:.0f} fps")
     note, color = "Reset keeps parameters and what you add or remove. It forgets motion.", theme.MUTED
-    if session.playing and session.clock.pace < SLOW_PACE:
+    if session.playhead.playing and session.playhead.clock.pace < SLOW_PACE:
         note, color = (
-            f"Running at {session.clock.pace:.0%} of the speed asked for: this computer cannot keep up",
+            f"Running at {session.playhead.clock.pace:.0%} of the speed asked for: this computer cannot keep up",
             theme.ACCENT,
         )
-    elif session.rewound and session.timeline.course.fresh:
+    elif session.playhead.rewound and session.playhead.timeline.course.fresh:
         note, color = "Rewound and changed: Play goes a new way from here, with all your parameters.", theme.WATER
-    elif session.rewound:
+    elif session.playhead.rewound:
         note, color = "Rewound: Play repeats what happened, unless you change something.", theme.WATER
     with widgets.bar("status", height, theme.BACKDROP), theme.font(theme.SMALL):
         middle, width = imgui.get_window_pos().y + height / 2, imgui.get_window_width()
         widgets.put_text(
-            px(14), middle, "Playing" if session.playing else "Paused", theme.GREEN if session.playing else theme.ACCENT
+            px(14),
+            middle,
+            "Playing" if session.playhead.playing else "Paused",
+            theme.GREEN if session.playhead.playing else theme.ACCENT,
         )
         widgets.put_text(px(70), middle, f"{session.sim.time:.2f} s")
         widgets.put_text(px(140), middle, widgets.fitted(note, width - px(480)), color)

@@ -8,6 +8,7 @@ from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
 from app.window.common import values
+from app.window.controller import edits
 from app.window.controller.editor import Editor
 from app.window.document.clips import EventClip, clips_of
 from app.window.panels import plots
@@ -41,10 +42,10 @@ class TimelineBar:
     def _speed(self) -> None:
         session = self._editor.session
         imgui.set_next_item_width(px(80))
-        if imgui.begin_combo("##speed", f"{session.speed:g}×"):
+        if imgui.begin_combo("##speed", f"{session.playhead.speed:g}×"):
             for speed in SPEEDS:
-                if imgui.selectable(f"{speed:g}×", speed == session.speed)[0]:
-                    session.speed = speed
+                if imgui.selectable(f"{speed:g}×", speed == session.playhead.speed)[0]:
+                    session.playhead.speed = speed
             imgui.end_combo()
         else:
             widgets.tooltip("Slow motion and fast forward. The result is the same at any speed.")
@@ -56,9 +57,9 @@ class TimelineBar:
         editor, session, draw = self._editor, self._editor.session, imgui.get_window_draw_list()
         if session.opening.events is not self._clips[0]:
             self._clips = session.opening.events, clips_of(session.opening.events)
-        clips, end = self._clips[1], session.timeline.course.end_time
+        clips, end = self._clips[1], session.playhead.timeline.course.end_time
         if not imgui.is_any_item_active():  # The scale stays still under a drag.
-            self._start = session.timeline.start.time
+            self._start = session.playhead.timeline.start.time
             latest = max(end, 1.05 * max((clip.end for clip in clips), default=0.0))
             self._span = max(latest - self._start, LEAST_SPAN)
         middle = top + px(22)
@@ -96,7 +97,7 @@ class TimelineBar:
         shift = imgui.get_mouse_drag_delta().x if held else 0.0
         start = round(max(clip.start + shift / self._width * self._span, 0.0), 2)
         if shift and imgui.is_item_deactivated():
-            editor.move_clip(clip, start)
+            edits.move_clip(editor, clip, start)
         elif shift:
             widgets.put_text(left + shift - px(10), middle, f"{start:g} s", theme.ACCENT, 1)
         lit = clip == editor.active_clip or imgui.is_item_hovered()

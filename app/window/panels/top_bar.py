@@ -81,7 +81,7 @@ class TopBar:
         _items(self._commands.file[2:])
 
     def _edit_menu(self) -> None:
-        history = self._editor.session.history
+        history = self._editor.session.playhead.history
         for command, moments in zip(self._commands.edit, (history.done, history.undone), strict=False):
             what = f": {widgets.fitted(moments[-1].label, px(220)).replace('##', '# #')}" if moments else ""
             if imgui.menu_item_simple(f"{command.title}{what}###{command.title}", command.keys, False, bool(moments)):
@@ -117,7 +117,11 @@ class TopBar:
             self._reset_layout()
 
     def _transport(self, middle: float) -> None:
-        editor, playing, recording = self._editor, self._editor.session.playing, self._editor.recorder.take is not None
+        editor, playing, recording = (
+            self._editor,
+            self._editor.session.playhead.playing,
+            self._editor.recorder.take is not None,
+        )
         play = f"{icons.ICON_FA_PAUSE}  Pause" if playing else f"{icons.ICON_FA_PLAY}  Play"
         record = (
             f"{icons.ICON_FA_STOP}  {editor.recorder.seconds:.1f} s" if recording else f"{icons.ICON_FA_CIRCLE}  Record"

@@ -14,7 +14,6 @@ from app.window.controller.editor import Editor
 from app.window.controller.gesture import Button, Gesture, ViewportPoint, gizmo_of
 from app.window.panels import overlays, tool_strip
 from app.window.panels.overlays import ORANGE, Canvas, pill
-from app.window.panels.video_guide import draw_guide
 from app.window.settings.tool_settings import TOOLS
 from app.window.tools import orbit
 from app.window.tools.drags import ThrowDrag
@@ -62,7 +61,7 @@ class Viewport:
         far_corner, draw = ImVec2(corner.x + self.size[0], corner.y + self.size[1]), imgui.get_window_draw_list()
         draw.add_image(picture, corner, far_corner, ImVec2(0, 1), ImVec2(1, 0))
         if editor.recorder.take or show_film_frame:
-            draw_guide(editor, self.corner, self.size)
+            _draw_frame_guide(editor, self.corner, self.size)
         canvas = Canvas(editor.view, self.corner, self.size)
         ray = self.ray_at(pointer.x, pointer.y) if hovered else None
         overlays.draw_runs(canvas, editor.lab, editor.session.sim.time)
@@ -163,7 +162,7 @@ class Viewport:
     def _draw_hint(self) -> None:
         editor, session = self._editor, self._editor.session
         hints = [
-            (icons.ICON_FA_HAND, f"Drag a body to {'throw' if session.playing else 'move'} it"),
+            (icons.ICON_FA_HAND, f"Drag a body to {'throw' if session.playhead.playing else 'move'} it"),
             (icons.ICON_FA_ROTATE, "Alt-drag to orbit" if editor.picker.has_water(session.sim) else "Drag to orbit"),
             (icons.ICON_FA_UP_DOWN_LEFT_RIGHT, "Shift-drag to pan"),
             (icons.ICON_FA_MAGNIFYING_GLASS, "Scroll to zoom"),
@@ -194,3 +193,24 @@ class Viewport:
                 if widgets.icon_button(f"remove ghost {ghost.number}", icons.ICON_FA_XMARK, "Remove this ghost."):
                     lab.remove_ghost(ghost)
             imgui.pop_style_var()
+
+
+def _draw_frame_guide(editor: Editor, corner: tuple[float, float], size: tuple[int, int]) -> None:
+    """Red while recording. Before that it has thirds, to compose by."""
+    (left, top), (width, height), draw = corner, size, imgui.get_window_draw_list()
+    tall = height / editor.margin
+    wide = tall * editor.recorder.aspect
+    side, band, shade = (width - wide) / 2, (height - tall) / 2, theme.faded(theme.BACKDROP, 0.55)
+    for y in (top, top + height - band):
+        widgets.plate(ImVec2(left, y), width, band, shade, 0)
+    for x in (left, left + width - side):
+        widgets.plate(ImVec2(x, top + band), side, tall, shade, 0)
+    low, high = ImVec2(left + side + 1, top + band + 1), ImVec2(left + width - side - 1, top + height - band - 1)
+    if editor.recorder.take:
+        draw.add_rect(low, high, packed(theme.RED), thickness=px(3))
+        return
+    for share in (1 / 3, 2 / 3):
+        x, y, ink = round(low.x + share * wide), round(low.y + share * tall), packed(theme.faded(theme.WHITE, 0.3))
+        draw.add_line(ImVec2(x, low.y), ImVec2(x, high.y), ink)
+        draw.add_line(ImVec2(low.x, y), ImVec2(high.x, y), ink)
+    draw.add_rect(low, high, packed(theme.faded(theme.WHITE, 0.8)), thickness=px(1))

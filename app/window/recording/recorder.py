@@ -101,11 +101,11 @@ class Recorder:
         return self.saving is not None or bool(self.waiting)
 
     def note_frame(self, session: Session, view: Camera, is_scenes: bool) -> None:
-        if session.timeline is not self._timeline:
-            self._timeline, self._track = session.timeline, CameraTrack()
+        if session.playhead.timeline is not self._timeline:
+            self._timeline, self._track = session.playhead.timeline, CameraTrack()
         self._track.note(shown_time(session), view, is_scenes)
         if self.take:
-            self.take.course, self.take.end = session.timeline.course, session.sim.time
+            self.take.course, self.take.end = session.playhead.timeline.course, session.sim.time
         else:
             self._track.forget_before(session.sim.time - MOST_SPAN)
 
@@ -238,7 +238,7 @@ class Recorder:
 
 def _span_back(session: Session, seconds: float) -> TimeSpan:
     """Up to the present, from as far back as the timeline goes."""
-    timeline, now = session.timeline, session.sim.time
+    timeline, now = session.playhead.timeline, session.sim.time
     start = min(max(now - seconds, timeline.start.time), now)
     checkpoint = next((each for each in reversed(timeline.checkpoints) if each.time <= start), timeline.start)
     return TimeSpan(checkpoint, timeline.course.settled(session.sim), start, now)

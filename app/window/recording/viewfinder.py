@@ -26,7 +26,9 @@ _TIME: Final = attrgetter("time")
 
 
 def shown_time(session: Session) -> float:
-    return session.previous.time + session.clock.blend * (session.current.time - session.previous.time)
+    return session.playhead.previous.time + session.playhead.clock.blend * (
+        session.playhead.current.time - session.playhead.previous.time
+    )
 
 
 class Viewfinder:
@@ -34,7 +36,7 @@ class Viewfinder:
 
     def __init__(self, session: Session, aspect: float) -> None:
         self._session = session
-        self._framed = framing(session.current, aspect) if wants_framing(session.sim.camera) else Camera()
+        self._framed = framing(session.playhead.current, aspect) if wants_framing(session.sim.camera) else Camera()
         self._director = CameraRig()
         self._camera, self._time = session.sim.camera, 0.0
         self._own: Camera | None = None  # The user's view, before any orbit.
@@ -72,7 +74,9 @@ class Viewfinder:
         # A view that followed the hand would carry the pointer's target ahead of it for ever.
         self._waiting = bool(camera and camera.follow and held and f"{held}/".startswith(f"{camera.follow}/"))
         if camera and not self._waiting:
-            view = self._director.view(camera, session.previous, session.current, session.clock.blend)
+            view = self._director.view(
+                camera, session.playhead.previous, session.playhead.current, session.playhead.clock.blend
+            )
         self._given, self._time = view, shown_time(session)
         return view
 

@@ -85,7 +85,7 @@ class CrashGuard:
     def _resume(self, workbench: "Workbench") -> None:
         # In case it was playing, or showing the selection, that failed.
         self._host.content = workbench
-        workbench.editor.session.pause()
+        workbench.editor.session.playhead.pause()
         workbench.editor.select(())
 
     @contextlib.contextmanager

@@ -102,7 +102,7 @@ class Workbench:
 
     def draw(self) -> None:
         editor = self.editor
-        editor.session.history.set_dragging(imgui.is_mouse_down(0) or imgui.is_mouse_released(0))
+        editor.session.playhead.history.set_dragging(imgui.is_mouse_down(0) or imgui.is_mouse_released(0))
         self._commands.take_shortcuts(self._fields)
         self._top_bar.draw()
         status.draw_bar(editor, self._host.frame_rate)
@@ -126,7 +126,7 @@ class Workbench:
         self._split.draw_window(left, top + self.viewport.size[1])
         self._dialogs.draw()
         if not imgui.is_mouse_down(0):
-            editor.session.history.set_dragging(False)
+            editor.session.playhead.history.set_dragging(False)
         caption = widgets.printable(f"{editor.session.title}{'*' * editor.session.unsaved} - Ballast")
         if caption != self._host.caption:
             self._host.set_caption(caption)

@@ -13,6 +13,7 @@ from app.window.common.geometry import UP, WORLD, Ray, Transform, rounded, squar
 from app.window.common.nodes import is_anchor, is_ground, owner_of, pose_of
 from app.window.common.values import short
 from app.window.document.joint_graph import JointGraph, sag_of
+from app.window.document.long_edits import EditQueue
 from app.window.document.session import Session, described
 from app.window.tools.picker import Pick
 from app.window.types.paths import seat_on
@@ -38,7 +39,7 @@ def can_drag(session: Session, name: str, selected: bool) -> bool:
     kind = editor_type_of(node)
     if kind.grabbable(node) or name in session.sim.parts:
         return True
-    return selected and not is_ground(node) and (not session.playing or kind.moves_in_play)
+    return selected and not is_ground(node) and (not session.playhead.playing or kind.moves_in_play)
 
 
 def placeable(session: Session, names: Sequence[str]) -> list[str]:
@@ -48,19 +49,20 @@ def placeable(session: Session, names: Sequence[str]) -> list[str]:
 
 
 def begin_drag(
-    session: Session, pick: Pick, ray: Ray, back: Floats, shift: bool, selection: Sequence[str]
+    queue: EditQueue, pick: Pick, ray: Ray, back: Floats, shift: bool, selection: Sequence[str]
 ) -> "PlaneDrag":
     """Bodies are mostly lifted and scenery is mostly slid along; Shift gives the other."""
+    session = queue.session
     node = session.spec_of(pick.name)
     kind = editor_type_of(node)
     normal = UP if (kind.dynamic or is_anchor(node)) == shift else square_on(back)
-    if session.playing and kind.grab:
+    if session.playhead.playing and kind.grab:
         grab = ParticleGrabDrag if kind.grab == "particle" else GrabDrag
         return grab(session, pick, ray, back if kind.dynamic and not shift else normal)
     joints = JointGraph(session.sim).joints_on(pick.name) if isinstance(node, Rigid) else []
     if len(selection) == len(joints) == 1 and isinstance(joints[0], PathJoint):
         return RailDrag(session, pick, ray, normal, joints[0])
-    return MoveDrag(session, pick, ray, normal, selection)
+    return MoveDrag(queue, pick, ray, normal, selection)
 
 
 class Drag(ABC):
@@ -83,10 +85,10 @@ class Drag(ABC):
 class GroupMove:
     """Nodes that move as one, from where they were when it was made. That changes where they start, too."""
 
-    def __init__(self, session: Session, names: Sequence[str]) -> None:
-        self._session, self._names = session, names
-        self._long = session.is_long(names, "position")
-        self._first = None if self._long else self._places_in(session)
+    def __init__(self, queue: EditQueue, names: Sequence[str]) -> None:
+        self._queue, self._names = queue, names
+        self._long = queue.is_long(names, "position")
+        self._first = None if self._long else self._places_in(queue.session)
         self._last, self._turned = WORLD, False
 
     def _places_in(self, session: Session) -> tuple[dict[str, Transform], dict[str, float]]:
@@ -101,7 +103,7 @@ class GroupMove:
             return
         self._last = motion
         self._turned |= not np.array_equal(motion.turn, np.eye(3))
-        self._session.edit(f"Move {described(self._names)}", self._long, partial(self._place, motion, self._turned))
+        self._queue.submit(f"Move {described(self._names)}", self._long, partial(self._place, motion, self._turned))
 
     def _place(self, motion: Transform, turned: bool, session: Session) -> None:
         first, lifts = self._first = self._first or self._places_in(session)
@@ -195,9 +197,9 @@ class ParticleGrabDrag(GrabDrag):
 class MoveDrag(PlaneDrag):
     """Takes the whole selection along."""
 
-    def __init__(self, session: Session, pick: Pick, ray: Ray, normal: Floats, selection: Sequence[str]) -> None:
-        super().__init__(session, pick, ray, normal)
-        self._group = GroupMove(session, placeable(session, selection))
+    def __init__(self, queue: EditQueue, pick: Pick, ray: Ray, normal: Floats, selection: Sequence[str]) -> None:
+        super().__init__(queue.session, pick, ray, normal)
+        self._group = GroupMove(queue, placeable(queue.session, selection))
 
     def _follow(self) -> None:
         self._group.move(Transform((self.target - self._start).round(4), np.eye(3)))
@@ -214,7 +216,7 @@ class ThrowDrag(PlaneDrag):
 
     def release(self, throw: bool) -> None:
         session, sim = self._session, self._session.sim
-        if throw and session.playing and session.has(self.name):
+        if throw and session.playhead.playing and session.has(self.name):
             impulse = sim.get(self.name, "mass") * (self._velocity() - sim.get(self.name, "velocity"))
             with session.changing(f'Throw "{self.name}"'):
                 session.act(Event(impulse=triple(impulse), on=self.name))
@@ -224,7 +226,7 @@ class ThrowDrag(PlaneDrag):
 
     def _follow(self) -> None:
         self.caption = f"{short(float(np.linalg.norm(self._velocity())), 3)} m/s"
-        if not self._session.playing:
+        if not self._session.playhead.playing:
             self._session.set(self.name, ("velocity",), triple(self._velocity()))
 
 

@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 from app.window.common.geometry import UP, Ray, Transform
 from app.window.common.nodes import pose_of
 from app.window.common.values import short
+from app.window.document.long_edits import EditQueue
 from app.window.document.session import Session, described
 from app.window.settings.tool_settings import SNAP_DEGREES, SNAP_FACTOR, Tool
 from app.window.tools.drags import Drag, GroupMove, placeable
@@ -38,9 +39,9 @@ class GizmoHandle:
 class Gizmo:
     """It stands in the middle of its nodes. It stretches along the last one's axes, and otherwise uses the world's."""
 
-    def __init__(self, session: Session, names: Sequence[str], tool: Tool, view: Camera) -> None:
-        self.session, self.names, self.tool = session, names, tool
-        sim, frame = session.sim, session.current
+    def __init__(self, queue: EditQueue, names: Sequence[str], tool: Tool, view: Camera) -> None:
+        self.queue, self.session, self.names, self.tool = queue, queue.session, names, tool
+        sim, frame = self.session.sim, self.session.playhead.current
         last = pose_of(sim, names[-1])
         self.center = last.position if len(names) == 1 else frame.centers[list(map(sim.slot_of, names))].mean(axis=0)
         self.axes = last.turn.T if tool == "scale" else np.eye(3)
@@ -51,13 +52,14 @@ class Gizmo:
         self.handles = self._handles() if self.size > 0 else []
 
     @classmethod
-    def of(cls, session: Session, selection: Sequence[str], tool: Tool, view: Camera) -> "Gizmo | None":
+    def of(cls, queue: EditQueue, selection: Sequence[str], tool: Tool, view: Camera) -> "Gizmo | None":
         if tool not in ("move", "rotate", "scale"):
             return None
+        session = queue.session
         names = placeable(session, selection)
         if tool == "scale" and not any(_scaled(session.spec_of(name), np.ones(3)) for name in names):
             return None
-        return cls(session, names, tool, view) if names else None
+        return cls(queue, names, tool, view) if names else None
 
     def handle_under(self, ray: Ray) -> GizmoHandle | None:
         spots = [(handle, point) for handle in self.handles for point in ray.nearest_on(handle.line)]
@@ -98,7 +100,7 @@ class _GizmoDrag(Drag):
     def __init__(self, gizmo: Gizmo, handle: GizmoHandle, ray: Ray, snap: Callable[[], float | None]) -> None:
         self.name, self.axis = gizmo.names[-1], handle.axis
         self._gizmo, self._snap = gizmo, snap
-        self._group = GroupMove(gizmo.session, gizmo.names)
+        self._group = GroupMove(gizmo.queue, gizmo.names)
         self._specs = {name: gizmo.session.spec_of(name) for name in gizmo.names}
         nearest = ray.nearest_on(handle.line)
         self._grip = nearest[next(iter(ray.caught(nearest)), 0)]
@@ -145,7 +147,7 @@ class RotateDrag(_GizmoDrag):
 
 class ScaleDrag(_GizmoDrag):
     def move(self, ray: Ray, now: float) -> None:
-        gizmo, session = self._gizmo, self._gizmo.session
+        gizmo, queue = self._gizmo, self._gizmo.queue
         if self.axis == ALL_AXES:
             factor = 2 ** float(self._shift(ray, gizmo.back) @ (gizmo.right + gizmo.up) / gizmo.size)
         else:
@@ -155,7 +157,7 @@ class ScaleDrag(_GizmoDrag):
         self.caption = f"× {factor:.3g}"
         factors = np.where((np.arange(3) == self.axis) | (self.axis == ALL_AXES), factor, 1.0)
         label = f"Scale {described(self._specs)}"
-        session.edit(label, session.is_long(self._specs), partial(self._scale, label, factors))
+        queue.submit(label, queue.is_long(self._specs), partial(self._scale, label, factors))
 
     def _scale(self, label: str, factors: Floats, session: Session) -> None:
         with session.changing(label):

@@ -128,7 +128,7 @@ class CutDrag(Drag):
         sim, blade = self._session.sim, np.array([ray.origin, self._ray.at(BLADE_REACH), ray.at(BLADE_REACH)])
         self._ray = ray
         self._stroke.append(ray.at(self._depth))
-        for slot, shape in self._session.current.view(SoftView).shapes.items():
+        for slot, shape in self._session.playhead.current.view(SoftView).shapes.items():
             fabric = sim.data_of(sim.name_at(slot))
             if fabric and tearing.cut(fabric, shape.particles, blade) is not fabric:
                 self._session.act(

@@ -45,7 +45,7 @@ def shoot(session: Session, ray: Ray, target: Floats, reach: float, speed: float
 
 def explode(session: Session, center: Floats, reach: float, speed: float) -> None:
     """The strength suits the bodies that it reaches, be they dice or trucks."""
-    sim, frame, radius = session.sim, session.current, BLAST_RADIUS * reach
+    sim, frame, radius = session.sim, session.playhead.current, BLAST_RADIUS * reach
     near = np.flatnonzero(frame.movable & (np.linalg.norm(frame.centers - center, axis=1) < radius))
     sample = near[:: len(near) // 50 + 1].tolist()
     masses = [sim.get(sim.owner_at(slot), "mass") for slot in sample]

@@ -43,10 +43,14 @@ class SceneView:
         session, switches = editor.session, editor.switches
         slot = None if editor.selected == "world" else session.sim.slot_of(editor.selected)
         # Wind's streaks move with time, and so do waves.
-        waves = any(len(surface.waves) for surface in session.current.view(WaterView).surfaces.values())
-        timed = waves or self._is_animated(session.current)
-        moment = session.current.time if timed else None
-        blend = 1.0 if not timed and session.previous.looks_like(session.current) else session.clock.blend
+        waves = any(len(surface.waves) for surface in session.playhead.current.view(WaterView).surfaces.values())
+        timed = waves or self._is_animated(session.playhead.current)
+        moment = session.playhead.current.time if timed else None
+        blend = (
+            1.0
+            if not timed and session.playhead.previous.looks_like(session.playhead.current)
+            else session.playhead.clock.blend
+        )
         view: object = (
             editor.view,
             size,
@@ -56,13 +60,15 @@ class SceneView:
             blend,
             moment,
         )
-        readings = self._texts.read(session.sim, session.current)
-        labels, caption = self._texts.filled(session.current, readings, shown_time(session))
+        readings = self._texts.read(session.sim, session.playhead.current)
+        labels, caption = self._texts.filled(session.playhead.current, readings, shown_time(session))
         view = view, labels, caption
         self.redrawn = False
         now = time.perf_counter()
         self._time_frame(now, (id(session), size))
-        self.changing = self._drawn is None or self._drawn[1] != view or not self._drawn[0].looks_like(session.current)
+        self.changing = (
+            self._drawn is None or self._drawn[1] != view or not self._drawn[0].looks_like(session.playhead.current)
+        )
         if self.changing:
             self._changed_at = now
             self._level = self._moving_level(editor.preferences.quality, now)
@@ -88,9 +94,9 @@ class SceneView:
             contacts=session.sim.contact_points() if switches.contacts else None,
             buoyancies=session.sim.ask(buoyancies) if switches.buoyancies else None,
         )
-        current = dataclasses.replace(session.current, caption=caption)
-        texture = self._renderer.draw(session.previous, current, blend, editor.view, size, options)
-        self._drawn = session.current, view, texture
+        current = dataclasses.replace(session.playhead.current, caption=caption)
+        texture = self._renderer.draw(session.playhead.previous, current, blend, editor.view, size, options)
+        self._drawn = session.playhead.current, view, texture
         return texture
 
     def _time_frame(self, now: float, load: tuple[int, tuple[int, int]]) -> None:

@@ -61,7 +61,7 @@ class SplitView:
 
     def _in_step_with(self, editor: Editor, size: tuple[int, int], wanted: float) -> tuple[Shot, Compositor]:
         session, varied, tinted = editor.session, editor.recorder.varied, editor.switches.tint_frozen
-        course = session.timeline.course.settled(session.sim)
+        course = session.playhead.timeline.course.settled(session.sim)
         basis, had, self._log = (course.log[0], varied, size, tinted), self._log, course.log
         if self._built and self._built[0] == basis and wanted >= self._time and self._only_adds_to(had):
             for run in self._built[1].runs:

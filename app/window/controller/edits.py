@@ -1,0 +1,327 @@
+"""Every change that the user can make to the open scene, apart from how it is shown. A refusal becomes a notice."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Final
+
+import numpy as np
+from msgspec.structs import replace
+
+from app.window.analysis.series import center_of
+from app.window.common.geometry import UP, Ray, rounded
+from app.window.common.nodes import key_at, owner_of
+from app.window.controller.editor import Editor
+from app.window.document import clipboard, clips
+from app.window.document.long_edits import is_long
+from app.window.document.session import Session, described, label_of_setting, preload_files
+from app.window.tools import placement
+from app.window.tools.picker import Landing
+from app.window.tools.soft_tools import RopeTool
+from app.window.tools.stamps import Stamp
+from app.window.types import paths, presets
+from app.window.types.editor_type import PaletteEntry
+from app.window.types.table import editor_type_of
+from physics.editing import with_key, with_nodes
+from physics.errors import SceneError
+from physics.geometry.arrays import Floats
+from physics.model.bodies import RESERVED_NAMES, Dummy, Rigid, Solid
+from physics.model.fracture import Fracture
+from physics.model.joints import FixedJoint
+from physics.model.nodes import Node
+from physics.model.scene import Scene, free_name
+from physics.model.shapes import Shape
+from render.camera import axes, distance
+from scenes.assets import meshes_of
+
+MOST_WELDED_AT_ONCE: Final = 30  # Each weld goes through the whole machine so far.
+
+
+def set_key(editor: Editor, name: str, keys: tuple[str, ...], value: object) -> None:
+    set_all(editor, [name], keys, value)
+
+
+def set_all(editor: Editor, names: Sequence[str], keys: tuple[str, ...], value: object) -> None:
+    """Changes a key of nodes and bones, or of "world". A change that needs a file read waits for it."""
+    session = editor.session
+    nodes = session.sim.nodes
+    slow = {name: key for name in names if name in nodes and (key := key_at(nodes[name], keys)) and key.slow}
+    if not slow or value is None:
+        _set_now(editor, session, names, keys, value)
+        return
+    if any(key.mesh_file for key in slow.values()) and isinstance(value, str) and value:
+        value = str(editor.locate(value))
+    specs = [session.sim.nodes[name] for name in slow]
+    editor.jobs.add(
+        f"Preparing {described(slow)}",
+        lambda: preload_files(*(with_key(spec, keys, value, spec.name) for spec in specs)),
+        lambda _: _set_now(editor, session, names, keys, value),
+    )
+
+
+def _set_now(editor: Editor, session: Session, names: Sequence[str], keys: tuple[str, ...], value: object) -> None:
+    def work(session: Session) -> bool:
+        # One may have gone while its file was being read, or while its value was being typed.
+        if present := [name for name in names if name in RESERVED_NAMES or session.has(name)]:
+            session.set_each(keys, dict.fromkeys(present, value))
+        return bool(present)
+
+    def then(done: bool) -> None:
+        editor.notices.withdraw(topic)
+        if done and keys == ("name",):
+            editor.lab.rename(names[0], str(value))
+            editor.select(str(value) if name == names[0] else name for name in editor.selection)
+
+    if names and session is editor.session:
+        with editor.reporting(topic := ".".join((names[-1], *keys))):
+            editor.edit_queue.submit(
+                label_of_setting(keys, names), editor.edit_queue.is_long(names, keys[0]), work, then
+            )
+
+
+def apply_preset(editor: Editor, names: Sequence[str], table: presets.Presets, choice: str) -> None:
+    label = f"{choice} for {described(names)}"
+
+    def work(session: Session) -> None:
+        specs = {name: session.spec_of(name) for name in names if name == "world" or name in session.sim.nodes}
+        values = {
+            name: table.values_for(choice, spec)
+            for name, spec in specs.items()
+            if table in editor_type_of(spec).presets
+        }
+        if not values:
+            raise SceneError(f"{choice} is for {table.suits}, which {described(names)} is not.")
+        with session.changing(label):
+            _set_keys(session, values)
+            _set_keys(session, {name: table.derived(session.sim, name, choice) for name in values})
+
+    with editor.reporting("preset"):
+        editor.edit_queue.submit(label, editor.edit_queue.is_long(names), work)
+
+
+def set_type(editor: Editor, names: Sequence[str], kind: str) -> None:
+    """What becomes breakable gets a strength to suit it. If it was a dummy, it stays put until it breaks."""
+    if kind == "fracture" and editor.waits_for_kernels([Fracture()], lambda: set_type(editor, names, kind)):
+        return
+    label = f"Change the type of {described(names)}"
+
+    def work(session: Session) -> None:
+        present = list(filter(session.has, names))
+        whole = [name for name in present if not isinstance(session.spec_of(name), Fracture)]
+        scenery = [name for name in present if isinstance(session.spec_of(name), Dummy)]
+        with session.changing(label):
+            session.set_each(("type",), dict.fromkeys(present, kind))
+            if kind == "fracture" and scenery:
+                session.set_each(("immovable",), dict.fromkeys(scenery, True))
+            if kind == "fracture" and whole:
+                _set_keys(session, {name: presets.BRITTLE.derived(session.sim, name, "Ceramic") for name in whole})
+
+    with editor.reporting("type"):
+        editor.edit_queue.submit(label, editor.edit_queue.is_long(names), work)
+
+
+def add_shape(editor: Editor, name: str, kind: type[Shape]) -> None:
+    """On top of those that it has, and to their scale."""
+    shapes = spec.shapes if isinstance(spec := editor.session.spec_of(name), Solid) else ()
+    set_key(editor, name, ("shapes",), (*shapes, placement.next_shape(shapes, kind)))
+
+
+def add_node(
+    editor: Editor,
+    node: Node,
+    half: Floats | None = None,
+    landing: Landing | None = None,
+    then: Callable[[str], None] = lambda name: None,
+) -> None:
+    """Adds and selects a node under a free name: at a landing, if one is given."""
+    if editor.waits_for_kernels([node], lambda: add_node(editor, node, half, landing, then)):
+        return
+
+    def work(session: Session) -> str:
+        new = node
+        if half is not None and landing is not None:
+            new = placement.placed(session.sim, node, half, landing, session.playhead.playing)
+        session.add([new := replace(new, name=free_name(node.name, session.taken_names()))])
+        return new.name
+
+    def select(name: str) -> None:
+        editor.selected = name
+        then(name)
+
+    with editor.reporting():
+        editor.edit_queue.submit(f'Add "{node.name}"', is_long([node]), work, select)
+
+
+def add_from_palette(editor: Editor, stock: PaletteEntry | Stamp, ray: Ray | None = None) -> None:
+    """Without a ray, it lands under the point that the camera looks at."""
+    landing = editor.landing(ray or Ray(editor.camera.target + distance(editor.camera) * UP, -UP))
+    if isinstance(stock, Stamp):
+        nodes = preview_nodes(editor, stock, landing)
+        _add_copies(editor, f"Add {len(nodes)} things", nodes, is_long(nodes), lambda _: nodes)
+    else:
+        add_node(editor, stock.node, np.array(stock.half), landing)
+
+
+def preview_nodes(editor: Editor, stock: PaletteEntry | Stamp, landing: Landing) -> list[Node]:
+    if isinstance(stock, Stamp):
+        return [clipboard.shifted(node, landing.point) for node in stock.nodes]
+    return [placement.placed(editor.session.sim, stock.node, np.array(stock.half), landing, falling=False)]
+
+
+def copy_selection(editor: Editor) -> str | None:
+    """The selection, as the text of a scene file."""
+    nodes = clipboard.copies_of(editor.session, editor.selection)
+    return clipboard.text_of(nodes) if nodes else None
+
+
+def paste(editor: Editor, text: str) -> None:
+    with editor.reporting("paste"):
+        nodes = clipboard.nodes_in(text)
+        # Its files may not have been read yet.
+        long = is_long(nodes) or any(meshes_of(with_nodes(Scene(), nodes)))
+        _add_copies(editor, "Paste", nodes, long, lambda session: clipboard.beside_the_rest(session, nodes))
+
+
+def duplicate(editor: Editor) -> None:
+    def copies(session: Session) -> list[Node]:
+        return clipboard.beside_the_rest(session, clipboard.copies_of(session, list(filter(session.has, names))))
+
+    if names := editor.selection:
+        _add_copies(editor, f"Duplicate {described(names)}", (), editor.edit_queue.is_long(names), copies)
+
+
+def _add_copies(
+    editor: Editor, label: str, foreign: Sequence[Node], long: bool, make: Callable[[Session], Sequence[Node]]
+) -> None:
+    """Those that are `foreign` to the scene may need kernels that it does not."""
+
+    def work(session: Session) -> list[str]:
+        copies = clipboard.with_free_names(make(session), session.taken_names())
+        session.add(copies)
+        preload_files(*copies)
+        return [node.name for node in copies if hasattr(node, "position")]
+
+    if not editor.waits_for_kernels(foreign, lambda: _add_copies(editor, label, foreign, long, make)):
+        with editor.reporting():
+            editor.edit_queue.submit(label, long, work, lambda names: editor.select(names or editor.selection))
+
+
+def click_to_join(editor: Editor, ray: Ray | None, again: bool = False) -> None:
+    """With no ray, the first body is pinned to the world where it was clicked. `again` goes on to another joint."""
+    if editor.joining is None:
+        return
+    session, joining = editor.session, editor.joining
+    if editor.waits_for_kernels([joining.kind(a="")], lambda: click_to_join(editor, ray, again)):
+        return
+    if isinstance(joining, RopeTool) and ray:
+        with editor.reporting("joining"):
+            if nodes := joining.string(session, editor.picker, ray, axes(editor.camera)[2]):
+                session.add(nodes)
+                editor.selected = nodes[0].name
+                editor.start_rope() if again else editor.start_joining(None)
+        return
+    with editor.reporting("joining"):
+        plan = joining.click(session.sim, editor.picker, ray, axes(editor.camera)[2])
+        editor.notices.withdraw("joining")
+        if plan is not None:
+            joint = replace(plan.joint, name=free_name(plan.joint.name, session.taken_names()))
+            with session.changing(f'Add "{joint.name}"'):
+                if plan.pose is not None:
+                    session.place({joint.a: plan.pose.as_keys()})
+                session.add([joint])
+            editor.selected = joint.name
+            editor.start_joining(joining.kind if again else None)
+
+
+def weldable_bodies(editor: Editor) -> list[str]:
+    """The selected rigid bodies, if there are several."""
+    nodes = editor.session.sim.nodes
+    bodies = [name for name in editor.selection if isinstance(nodes.get(name), Rigid)]
+    return bodies if len(bodies) > 1 else []
+
+
+def weld(editor: Editor) -> None:
+    """Each to the nearest of those before it."""
+    if not (chosen := weldable_bodies(editor)) or editor.waits_for_kernels([FixedJoint(a="")], lambda: weld(editor)):
+        return
+    label = f"Weld {described(chosen)}"
+
+    def work(session: Session) -> str:
+        bodies = list(filter(session.has, chosen))
+        centers, welds = np.array([center_of(session.sim, name) for name in bodies]), []
+        for index in range(1, len(bodies)):
+            other = int(np.linalg.norm(centers[:index] - centers[index], axis=1).argmin())
+            anchor = rounded((centers[index] + centers[other]) / 2)
+            welds.append(FixedJoint(name="fixed joint", a=bodies[index], b=bodies[other], anchor=anchor))
+        with session.changing(label):
+            session.add(clipboard.with_free_names(welds, session.taken_names()))
+        return f"Welded {len(bodies)} bodies together."
+
+    with editor.reporting():
+        long = len(chosen) > MOST_WELDED_AT_ONCE
+        editor.edit_queue.submit(label, long, work, lambda news: editor.notices.post(news, "brief"))
+
+
+def add_point(editor: Editor, after: int) -> None:
+    """To the selected path."""
+    path: Any = editor.session.spec_of(editor.selected)
+    if editor_type_of(path).point_handles:
+        set_key(editor, path.name, ("points",), paths.with_point_after(path, after))
+        editor.active_point = after + 1
+        editor.drop_stale_references()
+
+
+def remove_point(editor: Editor, index: int) -> None:
+    path: Any = editor.session.spec_of(editor.selected)
+    if editor_type_of(path).point_handles:
+        set_key(editor, path.name, ("points",), paths.without_point(path, index))
+        if editor.session.spec_of(path.name) != path:
+            # A neighbour takes over, so that a second Delete does not take the whole path.
+            editor.active_point = max(index - 1, 0)
+
+
+def move_clip(editor: Editor, clip: clips.EventClip, start: float) -> None:
+    """The scene starts again, so that its events play as they now are."""
+    editor.let_go()
+    with editor.stepping():
+        editor.session.playhead.start_from(clips.with_moved(editor.session.opening, clip, start), "Move an event")
+        editor.select(())
+        after = clips.clips_of(editor.session.opening.events)
+        editor.active_clip = next(moved for moved in after if clip.indices[0] in moved.indices)
+
+
+def remove_clip(editor: Editor, clip: clips.EventClip) -> None:
+    editor.let_go()
+    with editor.stepping():
+        editor.session.playhead.start_from(clips.without(editor.session.opening, clip), "Remove an event")
+
+
+def remove_selected(editor: Editor) -> None:
+    """The highlighted event, a path's highlighted point, or else the nodes. A bone stands for its figure."""
+    editor.let_go()
+    if editor.active_clip is not None:
+        remove_clip(editor, editor.active_clip)
+    elif editor.active_point is not None:
+        remove_point(editor, editor.active_point)
+    elif editor.selection:
+        _remove(editor, list(dict.fromkeys(owner_of(editor.session.sim, name) for name in editor.selection)))
+
+
+def _remove(editor: Editor, names: Sequence[str]) -> None:
+    def work(session: Session) -> list[str]:
+        events, joints = len(session.opening.events), {joint.name for joint in session.opening.joints}
+        session.remove(list(filter(session.has, names)))
+        joints -= {*names, *(joint.name for joint in session.opening.joints)}
+        gone = {"joint": len(joints), "event": events - len(session.opening.events)}
+        return [f"{count} {kind}{'s' * (count > 1)}" for kind, count in gone.items() if count]
+
+    def then(also: list[str]) -> None:
+        if also:
+            editor.notices.post(f"Removed {described(names)}, and with it {' and '.join(also)}.")
+
+    with editor.reporting():
+        editor.edit_queue.submit(f"Remove {described(names)}", is_long(names, rebuilds=False), work, then)
+
+
+def _set_keys(session: Session, values: dict[str, dict[str, Any]]) -> None:
+    """Give each of several nodes its own values, one key at a time."""
+    for key in dict.fromkeys(key for own in values.values() for key in own):
+        session.set_each((key,), {name: own[key] for name, own in values.items() if key in own})
