@@ -44,16 +44,17 @@ _Obstacle = Solid | Ragdoll
 
 
 def body_for_mesh(path: Path, taken_names: Container[str], longest: float = math.inf) -> Rigid | Ragdoll:
-    """Named after the file, upright, and of a usable size up to `longest`. May take seconds.
+    """Return a body for a mesh file: named after it, upright, and of a usable size up to `longest`.
 
-    A rigid body is centred on its origin. A skinned file makes a ragdoll, whose origin is between its feet.
+    This may take seconds. A rigid body is centred on its origin. A skinned file makes a ragdoll, whose origin is
+    between its feet.
     """
     name = free_name(path.stem.encode(errors="replace").decode(), taken_names)
     return _ragdoll(path, name, longest) if has_skin(path) else _rigid(path, name, longest)
 
 
 def read_dropped(path: Path) -> MeshFile | SkinFile:
-    """Raises SceneError, naming the file."""
+    """Read a mesh file, with its skin if it has one. Raise SceneError, naming the file, if it is bad."""
     return load_skin(path) if has_skin(path) else load_mesh(path)
 
 
@@ -82,12 +83,12 @@ def _rigid(path: Path, name: str, longest: float) -> Rigid:
 
 
 def half_extents(body: _Obstacle) -> Floats:
-    """How far its shapes reach from its origin, along each of its own axes."""
+    """Return how far a body's shapes reach from its origin, along each of its own axes."""
     return np.asarray(abs(_corners_of(body)).max(axis=(0, 1), initial=0))
 
 
 def with_dropped(scene: Scene, path: Path) -> Scene:
-    """The scene with the mesh just above open water or, if there is no water, above free ground."""
+    """Return the scene with a mesh just above open water or, if there is no water, above free ground."""
     taken = {node.name for node in (*scene.nodes, *(event.add for event in scene.events if event.add))}
     waters = [body for body in scene.bodies if isinstance(body, Water) and body.enabled]
     water = max(waters, key=lambda water: water.size[0] * water.size[2], default=None)
@@ -124,13 +125,13 @@ def _over_ground(scene: Scene, solids: Sequence[_Obstacle], reach: Floats) -> Fl
 
 
 def _middle_of(solids: Sequence[_Obstacle]) -> Floats:
-    """The origin of the body that is nearest to the middle of them all, so that it lies in the scene."""
+    """Return the origin of the body that is nearest to the middle of them all, so that it lies in the scene."""
     origins = np.array([solid.position for solid in solids] or [(0.0, 0.0, 0.0)])
     return np.asarray(origins[np.linalg.norm(origins - np.median(origins, axis=0), axis=1).argmin()])
 
 
 def _tops(spots: Floats, solids: Sequence[_Obstacle], reach: Floats) -> tuple[Floats, Floats]:
-    """At each spot, the top of the rigid bodies and the top of the dummies that are within reach, or -inf."""
+    """Return for each spot the top of the rigid bodies and the top of the dummies that are within reach, or -inf."""
     bodies, scenery = np.full((2, len(spots)), -np.inf)
     for solid in solids:
         corners = solid.position + rotate(quaternion_of(solid.rotation), _corners_of(solid))
@@ -142,7 +143,7 @@ def _tops(spots: Floats, solids: Sequence[_Obstacle], reach: Floats) -> tuple[Fl
 
 
 def _planes_at(spots: Floats, solids: Sequence[_Obstacle], reach: Floats) -> tuple[Floats, Flags]:
-    """At each spot, the top of the planes that face up, or -inf, and whether an upright one is in the way."""
+    """Return for each spot the top of the planes that face up, or -inf, and whether an upright one is in the way."""
     heights, behind_wall = np.full(len(spots), -np.inf), np.zeros(len(spots), bool)
     planes = [
         (solid, shape)
@@ -163,7 +164,7 @@ def _planes_at(spots: Floats, solids: Sequence[_Obstacle], reach: Floats) -> tup
 
 
 def _corners_of(solid: _Obstacle) -> Floats:
-    """The eight corners of a box around each of its shapes, planes aside, in its own frame."""
+    """Return the eight corners of a box around each of a body's shapes, planes aside, in its own frame."""
     if isinstance(solid, Ragdoll):
         bodies = [bone.body for bone in figure_of(solid).bones]
         return np.concatenate(

@@ -19,7 +19,7 @@ TICK: Final = 1 / 120
 
 
 def run(scene: Scene, meshes: Sequence[Path] = (), source: Path | None = None, settings: Sequence[Event] = ()) -> None:
-    """Shows `scene` until the user quits. The meshes land once it is up, and the settings follow them."""
+    """Show `scene` until the user quits. The meshes land once it is up, and the settings follow them."""
     gc.disable()  # Collecting while the libraries load finds nothing, and delays the start.
     # These need a display, so they are imported only now.
     import pyglet

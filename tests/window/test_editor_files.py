@@ -32,9 +32,9 @@ def trace(tmp_path):
 def test_a_trace_is_a_ghost_until_the_body_is_fitted_to_it_in_one_step(trace):
     editor = editor_of(FLOOR, HIGH_BALL)
     documents = dropped(editor, trace)
-    measurement = documents.measuring.measurement
+    measurement = documents.trace_fit.measurement
     assert measurement.course()[1][0] == approx([2, 5.5, 0])
-    documents.measuring.start_fit(measurement)
+    documents.trace_fit.start_fit(measurement)
     settle(documents)
     assert editor.session.opening.bodies[1].drag == approx(1.5, rel=1e-4) and measurement.fit.residual < 1e-5
     editor.undo()
@@ -43,7 +43,7 @@ def test_a_trace_is_a_ghost_until_the_body_is_fitted_to_it_in_one_step(trace):
 
 def test_a_trace_needs_a_body_that_moves(trace):
     editor = editor_of(FLOOR)
-    assert dropped(editor, trace).measuring.measurement is None and "no body moves" in told(editor)
+    assert dropped(editor, trace).trace_fit.measurement is None and "no body moves" in told(editor)
 
 
 def test_the_notice_changes_a_mesh_s_unit_and_axis(tmp_path):

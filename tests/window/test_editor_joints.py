@@ -8,7 +8,7 @@ import scenes
 from app.window.controller import edits
 from app.window.controller.documents import Documents
 from app.window.document.joint_graph import JointGraph
-from app.window.inspector.node_tree import NodeTree
+from app.window.inspector.outliner import Outliner
 from app.window.inspector.readouts import state_of
 from app.window.tools.picker import anchors_of
 from app.window.types.table import PALETTE_ENTRIES, RECIPES, editor_type_of
@@ -258,7 +258,7 @@ def test_a_broken_joint_says_so_and_choosers_offer_what_a_joint_can_hold():
         ["bob", "ball"],
         [None, "hook", "ball"],
     ]
-    assert NodeTree().rows(sim)[-2:] == ["wind", "pivot"]
+    assert Outliner().rows(sim)[-2:] == ["wind", "pivot"]
 
 
 @pytest.mark.parametrize("name", ["wind", "force"])

@@ -9,7 +9,7 @@ import scenes
 from app.window.controller import edits
 from app.window.controller.documents import Documents
 from app.window.inspector import rows
-from app.window.inspector.node_tree import NodeTree
+from app.window.inspector.outliner import Outliner
 from app.window.inspector.readouts import readings_of, state_of, tile_title
 from app.window.types.table import editor_type_of
 from physics.model.joints import BallJoint
@@ -117,7 +117,7 @@ def test_a_new_skeleton_takes_away_the_pose_and_the_joints_of_the_old_one(tmp_pa
 
 
 def test_bones_are_listed_beneath_their_figure_and_a_crowd_is_folded():
-    sim, outline = editor_of(SAM, FLOOR).session.sim, NodeTree()
+    sim, outline = editor_of(SAM, FLOOR).session.sim, Outliner()
     assert outline.rows(sim) == ["world", "sam", *sim.bones_of("sam"), "floor"]
     sim = editor_of(SAM, SAM | {"name": "kim"}).session.sim
     assert outline.rows(sim) == ["world", "sam", "kim"]

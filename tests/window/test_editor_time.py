@@ -1,7 +1,9 @@
 """Undo, rewind, the future and plots, on the real engine with no window."""
 
 import csv
+import logging
 import math
+import time
 from unittest.mock import Mock
 
 import numpy as np
@@ -16,6 +18,7 @@ from app.window.document.timeline import Timeline
 from app.window.panels import overlays
 from app.window.types import presets
 from app.window.types.table import PALETTE_ENTRIES
+from physics.model.events import Event
 from physics.model.joints import HingeJoint
 from physics.simulation import Simulation, size_of
 
@@ -301,7 +304,7 @@ def test_a_ghost_keeps_a_run_through_changes_and_reset():
     edits.set_key(editor, "ball", ("drag",), 5)
     editor.reset()
     wait_for_lab(editor)
-    rows = editor.lab.ghosts[0].survey.rows_of(Series("ball", TRACK))
+    rows = editor.lab.ghosts[0].run.rows_of(Series("ball", TRACK))
     assert rows[[0, -1], 0] == pytest.approx([0, 4.5]) and rows[:, 2] == pytest.approx(5.5 - 9.81 / 2 * rows[:, 0] ** 2)
 
 
@@ -345,3 +348,20 @@ def test_events_are_gathered_into_clips_which_move_and_go_as_one():
     assert height(editor) < 0.51 and "late" not in editor.session.sim.nodes
     editor.undo()
     assert len(editor.session.opening.events) == 6
+
+
+def test_a_background_run_logs_nothing_and_leaves_no_filter_on_the_logger(caplog):
+    log = logging.getLogger("ballast")
+    editor = editor_of(HIGH, BALL | {"name": "other"}, events=[{"time": 0.1, "set": "other.drag", "to": 1}])
+    editor.session.act(Event(remove="other"))
+    editor.selected = "ball"
+    editor.pause()
+    wait_for_lab(editor)
+    assert len(editor.lab.future_of(Series("ball", TRACK))) > 60 and not caplog.records
+    # Runs of earlier tests may still be ending.
+    deadline = time.monotonic() + 60
+    while log.filters:
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    step(editor, 10)
+    assert "was skipped" in caplog.text

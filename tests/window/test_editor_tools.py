@@ -7,7 +7,7 @@ from editing_helpers import BALL, FLOOR, TANK, click, drag, editor_of, ray, spot
 from app.window.controller import edits
 from app.window.controller.gesture import Gesture, gizmo_of
 from app.window.inspector.multi_edit import MultiEdit
-from app.window.inspector.node_tree import NodeTree
+from app.window.inspector.outliner import Outliner
 from app.window.inspector.readouts import readings_of
 from app.window.tools.placement import NEW_SHAPES
 from app.window.tools.stamps import STAMPS
@@ -15,6 +15,7 @@ from app.window.types.solids import drag_note
 from app.window.types.table import PALETTE_ENTRIES, PRESETS, editor_type_of
 from physics.geometry.rotations import rotate
 from physics.model.bodies import Rigid
+from physics.model.joints import FixedJoint
 from physics.model.keys import keys_of
 from physics.water.view import WaterView
 
@@ -46,13 +47,13 @@ def test_a_box_selects_what_is_in_it_and_one_change_reaches_them_all_in_one_step
     gesture = Gesture(editor, spot(editor, (-1, 2, 0)), "left", shift=False, ctrl=True)
     gesture.move(spot(editor, (3, -0.5, 0)), 0.0)
     gesture.finish()
-    commons = MultiEdit(editor.session, editor.selection)
+    multi_edit = MultiEdit(editor.session, editor.selection)
     assert (
         editor.selection == ("ball", "crate")
-        and not commons.has(keys_of(Rigid)["shapes"])
-        and not commons.has(keys_of(Rigid)["name"])
+        and not multi_edit.has(keys_of(Rigid)["shapes"])
+        and not multi_edit.has(keys_of(Rigid)["name"])
     )
-    assert commons.is_mixed(("drag",)) and commons.is_mixed(("mass",)) and not commons.is_mixed(("density",))
+    assert multi_edit.is_mixed(("drag",)) and multi_edit.is_mixed(("mass",)) and not multi_edit.is_mixed(("density",))
     edits.set_all(editor, editor.selection, ("drag",), 3)
     assert [body.drag for body in editor.session.opening.bodies[1:]] == [3, 3, 0]
     editor.undo()
@@ -198,7 +199,7 @@ def test_a_shot_or_a_blast_moves_a_body_and_reset_forgets_it(tool):
 
 
 def test_pieces_are_listed_under_their_whole_can_be_edited_and_go_at_reset():
-    editor, outline = paused(FLOOR, CRATE), NodeTree()
+    editor, outline = paused(FLOOR, CRATE), Outliner()
     editor.use("break")
     click(editor, (2, 0.5, 0.5))
     sim = editor.session.sim
@@ -292,7 +293,7 @@ def test_the_ruler_follows_the_body_that_it_ends_on():
 
 def test_search_goes_by_name_and_type_whatever_the_case_and_accents():
     names = ["Škoda", "ΜΠΆΛΑ", "Straße 2"]
-    sim, outline = paused(FLOOR, *(BALL | {"name": name} for name in names)).session.sim, NodeTree()
+    sim, outline = paused(FLOOR, *(BALL | {"name": name} for name in names)).session.sim, Outliner()
     for outline.search, found in {
         "skod": names[:1],
         "μπαλα": names[1:2],
@@ -300,3 +301,14 @@ def test_search_goes_by_name_and_type_whatever_the_case_and_accents():
         "rigid": names,
     }.items():
         assert outline.rows(sim) == found
+
+
+def test_scaling_in_the_past_survives_a_restart_that_takes_the_body_away():
+    weld = FixedJoint(name="weld", a="crate")
+    editor = paused(FLOOR, CRATE, events=[{"time": 0.05, "add": BALL}])
+    step(editor, 20)
+    edits.add_node(editor, weld)
+    editor.seek(10 / 60)
+    editor.selected, opening = "ball", editor.session.opening
+    pull_handle(editor, "scale", 0, lambda grip: 2 * grip - (0, 0.5, 0))
+    assert editor.session.opening is opening and editor.session.sim.steps == 10

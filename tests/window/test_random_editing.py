@@ -15,7 +15,7 @@ from app.window.controller.gesture import Gesture, ViewportPoint, gizmo_of
 from app.window.document import clips
 from app.window.inspector import rows
 from app.window.inspector.multi_edit import MultiEdit
-from app.window.inspector.node_tree import NodeTree
+from app.window.inspector.outliner import Outliner
 from app.window.inspector.readouts import readings_of, state_of
 from app.window.settings.tool_settings import TOOLS
 from app.window.tools.placement import NEW_SHAPES
@@ -76,13 +76,13 @@ class Monkey:
     def slide(self):
         editor, chance = self.editor, self.chance
         names, spec = editor.selection or ["world"], editor.session.spec_of(editor.selected)
-        commons = MultiEdit(editor.session, names)
+        multi_edit = MultiEdit(editor.session, names)
         keys = [key for group in rows.groups_of(editor.session, names[-1], spec).values() for key in group]
-        if not (keys := [key for key in keys if commons.has(key) and key.name not in COSTLY_KEYS]):
+        if not (keys := [key for key in keys if multi_edit.has(key) and key.name not in COSTLY_KEYS]):
             return
         key, axis = chance.choice(keys), chance.randrange(3)
         shown = rows.shown_for(editor.session, names[-1], spec, (key.name,), key).value
-        commons.is_mixed((key.name,))
+        multi_edit.is_mixed((key.name,))
         editor.session.playhead.history.set_dragging(True)
         for _ in range(chance.randint(1, 3)):
             match values.control_for(key, shown):
@@ -121,8 +121,8 @@ class Monkey:
 
     def add(self):
         if len(self.sim.nodes) < MOST_NODES:
-            stock = self.chance.choice(STOCKS)
-            edits.add_from_palette(self.editor, stock, self.spot().ray(self.editor.view))
+            entry = self.chance.choice(STOCKS)
+            edits.add_from_palette(self.editor, entry, self.spot().ray(self.editor.view))
 
     def copy(self):
         if len(self.sim.nodes) < MOST_NODES:
@@ -198,7 +198,7 @@ class Monkey:
 def test_undo_restores_the_scene_exactly(seed, tmp_path):
     editor = workshop()
     editor.switches.future = False
-    monkey, session, outline = Monkey(editor, seed), editor.session, NodeTree()
+    monkey, session, outline = Monkey(editor, seed), editor.session, Outliner()
     first, camera = session.opening, editor.camera
     changes = [monkey.slide] * 8 + [monkey.use_tool] * 6 + [monkey.add, monkey.join, monkey.remove] * 2
     changes += [monkey.preset, monkey.reshape, monkey.copy, monkey.change_event, monkey.keep]

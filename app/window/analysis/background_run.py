@@ -53,7 +53,10 @@ _MUTE: Final = _LogMute()
 
 
 class BackgroundRun:
-    """It starts at once, and can be read while it grows. The engine is deterministic, so it is what Play will show."""
+    """Plays a second simulation on another thread, and samples some series at every step.
+
+    It starts at once, and can be read while it grows. The engine is deterministic, so it is what Play will show.
+    """
 
     def __init__(
         self, start: Snapshot, course: Course, last_step: int, series: Sequence[Series], touching: str | None = None
@@ -72,10 +75,11 @@ class BackgroundRun:
         return self._work.done() and self._work.result()  # A failure is raised here, on the window's thread.
 
     def stop(self) -> None:
+        """Ask the run to end after its present step."""
         self._stopped = True
 
     def rows_of(self, series: Series) -> Floats:
-        """The time, then the value, for each step so far."""
+        """Return a row for each step so far: the time, then the series' value."""
         table = self._tables.get(series, np.empty((0, 1 + series.width)))
         if series in self.series and (new := self._rows[len(table) :]):
             column = 1 + self.series.index(series)

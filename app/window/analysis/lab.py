@@ -27,13 +27,13 @@ PATIENCE: Final = 0.25
 
 
 class SampleBuffer:
-    """A row for each step: the time, then the value. A row with no time is not known yet."""
+    """Holds one series' samples, a row for each step: the time, then the value. A NaN time marks a gap."""
 
     def __init__(self, width: int, first: int) -> None:
         self._first, self._rows = first, np.empty((0, 1 + width))
 
     def between(self, first: int, last: int) -> Floats:
-        """A view, which can be written to."""
+        """Return a writable view of the rows from one step to another, both included. The buffer grows to hold them."""
         end = self._first + len(self._rows)
         if first < self._first or last >= end:
             room = max(self._first - first, 0), max(last + 1 - end, 0) and last + 257 - end + len(self._rows) // 8
@@ -42,7 +42,7 @@ class SampleBuffer:
         return self._rows[first - self._first : last + 1 - self._first]
 
     def keep(self, first: int, end: int | None) -> None:
-        """Forgets the steps before `first`, and those from `end` on."""
+        """Forget the steps before `first`, and those from `end` on."""
         if first > self._first:
             self._first, self._rows = first, self._rows[first - self._first :]
         if end is not None:
@@ -51,12 +51,16 @@ class SampleBuffer:
 
 @dataclass(frozen=True, eq=False)
 class Ghost:
-    survey: BackgroundRun
+    """An earlier run that is kept on screen, with its bodies as they were then."""
+
+    run: BackgroundRun
     bodies: dict[Series, Spec]
     number: int
 
 
 class Lab:
+    """Keeps the plots, trails, predicted future and ghosts of one session up to date."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self.plots: list[Series] = []
@@ -65,16 +69,18 @@ class Lab:
         self.tracked: list[Series] = []
         self.future: BackgroundRun | None = None
         self._coming: BackgroundRun | None = None
-        self._foreseen: object = None
+        self._predicted_for: object = None
         self._filling: BackgroundRun | None = None
         self._traces: dict[Series, SampleBuffer] = {}
         self._course = session.playhead.timeline.course
 
     @property
     def busy(self) -> bool:
-        return bool(self._coming or self._filling or not all(ghost.survey.done for ghost in self.ghosts))
+        """Whether any background run is still going."""
+        return bool(self._coming or self._filling or not all(ghost.run.done for ghost in self.ghosts))
 
     def update(self, selection: Sequence[str], trails: bool, future: bool) -> None:
+        """Track the selected bodies, fill the gaps in the past, and predict the future if that is wanted."""
         session = self._session
         moving = [name for name in selection[-MOST_TRACKED:] if _can_go(session.spec_of(name))]
         # While a joint, a liquid or the world is tuned, it is the last bodies whose way one wants to see.
@@ -86,20 +92,23 @@ class Lab:
             for series in (*self.plots, *self.tracked * trails)
         }
         self._fill_gaps()
-        self._foresee(future and not session.playhead.playing and bool(self.tracked or self.plots))
+        self._predict(future and not session.playhead.playing and bool(self.tracked or self.plots))
 
     def close(self) -> None:
-        for survey in (self._coming, self._filling, *(ghost.survey for ghost in self.ghosts)):
-            if survey:
-                survey.stop()
+        """Stop every background run."""
+        for run in (self._coming, self._filling, *(ghost.run for ghost in self.ghosts)):
+            if run:
+                run.stop()
 
     def plot(self, names: Sequence[str], key: str) -> None:
-        """Or, if they are all plotted already, takes them off."""
+        """Plot a read-out of some nodes or, if all of those plots are there already, remove them."""
         wanted = [Series(name, key) for name in names[-MOST_PLOTS:]]
         others = [series for series in self.plots if series not in wanted]
         self.plots = others if len(self.plots) - len(others) == len(wanted) else (others + wanted)[-MOST_PLOTS:]
 
     def rename(self, old: str, new: str) -> None:
+        """Make a node's plots and trail follow it to a new name."""
+
         def renamed(series: Series) -> Series:
             return Series(new, series.key) if series.name == old else series
 
@@ -107,7 +116,7 @@ class Lab:
         self._traces = {renamed(series): trace for series, trace in self._traces.items()}
 
     def past_of(self, series: Series) -> Floats:
-        """A plot's rows over the whole timeline, or a trail's up to now."""
+        """Return a plot's known rows over the whole timeline, or a trail's up to now."""
         if series not in self._traces:
             return np.empty((0, 1 + series.width))
         self._follow_course()
@@ -115,26 +124,27 @@ class Lab:
         return rows[~np.isnan(rows[:, 0])]
 
     def future_of(self, series: Series) -> Floats:
+        """Return a series' predicted rows. There are none while the scene plays."""
         return self.future.rows_of(series) if self.future else np.empty((0, 1 + series.width))
 
     def keep_ghost(self) -> None:
-        """Of the tracked bodies and the plots: the run so far, and what would follow."""
+        """Keep a ghost of the tracked bodies and the plots: the run so far, and what would follow."""
         session, sim, timeline = self._session, self._session.sim, self._session.playhead.timeline
         checkpoint = timeline.checkpoint_for(timeline.step_at(sim.time - TRAIL_SECONDS))
         start = checkpoint.snapshot if checkpoint.step < sim.steps else sim.snapshot()
-        survey = BackgroundRun(start, timeline.course.settled(sim), self._horizon(), [*self.tracked, *self.plots])
+        run = BackgroundRun(start, timeline.course.settled(sim), self._horizon(), [*self.tracked, *self.plots])
         self._ghost_count += 1
         bodies = {track: session.spec_of(track.name) for track in self.tracked}
-        self.ghosts.append(Ghost(survey, bodies, self._ghost_count))
+        self.ghosts.append(Ghost(run, bodies, self._ghost_count))
         for ghost in self.ghosts[:-MOST_GHOSTS]:
             self.remove_ghost(ghost)
 
     def remove_ghost(self, ghost: Ghost) -> None:
-        ghost.survey.stop()
+        ghost.run.stop()
         self.ghosts.remove(ghost)
 
     def as_csv(self) -> str:
-        """A column for each plot, and a row for each step that has been played."""
+        """Return the plots as CSV, with a column for each and a row for each step that has been played."""
         self._follow_course()
         tables = [self._traces[series].between(*self._span_of(series)) for series in self.plots]
         times = np.fmax.reduce([table[:, 0] for table in tables])
@@ -153,6 +163,7 @@ class Lab:
         return sim.steps + min(round(FUTURE_SECONDS / sim.settings.timestep), MOST_FUTURE_STEPS)
 
     def _follow_course(self) -> None:
+        """Forget the samples from the step at which the timeline has gone a new way."""
         timeline = self._session.playhead.timeline
         if timeline.course.log is not self._course.log:
             self._course, parting = timeline.course, timeline.course.parts_from(self._course)
@@ -160,6 +171,7 @@ class Lab:
                 trace.keep(timeline.start.step, parting)
 
     def sample(self) -> None:
+        """Record the present step's value of each plot and trail, unless it is known already."""
         if self._traces:
             self._follow_course()
             sim = self._session.sim
@@ -169,18 +181,18 @@ class Lab:
                     row[0], row[1:] = sim.time, series.read(sim)
 
     def _fill_gaps(self) -> None:
-        """A plot that is added late shows the past too, which is played again for it."""
-        timeline, survey = self._session.playhead.timeline, self._filling
+        """Play the past again in the background for steps with no sample, so that a plot added late shows it too."""
+        timeline, run = self._session.playhead.timeline, self._filling
         self._follow_course()
-        if survey:
-            done, parting = survey.done, timeline.course.parts_from(survey.course)
-            for series in filter(self._traces.__contains__, survey.series):
-                rows = survey.rows_of(series)[: None if parting is None else max(parting - survey.first_step, 0)]
+        if run:
+            done, parting = run.done, timeline.course.parts_from(run.course)
+            for series in filter(self._traces.__contains__, run.series):
+                rows = run.rows_of(series)[: None if parting is None else max(parting - run.first_step, 0)]
                 if len(rows):
-                    self._traces[series].between(survey.first_step, survey.first_step + len(rows) - 1)[:] = rows
-            if not done and parting != 0 and not self._traces.keys().isdisjoint(survey.series):
+                    self._traces[series].between(run.first_step, run.first_step + len(rows) - 1)[:] = rows
+            if not done and parting != 0 and not self._traces.keys().isdisjoint(run.series):
                 return
-            survey.stop()
+            run.stop()
             self._filling = None
         gaps = {}
         for series, trace in self._traces.items():
@@ -194,20 +206,21 @@ class Lab:
                 start.snapshot, timeline.course, max(last for _, last in gaps.values()), list(gaps)
             )
 
-    def _foresee(self, wanted: bool) -> None:
+    def _predict(self, wanted: bool) -> None:
+        """Start a run into the future whenever the present has changed, and show the last one that got far enough."""
         sim, course, coming = self._session.sim, self._session.playhead.timeline.course, self._coming
         series = (*self.tracked, *self.plots)
         moment = (sim, sim.revision, sim.steps, course, series) if wanted else None
         if coming and (coming.done or not wanted or time.perf_counter() - coming.began > PATIENCE):
             self.future = coming
-            if coming.done or moment != self._foreseen:
+            if coming.done or moment != self._predicted_for:
                 coming.stop()
                 self._coming = None
         if not wanted:
-            self.future = self._foreseen = None
-        elif self._coming is None and moment != self._foreseen:
+            self.future = self._predicted_for = None
+        elif self._coming is None and moment != self._predicted_for:
             touching = self.tracked[-1].name if self.tracked else None
-            self._foreseen = moment
+            self._predicted_for = moment
             self._coming = BackgroundRun(sim.snapshot(), course.settled(sim), self._horizon(), series, touching)
 
 

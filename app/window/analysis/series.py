@@ -35,7 +35,7 @@ _ONLY_BY_AXIS: Final = ("position", "rotation", "anchor", "anchor_b", "axis", "c
 
 
 def center_of(sim: Simulation, name: str) -> Floats:
-    """Its centre of mass, in the world."""
+    """Return a node's centre of mass in the world, or its position if it has none."""
     spec = spec_of(sim, name)
     if isinstance(spec, Solid):
         return sim.center_of(name)
@@ -62,11 +62,14 @@ _DERIVED: Final[dict[str, Callable[[Simulation, str], Any]]] = {
 
 @dataclass(frozen=True)
 class Series:
+    """One read-out of one node, to be followed through time."""
+
     name: str
     key: str  # A vector's stands for its length, or ends in ".x", ".y" or ".z".
 
     @property
     def width(self) -> int:
+        """How many numbers a sample has."""
         return ORIENTATION.stop if self.key == TRACK else 1
 
     @property
@@ -78,7 +81,7 @@ class Series:
         return f"{self.name}: {title_of(self.key).lower()}"
 
     def read(self, sim: Simulation) -> Any:
-        """NaN while there is no such node, or it is of a kind that has no such read-out."""
+        """Return the present value, or NaN while there is no such node or it has no such read-out."""
         nothing = np.full(self.width, np.nan) if self.key == TRACK else np.nan
         if self.name not in sim:
             return nothing
@@ -91,12 +94,13 @@ class Series:
 
 
 def title_of(key: str) -> str:
+    """Return a read-out's key as a title: "center_of_mass.y" gives "Centre of mass Y"."""
     head, _, axis = key.partition(".")
     return f"{head.replace('_', ' ').replace('center', 'centre').capitalize()} {axis.upper()}".strip()
 
 
 def keys_for(sim: Simulation, name: str) -> list[str]:
-    """All that can be plotted of a node or a bone."""
+    """Return the keys of all that can be plotted of a node or a bone."""
     spec = spec_of(sim, name)
     keys = derived_for(spec)
     for key in live_keys(spec):
@@ -109,6 +113,7 @@ def keys_for(sim: Simulation, name: str) -> list[str]:
 
 
 def derived_for(spec: Any) -> list[str]:
+    """Return the keys of the read-outs that the editor can work out from a node's own."""
     live = live_keys(spec)
     keys = ["height"] * ("position" in live) + ["spin"] * ("angular_velocity" in live)
     return keys + ["energy", "potential_energy"] * ("kinetic_energy" in live)

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 def in_background(work: Callable[[], T]) -> Future[T]:
-    """Runs `work` on a daemon thread: unlike an executor's, it does not hold up quitting."""
+    """Run `work` on a daemon thread: unlike an executor's, it does not hold up quitting."""
     future: Future[T] = Future()
 
     def run() -> None:
@@ -34,6 +34,8 @@ def in_background(work: Callable[[], T]) -> Future[T]:
 
 @dataclass(eq=False)
 class Job:
+    """Work for another thread, and what to do with its result on the window's."""
+
     label: str
     work: Callable[[], Any]
     finish: Callable[[Any], None]
@@ -44,7 +46,7 @@ class Job:
 
 
 class Jobs:
-    """Does jobs one by one, in order. Each starts only once the one before has had its effect."""
+    """Runs jobs one by one, in order. Each starts only once the one before has had its effect."""
 
     def __init__(
         self, on_failure: Callable[[str], None], on_compile_error: Callable[[str], None] | None = None
@@ -55,11 +57,11 @@ class Jobs:
         self._aside: list[tuple[str, Future[Any]]] = []
 
     def add(self, label: str, work: Callable[[], T], finish: Callable[[T], None]) -> None:
-        """`work` runs on another thread; `finish` gets its result on the thread that calls `poll`."""
+        """Queue `work` for another thread. `finish` gets its result on the thread that calls `poll`."""
         self.waiting.append(Job(label, work, finish))
 
     def continue_with(self, label: str, work: Callable[[], T], finish: Callable[[T], None]) -> None:
-        """For a `finish` to call: the new job goes ahead of those that wait."""
+        """Queue a job ahead of those that wait. This is for a `finish` to call."""
         self.waiting.appendleft(Job(label, work, finish))
 
     def run_aside(self, label: str, work: Callable[[], object]) -> None:
@@ -67,7 +69,7 @@ class Jobs:
         self._aside.append((label, in_background(work)))
 
     def add_edit(self, job: Job) -> None:
-        """Of one drag's edits, only the latest is worth starting."""
+        """Queue an edit of the scene. It replaces an edit of the same drag that has not started."""
         if self._finishing:  # Those that wait count on its effect.
             self.waiting.appendleft(job)
             return
@@ -78,17 +80,19 @@ class Jobs:
 
     @property
     def editing(self) -> bool:
+        """Whether the job at the head of the queue is an edit, for which the scene must stand still."""
         return bool(self.waiting and self.waiting[0].is_edit)
 
     @property
     def edit_is_due(self) -> bool:
-        """Whether one has to land before an edit that is made now."""
+        """Whether a queued edit has to land before an edit that is made now."""
         return not self._finishing and any(job.is_edit for job in self.waiting)
 
     def abandon_edits(self) -> None:
         self.waiting = deque(job for job in self.waiting if not job.is_edit)
 
     def poll(self) -> None:
+        """Finish the job that is done, start the next, and report failures."""
         for label, future in [entry for entry in self._aside if entry[1].done()]:
             self._aside.remove((label, future))
             with self._reporting(label):

@@ -3,7 +3,7 @@
 import functools
 from typing import Any, TypeGuard
 
-from app.window.common.geometry import WORLD, Transform
+from app.window.common.geometry import WORLD, RigidTransform
 from physics.errors import SceneError
 from physics.geometry.rotations import matrix_of
 from physics.model.bodies import Dummy
@@ -15,30 +15,34 @@ from physics.model.soft import SoftBody
 from physics.simulation import Simulation
 
 
-def pose_of(sim: Simulation, name: str | None) -> Transform:
-    return WORLD if name is None else Transform(sim.get(name, "position"), matrix_of(sim.get(name, "orientation")))
+def pose_of(sim: Simulation, name: str | None) -> RigidTransform:
+    """Return the present frame of a node or a bone. None stands for the world."""
+    return WORLD if name is None else RigidTransform(sim.get(name, "position"), matrix_of(sim.get(name, "orientation")))
 
 
 def owner_of(sim: Simulation, name: str) -> str:
-    """A bone's figure, or else the node itself."""
+    """Return the name of a bone's figure, or else the name itself."""
     return figure_of_bone(name, sim.nodes) or name
 
 
 def spec_of(sim: Simulation, name: str) -> Any:
+    """Return the spec of a node, or of a part such as a bone."""
     return sim.nodes[name] if name in sim.nodes else sim.parts[name]
 
 
 def bodies_of(sim: Simulation, node: Node) -> list[str]:
-    """Those that it holds, if it is a joint."""
+    """Return the bodies that a joint holds, with a bone's figure in its place. Any other node holds none."""
     ends = (node.a, node.b) if isinstance(node, Joint) else ()
     return list(dict.fromkeys(owner_of(sim, end) for end in ends if end is not None))
 
 
 def is_ground(node: object) -> bool:
+    """Return whether a node is a dummy with a plane."""
     return isinstance(node, Dummy) and any(isinstance(shape, Plane) for shape in node.shapes)
 
 
 def is_anchor(node: object) -> bool:
+    """Return whether a node is a dummy with no shapes: a point to hang things from."""
     return isinstance(node, Dummy) and not node.shapes
 
 

@@ -27,6 +27,8 @@ class NoticeChoice:
 
 @dataclass(eq=False)
 class Notice:
+    """One message on screen. Its topic says which later message replaces it."""
+
     text: str
     tone: Tone
     topic: str
@@ -36,7 +38,7 @@ class Notice:
 
 
 class NoticeQueue:
-    """The newest few are shown, so that each action gets its answer at once. Older ones wait behind them."""
+    """Holds the notices. The newest few are shown, so that each action is answered at once, and older ones wait."""
 
     def __init__(self) -> None:
         self._queue: list[Notice] = []
@@ -54,7 +56,7 @@ class NoticeQueue:
         stay: bool = False,
         choices: Sequence[NoticeChoice] = (),
     ) -> None:
-        """A notice takes the place of an earlier one with the same topic or text. One that stays must be dismissed."""
+        """Show a notice, in place of any with the same topic or text. One that is to `stay` must be dismissed."""
         self.withdraw(topic or text)
         self._queue.append(Notice(text, tone, topic or text, path, math.inf if stay else SECONDS_SHOWN[tone], choices))
 
@@ -63,7 +65,7 @@ class NoticeQueue:
 
     @contextmanager
     def relaying(self, log: logging.Logger) -> Iterator[None]:
-        """Shows what is logged meanwhile."""
+        """Show as notices the warnings that this thread logs within a `with` block."""
         relay = _Relay(self)
         log.addHandler(relay)
         try:
@@ -72,7 +74,7 @@ class NoticeQueue:
             log.removeHandler(relay)
 
     def age(self, elapsed: float) -> None:
-        """What is only for information goes stale out of sight too."""
+        """Let time pass for the notices that are shown. Those that only inform go stale out of sight too."""
         shown = self.shown
         for notice in self._queue:
             if notice in shown or notice.tone in ("brief", "info"):
@@ -81,6 +83,8 @@ class NoticeQueue:
 
 
 class _Relay(logging.Handler):
+    """A log handler that posts warnings as notices."""
+
     def __init__(self, notices: NoticeQueue) -> None:
         super().__init__(logging.WARNING)
         self._notices = notices

@@ -36,6 +36,7 @@ def label_of(key: Key) -> str:
 
 
 def kinds_of(key: Key) -> tuple[inspect.Type, ...]:
+    """Return the types that a key may hold: the members of its union, or its one type."""
     return key.kind.types if isinstance(key.kind, inspect.UnionType) else (key.kind,)
 
 
@@ -44,10 +45,12 @@ def is_optional(key: Key) -> bool:
 
 
 def is_whole(key: Key) -> bool:
+    """Return whether a key may hold an integer."""
     return any(isinstance(kind, inspect.IntType) for kind in kinds_of(key))
 
 
 def options_of(key: Key) -> list[str]:
+    """Return the words that a key, or each item of it, may be."""
     kind = kinds_of(key)[0]
     literal = kind.item_type if isinstance(kind, inspect.VarTupleType) else kind
     assert isinstance(literal, inspect.LiteralType)
@@ -56,7 +59,10 @@ def options_of(key: Key) -> list[str]:
 
 
 def control_for(key: Key, value: object) -> Control:
-    """Goes by the key's type and, where that allows several forms, by the value's. "data" takes anything, as JSON."""
+    """Choose a key's control by its type and, where that allows several forms, by the value's.
+
+    "data" takes anything, as JSON.
+    """
     if key.group == "Notes":
         return "note"
     if isinstance(value, Spec):
@@ -88,20 +94,21 @@ def control_for(key: Key, value: object) -> Control:
 
 
 def plain(value: Any) -> Any:
-    """A live read-out in the form that a spec holds: tuples and floats."""
+    """Return a live read-out in the form that a spec holds: tuples and floats."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     return tuple(map(plain, value)) if isinstance(value, list | tuple) else value
 
 
 def short(number: float, digits: int = 4) -> str:
+    """Format a number to a few significant digits, with an exponent only if it is tiny or huge."""
     if 10 ** (digits - 1) <= abs(number) < 1e7:
         return f"{number:.0f}"
     return re.sub(r"e\+?(-?)0*", r"e\1", f"{number + 0.0:.{digits}g}")
 
 
 def ticks(low: float, high: float, most: float) -> list[float]:
-    """Round numbers for an axis."""
+    """Return about `most` round numbers within a range, for an axis."""
     least = (high - low) / max(most, 1)
     decade = 10.0 ** math.floor(math.log10(least))
     step = next(decade * factor for factor in (1, 2, 5, 10, 20) if decade * factor >= least)
@@ -113,7 +120,7 @@ def as_json(value: object) -> str:
 
 
 def parsed(text: str, whole: bool = False) -> object:
-    """A number, several numbers, or JSON; nothing is null. Other text is passed on, for the engine to refuse."""
+    """Parse a number, several numbers or JSON. Empty text is null; any other is passed on, for the engine to refuse."""
     if not text.strip():
         return None
     try:
@@ -129,12 +136,13 @@ def parsed(text: str, whole: bool = False) -> object:
 
 
 def words_as_text(words: tuple[str, ...]) -> str:
+    """Format a list of words so that `parsed_words` gives it back."""
     text = ", ".join(words)
     return text if words and parsed_words(text) == words else as_json(words)
 
 
 def parsed_words(text: str) -> object:
-    """Words between commas, or a JSON list for those that hold commas."""
+    """Parse words between commas, or a JSON list for words that hold commas."""
     if text.lstrip().startswith("["):
         return parsed(text)
     return tuple(word.strip() for word in text.split(",") if word.strip())
@@ -154,13 +162,14 @@ class Scale:
         return self.high / 1000 if self.low == 0 and self.high >= 50 else None
 
     def share_of(self, value: float) -> float:
+        """Return the place of a value on the slider, from 0 to 1."""
         value, knee = min(max(value, self.low), self.high), self._knee
         if knee is None:
             return (value - self.low) / (self.high - self.low)
         return math.log((value + knee) / (self.low + knee)) / math.log((self.high + knee) / (self.low + knee))
 
     def value_at(self, share: float) -> float:
-        """Rounded to what a hand can tell apart."""
+        """Return the value at a place on the slider, rounded to what a hand can tell apart."""
         share, knee = min(max(share, 0.0), 1.0), self._knee
         if knee is None:
             span = self.high - self.low

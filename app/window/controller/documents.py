@@ -50,8 +50,10 @@ BLANK: Final = Scene(
 
 
 class Documents:
+    """Opens, drops and saves files, and asks about unsaved edits before anything would lose them."""
+
     def __init__(self, editor: Editor) -> None:
-        self.editor, self.measuring = editor, TraceFit(editor)
+        self.editor, self.trace_fit = editor, TraceFit(editor)
         # What the user asked for, held back until they say what becomes of their unsaved edits.
         self.held_back: Callable[[], None] | None = None
         self.quitting = False
@@ -60,16 +62,20 @@ class Documents:
 
     @property
     def may_close(self) -> bool:
+        """Whether the user has quit, and no video is still to be saved."""
         return self.quitting and not self.editor.recorder.busy and not self.editor.recorder.failed
 
     def update(self) -> None:
+        """Let background jobs land, unless the user has a question to answer or has quit."""
         if self.held_back is None and not self.quitting:
             self.editor.jobs.poll()
 
     def look_for_lost_work(self) -> None:
+        """Find an autosave that a crash left, to be offered to the user."""
         self.orphan = self._autosave.orphan()
 
     def recover(self) -> None:
+        """Open the autosave that was offered, paused."""
         orphan, self.orphan = self.orphan, None
         assert orphan is not None
 
@@ -91,7 +97,7 @@ class Documents:
         self.orphan = None
 
     def autosave(self) -> None:
-        """Of unsaved edits, every few seconds. Once the user has settled what becomes of them, it is not needed."""
+        """Keep a copy of unsaved edits, every few seconds. Remove it once the user has settled what becomes of them."""
         try:
             self._autosave.clear() if self.may_close else self._autosave.update(self.editor.session)
         except OSError as problem:
@@ -104,7 +110,7 @@ class Documents:
         self._open(f"Opening {name}", lambda: Session(gallery.scene(name)))
 
     def open_file(self, path: Path) -> None:
-        """A glTF is not saved back to: that would lose what Ballast does not read of it."""
+        """Open a scene file. A glTF is not saved back to: that would lose what Ballast does not read of it."""
         losses: list[str] = []
         source = None if path.suffix.lower() in GLTF_SUFFIXES else path
         self._open(f"Opening {path.name}", lambda: Session(load_with_notices(str(path), losses.append), source), losses)
@@ -124,7 +130,7 @@ class Documents:
             self.editor.preferences.note_file(session.source)
 
     def drop(self, paths: Sequence[Path], ray: Ray | None = None) -> None:
-        """Opens a scene or a trace, and adds meshes: along `ray` if there is one, else where there is room."""
+        """Open a scene or a trace, and add meshes: along `ray` if there is one, or else where there is room."""
         scene_files = [path for path in paths if path.suffix.lower() == SCENE_SUFFIX or is_gltf_scene(path)]
         if scene_files:
             self.open_file(scene_files[0])
@@ -134,7 +140,7 @@ class Documents:
         row = DropRow(landing, axes(self.editor.camera)[0]) if landing else None
         for path in paths:
             if path.suffix.lower() in TRACE_SUFFIXES:
-                self.measuring.open(path)
+                self.trace_fit.open(path)
             elif path not in scene_files:
                 land = partial(self._land, path, self.editor.session, row)
                 self.editor.jobs.add(f"Loading {path.name}", partial(_read_mesh, path), land)
@@ -155,7 +161,7 @@ class Documents:
         edits.add_node(self.editor, body, half, landing, lambda name: ImportNotice(self.editor, name).announce())
 
     def apply_later(self, settings: Sequence[Event]) -> None:
-        """Makes the command line's edits once the files before them have landed."""
+        """Make the command line's edits once the files before them have landed."""
         for edit in settings:
             self.editor.jobs.add(f"Setting {edit.set}", lambda: None, partial(self._apply, edit))
 
@@ -168,7 +174,7 @@ class Documents:
             edits.set_key(editor, name, keys, edit.to)
 
     def save(self, path: Path) -> bool:
-        """Writes the opening state, seen from where the camera is now. Says whether that worked."""
+        """Write the opening scene, seen from where the camera is now. Return whether that worked."""
         editor, session = self.editor, self.editor.session
         # A scene that moves its own camera keeps the view that the move starts from.
         filmed = any((event.set or "").startswith("camera.") for event in session.opening.events)
@@ -196,7 +202,7 @@ class Documents:
             editor.notices.post(f"Plots saved to {path}", "done", "plots", path)
 
     def quit(self) -> None:
-        """The window closes once edits are settled and videos are saved."""
+        """Close the window, once unsaved edits are settled and videos are saved."""
         self._guarded(self._wind_up)
 
     def _wind_up(self) -> None:
@@ -205,22 +211,25 @@ class Documents:
         self.quitting = True
 
     def _guarded(self, action: Callable[[], None]) -> None:
+        """Run an action that would lose the open scene, or hold it back if there are unsaved edits."""
         if self.editor.session.unsaved and not self.quitting:
             self.held_back = action
         else:
             action()
 
     def go_ahead(self) -> None:
+        """Run the action that was held back for unsaved edits."""
         action, self.held_back = self.held_back, None
         if action:
             action()
 
     def stay(self) -> None:
+        """Call off the action that was held back, and any quitting."""
         self.held_back, self.quitting = None, False
 
 
 def _blank() -> Session:
-    """It is paused, to be built from its start."""
+    """Return a session of the empty scene. It is paused, to be built from its start."""
     session = Session(BLANK)
     session.playhead.pause()
     return session

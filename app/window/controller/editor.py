@@ -1,4 +1,4 @@
-"""The open scene as the user watches it: the selection, the camera and the passing of time."""
+"""The editor's state: the open session, the selection, the tool in hand, the camera and the passing of time."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -40,6 +40,12 @@ ENGINE_LOG: Final = logging.getLogger("ballast")
 
 
 class Editor:
+    """Owns the open session and all that the user has in hand. The functions in `edits.py` change the scene through it.
+
+    It is the listener of its session's playhead. After any `reporting` block, the selection, the drag and the joint
+    tool name only nodes that exist.
+    """
+
     def __init__(
         self,
         session: Session,
@@ -69,8 +75,8 @@ class Editor:
         self._open(session)
 
     def adopt(self, session: Session) -> None:
-        """Makes `session` the open scene. A recording of the last one ends, and is saved."""
-        self.let_go()
+        """Make `session` the open scene. A recording of the last one ends, and is saved."""
+        self.end_drag()
         self.recorder.stop()
         self.lab.close()
         self.jobs.abandon_edits()
@@ -90,7 +96,7 @@ class Editor:
 
     @property
     def selected(self) -> str:
-        """The last of the selection, or else "world"."""
+        """The name that was selected last, or "world" if there is none."""
         return self.selection[-1] if self.selection else "world"
 
     @selected.setter
@@ -98,6 +104,7 @@ class Editor:
         self.select([name])
 
     def select(self, names: Iterable[str]) -> None:
+        """Replace the selection. Names that do not exist are left out."""
         self.active_clip = None
         if (selection := tuple(dict.fromkeys(filter(self.session.has, names)))) != self.selection:
             self.selection, self.active_point = selection, None
@@ -107,26 +114,28 @@ class Editor:
         self.select(others if name in self.selection else [*others, name])
 
     def select_all(self) -> None:
-        """But for the ground and joints, which go with their bodies."""
+        """Select every node but the ground and the joints, which go with their bodies."""
         nodes = self.session.sim.nodes.values()
         self.select(node.name for node in nodes if not (isinstance(node, Joint) or is_ground(node)))
 
     def use(self, tool: Tool) -> None:
+        """Take up a tool, and end any drag or joint in the making."""
         self.start_joining(None)
         self.tool = tool
 
     def start_joining(self, kind: type[Joint] | None) -> None:
-        """The next two clicks make a joint of this kind. None calls that off."""
-        self.let_go()
+        """Let the next two clicks make a joint of this kind. None calls that off."""
+        self.end_drag()
         self.notices.withdraw("joining")
         self.joining = JointTool(kind) if kind else None
 
     def start_rope(self) -> None:
+        """Let the next two clicks string a rope."""
         self.start_joining(None)
         self.joining = RopeTool(np.array(self.camera.target))
 
     def cancel(self) -> None:
-        """Puts down one thing at a time: a drag or a joint in the making, the tool, the ruler, the selection."""
+        """Put down one thing: a drag or a joint in the making, the tool, the ruler, or the selection."""
         if self.hold or self.joining:
             self.start_joining(None)
         elif self.tool != "grab":
@@ -138,6 +147,7 @@ class Editor:
             self.lab.tracked.clear()
 
     def snap_length(self) -> float | None:
+        """Return the length that gizmos snap to, or None while snapping is off."""
         return self.kit.snap_length if self.kit.snap != self.snap_flipped else None
 
     @property
@@ -147,16 +157,16 @@ class Editor:
 
     @property
     def view(self) -> Camera:
-        """The camera of the viewport."""
+        """The viewport's camera: `camera`, widened by the margin."""
         return orbit.widened(self.camera, self.margin)
 
     def pan(self, right: float, down: float) -> None:
-        """By shares of the viewport's height."""
+        """Slide the camera by shares of the viewport's height."""
         self.camera = orbit.panned(self.camera, right * self.margin, down * self.margin)
 
     @contextmanager
     def reporting(self, topic: str = "") -> Iterator[None]:
-        """A refusal becomes a notice. Afterwards, nothing points to what is gone."""
+        """Turn a SceneError within a `with` block into a notice, and then drop references to what is gone."""
         try:
             yield
         except SceneError as problem:
@@ -164,6 +174,7 @@ class Editor:
         self.drop_stale_references()
 
     def update(self, elapsed: float) -> None:
+        """Let real time pass: for the scene, the notices, the recorder and the lab."""
         self.notices.age(min(elapsed, LONGEST_FRAME))  # A stall is no time to read in.
         self.recorder.poll()
         with self.stepping():
@@ -173,13 +184,18 @@ class Editor:
 
     @contextmanager
     def stepping(self) -> Iterator[None]:
-        """Keeps up with what steps do: bodies get parked, and events get skipped, remove nodes or move the camera."""
+        """Keep up with steps taken within a `with` block, as well as `reporting` refusals.
+
+        The engine's warnings, as of a parked body or a skipped event, become notices. The view follows the scene's
+        camera, and the recorder notes it.
+        """
         with self.reporting(), self.notices.relaying(ENGINE_LOG):
             yield
         self.camera = self.viewfinder.update(self.camera, self.hold.name if self.hold else None)
         self.recorder.note_frame(self.session, self.camera, self.viewfinder.is_scenes)
 
     def drop_stale_references(self) -> None:
+        """Remove from the selection and the tools whatever no longer exists."""
         session, has = self.session, self.session.has
         if (moment := (session.sim, session.sim.revision, self.selection)) != self._checked:
             self._checked = moment
@@ -205,23 +221,25 @@ class Editor:
         self.recorder.note_jump(self.session)
 
     def pause(self) -> None:
-        self.let_go()
+        self.end_drag()
         self.session.playhead.pause()
 
     def toggle_playing(self) -> None:
         if self.session.playhead.playing:
             self.pause()
         else:
-            self.let_go()
+            self.end_drag()
             self.session.playhead.playing = True
 
     def step(self) -> None:
-        self.let_go()
+        """Pause, and take one step."""
+        self.end_drag()
         with self.stepping():
             self.session.playhead.step_once()
 
     def reset(self) -> None:
-        self.let_go()
+        """Start the scene again from its opening state."""
+        self.end_drag()
         session = self.session
         with self.stepping():
             self.edit_queue.submit(
@@ -231,7 +249,7 @@ class Editor:
             )
 
     def seek(self, time: float) -> None:
-        """Pauses at the nearest step that the timeline holds."""
+        """Pause at the step of the timeline that is nearest to a time."""
         self.pause()
         with self.stepping():
             self.session.playhead.seek(self.session.playhead.timeline.step_at(time))
@@ -240,7 +258,7 @@ class Editor:
         self.seek(self.session.sim.time - self.session.sim.settings.timestep)
 
     def undo(self, forward: bool = False) -> None:
-        """What comes back is selected."""
+        """Undo the last change or, if `forward`, redo it. Bodies that come back are selected."""
         words = "Redo" if forward else "Undo"
 
         def work(session: Session) -> tuple[str | None, list[str]]:
@@ -256,7 +274,7 @@ class Editor:
             if back:
                 self.select(back)
 
-        self.let_go()
+        self.end_drag()
         with self.stepping():
             self.edit_queue.submit(words, undo.is_long_to_undo(self.session, forward), work, then)
 
@@ -264,7 +282,8 @@ class Editor:
         self.undo(forward=True)
 
     def keep_state(self) -> None:
-        self.let_go()
+        """Make the present moment the scene's start."""
+        self.end_drag()
         with self.stepping():
             self.edit_queue.submit(
                 "Keep this state",
@@ -274,6 +293,7 @@ class Editor:
             )
 
     def keep_ghost(self) -> None:
+        """Leave the selection's run on screen, or say why that cannot be done."""
         self.lab.update(self.selection, self.switches.trails, self.switches.future)
         if self.lab.tracked or self.lab.plots:
             self.lab.keep_ghost()
@@ -288,7 +308,8 @@ class Editor:
             if not self.session.playhead.playing:
                 self.toggle_playing()
 
-    def let_go(self, throw: bool = False) -> None:
+    def end_drag(self, throw: bool = False) -> None:
+        """End the drag that is going on, if any. With `throw`, the body gets the pointer's speed."""
         hold, self.hold = self.hold, None
         if hold:
             with suppress(SceneError):  # An event may have disabled or released it already.
@@ -296,7 +317,10 @@ class Editor:
             self.drop_stale_references()
 
     def waits_for_kernels(self, nodes: Sequence[Node], again: Callable[[], None]) -> bool:
-        """Soon after a first start, their physics may not be compiled yet. Then `again` is run once it is."""
+        """Return whether the kernels for some nodes are still to be compiled, as soon after a first start.
+
+        If so, they are compiled in the background, and `again` is run once they are.
+        """
         if not missing_kernels(nodes):
             return False
         session = self.session
@@ -309,19 +333,22 @@ class Editor:
         return True
 
     def locate(self, typed: str) -> Path:
-        """A typed path; a relative one starts from the scene's folder."""
+        """Return a typed path as an absolute one. A relative path starts from the scene's folder."""
         path = Path(typed.strip().strip("\"'"))
         with suppress(RuntimeError):  # "~name" may be a file's name, not a user's.
             path = path.expanduser()
         return (self.session.source.parent / path if self.session.source else path).absolute()
 
     def landing(self, ray: Ray) -> Landing:
+        """Return where something that is dropped along a ray would land."""
         return self.picker.landing(self.session.sim, ray, distance(self.camera))
 
     def frame_all(self) -> None:
+        """Point the camera at the whole scene."""
         self.camera = framing(self.session.playhead.current, self.recorder.aspect)
 
     def frame_selected(self) -> None:
+        """Point the camera at the selection, with its bones, pieces or joined bodies."""
         if not self.selection:
             self.frame_all()
             return

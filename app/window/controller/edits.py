@@ -12,7 +12,7 @@ from app.window.common.nodes import key_at, owner_of
 from app.window.controller.editor import Editor
 from app.window.document import clipboard, clips
 from app.window.document.long_edits import is_long
-from app.window.document.session import Session, described, label_of_setting, preload_files
+from app.window.document.session import Session, describe_names, label_of_setting, preload_files
 from app.window.tools import placement
 from app.window.tools.picker import Landing
 from app.window.tools.soft_tools import RopeTool
@@ -36,11 +36,12 @@ MOST_WELDED_AT_ONCE: Final = 30  # Each weld goes through the whole machine so f
 
 
 def set_key(editor: Editor, name: str, keys: tuple[str, ...], value: object) -> None:
+    """Set a key of one node or bone, or of "world"."""
     set_all(editor, [name], keys, value)
 
 
 def set_all(editor: Editor, names: Sequence[str], keys: tuple[str, ...], value: object) -> None:
-    """Changes a key of nodes and bones, or of "world". A change that needs a file read waits for it."""
+    """Set a key of nodes and bones, or of "world". A slow key first has its files read in the background."""
     session = editor.session
     nodes = session.sim.nodes
     slow = {name: key for name in names if name in nodes and (key := key_at(nodes[name], keys)) and key.slow}
@@ -51,7 +52,7 @@ def set_all(editor: Editor, names: Sequence[str], keys: tuple[str, ...], value: 
         value = str(editor.locate(value))
     specs = [session.sim.nodes[name] for name in slow]
     editor.jobs.add(
-        f"Preparing {described(slow)}",
+        f"Preparing {describe_names(slow)}",
         lambda: preload_files(*(with_key(spec, keys, value, spec.name) for spec in specs)),
         lambda _: _set_now(editor, session, names, keys, value),
     )
@@ -78,7 +79,8 @@ def _set_now(editor: Editor, session: Session, names: Sequence[str], keys: tuple
 
 
 def apply_preset(editor: Editor, names: Sequence[str], table: presets.Presets, choice: str) -> None:
-    label = f"{choice} for {described(names)}"
+    """Give a preset's values to those of some nodes that it suits, as one step of undo."""
+    label = f"{choice} for {describe_names(names)}"
 
     def work(session: Session) -> None:
         specs = {name: session.spec_of(name) for name in names if name == "world" or name in session.sim.nodes}
@@ -88,7 +90,7 @@ def apply_preset(editor: Editor, names: Sequence[str], table: presets.Presets, c
             if table in editor_type_of(spec).presets
         }
         if not values:
-            raise SceneError(f"{choice} is for {table.suits}, which {described(names)} is not.")
+            raise SceneError(f"{choice} is for {table.suits}, which {describe_names(names)} is not.")
         with session.changing(label):
             _set_keys(session, values)
             _set_keys(session, {name: table.derived(session.sim, name, choice) for name in values})
@@ -98,10 +100,13 @@ def apply_preset(editor: Editor, names: Sequence[str], table: presets.Presets, c
 
 
 def set_type(editor: Editor, names: Sequence[str], kind: str) -> None:
-    """What becomes breakable gets a strength to suit it. If it was a dummy, it stays put until it breaks."""
+    """Change the type of some solids.
+
+    What becomes breakable gets a strength to suit its mass. If it was a dummy, it stays put until it breaks.
+    """
     if kind == "fracture" and editor.waits_for_kernels([Fracture()], lambda: set_type(editor, names, kind)):
         return
-    label = f"Change the type of {described(names)}"
+    label = f"Change the type of {describe_names(names)}"
 
     def work(session: Session) -> None:
         present = list(filter(session.has, names))
@@ -119,7 +124,7 @@ def set_type(editor: Editor, names: Sequence[str], kind: str) -> None:
 
 
 def add_shape(editor: Editor, name: str, kind: type[Shape]) -> None:
-    """On top of those that it has, and to their scale."""
+    """Add a shape to a solid, on top of those that it has and to their scale."""
     shapes = spec.shapes if isinstance(spec := editor.session.spec_of(name), Solid) else ()
     set_key(editor, name, ("shapes",), (*shapes, placement.next_shape(shapes, kind)))
 
@@ -131,14 +136,14 @@ def add_node(
     landing: Landing | None = None,
     then: Callable[[str], None] = lambda name: None,
 ) -> None:
-    """Adds and selects a node under a free name: at a landing, if one is given."""
+    """Add a node under a free name, at a landing if one is given, and select it. `then` is given that name."""
     if editor.waits_for_kernels([node], lambda: add_node(editor, node, half, landing, then)):
         return
 
     def work(session: Session) -> str:
         new = node
         if half is not None and landing is not None:
-            new = placement.placed(session.sim, node, half, landing, session.playhead.playing)
+            new = placement.place_on_landing(session.sim, node, half, landing, session.playhead.playing)
         session.add([new := replace(new, name=free_name(node.name, session.taken_names()))])
         return new.name
 
@@ -150,48 +155,52 @@ def add_node(
         editor.edit_queue.submit(f'Add "{node.name}"', is_long([node]), work, select)
 
 
-def add_from_palette(editor: Editor, stock: PaletteEntry | Stamp, ray: Ray | None = None) -> None:
-    """Without a ray, it lands under the point that the camera looks at."""
+def add_from_palette(editor: Editor, entry: PaletteEntry | Stamp, ray: Ray | None = None) -> None:
+    """Add a palette entry or a stamp along a ray or, without one, under the point that the camera looks at."""
     landing = editor.landing(ray or Ray(editor.camera.target + distance(editor.camera) * UP, -UP))
-    if isinstance(stock, Stamp):
-        nodes = preview_nodes(editor, stock, landing)
+    if isinstance(entry, Stamp):
+        nodes = preview_nodes(editor, entry, landing)
         _add_copies(editor, f"Add {len(nodes)} things", nodes, is_long(nodes), lambda _: nodes)
     else:
-        add_node(editor, stock.node, np.array(stock.half), landing)
+        add_node(editor, entry.node, np.array(entry.half), landing)
 
 
-def preview_nodes(editor: Editor, stock: PaletteEntry | Stamp, landing: Landing) -> list[Node]:
-    if isinstance(stock, Stamp):
-        return [clipboard.shifted(node, landing.point) for node in stock.nodes]
-    return [placement.placed(editor.session.sim, stock.node, np.array(stock.half), landing, falling=False)]
+def preview_nodes(editor: Editor, entry: PaletteEntry | Stamp, landing: Landing) -> list[Node]:
+    """Return the nodes of a palette entry or a stamp, as they would rest on a landing."""
+    if isinstance(entry, Stamp):
+        return [clipboard.shifted(node, landing.point) for node in entry.nodes]
+    return [placement.place_on_landing(editor.session.sim, entry.node, np.array(entry.half), landing, falling=False)]
 
 
 def copy_selection(editor: Editor) -> str | None:
-    """The selection, as the text of a scene file."""
+    """Return the selection as the text of a scene file, or None if there is nothing to copy."""
     nodes = clipboard.copies_of(editor.session, editor.selection)
     return clipboard.text_of(nodes) if nodes else None
 
 
 def paste(editor: Editor, text: str) -> None:
+    """Add the nodes in the text of a scene file, beside what is there."""
     with editor.reporting("paste"):
         nodes = clipboard.nodes_in(text)
         # Its files may not have been read yet.
         long = is_long(nodes) or any(meshes_of(with_nodes(Scene(), nodes)))
-        _add_copies(editor, "Paste", nodes, long, lambda session: clipboard.beside_the_rest(session, nodes))
+        _add_copies(editor, "Paste", nodes, long, lambda session: clipboard.place_beside(session, nodes))
 
 
 def duplicate(editor: Editor) -> None:
+    """Add copies of the selection beside it."""
+
     def copies(session: Session) -> list[Node]:
-        return clipboard.beside_the_rest(session, clipboard.copies_of(session, list(filter(session.has, names))))
+        return clipboard.place_beside(session, clipboard.copies_of(session, list(filter(session.has, names))))
 
     if names := editor.selection:
-        _add_copies(editor, f"Duplicate {described(names)}", (), editor.edit_queue.is_long(names), copies)
+        _add_copies(editor, f"Duplicate {describe_names(names)}", (), editor.edit_queue.is_long(names), copies)
 
 
 def _add_copies(
     editor: Editor, label: str, foreign: Sequence[Node], long: bool, make: Callable[[Session], Sequence[Node]]
 ) -> None:
-    """Those that are `foreign` to the scene may need kernels that it does not."""
+    """Add and select the nodes that `make` gives. Those that are `foreign` to the scene may need more kernels."""
 
     def work(session: Session) -> list[str]:
         copies = clipboard.with_free_names(make(session), session.taken_names())
@@ -205,7 +214,10 @@ def _add_copies(
 
 
 def click_to_join(editor: Editor, ray: Ray | None, again: bool = False) -> None:
-    """With no ray, the first body is pinned to the world where it was clicked. `again` goes on to another joint."""
+    """Pass a click to the joint or rope tool, and add what the second click completes.
+
+    With no ray, the first body is pinned to the world where it was clicked. `again` goes on to another joint.
+    """
     if editor.joining is None:
         return
     session, joining = editor.session, editor.joining
@@ -232,17 +244,17 @@ def click_to_join(editor: Editor, ray: Ray | None, again: bool = False) -> None:
 
 
 def weldable_bodies(editor: Editor) -> list[str]:
-    """The selected rigid bodies, if there are several."""
+    """Return the selected rigid bodies if there are several, and otherwise none."""
     nodes = editor.session.sim.nodes
     bodies = [name for name in editor.selection if isinstance(nodes.get(name), Rigid)]
     return bodies if len(bodies) > 1 else []
 
 
 def weld(editor: Editor) -> None:
-    """Each to the nearest of those before it."""
+    """Join the selected rigid bodies with fixed joints, each to the nearest of those selected before it."""
     if not (chosen := weldable_bodies(editor)) or editor.waits_for_kernels([FixedJoint(a="")], lambda: weld(editor)):
         return
-    label = f"Weld {described(chosen)}"
+    label = f"Weld {describe_names(chosen)}"
 
     def work(session: Session) -> str:
         bodies = list(filter(session.has, chosen))
@@ -261,7 +273,7 @@ def weld(editor: Editor) -> None:
 
 
 def add_point(editor: Editor, after: int) -> None:
-    """To the selected path."""
+    """Add a point to the selected path, after the one with this index."""
     path: Any = editor.session.spec_of(editor.selected)
     if editor_type_of(path).point_handles:
         set_key(editor, path.name, ("points",), paths.with_point_after(path, after))
@@ -270,6 +282,7 @@ def add_point(editor: Editor, after: int) -> None:
 
 
 def remove_point(editor: Editor, index: int) -> None:
+    """Remove a point from the selected path."""
     path: Any = editor.session.spec_of(editor.selected)
     if editor_type_of(path).point_handles:
         set_key(editor, path.name, ("points",), paths.without_point(path, index))
@@ -279,8 +292,8 @@ def remove_point(editor: Editor, index: int) -> None:
 
 
 def move_clip(editor: Editor, clip: clips.EventClip, start: float) -> None:
-    """The scene starts again, so that its events play as they now are."""
-    editor.let_go()
+    """Move a clip of events to a new time. The scene starts again, so that they play as they now are."""
+    editor.end_drag()
     with editor.stepping():
         editor.session.playhead.start_from(clips.with_moved(editor.session.opening, clip, start), "Move an event")
         editor.select(())
@@ -289,14 +302,15 @@ def move_clip(editor: Editor, clip: clips.EventClip, start: float) -> None:
 
 
 def remove_clip(editor: Editor, clip: clips.EventClip) -> None:
-    editor.let_go()
+    """Remove a clip of events, and start the scene again."""
+    editor.end_drag()
     with editor.stepping():
         editor.session.playhead.start_from(clips.without(editor.session.opening, clip), "Remove an event")
 
 
 def remove_selected(editor: Editor) -> None:
-    """The highlighted event, a path's highlighted point, or else the nodes. A bone stands for its figure."""
-    editor.let_go()
+    """Remove the highlighted clip, a path's highlighted point, or else the nodes. A bone stands for its figure."""
+    editor.end_drag()
     if editor.active_clip is not None:
         remove_clip(editor, editor.active_clip)
     elif editor.active_point is not None:
@@ -315,10 +329,10 @@ def _remove(editor: Editor, names: Sequence[str]) -> None:
 
     def then(also: list[str]) -> None:
         if also:
-            editor.notices.post(f"Removed {described(names)}, and with it {' and '.join(also)}.")
+            editor.notices.post(f"Removed {describe_names(names)}, and with it {' and '.join(also)}.")
 
     with editor.reporting():
-        editor.edit_queue.submit(f"Remove {described(names)}", is_long(names, rebuilds=False), work, then)
+        editor.edit_queue.submit(f"Remove {describe_names(names)}", is_long(names, rebuilds=False), work, then)
 
 
 def _set_keys(session: Session, values: dict[str, dict[str, Any]]) -> None:

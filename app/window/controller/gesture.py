@@ -7,7 +7,7 @@ from typing import Final, Literal
 
 import numpy as np
 
-from app.window.common.geometry import UP, Ray, square_on
+from app.window.common.geometry import UP, Ray, view_axis
 from app.window.common.nodes import is_ground, owner_of
 from app.window.controller import edits
 from app.window.controller.editor import Editor
@@ -45,18 +45,21 @@ class ViewportPoint:
     height: int
 
     def ray(self, camera: Camera) -> Ray:
+        """Return the ray through this point."""
         return Ray(*camera_ray(camera, self.x, self.y, self.width, self.height), PICK_SLOP / focal_length(camera, 1))
 
     def offset_from(self, other: "ViewportPoint") -> tuple[float, float]:
+        """Return how far right and down it is from another point, in shares of the viewport's height."""
         return (self.x - other.x) / self.height, (self.y - other.y) / self.height
 
 
 def gizmo_of(editor: Editor) -> Gizmo | None:
+    """Return the gizmo that the tool and the selection call for, if any."""
     return None if editor.joining else Gizmo.of(editor.edit_queue, editor.selection, editor.tool, editor.view)
 
 
 class Gesture:
-    """Lasts from a press to its release, and is one step of undo. With Alt, it only moves the camera."""
+    """One use of the pointer, from a press to its release, and one step of undo. With Alt, it only moves the camera."""
 
     def __init__(
         self, editor: Editor, spot: ViewportPoint, button: Button, shift: bool, ctrl: bool = False, alt: bool = False
@@ -82,6 +85,7 @@ class Gesture:
         return (self._first, self._last) if self._boxing and self._dragging else None
 
     def _press(self) -> None:
+        """Work out what a drag, and what a click, from this press would mean. Neither happens yet."""
         editor, session, ray = self._editor, self._session, self._ray
         if (gizmo := gizmo_of(editor)) and (handle := gizmo.handle_under(ray)):
             self._needs = gizmo.names[-1]
@@ -100,8 +104,9 @@ class Gesture:
                 self._press_body()
 
     def _press_point(self) -> bool:
+        """Highlight the selected path's point under the pointer, and return whether there is one."""
         editor, session, ray = self._editor, self._session, self._ray
-        path, normal = session.sim.nodes.get(editor.selected), UP if self._shift else square_on(self._back)
+        path, normal = session.sim.nodes.get(editor.selected), UP if self._shift else view_axis(self._back)
         editor.active_point = None
         has_handles = path is not None and path.enabled and editor_type_of(path).point_handles
         if has_handles and (index := point_of_path(session.sim, path, ray)) is not None:
@@ -117,7 +122,7 @@ class Gesture:
 
         def sling() -> Drag:
             editor.selected = owner
-            return ThrowDrag(session, owner, ray, UP if self._shift else square_on(back))
+            return ThrowDrag(session, owner, ray, UP if self._shift else view_axis(back))
 
         def hold() -> Drag:
             if pick.name not in editor.selection:
@@ -144,6 +149,7 @@ class Gesture:
         return editor.ruler
 
     def move(self, spot: ViewportPoint, now: float) -> None:
+        """Follow the pointer. Once it has gone further than a click would, start the drag or move the camera."""
         editor = self._editor
         right, down = spot.offset_from(self._last)
         if not self._dragging:
@@ -165,8 +171,9 @@ class Gesture:
             editor.camera = orbit.orbited(editor.camera, ORBIT_RATE * right, ORBIT_RATE * down, self._floor)
 
     def finish(self) -> None:
+        """End the gesture: throw what is held, select what is boxed, or act on a click."""
         editor = self._editor
-        editor.let_go(throw=True)
+        editor.end_drag(throw=True)
         self._session.playhead.history.set_dragging(False)
         if not (self._acts and self._is_still_there(None)):
             return
@@ -206,7 +213,7 @@ class Gesture:
             strikes.break_at(session, editor.picker.pick(session.sim, self._ray))
 
     def _boxed(self) -> list[str]:
-        """Bodies and fields whose middles are in the box. A bone stands for its figure."""
+        """Return the bodies and fields whose middles are in the box. A bone stands for its figure."""
         sim, frame, first, last = self._session.sim, self._session.playhead.current, self._first, self._last
         seen = project(self._editor.view, frame.centers, first.width, first.height)
         low, high = np.sort([(first.x, first.y), (last.x, last.y)], axis=0)

@@ -14,11 +14,14 @@ FITTED = "to fit"
 
 
 class ImportNotice:
+    """Tells the size of a mesh that was just added, and lets the user change its unit and its up axis."""
+
     def __init__(self, editor: Editor, name: str) -> None:
         self._editor, self._session, self._name = editor, editor.session, name
         self._first = self._shape()
 
     def announce(self) -> None:
+        """Post the notice, as the mesh is now. A body that is no plain mesh gets none."""
         if (shape := self._shape()) is None or self._first is None:
             return
         text = guess_about(shape) or f"{load_mesh(shape.file).path.name} is {max(sides_of(shape)):.3g} m long."

@@ -28,6 +28,8 @@ VELOCITY, GRAVITY = "Velocity", "Gravity"
 
 @dataclass(eq=False)
 class Measurement:
+    """A measured trace, the body that it is compared with, and the last fit of one to the other."""
+
     session: Session
     title: str
     trace: MeasuredTrace
@@ -40,13 +42,16 @@ class Measurement:
         return self.fit.axes if self.fit else tuple("y" if axis == ANY_AXIS else axis for axis in self.trace.axes)
 
     def options(self) -> dict[str, list[str]]:
-        """The key paths that may be fitted, by title."""
+        """Return the key paths that may be fitted, by title."""
         keys = keys_of(type(self.session.spec_of(self.body)))
         own = {title: [f"{self.body}.{key}"] for title, key in FITTABLE_KEYS.items() if key in keys}
         return own | {VELOCITY: [f"{self.body}.velocity.{axis}" for axis in self.axes], GRAVITY: ["world.gravity.y"]}
 
     def course(self) -> tuple[Floats, Floats]:
-        """Its times and places in the scene. Along an axis that it lacks, it stays where the body starts."""
+        """Return its times, and its places in the scene.
+
+        Along an axis that it lacks, it stays where the body starts.
+        """
         times, measured = (self.fit.times, self.fit.measured) if self.fit else (self.trace.times, self.trace.positions)
         start = getattr(self.session.start.node(self.body), "position", (0.0, 0.0, 0.0))
         places = np.tile(np.array(start, float), (len(times), 1))
@@ -56,13 +61,15 @@ class Measurement:
 
 
 class TraceFit:
+    """Holds the trace that was dropped on the window, and fits a body's keys to it in the background."""
+
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self._measurement: Measurement | None = None
 
     @property
     def measurement(self) -> Measurement | None:
-        """It goes with its scene. It belongs to the body that was last selected."""
+        """The open scene's measurement, if any. It belongs to the dynamic body that was last selected."""
         editor, found = self._editor, self._measurement
         if found and found.session is editor.session:
             body = self._subject(found.body)
@@ -77,6 +84,7 @@ class TraceFit:
         return next((name for names in (wanted, nodes) for name in names if is_dynamic(nodes.get(name))), None)
 
     def open(self, path: Path) -> None:
+        """Read a trace, once the files that were dropped before it have landed."""
         self._editor.jobs.add(f"Reading {path.name}", lambda: None, partial(self._read, path))
 
     def _read(self, path: Path, _: None) -> None:
@@ -96,6 +104,7 @@ class TraceFit:
         self._measurement = None
 
     def start_fit(self, measurement: Measurement) -> None:
+        """Fit the chosen keys in the background. The result is set as one step of undo, and the scene is reset."""
         jobs, scene, body = self._editor.jobs, measurement.session.opening, measurement.body
         keys = [key for title, paths in measurement.options().items() if title in measurement.chosen for key in paths]
 

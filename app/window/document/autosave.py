@@ -26,13 +26,15 @@ INTERVAL: Final = 5.0
 
 @dataclass(frozen=True)
 class Orphan:
+    """An autosave that no window has locked, so one that a crash left."""
+
     path: Path
     lock: BaseFileLock
     title: str
     saved_at: float
 
     def session(self) -> Session:
-        """Unsaved, as it was."""
+        """Load it as a session with unsaved edits. Raise SceneError if it cannot be read."""
         try:
             kept = json.loads(self.path.read_bytes())
             source = kept["source"] and Path(kept["source"])
@@ -47,6 +49,8 @@ class Orphan:
 
 
 class Autosave:
+    """Writes this window's copy of its unsaved edits, and finds copies that other windows left."""
+
     def __init__(self) -> None:
         self._folder = platformdirs.user_data_path("ballast", appauthor=False) / "autosave"
         self._path = self._folder / f"{secrets.token_hex(8)}.json"
@@ -56,7 +60,7 @@ class Autosave:
         self._due = 0.0
 
     def orphan(self) -> Orphan | None:
-        """The newest, locked so that no other window offers it too."""
+        """Return the newest orphan, locked so that no other window offers it too."""
         with contextlib.suppress(OSError):
             for path in sorted(self._folder.glob("*.json"), key=lambda path: -path.stat().st_mtime):
                 with contextlib.suppress(OSError, ValueError, KeyError, TypeError):  # A lock's Timeout is an OSError.
@@ -66,7 +70,7 @@ class Autosave:
         return None
 
     def update(self, session: Session) -> None:
-        """Raises OSError, once, for a copy that could not be written."""
+        """Write the copy if one is due, or remove it if nothing is unsaved. Raise OSError, once, for a failed write."""
         if self._writing:
             if not self._writing.done():
                 return
@@ -80,11 +84,12 @@ class Autosave:
             self._writing = in_background(partial(self._write, head, session.opening))
 
     def adopt(self, orphan: Orphan) -> None:
-        """Its file becomes this window's, so that there is no moment without a copy."""
+        """Make an orphan's file this window's own, so that there is no moment without a copy."""
         self.clear()
         self._path, self._lock, self._kept = orphan.path, orphan.lock, Scene()
 
     def clear(self) -> None:
+        """Remove this window's copy."""
         if self._writing:
             wait([self._writing])
         if self._kept is not None:

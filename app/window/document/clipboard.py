@@ -27,7 +27,7 @@ from physics.model.scene import Scene, free_names
 
 
 def copies_of(session: Session, names: Collection[str]) -> list[Node]:
-    """Bodies where they are now, with their starting velocities, and the joints among them or to the world."""
+    """Return bodies where they are now, with their starting velocities, and the joints among them or to the world."""
     sim, start = session.sim, session.start
     owners = dict.fromkeys(owner_of(sim, name) for name in names)
     bodies: list[Node] = []
@@ -40,15 +40,17 @@ def copies_of(session: Session, names: Collection[str]) -> list[Node]:
 
 
 def as_text(scene: Scene) -> str:
-    """A scene file's JSON, with meshes left where they are."""
+    """Return a scene file's JSON, with meshes left where they are."""
     return json.dumps(plain_data(scene))
 
 
 def text_of(nodes: Sequence[Node]) -> str:
+    """Return the JSON of a scene that holds only these nodes."""
     return as_text(with_nodes(Scene(), nodes))
 
 
 def nodes_in(text: str) -> tuple[Node, ...]:
+    """Return the nodes in a scene file's JSON. Raise SceneError for any other text."""
     try:
         data = json.loads(text)
     except (ValueError, RecursionError):
@@ -59,7 +61,10 @@ def nodes_in(text: str) -> tuple[Node, ...]:
 
 
 def with_free_names(nodes: Sequence[Node], taken: set[str]) -> list[Node]:
-    """Joints come last, and follow the names of their bodies."""
+    """Return nodes under names that are not taken, and add those to `taken`.
+
+    Joints must come last. They follow the new names of their bodies.
+    """
     names: dict[str, str] = {}
     supplies: dict[str, Iterator[str]] = {}
 
@@ -78,13 +83,14 @@ def with_free_names(nodes: Sequence[Node], taken: set[str]) -> list[Node]:
 
 
 def shifted(node: Node, offset: Floats) -> Node:
+    """Return a node moved by an offset, with its anchors or its pose."""
     points = ("position", *keys_tying(type(node), "point"))
     keys: dict[str, Any] = {key: rounded(offset + point) for key in points if (point := getattr(node, key, None))}
     return replace(node, **keys, **editor_type_of(node).shifted(node, offset))
 
 
-def beside_the_rest(session: Session, nodes: Sequence[Node]) -> list[Node]:
-    """Moved along their narrower side, as planks are laid, to the first place where no body is."""
+def place_beside(session: Session, nodes: Sequence[Node]) -> list[Node]:
+    """Return nodes moved along their narrower side, as planks are laid, to the first place where no body is."""
     boxes = [_box_of(node) for node in nodes if not isinstance(node, Joint)]
     if not boxes:
         return []
@@ -105,6 +111,7 @@ def beside_the_rest(session: Session, nodes: Sequence[Node]) -> list[Node]:
 
 
 def _box_of(node: Any) -> tuple[Floats, Floats]:
+    """Return the two corners of a node's AABB, which is never flat."""
     half = abs(matrix_of(quaternion_of(node.rotation))) @ editor_type_of(node).half_extents(node)
     half = np.maximum(half, 0.05 * half.max() or 0.25)
     return node.position - half, node.position + half

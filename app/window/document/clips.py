@@ -16,6 +16,8 @@ GAP: Final = 0.3
 
 @dataclass(frozen=True)
 class EventClip:
+    """Timed events that are shown, moved and removed as one, such as those of one grab."""
+
     indices: tuple[int, ...]  # In the scene's events.
     start: float
     end: float
@@ -23,6 +25,7 @@ class EventClip:
 
 
 def clips_of(events: tuple[Event, ...]) -> list[EventClip]:
+    """Gather a scene's timed events into clips. Like events that follow each other closely make one."""
     timed = sorted((event.time, index) for index, event in enumerate(events) if event.time is not None)
     runs: list[list[tuple[float, int]]] = []
     going: dict[tuple[str, str], list[tuple[float, int]]] = {}
@@ -57,6 +60,7 @@ def _title_of(event: Event) -> str:
 
 
 def with_moved(scene: Scene, clip: EventClip, start: float) -> Scene:
+    """Return the scene with a clip starting at another time."""
     shift, moved = max(start, 0.0) - clip.start, set(clip.indices)
     events = (
         replace(event, time=max(round((event.time or 0.0) + shift, 9), 0.0)) if index in moved else event
@@ -66,7 +70,7 @@ def with_moved(scene: Scene, clip: EventClip, start: float) -> Scene:
 
 
 def without(scene: Scene, clip: EventClip) -> Scene:
-    """The events about what only this clip adds go with it."""
+    """Return the scene without a clip, and without the events about what only that clip adds."""
     gone = set(clip.indices)
     events = tuple(event for index, event in enumerate(scene.events) if index not in gone)
     while len(possible := possible_events(events, scene.nodes)) < len(events):

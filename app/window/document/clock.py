@@ -21,7 +21,7 @@ class StepClock:
         self._real = self._lost = 0.0
 
     def steps_due(self, elapsed: float, timestep: float) -> int:
-        """How many steps to take for a frame that comes `elapsed` seconds after the last."""
+        """Return how many steps to take for a frame that comes `elapsed` seconds after the last."""
         counted = min(elapsed, LONGEST_FRAME)
         budget = min(max(counted - self._spent, LEAST_BUDGET), MOST_BUDGET)
         affordable = max(1, int(budget / self.step_cost)) if self.step_cost else 1
@@ -33,6 +33,7 @@ class StepClock:
         return count
 
     def note_cost(self, count: int, seconds: float) -> None:
+        """Take note of how long some steps took, which limits how many later frames take."""
         self._spent = seconds
         cost = max(seconds / count, 1e-7)
         self.step_cost = cost if self.step_cost is None else (self.step_cost + cost) / 2

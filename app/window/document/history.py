@@ -14,6 +14,8 @@ BUDGET: Final = 100_000_000  # Bytes of snapshots, each way.
 
 @dataclass(frozen=True, eq=False)
 class UndoStep:
+    """The state on one side of a change, to which undo or redo goes back."""
+
     label: str  # Of the change that it comes before or, for redo, after.
     opening: Scene
     motion: tuple[Snapshot, Course, Checkpoint] | None  # Without it, the scene starts again.
@@ -21,6 +23,12 @@ class UndoStep:
 
 
 class History:
+    """The stacks of undo and redo.
+
+    Every step has its opening scene. Only the newest have their motion too: once a step has lost it, so have all that
+    are further from the present. A step with no motion is dropped if its opening scene is that of the next one.
+    """
+
     def __init__(self) -> None:
         self.done: list[UndoStep] = []
         self.undone: list[UndoStep] = []
@@ -28,41 +36,45 @@ class History:
         self._open: tuple[str, object] | None = None
 
     def copy(self) -> "History":
+        """Return a history whose stacks can change without changing these."""
         other = copy.copy(self)
         other.done, other.undone = list(self.done), list(self.undone)
         return other
 
     def set_dragging(self, dragging: bool) -> None:
-        """While the pointer is held down, changes with one label make one step."""
+        """Say whether the pointer is held down. While it is, changes with one label make one step."""
         self.drag = (self.drag or object()) if dragging else None
 
     def continues(self, label: str) -> bool:
+        """Return whether a change with this label belongs to the step that the present drag has opened."""
         return self.drag is not None and self._open == (label, self.drag)
 
     def note(self, before: UndoStep) -> None:
+        """Push the state before a new change, and forget all that could be redone."""
         self.undone.clear()
         self._open = before.label, self.drag
         _push(self.done, before)
 
     def next(self, forward: bool) -> UndoStep | None:
-        """Where undo, or redo, would go."""
+        """Return the step that undo or, if `forward`, redo would go to."""
         moments = self.undone if forward else self.done
         return moments[-1] if moments else None
 
     def swap(self, now: UndoStep, forward: bool) -> None:
-        """Gives up the `next` moment, and keeps the one that was left for the way back."""
+        """Pop the `next` step, and push the state that was left onto the other stack, for the way back."""
         source, other = (self.undone, self.done) if forward else (self.done, self.undone)
         self._open, moment = None, source.pop()
         _push(other, replace(now, label=moment.label))
 
     def forget_motion(self, opening: Scene) -> None:
-        """After Reset, steps go from start to start, and those that only moved things are gone."""
+        """Take the motion from every step, as Reset does. Steps that only moved things are dropped."""
         self._open = None
         for moments in (self.done, self.undone):
             _strip(moments, len(moments), opening)
 
 
 def _push(moments: list[UndoStep], moment: UndoStep) -> None:
+    """Push a step, and take the motion from the oldest ones if the snapshots exceed the budget."""
     moments.append(moment)
     del moments[:-MOST_STEPS]
     size = 0
@@ -76,7 +88,7 @@ def _push(moments: list[UndoStep], moment: UndoStep) -> None:
 
 
 def _strip(moments: list[UndoStep], count: int, following: Scene) -> None:
-    """Takes the motion from the first `count`."""
+    """Take the motion from the first `count` steps. `following` is the opening scene that comes after them."""
     nearer = [*(moment.opening for moment in moments[1:count]), following]
     moments[:count] = [
         replace(moment, step=0, motion=None)

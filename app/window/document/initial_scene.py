@@ -23,13 +23,13 @@ from physics.simulation import Simulation
 
 
 def names_in(scene: Scene) -> set[str]:
-    """Every name that the scene uses at any time."""
+    """Return every name that a scene uses at any time."""
     added = {event.add.name for event in scene.events if event.add is not None}
     return {node.name for node in scene.nodes} | added | {event.to for event in scene.events if _renames(event)}
 
 
 class InitialScene:
-    """A scene, and the simulation that has been playing it. Each edit returns a new scene."""
+    """The opening scene, addressed by the names that the running simulation has now. Each edit returns a new scene."""
 
     def __init__(self, scene: Scene, sim: Simulation) -> None:
         self._scene, self._sim = scene, sim
@@ -39,24 +39,28 @@ class InitialScene:
         ]
 
     def node(self, name: str) -> Node:
-        """How a node starts out."""
+        """Return the spec that a node starts out with. One that Reset forgets is given as it is now."""
         first, adding = self._origin(name)
         if adding is not None and adding.add is not None:
             return adding.add
         return self._nodes.get(first) or self._sim.nodes[name]
 
     def first_name(self, name: str) -> str:
+        """Return the name that a node or a bone had before any event renamed it."""
         if figure := figure_of_bone(name, self._sim.nodes):
             return self._origin(figure)[0] + name.removeprefix(figure)
         return self._origin(name)[0]
 
     def has(self, name: str) -> bool:
-        """Whether Reset keeps it. It forgets pieces and shots."""
+        """Return whether Reset keeps a node. It forgets pieces and shots."""
         first, adding = self._origin(figure_of_bone(name, self._sim.nodes) or name)
         return name in RESERVED_NAMES or adding is not None or first in self._nodes
 
     def with_each(self, keys: tuple[str, ...], values: Mapping[str, object]) -> Scene:
-        """Sets a key of nodes or bones, or else of the world or the camera. One name changes at a time."""
+        """Return the scene with a key set on nodes or bones, or else on the world or the camera.
+
+        A `name` can be set on only one node at a time.
+        """
         if "world" in values:
             return replace(self._scene, world=with_key(self._scene.world, keys, values["world"], "world"))
         if "camera" in values:
@@ -75,12 +79,12 @@ class InitialScene:
         return self._with(changed)
 
     def with_values(self, changes: Mapping[str, Mapping[str, Any]]) -> Scene:
-        """Sets keys of several nodes."""
+        """Return the scene with several keys of several nodes set."""
         nodes = {name: replace(self.node(name), **values) for name, values in changes.items()}
         return self._with({name: checked(node, type(node), name) for name, node in nodes.items()})
 
     def with_added(self, nodes: Iterable[Node]) -> Scene:
-        """Adds bodies and fields."""
+        """Return the scene with more bodies and fields."""
         known = dict(self._nodes)
         for node in nodes:
             added = named(checked(node, Node), known)
@@ -88,7 +92,7 @@ class InitialScene:
         return with_nodes(self._scene, known.values())
 
     def with_joint(self, node: Joint) -> Scene:
-        """A joint on a body that an event adds comes with that body, by an event of its own."""
+        """Return the scene with one more joint. One on a body that an event adds comes by an event of its own."""
         ends = [figure_of_bone(end, self._sim.nodes) or end for end in (node.a, node.b) if end is not None]
         cues = {(event.when, event.time) for end in ends if end in self._sim.nodes and (event := self._origin(end)[1])}
         joint = replace(node, a=self.first_name(node.a), b=node.b and self.first_name(node.b))
@@ -100,7 +104,7 @@ class InitialScene:
         return replace(self._scene, events=(*self._scene.events, Event(when=when, time=time, add=joint)))
 
     def without(self, names: Iterable[str]) -> Scene:
-        """Removes nodes, their joints, the events about them, and the events about what only those would add."""
+        """Return the scene without some nodes, their joints, and the events about them or about what only those add."""
         gone = set(map(self.first_name, names))
         nodes = [node for node in self._scene.nodes if gone.isdisjoint((node.name, *self._ends_of(node)))]
         events = tuple(event for event in self._scene.events if event.add is None or event.add.name not in gone)
@@ -123,7 +127,7 @@ class InitialScene:
         return gate is not None and gate in self._sim.nodes and bool(self._sim.get(gate, "entered"))
 
     def _origin(self, name: str) -> tuple[str, Event | None]:
-        """The name that a node first had, and the event that added it. A name may pass from one node to the next."""
+        """Return the name that a node first had, and the event that added it. A name may pass from node to node."""
         history = self._history
         while giving := [event for event in history if name == (event.add.name if event.add else event.to)]:
             latest = max(reversed(giving), key=lambda event: math.inf if event.time is None else event.time)
@@ -167,7 +171,7 @@ def _old_name(renaming: Event) -> str:
 
 
 def _before(last: Event, events: list[Event]) -> Iterable[Event]:
-    """Those that may have acted before `last`. When a gate set one off is not known."""
+    """Yield the events that may have acted before `last`. When a gate set one off is not known."""
     place = events.index(last)
     for index, event in enumerate(events):
         if index != place and (event.time is None or last.time is None or (event.time, index) < (last.time, place)):

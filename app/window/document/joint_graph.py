@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from app.dropping import half_extents
-from app.window.common.geometry import WORLD, Transform, pose_given, rounded
+from app.window.common.geometry import WORLD, RigidTransform, pose_from_spec, rounded
 from app.window.common.nodes import (
     bodies_of,
     has_two_anchors,
@@ -40,14 +40,18 @@ class JointAnchor:
     key: str
     value: Vector
     is_point: bool  # Otherwise it is a direction.
-    carrier: Transform | None  # The body's, if it goes where the body goes.
+    carrier: RigidTransform | None  # The body's, if it goes where the body goes.
 
-    def moved_with(self, pose: Transform) -> Vector:
+    def moved_with(self, pose: RigidTransform) -> Vector:
+        """Return its value once its body has moved to `pose`."""
         return self.value if self.carrier is None else _moved(self.is_point, self.value, pose.since(self.carrier))
 
 
 class JointGraph:
-    """The bodies that joints hold together now. A figure counts as one body."""
+    """The graph of bodies that joints hold together now. A figure counts as one body.
+
+    Each connected part of it is called a machine.
+    """
 
     def __init__(self, sim: Simulation) -> None:
         self._sim = sim
@@ -62,7 +66,7 @@ class JointGraph:
         return self._joints.get(body, [])
 
     def hanging_from(self, body: str) -> list[str]:
-        """The bodies that it holds, directly or through each other, and that nothing else holds."""
+        """Return the bodies that a body holds, directly or through each other, and that nothing else holds."""
         found = {body: None}
         for holder in (waiting := [body]):
             for joint in self.joints_on(holder):
@@ -80,7 +84,10 @@ class JointGraph:
         return joint.b is not None and all(end in bodies for end in bodies_of(self._sim, joint))
 
     def anchors_on(self, body: str, followers: Collection[str]) -> list[JointAnchor]:
-        """The anchors and axes of a body's joints. A pivot away from it stays put, so a bob's place sets the swing."""
+        """Return the anchors and axes of the joints between a body and all but its `followers`.
+
+        A pivot away from the body stays put, so a bob's place sets the swing.
+        """
         pose, anchors = pose_of(self._sim, body), []
         together = {body, *followers}
         for joint in self.joints_on(body):
@@ -95,9 +102,11 @@ class JointGraph:
         return anchors
 
     def pins_leaving(self, body: str, together: Container[str]) -> list[PinJoint]:
+        """Return a body's pins that hold to the world, or to something that does not move `together` with it."""
         return [pin for pin in self.joints_on(body) if isinstance(pin, PinJoint) and not self._is_within(pin, together)]
 
     def _carries(self, body: str, joint: Any, key: str) -> bool:
+        """Return whether a joint's anchor or axis goes along when this body of it is moved."""
         sim = self._sim
         end = joint.a if owner_of(sim, joint.a) == body else joint.b
         if editor_type_of(joint).anchors_ride:
@@ -107,10 +116,10 @@ class JointGraph:
             (abs(pose_of(sim, end).local(joint.anchor)) <= 1.1 * half_extents(spec) + 0.02).all()
         )
 
-    def as_they_stand(
+    def with_present_poses(
         self, opening: InitialScene, bodies: Collection[str], laid_out: Mapping[str, Mapping[str, Any]] | None = None
     ) -> Scene:
-        """The opening state, with these bodies and all that is joined to them starting where they are now.
+        """Return the opening scene with these bodies, and all that is joined to them, starting where they are now.
 
         `laid_out` has the keys of ropes that were just strung anew.
         """
@@ -135,9 +144,10 @@ class JointGraph:
         return opening.with_values(changes)
 
     def with_tied(self, opening: InitialScene, name: str) -> tuple[Scene, list[str]]:
-        """The opening state, in which a joint that was just tied holds the same points of its bodies as it does now.
+        """Return the opening scene in which a joint that was just tied holds the same points of its bodies as now.
 
-        Where the two lie differently at the start, one has to start elsewhere. Those that do are returned too.
+        Where the two lie differently at the start, one has to start elsewhere. The names of those that do are returned
+        too.
         """
         sim = self._sim
         joint = sim.current_spec(name)
@@ -155,7 +165,7 @@ class JointGraph:
                 changes = {loose: back[base].after(now[loose]).as_keys()}
                 return opening.with_values(changes | {name: _placement_of(joint, back[base], back[base])}), [loose]
         bodies = [body for body in bodies_of(sim, joint) if is_dynamic(sim.nodes[body])]
-        return self.as_they_stand(opening, bodies or bodies_of(sim, joint)), bodies
+        return self.with_present_poses(opening, bodies or bodies_of(sim, joint)), bodies
 
     def _with_pinned(self, opening: InitialScene, pin: PinJoint) -> tuple[Scene, list[str]]:
         now, start = self._sim.current_spec(pin.a), opening.node(pin.a)
@@ -163,7 +173,7 @@ class JointGraph:
         moved = [pin.a] * (now.pose != start.pose or self._has_strayed(opening, pin.a))
         moved += [owner_of(self._sim, pin.b)] if pin.b is not None and self._has_strayed(opening, pin.b) else []
         if moved:
-            return self.as_they_stand(opening, bodies_of(self._sim, pin)), moved
+            return self.with_present_poses(opening, bodies_of(self._sim, pin)), moved
         return opening.with_values(
             {pin.name: {"anchor": self._sim.get(pin.name, "anchor").round(6).tolist(), "particles": None}}
         ), []
@@ -171,18 +181,21 @@ class JointGraph:
     def _has_strayed(self, opening: InitialScene, body: str) -> bool:
         return not pose_of(self._sim, body).is_near(self._start_of(opening, body))
 
-    def _start_of(self, opening: InitialScene, name: str | None) -> Transform:
+    def _start_of(self, opening: InitialScene, name: str | None) -> RigidTransform:
         if name is None:
             return WORLD
         node = opening.node(owner_of(self._sim, name))
         if editor_type_of(node).has_bones:
             return pose_of(_alone(node), opening.first_name(name))
         assert isinstance(node, BaseNode)
-        return pose_given(node)
+        return pose_from_spec(node)
 
 
 def sag_of(sim: Simulation, figure: str, start: Node) -> float:
-    """How much further a figure's position is below its lowest bone than at its start: it sinks as the figure falls."""
+    """Return how much further a figure's position is below its lowest bone than at its start.
+
+    The position sinks as the figure falls.
+    """
 
     def depth(world: Simulation, name: str) -> float:
         heights = world.frame().centers[:, 1][[world.slot_of(bone) for bone in world.bones_of(name)]]
@@ -195,8 +208,8 @@ def _alone(figure: Any) -> Simulation:
     return Simulation(Scene(bodies=(figure,)))
 
 
-def _placement_of(joint: Any, move_a: Transform = WORLD, move_b: Transform = WORLD) -> dict[str, Any]:
-    """The keys that say where a joint is, after its two bodies have been moved."""
+def _placement_of(joint: Any, move_a: RigidTransform = WORLD, move_b: RigidTransform = WORLD) -> dict[str, Any]:
+    """Return the keys that say where a joint is, after its two bodies have been moved."""
     kind: type = type(joint)
     placement = {key: getattr(joint, key) for key in placement_keys(kind)}
     for key, value in placement.items():
@@ -207,5 +220,5 @@ def _placement_of(joint: Any, move_a: Transform = WORLD, move_b: Transform = WOR
     return placement
 
 
-def _moved(is_point: bool, value: Vector, move: Transform) -> Vector:
+def _moved(is_point: bool, value: Vector, move: RigidTransform) -> Vector:
     return rounded(move.point(value) if is_point else move.turn @ value)

@@ -25,7 +25,10 @@ _BYTES_PER_TRIANGLE: Final = 25  # Of a mesh file, which may not have been read 
 
 
 def is_long(nodes: Collection[object], rebuilds: bool = True) -> bool:
-    """Whether an edit of these would be. One that `rebuilds` them works out their mass and colliders anew."""
+    """Return whether an edit of these nodes would take too long for the window's thread.
+
+    One that `rebuilds` them works out their mass and colliders anew.
+    """
     seconds = _PER_NODE * len(nodes)
     if rebuilds and seconds <= LONG:
         for shapes in (getattr(node, "shapes", None) or () for node in nodes):
@@ -44,7 +47,7 @@ class EditQueue:
     """Makes a session's edits in the order given: a short one at once, and a long one as a background job."""
 
     def __init__(self, session: Session, jobs: Jobs, landing: Callable[[], AbstractContextManager[None]]) -> None:
-        """`landing` gives the context in which the result of a background edit is handed over."""
+        """Take, as `landing`, the context in which the result of a background edit is to be handed over."""
         self.session, self._jobs, self._landing = session, jobs, landing
 
     def submit(
@@ -89,7 +92,7 @@ class _Transcript:
 
 
 class _LongEdit:
-    """If the session changes meanwhile, the edit is made again from there."""
+    """One edit that is made on a twin. If the session changes meanwhile, it is made again from there."""
 
     def __init__(
         self, jobs: Jobs, session: Session, label: str, work: Callable[[Session], Any], then: Callable[[Any], None]
@@ -101,6 +104,7 @@ class _LongEdit:
         return Job(self._label, self._run, self._finish, begin=self._begin, is_edit=True, drag=self._drag)
 
     def _mark(self) -> tuple[object, ...]:
+        """Return a value that differs once the session has changed in any way."""
         session = self._session
         return session.sim, session.sim.revision, session.sim.steps, session.playhead.timeline.course, session.opening
 

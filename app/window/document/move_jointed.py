@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from app.window.common.geometry import Transform, rounded
+from app.window.common.geometry import RigidTransform, rounded
 from app.window.common.nodes import owner_of, pose_of
 from app.window.document.joint_graph import JointGraph
 from physics.model.keys import ZERO
@@ -18,9 +18,10 @@ Setter = Callable[[str, tuple[str, ...], object], None]
 def move_jointed_bodies(
     sim: Simulation, joined: JointGraph, changes: Mapping[str, Mapping[tuple[str, ...], object]], set_key: Setter
 ) -> dict[str, dict[str, Any]]:
-    """What hangs from a body goes along. Joints to the rest are tied anew, or they would pull it back.
+    """Apply changes of pose to jointed bodies, and take along what hangs from them.
 
-    A plain rope to what stays is strung anew, straight. Returns the keys that this changed.
+    Joints to the rest are tied anew, or they would pull the bodies back. A plain rope to what stays is strung anew,
+    straight. Return the keys that this changed on such ropes.
     """
     leaders = {name: body for body in changes for name in joined.hanging_from(body) if name not in changes}
     before = {name: pose_of(sim, name) for name in (*changes, *leaders)}
@@ -48,8 +49,9 @@ def move_jointed_bodies(
 
 
 def _string_anew(
-    sim: Simulation, joined: JointGraph, name: str, motions: Mapping[str, Transform], set_key: Setter
+    sim: Simulation, joined: JointGraph, name: str, motions: Mapping[str, RigidTransform], set_key: Setter
 ) -> dict[str, Any]:
+    """Lay a rope straight between its moved ends, and return its new keys. Only a whole one, pinned at its ends, is."""
     rope = sim.nodes[name]
     if not isinstance(rope, Rope) or len(rope.points) > 2 or sim.get(name, "broken"):
         return {}

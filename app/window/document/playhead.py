@@ -43,7 +43,20 @@ class _Nobody:
 
 
 class Playhead:
-    """Holds the simulation and the opening state that Reset returns to. Neither changes outside `changing`."""
+    """Holds the simulation and the opening scene, and moves them through time: play, rewind, Reset, undo and redo.
+
+    These invariants hold between calls:
+
+    1. The simulation is exactly what `timeline.course` gives: its scene, played to the present step with the edits of
+       its log, and then with `course.brought` and `course.fresh`. So every edit must go through `act_all`.
+    2. Fresh edits belong to the present step, and are not in the log. They enter it, and the old future is dropped,
+       only when the timeline is settled: by the next step, or by a `seek` that cannot take them along.
+    3. `opening` is the course's scene with every lasting edit made, those later than the present step included.
+       Rewinding never changes it. It is compared by identity, and undo gives back the very object that was there.
+    4. A future that starts in the past keeps the later "kept" edits, so that it still agrees with `opening`, and drops
+       the later "motion". A later "tie" cannot be made at another time, so the scene starts again from `opening`.
+    5. A change is all or nothing. One that is refused, or that makes no edit, leaves no step of undo and no trace.
+    """
 
     def __init__(self, scene: Scene) -> None:
         self.opening = scene
@@ -67,14 +80,16 @@ class Playhead:
 
     @property
     def rewound(self) -> bool:
+        """Whether the present step is before the end of the timeline."""
         return self.sim.steps < self.timeline.course.end_step
 
     @property
     def builds_on_reset(self) -> bool:
+        """Whether Reset must build a new simulation, because the opening scene has changed since the last was built."""
         return self._beginning[0] is not self.opening
 
     def advance(self, elapsed: float) -> None:
-        """Lets real time pass. The speed decides only how many steps are taken, never how long they are."""
+        """Let real time pass. The speed decides only how many steps are taken, never how long they are."""
         if self.playing and (count := self.clock.steps_due(elapsed, self.sim.settings.timestep / self.speed)):
             self.step(count)
 
@@ -83,16 +98,22 @@ class Playhead:
         self.clock.rest()
 
     def step_once(self) -> None:
+        """Pause, and take one step."""
         self.pause()
         self.step(1)
 
     def reset(self) -> None:
+        """Start again from the opening scene, with a new timeline. The steps of undo lose their motion."""
         self._start_again()
         self.history.forget_motion(self.opening)
         self._jumped()
 
     def seek(self, step: int) -> None:
-        """Goes to a step of the timeline. Changes to keys that have not been played yet come along."""
+        """Go to a step of the timeline.
+
+        Fresh edits come along and stay fresh if all are "kept", all can be made at that step, and no "tie" follows
+        either step. Otherwise they are settled where they were made, which ends the timeline there.
+        """
         timeline, sim = self.timeline, self.sim
         if step == sim.steps:
             return
@@ -102,8 +123,8 @@ class Playhead:
         elif fresh:
             before = self._moment("")
             timeline.go_to(sim, step)
-            self._bring_back()
-            if len(self._make_again(fresh)) == len(fresh):
+            self._replay_kept_edits()
+            if len(self._reapply(fresh)) == len(fresh):
                 self._jumped()
                 return
             self._return_to(before)
@@ -112,7 +133,12 @@ class Playhead:
         self._jumped()
 
     def undo(self, forward: bool, edit_towards: Callable[[UndoStep], None]) -> str | None:
-        """Takes back the last change, or makes again the last that was taken back. Returns its label."""
+        """Take back the last change or, if `forward`, make again the last that was taken back. Return its label.
+
+        Afterwards `opening` is that of the step, always. If time has passed since the change, `edit_towards` is first
+        asked to get there by ordinary edits, so that the scene plays on. If it raises SceneError, or no time has
+        passed, the simulation and the timeline go back to the step's snapshot, or start again if it has none.
+        """
         if (moment := self.history.next(forward)) is None:
             return None
         now = self._moment("")
@@ -123,10 +149,11 @@ class Playhead:
         return moment.label
 
     def has_played_since(self, moment: UndoStep) -> bool:
+        """Return whether time has moved on from where a step of undo left it. A rewind in a pause does not count."""
         return self.sim.steps != moment.step if self.playing else self.sim.steps > moment.step
 
     def _change_to(self, moment: UndoStep, edit_towards: Callable[[UndoStep], None]) -> bool:
-        """Gives the scene that moment's opening state, and leaves time alone. Says whether that could be done."""
+        """Try to reach a step's opening scene by edits, and leave time alone. Return whether that could be done."""
         if self._ties_after(self.sim.steps):
             return False
         history, self.history, self._quiet = self.history, History(), True
@@ -141,7 +168,7 @@ class Playhead:
         return True
 
     def start_from(self, scene: Scene, label: str) -> None:
-        """Makes another scene the opening state, as a change that can be undone."""
+        """Make another scene the opening scene and start it, as a change that can be undone."""
         sim, before = Simulation(scene), self._moment(label)
         self.history.note(before)
         self.opening, self.sim, self.timeline = scene, sim, Timeline(scene, sim)
@@ -150,7 +177,11 @@ class Playhead:
 
     @contextmanager
     def changing(self, label: str) -> Iterator[None]:
-        """What is done within is one step of undo, and is taken back if it raises SceneError."""
+        """Make the edits within a `with` block one step of undo, which any exception takes back.
+
+        A nested block joins the outer one. The first change at a step begins a new future, as invariant 4 says. A block
+        that continues a drag takes no snapshot, so if it fails half way, what it did stays in the drag's step.
+        """
         if self._changing:
             yield
             return
@@ -159,7 +190,7 @@ class Playhead:
         if restarts := not course.fresh and self._ties_after(self.sim.steps):
             self._start_again()
         elif not course.fresh:
-            self._bring_back()
+            self._replay_kept_edits()
         self._changing, stands = True, False
         try:
             yield
@@ -179,6 +210,7 @@ class Playhead:
             self.tell("Bodies were joined after that moment, so the scene has started again with your change.")
 
     def act_all(self, edits: Sequence[tuple[Event, EditKind]]) -> None:
+        """Apply edits to the simulation, and note those that succeeded as fresh. The opening scene is left alone."""
         if not edits:
             return
         with self.changing(edits[0][0].action.capitalize()):
@@ -189,14 +221,17 @@ class Playhead:
                 self.timeline.note([LoggedEdit(step, now, edit, kind) for edit, kind in edits[: sum(done)]])
 
     def twin(self, listener: PlayheadListener) -> tuple["Playhead", Snapshot]:
-        """A copy to be changed on another thread, which must first give it a simulation of the snapshot."""
+        """Return a copy to be changed on another thread, and a snapshot.
+
+        That thread must first give the copy a simulation of its own, resumed from the snapshot.
+        """
         twin, snapshot = copy.copy(self), self.sim.snapshot()
         twin.timeline, twin.history, twin.clock = self.timeline.copy(), self.history.copy(), StepClock()
         twin.listen(listener)
         return twin, snapshot
 
     def take_over(self, twin: "Playhead", snapshot: Snapshot, jumped: bool) -> None:
-        """Becomes what its twin has become."""
+        """Become what a twin has become. This playhead must not have changed since the twin was made."""
         self.sim.restore(snapshot)
         twin.history.drag = self.history.drag
         self.opening, self.history, self._beginning = twin.opening, twin.history, twin._beginning
@@ -209,15 +244,17 @@ class Playhead:
             self._jumped()
 
     def _moment(self, label: str) -> UndoStep:
+        """Return the present state, as a step of undo."""
         return UndoStep(label, self.opening, (self.sim.snapshot(), self.timeline.course, self.timeline.start))
 
     def _return_to(self, moment: UndoStep) -> None:
+        """Go back to the state in a step of undo, or to its start if it has lost its motion."""
         self.opening = moment.opening
         if moment.motion is None:
             self._start_again()
         else:
             self.sim.restore(moment.motion[0])
-            self.timeline.take_up(*moment.motion[1:])
+            self.timeline.switch_course(*moment.motion[1:])
         self.current = self.sim.frame()
 
     def _start_again(self) -> None:
@@ -234,19 +271,23 @@ class Playhead:
         self._listener.on_jump()
 
     def _ties_after(self, step: int) -> bool:
+        """Return whether the log has a "tie" later than a step."""
         return any(edit.kind == "tie" for edit in self.timeline.course.after(step))
 
-    def _bring_back(self) -> None:
-        """A new future starts with what Reset would keep of the old one, and with nothing left hanging in the hand."""
+    def _replay_kept_edits(self) -> None:
+        """Begin a new future here: apply the later "kept" edits, and the later releases, so that no grab stays held."""
         course = self.timeline.course
         later = course.after(self.sim.steps)
         wanted = [edit for edit in later if edit.kind == "kept" or (edit.event and edit.event.release)]
-        brought = self._make_again(wanted)
+        brought = self._reapply(wanted)
         if brought or course.brought:
             self.timeline.course = replace(course, brought=brought)
 
-    def _make_again(self, edits: Sequence[LoggedEdit]) -> tuple[LoggedEdit, ...]:
-        """Returns those that could be. What one is about may be something that an event or a break has yet to make."""
+    def _reapply(self, edits: Sequence[LoggedEdit]) -> tuple[LoggedEdit, ...]:
+        """Apply edits again, and return those that could be.
+
+        One may be about what an event or a break has yet to make.
+        """
         done: list[int] = []
         with suppress(SceneError):
             self.sim.apply_all((cast(Event, edit.event) for edit in edits), done.append)
@@ -258,6 +299,7 @@ class Playhead:
         return tuple(made)
 
     def step(self, count: int) -> None:
+        """Settle the fresh edits, and take some steps. Through the past they repeat what happened."""
         started, sim, timeline = time.perf_counter(), self.sim, self.timeline
         timeline.settle(sim)
         self._listener.on_step()

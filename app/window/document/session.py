@@ -1,4 +1,4 @@
-"""One open scene: its simulation, and the opening state that Reset returns to. Edits go to both."""
+"""One open scene, and the rules by which an edit reaches both its simulation and the scene that Reset returns to."""
 
 import copy
 from collections.abc import Collection, Mapping, Sequence
@@ -24,13 +24,16 @@ from physics.simulation import Simulation
 
 
 def preload_files(*nodes: Spec) -> None:
-    """Does their slow work ahead, on any thread. The engine and the renderer then find it in the caches."""
+    """Do the slow work for some nodes ahead, on any thread. The engine and the renderer then find it in the caches."""
     for node in nodes:
         editor_type_of(node).preload(node)
 
 
 class Session:
-    """Building one is slow, and may be done on any thread. A refused edit raises SceneError and changes nothing."""
+    """An open scene: its file, its playhead, and the edits that go to both the simulation and the opening scene.
+
+    Building one is slow, and may be done on any thread. A refused edit raises SceneError and changes nothing.
+    """
 
     def __init__(self, scene: Scene, source: Path | None = None) -> None:
         preload_files(*scene.nodes, *(event.add for event in scene.events if event.add is not None))
@@ -80,26 +83,27 @@ class Session:
         return self._start[1]
 
     def has(self, name: str) -> bool:
-        """Whether there is such a node or bone now."""
+        """Return whether there is such a node or bone now."""
         return name in self.sim.nodes or name in self.sim.parts
 
     def spec_of(self, name: str) -> Spec:
+        """Return the spec of a node, of a bone or of "world"."""
         return self.sim.settings if name == "world" else spec_of(self.sim, name)
 
     def taken_names(self) -> set[str]:
-        """With those of nodes that the scene's events have removed, or have yet to add."""
+        """Return every name in use, with those of nodes that the scene's events have removed or have yet to add."""
         return names_in(self.opening) | {*self.sim.nodes, *self.sim.parts}
 
     def keep_state(self) -> None:
-        """Makes the present moment the start."""
+        """Make the present moment the start."""
         self.playhead.start_from(self.sim.to_scene(), "Keep this state")
 
     def set(self, name: str, keys: tuple[str, ...], value: object) -> None:
-        """Changes a key of a node, of a bone, of "world" or of "camera"."""
+        """Set a key of a node, of a bone, of "world" or of "camera"."""
         self.set_each(keys, {name: value})
 
     def set_each(self, keys: tuple[str, ...], values: Mapping[str, object]) -> None:
-        """Changes one key of several, each to a value of its own."""
+        """Set one key of several nodes, each to a value of its own. The key's declaration says what else that takes."""
         with self.changing(label_of_setting(keys, values)):
             for name in values:
                 self._check_path(name, keys, values[name])
@@ -120,30 +124,34 @@ class Session:
             self._set_plainly(keys, plain)
 
     def place(self, poses: Mapping[str, Mapping[str, Vector]], lifts: Mapping[str, float] | None = None) -> None:
-        """Sets positions and rotations. A figure that starts standing starts higher than that by its lift."""
-        with self.changing(f"Move {described(poses)}"):
+        """Set positions and rotations.
+
+        A figure that starts standing starts higher than that by its entry in `lifts`.
+        """
+        with self.changing(f"Move {describe_names(poses)}"):
             self._set_poses({name: {(key,): value for key, value in pose.items()} for name, pose in poses.items()})
             for name, lift in (lifts or {}).items():
-                if lift and not self._stand_as_they_are([name]):
+                if lift and not self._jointed_or_posed([name]):
                     height = round(poses[name]["position"][1] + lift, 5)
                     self.playhead.opening = self.start.with_each(("position", "y"), {name: height})
 
     def add(self, nodes: Sequence[Node]) -> None:
-        """Joints come last. One on a body that Reset forgets, such as a piece, is forgotten with it."""
-        with self.changing(f"Add {described([node.name for node in nodes])}"):
+        """Add nodes, the joints last. A joint on a body that Reset forgets, such as a piece, is forgotten with it."""
+        with self.changing(f"Add {describe_names([node.name for node in nodes])}"):
             if bodies := [node for node in nodes if not isinstance(node, Joint)]:
                 changed = self.start.with_added(bodies)
                 self.playhead.act_all([(Event(add=body), "kept") for body in bodies])
                 self.playhead.opening = changed
             for joint in (node for node in nodes if isinstance(node, Joint)):
-                if all(map(self._lasts_as_it_is, bodies_of(self.sim, joint))):
+                if all(map(self._survives_reset, bodies_of(self.sim, joint))):
                     self._commit(Event(add=joint), self.start.with_joint(joint), "tie")
                     self._tie(joint.name)
                 else:
                     self.act(Event(add=joint))
 
     def remove(self, names: Collection[str]) -> None:
-        with self.changing(f"Remove {described(names)}"):
+        """Remove nodes, with their joints and the events about them."""
+        with self.changing(f"Remove {describe_names(names)}"):
             start = self.start
             lasting = {name for name in names if start.has(name)}
             changed = start.without(lasting) if lasting else self.opening
@@ -152,8 +160,8 @@ class Session:
                     self.act(Event(remove=name), "kept" if name in lasting else "motion")
             self.playhead.opening = changed
 
-    def _lasts_as_it_is(self, name: str) -> bool:
-        """Reset forgets pieces and shots, and mends what is cut or torn."""
+    def _survives_reset(self, name: str) -> bool:
+        """Return whether Reset keeps a body whole as it is. It forgets pieces and shots, and mends cuts and tears."""
         return self.start.has(name) and not (is_soft(self.sim.nodes.get(name)) and self.sim.get(name, "broken"))
 
     def _check_path(self, name: str, keys: tuple[str, ...], value: object) -> None:
@@ -166,6 +174,7 @@ class Session:
             raise SceneError(f'{path}: "{value}" is taken; choose another')
 
     def _set_plainly(self, keys: tuple[str, ...], values: Mapping[str, object]) -> None:
+        """Set a key that has no side effect on joints. The motion of a dynamic body is not kept through a rewind."""
         start = self.start
         lasting = {name: value for name, value in values.items() if start.has(name)}
         changed = start.with_each(keys, lasting) if lasting else self.opening
@@ -177,7 +186,7 @@ class Session:
         self.playhead.opening = changed
 
     def _set_poses(self, changes: Mapping[str, Mapping[tuple[str, ...], object]]) -> None:
-        jointed = self._stand_as_they_are(changes)
+        jointed = self._jointed_or_posed(changes)
         for keys in dict.fromkeys(keys for change in changes.values() for keys in change):
             loose = {name: change[keys] for name, change in changes.items() if keys in change and name not in jointed}
             self._set_plainly(keys, loose)
@@ -185,6 +194,7 @@ class Session:
             self._move_jointed({name: changes[name] for name in jointed})
 
     def _retie(self, joint: str, keys: tuple[str, ...], value: object) -> None:
+        """Set a key that says where a joint is tied, and make the start agree."""
         if not self.start.has(joint):
             self.act(_setting(joint, keys, value))
             return
@@ -196,13 +206,14 @@ class Session:
         self._tie(joint)
 
     def _tie(self, joint: str) -> None:
+        """Make the opening scene hold a joint's bodies by the points that it holds now, and tell if one must move."""
         self.playhead.opening, moved = JointGraph(self.sim).with_tied(self.start, joint)
         if moved:
             names = " and ".join(f'"{body}"' for body in moved)
             self.playhead.tell(f"Reset now starts {names} as joined, so that the joint holds the same points.")
 
     def _rebuild(self, figure: str, keys: tuple[str, ...], value: object) -> None:
-        """A figure with a new skeleton has no pose, and keeps only the joints whose bones it still has."""
+        """Set a key that gives a figure a new skeleton. It loses its pose, and the joints whose bones are gone."""
         joints = [name for name, node in self.sim.nodes.items() if figure in bodies_of(self.sim, node)]
         self._commit(_setting(figure, keys, value), self.start.with_each(keys, {figure: value}), "kept")
         self.playhead.opening = self.start.with_values({figure: {"pose": {}}})
@@ -212,8 +223,8 @@ class Session:
             else:
                 self.playhead.opening = self.start.without([name])
 
-    def _stand_as_they_are(self, names: Collection[str]) -> list[str]:
-        """Joints and a figure's pose are given in the world, so a new position alone would leave them behind."""
+    def _jointed_or_posed(self, names: Collection[str]) -> list[str]:
+        """Return the nodes that a new position alone would part from their joints or pose, which are in the world."""
         joined, start = JointGraph(self.sim), self.start
         nodes = [name for name in names if name in self.sim.nodes]
         starts = {name: start.node(name) for name in nodes}
@@ -225,10 +236,10 @@ class Session:
     def _move_jointed(self, changes: Mapping[str, Mapping[tuple[str, ...], object]]) -> None:
         joined = JointGraph(self.sim)
         strung = move_jointed_bodies(self.sim, joined, changes, lambda *setting: self.act(_setting(*setting), "tie"))
-        self.playhead.opening = joined.as_they_stand(self.start, list(changes), strung)
+        self.playhead.opening = joined.with_present_poses(self.start, list(changes), strung)
 
     def _lay_out_anew(self, soft: str, keys: tuple[str, ...], value: object) -> None:
-        """A rope or a cloth with other particles has no pose, and its pins take those near their anchors."""
+        """Set a key that gives a soft body other particles. It loses its pose, and its pins take the nearest."""
         if getattr(self.sim.nodes[soft], "pose", None):
             self.act(_setting(soft, ("pose",), None), "kept")
         pins = [name for name, node in self.sim.nodes.items() if isinstance(node, PinJoint) and node.a == soft]
@@ -241,12 +252,13 @@ class Session:
         self.playhead.opening = changed
 
 
-def described(names: Collection[str]) -> str:
+def describe_names(names: Collection[str]) -> str:
+    """Return one name in quotes, or the number of several, for a label."""
     return f'"{next(iter(names))}"' if len(names) == 1 else f"{len(names):,} things"
 
 
 def label_of_setting(keys: tuple[str, ...], names: Collection[str]) -> str:
-    return f"Set {' '.join(keys).replace('_', ' ')} of {described(names)}"
+    return f"Set {' '.join(keys).replace('_', ' ')} of {describe_names(names)}"
 
 
 def _setting(name: str, keys: tuple[str, ...], value: object) -> Event:

@@ -29,7 +29,10 @@ _STEP: Final = attrgetter("step")
 
 
 class LoggedEdit(msgspec.Struct, frozen=True, eq=False, gc=False):
-    """It acts before the step of its number. It is made anew for each run, so it stands for all that came before it."""
+    """An edit in the log. It acts once `step` steps have been taken, before the next.
+
+    It is made anew for each course and compared by identity, so it stands for all that came before it too.
+    """
 
     step: int
     time: float
@@ -39,6 +42,8 @@ class LoggedEdit(msgspec.Struct, frozen=True, eq=False, gc=False):
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
+    """A snapshot at a step. It is valid for any course whose log has `last_edit` as its last up to that step."""
+
     step: int
     time: float
     snapshot: Snapshot  # After the edits of its step.
@@ -48,7 +53,10 @@ class Checkpoint:
 
 @dataclass(frozen=True, eq=False)
 class Course:
-    """What has happened. Changes that have not been played yet stay out of the log, so the old future is not lost."""
+    """One way that the scene has gone: where it started, and its edits in the order of their steps. It never changes.
+
+    Edits that have not been played yet stay out of the log, so that the old future is not lost.
+    """
 
     scene: Scene  # What the first step was built from.
     log: tuple[LoggedEdit, ...]
@@ -58,16 +66,18 @@ class Course:
     fresh: tuple[LoggedEdit, ...] = ()  # The user's, since the last step.
 
     def after(self, step: int) -> tuple[LoggedEdit, ...]:
+        """Return the logged edits that are later than a step."""
         return self.log[bisect.bisect_right(self.log, step, key=_STEP) :]
 
     def at(self, step: int) -> list[Event]:
+        """Return the events of the edits that are logged at a step."""
         if self.log[-1].step < step:
             return []
         edits = self.log[bisect.bisect_left(self.log, step, key=_STEP) : bisect.bisect_right(self.log, step, key=_STEP)]
         return [edit.event for edit in edits if edit.event is not None]
 
     def settled(self, sim: Simulation) -> "Course":
-        """With the changes of the present step in the log, and without the future that there was before them."""
+        """Return the course with the present step's edits in its log, and without the future that it had."""
         if not self.fresh:
             return self
         past = self.log[: len(self.log) - len(self.after(sim.steps))]
@@ -75,22 +85,29 @@ class Course:
         return Course(self.scene, (*past, *made), sim.steps, sim.time)
 
     def leads_to(self, checkpoint: Checkpoint) -> bool:
+        """Return whether playing this course reaches a checkpoint's state."""
         count = bisect.bisect_right(self.log, checkpoint.step, key=_STEP)
         return count > 0 and self.log[count - 1] is checkpoint.last_edit and checkpoint.step <= self.end_step
 
     def parts_from(self, other: "Course") -> int | None:
-        """The first step at which the two logs differ, if they do."""
+        """Return the first step at which two logs differ, or None if they do not."""
         ours, theirs = self.log, other.log
         shared = bisect.bisect(range(min(len(ours), len(theirs))), False, key=lambda at: ours[at] is not theirs[at])
         return min((log[shared].step for log in (ours, theirs) if shared < len(log)), default=None)
 
     def step(self, sim: Simulation) -> None:
-        """Takes a step as it was taken before, with the edits that followed it."""
+        """Take a step as it was taken before, with the edits that followed it."""
         sim.step()
         sim.apply_all(self.at(sim.steps))
 
 
 class Timeline:
+    """The present course, and checkpoints along it from which any of its recent steps can be reached.
+
+    The checkpoints are in the order of their steps, there is always one, and the course leads to each. The engine is
+    deterministic, so playing on from one repeats the run to the byte.
+    """
+
     def __init__(self, scene: Scene, sim: Simulation, budget: int = BUDGET) -> None:
         self.course = Course(scene, (LoggedEdit(0, 0.0, None),), 0, 0.0)
         self.checkpoints: list[Checkpoint] = []
@@ -99,30 +116,36 @@ class Timeline:
 
     @property
     def size(self) -> int:
+        """The bytes that its snapshots take."""
         return sum(checkpoint.size for checkpoint in self.checkpoints)
 
     @property
     def start(self) -> Checkpoint:
+        """The earliest checkpoint, which is as far back as one can rewind."""
         return self.checkpoints[0]
 
     def checkpoint_for(self, step: int) -> Checkpoint:
+        """Return the last checkpoint at or before a step, or else the first."""
         return self.checkpoints[max(bisect.bisect_right(self.checkpoints, step, key=_STEP) - 1, 0)]
 
     def step_at(self, time: float) -> int:
-        """The nearest that it holds."""
+        """Return the step, of those that it holds, that is nearest to a time."""
         times = [*(checkpoint.time for checkpoint in self.checkpoints), self.course.end_time]
         return round(float(np.interp(time, times, [*map(_STEP, self.checkpoints), self.course.end_step])))
 
     def note(self, edits: Sequence[LoggedEdit]) -> None:
+        """Add edits to the course's fresh ones."""
         if edits:
             self.course = replace(self.course, fresh=(*self.course.fresh, *edits))
 
     def copy(self) -> "Timeline":
+        """Return a timeline that can change without changing this one."""
         other = copy.copy(self)
         other.checkpoints = list(self.checkpoints)
         return other
 
     def settle(self, sim: Simulation) -> None:
+        """Move the fresh edits into the log, and drop the old future and its checkpoints."""
         if not self.course.fresh:
             return
         self.course = self.course.settled(sim)
@@ -131,7 +154,7 @@ class Timeline:
             self._keep(sim)
 
     def step(self, sim: Simulation) -> None:
-        """Through the past it repeats what happened."""
+        """Take a step, and a checkpoint if one is due. Through the past it repeats what happened."""
         ahead = self.checkpoint_for(sim.steps + 1)
         if ahead.step == sim.steps + 1 and len(self.course.at(ahead.step)) > MOST_REPLAYED:
             sim.restore(ahead.snapshot)
@@ -144,7 +167,7 @@ class Timeline:
             self._keep(sim)
 
     def go_to(self, sim: Simulation, step: int) -> None:
-        """The simulation as it was then, without the changes that are not settled."""
+        """Put the simulation at a step, as it was then: without the edits that are not settled."""
         step = min(max(step, self.start.step), self.course.end_step)
         checkpoint = self.checkpoint_for(step)
         if self.course.fresh or not checkpoint.step <= sim.steps <= step:
@@ -152,8 +175,8 @@ class Timeline:
         while sim.steps < step:
             self.step(sim)
 
-    def take_up(self, course: Course, start: Checkpoint) -> None:
-        """Goes back to another course, which has its own first checkpoint and may share others with this one."""
+    def switch_course(self, course: Course, start: Checkpoint) -> None:
+        """Go over to another course, which has its own first checkpoint and may share others with this one."""
         self.course = course
         self.checkpoints = [
             start,
@@ -161,6 +184,7 @@ class Timeline:
         ]
 
     def _keep(self, sim: Simulation) -> None:
+        """Take a checkpoint, and thin out the others to fit the span and the budget."""
         snapshot, log, frames = sim.snapshot(), self.course.log, self.checkpoints
         last_edit = log[bisect.bisect_right(log, sim.steps, key=_STEP) - 1]
         bisect.insort(frames, Checkpoint(sim.steps, sim.time, snapshot, size_of(snapshot), last_edit), key=_STEP)

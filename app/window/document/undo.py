@@ -1,4 +1,4 @@
-"""Undo that leaves time alone: the edits that take a running scene from its opening state to another."""
+"""Undo and redo of a session, and the edits that take a running scene to another opening scene while time goes on."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -38,13 +38,16 @@ def is_long_to_undo(session: Session, forward: bool) -> bool:
 
 
 def _differing(one: Scene, other: Scene) -> list[Node]:
-    """The nodes that only one of them has, or that they have in different forms."""
+    """Return the nodes that only one of two scenes has, or that they have in different forms."""
     ours, theirs = ({node.name: node for node in scene.nodes} for scene in (one, other))
     return [node for name, node in (ours | theirs).items() if ours.get(name) != theirs.get(name)]
 
 
 def _edit_towards(session: Session, moment: UndoStep) -> None:
-    """Raises SceneError if they differ in how things lie or move, which only going back in time can undo."""
+    """Edit a session until its opening scene equals that of a step of undo.
+
+    Raise SceneError if they differ in how things lie or move, which only going back in time can undo.
+    """
     ours, theirs = _specs_of(session.opening), _specs_of(moment.opening)
     if ours == theirs:
         raise SceneError("only motion differs")
@@ -85,7 +88,7 @@ def _changes(spec: Spec, wanted: Spec) -> dict[str, Any]:
 
 
 def _as_they_stood(names: Sequence[str], moment: UndoStep) -> list[Node]:
-    """Where they were when they were removed or, if that is forgotten, where they start."""
+    """Return removed nodes where they were when they were removed or, if that is forgotten, where they start."""
     nodes = {node.name: node for node in moment.opening.nodes}
     wanted = {name: nodes[name] for name in names}
     if moment.motion is not None:

@@ -13,7 +13,7 @@ _SORTING_KEYS: Final = ("material", "density", "friction", "restitution", "visco
 
 
 class MultiEdit:
-    """Good until the next edit."""
+    """Knows which keys the selected nodes share, and in which they differ. It is good until the next edit."""
 
     def __init__(self, session: Session, names: Sequence[str]) -> None:
         self.names, self._sim = names, session.sim
@@ -29,9 +29,11 @@ class MultiEdit:
         self._mixed: dict[tuple[str, ...], bool] = {}
 
     def has(self, key: Key) -> bool:
+        """Return whether a key can be set on the whole selection."""
         return len(self.names) == 1 or (key.name in self._keys and not key.individual)
 
     def is_mixed(self, path: tuple[str, ...]) -> bool:
+        """Return whether the selected nodes differ in the value at a key path."""
         if path not in self._mixed:
             if len(self.names) == 1 or (path[0] == "visual" and len(path) > 1):
                 values = iter([None])

@@ -12,6 +12,7 @@ from physics.systems import live_keys
 
 
 def state_of(sim: Simulation, name: str, spec: Spec) -> str:
+    """Return a word for how a node is doing, such as "Awake" or "Broken", or "" if there is none."""
     if not isinstance(spec, Node):
         return ""
     live, kind = live_keys(spec), editor_type_of(spec)
@@ -29,12 +30,12 @@ def state_of(sim: Simulation, name: str, spec: Spec) -> str:
 
 
 def tile_title(key: str, spec: Spec) -> str:
-    """A ragdoll's height is a key, and means how tall it is."""
+    """Return the title of a read-out's tile. A ragdoll's `height` is a key, so its read-out is called Altitude."""
     return "Altitude" if key == "height" and key in keys_of(type(spec)) else title_of(key)
 
 
 def readings_of(sim: Simulation, name: str, spec: Any, wet: bool = False) -> dict[str, str]:
-    """By the keys that plot them. `wet` says that the scene has water."""
+    """Return the text of a node's tiles, by the keys that plot them. `wet` says that the scene has water."""
     wanted = [key for key in editor_type_of(spec).readouts if wet or key not in ("submerged", "buoyant_force")]
     known = [*derived_for(spec), *live_keys(spec)] if wanted else []
     return {key: _reading(sim, name, key) for key in wanted if key in known}

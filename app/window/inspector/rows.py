@@ -20,7 +20,7 @@ LATE_GROUPS: Final = ("Collision", "Look", "Identity", "Notes")
 
 @functools.cache
 def grouped_keys(kind: type[Spec]) -> dict[str, list[Key]]:
-    """Every key under its heading, in the order shown."""
+    """Return every key of a class of spec under its heading, in the order shown."""
     keys = keys_of(kind)
     first = [keys[name] for name in FIRST_KEYS if name in keys] if "friction" in keys else []
     groups = {ESSENTIALS: first} if first else {}
@@ -33,7 +33,10 @@ def grouped_keys(kind: type[Spec]) -> dict[str, list[Key]]:
 
 
 def groups_of(session: Session, name: str, spec: Spec) -> dict[str, list[Key]]:
-    """A bone has only the keys that its figure can override, and only the limits that its joint has."""
+    """Return the keys that are shown for a node, by heading.
+
+    A bone has only the keys that its figure can override, and only the limits that its joint has.
+    """
     sim = session.sim
     if "pose" in keys_of(type(spec)):
         spec = session.start.node(name)  # Its pose may be newer there.
@@ -52,13 +55,14 @@ def groups_of(session: Session, name: str, spec: Spec) -> dict[str, list[Key]]:
 
 
 def is_shown(key: Key, spec: Spec) -> bool:
+    """Return whether a key has a row. Under Notes, only a key that is not at its default has."""
     if editor_type_of(spec).row(key.name).hidden(spec):
         return False
     return key.group != "Notes" or getattr(spec, key.name) != key.default
 
 
 def shown_for(session: Session, name: str, spec: Spec, path: tuple[str, ...], key: Key) -> ShownValue:
-    """`spec` holds the key: it is the selection, or a part of it such as a shape."""
+    """Return what a key's row shows. `spec` holds the key: it is the selection, or a part of it such as a shape."""
     sim = session.sim
     if name in sim.parts and len(path) == 1:
         return _for_bone(sim, name, key)
@@ -79,7 +83,7 @@ def shown_for(session: Session, name: str, spec: Spec, path: tuple[str, ...], ke
 def default_for(
     session: Session, name: str, spec: Spec, path: tuple[str, ...], key: Key, shown: ShownValue | None
 ) -> Setting | None:
-    """The key and the value that put a row back to its default, unless it is there or has none."""
+    """Return the edit that puts a row back to its default, or None if it is there or has none."""
     if name in session.sim.parts:
         return (path, None) if len(path) == 1 and (shown is None or shown.clearable) else None
     if default := editor_type_of(spec).row(key.name).default:
@@ -90,7 +94,7 @@ def default_for(
 
 
 def first_limits(sim: Simulation, spec: Spec, key: Key) -> tuple[float, float]:
-    """Limits to start from, which take in where the joint is now, so that nothing jumps."""
+    """Return limits to start from, which take in where the joint is now, so that nothing jumps."""
     if own := editor_type_of(spec).row(key.name).first_limits:
         return own(sim, spec)
     angles = key.unit == "°"

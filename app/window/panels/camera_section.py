@@ -24,6 +24,8 @@ KEYFRAME_GAP: Final = 2.0  # s
 
 
 class CameraSection:
+    """Draws the rows for the scene's camera: its view, orbit, followed body and keyframes."""
+
     def __init__(self, editor: Editor, fields: widgets.TextFields) -> None:
         self._editor, self._fields = editor, fields
 

@@ -19,6 +19,8 @@ _KEY_NAMES: Final = {"Ctrl": "mod_ctrl", "Shift": "mod_shift", "Left": "left_arr
 
 @dataclass(frozen=True)
 class Command:
+    """An action with a title for the menus, and perhaps a shortcut."""
+
     title: str
     shortcut: str
     run: Callable[[], None]
@@ -27,6 +29,7 @@ class Command:
 
     @property
     def keys(self) -> str:
+        """The shortcut, as this platform names it."""
         return shortcut_label(self.shortcut)
 
     def is_pressed(self) -> bool:
@@ -39,6 +42,8 @@ class Command:
 
 
 class Commands:
+    """Lists the commands by menu, and runs those whose shortcuts are pressed."""
+
     def __init__(self, documents: Documents, dialogs: Dialogs, rename: Callable[[], None], find: Callable[[], None]):
         self._editor, self._dialogs = documents.editor, dialogs
         editor = self._editor
@@ -101,10 +106,11 @@ class Commands:
         ]
 
     def flip(self, switch: str) -> None:
+        """Toggle one of the viewport's switches, by name."""
         setattr(self._editor.switches, switch, not getattr(self._editor.switches, switch))
 
     def take_shortcuts(self, fields: widgets.TextFields) -> None:
-        """While the user types, only the File menu's work, and they take the typed value first."""
+        """Run the commands whose keys were pressed. While the user types only File's work, and they commit the text."""
         if self._dialogs.open:
             return
         editor, typing = self._editor, imgui.get_io().want_text_input

@@ -27,6 +27,8 @@ _EVEN_IF_ACTIVE: Final = imgui.HoveredFlags_.allow_when_blocked_by_active_item
 
 @dataclass(frozen=True)
 class KeyRow:
+    """All that is needed to draw one key's row, and to change its value."""
+
     key: Key
     value: Any  # What to show: the key's own value, or else the one in force.
     path: tuple[str, ...]
@@ -46,6 +48,7 @@ class KeyRow:
 
 
 def draw(row: KeyRow) -> None:
+    """Draw a row: its label, and the control that suits its key."""
     control = values.control_for(row.key, row.value)
     imgui.push_id(row.key.name)
     width = _label(row, with_unit=control != "number")
@@ -58,7 +61,7 @@ def draw(row: KeyRow) -> None:
 
 
 def plain_label(label: str, help: str) -> float:
-    """For a row that is no key. Returns the room for its control."""
+    """Draw the label of a row that is no key, and return the room for its control."""
     column, room = _columns()
     _label_text(label, "", column)
     widgets.tooltip(help)
@@ -73,7 +76,7 @@ def _columns() -> tuple[float, float]:
 
 
 def _label(row: KeyRow, with_unit: bool) -> float:
-    """Draws the label, and moves to where the control goes. Returns the room there."""
+    """Draw a key's label, move to where its control goes, and return the room there."""
     (column, room), corner, height = _columns(), imgui.get_cursor_screen_pos(), imgui.get_frame_height()
     pointed_at = imgui.is_mouse_hovering_rect(corner, ImVec2(corner.x + column + room, corner.y + height))
     resettable = row.reset is not None and not row.clearable and pointed_at and imgui.is_window_hovered(_EVEN_IF_ACTIVE)
@@ -90,7 +93,7 @@ def _label(row: KeyRow, with_unit: bool) -> float:
 
 
 def _label_text(label: str, unit: str, width: float) -> None:
-    """On two lines if it is long."""
+    """Draw a label and its unit, on two lines if they are long."""
     corner, height = imgui.get_cursor_screen_pos(), imgui.get_frame_height()
     middle = corner.y + height / 2
     if widgets.width_of(label + unit) <= width - px(4):
@@ -170,7 +173,7 @@ def _range(row: KeyRow, width: float) -> None:
 
 
 def _matrix(row: KeyRow, width: float) -> None:
-    """A symmetric one: a cell and its mirror change together."""
+    """Draw a symmetric matrix: a cell and its mirror change together."""
     largest = max(abs(cell) for cells in row.value for cell in cells)
     matrix = [[cell if abs(cell) > 1e-9 * largest else 0.0 for cell in cells] for cells in row.value]
 
@@ -191,7 +194,7 @@ def _numbers(
     names: Sequence[str] = "xyzw",
     colors: Sequence[theme.Rgba] = theme.AXES,
 ) -> None:
-    """A field for each number, behind a coloured handle that scrubs it."""
+    """Draw a field for each number, behind a coloured handle that scrubs it."""
     gap, handle = px(3), px(9)
     field_width = (width - gap * (len(numbers) - 1)) / len(numbers) - handle
     imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(px(4), imgui.get_style().frame_padding.y))
@@ -254,7 +257,7 @@ def _choice(row: KeyRow, width: float) -> None:
 
 
 def _name(row: KeyRow, width: float) -> None:
-    """Names are the user's text, so they are drawn over empty labels. Only those in sight are."""
+    """Draw a choice among names. They are the user's text, so those in sight are drawn over empty labels."""
     corner, middle = imgui.get_cursor_screen_pos(), imgui.get_frame_height() / 2
     imgui.set_next_item_width(width)
     if imgui.begin_combo("##choice", "") and row.options:

@@ -28,6 +28,8 @@ BUTTON_WIDTH: Final = 110
 
 @dataclass
 class FileRequest:
+    """A question for a path, and the system's dialog that is open for it, if any."""
+
     title: str
     verb: str
     suffixes: tuple[str, ...]
@@ -38,7 +40,7 @@ class FileRequest:
 
 
 class Dialogs:
-    """One shows at a time."""
+    """Draws the modal dialogs and pages, one at a time."""
 
     def __init__(self, documents: Documents, gallery: Gallery) -> None:
         self._gallery = gallery
@@ -61,6 +63,7 @@ class Dialogs:
         self._ask(FileRequest("Add a mesh", "Add", tuple(sorted(MESH_SUFFIXES)), self._documents.drop))
 
     def save(self) -> None:
+        """Save the scene to its file, or ask for one if it has none."""
         if source := self._editor.session.source:
             self._documents.save(source)
         else:
@@ -82,6 +85,7 @@ class Dialogs:
         self._page, self._keys = self._help, keys
 
     def close(self) -> None:
+        """Close the file request and the page, if either is open."""
         if self._request and self._request.browser:
             self._request.browser.kill()
         self._request = self._page = None
@@ -211,7 +215,7 @@ class Dialogs:
             actions[answer]()
 
     def _buttons(self, *labels: str, by_enter: bool = True) -> str | None:
-        """Escape gives the first, and Enter the last."""
+        """Draw a row of buttons, and return the label that was chosen. Escape gives the first, and Enter the last."""
         answer = None
         width, gap = px(BUTTON_WIDTH), imgui.get_style().item_spacing.x
         imgui.set_cursor_pos_x(imgui.get_window_width() - px(20) - len(labels) * (width + gap) + gap)

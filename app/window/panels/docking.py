@@ -15,15 +15,19 @@ PLOTS_HEIGHT: Final = 210
 
 
 class Docking:
+    """Draws the dock space, and keeps its layout in the preferences."""
+
     def __init__(self, preferences: Preferences) -> None:
         self._preferences = preferences
         if preferences.layout:
             imgui.load_ini_settings_from_memory(preferences.layout)
 
     def reset(self) -> None:
+        """Go back to the first layout in the next frame."""
         self._preferences.layout_scale = 0.0
 
     def remember(self) -> None:
+        """Copy the present layout into the preferences."""
         self._preferences.layout = imgui.save_ini_settings_to_memory()
 
     def draw(self) -> None:

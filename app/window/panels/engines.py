@@ -11,7 +11,7 @@ from app.window.ui.theme import px
 
 
 def draw(editor: Editor, name: str) -> None:
-    """For a rigid body or a bone."""
+    """Draw a button for each engine, which copies the values of a rigid body or a bone."""
     room, gap = plain_label("Copy for", "Copies its values as code for that engine."), px(4)
     for index, engine in enumerate(ENGINES):
         if index:

@@ -19,12 +19,14 @@ TAKEN_HEIGHT: Final = 120  # By the dialog's heading and footer. ImGui keeps the
 
 
 class Gallery:
+    """Draws the gallery's scenes as tiles."""
+
     def __init__(self, ctx: moderngl.Context, ui: UiRenderer) -> None:
         self._thumbnails, self._ui = Thumbnails(ctx), ui
         self.description = ""  # Of the scene under the pointer.
 
     def draw(self) -> str | None:
-        """Returns the name of the scene that was clicked."""
+        """Draw the tiles, and return the name of the scene that was clicked, if any."""
         chosen, gap, self.description = None, px(10), ""
         imgui.begin_child("scenes", ImVec2(0, min(imgui.get_main_viewport().work_size.y - px(TAKEN_HEIGHT), px(880))))
         room = imgui.get_content_region_avail().x - px(4) + gap

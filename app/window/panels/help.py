@@ -33,6 +33,7 @@ POINTER: Final = {
 
 
 def draw(keys: Mapping[str, Mapping[str, str]]) -> None:
+    """Draw the page. `keys` has the shortcuts, by group and title."""
     widgets.paragraph(RULE, theme.MUTED)
     groups = list(keys.items())
     columns: list[list[tuple[str, Mapping[str, str]]]] = [[("Pointer", POINTER)], groups[:2], groups[2:]]

@@ -5,7 +5,7 @@ from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
 from app.window.controller.editor import Editor
-from app.window.inspector.node_tree import NodeTree
+from app.window.inspector.outliner import Outliner
 from app.window.inspector.readouts import state_of
 from app.window.panels import pictures
 from app.window.types.table import editor_type_of
@@ -17,9 +17,11 @@ from physics.model.ragdolls import BONE_MARK
 
 
 class NodeList:
+    """Draws the outliner's rows under a search field, and selects what is clicked."""
+
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
-        self._outline = NodeTree()
+        self._outliner = Outliner()
         self._shown_selection = ""
         self._searching = False
         self._chosen: tuple[tuple[str, ...], frozenset[str]] = (), frozenset()
@@ -34,7 +36,7 @@ class NodeList:
         imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(0, 0))
         imgui.begin_child("rows")
         self._reveal_selection(height)
-        clipper, names = imgui.ListClipper(), self._outline.rows(self._editor.session.sim)
+        clipper, names = imgui.ListClipper(), self._outliner.rows(self._editor.session.sim)
         if not names:
             widgets.text("Nothing has that name or type.", theme.MUTED)
         clipper.begin(len(names), height)
@@ -45,7 +47,7 @@ class NodeList:
         imgui.pop_style_var()
 
     def _search_field(self) -> None:
-        outline = self._outline
+        outline = self._outliner
         if self._searching:
             imgui.set_keyboard_focus_here()
         imgui.set_next_item_width(-px(24) if outline.search else -1)
@@ -64,13 +66,13 @@ class NodeList:
         if self._editor.selected == self._shown_selection:
             return
         self._shown_selection = self._editor.selected
-        if (row := self._outline.reveal(self._editor.session.sim, self._shown_selection)) is not None:
+        if (row := self._outliner.reveal(self._editor.session.sim, self._shown_selection)) is not None:
             top, room = row * height, imgui.get_window_height()
             if not imgui.get_scroll_y() <= top <= imgui.get_scroll_y() + room - height:
                 imgui.set_scroll_y(top - room / 2)
 
     def _click(self, name: str) -> None:
-        editor, io, rows = self._editor, imgui.get_io(), self._outline.rows(self._editor.session.sim)
+        editor, io, rows = self._editor, imgui.get_io(), self._outliner.rows(self._editor.session.sim)
         if io.key_shift and editor.selection and editor.selected in rows:
             first, last = rows.index(editor.selected), rows.index(name)
             editor.select([*editor.selection, *(rows[first : last + 1] if first < last else rows[last:first][::-1])])
@@ -86,8 +88,8 @@ class NodeList:
         editor, corner = self._editor, imgui.get_cursor_screen_pos()
         spec, width = editor.session.spec_of(name), max(imgui.get_content_region_avail().x, 1)
         bone, middle = name in editor.session.sim.parts, corner.y + height / 2
-        folds = self._outline.has_children(name)
-        parent = None if self._outline.search.strip() else self._outline.parents.get(name)
+        folds = self._outliner.has_children(name)
+        parent = None if self._outliner.search.strip() else self._outliner.parents.get(name)
         imgui.push_id(widgets.printable(name))
         if folds:  # Only where needed: a row that allows overlap takes a frame to be hovered.
             imgui.set_next_item_allow_overlap()
@@ -113,11 +115,11 @@ class NodeList:
         widgets.put_text(left + px(30), middle, widgets.fitted(title, room), color)
 
     def _fold_button(self, name: str, height: float) -> float:
-        """At the end of the last row. Returns its width."""
-        unfolded, end = self._outline.is_unfolded(name), imgui.get_item_rect_max()
+        """Draw the fold button at the end of the last row, and return its width."""
+        unfolded, end = self._outliner.is_unfolded(name), imgui.get_item_rect_max()
         imgui.set_cursor_screen_pos(ImVec2(end.x - height, end.y - height))
         if imgui.invisible_button("fold", ImVec2(height, height)):
-            self._outline.unfold(name, not unfolded)
+            self._outliner.unfold(name, not unfolded)
         icon = icons.ICON_FA_CHEVRON_DOWN if unfolded else icons.ICON_FA_CHEVRON_RIGHT
         color = theme.TEXT if imgui.is_item_hovered() else theme.MUTED
         widgets.put_text(end.x - height / 2, end.y - height / 2, icon, color, 0.5)

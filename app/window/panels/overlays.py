@@ -10,7 +10,7 @@ from scipy.spatial import ConvexHull, QhullError
 
 from app.window.analysis.lab import Lab
 from app.window.analysis.series import CENTER, ORIENTATION, POSITION
-from app.window.common.geometry import Transform
+from app.window.common.geometry import RigidTransform
 from app.window.tools.gizmo import ALL_AXES, Gizmo
 from app.window.ui import theme, widgets
 from app.window.ui.theme import Rgba, packed, px
@@ -40,7 +40,7 @@ class Canvas:
         self._draw = imgui.get_window_draw_list()
 
     def pixels(self, points: Any) -> Floats:
-        """NaN for those behind the camera."""
+        """Project points into the window. Those behind the camera give NaN."""
         seen = project(self._view, points, *self._size)
         return np.where(seen[..., 2:] > 0.01 * distance(self._view), seen[..., :2] + self._corner, np.nan)
 
@@ -57,7 +57,7 @@ class Canvas:
             self._draw.add_circle_filled(ImVec2(*pixel), px(radius), packed(color))
 
     def label(self, point: Floats, words: str, fill: Rgba = PILL) -> None:
-        """To its right, if there is room."""
+        """Draw words to the right of a point or, if there is no room, to its left."""
         if np.isfinite(pixel := self.pixels(point)).all():
             with theme.font(theme.TINY):
                 aside = px(20) + widgets.width_of(words) / 2
@@ -75,23 +75,24 @@ class Canvas:
         self._draw.add_convex_poly_filled([ImVec2(*corner) for corner in corners], packed(color))
 
     def patch(self, points: Floats, fill: Rgba, edge: Rgba) -> None:
-        """Flat and convex."""
+        """Draw a flat, convex polygon with an edge."""
         if np.isfinite(pixels := self.pixels(points)).all():
             self._draw.add_convex_poly_filled([ImVec2(*pixel) for pixel in pixels], packed(fill))
             self.line(points, edge, closed=True)
 
-    def see_through(self, node: Any, pose: Transform, color: Rgba) -> None:
+    def see_through(self, node: Any, pose: RigidTransform, color: Rgba) -> None:
+        """Draw a node's silhouette at a pose, shaded and half transparent."""
         draw = self._draw
-        for lump, place in convex_pieces_of(node, pose):
-            points, normals = place.position + lump.points @ place.turn.T, lump.normals @ place.turn.T
+        for piece, place in convex_pieces_of(node, pose):
+            points, normals = place.position + piece.points @ place.turn.T, piece.normals @ place.turn.T
             if not np.isfinite(pixels := self.pixels(points)).all():
                 continue
             corners = [ImVec2(*pixel) for pixel in pixels.tolist()]
-            facing = ((self._view.position - points[lump.triangles[:, 0]]) * normals).sum(axis=1) > 0
+            facing = ((self._view.position - points[piece.triangles[:, 0]]) * normals).sum(axis=1) > 0
             shades = np.column_stack([np.outer(0.75 + 0.25 * normals @ LIGHT, color[:3]), np.full(len(normals), 0.5)])
             inks = (255 * shades).astype(np.uint8).view(np.uint32).ravel()
             draw.push_draw_flag(imgui.ImDrawFlags_.aa_fill, False)  # Or the seams between triangles show.
-            for (a, b, c), ink in zip(lump.triangles[facing].tolist(), inks[facing].tolist(), strict=True):
+            for (a, b, c), ink in zip(piece.triangles[facing].tolist(), inks[facing].tolist(), strict=True):
                 draw.add_triangle_filled(corners[a], corners[b], corners[c], ink)
             draw.pop_draw_flag()
             try:
@@ -101,12 +102,14 @@ class Canvas:
 
 
 def pill(x: float, y: float, line: str, fill: Rgba = PILL, ink: Rgba = theme.TEXT, height: float = 24) -> None:
+    """Draw a line of text on a rounded plate, centred on a pixel."""
     half = widgets.width_of(line) / 2 + px(height / 2 - 2)
     widgets.plate(ImVec2(x - half, y - px(height / 2)), 2 * half, px(height), fill, px(height / 2))
     widgets.put_text(x, y, line, ink, 0.5)
 
 
 def draw_gizmo(canvas: Canvas, gizmo: Gizmo, lit: int | None) -> None:
+    """Draw a gizmo's handles, with the one for the axis `lit` highlighted."""
     for handle in gizmo.handles:
         color, line = theme.ACCENT if handle.axis == lit else AXES[handle.axis], handle.line
         if gizmo.tool == "rotate":
@@ -121,15 +124,15 @@ def draw_gizmo(canvas: Canvas, gizmo: Gizmo, lit: int | None) -> None:
 
 
 def draw_runs(canvas: Canvas, lab: Lab, now: float) -> None:
-    """Ghosts, trails, and the future."""
+    """Draw the ghosts, the trails and the predicted paths."""
     for ghost in lab.ghosts:
         color = theme.ghost(ghost.number)
         for track, body in ghost.bodies.items():
-            if len(rows := _known(ghost.survey.rows_of(track))):
+            if len(rows := _known(ghost.run.rows_of(track))):
                 canvas.line(rows[:, 1:][:, CENTER], theme.faded(color, 0.85))
                 row = rows[abs(rows[:, 0] - now).argmin(), 1:]
                 if isinstance(body, Solid):
-                    canvas.see_through(body, Transform(row[POSITION], matrix_of(row[ORIENTATION])), color)
+                    canvas.see_through(body, RigidTransform(row[POSITION], matrix_of(row[ORIENTATION])), color)
                 else:  # Of what bends, only the centre is known.
                     canvas.dot(row[CENTER], color, 7)
                 _ticks(canvas, rows, color, labelled=False)
@@ -149,7 +152,7 @@ def _known(rows: Floats) -> Floats:
 
 
 def _ticks(canvas: Canvas, rows: Floats, color: Rgba, labelled: bool, touch: float | None = None) -> None:
-    """A dot for each half second, labelled where there is room, and one where it first meets something."""
+    """Draw a dot for each half second, labelled where there is room, and one where the body first meets something."""
     times, points = rows[:, 0], rows[:, 1:][:, CENTER]
     taken = [canvas.pixels(points[0])]
     if touch is not None:

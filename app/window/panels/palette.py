@@ -47,6 +47,8 @@ _DUCK: Final[Picture] = [
 
 
 class Palette:
+    """Draws the palette's tabs and tiles, and adds what is clicked or dragged into the scene."""
+
     def __init__(self, editor: Editor, viewport: Viewport, ask_for_mesh: Callable[[], None]) -> None:
         self._editor, self._viewport, self._ask_for_mesh = editor, viewport, ask_for_mesh
         self._tab = "Bodies"
@@ -69,14 +71,14 @@ class Palette:
         if self._tab == "Joints":
             return [partial(self._joint_tile, kind) for kind in RECIPES]
         if self._tab == "Stamps":
-            return [partial(self._stock_tile, name, stamp) for name, stamp in STAMPS.items()]
+            return [partial(self._entry_tile, name, stamp) for name, stamp in STAMPS.items()]
         if self._tab == "Materials":
             return [partial(self._material_tile, name) for name in MATERIALS.choices]
         bodies = self._tab == "Bodies"
         tiles: list[Callable[[ImVec2], None]] = [
-            partial(self._stock_tile, name, stock)
-            for name, stock in PALETTE_ENTRIES.items()
-            if is_dynamic(stock.node) == bodies
+            partial(self._entry_tile, name, entry)
+            for name, entry in PALETTE_ENTRIES.items()
+            if is_dynamic(entry.node) == bodies
         ]
         return [*tiles, self._rope_tile, self._mesh_tile] if bodies else tiles
 
@@ -104,23 +106,23 @@ class Palette:
         hint = " With several bodies selected, it welds them all." * (kind is FixedJoint)
         widgets.tooltip(recipe.help, f"Click {recipe.first}, then {recipe.second}.{hint}")
 
-    def _stock_tile(self, name: str, stock: PaletteEntry | Stamp, size: ImVec2) -> None:
-        editor, node = self._editor, stock.nodes[0] if isinstance(stock, Stamp) else stock.node
-        icon = Icon(stock.picture) if isinstance(stock, Stamp) else stock.icon or editor_type_of(node).icon_of(node)
+    def _entry_tile(self, name: str, entry: PaletteEntry | Stamp, size: ImVec2) -> None:
+        editor, node = self._editor, entry.nodes[0] if isinstance(entry, Stamp) else entry.node
+        icon = Icon(entry.picture) if isinstance(entry, Stamp) else entry.icon or editor_type_of(node).icon_of(node)
         picture, color = icon.picture, theme.rgba(node.color) if node.color else _color_of(icon)
         if _tile(name.capitalize(), picture, color, size):
-            edits.add_from_palette(editor, stock)
+            edits.add_from_palette(editor, entry)
         elif carried := self._carried():
             ray, dropped = carried
             if ray and dropped:
-                edits.add_from_palette(editor, stock, ray)
+                edits.add_from_palette(editor, entry, ray)
             elif ray:
                 landing = editor.landing(ray)
-                self._viewport.preview(edits.preview_nodes(editor, stock, landing), landing)
+                self._viewport.preview(edits.preview_nodes(editor, entry, landing), landing)
             else:
                 _at_pointer(picture, color)
         else:
-            widgets.tooltip(stock.help, "Drag it into the scene, or click to add it in the middle.")
+            widgets.tooltip(entry.help, "Drag it into the scene, or click to add it in the middle.")
 
     def _material_tile(self, name: str, size: ImVec2) -> None:
         editor, keys = self._editor, MATERIALS.choices[name]
@@ -144,7 +146,7 @@ class Palette:
             widgets.tooltip(numbers, "Drag it onto a body, or click to give it to the selection.")
 
     def _carried(self) -> tuple[Ray | None, bool] | None:
-        """While the last tile is dragged: the ray, if it is over the scene, and whether it has just been let go."""
+        """Return, while the last tile is dragged, the ray if it is over the scene and whether it was just let go."""
         dropped, pointer = imgui.is_item_deactivated() and imgui.is_mouse_released(0), imgui.get_mouse_pos()
         if imgui.is_item_active() and imgui.is_key_pressed(imgui.Key.escape):
             imgui.internal.clear_active_id()

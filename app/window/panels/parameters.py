@@ -34,12 +34,14 @@ TABS: Final = ("Physics", "Scene")
 
 
 class Parameters:
+    """Draws the selection's heading, read-outs, presets and keys."""
+
     def __init__(self, editor: Editor, fields: widgets.TextFields) -> None:
         self._editor, self._fields = editor, fields
         self._shown_selection, self._tab = "", TABS[0]
         self._renaming = 0  # Frames for which the name's field is shown although it does not have the keyboard.
-        self._commons = MultiEdit(editor.session, ["world"])
-        self._commons_for: object = None
+        self._multi_edit = MultiEdit(editor.session, ["world"])
+        self._multi_edit_for: object = None
 
     def start_renaming(self) -> None:
         self._editor.select([self._editor.selected])  # Of several, only the last.
@@ -54,8 +56,8 @@ class Parameters:
             return
         if name != self._shown_selection:
             self._shown_selection, self._tab = name, TABS[0]
-        if (moment := self._moment()) != self._commons_for:
-            self._commons_for, self._commons = moment, MultiEdit(session, editor.selection or ["world"])
+        if (moment := self._moment()) != self._multi_edit_for:
+            self._multi_edit_for, self._multi_edit = moment, MultiEdit(session, editor.selection or ["world"])
         self._tab = widgets.tabs(TABS, self._tab)
         imgui.spacing()
         if self._tab == "Scene":
@@ -69,8 +71,8 @@ class Parameters:
         kind = "bone" if name in session.sim.parts else "rigid" if isinstance(spec, Rigid) else type_name(spec)
         imgui.begin_child(f"keys of {kind}")
         imgui.push_id(widgets.printable(name))
-        if not self._commons.has_bones:
-            preset_rows.draw(editor, self._commons.names, self._commons.sorts)
+        if not self._multi_edit.has_bones:
+            preset_rows.draw(editor, self._multi_edit.names, self._multi_edit.sorts)
         imgui.pop_id()
         if session.has(name) or name == "world":
             self._groups(name, session.spec_of(name))
@@ -122,13 +124,13 @@ class Parameters:
 
     def _groups(self, name: str, spec: Spec) -> None:
         for group, all_keys in rows.groups_of(self._editor.session, name, spec).items():
-            keys = [key for key in all_keys if self._commons.has(key)]
+            keys = [key for key in all_keys if self._multi_edit.has(key)]
             starting = is_dynamic(spec) and all(key.name in starting_keys(spec) for key in keys)
             if keys and section(f"{group} at the start" if starting else group):
                 imgui.push_id(widgets.printable(name))
                 for key in keys:
                     self._key(name, spec, (), key)
-                    if self._is_current() and len(self._commons.names) == 1:
+                    if self._is_current() and len(self._multi_edit.names) == 1:
                         readout_tiles.draw_note(editor_type_of(spec).row(key.name).note(self._editor.session.sim, spec))
                 imgui.pop_id()
                 imgui.dummy(ImVec2(0, px(2)))
@@ -136,9 +138,11 @@ class Parameters:
                 readout_tiles.draw_motion(self._editor.session.sim, name, keys)
 
     def _is_current(self) -> bool:
-        """A row above may have just renamed it, or changed its type."""
-        name, session = self._commons.names[-1], self._editor.session
-        return name == "world" or (session.has(name) and type(session.spec_of(name)) is type(self._commons.specs[-1]))
+        """Return whether the node is still what is being drawn. A row above may have renamed it or changed its type."""
+        name, session = self._multi_edit.names[-1], self._editor.session
+        return name == "world" or (
+            session.has(name) and type(session.spec_of(name)) is type(self._multi_edit.specs[-1])
+        )
 
     def _key(self, name: str, spec: Any, above: tuple[str, ...], key: Key) -> None:
         if not self._is_current():
@@ -166,9 +170,9 @@ class Parameters:
                 controls.draw(row)
 
     def _parts(self, name: str, spec: Spec, row: controls.KeyRow, override: RowOverride) -> None:
-        """A body's shapes, or a water's waves."""
+        """Draw a list of specs, such as a body's shapes or a water's waves."""
         parts: Sequence[Any] = row.value
-        alone, noun = len(self._commons.names) == 1, override.part_name
+        alone, noun = len(self._multi_edit.names) == 1, override.part_name
         for index, part in enumerate(parts):
             title = (noun or type_name(part)).capitalize() + (f" {index + 1}" if len(parts) > 1 else "")
             removable = alone and (override.may_be_empty or len(parts) > 1)
@@ -210,7 +214,7 @@ class Parameters:
     def _part(
         self, name: str, part: Spec, path: tuple[str, ...], title: str, start_open: bool = True, removable: bool = False
     ) -> bool:
-        """A spec within the selection, such as a shape. Says whether the user asked to remove it."""
+        """Draw a spec within the selection, such as a shape. Return whether the user asked to remove it."""
         imgui.push_id(".".join(path))
         right = imgui.get_cursor_pos_x() + imgui.get_content_region_avail().x
         opened, removed = section(title, minor=True, start_open=start_open, wide=not removable), False
@@ -233,8 +237,8 @@ class Parameters:
         return removed
 
     def _row(self, name: str, spec: Spec, path: tuple[str, ...], key: Key) -> controls.KeyRow:
-        session, change = self._editor.session, partial(edits.set_all, self._editor, self._commons.names)
-        shown, mixed = rows.shown_for(session, name, spec, path, key), self._commons.is_mixed(path)
+        session, change = self._editor.session, partial(edits.set_all, self._editor, self._multi_edit.names)
+        shown, mixed = rows.shown_for(session, name, spec, path, key), self._multi_edit.is_mixed(path)
         default = rows.default_for(session, name, spec, path, key, None if mixed else shown)
         override = editor_type_of(spec).row(key.name)
         return controls.KeyRow(
@@ -276,6 +280,7 @@ def _item_of(row: controls.KeyRow, index: int) -> controls.KeyRow:
 
 
 def section(title: str, minor: bool = False, start_open: bool = True, wide: bool = True) -> bool:
+    """Draw a heading that folds, and return whether it is open."""
     flags = imgui.TreeNodeFlags_.no_tree_push_on_open | imgui.TreeNodeFlags_.span_avail_width * wide
     imgui.push_style_color(imgui.Col_.text, ImVec4(*(theme.MUTED if minor else theme.WATER)))
     imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(px(1), px(2)))

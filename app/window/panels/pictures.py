@@ -19,6 +19,7 @@ DARKEST: Final = 0.65  # A darker colour is lightened, to show on a panel.
 def draw(
     picture: Picture, center: ImVec2, radius: float, color: theme.Rgba, onto: imgui.ImDrawList | None = None
 ) -> None:
+    """Draw a picture in shades of a colour, into the current window unless another draw list is given."""
     onto = onto or imgui.get_window_draw_list()
     x, y = center.x, center.y
     for light, outline in picture:
@@ -27,6 +28,7 @@ def draw(
 
 
 def on_panel(color: theme.Rgba) -> theme.Rgba:
+    """Return a colour, lightened if it would not show on a panel."""
     return theme.mixed(color, theme.WHITE, max(DARKEST - max(color[:3]), 0))
 
 

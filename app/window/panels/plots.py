@@ -21,7 +21,7 @@ MOST_POINTS: Final = 4000
 
 
 def offer_read_outs(editor: Editor) -> None:
-    """Fills a menu."""
+    """Fill a menu with the selection's read-outs, each of which toggles its plot."""
     if not editor.selection:
         widgets.text("Select a body or a joint to plot.", theme.MUTED)
         return
@@ -39,6 +39,8 @@ def offer_read_outs(editor: Editor) -> None:
 
 
 class Plots:
+    """Draws the legend and the charts, and rewinds on a drag in one."""
+
     def __init__(self, editor: Editor, export: Callable[[], None]) -> None:
         self._editor, self._export = editor, export
         implot.create_context()
@@ -93,7 +95,7 @@ class Plots:
         lines = []
         for series, color in colors.items():
             lines += [
-                (ghost.survey.rows_of(series), theme.faded(theme.ghost(ghost.number), 0.7), 1) for ghost in lab.ghosts
+                (ghost.run.rows_of(series), theme.faded(theme.ghost(ghost.number), 0.7), 1) for ghost in lab.ghosts
             ]
             stale = session.playhead.timeline.course.fresh  # Then what came after now will not come again.
             past = pasts[series][pasts[series][:, 0] <= session.sim.time] if stale else pasts[series]
@@ -140,7 +142,7 @@ class Plots:
 
 
 def _thinned(rows: Floats) -> Floats:
-    """The lowest and the highest of each stretch, so that no spike is lost."""
+    """Return fewer rows: the lowest and the highest of each stretch, so that no spike is lost."""
     if (stride := 2 * len(rows) // MOST_POINTS) < 3:
         return rows
     stretches = rows[: len(rows) // stride * stride, 1].reshape(-1, stride)

@@ -18,7 +18,7 @@ NUMBER_WIDTH: Final = 34
 
 
 def draw(editor: Editor, path: Path, row_for: Callable[[int], controls.KeyRow]) -> None:
-    """Only the rows in sight are drawn: a path may have thousands."""
+    """Draw a row for each point in sight. A path may have thousands."""
     with theme.font(theme.SMALL):
         widgets.text("Points, in metres. Drag them in the scene too.", theme.MUTED)
     clipper = imgui.ListClipper()

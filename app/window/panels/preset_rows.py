@@ -20,7 +20,7 @@ TYPES: Final = {"Rigid": "rigid", "Dummy": "dummy"}
 
 
 def draw(editor: Editor, names: Sequence[str], specs: Sequence[Spec]) -> None:
-    """`specs` has one of each sort that is selected."""
+    """Draw the rows that suit the whole selection. `specs` has one of each sort of node in it."""
     if all(isinstance(spec, Solid) for spec in specs):
         width = plain_label("Type", "Physics moves a rigid body. A dummy stays put, or keeps the velocity you give it.")
         titles = {"Dummy" if isinstance(spec, Dummy) else "Rigid" for spec in specs}

@@ -14,6 +14,8 @@ REFRESH_SECONDS: Final = 0.5
 
 
 class Profiler:
+    """Measures the stages of a step twice a second, and draws their times as bars."""
+
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self._groups: dict[str, dict[str, float]] = {}  # Milliseconds, by part of the engine and by stage.
@@ -64,7 +66,7 @@ class Profiler:
 
 
 def _figure(cost: float, whole: float, color: theme.Rgba) -> None:
-    """Beside the last item."""
+    """Draw a bar and a time beside the last item."""
     middle = (imgui.get_item_rect_min().y + imgui.get_item_rect_max().y) / 2
     left, right = imgui.get_window_pos().x + px(146), imgui.get_window_pos().x + imgui.get_window_width() - px(16)
     widgets.plate(ImVec2(left, middle - px(3)), max(right - left - px(58), 0) * cost / whole, px(6), color, px(2))

@@ -27,6 +27,7 @@ HINTS: Final = {"energy": "Kinetic, and potential from a height of 0. ", "submer
 
 
 def draw(editor: Editor, name: str, spec: Spec) -> None:
+    """Draw a node's read-outs as tiles, or a gate's times as a table."""
     session, sim = editor.session, editor.session.sim
     if isinstance(spec, Node) and "entered" in live_keys(spec):
         _gate_times(sim.get(name, "entered"), sim.get(name, "left"))
@@ -39,7 +40,7 @@ def draw(editor: Editor, name: str, spec: Spec) -> None:
 
 
 def draw_note(note: tuple[str, bool] | None, indented: bool = True) -> None:
-    """Some words, and whether they are a warning."""
+    """Draw some words under a row, as a warning if the note says so."""
     if note:
         words, warns = note
         with theme.font(theme.TINY):
@@ -50,6 +51,7 @@ def draw_note(note: tuple[str, bool] | None, indented: bool = True) -> None:
 
 
 def draw_motion(sim: Simulation, name: str, keys: Sequence[Key]) -> None:
+    """Draw the live values of a body's velocities."""
     for key in keys:
         width = plain_label(values.label_of(key), f"As it is now, in {key.unit}.")
         corner, height = imgui.get_cursor_screen_pos(), imgui.get_frame_height()

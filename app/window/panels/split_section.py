@@ -27,11 +27,15 @@ LEAST_SIDE: Final = 260  # Room for the most panels.
 
 
 class _Split(Spec, frozen=True, kw_only=True):
+    """Declares the section's rows as keys."""
+
     vary: Annotated[str | None, about("A key of what is selected, or of the world. Each value gets a panel.")] = None
     values: Annotated[str, about("With commas between, as 0, 1, 2; or a range FROM:TO:STEP.")] = ""
 
 
 class SplitSection:
+    """Lets the user choose a key to vary and its values, and shows the result live."""
+
     def __init__(self, editor: Editor, fields: widgets.TextFields, ctx: moderngl.Context, ui: UiRenderer) -> None:
         self._editor, self._fields, self._ui = editor, fields, ui
         self.view = SplitView(ctx)
@@ -90,7 +94,7 @@ class SplitSection:
         return False
 
     def draw_window(self, left: float, bottom: float) -> None:
-        """It first opens by this corner of the viewport, clear of the notices."""
+        """Draw the live split screen. It first opens by this corner of the viewport, clear of the notices."""
         editor, recorder = self._editor, self._editor.recorder
         if editor.session is not self._session:
             self._session, recorder.varied = editor.session, ()
@@ -126,7 +130,7 @@ class SplitSection:
 
 
 def _first_values(key: Key, now: object) -> list[str]:
-    """Some that are worth comparing, to start from."""
+    """Return some values of a key that are worth comparing, to start from."""
     if isinstance(now, bool):
         return ["true", "false"]
     if values.control_for(key, now) == "choice":

@@ -58,7 +58,7 @@ def draw_bar(editor: Editor, frame_rate: float | None) -> None:
 
 
 def draw_cards(editor: Editor, right: float, top: float) -> None:
-    """Stacks them down from a corner of the viewport."""
+    """Draw the cards, stacked down from a corner of the viewport."""
     recorder, jobs, notices = editor.recorder, editor.jobs.waiting, editor.notices.shown
     if not (jobs or recorder.saving or recorder.failed or notices):
         return
@@ -108,7 +108,7 @@ def _card(name: str) -> Iterator[None]:
 
 
 def _progress(name: str, label: str, behind: int, share: float | None) -> bool:
-    """Says whether Cancel was pressed."""
+    """Draw a card with a progress bar, and return whether Cancel was pressed."""
     with _card(name):
         room = imgui.get_content_region_avail().x
         after = ("…" if share is None else f"… {share:.0%}") + (f" (+{behind})" if behind else "")
@@ -121,7 +121,7 @@ def _progress(name: str, label: str, behind: int, share: float | None) -> bool:
 
 
 def _notice(notice: Notice) -> bool:
-    """Says whether it was dismissed."""
+    """Draw a notice's card, and return whether it was dismissed."""
     with _card(widgets.printable(notice.topic) if notice.choices else str(id(notice))):
         widgets.text(*TONES[notice.tone])
         imgui.same_line(px(36))

@@ -23,6 +23,8 @@ BUTTONS_WIDTH: Final = 356
 
 
 class TimelineBar:
+    """Draws the timeline, and rewinds or moves clips as it is dragged."""
+
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self._clips: tuple[tuple[Event, ...], list[EventClip]] = (), []

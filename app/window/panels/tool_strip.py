@@ -31,6 +31,7 @@ SIDE: Final = 30
 
 
 def draw(editor: Editor, left: float, top: float, height: float) -> None:
+    """Draw the tools' buttons from a corner of the viewport, and the settings of the tool in hand."""
     per_column = max(int((height - px(24)) / px(SIDE)), 1)
     columns = -(-len(TOOLS) // per_column)
     per_column = -(-len(TOOLS) // columns)
@@ -47,6 +48,7 @@ def draw(editor: Editor, left: float, top: float, height: float) -> None:
 
 @contextmanager
 def card(name: str, x: float, y: float, padding: float) -> Iterator[None]:
+    """Put what a `with` block draws on a plate that floats over the viewport."""
     imgui.set_cursor_screen_pos(ImVec2(x, y))
     imgui.push_style_color(imgui.Col_.child_bg, imgui.ImVec4(*theme.faded(theme.PANEL, 0.94)))
     imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(px(2 * padding - 3), px(padding)))

@@ -34,6 +34,8 @@ QUALITIES: Final[dict[Quality | None, str]] = {None: "To suit the computer", "hi
 
 
 class TopBar:
+    """Draws the menus, the transport buttons and the switch for frozen bodies."""
+
     def __init__(
         self, documents: Documents, commands: Commands, dialogs: Dialogs, reset_layout: Callable[[], None]
     ) -> None:

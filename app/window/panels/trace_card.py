@@ -6,7 +6,7 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from app.window.common.geometry import Transform, pose_given
+from app.window.common.geometry import RigidTransform, pose_from_spec
 from app.window.controller.trace_fit import Measurement, TraceFit
 from app.window.panels import tool_strip
 from app.window.panels.overlays import Canvas
@@ -19,9 +19,9 @@ WIDTH: Final = 180
 COLUMNS: Final = 2
 
 
-def draw(measuring: TraceFit, canvas: Canvas, left: float, bottom: float) -> None:
-    """The card stands in that corner of the viewport, clear of the tools, the hint and the notices."""
-    if (measurement := measuring.measurement) is None:
+def draw(trace_fit: TraceFit, canvas: Canvas, left: float, bottom: float) -> None:
+    """Draw the trace's ghost, and its card in a corner of the viewport, clear of the tools and the notices."""
+    if (measurement := trace_fit.measurement) is None:
         return
     _draw_ghost(canvas, measurement)
     storage, height = imgui.get_state_storage(), imgui.get_id("trace height")
@@ -31,14 +31,14 @@ def draw(measuring: TraceFit, canvas: Canvas, left: float, bottom: float) -> Non
         widgets.text(widgets.fitted(f"{icons.ICON_FA_GHOST}  {measurement.title}", px(WIDTH - 30)), MEASURED)
         imgui.same_line(px(WIDTH - 8))
         if widgets.icon_button("remove trace", icons.ICON_FA_XMARK, "Remove this measurement."):
-            measuring.close()
+            trace_fit.close()
         summary = f"{len(measurement.trace.times):,} points along {', '.join(measurement.axes)}. Find:"
         widgets.paragraph(summary, theme.MUTED, px(WIDTH))
         _draw_keys(measurement)
         imgui.begin_disabled(not measurement.chosen & measurement.options().keys())
         label = widgets.fitted(f"Fit {measurement.body}", px(WIDTH - 20)).replace("##", "# #")
         if widgets.button(f"{label}###fit", px(WIDTH), theme.ACCENT):
-            measuring.start_fit(measurement)
+            trace_fit.start_fit(measurement)
         imgui.end_disabled()
         widgets.tooltip("Sets the values for which it best follows the ghost. To fit another body, select that.")
         if fit := measurement.fit:
@@ -66,4 +66,4 @@ def _draw_ghost(canvas: Canvas, measurement: Measurement) -> None:
     session = measurement.session
     body = session.spec_of(measurement.body)
     now = np.array([np.interp(session.sim.time, times, part) for part in places.T])
-    canvas.see_through(body, Transform(now, pose_given(body).turn), MEASURED)
+    canvas.see_through(body, RigidTransform(now, pose_from_spec(body).turn), MEASURED)

@@ -26,12 +26,16 @@ SIZE_TITLES: Final = {"landscape": "Landscape", "portrait": "Portrait", "square"
 
 
 class _Filming(Spec, frozen=True, kw_only=True):
+    """Declares the row for a film's length as a key."""
+
     length: Annotated[
         float, msgspec.Meta(gt=0, le=LONGEST), about('How much of the scene "Film the scene" takes.', "s", (1, 60))
     ] = DEFAULT_SECONDS
 
 
 class VideoPanel:
+    """Draws the Video tab."""
+
     def __init__(self, documents: Documents, fields: widgets.TextFields, split: SplitSection) -> None:
         self._documents, self._editor, self._fields, self._split = documents, documents.editor, fields, split
         self._camera = CameraSection(documents.editor, fields)
@@ -40,6 +44,7 @@ class VideoPanel:
 
     @property
     def in_sight(self) -> bool:
+        """Whether the tab was drawn in this frame or the last."""
         return imgui.get_frame_count() - self._drawn_in < 2
 
     def draw(self) -> None:

@@ -9,7 +9,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
-from app.window.common.geometry import Ray, pose_given
+from app.window.common.geometry import Ray, pose_from_spec
 from app.window.controller.editor import Editor
 from app.window.controller.gesture import Button, Gesture, ViewportPoint, gizmo_of
 from app.window.panels import overlays, tool_strip
@@ -34,6 +34,8 @@ SCROLL_TRAVEL: Final = 0.04
 
 
 class Viewport:
+    """Draws the scene's picture and its overlays, and turns the pointer's input into gestures."""
+
     def __init__(self, editor: Editor, view: SceneView, ui: UiRenderer) -> None:
         self._editor, self._view, self._ui = editor, view, ui
         self.corner, self.size = (0.0, 0.0), (1, 1)
@@ -42,12 +44,12 @@ class Viewport:
         self._preview: tuple[Sequence[Node], Landing] | None = None
 
     def ray_at(self, x: float, y: float) -> Ray | None:
-        """The ray through a pixel of the window, if that is in the viewport."""
+        """Return the ray through a pixel of the window, or None if that is outside the viewport."""
         spot = self._spot(x, y)
         return spot.ray(self._editor.view) if 0 <= spot.x < spot.width and 0 <= spot.y < spot.height else None
 
     def preview(self, nodes: Sequence[Node], landing: Landing) -> None:
-        """Shows, in this frame, what is about to land."""
+        """Show, in this frame, what is about to land."""
         self._preview = nodes, landing
 
     def draw(self, show_film_frame: bool) -> None:
@@ -110,7 +112,7 @@ class Viewport:
         ring = np.cos(angles) * across + np.sin(angles) * np.cross(landing.normal, across)
         canvas.patch(landing.point + 0.3 * ring, theme.faded(theme.ACCENT, 0.25), ORANGE)
         for node in nodes:
-            pose = pose_given(node)
+            pose = pose_from_spec(node)
             canvas.see_through(node, pose, theme.rgba(color_of(node)))
             if points := getattr(node, "points", None):
                 canvas.line(pose.position + np.array(points), theme.faded(theme.rgba(color_of(node)), 0.7), 4)
@@ -139,7 +141,7 @@ class Viewport:
             draw.add_rect(low, high, packed(ORANGE), thickness=px(1.5))
 
     def _draw_joining(self, canvas: Canvas, joining: JointTool, ray: Ray | None) -> None:
-        """Marks the first click and what the next would take, and says what to do."""
+        """Mark the first click and what the next would take, and say what to do."""
         editor, sim, pointer = self._editor, self._editor.session.sim, imgui.get_mouse_pos()
         aim = ray and joining.aim(sim, editor.picker, ray, axes(editor.camera)[2])
         points = [] if (first := joining.first_point(sim)) is None else [first]
@@ -196,7 +198,7 @@ class Viewport:
 
 
 def _draw_frame_guide(editor: Editor, corner: tuple[float, float], size: tuple[int, int]) -> None:
-    """Red while recording. Before that it has thirds, to compose by."""
+    """Draw the part of the viewport that a video takes in: red while recording, and before that with thirds."""
     (left, top), (width, height), draw = corner, size, imgui.get_window_draw_list()
     tall = height / editor.margin
     wide = tall * editor.recorder.aspect

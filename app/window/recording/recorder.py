@@ -31,12 +31,13 @@ FRAME_NAME: Final = "frame-%05d.png"
 
 
 def timed_edits(log: Iterable[LoggedEdit]) -> tuple[Event, ...]:
+    """Return the edits of a log as events that happen at the same times."""
     return tuple(replace(edit.event, time=round(edit.time, 9)) for edit in log if edit.event)
 
 
 @dataclass
 class TimeSpan:
-    """Of a timeline, which may have moved on or gone since."""
+    """A span of a timeline, with all that is needed to play it once the timeline has moved on or gone."""
 
     checkpoint: Checkpoint
     course: Course
@@ -46,6 +47,8 @@ class TimeSpan:
 
 @dataclass(frozen=True)
 class VideoRequest:
+    """A take that is to be rendered, with the choices as they were when it was asked for."""
+
     take: Take
     choices: VideoChoices
     varied: tuple[Varied, ...]
@@ -57,16 +60,21 @@ class VideoRequest:
 
 @dataclass(frozen=True)
 class VideoJob:
+    """A request that is being rendered."""
+
     order: VideoRequest
     path: Path  # For frames, their folder.
     export: VideoExport
 
 
 class Recorder:
-    """Takes run on simulated time, so a video has no pauses and no slow stretches."""
+    """Cuts takes from the timeline, and has them rendered one at a time.
+
+    Takes run on simulated time, so a video has no pauses and no slow stretches.
+    """
 
     def __init__(self, notices: NoticeQueue, preferences: Preferences, size: tuple[int, int], fps: float) -> None:
-        """The size and the rate hold until the user chooses others."""
+        """Take a size and a frame rate, which hold until the user chooses others."""
         self.take: TimeSpan | None = None  # The one that is being recorded.
         self.varied: tuple[Varied, ...] = ()
         self.saving: VideoJob | None = None
@@ -94,13 +102,16 @@ class Recorder:
 
     @property
     def seconds(self) -> float:
+        """The simulated time that has been recorded so far."""
         return self.take.end - self.take.start if self.take else 0.0
 
     @property
     def busy(self) -> bool:
+        """Whether a video is being saved, or waits to be."""
         return self.saving is not None or bool(self.waiting)
 
     def note_frame(self, session: Session, view: Camera, is_scenes: bool) -> None:
+        """Note the view at the present time, and extend the recording to it."""
         if session.playhead.timeline is not self._timeline:
             self._timeline, self._track = session.playhead.timeline, CameraTrack()
         self._track.note(shown_time(session), view, is_scenes)
@@ -110,7 +121,7 @@ class Recorder:
             self._track.forget_before(session.sim.time - MOST_SPAN)
 
     def note_jump(self, session: Session) -> None:
-        """A take cannot go back in time, so a recording goes on in a new video."""
+        """End the video so far, and go on recording in a new one: a take cannot go back in time."""
         self._track.jump()
         if self.take:
             if self.seconds > 0:
@@ -127,6 +138,7 @@ class Recorder:
             self._finish(span)
 
     def save_last(self, session: Session) -> None:
+        """Save a video of the last seconds, up to the present step."""
         self._finish(_span_back(session, LAST_SECONDS))
 
     def _finish(self, span: TimeSpan) -> None:
@@ -139,7 +151,7 @@ class Recorder:
         self.render(self._take_of(_span_back(session, 0.0), view))
 
     def film_scene(self, session: Session, seconds: float, camera: Camera | None) -> None:
-        """From its start, as `ballast record` would."""
+        """Save a video of the scene from its start, as `ballast record` would."""
         scene = replace(session.opening, tint_frozen=self._preferences.switches.tint_frozen)
         start = scene.camera.start if scene.camera else 0.0
         self._keep(Take(scene, start, start + seconds, camera=camera))
@@ -161,10 +173,11 @@ class Recorder:
         self.render(take)
 
     def render(self, take: Take) -> None:
-        """With the choices as they are now."""
+        """Queue a take to be rendered, with the choices as they are now."""
         self.waiting.append(VideoRequest(take, self.choices, self.varied))
 
     def save_take(self, take: Take) -> None:
+        """Save a take as a scene file with timed events."""
         try:
             rehearse(scene := take.as_scene())  # A file that would not open is of no use.
             scenes.save(scene, path := self.choices.fresh_path(".json"))
@@ -176,6 +189,7 @@ class Recorder:
             )
 
     def poll(self) -> None:
+        """Report the video that is done, and start the next."""
         if self.saving and self.saving.export.done:
             saving, self.saving = self.saving, None
             self._report(saving)
@@ -215,18 +229,19 @@ class Recorder:
             self._notices.post(f"{thing} saved to {saving.path}", "done", "video", saving.path, stay=True)
 
     def cancel(self) -> None:
-        """Gives up the video that is being saved."""
+        """Give up the video that is being saved."""
         if self.saving:
             self.saving.export.cancel()
             _remove_if_empty(self.saving.path)
 
     def retry(self) -> None:
+        """Queue again the takes whose videos failed."""
         for take in self.failed:
             self.render(take)
         self.failed.clear()
 
     def close(self) -> None:
-        """Gives up every video, and leaves no process behind."""
+        """Give up every video, and leave no process behind."""
         self.waiting.clear()
         self.failed.clear()
         self.cancel()
@@ -237,7 +252,7 @@ class Recorder:
 
 
 def _span_back(session: Session, seconds: float) -> TimeSpan:
-    """Up to the present, from as far back as the timeline goes."""
+    """Return the span of some seconds up to the present, or of as many as the timeline holds."""
     timeline, now = session.playhead.timeline, session.sim.time
     start = min(max(now - seconds, timeline.start.time), now)
     checkpoint = next((each for each in reversed(timeline.checkpoints) if each.time <= start), timeline.start)

@@ -26,13 +26,14 @@ _TIME: Final = attrgetter("time")
 
 
 def shown_time(session: Session) -> float:
+    """Return the simulated time of the picture, which lies between the last two steps."""
     return session.playhead.previous.time + session.playhead.clock.blend * (
         session.playhead.current.time - session.playhead.previous.time
     )
 
 
 class Viewfinder:
-    """The view goes with the scene's camera until the user moves it. Even then it goes on orbiting or following."""
+    """Makes the view go with the scene's camera until the user moves it. Even then it goes on orbiting or following."""
 
     def __init__(self, session: Session, aspect: float) -> None:
         self._session = session
@@ -46,23 +47,25 @@ class Viewfinder:
 
     @property
     def camera(self) -> Camera | None:
-        """The one that the view goes with."""
+        """The camera that the view goes with, or None if the view is free."""
         if not self.through:
             return None
         return with_view(self._camera, own) if (own := self._own or self._open_view()) else self._camera
 
     @property
     def is_scenes(self) -> bool:
+        """Whether the view is exactly that of the scene's own camera."""
         return self.through and not self._waiting and self._own is None and self._open_view() is None
 
     def _open_view(self) -> Camera | None:
         return self._framed if wants_framing(self._camera) else None
 
     def look_through(self, through: bool) -> None:
+        """Tie the view to the scene's camera, or free it. The user's own view is forgotten."""
         self.through, self._own, self._given = through, None, None
 
     def update(self, view: Camera, held: str | None = None) -> Camera:
-        """From the view as the user has left it, the one to show now. `held` is what their hand is on."""
+        """Return the view to show now, given the one that the user has left. `held` is what their hand is on."""
         session = self._session
         if session.sim.camera != self._camera:
             self._camera = session.sim.camera
@@ -88,7 +91,7 @@ class Viewfinder:
         return orbited_view(view_of(view), -orbit * self._time)
 
     def set(self, view: Camera, **keys: object) -> None:
-        """Changes the scene's camera, so that it now has this view, unless keyframes say otherwise."""
+        """Change keys of the scene's camera, and give it this view unless it has keyframes."""
         orbit = keys.get("orbit")
         if not (self._camera and self._camera.keyframes):
             base = self._unturned(view, orbit if isinstance(orbit, int | float) else self._orbit)
@@ -102,7 +105,7 @@ class Viewfinder:
         return self._camera.keyframes if self._camera else ()
 
     def set_keyframe(self, view: Camera, time: float) -> None:
-        """In place of any at that time."""
+        """Make a view a keyframe of the scene's camera, in place of any at that time."""
         others = [key for key in self.keyframes if key.time != time]
         self._set_keyframes([*others, keyframe_of(time, orbited_view(view_of(view), -self._orbit * time))])
 
@@ -116,6 +119,7 @@ class Viewfinder:
         self._set_keyframes([key for at, key in enumerate(self.keyframes) if at not in indices])
 
     def view_at(self, index: int) -> Camera:
+        """Return the view of a keyframe, with the orbit that it has by then."""
         assert self._camera is not None
         key = self.keyframes[index]
         return orbited_view(
@@ -127,7 +131,7 @@ class Viewfinder:
 
 
 class CameraTrack:
-    """The views that the user has had, by the scene's time. Moves in a pause take none, so they make a cut."""
+    """Records the views that the user has had, by the scene's time. Moves in a pause take none, so they make a cut."""
 
     def __init__(self) -> None:
         self._keys: list[Keyframe] = []
@@ -135,9 +139,11 @@ class CameraTrack:
         self._own_until = -1.0  # After this, the view was the scene's camera's.
 
     def jump(self) -> None:
+        """Start a new run of views, as time has jumped."""
         self._last = None
 
     def note(self, time: float, view: Camera, is_scenes: bool) -> None:
+        """Record the view at a time, in place of any that were recorded for later."""
         last, self._last = self._last, keyframe_of(time, view)
         if last is None or time <= last.time:
             return
@@ -155,7 +161,7 @@ class CameraTrack:
         del self._keys[: max(bisect.bisect_left(self._keys, time, key=_TIME) - 1, 0)]
 
     def camera(self, start: float, end: float) -> Camera | None:
-        """None if the scene's own was in use throughout."""
+        """Return a camera that repeats the views of a span, or None if the scene's own was in use throughout."""
         first, last = bisect.bisect_right(self._keys, start, key=_TIME), bisect.bisect_left(self._keys, end, key=_TIME)
         keys = self._keys[max(first - 1, 0) : last + 1]
         if self._own_until <= start or not keys:

@@ -37,6 +37,8 @@ class Switches:
 
 @dataclass
 class Preferences:
+    """All that is stored in the user's `editor.json`."""
+
     switches: Switches = field(default_factory=Switches)
     kit: ToolSettings = field(default_factory=ToolSettings)
     video: VideoChoices = field(default_factory=VideoChoices)
@@ -49,19 +51,21 @@ class Preferences:
 
     @classmethod
     def load(cls) -> "Preferences":
-        """A missing or damaged file gives the defaults."""
+        """Read the file. A missing or damaged one gives the defaults."""
         try:
             return msgspec.json.decode(_path().read_bytes(), type=cls)
         except (OSError, msgspec.DecodeError, UnicodeError):
             return cls()
 
     def save(self) -> None:
+        """Write the file, if that can be done."""
         with contextlib.suppress(OSError, UnicodeError):  # A read-only home is no reason to trouble the user.
             _path().parent.mkdir(parents=True, exist_ok=True)
             with open_atomic(_path(), expendable=True) as file:
                 file.write(msgspec.json.format(msgspec.json.encode(self)))
 
     def note_file(self, path: Path) -> None:
+        """Put a file at the head of the recent ones, unless its name cannot be stored as text."""
         name = str(path.absolute())
         if name == name.encode(errors="replace").decode():
             self.recent = [name, *(other for other in self.recent if other != name)][:MOST_RECENT]

@@ -29,6 +29,8 @@ SNAP_FACTOR: Final = 0.1
 
 @dataclass
 class ToolSettings:
+    """The settings of the gizmos, the shot and the blast."""
+
     snap: bool = False
     snap_length: Positive = 0.25
     shot_speed: Positive = 25.0

@@ -17,6 +17,8 @@ SUFFIXES: Final = {"MP4": ".mp4", "WebM": ".webm", "GIF": ".gif", "PNG frames": 
 
 
 class VideoChoices(Spec, frozen=True, kw_only=True):
+    """The format, size, speed and folder of the window's videos. Each key is a row of the Video tab."""
+
     format: Annotated[
         Literal["MP4", "WebM", "GIF", "PNG frames"],
         about("MP4 plays everywhere. PNG frames go in a folder of their own."),
@@ -43,11 +45,12 @@ class VideoChoices(Spec, frozen=True, kw_only=True):
             check_size(size)
 
     def __post_init__(self) -> None:
-        """So that a damaged preferences file is refused as it is read."""
+        """Check the keys, so that a damaged preferences file is refused as it is read."""
         self.check()
 
     @property
     def has_sound(self) -> bool:
+        """Whether the format can carry sound."""
         return SUFFIXES[self.format] in SOUND_SUFFIXES
 
     @property
@@ -57,12 +60,14 @@ class VideoChoices(Spec, frozen=True, kw_only=True):
 
     @property
     def place(self) -> Path:
+        """The folder to save in: the chosen one, or else the user's videos, or else their home."""
         if self.folder:
             return Path(self.folder)
         folder = platformdirs.user_videos_path()
         return folder if folder.is_dir() and os.access(folder, os.W_OK) else Path.home()
 
     def fresh_path(self, suffix: str) -> Path:
+        """Return a path in that folder that is named for the present time, and is not taken."""
         if not (folder := self.place).is_dir():
             raise SceneError(f"there is no folder {folder}")
         stem = f"ballast-{datetime.now():%Y-%m-%d-%H%M%S}"

@@ -31,18 +31,23 @@ WIDTH: Final = 560
 
 @dataclass(frozen=True)
 class CrashReport:
-    """Each path is None if that file could not be written."""
+    """What an unexpected error was, and where the scene and the log went.
+
+    A path is None if that file is not written.
+    """
 
     cause: str
     scene: Path | None
     log: Path | None
 
     def sentences(self) -> list[str]:
+        """Return what to tell the user about the two files."""
         saved = [f"Your scene is saved as {self.scene}"] * bool(self.scene)
         return [*saved, f"The details are in {self.log}" if self.log else "No log could be written."]
 
 
 def write_crash_report(error: Exception, scene: Scene | None) -> CrashReport:
+    """Save the scene and a log of an error in a new folder, as far as that can be done."""
     cause, details = f"{type(error).__name__}: {error}", traceback.format_exception(error)
     try:
         (home := platformdirs.user_data_path("ballast", appauthor=False) / "crashes").mkdir(parents=True, exist_ok=True)
@@ -71,6 +76,7 @@ class CrashGuard:
         self.workbench: Workbench | None = None
 
     def tick(self) -> None:
+        """Run one turn of the loop, and catch an error in the editor."""
         host, workbench = self._host, self.workbench
         try:
             host.tick()
@@ -90,7 +96,7 @@ class CrashGuard:
 
     @contextlib.contextmanager
     def last_resort(self) -> Iterator[None]:
-        """For an error that the window cannot outlive. It ends the command with a message."""
+        """Turn an error that the window cannot outlive into a crash report and a SceneError, which ends the command."""
         try:
             yield
         except SceneError:
@@ -101,7 +107,7 @@ class CrashGuard:
 
 
 def _abandon_frame() -> None:
-    """Closes the windows, and pops the styles, that the error left open."""
+    """Close the ImGui windows, and pop the styles, that an error left open."""
     if imgui.get_current_context().within_frame_scope:
         io = imgui.get_io()
         io.config_error_recovery_enable_assert = io.config_error_recovery_enable_debug_log = False
@@ -110,6 +116,8 @@ def _abandon_frame() -> None:
 
 
 class CrashScreen:
+    """Tells the user of an error, and offers to go back to the scene or to quit."""
+
     def __init__(self, found: CrashReport, resume: Callable[[], None], close: Callable[[], None]) -> None:
         self._found, self._resume, self.ask_to_close = found, resume, close
 
@@ -117,7 +125,7 @@ class CrashScreen:
         return False
 
     def drop(self, paths: list[Path], at: tuple[float, float]) -> None:
-        """Nothing opens until the user has gone back."""
+        """Ignore dropped files: nothing opens until the user has gone back."""
 
     def draw(self) -> None:
         found, size, flags = self._found, imgui.get_io().display_size, imgui.WindowFlags_

@@ -46,7 +46,7 @@ class WindowContent(Protocol):
     """What fills the window."""
 
     def update(self, elapsed: float) -> bool:
-        """Lets time pass, and says whether it wants frames at the full rate."""
+        """Let time pass, and return whether frames are wanted at the full rate."""
 
     def draw(self) -> None: ...
 
@@ -56,7 +56,7 @@ class WindowContent(Protocol):
 
 
 class Host(RepairedWindow):
-    """All sizes and places are in pixels, from the top left."""
+    """The operating system's window, with its OpenGL and ImGui contexts. Places are in pixels, from the top left."""
 
     def __init__(self) -> None:
         self.content: WindowContent | None = None
@@ -95,7 +95,7 @@ class Host(RepairedWindow):
         self._styled_for = 0.0
 
     def tick(self) -> None:
-        """One turn of the loop. With no input and nothing moving, few turns draw."""
+        """Run one turn of the loop. With no input and nothing moving, few turns draw."""
         assert self.content is not None
         if error := self._input_error:
             self._input_error = None
@@ -111,7 +111,7 @@ class Host(RepairedWindow):
             self._last_draw, self._rest_until = now, time.perf_counter() + IDLE_INTERVAL
 
     def size_to_remember(self) -> tuple[int, int] | None:
-        """None while it is minimised."""
+        """Return the size for the preferences, or None while the window is minimised."""
         width, height = self.get_size()
         shrink = pixels_per_unit(self.scale)
         return (round(width / shrink), round(height / shrink)) if min(width, height) >= 100 else None
@@ -201,6 +201,6 @@ class Host(RepairedWindow):
         self._keyboard.type(text)
 
     def on_deactivate(self) -> None:
-        """Keys that are released in another window would stay down, in ImGui and in pyglet."""
+        """Release every key. Those that go up in another window would stay down, in ImGui and in pyglet."""
         self._io.clear_input_keys()
         getattr(self, "pressed_keys", set()).clear()

@@ -23,6 +23,8 @@ ERROR_SIZE: Final = (760, 260)  # Of the box that holds a compiler's text.
 
 
 class Splash:
+    """Compiles the kernels and builds the session in the background, and calls `ready` with it."""
+
     def __init__(
         self,
         scene: Scene,

@@ -40,6 +40,8 @@ REMEMBER_SECONDS: Final = 2.0
 
 
 class Workbench:
+    """Owns the editor and its panels, and fills the window with them."""
+
     def __init__(self, host: Host, session: Session, close: Callable[[], None]) -> None:
         self._host, self._close = host, close
         self._view = SceneView(host.gl)
@@ -72,6 +74,7 @@ class Workbench:
         self._remembered, self._remember_at = b"", time.monotonic() + REMEMBER_SECONDS
 
     def update(self, elapsed: float) -> bool:
+        """Let time pass, and return whether frames are wanted at the full rate."""
         began = time.perf_counter()
         self.documents.update()
         self.editor.update(elapsed)
@@ -94,7 +97,7 @@ class Workbench:
         self.documents.quit()
 
     def release(self) -> None:
-        """Ends the processes that the editor started."""
+        """Save the preferences, and end the processes and runs that the editor started."""
         self._remember()
         self._dialogs.close()
         self.editor.lab.close()
@@ -141,7 +144,7 @@ class Workbench:
         self.viewport.draw(show_film_frame=self._top_bar.about_to_record or self._video.in_sight)
         (left, top), (width, height) = self.viewport.corner, self.viewport.size
         canvas = Canvas(self.editor.view, self.viewport.corner, self.viewport.size)
-        trace_card.draw(self.documents.measuring, canvas, left, top + height)
+        trace_card.draw(self.documents.trace_fit, canvas, left, top + height)
         imgui.end()
         self._profiler.draw(left + width, top)
         status.draw_cards(self.editor, left + width, top)

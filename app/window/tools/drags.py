@@ -1,4 +1,4 @@
-"""Holding a node with the pointer: a pull that ends in a throw while the scene plays, and a plain move otherwise."""
+"""Drags of a node with the pointer: a grab that ends in a throw while the scene plays, and a plain move otherwise."""
 
 from abc import ABC, abstractmethod
 from collections import deque
@@ -9,12 +9,12 @@ from typing import Any, Final
 import numpy as np
 
 from app.window.analysis.series import center_of
-from app.window.common.geometry import UP, WORLD, Ray, Transform, rounded, square_on, triple
+from app.window.common.geometry import UP, WORLD, Ray, RigidTransform, rounded, triple, view_axis
 from app.window.common.nodes import is_anchor, is_ground, owner_of, pose_of
 from app.window.common.values import short
 from app.window.document.joint_graph import JointGraph, sag_of
 from app.window.document.long_edits import EditQueue
-from app.window.document.session import Session, described
+from app.window.document.session import Session, describe_names
 from app.window.tools.picker import Pick
 from app.window.types.paths import seat_on
 from app.window.types.table import editor_type_of
@@ -34,7 +34,7 @@ ARROW_SECONDS: Final = 0.3
 
 
 def can_drag(session: Session, name: str, selected: bool) -> bool:
-    """Scenery fills the view and is there to orbit on, so it moves only when it is already selected."""
+    """Return whether a drag takes hold of a node. Scenery is there to orbit on, so it must be selected first."""
     node = session.spec_of(name)
     kind = editor_type_of(node)
     if kind.grabbable(node) or name in session.sim.parts:
@@ -43,7 +43,7 @@ def can_drag(session: Session, name: str, selected: bool) -> bool:
 
 
 def placeable(session: Session, names: Sequence[str]) -> list[str]:
-    """Those that have a place of their own. A bone stands for its figure."""
+    """Return those of some nodes that have a place of their own. A bone stands for its figure."""
     owners = dict.fromkeys(owner_of(session.sim, name) for name in names)
     return [name for name in owners if not isinstance(session.spec_of(name), Joint)]
 
@@ -51,11 +51,11 @@ def placeable(session: Session, names: Sequence[str]) -> list[str]:
 def begin_drag(
     queue: EditQueue, pick: Pick, ray: Ray, back: Floats, shift: bool, selection: Sequence[str]
 ) -> "PlaneDrag":
-    """Bodies are mostly lifted and scenery is mostly slid along; Shift gives the other."""
+    """Start the drag that suits the picked node. Bodies are lifted and scenery is slid; Shift gives the other."""
     session = queue.session
     node = session.spec_of(pick.name)
     kind = editor_type_of(node)
-    normal = UP if (kind.dynamic or is_anchor(node)) == shift else square_on(back)
+    normal = UP if (kind.dynamic or is_anchor(node)) == shift else view_axis(back)
     if session.playhead.playing and kind.grab:
         grab = ParticleGrabDrag if kind.grab == "particle" else GrabDrag
         return grab(session, pick, ray, back if kind.dynamic and not shift else normal)
@@ -72,18 +72,19 @@ class Drag(ABC):
     caption = ""  # Shown beside the pointer.
 
     @abstractmethod
-    def move(self, ray: Ray, now: float) -> None: ...
+    def move(self, ray: Ray, now: float) -> None:
+        """Follow the pointer to a new ray, at a time in seconds."""
 
     def release(self, throw: bool) -> None:  # noqa: B027 (most leave nothing to undo)
-        pass
+        """End the drag. `throw` is false if it was called off."""
 
     def line(self) -> Floats | None:
-        """To be drawn."""
+        """Return the points of a line to draw for it, if it has one."""
         return None
 
 
 class GroupMove:
-    """Nodes that move as one, from where they were when it was made. That changes where they start, too."""
+    """Moves several nodes as one, from where they were when it was made. That changes where they start, too."""
 
     def __init__(self, queue: EditQueue, names: Sequence[str]) -> None:
         self._queue, self._names = queue, names
@@ -91,21 +92,24 @@ class GroupMove:
         self._first = None if self._long else self._places_in(queue.session)
         self._last, self._turned = WORLD, False
 
-    def _places_in(self, session: Session) -> tuple[dict[str, Transform], dict[str, float]]:
-        """Their poses, and how far figures have sagged."""
+    def _places_in(self, session: Session) -> tuple[dict[str, RigidTransform], dict[str, float]]:
+        """Return the nodes' poses, and how far each figure has sagged."""
         sim, start = session.sim, session.start
         starts = {name: start.node(name) for name in self._names if session.has(name)}
         lifts = {name: sag_of(sim, name, node) for name, node in starts.items() if editor_type_of(node).has_bones}
         return {name: pose_of(sim, name) for name in starts}, lifts
 
-    def move(self, motion: Transform) -> None:
+    def move(self, motion: RigidTransform) -> None:
+        """Put the nodes where a motion takes their first poses."""
         if np.array_equal(motion.position, self._last.position) and np.array_equal(motion.turn, self._last.turn):
             return
         self._last = motion
         self._turned |= not np.array_equal(motion.turn, np.eye(3))
-        self._queue.submit(f"Move {described(self._names)}", self._long, partial(self._place, motion, self._turned))
+        self._queue.submit(
+            f"Move {describe_names(self._names)}", self._long, partial(self._place, motion, self._turned)
+        )
 
-    def _place(self, motion: Transform, turned: bool, session: Session) -> None:
+    def _place(self, motion: RigidTransform, turned: bool, session: Session) -> None:
         first, lifts = self._first = self._first or self._places_in(session)
         poses = {}
         for name, pose in first.items():
@@ -121,7 +125,7 @@ class GroupMove:
 
 
 class PlaneDrag(Drag):
-    """The point held stays under the pointer, on a plane through it: a level one, or one that faces the camera."""
+    """A drag that keeps the held point under the pointer, on a level plane or on one that faces the camera."""
 
     name: str
 
@@ -131,6 +135,7 @@ class PlaneDrag(Drag):
         self._reach = FARTHEST_REACH * float(np.linalg.norm(pick.point - ray.origin))
 
     def held_point(self) -> Floats:
+        """Return where the point that was taken hold of is now, in the world."""
         return pose_of(self._session.sim, self.name).point(self._local)
 
     def move(self, ray: Ray, now: float) -> None:
@@ -147,7 +152,7 @@ class PlaneDrag(Drag):
 
 
 class GrabDrag(PlaneDrag):
-    """Reset forgets it."""
+    """Pulls a body with `grab` events while the scene plays, and throws it when let go. Reset forgets it."""
 
     def __init__(self, session: Session, pick: Pick, ray: Ray, normal: Floats) -> None:
         super().__init__(session, pick, ray, normal)
@@ -183,7 +188,7 @@ class GrabDrag(PlaneDrag):
 
 
 class ParticleGrabDrag(GrabDrag):
-    """Of a rope or a cloth, by one particle."""
+    """Pulls a rope or a cloth by the particle that is nearest to the pick."""
 
     def __init__(self, session: Session, pick: Pick, ray: Ray, normal: Floats) -> None:
         self._particle = int(np.linalg.norm(session.sim.get(pick.name, "particles") - pick.point, axis=1).argmin())
@@ -195,18 +200,18 @@ class ParticleGrabDrag(GrabDrag):
 
 
 class MoveDrag(PlaneDrag):
-    """Takes the whole selection along."""
+    """Moves the whole selection by setting its positions."""
 
     def __init__(self, queue: EditQueue, pick: Pick, ray: Ray, normal: Floats, selection: Sequence[str]) -> None:
         super().__init__(queue.session, pick, ray, normal)
         self._group = GroupMove(queue, placeable(queue.session, selection))
 
     def _follow(self) -> None:
-        self._group.move(Transform((self.target - self._start).round(4), np.eye(3)))
+        self._group.move(RigidTransform((self.target - self._start).round(4), np.eye(3)))
 
 
 class ThrowDrag(PlaneDrag):
-    """An arrow from a body's centre: its starting velocity in a pause, and otherwise a push when it is let go."""
+    """Draws an arrow from a body's centre: its starting velocity in a pause, and otherwise a push when it is let go."""
 
     def __init__(self, session: Session, name: str, ray: Ray, normal: Floats) -> None:
         super().__init__(session, Pick(name, center_of(session.sim, name), np.zeros(3)), ray, normal)
@@ -260,7 +265,7 @@ class RailDrag(PlaneDrag):
     def _follow(self) -> None:
         seat = seat_on(self._session.sim, self._joint.b or "", self._anchor + self.target - self._start)
         if not self._joint.align:
-            seat = Transform(seat.position, self._seat.turn)
+            seat = RigidTransform(seat.position, self._seat.turn)
         self._session.place({self.name: seat.since(self._seat).after(self._pose).as_keys()})
 
 

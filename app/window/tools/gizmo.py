@@ -9,11 +9,11 @@ from typing import Any, Final
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from app.window.common.geometry import UP, Ray, Transform
+from app.window.common.geometry import UP, Ray, RigidTransform
 from app.window.common.nodes import pose_of
 from app.window.common.values import short
 from app.window.document.long_edits import EditQueue
-from app.window.document.session import Session, described
+from app.window.document.session import Session, describe_names
 from app.window.settings.tool_settings import SNAP_DEGREES, SNAP_FACTOR, Tool
 from app.window.tools.drags import Drag, GroupMove, placeable
 from app.window.types.table import editor_type_of
@@ -32,12 +32,14 @@ _SQUARE: Final = np.array([(0.2, 0, 0.2), (0.5, 0, 0.2), (0.5, 0, 0.5), (0.2, 0,
 
 @dataclass(frozen=True, eq=False)
 class GizmoHandle:
+    """An arrow, a ring or a square of a gizmo, as a polyline in the world."""
+
     axis: int  # Or ALL_AXES: level, for a move.
     line: Floats
 
 
 class Gizmo:
-    """It stands in the middle of its nodes. It stretches along the last one's axes, and otherwise uses the world's."""
+    """The handles in the middle of some nodes. It scales along the last node's axes, and otherwise uses the world's."""
 
     def __init__(self, queue: EditQueue, names: Sequence[str], tool: Tool, view: Camera) -> None:
         self.queue, self.session, self.names, self.tool = queue, queue.session, names, tool
@@ -53,6 +55,7 @@ class Gizmo:
 
     @classmethod
     def of(cls, queue: EditQueue, selection: Sequence[str], tool: Tool, view: Camera) -> "Gizmo | None":
+        """Return the gizmo for a tool and a selection, or None if they call for none."""
         if tool not in ("move", "rotate", "scale"):
             return None
         session = queue.session
@@ -67,7 +70,7 @@ class Gizmo:
         return spots[caught[0]][0] if caught else None
 
     def drag(self, handle: GizmoHandle, ray: Ray, snap: Callable[[], float | None]) -> Drag:
-        """`snap` gives the length to snap to, while snapping is on."""
+        """Start a drag on a handle. `snap` gives the length to snap to, while snapping is on."""
         kind = TranslateDrag if self.tool == "move" else RotateDrag if self.tool == "rotate" else ScaleDrag
         return kind(self, handle, ray, snap)
 
@@ -87,7 +90,7 @@ class Gizmo:
         return handles
 
     def _ring(self, axis: int) -> Floats:
-        """The half that faces the camera, or all of one that is seen face on."""
+        """Return the half of a ring that faces the camera, or all of one that is seen face on."""
         normal = self.axes[axis]
         near = normal * (self._sight @ normal) - self._sight
         whole = np.linalg.norm(near) < 0.6
@@ -97,6 +100,8 @@ class Gizmo:
 
 
 class _GizmoDrag(Drag):
+    """A drag from the point of a handle that was gripped."""
+
     def __init__(self, gizmo: Gizmo, handle: GizmoHandle, ray: Ray, snap: Callable[[], float | None]) -> None:
         self.name, self.axis = gizmo.names[-1], handle.axis
         self._gizmo, self._snap = gizmo, snap
@@ -107,12 +112,12 @@ class _GizmoDrag(Drag):
         self._first_ray = ray
 
     def _travel(self, ray: Ray, direction: Floats) -> float:
-        """How far the pointer has gone along a line through the grip."""
+        """Return how far the pointer has gone along a line through the grip."""
         normal = self._first_ray.direction - direction * (self._first_ray.direction @ direction)
         return float(self._shift(ray, normal) @ direction)
 
     def _shift(self, ray: Ray, normal: Floats) -> Floats:
-        """How far it has gone in a plane through the grip."""
+        """Return how far the pointer has gone in a plane through the grip."""
         first, now = (each.distance_to_plane(self._grip, normal) for each in (self._first_ray, ray))
         if first is None or now is None:
             return np.zeros(3)
@@ -120,16 +125,20 @@ class _GizmoDrag(Drag):
 
 
 class TranslateDrag(_GizmoDrag):
+    """Moves the nodes along an axis, or level."""
+
     def move(self, ray: Ray, now: float) -> None:
         direction = np.eye(3)[self.axis % 3]
         shift = self._shift(ray, UP) * (1, 0, 1) if self.axis == ALL_AXES else direction * self._travel(ray, direction)
         if step := self._snap():
             shift = (shift / step).round() * step
         self.caption = f"{short(float(np.linalg.norm(shift)), 3)} m"
-        self._group.move(Transform(shift, np.eye(3)))
+        self._group.move(RigidTransform(shift, np.eye(3)))
 
 
 class RotateDrag(_GizmoDrag):
+    """Turns the nodes about an axis through the gizmo's centre."""
+
     def move(self, ray: Ray, now: float) -> None:
         gizmo, normal = self._gizmo, self._gizmo.axes[self.axis]
         arm = self._grip - gizmo.center
@@ -142,10 +151,12 @@ class RotateDrag(_GizmoDrag):
         degrees = round(math.degrees(angle) / step) * step
         self.caption = f"{degrees:z.4g}°"
         turn = Rotation.from_rotvec(normal * degrees, degrees=True).as_matrix()
-        self._group.move(Transform(gizmo.center - turn @ gizmo.center, turn))
+        self._group.move(RigidTransform(gizmo.center - turn @ gizmo.center, turn))
 
 
 class ScaleDrag(_GizmoDrag):
+    """Stretches each node about its own origin, from the size that it had at the press."""
+
     def move(self, ray: Ray, now: float) -> None:
         gizmo, queue = self._gizmo, self._gizmo.queue
         if self.axis == ALL_AXES:
@@ -156,7 +167,7 @@ class ScaleDrag(_GizmoDrag):
         factor = max(round(min(factor, 100) / step), 1) * step
         self.caption = f"× {factor:.3g}"
         factors = np.where((np.arange(3) == self.axis) | (self.axis == ALL_AXES), factor, 1.0)
-        label = f"Scale {described(self._specs)}"
+        label = f"Scale {describe_names(self._specs)}"
         queue.submit(label, queue.is_long(self._specs), partial(self._scale, label, factors))
 
     def _scale(self, label: str, factors: Floats, session: Session) -> None:

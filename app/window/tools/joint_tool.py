@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.window.common.geometry import Ray, Transform, square_on
+from app.window.common.geometry import Ray, RigidTransform, view_axis
 from app.window.common.nodes import has_two_anchors, is_ground, is_soft, pose_of, spec_of
 from app.window.document.joint_graph import JointGraph
 from app.window.tools.picker import Pick, Picker
@@ -17,6 +17,8 @@ from physics.simulation import Simulation
 
 
 class JointTool:
+    """Takes the two clicks for one type of joint, and plans it by that type's recipe."""
+
     def __init__(self, kind: type[Joint]) -> None:
         self.kind = kind
         self.first: Pick | None = None
@@ -26,9 +28,11 @@ class JointTool:
         return f"{type_name(self.kind).capitalize()} joint"
 
     def first_point(self, sim: Simulation) -> Floats | None:
+        """Return where the first click is now, or None before it."""
         return pose_of(sim, self.first.name).point(self.first.local) if self.first else None
 
     def hint(self, sim: Simulation) -> str:
+        """Return the words that say what to click next."""
         recipe = RECIPES[self.kind]
         if self.first is None:
             return f"Click {recipe.first}"
@@ -36,10 +40,11 @@ class JointTool:
 
     @property
     def can_pin(self) -> bool:
+        """Whether Enter would now pin the first body to the world."""
         return self.first is not None and not (RECIPES[self.kind].on_rail or has_two_anchors(self.kind))
 
     def aim(self, sim: Simulation, picker: Picker, ray: Ray, back: Floats) -> JointEnd | None:
-        """What a click would take. Before the first, that is only a body."""
+        """Return what a click along a ray would take. Before the first, that can only be a body."""
         pick = picker.body(sim, ray, rails=RECIPES[self.kind].on_rail)
         if pick is not None and not is_ground(spec_of(sim, pick.name)):
             return end_at(sim, pick)
@@ -48,13 +53,16 @@ class JointTool:
         first = end_at(sim, self.first)
         # In the plane of the body's middle, so that it swings true. A rod starts where it was clicked.
         through = first.point if has_two_anchors(self.kind) else first.center
-        distance = ray.distance_to_plane(through, square_on(back))
+        distance = ray.distance_to_plane(through, view_axis(back))
         if pick is not None and (distance is None or ray.depth_of(pick.point) < distance):
             return world_at(pick.point, pick.normal)
         return world_at(ray.at(distance or ray.depth_of(first.point)))
 
     def click(self, sim: Simulation, picker: Picker, ray: Ray | None, back: Floats) -> JointPlan | None:
-        """No ray means the world, at the first click. A refused click raises SceneError, and may be made again."""
+        """Take a click, and return the plan after the second. No ray means the world, at the first click.
+
+        A refused click raises SceneError, and may be made again.
+        """
         if self.first is not None:
             first = end_at(sim, self.first)
             second = self.aim(sim, picker, ray, back) if ray else world_at(self._pin_of(first, back))
@@ -68,12 +76,13 @@ class JointTool:
         return None
 
     def _pin_of(self, first: JointEnd, back: Floats) -> Floats:
-        """Like a nail, a hinge's pin goes through to the body's middle."""
-        axis = square_on(back) if RECIPES[self.kind].nailed else np.zeros(3)
+        """Return where a body is pinned to the world. Like a nail, a hinge's pin goes through to the body's middle."""
+        axis = view_axis(back) if RECIPES[self.kind].nailed else np.zeros(3)
         return np.asarray(first.point + axis * float((first.center - first.point) @ axis))
 
 
 def _plan_joint(sim: Simulation, recipe: JointRecipe, a: JointEnd, b: JointEnd, back: Floats) -> JointPlan:
+    """Check two clicks, put the body that physics moves first, and plan the joint between them."""
     _refuse_soft(b.spec)
     if a.name == b.name:
         raise SceneError(f'A joint cannot join "{a.name}" to itself: click another body, or empty space for the world.')
@@ -91,10 +100,12 @@ def _refuse_soft(spec: object) -> None:
 
 
 def end_at(sim: Simulation, pick: Pick) -> JointEnd:
+    """Return the joint's end for a pick on a body, where that body is now."""
     spec, pose = spec_of(sim, pick.name), pose_of(sim, pick.name)
     center = pose.point(sim.get(pick.name, "center_of_mass")) if isinstance(spec, Rigid) else pose.position
     return JointEnd(pick.name, spec, pose.point(pick.local), center, pose, pick.normal)
 
 
 def world_at(point: Floats, normal: Floats | None = None) -> JointEnd:
-    return JointEnd(None, None, point, point, Transform(np.zeros(3), np.eye(3)), normal)
+    """Return the joint's end for a point of the world."""
+    return JointEnd(None, None, point, point, RigidTransform(np.zeros(3), np.eye(3)), normal)

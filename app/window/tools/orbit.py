@@ -21,7 +21,7 @@ FARTHEST: Final = 1e5
 
 
 def orbited(camera: Camera, right: float, down: float, floor: float = -math.inf) -> Camera:
-    """Turns the scene with the pointer, by angles in radians. It stops just above the height `floor`."""
+    """Turn the scene with the pointer, by angles in radians. The camera stops just above the height `floor`."""
     yaw, pitch = _angles_of(camera)
     grazing = math.asin(min(max((floor - camera.target[1]) / distance(camera) + CLEARANCE, -1), 1))
     back = _direction(yaw - right, min(max(pitch + down, min(grazing, pitch), -STEEPEST), STEEPEST))
@@ -29,23 +29,24 @@ def orbited(camera: Camera, right: float, down: float, floor: float = -math.inf)
 
 
 def panned(camera: Camera, right: float, down: float) -> Camera:
-    """Slides the scene with the pointer, by shares of the picture's height."""
+    """Slide the scene with the pointer, by shares of the picture's height."""
     across, up, back = axes(camera)
     height = 2 * distance(camera) * math.tan(math.radians(camera.fov) / 2)
     return _looking(camera, camera.target + height * (down * up - right * across), back * distance(camera))
 
 
 def zoomed(camera: Camera, notches: float) -> Camera:
+    """Move towards the target by some notches of the wheel."""
     return focused(camera, camera.target, distance(camera) * 0.88 ** min(max(notches, -20), 20))
 
 
 def focused(camera: Camera, center: ArrayLike, reach: float) -> Camera:
-    """Looks at another point, from the same side."""
+    """Look at another point from the same side, and from a distance of `reach`."""
     return _looking(camera, center, axes(camera)[2] * min(max(reach, NEAREST), FARTHEST))
 
 
 def widened(camera: Camera, factor: float) -> Camera:
-    """The same view, taking in `factor` times the height."""
+    """Return the same view, taking in `factor` times the height."""
     fov = 2 * math.degrees(math.atan(factor * math.tan(math.radians(camera.fov) / 2)))
     return Camera(position=camera.position, target=camera.target, fov=min(fov, WIDEST))
 

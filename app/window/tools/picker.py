@@ -25,6 +25,8 @@ SKIN: Final = 1e-3
 
 @dataclass(frozen=True, eq=False)
 class Pick:
+    """A point on a node that the pointer is over."""
+
     name: str
     point: Floats
     local: Floats  # The same point in the node's frame, which stays true as it moves.
@@ -42,13 +44,15 @@ class Landing:
 
 @dataclass(frozen=True, eq=False)
 class Crossing:
+    """The distances at which a ray enters and leaves a see-through node."""
+
     node: Any
     near: float
     far: float
 
 
 def floor_under(sim: Simulation, height: float) -> float:
-    """The height of the highest level plane below that one, or minus infinity."""
+    """Return the height of the highest level plane below a height, or minus infinity."""
     floor = -np.inf
     for node in sim.nodes.values():
         if isinstance(node, Dummy) and is_ground(node) and node.enabled and node.visible:
@@ -62,19 +66,20 @@ def floor_under(sim: Simulation, height: float) -> float:
 
 
 def point_of_path(sim: Simulation, path: Any, ray: Ray) -> int | None:
-    """Which of a path's points is under the pointer."""
+    """Return the index of the path's point that is under the pointer, if any."""
     pose = pose_of(sim, path.name)
     return next(iter(ray.caught(pose.position + np.array(path.points) @ pose.turn.T)), None)
 
 
 def anchors_of(frame: Frame) -> Floats:
-    """Where each of `frame.view(JointView)` holds its two bodies, in the world."""
+    """Return the two points, in the world, at which each joint of a frame's `JointView` holds its bodies."""
     ends, anchors = frame.view(JointView).ends, frame.view(JointView).anchors
     carried = frame.centers[ends] + rotate(frame.orientations[ends], anchors)
     return np.where(ends[..., None] < 0, anchors, carried)
 
 
 def pins_under(sim: Simulation, ray: Ray) -> list[str]:
+    """Return the names of the pins whose particles a ray passes close to."""
     frame = sim.frame()
     return [
         sim.name_at(slot)
@@ -84,6 +89,8 @@ def pins_under(sim: Simulation, ray: Ray) -> list[str]:
 
 
 class Picker:
+    """Finds nodes along rays: by the engine's ray cast, and by each type's `volume` and `thin` targets."""
+
     def __init__(self) -> None:
         self._listed_for: object = None
         self._volumes: list[str] = []
@@ -94,7 +101,10 @@ class Picker:
         return any(editor_type_of(sim.nodes[name]).liquid_level for name in self._volumes)
 
     def pick(self, sim: Simulation, ray: Ray) -> Pick | None:
-        """Water and fields are see-through: a solid inside one comes first, and so does a rigid body behind one."""
+        """Return the node that a ray means, joints aside.
+
+        Water and fields are see-through: a solid inside one comes first, and so does a dynamic body behind one.
+        """
         body = self.body(sim, ray, rails=True)
         if body is None or (body.normal is not None and not is_dynamic(spec_of(sim, body.name))):
             body = _narrowly_missed(sim, ray, body) or body
@@ -117,7 +127,7 @@ class Picker:
         return body
 
     def body(self, sim: Simulation, ray: Ray, rails: bool) -> Pick | None:
-        """A solid, a bone, a rope, a cloth, an anchor or perhaps a rail: whatever a joint could hold."""
+        """Return what a joint could hold along a ray: a solid, a bone, a rope, a cloth, an anchor or perhaps a rail."""
         self._list(sim)
         hit = sim.raycast(ray.origin, ray.direction, through_glass=True)
         hit_dynamic = hit is not None and is_dynamic(spec_of(sim, hit.body))
@@ -133,7 +143,7 @@ class Picker:
         return None if hit is None else _pick_at(sim, hit.body, hit.point, hit.normal)
 
     def choices(self, sim: Simulation, ray: Ray, joints_show_through: bool) -> list[str]:
-        """All that a click could mean, the likeliest first: a joint's anchor often lies in or on a body."""
+        """Return all that a click could mean, the likeliest first: a joint's anchor often lies in or on a body."""
         frame, pick = sim.frame(), self.pick(sim, ray)
         # For each joint: its anchor, and the nearest point of the line to its other anchor, where a rod is drawn.
         points, before, behind = anchors_of(frame).reshape(-1, 3), [], []
@@ -153,7 +163,7 @@ class Picker:
         return list(dict.fromkeys([*before, *([pick.name] if pick else []), *pins_under(sim, ray), *behind]))
 
     def landing(self, sim: Simulation, ray: Ray, reach: float) -> Landing:
-        """The first solid or water surface along a ray. With none near, a point `reach` away, above the ground."""
+        """Return the first solid or water surface along a ray or, with none near, the point `reach` along it."""
         hit = sim.raycast(ray.origin, ray.direction, through_glass=True)
         for crossing in sorted(self._crossings(sim, ray), key=lambda crossing: crossing.near):
             level = editor_type_of(crossing.node).liquid_level
@@ -189,7 +199,7 @@ class Picker:
 
 
 def _narrowly_missed(sim: Simulation, ray: Ray, scenery: Pick | None) -> Pick | None:
-    """A rigid body just beside the ray and not behind the scenery. A hand or a die is only a few pixels wide."""
+    """Return a rigid body just beside the ray, and not behind the scenery. A die is only a few pixels wide."""
     surface = np.inf if scenery is None else ray.depth_of(scenery.point)
     for beside in ray.neighbours():
         hit = sim.raycast(beside.origin, beside.direction, through_glass=True)

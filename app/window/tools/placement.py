@@ -1,4 +1,4 @@
-"""What the palette offers, and where a new node goes."""
+"""Where a new node goes, and a new shape."""
 
 import math
 from typing import Any, Final
@@ -26,8 +26,8 @@ DROP_HEIGHT: Final = 0.75
 NEW_SHAPES: Final = (Box, Sphere, Capsule, Cylinder, Hull)
 
 
-def placed(sim: Simulation, node: Node, half: Floats, landing: Landing, falling: bool) -> Node:
-    """`node` resting on a landing. One that can move is clear of what is there and, if `falling`, a little above."""
+def place_on_landing(sim: Simulation, node: Node, half: Floats, landing: Landing, falling: bool) -> Node:
+    """Return a node resting on a landing. A dynamic one is clear of what is there and, if `falling`, a little above."""
     kind = editor_type_of(node)
     if kind.stands_on_origin:
         half = half * (1, 0, 1)
@@ -41,7 +41,7 @@ def placed(sim: Simulation, node: Node, half: Floats, landing: Landing, falling:
 
 
 def next_shape(shapes: tuple[Shape, ...], kind: type[Shape]) -> Shape:
-    """One more for a body: on top of the others, and about as wide."""
+    """Return one more shape for a body: on top of the others, and about as wide."""
     reach = half_extents(Dummy(shapes=shapes))
     half, top = float(f"{min(reach[::2]) or 0.25:.2g}"), float(reach[1])
     sizes: dict[type[Shape], dict[str, Any]] = {
@@ -62,6 +62,7 @@ class DropRow:
         self._taken: list[float] = []  # How far the row reaches to each side.
 
     def next_landing(self, half: Floats) -> Landing:
+        """Return the landing for one more mesh with these half extents."""
         radius = 1.1 * float(np.hypot(half[0], half[2]))
         if not self._taken:
             self._taken = [radius, radius]
@@ -81,7 +82,7 @@ def _within(water: Water, position: Floats, margin: float) -> Floats:
 
 
 def _highest_under(sim: Simulation, position: Floats, half: Floats) -> float:
-    """The top of whatever a body at `position` would start inside."""
+    """Return the top of whatever a body at `position` would start inside."""
     above = position + UP * 3 * float(half.max())
     hits = (sim.raycast(above + half * (x, 0, z), -UP, through_glass=True) for x in (-1, 0, 1) for z in (-1, 0, 1))
     return max((float(hit.point[1]) for hit in hits if hit is not None), default=-math.inf)

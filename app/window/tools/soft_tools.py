@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from app.window.common.geometry import Ray, rounded, square_on, triple
+from app.window.common.geometry import Ray, rounded, triple, view_axis
 from app.window.common.nodes import is_ground, is_soft, pose_of, spec_of
 from app.window.document.session import Session
 from app.window.tools.drags import Drag
@@ -32,7 +32,7 @@ BLADE_REACH: Final = 1e4
 
 
 class RopeTool(JointTool):
-    """Two clicks, each on a body, on the ground or in the air."""
+    """Strings a rope between two clicks, each on a body, on the ground or in the air."""
 
     def __init__(self, focus: Floats) -> None:
         super().__init__(PinJoint)
@@ -59,13 +59,13 @@ class RopeTool(JointTool):
         if pick is not None and not (is_ground(spec := spec_of(sim, pick.name)) or is_soft(spec)):
             return end_at(sim, pick)
         anchor = self._focus if start is None else start
-        distance = ray.distance_to_plane(anchor, square_on(back))
+        distance = ray.distance_to_plane(anchor, view_axis(back))
         if pick is not None and (distance is None or ray.depth_of(pick.point) < distance):
             return world_at(pick.point + ROPE_RADIUS * (0 if pick.normal is None else pick.normal), pick.normal)
         return world_at(ray.at(distance or ray.depth_of(anchor)))
 
     def string(self, session: Session, picker: Picker, ray: Ray, back: Floats) -> list[Node]:
-        """After the second click, the rope and its two pins."""
+        """Take a click. Return the rope and its two pins after the second, and nothing after the first."""
         sim = session.sim
         end, start = self.aim(sim, picker, ray, back), self.first_point(sim)
         if start is None:
@@ -98,7 +98,7 @@ class RopeTool(JointTool):
 
 
 def toggle_pin(session: Session, picker: Picker, ray: Ray) -> None:
-    """A new pin holds to the solid that lies right behind the point, or else to the world."""
+    """Pull out the pin under the pointer, or else put one in. It holds to the solid right behind, or to the world."""
     sim = session.sim
     if pins := pins_under(sim, ray):
         session.remove(pins[:1])

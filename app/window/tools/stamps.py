@@ -27,13 +27,15 @@ _RAIN: Final[Picture] = [
 
 @dataclass(frozen=True)
 class Stamp:
+    """Many bodies that the palette adds at one stroke."""
+
     nodes: tuple[Rigid, ...]
     help: str
     picture: Picture
 
 
 def _wall(columns: int = 6, courses: int = 7) -> tuple[Rigid, ...]:
-    """In running bond, with half bricks at the ends."""
+    """Return a wall of bricks in running bond, with half bricks at the ends."""
     length, height, bricks = 0.6, 0.3, []
     for course in range(courses):
         joints = sorted({0, columns, *(column + course % 2 / 2 for column in range(columns))})
@@ -76,7 +78,7 @@ def _dominoes(count: int = 12) -> tuple[Rigid, ...]:
 
 
 def _rain(count: int = 40) -> tuple[Rigid, ...]:
-    """One to a cell of a grid, so that none starts inside another."""
+    """Return small bodies, one to a cell of a grid so that none starts inside another."""
     chance = random.Random(0)
     shapes = Sphere(radius=0.2), Box(size=(0.34, 0.34, 0.34)), Capsule(radius=0.13, height=0.3)
     cells = chance.sample([(x, y, z) for x in range(-2, 3) for y in range(4, 12) for z in range(-2, 3)], count)

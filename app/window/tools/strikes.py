@@ -23,7 +23,7 @@ MOST_SHOTS: Final = 30
 
 
 def shoot(session: Session, ray: Ray, target: Floats, reach: float, speed: float) -> None:
-    """It is aimed high enough to fall onto its target."""
+    """Fire a steel ball, aimed high enough to fall onto its target. The oldest shots make room for it."""
     distance = float(np.linalg.norm(target - ray.origin))
     start = ray.at(max(min(0.25 * reach, 0.5 * distance), distance - 2 * reach))
     flight = float(np.linalg.norm(target - start)) / speed
@@ -44,7 +44,7 @@ def shoot(session: Session, ray: Ray, target: Floats, reach: float, speed: float
 
 
 def explode(session: Session, center: Floats, reach: float, speed: float) -> None:
-    """The strength suits the bodies that it reaches, be they dice or trucks."""
+    """Set off a blast whose strength suits the bodies that it reaches, be they dice or trucks."""
     sim, frame, radius = session.sim, session.playhead.current, BLAST_RADIUS * reach
     near = np.flatnonzero(frame.movable & (np.linalg.norm(frame.centers - center, axis=1) < radius))
     sample = near[:: len(near) // 50 + 1].tolist()
@@ -53,7 +53,7 @@ def explode(session: Session, center: Floats, reach: float, speed: float) -> Non
 
 
 def break_at(session: Session, pick: Pick | None) -> None:
-    """Any rigid body will do: it is breakable until Reset."""
+    """Break a rigid body at a pick. One that is not breakable becomes so, until Reset."""
     if pick is None or not isinstance(body := session.sim.nodes.get(pick.name), Rigid):
         raise SceneError("Only a rigid body can be broken: click one.")
     with session.changing(f'Break "{pick.name}"'):

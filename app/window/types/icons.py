@@ -21,21 +21,25 @@ class Icon:
 
 
 def arc(x: float, y: float, wide: float, tall: float, start: float = 0, end: float = 345) -> Outline:
+    """Return points along an ellipse, between two angles in degrees."""
     angles = [math.radians(start + (end - start) * step / 23) for step in range(24)]
     return [(x + wide * math.cos(angle), y + tall * math.sin(angle)) for angle in angles]
 
 
 def block(left: float, right: float, top: float, bottom: float) -> Outline:
+    """Return the corners of an upright rectangle."""
     return [(left, top), (right, top), (right, bottom), (left, bottom)]
 
 
 def bar(start: Point, end: Point, half_width: float) -> Outline:
+    """Return the corners of a rectangle from one point to another."""
     (x0, y0), (x1, y1), scale = start, end, half_width / math.dist(start, end)
     x, y = (y1 - y0) * scale, (x0 - x1) * scale
     return [(x0 + x, y0 + y), (x1 + x, y1 + y), (x1 - x, y1 - y), (x0 - x, y0 - y)]
 
 
 def stroke(points: Outline, half_width: float, light: float = 0) -> Picture:
+    """Return the faces of a thick line through some points."""
     return [(light, bar(start, end, half_width)) for start, end in itertools.pairwise(points)]
 
 

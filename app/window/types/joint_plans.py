@@ -5,7 +5,7 @@ from typing import Any, Final
 import numpy as np
 
 from app.dropping import half_extents
-from app.window.common.geometry import UP, Transform, rounded, square_on
+from app.window.common.geometry import UP, RigidTransform, rounded, view_axis
 from app.window.types.editor_type import JointClicks, JointEnd, JointPlan
 from app.window.types.paths import seat_on
 from physics.errors import SceneError
@@ -24,7 +24,7 @@ ALONG_ARM: Final = 0.7
 WHEEL_GAP: Final = 0.03
 
 
-def _plan(kind: type[Joint], clicks: JointClicks, pose: Transform | None = None, **vectors: Floats) -> JointPlan:
+def _plan(kind: type[Joint], clicks: JointClicks, pose: RigidTransform | None = None, **vectors: Floats) -> JointPlan:
     placement: dict[str, Any] = {key: rounded(value) for key, value in vectors.items()}
     return JointPlan(kind(name=f"{type_name(kind)} joint", a=clicks.a.spec.name, b=clicks.b.name, **placement), pose)
 
@@ -66,7 +66,7 @@ def plan_ride(clicks: JointClicks) -> JointPlan:
         raise SceneError("A path joint needs a rail: click a path. The palette has one, under World.")
     anchor = rail.point if loose else rider.center
     turn = seat_on(sim, rail.spec.name, anchor).turn
-    pose = Transform(anchor - turn @ rider.pose.local(rider.center), turn) if loose else None
+    pose = RigidTransform(anchor - turn @ rider.pose.local(rider.center), turn) if loose else None
     return _plan(PathJoint, clicks, pose, anchor=anchor)
 
 
@@ -86,7 +86,7 @@ def plan_wheel(clicks: JointClicks) -> JointPlan:
         reach = abs(sides @ axle) @ half_extents(chassis.spec) + abs(axle @ turn) @ half_extents(wheel.spec) + WHEEL_GAP
         offset, along = chassis.point - chassis.pose.position, np.cross(up, axle)
         center = chassis.pose.position + along * (offset @ along) + axle * np.copysign(reach, offset @ axle)
-        pose = Transform(center - turn @ wheel.pose.local(wheel.center), turn)
+        pose = RigidTransform(center - turn @ wheel.pose.local(wheel.center), turn)
     elif disc is not None and abs(disc @ up) < ALONG_ARM:
         # A wheel that has settled a little askew still runs straight.
         axle = straight if (straight := _nearest(sides, disc)) @ disc > SNAP else disc
@@ -97,14 +97,14 @@ def plan_wheel(clicks: JointClicks) -> JointPlan:
 
 
 def _is_in_place(wheel: JointEnd, chassis: JointEnd, up: Floats) -> bool:
-    """Beside the chassis or under it, but not lying on top."""
+    """Return whether a wheel is beside the chassis or under it, but not lying on top."""
     outside = abs(chassis.pose.local(wheel.center)) - half_extents(chassis.spec)
     on_top = (wheel.center - chassis.center) @ up > 0 and (outside * (abs(up @ chassis.pose.turn) < 0.5)).max() <= 0
     return bool(outside.max() < 1.5 * half_extents(wheel.spec).max() and not on_top)
 
 
 def _across(chassis: JointEnd, towards: Floats, up: Floats) -> Floats:
-    """Along its narrower side or, if it is square, towards a point."""
+    """Return the direction along a chassis's narrower side or, if it is square, the side towards a point."""
     halves, sides = half_extents(chassis.spec), chassis.pose.turn.T
     narrow, wide = sorted(np.argsort(abs(sides @ up))[:2], key=lambda side: halves[side])
     return _nearest(
@@ -118,10 +118,10 @@ def _disc_axis(wheel: JointEnd) -> Floats | None:
 
 
 def _hinge_axis(a: JointEnd, b: JointEnd, back: Floats) -> Floats:
-    """Like a nail, it goes into the face that was clicked, or else into the picture; but never along its arm."""
+    """Return an axis that goes into the face that was clicked, or else into the picture; but never along the arm."""
     arm = _unit(a.center - b.point, np.zeros(3))
     nail = [_nearest(b.pose.turn.T, b.normal)] if b.name is not None and b.normal is not None else []
-    for axis in (*nail, square_on(back)):
+    for axis in (*nail, view_axis(back)):
         if abs(axis @ arm) < ALONG_ARM:
             return _positive(axis)
     return _positive(_unit(np.cross(UP, arm), np.array([0.0, 0.0, 1.0])))
@@ -131,7 +131,7 @@ def _slide_axis(a: JointEnd, b: JointEnd, back: Floats) -> Floats:
     way = (b.center if isinstance(b.spec, Rigid) else b.point) - a.center
     if b.name is None and b.normal is not None:  # Along the ground, not into it.
         way = way - b.normal * float(way @ b.normal)
-    way = _unit(way, _unit(np.cross(UP, square_on(back)), UP))
+    way = _unit(way, _unit(np.cross(UP, view_axis(back)), UP))
     straight = _nearest(np.eye(3), way)
     return straight if straight @ way > SNAP else way
 
@@ -141,7 +141,7 @@ def _is_round(end: JointEnd) -> bool:
 
 
 def _nearest(axes: Floats, direction: Floats) -> Floats:
-    """Of these rows and their opposites, the one that is most nearly along `direction`."""
+    """Return the one of these rows and their opposites that is most nearly along `direction`."""
     cosines = axes @ direction
     best = int(abs(cosines).argmax())
     return np.asarray(axes[best] * (-1 if cosines[best] < 0 else 1))

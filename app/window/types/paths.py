@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from app.window.common.geometry import Ray, Transform, rounded
+from app.window.common.geometry import Ray, RigidTransform, rounded
 from app.window.common.nodes import pose_of, spec_of
 from app.window.types.editor_type import (
     EditorType,
@@ -29,7 +29,7 @@ _DIP: Final = ((-3.0, 3.0, 0.0), (-1.6, 1.2, 0.0), (0.0, 0.7, 0.0), (1.6, 1.2, 0
 
 
 def with_point_after(path: Path, index: int) -> tuple[Vector, ...]:
-    """Halfway to the next point; after the end of an open path, as far on again."""
+    """Return a path's points with one more: halfway to the next or, after an open path's end, as far on again."""
     points = np.array(path.points)
     if index + 1 < len(points) or getattr(path, "closed", False):
         new = (points[index] + points[(index + 1) % len(points)]) / 2
@@ -42,14 +42,14 @@ def without_point(path: Path, index: int) -> tuple[Vector, ...]:
     return (*path.points[:index], *path.points[index + 1 :])
 
 
-def seat_on(sim: Simulation, path: str, point: Floats) -> Transform:
-    """The place on a rail that is nearest to a point. Its X runs along the rail."""
+def seat_on(sim: Simulation, path: str, point: Floats) -> RigidTransform:
+    """Return the frame on a rail that is nearest to a point. Its X runs along the rail."""
     pose, rail = pose_of(sim, path), rail_of(spec_of(sim, path))
     offsets, spans = pose.local(point) - rail.positions[:-1], np.diff(rail.positions, axis=0)
     shares = ((offsets * spans).sum(axis=1) / np.maximum((spans * spans).sum(axis=1), 1e-18)).clip(0, 1)
     piece = int(np.linalg.norm(offsets - spans * shares[:, None], axis=1).argmin())
     place = rail.positions[piece] + spans[piece] * shares[piece]
-    return pose.after(Transform(place, matrix_of(rail.frames[piece + round(shares[piece])])))
+    return pose.after(RigidTransform(place, matrix_of(rail.frames[piece + round(shares[piece])])))
 
 
 def _nearest_on_rail(sim: Simulation, path: Path, ray: Ray) -> Floats:

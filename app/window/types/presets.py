@@ -13,6 +13,8 @@ from physics.soft.mesh import soft_mesh_of
 
 @dataclass(frozen=True, eq=False)
 class Presets:
+    """One row of presets: named choices, each of which sets several keys. A type lists the rows that suit it."""
+
     title: str
     suits: str  # What it is for, in words.
     help: str
@@ -23,12 +25,12 @@ class Presets:
     derived: Callable[[Simulation, str, str], dict[str, Any]] = lambda sim, name, choice: {}
 
     def values_for(self, choice: str, spec: Spec) -> dict[str, Any]:
-        """A dummy has no density, and a fabric's mass is that of a square metre."""
+        """Return the keys that a choice sets on a node, less those that it does not have, such as a dummy's density."""
         values = {key: value for key, value in self.choices[choice].items() if key in keys_of(type(spec))}
         return values | self.fitted(spec, values)
 
     def choice_of(self, spec: Spec) -> str | None:
-        """The one that it has, whatever its colour."""
+        """Return the choice whose values a node has, whatever its colour, or None."""
         for choice in self.choices:
             if all(key == "color" or getattr(spec, key) == to for key, to in self.values_for(choice, spec).items()):
                 return choice

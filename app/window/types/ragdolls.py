@@ -5,7 +5,7 @@ from typing import Any, Final
 import numpy as np
 
 from app.dropping import half_extents
-from app.window.common.geometry import Transform, pose_given, rounded
+from app.window.common.geometry import RigidTransform, pose_from_spec, rounded
 from app.window.types.editor_type import DYNAMIC_READOUTS, ESSENTIALS, EditorType, PaletteEntry, RowOverride, ShownValue
 from app.window.types.icons import Icon, Picture, arc, bar, stroke
 from app.window.types.scaling import scale_height
@@ -25,9 +25,9 @@ _RAGDOLL: Final[Picture] = [
 ]
 
 
-def _silhouette(figure: Ragdoll) -> list[tuple[Shape, Transform]]:
+def _silhouette(figure: Ragdoll) -> list[tuple[Shape, RigidTransform]]:
     bodies = [bone.body for bone in figure_of(figure).bones]
-    return [(shape, pose_given(body).after(pose_given(shape))) for body in bodies for shape in body.shapes]
+    return [(shape, pose_from_spec(body).after(pose_from_spec(shape))) for body in bodies for shape in body.shapes]
 
 
 def _shifted(figure: Ragdoll, offset: Floats) -> dict[str, Any]:
@@ -35,7 +35,7 @@ def _shifted(figure: Ragdoll, offset: Floats) -> dict[str, Any]:
 
 
 def _at_rest(figure: Ragdoll) -> dict[str, Any]:
-    """A figure's pose without its motion. Should the pose be dropped, it stands where it lay."""
+    """Return a figure's pose without its motion. Should the pose be dropped, it stands where it lay."""
     keys: dict[str, Any] = {"pose": {bone: (*state[:7], *[0.0] * 6) for bone, state in figure.pose.items()}}
     if figure.pose:
         places = np.array([state[:3] for state in figure.pose.values()])

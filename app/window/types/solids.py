@@ -8,7 +8,7 @@ import numpy as np
 
 from app.dropping import half_extents
 from app.window.common import values
-from app.window.common.geometry import pose_given
+from app.window.common.geometry import pose_from_spec
 from app.window.common.nodes import is_anchor, pose_of
 from app.window.types import icons, presets
 from app.window.types.editor_type import (
@@ -117,7 +117,7 @@ def worked_out_if_null(sim: Simulation, body: Any, key: Key) -> ShownValue | Non
 
 
 def drag_note(sim: Simulation, spec: Rigid | Ragdoll) -> Note | None:
-    """What a body's drag does to its fall, and whether that is a warning. The rules are those of the drag models."""
+    """Return a body's terminal speed, or a warning if its drag model takes all of its speed in each step."""
     world = sim.settings
     drag, step, model = spec.drag + world.drag, world.timestep, spec.drag_model or world.drag_model
     if drag == 0:
@@ -148,7 +148,7 @@ _SOLID: Final = EditorType(
     icon=_icon_of_shape,
     preload=_preload,
     half_extents=half_extents,
-    silhouette=lambda body: [(shape, pose_given(shape)) for shape in body.shapes],
+    silhouette=lambda body: [(shape, pose_from_spec(shape)) for shape in body.shapes],
     volume=None,
     grab="point",
     scaled=scale_shapes,

@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from app.window.common.geometry import Ray, Transform, pose_given
+from app.window.common.geometry import Ray, RigidTransform, pose_from_spec
 from app.window.types import presets
 from app.window.types.editor_type import (
     EditorType,
@@ -28,6 +28,7 @@ _BLUE: Final = "#4cc3e8"
 
 
 def _level_of(sim: Simulation, water: Water) -> float:
+    """Return the height of the still surface. In a tank it rises by what is displaced."""
     return (
         water.position[1] + float(sim.frame().view(WaterView).rises[sim.slot_of(water.name)])
         if water.tank
@@ -39,15 +40,15 @@ def _through_liquid(sim: Simulation, water: Water, ray: Ray) -> tuple[float, flo
     high = np.array(water.size) / 2
     low = -high
     low[1], high[1] = -water.size[1], _level_of(sim, water) - water.position[1]
-    return ray.through_box(pose_given(water), low, high)
+    return ray.through_box(pose_from_spec(water), low, high)
 
 
-def _silhouette(water: Water) -> list[tuple[Shape, Transform]]:
-    return [(Box(size=water.size), Transform(np.array([0, -water.size[1] / 2, 0]), np.eye(3)))]
+def _silhouette(water: Water) -> list[tuple[Shape, RigidTransform]]:
+    return [(Box(size=water.size), RigidTransform(np.array([0, -water.size[1] / 2, 0]), np.eye(3)))]
 
 
 def _next_wave(water: Water) -> Wave:
-    """To suit its size: each is shorter than the last, and crosses it."""
+    """Return one more wave to suit a water's size: each is shorter than the last, and crosses it."""
     count = len(water.waves)
     length, angle = max(water.size[::2]) / 2.5 * 0.6**count, 0.7 * count
     return Wave(

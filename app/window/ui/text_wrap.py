@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 
 def wrapped(text: str, width: float, width_of: Callable[[str], float]) -> str:
+    """Return text with line breaks put in, so that no line is wider than `width`."""
     lines = []
     for paragraph in text.split("\n"):
         line = ""
@@ -24,7 +25,7 @@ def abridged(text: str, most_lines: int, most_letters: int) -> str:
 
 
 def _pieces(text: str, fits: Callable[[str], bool]) -> Iterator[str]:
-    """Words. One that is too long for a line comes apart after its slashes, or else anywhere."""
+    """Yield the words of a text. One that is too long for a line comes apart after its slashes, or else anywhere."""
     for word in re.findall(r"\S+\s*|\s+", text):
         for part in [word] if fits(word) else re.split(r"(?<=[/\\])", word):
             yield from [part] if fits(part) else part

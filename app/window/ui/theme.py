@@ -12,21 +12,24 @@ Rgba = tuple[float, float, float, float]
 
 
 def rgba(code: str, alpha: float = 1.0) -> Rgba:
+    """Parse a colour of the form "#rrggbb"."""
     red, green, blue = bytes.fromhex(code.removeprefix("#"))
     return red / 255, green / 255, blue / 255, alpha
 
 
 def faded(color: Rgba, alpha: float) -> Rgba:
+    """Return a colour with another alpha."""
     return color[0], color[1], color[2], alpha
 
 
 def mixed(color: Rgba, other: Rgba, share: float) -> Rgba:
+    """Return a colour that is a share of the way to another."""
     red, green, blue, alpha = (ours + (theirs - ours) * share for ours, theirs in zip(color, other, strict=True))
     return red, green, blue, alpha
 
 
 def packed(color: Rgba) -> int:
-    """As a draw list takes it."""
+    """Return a colour as a draw list takes it."""
     return imgui.get_color_u32(imgui.ImVec4(*color))
 
 
@@ -79,16 +82,17 @@ _COLORS: Final = {
 
 
 def ghost(number: int) -> Rgba:
+    """Return the colour of the ghost with this number."""
     return GHOSTS[(number - 1) % len(GHOSTS)]
 
 
 def px(length: float) -> float:
-    """A length at 96 dpi, in this window's pixels."""
+    """Return a length at 96 dpi in this window's pixels."""
     return length * imgui.get_style().font_scale_dpi
 
 
 def load_fonts() -> None:
-    """Regular, then bold, each with the icons and, for scripts that Roboto lacks, with fonts of the system."""
+    """Load the regular and the bold font, each with the icons and with the system's fonts for scripts that it lacks."""
     folder, atlas = files("imgui_bundle") / "assets" / "fonts", imgui.get_io().fonts
     merged = imgui.ImFontConfig()
     merged.merge_mode = True
@@ -101,6 +105,7 @@ def load_fonts() -> None:
 
 @contextmanager
 def font(size: float = FONT_SIZE, bold: bool = False) -> Iterator[None]:
+    """Use a font within a `with` block."""
     imgui.push_font(imgui.get_io().fonts.fonts[int(bold)], size)
     try:
         yield
@@ -109,6 +114,7 @@ def font(size: float = FONT_SIZE, bold: bool = False) -> Iterator[None]:
 
 
 def apply(scale: float) -> None:
+    """Set ImGui's style, for a scale of text and controls."""
     style = imgui.get_style()
     style.font_size_base, style.font_scale_dpi = FONT_SIZE, scale
     pairs = {"window_padding": (12, 10), "frame_padding": (8, 5), "item_spacing": (8, 5), "item_inner_spacing": (5, 4)}

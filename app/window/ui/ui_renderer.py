@@ -50,7 +50,7 @@ class _DrawList:
 
 
 class UiRenderer:
-    """ImGui knows a texture by its GL name."""
+    """ImGui's rendering backend. ImGui knows each texture by its GL name."""
 
     def __init__(self, ctx: moderngl.Context) -> None:
         self._ctx = ctx
@@ -66,17 +66,18 @@ class UiRenderer:
         imgui.get_io().backend_flags |= imgui.BackendFlags_.renderer_has_textures
 
     def borrow(self, texture: moderngl.Texture, changed: bool) -> imgui.ImTextureRef:
-        """Lets ImGui show another's texture in this frame."""
+        """Let ImGui show a texture that it does not own, in this frame."""
         self._lent[texture.glo] = texture
         if changed:
             self.invalidate()
         return imgui.ImTextureRef(texture.glo)
 
     def invalidate(self) -> None:
+        """Make the next frame be drawn, even if its lists are those of the last."""
         self._on_screen = None
 
     def draw(self, data: imgui.ImDrawData, background: tuple[float, float, float, float]) -> bool:
-        """Says whether it drew. It does not if the screen shows the same already, which spares a software renderer."""
+        """Draw a frame, and return whether it did. It does not if the screen shows the same, which spares the CPU."""
         self._update_atlases()
         size = int(data.display_size.x), int(data.display_size.y)
         parts = [_DrawList.of(part) for part in data.cmd_lists]
@@ -109,7 +110,7 @@ class UiRenderer:
                 self._array.render(vertices=count, first=first)
 
     def _update_atlases(self) -> None:
-        """The font atlas grows as new glyphs are drawn."""
+        """Create, update and release font atlases as ImGui asks. They grow as new glyphs are drawn."""
         status = imgui.ImTextureStatus
         for atlas in imgui.get_platform_io().textures:
             if atlas.status == status.want_create:

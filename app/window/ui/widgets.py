@@ -15,7 +15,7 @@ from app.window.ui.theme import Rgba, packed, px
 
 
 def printable(text: str) -> str:
-    """ImGui takes only valid UTF-8, and a file's name need not be."""
+    """Return text that ImGui can take: only valid UTF-8, which a file's name need not be."""
     return text.encode(errors="replace").decode().replace("\0", " ")
 
 
@@ -24,7 +24,7 @@ def width_of(text: str) -> float:
 
 
 def fitted(text: str, width: float) -> str:
-    """`text` on one line, cut short with an ellipsis if it is wider than `width`."""
+    """Return `text` on one line, cut short with an ellipsis if it is wider than `width`."""
     text = printable(text[:300]).replace("\n", " ")
     if (full := width_of(text)) <= width:
         return text
@@ -35,12 +35,13 @@ def fitted(text: str, width: float) -> str:
 
 
 def put_text(x: float, middle: float, text: str, color: Rgba = theme.TEXT, align: float = 0.0) -> None:
-    """Draws text without taking up room. `align` is 0 for its left end at `x`, and 1 for its right end."""
+    """Draw text without taking up room. `align` is 0 for its left end at `x`, and 1 for its right end."""
     corner = ImVec2(round(x - align * width_of(text)), round(middle - imgui.get_font_size() / 2))
     imgui.get_window_draw_list().add_text(corner, packed(color), text)
 
 
 def plate(corner: ImVec2, width: float, height: float, color: Rgba, rounding: float) -> None:
+    """Draw a filled, rounded rectangle without taking up room."""
     far_corner = ImVec2(corner.x + width, corner.y + height)
     imgui.get_window_draw_list().add_rect_filled(corner, far_corner, packed(color), rounding)
 
@@ -50,18 +51,19 @@ def text(words: str, color: Rgba = theme.TEXT) -> None:
 
 
 def paragraph(words: str, color: Rgba = theme.TEXT, width: float | None = None) -> None:
+    """Draw text that is wrapped to a width, or else to the room that is left."""
     room = imgui.get_content_region_avail().x if width is None else width
     text(_lines(words, room, width_of("Mm")), color)
 
 
 @lru_cache(maxsize=64)
 def _lines(words: str, room: float, font_measure: float) -> str:
-    """`font_measure` tells fonts apart in the cache."""
+    """Return wrapped text. `font_measure` only tells fonts apart in the cache."""
     return wrapped(printable(words), room, width_of)
 
 
 def tooltip(words: str, footnote: str = "") -> None:
-    """For the last item."""
+    """Give the last item a tooltip."""
     if not imgui.is_any_mouse_down() and imgui.begin_item_tooltip():
         paragraph(words, width=px(300))
         if footnote:
@@ -71,7 +73,7 @@ def tooltip(words: str, footnote: str = "") -> None:
 
 
 def button(label: str, width: float = 0.0, fill: Rgba | None = None, ink: Rgba | None = None) -> bool:
-    """With a `fill` it stands out."""
+    """Draw a button, and return whether it was pressed. With a `fill` it stands out."""
     colors = {imgui.Col_.text: ink or (theme.BACKDROP if fill else theme.TEXT)}
     if fill:
         colors |= {
@@ -87,6 +89,7 @@ def button(label: str, width: float = 0.0, fill: Rgba | None = None, ink: Rgba |
 
 
 def icon_button(name: str, icon: str, help: str) -> bool:
+    """Draw an icon with a tooltip, and return whether it was pressed."""
     side = imgui.get_frame_height()
     corner = imgui.get_cursor_screen_pos()
     pressed = imgui.invisible_button(name, ImVec2(0.8 * side, side))
@@ -97,7 +100,7 @@ def icon_button(name: str, icon: str, help: str) -> bool:
 
 
 def switch(name: str, on: bool) -> bool:
-    """Says whether it was clicked."""
+    """Draw an on-off switch, and return whether it was clicked."""
     corner, height = imgui.get_cursor_screen_pos(), imgui.get_frame_height()
     pressed = imgui.invisible_button(name, ImVec2(px(34), height))
     middle, radius, draw = corner.y + height / 2, px(9), imgui.get_window_draw_list()
@@ -111,6 +114,7 @@ def switch(name: str, on: bool) -> bool:
 
 
 def tabs(titles: Sequence[str], chosen: str) -> str:
+    """Draw a row of tabs, and return the title that is now chosen."""
     corner, height, clicked = imgui.get_cursor_screen_pos(), imgui.get_frame_height(), chosen
     plate(ImVec2(corner.x, corner.y + height - px(1)), imgui.get_content_region_avail().x, px(1), theme.RAISED, 0)
     padding = min(px(24), max((imgui.get_content_region_avail().x - sum(map(width_of, titles))) / len(titles), px(4)))
@@ -128,7 +132,7 @@ def tabs(titles: Sequence[str], chosen: str) -> str:
 
 
 def slider(name: str, share: float | None, width: float) -> float | None:
-    """A track with a knob at `share`, if there is one. Returns the share that it is being dragged to."""
+    """Draw a track with a knob at `share`, if there is one. Return the share that it is being dragged to, if any."""
     corner, height, radius = imgui.get_cursor_screen_pos(), imgui.get_frame_height(), px(6.5)
     width = max(width, 4 * radius)
     imgui.invisible_button(name, ImVec2(width, height))
@@ -148,7 +152,7 @@ def slider(name: str, share: float | None, width: float) -> float | None:
 
 @contextmanager
 def bar(name: str, height: float, color: Rgba) -> Iterator[None]:
-    """Across the bottom of the window, above those before it."""
+    """Put what a `with` block draws in a bar across the bottom of the window, above those before it."""
     imgui.push_style_color(imgui.Col_.window_bg, ImVec4(*color))
     imgui.push_style_var(imgui.StyleVar_.window_rounding, 0)
     flags = imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_scroll_with_mouse
@@ -160,7 +164,7 @@ def bar(name: str, height: float, color: Rgba) -> Iterator[None]:
 
 
 def progress_bar(share: float | None, width: float) -> None:
-    """Without a share, it sweeps to and fro."""
+    """Draw a progress bar. Without a share, it sweeps to and fro."""
     corner, height = imgui.get_cursor_screen_pos(), px(6)
     imgui.dummy(ImVec2(width, height))
     start = 0.35 * (1 - math.cos(3 * imgui.get_time())) if share is None else 0.0
@@ -170,7 +174,7 @@ def progress_bar(share: float | None, width: float) -> None:
 
 
 def logo(center: ImVec2, radius: float) -> None:
-    """A yellow ball, half under water."""
+    """Draw the logo: a yellow ball, half under water."""
     draw = imgui.get_window_draw_list()
     for color, start, shift in ((theme.WATER, 0.0, 0.07), (theme.ACCENT, math.pi, -0.07)):
         draw.path_arc_to(ImVec2(center.x, center.y + shift * radius), radius, start, start + math.pi)
@@ -179,6 +183,8 @@ def logo(center: ImVec2, radius: float) -> None:
 
 @dataclass
 class _Draft:
+    """Text that is being typed, and how to commit it."""
+
     field: int
     text: str
     original: str
@@ -203,7 +209,7 @@ class TextFields:
         hint: str = "",
         exact: str | None = None,
     ) -> None:
-        """`exact` takes the place of a rounded `shown` once the field is entered."""
+        """Draw a text field. `exact` takes the place of a rounded `shown` once the field is entered."""
         label = f"##{name}"
         field, corner = imgui.get_id(label), imgui.get_cursor_screen_pos()
         pointed_at = imgui.is_mouse_hovering_rect(corner, ImVec2(corner.x + width, corner.y + imgui.get_frame_height()))
@@ -217,12 +223,14 @@ class TextFields:
             self._draft.text = typed
 
     def end_frame(self) -> None:
+        """Commit the draft if its field has lost the keyboard, or drop it on Escape."""
         if self._draft and imgui.is_key_pressed(imgui.Key.escape):
             self._draft = None
         elif self._draft and imgui.internal.get_active_id() != self._draft.field:
             self.finish()
 
     def finish(self) -> None:
+        """Commit the draft now, if it differs from what was shown."""
         draft, self._draft = self._draft, None
         if draft and draft.text != draft.original:
             draft.commit(draft.text)

@@ -23,10 +23,13 @@ Size = tuple[int, int]
 
 @dataclass(frozen=True)
 class Level:
+    """A quality of rendering, and a limit on the picture's size."""
+
     quality: Quality
     most_pixels: float  # A larger picture is drawn smaller, and stretched to fit.
 
     def size_for(self, size: Size) -> Size:
+        """Return the size to draw at, for a viewport of some size."""
         shrink = min(math.sqrt(self.most_pixels / max(size[0] * size[1], 1)), 1.0)
         return max(round(size[0] * shrink), 1), max(round(size[1] * shrink), 1)
 

@@ -23,6 +23,8 @@ SETTLE_SECONDS: Final = 0.6
 
 
 class SceneView:
+    """Renders the viewport's picture, at the level of quality that the computer keeps up with."""
+
     def __init__(self, ctx: moderngl.Context) -> None:
         self.software = is_software(ctx)
         self.changing = self.redrawn = True
@@ -40,6 +42,7 @@ class SceneView:
             self._frame_began += seconds
 
     def picture(self, editor: Editor, size: tuple[int, int]) -> moderngl.Texture:
+        """Return the picture of the editor's scene. It is the last one again if nothing in it would differ."""
         session, switches = editor.session, editor.switches
         slot = None if editor.selected == "world" else session.sim.slot_of(editor.selected)
         # Wind's streaks move with time, and so do waves.

@@ -24,6 +24,8 @@ STRIDE: Final = 0.05
 
 
 class SplitView:
+    """Runs the scene once for each varied value, and renders the runs side by side."""
+
     def __init__(self, ctx: moderngl.Context) -> None:
         self.redrawn = self.behind = False
         self._ctx = ctx
@@ -36,7 +38,7 @@ class SplitView:
         self._drawn: object = None
 
     def picture(self, editor: Editor, size: tuple[int, int]) -> moderngl.Texture:
-        """Top row first. Raises SceneError if the scene cannot take the values."""
+        """Return the picture, top row first. Raise SceneError if the scene cannot take the values."""
         session, camera = editor.session, editor.viewfinder.camera
         # Its runs must not take a step before the window's has, or they would miss that step's edits.
         wanted = max(min(shown_time(session), session.sim.time - session.sim.settings.timestep / 1000), 0.0)
@@ -78,7 +80,7 @@ class SplitView:
         return self._built[1:]
 
     def _only_adds_to(self, had: tuple[LoggedEdit, ...]) -> bool:
-        """Whether the log is that one, and then edits that the runs have yet to reach."""
+        """Return whether the log is the one that it `had`, and then only edits that the runs have yet to reach."""
         if len(had) > len(self._log):
             return False
         last = self._log[len(had) - 1]
@@ -90,7 +92,7 @@ class SplitView:
         return self._renderers[-1]
 
     def release(self) -> None:
-        """It may be used again."""
+        """Free the renderers and the runs. The view may be used again."""
         for renderer in self._renderers:
             renderer.release()
         self._renderers, self._built, self.redrawn, self.behind = [], None, False, False

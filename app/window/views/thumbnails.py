@@ -28,6 +28,8 @@ _STYLE: Final = 2  # Raise this when they are drawn differently, so that those o
 
 
 class Thumbnails:
+    """Makes the pictures of scenes one at a time, and keeps them as textures."""
+
     def __init__(self, ctx: moderngl.Context) -> None:
         self._ctx = ctx
         self._renderer: Renderer | None = None
@@ -36,7 +38,7 @@ class Thumbnails:
         self._coming: tuple[str, Future[tuple[Frame, Camera | None]]] | None = None
 
     def of(self, name: str, scene: Scene) -> moderngl.Texture | None:
-        """Bottom row first. None until it is ready: one is made at a time."""
+        """Return a scene's picture, bottom row first, or None until it is ready."""
         if name not in self._paths:
             mark = hashlib.sha256(f"{installed_version()} {_STYLE} {scene!r}".encode()).hexdigest()[:16]
             self._paths[name] = platformdirs.user_cache_path("ballast", False) / "thumbnails" / f"{name}-{mark}.png"

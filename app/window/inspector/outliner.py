@@ -14,7 +14,9 @@ from physics.simulation import Simulation
 MOST_UNFOLDED: Final = 1
 
 
-class NodeTree:
+class Outliner:
+    """Lists the nodes as a tree, and remembers the search and which rows are unfolded."""
+
     def __init__(self) -> None:
         self.search = ""
         self.parents: dict[str, str] = {}
@@ -29,7 +31,10 @@ class NodeTree:
         self._open: set[str] = set()
 
     def rows(self, sim: Simulation) -> list[str]:
-        """With a search, those that hold each of its words in their name or type, whatever the case and accents."""
+        """Return the names of the rows in sight.
+
+        With a search, they are those that hold each of its words in their name or type, whatever the case and accents.
+        """
         if self._seen != (sim, sim.revision):
             self._seen, names = (sim, sim.revision), [*sim.nodes, *sim.parts]
             if names != self._names or self._listed_for is None:
@@ -50,7 +55,10 @@ class NodeTree:
         self._chosen[name], self._listed_for = unfolded, None
 
     def reveal(self, sim: Simulation, name: str) -> int | None:
-        """The number of its row, unfolding what it is under if need be. A search may hide it."""
+        """Return the number of a node's row, and unfold its parent if need be.
+
+        A search may hide it, which gives None.
+        """
         if name not in self.rows(sim) and name in self.parents:
             self.unfold(self.parents[name])
         return self.rows(sim).index(name) if name in self.rows(sim) else None
