@@ -5,10 +5,9 @@ from typing import Any, Final
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.transform import Rotation
 
 from physics.geometry.arrays import Floats
-from physics.geometry.rotations import euler_of, matrix_of, quaternion_of
+from physics.geometry.rotations import euler_of, matrix_of, quaternion_from_matrix, quaternion_of
 from physics.model.keys import Vector
 
 UP: Final = np.array([0.0, 1.0, 0.0])
@@ -41,7 +40,7 @@ class RigidTransform:
 
     def as_keys(self) -> dict[str, Vector]:
         """Return the `position` and `rotation` keys of a node that has this frame."""
-        angles = euler_of(Rotation.from_matrix(self.turn).as_quat())
+        angles = euler_of(quaternion_from_matrix(self.turn))
         return {"position": rounded(self.position), "rotation": rounded(angles)}
 
     def is_near(self, other: "RigidTransform") -> bool:

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any, Final
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from app.window.common.geometry import UP, Ray, RigidTransform
 from app.window.common.nodes import pose_of
@@ -18,6 +17,7 @@ from app.window.settings.tool_settings import SNAP_DEGREES, SNAP_FACTOR, Tool
 from app.window.tools.drags import Drag, GroupMove, placeable
 from app.window.types.table import editor_type_of
 from physics.geometry.arrays import Floats
+from physics.geometry.rotations import matrix_of, quaternion_about
 from physics.model.settings import Camera
 from render.camera import axes, focal_length
 
@@ -150,7 +150,7 @@ class RotateDrag(_GizmoDrag):
         step = SNAP_DEGREES if self._snap() else 0.1
         degrees = round(math.degrees(angle) / step) * step
         self.caption = f"{degrees:z.4g}°"
-        turn = Rotation.from_rotvec(normal * degrees, degrees=True).as_matrix()
+        turn = matrix_of(quaternion_about(normal, math.radians(degrees)))
         self._group.move(RigidTransform(gizmo.center - turn @ gizmo.center, turn))
 
 
