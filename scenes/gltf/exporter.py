@@ -32,7 +32,7 @@ from physics.simulation import Simulation
 from scenes.assets import meshes_of
 from scenes.gltf.builder import Builder, placement
 from scenes.gltf.extensions import COMBINE_RULES, KEPT, PHYSICS, SHAPES
-from scenes.gltf.joint_export import ExportedJoint, RigidTransform, description_of, frames_of, lost_keys
+from scenes.gltf.joint_export import ExportedJoint, WorldPose, description_of, frames_of, lost_keys
 from scenes.gltf.mesh_export import MeshExporter
 from scenes.gltf.notices import ConversionNotices
 from scenes.writer import data_of
@@ -44,7 +44,7 @@ _SOLID_KEYS: Final = (
     *("shapes", "visual", "friction", "restitution", "layers", "collides_with", "velocity", "angular_velocity"),
     *("mass", "density", "center_of_mass", "inertia", "gravity_scale", "piece"),
 )
-_ORIGIN: Final = RigidTransform(np.zeros(3), np.array([0.0, 0.0, 0.0, 1.0]))
+_ORIGIN: Final = WorldPose(np.zeros(3), np.array([0.0, 0.0, 0.0, 1.0]))
 
 
 class GltfExporter:
@@ -55,7 +55,7 @@ class GltfExporter:
         self.builder, self.notices = Builder(), ConversionNotices()
         self.meshes = MeshExporter(self.builder, color_of)
         self.indices: dict[str, int] = {}  # Of the nodes of solids, by name.
-        self._poses: dict[str, RigidTransform] = {}
+        self._poses: dict[str, WorldPose] = {}
         exported = [node for node in scene.bodies if type(node) in EXPORTERS and node.enabled]
         self._solids = [node for node in exported if isinstance(node, Solid)]
         self._filters = any(body.layers != ("default",) or body.collides_with is not None for body in self._solids)
@@ -94,7 +94,7 @@ class GltfExporter:
             self.notices.add(body.name, _ONLY_BALLAST.format("breaking"))
         index = self.builder.node(self._item(body, kept, {} if motion is None else {"motion": motion}), parent)
         self.indices[body.name] = index
-        self._poses[body.name] = RigidTransform(np.array(body.position), np.array(quaternion_of(body.rotation)))
+        self._poses[body.name] = WorldPose(np.array(body.position), np.array(quaternion_of(body.rotation)))
         for collider in self._colliders(body):
             self.builder.node(collider, index)
         self.meshes.add_visual(body, index)
@@ -273,7 +273,7 @@ def _all_but_extras(shape: Shape) -> list[str]:
     return [key for key in data_of(shape) if key != "extras"]
 
 
-def _within(pose: RigidTransform, frame: RigidTransform) -> Json:
+def _within(pose: WorldPose, frame: WorldPose) -> Json:
     """Return the placement of a frame in the world, relative to a body's pose."""
     back: Floats = conjugate(pose.turn)
     return placement(rotate(back, frame.position - pose.position), product(back, frame.turn))

@@ -34,7 +34,7 @@ _MOTOR_SLACK: Final = 0.01
 
 
 @dataclass(frozen=True, eq=False)
-class RigidTransform:
+class WorldPose:
     """A position and a quaternion, in the world."""
 
     position: Floats
@@ -49,11 +49,11 @@ def lost_keys(joint: ExportedJoint) -> tuple[str, ...]:
     return ("break_force", "break_torque", "steer", *distance, *damping)
 
 
-def frames_of(joint: ExportedJoint, origin_a: Floats, origin_b: Floats) -> tuple[RigidTransform, RigidTransform]:
+def frames_of(joint: ExportedJoint, origin_a: Floats, origin_b: Floats) -> tuple[WorldPose, WorldPose]:
     """Return a joint's frames on a and on b, in the world."""
     anchor, turn = origin_a if joint.anchor is None else np.array(joint.anchor), turn_between(_X_AXIS, joint.axis)
     if isinstance(joint, DistanceJoint):
-        return RigidTransform(anchor, turn), RigidTransform(
+        return WorldPose(anchor, turn), WorldPose(
             origin_b if joint.anchor_b is None else np.array(joint.anchor_b), turn
         )
     axis_b, slide = getattr(joint, "axis_b", None) or joint.axis, X
@@ -67,8 +67,8 @@ def frames_of(joint: ExportedJoint, origin_a: Floats, origin_b: Floats) -> tuple
     turns = isinstance(joint, HingeJoint | BallJoint)
     twist = math.radians(getattr(joint, "start" if turns else "twist_start", 0.0))
     travel = 0.0 if turns else getattr(joint, "start", 0.0)
-    on_a = RigidTransform(anchor, product(turn, quaternion_about(_X_AXIS, twist)))
-    return on_a, RigidTransform(anchor - travel * rotate(turn_b, np.eye(3)[slide]), turn_b)
+    on_a = WorldPose(anchor, product(turn, quaternion_about(_X_AXIS, twist)))
+    return on_a, WorldPose(anchor - travel * rotate(turn_b, np.eye(3)[slide]), turn_b)
 
 
 def description_of(joint: ExportedJoint, length: float) -> Json:
