@@ -3,7 +3,7 @@
 import csv
 import logging
 import math
-import time
+from time import monotonic, sleep
 from unittest.mock import Mock
 
 import numpy as np
@@ -359,9 +359,9 @@ def test_a_background_run_logs_nothing_and_leaves_no_filter_on_the_logger(caplog
     wait_for_lab(editor)
     assert len(editor.lab.future_of(Series("ball", TRACK))) > 60 and not caplog.records
     # Runs of earlier tests may still be ending.
-    deadline = time.monotonic() + 60
+    deadline = monotonic() + 60
     while log.filters:
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+        assert monotonic() < deadline
+        sleep(0.01)
     step(editor, 10)
     assert "was skipped" in caplog.text

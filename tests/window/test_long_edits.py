@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from editing_helpers import BALL, FLOOR, bytes_of, editor_of, step, told
 
-from app.window.common.geometry import RigidTransform
+from app.window.common.geometry import Isometry
 from app.window.controller import edits
 from app.window.document import long_edits
 from app.window.tools.drags import GroupMove
@@ -20,7 +20,7 @@ EDITS = {
     "set": lambda editor: edits.set_all(editor, NAMES, ("density",), 300),
     "preset": lambda editor: edits.apply_preset(editor, NAMES, presets.MATERIALS, "Steel"),
     "type": lambda editor: edits.set_type(editor, NAMES, "dummy"),
-    "move": lambda editor: GroupMove(editor.edit_queue, NAMES).move(RigidTransform(np.ones(3), np.eye(3))),
+    "move": lambda editor: GroupMove(editor.edit_queue, NAMES).move(Isometry(np.ones(3), np.eye(3))),
     "add": lambda editor: edits.add_from_palette(editor, PALETTE_ENTRIES["box"]),
     "duplicate": lambda editor: edits.duplicate(editor),
     "paste": lambda editor: edits.paste(editor, edits.copy_selection(editor)),

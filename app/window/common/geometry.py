@@ -16,7 +16,7 @@ CLOSE: Final = 2e-3
 
 
 @dataclass(frozen=True, eq=False)
-class RigidTransform:
+class Isometry:
     """A position and a rotation: a frame in the world, or a rigid motion."""
 
     position: Floats
@@ -30,25 +30,25 @@ class RigidTransform:
         """Transform a point from the world to this frame."""
         return np.asarray((np.asarray(point, float) - self.position) @ self.turn)
 
-    def after(self, other: "RigidTransform") -> "RigidTransform":
+    def after(self, other: "Isometry") -> "Isometry":
         """Return the transform that applies `other` first, and then this one."""
-        return RigidTransform(self.point(other.position), self.turn @ other.turn)
+        return Isometry(self.point(other.position), self.turn @ other.turn)
 
-    def since(self, earlier: "RigidTransform") -> "RigidTransform":
+    def since(self, earlier: "Isometry") -> "Isometry":
         """Return the motion that takes `earlier` here."""
-        return self.after(RigidTransform(earlier.local((0, 0, 0)), earlier.turn.T))
+        return self.after(Isometry(earlier.local((0, 0, 0)), earlier.turn.T))
 
     def as_keys(self) -> dict[str, Vector]:
         """Return the `position` and `rotation` keys of a node that has this frame."""
         angles = euler_of(quaternion_from_matrix(self.turn))
         return {"position": rounded(self.position), "rotation": rounded(angles)}
 
-    def is_near(self, other: "RigidTransform") -> bool:
+    def is_near(self, other: "Isometry") -> bool:
         """Return whether two transforms are the same to within `CLOSE`."""
         return bool(max(abs(self.position - other.position).max(), abs(self.turn - other.turn).max()) < CLOSE)
 
 
-WORLD: Final = RigidTransform(np.zeros(3), np.eye(3))
+WORLD: Final = Isometry(np.zeros(3), np.eye(3))
 
 
 def rounded(vector: ArrayLike) -> Vector:
@@ -63,9 +63,9 @@ def triple(vector: ArrayLike) -> tuple[float, float, float]:
     return x, y, z
 
 
-def pose_from_spec(spec: Any) -> RigidTransform:
+def pose_from_spec(spec: Any) -> Isometry:
     """Return the frame that a spec's `position` and `rotation` give."""
-    return RigidTransform(np.array(spec.position, float), matrix_of(quaternion_of(spec.rotation)))
+    return Isometry(np.array(spec.position, float), matrix_of(quaternion_of(spec.rotation)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +107,7 @@ class Ray:
         inside = radius**2 - float(np.sum((self.at(middle) - np.array(center)) ** 2))
         return (middle - inside**0.5, middle + inside**0.5) if inside > 0 else None
 
-    def through_box(self, pose: RigidTransform, low: Floats, high: Floats) -> tuple[float, float] | None:
+    def through_box(self, pose: Isometry, low: Floats, high: Floats) -> tuple[float, float] | None:
         """Return the distances at which it enters and leaves a box, given in a frame at `pose`, or None on a miss."""
         origin, direction = pose.local(self.origin), self.direction @ pose.turn
         direction = np.where(abs(direction) < 1e-12, 1e-12, direction)

@@ -3,7 +3,7 @@
 import functools
 from typing import Any, TypeGuard
 
-from app.window.common.geometry import WORLD, RigidTransform
+from app.window.common.geometry import WORLD, Isometry
 from physics.errors import SceneError
 from physics.geometry.rotations import matrix_of
 from physics.model.bodies import Dummy
@@ -15,9 +15,9 @@ from physics.model.soft import SoftBody
 from physics.simulation import Simulation
 
 
-def pose_of(sim: Simulation, name: str | None) -> RigidTransform:
+def pose_of(sim: Simulation, name: str | None) -> Isometry:
     """Return the present frame of a node or a bone. None stands for the world."""
-    return WORLD if name is None else RigidTransform(sim.get(name, "position"), matrix_of(sim.get(name, "orientation")))
+    return WORLD if name is None else Isometry(sim.get(name, "position"), matrix_of(sim.get(name, "orientation")))
 
 
 def owner_of(sim: Simulation, name: str) -> str:

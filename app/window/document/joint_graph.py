@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from app.dropping import half_extents
-from app.window.common.geometry import WORLD, RigidTransform, pose_from_spec, rounded
+from app.window.common.geometry import WORLD, Isometry, pose_from_spec, rounded
 from app.window.common.nodes import (
     bodies_of,
     has_two_anchors,
@@ -40,9 +40,9 @@ class JointAnchor:
     key: str
     value: Vector
     is_point: bool  # Otherwise it is a direction.
-    carrier: RigidTransform | None  # The body's, if it goes where the body goes.
+    carrier: Isometry | None  # The body's, if it goes where the body goes.
 
-    def moved_with(self, pose: RigidTransform) -> Vector:
+    def moved_with(self, pose: Isometry) -> Vector:
         """Return its value once its body has moved to `pose`."""
         return self.value if self.carrier is None else _moved(self.is_point, self.value, pose.since(self.carrier))
 
@@ -181,7 +181,7 @@ class JointGraph:
     def _has_strayed(self, opening: InitialScene, body: str) -> bool:
         return not pose_of(self._sim, body).is_near(self._start_of(opening, body))
 
-    def _start_of(self, opening: InitialScene, name: str | None) -> RigidTransform:
+    def _start_of(self, opening: InitialScene, name: str | None) -> Isometry:
         if name is None:
             return WORLD
         node = opening.node(owner_of(self._sim, name))
@@ -208,7 +208,7 @@ def _alone(figure: Any) -> Simulation:
     return Simulation(Scene(bodies=(figure,)))
 
 
-def _placement_of(joint: Any, move_a: RigidTransform = WORLD, move_b: RigidTransform = WORLD) -> dict[str, Any]:
+def _placement_of(joint: Any, move_a: Isometry = WORLD, move_b: Isometry = WORLD) -> dict[str, Any]:
     """Return the keys that say where a joint is, after its two bodies have been moved."""
     kind: type = type(joint)
     placement = {key: getattr(joint, key) for key in placement_keys(kind)}
@@ -220,5 +220,5 @@ def _placement_of(joint: Any, move_a: RigidTransform = WORLD, move_b: RigidTrans
     return placement
 
 
-def _moved(is_point: bool, value: Vector, move: RigidTransform) -> Vector:
+def _moved(is_point: bool, value: Vector, move: Isometry) -> Vector:
     return rounded(move.point(value) if is_point else move.turn @ value)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from app.window.common.geometry import RigidTransform, rounded
+from app.window.common.geometry import Isometry, rounded
 from app.window.common.nodes import owner_of, pose_of
 from app.window.document.joint_graph import JointGraph
 from physics.model.keys import ZERO
@@ -49,7 +49,7 @@ def move_jointed_bodies(
 
 
 def _string_anew(
-    sim: Simulation, joined: JointGraph, name: str, motions: Mapping[str, RigidTransform], set_key: Setter
+    sim: Simulation, joined: JointGraph, name: str, motions: Mapping[str, Isometry], set_key: Setter
 ) -> dict[str, Any]:
     """Lay a rope straight between its moved ends, and return its new keys. Only a whole one, pinned at its ends, is."""
     rope = sim.nodes[name]

@@ -10,7 +10,7 @@ from scipy.spatial import ConvexHull, QhullError
 
 from app.window.analysis.lab import Lab
 from app.window.analysis.series import CENTER, ORIENTATION, POSITION
-from app.window.common.geometry import RigidTransform
+from app.window.common.geometry import Isometry
 from app.window.tools.gizmo import ALL_AXES, Gizmo
 from app.window.ui import theme, widgets
 from app.window.ui.theme import Rgba, packed, px
@@ -80,7 +80,7 @@ class Canvas:
             self._draw.add_convex_poly_filled([ImVec2(*pixel) for pixel in pixels], packed(fill))
             self.line(points, edge, closed=True)
 
-    def see_through(self, node: Any, pose: RigidTransform, color: Rgba) -> None:
+    def see_through(self, node: Any, pose: Isometry, color: Rgba) -> None:
         """Draw a node's silhouette at a pose, shaded and half transparent."""
         draw = self._draw
         for piece, place in convex_pieces_of(node, pose):
@@ -132,7 +132,7 @@ def draw_runs(canvas: Canvas, lab: Lab, now: float) -> None:
                 canvas.line(rows[:, 1:][:, CENTER], theme.faded(color, 0.85))
                 row = rows[abs(rows[:, 0] - now).argmin(), 1:]
                 if isinstance(body, Solid):
-                    canvas.see_through(body, RigidTransform(row[POSITION], matrix_of(row[ORIENTATION])), color)
+                    canvas.see_through(body, Isometry(row[POSITION], matrix_of(row[ORIENTATION])), color)
                 else:  # Of what bends, only the centre is known.
                     canvas.dot(row[CENTER], color, 7)
                 _ticks(canvas, rows, color, labelled=False)

@@ -6,7 +6,7 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from app.window.common.geometry import RigidTransform, pose_from_spec
+from app.window.common.geometry import Isometry, pose_from_spec
 from app.window.controller.trace_fit import Measurement, TraceFit
 from app.window.panels import tool_strip
 from app.window.panels.overlays import Canvas
@@ -66,4 +66,4 @@ def _draw_ghost(canvas: Canvas, measurement: Measurement) -> None:
     session = measurement.session
     body = session.spec_of(measurement.body)
     now = np.array([np.interp(session.sim.time, times, part) for part in places.T])
-    canvas.see_through(body, RigidTransform(now, pose_from_spec(body).turn), MEASURED)
+    canvas.see_through(body, Isometry(now, pose_from_spec(body).turn), MEASURED)

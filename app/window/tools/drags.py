@@ -9,7 +9,7 @@ from typing import Any, Final
 import numpy as np
 
 from app.window.analysis.series import center_of
-from app.window.common.geometry import UP, WORLD, Ray, RigidTransform, rounded, triple, view_axis
+from app.window.common.geometry import UP, WORLD, Isometry, Ray, rounded, triple, view_axis
 from app.window.common.nodes import is_anchor, is_ground, owner_of, pose_of
 from app.window.common.values import short
 from app.window.document.joint_graph import JointGraph, sag_of
@@ -92,14 +92,14 @@ class GroupMove:
         self._first = None if self._long else self._places_in(queue.session)
         self._last, self._turned = WORLD, False
 
-    def _places_in(self, session: Session) -> tuple[dict[str, RigidTransform], dict[str, float]]:
+    def _places_in(self, session: Session) -> tuple[dict[str, Isometry], dict[str, float]]:
         """Return the nodes' poses, and how far each figure has sagged."""
         sim, start = session.sim, session.start
         starts = {name: start.node(name) for name in self._names if session.has(name)}
         lifts = {name: sag_of(sim, name, node) for name, node in starts.items() if editor_type_of(node).has_bones}
         return {name: pose_of(sim, name) for name in starts}, lifts
 
-    def move(self, motion: RigidTransform) -> None:
+    def move(self, motion: Isometry) -> None:
         """Put the nodes where a motion takes their first poses."""
         if np.array_equal(motion.position, self._last.position) and np.array_equal(motion.turn, self._last.turn):
             return
@@ -109,7 +109,7 @@ class GroupMove:
             f"Move {describe_names(self._names)}", self._long, partial(self._place, motion, self._turned)
         )
 
-    def _place(self, motion: RigidTransform, turned: bool, session: Session) -> None:
+    def _place(self, motion: Isometry, turned: bool, session: Session) -> None:
         first, lifts = self._first = self._first or self._places_in(session)
         poses = {}
         for name, pose in first.items():
@@ -207,7 +207,7 @@ class MoveDrag(PlaneDrag):
         self._group = GroupMove(queue, placeable(queue.session, selection))
 
     def _follow(self) -> None:
-        self._group.move(RigidTransform((self.target - self._start).round(4), np.eye(3)))
+        self._group.move(Isometry((self.target - self._start).round(4), np.eye(3)))
 
 
 class ThrowDrag(PlaneDrag):
@@ -265,7 +265,7 @@ class RailDrag(PlaneDrag):
     def _follow(self) -> None:
         seat = seat_on(self._session.sim, self._joint.b or "", self._anchor + self.target - self._start)
         if not self._joint.align:
-            seat = RigidTransform(seat.position, self._seat.turn)
+            seat = Isometry(seat.position, self._seat.turn)
         self._session.place({self.name: seat.since(self._seat).after(self._pose).as_keys()})
 
 

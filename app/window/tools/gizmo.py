@@ -8,7 +8,7 @@ from typing import Any, Final
 
 import numpy as np
 
-from app.window.common.geometry import UP, Ray, RigidTransform
+from app.window.common.geometry import UP, Isometry, Ray
 from app.window.common.nodes import pose_of
 from app.window.common.values import short
 from app.window.document.long_edits import EditQueue
@@ -133,7 +133,7 @@ class TranslateDrag(_GizmoDrag):
         if step := self._snap():
             shift = (shift / step).round() * step
         self.caption = f"{short(float(np.linalg.norm(shift)), 3)} m"
-        self._group.move(RigidTransform(shift, np.eye(3)))
+        self._group.move(Isometry(shift, np.eye(3)))
 
 
 class RotateDrag(_GizmoDrag):
@@ -151,7 +151,7 @@ class RotateDrag(_GizmoDrag):
         degrees = round(math.degrees(angle) / step) * step
         self.caption = f"{degrees:z.4g}°"
         turn = matrix_of(quaternion_about(normal, math.radians(degrees)))
-        self._group.move(RigidTransform(gizmo.center - turn @ gizmo.center, turn))
+        self._group.move(Isometry(gizmo.center - turn @ gizmo.center, turn))
 
 
 class ScaleDrag(_GizmoDrag):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.window.common.geometry import Ray, RigidTransform, view_axis
+from app.window.common.geometry import Isometry, Ray, view_axis
 from app.window.common.nodes import has_two_anchors, is_ground, is_soft, pose_of, spec_of
 from app.window.document.joint_graph import JointGraph
 from app.window.tools.picker import Pick, Picker
@@ -108,4 +108,4 @@ def end_at(sim: Simulation, pick: Pick) -> JointEnd:
 
 def world_at(point: Floats, normal: Floats | None = None) -> JointEnd:
     """Return the joint's end for a point of the world."""
-    return JointEnd(None, None, point, point, RigidTransform(np.zeros(3), np.eye(3)), normal)
+    return JointEnd(None, None, point, point, Isometry(np.zeros(3), np.eye(3)), normal)

@@ -11,7 +11,7 @@ from typing import Any, Final, Literal
 
 import numpy as np
 
-from app.window.common.geometry import WORLD, Ray, RigidTransform, pose_from_spec
+from app.window.common.geometry import WORLD, Isometry, Ray, pose_from_spec
 from app.window.types.icons import BOX, Icon
 from app.window.types.presets import Presets
 from app.window.types.scaling import scale_extent
@@ -85,7 +85,7 @@ class JointEnd:
     spec: Any
     point: Floats
     center: Floats
-    pose: RigidTransform
+    pose: Isometry
     normal: Floats | None  # Of the surface clicked.
 
 
@@ -105,7 +105,7 @@ class JointPlan:
     """A joint that is about to be added."""
 
     joint: Joint
-    pose: RigidTransform | None = None  # Where its first body has to go.
+    pose: Isometry | None = None  # Where its first body has to go.
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ def _half_of_extent(node: Any) -> Floats:
     return np.full(3, max(getattr(node, "size", None) or [2 * getattr(node, "radius", 0.5)]) / 2)
 
 
-def _shape_of_extent(node: Any) -> list[tuple[Shape, RigidTransform]]:
+def _shape_of_extent(node: Any) -> list[tuple[Shape, Isometry]]:
     if size := getattr(node, "size", None):
         return [(Box(size=size if len(size) == 3 else (size[0], 0.01, size[1])), WORLD)]
     return [] if hasattr(node, "points") else [(Sphere(radius=getattr(node, "radius", 0.1)), WORLD)]
@@ -164,9 +164,7 @@ class EditorType:
     # Adding and copying.
     preload: Callable[[Any], object] = lambda spec: None  # Reads its files into the caches, on any thread.
     half_extents: Callable[[Any], Floats] = _half_of_extent  # How far it reaches from its origin, along its own axes.
-    silhouette: Callable[[Any], list[tuple[Shape, RigidTransform]]] = (
-        _shape_of_extent  # For previews, in its own frame.
-    )
+    silhouette: Callable[[Any], list[tuple[Shape, Isometry]]] = _shape_of_extent  # For previews, in its own frame.
     drops_in: bool = True  # If it is dynamic and the scene plays, it starts a little above its landing.
     stands_on_origin: bool = False  # Its origin goes on the landing, whatever its half height.
     shifted: Callable[[Any, Floats], dict[str, Any]] = lambda spec, offset: {}  # Other keys that are in the world.

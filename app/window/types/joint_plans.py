@@ -5,7 +5,7 @@ from typing import Any, Final
 import numpy as np
 
 from app.dropping import half_extents
-from app.window.common.geometry import UP, RigidTransform, rounded, view_axis
+from app.window.common.geometry import UP, Isometry, rounded, view_axis
 from app.window.types.editor_type import JointClicks, JointEnd, JointPlan
 from app.window.types.paths import seat_on
 from physics.errors import SceneError
@@ -24,7 +24,7 @@ ALONG_ARM: Final = 0.7
 WHEEL_GAP: Final = 0.03
 
 
-def _plan(kind: type[Joint], clicks: JointClicks, pose: RigidTransform | None = None, **vectors: Floats) -> JointPlan:
+def _plan(kind: type[Joint], clicks: JointClicks, pose: Isometry | None = None, **vectors: Floats) -> JointPlan:
     placement: dict[str, Any] = {key: rounded(value) for key, value in vectors.items()}
     return JointPlan(kind(name=f"{type_name(kind)} joint", a=clicks.a.spec.name, b=clicks.b.name, **placement), pose)
 
@@ -66,7 +66,7 @@ def plan_ride(clicks: JointClicks) -> JointPlan:
         raise SceneError("A path joint needs a rail: click a path. The palette has one, under World.")
     anchor = rail.point if loose else rider.center
     turn = seat_on(sim, rail.spec.name, anchor).turn
-    pose = RigidTransform(anchor - turn @ rider.pose.local(rider.center), turn) if loose else None
+    pose = Isometry(anchor - turn @ rider.pose.local(rider.center), turn) if loose else None
     return _plan(PathJoint, clicks, pose, anchor=anchor)
 
 
@@ -86,7 +86,7 @@ def plan_wheel(clicks: JointClicks) -> JointPlan:
         reach = abs(sides @ axle) @ half_extents(chassis.spec) + abs(axle @ turn) @ half_extents(wheel.spec) + WHEEL_GAP
         offset, along = chassis.point - chassis.pose.position, np.cross(up, axle)
         center = chassis.pose.position + along * (offset @ along) + axle * np.copysign(reach, offset @ axle)
-        pose = RigidTransform(center - turn @ wheel.pose.local(wheel.center), turn)
+        pose = Isometry(center - turn @ wheel.pose.local(wheel.center), turn)
     elif disc is not None and abs(disc @ up) < ALONG_ARM:
         # A wheel that has settled a little askew still runs straight.
         axle = straight if (straight := _nearest(sides, disc)) @ disc > SNAP else disc

@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from app.window.common.geometry import Ray, RigidTransform, rounded
+from app.window.common.geometry import Isometry, Ray, rounded
 from app.window.common.nodes import pose_of, spec_of
 from app.window.types.editor_type import (
     EditorType,
@@ -42,14 +42,14 @@ def without_point(path: Path, index: int) -> tuple[Vector, ...]:
     return (*path.points[:index], *path.points[index + 1 :])
 
 
-def seat_on(sim: Simulation, path: str, point: Floats) -> RigidTransform:
+def seat_on(sim: Simulation, path: str, point: Floats) -> Isometry:
     """Return the frame on a rail that is nearest to a point. Its X runs along the rail."""
     pose, rail = pose_of(sim, path), rail_of(spec_of(sim, path))
     offsets, spans = pose.local(point) - rail.positions[:-1], np.diff(rail.positions, axis=0)
     shares = ((offsets * spans).sum(axis=1) / np.maximum((spans * spans).sum(axis=1), 1e-18)).clip(0, 1)
     piece = int(np.linalg.norm(offsets - spans * shares[:, None], axis=1).argmin())
     place = rail.positions[piece] + spans[piece] * shares[piece]
-    return pose.after(RigidTransform(place, matrix_of(rail.frames[piece + round(shares[piece])])))
+    return pose.after(Isometry(place, matrix_of(rail.frames[piece + round(shares[piece])])))
 
 
 def _nearest_on_rail(sim: Simulation, path: Path, ray: Ray) -> Floats:

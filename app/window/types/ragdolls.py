@@ -5,7 +5,7 @@ from typing import Any, Final
 import numpy as np
 
 from app.dropping import half_extents
-from app.window.common.geometry import RigidTransform, pose_from_spec, rounded
+from app.window.common.geometry import Isometry, pose_from_spec, rounded
 from app.window.types.editor_type import DYNAMIC_READOUTS, ESSENTIALS, EditorType, PaletteEntry, RowOverride, ShownValue
 from app.window.types.icons import Icon, Picture, arc, bar, stroke
 from app.window.types.scaling import scale_height
@@ -25,7 +25,7 @@ _RAGDOLL: Final[Picture] = [
 ]
 
 
-def _silhouette(figure: Ragdoll) -> list[tuple[Shape, RigidTransform]]:
+def _silhouette(figure: Ragdoll) -> list[tuple[Shape, Isometry]]:
     bodies = [bone.body for bone in figure_of(figure).bones]
     return [(shape, pose_from_spec(body).after(pose_from_spec(shape))) for body in bodies for shape in body.shapes]
 

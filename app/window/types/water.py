@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from app.window.common.geometry import Ray, RigidTransform, pose_from_spec
+from app.window.common.geometry import Isometry, Ray, pose_from_spec
 from app.window.types import presets
 from app.window.types.editor_type import (
     EditorType,
@@ -43,8 +43,8 @@ def _through_liquid(sim: Simulation, water: Water, ray: Ray) -> tuple[float, flo
     return ray.through_box(pose_from_spec(water), low, high)
 
 
-def _silhouette(water: Water) -> list[tuple[Shape, RigidTransform]]:
-    return [(Box(size=water.size), RigidTransform(np.array([0, -water.size[1] / 2, 0]), np.eye(3)))]
+def _silhouette(water: Water) -> list[tuple[Shape, Isometry]]:
+    return [(Box(size=water.size), Isometry(np.array([0, -water.size[1] / 2, 0]), np.eye(3)))]
 
 
 def _next_wave(water: Water) -> Wave:

@@ -8,7 +8,7 @@ from typing import Any, Final
 import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
-from app.window.common.geometry import WORLD, RigidTransform
+from app.window.common.geometry import WORLD, Isometry
 from app.window.types.table import editor_type_of
 from physics.geometry.arrays import Floats
 from physics.geometry.mesh_files import load_mesh
@@ -29,7 +29,7 @@ class ConvexPiece:
     normals: Floats
 
 
-def convex_pieces_of(node: Any, pose: RigidTransform = WORLD) -> list[tuple[ConvexPiece, RigidTransform]]:
+def convex_pieces_of(node: Any, pose: Isometry = WORLD) -> list[tuple[ConvexPiece, Isometry]]:
     """Return the pieces of a node's silhouette, each with its frame in the world for the node at `pose`."""
     found = [(_piece_of(_form_of(shape)), pose.after(place)) for shape, place in editor_type_of(node).silhouette(node)]
     return [(piece, place) for piece, place in found if piece]
