@@ -76,7 +76,7 @@ class Lab:
 
     @property
     def busy(self) -> bool:
-        """Whether any background run is still going."""
+        """True if any background run is still going."""
         return bool(self._coming or self._filling or not all(ghost.run.done for ghost in self.ghosts))
 
     def update(self, selection: Sequence[str], trails: bool, future: bool) -> None:

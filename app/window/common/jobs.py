@@ -80,12 +80,12 @@ class Jobs:
 
     @property
     def editing(self) -> bool:
-        """Whether the job at the head of the queue is an edit, for which the scene must stand still."""
+        """True if the job at the head of the queue is an edit, for which the scene must stand still."""
         return bool(self.waiting and self.waiting[0].is_edit)
 
     @property
     def edit_is_due(self) -> bool:
-        """Whether a queued edit has to land before an edit that is made now."""
+        """True if a queued edit has to land before an edit that is made now."""
         return not self._finishing and any(job.is_edit for job in self.waiting)
 
     def abandon_edits(self) -> None:

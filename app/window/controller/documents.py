@@ -62,7 +62,7 @@ class Documents:
 
     @property
     def may_close(self) -> bool:
-        """Whether the user has quit, and no video is still to be saved."""
+        """True if the user has quit, and no video is still to be saved."""
         return self.quitting and not self.editor.recorder.busy and not self.editor.recorder.failed
 
     def update(self) -> None:

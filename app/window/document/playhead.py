@@ -80,12 +80,12 @@ class Playhead:
 
     @property
     def rewound(self) -> bool:
-        """Whether the present step is before the end of the timeline."""
+        """True if the present step is before the end of the timeline."""
         return self.sim.steps < self.timeline.course.end_step
 
     @property
     def builds_on_reset(self) -> bool:
-        """Whether Reset must build a new simulation, because the opening scene has changed since the last was built."""
+        """True if Reset must build a new simulation, because the opening scene has changed since the last was built."""
         return self._beginning[0] is not self.opening
 
     def advance(self, elapsed: float) -> None:

@@ -44,7 +44,7 @@ class VideoPanel:
 
     @property
     def in_sight(self) -> bool:
-        """Whether the tab was drawn in this frame or the last."""
+        """True if the tab was drawn in this frame or the last."""
         return imgui.get_frame_count() - self._drawn_in < 2
 
     def draw(self) -> None:

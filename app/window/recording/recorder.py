@@ -107,7 +107,7 @@ class Recorder:
 
     @property
     def busy(self) -> bool:
-        """Whether a video is being saved, or waits to be."""
+        """True if a video is being saved, or waits to be."""
         return self.saving is not None or bool(self.waiting)
 
     def note_frame(self, session: Session, view: Camera, is_scenes: bool) -> None:

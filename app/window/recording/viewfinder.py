@@ -54,7 +54,7 @@ class Viewfinder:
 
     @property
     def is_scenes(self) -> bool:
-        """Whether the view is exactly that of the scene's own camera."""
+        """True if the view is exactly that of the scene's own camera."""
         return self.through and not self._waiting and self._own is None and self._open_view() is None
 
     def _open_view(self) -> Camera | None:

@@ -50,7 +50,7 @@ class VideoChoices(Spec, frozen=True, kw_only=True):
 
     @property
     def has_sound(self) -> bool:
-        """Whether the format can carry sound."""
+        """True if the format can carry sound."""
         return SUFFIXES[self.format] in SOUND_SUFFIXES
 
     @property

@@ -40,7 +40,7 @@ class JointTool:
 
     @property
     def can_pin(self) -> bool:
-        """Whether Enter would now pin the first body to the world."""
+        """True if Enter would now pin the first body to the world."""
         return self.first is not None and not (RECIPES[self.kind].on_rail or has_two_anchors(self.kind))
 
     def aim(self, sim: Simulation, picker: Picker, ray: Ray, back: Floats) -> JointEnd | None:
