@@ -73,10 +73,10 @@ class WindowsUser(User):  # type: ignore[misc]
         return json.loads(self._facts.read_text(encoding="utf-8"))
 
     def point_at(self, target: str | tuple[float, float]) -> None:
-        """Move the pointer to a widget or a pixel. On Windows, pyglet counts its rows from 1 and not from 0."""
+        """Move the pointer to a widget or a pixel."""
         x, y = map(round, self.spot(target))
         self.xdotool("mousemove", "--window", self.state["window"], x, y)
-        self.wait(lambda state: state["pointer"] in ([x, y], [x, y - 1]))
+        self.wait(lambda state: state["pointer"] == [x, y])
 
     def answer_file_dialog(self, title: str, path: Path) -> None:
         """Type a path into the system's file dialog, and confirm it."""

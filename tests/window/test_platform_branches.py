@@ -55,6 +55,11 @@ def test_only_macos_measures_in_points_and_says_cmd():
     assert [shortcuts.shortcut_label("Ctrl+S", platform) for platform in PLATFORMS] == ["Ctrl+S", "Ctrl+S", "Cmd+S"]
 
 
+@pytest.mark.parametrize("platform, y", [("win32", 600), ("linux", 599), ("darwin", 599)])
+def test_the_pointer_on_the_top_row_is_on_row_0(platform, y):
+    assert input_events.pointer_row(y, 600, platform) == 0
+
+
 def test_scrolling_on_macos_has_the_signs_of_appkit():
     assert [input_events.wheel_motion(1, 2, platform) for platform in PLATFORMS] == [(-1, 2), (-1, 2), (1, -2)]
 

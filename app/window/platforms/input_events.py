@@ -65,6 +65,11 @@ class Keyboard:
             self._io.add_input_character_utf16(unit)
 
 
+def pointer_row(y: float, height: int, platform: str = sys.platform) -> float:
+    """Turn pyglet's height of the pointer over the window's bottom into a row of pixels from its top."""
+    return height - y if platform == "win32" else height - 1 - y  # On Windows, pyglet counts rows from 1.
+
+
 def wheel_motion(x: float, y: float, platform: str = sys.platform) -> tuple[float, float]:
     """Turn pyglet's scroll into ImGui's, which is positive to the left and up."""
     # On macOS pyglet gives AppKit's (deltaX, −deltaY), and AppKit's signs are ImGui's.

@@ -11,7 +11,7 @@ from imgui_bundle import imgui
 from pyglet.window import mouse
 
 from app.window.platforms.gl_context import enable_vsync, prepare_config
-from app.window.platforms.input_events import Keyboard, enable_sideways_scroll, wheel_motion
+from app.window.platforms.input_events import Keyboard, enable_sideways_scroll, pointer_row, wheel_motion
 from app.window.platforms.placement import SMALLEST, pixels_per_unit, place_window
 from app.window.platforms.x11 import RepairedWindow
 from app.window.settings.preferences import Preferences
@@ -167,7 +167,7 @@ class Host(RepairedWindow):
             self.content.drop([Path(path) for path in paths], (x * scale, self.get_framebuffer_size()[1] - y * scale))
 
     def on_mouse_motion(self, x: float, y: float, *_: float) -> None:
-        self._io.add_mouse_pos_event(x, self.get_framebuffer_size()[1] - 1 - y)
+        self._io.add_mouse_pos_event(x, pointer_row(y, self.get_framebuffer_size()[1]))
 
     def on_mouse_drag(self, x: float, y: float, *_: float) -> None:
         self.on_mouse_motion(x, y)
