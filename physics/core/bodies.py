@@ -215,10 +215,8 @@ def _wake_rows(store: Store, rows: Any) -> None:
 
 def release_grab(store: Store, slot: int) -> None:
     """Drop the grab on a body, if there is one."""
-    kept = store["grabs"][store["grabs"]["body"] != slot]
-    store.resize("grabs", len(kept))
-    for field in kept.dtype.names:
-        store["grabs"][field] = kept[field]
+    if slot in (grabbed := store["grabs"]["body"].tolist()):
+        store.delete("grabs", grabbed.index(slot))
 
 
 def positions(store: Store, slots: int | NDArray[np.int64]) -> Floats:

@@ -1,5 +1,6 @@
 """Regions: nodes that act on whatever is in them or on them, as water, winds, force fields and paths do."""
 
+import abc
 from collections.abc import Sequence
 
 from physics.core.bodies import wake_all
@@ -9,12 +10,12 @@ from physics.core.tables import Tables
 from physics.model.keys import Effect, effect_of
 
 
-class RegionSystem(System[SomeNode]):
+class RegionSystem(System[SomeNode], abc.ABC):
     """A system whose tables are short, so that any edit of any region writes them all anew and wakes every body."""
 
+    @abc.abstractmethod
     def write(self, tables: Tables) -> None:
         """Write its tables from the specs in the registry."""
-        raise NotImplementedError
 
     def attach(self, tables: Tables, entries: Sequence[Entry]) -> None:
         _write_regions(tables)

@@ -104,6 +104,16 @@ class Store:
         self.resize(name, first + count)
         return first, self[name][first:]
 
+    def splice(self, name: str, first: int, last: int, rows: Any) -> None:
+        """Replace a run of a table's rows by others. It goes by bytes: a copy of rows leaves junk in their padding."""
+        tail = np.concatenate([rows.view(np.uint8), self[name][last:].view(np.uint8)])
+        self.resize(name, first + len(tail) // rows.dtype.itemsize)
+        self[name][first:].view(np.uint8)[:] = tail
+
+    def delete(self, name: str, first: int, count: int = 1) -> None:
+        """Remove rows from a table. The later ones move down, in order."""
+        self.splice(name, first, first + count, self[name][:0])
+
     def grow_full_tables(self) -> None:
         """Give each table the capacity that a stage found missing."""
         for name in self._tables:

@@ -56,8 +56,7 @@ def remove(store: Store, slot: int) -> None:
     """Remove a soft's row, and its particles, elements and constraints."""
     for table in ("elements", "links", "bends", "particles"):
         _replace_rows(store, slot, table, store[table][:0])
-    index = _index_of(store, slot)
-    _splice(store, "softs", index, index + 1, store["softs"][:0])
+    store.delete("softs", _index_of(store, slot))
 
 
 def lay_out(store: Store, entry: Entry) -> None:
@@ -138,7 +137,7 @@ def _replace_rows(store: Store, slot: int, table: str, rows: Any) -> None:
     softs = store["softs"]
     index = _index_of(store, slot)
     first, last = softs[table][index].tolist()
-    _splice(store, table, first, last, rows)
+    store.splice(table, first, last, rows)
     if growth := len(rows) - (last - first):
         softs[table]["first"][index + 1 :] += growth
         softs[table]["last"][index:] += growth
@@ -147,10 +146,3 @@ def _replace_rows(store: Store, slot: int, table: str, rows: Any) -> None:
         pinned = store["attachments"]["particle"], store["tethers"]["particles"]
         for column in (*columns, *pinned) if table == "particles" else ():
             column[column >= last] += growth
-
-
-def _splice(store: Store, table: str, first: int, last: int, rows: Any) -> None:
-    """Replace a run of a table's rows. It goes by bytes, because a copy of rows leaves junk in their padding."""
-    tail = np.concatenate([rows.view(np.uint8), store[table][last:].view(np.uint8)])
-    store.resize(table, first + len(tail) // rows.dtype.itemsize)
-    store[table][first:].view(np.uint8)[:] = tail

@@ -152,11 +152,10 @@ def write_hollows(store: Store, slot: int, hollows: Hollows) -> None:
 
 def free_hollows(store: Store, slot: int) -> None:
     """Remove a body's hollows from their table."""
-    spans, hollow_rows = store["bodies"]["hollows"], store["hollow_rows"]
+    spans = store["bodies"]["hollows"]
     first, last = spans[slot].tolist()
     if last > first:
-        hollow_rows[first : len(hollow_rows) - (last - first)], spans[slot] = hollow_rows[last:], (0, 0)
-        store.resize("hollow_rows", len(hollow_rows) - (last - first))
-        later = spans["first"] >= last
+        store.delete("hollow_rows", first, last - first)
+        spans[slot], later = (0, 0), spans["first"] >= last
         spans["first"][later] -= last - first
         spans["last"][later] -= last - first
