@@ -12,7 +12,7 @@ UNITS: Final = {"metres": 1.0, "centimetres": 0.01, "millimetres": 0.001, "inche
 
 
 def upright_shape(mesh: MeshFile, scale: float, z_up: bool) -> Mesh:
-    """Centred on its body's origin."""
+    """Return a mesh shape for a file, centred on its body's origin."""
     x, y, z = (-scale * mesh.bounds.mean(axis=0)).round(9) + 0.0
     position, rotation = ((x, z, 0.0 - y), (-90, 0, 0)) if z_up else ((x, y, z), (0, 0, 0))
     return Mesh(file=str(mesh.path), scale=scale, position=position, rotation=rotation)
@@ -27,13 +27,13 @@ def unit_of(shape: Mesh) -> str | None:
 
 
 def sides_of(shape: Mesh) -> list[float]:
-    """In metres, along the world's axes."""
+    """Return the size of a mesh's bounding box, in metres and along the world's axes."""
     sides = np.ptp(load_mesh(shape.file).bounds, axis=0) * shape.scales
     return [float(sides[axis]) for axis in ((0, 2, 1) if is_z_up(shape) else (0, 1, 2))]
 
 
 def guess_about(shape: Mesh) -> str | None:
-    """A sentence for the user, unless the file said it all."""
+    """Return a sentence that tells the user what was guessed, unless the file said it all."""
     mesh, unit = load_mesh(shape.file), unit_of(shape)
     if mesh.metres_per_unit and math.isclose(mesh.metres_per_unit, shape.scales[0]):
         return None
