@@ -51,7 +51,7 @@ class Frame:
 
     time: float
     # By slot, the enabled ones only, with each ragdoll's bones as rigid bodies and its joints.
-    # It is the same object until something's shape or look changes, so a renderer
+    # It is the same object until an edit may change a shape or a look, so a renderer
     # keeps its batches while it is. Other keys of these specs, their poses too, may be out of date.
     nodes: Mapping[int, Node]
     # A slot holds the same thing in two frames if its generation is the same, and it has not been moved by an edit.

@@ -21,9 +21,9 @@ def rehearse(scene: Scene) -> None:
     """Raise SceneError for the first event, in order of time, that could not be played."""
     if not scene.events:
         return
-    nodes = {event.add.name: event.add for event in scene.events if event.add} | {
-        node.name: node for node in scene.nodes
-    }
+    nodes = {
+        node.name: node for node in (*scene.all_nodes, *scene.nodes) if node.name
+    }  # Of two with one name, the first in time.
     for index, event in sorted(enumerate(scene.events), key=lambda pair: (pair[1].time is None, pair[1].time or 0)):
         if _is_about_a_piece(event, nodes):
             continue

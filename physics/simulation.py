@@ -123,7 +123,7 @@ class Simulation:
 
     @property
     def revision(self) -> int:
-        """A number that grows whenever a spec changes."""
+        """A number that grows whenever a spec may have changed."""
         return self._tables.revision
 
     @property

@@ -77,7 +77,7 @@ def moving_solids(tables: Tables) -> tuple[NDArray[np.object_], NDArray[np.int64
 
     A row of motion is position, quaternion, velocity and angular velocity. A part goes by its owner's name.
     """
-    (names, slots), rows = tables.registry.cached(_solids, tables), tables.store["bodies"]
+    (names, slots), rows = tables.registry.cached(_solids, tables, of_looks=False), tables.store["bodies"]
     least_mode = np.where(rows["owner"][slots] == NONE, KINEMATIC, STATIC)
     chosen = (rows["motion_type"][slots] >= least_mode) | rows["parked"][slots]
     names, slots = names[chosen], slots[chosen]

@@ -24,7 +24,7 @@ class Entry(msgspec.Struct, frozen=True, eq=False):
     blueprint: AnyBlueprint
     serial: int  # Tells it from a later node of the same name or slot.
     is_part: bool = False  # It belongs to another node, as a bone does, and is not in the scene's lists.
-    is_replaced: bool = False  # Others have taken its place, as pieces do. It keeps its name and keys, and no more.
+    is_replaced: bool = False  # Others have taken its place, as pieces do, so it is not simulated, drawn or saved.
     data: Any = None  # Its system's own, and immutable.
 
 
@@ -46,7 +46,8 @@ class Registry:
         self._slots: dict[str, int] = {}
         self._by_type: dict[type, dict[int, None]] = {}
         self._free_slots: list[int] = []
-        self._cache: dict[Callable[..., Any], Any] = {}
+        self._by_members: dict[Callable[..., Any], Any] = {}
+        self._by_looks: dict[Callable[..., Any], Any] = {}
 
     def __contains__(self, name: object) -> bool:
         return name in self._slots
@@ -70,23 +71,27 @@ class Registry:
         return self._slots.keys()
 
     def of_type(self, kind: type) -> list[Entry]:
-        """Return the entries whose specs are of exactly this class, in the scene's order."""
+        """Return the entries whose specs are of exactly this class, in the order in which they became so."""
         return [self.by_slot[slot] for slot in self._by_type.get(kind, ())]
 
     def specs_of(self, kind: type[Value]) -> dict[int, Value]:
-        """Return the specs of exactly this class, by slot and in the scene's order."""
+        """Return the specs of exactly this class, by slot."""
         return {entry.slot: cast(Value, entry.spec) for entry in self.of_type(kind)}
 
-    def cached(self, derive: Callable[[Any], Value], source: Any) -> Value:
-        """Return `derive(source)`, as the same object until a node is added, removed or drawn differently."""
-        if derive not in self._cache:
-            self._cache[derive] = derive(source)
-        value: Value = self._cache[derive]
+    def cached(self, derive: Callable[[Any], Value], source: Any, of_looks: bool = True) -> Value:
+        """Return `derive(source)`, as the same object until a node is added, removed or renamed.
+
+        One that is `of_looks` is also derived again after a `redraw`.
+        """
+        cache = self._by_looks if of_looks else self._by_members
+        if derive not in cache:
+            cache[derive] = derive(source)
+        value: Value = cache[derive]
         return value
 
     def redraw(self) -> None:
         """Note that something is drawn differently."""
-        self._cache = {}
+        self._by_looks = {}
 
     def take_free_slots(self, most: int) -> list[int]:
         """Return up to so many slots that removed nodes have left, the latest first."""
@@ -99,14 +104,16 @@ class Registry:
         is_part = itertools.chain(itertools.repeat(False, first_part), itertools.repeat(True))
         entries = list(map(Entry, specs, slots, blueprints, _serials, is_part))
         self._index(entries)
-        self.redraw()
+        self._forget_cached()
         return entries
 
     def update(self, entry: Entry, redraws: bool = True, **changes: Any) -> Entry:
         """Change fields of a node's entry, and return the new entry."""
         old = self.by_slot[entry.slot]
         new = self.by_slot[entry.slot] = replace(old, **changes)
-        if new.spec.name == old.spec.name and type(new.spec) is type(old.spec):
+        if type(new.spec) is not type(old.spec):
+            del self._by_type[type(old.spec)][old.slot]
+        if new.spec.name == old.spec.name:
             self._index([new])
         else:
             self._index_afresh()
@@ -120,7 +127,7 @@ class Registry:
         del self.by_slot[slot], self._slots[name], self._by_type[type(entry.spec)][slot]
         del (self.parts if entry.is_part else self.specs)[name]
         self._free_slots.append(slot)
-        self.redraw()
+        self._forget_cached()
 
     def save(self) -> SavedRegistry:
         return SavedRegistry(tuple(self.by_slot.values()), tuple(self._free_slots))
@@ -133,7 +140,10 @@ class Registry:
         # New dictionaries, so that a caller can keep those from before a rename.
         self.specs, self.parts, self._slots, self._by_type = {}, {}, {}, {}
         self._index(list(self.by_slot.values()))
-        self.redraw()
+        self._forget_cached()
+
+    def _forget_cached(self) -> None:
+        self._by_members, self._by_looks = {}, {}
 
     def _index(self, entries: Sequence[Entry]) -> None:
         for entry in entries:

@@ -66,7 +66,7 @@ class System(Generic[SomeNode]):
     # A field of the state that a kernel sets when `after_step` has work to do. Other steps call no system.
     step_flag: ClassVar[str | None] = None
 
-    # These are called for its own nodes. Each raises any SceneError before it touches a table.
+    # These are called for its own nodes. Each raises any SceneError before it writes a row.
 
     def preload(self, spec: SomeNode, nodes: Mapping[str, Node]) -> None:
         """Read the files of a spec that an event will bring, and refuse it if it is of no use among these nodes."""
@@ -135,7 +135,7 @@ class System(Generic[SomeNode]):
         """Take note of slots that are about to get new nodes."""
 
     def on_written(self, tables: "Tables", slots: Slots, specs: Sequence[Node], columns: BodyColumns | None) -> None:
-        """Take note of nodes that were added or edited. There are `columns` if their shapes were built."""
+        """Take note of body rows that were written or rewritten. There are `columns` if their shapes were built."""
 
     def on_added(self, tables: "Tables", specs: Sequence[Node]) -> None:
         """Finish an addition, once all of its nodes are in."""

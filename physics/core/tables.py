@@ -1,7 +1,7 @@
 """One world's tables, and the edits that keep them in step with its specs.
 
 Every node has a row in the table of bodies, which is written here. All else is left to its type's system. An edit
-either raises SceneError before it touches a table, or succeeds.
+either succeeds, or raises SceneError having changed nothing but the geometry pool, which only grows.
 """
 
 import itertools
@@ -51,7 +51,7 @@ class Tables:
         self.store, self.registry = Store(State), Registry()
         self.pool = GeometryPool(self.store)
         self.systems = tuple(dict.fromkeys(systems.values()))
-        self.revision = 0  # Counts the changes of specs.
+        self.revision = 0  # It grows whenever a spec may have changed.
         self._systems = systems
         self._layers: Mapping[str, int] = {}
         self._plans: dict[tuple[Stage, ...], Plan] = {}

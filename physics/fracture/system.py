@@ -107,7 +107,7 @@ def _inherited(piece: Entry, before: Entry, after: Entry, key: str) -> Node:
 
 
 def _write_breakables(store: Store, slots: Slots, nodes: Sequence[Node | None]) -> None:
-    """Write what it takes to break these bodies. The table ends at the last that can, so other worlds pay nothing."""
+    """Write what it takes to break these bodies. The table is empty until one can, so other worlds pay nothing."""
     found = {
         slot: node for slot, node in zip(np.asarray(slots).tolist(), nodes, strict=True) if isinstance(node, Fracture)
     }

@@ -60,7 +60,7 @@ def about(
     mesh_file: bool = False,
     individual: bool = False,
 ) -> Meta:
-    """Describe a key. `Key` says what each argument means. The default effect is always right, if slow."""
+    """Describe a key. `Key` says what each argument means. A key that changes the look must have REDRAW."""
     extra = {"unit": unit, "slider": slider, "group": group, "effect": effect, "clears": clears, "own": own}
     extra |= {"ties": ties, "slow": slow or mesh_file, "mesh_file": mesh_file, "individual": individual}
     return Meta(description=text, extra=extra)

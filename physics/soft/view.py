@@ -3,6 +3,8 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from physics.frame import View
 from physics.geometry.arrays import Floats, Integers
 
@@ -33,6 +35,17 @@ class SoftView(View):
 
     shapes: Mapping[int, SoftShape]
     pins: Mapping[int, PinShape]
+
+    def looks_like(self, other: "SoftView") -> bool:
+        return (
+            self.pins.keys() == other.pins.keys()
+            and self.shapes.keys() == other.shapes.keys()
+            and all(
+                shape.elements is other.shapes[slot].elements
+                and np.array_equal(shape.particles, other.shapes[slot].particles)
+                for slot, shape in self.shapes.items()
+            )
+        )
 
     def only(self, slots: Collection[int]) -> "SoftView":
         shapes = {slot: shape for slot, shape in self.shapes.items() if slot in slots}

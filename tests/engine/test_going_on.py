@@ -124,3 +124,8 @@ def test_a_fault_in_a_nameless_addition_is_placed_by_its_event(node, place):
     with pytest.raises(physics.SceneError) as refusal:
         make(events=[{"time": 1, "add": node}])
     assert str(refusal.value).startswith(f"events.0.add.{place}: ")
+
+
+def test_a_nameless_addition_is_not_taken_for_the_body_of_an_event():
+    world = make(events=[{"time": 0, "add": {"type": "dummy"}}, {"time": 0, "caption": "A dummy"}])
+    assert [body.type for body in run(world, 0.1).bodies] == ["dummy"]
