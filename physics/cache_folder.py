@@ -28,8 +28,9 @@ def cache_folder() -> Path:
     return folder.absolute()
 
 
-def _checksum(data: bytes) -> bytes:
-    return zlib.crc32(data).to_bytes(CHECKSUM_BYTES)
+def _checksum(file: Path, data: bytes) -> bytes:
+    # With the name, so that a sound file in the wrong place counts as damaged too.
+    return zlib.crc32(data, zlib.crc32(os.fsencode(file.name))).to_bytes(CHECKSUM_BYTES)
 
 
 def read_cached(file: Path) -> bytes | None:
@@ -39,7 +40,7 @@ def read_cached(file: Path) -> bytes | None:
     except OSError:
         return None
     data, checksum = stored[:-CHECKSUM_BYTES], stored[-CHECKSUM_BYTES:]
-    return data if data and _checksum(data) == checksum else None
+    return data if data and _checksum(file, data) == checksum else None
 
 
 def write_cached(file: Path, data: bytes) -> None:
@@ -47,7 +48,7 @@ def write_cached(file: Path, data: bytes) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_name(f"{file.name}.{os.urandom(4).hex()}")
     try:
-        draft.write_bytes(data + _checksum(data))
+        draft.write_bytes(data + _checksum(file, data))
         draft.replace(file)
     finally:
         with contextlib.suppress(OSError):

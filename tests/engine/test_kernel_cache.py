@@ -47,6 +47,11 @@ def test_damage_to_a_cached_file_is_noticed(tmp_path, damage):
     assert read_cached(file) is None
 
 
+def test_a_sound_file_under_another_name_is_not_trusted(tmp_path):
+    write_cached(tmp_path / "one", b"code")
+    assert read_cached((tmp_path / "one").rename(tmp_path / "other")) is None
+
+
 def test_a_damaged_kernel_is_compiled_again(cache):
     file = cache / sources.kernel_file(GATES, "update_sensors").relative_to(cache_folder())
     file.write_bytes(DAMAGES["a hole"](file.read_bytes()))
