@@ -78,10 +78,10 @@ class WindowsUser(User):  # type: ignore[misc]
         self.xdotool("mousemove", "--window", self.state["window"], x, y)
         self.wait(lambda state: state["pointer"] == [x, y])
 
-    def answer_file_dialog(self, title: str, path: Path) -> None:
+    def answer_file_dialog(self, title: str, path: str) -> None:
         """Type a path into the system's file dialog, and confirm it."""
         search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", f"^{title}$"]
         dialog = run(search, PATIENCE, {"DISPLAY": self.display}).split()[0]
         self.xdotool("windowactivate", "--sync", dialog)
-        self.xdotool("type", "--delay", 20, "--", windows_path(path))
+        self.xdotool("type", "--delay", 20, "--", path)
         self.xdotool("key", "Return")

@@ -13,13 +13,14 @@ from typing import Final
 import av
 import numpy as np
 import trimesh
+from PIL import ImageGrab
 
 import scenes
 from platforms.checks import StoryError, check, check_near, read_rows, say
 from platforms.desktop import SCREEN, TASKBAR, WindowsUser, running_desktop
 from platforms.installing import COMPILE_ENGINE, COMPILE_SECONDS, emptied
 from platforms.processes import run, started
-from platforms.wine import Wine, running_wine, windows_path
+from platforms.wine import DRIVE, Wine, running_wine, windows_path
 from tests.window import x11_messages
 
 RUN_SECONDS: Final = 900
@@ -115,6 +116,9 @@ def _drop_raft(user: WindowsUser, work: Path) -> None:
     afloat = user.node(RAFT)
     check_near("the dropped mesh's distance from the pointer", math.dist(afloat["position"][::2], (1.5, 0.5)), 0, 0.2)
     check_near("its share under water", afloat["submerged"], afloat["density"] / 1000, 0.02)
+    (screen := ImageGrab.grab(xdisplay=user.display)).save(work / "screen.png")
+    red, green, _ = np.moveaxis(np.asarray(screen, int), -1, 0)
+    check((red > green + 60).sum() > 500, "the red raft is on the screen")
 
 
 def _record_sinking(user: WindowsUser, videos: Path) -> None:
@@ -144,7 +148,8 @@ def _record_sinking(user: WindowsUser, videos: Path) -> None:
 
 def _save_and_close(user: WindowsUser, work: Path) -> None:
     user.xdotool("key", "ctrl+shift+s")
-    user.answer_file_dialog("Save the scene", saved := work / "saved.json")
+    saved = work / "saved.json"
+    user.answer_file_dialog("Save the scene", f"{DRIVE}\\{work.name}\\{saved.name}")
     user.notice("done", saved.name)
     raft = scenes.load(saved).bodies[-1]
     check((raft.name, getattr(raft, "density", None)) == (RAFT, HEAVY), "the host reads that density in the saved file")

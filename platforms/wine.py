@@ -20,6 +20,8 @@ DOTS_PER_INCH: Final = 120  # 125%, as on most laptops.
 DISABLED: Final = "mscoree=;mshtml=;winemenubuilder.exe=d;winedbg.exe=d"
 SETUP_SECONDS: Final = 600
 
+DRIVE: Final = "W:"  # The stand-in's folder.
+
 
 def windows_path(path: Path) -> str:
     return "Z:" + str(path).replace("/", "\\")
@@ -57,6 +59,9 @@ def running_wine(folder: Path, display: str) -> Iterator[Wine]:
         (profile,) = (user for user in (prefix / "drive_c" / "users").iterdir() if user.name != "Public")
         if (profile / "Videos").is_symlink():  # To the home, which here is the whole prefix.
             (profile / "Videos").unlink()
+        # Wine's file dialog cannot enter a hidden folder, such as `.cache`, so this one is a drive of its own.
+        (drive := prefix / "dosdevices" / DRIVE.lower()).unlink(missing_ok=True)
+        drive.symlink_to(folder)
         for_python = {
             "WINEDLLOVERRIDES": f"{DISABLED};ucrtbase=n,b",  # NumPy aborts with Wine's own ucrtbase.
             "WINEPATH": ";".join(map(windows_path, (python, python / "Library" / "bin"))),
