@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Final
 
+from PIL import Image, ImageGrab
+
 from platforms.checks import StoryError
 from platforms.processes import run, started
 from platforms.wine import Wine, windows_path
@@ -72,16 +74,22 @@ class WindowsUser(User):  # type: ignore[misc]
         """Return what Windows said of the window at its last frame."""
         return json.loads(self._facts.read_text(encoding="utf-8"))
 
+    def screenshot(self, file: Path) -> Image.Image:
+        """Save the whole screen, and return the part that is inside the window's frame."""
+        (screen := ImageGrab.grab(xdisplay=self.display)).save(file)
+        left, top, right, bottom = self.facts["inside"]
+        return screen.crop((left, top, right, bottom))
+
     def point_at(self, target: str | tuple[float, float]) -> None:
         """Move the pointer to a widget or a pixel."""
         x, y = map(round, self.spot(target))
         self.xdotool("mousemove", "--window", self.state["window"], x, y)
         self.wait(lambda state: state["pointer"] == [x, y])
 
-    def answer_file_dialog(self, title: str, path: str) -> None:
+    def answer_file_dialog(self, title: str, path: Path) -> None:
         """Type a path into the system's file dialog, and confirm it."""
         search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", f"^{title}$"]
         dialog = run(search, PATIENCE, {"DISPLAY": self.display}).split()[0]
         self.xdotool("windowactivate", "--sync", dialog)
-        self.xdotool("type", "--delay", 20, "--", path)
+        self.xdotool("type", "--delay", 20, "--", windows_path(path))
         self.xdotool("key", "Return")

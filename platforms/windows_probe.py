@@ -15,6 +15,8 @@ from typing import Any, Final
 
 import psutil
 
+from platforms.wine_x11 import mend_child_drawing, x_window
+
 SPI_GETWORKAREA: Final = 0x30
 GL_CONTEXT_PROFILE_MASK: Final = 0x9126
 
@@ -38,9 +40,11 @@ def _facts(window: Any) -> dict[str, object]:
     user32.GetWindowRect(handle, ctypes.byref(frame))
     user32.SystemParametersInfoW(SPI_GETWORKAREA, 0, ctypes.byref(work_area), 0)
     gl.glGetIntegerv(GL_CONTEXT_PROFILE_MASK, profile)
+    (left, top), (width, height) = window.get_location(), window.get_framebuffer_size()
     return {
-        "x_window": user32.GetPropW(handle, "__wine_x11_whole_window"),
+        "x_window": x_window(window),
         "frame": _edges(frame),
+        "inside": [left, top, left + width, top + height],
         "work_area": _edges(work_area),
         "profile": profile.value,
         "swap_interval": wglext_arb.wglGetSwapIntervalEXT(),
@@ -55,6 +59,7 @@ def main() -> None:
     pyglet.options.shadow_window = False  # As the window sets it, which is now too late.
     from app.window.shell.host import Host
 
+    mend_child_drawing(Host)
     draw = Host._draw_frame
 
     def draw_and_report(window: Any, elapsed: float) -> None:

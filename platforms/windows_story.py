@@ -20,7 +20,7 @@ from platforms.checks import StoryError, check, check_near, read_rows, say
 from platforms.desktop import SCREEN, TASKBAR, WindowsUser, running_desktop
 from platforms.installing import COMPILE_ENGINE, COMPILE_SECONDS, emptied
 from platforms.processes import run, started
-from platforms.wine import DRIVE, Wine, running_wine, windows_path
+from platforms.wine import Wine, running_wine, windows_path
 from tests.window import x11_messages
 
 RUN_SECONDS: Final = 900
@@ -90,6 +90,7 @@ def _use_window(wine: Wine, work: Path) -> None:
             _record_sinking(user, emptied(wine.profile / "Videos"))
             _save_and_close(user, work)
         except (AssertionError, TimeoutError, subprocess.SubprocessError) as error:
+            ImageGrab.grab(xdisplay=user.display).save(work / "failure.png")
             # The error holds the window's whole state, which is in the report too.
             where = "".join(traceback.format_tb(error.__traceback__))
             raise StoryError(f"the window did not do as asked (see {work}): {error!r:.300}\n{where}") from error
@@ -116,9 +117,11 @@ def _drop_raft(user: WindowsUser, work: Path) -> None:
     afloat = user.node(RAFT)
     check_near("the dropped mesh's distance from the pointer", math.dist(afloat["position"][::2], (1.5, 0.5)), 0, 0.2)
     check_near("its share under water", afloat["submerged"], afloat["density"] / 1000, 0.02)
-    (screen := ImageGrab.grab(xdisplay=user.display)).save(work / "screen.png")
-    red, green, _ = np.moveaxis(np.asarray(screen, int), -1, 0)
-    check((red > green + 60).sum() > 500, "the red raft is on the screen")
+    x, y = map(round, user.pixel_of(afloat["position"]))
+    around = user.screenshot(work / "screen.png").crop((x - 20, y - 10, x + 20, y + 10))
+    red, green, _ = np.moveaxis(np.asarray(around, int), -1, 0)
+    share = (red > green + 100).mean()
+    check(share > 0.25, f"the screen shows the raft in its place: {share:.0%} of the pixels there are red")
 
 
 def _record_sinking(user: WindowsUser, videos: Path) -> None:
@@ -148,8 +151,7 @@ def _record_sinking(user: WindowsUser, videos: Path) -> None:
 
 def _save_and_close(user: WindowsUser, work: Path) -> None:
     user.xdotool("key", "ctrl+shift+s")
-    saved = work / "saved.json"
-    user.answer_file_dialog("Save the scene", f"{DRIVE}\\{work.name}\\{saved.name}")
+    user.answer_file_dialog("Save the scene", saved := work / "saved.json")
     user.notice("done", saved.name)
     raft = scenes.load(saved).bodies[-1]
     check((raft.name, getattr(raft, "density", None)) == (RAFT, HEAVY), "the host reads that density in the saved file")

@@ -20,8 +20,6 @@ DOTS_PER_INCH: Final = 120  # 125%, as on most laptops.
 DISABLED: Final = "mscoree=;mshtml=;winemenubuilder.exe=d;winedbg.exe=d"
 SETUP_SECONDS: Final = 600
 
-DRIVE: Final = "W:"  # The stand-in's folder.
-
 
 def windows_path(path: Path) -> str:
     return "Z:" + str(path).replace("/", "\\")
@@ -57,11 +55,7 @@ def running_wine(folder: Path, display: str) -> Iterator[Wine]:
     try:
         _make_prefix(prefix, variables)
         (profile,) = (user for user in (prefix / "drive_c" / "users").iterdir() if user.name != "Public")
-        if (profile / "Videos").is_symlink():  # To the home, which here is the whole prefix.
-            (profile / "Videos").unlink()
-        # Wine's file dialog cannot enter a hidden folder, such as `.cache`, so this one is a drive of its own.
-        (drive := prefix / "dosdevices" / DRIVE.lower()).unlink(missing_ok=True)
-        drive.symlink_to(folder)
+        _unlink_folders(profile)
         for_python = {
             "WINEDLLOVERRIDES": f"{DISABLED};ucrtbase=n,b",  # NumPy aborts with Wine's own ucrtbase.
             "WINEPATH": ";".join(map(windows_path, (python, python / "Library" / "bin"))),
@@ -71,6 +65,16 @@ def running_wine(folder: Path, display: str) -> Iterator[Wine]:
         yield Wine(("wine", str(python / "python.exe")), variables | for_python, profile)
     finally:
         subprocess.run(["wineserver", "-k"], env=os.environ | variables, timeout=SETUP_SECONDS, check=False)
+
+
+def _unlink_folders(profile: Path) -> None:
+    """Put real folders in place of Desktop, Videos and the others that Wine links to the home.
+
+    The home is the whole prefix. The links would also break if it were moved, and with no Desktop no file dialog works.
+    """
+    for link in [path for path in profile.iterdir() if path.is_symlink()]:
+        link.unlink()
+        link.mkdir()
 
 
 def _install_python(python: Path, wheels: Path) -> None:
