@@ -1,8 +1,8 @@
-"""Approximate convex decomposition of a solid.
+"""Approximate convex decomposition of any closed surface, by V-HACD.
 
-`convex_parts.py` calls this in a child process. V-HACD chooses the cuts, on voxels, so its hulls stand up to a voxel
-proud of the mesh. Each is then replaced by the hull of the solid that lies within it, which puts flat bases and floors
-exactly where the mesh has them. Last, neighbours are merged wherever that hardly changes the shape.
+V-HACD chooses the cuts, on voxels, so its hulls stand up to a voxel proud of the mesh. Each is then replaced by the
+hull of the solid that lies within it, which puts flat bases and floors exactly where the mesh has them. Last,
+neighbours are merged wherever that hardly changes the shape.
 """
 
 import heapq
@@ -13,15 +13,15 @@ import numpy as np
 import vhacdx
 
 from physics.geometry.arrays import Floats, Integers, extent_of, lengths, unit
-from physics.geometry.convex_parts import MOST_PARTS, THINNEST_PART
-from physics.geometry.polytopes import MOST_VERTICES, hull_of, pad_thin_axes
+from physics.geometry.convex_parts import THINNEST_PART, USUAL_PARTS
+from physics.geometry.polytopes import hull_of, pad_thin_axes
 from physics.geometry.triangles import area_vectors, winding_numbers
 
 _VOXELS: Final = 50_000
 # V-HACD halves a solid this many times, then merges; the time for that grows fourfold with each.
 _MOST_CUTS: Final = 8
-# Contacts cost more with each vertex. Where parts are few, each may have more than this.
-_PART_VERTICES, _VERTICES_IN_ALL = 40, 512
+# Merges are judged on hulls of this many vertices, which is twice what a part usually keeps.
+_JUDGED_VERTICES: Final = 80
 # A merged part may stand this far outside the parts that it replaces, as a share of each side of the solid's bounds.
 _MERGE_TOLERANCE: Final = 0.01
 # Thin solids are stretched by up to this much first, so that their hollows are several voxels deep.
@@ -31,7 +31,7 @@ _PROBED_FACES: Final = 24
 _PROBES: Final = np.array([[2, 2, 2], [3, 3, 0], [3, 0, 3], [0, 3, 3], [4, 1, 1], [1, 4, 1], [1, 1, 4]]) / 6
 
 
-def decompose(vertices: Floats, triangles: Integers) -> list[Floats]:
+def voxel_parts(vertices: Floats, triangles: Integers) -> list[Floats]:
     """Split a closed, outward surface into convex parts, and return the corners of each."""
     low, size = vertices.min(axis=0), extent_of(vertices)
     sides = np.maximum(np.ptp(vertices, axis=0), size / _MOST_STRETCH)
@@ -40,7 +40,7 @@ def decompose(vertices: Floats, triangles: Integers) -> list[Floats]:
     regions = vhacdx.compute_vhacd(
         boxed,
         faces,
-        maxConvexHulls=MOST_PARTS,
+        maxConvexHulls=USUAL_PARTS,
         resolution=_VOXELS,
         shrinkWrap=False,
         maxRecursionDepth=_MOST_CUTS,
@@ -50,9 +50,7 @@ def decompose(vertices: Floats, triangles: Integers) -> list[Floats]:
     corners = boxed[triangles]
     pieces = [_solid_within(np.asarray(region), corners) for region, _ in regions]
     parts = [hull_of(pad_thin_axes(points, THINNEST_PART))[0] for points in pieces if len(points) >= 3]
-    parts = _merge_parts(parts) or [boxed]
-    most = min(max(_PART_VERTICES, _VERTICES_IN_ALL // len(parts)), MOST_VERTICES)
-    return [hull_of(pad_thin_axes(part * sides + low, THINNEST_PART * size), most)[0] for part in parts]
+    return [part * sides + low for part in _merge_parts(parts) or [boxed]]
 
 
 def _planes(points: Floats) -> tuple[Floats, Floats]:
@@ -92,7 +90,7 @@ def _clip_triangles(corners: Floats, normal: Floats, offset: float) -> Floats:
 
 def _merge_parts(parts: list[Floats]) -> list[Floats]:
     """Merge pairs of parts, the best fit first. Each is measured against the first parts, so errors do not add up."""
-    planes = [np.column_stack(_planes(hull_of(part, 2 * _PART_VERTICES)[0])) for part in parts]
+    planes = [np.column_stack(_planes(hull_of(part, _JUDGED_VERTICES)[0])) for part in parts]
     live = dict(enumerate(parts))
     offers: list[tuple[float, int, int]] = []
 
@@ -100,7 +98,7 @@ def _merge_parts(parts: list[Floats]) -> list[Floats]:
         a, b = live[first], live[second]
         if np.maximum(a.min(axis=0) - b.max(axis=0), b.min(axis=0) - a.max(axis=0)).max() > _MERGE_TOLERANCE:
             return
-        vertices, triangles = hull_of(np.concatenate([a, b]), 2 * _PART_VERTICES)
+        vertices, triangles = hull_of(np.concatenate([a, b]), _JUDGED_VERTICES)
         largest = np.argsort(-lengths(area_vectors(vertices, triangles)), kind="stable")[:_PROBED_FACES]
         probes = (_PROBES @ vertices[triangles[largest]]).reshape(-1, 3).T
         gap = np.min([(part[:, :3] @ probes - part[:, 3:]).max(axis=0) for part in planes], axis=0).max()
