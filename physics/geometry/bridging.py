@@ -10,6 +10,7 @@ import numpy as np
 from manifold3d import Manifold
 
 from physics.geometry.arrays import Flags, Floats, Integers, dots, lengths, unit
+from physics.geometry.polytopes import hull_of
 from physics.geometry.triangles import area_vectors
 
 # A hull may stand this far off the surface, and no farther than this share of the gap to the opposite wall. That makes
@@ -24,6 +25,8 @@ _MOST_SLANT: Final = 10.0
 _DEEPEST_TRIM: Final = 0.01
 _TRIM_SHARE: Final = 1 / 3
 _LEAST_ALIGNMENT: Final = 0.7  # A cosine. A face is not trimmed for the sake of a surface that looks another way.
+# Each probe is tested against each face of a hull. On this many vertices, a ball's is within the tolerance.
+_HULL_VERTICES: Final = 256
 # Weights of a triangle's corners: its middle, and near each corner, where a hollow is deepest.
 _SPOTS: Final = np.array([[10, 10, 10], [28, 1, 1], [1, 28, 1], [1, 1, 28]]) / 30
 
@@ -62,6 +65,8 @@ def arrays_of(solid: Manifold) -> tuple[Floats, Integers]:
 def hull_planes(points: Floats) -> Floats:
     """Return rows of a normal and an offset. The points' hull is where normal · x ≤ offset for all of them."""
     vertices, triangles = arrays_of(Manifold.hull_points(points))
+    if len(vertices) > _HULL_VERTICES:
+        vertices, triangles = hull_of(vertices, _HULL_VERTICES)
     areas = area_vectors(vertices, triangles)
     normals = unit(areas[lengths(areas) > 1e-14])
     return np.column_stack([normals, (vertices @ normals.T).max(axis=0, initial=-np.inf)])

@@ -39,10 +39,11 @@ _SPARE_BRIDGING: Final = 2.0
 # allows for a cup's taper. The second, for a solid with a hole right through, finds the bore among a gear's teeth.
 _WALLED_SHARE, _WALLED_COSINE = 0.5, 0.9
 _BORE_SHARE, _BORE_COSINE = 0.05, 0.99
-# Halving a ring's pieces quarters their bridging. If half of the usual number bridge by more, all will not do.
-_HOPELESS_BRIDGING: Final = 5.0
+# Numbers of pieces, and the most tolerances that a plain ring's then bridge by. A sculpted ring is soon given up.
+_RING_STAGES: Final = ((8, 8.0), (16, 2.5), (USUAL_PARTS, 1.0))
 # A larger mesh is first simplified, by far less than the tolerance, as every cut reads all of a piece.
 _DETAIL: Final = 4000
+_MOST_TRIANGLES: Final = 200_000  # More are a scan or a sculpture, and would take many seconds to look at.
 
 
 def decompose(vertices: Floats, triangles: Integers) -> list[Floats]:
@@ -54,6 +55,8 @@ def decompose(vertices: Floats, triangles: Integers) -> list[Floats]:
 
 def _cut_parts(vertices: Floats, triangles: Integers) -> list[Floats]:
     """Return the corners of the parts that cutting by planes gives, or none if that does not suit the solid."""
+    if len(triangles) > _MOST_TRIANGLES:
+        return []
     middle, size = vertices.mean(axis=0), principal_frame(vertices)[1].max()
     try:
         whole = Manifold(Mesh64((vertices - middle) / size, triangles.astype(np.uint64)))
@@ -84,7 +87,7 @@ def _fine_pieces(whole: Manifold) -> list[Piece]:
         return cut_pieces(pieces, whole, _MOST_PIECES)
     if not is_pierced:
         return []
-    for most, allowed in ((USUAL_PARTS // 2, _HOPELESS_BRIDGING), (USUAL_PARTS, 1.0)):
+    for most, allowed in _RING_STAGES:
         pieces = cut_pieces(pieces, whole, most)
         if any(piece.bridging > allowed for piece in pieces):
             return []

@@ -25,6 +25,7 @@ from physics.geometry.triangles import area_vectors, edges_of
 
 _PROBES: Final = 400  # On one piece. Choosing its cut takes time as the square of this.
 _TRIED_EDGES: Final = 64
+_BATCH: Final = 500  # Triangles tested against a hull at once, so that the work stays in the processor's cache.
 _LEAST_BEND: Final = 2e-3  # Radians. Files round their numbers, so no face is quite flat.
 # A cut along a face passes this far over it, so that rounding leaves no film of the face on the other piece.
 _CLEARANCE: Final = 0.3 * FLUSH
@@ -47,7 +48,8 @@ def pieces_of(portion: Manifold, whole: Manifold) -> list[Piece]:
     for solid in portion.decompose():
         vertices, triangles = arrays_of(solid)
         if solid.volume() > 1e-12 and len(planes := hull_planes(vertices)) >= 4:
-            covered = depths_under(planes, vertices[triangles].mean(axis=1)).min(axis=1) > FLUSH
+            batches = np.array_split(vertices[triangles].mean(axis=1), len(triangles) // _BATCH + 1)
+            covered = np.concatenate([depths_under(planes, batch).min(axis=1) > FLUSH for batch in batches])
             dents = probe_surface(whole, vertices, triangles[covered], _PROBES)
             pieces.append(Piece(solid, vertices, triangles, dents, bridging_of(planes, dents)))
     return pieces

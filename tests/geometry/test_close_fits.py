@@ -44,7 +44,7 @@ FITS = {
     "bolted plate": (plate(HOLES), bolts(HOLES, 3.25), MOST_PARTS),
     "square hole": (rod(20, 10) - Manifold.cube((10, 10, 30), True), Manifold.cube((9.9, 9.9, 30), True), 4),
     "torus": (torus(), rod(19.7, 40), USUAL_PARTS),
-    "cup": (cone(0, 25) - cone(2, 23.8), cone(2.5, 23.4), USUAL_PARTS),
+    "cup": (cone(0, 25) - cone(2, 23.8), cone(2.5, 23.4), 33),
 }
 
 
