@@ -72,6 +72,7 @@ class Body(BuoyantBody):
     frozen: bool  # Asleep.
     supported: bool  # It pressed on something in the last step, so it is not expected to fall.
     tumbles: bool  # It has gyroscopic motion: its moments differ, and no rotation is locked.
+    in_pile: bool  # Its island was too large to be refreshed in the last step.
     changed: bool  # An edit has invalidated its contacts.
     # The order of the fields keeps those that contacts read in a few cache lines.
     velocity: Vec3
@@ -129,6 +130,7 @@ class Body(BuoyantBody):
     smoothed_spin: Vec3
     motion: float  # speed² + spin², after the last step.
     speedup_counter: int  # Steps in a row in which that has grown.
+    swallowed_speed: float  # Of its latest hit with restitution, if that was too slow to bounce; else 0.
     gate: int  # A gate's number, or NONE.
     joint: int  # A joint's row.
     first_joint: int  # The head of its list of joints, or NONE.
@@ -168,6 +170,7 @@ class Collider(BuoyantCollider):
     margin: float  # The speculative distance.
     max_penetration: float  # How far its contacts may sink in under load.
     friction: float
+    static_friction: float
     restitution: float
     rolling: float  # Resistance × radius.
 
@@ -178,7 +181,7 @@ class ManifoldPoint(Row):
     arm_a: Float32Vec3  # The anchors, from each body's centre of mass.
     arm_b: Float32Vec3
     separation: Float32  # Negative for a penetration.
-    built_separation: Float32  # When the manifold was built.
+    built_separation: Float32  # When the manifold was built; through refreshes, the least at the start of the step.
     pivot: Float32Vec3  # Of a `tracked` contact: the point of body a that carries it along.
     force: Float32  # Along the normal, in the last substep. It warm starts the next.
     mean_force: Float32  # Over the last step.
@@ -201,13 +204,17 @@ class Contact(Row):
     on_face: bool  # The normal is that of one of b's faces.
     flat: bool  # Both sides are faces.
     b_is_dynamic: bool
-    padding: Int64  # Fills the last cache line.
+    refreshed: bool  # Its manifold was last built within a step.
+    apart: bool  # A refresh found no points. Those that it has are only a record of the step's forces.
+    refreshes: Float32  # How often its manifold should be rebuilt in this step; 0 if once is enough.
+    overlap: Float32  # The depth that it began with, which no force undoes: see `depenetration`.
     normal: Vec3  # From a to b.
     # Forces on b, kept to warm start the next step.
     friction_force: Float32Vec3
     twist_force: Float32  # Twist friction's torque, over the patch's radius.
     rolling_torque: Float32Vec3
     friction: Float32
+    static_friction: Float32
     restitution: Float32
     rolling: Float32
     twist_arm_ratio: Float32  # The mean arm of twist friction, over that of the points.
@@ -335,6 +342,8 @@ class State(WaterState, FractureState, SoftState, JointState, FieldState, Ragdol
     group_contacts: Span
     group_border: Span
     group_regions: Span
+    group_refreshed: Span  # Of `refreshed_constraints`.
+    group_overlaps: Span  # Its `group_contacts` if any has an overlap, or else empty.
     fluid_bodies: Span
 
     bodies: LastingTable[Body]
@@ -377,5 +386,7 @@ class State(WaterState, FractureState, SoftState, JointState, FieldState, Ragdol
     tracked_rotations: ScratchTable[TrackedRotation]
     contact_constraints: ScratchTable[WideContactConstraint]
     tracked_anchors: ScratchTable[WideAnchors]
+    refreshed_constraints: ScratchTable[int]  # The wide constraints whose manifolds are rebuilt in each substep.
     impact_batches: ScratchTable[ImpactBatch]
+    pushes: ScratchTable[SpatialVector]  # By solver body: the move that takes it out of its overlaps.
     queries: ScratchTable[Query]

@@ -17,10 +17,13 @@ from physics.collision.narrow_phase import collide
 from physics.dynamics.awake_set import collect_touching, recollect_touching, update_awake_set
 from physics.dynamics.constraint_graph import build_constraint_graph
 from physics.dynamics.contact_constraints import prepare_contacts, store_impulses
+from physics.dynamics.contact_refresh import load_refreshed_manifolds, refresh_manifolds, store_refreshed_impulses
 from physics.dynamics.contact_solver import relax_contacts, solve_contacts, warm_start
+from physics.dynamics.depenetration import separate_overlaps
 from physics.dynamics.free_flight import finalize_bodies, predict_motion
 from physics.dynamics.impacts import solve_impacts
 from physics.dynamics.islands import finish_islands, join_by_contacts, update_sleep
+from physics.dynamics.refresh_budget import plan_refreshes
 from physics.dynamics.solver_bodies import prepare_bodies
 from physics.dynamics.substeps import (
     begin_step,
@@ -36,6 +39,7 @@ from physics.fracture.hits import find_breaks, remove_fresh_restitution
 from physics.jit.plan import Over, Stage, While
 from physics.joints.breaking import finish_joints
 from physics.joints.graph import build_joint_graph, collect_awake_joints, join_by_joints
+from physics.joints.margins import anticipate_drives
 from physics.joints.ordering import make_room_for_matrices, order_joints
 from physics.joints.solver import prepare_joints, relax_joints, solve_joints
 from physics.ragdoll.kinematic import animate_ragdolls, detect_knockovers
@@ -57,6 +61,7 @@ from physics.water.wakes import make_ripples
 # The fewest rows, and wide constraints, that are worth a thread.
 ROWS: Final = 100
 WIDE_ROWS: Final = 8
+REFRESHED_ROWS: Final = 4
 
 
 def _over_contacts(stage: Callable[[State, int, int], None]) -> tuple[Over, Over]:
@@ -76,6 +81,7 @@ STEP: Final[tuple[Stage, ...]] = (
         "needs_wake_pass",  # Until nothing more wakes.
         update_awake_set,
         compute_fluid_forces,
+        Over(anticipate_drives, "joints"),
         Over(predict_motion, "awake", ROWS),
         update_aabbs,
         update_tree,
@@ -97,6 +103,7 @@ STEP: Final[tuple[Stage, ...]] = (
     Over(join_by_softs, "softs"),
     finish_islands,
     remove_fresh_restitution,
+    plan_refreshes,
     build_constraint_graph,
     Over(prepare_bodies, "awake", ROWS),
     order_joints,
@@ -107,6 +114,7 @@ STEP: Final[tuple[Stage, ...]] = (
     While(
         "groups_left",  # The islands that take the same number of substeps.
         start_group,
+        Over(refresh_manifolds, "group_refreshed", REFRESHED_ROWS),
         Over(prepare_contacts, "group_contacts", WIDE_ROWS),
         Over(prepare_joints, "mechanisms"),
         While(
@@ -123,12 +131,16 @@ STEP: Final[tuple[Stage, ...]] = (
             Over(solve_joints, "mechanisms"),
             *_over_contacts(solve_contacts),
             Over(integrate_positions, "group_bodies", ROWS),
+            Over(store_refreshed_impulses, "group_refreshed", WIDE_ROWS),
+            Over(refresh_manifolds, "group_refreshed", REFRESHED_ROWS),
+            Over(load_refreshed_manifolds, "group_refreshed", WIDE_ROWS),
             Over(relax_joints, "mechanisms"),
             *_over_contacts(relax_contacts),
             end_substep,
             Over(tighten_ropes, "softs"),
         ),
         Over(store_impulses, "group_contacts", WIDE_ROWS),
+        Over(separate_overlaps, "group_overlaps"),
     ),
     # Write the results back, and do what follows from them.
     finish_joints,

@@ -1,7 +1,7 @@
 """Coulomb friction: holding, sliding, rolling and twisting."""
 
 from functools import partial
-from math import asinh, atan, cos, degrees, pi, radians, sin, sqrt
+from math import atan, cos, degrees, pi, radians, sin, sqrt
 from typing import Final
 
 import numpy as np
@@ -120,9 +120,9 @@ EXPERIMENTS: Final = [
         partial(twisting, [Cylinder(0.5, 0.2)], 2 / 3 * 0.5, 0.5**2 / 2),
     ),
     Experiment(
-        "Twist of a square, under even pressure",
-        "α = (√2 + asinh 1) μg / side",
+        "Twist of a square, on its corners",
+        "α = 3√2 μg / side",
         PERCENT,
-        partial(twisting, [Box(1, 0.2, 1)], (sqrt(2) + asinh(1)) / 6, 1 / 6),
+        partial(twisting, [Box(1, 0.2, 1)], 1 / sqrt(2), 1 / 6),
     ),
 ]

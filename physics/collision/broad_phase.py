@@ -11,7 +11,7 @@ from physics.algebra import axes_of, compose, rotate, to_world
 from physics.collision.aabb_tree import aabbs_overlap, build_tree, next_in_aabb, refit_node
 from physics.dynamics.awake_set import activate_contact, destroy_contact, normal_force_of, wake_island
 from physics.jit.gather_scatter import LOOK_AHEAD, prefetch
-from physics.jit.kernels import helper, kernel
+from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import clear
 from physics.jit.store import append, make_room, resize
 from physics.jit.values import Vec3, if_positive, larger, largest, length, smaller, vec3
@@ -41,8 +41,16 @@ FAT_MARGIN: Final = 2.5  # In margins: how far a collider may move before its pa
 # In weights of the body that bore it. When such a load goes, its island's warm start is forgotten:
 # those forces would throw the light bodies into the air.
 GREAT_LOAD: Final = 50.0
+DEFLECTION: Final = 0.3  # Of its travel.
 ENDLESS: Final = 1e12
 LEAST_SORTED: Final = 1000  # Fewer contacts fit in the cache in any order.
+
+
+@inline
+def deflection_margin(body: Body) -> float:
+    """Return how far a curved track may lead a body off its straight path, if it passes its own size in a step."""
+    travel = length(body.travel)
+    return min(DEFLECTION * travel, 4 * body.reach) if travel > body.min_extent and body.motion_type == DYNAMIC else 0.0
 
 
 @helper
@@ -52,6 +60,7 @@ def _swept_aabb(body: Body, collider: Collider) -> tuple[Vec3, Vec3]:
     middle = body.center + rotate(body.orientation, collider.offset) + to_world(axes, collider.middle)
     half = abs(axes.x) * collider.half.x + abs(axes.y) * collider.half.y + abs(axes.z) * collider.half.z
     half += collider.radius + collider.margin + body.joint_margin + min(length(body.turn), 2.0) * collider.lever
+    half += deflection_margin(body)
     low, high = middle - half + smaller(body.travel, 0.0), middle + half + larger(body.travel, 0.0)
     if collider.kind == PLANE:
         # Only a static plane that faces straight along an axis has a bounded side.
@@ -121,7 +130,11 @@ def _aabb_slack(body: Body, collider: Collider) -> float:
     below, above = low - collider.low, collider.high - high
     excess, least = largest(larger(below, above)) - 4 * FAT_MARGIN * collider.margin, -largest(-smaller(below, above))
     # An AABB that grew for a fast body must shrink again once it is slow, so it is looked at in each step.
-    return least if excess <= 0 else min(least, 2 * (body.joint_margin + length(body.travel)) - excess, 0.0)
+    return (
+        least
+        if excess <= 0
+        else min(least, 2 * (body.joint_margin + (1 + DEFLECTION) * length(body.travel)) - excess, 0.0)
+    )
 
 
 @helper
@@ -199,6 +212,8 @@ def _init_contact(state: State, contact: Contact, first: int, second: int) -> No
     contact.a, contact.b, contact.body_a, contact.body_b, contact.follower = first, second, a.body, b.body, NONE
     contact.b_is_dynamic = state.bodies[b.body].motion_type == DYNAMIC
     contact.friction = combine_materials(settings.friction_combine, a.friction, b.friction)
+    contact.static_friction = combine_materials(settings.friction_combine, a.static_friction, b.static_friction)
+    contact.hertz = FAR
     contact.restitution = min(combine_materials(settings.restitution_combine, a.restitution, b.restitution), 1.0)
     contact.rolling = max(a.rolling, b.rolling)
     contact.slop, contact.max_penetration = min(a.slop, b.slop), min(a.max_penetration, b.max_penetration)

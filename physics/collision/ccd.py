@@ -13,7 +13,7 @@ from physics.collision.distance import MISS
 from physics.collision.raycast import cast_sphere
 from physics.jit.kernels import helper, kernel
 from physics.jit.values import Vec3, length, vec3
-from physics.state import NONE, STATIC, Body, Collider, State
+from physics.state import CYLINDER, NONE, STATIC, Body, Collider, State
 
 CORE_SHARE: Final = 0.5  # The radius of the cast sphere, over its collider's inner radius.
 
@@ -24,12 +24,30 @@ def _inner_center_at(collider: Collider, center: Vec3, orientation: Quat) -> Vec
 
 
 @helper
+def _bulge(state: State, body: Body, arm: float) -> float:
+    """Return how far the arc of a point that turns with a body leaves the chord that a cast follows."""
+    turn = max(length(body.turn), length(body.spin) * state.settings.timestep)
+    return arm * turn * turn / 8
+
+
+@helper
+def _spins_in_place(state: State, collider: Collider) -> bool:
+    """Return whether a collider is a ball or a wheel that its body's turn has left where it was."""
+    body = state.bodies[collider.body]
+    axis = rotate(collider.orientation, vec3(0.0, collider.half.y, 0.0))
+    moved = 0.0
+    for end in (collider.offset + axis, collider.offset - axis):
+        moved = max(moved, length(rotate(body.orientation, end) - rotate(body.start_orientation, end)))
+    return collider.kind <= CYLINDER and moved < collider.margin
+
+
+@helper
 def _sweep_collider(state: State, body: Body, collider: Collider) -> None:
     """Cast a collider's core along its path, and move the body back to each time of impact."""
     start = _inner_center_at(collider, body.start_center, body.start_orientation)
     radius = CORE_SHARE * collider.inner_radius
     path = _inner_center_at(collider, body.center, body.orientation) - start
-    if length(path) < radius:
+    if length(path) < radius or _bulge(state, body, length(start - body.start_center)) > radius:
         return
     tree, half = state.tree, vec3(radius, radius, radius)
     node = next_on_path(tree, 0, tree.count, start, path, half)
@@ -38,12 +56,17 @@ def _sweep_collider(state: State, body: Body, collider: Collider) -> None:
         owner = state.bodies[other.body]
         if owner.gate == NONE and should_collide(state, collider.body, other.body):
             # The other is met where it ended up, so the start is moved along with it.
-            origin = start
+            origin, is_straight = start, True
             if owner.motion_type != STATIC and not owner.frozen:
-                before = owner.start_orientation
-                origin = owner.center + rotate(owner.orientation, rotate(conjugate(before), start - owner.start_center))
+                arm, before = start - owner.start_center, owner.start_orientation
+                origin = owner.center + arm
+                if not _spins_in_place(state, other):
+                    origin = owner.center + rotate(owner.orientation, rotate(conjugate(before), arm))
+                    is_straight = _bulge(state, owner, length(arm)) < radius
             travel = _inner_center_at(collider, body.center, body.orientation) - origin
-            share = cast_sphere(state, other, origin, travel, radius)[0] if length(travel) > radius else MISS
+            share = MISS
+            if is_straight and length(travel) > radius:
+                share = cast_sphere(state, other, origin, travel, radius)[0]
             if share < 1:
                 body.center -= travel * (1 - share)
         node = next_on_path(tree, node + 1, tree.count, start, path, half)

@@ -53,17 +53,40 @@ def _add_support_planes(state: State, links: Table[int], first_link: int) -> int
 
 
 @helper
+def _depth_under(state: State, contact: Contact, plane: SupportPlane) -> float:
+    """Return how far all of a contact's convex collider b lies beneath a plane, in tolerances of its being flush."""
+    body, shape = state.bodies[contact.body_b], scratch(Convex)
+    place_collider(shape, state.colliders[contact.b], body.center, body.orientation)
+    top = dot(support(state, shape, -plane.normal), plane.normal) - shape.radius
+    return (top - plane.level) / (FACE_PREFERENCE * contact.slop)
+
+
+@helper
 def _may_be_internal_edge(state: State, contact: Contact, first: int) -> bool:
-    collider, body = state.colliders[contact.b], state.bodies[contact.body_b]
-    if collider.kind == PLANE or collider.kind == MESH:
-        return collider.kind == MESH
-    shape = scratch(Convex)
-    place_collider(shape, collider, body.center, body.orientation)
+    kind = state.colliders[contact.b].kind
+    if kind >= PLANE:
+        return kind == MESH
     for index in range(first, state.support_planes.count):
         plane = state.support_planes[index]
-        top = dot(support(state, shape, -plane.normal), plane.normal) - shape.radius
-        if dot(contact.normal, plane.normal) < SAME_NORMAL and top > plane.level - FACE_PREFERENCE * contact.slop:
+        if dot(contact.normal, plane.normal) < SAME_NORMAL and _depth_under(state, contact, plane) > -1:
             return True
+    return False
+
+
+@helper
+def _crosses_seam(state: State, first_link: int, first: int) -> bool:
+    """Return whether a collider that is to be refreshed is near two faces in one plane.
+
+    Within the step, it may then meet the edge of any of them, even of that which it now stands on.
+    """
+    links, link = state.found, first_link
+    while link != NONE:
+        contact = state.contacts[links[link]]
+        for index in range(first, state.support_planes.count if contact.refreshes > 0 else 0):
+            plane, is_convex = state.support_planes[index], state.colliders[contact.b].kind < PLANE
+            if is_convex and plane.contact != links[link] and abs(_depth_under(state, contact, plane)) < 1:
+                return True
+        link = links[link + 1]
     return False
 
 
@@ -87,10 +110,12 @@ def find_internal_edges(state: State) -> None:
         if heads[state.contacts[links[head]].a] != head or links[head + 1] == NONE:
             continue
         first, link = _add_support_planes(state, links, head), head
+        on_seam = _crosses_seam(state, head, first)
         while link != NONE and state.support_planes.count > first:
             contact = state.contacts[links[link]]
             head_contact = state.contacts[contact.head]
-            if head_contact.rebuilt and _may_be_internal_edge(state, contact, first):
+            is_crossed = on_seam and contact.refreshes > 0 and state.colliders[contact.b].kind != PLANE
+            if head_contact.rebuilt and (is_crossed or _may_be_internal_edge(state, contact, first)):
                 head_contact.first_support_plane, head_contact.last_support_plane = first, state.support_planes.count
                 state.internal_edge_pairs.last = state.active.count
             link = links[link + 1]

@@ -5,12 +5,14 @@ from typing import Annotated, Final
 
 from physics.algebra import unit
 from physics.dynamics.layout import MANIFOLD_POINTS
-from physics.jit.kernels import helper
+from physics.jit.kernels import helper, inline
 from physics.jit.rows import Array, Row, scratch
 from physics.jit.values import Vec3, cross, dot, length, vec3
-from physics.state import CYLINDER, DYNAMIC, FAR, Contact, State
+from physics.state import BOX, CYLINDER, DYNAMIC, FAR, NONE, Contact, State
 
 CANDIDATES: Final = 32
+SAME_SIDE: Final = 0.9  # The cosine between two normals, above which a contact goes on.
+TILTED: Final = 0.25  # In slops, from the lowest point of a face to its highest.
 SAME_NORMAL: Final = 1 - 1e-9  # A cosine.
 
 
@@ -40,6 +42,7 @@ class KeptPoints(Row):
 
     points: Annotated[Array[Candidate], MANIFOLD_POINTS]
     forces: Annotated[Array[float], MANIFOLD_POINTS]
+    mean_forces: Annotated[Array[float], MANIFOLD_POINTS]
 
 
 @helper
@@ -106,39 +109,87 @@ def _starting_hertz(state: State, contact: Contact) -> float:
     return math.sqrt(ratio * length(state.settings.gravity) / contact.max_penetration) / math.tau
 
 
-@helper
-def store_manifold(state: State, contact: Contact, manifold: Manifold) -> None:
-    """Reduce a manifold and make it the contact's.
-
-    Each old point warm starts the nearest new one, so no force is lost.
-    """
-    reduce_manifold(manifold, contact.slop)
-    inherited = scratch(KeptPoints).forces
+@inline
+def _inherit_forces(
+    state: State, contact: Contact, manifold: Manifold, inherited: KeptPoints, in_substep: bool
+) -> None:
+    """Give each old point's force to the nearest new one, so that none is lost. A new normal starts afresh."""
+    goes_on = contact.count > 0 and dot(contact.normal, manifold.normal) > SAME_SIDE
     for index in range(MANIFOLD_POINTS):
-        inherited[index] = 0.0
-    if contact.count > 0 and manifold.count > 0 and dot(contact.normal, manifold.normal) > 0.9:
-        for old in range(contact.count):
-            nearest, best = 0, FAR
-            for index in range(manifold.count):
-                offset = manifold.points[index].arm_a - contact.points[old].arm_a
-                if dot(offset, offset) < best:
-                    nearest, best = index, dot(offset, offset)
-            inherited[nearest] += contact.points[old].force
-    elif manifold.count > 0:
-        contact.friction_force = vec3(0.0, 0.0, 0.0)
-        contact.rolling_torque = vec3(0.0, 0.0, 0.0)
-        contact.twist_force = 0.0
+        inherited.forces[index] = inherited.mean_forces[index] = 0.0
+    for old in range(contact.count if goes_on or in_substep else 0):
+        nearest, best = 0, FAR
+        for index in range(manifold.count):
+            offset = manifold.points[index].arm_a - contact.points[old].arm_a
+            if dot(offset, offset) < best:
+                nearest, best = index, dot(offset, offset)
+        inherited.forces[nearest] += contact.points[old].force if goes_on else 0.0
+        inherited.mean_forces[nearest] += contact.points[old].mean_force if in_substep else 0.0
+    if not goes_on:
+        _forget_friction(contact)
         contact.wanted_hertz, contact.hertz = _starting_hertz(state, contact), FAR
-    contact.tracked = manifold.count > 0
+
+
+@inline
+def _can_be_moved_apart(state: State, contact: Contact) -> bool:
+    """Return whether an overlap can be undone by moving its bodies. Joints may hold them, but a ragdoll's follow."""
+    a, b = state.bodies[contact.body_a], state.bodies[contact.body_b]
+    is_free_a, is_free_b = a.first_joint == NONE or a.owner != NONE, b.first_joint == NONE or b.owner != NONE
+    return is_free_a and (is_free_b or not contact.b_is_dynamic) and (a.owner != b.owner or a.owner == NONE)
+
+
+@inline
+def _twist_arm_ratio(state: State, contact: Contact, is_tilted: bool) -> float:
+    """Return the mean arm of a manifold's load, over that of its points.
+
+    A line, a disc and a hull's face are under even pressure. A box stands on its corners, as a tilted face must: with
+    even pressure, the cubes that Pfrommer, Halm and Posa (2020) tracked would twist 1.9 times as far as they did.
+    """
+    kind = state.colliders[contact.a].kind
+    if contact.count < 3:
+        return 0.5
+    return 2 / 3 if kind == CYLINDER else 1.0 if kind == BOX or is_tilted else 0.541
+
+
+@inline
+def _forget_friction(contact: Contact) -> None:
+    contact.friction_force = contact.rolling_torque = vec3(0.0, 0.0, 0.0)
+    contact.twist_force = 0.0
+
+
+@helper
+def store_manifold(state: State, contact: Contact, manifold: Manifold, in_substep: bool) -> None:
+    """Reduce a manifold and make it the contact's. Within a step, the forces so far are kept for its read-outs."""
+    contact.refreshed = in_substep
+    # The depth of an overlap jumps as its normal does, so it is measured anew for as long as it lasts.
+    is_new = (
+        contact.count == 0 or contact.apart or contact.overlap > 0 or dot(contact.normal, manifold.normal) < SAME_SIDE
+    )
+    contact.apart = in_substep and manifold.count == 0
+    if manifold.count == 0:
+        _forget_friction(contact)
+        contact.overlap, contact.tracked, borne = 0.0, False, 0.0
+        for index in range(contact.count if in_substep else 0):
+            contact.points[index].force, borne = 0.0, borne + contact.points[index].mean_force
+        if borne == 0:
+            contact.count, contact.normal, contact.on_face = 0, manifold.normal, False
+        return
+    reduce_manifold(manifold, contact.slop)
+    inherited, depth, highest, at_start = scratch(KeptPoints), -FAR, -FAR, FAR
+    for index in range(contact.count if in_substep else 0):
+        at_start = min(at_start, contact.points[index].built_separation)
+    _inherit_forces(state, contact, manifold, inherited, in_substep)
+    contact.tracked = True
     for index in range(manifold.count):
         point, new = contact.points[index], manifold.points[index]
         point.arm_a = new.arm_a
         point.arm_b = new.arm_b
         point.separation = new.separation
-        point.built_separation = new.separation
-        point.force, point.mean_force, point.pivot = inherited[index], 0.0, new.pivot
+        point.built_separation = at_start if at_start < FAR else new.separation
+        point.force, point.mean_force, point.pivot = inherited.forces[index], inherited.mean_forces[index], new.pivot
         contact.tracked &= dot(new.pivot, new.pivot) > 0
+        depth, highest = max(depth, -new.separation), max(highest, new.separation)
+    if depth > contact.slop and is_new and _can_be_moved_apart(state, contact):
+        contact.overlap = depth
     contact.count, contact.normal, contact.on_face = manifold.count, manifold.normal, manifold.on_face
-    # Under even pressure, the mean arm of a line, a disc and a square, over that of their ends or corners.
-    is_disc = state.colliders[contact.a].kind == CYLINDER
-    contact.twist_arm_ratio = 0.5 if manifold.count < 3 else 2 / 3 if is_disc else 0.541
+    contact.twist_arm_ratio = _twist_arm_ratio(state, contact, highest + depth > TILTED * contact.slop)

@@ -1,11 +1,17 @@
 """The narrow phase: brings the manifold of each active contact up to date."""
 
+import math
 from typing import Annotated, Final
 
 from physics.algebra import chord_rotation, unit
 from physics.collision.aabb_tree import aabbs_overlap
 from physics.collision.manifolds import Manifold, store_manifold
-from physics.collision.speculative_contacts import SweptPair, collide_convex, joint_margin_of, prepare_sweep
+from physics.collision.speculative_contacts import (
+    SweptPair,
+    collide_convex,
+    prepare_step_sweep,
+)
+from physics.collision.swift_pairs import calm_turn, choose_mesh_refreshes, refreshes_for
 from physics.collision.triangle_mesh import collide_mesh
 from physics.dynamics.awake_set import summarize_contact
 from physics.dynamics.layout import PARTED, UNKNOWN, ContactSummary
@@ -13,7 +19,7 @@ from physics.dynamics.prefetch import fetch_pair
 from physics.jit.gather_scatter import LOOK_AHEAD, prefetch
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import Array, Row, scratch
-from physics.jit.values import cross, dot, length
+from physics.jit.values import Vec3, cross, dot, length, vec3
 from physics.state import FAR, HEAD, MESH, NONE, ActivePair, Contact, State
 
 # A manifold is used again while its bodies have moved less than this since it was built: in margins, and in radians.
@@ -44,13 +50,14 @@ def _reuse_manifold(state: State, pair: ActivePair, contact: Contact) -> bool:
     # A ball about its body's centre may spin as it likes.
     angle_a, angle_b = angle_a if of_a.lever > 0 else 0.0, angle_b if of_b.lever > 0 else 0.0
     drift = length(shift) + angle_a * of_a.lever + angle_b * of_b.lever
-    margin = min(of_a.margin, of_b.margin)
+    margin, whip = min(of_a.margin, of_b.margin), a.joint_margin + b.joint_margin
     if contact.clearance > 0:
         pair.clear_until = a.motion_bound + b.motion_bound + contact.clearance - margin - drift
-        return drift + length(a.travel) + length(b.travel) + margin + joint_margin_of(a, b) < contact.clearance
+        return drift + length(a.travel) + length(b.travel) + margin + whip < contact.clearance
     share = 1.0 if contact.flat else ROUND_REUSE
     if (
         drift + length(b.velocity - a.velocity) * state.settings.timestep > share * REUSE_TRAVEL * margin
+        or whip > margin
         or max(angle_a, angle_b) > REUSE_TURN * (1 + share) / 2
     ):
         return False
@@ -66,33 +73,46 @@ def _reuse_manifold(state: State, pair: ActivePair, contact: Contact) -> bool:
         contact = state.contacts[contact.follower]
 
 
+@inline
+def build_manifold(state: State, contact: Contact, sweep: SweptPair, manifold: Manifold) -> None:
+    """Build and store the manifold of two convex shapes, from the contact's last normal if it has one."""
+    a, b, known = sweep.a, sweep.b, dot(contact.normal, contact.normal) > 0
+    hint = (
+        contact.normal if known else unit(b.position + b.inner_center - a.position - a.inner_center + _nudge(contact))
+    )
+    collide_convex(state, contact, sweep, hint, manifold)
+    store_manifold(state, contact, manifold, sweep.in_substep)
+    contact.clearance = manifold.separation if manifold.count == 0 else 0.0
+
+
+@inline
+def _nudge(contact: Contact) -> Vec3:
+    """Return a tiny offset that differs from pair to pair, so that bodies in one place part as a cloud."""
+    seed = contact.a * 0.7548776662 + contact.b * 0.5698402910
+    return vec3(math.sin(seed * 127.1), math.sin(seed * 311.7), math.sin(seed * 74.7)) * 1e-12
+
+
 @helper
 def _rebuild_manifold(state: State, contact: Contact) -> None:
     sweep, manifold = scratch(SweptPair), scratch(Manifold)
-    prepare_sweep(state, contact, sweep)
-    a, b = sweep.a, sweep.b
-    if b.kind == MESH:
+    prepare_step_sweep(state, contact, sweep)
+    # A second pass in one step has lost what the first knew of the last step.
+    least = 0.0 if state.in_edge_pass and contact.refreshes > 0 else calm_turn(state, contact)
+    if sweep.b.kind == MESH:
         contact.reusable = contact.flat = collide_mesh(state, contact, sweep)
+        choose_mesh_refreshes(state, contact, sweep, least)
     else:
-        known = dot(contact.normal, contact.normal) > 0
-        collide_convex(
-            state,
-            contact,
-            sweep,
-            contact.normal if known else unit(b.position + b.inner_center - a.position - a.inner_center),
-            manifold,
-        )
-        store_manifold(state, contact, manifold)
-        contact.clearance = manifold.separation if manifold.count == 0 else 0.0
+        build_manifold(state, contact, sweep, manifold)
+        contact.refreshes = refreshes_for(state, contact, sweep, manifold, least)
         contact.flat = manifold.flat
         is_still = length(sweep.approach) + sweep.rotation_sweep < ROUND_REUSE * REUSE_TRAVEL * sweep.margin
         is_steady = manifold.flat or (is_still and not contact.tracked)
         contact.reusable = is_steady if manifold.count > 0 else manifold.separation > 0
-    body_a, body_b = state.bodies[contact.body_a], state.bodies[contact.body_b]
+    contact.reusable &= contact.refreshes == 0
+    body_a, body_b = sweep.body_a, sweep.body_b
     contact.built_offset = body_b.center - body_a.center
     contact.built_a = body_a.orientation
     contact.built_b = body_b.orientation
-    contact.last_support_plane = contact.first_support_plane = 0
 
 
 @inline
@@ -109,6 +129,8 @@ def _update_contact(state: State, pair: ActivePair, summary: ContactSummary) -> 
     elif contact.role != HEAD:
         summary.count = UNKNOWN  # A follower's count is its head's to write, perhaps on another thread.
     else:
+        if not state.in_edge_pass:
+            contact.last_support_plane = contact.first_support_plane = 0
         contact.rebuilt = (
             contact.last_support_plane > 0 if state.in_edge_pass else not _reuse_manifold(state, pair, contact)
         )

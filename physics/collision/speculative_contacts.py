@@ -26,14 +26,28 @@ FAST_TURN: Final = 0.1
 TRIAL_TURN: Final = 0.3
 MOST_TRIALS: Final = 24
 MOST_SWING: Final = 0.15  # In lengths of the arm.
+NEXT_FACE: Final = 0.7  # A cosine.
 TRACKED_SWEEP: Final = 0.2  # In slops a step. For less, the anchors of mid-step are as good.
 
 
+class SweptBody(Row):
+    """A body's pose, and its motion over the time that is looked through: a step, or a substep."""
+
+    center: Vec3
+    orientation: Quat
+    travel: Vec3
+    turn: Vec3
+    is_dynamic: bool
+
+
 class SweptPair(Row):
-    """Two placed shapes, and their expected motion over the step."""
+    """Two placed shapes, and their expected motion."""
 
     a: Convex
     b: Convex
+    body_a: SweptBody
+    body_b: SweptBody
+    in_substep: bool
     approach: Vec3  # The expected travel of a, as b sees it.
     reach: float  # Beyond this separation they cannot touch in this step.
     margin: float
@@ -60,7 +74,7 @@ def joint_margin_of(a: Body, b: Body) -> float:
 
 
 @inline
-def _rotation_sweep(body: Body, collider: Collider, shape: Convex) -> float:
+def rotation_sweep_of(body: SweptBody, collider: Collider, shape: Convex) -> float:
     """Return how far a body's rotation moves a collider's surface.
 
     That of a round shape about its own axis does not.
@@ -73,24 +87,40 @@ def _rotation_sweep(body: Body, collider: Collider, shape: Convex) -> float:
 
 
 @inline
-def _place(shape: Convex, collider: Collider, body: Body) -> None:
+def _place(state: State, shape: Convex, collider: Collider, body: SweptBody) -> None:
     place_collider(shape, collider, body.center, body.orientation)
     if shape.kind == CYLINDER:
-        shape.axial_turn, shape.lean = abs(dot(body.turn, shape.axes.y)), clamp_length(body.acceleration, 1.0)
+        shape.axial_turn = abs(dot(body.turn, shape.axes.y))
+        shape.lean = clamp_length(state.bodies[collider.body].acceleration, 1.0)
+
+
+@inline
+def _sweep_through_step(swept: SweptBody, body: Body) -> None:
+    swept.center, swept.orientation, swept.travel, swept.turn = body.center, body.orientation, body.travel, body.turn
+    swept.is_dynamic = body.motion_type == DYNAMIC
 
 
 @helper
-def prepare_sweep(state: State, contact: Contact, sweep: SweptPair) -> None:
-    """Place a contact's shapes, and find how far they may move in the step."""
+def prepare_step_sweep(state: State, contact: Contact, sweep: SweptPair) -> None:
+    """Place a contact's shapes as the step finds them, with their predicted motion."""
+    a, b = state.bodies[contact.body_a], state.bodies[contact.body_b]
+    _sweep_through_step(sweep.body_a, a)
+    _sweep_through_step(sweep.body_b, b)
+    sweep.approach, sweep.in_substep = expected_travel(state, a) - expected_travel(state, b), False
+    prepare_sweep(state, contact, sweep, joint_margin_of(a, b))
+
+
+@helper
+def prepare_sweep(state: State, contact: Contact, sweep: SweptPair, extra_margin: float) -> None:
+    """Place a contact's shapes on the sweep's bodies, and find how far they may move."""
     a, b = state.colliders[contact.a], state.colliders[contact.b]
-    body_a, body_b = state.bodies[contact.body_a], state.bodies[contact.body_b]
-    _place(sweep.a, a, body_a)
-    _place(sweep.b, b, body_b)
-    sweep.approach = expected_travel(state, body_a) - expected_travel(state, body_b)
-    sweep.margin, sweep.slop = min(a.margin, b.margin) + joint_margin_of(body_a, body_b), contact.slop
-    sweep_a, sweep_b = _rotation_sweep(body_a, a, sweep.a), _rotation_sweep(body_b, b, sweep.b)
+    body_a, body_b = sweep.body_a, sweep.body_b
+    _place(state, sweep.a, a, body_a)
+    _place(state, sweep.b, b, body_b)
+    sweep.margin, sweep.slop = min(a.margin, b.margin) + extra_margin, contact.slop
+    sweep_a, sweep_b = rotation_sweep_of(body_a, a, sweep.a), rotation_sweep_of(body_b, b, sweep.b)
     sweep.is_loaded = normal_force_of(contact) > 0
-    sweep.tracked = sweep.is_loaded and a.kind <= CYLINDER and sweep_a > TRACKED_SWEEP * a.slop
+    sweep.tracked = sweep.is_loaded and a.kind <= CYLINDER and sweep_a > TRACKED_SWEEP * a.slop and not sweep.in_substep
     sweep.rotation_sweep = sweep_a + sweep_b
     sweep.thickness = a.inner_radius + (b.inner_radius if b.kind < PLANE else 0.0)
     sweep.reach = (
@@ -137,7 +167,7 @@ def _slide(shape: Convex, normal: Vec3, way: Vec3) -> Vec3:
 
 
 @inline
-def _closing_distance(body: Body, arm: Vec3, direction: Vec3) -> float:
+def _closing_distance(body: SweptBody, arm: Vec3, direction: Vec3) -> float:
     """Return how far a point of a body may come in a direction. Travel away does not count: something may stop it."""
     swing = dot(cross(body.turn, arm), direction)
     if swing > 0:
@@ -148,6 +178,12 @@ def _closing_distance(body: Body, arm: Vec3, direction: Vec3) -> float:
     return max(dot(body.travel, direction), 0.0) + max(swing, 0.0)
 
 
+@inline
+def is_face_normal(state: State, b: Convex, normal: Vec3) -> bool:
+    """Return whether a normal points straight into a flat face of a shape."""
+    return b.kind > CAPSULE and -dot(face_normal(state, b, -normal), normal) >= SAME_NORMAL
+
+
 @helper
 def _skip_internal_edge(state: State, contact: Contact, sweep: SweptPair, patch: ContactPatch) -> None:
     """Clip against b's face, and not the edge at which it begins, where b only continues a surface."""
@@ -155,6 +191,9 @@ def _skip_internal_edge(state: State, contact: Contact, sweep: SweptPair, patch:
     tolerance = FACE_PREFERENCE * slop
     for index in range(contact.first_support_plane, contact.last_support_plane):
         plane = state.support_planes[index]
+        # The planes are those of the step's start. On a hill, it may since have come onto the next face.
+        if sweep.in_substep and dot(patch.normal, plane.normal) > NEXT_FACE and is_face_normal(state, b, patch.normal):
+            return
         if dot(support(state, b, -plane.normal), plane.normal) - b.radius > plane.level - tolerance:
             if dot(patch.normal, plane.normal) < SAME_NORMAL:
                 clip_along(state, a, b, plane.normal, slop, 1e-3 * slop, patch)
@@ -184,7 +223,7 @@ def _skip_internal_edge(state: State, contact: Contact, sweep: SweptPair, patch:
 
 @helper
 def _manifold_from_patch(
-    a: Body, b: Body, sweep: SweptPair, patch: ContactPatch, share: float, manifold: Manifold
+    a: SweptBody, b: SweptBody, sweep: SweptPair, patch: ContactPatch, share: float, manifold: Manifold
 ) -> None:
     """Make a manifold of a patch that was found after `share` of the approach."""
     normal, approach, slop, margin = patch.normal, sweep.approach, sweep.slop, sweep.margin
@@ -209,15 +248,16 @@ def _manifold_from_patch(
         elif gap < closing:
             continue  # The solver would move it in a straight line, to a hit that its circle never makes.
         # Anchors are those of the moment at which the point bears: its impact, or else the middle of the step.
-        # With the anchors of the step's start, whatever rocks would gain energy.
+        # With the anchors of the step's start, whatever rocks would gain energy. Those of a refresh serve the end of
+        # one substep and the start of the next, so they are in the middle already.
         hits = closing > max(gap / HORIZON, slop) and not (sweep.is_loaded and gap < slop)
-        moment = max(gap, 0.0) / closing if hits else 0.5
+        moment = max(gap, 0.0) / closing if hits else 0.0 if sweep.in_substep else 0.5
         pivot_a, pivot_b = _pivot(sweep.a, on_a) - center_a, _pivot(sweep.b, on_b) - b.center
         swing_a, swing_b = _mean_swing(a.turn * (2 * moment), pivot_a), _mean_swing(b.turn * (2 * moment), pivot_b)
         # Both anchors must end at one point, or angular momentum is not kept.
         slid = swing_a + approach * (moment - share) - swing_b
         slid -= normal * dot(slid, normal)
-        along_b = _slide(sweep.b, normal, slid) if b.motion_type == DYNAMIC else slid
+        along_b = _slide(sweep.b, normal, slid) if b.is_dynamic else slid
         swing_a, swing_b = swing_a - _slide(sweep.a, normal, slid - along_b), swing_b + along_b
         if tracked:
             add_point(manifold, arm_a, arm_b + swing_b, gap, pivot_a, slop)
@@ -239,7 +279,7 @@ def _place_rotated(shape: Convex, swung: Convex, center: Vec3, travel: Vec3, tur
 
 @helper
 def _add_later_points(
-    a: Body, b: Body, later: SweptPair, patch: ContactPatch, share: float, manifold: Manifold
+    a: SweptBody, b: SweptBody, later: SweptPair, patch: ContactPatch, share: float, manifold: Manifold
 ) -> bool:
     """Add all the points of a later patch, each as if on a straight way to its hit, if one has come in from afar."""
     normal, travel, is_new = patch.normal, later.approach * share, False
@@ -262,7 +302,7 @@ def _add_later_points(
 
 
 @helper
-def _follow_rotation(state: State, a: Body, b: Body, sweep: SweptPair, manifold: Manifold) -> None:
+def _follow_rotation(state: State, a: SweptBody, b: SweptBody, sweep: SweptPair, manifold: Manifold) -> None:
     """Follow a fast turn through the step, in moves too short to pass through anything, until it brings a new hit."""
     later, patch, slop = scratch(SweptPair), scratch(ContactPatch), sweep.slop
     later.approach, later.slop = sweep.approach, slop
@@ -289,7 +329,7 @@ def _follow_rotation(state: State, a: Body, b: Body, sweep: SweptPair, manifold:
 def collide_convex(state: State, contact: Contact, sweep: SweptPair, hint: Vec3, manifold: Manifold) -> None:
     """Build the speculative manifold of two convex shapes. `hint` is a guess at the normal."""
     a, b, slop, patch = sweep.a, sweep.b, sweep.slop, scratch(ContactPatch)
-    body_a, body_b = state.bodies[contact.body_a], state.bodies[contact.body_b]
+    body_a, body_b = sweep.body_a, sweep.body_b
     start, share = a.position, 0.0
     for attempts_left in range(8, -1, -1):
         find_patch(state, a, b, hint, sweep.reach, slop, patch)
@@ -305,9 +345,4 @@ def collide_convex(state: State, contact: Contact, sweep: SweptPair, hint: Vec3,
     turn = max(length(body_a.turn), length(body_b.turn))
     if turn > FAST_TURN and sweep.rotation_sweep > 4 * slop and patch.separation <= sweep.reach:
         _follow_rotation(state, body_a, body_b, sweep, manifold)
-    manifold.on_face = (
-        manifold.count > 0
-        and body_b.motion_type != DYNAMIC
-        and b.kind > CAPSULE
-        and -dot(face_normal(state, b, -manifold.normal), manifold.normal) >= SAME_NORMAL
-    )
+    manifold.on_face = manifold.count > 0 and not body_b.is_dynamic and is_face_normal(state, b, manifold.normal)

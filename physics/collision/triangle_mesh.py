@@ -51,7 +51,7 @@ def _merge(clusters: Clusters, new: Manifold, sweep: SweptPair) -> None:
 
 
 @helper
-def _store_clusters(state: State, head: int, clusters: Clusters, empty: Manifold) -> None:
+def _store_clusters(state: State, head: int, clusters: Clusters, empty: Manifold, in_substep: bool) -> None:
     """Give each cluster to the contact that had its normal, if one did, so that it is warm started."""
     given, filled = 0, 0  # A bit per cluster, and per contact.
     for least_cosine in (0.9999, 0.9, -2.0):
@@ -64,7 +64,7 @@ def _store_clusters(state: State, head: int, clusters: Clusters, empty: Manifold
                 if not given >> cluster & 1 and cosine > best:
                     chosen, best = cluster, cosine
             if not filled & bit and (chosen != NONE or least_cosine < -1):
-                store_manifold(state, contact, empty if chosen == NONE else clusters.manifolds[chosen])
+                store_manifold(state, contact, empty if chosen == NONE else clusters.manifolds[chosen], in_substep)
                 given, filled = given | (0 if chosen == NONE else 1 << chosen), filled | bit
             index, bit = contact.follower, bit << 1
 
@@ -106,7 +106,7 @@ def collide_mesh(state: State, contact: Contact, sweep: SweptPair) -> bool:
             _merge(clusters, manifold, sweep)
         node = next_on_path(state.mesh_nodes, node + 1, nodes.last, start, travel, half)
     manifold.count, manifold.normal, manifold.on_face = 0, unit(contact.normal), False
-    _store_clusters(state, contact.head, clusters, manifold)
+    _store_clusters(state, contact.head, clusters, manifold, sweep.in_substep)
     flat = clusters.count > 0
     for index in range(clusters.count):
         flat &= clusters.manifolds[index].flat

@@ -12,6 +12,7 @@ from physics.core.geometry_pool import GeometryPool, unit_surface
 from physics.geometry.arrays import Floats
 from physics.geometry.mass import Geometries, MassProperties, source_of
 from physics.geometry.rotations import matrix_of, quaternion_of
+from physics.model.bodies import Solid
 from physics.model.keys import ZERO
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Shape, Sphere
 from physics.state import BOX, CAPSULE, CYLINDER, HULL, MESH, PLANE, SPHERE
@@ -22,6 +23,8 @@ from physics.state import BOX, CAPSULE, CYLINDER, HULL, MESH, PLANE, SPHERE
 SLOP_SHARE, MOST_SLOP = 0.02, 0.005
 MARGIN_SHARE, MOST_MARGIN = 0.08, 0.02
 SAG_SHARE, LEAST_SAG, MOST_SAG = 0.0015, 5e-5, 0.002
+# A sheet's are held within these shares of half its thickness, or a deck of cards would sink into itself.
+THIN_MARGIN_SHARE, THIN_SAG_SHARE = 1.5, 0.06
 PLANE_SIZE: Final = 1e3  # Stands for a plane's size where one is needed.
 
 
@@ -33,6 +36,7 @@ class ShapeDefaults:
     restitution: float = 0.0
     rolling_resistance: float = 0.0
     displaces: bool = False
+    static_friction: float | None = None
 
 
 GLASS: Final = ShapeDefaults(friction=0.4)
@@ -55,6 +59,17 @@ def blueprint_of_shapes(
     made = [_colliders(defaults, shape, weight.center, geometries, pool) for shape in shapes]
     reach = max((own for _, own in made), default=0.0)
     return Blueprint(geometries, weight, moments, axes.T, reach, b"".join(rows for rows, _ in made))
+
+
+def surface_of(shape: Shape, body: ShapeDefaults | Solid) -> dict[str, float]:
+    """Return the friction, static friction and restitution in force for a shape of a body.
+
+    A shape with a friction of its own is another material, so it does not take the body's static friction.
+    """
+    owner = body if shape.friction is None else shape
+    friction, static = owner.friction or 0.0, (owner if shape.static_friction is None else shape).static_friction or 0.0
+    restitution = body.restitution if shape.restitution is None else shape.restitution
+    return {"friction": friction, "static_friction": max(static, friction), "restitution": restitution}
 
 
 def displaces(shape: Shape, geometries: Geometries) -> bool:
@@ -106,7 +121,8 @@ def tolerances(sizes: Any, inner_radii: Any) -> tuple[Any, Any, Any]:
     """Return the linear slop, speculative margin and allowed penetration of a collider, or arrays of them."""
     slop = np.minimum(np.minimum(SLOP_SHARE * sizes, MOST_SLOP), inner_radii / 2)
     sag = np.minimum(np.minimum(np.maximum(SAG_SHARE * sizes, LEAST_SAG), MOST_SAG), SLOP_SHARE * sizes)
-    return slop, np.minimum(MARGIN_SHARE * sizes, MOST_MARGIN), sag
+    margin = np.minimum(np.minimum(MARGIN_SHARE * sizes, MOST_MARGIN), THIN_MARGIN_SHARE * inner_radii)
+    return slop, margin, np.minimum(sag, THIN_SAG_SHARE * inner_radii)
 
 
 def _colliders(
@@ -128,8 +144,7 @@ def _colliders(
             "slop": slop,
             "margin": margin,
             "max_penetration": sag,
-            "friction": defaults.friction if shape.friction is None else shape.friction,
-            "restitution": defaults.restitution if shape.restitution is None else shape.restitution,
+            **surface_of(shape, defaults),
             "rolling": defaults.rolling_resistance * rolling_radius,
         }
         for field, value in part.items():

@@ -1,10 +1,14 @@
 """The awake set: the bodies and contacts that take part in a step. Its lists are remade only when it changes."""
 
+from typing import Final
+
 from physics.dynamics.layout import PARTED, UNKNOWN, ContactSummary
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.store import append, make_room, resize
 from physics.jit.values import dot
 from physics.state import DYNAMIC, FREE, KINEMATIC, Body, Contact, State
+
+THIN_EXTENT: Final = 8e-4  # m: half the thickness of a sheet.
 
 
 @inline
@@ -82,8 +86,8 @@ def destroy_contact(state: State, index: int) -> None:
 def summarize_contact(state: State, index: int, summary: ContactSummary) -> None:
     """Copy into a summary what the serial stages need of a contact."""
     contact = state.contacts[index]
-    summary.count = contact.count
-    if contact.count > 0:
+    summary.count = max(contact.count, int(contact.refreshes > 0))
+    if summary.count > 0:
         a, b = state.bodies[contact.body_a], state.bodies[contact.body_b]
         summary.contact = index
         summary.body_a = contact.body_a
@@ -91,6 +95,9 @@ def summarize_contact(state: State, index: int, summary: ContactSummary) -> None
         summary.motion_type_b = b.motion_type
         summary.tumbles = a.tumbles or (b.tumbles and contact.b_is_dynamic)
         summary.tracked, summary.hertz, summary.support_load = contact.tracked, contact.wanted_hertz, 0.0
+        summary.refreshes, summary.overlaps = contact.refreshes, contact.overlap > 0
+        summary.is_thin = contact.b_is_dynamic and max(a.min_extent, b.min_extent) < THIN_EXTENT
+        summary.is_loaded = (summary.is_thin or summary.refreshes > 0) and normal_force_of(contact) > 0
         if contact.count > 2:
             b_is_above = contact.b_is_dynamic and dot(contact.normal, state.settings.gravity) < 0
             summary.support_load = -normal_force_of(contact) if b_is_above else normal_force_of(contact)

@@ -9,9 +9,14 @@ A soft contact penetrates by force / (mass·Ω²), and can be no stiffer than an
 contact asks for the stiffness that its load needs, and its island takes as many substeps as that calls for.
 """
 
+import math
 from typing import Final
 
-from physics.dynamics.layout import SUBSTEPS_PER_PERIOD, ContactSummary, IslandNode
+from physics.dynamics.layout import (
+    SUBSTEPS_PER_PERIOD,
+    ContactSummary,
+    IslandNode,
+)
 from physics.dynamics.solver_bodies import (
     add_kinematic_proxy,
     allocate_solver_body,
@@ -20,25 +25,33 @@ from physics.dynamics.solver_bodies import (
 from physics.jit.gather_scatter import FIRST_LIVE_ROW, STATIC_ROW
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear
-from physics.jit.store import resize
+from physics.jit.store import append, resize
 from physics.jit.values import WIDTH, lowest_bit
-from physics.joints.graph import motion_type_of
+from physics.joints.graph import is_small_machine, motion_type_of
 from physics.state import DYNAMIC, KINEMATIC, NONE, State
 
-RATES: Final = (1.0, 1.25, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 32.0, 64.0)  # Times the world's `substeps`.
+# Times the world's `substeps`.
+RATES: Final = (1.0, 1.25, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 32.0, 64.0, 128.0, 256.0)
+THIN_RATES: Final = 2  # The last few, which only sheets may take.
 # Manifolds × substeps that an island may spend on keeping penetration within its limit. A large one gets fewer substeps
 # and sinks further, until the penetration is TOLERANCE² times the limit: that is prevented at any cost, up to
 # ENOUGH_SUBSTEPS.
 BUDGET: Final = 16_000
 TOLERANCE: Final = 6.0
 ENOUGH_SUBSTEPS: Final = 64
+# Sheets have little room to sink before they pass each other, so they may spend this many budgets. Until their loads
+# are known, the lowest is taken to bear as many as they have contacts, up to a deck.
+THIN_BUDGETS: Final = 8
+DECK: Final = 64
 # The last solved wins, so contacts with static and kinematic bodies get colours of their own, after the others.
 # The colour after each range is the overflow, and has one manifold to a wide constraint.
 DYNAMIC_COLORS: Final = 40
 STATIC_COLORS: Final = 21
 COLORS: Final = DYNAMIC_COLORS + STATIC_COLORS + 2
+VIOLENT_REFRESHES: Final = 6.0  # A contact that asks for more would open the joints of its body.
 MOST_JOINTED_IMPACTS: Final = 64  # In one round of impacts.
-COST_CLASSES: Final = 9  # Of manifold, in a colour: see `_cost_class`.
+COST_CLASSES: Final = 10  # Of manifold, in a colour: see `_cost_class`.
+REFRESHED: Final = COST_CLASSES - 1
 REGION_MANIFOLDS: Final = 1000  # At least. Smaller regions would leave many lanes empty.
 MOST_REGIONS: Final = 16
 
@@ -48,11 +61,14 @@ def _choose_group(state: State, island: IslandNode) -> int:
     """Return the index of the first of `RATES` that gives an island the substeps that it needs and can afford."""
     per_hertz, group = SUBSTEPS_PER_PERIOD * state.settings.timestep, 0
     for_joints = min(per_hertz * island.least_hertz, 2 * ENOUGH_SUBSTEPS)
-    wanted = max(per_hertz * island.hertz, for_joints)
-    needed = max(min(wanted / TOLERANCE, ENOUGH_SUBSTEPS), for_joints)
-    while group < len(RATES) - 1:
+    for_load = per_hertz * max(island.hertz, island.thin_hertz * math.sqrt(min(island.thin_contacts, DECK)))
+    wanted = max(for_load, for_joints, island.refreshes)
+    needed = max(min(for_load / TOLERANCE, ENOUGH_SUBSTEPS), for_joints, island.refreshes)
+    is_thin = 2 * island.thin_contacts > island.contacts
+    budget = BUDGET * (THIN_BUDGETS if is_thin else 1)
+    while group < len(RATES) - 1 - (0 if is_thin else THIN_RATES):
         now, following = state.groups[group].substeps, state.groups[group + 1].substeps
-        if now >= wanted or (now >= needed and following * island.manifolds > BUDGET):
+        if now >= wanted or (now >= needed and following * island.manifolds > budget):
             break
         group += 1
     return group
@@ -85,6 +101,8 @@ def _cost_class(summary: ContactSummary) -> int:
 
     A wide constraint costs what its dearest lane does, so like goes beside like.
     """
+    if summary.refreshes > 0:
+        return REFRESHED
     size, upkeep = min(summary.count, 3) - 1, 2 if summary.tracked else int(summary.tumbles)
     return 3 * size + (2 - upkeep if size == 1 else upkeep)
 
@@ -112,12 +130,12 @@ def _count_groups(state: State) -> None:
     for place in range(state.awake.count):
         node = nodes[state.awake[place]]
         node.group = _choose_group(state, node) if node.parent == state.awake[place] else nodes[node.parent].group
-        node.colors, node.solver_index, node.region = 0, STATIC_ROW, NONE
+        node.colors, node.solver_index, node.region, node.driven_contacts = 0, STATIC_ROW, NONE, 0
         groups[node.group].solver_bodies.last += node.needs_solver
     for place in range(state.touching.count):
         summary = state.touching[place]
         group = groups[nodes[summary.body_a].group]
-        group.manifolds = group.manifolds + 1
+        group.manifolds, group.has_overlap = group.manifolds + 1, group.has_overlap or summary.overlaps
         group.solver_bodies.last = group.solver_bodies.last + (summary.motion_type_b == KINEMATIC)
     for place in range(state.awake_joints.count):
         joint = state.joints[state.awake_joints[place]]
@@ -168,10 +186,40 @@ def _lay_out_region(state: State, region: int, start: int) -> int:
     for first in range(region * COLORS * COST_CLASSES, (region + 1) * COLORS * COST_CLASSES, COST_CLASSES):
         lane, stride = start * WIDTH, _lane_stride(first)
         for index in range(first, first + COST_CLASSES):
+            if index == first + REFRESHED and state.bins[index] > 0:
+                lane = (lane + WIDTH - 1) // WIDTH * WIDTH  # They share no wide constraint with the others.
             state.bins[index], lane = lane, lane + state.bins[index] * stride
         start = (lane + WIDTH - 1) // WIDTH
     state.regions[region].last = start
     return start
+
+
+@helper
+def _list_refreshed(state: State, any_refreshed: bool) -> None:
+    state.refreshed_constraints.count = 0
+    for index in range(len(RATES) if any_refreshed else 0):
+        group = state.groups[index]
+        group.refreshed_constraints.first = state.refreshed_constraints.count
+        for place in range(group.contact_constraints.first, group.contact_constraints.last):
+            if state.contact_constraints[place].refreshed:
+                append(state.refreshed_constraints, place)
+        group.refreshed_constraints.last = state.refreshed_constraints.count
+
+
+@helper
+def _note_if_driven(state: State, summary: ContactSummary, lane: int) -> None:
+    """List for a mechanism to solve any contact of a small machine, or a jointed body's violent or driven one."""
+    a = state.island_nodes[summary.body_a]
+    b, island = (
+        state.island_nodes[summary.body_b] if summary.motion_type_b == DYNAMIC else a,
+        state.island_nodes[a.parent],
+    )
+    if is_small_machine(island):
+        append(state.driven_lanes, lane)
+    elif (a.jointed or b.jointed) and (summary.refreshes > VIOLENT_REFRESHES or island.drive_force > 0):
+        append(state.driven_lanes, lane)
+        a.driven_contacts += 1
+        b.driven_contacts += summary.motion_type_b == DYNAMIC
 
 
 @kernel
@@ -193,6 +241,7 @@ def build_constraint_graph(state: State) -> None:
     resize(state.solver_bodies, body_count)
     resize(state.velocities, body_count)
     resize(state.shifts, body_count)
+    resize(state.pushes, body_count)
     resize(state.inertia_updated_at, body_count)
     resize(state.inverse_inertias, body_count)
     resize(state.solver_masses, body_count)
@@ -207,12 +256,19 @@ def build_constraint_graph(state: State) -> None:
 
     for index in range(constraint_count):
         state.contact_constraints[index].count = 0
+    any_refreshed, state.driven_lanes.count = False, 0
     for place in range(state.touching.count):
         summary, index = state.touching[place], state.found[place]
         constraint = state.contact_constraints[bins[index] // WIDTH]
         lane = bins[index] % WIDTH
         a = nodes[summary.body_a]
+        if state.awake_joints.count > 0:
+            _note_if_driven(state, summary, bins[index])
         bins[index] += _lane_stride(index)
+        constraint.refreshed = summary.refreshes > 0
+        if constraint.refreshed:
+            b = nodes[summary.body_b] if summary.motion_type_b == DYNAMIC else a
+            any_refreshed = a.refreshed = b.refreshed = True
         constraint.contacts[lane], constraint.a[lane] = summary.contact, _solver_index_of(state, a)
         a.tracked |= summary.tracked
         if summary.motion_type_b == KINEMATIC:
@@ -225,4 +281,5 @@ def build_constraint_graph(state: State) -> None:
     for place in range(state.awake.count):
         if nodes[state.awake[place]].needs_solver:
             _solver_index_of(state, nodes[state.awake[place]])
+    _list_refreshed(state, any_refreshed)
     state.groups_left = len(RATES)

@@ -6,7 +6,13 @@ A lane that is not in use names the contact of the first, and no bodies.
 import math
 from typing import Final
 
-from physics.dynamics.impulses import gather_motion, separation_rate, update_effective_mass
+from physics.dynamics.impulses import (
+    BREAKAWAY_SUBSTEPS,
+    gather_motion,
+    separation_rate,
+    slip_velocity,
+    update_effective_mass,
+)
 from physics.dynamics.layout import MANIFOLD_POINTS, SUBSTEPS_PER_PERIOD, WideAnchors, WideContactConstraint
 from physics.dynamics.prefetch import fetch_contacts
 from physics.dynamics.shock_propagation import is_braced
@@ -38,7 +44,12 @@ STATIC_STIFFENING: Final = 2.0
 # Per step: one hard knock should not buy many substeps, nor for long.
 HERTZ_RISE: Final = 1.2
 HERTZ_DECAY: Final = 0.98
-INELASTIC_IMPACT_SPEED: Final = 2.0  # m/s. A hit with no bounce is left to the soft solver if it is slower than this.
+# In m/s. A hit with no bounce is left to the soft solver if it is slower than this: for a calm pair, and a refreshed.
+INELASTIC_IMPACT_SPEED: Final = 2.0
+REFRESHED_IMPACT_SPEED: Final = 0.2
+# In m/s: the slip with which a contact that was stuck stays so, and with which any other sticks.
+STUCK_SPEED: Final = 0.03
+CREEP_SPEED: Final = 0.001
 NO_POINT: Final = 1e9  # The separation of a lane's missing points.
 
 
@@ -50,12 +61,16 @@ def _prepare_points(state: State, constraint: WideContactConstraint, anchors: Wi
     """
     contact = lane_view(state.contacts, constraint.contacts)
     counts = if_positive(signs_of((1 << constraint.count) - 1), contact.count, 0.0)
+    if constraint.refreshed:
+        counts = if_positive(contact.apart, wide(0.0), counts)
+    overlap = contact.overlap
     constraint.normal, load, nearest, number = contact.normal, wide(0.0), wide(NO_POINT), 0
     while number == 0 or any_positive(counts - number):
         point, solved, kept = contact.points[number], constraint.points[number], anchors.points[number]
         exists = counts - number
         kept.arm_a, kept.arm_b = if_positive(exists, point.arm_a, 0.0), if_positive(exists, point.arm_b, 0.0)
-        kept.separation = if_positive(exists, point.separation, NO_POINT)
+        separation = point.separation
+        kept.separation = if_positive(exists, larger(separation, smaller(separation + overlap, 0.0)), NO_POINT)
         kept.weight = if_positive(exists, point.force, 0.0)
         solved.lever_a, solved.lever_b = cross(kept.arm_a, constraint.normal), cross(kept.arm_b, constraint.normal)
         solved.separation = kept.separation
@@ -86,13 +101,30 @@ def _prepare_friction(
     for number in range(constraint.point_count):
         radius += length(anchors.points[number].arm_a - center_a) * anchors.points[number].weight
     constraint.center_a, constraint.center_b, friction = center_a, center_b, contact.friction_force
-    constraint.patch_radius = larger(contact.twist_arm_ratio * radius, contact.min_patch_radius)
-    constraint.friction = contact.friction
+    constraint.twist_arm_ratio, constraint.min_patch_radius = contact.twist_arm_ratio, contact.min_patch_radius
+    constraint.patch_radius = larger(constraint.twist_arm_ratio * radius, constraint.min_patch_radius)
     constraint.friction_impulse = (
         friction + constraint.normal * (contact.twist_force - dot(friction, constraint.normal))
     ) * state.substep
     constraint.rolling, constraint.rolling_impulse = contact.rolling, contact.rolling_torque * state.substep
     constraint.has_rolling = any_positive(constraint.rolling)
+
+
+@inline
+def _prepare_coefficients(state: State, constraint: WideContactConstraint, load: Lanes) -> None:
+    """Copy the frictions, and put the static one in force where a contact was stuck, or is new and does not slip."""
+    contact = lane_view(state.contacts, constraint.contacts)
+    constraint.friction = constraint.kinetic_friction = contact.friction
+    constraint.static_friction = contact.static_friction
+    constraint.has_static_friction = any_positive(constraint.static_friction - constraint.friction)
+    if constraint.has_static_friction:
+        # The force of one that slid was just that of kinetic friction.
+        excess = length(contact.friction_force) - constraint.friction * load
+        allowed = if_positive(larger(excess, -excess) - 1e-4 * load, wide(STUCK_SPEED), CREEP_SPEED)
+        is_stuck = allowed - length(slip_velocity(constraint, gather_motion(state.velocities, constraint)))
+        constraint.friction = if_positive(is_stuck, constraint.static_friction, constraint.friction)
+        constraint.slip_speed = if_positive(is_stuck, wide(FAR), 0.0)
+        constraint.slip_growth = if_positive(is_stuck, wide(0.0), BREAKAWAY_SUBSTEPS)
 
 
 @inline
@@ -146,7 +178,8 @@ def _prepare_masses(state: State, constraint: WideContactConstraint) -> None:
             if hits >> index & 1 and state.contacts[constraint.contacts[index]].b_is_dynamic:
                 _mark_braced(state, constraint, index, lane_of(constraint, index).impact_threshold)
     is_elastic = constraint.restitution + constraint.braced_a + constraint.braced_b
-    constraint.impact_threshold = if_positive(is_elastic, threshold, INELASTIC_IMPACT_SPEED)
+    inelastic = REFRESHED_IMPACT_SPEED if constraint.refreshed else INELASTIC_IMPACT_SPEED
+    constraint.impact_threshold = if_positive(is_elastic, threshold, inelastic)
     constraint.may_impact = any_positive(larger(constraint.restitution, approach - constraint.impact_threshold))
 
 
@@ -162,6 +195,15 @@ def _prepare_tracking(
         anchors.points[number].pivot = if_positive(is_tracked, contact.points[number].pivot, 0.0)
 
 
+@inline
+def load_manifolds(state: State, constraint: WideContactConstraint, anchors: WideAnchors) -> tuple[Lanes, Lanes]:
+    """Fill in what a wide constraint has from its manifolds. Return the normal force and the least separation."""
+    load, nearest = _prepare_points(state, constraint, anchors)
+    _prepare_friction(state, constraint, anchors, load, nearest)
+    _prepare_masses(state, constraint)
+    return load, nearest
+
+
 @kernel
 def prepare_contacts(state: State, first: int, last: int) -> None:
     """Fill the wide constraints from their manifolds, with last step's forces as the warm start."""
@@ -173,10 +215,9 @@ def prepare_contacts(state: State, first: int, last: int) -> None:
             constraint.contacts[index] = constraint.contacts[0]
             constraint.a[index] = STATIC_ROW
             constraint.b[index] = STATIC_ROW
-        load, nearest = _prepare_points(state, constraint, loaded)
-        _prepare_friction(state, constraint, loaded, load, nearest)
+        load, nearest = load_manifolds(state, constraint, loaded)
         _prepare_softness(state, constraint, nearest)
-        _prepare_masses(state, constraint)
+        _prepare_coefficients(state, constraint, load)
         constraint.has_tracked = any_positive(lane_view(state.contacts, constraint.contacts).tracked)
         point_count = constraint.point_count
         if constraint.has_tracked:
@@ -210,31 +251,39 @@ def _flag_island_nodes(state: State, contact: Contact, pressed: int, impacted: i
         a.grounded = True
 
 
+@inline
+def store_forces(state: State, constraint: WideContactConstraint) -> tuple[Lanes, Lanes]:
+    """Write a wide constraint's impulses back to its contacts, as forces. Return their load, and the mass under it."""
+    per_substep, per_step = 1 / state.substep, 1 / state.settings.timestep
+    contact, load, mass, touching = lane_view(state.contacts, constraint.contacts), wide(0.0), wide(0.0), wide(-1.0)
+    for number in range(constraint.point_count):
+        point, solved = contact.points[number], constraint.points[number]
+        force, mean_force = solved.impulse * per_substep, solved.total_impulse * per_step
+        within = smaller(constraint.slop - point.separation, 0.5 * NO_POINT - solved.separation)
+        point.force = force
+        point.mean_force = point.mean_force + mean_force if constraint.refreshed else mean_force
+        load, touching = load + force, larger(touching, within)
+        mass += if_positive(larger(within, force), solved.mass, 0.0)
+    friction, rolling = constraint.friction_impulse * per_substep, constraint.rolling_impulse * per_substep
+    contact.friction_force = friction
+    contact.rolling_torque = rolling
+    contact.twist_force = dot(friction, constraint.normal)
+    sizes = abs(friction) + abs(rolling)
+    headroom = FAR - (load + sizes.x + sizes.y + sizes.z + constraint.total_impulse + constraint.impact_impulse)
+    is_finite, touches = positive_bits(headroom), positive_bits(touching)
+    for index in range(constraint.count):
+        own, lane = state.contacts[constraint.contacts[index]], lane_of(constraint, index)
+        if not is_finite >> index & 1:
+            own.count, own.reusable = 0, False  # It overflowed: start afresh.
+        _flag_island_nodes(state, own, lane.total_impulse != 0, lane.impact_impulse != 0, touches >> index & 1)
+    return if_positive(headroom, load, 0.0), mass
+
+
 @kernel
 def store_impulses(state: State, first: int, last: int) -> None:
-    """Write the solved impulses back to the contacts, as forces, for warm starting and read-outs."""
-    per_substep, per_step = 1 / state.substep, 1 / state.settings.timestep
+    """Write the solved impulses back to the contacts, for warm starting and read-outs."""
     for place in range(first, last):
         constraint, coming = state.contact_constraints[place], state.contact_constraints[min(place + 1, last - 1)]
         fetch_contacts(state, coming, coming.point_count)
-        contact, load, mass, touching = lane_view(state.contacts, constraint.contacts), wide(0.0), wide(0.0), wide(-1.0)
-        for number in range(constraint.point_count):
-            point, solved = contact.points[number], constraint.points[number]
-            force = solved.impulse * per_substep
-            within = smaller(constraint.slop - point.separation, 0.5 * NO_POINT - solved.separation)
-            point.force, point.mean_force = force, solved.total_impulse * per_step
-            load, touching = load + force, larger(touching, within)
-            mass += if_positive(larger(within, force), solved.mass, 0.0)
-        friction, rolling = constraint.friction_impulse * per_substep, constraint.rolling_impulse * per_substep
-        contact.friction_force = friction
-        contact.rolling_torque = rolling
-        contact.twist_force = dot(friction, constraint.normal)
-        sizes = abs(friction) + abs(rolling)
-        headroom = FAR - (load + sizes.x + sizes.y + sizes.z + constraint.total_impulse + constraint.impact_impulse)
-        _update_wanted_hertz(state, constraint, if_positive(headroom, load, 0.0), mass)
-        is_finite, touches = positive_bits(headroom), positive_bits(touching)
-        for index in range(constraint.count):
-            own, lane = state.contacts[constraint.contacts[index]], lane_of(constraint, index)
-            if not is_finite >> index & 1:
-                own.count, own.reusable = 0, False  # It overflowed: start afresh.
-            _flag_island_nodes(state, own, lane.total_impulse != 0, lane.impact_impulse != 0, touches >> index & 1)
+        load, mass = store_forces(state, constraint)
+        _update_wanted_hertz(state, constraint, load, mass)

@@ -1,8 +1,8 @@
 """The contact solver: soft step (Catto, Solver2D), warm started, eight manifolds at a time and without branches.
 
 Each substep pushes penetrations apart with a soft spring, moves the bodies, then relaxes: it solves again without the
-spring, so that pushing out adds no energy. Normals and anchors stay fixed for the step; separations follow the shifts.
-The stages here run over the regions of the constraint graph.
+spring, so that pushing out adds no energy. Separations follow the shifts. Normals and anchors stay fixed for the step,
+unless `contact_refresh` rebuilds them. The stages here run over the regions of the constraint graph.
 """
 
 from typing import Final
@@ -15,6 +15,8 @@ from physics.dynamics.impulses import (
     apply_accumulated_impulses,
     apply_friction_impulse,
     apply_impulse,
+    center_friction,
+    choose_friction,
     clamp_impulse,
     gather_motion,
     scatter_motion,
@@ -28,6 +30,9 @@ from physics.jit.values import Lanes, dot, if_positive, larger, wide
 from physics.state import State
 
 DEPENETRATION_SPEED: Final = 1.5  # m/s
+# Passes over a refreshed manifold of several points. It has no steady load to start from, and one pass would let the
+# first of its points take a flat landing alone.
+REFRESHED_PASSES: Final = 4
 
 
 @helper
@@ -54,10 +59,12 @@ def warm_start(state: State, first: int, last: int) -> None:
 
 
 @inline
-def _solve_normals(state: State, constraint: WideContactConstraint, is_soft: bool) -> tuple[Motion, Lanes]:
+def _solve_normals(
+    state: State, constraint: WideContactConstraint, is_soft: bool, counts: float
+) -> tuple[Motion, Lanes]:
     """Solve the points' normal impulses, and return the new motion and their sum.
 
-    Along the normal, one number stands for both linear velocities.
+    `counts` is 1 in a substep's last pass, and else 0. Along the normal, one number stands for both linear velocities.
     """
     motion = gather_motion(state.velocities, constraint)
     shifts = gather_motion(state.shifts, constraint)
@@ -77,7 +84,7 @@ def _solve_normals(state: State, constraint: WideContactConstraint, is_soft: boo
             new = larger(old - point.mass * (speed + larger(gap, 0.0) * rate), 0.0)
             # Braking for a gap that is still open would eat the speed that a bounce needs.
             new = if_positive(gap, if_positive(old, new, 0.0), new)
-            point.total_impulse += new
+            point.total_impulse += new * counts
         point.impulse, added, normal_impulse = new, added + (new - old), normal_impulse + new
         spin_a -= times(constraint.inverse_inertia_a, point.lever_a) * (new - old)
         spin_b += times(constraint.inverse_inertia_b, point.lever_b) * (new - old)
@@ -88,12 +95,41 @@ def _solve_normals(state: State, constraint: WideContactConstraint, is_soft: boo
     return Motion(linear_a, spin_a, linear_b, spin_b), normal_impulse
 
 
+@inline
+def _passes(constraint: WideContactConstraint) -> int:
+    return REFRESHED_PASSES if constraint.refreshed and constraint.point_count > 1 else 1
+
+
 @kernel
 def solve_contacts(state: State, first: int, last: int) -> None:
     """Solve the normal impulses with the soft bias, which pushes penetrating bodies apart."""
     for place in range(state.regions[first].first, state.regions[last - 1].last):
         constraint = constraint_at(state, place, SOLVE_OFFSET)
-        scatter_motion(state.velocities, constraint, _solve_normals(state, constraint, True)[0])
+        for _ in range(_passes(constraint)):
+            scatter_motion(state.velocities, constraint, _solve_normals(state, constraint, True, 0.0)[0])
+
+
+@inline
+def _relax(state: State, constraint: WideContactConstraint, is_last: bool) -> None:
+    motion, normal_impulse = _solve_normals(state, constraint, False, 1.0 if is_last else 0.0)
+    if _passes(constraint) > 1:
+        scatter_motion(state.velocities, constraint, motion)
+        center_friction(state, constraint)
+        motion = gather_motion(state.velocities, constraint)
+    if constraint.has_rolling:
+        rolling = clamp_impulse(
+            constraint.rolling_impulse - (motion.angular_b - motion.angular_a) * constraint.rolling_mass,
+            constraint.rolling * normal_impulse,
+        )
+        change = rolling - constraint.rolling_impulse
+        motion = apply_impulse(constraint, motion, change * 0.0, change, change)
+        constraint.rolling_impulse = rolling
+    if constraint.has_static_friction and is_last:
+        choose_friction(constraint, motion, normal_impulse)
+    friction = solve_friction(constraint, motion, constraint.friction_impulse, normal_impulse)
+    motion = apply_friction_impulse(constraint, motion, friction - constraint.friction_impulse)
+    scatter_motion(state.velocities, constraint, motion)
+    constraint.friction_impulse = friction
 
 
 @kernel
@@ -106,19 +142,5 @@ def relax_contacts(state: State, first: int, last: int) -> None:
         # With stale inertia, a thin rod would gain energy.
         if constraint.has_tracked or (constraint.tumbles and _has_new_inertia(state, constraint)):
             update_effective_mass(state, constraint)
-        motion, normal_impulse = _solve_normals(state, constraint, False)
-        if constraint.has_rolling:
-            rolling = clamp_impulse(
-                constraint.rolling_impulse - (motion.angular_b - motion.angular_a) * constraint.rolling_mass,
-                constraint.rolling * normal_impulse,
-            )
-            change = rolling - constraint.rolling_impulse
-            motion = apply_impulse(constraint, motion, change * 0.0, change, change)
-            constraint.rolling_impulse = rolling
-        friction = solve_friction(constraint, motion, constraint.friction_impulse, normal_impulse)
-        scatter_motion(
-            state.velocities,
-            constraint,
-            apply_friction_impulse(constraint, motion, friction - constraint.friction_impulse),
-        )
-        constraint.friction_impulse = friction
+        for passes_left in range(_passes(constraint), 0, -1):
+            _relax(state, constraint, passes_left == 1)

@@ -3,7 +3,7 @@
 from typing import Final
 
 from physics.algebra import chord_rotation, clamp_length, integrate_rotation, times, zero
-from physics.collision.broad_phase import has_outgrown_aabb
+from physics.collision.broad_phase import deflection_margin, has_outgrown_aabb
 from physics.collision.ccd import needs_ccd
 from physics.dynamics.awake_set import has_fluids
 from physics.dynamics.drag import apply_fluid_drag, drag_rule_of
@@ -31,7 +31,13 @@ def _advance_motion_bound(body: Body) -> float:
     """
     body.motion_bound += length(body.center - body.start_center)
     body.motion_bound += length(chord_rotation(body.start_orientation, body.orientation)) * body.reach
-    return body.motion_bound + length(body.travel) + length(body.turn) * body.reach + body.joint_margin
+    return (
+        body.motion_bound
+        + length(body.travel)
+        + length(body.turn) * body.reach
+        + body.joint_margin
+        + deflection_margin(body)
+    )
 
 
 @helper
@@ -125,4 +131,6 @@ def finalize_bodies(state: State, first: int, last: int) -> None:
         ):
             body.motion_type, body.parked, body.changed, state.edited = ABSENT, True, True, True
             body.velocity, body.spin = zero(), zero()
-        state.flagged[place] = node.needs_solver and body.motion_type == DYNAMIC and needs_ccd(body)
+        # Moving one body back would tear its joints, and a mechanism that is refreshed has met all that was in its way.
+        is_followed = node.jointed and not body.in_pile
+        state.flagged[place] = node.needs_solver and body.motion_type == DYNAMIC and not is_followed and needs_ccd(body)

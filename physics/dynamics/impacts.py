@@ -16,6 +16,7 @@ from physics.dynamics.impulses import (
     apply_accumulated_impulses,
     apply_friction_impulse,
     apply_normal_impulse,
+    center_friction,
     compute_effective_mass,
     gather_motion,
     scatter_motion,
@@ -26,7 +27,7 @@ from physics.dynamics.layout import ImpactBatch, WideContactConstraint, WidePoin
 from physics.jit.gather_scatter import STATIC_ROW
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import lane_of
-from physics.jit.values import Lanes, any_positive, if_positive, larger, length, root, smaller, wide
+from physics.jit.values import Lanes, any_positive, if_positive, larger, length, positive_bits, root, smaller, wide
 from physics.joints.impacts import propagate_impact
 from physics.state import NONE, State
 
@@ -36,7 +37,19 @@ PASS_BUDGET: Final = 256  # Passes × wide constraints.
 MOST_ROUNDS: Final = 256
 ROUND_BUDGET: Final = 1024  # Rounds × wide constraints.
 SAME_MOMENT: Final = 0.02  # In substeps.
+LEAST_HIT_SPEED: Final = 0.02  # m/s. A slower one is no hit that anyone would miss.
 NEVER: Final = 1e9
+
+
+@helper
+def _note_hits(state: State, constraint: WideContactConstraint, hits: int, bounces: int, batch: ImpactBatch) -> None:
+    """Note on the bodies of each lane in `hits` its `closing_speed`, unless it is in `bounces` too."""
+    for index in range(constraint.count):
+        contact, speed = state.contacts[constraint.contacts[index]], lane_of(batch, index).closing_speed
+        for end in range((hits >> index & 1) * (2 if contact.b_is_dynamic else 1)):
+            body = state.bodies[contact.body_a if end == 0 else contact.body_b]
+            # What is left of a swallowed hit comes again in the next substep, more slowly.
+            body.swallowed_speed = 0.0 if bounces >> index & 1 else max(speed, body.swallowed_speed)
 
 
 @helper
@@ -44,15 +57,21 @@ def _find_times_of_impact(state: State, constraint: WideContactConstraint, batch
     """Set each lane's delay to its time of impact in this substep, or NEVER. Return whether any has one."""
     motion, shifts = gather_motion(state.velocities, constraint), gather_motion(state.shifts, constraint)
     h, fall, soonest = state.substep, constraint.closing_acceleration, wide(NEVER)
+    fastest = wide(0.0)
     for number in range(constraint.point_count):
         point = constraint.points[number]
         gap = larger(point.separation + separation_rate(constraint, shifts, point), 0.0)
         speed = -separation_rate(constraint, motion, point)
         # Look a little past the substep: were the soft solver to get there first, it would swallow the bounce.
-        due = smaller((1.1 * speed + (larger(fall, 0.0) + 20.0) * h) * h - gap, speed - constraint.impact_threshold)
+        arrives = (1.1 * speed + (larger(fall, 0.0) + 20.0) * h) * h - gap
+        due = smaller(arrives, speed - constraint.impact_threshold)
+        fastest = larger(fastest, if_positive(arrives, speed, 0.0))
         delay = 2 * gap / (speed + root(larger(speed * speed + 2 * fall * gap, 0.0)))
         soonest = if_positive(due, smaller(delay, soonest), soonest)
-    batch.delay = soonest
+    batch.delay, batch.closing_speed = soonest, fastest
+    hits = positive_bits(smaller(fastest - LEAST_HIT_SPEED, constraint.restitution))
+    if hits != 0:
+        _note_hits(state, constraint, hits, positive_bits(NEVER - soonest), batch)
     return any_positive(NEVER - soonest)
 
 
@@ -132,7 +151,7 @@ def _prepare_batch(state: State, batch: ImpactBatch) -> None:
         gap = larger(point.separation + separation_rate(constraint, shifts, point), 0.0)
         gap += delay * (separation_rate(constraint, motion, point) - constraint.closing_acceleration * delay / 2)
         point.mass, point.impulse = if_positive(smaller(hit, 0.05 * constraint.slop - gap), point.mass, 0.0), wide(0.0)
-    batch.delay = delay
+    batch.delay, constraint.twist_arm_ratio = delay, wide(1.0)  # No landing is so flat that its corners do not take it.
     constraint.friction_impulse = constraint.friction_impulse * 0.0
     constraint.rolling_impulse = constraint.rolling_impulse * 0.0
     if batch.lane != NONE:
@@ -155,6 +174,8 @@ def _solve_batch(state: State, batch: ImpactBatch, solves_normals: bool) -> bool
             _apply_point_impulse(state, batch, point, added)
             point.impulse, change = point.impulse + added, change + larger(added, -added)
         normal_impulse += point.impulse
+    if solves_normals and constraint.point_count > 1:
+        center_friction(state, constraint)
     motion = gather_motion(state.velocities, constraint)
     friction = solve_friction(constraint, motion, constraint.friction_impulse, normal_impulse)
     added_friction, constraint.friction_impulse = friction - constraint.friction_impulse, friction

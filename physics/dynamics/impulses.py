@@ -12,6 +12,11 @@ from physics.state import State
 
 # Added to the friction matrix, over its trace: a ball's twist or a locked axis would make it singular.
 REGULARITY: Final = 2e-3
+# A contact sticks if static friction can stop its slip within the first number of substeps. It stays stuck while that
+# takes no more than the second, unless the slip has grown in as many in a row as the third.
+STICKING_SUBSTEPS: Final = 2.0
+STUCK_SUBSTEPS: Final = 12.0
+BREAKAWAY_SUBSTEPS: Final = 3.0
 
 
 class Motion(NamedTuple):
@@ -142,6 +147,22 @@ def solve_friction(
     )
 
 
+@helper
+def choose_friction(constraint: WideContactConstraint, motion: Motion, normal_impulse: Lanes) -> None:
+    """Put in force either static or kinetic friction.
+
+    A sudden force makes any contact slip a little before the solver has caught up. Only a slip that keeps growing
+    against all of static friction has broken away.
+    """
+    velocity, static = slip_velocity(constraint, motion), constraint.static_friction * normal_impulse
+    needed, speed = length(constraint.friction_impulse - times(constraint.friction_mass, velocity)), length(velocity)
+    grows = smaller(needed - constraint.friction * normal_impulse, speed - larger(constraint.slip_speed, 1e-4))
+    constraint.slip_speed, constraint.slip_growth = speed, if_positive(grows, constraint.slip_growth + 1, 0.0)
+    window = if_positive(constraint.friction - constraint.kinetic_friction, wide(STUCK_SUBSTEPS), STICKING_SUBSTEPS)
+    sticks = smaller(window * static - needed, BREAKAWAY_SUBSTEPS - constraint.slip_growth)
+    constraint.friction = if_positive(sticks, constraint.static_friction, constraint.kinetic_friction)
+
+
 @inline
 def _safe_mass(response: Symmetric[Lanes]) -> Lanes:
     """Return one over a bound on the largest eigenvalue: an impulse of this times a velocity never overshoots."""
@@ -162,6 +183,14 @@ def compute_effective_mass(constraint: WideContactConstraint) -> None:
         point = constraint.points[number]
         response = linear + dot(times(a, point.lever_a), point.lever_a) + dot(times(b, point.lever_b), point.lever_b)
         point.mass = if_positive(response - 1e-30, 1 / response, 0.0)
+    compute_friction_mass(constraint)
+    if constraint.has_rolling:
+        constraint.rolling_mass = _safe_mass(Symmetric(a.diagonal + b.diagonal, a.off + b.off))
+
+
+@inline
+def compute_friction_mass(constraint: WideContactConstraint) -> None:
+    """Compute the effective mass of friction at its centre."""
     none, one = wide(0.0), wide(1.0)
     still = vec3(none, none, none)
     rest = Motion(still, still, still, still)
@@ -170,8 +199,36 @@ def compute_effective_mass(constraint: WideContactConstraint) -> None:
     z = slip_velocity(constraint, apply_friction_impulse(constraint, rest, vec3(none, none, one)))
     friction_response = Symmetric(vec3(x.x, y.y, z.z) + REGULARITY * (x.x + y.y + z.z), vec3(y.z, z.x, x.y))
     constraint.friction_mass, constraint.slide_mass = inverse(friction_response), _safe_mass(friction_response)
-    if constraint.has_rolling:
-        constraint.rolling_mass = _safe_mass(Symmetric(a.diagonal + b.diagonal, a.off + b.off))
+
+
+@helper
+def center_friction(state: State, constraint: WideContactConstraint) -> None:
+    """Move friction to the centre of the present normal impulses, with the impulse that it has applied so far.
+
+    A body that lands on one corner must be rubbed there, and not amid all that are near, or it leaves with a false yaw.
+    """
+    normal, total = constraint.normal, wide(0.0)
+    lever_a = lever_b = vec3(total, total, total)
+    for number in range(constraint.point_count):
+        point = constraint.points[number]
+        total += point.impulse
+        lever_a, lever_b = lever_a + point.lever_a * point.impulse, lever_b + point.lever_b * point.impulse
+    share, radius, loaded = 1 / (total + 1e-30), wide(0.0), total - 1e-20
+    lever_a, lever_b = lever_a * share, lever_b * share
+    for number in range(constraint.point_count):
+        radius += length(constraint.points[number].lever_a - lever_a) * (constraint.points[number].impulse * share)
+    motion = apply_friction_impulse(
+        constraint, gather_motion(state.velocities, constraint), -constraint.friction_impulse
+    )
+    center_a = cross(normal, lever_a) + normal * dot(constraint.center_a, normal)
+    center_b = cross(normal, lever_b) + normal * dot(constraint.center_b, normal)
+    constraint.center_a = if_positive(loaded, center_a, constraint.center_a)
+    constraint.center_b = if_positive(loaded, center_b, constraint.center_b)
+    constraint.patch_radius = larger(constraint.twist_arm_ratio * radius, constraint.min_patch_radius)
+    scatter_motion(
+        state.velocities, constraint, apply_friction_impulse(constraint, motion, constraint.friction_impulse)
+    )
+    compute_friction_mass(constraint)
 
 
 @inline

@@ -4,8 +4,8 @@ from typing import Final
 
 from physics.algebra import chord_rotation, zero
 from physics.dynamics.awake_set import has_fluids
-from physics.dynamics.layout import IslandNode
-from physics.jit.kernels import helper, kernel
+from physics.dynamics.layout import SWIFT_REFRESHES, IslandNode
+from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import Table, clear
 from physics.jit.values import dot, length
 from physics.state import DYNAMIC, KINEMATIC, NONE, Body, State
@@ -50,11 +50,32 @@ def join_by_contacts(state: State) -> None:
         summary = touching[place]
         a, top = nodes[summary.body_a], nodes[summary.body_b if summary.support_load < 0 else summary.body_a]
         a.needs_solver, a.manifolds, a.hertz = True, a.manifolds + 1, max(a.hertz, summary.hertz)
+        a.contacts, a.moving_contacts = a.contacts + 1, a.moving_contacts + (summary.refreshes > 0)
+        a.swift_contacts += summary.refreshes > SWIFT_REFRESHES
+        a.rolls |= summary.refreshes > SWIFT_REFRESHES and summary.is_loaded
+        a.refreshes = max(a.refreshes, summary.refreshes)
+        if summary.is_thin:
+            a.thin_contacts, a.thin_hertz = (
+                a.thin_contacts + 1,
+                max(a.thin_hertz, 0.0 if summary.is_loaded else summary.hertz),
+            )
         a.keeps_awake |= summary.motion_type_b == KINEMATIC
         if abs(summary.support_load) > top.support_load:
             top.support, top.support_load = summary.contact, abs(summary.support_load)
         if summary.motion_type_b == DYNAMIC:
             unite_islands(nodes, summary.body_a, summary.body_b)
+
+
+@inline
+def _add_to_island(island: IslandNode, node: IslandNode) -> None:
+    island.manifolds, island.contacts = island.manifolds + node.manifolds, island.contacts + node.contacts
+    island.hertz, island.least_hertz = max(island.hertz, node.hertz), max(island.least_hertz, node.least_hertz)
+    island.moving_contacts += node.moving_contacts
+    island.swift_contacts += node.swift_contacts
+    island.thin_contacts += node.thin_contacts
+    island.refreshes, island.thin_hertz = max(island.refreshes, node.refreshes), max(island.thin_hertz, node.thin_hertz)
+    island.rolls, island.has_joints = island.rolls or node.rolls, island.has_joints or node.has_joints
+    island.drive_force = max(island.drive_force, node.drive_force)
 
 
 @kernel
@@ -66,9 +87,7 @@ def finish_islands(state: State) -> None:
         node, root = nodes[slot], _find_root(nodes, slot)
         node.parent = root
         if root != slot:
-            nodes[root].manifolds += node.manifolds
-            nodes[root].hertz = max(nodes[root].hertz, node.hertz)
-            nodes[root].least_hertz = max(nodes[root].least_hertz, node.least_hertz)
+            _add_to_island(nodes[root], node)
 
 
 @helper
@@ -96,14 +115,14 @@ def _is_at_rest(state: State, slot: int) -> bool:
 
 
 @helper
-def _is_speeding_up(state: State, body: Body) -> bool:
-    """Return whether a jointed body keeps gaining speed, or sinking. A joint holds it only in some directions."""
+def _is_speeding_up(state: State, body: Body, is_jointed: bool) -> bool:
+    """Return whether a body keeps gaining speed or, on a joint, sinking. What holds it may do so only one way."""
     motion = dot(body.velocity, body.velocity) + dot(body.spin, body.spin)
-    sinks = dot(body.velocity, body.acceleration) > CREEP_SPEED * length(body.acceleration)
+    sinks = is_jointed and dot(body.velocity, body.acceleration) > CREEP_SPEED * length(body.acceleration)
     goes_on = motion > max((0.9999 if sinks else 1.0001) * body.motion, CREEP_SPEED**2)
     body.speedup_counter = min(body.speedup_counter + 1, state.settings.freeze_frames) if goes_on else 0
     body.motion = motion
-    return body.speedup_counter >= (state.settings.freeze_frames + 1) // 2
+    return body.speedup_counter >= max((state.settings.freeze_frames + 1) // 2, 1 if is_jointed else 2)
 
 
 @kernel
@@ -122,7 +141,7 @@ def update_sleep(state: State) -> None:
         )
         island.keeps_awake |= nodes[slot].keeps_awake or body.sleep_counter < state.settings.freeze_frames
         # A ragdoll's friction lets its limbs creep, which is no reason to stay awake.
-        island.keeps_awake |= nodes[slot].in_mechanism and body.owner == NONE and _is_speeding_up(state, body)
+        island.keeps_awake |= body.owner == NONE and _is_speeding_up(state, body, nodes[slot].in_mechanism)
         island.grounded |= nodes[slot].grounded
         stiffness = immersion.stiffness.diagonal if immersion.in_fluid else zero()
         island.net_force += body.acceleration * body.mass

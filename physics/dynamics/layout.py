@@ -8,6 +8,11 @@ from physics.jit.values import WIDTH, Lanes, Vec3, WideVec3
 
 MANIFOLD_POINTS: Final = 4
 SUBSTEPS_PER_PERIOD: Final = 8  # A soft contact with fewer is unstable.
+# Radians: the turn in a step from which a pair is swift, and the turn between two of its manifolds.
+SWIFT_TURN: Final = 0.1
+REFRESH_TURN: Final = 0.05
+SWIFT_REFRESHES: Final = SWIFT_TURN / REFRESH_TURN
+MOST_REFRESHED_CONTACTS: Final = 1000  # An island with more, which is a pile, finds them once in a step.
 # ContactSummary.count. The AABBs of a parted pair no longer overlap; an unknown count must be read from the contact.
 PARTED, UNKNOWN = -2, -1
 
@@ -18,10 +23,14 @@ class ContactSummary(Row):
     contact: int
     body_a: int
     body_b: int
-    count: Int8  # Of points; or PARTED, or UNKNOWN.
+    count: Int8  # Of points, and at least 1 if it may get some within the step; or PARTED, or UNKNOWN.
     motion_type_b: Int8
     tumbles: bool  # One of its bodies does.
     tracked: bool
+    overlaps: bool
+    is_thin: bool  # Both sides are sheets, such as cards.
+    is_loaded: bool  # It is known only for those that are thin or ask to be refreshed.
+    refreshes: Float32
     hertz: Float32  # Its `wanted_hertz`.
     support_load: Float32  # On a whole face; negative if b is on top.
 
@@ -35,6 +44,15 @@ class IslandNode(Row):
     support: int  # The contact on which it chiefly rests, if that is a whole face; or NONE.
     support_load: Float32
     manifolds: int  # The island's cost to solve, joints included.
+    contacts: int
+    moving_contacts: int  # Those that ask to be refreshed,
+    swift_contacts: int  # those of them that are swift,
+    rolls: bool  # One of those is loaded, as that of a spinning coin is and that of a chip in flight is not.
+    refreshes: Float32  # The most often that any does. It becomes 0 if the island goes without.
+    thin_contacts: int
+    thin_hertz: Float32  # The most that any of them asks for before its load is known.
+    drive_force: Float32  # The greatest with which a motor or a spring can push.
+    driven_contacts: int  # Of this body alone: those that its mechanism solves.
     region: int
     colors: Int64  # A bit for the colour of each of its contacts.
     hertz: Float32  # The stiffness that its contacts would like,
@@ -42,14 +60,18 @@ class IslandNode(Row):
     needs_solver: bool
     in_fluid: bool
     tracked: bool  # One of its contacts is.
+    refreshed: bool  # Likewise.
     grabbed: bool
     constrained: bool  # A contact, a joint or a soft body acted on it.
     impacted: bool  # It had an impact.
     grounded: bool  # It touches, or is jointed to, something that is not dynamic.
     keeps_awake: bool
     in_current: bool
+    jointed: bool
+    has_joints: bool  # The island has.
     in_mechanism: bool
     first_joint_constraint: int
+    first_joint: int  # Of a small machine: the head of its list of joints, and then its mechanism.
     net_force: Vec3
     tolerated_force: float  # The net force with which it may sleep unsupported.
 
@@ -105,6 +127,8 @@ class SubstepGroup(Row):
     numbered: int  # Those so far, while they are given regions.
     solver_bodies: Span
     contact_constraints: Span
+    refreshed_constraints: Span
+    has_overlap: bool
     # Of `regions`. The border is one or none, and holds the manifolds between the others.
     border: Span
     regions: Span
@@ -131,12 +155,18 @@ class WideContactConstraint(Row):
     impact_impulse: Lanes
     braced_a: Lanes  # 1 where an impact cannot move it.
     braced_b: Lanes
+    twist_arm_ratio: Lanes
+    min_patch_radius: Lanes
+    static_friction: Lanes
+    kinetic_friction: Lanes
+    slip_speed: Lanes  # In the last substep,
+    slip_growth: Lanes  # and in how many in a row it has grown.
     rolling: Lanes
     rolling_mass: Lanes
     # Friction acts at one point. Its impulse along the normal stands for twist, over the patch's radius.
     friction_mass: Symmetric[Lanes]
     slide_mass: Lanes  # One number in place of `friction_mass`, while it slides.
-    friction: Lanes
+    friction: Lanes  # The coefficient that is in force.
     rolling_impulse: WideVec3
     friction_impulse: WideVec3
     center_a: WideVec3
@@ -152,6 +182,8 @@ class WideContactConstraint(Row):
     may_impact: bool
     braced: bool
     has_tracked: bool
+    has_static_friction: bool
+    refreshed: bool  # All of its lanes are, or none.
     padding: Int64  # Aligns the lanes.
     normal: WideVec3
     inverse_mass_a: WideVec3
@@ -188,6 +220,7 @@ class ImpactBatch(Row):
     # A copy, whose impulses are the impacts' own and whose points have no mass unless they take part.
     constraint: WideContactConstraint
     delay: Lanes  # The time of impact, from the start of the substep.
+    closing_speed: Lanes  # Of the fastest point that arrives in this substep.
     source: int  # The row of `contact_constraints` that it is a copy of.
     lane: int  # Of a bounce that joints take part in, which has a batch to itself; else NONE.
     padding: Annotated[Array[int], 6]

@@ -3,7 +3,7 @@
 from physics.dynamics.drag import EXPONENTIAL, drag_model_of, drag_rule_of, substep_share_of
 from physics.dynamics.free_flight import speed_limits
 from physics.dynamics.inertia import inverse_inertia
-from physics.dynamics.layout import IslandNode
+from physics.dynamics.layout import MOST_REFRESHED_CONTACTS, IslandNode
 from physics.dynamics.prefetch import fetch_awake, fetch_solver_body
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear
@@ -58,7 +58,8 @@ def _prepare_body(state: State, slot: int, body: Body, node: IslandNode) -> None
     start_solver_body(state, body, index)
     solver_body, masses, inertia = state.solver_bodies[index], state.solver_masses[index], state.inverse_inertias[index]
     solver_body.body = slot
-    solver_body.tumbles = body.tumbles
+    # Large turns do not add up as vectors, so a refreshed body makes each as it comes.
+    solver_body.tumbles = body.tumbles or node.refreshed
     solver_body.in_fluid = node.in_fluid
     solver_body.tracked = node.tracked
     solver_body.linear_damping, gain = substep_share_of(
@@ -92,5 +93,6 @@ def prepare_bodies(state: State, first: int, last: int) -> None:
         slot = state.awake[place]
         body, node = state.bodies[slot], state.island_nodes[slot]
         body.island, body.joint_margin = node.parent, 0.0
+        body.in_pile = state.island_nodes[node.parent].contacts > MOST_REFRESHED_CONTACTS
         if node.needs_solver:
             _prepare_body(state, slot, body, node)

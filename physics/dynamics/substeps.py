@@ -38,13 +38,16 @@ def begin_step(state: State) -> None:
 @kernel
 def start_group(state: State) -> None:
     """Move on to the next group that has work, if any has."""
-    state.substeps_left = state.group_contacts.last = 0
+    state.substeps_left = state.group_contacts.last = state.group_refreshed.last = state.group_overlaps.last = 0
     while state.groups_left > 0 and state.substeps_left == 0:
         state.groups_left -= 1
         group = state.groups[state.groups_left]
         if group.solver_bodies.last > group.solver_bodies.first:
             state.group_bodies = group.solver_bodies
             state.group_contacts = group.contact_constraints
+            state.group_refreshed = group.refreshed_constraints
+            if group.has_overlap:
+                state.group_overlaps = group.contact_constraints
             state.fluid_bodies = group.solver_bodies
             state.group_border, state.group_regions = group.border, group.regions
             state.substeps_left, state.substep = group.substeps, state.settings.timestep / group.substeps

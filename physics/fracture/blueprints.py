@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from physics.core.blueprints import COLLIDER, BodyColumns, bulks_of
-from physics.core.colliders import tolerances
+from physics.core.colliders import surface_of, tolerances
 from physics.core.geometry_pool import GeometryPool
 from physics.errors import SceneError
 from physics.fracture.breaking import carve_pieces, source_geometry_for
@@ -64,9 +64,9 @@ def _colliders(
     rows["inner_center"], rows["inner_radius"] = chunks["inner_center"], inner_radii
     rows["lever"], rows["rolling"] = lengths(offsets + middles) + sizes, body.rolling_resistance * inner_radii
     rows["slop"], rows["margin"], rows["max_penetration"] = tolerances(sizes, inner_radii)
-    for key in ("friction", "restitution"):
-        own = [getattr(body if getattr(shape, key) is None else shape, key) for shape in body.shapes]
-        rows[key] = np.array(own)[shapes]
+    materials = [surface_of(shape, body) for shape in body.shapes]
+    for key in materials[0]:
+        rows[key] = np.array([material[key] for material in materials])[shapes]
     surfaces = np.zeros(len(centers), rows["surface"].dtype)
     set_spans(surfaces, np.bincount(carving.triangles["fragment"], minlength=len(centers)), places[1])
     rows["surface"][np.searchsorted(chunks["fragment"], np.arange(len(centers)))] = surfaces

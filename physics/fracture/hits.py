@@ -72,11 +72,11 @@ def _measure_contact(state: State, contact: Contact) -> None:
     goes_on = _was_hit(state, contact.body_a, contact.body_b) or _was_hit(state, contact.body_b, contact.body_a)
     for number in range(contact.count):
         point = contact.points[number]
-        impulse = point.mean_force * h
+        impulse, gap = point.mean_force * h, point.built_separation if contact.refreshes > 0 else point.separation
         speed = dot(a.velocity + cross(a.spin, point.arm_a) - b.velocity - cross(b.spin, point.arm_b), normal)
-        landing = math.sqrt(max(speed, 0.0) ** 2 + 2 * fall / h * max(point.separation, 0.0))
+        landing = math.sqrt(max(speed, 0.0) ** 2 + 2 * fall / h * max(gap, 0.0))
         # A point that touches already is only settling under its load, unless it is fast or its hit is under way.
-        arrives = point.separation > (-0.1 if speed > FASTEST_SETTLING else 0.01) * contact.slop
+        arrives = gap > (-0.1 if speed > FASTEST_SETTLING else 0.01) * contact.slop
         if (goes_on and speed > LEAST_IMPACT_SPEED / 4) or (arrives and landing > LEAST_IMPACT_SPEED):
             impact += impulse * landing / max(speed + fall, landing)
         whole, arm_a, arm_b = whole + impulse, arm_a + point.arm_a * impulse, arm_b + point.arm_b * impulse

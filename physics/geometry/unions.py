@@ -44,7 +44,7 @@ class ShapeUnion:
 
 def cache_key_of(pieces: Sequence[ShapeWithGeometry]) -> tuple[ShapeWithGeometry, ...]:
     """Return the shapes without the keys that have no bearing on their form, so that they can key a cache."""
-    unset = dict.fromkeys(("extras", "density", "mass", "friction", "restitution"))
+    unset = dict.fromkeys(("extras", "density", "mass", "friction", "static_friction", "restitution"))
     return tuple((replace(shape, **unset), geometry) for shape, geometry in pieces)
 
 

@@ -5,9 +5,11 @@ from typing import Final
 from physics.algebra import zero
 from physics.jit.kernels import helper, kernel
 from physics.jit.values import length
+from physics.joints.constraint_rows import drive_of
 from physics.joints.direct_solver import apply_row_impulse
 from physics.joints.graph import motion_type_of
 from physics.joints.layout import GRAB, MOTOR, Mechanism
+from physics.joints.margins import set_joint_margins
 from physics.state import DYNAMIC, FAR, NONE, State
 
 HERTZ_DECAY: Final = 0.99  # Per step. It is slow, because a chain that has gone slack will snap taut again.
@@ -30,7 +32,7 @@ def break_overloaded(state: State, mechanism: Mechanism) -> bool:
     if worst == NONE:
         return False
     constraint = state.joint_constraints[worst]
-    state.joints[constraint.joint].broken, mechanism.factored = True, False
+    state.joints[constraint.joint].broken, mechanism.factored, mechanism.joints_factored = True, False, False
     for place in range(constraint.constraint_rows.first, constraint.constraint_rows.last):
         row = state.constraint_rows[place]
         if row.kind != GRAB:
@@ -39,29 +41,11 @@ def break_overloaded(state: State, mechanism: Mechanism) -> bool:
     return True
 
 
-@helper
-def _set_joint_margins(state: State, mechanism: Mechanism) -> None:
-    """Widen the speculative distance of a mechanism's bodies.
-
-    When one is stopped, another may be thrown as fast as the fastest was going.
-    """
-    fastest = 0.0
-    for index in range(mechanism.joint_constraints.first, mechanism.joint_constraints.last):
-        for end in (state.joint_constraints[index].a, state.joint_constraints[index].b):
-            fastest = max(fastest, length(state.velocities[end].linear))
-    for index in range(mechanism.joint_constraints.first, mechanism.joint_constraints.last):
-        joint = state.joints[state.joint_constraints[index].joint]
-        joint.fastest = fastest
-        for slot in (joint.a, joint.b):
-            if motion_type_of(state, slot) == DYNAMIC:
-                state.bodies[slot].joint_margin = min(state.bodies[slot].reach, fastest * state.settings.timestep)
-
-
 @kernel
 def finish_joints(state: State) -> None:
     """Turn each joint's impulses into its force, break it if it is overloaded, and note the substeps it needs."""
     for index in range(state.mechanisms.count):
-        _set_joint_margins(state, state.mechanisms[index])
+        set_joint_margins(state, state.mechanisms[index])
     for index in range(state.awake_joints.count):
         constraint = state.joint_constraints[index]
         joint = state.joints[constraint.joint]
@@ -77,7 +61,7 @@ def finish_joints(state: State) -> None:
         for place in range(constraint.constraint_rows.first, constraint.constraint_rows.last):
             row = state.constraint_rows[place]
             # A motor that keeps its speed, however slow, is not at rest.
-            node.keeps_awake |= row.kind == MOTOR and row.free and row.target_rate != 0
+            node.keeps_awake |= row.kind == MOTOR and row.free and row.target_rate == drive_of(joint, row).speed != 0
         if joint.broken or length(joint.force) > joint.break_force or length(joint.torque) > joint.break_torque:
             joint.broken = node.keeps_awake = state.joint_graph_stale = True
             if joint.b != NONE and not joint.collide:

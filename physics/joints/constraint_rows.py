@@ -8,7 +8,7 @@ from physics.dynamics.substeps import GRAB_HERTZ
 from physics.jit.kernels import helper
 from physics.jit.values import Vec3, cross, dot, length, vec3
 from physics.joints.direct_solver import coupling
-from physics.joints.graph import motion_type_of
+from physics.joints.graph import motion_type_of, spring_force_of
 from physics.joints.jacobians import pose_of
 from physics.joints.layout import (
     DISTANCE,
@@ -35,6 +35,9 @@ LIMIT_SPEED: Final = 3.0  # m/s or rad/s: the fastest that a joint is pushed bac
 # A joint is a damped spring on which its whole mechanism would ring at this many Hz: it gives 3 µm under that weight.
 # Were it rigid, two hinges could not share a door, and a bridge laid dead straight would need an infinite force.
 STIFFNESS_HERTZ: Final = 300.0
+# In m/s². Under a force that is more than this for its mass, a mechanism is made stiffer in proportion.
+STIFF_ACCELERATION: Final = 200.0
+ROTOR_SPIN: Final = 20.0  # rad/s. A faster one is stiffer again.
 STICKING_SPEED: Final = 0.005  # rad/s. Below it, a ragdoll's friction is a stiff damper.
 GRAB_STRENGTH: Final = 80.0  # m/s² of the whole mechanism: the most that a grab gives along an axis.
 
@@ -76,7 +79,41 @@ def _impulse_response(state: State, slot: int, solver_index: int, linear: Vec3, 
 
 
 @helper
-def _drive_of(joint: Joint, row: ConstraintRow) -> Drive:
+def _least_response(state: State, slot: int, angular: Vec3) -> float:
+    """Return a lower bound on a body's part in a row's inverse mass, were none of its turns locked."""
+    return dot(angular, angular) / state.bodies[slot].moments.z if motion_type_of(state, slot) == DYNAMIC else 0.0
+
+
+@helper
+def _stiff_mass(state: State, mechanism: Mechanism) -> float:
+    """Return the mass for which a mechanism's joints are stiff: its own, or more under drives, contacts or spin."""
+    load = mechanism.load
+    for index in range(mechanism.joint_constraints.first, mechanism.joint_constraints.last):
+        constraint = state.joint_constraints[index]
+        joint, a, b = state.joints[constraint.joint], state.velocities[constraint.a], state.velocities[constraint.b]
+        # A stretch that goes round with a rotor is damped, and would brake it with the square of its spin.
+        centripetal = max(length(cross(a.angular, a.linear)), length(cross(b.angular, b.linear)))
+        spin = max(dot(a.angular, a.angular), dot(b.angular, b.angular))
+        load = max(load, min(constraint.force, mechanism.mass * centripetal) * spin / ROTOR_SPIN**2)
+        reach = max(state.bodies[joint.a if motion_type_of(state, joint.a) == DYNAMIC else joint.b].reach, 1e-6)
+        load = max(load, spring_force_of(joint.along, joint.travel), spring_force_of(joint.about, joint.angle) / reach)
+        for place in range(constraint.constraint_rows.first, constraint.constraint_rows.last):
+            row = state.constraint_rows[place]
+            if row.kind == MOTOR:
+                load = max(load, abs(row.impulse) / (state.substep * (1.0 if row.coordinate == TRAVEL else reach)))
+    return max(mechanism.mass, load / STIFF_ACCELERATION)
+
+
+@helper
+def _motor_rate(drive: Drive, value: float, h: float, moves: bool) -> float:
+    """Return a motor's speed, short of what would take it past a limit. It never pushes on its own stop."""
+    low, high = (drive.low - value) / h, (drive.high - value) / h
+    share = CORRECTION_SHARE if moves else 0.0
+    return min(max(drive.speed, min(low, low * share, LIMIT_SPEED)), max(high, high * share, -LIMIT_SPEED))
+
+
+@helper
+def drive_of(joint: Joint, row: ConstraintRow) -> Drive:
     return joint.along if row.coordinate == TRAVEL else joint.about
 
 
@@ -90,7 +127,13 @@ def _prepare_row(
     row.linear, row.angular_a, row.angular_b = coordinate.linear, coordinate.angular_a, coordinate.angular_b
     row.move_a, row.turn_a = _impulse_response(state, joint.a, constraint.a, coordinate.linear, coordinate.angular_a)
     row.move_b, row.turn_b = _impulse_response(state, joint.b, constraint.b, coordinate.linear, coordinate.angular_b)
-    own, drive = coupling(row, row), _drive_of(joint, row)
+    # A locked axis can leave a row nothing to move, and it would then answer a rounding error with any impulse.
+    own = max(
+        coupling(row, row),
+        _least_response(state, joint.a, row.angular_a),
+        _least_response(state, joint.b, row.angular_b),
+    )
+    drive = drive_of(joint, row)
     if row.kind < MOTOR:
         row.compliance = softness * (1.0 if row.coordinate < TURN_X else own * lightest)
     else:
@@ -111,7 +154,7 @@ def _prepare_row(
 
 @helper
 def _prepare_grab_row(state: State, mechanism: Mechanism, row: ConstraintRow) -> None:
-    grab, h, omega = state.grabs[row.grab], state.substep, math.tau * GRAB_HERTZ
+    grab, h, omega = state.grabs[row.source], state.substep, math.tau * GRAB_HERTZ
     pose = pose_of(state, grab.body, row.a, 0.0)
     arm = rotate(pose.orientation, grab.anchor - pose.offset)
     axis = (vec3(1.0, 0.0, 0.0), vec3(0.0, 1.0, 0.0), vec3(0.0, 0.0, 1.0))[row.coordinate]
@@ -129,7 +172,7 @@ def prepare_rows(state: State, mechanism: Mechanism) -> None:
     softness = (
         mechanism.softening
         * min(CORRECTION_SHARE / (math.tau * STIFFNESS_HERTZ * state.substep) ** 2, 2.0)
-        / mechanism.mass
+        / _stiff_mass(state, mechanism)
     )
     for index in range(mechanism.joint_constraints.first, mechanism.joint_constraints.last):
         constraint = state.joint_constraints[index]
@@ -141,7 +184,7 @@ def prepare_rows(state: State, mechanism: Mechanism) -> None:
                 _prepare_grab_row(state, mechanism, state.constraint_rows[place])
             else:
                 _prepare_row(state, constraint, state.constraint_rows[place], softness, lightest)
-    mechanism.factored = False
+    mechanism.factored = mechanism.joints_factored = False
 
 
 @helper
@@ -149,9 +192,9 @@ def set_target_rate(state: State, mechanism: Mechanism, row: ConstraintRow, move
     """Set a row's target rate: for the solve before the bodies move if `moves`, or else for that after."""
     constraint, h = state.joint_constraints[row.constraint], state.substep
     joint, value = state.joints[constraint.joint], constraint.measured.coordinates[row.coordinate].value
-    drive = _drive_of(joint, row)
+    drive = drive_of(joint, row)
     if row.kind == MOTOR:
-        row.target_rate = drive.speed
+        row.target_rate = _motor_rate(drive, value, h, moves)
     elif row.kind >= SPRING:
         if moves and row.kind == SPRING:
             row.spring_force = drive.stiffness * (drive.target - value)

@@ -1,16 +1,16 @@
 """The direct solver: all the rows of a mechanism at once, so a chain holds a great load as well as one link would.
 
 The matrix J·M⁻¹·Jᵀ is factored as L·D·Lᵀ, each row kept only from its first cell that is not zero. Loops need no
-special care. Limits and motors are an active set: one whose impulse passes a bound is held there and taken out, and is
-put back when it would rather move inward.
+special care. Limits, motors and contacts are an active set: one whose impulse passes a bound is held there and taken
+out, and is put back when it would rather move inward. Contacts come last, so only they are factored again for that.
 """
 
 from typing import Final
 
 from physics.jit.gather_scatter import STATIC_ROW
-from physics.jit.kernels import helper
+from physics.jit.kernels import helper, inline
 from physics.jit.values import cross, dot
-from physics.joints.layout import GRAB, ConstraintRow, Mechanism
+from physics.joints.layout import CONTACT, GRAB, ConstraintRow, Mechanism
 from physics.state import State
 
 MOST_SOLVES: Final = 12
@@ -34,7 +34,7 @@ def apply_row_impulse(state: State, row: ConstraintRow, impulse: float) -> None:
         state.velocities[row.b].linear -= row.move_b * impulse
         state.velocities[row.b].angular -= row.turn_b * impulse
     row.impulse += impulse
-    if row.kind == GRAB:
+    if row.kind >= GRAB:
         return
     constraint = state.joint_constraints[row.constraint]
     constraint.impulse += row.linear * impulse
@@ -59,25 +59,45 @@ def coupling(row: ConstraintRow, column: ConstraintRow) -> float:
     return cell
 
 
+@inline
+def _add_pivot(state: State, place: int, row: int, first: int, cells: int) -> int:
+    """Fill in a row of the matrix, and return where its cells end."""
+    pivot = state.pivots[place]
+    pivot.row, pivot.first, pivot.start = row, first, cells - first
+    return cells + place - first
+
+
 @helper
-def _list_free_rows(state: State, mechanism: Mechanism) -> None:
+def _list_free_rows(state: State, mechanism: Mechanism) -> int:
+    """Give each free row a pivot, and return the first that is a contact's."""
     place, cells = mechanism.constraint_rows.first, mechanism.factors
     for index in range(mechanism.joint_constraints.first, mechanism.joint_constraints.last):
         constraint = state.joint_constraints[index]
         constraint.first_free = place
         for row_index in range(constraint.constraint_rows.first, constraint.constraint_rows.last):
             if state.constraint_rows[row_index].free:
-                pivot = state.pivots[place]
-                pivot.row, pivot.first = row_index, state.joint_constraints[constraint.first_neighbor].first_free
-                pivot.start, cells, place = cells - pivot.first, cells + place - pivot.first, place + 1
+                first = state.joint_constraints[constraint.first_neighbor].first_free
+                cells, place = _add_pivot(state, place, row_index, first, cells), place + 1
+    first_contact = place
+    for row_index in range(mechanism.contact_rows.first, mechanism.contact_rows.last):
+        if state.constraint_rows[row_index].free:
+            first = state.joint_constraints[state.constraint_rows[row_index].constraint].first_free
+            cells, place = _add_pivot(state, place, row_index, first, cells), place + 1
     mechanism.free_count = place - mechanism.constraint_rows.first
+    return first_contact
+
+
+@inline
+def _set_free(mechanism: Mechanism, row: ConstraintRow, free: bool) -> None:
+    row.free, mechanism.factored = free, False
+    mechanism.joints_factored &= row.kind >= CONTACT
 
 
 @helper
 def _factor(state: State, mechanism: Mechanism) -> None:
-    _list_free_rows(state, mechanism)
+    first_contact = _list_free_rows(state, mechanism)
     cells, pivots, first = state.factors, state.pivots, mechanism.constraint_rows.first
-    for i in range(first, first + mechanism.free_count):
+    for i in range(first_contact if mechanism.joints_factored else first, first + mechanism.free_count):
         pivot = pivots[i]
         row, start, earliest = state.constraint_rows[pivot.row], pivot.start, pivot.first
         for j in range(earliest, i):
@@ -94,7 +114,7 @@ def _factor(state: State, mechanism: Mechanism) -> None:
             diagonal -= cell * cell * pivots[j].inverse
         # One that only repeats earlier rows, to within rounding, is left to them.
         pivot.inverse = 1 / diagonal if diagonal > 1e-13 * own and own > 0 else 0.0
-    mechanism.factored = True
+    mechanism.factored = mechanism.joints_factored = True
 
 
 @helper
@@ -142,7 +162,8 @@ def _step_to_solution(state: State, mechanism: Mechanism) -> bool:
         stops = blocker >= 0 and abs(bound - row.impulse) <= 1.0001 * share * abs(change) and change != 0
         apply_row_impulse(state, row, bound - row.impulse if stops else share * change)
         if stops:
-            row.free, row.impulse, mechanism.factored = False, bound, False
+            row.impulse = bound
+            _set_free(mechanism, row, False)
     return blocker < 0
 
 
@@ -150,19 +171,21 @@ def _step_to_solution(state: State, mechanism: Mechanism) -> bool:
 def _free_rows(state: State, mechanism: Mechanism) -> bool:
     """Put back each row that is at a bound and would rather move inward. Return whether there was one."""
     freed = False
-    for index in range(mechanism.constraint_rows.first, mechanism.constraint_rows.last):
+    for index in range(mechanism.constraint_rows.first, mechanism.contact_rows.last):
         row = state.constraint_rows[index]
         inward = 1.0 if row.impulse <= row.min_impulse else -1.0
         if not row.free and row.min_impulse < row.max_impulse and _residual(state, row) * inward > 1e-5:
-            row.free = freed = True
-            mechanism.factored = False
+            _set_free(mechanism, row, True)
+            freed = True
     return freed
 
 
 @helper
 def solve_mechanism(state: State, mechanism: Mechanism) -> None:
     """Solve a mechanism's rows for their target rates, within their bounds."""
-    for attempt in range(MOST_SOLVES + mechanism.joint_constraints.last - mechanism.joint_constraints.first):
+    joints, contacts = mechanism.joint_constraints, mechanism.contact_rows
+    freeing = SOLVES_THAT_FREE + contacts.last - contacts.first
+    for attempt in range(MOST_SOLVES + joints.last - joints.first + 2 * (contacts.last - contacts.first)):
         substitute(state, mechanism, False)
-        if _step_to_solution(state, mechanism) and not (attempt < SOLVES_THAT_FREE and _free_rows(state, mechanism)):
+        if _step_to_solution(state, mechanism) and not (attempt < freeing and _free_rows(state, mechanism)):
             break

@@ -4,10 +4,12 @@ from typing import Final
 
 from physics.dynamics.awake_set import is_awake, wake_island
 from physics.dynamics.islands import unite_islands
+from physics.dynamics.layout import SUBSTEPS_PER_PERIOD, IslandNode
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.store import append
-from physics.joints.layout import RAIL, Joint
-from physics.state import ABSENT, DYNAMIC, KINEMATIC, NONE, State
+from physics.jit.values import length
+from physics.joints.layout import RAIL, Drive, Joint
+from physics.state import ABSENT, DYNAMIC, KINEMATIC, NONE, Body, State
 
 # What a joint counts for against an island's budget of substeps, in manifolds. It counts for less once it is slow:
 # with too few substeps, a light hand that props up a body never stops trembling.
@@ -17,6 +19,14 @@ SLOW_SPEED: Final = 0.2  # m/s
 # What any joint asks for. Energy is off by a term in the substep, which shifts each time that their number changes.
 JOINT_HERTZ: Final = 59.0
 RAIL_HERTZ: Final = 119.0
+SPIN_PER_SUBSTEP: Final = 0.25  # Radians.
+SMALL_MACHINE_CONTACTS: Final = 9
+
+
+@inline
+def is_small_machine(island: IslandNode) -> bool:
+    """Return whether an island has a drive, and so few joints and contacts that all of them are solved as one."""
+    return island.drive_force > 0 and island.contacts <= SMALL_MACHINE_CONTACTS and island.manifolds <= 12 * JOINT_COST
 
 
 @inline
@@ -82,18 +92,33 @@ def collect_awake_joints(state: State) -> None:
             wake_island(state, joint.a if joint.b == NONE else joint.b)
 
 
+@inline
+def spring_force_of(drive: Drive, value: float) -> float:
+    """Return the size of the force, or torque, of a drive's spring at a value of its coordinate."""
+    return drive.stiffness * abs(drive.target - value)
+
+
+@helper
+def drive_force_of(joint: Joint, body: Body) -> float:
+    """Return the greatest force with which a joint's motors and springs can now push, at the far end of a body."""
+    torque = joint.about.force + spring_force_of(joint.about, joint.angle)
+    return max(joint.along.force + spring_force_of(joint.along, joint.travel), torque / max(body.reach, 1e-6))
+
+
 @helper
 def _join_by_joint(state: State, joint: Joint) -> None:
     own, other = (joint.a, joint.b) if motion_type_of(state, joint.a) == DYNAMIC else (joint.b, joint.a)
     node, motion_type = state.island_nodes[own], motion_type_of(state, other)
-    node.needs_solver = node.constrained = True
+    node.needs_solver = node.constrained = node.jointed = node.has_joints = True
+    node.drive_force = max(node.drive_force, drive_force_of(joint, state.bodies[own]))
     node.manifolds += JOINT_COST if joint.fastest > SLOW_SPEED else SLOW_JOINT_COST
     node.hertz = max(node.hertz, RAIL_HERTZ if joint.guide == RAIL else JOINT_HERTZ)
-    node.least_hertz = max(node.least_hertz, joint.wanted_hertz)
+    spin = max(length(state.bodies[own].spin), 0.0 if other == NONE else length(state.bodies[other].spin))
+    node.least_hertz = max(node.least_hertz, joint.wanted_hertz, spin / (SPIN_PER_SUBSTEP * SUBSTEPS_PER_PERIOD))
     node.grounded |= motion_type != DYNAMIC
     node.keeps_awake |= motion_type == KINEMATIC
     if motion_type == DYNAMIC:
-        state.island_nodes[other].constrained = True
+        state.island_nodes[other].constrained = state.island_nodes[other].jointed = True
         unite_islands(state.island_nodes, own, other)
 
 

@@ -12,7 +12,9 @@ POINT, LINE, DISTANCE, RAIL = range(4)
 TRAVEL, ACROSS_Y, ACROSS_Z, TURN_X, TURN_Y, TURN_Z, ANGLE, SWING = range(8)
 COORDINATES: Final = 8
 # ConstraintRow.kind
-LOCK, LOW_LIMIT, HIGH_LIMIT, MOTOR, SPRING, FRICTION, GRAB = range(7)
+LOCK, LOW_LIMIT, HIGH_LIMIT, MOTOR, SPRING, FRICTION, GRAB, CONTACT, GRIP = range(
+    9
+)  # FRICTION is a joint's, and GRIP a contact's.
 
 
 class Drive(Row):
@@ -63,6 +65,7 @@ class Joint(Row):
     collide: bool
     next_of_a: int  # Each body's joints form a list.
     next_of_b: int
+    next_in_island: int  # And so do those of a small machine.
     # In the frames of the bodies. Anchors are from their origins, and a frame's X is the joint's axis.
     anchor_a: Vec3
     anchor_b: Vec3
@@ -115,22 +118,37 @@ class Mechanism(Row):
 
     group: int
     mass: float
+    load: float  # The greatest force with which a contact pressed on it in the last step.
     softening: float  # Times the usual compliance.
     joint_constraints: Span
     constraint_rows: Span
+    contact_rows: Span  # They follow its other rows, and are listed anew for each solve.
+    contact_room: int  # The most that there can be.
+    first_contact: int  # The head of its list of `mechanism_contacts`, or NONE.
     free_count: int
     factors: int  # Where its matrix starts in `factors`.
     factored: bool
+    joints_factored: bool  # The rows before its contact rows are, at least.
     rigid: bool  # For the length of a bounce.
+
+
+class MechanismContact(Row):
+    """A contact whose normal impulses a mechanism solves together with its joints."""
+
+    constraint: int  # Its row of `contact_constraints`,
+    lane: int  # and its lane in that.
+    first_neighbor: int  # The earliest joint constraint that shares a body with it.
+    grips: bool  # Its friction is solved there too.
+    next: int  # Of the same mechanism, or NONE.
 
 
 class ConstraintRow(Row):
     """One scalar constraint: rate + compliance·impulse = target_rate, unless the impulse is at one of its bounds."""
 
-    constraint: int  # Its row of `joint_constraints`.
+    constraint: int  # Its row of `joint_constraints`. For a contact's, the earliest that shares a body with it.
     kind: int
-    coordinate: int  # For a GRAB, a world axis.
-    grab: int
+    coordinate: int  # For a GRAB, a world axis; for a CONTACT, the number of its point.
+    source: int  # Its row of `grabs` or of `mechanism_contacts`.
     a: int
     b: int
     free: bool  # Its impulse is not held at a bound.
@@ -148,6 +166,7 @@ class ConstraintRow(Row):
     target_rate: float
     error: float  # Of a lock.
     spring_force: float
+    direction: Vec3  # Of a GRIP, as in its contact's `friction_impulse`.
     curvature: float  # How much faster its coordinate changes over a substep than its rate says.
     impulse: float
 
@@ -180,6 +199,8 @@ class JointState(Row):
     awake_joints: ScratchTable[int]  # The joints that take part in this step.
     joint_constraints: ScratchTable[JointConstraint]
     mechanisms: ScratchTable[Mechanism]
+    driven_lanes: ScratchTable[int]  # Of the contacts that mechanisms solve, counted through `contact_constraints`.
+    mechanism_contacts: ScratchTable[MechanismContact]
     constraint_rows: ScratchTable[ConstraintRow]
     pivots: ScratchTable[Pivot]
     factors: ScratchTable[float]

@@ -2,12 +2,15 @@
 
 from typing import Final
 
+from physics.dynamics.awake_set import normal_force_of
+from physics.dynamics.layout import MANIFOLD_POINTS, IslandNode
 from physics.dynamics.solver_bodies import add_kinematic_proxy
 from physics.jit.gather_scatter import STATIC_ROW
-from physics.jit.kernels import helper, kernel
+from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import clear
 from physics.jit.store import append, make_room, resize
-from physics.joints.graph import joint_holds, motion_type_of, next_joint
+from physics.jit.values import WIDTH
+from physics.joints.graph import is_small_machine, joint_holds, motion_type_of, next_joint
 from physics.joints.layout import (
     ANGLE,
     COORDINATES,
@@ -27,11 +30,38 @@ from physics.joints.layout import (
 from physics.state import DYNAMIC, FAR, KINEMATIC, NONE, State
 
 MOST_ROWS: Final = 20  # Of one joint, and of grabs on both its bodies.
+ROWS_OF_CONTACT: Final = MANIFOLD_POINTS + 3  # Friction has three.
+MOST_CONTACT_ROWS: Final = 64  # Of one mechanism. Any other points are left to the contact solver.
+
+
+@inline
+def _island_of(state: State, joint: Joint) -> IslandNode:
+    return state.island_nodes[
+        state.island_nodes[joint.a if motion_type_of(state, joint.a) == DYNAMIC else joint.b].parent
+    ]
 
 
 @helper
 def _gather_mechanism(state: State, seed: int, mechanism: Mechanism) -> None:
-    """Append a mechanism's joints to `found`, breadth first. `bins` marks the joints that have been taken."""
+    """Append a mechanism's joints to `found`. That of a small machine has all the joints of its island.
+
+    Two fingers must be solved together with what they hold, or each would undo the other's grip.
+    """
+    island = _island_of(state, state.joints[seed])
+    if not is_small_machine(island):
+        _gather_connected(state, seed, mechanism)
+        return
+    index, island.first_joint = island.first_joint, state.mechanisms.count - 1
+    while index != NONE:
+        if state.bins[index] == 0:
+            _gather_connected(state, index, mechanism)
+        index = state.joints[index].next_in_island
+    mechanism.contact_room = ROWS_OF_CONTACT * island.contacts
+
+
+@helper
+def _gather_connected(state: State, seed: int, mechanism: Mechanism) -> None:
+    """Append the joints that are connected to one, breadth first. `bins` marks the joints that have been taken."""
     order, taken = state.found, state.bins
     append(order, seed)
     place, taken[seed] = order.count - 1, 1
@@ -42,6 +72,7 @@ def _gather_mechanism(state: State, seed: int, mechanism: Mechanism) -> None:
                 continue
             state.island_nodes[slot].in_mechanism, state.island_nodes[slot].first_joint_constraint = True, NONE
             mechanism.mass, mechanism.group = mechanism.mass + state.bodies[slot].mass, state.island_nodes[slot].group
+            mechanism.contact_room += ROWS_OF_CONTACT * state.island_nodes[slot].driven_contacts
             index = state.bodies[slot].first_joint
             while index != NONE:
                 if joint_holds(state, state.joints[index]) and taken[index] == 0:
@@ -95,7 +126,7 @@ def _add_grab_rows(state: State, owner: int) -> None:
         for axis in range(3 if node.grabbed and node.in_mechanism and node.first_joint_constraint == owner else 0):
             _add_row(state, owner, GRAB, axis)
             row = state.constraint_rows[state.constraint_rows.count - 1]
-            row.grab, row.a, row.b = index, node.solver_index, STATIC_ROW
+            row.source, row.a, row.b = index, node.solver_index, STATIC_ROW
 
 
 @helper
@@ -115,6 +146,44 @@ def _link_solver_body(state: State, slot: int, owner: int, group: int) -> int:
     return node.solver_index
 
 
+@helper
+def _link_contact(state: State, lane: int, island: IslandNode, index: int) -> None:
+    """Put a contact on the list of the mechanism with this index."""
+    mechanism, constraint = state.mechanisms[index], state.contact_constraints[lane // WIDTH]
+    state.mechanism_contacts.count += 1
+    link = state.mechanism_contacts[state.mechanism_contacts.count - 1]
+    link.constraint, link.lane, link.grips = lane // WIDTH, lane % WIDTH, island.drive_force > 0
+    link.first_neighbor = mechanism.joint_constraints.last - 1
+    for end in (state.solver_bodies[constraint.a[link.lane]], state.solver_bodies[constraint.b[link.lane]]):
+        if end.jointed and end.mechanism == index:
+            link.first_neighbor = min(link.first_neighbor, state.island_nodes[end.body].first_joint_constraint)
+    link.next, mechanism.first_contact = mechanism.first_contact, state.mechanism_contacts.count - 1
+
+
+@helper
+def _link_contacts(state: State) -> None:
+    """Give each mechanism the contacts that it solves, and the greatest load of any of its contacts."""
+    state.mechanism_contacts.count = 0
+    for place in range(state.driven_lanes.count):
+        lane = state.driven_lanes[place]
+        constraint = state.contact_constraints[lane // WIDTH]
+        a, b = state.solver_bodies[constraint.a[lane % WIDTH]], state.solver_bodies[constraint.b[lane % WIDTH]]
+        island = state.island_nodes[state.island_nodes[a.body].parent]
+        if is_small_machine(island):
+            _link_contact(state, lane, island, island.first_joint)
+            continue
+        if a.jointed:
+            _link_contact(state, lane, island, a.mechanism)
+        if b.jointed and not (a.jointed and a.mechanism == b.mechanism):
+            _link_contact(state, lane, island, b.mechanism)
+    for place in range(state.touching.count):
+        summary = state.touching[place]
+        for slot in (summary.body_a, summary.body_b if summary.motion_type_b == DYNAMIC else summary.body_a):
+            if state.island_nodes[slot].jointed:
+                mechanism = state.mechanisms[state.solver_bodies[state.island_nodes[slot].solver_index].mechanism]
+                mechanism.load = max(mechanism.load, normal_force_of(state.contacts[summary.contact]))
+
+
 @kernel
 def order_joints(state: State) -> None:
     """Sort the awake joints into mechanisms, and give each joint its constraint rows."""
@@ -124,13 +193,20 @@ def order_joints(state: State) -> None:
         return
     resize(state.bins, state.joints.count)
     resize(state.joint_constraints, count)
-    resize(state.pivots, MOST_ROWS * count)
+    rows = MOST_ROWS * count + min(2 * ROWS_OF_CONTACT * state.driven_lanes.count, MOST_CONTACT_ROWS * count)
+    resize(state.pivots, rows)
+    make_room(state.mechanism_contacts, 2 * state.driven_lanes.count)
     make_room(state.found, count)
     make_room(state.mechanisms, count)
-    make_room(state.constraint_rows, MOST_ROWS * count)
+    make_room(state.constraint_rows, rows)
     state.constraint_rows.count = 0
     for place in range(count):
         state.bins[state.awake_joints[place]] = 0
+        _island_of(state, state.joints[state.awake_joints[place]]).first_joint = NONE
+    for place in range(count - 1, -1, -1):
+        joint = state.joints[state.awake_joints[place]]
+        island = _island_of(state, joint)
+        joint.next_in_island, island.first_joint = island.first_joint, state.awake_joints[place]
     for place in range(count):
         if state.bins[state.awake_joints[place]] != 0:
             continue
@@ -156,6 +232,10 @@ def order_joints(state: State) -> None:
         mechanism.joint_constraints.first = first
         mechanism.joint_constraints.last = last
         mechanism.constraint_rows.last = state.constraint_rows.count
+        mechanism.contact_rows.first = mechanism.contact_rows.last = state.constraint_rows.count
+        mechanism.first_contact, mechanism.contact_room = NONE, min(mechanism.contact_room, MOST_CONTACT_ROWS)
+        state.constraint_rows.count += mechanism.contact_room
+    _link_contacts(state)
 
 
 @kernel
@@ -168,4 +248,7 @@ def make_room_for_matrices(state: State) -> None:
         for row in range(mechanism.constraint_rows.first, mechanism.constraint_rows.last):
             constraint = state.joint_constraints[state.constraint_rows[row].constraint]
             cells += row - state.joint_constraints[constraint.first_neighbor].constraint_rows.first
+        cells += mechanism.contact_room * (
+            mechanism.constraint_rows.last - mechanism.constraint_rows.first + mechanism.contact_room
+        )
     resize(state.factors, cells)

@@ -10,7 +10,7 @@ from physics.jit.gather_scatter import STATIC_ROW
 from physics.jit.kernels import helper
 from physics.jit.values import length
 from physics.joints.direct_solver import substitute
-from physics.joints.layout import Mechanism
+from physics.joints.layout import CONTACT, Mechanism
 from physics.state import State
 
 CORRECTION_SHARE: Final = 0.3  # The share of an error that each substep corrects.
@@ -25,9 +25,9 @@ def correct_positions(state: State, mechanism: Mechanism) -> None:
     substitute(state, mechanism, True)
     joint_constraints, solver_bodies = mechanism.joint_constraints, state.solver_bodies
     for index in range(joint_constraints.first, joint_constraints.last):
-        constraint = state.joint_constraints[index]
-        a, b = solver_bodies[constraint.a], solver_bodies[constraint.b]
-        constraint.correction_impulse = zero()
+        state.joint_constraints[index].correction_impulse = zero()
+    for index in range(mechanism.constraint_rows.first, mechanism.contact_rows.last):
+        a, b = solver_bodies[state.constraint_rows[index].a], solver_bodies[state.constraint_rows[index].b]
         a.linear_correction = a.angular_correction = b.linear_correction = b.angular_correction = zero()
     for place in range(mechanism.constraint_rows.first, mechanism.constraint_rows.first + mechanism.free_count):
         row, push = state.constraint_rows[state.pivots[place].row], state.pivots[place].solution
@@ -35,7 +35,8 @@ def correct_positions(state: State, mechanism: Mechanism) -> None:
         solver_bodies[row.a].angular_correction += row.turn_a * push
         solver_bodies[row.b].linear_correction -= row.move_b * push
         solver_bodies[row.b].angular_correction -= row.turn_b * push
-        state.joint_constraints[row.constraint].correction_impulse += row.linear * push
+        if row.kind < CONTACT:
+            state.joint_constraints[row.constraint].correction_impulse += row.linear * push
     # Straight-line moves hold only while they are small, and while the pull would not snap a chain past straight.
     excess = 1 / CORRECTION_SHARE
     for index in range(joint_constraints.first, joint_constraints.last):
@@ -47,8 +48,8 @@ def correct_positions(state: State, mechanism: Mechanism) -> None:
                 length(solver_bodies[place].linear_correction) / (MOST_CORRECTION_SPEED * state.substep),
                 length(solver_bodies[place].angular_correction) / MOST_CORRECTION_TURN,
             )
-    for index in range(joint_constraints.first, joint_constraints.last):
-        for place in (state.joint_constraints[index].a, state.joint_constraints[index].b):
+    for index in range(mechanism.constraint_rows.first, mechanism.contact_rows.last):
+        for place in (state.constraint_rows[index].a, state.constraint_rows[index].b):
             if place != STATIC_ROW:
                 state.shifts[place].linear += solver_bodies[place].linear_correction / excess
                 state.shifts[place].angular += solver_bodies[place].angular_correction / excess

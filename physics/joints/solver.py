@@ -14,7 +14,9 @@ from physics.jit.rows import scratch
 from physics.jit.values import length
 from physics.joints.breaking import break_overloaded
 from physics.joints.constraint_rows import geometric_stiffness_of, prepare_rows, set_target_rate
+from physics.joints.contact_rows import load_contact_rows, stiffen_driven_contacts, store_contact_rows
 from physics.joints.direct_solver import apply_row_impulse, rate_of, solve_mechanism
+from physics.joints.graph import SPIN_PER_SUBSTEP
 from physics.joints.impacts import end_impact
 from physics.joints.jacobians import measure_joint
 from physics.joints.layout import ANGLE, DISTANCE, HIGH_LIMIT, RAIL, TRAVEL, JointCoordinates, Mechanism
@@ -59,7 +61,7 @@ def _overload(state: State, mechanism: Mechanism) -> float:
         spin = max(length(state.velocities[constraint.a].angular), length(state.velocities[constraint.b].angular))
         worst = max(worst, square * h * h / STABLE_STIFFNESS)
         # One hard knock should not buy all the substeps that there are.
-        rate = max(min(math.sqrt(square), 3 / h), 2 * spin)
+        rate = max(min(math.sqrt(square), 3 / h), spin * RADIANS_PER_SUBSTEP / SPIN_PER_SUBSTEP)
         constraint.needed_hertz = max(constraint.needed_hertz, rate / (RADIANS_PER_SUBSTEP * SUBSTEPS_PER_PERIOD))
     return worst
 
@@ -135,6 +137,7 @@ def prepare_joints(state: State, first: int, last: int) -> None:
                     zero()
                 )
             mechanism.softening = 1.0
+            stiffen_driven_contacts(state, mechanism)
             _update_rows(state, mechanism)
 
 
@@ -153,10 +156,12 @@ def solve_joints(state: State, first: int, last: int) -> None:
             kept, row.impulse = 0.0 if row.free else row.impulse, 0.0
             apply_row_impulse(state, row, kept)
             set_target_rate(state, mechanism, row, True)
+        load_contact_rows(state, mechanism, True)
         _solve_on_curves(state, mechanism)
         while break_overloaded(state, mechanism):
             solve_mechanism(state, mechanism)
         correct_positions(state, mechanism)
+        store_contact_rows(state, mechanism)
 
 
 @kernel
@@ -170,7 +175,9 @@ def relax_joints(state: State, first: int, last: int) -> None:
         _update_rows(state, mechanism)
         for row in range(mechanism.constraint_rows.first, mechanism.constraint_rows.last):
             set_target_rate(state, mechanism, state.constraint_rows[row], False)
+        load_contact_rows(state, mechanism, False)
         solve_mechanism(state, mechanism)
+        store_contact_rows(state, mechanism)
         for place in range(mechanism.joint_constraints.first, mechanism.joint_constraints.last):
             constraint = state.joint_constraints[place]
             joint = state.joints[constraint.joint]

@@ -150,6 +150,10 @@ class Solid(BaseBody, frozen=True, kw_only=True):
         Friction,
         about("Grip: it holds on a slope whose tangent is below this. Both surfaces count.", "", (0, 2), "Surface"),
     ] = 0.6
+    static_friction: Annotated[
+        Friction | None,
+        about("Grip until it starts to slide, if that is more than its friction.", "", (0, 2), "Surface"),
+    ] = None
     restitution: Annotated[
         Share, about("Bounce: speed after over speed before. The height goes with its square.", "", (0, 1), "Surface")
     ] = 0.0

@@ -34,6 +34,9 @@ class BaseShape(Spec, frozen=True, kw_only=True, tag_field="type"):
         Mass | None, about("Its own mass, in place of a density.", "kg", (0.01, 10000), clears=("density",))
     ] = None
     friction: Annotated[Friction | None, about("Its own friction, in place of the body's.", "", (0, 2))] = None
+    static_friction: Annotated[
+        Friction | None, about("Its own static friction, in place of the body's.", "", (0, 2))
+    ] = None
     restitution: Annotated[Share | None, about("Its own restitution, in place of the body's.", "", (0, 1))] = None
 
     def check(self) -> None:

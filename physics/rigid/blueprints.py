@@ -38,7 +38,9 @@ def blueprint_of(spec: Solid, pool: GeometryPool, known: Geometries | None) -> B
     """Return a solid's blueprint. It keeps the geometry that it has `known`, so its files may have moved."""
     geometries = geometries_of(spec.shapes, isinstance(spec, Dummy), spec.name, known)
     weight = mass_properties(spec, geometries) if isinstance(spec, Rigid) else WEIGHTLESS
-    defaults = ShapeDefaults(spec.friction, spec.restitution, getattr(spec, "rolling_resistance", 0.0), True)
+    defaults = ShapeDefaults(
+        spec.friction, spec.restitution, getattr(spec, "rolling_resistance", 0.0), True, spec.static_friction
+    )
     blueprint = blueprint_of_shapes(pool, spec.shapes, defaults, weight, geometries)
     return dataclasses.replace(blueprint, displacement=_displacement_of(spec, weight, geometries, pool))
 

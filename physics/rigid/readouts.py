@@ -1,6 +1,7 @@
 """The live values of rigid bodies and dummies."""
 
-from typing import Any, Final
+from collections.abc import Sequence
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from physics.core.queries import POSE_READOUTS, motion_readouts
 from physics.core.registry import Entry
 from physics.core.system import Reader
 from physics.core.tables import Tables
+from physics.dynamics.layout import MANIFOLD_POINTS
 from physics.geometry.rotations import matrix_of
 from physics.water.readouts import fluid_forces
 
@@ -48,3 +50,31 @@ RIGID_READOUTS: Final[dict[str, Reader]] = {
     "buoyant_force": lambda tables, entry: fluid_forces(tables, entry.slot)["immersion"]["buoyancy"] + 0.0,
     "drag_force": lambda tables, entry: fluid_forces(tables, entry.slot)["drag_force"] + 0.0,
 }
+
+
+class Touch(NamedTuple):
+    """The combined surface values in force between a body and one that it touches."""
+
+    other: int  # Its slot.
+    friction: float
+    static_friction: float
+    restitution: float
+
+
+def touches(tables: Tables, slots: Sequence[int]) -> list[Touch]:
+    """Return what the bodies in these slots pressed on in the last step, or when they froze, the hardest first."""
+    contacts, changed = tables.store["contacts"], tables.store["bodies"]["changed"]
+    is_a, is_b = np.isin(contacts["body_a"], slots), np.isin(contacts["body_b"], slots)
+    own = contacts[
+        (is_a != is_b) & (contacts["count"] > 0) & ~changed[contacts["body_a"]] & ~changed[contacts["body_b"]]
+    ]
+    loads = (own["points"]["mean_force"] * (np.arange(MANIFOLD_POINTS) < own["count"][:, None])).sum(axis=1)
+    own = own[np.argsort(-loads, kind="stable")[: np.count_nonzero(loads > 0)]]
+    others = np.where(np.isin(own["body_a"], slots), own["body_b"], own["body_a"])
+    columns = others, own["friction"], own["static_friction"], own["restitution"]
+    return list(dict.fromkeys(map(Touch, *(column.tolist() for column in columns))))
+
+
+def swallowed_speed(tables: Tables, slot: int) -> float:
+    """Return the speed of a body's latest hit with restitution, if `bounce_threshold` kept it from bouncing; or 0."""
+    return float(tables.store["bodies"]["swallowed_speed"][slot])

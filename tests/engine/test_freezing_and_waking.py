@@ -95,3 +95,9 @@ def test_a_stack_falls_when_its_support_goes(lose):
     assert world["b"].frozen
     lose(world)
     assert run(world, 0.5)["b"].position[1] == approx(0.75 - G / 8, abs=0.015)
+
+
+@pytest.mark.parametrize(("shape", "friction", "share"), [(box(0.1), 0, 1), (sphere(0.05), 1, 5 / 7)])
+def test_a_body_does_not_freeze_while_it_speeds_up(shape, friction, share):
+    world = make(floor(), rigid("a", shape, (0, 0.05, 0), friction=friction), gravity=[0.004, -9.81, 0])
+    assert run(world, 5)["a"].position[0] == approx(share * 0.05, rel=0.01)

@@ -156,3 +156,42 @@ def test_a_top_on_ice_keeps_its_lean_for_half_a_minute():
 def test_a_tiny_roller_stays_smooth_at_several_radians_a_step():
     world = make(floor(), rigid("a", cylinder(0.005, 0.01, **LYING), (0, 0.005, 0)), gravity=slope(10))
     assert np.ptp(trace(world, 2, lambda: world["a"].position[1])[10:]) < 1e-5
+
+
+GRIPPY = {"friction": 0.3, "static_friction": 0.6}
+LEGS = [box(0.05, 0.4, 0.05, position=[x, 0.2, z]) for x in (-0.45, 0.45) for z in (-0.25, 0.25)]
+
+
+@pytest.mark.parametrize("tangent", [0.56, 0.64])
+@pytest.mark.parametrize(
+    "shapes",
+    [box(0.1, position=[0, 0.05, 0]), [box(1, 0.05, 0.6, position=[0, 0.4, 0]), *LEGS]],
+    ids=["cube", "table"],
+)
+def test_static_friction_holds_up_to_its_slope_and_then_sliding_friction_acts(shapes, tangent):
+    gravity = slope(np.degrees(np.arctan(tangent)))
+    world = run(make(floor(**GRIPPY), rigid("a", shapes, **GRIPPY), gravity=gravity), 1)
+    speed = gravity[0] + 0.3 * gravity[1] if tangent > 0.6 else 0
+    assert world["a"].velocity[0] == approx(speed, rel=0.03, abs=1e-3)
+
+
+@pytest.mark.parametrize("speed", [0.3, 2])
+def test_a_block_sent_uphill_slides_by_one_friction_and_stays_by_the_other(speed):
+    gravity, block = slope(25), rigid("a", box(0.2, 0.05, 0.2), (0, 0.025, 0), velocity=[-speed, 0, 0], **GRIPPY)
+    distance = speed**2 / (2 * (gravity[0] - 0.3 * gravity[1]))
+    assert run(make(floor(**GRIPPY), block, gravity=gravity), 1)["a"].position[0] == approx(-distance, abs=speed / 240)
+
+
+@pytest.mark.parametrize(
+    ("body", "shape", "holds"),
+    [
+        ({"friction": 0.1}, {"static_friction": 0.8}, True),
+        ({"friction": 0.1, "static_friction": 0.8}, {"friction": 0.1}, False),
+        ({"friction": 0.8, "static_friction": 0.1}, {}, True),
+        ({"friction": 0.1, "static_friction": 0.3}, {}, False),
+    ],
+    ids=["a shape's own", "another material", "never below friction", "combined"],
+)
+def test_which_static_friction_is_in_force(body, shape, holds):
+    block = rigid("a", box(0.2, 0.05, 0.2, **shape), (0, 0.025, 0), **body)
+    assert (run(make(floor(**GRIPPY), block, gravity=slope(27)), 0.5)["a"].speed < 1e-3) == holds

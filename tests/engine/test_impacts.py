@@ -177,11 +177,12 @@ def test_a_body_of_several_parts_dropped_level_bounces_level():
 
 
 @pytest.mark.parametrize("spin", [20, 100, 400])
-def test_a_fast_bat_gives_a_ball_its_own_speed(spin):
+def test_a_fast_bat_carries_a_ball_out_to_its_tip(spin):
+    """A bead on a spinning rod slides out at ω·√(r² − r₀²). This one runs 55 mm ahead of the rod's middle."""
     bat = dummy("bat", box(2, 0.04, 0.04), angular_velocity=[0, spin, 0], friction=0)
     world = make(bat, rigid("a", sphere(0.035), (0, 0, -0.8)), gravity=WEIGHTLESS)
-    speeds = trace(world, 0.2, lambda: world["a"].speed)
-    assert speeds[speeds > 0][0] == approx(0.8 * spin, rel=0.02)
+    outward = np.sqrt(1 - 0.8**2 + 0.055**2) - 0.055
+    assert run(world, 0.2)["a"].speed == approx(spin * np.hypot(1, outward), rel=0.02)
 
 
 @pytest.mark.parametrize(("rotation", "spin"), [([37, 46, 84], [21, -94, 40]), ([5, 80, 60], [150, 30, -200])])
