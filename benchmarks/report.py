@@ -15,7 +15,6 @@ from typing import Final
 from benchmarks.engines.base import Engine
 
 DOCS: Final = Path(__file__).parent.parent / "docs"
-START, END = "<!-- measured: start -->", "<!-- measured: end -->"
 
 
 def require(engines: Iterable[type[Engine]]) -> None:
@@ -64,17 +63,18 @@ def provenance(command: str, engines: Iterable[type[Engine]]) -> str:
     )
 
 
-def publish(text: str, page: Path | None) -> None:
-    """Print `text`, and put it between the page's two markers."""
+def publish(text: str, page: Path | None, marker: str = "measured") -> None:
+    """Print `text`, and put it between the page's two markers of that name."""
+    start, end = f"<!-- {marker}: start -->", f"<!-- {marker}: end -->"
     # A redirected stream on Windows has a code page with no Greek.
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "replace").decode(encoding))
     if page is not None:
-        before, _, rest = page.read_text(encoding="utf-8").partition(START)
-        _, found, after = rest.partition(END)
+        before, _, rest = page.read_text(encoding="utf-8").partition(start)
+        _, found, after = rest.partition(end)
         if not found:
-            raise SystemExit(f"{page} is unchanged: it needs the lines {START} and {END}")
-        page.write_text(f"{before}{START}\n{text}\n{END}{after}", encoding="utf-8", newline="\n")
+            raise SystemExit(f"{page} is unchanged: it needs the lines {start} and {end}")
+        page.write_text(f"{before}{start}\n{text}\n{end}{after}", encoding="utf-8", newline="\n")
 
 
 def _version(distribution: str) -> str:

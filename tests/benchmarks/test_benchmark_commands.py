@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks import accuracy, report, speed
+from benchmarks import accuracy, convergence, report, speed
 from benchmarks.engines.ballast import Ballast
 from benchmarks.engines.base import Unsupported
 from benchmarks.experiments import TOPICS
@@ -61,5 +61,14 @@ def test_writing_replaces_the_results_and_keeps_the_prose(name, tmp_path):
     old, page = (report.DOCS / name).read_text(encoding="utf-8"), tmp_path / name
     page.write_text(old, encoding="utf-8")
     report.publish("μ = 1", page)
-    before, after = old.split(report.START)[0], old.split(report.END)[1]
-    assert page.read_text(encoding="utf-8") == f"{before}{report.START}\nμ = 1\n{report.END}{after}"
+    start, end = "<!-- measured: start -->", "<!-- measured: end -->"
+    before, after = old.split(start)[0], old.split(end)[1]
+    assert page.read_text(encoding="utf-8") == f"{before}{start}\nμ = 1\n{end}{after}"
+
+
+def test_the_convergence_table_has_a_row_for_each_chosen_machine(capsys):
+    convergence.main(["golf", "superball"])
+    rows = [line for line in capsys.readouterr().out.splitlines() if line.endswith("|")][2:]
+    assert [row.split("|")[1].strip() for row in rows] == ["A superball with backspin", "A golf drive"]
+    with pytest.raises(SystemExit):
+        convergence.main(["no such machine"])
