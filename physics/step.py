@@ -45,8 +45,11 @@ from physics.joints.solver import prepare_joints, relax_joints, solve_joints
 from physics.ragdoll.kinematic import animate_ragdolls, detect_knockovers
 from physics.soft.broad_phase import find_collider_candidates, join_by_softs, wake_disturbed_softs
 from physics.soft.contacts import find_soft_contacts
+from physics.soft.cushioning import cushion_impacts, expect_impacts
 from physics.soft.finalize import finalize_softs, stop_sleeping_softs
 from physics.soft.fluid_forces import compute_soft_fluid_forces
+from physics.soft.pinch_solver import prepare_pinches, relax_pinches, solve_pinches
+from physics.soft.pinches import find_pinches
 from physics.soft.self_collision import find_feature_pairs, find_self_contacts
 from physics.soft.substeps import choose_small_steps
 from physics.soft.xpbd import solve_softs, tighten_ropes
@@ -67,6 +70,11 @@ REFRESHED_ROWS: Final = 4
 def _over_contacts(stage: Callable[[State, int, int], None]) -> tuple[Over, Over]:
     """Return a solver pass as two stages: over the border on one thread, then over the regions in parallel."""
     return Over(stage, "group_border"), Over(stage, "group_regions", 1)
+
+
+def _find_soft_contacts(rows: str) -> tuple[Over, Over, Over]:
+    """Return the narrow phase of softs."""
+    return Over(find_soft_contacts, rows), Over(find_self_contacts, rows), Over(find_pinches, rows)
 
 
 STEP: Final[tuple[Stage, ...]] = (
@@ -119,22 +127,27 @@ STEP: Final[tuple[Stage, ...]] = (
         Over(prepare_joints, "mechanisms"),
         While(
             "substeps_left",
+            Over(find_feature_pairs, "softs"),
+            Over(expect_impacts, "softs"),
+            *_find_soft_contacts("cushioning"),
+            Over(cushion_impacts, "cushioning"),
             Over(solve_impacts, "group_contacts"),
             Over(integrate_velocities, "group_bodies", ROWS),
             *_over_contacts(warm_start),
             Over(solve_buoyancy, "fluid_bodies"),
             solve_grabs,
-            Over(find_soft_contacts, "softs"),
-            Over(find_feature_pairs, "softs"),
-            Over(find_self_contacts, "softs"),
+            *_find_soft_contacts("softs"),
+            Over(prepare_pinches, "softs"),
             Over(solve_softs, "softs"),
             Over(solve_joints, "mechanisms"),
+            Over(solve_pinches, "softs"),
             *_over_contacts(solve_contacts),
             Over(integrate_positions, "group_bodies", ROWS),
             Over(store_refreshed_impulses, "group_refreshed", WIDE_ROWS),
             Over(refresh_manifolds, "group_refreshed", REFRESHED_ROWS),
             Over(load_refreshed_manifolds, "group_refreshed", WIDE_ROWS),
             Over(relax_joints, "mechanisms"),
+            Over(relax_pinches, "softs"),
             *_over_contacts(relax_contacts),
             end_substep,
             Over(tighten_ropes, "softs"),

@@ -225,6 +225,19 @@ def _query_colliders(state: State, soft: Soft) -> None:
 
 
 @helper
+def _query_colliders_and_blows(state: State, soft: Soft) -> None:
+    """Find a soft's candidates. If a body is about to set it moving, find them again for that speed."""
+    for _ in range(2):
+        state.collider_candidates.count, speed = soft.collider_candidates.first, 0.0
+        _query_colliders(state, soft)
+        for place in range(soft.coupled_bodies.first, state.coupled_bodies.count):
+            speed = max(speed, length(state.bodies[state.coupled_bodies[place]].velocity))
+        if WHIP * (speed - soft.fastest) * state.settings.timestep < soft.radius:
+            break
+        soft.fastest, soft.has_spheres = speed, False
+
+
+@helper
 def _query_soft(state: State, soft: Soft, other: Soft) -> None:
     own, theirs = state.bodies[soft.body], state.bodies[other.body]
     if theirs.motion_type != DYNAMIC or (own.frozen and theirs.frozen) or not layers_collide(own, theirs):
@@ -254,7 +267,7 @@ def find_collider_candidates(state: State, first: int, last: int) -> None:
         soft.coupled_bodies.first = state.coupled_bodies.count
         if state.bodies[soft.body].motion_type != ABSENT:
             _couple_pinned_bodies(state, soft)
-            _query_colliders(state, soft)
+            _query_colliders_and_blows(state, soft)
             for other in range(index + 1, last):
                 _query_soft(state, soft, state.softs[other])
         soft.collider_candidates.last = state.collider_candidates.count

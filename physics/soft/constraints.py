@@ -5,29 +5,27 @@ A row of `motions` holds a particle's shift since the start of the substep, and 
 
 from typing import Final
 
-from physics.algebra import broadcast, clamp_length, times, zero
+from physics.algebra import broadcast, clamp_length, times
 from physics.jit.blocks import totals
 from physics.jit.gather_scatter import gather, scatter
-from physics.jit.kernels import helper, inline
+from physics.jit.kernels import helper
 from physics.jit.values import WIDTH, any_positive, dot, if_positive, larger, length, smaller, vec3, wide
 from physics.soft.coupling import (
-    OPPOSED,
+    apply_contact_impulse,
     apply_particle_impulse,
     apply_proxy_impulse,
+    contact_shift,
+    contact_velocity,
     inverse_mass_along,
     pin_holds,
     shift_at,
-    static_contact_at,
     velocity_at,
 )
-from physics.soft.layout import Soft, SoftContact
-from physics.state import FAR, NONE, State
+from physics.soft.layout import Soft
+from physics.state import NONE, State
 
 MOST_CRUSH: Final = 0.85  # The share of its length to which a cloth's link may buckle.
 BUCKLING_SKEW: Final = 0.02  # A rope that is pushed straight along itself must fold to some side.
-# A body rocks from one particle to the next, so the load on a pinched one is averaged over this time.
-PINCH_TIME: Final = 0.01
-PINCH_GAP: Final = 5e-4  # m
 # In m/s², of its particle. Beyond this a tether yields. So where a body strikes, the cloth around gives way with it,
 # and pins that pull a cloth past its size do not fight over every particle.
 TETHER_STRENGTH: Final = 300.0
@@ -106,19 +104,6 @@ def solve_bends(state: State, soft: Soft, h: float) -> None:
 
 
 @helper
-def _ground_support(state: State, contact: SoftContact) -> tuple[float, float]:
-    """Return how far a body can push a contact's particles towards the ground, and its friction if they stick."""
-    room, friction = 0.0, FAR
-    for number in range(contact.count):
-        index = state.solver_particles[contact.particles[number]].ground
-        if index == NONE or dot(static_contact_at(state, index).normal, contact.normal) > OPPOSED:
-            return FAR, 0.0
-        ground = static_contact_at(state, index)
-        room, friction = room + ground.room * contact.weights[number], min(friction, ground.friction * ground.stuck)
-    return room, friction
-
-
-@helper
 def solve_static_contacts(state: State, soft: Soft, time: float, h: float) -> None:
     """Push particles out of static and kinematic bodies, with friction, eight at a time."""
     motions = state.motions
@@ -131,76 +116,33 @@ def solve_static_contacts(state: State, soft: Soft, time: float, h: float) -> No
         push_speed, slip = larger(-gap, 0.0) * (1 / h), velocity - contacts.surface_velocity
         slip -= normal * dot(slip, normal)
         speed = length(slip) + 1e-20
-        most = if_positive(PINCH_GAP - gap, contacts.friction * (push_speed + contacts.pinch_load * h), 0.0)
+        most = contacts.friction * push_speed
         change = normal * push_speed - slip * smaller(most / speed, 1.0)
-        contacts.room, contacts.stuck = larger(gap, 0.0), if_positive(speed - most, wide(0.0), 1.0)
+        contacts.stuck = if_positive(speed - most, wide(0.0), 1.0)
         scatter(motions, contacts.particles, shift + change * h, velocity + change)
-
-
-@inline
-def _add_pinch_load(state: State, index: int, force: float) -> None:
-    particle, solver_particle = state.particles[index], state.solver_particles[index]
-    particle.pinch_load += force
-    if solver_particle.ground != NONE:
-        static_contact_at(state, solver_particle.ground).pinch_load = (
-            max(particle.pinch_load, 0.0) * solver_particle.inverse_mass
-        )
 
 
 @helper
 def solve_soft_contacts(state: State, first: int, last: int, time: float, h: float) -> None:
-    """Solve a run of `soft_contacts`, with friction.
-
-    A pinched particle is too light to pass a load on, so it stands as firm as the ground, and is told the load.
-    """
+    """Solve a run of `soft_contacts`, with friction."""
     for index in range(first, last):
-        contact, shift, velocity = state.soft_contacts[index], zero(), zero()
-        proxy = state.proxies[contact.proxy]
-        normal = contact.normal
-        particles = contact.particles
-        weights = contact.weights
-        for number in range(contact.count):
-            shift += state.motions[particles[number]].linear * weights[number]
+        contact = state.soft_contacts[index]
+        proxy, normal, shift = state.proxies[contact.proxy], contact.normal, contact_shift(state, contact)
         if contact.proxy > 0:
             shift -= shift_at(proxy, contact.arm, time)
-        gap, load = max(contact.separation, -contact.push_speed * time) + dot(shift, normal), 0.0
-        if contact.count == 1 and gap < PINCH_GAP:
-            load = state.particles[particles[0]].pinch_load * h
-        if gap >= 0 and load == 0 and contact.braced_impulse == 0:
+        gap = max(contact.separation, -contact.push_speed * time) + dot(shift, normal)
+        if gap >= 0:
             continue
-        body_inverse_mass, room, ground_friction, depth = 0.0, FAR, 0.0, max(-gap, 0.0) / h
-        if proxy.is_dynamic:
-            body_inverse_mass = inverse_mass_along(proxy, contact.arm, normal)
-            room, ground_friction = _ground_support(state, contact)
-        shared = min(depth / (contact.inverse_mass + body_inverse_mass), room / (h * contact.inverse_mass))
-        braced = (
-            max(depth - shared * (contact.inverse_mass + body_inverse_mass), 0.0) / body_inverse_mass
-            if body_inverse_mass > 0 and room < FAR
-            else 0.0
-        )
-        for number in range(contact.count):
-            velocity += state.motions[particles[number]].angular * weights[number]
-        if contact.braced_impulse > 0 and gap > 0:
-            # The contacts of one body are solved in turn, and the first would throw it up if they took nothing back.
-            leaving = dot(velocity - velocity_at(proxy, contact.arm), normal) - contact.push_speed
-            braced = -min(max(leaving, 0.0) / (body_inverse_mass + 1e-30), contact.braced_impulse)
-        contact.braced_impulse += braced
-        apply_proxy_impulse(proxy, contact.arm, normal * -(shared + braced), time - h)
-        slip = velocity - velocity_at(proxy, contact.arm)
+        body_inverse_mass = inverse_mass_along(proxy, contact.arm, normal) if proxy.is_dynamic else 0.0
+        push = -gap / (h * (contact.inverse_mass + body_inverse_mass))
+        apply_proxy_impulse(proxy, contact.arm, normal * -push, time - h)
+        slip = contact_velocity(state, contact) - velocity_at(proxy, contact.arm)
         slip -= normal * dot(slip, normal)
-        speed, is_firm = length(slip) + 1e-30, braced + load > 0 and ground_friction > 0
+        speed, proxy.touched = length(slip) + 1e-30, True
         body_inverse_mass = inverse_mass_along(proxy, contact.arm, slip / speed) if proxy.is_dynamic else 0.0
-        needed = speed / ((0.0 if is_firm else contact.inverse_mass) + body_inverse_mass + 1e-30)
-        most = (min(contact.friction, ground_friction) if is_firm else contact.friction) * (
-            shared + max(load if contact.count == 1 else braced, 0.0)
-        )
-        friction_impulse = slip * (min(needed, most) / speed)
-        apply_proxy_impulse(proxy, contact.arm, friction_impulse, time - h)
-        impulse = normal * shared - (zero() if is_firm else friction_impulse)
-        for number in range(contact.count):
-            apply_particle_impulse(state, particles[number], impulse * weights[number], h)
-            if braced != 0:
-                _add_pinch_load(state, particles[number], braced * weights[number] / PINCH_TIME)
+        friction = slip * min(1 / (contact.inverse_mass + body_inverse_mass), contact.friction * push / speed)
+        apply_proxy_impulse(proxy, contact.arm, friction, time - h)
+        apply_contact_impulse(state, contact, normal * push - friction, h)
 
 
 @helper

@@ -16,20 +16,21 @@ from physics.jit.store import resize
 from physics.jit.values import WIDTH, Vec3, cross, dot, larger, largest, length, smaller, vec3
 from physics.soft.closest_points import closest_on_triangle, element_distance, place_part, point_distance
 from physics.soft.coupling import (
+    DEPENETRATION_SPEED,
     ELEMENT_SHARE,
-    OPPOSED,
     in_group,
     prepare_proxies,
     request_substeps_for_kink,
     static_contact_at,
     velocity_at,
 )
-from physics.soft.layout import Element, Soft, SoftContact
-from physics.state import DYNAMIC, FAR, KINEMATIC, NONE, PLANE, SPHERE, TRIANGLE, Collider, State
+from physics.soft.layout import Element, RigidProxy, Soft, SoftContact
+from physics.soft.wraps import CORE_SHARE, add_wrap, can_wrap, closest_to_axis
+from physics.state import CAPSULE, CYLINDER, DYNAMIC, FAR, KINEMATIC, NONE, PLANE, SPHERE, TRIANGLE, Collider, State
 
-DEPENETRATION_SPEED: Final = 0.5  # m/s: the fastest that a penetration is undone.
-PINCHED_DEPENETRATION_SPEED: Final = 0.05
 GRAZE: Final = 0.75  # Of its skin: what passes a shape no nearer than this is not stopped.
+# Of its radius: how much nearer than its corners an element may be to what pinches it, and have no contact of its own.
+PINCHED_BULGE: Final = 0.05
 MOST_ADVANCES: Final = 4
 STRAY: Final = 0.5  # How far any part may stray in a substep, as a share of the travel of the fastest.
 
@@ -74,6 +75,15 @@ def _flag_support(state: State, soft: Soft, collider: Collider, gap: float) -> N
 
 
 @inline
+def _approach_velocity(shape: Convex, proxy: RigidProxy, point: Vec3, velocity: Vec3) -> Vec3:
+    """Return a point's velocity past a shape. A round shape's spin about its own axis moves no surface."""
+    idle = proxy.spin if shape.kind == SPHERE else zero()
+    if shape.kind == CAPSULE or shape.kind == CYLINDER:
+        idle = shape.axes.y * dot(proxy.spin, shape.axes.y)
+    return velocity - velocity_at(proxy, point - proxy.center) + cross(idle, point - shape.position)
+
+
+@inline
 def _add_contact(state: State, soft: Soft, collider: Collider, point: Vec3, normal: Vec3, gap: float) -> SoftContact:
     resize(state.soft_contacts, state.soft_contacts.count + 1)
     contact = state.soft_contacts[state.soft_contacts.count - 1]
@@ -81,7 +91,7 @@ def _add_contact(state: State, soft: Soft, collider: Collider, point: Vec3, norm
     contact.normal = normal
     contact.separation = gap
     contact.push_speed = _push_speed(state, gap)
-    contact.braced_impulse, contact.arm = 0.0, point - normal * soft.radius - state.proxies[contact.proxy].center
+    contact.arm = point - normal * soft.radius - state.proxies[contact.proxy].center
     _flag_support(state, soft, collider, gap)
     return contact
 
@@ -102,30 +112,8 @@ def _add_static_contact(
     contact = static_contact_at(state, lane)
     contact.normal, contact.surface_velocity, contact.friction = normal, surface_velocity, friction
     contact.separation, contact.push_speed = gap, _push_speed(state, gap)
-    if solver_particle.ground != NONE:
-        if gap >= static_contact_at(state, solver_particle.ground).separation:
-            return
-        static_contact_at(state, solver_particle.ground).pinch_load = 0.0
-    solver_particle.ground = lane
-    contact.pinch_load = larger(state.particles[index].pinch_load, 0.0) * solver_particle.inverse_mass
-
-
-@helper
-def _flatten_if_pinched(state: State, soft: Soft, contact: SoftContact) -> None:
-    """Give a contact the ground's normal if it pinches a cloth there.
-
-    A cloth on the ground is flat. Its particles must not be wedges that throw a dish up as they slide under it.
-    """
-    normal = contact.normal
-    for number in range(contact.count):
-        index = state.solver_particles[contact.particles[number]].ground
-        if index == NONE:
-            return
-        ground = static_contact_at(state, index)
-        if ground.separation > soft.radius or dot(ground.normal, contact.normal) > OPPOSED:
-            return
-        normal = -ground.normal
-    contact.normal, contact.push_speed = normal, min(contact.push_speed, PINCHED_DEPENETRATION_SPEED)
+    if solver_particle.ground == NONE or gap < static_contact_at(state, solver_particle.ground).separation:
+        solver_particle.ground = lane
 
 
 @inline
@@ -134,7 +122,7 @@ def _collide_particle(state: State, soft: Soft, collider: Collider, shape: Conve
     solver_particle = state.solver_particles[index]
     proxy = state.proxies[collider.body + 1]
     gap, normal = solver_particle.separation, solver_particle.normal = point_distance(state, shape, particle.position)
-    velocity = particle.velocity - velocity_at(proxy, particle.position - proxy.center)
+    point, velocity = particle.position, _approach_velocity(shape, proxy, particle.position, particle.velocity)
     if gap - soft.radius > _margin(state, soft, velocity, normal) or solver_particle.pin != NONE:
         return
     if _is_internal_edge(state, shape, particle.position - normal * gap, normal):
@@ -145,25 +133,23 @@ def _collide_particle(state: State, soft: Soft, collider: Collider, shape: Conve
         if later == time:
             break
         gap, normal = point_distance(state, shape, particle.position + velocity * later)
-        gap, time = gap - dot(velocity, normal) * later, later
+        gap, time, point = gap - dot(velocity, normal) * later, later, particle.position + velocity * later
     slide = (velocity - normal * dot(velocity, normal)) * (state.substep / 2)
     if time == 0 and dot(slide, slide) > (0.02 * soft.radius) ** 2 and shape.kind != PLANE and shape.kind != TRIANGLE:
         # On a curve, the plane of where it is would be a ramp. That of halfway along its slide does no work.
         gap_ahead, ahead = point_distance(state, shape, particle.position + slide)
         if dot(ahead, normal) > 0.95:
-            gap, normal = gap_ahead - dot(ahead, slide), ahead
+            gap, normal, point = gap_ahead - dot(ahead, slide), ahead, particle.position + slide
     if not proxy.is_dynamic:
-        surface_velocity = velocity_at(proxy, particle.position - normal * soft.radius - proxy.center)
+        surface_velocity = velocity_at(proxy, point - normal * soft.radius - proxy.center)
         _add_static_contact(state, index, normal, surface_velocity, gap - soft.radius, friction)
         _flag_support(state, soft, collider, gap - soft.radius)
         return
-    contact = _add_contact(state, soft, collider, particle.position, normal, gap - soft.radius)
-    contact.count = 1
+    contact = _add_contact(state, soft, collider, point, normal, gap - soft.radius)
+    contact.count, contact.allowance = 1, gap - solver_particle.separation
     contact.particles[0] = index
     contact.weights[0] = 1.0
     contact.inverse_mass = solver_particle.inverse_mass
-    if not soft.is_rope:
-        _flatten_if_pinched(state, soft, contact)
 
 
 @helper
@@ -203,21 +189,19 @@ def _add_element_contact(
     )
     if soft.is_rope:
         weights = vec3(weights.x, weights.y + weights.z, 0.0)
-    contact.count, contact.inverse_mass = 0, 0.0
+    contact.count, contact.inverse_mass, contact.allowance = 0, 0.0, (1 - ELEMENT_SHARE) * soft.radius
     for corner, weight in ((0, weights.x), (1, weights.y), (2, weights.z)):
         if weight > 0:
             contact.particles[contact.count], contact.weights[contact.count] = element.corners[corner], weight
             contact.inverse_mass += weight * weight * state.solver_particles[element.corners[corner]].inverse_mass
             contact.count += 1
-    if state.proxies[contact.proxy].is_dynamic and not soft.is_rope:
-        _flatten_if_pinched(state, soft, contact)
 
 
 @helper
 def _collide_corners(
-    state: State, soft: Soft, collider: Collider, shape: Convex, element: Element, normal: Vec3, least: float
+    state: State, soft: Soft, collider: Collider, shape: Convex, element: Element, normal: Vec3, nearest: Vec3
 ) -> None:
-    """Add contacts for the other corners of a body that lies within one triangle.
+    """Add contacts for the other corners of a body that lies within one triangle, beside that at the weights `nearest`.
 
     On one alone it would rock through.
     """
@@ -227,7 +211,7 @@ def _collide_corners(
     for number in range(face.count):
         weights = closest_on_triangle(a, b, c, face.points[number])
         gap = dot(_point_on(state, element, weights) - face.points[number], normal) - shape.radius
-        if min(weights.x, weights.y, weights.z) > 0 and gap > least + 1e-7:
+        if min(weights.x, weights.y, weights.z) > 0 and length(weights - nearest) > 1e-3:
             _add_element_contact(state, soft, collider, element, weights, normal, gap)
 
 
@@ -249,7 +233,8 @@ def _separation_bound(state: State, soft: Soft, element: Element) -> float:
     ahead = vec3(dot(ab, of_a.normal), dot(bc, of_b.normal), dot(ca, of_c.normal))
     behind = vec3(dot(ca, of_a.normal), dot(ab, of_b.normal), dot(bc, of_c.normal))
     bound, nearest = largest(gaps + smaller(smaller(ahead, -behind), 0.0)), -largest(-gaps)
-    return FAR if min(nearest, nearest - bound - (1 - ELEMENT_SHARE) * soft.radius) < 0 else bound
+    bulge = PINCHED_BULGE if soft.may_be_pinched else 1 - ELEMENT_SHARE
+    return FAR if min(nearest, nearest - bound - bulge * soft.radius) < 0 else bound
 
 
 @helper
@@ -263,13 +248,14 @@ def _collide_element(
         + state.solver_particles[corners[1]].normal
         + state.solver_particles[corners[2]].normal
     )
-    velocity = (a.velocity + b.velocity + c.velocity) / 3 - velocity_at(proxy, a.position - proxy.center)
+    velocity = _approach_velocity(shape, proxy, a.position, (a.velocity + b.velocity + c.velocity) / 3)
     # It is no nearer to the shape than that comes to the element's own plane.
     facing, skin = cross(b.position - a.position, c.position - a.position), ELEMENT_SHARE * soft.radius
     if dot(facing, facing) > 0:
         facing = unit(facing if dot(facing, seed) > 0 else -facing)
         bound = max(bound, dot(a.position - support(state, shape, facing), facing) - shape.radius)
-    if bound - skin > _margin(state, soft, velocity, -unit(velocity)):
+    reach = soft.radius if soft.may_be_pinched else skin
+    if bound - reach > _margin(state, soft, velocity, -unit(velocity)):
         return
     time, later, gap, normal, weights = -1.0, 0.0, 0.0, unit(seed), zero()
     for _ in range(MOST_ADVANCES):
@@ -278,7 +264,7 @@ def _collide_element(
             time, later = later, _time_of_impact(state, gap, skin, dot(velocity, normal), later)
     if largest(weights if corners[1] != corners[2] else vec3(weights.x, 1 - weights.x, 0.0)) > 0.999:
         return
-    if gap - skin > _margin(state, soft, velocity, normal):
+    if gap - reach > _margin(state, soft, velocity, normal):
         return
     if gap < -soft.spacing / 2 or _is_internal_edge(
         state, shape, _point_on(state, element, weights) - normal * gap, normal
@@ -288,7 +274,31 @@ def _collide_element(
     if gap < soft.radius:
         request_substeps_for_kink(state, soft)
     if proxy.is_dynamic and shape.kind != SPHERE and dot(facing, normal) > 0.99:
-        _collide_corners(state, soft, collider, shape, element, normal, gap)
+        _collide_corners(state, soft, collider, shape, element, normal, weights)
+
+
+@helper
+def _wrap_element(state: State, soft: Soft, collider: Collider, shape: Convex, index: int, friction: float) -> bool:
+    """Let a rope's segment bend round a cylinder. Return False if it does not lie across that one's side.
+
+    Its chord may then cut through the shape, and a contact keeps that from passing the axis.
+    """
+    element = state.elements[index]
+    a, b = state.particles[element.corners[0]], state.particles[element.corners[1]]
+    is_across, along, offset = closest_to_axis(shape, a.position, b.position)
+    if not is_across or state.solver_particles[element.corners[0]].wrap != NONE:
+        return False
+    proxy, gap = state.proxies[collider.body + 1], length(offset) - shape.size.x - shape.radius
+    velocity = _approach_velocity(shape, proxy, a.position, a.velocity * (1 - along) + b.velocity * along)
+    if gap - soft.radius < _margin(state, soft, velocity, unit(offset)):
+        add_wrap(state, soft, collider, shape, index, friction)
+        if 0 < along < 1:
+            _add_element_contact(state, soft, collider, element, vec3(1 - along, along, 0.0), unit(offset), gap)
+            contact = state.soft_contacts[state.soft_contacts.count - 1]
+            room = (1 - CORE_SHARE) * (shape.size.x + shape.radius)
+            contact.separation, contact.allowance = contact.separation + room, contact.allowance + room
+            contact.push_speed = _push_speed(state, contact.separation)
+    return True
 
 
 @helper
@@ -311,6 +321,7 @@ def _collide_elements(state: State, soft: Soft, shape: Convex, first: int, frict
     collider = state.colliders[candidate.collider]
     proxy = state.proxies[collider.body + 1]
     speed = soft.fastest + length(proxy.velocity) + length(proxy.spin) * (collider.lever + collider.radius)
+    wraps = can_wrap(soft, shape)
     while (
         last < soft.collider_candidates.last
         and candidates[last].collider == candidate.collider
@@ -321,51 +332,50 @@ def _collide_elements(state: State, soft: Soft, shape: Convex, first: int, frict
             if state.solver_particles[element.corners[corner]].measured != first:
                 state.solver_particles[element.corners[corner]].measured = first
                 _collide_particle(state, soft, collider, shape, element.corners[corner], friction)
+        if element.lane == NONE or (
+            wraps and _wrap_element(state, soft, collider, shape, candidates[last - 1].element, friction)
+        ):
+            continue
         bound = _separation_bound(state, soft, element)
-        if bound < soft.radius + 2 * speed * state.substep and element.lane != NONE:
+        if bound < soft.radius * (1 + soft.may_be_pinched / 4) + 2 * speed * state.substep:
             _collide_element(state, soft, collider, shape, element, bound)
     return last
 
 
 @helper
-def _collide_candidates(state: State, soft: Soft, dynamic: bool) -> None:
+def _collide_candidates(state: State, soft: Soft) -> None:
     shape, place = scratch(Convex), soft.collider_candidates.first
     while place < soft.collider_candidates.last:
         candidate, before = state.collider_candidates[place], state.soft_contacts.count
         collider = state.colliders[candidate.collider]
         proxy = state.proxies[collider.body + 1]
-        if proxy.is_dynamic != dynamic:
-            place += 1
-            continue
         place_part(state, shape, collider, candidate.triangle, proxy.center, proxy.orientation)
         friction = combine_materials(state.settings.friction_combine, soft.friction, collider.friction)
+        first, first_lane = place, state.static_contact_lanes
         if candidate.element == NONE:
             place = _collide_particles(state, soft, shape, place, friction)
         else:
             place = _collide_elements(state, soft, shape, place, friction)
         for index in range(before, state.soft_contacts.count):
-            state.soft_contacts[index].friction = friction
+            state.soft_contacts[index].friction, state.soft_contacts[index].candidate = friction, first
+        for lane in range(first_lane, state.static_contact_lanes):
+            state.static_contacts[lane // WIDTH].candidates[lane % WIDTH] = first
 
 
 @kernel
 def find_soft_contacts(state: State, first: int, last: int) -> None:
-    """Find this substep's contacts of softs with colliders.
-
-    Those with static and kinematic bodies come first: a body that presses a particle onto the ground must know of that.
-    """
-    state.soft_contacts.count = state.static_contacts.count = 0
+    """Find this substep's contacts of softs with colliders, and the wraps of ropes."""
+    state.soft_contacts.count = state.static_contacts.count = state.wraps.count = 0
     for index in range(first, last):
         soft = state.softs[index]
         if not in_group(state, soft):
             continue
         prepare_proxies(state, soft)
         for particle in range(soft.particles.first, soft.particles.last):
-            state.solver_particles[particle].measured = state.solver_particles[particle].ground = NONE
+            solver_particle = state.solver_particles[particle]
+            solver_particle.measured = solver_particle.ground = solver_particle.wrap = NONE
         soft.soft_contacts.first, soft.static_contacts.first = state.soft_contacts.count, state.static_contacts.count
-        state.static_contact_lanes = state.static_contacts.count * WIDTH
-        _collide_candidates(state, soft, False)
-        for place in range(soft.coupled_bodies.first, soft.coupled_bodies.last):
-            if state.proxies[state.coupled_bodies[place] + 1].is_dynamic:
-                _collide_candidates(state, soft, True)
-                break
+        soft.wraps.first, state.static_contact_lanes = state.wraps.count, state.static_contacts.count * WIDTH
+        _collide_candidates(state, soft)
         soft.soft_contacts.last, soft.static_contacts.last = state.soft_contacts.count, state.static_contacts.count
+        soft.wraps.last = state.wraps.count

@@ -3,21 +3,22 @@
 import math
 from typing import Any, Final
 
-from physics.algebra import Quat, Symmetric, integrate_rotation, times, zero
+from physics.algebra import Quat, Symmetric, integrate_rotation, times, to_local, to_world, zero
 from physics.dynamics.awake_set import is_awake
 from physics.dynamics.layout import SUBSTEPS_PER_PERIOD
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import clear, lane_of
-from physics.jit.values import WIDTH, Vec3, cross, dot, vec3
-from physics.soft.layout import Pin, RigidProxy, Soft
+from physics.jit.values import WIDTH, Vec3, cross, dot, length, vec3
+from physics.soft.layout import Pin, RigidProxy, Soft, SoftContact
 from physics.state import ABSENT, DYNAMIC, KINEMATIC, NONE, Body, State
 
 # The substeps in a second that a soft may want of its island, and those times its particles.
 MOST_RATE: Final = 7600.0
 RATE_BUDGET: Final = 6e6
-OPPOSED: Final = -0.5  # The cosine between two contacts that pinch a particle.
+DEPENETRATION_SPEED: Final = 0.5  # m/s: the fastest that a penetration is undone.
 # An element is thinner than its particles, by this share. Straight pieces then ride smoothly over a gentle curve.
 ELEMENT_SHARE: Final = 0.6
+JOINT_GIVE: Final = 0.004  # m: how far a soft may move a jointed body in a substep, before the joints put it back.
 KINK_TURN: Final = 0.25  # Radians that a taut segment may swing about an edge in a substep.
 
 
@@ -61,6 +62,11 @@ def in_group(state: State, soft: Soft) -> bool:
 
 
 @helper
+def is_pinchable(state: State, soft: Soft) -> bool:
+    return soft.may_be_pinched and in_group(state, soft)
+
+
+@helper
 def request_substeps(soft: Soft, rate: float) -> None:
     """Ask for `rate` substeps a second, from the next choice of substeps on. The request fades."""
     most = min(MOST_RATE, RATE_BUDGET / (soft.particles.last - soft.particles.first))
@@ -76,6 +82,24 @@ def request_substeps_for_kink(state: State, soft: Soft) -> None:
     if soft.is_rope:
         inertia = state.bodies[soft.body].mass * soft.spacing**2 * soft.scale / soft.size
         request_substeps(soft, math.sqrt(soft.tension / inertia) / KINK_TURN)
+
+
+@helper
+def request_substeps_for_joints(state: State, soft: Soft) -> None:
+    """Ask for the substeps in which each jointed body that a soft presses on gives way by little of its radius.
+
+    Within a substep the soft feels no motor or limit of that body, and not every joint.
+    """
+    for place in range(soft.coupled_bodies.first, soft.coupled_bodies.last):
+        proxy = state.proxies[state.coupled_bodies[place] + 1]
+        if proxy.touched and is_jointed(state, state.coupled_bodies[place] + 1):
+            acceleration = length(proxy.velocity - proxy.start_velocity) / state.substep
+            request_substeps(soft, math.sqrt(acceleration / min(JOINT_GIVE, soft.radius / 2)))
+
+
+@helper
+def is_jointed(state: State, proxy: int) -> bool:
+    return state.proxies[proxy].is_dynamic and state.island_nodes[proxy - 1].in_mechanism
 
 
 @helper
@@ -101,6 +125,20 @@ def prepare_proxies(state: State, soft: Soft) -> None:
             proxy.orientation = integrate_rotation(solver_body.orientation, shift.angular - solver_body.turned)
             proxy.is_dynamic, proxy.inverse_mass = True, body.inverse_mass
             proxy.inverse_inertia = Symmetric(inertia.linear, inertia.angular)
+            proxy.start_velocity, proxy.start_shift, proxy.start_turn = proxy.velocity, shift.linear, shift.angular
+
+
+@helper
+def refresh_proxies(state: State, soft: Soft, elapsed: float) -> None:
+    """Give a soft's proxies their bodies' velocities, and the way that those have come in `elapsed` of the substep."""
+    for place in range(soft.coupled_bodies.first, soft.coupled_bodies.last):
+        proxy = state.proxies[state.coupled_bodies[place] + 1]
+        proxy.pushed, proxy.shift, proxy.turn = False, proxy.velocity * elapsed, proxy.spin * elapsed
+        if proxy.is_dynamic:
+            row = state.island_nodes[state.coupled_bodies[place]].solver_index
+            proxy.velocity, proxy.spin = state.velocities[row].linear, state.velocities[row].angular
+            proxy.shift = state.shifts[row].linear - proxy.start_shift
+            proxy.turn = state.shifts[row].angular - proxy.start_turn
 
 
 @helper
@@ -120,6 +158,36 @@ def static_contact_at(state: State, lane: int) -> Any:
 
 
 @inline
+def link_at(state: State, lane: int) -> Any:
+    """Return one link, by its lane counted from the start of the table."""
+    return lane_of(state.links[lane // WIDTH], lane % WIDTH)
+
+
+@inline
+def true_gap(contact: SoftContact) -> float:
+    """Return a contact's gap at the start of the substep, for the soft's whole thickness."""
+    return contact.separation - contact.allowance
+
+
+@inline
+def contact_shift(state: State, contact: SoftContact) -> Vec3:
+    """Return how far a contact's point on its soft has moved in this substep."""
+    shift = zero()
+    for number in range(contact.count):
+        shift += state.motions[contact.particles[number]].linear * contact.weights[number]
+    return shift
+
+
+@inline
+def contact_velocity(state: State, contact: SoftContact) -> Vec3:
+    """Return the velocity of a contact's point on its soft, within the small steps."""
+    velocity = zero()
+    for number in range(contact.count):
+        velocity += state.motions[contact.particles[number]].angular * contact.weights[number]
+    return velocity
+
+
+@inline
 def velocity_at(proxy: RigidProxy, arm: Vec3) -> Vec3:
     return proxy.velocity + cross(proxy.spin, arm)
 
@@ -130,30 +198,49 @@ def shift_at(proxy: RigidProxy, arm: Vec3, time: float) -> Vec3:
     return proxy.shift + proxy.velocity * time + cross(proxy.turn + proxy.spin * time, arm)
 
 
+@inline
+def proxy_response(proxy: RigidProxy, impulse: Vec3, moment: Vec3) -> tuple[Vec3, Vec3]:
+    """Return the velocity and the spin that an impulse and an angular impulse give a proxy."""
+    if not proxy.is_held:
+        return impulse * proxy.inverse_mass, times(proxy.inverse_inertia, moment)
+    return (
+        times(proxy.held_inverse_mass, impulse) + to_world(proxy.held_coupling, moment),
+        times(proxy.held_inverse_inertia, moment) + to_local(proxy.held_coupling, impulse),
+    )
+
+
+@helper
+def _point_response(proxy: RigidProxy, arm: Vec3, impulse: Vec3) -> Vec3:
+    linear, angular = proxy_response(proxy, impulse, cross(arm, impulse))
+    return linear + cross(angular, arm)
+
+
 @helper
 def inverse_mass_along(proxy: RigidProxy, arm: Vec3, direction: Vec3) -> float:
     """Return the speed that a unit impulse in a direction gives the point at which it acts."""
     lever = cross(arm, direction)
-    return dot(direction, direction * proxy.inverse_mass) + dot(lever, times(proxy.inverse_inertia, lever))
+    linear, angular = proxy_response(proxy, direction, lever)
+    return dot(direction, linear) + dot(lever, angular)
 
 
 @helper
 def mobility_at(proxy: RigidProxy, arm: Vec3) -> Symmetric[float]:
     """Return the inverse mass matrix of a point of a proxy: `inverse_mass_along` for every direction."""
-    x, y, z = vec3(0.0, arm.z, -arm.y), vec3(-arm.z, 0.0, arm.x), vec3(arm.y, -arm.x, 0.0)  # arm × each axis
-    inertia = proxy.inverse_inertia
-    turn_x, turn_y, turn_z = times(inertia, x), times(inertia, y), times(inertia, z)
-    return Symmetric(
-        proxy.inverse_mass + vec3(dot(x, turn_x), dot(y, turn_y), dot(z, turn_z)),
-        vec3(dot(y, turn_z), dot(z, turn_x), dot(x, turn_y)),
-    )
+    x = _point_response(proxy, arm, vec3(1.0, 0.0, 0.0))
+    y = _point_response(proxy, arm, vec3(0.0, 1.0, 0.0))
+    z = _point_response(proxy, arm, vec3(0.0, 0.0, 1.0))
+    return Symmetric(vec3(x.x, y.y, z.z), vec3(y.z, z.x, x.y))
 
 
 @helper
 def apply_proxy_impulse(proxy: RigidProxy, arm: Vec3, impulse: Vec3, time: float) -> None:
     """Apply an impulse to a point of a proxy, at a time into the substep."""
     if proxy.is_dynamic:
-        linear, angular = impulse * proxy.inverse_mass, times(proxy.inverse_inertia, cross(arm, impulse))
+        moment = cross(arm, impulse)
+        linear, angular = proxy_response(proxy, impulse, moment)
+        if proxy.is_held:
+            proxy.free_velocity += impulse * proxy.inverse_mass
+            proxy.free_spin += times(proxy.inverse_inertia, moment)
         proxy.velocity, proxy.spin, proxy.pushed = proxy.velocity + linear, proxy.spin + angular, True
         proxy.shift, proxy.turn = proxy.shift - linear * time, proxy.turn - angular * time
 
@@ -163,3 +250,10 @@ def apply_particle_impulse(state: State, index: int, impulse: Vec3, h: float) ->
     """Apply an impulse to a particle, as if at the start of the small step that has just been taken."""
     motion, change = state.motions[index], impulse * state.solver_particles[index].inverse_mass
     motion.linear, motion.angular = motion.linear + change * h, motion.angular + change
+
+
+@inline
+def apply_contact_impulse(state: State, contact: SoftContact, impulse: Vec3, h: float) -> None:
+    """Apply an impulse to a contact's point on its soft, as `apply_particle_impulse` does."""
+    for number in range(contact.count):
+        apply_particle_impulse(state, contact.particles[number], impulse * contact.weights[number], h)

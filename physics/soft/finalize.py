@@ -22,7 +22,7 @@ from physics.jit.values import (
     vec3,
     wide,
 )
-from physics.soft.coupling import request_substeps
+from physics.soft.coupling import JOINT_GIVE, request_substeps
 from physics.soft.fluid_forces import submerged_share
 from physics.soft.layout import Links, Soft
 from physics.state import DYNAMIC, FAR, NONE, Collider, State
@@ -34,22 +34,24 @@ HERTZ_DECAY: Final = 0.95
 CLOTH_PEAK_SHARE: Final = 0.3  # A cloth's most loaded link is one among many, and may give more than the rest.
 TREMBLE: Final = 5.0  # A particle of a soft at rest may be this many times faster than the sleep threshold.
 SETTLING: Final = 1.5  # 1/s: how fast a cloth loses all motion but that of a rigid body.
-PIN_GIVE: Final = 0.004  # m
 DRAFT_TOLERANCE: Final = 0.05  # Of its radius: how far from its true draft a floating soft may sleep.
 
 
 @helper
 def _measure_links(state: State, soft: Soft) -> None:
     """Find a soft's tension, its longest link and its recent load, and whether a link has reached its strength."""
-    most, longest, time = wide(0.0), wide(0.0), state.settings.timestep
+    most, longest, energy, time = wide(0.0), wide(0.0), wide(0.0), state.settings.timestep
     for index in range(soft.links.first, soft.links.last):
         links = state.links[index]
         most, longest = larger(most, links.total_impulse), larger(longest, dot(links.offset, links.offset))
+        energy += links.total_impulse * links.total_impulse * (links.inverse_mass_a + links.inverse_mass_b)
         soft.parted |= any_positive(links.total_impulse - links.strength * (0.999 * time))
     state.softs_parted |= soft.parted
     peak = scratch(Links)
     peak.total_impulse, peak.rest, soft.tension, soft.longest = most, root(longest), 0.0, 0.0
+    peak.strength, soft.strain_energy = energy, 0.0
     for lane in range(WIDTH):
+        soft.strain_energy += lane_of(peak, lane).strength / (2 * (time * soft.hertz) ** 2)
         soft.tension = max(soft.tension, lane_of(peak, lane).total_impulse / time)
         soft.longest = max(soft.longest, lane_of(peak, lane).rest)
     load = soft.tension * (1.0 if soft.is_rope else CLOTH_PEAK_SHARE)
@@ -71,7 +73,7 @@ def _finish_pins(state: State, soft: Soft) -> None:
         pin.force = pin.force / state.settings.timestep if length(pin.force) < FAR else zero()
         pin.broken |= length(pin.force) > pin.break_force
         if pin.b != NONE and state.bodies[pin.b].motion_type == DYNAMIC and state.bodies[pin.b].first_joint != NONE:
-            request_substeps(soft, math.sqrt(length(pin.force) / (state.bodies[pin.b].mass * PIN_GIVE)))
+            request_substeps(soft, math.sqrt(length(pin.force) / (state.bodies[pin.b].mass * JOINT_GIVE)))
 
 
 @helper

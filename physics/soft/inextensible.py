@@ -20,6 +20,7 @@ from physics.soft.coupling import (
     velocity_at,
 )
 from physics.soft.layout import Soft
+from physics.soft.wraps import wrap_give
 from physics.state import NONE, State
 
 # Tension is a spring that snaps a rope straight. Against that, a particle is given this inertia across the rope, in
@@ -59,8 +60,8 @@ def _measure_segments(state: State, soft: Soft, relaxes: bool) -> float:
     count, speed, first = soft.elements.last - soft.elements.first, 0.0, soft.particles.first
     for number in range(count + 1):
         row, a = state.tridiagonal_rows[number], first + number
-        row.taut, row.tension, row.impulse, row.direction = False, 0.0, 0.0, zero()
-        row.slack = row.spare = row.stretching = 0.0
+        row.taut, row.tension, row.impulse, row.direction, row.arriving = False, 0.0, 0.0, zero(), zero()
+        row.slack = row.spare = row.stretching = row.give = 0.0
         place = state.elements[soft.elements.first + number].lane if number < count else NONE
         if place == NONE or _is_spanned(state, a):
             continue
@@ -68,12 +69,19 @@ def _measure_segments(state: State, soft: Soft, relaxes: bool) -> float:
         offset = state.particles[a + 1].position - state.particles[a].position
         offset += state.motions[a + 1].linear - state.motions[a].linear
         borne = link.total_impulse - link.start_impulse
-        row.direction, tension = unit(offset), max(borne, 0.0) / state.substep
+        row.direction = row.arriving = unit(offset)
+        span, tension, carrier = length(offset), max(borne, 0.0) / state.substep, zero()
+        if state.solver_particles[a].wrap != NONE:
+            wrap = state.wraps[state.solver_particles[a].wrap]
+            proxy, row.direction, row.arriving = state.proxies[wrap.proxy], wrap.leaving, wrap.arriving
+            span, carrier = wrap.span - wrap.overlap, velocity_at(proxy, wrap.arm)
+            row.give = wrap_give(state, soft, wrap)
         row.slack = max(borne, 0.0) if relaxes else 0.0
         row.spare = max(link.strength * state.settings.timestep - link.total_impulse, 0.0)
-        row.taut = length(offset) > 0.999 * link.rest * soft.scale
-        excess = length(offset) - (link.rest * (1 + MOST_STRAIN) + link.compliance * tension) * soft.scale
-        row.stretching = dot(_velocity(state, a + 1) - _velocity(state, a), row.direction) - link.rest * soft.reeling
+        row.taut = span > 0.999 * link.rest * soft.scale
+        excess = span - (link.rest * (1 + MOST_STRAIN) + link.compliance * tension) * soft.scale
+        row.stretching = dot(_velocity(state, a + 1) - carrier, row.arriving) - link.rest * soft.reeling
+        row.stretching -= dot(_velocity(state, a) - carrier, row.direction)
         row.stretching += min(
             max(excess, 0.0) * relaxes * CORRECTION_SHARE / state.substep, MOST_CORRECTION_SPEED / count
         )
@@ -93,9 +101,9 @@ def _ignore_sideways_speeds(state: State, soft: Soft) -> None:
         after = state.tridiagonal_rows[number]
         index = soft.particles.first + number
         if not is_pinned(state, index):
-            along, velocity = unit(before.direction + after.direction), state.motions[index].angular - mean
+            along, velocity = unit(before.arriving + after.direction), state.motions[index].angular - mean
             sideways = velocity - along * dot(velocity, along)
-            before.stretching -= dot(sideways, before.direction)
+            before.stretching -= dot(sideways, before.arriving)
             after.stretching += dot(sideways, after.direction)
 
 
@@ -152,7 +160,7 @@ def _compute_mobilities(state: State, soft: Soft, speed: float) -> None:
             across = 1 / max(mass, pull * per_tension)
             along, extra = unit(before + row.direction), 1 / mass - across
             row.mobility = Symmetric(along * along * extra + across, off_diagonal(along) * extra)
-        before, tension = row.direction, row.tension
+        before, tension = row.arriving, row.tension
 
 
 @helper
@@ -167,8 +175,9 @@ def _solve_tridiagonal(state: State, soft: Soft) -> bool:
         row, following = rows[number], rows[number + 1]
         row.ratio = row.impulse = 0.0
         if row.taut:
-            ahead = times(following.mobility, row.direction)
-            diagonal = dot(times(row.mobility, row.direction) + ahead, row.direction) + regularity
+            ahead = times(following.mobility, row.arriving)
+            diagonal = dot(times(row.mobility, row.direction), row.direction) + dot(ahead, row.arriving)
+            diagonal += row.give + regularity
             earlier = rows[max(number - 1, 0)]
             diagonal = max(diagonal - coupling * earlier.ratio, regularity)
             row.impulse = (row.stretching - coupling * earlier.impulse) / diagonal
@@ -205,12 +214,13 @@ def _return_momentum(state: State, soft: Soft, lost: Vec3, time: float) -> None:
     """Give what the added inertia took from a rope that nothing holds back to it and its loads, as one body."""
     mass = 0.0
     for index in range(soft.particles.first, soft.particles.last):
-        if state.solver_particles[index].ground != NONE:
+        if state.solver_particles[index].ground != NONE or state.solver_particles[index].wrap != NONE:
             return
         mass += state.particles[index].mass
         if is_pinned(state, index):
             slot = state.pins[state.solver_particles[index].pin].b
-            if not state.proxies[slot + 1].is_dynamic or _impulse_share(state, soft, index - soft.particles.first) < 1:
+            is_free = state.proxies[slot + 1].is_dynamic and not state.proxies[slot + 1].is_held
+            if not is_free or _impulse_share(state, soft, index - soft.particles.first) < 1:
                 return
             mass += state.bodies[slot].mass / state.proxies[slot + 1].attachments
     for index in range(soft.particles.first, soft.particles.last):
@@ -240,7 +250,10 @@ def _apply_impulses(state: State, soft: Soft, share: float, time: float) -> None
         else:
             change = times(row.mobility, pull - before)
             lost += pull - before - change * state.particles[index].mass
-        motion.angular, before = motion.angular + change, pull
+        motion.angular, before = motion.angular + change, row.arriving * (row.impulse * share)
+        if solver_particle.wrap != NONE:
+            wrap = state.wraps[solver_particle.wrap]
+            apply_proxy_impulse(state.proxies[wrap.proxy], wrap.arm, before - pull, time)
         if row.impulse != 0:
             place = state.elements[soft.elements.first + number].lane
             lane_of(state.links[soft.links.first + place // WIDTH], place % WIDTH).total_impulse += row.impulse * share

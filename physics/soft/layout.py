@@ -2,7 +2,7 @@
 
 from typing import Annotated, Final
 
-from physics.algebra import Quat, Symmetric
+from physics.algebra import Axes, Quat, Symmetric
 from physics.jit.gather_scatter import SpatialVector
 from physics.jit.rows import Array, Int64, LastingTable, Row, ScratchTable, Span
 from physics.jit.values import WIDTH, Lanes, Vec3, WideVec3
@@ -18,6 +18,7 @@ class Soft(Row):
     is_rope: bool
     self_collides: bool
     is_whole_cloth: bool  # A cloth in one piece, however torn.
+    was_pinched: bool  # Its particles may have a `pinch_load`.
     parted: bool  # Some link gave all that it could in the last step.
     particles: Span
     elements: Span
@@ -40,6 +41,9 @@ class Soft(Row):
     strain_factor: float  # The strain of a link as the solver sees it, over its tension and the small step squared.
     load: float  # The tension that it has lately borne.
     tension: float  # The greatest, over the last step.
+    hertz: float  # Its small steps in a second, in the last step.
+    blow_hertz: float  # That the bodies which strike it need.
+    strain_energy: float  # What its links held in the last step, by their softness in the solver.
     wanted_hertz: float  # Of the contacts of its island, so of its substeps.
     fastest: float  # The greatest speed of its particles and of what moved them.
     low: Vec3  # Its AABB.
@@ -53,6 +57,7 @@ class Soft(Row):
     has_spheres: bool  # Its bounding spheres are up to date.
     in_fluid: bool  # Or in a force field.
     in_current: bool  # In a current or a wind.
+    may_be_pinched: bool  # The softs of its island may touch two bodies, and one of those is dynamic.
     is_jerked: bool  # A link was strained past `JERK_STRAIN` in the last small step.
     is_taut: bool  # A rope that is stiffer than its small steps can show.
     patch_spheres: Span
@@ -61,6 +66,8 @@ class Soft(Row):
     feature_pairs: Span
     static_contacts: Span
     soft_contacts: Span
+    pinches: Span
+    wraps: Span
     self_contacts: Span  # Its contacts with itself and with later softs.
     float_hertz: float  # That its bobbing needs.
     first_in_island: int  # The softs of an island form a list, and take their small steps together.
@@ -81,7 +88,7 @@ class Particle(Row):
     rest: Vec3  # Where it is when the body lies flat or straight.
     mass: float
     extent: float  # Its share of the length or the area.
-    pinch_load: float  # The force with which bodies press it onto the ground.
+    pinch_load: float  # Its share of the force that a pinch hands on to the next substep.
 
 
 class Element(Row):
@@ -174,6 +181,7 @@ class SolverParticle(Row):
     pin: int  # One that holds it, or NONE.
     attachment: int
     ground: int  # The lane of its nearest static contact, or NONE.
+    wrap: int  # That of the segment which leaves it, or NONE.
     # How it stands to the shape that was last measured against it.
     measured: int  # The first candidate of that shape's run.
     separation: float
@@ -238,10 +246,8 @@ class WideStaticContacts(Row):
     separation: Lanes
     push_speed: Lanes  # The speed at which a penetration is undone.
     friction: Lanes
-    pinch_load: Lanes  # Its particle's, over its mass, if this is that particle's `ground`.
-    # As it was last solved: the gap that is left, and 1 if friction held.
-    room: Lanes
-    stuck: Lanes
+    stuck: Lanes  # 1 if friction held when it was last solved.
+    candidates: Annotated[Array[int], WIDTH]  # One with the shape that it touches.
 
 
 class SoftContact(Row):
@@ -251,13 +257,106 @@ class SoftContact(Row):
     particles: Annotated[Array[int], 4]
     weights: Annotated[Array[float], 4]  # Negative for the other soft's.
     proxy: int
+    candidate: int  # One with the shape that it touches.
     normal: Vec3  # Towards the soft.
     arm: Vec3
     separation: float
     push_speed: float  # The speed at which a penetration is undone.
     friction: float
     inverse_mass: float  # Of the particles together.
-    braced_impulse: float  # The impulse that it has passed on to the ground in this substep.
+    thickness: float  # Between softs: the distance that they keep.
+    allowance: float  # Its separation less the true gap. An element is thinned, and a plane may be from further on.
+
+
+class Backing(Row):
+    """A body behind a point of a soft, which it touches or which other layers of rope or cloth lie on."""
+
+    proxy: int  # Or NONE.
+    candidate: int  # One with its shape.
+    base: int  # The particle that has the contact with it.
+    normal: Vec3  # Out of the body.
+    origin: Vec3  # Where `base` would be if it touched.
+    gap: float  # All the gaps on the way, added up.
+    thickness: float  # Of the layers between.
+    friction: float
+    layer_friction: float
+
+
+class PinchParticle(Row):
+    """What may pinch a particle."""
+
+    # Of `soft_contacts`, or NONE: the nearest of its elements', and the nearest that opposes that.
+    contacts: Annotated[Array[int], 2]
+    backings: Annotated[Array[Backing], 2]  # The nearest on either side.
+    carried: bool  # It has been moved along with the bodies that pinch it.
+
+
+class PinchSide(Row):
+    """One of the two bodies of a pinch."""
+
+    proxy: int
+    arm: Vec3
+    friction: float
+    inverse_mass: float  # The greatest, along the surface.
+    stuck: bool  # Friction held in the last small step.
+    slide: Vec3  # How far the soft has slid over it in this substep. Any other way between them is to be undone.
+    travel: Vec3  # Of this point over the substep, as the small steps saw it.
+
+
+class Pinch(Row):
+    """A point of a soft that lies between two bodies, for one substep. It is a contact between those two."""
+
+    contact: int  # The soft's contact with `a`.
+    patch: int
+    base: int  # If other layers lie between it and b: a particle of the last. Or else NONE.
+    layer_friction: float
+    a: PinchSide
+    b: PinchSide
+    lies_flat: bool  # It is a cloth, and lies on b.
+    normal: Vec3  # From b to a.
+    gap: float  # What is left beside the soft's thickness.
+    mass: float  # Of the two bodies, along the normal.
+    impulse: float  # Accumulated in this substep.
+    friction_impulse: Vec3  # On a, in an impact.
+    share: float  # Of its patch's load.
+    load: float  # The force that its friction goes by.
+
+
+class PinchPatch(Row):
+    """The totals of all the pinches of one soft between the same two bodies."""
+
+    low: int  # Proxies.
+    high: int
+    is_jointed: bool  # One of the bodies is.
+    count: int  # Of the pinches that touch.
+    least_gap: float
+    impulse: float
+    inherited: float  # The impulse that the last substep handed on.
+
+
+class Wrap(Row):
+    """A segment of a rope that may bend round a cylinder, for one substep."""
+
+    particle: int  # The segment's first.
+    lane: int  # Of its link, counted from the start of the table.
+    proxy: int
+    is_early: bool  # Its link is solved before those next to it.
+    axis: Vec3  # The rope runs anticlockwise about it.
+    arm: Vec3  # To a point of the axis.
+    offset_a: Vec3  # From there to its ends, at the start of the substep.
+    offset_b: Vec3
+    radius: float  # Of the rope's middle.
+    friction: float
+    stiffness: float  # Its link's.
+    overlap: float  # Length that it lacks from being laid through the shape, and takes up slowly.
+    # As it was last solved.
+    span: float
+    leaving: Vec3  # Its directions at its two ends.
+    arriving: Vec3
+    normal_a: Vec3  # Out of the shape, where it meets and leaves that.
+    normal_b: Vec3
+    grip_a: float  # The greatest impulse of friction at each end.
+    grip_b: float
 
 
 class RigidProxy(Row):
@@ -265,6 +364,8 @@ class RigidProxy(Row):
 
     is_dynamic: bool
     pushed: bool  # It has taken an impulse.
+    touched: bool  # It has taken one from a contact.
+    pinches: bool  # It is a side of a pinch that bears a load.
     attachments: int  # How many of one rope's particles it holds.
     center: Vec3
     origin: Vec3  # From its centre of mass, in its own frame.
@@ -275,6 +376,17 @@ class RigidProxy(Row):
     turn: Vec3
     inverse_mass: Vec3
     inverse_inertia: Symmetric[float]
+    start_velocity: Vec3  # Before the soft acted on it.
+    # Its solver body's, when it was filled.
+    start_shift: Vec3
+    start_turn: Vec3
+    # While joints hold it: the blocks of its inverse mass matrix, and how it would move without them.
+    is_held: bool
+    held_inverse_mass: Symmetric[float]
+    held_inverse_inertia: Symmetric[float]
+    held_coupling: Axes  # The velocity that a unit angular impulse about each axis gives it.
+    free_velocity: Vec3
+    free_spin: Vec3
 
 
 class TridiagonalRow(Row):
@@ -282,6 +394,8 @@ class TridiagonalRow(Row):
 
     taut: bool
     direction: Vec3
+    arriving: Vec3  # Its direction at the next particle, which differs if it is wrapped.
+    give: float  # The inverse mass of what it is wrapped round.
     mobility: Symmetric[float]  # The particle's inverse mass matrix.
     tension: float
     slack: float  # The impulse that the segment could give back,
@@ -318,6 +432,7 @@ class SoftState(Row):
     """What ropes, cloths and pins add to the state."""
 
     softs_parted: bool  # Some soft is `parted`, so Python has a tear to make.
+    cushioning: Span  # Of `softs`: all while one may lie in the way of an impact, or else none.
     softs: LastingTable[Soft]
     particles: LastingTable[Particle]
     elements: LastingTable[Element]
@@ -338,6 +453,10 @@ class SoftState(Row):
     static_contacts: ScratchTable[WideStaticContacts]
     static_contact_lanes: int  # How many are in use, or passed over.
     soft_contacts: ScratchTable[SoftContact]
+    pinch_particles: ScratchTable[PinchParticle]  # By particle.
+    pinches: ScratchTable[Pinch]
+    pinch_patches: ScratchTable[PinchPatch]
+    wraps: ScratchTable[Wrap]
     proxies: ScratchTable[RigidProxy]  # Row slot + 1, so the world has the first.
     tridiagonal_rows: ScratchTable[TridiagonalRow]
     bending_rows: ScratchTable[BendingRow]

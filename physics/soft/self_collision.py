@@ -282,10 +282,11 @@ def _add_contact(state: State, pair: FeaturePair) -> None:
     contact.proxy = 0
     contact.normal = unit(offset)
     contact.separation = length(offset) - pair.distance
-    contact.arm, contact.friction, contact.inverse_mass, contact.braced_impulse = zero(), pair.friction, 0.0, 0.0
+    contact.arm, contact.friction, contact.inverse_mass = zero(), pair.friction, 0.0
     contact.push_speed = min(max(-contact.separation, 0.0) / state.substep, DEPENETRATION_SPEED)
     if contact.separation > 0 and not pair.has_rope:
         contact.separation *= CLOSING
+    contact.thickness, contact.allowance = pair.distance, contact.separation + pair.distance - length(offset)
     for corner in range(4):
         contact.particles[corner] = pair.particles[corner]
         contact.inverse_mass += weights[corner] ** 2 * state.solver_particles[pair.particles[corner]].inverse_mass

@@ -7,15 +7,15 @@ stiffness that was asked for needs or, for what should not stretch, as its load 
 import math
 from typing import Final
 
-from physics.algebra import zero
+from physics.algebra import unit, zero
 from physics.dynamics.awake_set import is_awake
 from physics.jit.gather_scatter import STATIC_ROW, gather
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear
 from physics.jit.store import resize
-from physics.jit.values import WIDTH, if_positive, larger, length, vec3, wide
+from physics.jit.values import WIDTH, Vec3, cross, dot, if_positive, larger, length, vec3, wide
 from physics.soft.coupling import pin_holds
-from physics.soft.layout import Soft
+from physics.soft.layout import ColliderCandidate, Soft
 from physics.state import DYNAMIC, KINEMATIC, NONE, State
 
 LEAST_HERTZ: Final = 960.0
@@ -28,6 +28,11 @@ ROPE_BUDGET: Final = 6e7
 CLOTH_BUDGET: Final = 3e7
 SPARE_BUDGET: Final = 7e6  # This much costs so little that it is spent on a strain far below the limit.
 STIFFNESS_BUDGET: Final = 1.5e8
+# A cloth that is struck is made so stiff that it takes the body's energy by stretching this share of its size.
+BLOW_STRETCH: Final = 0.05
+BLOW_BUDGET: Final = 4e8  # As above. It is spent for a few steps only.
+BLOW_DECAY: Final = 0.7  # Per step. The cloth softens as the body slows, so it gives little of that energy back.
+BLOW_GAIN: Final = 0.05  # The most energy that stiffening a strained cloth may add, over that of the body.
 # In m/s². A rope follows a jump in its length no more abruptly than this, so that it does not fling its load.
 REELING_START: Final = 30.0
 REELING_STOP: Final = 4.0
@@ -63,6 +68,45 @@ def _small_step_cost(state: State, soft: Soft) -> float:
 
 
 @helper
+def _facing(state: State, candidate: ColliderCandidate, center: Vec3) -> Vec3:
+    """Return the normal of a candidate's triangle, or for a particle the direction of a body's centre."""
+    if candidate.element == NONE:
+        return unit(center - state.particles[candidate.particle].position)
+    particles, corners = state.particles, state.elements[candidate.element].corners
+    origin = particles[corners[0]].position
+    return unit(cross(particles[corners[1]].position - origin, particles[corners[2]].position - origin))
+
+
+@helper
+def _blow_energy(state: State, soft: Soft) -> float:
+    """Return the most kinetic energy that a cloth may have to take from any one body. Sliding along it gives none."""
+    own, most, is_held = state.bodies[soft.body], 0.0, soft.grabbed != NONE
+    frame = own.velocity
+    for place in range(soft.pins.first, soft.pins.last):
+        pin = state.pins[place]
+        if pin_holds(state, pin):
+            is_held, frame = True, zero() if pin.b == NONE else state.bodies[pin.b].velocity
+    for place in range(soft.collider_candidates.first, soft.collider_candidates.last):
+        candidate = state.collider_candidates[place]
+        body = state.bodies[state.colliders[candidate.collider].body]
+        if body.motion_type == DYNAMIC:
+            mass = body.mass if is_held else body.mass * own.mass / (body.mass + own.mass)
+            most = max(most, mass * dot(body.velocity - frame, _facing(state, candidate, body.center)) ** 2 / 2)
+    return most
+
+
+@helper
+def _blow_rate(state: State, soft: Soft, work: float) -> float:
+    """Return the small steps a second with which a cloth stops the bodies that strike it."""
+    energy = 0.0 if soft.is_rope else _blow_energy(state, soft)
+    wanted = math.sqrt(2 * energy * soft.strain_factor * soft.spacing) / (BLOW_STRETCH * soft.size)
+    if soft.strain_energy > 0:
+        wanted = min(wanted, soft.hertz * math.sqrt(1 + BLOW_GAIN * energy / soft.strain_energy))
+    soft.blow_hertz = min(max(wanted, soft.blow_hertz * BLOW_DECAY), BLOW_BUDGET / work, soft.stretch_hertz)
+    return soft.blow_hertz
+
+
+@helper
 def _small_step_rate(state: State, soft: Soft, work: float) -> float:
     """Return the small steps a second that a soft needs and can afford. `work` is that of its whole island."""
     body, carried = state.bodies[soft.body], _carried_mass(state, soft)
@@ -80,6 +124,7 @@ def _small_step_rate(state: State, soft: Soft, work: float) -> float:
     )
     return max(
         LEAST_HERTZ,
+        _blow_rate(state, soft, work),
         min(max(wanted, soft.float_hertz), STIFFNESS_BUDGET / work),
         min(
             max(for_load, min(3 * for_load, 0.0 if soft.is_rope else SPARE_BUDGET / work)),
@@ -148,6 +193,21 @@ def _prepare_soft(state: State, soft: Soft) -> None:
 
 
 @helper
+def _may_be_pinched(state: State, first_soft: int) -> bool:
+    """Return whether the softs of an island may touch two bodies, one of which is dynamic."""
+    index, seen, has_two, has_dynamic = first_soft, NONE, False, False
+    while index != NONE:
+        soft = state.softs[index]
+        for place in range(soft.collider_candidates.first, soft.collider_candidates.last):
+            slot = state.colliders[state.collider_candidates[place].collider].body
+            if slot != seen:
+                has_two, seen = seen != NONE, slot
+                has_dynamic |= state.bodies[slot].motion_type == DYNAMIC
+        index = soft.next_in_island
+    return has_two and has_dynamic
+
+
+@helper
 def _choose_for_island(state: State, first_soft: int) -> None:
     work, hertz, index = 0.0, 0.0, first_soft
     while index != NONE:
@@ -157,9 +217,11 @@ def _choose_for_island(state: State, first_soft: int) -> None:
         hertz, index = max(hertz, _small_step_rate(state, state.softs[index], work)), state.softs[index].next_in_island
     substep = state.settings.timestep / state.groups[state.island_nodes[state.softs[first_soft].body].group].substeps
     count, index = math.ceil(hertz * substep - 1e-6), first_soft
+    may_be_pinched = _may_be_pinched(state, first_soft)
     while index != NONE:
         soft = state.softs[index]
-        soft.small_steps, index = count, soft.next_in_island
+        soft.small_steps, soft.hertz, index = count, count / substep, soft.next_in_island
+        soft.may_be_pinched = may_be_pinched
         _prepare_constraints(state, soft, substep / count)
         soft.damping = math.exp(-(state.bodies[soft.body].drag + state.settings.drag) * substep / count)
         soft.is_taut = soft.is_rope and soft.stretch_hertz / math.sqrt(soft.scale) > 1.2 * count / substep

@@ -1,6 +1,5 @@
 """Takes the softs of each island through a substep, in the small steps of XPBD (Macklin et al. 2019)."""
 
-import math
 from typing import Annotated, Final
 
 from physics.algebra import Symmetric, broadcast, clamp_length, inverse, rotate, zero
@@ -10,7 +9,6 @@ from physics.jit.rows import Array, Row, scratch
 from physics.jit.values import WIDTH, largest
 from physics.soft.bending import prepare_bending, solve_bending
 from physics.soft.constraints import (
-    PINCH_TIME,
     carry_pinned,
     solve_bends,
     solve_links,
@@ -25,11 +23,20 @@ from physics.soft.coupling import (
     mobility_at,
     pin_holds,
     prepare_proxies,
+    request_substeps_for_joints,
     store_proxy_velocities,
 )
 from physics.soft.fluid_forces import integrate_in_fluid, update_drag_axes
+from physics.soft.held_bodies import hold_proxies, release_proxies
 from physics.soft.inextensible import tighten_rope
 from physics.soft.layout import Soft
+from physics.soft.pinch_solver import (
+    note_pinch_travel,
+    prepare_pinch_friction,
+    solve_pinch_friction,
+    warm_start_pinches,
+)
+from physics.soft.wraps import release_wrapped_links, solve_wrap_friction, solve_wraps, take_over_wrapped_links
 from physics.state import NONE, State
 
 MOST_CORRECTION_SPEED: Final = 5.0  # m/s: how fast a particle goes back to a pin that has been moved.
@@ -52,11 +59,9 @@ def _load_motions(state: State, soft: Soft) -> None:
 
 
 @helper
-def _store_motions(state: State, soft: Soft, time: float) -> None:
-    kept = math.exp(-time / PINCH_TIME)
+def _store_motions(state: State, soft: Soft) -> None:
     for index in range(soft.particles.first, soft.particles.last):
         particle, motion = state.particles[index], state.motions[index]
-        particle.pinch_load = particle.pinch_load * kept if particle.pinch_load > 1e-9 else 0.0
         particle.position += clamp_length(motion.linear, state.settings.max_speed * state.substep)
         particle.velocity = clamp_length(motion.angular, state.settings.max_speed)
     store_proxy_velocities(state, soft)
@@ -74,7 +79,7 @@ def _correct_hanging_loads(state: State, soft: Soft) -> None:
         if not (pin_holds(state, state.pins[place]) and proxy.pushed):
             continue
         node, proxy.pushed = state.island_nodes[slot], False
-        if node.colors == 0 and not (node.in_mechanism or node.grabbed):
+        if node.colors == 0 and not (node.in_mechanism or node.grabbed or proxy.pinches):
             solver_body, shift = state.solver_bodies[node.solver_index], state.shifts[node.solver_index]
             shift.linear += proxy.shift - solver_body.linear_delta * (state.substep / 2)
             shift.angular += proxy.turn - solver_body.angular_delta * (state.substep / 2)
@@ -129,9 +134,11 @@ def _load_offsets(state: State, soft: Soft) -> None:
 @helper
 def _prepare_substep(state: State, soft: Soft) -> None:
     particles = state.particles
+    hold_proxies(state, soft, True)
     _load_offsets(state, soft)
     _load_motions(state, soft)
     _load_pins(state, soft)
+    take_over_wrapped_links(state, soft)
     if soft.bend_stiffness > 0:
         count_attachments(state, soft)
         prepare_bending(state, soft, state.substep / soft.small_steps)
@@ -170,7 +177,10 @@ def _take_small_step(state: State, first_soft: int, number: int, h: float) -> No
             solve_bending(state, soft, time, h)
         solve_bends(state, soft, h)
         solve_tethers(state, soft, time, h)
+        solve_wraps(state, soft, time, h, True)
         soft.is_jerked, index = solve_links(state, soft, h, JERK_STRAIN), soft.next_in_island
+        solve_wraps(state, soft, time, h, False)
+        solve_wrap_friction(state, soft, time, h)
     # The last solved wins: solids and pins come after other softs.
     for is_last in (False, True):
         index = first_soft
@@ -181,6 +191,7 @@ def _take_small_step(state: State, first_soft: int, number: int, h: float) -> No
                 solve_static_contacts(state, soft, time, h)
             solve_soft_contacts(state, soft_contacts.first, soft_contacts.last, time, h)
             if is_last:
+                solve_pinch_friction(state, soft, time, h)
                 solve_pins(state, soft, time, h)
             if is_last and soft.is_taut and soft.is_jerked and number % STEPS_BETWEEN_JERKS == 0:
                 tighten_rope(state, soft, time, False)
@@ -192,14 +203,24 @@ def solve_softs(state: State, first: int, last: int) -> None:
     for index in range(first, last):
         if in_group(state, state.softs[index]):
             _prepare_substep(state, state.softs[index])
+    prepare_pinch_friction(state)
     for index in range(first, last):
         soft = state.softs[index]
         for number in range(soft.small_steps if soft.first_in_island == index and in_group(state, soft) else 0):
             _take_small_step(state, index, number, state.substep / soft.small_steps)
+    note_pinch_travel(state)
     for index in range(first, last):
         if in_group(state, state.softs[index]):
-            _store_motions(state, state.softs[index], state.substep)
-            _correct_hanging_loads(state, state.softs[index])
+            request_substeps_for_joints(state, state.softs[index])
+            release_proxies(state, state.softs[index])
+    warm_start_pinches(state)
+    for index in range(first, last):
+        soft = state.softs[index]
+        if in_group(state, soft):
+            release_wrapped_links(state, soft)
+            request_substeps_for_joints(state, soft)
+            _store_motions(state, soft)
+            _correct_hanging_loads(state, soft)
 
 
 @kernel
@@ -212,7 +233,8 @@ def tighten_ropes(state: State, first: int, last: int) -> None:
         soft = state.softs[index]
         if in_group(state, soft) and soft.is_taut:
             prepare_proxies(state, soft)
+            hold_proxies(state, soft, False)
             _load_motions(state, soft)
             _load_pins(state, soft)
             tighten_rope(state, soft, 0.0, True)
-            _store_motions(state, soft, 0.0)
+            _store_motions(state, soft)

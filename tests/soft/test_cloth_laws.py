@@ -158,6 +158,23 @@ def test_it_catches_a_body_and_carries_its_weight(shape, mass, speed):
     assert world["a"].position[1] > -0.8 and carried.mean() == approx((1 + mass) * G, rel=0.02)
 
 
+@pytest.mark.parametrize(
+    ("shape", "mass", "speed", "height"),
+    [
+        (sphere(0.11), 5, 30, 0.6),
+        (sphere(0.11), 5, 30, 0.12),
+        (box(0.2), 8, 30, 0.6),
+        (sphere(0.0045), 0.008, 300, 0.6),
+    ],
+    ids=["ball", "from close by", "box", "bullet"],
+)
+def test_it_stops_a_fast_body_with_little_stretch_and_adds_no_energy(shape, mass, speed, height):
+    thrown = rigid("a", shape, (0.1, height, 0.07), mass=mass, velocity=[0, -speed, 0], rotation=[20, 30, 10])
+    world = make(cloth(2, 40, self_collision=False), thrown, joints=corners(2))
+    assert trace(world, 0.15, lambda: world["a"].position[1]).min() > -0.6
+    assert world["a"].velocity[1] > -1 and world["a"].speed < 0.9 * speed
+
+
 @pytest.mark.parametrize("degrees", [25, 40])
 def test_it_holds_or_slides_on_a_slope_by_its_friction(degrees):
     sheet = run(make(floor(), cloth(1, 6, (0, 0.005, 0)), gravity=slope(degrees)), 1)["cloth"]
