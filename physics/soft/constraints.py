@@ -5,11 +5,11 @@ A row of `motions` holds a particle's shift since the start of the substep, and 
 
 from typing import Final
 
-from physics.algebra import broadcast, clamp_length, times
+from physics.algebra import broadcast, clamp_length, times, zero
 from physics.jit.blocks import totals
 from physics.jit.gather_scatter import gather, scatter
 from physics.jit.kernels import helper
-from physics.jit.values import WIDTH, any_positive, dot, if_positive, larger, length, smaller, vec3, wide
+from physics.jit.values import WIDTH, any_positive, cross, dot, if_positive, larger, length, smaller, vec3, wide
 from physics.soft.coupling import (
     apply_contact_impulse,
     apply_particle_impulse,
@@ -26,6 +26,7 @@ from physics.state import NONE, State
 
 MOST_CRUSH: Final = 0.85  # The share of its length to which a cloth's link may buckle.
 BUCKLING_SKEW: Final = 0.02  # A rope that is pushed straight along itself must fold to some side.
+MOST_TURN: Final = 0.5  # Radians by which a pin's arm follows its body in a substep. Its mass is that of the start.
 # In m/s², of its particle. Beyond this a tether yields. So where a body strikes, the cloth around gives way with it,
 # and pins that pull a cloth past its size do not fight over every particle.
 TETHER_STRENGTH: Final = 300.0
@@ -180,13 +181,12 @@ def solve_pins(state: State, soft: Soft, time: float, h: float) -> None:
         proxy = state.proxies[pin.b + 1]
         for number in range(pin.attachments.first, pin.attachments.last):
             attachment = state.attachments[number]
-            way = (
-                shift_at(proxy, attachment.arm, time)
-                + attachment.bias * time
-                - state.motions[attachment.particle].linear
-            )
-            impulse = times(attachment.mass, way) * (1 / h)
+            # Tension turns a body as a spring does. With the arm of the substep's start, that would gain energy.
+            turn = clamp_length(proxy.turn + proxy.spin * time, MOST_TURN) if proxy.is_dynamic else zero()
+            swing = cross(turn, attachment.arm)
+            way = shift_at(proxy, attachment.arm, time) + cross(turn, swing) / 2 + attachment.bias * time
+            impulse = times(attachment.mass, way - state.motions[attachment.particle].linear) * (1 / h)
             apply_particle_impulse(state, attachment.particle, impulse, h)
-            apply_proxy_impulse(proxy, attachment.arm, -impulse, time - h)
+            apply_proxy_impulse(proxy, attachment.arm + swing, -impulse, time - h)
             pin.force += impulse
         pin.broken = dot(pin.force, pin.force) > (pin.break_force * state.settings.timestep) ** 2

@@ -232,6 +232,23 @@ def _return_momentum(state: State, soft: Soft, lost: Vec3, time: float) -> None:
 
 
 @helper
+def _catch_up(state: State, particle: int, time: float) -> Vec3:
+    """Return the change of velocity that makes a pinned particle move with its body, and take that from the body.
+
+    It is always on its way to its anchor. Were that momentum lost in each substep, it would weigh on the rope.
+    """
+    solver_particle = state.solver_particles[particle]
+    pin, attachment = state.pins[solver_particle.pin], state.attachments[solver_particle.attachment]
+    proxy, change = state.proxies[pin.b + 1], _velocity(state, particle) - state.motions[particle].angular
+    if not proxy.is_dynamic:
+        return change
+    impulse = times(attachment.mass, change)
+    apply_proxy_impulse(proxy, attachment.arm, -impulse, time)
+    pin.force += impulse
+    return impulse * solver_particle.inverse_mass
+
+
+@helper
 def _apply_impulses(state: State, soft: Soft, share: float, time: float) -> None:
     before, lost = zero(), zero()
     for number in range(soft.particles.last - soft.particles.first):
@@ -245,8 +262,7 @@ def _apply_impulses(state: State, soft: Soft, share: float, time: float) -> None
                 state.proxies[pin.b + 1], state.attachments[solver_particle.attachment].arm, taken, time
             )
             pin.force -= pull - before
-            change = _velocity(state, index) - motion.angular
-            lost -= change * state.particles[index].mass
+            change = _catch_up(state, index, time)
         else:
             change = times(row.mobility, pull - before)
             lost += pull - before - change * state.particles[index].mass

@@ -210,6 +210,16 @@ def test_a_light_jointed_hook_passes_a_great_load_on():
     assert world["rope"].frozen and world["rope"].tension == approx(200.5 * G, rel=0.02)
 
 
+def test_planks_knotted_into_a_loaded_rope_do_not_tremble_and_its_anchors_read_their_weight():
+    points = [(x, 0.1 * (x * x - 4), 0) for x in np.linspace(-2, 2, 41)]
+    planks = [rigid(f"plank {n}", box(0.3, 0.04, 0.3), points[n], mass=15, drag=3) for n in range(5, 40, 5)]
+    knots = [joint("pin", "rope", plank["name"], plank["position"], radius=0.13) for plank in planks]
+    anchors = [joint("pin", "rope", anchor=points[end], name=f"anchor {end}") for end in (0, 40)]
+    world = run(make(rope(points, mass=6, drag=3), *planks, joints=[*anchors, *knots], freezing=False), 6)
+    assert max(norm(world[plank["name"]].angular_velocity) for plank in planks) < 0.2
+    assert world["anchor 0"].force[1] + world["anchor 40"].force[1] == approx(111 * G, rel=0.01)
+
+
 def test_it_floats_at_its_draft_or_sinks_at_its_final_speed():
     def dropped(density):
         return run(make(water(), rope([(-1, 0.1, 0), (1, 0.1, 0)], mass=density * np.pi * 0.01**2 * 2)), 2.5)["rope"]

@@ -21,8 +21,7 @@ def test_the_crane_carries_200_times_its_ropes_mass_to_the_dock():
 def test_the_anchors_carry_the_bridge_and_the_barrel_until_a_rope_is_cut():
     world = run(physics.World(ropes.rope_bridge()), 3)
     anchors = [world[f"{rope} {bank} anchor"] for rope in ("back", "front") for bank in ("left", "right")]
-    # The planks tremble on their knots, and the anchors read 3% more than the weight: see the limits in the manual.
-    assert trace(world, 3.9, lambda: sum(pin.force[1] for pin in anchors)).mean() == approx(106 * G, rel=0.05)
+    assert trace(world, 3.9, lambda: sum(pin.force[1] for pin in anchors)).mean() == approx(106 * G, rel=0.02)
     assert run(world, 2.5)["front rope"].broken and world["barrel"].position[1] < 1
 
 
