@@ -18,6 +18,7 @@ from physics.soft.closest_points import closest_on_triangle, element_distance, p
 from physics.soft.coupling import (
     DEPENETRATION_SPEED,
     ELEMENT_SHARE,
+    PLAY,
     in_group,
     prepare_proxies,
     request_substeps_for_kink,
@@ -36,8 +37,14 @@ STRAY: Final = 0.5  # How far any part may stray in a substep, as a share of the
 
 
 @inline
+def _resting_margin(soft: Soft) -> float:
+    """Return the gap up to which a soft at rest has contacts. In a pinch it must keep both, wherever it lies."""
+    return soft.radius * (0.25 + PLAY * soft.may_be_pinched)
+
+
+@inline
 def _margin(state: State, soft: Soft, velocity: Vec3, normal: Vec3) -> float:
-    return soft.radius / 4 + (STRAY * soft.fastest + 1.5 * larger(-dot(velocity, normal), 0.0)) * state.substep
+    return _resting_margin(soft) + (STRAY * soft.fastest + 1.5 * larger(-dot(velocity, normal), 0.0)) * state.substep
 
 
 @inline
@@ -337,7 +344,7 @@ def _collide_elements(state: State, soft: Soft, shape: Convex, first: int, frict
         ):
             continue
         bound = _separation_bound(state, soft, element)
-        if bound < soft.radius * (1 + soft.may_be_pinched / 4) + 2 * speed * state.substep:
+        if bound < soft.radius + _resting_margin(soft) * soft.may_be_pinched + 2 * speed * state.substep:
             _collide_element(state, soft, collider, shape, element, bound)
     return last
 

@@ -18,6 +18,7 @@ RATE_BUDGET: Final = 6e6
 DEPENETRATION_SPEED: Final = 0.5  # m/s: the fastest that a penetration is undone.
 # An element is thinner than its particles, by this share. Straight pieces then ride smoothly over a gentle curve.
 ELEMENT_SHARE: Final = 0.6
+PLAY: Final = 0.5  # Of its radius: the room that a pinched soft is left, so that the two sides do not fight over it.
 JOINT_GIVE: Final = 0.004  # m: how far a soft may move a jointed body in a substep, before the joints put it back.
 KINK_TURN: Final = 0.25  # Radians that a taut segment may swing about an edge in a substep.
 
@@ -88,7 +89,7 @@ def request_substeps_for_kink(state: State, soft: Soft) -> None:
 def request_substeps_for_joints(state: State, soft: Soft) -> None:
     """Ask for the substeps in which each jointed body that a soft presses on gives way by little of its radius.
 
-    Within a substep the soft feels no motor or limit of that body, and not every joint.
+    Within a substep the soft feels no limit of that body, and not every joint or motor.
     """
     for place in range(soft.coupled_bodies.first, soft.coupled_bodies.last):
         proxy = state.proxies[state.coupled_bodies[place] + 1]

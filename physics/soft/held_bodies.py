@@ -12,7 +12,7 @@ from physics.jit.kernels import helper, inline
 from physics.jit.rows import Array, Row, clear, scratch
 from physics.jit.values import Vec3, dot, vec3
 from physics.joints.graph import motion_type_of
-from physics.joints.layout import LOCK, TURN_X, ConstraintRow, JointConstraint
+from physics.joints.layout import LOCK, MOTOR, TRAVEL, TURN_X, ConstraintRow, JointConstraint
 from physics.soft.coupling import is_jointed, proxy_response
 from physics.soft.layout import RigidProxy, Soft
 from physics.state import DYNAMIC, FAR, State
@@ -108,6 +108,18 @@ def _store_pair(pair: PairMobility, proxy: RigidProxy) -> None:
 
 
 @helper
+def _load_motor(state: State, row: ConstraintRow, is_a: bool, proxy: RigidProxy) -> None:
+    """Give a proxy the motor of this row, unless that is about to stop at a limit."""
+    constraint, motor = state.joint_constraints[row.constraint], proxy.motor
+    drive = state.joints[constraint.joint].along if row.coordinate == TRAVEL else state.joints[constraint.joint].about
+    if drive.low < constraint.measured.coordinates[row.coordinate].value + 2 * drive.speed * state.substep < drive.high:
+        holder, sign = state.velocities[row.b if is_a else row.a], 1.0 if is_a else -1.0
+        motor.force, motor.linear, motor.angular = drive.force, row.linear, row.angular_a if is_a else row.angular_b
+        motor.speed = sign * drive.speed + dot(row.linear, holder.linear)
+        motor.speed += dot(row.angular_b if is_a else row.angular_a, holder.angular)
+
+
+@helper
 def _count_joints(state: State, first: int, last: int, row: int) -> int:
     count = 0
     for index in range(first, last):
@@ -133,6 +145,8 @@ def _hold_by_joint(state: State, slot: int, constraint: JointConstraint, by_dyna
     for index in range(constraint.constraint_rows.first, constraint.constraint_rows.last):
         if state.constraint_rows[index].kind == LOCK:
             _lock(pair, state.constraint_rows[index], joint.a == slot)
+        elif state.constraint_rows[index].kind == MOTOR and share == 0 and not proxy.pinches:
+            _load_motor(state, state.constraint_rows[index], joint.a == slot, proxy)
     _store_pair(pair, proxy)
 
 
@@ -150,6 +164,25 @@ def hold_proxies(state: State, soft: Soft, by_dynamic: bool) -> None:
             if state.joint_constraints[index].a == row or state.joint_constraints[index].b == row:
                 _hold_by_joint(state, slot, state.joint_constraints[index], by_dynamic)
         proxy.start_velocity = proxy.velocity
+
+
+@helper
+def drive_proxies(state: State, soft: Soft, time: float, h: float) -> None:
+    """Solve the motors of a soft's proxies for a small step. A rope would otherwise creep back over a driven pulley.
+
+    Their impulses are not passed on to the bodies, which get them from their joints.
+    """
+    for place in range(soft.coupled_bodies.first, soft.coupled_bodies.last):
+        proxy = state.proxies[state.coupled_bodies[place] + 1]
+        motor = proxy.motor
+        if motor.force > 0 and motor.time < time:
+            linear, angular = proxy_response(proxy, motor.linear, motor.angular)
+            lag = motor.speed - dot(motor.linear, proxy.velocity) - dot(motor.angular, proxy.spin)
+            impulse = lag / (dot(motor.linear, linear) + dot(motor.angular, angular) + 1e-30)
+            impulse, motor.time = min(max(impulse, -motor.force * h), motor.force * h), time
+            proxy.velocity, proxy.spin = proxy.velocity + linear * impulse, proxy.spin + angular * impulse
+            proxy.shift -= linear * (impulse * (time - h))
+            proxy.turn -= angular * (impulse * (time - h))
 
 
 @helper

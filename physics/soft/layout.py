@@ -359,6 +359,16 @@ class Wrap(Row):
     grip_b: float
 
 
+class ProxyMotor(Row):
+    """The motor that drives a held proxy against what is not dynamic."""
+
+    force: float  # The greatest, or 0 if there is none.
+    linear: Vec3  # Its Jacobian.
+    angular: Vec3
+    speed: float  # Of the proxy along that.
+    time: float  # Into the substep, up to which it has been solved.
+
+
 class RigidProxy(Row):
     """A rigid body as softs see it in one substep. By the time t into that, it has moved by shift + velocity·t."""
 
@@ -387,6 +397,7 @@ class RigidProxy(Row):
     held_coupling: Axes  # The velocity that a unit angular impulse about each axis gives it.
     free_velocity: Vec3
     free_spin: Vec3
+    motor: ProxyMotor
 
 
 class TridiagonalRow(Row):

@@ -13,6 +13,7 @@ from physics.jit.kernels import helper, inline, kernel
 from physics.jit.values import Vec3, cross, dot, length
 from physics.soft.coupling import (
     DEPENETRATION_SPEED,
+    PLAY,
     apply_contact_impulse,
     apply_particle_impulse,
     apply_proxy_impulse,
@@ -23,6 +24,7 @@ from physics.soft.coupling import (
     is_jointed,
     is_pinchable,
     refresh_proxies,
+    request_substeps,
     shift_at,
     store_proxy_velocities,
     velocity_at,
@@ -32,7 +34,6 @@ from physics.state import FAR, NONE, State
 
 PUSH_SHARE: Final = 0.2  # Of a penetration, undone in each substep.
 TOUCHING: Final = 0.1  # Of the soft's radius: pinches whose gaps differ by less share their load.
-PLAY: Final = 0.5  # Of its radius: the room that its particles are left between the two bodies.
 # A few pinches get as many passes as they need. Many of them say the same thing, and need few.
 LEAST_PASSES: Final = 4
 PASS_BUDGET: Final = 256  # Passes × pinches.
@@ -190,6 +191,15 @@ def _yield_to_pinch(state: State, soft: Soft, pinch: Pinch) -> None:
     contact.push_speed = min(contact.push_speed, max(-contact.separation, 0.0) / state.substep)
 
 
+@helper
+def _request_substeps_for_rocking(state: State, soft: Soft, pinch: Pinch) -> None:
+    """Ask for substeps in which a pinched element rocks little about its contact, or the rest of it would sink in."""
+    contact = state.soft_contacts[pinch.contact]
+    for number in range(contact.count if pinch.load > 0 and contact.count > 1 else 0):
+        velocity = state.particles[contact.particles[number]].velocity - _side_velocity(state, pinch.b)
+        request_substeps(soft, abs(dot(velocity, pinch.normal)) / soft.radius)
+
+
 @kernel
 def prepare_pinches(state: State, first: int, last: int) -> None:
     """Stop each pinch's bodies from closing on the soft, and find the load that its friction goes by."""
@@ -197,9 +207,10 @@ def prepare_pinches(state: State, first: int, last: int) -> None:
         solve_pinch_normals(state, 0.0, False)
     for index in range(first, last):
         soft = state.softs[index]
-        for place in range(soft.pinches.first, soft.pinches.last):
-            _yield_to_pinch(state, soft, state.pinches[place])
         _share_loads(state, soft)
+        for place in range(soft.pinches.first, soft.pinches.last):
+            _request_substeps_for_rocking(state, soft, state.pinches[place])
+            _yield_to_pinch(state, soft, state.pinches[place])
         if soft.was_pinched and in_group(state, soft):
             for place in range(soft.particles.first, soft.particles.last):
                 state.particles[place].pinch_load = 0.0

@@ -27,7 +27,7 @@ from physics.soft.coupling import (
     store_proxy_velocities,
 )
 from physics.soft.fluid_forces import integrate_in_fluid, update_drag_axes
-from physics.soft.held_bodies import hold_proxies, release_proxies
+from physics.soft.held_bodies import drive_proxies, hold_proxies, release_proxies
 from physics.soft.inextensible import tighten_rope
 from physics.soft.layout import Soft
 from physics.soft.pinch_solver import (
@@ -172,6 +172,7 @@ def _take_small_step(state: State, first_soft: int, number: int, h: float) -> No
             integrate_in_fluid(state, soft, h)
         else:
             _integrate_particles(state, soft, h)
+        drive_proxies(state, soft, time, h)
         carry_pinned(state, soft, time, h)
         if soft.bend_stiffness > 0:
             solve_bending(state, soft, time, h)

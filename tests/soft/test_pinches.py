@@ -86,9 +86,12 @@ def test_fingers_close_to_the_thickness_of_a_towel_and_lift_it(force, count, thi
 @pytest.mark.parametrize("segments", [8, 40])
 @pytest.mark.parametrize("share", [0.4, 1.25])
 def test_a_gripped_rope_holds_up_to_the_friction_of_both_pads(share, segments):
-    line = rope([(0, 0.3, 0), (0, -0.4, 0)], radius=0.004, mass=0.01, friction=1, segments=segments)
+    line = rope([(0, 0.3, 0), (0, -0.4, 0)], radius=0.004, mass=0.01, friction=1, segments=segments, drag=20)
     load = rigid("load", sphere(0.03), (0, -0.4, 0), mass=share * 2 * 20 / G)
     world = gripping(0.008, 20, line, load, joints=[joint("pin", "rope", "load", (0, -0.4, 0))])
-    fallen = -0.4 - run(world, 0.4)["load"].position[1]
-    assert fallen == approx(G * max(1 - 1 / share, 0) * 0.4**2 / 2, abs=0.005, rel=0.15)
-    assert opening(world) == approx(0.008, rel=0.1)
+    world["rope"].gravity_scale = -1  # Or its loose end would fall over, and jam between the pads.
+    tensions = trace(world, 0.4, lambda: world["rope"].tension)
+    if share < 1:
+        assert world["load"].position[1] == approx(-0.4, abs=0.005) and opening(world) == approx(0.008, rel=0.05)
+    else:
+        assert np.median(tensions) == approx(2 * 20, rel=0.03) and world["load"].position[1] < -0.45

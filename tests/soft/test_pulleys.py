@@ -68,3 +68,15 @@ def test_two_segments_round_a_bar_hold_as_a_capstan_does(share):
     world = loaded(points, (5 * share * float(np.exp(0.3 * np.pi)), 5), bar, radius=0.005, mass=0.05, friction=0.3)
     slipping = acceleration(run(world, 0.4), "last", 0.8)
     assert slipping == approx(G * max(share - 1, 0) / (share + 1), abs=0.01, rel=0.03)
+
+
+@pytest.mark.parametrize(("speed", "torque"), [(10, 50), (0, 50), (0, 2)])
+def test_a_driven_pulley_moves_its_rope_at_its_speed_or_yields_at_its_torque(speed, torque):
+    points = [(-0.053, -2, 0), *arc(0, 0, 0.053, 1, 0), (0.053, -1.5, 0)]
+    motor = joint("hinge", "wheel", motor_speed=-speed, motor_force=torque, **AXLE)
+    world = loaded(points, (10, 4), wheel("wheel", 0.05, mass=0.5), joints=[motor], radius=0.003, mass=0.01)
+    if torque > 6 * G * 0.053:
+        start = run(world, 0.5)["first"].position[1]
+        assert run(world, 1)["first"].position[1] - start == approx(0.053 * speed, abs=0.005, rel=0.02)
+    else:
+        assert acceleration(world, "last", 1) == approx((6 * G - torque / 0.053) / 14.23, rel=0.03)
