@@ -42,6 +42,8 @@ MOMENTS: Final = {
     "drag-race": 1.2,
     "bounce": 1.5,
     "rolling-race": 3.0,
+    "eulers-disc": 1.5,
+    "cube-toss": 0.17,
     "pyramid": 3.2,
     "pendulums": 3.0,
     "newtons-cradle": 0.8,

@@ -19,6 +19,7 @@ from physics.model.scene import Scene
 from physics.model.settings import Settings
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Shape, Sphere
 from physics.model.water import Water
+from physics.rigid.readouts import SurfaceValues, shape_surface
 from physics.simulation import Simulation
 
 _LONGEST_FALL: Final = 120  # s
@@ -43,6 +44,7 @@ class _Values:
     world: Settings
     mass: float
     center: Floats
+    surface: SurfaceValues
     drag: float  # Both drags include the world's, and are in the engine's own terms.
     angular_drag: float
     max_speed: float
@@ -64,6 +66,8 @@ def export_code(simulation: Simulation, name: str, engine: str) -> EngineCode:
         world,
         mass,
         simulation.get(name, "center_of_mass"),
+        # One material is written: that of its only shape, or else the body's, which a plain shape has.
+        shape_surface(body, body.shapes[0] if len(body.shapes) == 1 else Box()),
         *(drag_for(each, preset["drag_model"], preset["timestep"]) for each in (lag, spin_lag)),
         *(min(getattr(world, key), _or_uncapped(getattr(body, key))) for key in ("max_speed", "max_angular_speed")),
     )
@@ -129,7 +133,10 @@ def _body_losses(values: _Values, engine: str) -> Iterator[str]:
             engine == "Unity" and ours in _UNITY_RULES
         ):
             yield f'The combine rule for {key}: it is "{ours}" here, and "{theirs}" in {engine}.'
-    if body.restitution and preset["bounce_threshold"] > world.bounce_threshold:
+    friction, static, restitution = values.surface
+    if engine != "Unity" and static > friction:
+        yield f"Its static friction of {static:g}: {engine} has one friction, and gets the sliding one, {friction:g}."
+    if restitution and preset["bounce_threshold"] > world.bounce_threshold:
         yield f"Slow bounces: by default {engine} makes none under {preset['bounce_threshold']:g} m/s."
     if engine == "Bullet" and values.max_angular_speed > preset["max_angular_speed"]:
         yield f"Fast spins: Bullet caps them at a quarter turn in a step, {preset['max_angular_speed']:.0f} rad/s."
@@ -208,8 +215,9 @@ def _unity(values: _Values) -> Iterator[str]:
         yield f"push.force = {vector(force * _MIRROR)};"
         yield f"push.torque = {vector(body.torque * -_MIRROR)};"
     yield "var surface = new PhysicsMaterial();"
-    yield f"surface.staticFriction = surface.dynamicFriction = {number(body.friction)};"
-    yield f"surface.bounciness = {number(body.restitution)};"
+    yield f"surface.staticFriction = {number(values.surface.static_friction)};"
+    yield f"surface.dynamicFriction = {number(values.surface.friction)};"
+    yield f"surface.bounciness = {number(values.surface.restitution)};"
     for key, rule in (("friction", values.world.friction_combine), ("bounce", values.world.restitution_combine)):
         yield f"surface.{key}Combine = PhysicsMaterialCombine.{_UNITY_RULES.get(rule, 'Average')};"
     for variable, shape in _named_shapes(body):
@@ -247,8 +255,8 @@ def _godot(values: _Values) -> Iterator[str]:
         f"constant_{key} = Vector3({_numbers(load)})" for key in ("force", "torque") if any(load := getattr(body, key))
     )
     yield "physics_material_override = PhysicsMaterial.new()"
-    yield f"physics_material_override.friction = {body.friction:.9g}"
-    yield f"physics_material_override.bounce = {body.restitution:.9g}"
+    yield f"physics_material_override.friction = {values.surface.friction:.9g}"
+    yield f"physics_material_override.bounce = {values.surface.restitution:.9g}"
     for variable, shape in _named_shapes(body):
         match shape:
             case Sphere():
@@ -284,8 +292,8 @@ def _bullet(values: _Values) -> Iterator[str]:
     yield f"shape->calculateLocalInertia({mass:.9g}, inertia);"
     yield f"auto* body = new btRigidBody({mass:.9g}, nullptr, shape, inertia);"
     yield f"body->setDamping({_numbers([values.drag, values.angular_drag])});"
-    yield f"body->setFriction({body.friction:.9g});"
-    yield f"body->setRestitution({body.restitution:.9g});"
+    yield f"body->setFriction({values.surface.friction:.9g});"
+    yield f"body->setRestitution({values.surface.restitution:.9g});"
     for kind, prefix in (("Linear", ""), ("Angular", "r")):
         if not all(free := [prefix + axis not in body.locked for axis in "xyz"]):
             yield f"body->set{kind}Factor(btVector3({_numbers(free)}));"

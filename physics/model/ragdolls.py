@@ -36,6 +36,7 @@ class BoneOverride(Spec, frozen=True, kw_only=True):
         None
     )
     friction: Annotated[Friction | None, about("In place of the figure's.", "", (0, 2), "Surface")] = None
+    static_friction: Annotated[Friction | None, about("In place of the figure's.", "", (0, 2), "Surface")] = None
     restitution: Annotated[Share | None, about("In place of the figure's.", "", (0, 1), "Surface")] = None
     color: Annotated[Color | None, about("In place of the figure's. A skin does not show it.", group="Look")] = None
 
@@ -96,6 +97,10 @@ class Ragdoll(BaseBody, frozen=True, kw_only=True, tag="ragdoll"):
         Vector, about("The velocity of its centre of mass.", "m/s", group="Motion", effect=Effect.MOTION, own=True)
     ] = ZERO
     friction: Annotated[Friction, about("Grip. Both surfaces count.", "", (0, 2), "Surface")] = 0.6
+    static_friction: Annotated[
+        Friction | None,
+        about("Grip until it starts to slide, if that is more than its friction.", "", (0, 2), "Surface"),
+    ] = None
     restitution: Annotated[Share, about("Bounce: speed after over speed before.", "", (0, 1), "Surface")] = 0.0
     rolling_resistance: Annotated[
         Friction, about("The torque that brakes a limb's rolling, over load × radius.", "", (0, 0.5), "Surface")

@@ -88,7 +88,7 @@ def _bones(rig: tuple[RigBone, ...], spec: Ragdoll) -> tuple[Bone, ...]:
     bodies, joints, centers = [], [], _centers(rig).copy()
     for index, (name, bone) in enumerate(zip(names, rig, strict=True)):
         override, place = spec.bone_overrides.get(name, _UNCHANGED), f"{spec.name}.bone_overrides.{name}"
-        changes = _given(override, "shapes", "mass", "friction", "restitution", "color")
+        changes = _given(override, "shapes", "mass", "friction", "static_friction", "restitution", "color")
         bodies.append(structs.replace(bone.body, **{"mass": bone.share * spec.mass} | changes))
         joints.append(_joint(bone.joint, override, place))
         if override.shapes is not None:

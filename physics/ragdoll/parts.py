@@ -68,9 +68,11 @@ def parts_of(spec: Ragdoll, figure: Figure) -> tuple[list[Rigid], list[RigidJoin
         override = spec.bone_overrides.get(bone.body.name)
         own = {
             key: getattr(override, key)
-            for key in ("friction", "restitution")
+            for key in ("friction", "static_friction", "restitution")
             if getattr(override, key, None) is not None
         }
+        if "friction" in own:  # It is of another material, like a shape with a friction of its own.
+            own.setdefault("static_friction", None)
         bones.append(
             replace(
                 bone.body,

@@ -1,18 +1,34 @@
 """The live values of rigid bodies and dummies."""
 
-from collections.abc import Sequence
+import math
+import operator
+from collections.abc import Callable, Sequence
 from typing import Any, Final, NamedTuple
 
 import numpy as np
 
 from physics.core.bodies import field_of
+from physics.core.colliders import surface_of
 from physics.core.queries import POSE_READOUTS, motion_readouts
 from physics.core.registry import Entry
 from physics.core.system import Reader
 from physics.core.tables import Tables
 from physics.dynamics.layout import MANIFOLD_POINTS
 from physics.geometry.rotations import matrix_of
+from physics.model.bodies import Solid
+from physics.model.settings import CombineRule, Settings
+from physics.model.shapes import Shape
 from physics.water.readouts import fluid_forces
+
+# As `combine_materials` in the broad phase, which Python cannot call.
+_COMBINE: Final[dict[CombineRule, Callable[[float, float], float]]] = {
+    "geometric": lambda a, b: math.sqrt(a * b),
+    "average": lambda a, b: (a + b) / 2,
+    "min": min,
+    "max": max,
+    "multiply": operator.mul,
+    "sum": operator.add,
+}
 
 
 def _field(tables: Tables, entry: Entry, field: str) -> Any:
@@ -52,29 +68,63 @@ RIGID_READOUTS: Final[dict[str, Reader]] = {
 }
 
 
-class Touch(NamedTuple):
-    """The combined surface values in force between a body and one that it touches."""
+class SurfaceValues(NamedTuple):
+    """What is in force for one surface, or between two."""
 
-    other: int  # Its slot.
     friction: float
     static_friction: float
     restitution: float
 
 
-def touches(tables: Tables, slots: Sequence[int]) -> list[Touch]:
+class Touch(NamedTuple):
+    """Two colliders that press on each other, each as its body's slot and its place among that body's colliders."""
+
+    slot: int
+    part: int
+    other: int
+    other_part: int
+
+
+def shape_surface(body: Solid, shape: Shape) -> SurfaceValues:
+    """Return the values in force for a shape of a body."""
+    return SurfaceValues(**surface_of(shape, body))
+
+
+def touches(tables: Tables, slots: Sequence[int], most: int | None = None) -> list[Touch]:
     """Return what the bodies in these slots pressed on in the last step, or when they froze, the hardest first."""
-    contacts, changed = tables.store["contacts"], tables.store["bodies"]["changed"]
-    is_a, is_b = np.isin(contacts["body_a"], slots), np.isin(contacts["body_b"], slots)
-    own = contacts[
-        (is_a != is_b) & (contacts["count"] > 0) & ~changed[contacts["body_a"]] & ~changed[contacts["body_b"]]
-    ]
-    loads = (own["points"]["mean_force"] * (np.arange(MANIFOLD_POINTS) < own["count"][:, None])).sum(axis=1)
-    own = own[np.argsort(-loads, kind="stable")[: np.count_nonzero(loads > 0)]]
-    others = np.where(np.isin(own["body_a"], slots), own["body_b"], own["body_a"])
-    columns = others, own["friction"], own["static_friction"], own["restitution"]
-    return list(dict.fromkeys(map(Touch, *(column.tolist() for column in columns))))
+    contacts, bodies = tables.store["contacts"], tables.store["bodies"]
+    is_own = np.zeros(len(bodies), bool)
+    is_own[list(slots)] = True
+    rows = np.flatnonzero(is_own[contacts["body_a"]] != is_own[contacts["body_b"]])
+    # An edit voids a body's contacts, and may have moved its colliders to other rows.
+    rows = rows[~bodies["changed"][contacts["body_a"][rows]] & ~bodies["changed"][contacts["body_b"][rows]]]
+    is_used = np.arange(MANIFOLD_POINTS) < contacts["count"][rows, None]
+    loads = np.where(is_used, contacts["points"]["mean_force"][rows], 0).sum(axis=1)
+    own = contacts[rows[np.argsort(-loads, kind="stable")[: np.count_nonzero(loads > 0)][:most]]]
+    firsts = bodies["colliders"]["first"]
+    a, b = (np.column_stack([own[f"body_{end}"], own[end] - firsts[own[f"body_{end}"]]]) for end in "ab")
+    found = np.where(is_own[a[:, :1]], np.hstack([a, b]), np.hstack([b, a]))
+    return list(dict.fromkeys(map(Touch._make, found.tolist())))
+
+
+def combined_surface(tables: Tables, touch: Touch, world: Settings) -> SurfaceValues | None:
+    """Return the values between two colliders as they are set now, touching or not; None if either has gone."""
+    spans, ends = tables.store["bodies"]["colliders"], []
+    for slot, part in (touch[:2], touch[2:]):
+        first, last = spans[slot]
+        if first + part >= last:
+            return None
+        ends.append(tables.store["colliders"][first + part])
+    rules = world.friction_combine, world.friction_combine, world.restitution_combine
+    friction, static, restitution = (
+        _COMBINE[rule](float(ends[0][key]), float(ends[1][key]))
+        for key, rule in zip(SurfaceValues._fields, rules, strict=True)
+    )
+    return SurfaceValues(friction, static, min(restitution, 1.0))
 
 
 def swallowed_speed(tables: Tables, slot: int) -> float:
     """Return the speed of a body's latest hit with restitution, if `bounce_threshold` kept it from bouncing; or 0."""
-    return float(tables.store["bodies"]["swallowed_speed"][slot])
+    speed, world = float(tables.store["bodies"]["swallowed_speed"][slot]), tables.store["settings"]
+    # A body that is set down on another gains one substep's fall before the contact holds it. That is no hit.
+    return speed if speed > 1.5 * math.hypot(*world["gravity"]) * world["timestep"] / world["substeps"] else 0.0

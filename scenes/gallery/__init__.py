@@ -36,6 +36,8 @@ _SCENES: Final[dict[str, Callable[[], Scene]]] = {
     "rolling-race": slopes.rolling_race,
     "tumbling-box": spins.tumbling_box,
     "spinning-top": spins.spinning_top,
+    "eulers-disc": spins.eulers_disc,
+    "cube-toss": spins.cube_toss,
     "freezing": stacks.freezing,
     "dominoes": stacks.dominoes,
     "pyramid": stacks.pyramid,

@@ -3,7 +3,20 @@
 import math
 
 from physics.model.scene import Scene
-from scenes.gallery.props import AMBER, CORAL, VIOLET, box, camera, cylinder, ground, rigid, sphere
+from scenes.gallery.props import (
+    AMBER,
+    CORAL,
+    SLATE,
+    VIOLET,
+    box,
+    camera,
+    cylinder,
+    dummy,
+    ground,
+    rigid,
+    shades,
+    sphere,
+)
 from scenes.reader import from_dict
 
 
@@ -71,5 +84,86 @@ def spinning_top() -> Scene:
             "duration": 12,
             "camera": camera((0, 0.3, 0.95), (0, 0.085, 0), 28),
             "bodies": [ground(friction=0, material="ice"), *tops],
+        }
+    )
+
+
+def eulers_disc() -> Scene:
+    """A disc at a small lean α wobbles at nearly √(4g / (r·sin α)). Friction turns a tippe top upside down."""
+    radius, thickness, lean = 0.0375, 0.0127, math.radians(25)
+    spin = math.sqrt(4 * 9.81 * math.sin(lean) / radius)  # About the diameter through the point of contact.
+    disc = rigid(
+        "disc",
+        (-0.04, radius * math.sin(lean) + thickness / 2 * math.cos(lean), 0),
+        cylinder(radius, thickness),
+        rotation=(0, 0, math.degrees(lean)),
+        angular_velocity=(spin * math.cos(lean), spin * math.sin(lean), 0),
+        density=7850,
+        rolling_resistance=0.004,
+        material="steel",
+    )
+    # It is hollow, with its centre of mass below the ball's centre. Turning over raises that, at the cost of spin.
+    top = rigid(
+        "tippe top",
+        (0.065, 0.015, 0),
+        sphere(0.015),
+        {"type": "capsule", "radius": 0.003, "height": 0.008, "position": (0, 0.015, 0)},
+        rotation=(0, 0, 6),
+        angular_velocity=(0, 300, 0),
+        mass=0.015,
+        center_of_mass=(0, -0.0015, 0),
+        inertia=(1.4e-6, 1.4e-6, 1.4e-6),
+        friction=0.15,
+        color=CORAL,
+    )
+    return from_dict(
+        {
+            "title": "Euler's disc",
+            "description": "A steel disc wobbles ever faster as it sinks. A tippe top turns over, onto its stem.",
+            "duration": 15,
+            "camera": camera((0, 0.125, 0.28), (0, 0.014, 0), 25),
+            "bodies": [ground(), disc, top],
+        }
+    )
+
+
+def cube_toss() -> Scene:
+    """Friction is at most μ of each push from the floor, so a cube needs at least v²/2μg + μ·drop to stop.
+
+    The cube is that of Pfrommer, Halm and Posa (2020). The tosses are made up.
+    """
+    side, friction, speed, height = 0.1048, 0.18, 2, 0.3
+    reach = speed**2 / (2 * friction * 9.81) + friction * (height - side / 2)
+    tosses = [  # Each is a rotation and a spin.
+        ((40, -30, 30), (-8, 1, -4)),
+        ((-30, 10, 35), (9, 7, 3)),
+        ((-25, -40, 0), (-9, 0, 4)),
+        ((-10, -15, 15), (9, 5, 2)),
+        ((-35, -35, -40), (-9, 7, 6)),
+    ]
+    cubes = [
+        rigid(
+            f"cube {index + 1}",
+            (-reach / 2, height, 0.3 * (2 - index)),
+            box(side, side, side),
+            rotation=rotation,
+            velocity=(speed, 0, 0),
+            angular_velocity=spin,
+            mass=0.37,
+            inertia=(8.1e-4, 8.1e-4, 8.1e-4),
+            friction=friction,
+            restitution=0.125,
+            color=color,
+        )
+        for index, ((rotation, spin), color) in enumerate(zip(tosses, shades(len(tosses)), strict=True))
+    ]
+    line = dummy("line", (reach / 2, 0, 0), box(0.012, 0.001, 1.6), color=SLATE, collides_with=[])
+    return from_dict(
+        {
+            "title": "Cube toss",
+            "description": "Five 10 cm cubes are tossed at 2 m/s. However they tumble, none can stop before the line.",
+            "duration": 3,
+            "camera": camera((1.3, 1.35, 2.1), (0.02, 0.05, 0.1), 28),
+            "bodies": [ground(friction=friction), line, *cubes],
         }
     )

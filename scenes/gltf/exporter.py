@@ -28,6 +28,7 @@ from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Shape, Sphere
 from physics.model.water import Water
+from physics.rigid.readouts import SurfaceValues, shape_surface
 from physics.simulation import Simulation
 from scenes.assets import meshes_of
 from scenes.gltf.builder import Builder, placement
@@ -41,7 +42,8 @@ _ONLY_BALLAST: Final = "glTF has no {}, so only Ballast will read that"
 _PLACE_KEYS: Final = ("name", "position", "rotation")
 _SOLID_KEYS: Final = (
     *_PLACE_KEYS,
-    *("shapes", "visual", "friction", "restitution", "layers", "collides_with", "velocity", "angular_velocity"),
+    *("shapes", "visual", "layers", "collides_with", "velocity", "angular_velocity"),
+    *SurfaceValues._fields,
     *("mass", "density", "center_of_mass", "inertia", "gravity_scale", "piece"),
 )
 _ORIGIN: Final = WorldPose(np.zeros(3), np.array([0.0, 0.0, 0.0, 1.0]))
@@ -90,6 +92,8 @@ class GltfExporter:
         kept, motion = self._lost(body, _SOLID_KEYS), self._motion(body)
         if parent is not None:
             kept.pop("visible", None)  # A skin hides its bones, and is not read back.
+        if body.static_friction is not None and body.static_friction <= body.friction:
+            kept["static_friction"] = body.static_friction  # It does nothing, so no material has it.
         if isinstance(body, Fracture):
             self.notices.add(body.name, _ONLY_BALLAST.format("breaking"))
         index = self.builder.node(self._item(body, kept, {} if motion is None else {"motion": motion}), parent)
@@ -147,10 +151,8 @@ class GltfExporter:
         return len(self.simulation.geometries_of(body.name)[source_of(shape)].parts) == 1
 
     def _collider(self, body: Solid, shape: Shape, geometry: Json) -> Json:
-        friction, bounce = (
-            getattr(body if getattr(shape, key) is None else shape, key) for key in ("friction", "restitution")
-        )
-        material = {"staticFriction": friction, "dynamicFriction": friction, "restitution": bounce}
+        friction, static, bounce = shape_surface(body, shape)
+        material: Json = {"staticFriction": static, "dynamicFriction": friction, "restitution": bounce}
         for key in ("friction", "restitution"):
             if rule := COMBINE_RULES.get(getattr(self.scene.world, f"{key}_combine")):
                 material[f"{key}Combine"] = rule
@@ -246,7 +248,8 @@ class GltfExporter:
             self.notices.add("events", _ONLY_BALLAST.format("events") + lost)
         rules = [f"{key}_combine" for key in ("friction", "restitution")]
         self._lost(scene.world, [key for key in rules if getattr(scene.world, key) in COMBINE_RULES], "world")
-        if scene.world.friction_combine == "geometric" and len({body.friction for body in self._solids}) > 1:
+        frictions = {shape_surface(body, shape)[:2] for body in self._solids for shape in body.shapes}
+        if scene.world.friction_combine == "geometric" and len(frictions) > 1:
             self.notices.add("world", _ONLY_BALLAST.format("geometric mean of two frictions"))
         lists = {
             key: tuple(node for node in getattr(scene, key) if node.name in kept)

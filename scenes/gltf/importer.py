@@ -33,7 +33,7 @@ from scenes.gltf.ragdoll_import import bones_of, resolve_ragdolls
 from scenes.gltf.shape_import import ShapeReader
 
 _DEFAULT_LAYER: Final = "default"
-_SURFACE_KEYS: Final = ("friction", "restitution")
+_COMBINED_KEYS: Final = ("friction", "restitution")
 
 
 @dataclass(eq=False)
@@ -88,7 +88,7 @@ class _Importer:
         self._owners: dict[int, _BodyNodes | None] = {}
         self._bodies: list[_BodyNodes] = []
         self._weights: dict[str, Json] = {}
-        self._rules: dict[str, Counter[str]] = {key: Counter() for key in _SURFACE_KEYS}
+        self._rules: dict[str, Counter[str]] = {key: Counter() for key in _COMBINED_KEYS}
 
     def scene_data(self) -> Json:
         """Return all that the file's own nodes describe, without what Ballast kept in its extras."""
@@ -166,12 +166,10 @@ class _Importer:
         is_free = motion is not None and (not motion.get("isKinematic") or bool(kept.get("immovable")))
         shapes = [shape for index in parts.colliders if (shape := self._shape(index, inward, parts.name, is_free))]
         data = parts.data = {"type": "rigid" if is_free else "dummy", "name": parts.name, **parts.pose.keys}
-        data |= {"shapes": shapes} | self._layers(parts)
-        for key in _SURFACE_KEYS:
-            if len(values := {shape[key] for shape in shapes}) == 1:
-                data[key] = values.pop()
-                for shape in shapes:
-                    del shape[key]
+        data |= {"shapes": shapes} | self._layers(parts) | _take_shared_surface(shapes)
+        # A kept static friction did nothing. It goes if the materials have changed so that it would.
+        if "static_friction" in data or kept.get("static_friction", 0) > data.get("friction", math.inf):
+            kept = {key: value for key, value in kept.items() if key != "static_friction"}
         drawn = [(source.nodes[index]["mesh"], inward @ source.worlds[index]) for index in parts.meshes]
         if drawn and (file := self._shapes.file_of(drawn, parts.name)):
             data["visual"] = file
@@ -201,14 +199,15 @@ class _Importer:
             self.notices.add(body, "an endless plane on a body that moves is left out")
             return None
         material = self.source.listed(PHYSICS, "physicsMaterials", collider.get("physicsMaterial"))
-        friction = material.get("dynamicFriction", 0.6)
-        if material.get("staticFriction", 0.6) != friction:
-            self.notices.add(body, "Ballast has one friction, and takes the dynamic one")
+        friction, static = material.get("dynamicFriction", 0.6), material.get("staticFriction", 0.6)
+        if static < friction:
+            self.notices.add(body, "its static friction is below its dynamic one, and is raised to that")
         if material.get("restitution", 0) > 1:
             self.notices.add(body, "its restitution is cut to 1")
-        for key in _SURFACE_KEYS:
+        for key in _COMBINED_KEYS:
             self._rules[key].update([material[f"{key}Combine"]] if f"{key}Combine" in material else [])
-        return shape | {"friction": friction, "restitution": min(material.get("restitution", 0.0), 1.0)} | kept
+        surface = {"friction": friction, "restitution": min(material.get("restitution", 0.0), 1.0)}
+        return shape | surface | ({"static_friction": static} if static > friction else {}) | kept
 
     def _combine_rules(self) -> Json:
         """Return the world's combine rules, as those that most materials name."""
@@ -330,6 +329,19 @@ class _Importer:
                 fov = min(max(math.degrees(lens["yfov"]), 1), 170)
                 return {"camera": {"position": tidy(pose.position), "target": tidy(target), "fov": fov}}
         return {}
+
+
+def _take_shared_surface(shapes: list[Json]) -> Json:
+    """Remove from a body's shapes the surface keys in which they are all alike, and return those for the body."""
+    shared: Json = {}
+    for key in ("friction", "static_friction", "restitution"):
+        values = {shape.get(key) for shape in shapes}
+        # A shape that keeps its own friction would not take the body's static one.
+        if len(values) == 1 and None not in values and (key != "static_friction" or "friction" in shared):
+            shared[key] = values.pop()
+            for shape in shapes:
+                del shape[key]
+    return shared
 
 
 def _kept(item: Json) -> Json:

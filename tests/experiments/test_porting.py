@@ -65,3 +65,17 @@ def test_under_its_own_preset_a_ball_loses_nothing(engine):
     simulation = simulation_of({"drag": 0.5, "restitution": 0.5}, **PRESETS[engine])
     assert export_code(simulation, "ball", engine).losses == ()
     assert drag_in(engine, simulation) == approx(0.5 + PRESETS[engine]["drag"])
+
+
+@pytest.mark.parametrize(("static", "in_force"), [(None, 0.3), (0.1, 0.3), (0.7, 0.7)])
+def test_unity_gets_both_frictions_and_the_others_say_that_they_have_one(static, in_force):
+    simulation = simulation_of({"friction": 0.3, "static_friction": static})
+    codes = {engine: export_code(simulation, "ball", engine).code for engine in ENGINES}
+    assert f"staticFriction = {in_force}f;" in codes["Unity"] and "dynamicFriction = 0.3f;" in codes["Unity"]
+    assert "friction = 0.3\n" in codes["Godot"] and "setFriction(0.3)" in codes["Bullet"]
+    assert ["has one friction" in code for code in codes.values()] == [False, in_force > 0.3, in_force > 0.3]
+
+
+def test_the_material_of_an_only_shape_is_the_one_copied():
+    simulation = simulation_of({"static_friction": 0.9, "shapes": [{"type": "sphere", "friction": 0.2}]})
+    assert "staticFriction = 0.2f;" in export_code(simulation, "ball", "Unity").code

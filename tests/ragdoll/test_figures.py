@@ -10,6 +10,8 @@ from pytest import approx
 from scipy.spatial.transform import Rotation
 from skin_samples import dog, person, write_skin
 
+import physics
+import scenes
 from physics.errors import SceneError
 from physics.geometry.rotations import rotate
 from physics.model.checking import checked
@@ -232,3 +234,12 @@ def test_bad_files_are_refused_by_name(tmp_path):
         figure(good, animation="walk")
     with pytest.raises(SceneError, match="from 0 to 0, not 1"):
         figure(good, animation=1)
+
+
+def test_bones_take_the_static_friction_unless_they_have_a_friction_of_their_own():
+    overrides = {"head": {"friction": 0.2}, "chest": {"static_friction": 1.5}}
+    figure = {"type": "ragdoll", "name": "a", "static_friction": 0.9, "bone_overrides": overrides}
+    world = physics.World(scenes.from_dict({"bodies": [figure]}))
+    assert [world[f"a/{bone}"].static_friction for bone in ("belly", "head", "chest")] == [0.9, None, 1.5]
+    world["a"].static_friction, world["a/head"].static_friction = None, 0.4
+    assert [world[f"a/{bone}"].static_friction for bone in ("belly", "head", "chest")] == [None, 0.4, 1.5]

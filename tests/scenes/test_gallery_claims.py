@@ -117,6 +117,28 @@ def test_tops_precess_inversely_to_their_spin():
     assert (headings[-1] - headings[0]) / 8 == approx(mass * G * arm[1] / moment[1][1] / np.array([100, 200]), rel=0.06)
 
 
+def test_eulers_disc_wobbles_faster_as_it_sinks_and_the_top_turns_over():
+    toys = started("eulers-disc")
+    states = trace(toys, scenes.load("eulers-disc").duration)
+    disc, top = rotate(states[..., 3:7], (0, 1, 0)).transpose(1, 0, 2)
+    rates = abs(np.diff(np.unwrap(np.arctan2(disc[:, 2], disc[:, 0])))) * 60
+    leans = np.arccos(disc[1:, 1].clip(-1, 1))
+    angles = np.radians([20, 10, 5, 3])
+    wobbles = np.array([rates[abs(leans - angle) < 0.01].mean() for angle in angles])
+    assert (np.diff(wobbles) > 0).all()
+    assert wobbles[2:] == approx(np.sqrt(4 * G / 0.0375 / np.sin(angles[2:])), rel=0.15)
+    assert math.degrees(leans[-1]) < 0.5
+    assert top[0, 1] > 0.99 and top[180:, 1].max() < -0.9
+    assert states[180:, 1, 1].min() > 0.02  # On its stem: the ball's radius is 15 mm.
+
+
+def test_every_tossed_cube_stops_just_past_the_line():
+    toss = started("cube-toss")
+    start, line = toss.read("cube 1.position.x"), toss.read("line.position.x")
+    assert all(frozen(run_to(toss, 3)))
+    assert (toss.moving()[1][:, 0] - start) / (line - start) == approx(1.1, abs=0.105)
+
+
 def test_freezing_freezes_wakes_and_freezes_again():
     pile = started("freezing")
     assert all(frozen(run_to(pile, 1.2))) and all(frozen(run_to(pile, 2.9)))

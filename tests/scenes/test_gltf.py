@@ -17,6 +17,7 @@ import scenes
 from physics.geometry.gltf.document import Gltf
 from physics.geometry.mesh_files import load_mesh
 from physics.model.fracture import Fracture
+from physics.rigid.readouts import shape_surface
 from scenes.gltf.animation_export import BAKERS
 from scenes.gltf.exporter import EXPORTERS
 
@@ -103,6 +104,44 @@ def test_shapes_and_their_weights_make_the_trip():
     for key in ("mass", "volume", "center_of_mass", "inertia", "angular_velocity"):
         assert getattr(second["a"], key) == approx(getattr(first["a"], key), rel=1e-6, abs=1e-9)
     assert [shape.friction for shape in second["a"].shapes] == [0.6, 0.1, 0.6, 0.6]
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        [{}],
+        [{}, {"friction": 0.2}],
+        [{}, {"static_friction": 0.9}],
+        [{"friction": 0.1, "static_friction": 0.7}, {}],
+        [{"static_friction": 0.1}, {}],
+    ],
+)
+def test_each_shapes_two_frictions_make_the_trip(own):
+    shapes = [{"type": "box", "position": [2 * index, 0, 0], **keys} for index, keys in enumerate(own)]
+    through_gltf({"type": "rigid", "friction": 0.3, "static_friction": 0.7, "shapes": shapes})
+    first, second = (scenes.load(file).bodies[0] for file in ("a.json", "a.gltf"))
+    assert [shape_surface(second, shape) for shape in second.shapes] == [
+        shape_surface(first, shape) for shape in first.shapes
+    ]
+
+
+@pytest.mark.parametrize(("static", "written"), [(None, 0.3), (0.7, 0.7), (0.3, 0.3), (0.1, 0.3)])
+def test_a_bodys_static_friction_comes_back_as_it_was_set(static, written):
+    scene = write_scene("a.json", BALL | {"friction": 0.3, "static_friction": static}, world={})
+    assert "friction" not in ballast("convert", scene, "a.gltf")[1] + ballast("convert", "a.gltf", "b.json")[1]
+    (material,) = json.loads(Path("a.gltf").read_text())["extensions"][PHYSICS]["physicsMaterials"]
+    assert (material["dynamicFriction"], material["staticFriction"]) == (0.3, written)
+    (ball,) = scenes.load("b.json").bodies
+    assert (ball.friction, ball.static_friction) == (0.3, static)
+
+
+@pytest.mark.parametrize(("dynamic", "static", "read"), [(0.3, 0.8, 0.8), (0.05, 0.05, None)])
+def test_an_edited_material_wins_over_a_static_friction_that_did_nothing(dynamic, static, read):
+    ballast("convert", write_scene("a.json", BALL | {"friction": 0.3, "static_friction": 0.1}), "a.gltf")
+    tree = json.loads(Path("a.gltf").read_text())
+    tree["extensions"][PHYSICS]["physicsMaterials"][0] |= {"dynamicFriction": dynamic, "staticFriction": static}
+    Path("a.gltf").write_text(json.dumps(tree))
+    assert scenes.load("a.gltf").bodies[0].static_friction == read
 
 
 def test_layers_platforms_and_gates_make_the_trip():
@@ -199,9 +238,10 @@ def test_a_joint_that_cannot_be_carried_still_keeps_its_bodies_from_colliding():
 def test_a_guess_is_reported():
     cone = {"type": "cylinder", "cylinder": {"height": 3, "radiusBottom": 1, "radiusTop": 0}}
     nodes = [node("cone", {"inertiaDiagonal": [0, 0, 0]}, 0, collider={"physicsMaterial": 0})]
-    report = ballast("convert", write_gltf(nodes, [cone], physicsMaterials=[{"staticFriction": 1}]), "b.json")[1]
+    report = ballast("convert", write_gltf(nodes, [cone], physicsMaterials=[{"staticFriction": 0.2}]), "b.json")[1]
     body = physics.World(scenes.load("b.json"))["cone"]
-    assert "convex hull" in report and "one friction" in report
+    assert "convex hull" in report and "below its dynamic" in report
+    assert (body.friction, body.static_friction) == (0.6, None)
     assert body.volume == approx(math.pi, rel=0.01) and body.locked == ["rx", "ry", "rz"]
 
 

@@ -238,3 +238,19 @@ def test_help_lists_the_keys_and_the_status_bar_and_profiler_their_figures(user)
     shown(user, "ms a step"), user.spot("Collision")
     user.click("Profiler")
     user.key("Escape")
+
+
+def test_the_surface_in_force_is_shown_and_a_lost_bounce_leads_to_the_world(user, tmp_path):
+    ball = BALL | {"position": [1, 0.6, 0], "friction": 0.4, "restitution": 0.5}
+    user.open_scene(tmp_path / "drop.json", YARD | {"bodies": [FLOOR | {"name": "a##b"}, ball]})
+    user.click("ball/node")
+    shown(user, "0.49 against a##b")
+    shown(user, "did not bounce")
+    user.pause()
+    user.enter("ball/static_friction/value", "0.2")
+    shown(user, "No effect")
+    user.enter("ball/static_friction/value", "0.8")
+    shown(user, "0.49 (static 0.69) against a##b")
+    x, y = user.spot("ball/restitution/value")
+    user.click((x - 100, y + 44))
+    user.wait(lambda state: state["selected"] == "world")

@@ -9,7 +9,10 @@ from physics.model.keys import Key, Spec, keys_of
 from physics.model.ragdolls import BoneOverride
 
 # Nodes that are alike in these have the same presets, so the preset rows need to look at only one of them.
-_SORTING_KEYS: Final = ("material", "density", "friction", "restitution", "viscosity", "pattern", "stiffness")
+_SORTING_KEYS: Final = (
+    *("material", "density", "friction", "static_friction", "restitution"),
+    *("viscosity", "pattern", "stiffness"),
+)
 
 
 class MultiEdit:

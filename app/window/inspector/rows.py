@@ -14,7 +14,7 @@ from physics.model.ragdolls import BONE_MARK, LIMIT_KEYS, BoneOverride
 from physics.simulation import Simulation
 from render.drawers import color_of
 
-FIRST_KEYS: Final = ("mass", "density", "drag", "angular_drag", "friction", "restitution")
+FIRST_KEYS: Final = ("mass", "density", "drag", "angular_drag", "friction", "static_friction", "restitution")
 LATE_GROUPS: Final = ("Collision", "Look", "Identity", "Notes")
 
 
@@ -44,7 +44,7 @@ def groups_of(session: Session, name: str, spec: Spec) -> dict[str, list[Key]]:
         keys = {key: known for key, known in keys_of(BoneOverride).items() if known.group != "Notes"}
         limits = ("limits",) if sim.get(name, "limits") is not None else LIMIT_KEYS[1:]
         groups = {
-            ESSENTIALS: ("mass", "friction", "restitution"),
+            ESSENTIALS: ("mass", "friction", "static_friction", "restitution"),
             "Limits of its joint": limits if f"{name} joint" in sim.parts else (),
             "Shapes": ("shapes",),
             "Look": ("color",),

@@ -39,6 +39,7 @@ class KeyRow:
     footnote: str = ""
     options: Callable[[], Sequence[str | None]] | None = None  # For a key that names something.
     unset: str = UNSET_HINT  # What to call null among them.
+    hint: str = UNSET_HINT  # What the field of a number shows for null.
     suggestion: Callable[[], object] | None = None  # A first value, for a key of several numbers that is not set.
     mixed: bool = False  # The selected nodes differ in it.
     reset: Callable[[], None] | None = None  # If it is not at its default.
@@ -132,7 +133,7 @@ def _number(row: KeyRow, width: float) -> None:
         shown,
         field_width,
         lambda text: row.change(values.parsed(text, whole)),
-        MIXED_HINT if row.mixed else UNSET_HINT,
+        MIXED_HINT if row.mixed else row.hint,
         exact=None if value is None else f"{value:.10g}",
     )
     if value is not None and not imgui.is_item_active():

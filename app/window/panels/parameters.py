@@ -17,7 +17,8 @@ from app.window.controller.editor import Editor
 from app.window.inspector import rows
 from app.window.inspector.multi_edit import MultiEdit
 from app.window.inspector.readouts import state_of
-from app.window.panels import controls, engines, pictures, point_list, preset_rows, readout_tiles
+from app.window.inspector.surfaces import SurfaceWatch, idle_static_note
+from app.window.panels import controls, engines, pictures, point_list, preset_rows, readout_tiles, surface_notes
 from app.window.tools.placement import NEW_SHAPES
 from app.window.types.editor_type import RowOverride
 from app.window.types.table import editor_type_of, is_dynamic, starting_keys
@@ -42,6 +43,7 @@ class Parameters:
         self._renaming = 0  # Frames for which the name's field is shown although it does not have the keyboard.
         self._multi_edit = MultiEdit(editor.session, ["world"])
         self._multi_edit_for: object = None
+        self._surfaces = SurfaceWatch()
 
     def start_renaming(self) -> None:
         self._editor.select([self._editor.selected])  # Of several, only the last.
@@ -123,6 +125,8 @@ class Parameters:
         self._renaming = 1 if imgui.is_item_active() else self._renaming - 1
 
     def _groups(self, name: str, spec: Spec) -> None:
+        if len(self._multi_edit.names) == 1:
+            self._surfaces.update(self._editor.session, name)
         for group, all_keys in rows.groups_of(self._editor.session, name, spec).items():
             keys = [key for key in all_keys if self._multi_edit.has(key)]
             starting = is_dynamic(spec) and all(key.name in starting_keys(spec) for key in keys)
@@ -132,6 +136,7 @@ class Parameters:
                     self._key(name, spec, (), key)
                     if self._is_current() and len(self._multi_edit.names) == 1:
                         readout_tiles.draw_note(editor_type_of(spec).row(key.name).note(self._editor.session.sim, spec))
+                        surface_notes.draw(self._editor, self._surfaces, spec, key.name)
                 imgui.pop_id()
                 imgui.dummy(ImVec2(0, px(2)))
             if keys and starting and group == "Motion" and self._editor.session.has(name) and section("Motion now"):
@@ -232,6 +237,8 @@ class Parameters:
                 for key in keys:
                     if key.name in shared:
                         self._key(name, part, path, key)
+                    if key.name == "static_friction" and self._is_current() and len(self._multi_edit.names) == 1:
+                        readout_tiles.draw_note(idle_static_note(part, self._multi_edit.specs[0]))
             imgui.unindent()
         imgui.pop_id()
         return removed
@@ -252,6 +259,7 @@ class Parameters:
             footnote=f"{shown.remark}\n{'.'.join((name, *path))}".lstrip("\n"),
             options=partial(override.names, session.sim, spec) if override.names else None,
             unset=override.null_name(spec),
+            hint=override.null_hint or controls.UNSET_HINT,
             suggestion=partial(rows.first_limits, session.sim, spec, key),
             mixed=mixed,
             reset=None if default is None else partial(change, *default),

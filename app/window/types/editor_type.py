@@ -60,6 +60,7 @@ class RowOverride:
     note: Callable[[Simulation, Any], Note | None] = lambda sim, spec: None  # To go under the row.
     names: Callable[[Simulation, Any], list[str | None]] | None = None  # To choose among, for a key that holds a name.
     null_name: Callable[[Any], str] = lambda spec: "none"  # What to call null among them.
+    null_hint: str = ""  # What the field of a number shows for null, if not "not set".
     first_limits: Callable[[Simulation, Any], tuple[float, float]] | None = None  # What "Set limits" gives.
     widget: Literal["handles", "points", "bones"] | None = None  # One of the panel's own, in place of a control.
     forget_button: str = ""  # In place of a control: the title of a button that forgets a pose.

@@ -67,6 +67,7 @@ MATERIALS: Final = Presets(
             "Glass": ("glass", 2500.0, 0.4, 0.4),
             "Concrete": ("concrete", 2400.0, 0.8, 0.05),
         },
+        static_friction=None,
         color=None,
     ),
 )
@@ -129,6 +130,7 @@ BRITTLE: Final = Presets(
             "Ice": ("shatter", 16, 2, "ice", 917.0, 0.03, 0.1),
             "Stone": ("shatter", 10, 1, "concrete", 2600.0, 0.8, 0.05),
         },
+        static_friction=None,
     ),
     derived=_strength_by_mass,
 )

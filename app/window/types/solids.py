@@ -144,6 +144,8 @@ def _breaking_height_note(sim: Simulation, body: Fracture) -> Note | None:
     return f"As in a flat fall from {values.short(speed**2 / (2 * pull), 2)} m", False
 
 
+STATIC_FRICTION_ROW: Final = RowOverride(null_hint="as friction")
+
 _SOLID: Final = EditorType(
     icon=_icon_of_shape,
     preload=_preload,
@@ -200,6 +202,7 @@ RIGID: Final = replace(
         "center_of_mass": RowOverride(shown=worked_out_if_null),
         "inertia": RowOverride(shown=worked_out_if_null),
         "drag": RowOverride(note=drag_note),
+        "static_friction": STATIC_FRICTION_ROW,
     },
 )
 
@@ -259,5 +262,5 @@ DUMMY: Final = replace(
     thin=ThinTarget(lambda sim, dummy, ray: pose_of(sim, dummy.name).position[None], applies=is_anchor),
     grabbable=is_anchor,
     moves_in_play=True,
-    rows={"shapes": RowOverride(may_be_empty=True)},
+    rows={"shapes": RowOverride(may_be_empty=True), "static_friction": STATIC_FRICTION_ROW},
 )
