@@ -54,7 +54,9 @@ def test_a_figure_names_what_its_bones_touch():
 
 def test_a_neighbor_that_breaks_is_forgotten():
     pane = CRATE | {"type": "fracture", "name": "pane", "position": [0, 1.5, 0], "piece_count": 2}
-    editor = editor_of(FLOOR, CRATE, pane, events=[{"time": 0.1, "break": "pane"}])
+    editor = editor_of(
+        FLOOR, CRATE, pane, events=[{"time": 0.1, "fracture": "pane", "at": [0, 1.5, 0], "normal": [0, 1, 0]}]
+    )
     crate, whole = watched(editor, "crate", 3), watched(editor, "pane", 0)
     assert "pane" in dict(crate.neighbors) and "crate" in dict(whole.neighbors)
     assert "pane" not in dict(watched(editor, "crate", 10, crate).neighbors)

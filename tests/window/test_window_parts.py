@@ -84,7 +84,15 @@ def test_every_key_is_shown_once(kind):
 
 def test_the_essential_keys_come_first():
     first = next(iter(rows.grouped_keys(Rigid).values()))
-    assert [key.name for key in first] == ["mass", "density", "drag", "angular_drag", "friction", "restitution"]
+    assert [key.name for key in first] == [
+        "mass",
+        "density",
+        "drag",
+        "angular_drag",
+        "friction",
+        "static_friction",
+        "restitution",
+    ]
 
 
 @pytest.mark.parametrize(
