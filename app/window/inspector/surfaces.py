@@ -115,7 +115,7 @@ def idle_static_note(spec: Spec, body: Spec | None = None) -> Note | None:
 
 
 def _values_of(sim: Simulation, pair: _Pair) -> SurfaceValues | None:
-    if pair.name not in sim or pair.other not in sim:
+    if any(name not in sim or sim.is_replaced(name) for name in (pair.name, pair.other)):
         return None
     touch = Touch(sim.slot_of(pair.name), pair.part, sim.slot_of(pair.other), pair.other_part)
     return sim.ask(combined_surface, touch, sim.settings)
