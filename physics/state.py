@@ -47,6 +47,7 @@ class WorldSettings(Row):
 
     gravity: Vec3
     air_density: float
+    air_viscosity: float
     drag: float
     angular_drag: float
     drag_model: int
