@@ -174,6 +174,21 @@ def inverse(m: Symmetric[Part]) -> Symmetric[Part]:
 
 
 @inline
+def inverse_of_free(m: Symmetric[float], free: Vec3) -> Symmetric[float]:
+    """Invert the block of a matrix whose axes have 1 in `free`, and leave zeros for those that have 0."""
+    block = inverse(Symmetric(m.diagonal, m.off * off_diagonal(free)))
+    return Symmetric(block.diagonal * free, block.off * off_diagonal(free))
+
+
+@inline
+def turned(axes: Axes, m: Symmetric[float]) -> Symmetric[float]:
+    """Transform a tensor from a frame's own coordinates to those that its axes are given in."""
+    x, y, z = vec3(axes.x.x, axes.y.x, axes.z.x), vec3(axes.x.y, axes.y.y, axes.z.y), vec3(axes.x.z, axes.y.z, axes.z.z)
+    of_x, of_y, of_z = times(m, x), times(m, y), times(m, z)
+    return Symmetric(vec3(dot(of_x, x), dot(of_y, y), dot(of_z, z)), vec3(dot(of_y, z), dot(of_z, x), dot(of_x, y)))
+
+
+@inline
 def broadcast(vector: Vec3) -> WideVec3:
     """Return a vector in every lane."""
     return vec3(wide(vector.x), wide(vector.y), wide(vector.z))

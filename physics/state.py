@@ -16,6 +16,7 @@ from physics.dynamics.layout import (
     WideContactConstraint,
 )
 from physics.fields.layout import FieldState
+from physics.fluids.layout import FluidState, ImmersedBody
 from physics.fracture.layout import FractureState
 from physics.jit.gather_scatter import SpatialVector
 from physics.jit.rows import Array, Float32, Float32Vec3, Int64, LastingTable, Row, ScratchTable, SharedTable, Span
@@ -23,7 +24,7 @@ from physics.jit.values import Vec3
 from physics.joints.layout import JointState
 from physics.ragdoll.layout import RagdollState
 from physics.soft.layout import SoftState
-from physics.water.layout import BuoyantBody, BuoyantCollider, Immersion, WaterState
+from physics.water.layout import BuoyantBody, BuoyantCollider, WaterState
 
 NONE: Final = -1  # In place of an index.
 FAR: Final = 1e30
@@ -64,7 +65,7 @@ class WorldSettings(Row):
     max_angular_speed: float
 
 
-class Body(BuoyantBody):
+class Body(BuoyantBody, ImmersedBody):
     """A rigid body's row. Every other node has one too, so a row's index is the node's slot."""
 
     center: Vec3  # Of mass.
@@ -97,7 +98,7 @@ class Body(BuoyantBody):
 
     mass: float
     free_turns: Vec3  # 0 about a locked axis, else 1.
-    moments: Vec3  # The principal moments of inertia, ascending.
+    moments: Vec3  # The principal moments of inertia, ascending but for what a fluid adds.
     principal: Axes  # Their axes, in the body's frame.
     offset: Vec3  # From its origin to its centre of mass, in its own frame.
     volume: float  # What it displaces.
@@ -111,7 +112,7 @@ class Body(BuoyantBody):
     drag: float
     angular_drag: float
     drag_model: int  # NONE: the world's.
-    drag_coefficient: float
+    drag_coefficient: float  # FAR: by its shape.
     max_speed: float
     max_angular_speed: float
     freeze_speed: float
@@ -304,18 +305,17 @@ class Grab(Row):
 
 
 class Query(Row):
-    """A raycast or a read-out of fluid forces that Python asks for, and its answer."""
+    """A raycast or a read-out of damping that Python asks for, and its answer."""
 
     index: int  # A body's slot, or NONE.
     through_glass: bool  # The ray ignores the walls of tanks.
     origin: Vec3
     direction: Vec3
     distance: float
-    immersion: Immersion
     drag_force: Vec3
 
 
-class State(WaterState, FractureState, SoftState, JointState, FieldState, RagdollState):
+class State(WaterState, FluidState, FractureState, SoftState, JointState, FieldState, RagdollState):
     """The root row: the rigid pipeline's tables, and by inheritance those of each feature."""
 
     settings: WorldSettings
@@ -345,7 +345,6 @@ class State(WaterState, FractureState, SoftState, JointState, FieldState, Ragdol
     group_regions: Span
     group_refreshed: Span  # Of `refreshed_constraints`.
     group_overlaps: Span  # Its `group_contacts` if any has an overlap, or else empty.
-    fluid_bodies: Span
 
     bodies: LastingTable[Body]
     colliders: LastingTable[Collider]

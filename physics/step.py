@@ -35,6 +35,8 @@ from physics.dynamics.substeps import (
     start_group,
 )
 from physics.fields.sensors import update_sensors
+from physics.fluids.immersion import compute_immersions, list_immersed
+from physics.fluids.refresh import apply_swift_immersions, list_swift_immersed
 from physics.fracture.hits import find_breaks, remove_fresh_restitution
 from physics.jit.plan import Over, Stage, While
 from physics.joints.breaking import finish_joints
@@ -54,7 +56,6 @@ from physics.soft.self_collision import find_feature_pairs, find_self_contacts
 from physics.soft.substeps import choose_small_steps
 from physics.soft.xpbd import solve_softs, tighten_ropes
 from physics.state import State
-from physics.water.buoyancy import compute_fluid_forces
 from physics.water.buoyancy_solver import solve_buoyancy
 from physics.water.flooding import flood_hollows
 from physics.water.levels import update_levels
@@ -88,7 +89,8 @@ STEP: Final[tuple[Stage, ...]] = (
     While(
         "needs_wake_pass",  # Until nothing more wakes.
         update_awake_set,
-        compute_fluid_forces,
+        list_immersed,
+        Over(compute_immersions, "immersion_jobs"),
         Over(anticipate_drives, "joints"),
         Over(predict_motion, "awake", ROWS),
         update_aabbs,
@@ -127,6 +129,9 @@ STEP: Final[tuple[Stage, ...]] = (
         Over(prepare_joints, "mechanisms"),
         While(
             "substeps_left",
+            Over(list_swift_immersed, "swift_fluid_bodies"),
+            Over(compute_immersions, "immersion_jobs"),
+            Over(apply_swift_immersions, "immersion_jobs"),
             Over(find_feature_pairs, "softs"),
             Over(expect_impacts, "softs"),
             *_find_soft_contacts("cushioning"),

@@ -59,7 +59,7 @@ def export_code(simulation: Simulation, name: str, engine: str) -> EngineCode:
     lag, spin_lag = (
         lag_of(drag, model, world.timestep) for drag in (body.drag + world.drag, body.angular_drag + world.angular_drag)
     )
-    in_air = _lag_in_air(body, world, mass) if world.air_density and body.drag_coefficient else None
+    in_air = _lag_in_air(body, world, mass) if world.air_density and body.drag_coefficient != 0 else None
     lag = in_air or lag
     values = _Values(
         body,

@@ -6,6 +6,8 @@ A lane that is not in use names the contact of the first, and no bodies.
 import math
 from typing import Final
 
+from physics.algebra import zero
+from physics.dynamics.awake_set import has_fluids
 from physics.dynamics.impulses import (
     BREAKAWAY_SUBSTEPS,
     gather_motion,
@@ -16,6 +18,7 @@ from physics.dynamics.impulses import (
 from physics.dynamics.layout import MANIFOLD_POINTS, SUBSTEPS_PER_PERIOD, WideAnchors, WideContactConstraint
 from physics.dynamics.prefetch import fetch_contacts
 from physics.dynamics.shock_propagation import is_braced
+from physics.fluids.inertia import inverse_mass_of
 from physics.jit.blocks import signs_of
 from physics.jit.gather_scatter import STATIC_ROW
 from physics.jit.kernels import helper, inline, kernel
@@ -154,12 +157,23 @@ def _mark_braced(state: State, constraint: WideContactConstraint, index: int, ap
         lane.braced_a, constraint.braced = 1.0, True
 
 
+@helper
+def _prepare_added_masses(state: State, constraint: WideContactConstraint) -> None:
+    """Copy what fluids put off the diagonal of the bodies' inverse masses."""
+    for index in range(WIDTH):
+        lane, a, b = lane_of(constraint, index), constraint.a[index], constraint.b[index]
+        lane.oblique_a, lane.oblique_b = inverse_mass_of(state, a, zero()).off, inverse_mass_of(state, b, zero()).off
+        constraint.has_added_mass |= state.solver_bodies[a].in_fluid or state.solver_bodies[b].in_fluid
+
+
 @inline
 def _prepare_masses(state: State, constraint: WideContactConstraint) -> None:
     """Copy the bodies' inverse masses, and find whether they may have an impact in this step."""
     a, b = lane_view(state.solver_masses, constraint.a), lane_view(state.solver_masses, constraint.b)
     constraint.inverse_mass_a, constraint.inverse_mass_b = a.inverse_mass, b.inverse_mass
-    constraint.tumbles = any_positive(a.tumbles + b.tumbles)
+    constraint.tumbles, constraint.has_added_mass = any_positive(a.tumbles + b.tumbles), False
+    if has_fluids(state):
+        _prepare_added_masses(state, constraint)
     gain_a, gain_b = dot(a.gain, constraint.normal), dot(b.gain, constraint.normal)
     constraint.closing_acceleration = (gain_a * a.falls - gain_b * b.falls) / state.settings.timestep
     motion, approach = gather_motion(state.velocities, constraint), wide(0.0)

@@ -19,6 +19,7 @@ from physics.dynamics.impulses import (
     choose_friction,
     clamp_impulse,
     gather_motion,
+    linear_gains,
     scatter_motion,
     solve_friction,
     update_effective_mass,
@@ -89,10 +90,8 @@ def _solve_normals(
         spin_a -= times(constraint.inverse_inertia_a, point.lever_a) * (new - old)
         spin_b += times(constraint.inverse_inertia_b, point.lever_b) * (new - old)
     constraint.total_impulse += normal_impulse
-    impulse = constraint.normal * added
-    linear_a = motion.linear_a - constraint.inverse_mass_a * impulse
-    linear_b = motion.linear_b + constraint.inverse_mass_b * impulse
-    return Motion(linear_a, spin_a, linear_b, spin_b), normal_impulse
+    gain_a, gain_b = linear_gains(constraint, constraint.normal * added)
+    return Motion(motion.linear_a - gain_a, spin_a, motion.linear_b + gain_b, spin_b), normal_impulse
 
 
 @inline

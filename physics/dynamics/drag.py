@@ -1,12 +1,10 @@
-"""Damping: the four drag models, each as the same four numbers, and the implicit drag of fluids."""
+"""Damping: the four drag models, each as the same four numbers."""
 
 import math
 from typing import NamedTuple
 
-from physics.jit.kernels import helper, inline
-from physics.jit.values import Vec3, length
+from physics.jit.kernels import helper, kernel
 from physics.state import NONE, Body, State
-from physics.water.layout import Immersion
 
 EXPONENTIAL, UNITY, GODOT, BULLET = range(4)  # In the order of `DragModel`.
 
@@ -51,40 +49,16 @@ def substep_share_of(rule: DragRule, substeps: int) -> tuple[float, float]:
     return keep, rule.gain * (1 - keep) / (1 - rule.keep)
 
 
-@inline
-def apply_quadratic_drag(velocity: Vec3, quadratic: float) -> Vec3:
-    """Return the u that solves u·(1 + quadratic·|u|) = velocity: implicit drag, which never overshoots."""
-    x = quadratic * length(velocity)
-    # The series is good to 1e-9, and far quicker.
-    return velocity * (1 - x * (1 - x * (2 - x * (5 - 14 * x))) if x < 0.007 else 1 / (0.5 + math.sqrt(0.25 + x)))
-
-
-@inline
-def _explicit_keep(loss: float) -> float:
-    """Return the share of its velocity that a jointed body keeps.
-
-    It does not give way as implicit drag expects, so its drag is explicit while that is stable.
-    """
-    return 1 - loss if loss < 0.5 else 0.25 / loss
-
-
-@inline
-def _apply_form_drag(velocity: Vec3, quadratic: float, jointed: bool) -> Vec3:
-    return (
-        velocity * _explicit_keep(quadratic * length(velocity))
-        if jointed
-        else apply_quadratic_drag(velocity, quadratic)
-    )
-
-
-@inline
-def apply_fluid_drag(immersion: Immersion, velocity: Vec3, h_per_mass: float, jointed: bool) -> Vec3:
-    """Return a velocity after the drag of air, then of liquid."""
-    if immersion.air_quadratic > 0:
-        velocity = immersion.wind + _apply_form_drag(
-            velocity - immersion.wind, h_per_mass * immersion.air_quadratic, jointed
-        )
-    loss = h_per_mass * immersion.linear
-    keep = _explicit_keep(loss) if jointed else 1 / (1 + loss)
-    slip = immersion.flow + (velocity - immersion.flow) * keep - immersion.glide
-    return immersion.glide + _apply_form_drag(slip, h_per_mass * immersion.quadratic * keep, jointed)
+@kernel
+def read_out_damping(state: State) -> None:
+    """Answer the query with the force that a body's drag rule amounts to. Its `Immersion` must be up to date."""
+    query, h = state.queries[0], state.settings.timestep
+    body, buoyancy = state.bodies[query.index], state.immersions[query.index].buoyancy
+    k = body.drag + state.settings.drag
+    slowing = body.velocity * -k
+    if drag_model_of(state, body) != EXPONENTIAL:
+        # A game engine's rule is no force, but over a step it acts as one.
+        rule = drag_rule_of(state, body, k)
+        a = state.settings.gravity * body.gravity_scale + (body.force + buoyancy) / body.mass
+        slowing = (body.velocity * (rule.keep - 1) + a * (rule.gain - h)) / h
+    query.drag_force = slowing * body.mass

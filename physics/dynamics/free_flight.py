@@ -6,12 +6,13 @@ from physics.algebra import chord_rotation, clamp_length, integrate_rotation, ti
 from physics.collision.broad_phase import deflection_margin, has_outgrown_aabb
 from physics.collision.ccd import needs_ccd
 from physics.dynamics.awake_set import has_fluids
-from physics.dynamics.drag import apply_fluid_drag, drag_rule_of
+from physics.dynamics.drag import drag_rule_of
 from physics.dynamics.inertia import integrate_gyroscopic, inverse_inertia
 from physics.dynamics.prefetch import fetch_awake, fetch_solver_body
 from physics.fields.forces import field_force
-from physics.jit.kernels import helper, kernel
-from physics.jit.values import dot, if_positive, largest, length
+from physics.fluids.inertia import apply_immersion, carry_fluid, leave_fluid
+from physics.jit.kernels import helper, inline, kernel
+from physics.jit.values import Vec3, dot, if_positive, largest, length
 from physics.state import ABSENT, DYNAMIC, FAR, KINEMATIC, Body, State
 
 WORLD_EDGE: Final = 1e5  # Metres along any axis. A body that flies on outward past it is parked.
@@ -40,27 +41,44 @@ def _advance_motion_bound(body: Body) -> float:
     )
 
 
+@inline
+def _pushes_on(state: State, body: Body) -> tuple[Vec3, Vec3]:
+    """Return the force and the torque of a body's keys, of this step's pushes and of force fields."""
+    force = body.force + body.step_force
+    if state.force_fields.count > 0:
+        force += field_force(state, body)
+    return force, body.torque + body.step_torque
+
+
+@helper
+def move_in_fluid(state: State, slot: int, time: float) -> None:
+    """Find the mass and the acceleration of a body in a fluid, for the coming `time`."""
+    body, immersion = state.bodies[slot], state.immersions[slot]
+    (force, torque), weight = _pushes_on(state, body), state.settings.gravity * (body.gravity_scale * body.mass)
+    apply_immersion(
+        state, body, immersion, force + weight + immersion.buoyancy, torque + immersion.buoyancy_torque, time
+    )
+
+
 @helper
 def _predict_flight(state: State, slot: int) -> None:
     """Find a dynamic body's accelerations, and its velocity and travel over a step without contacts."""
     body, immersion, settings, h = state.bodies[slot], state.immersions[slot], state.settings, state.settings.timestep
-    force, torque = body.force + body.step_force, body.torque + body.step_torque
-    if state.force_fields.count > 0:
-        force += field_force(state, body)
+    (force, torque), (max_speed, max_spin) = _pushes_on(state, body), speed_limits(state, body)
     in_fluid = has_fluids(state) and immersion.in_fluid
     if in_fluid:
         force, torque = force + immersion.buoyancy, torque + immersion.buoyancy_torque
+        move_in_fluid(state, slot, h)
+    elif body.in_fluid:
+        leave_fluid(body)
     a = if_positive(body.inverse_mass, settings.gravity * body.gravity_scale, 0.0) + force * body.inverse_mass
     alpha = times(inverse_inertia(body, body.orientation), torque) if dot(torque, torque) > 0 else zero()
     body.acceleration, body.angular_acceleration = a, alpha
+    if in_fluid:  # It goes through the substeps, so its flight is only an estimate, for finding contacts.
+        a, alpha = immersion.acceleration, immersion.angular_acceleration
 
-    max_speed, max_spin = speed_limits(state, body)
     v, rule = clamp_length(body.velocity, max_speed), drag_rule_of(state, body, body.drag + settings.drag)
     end, travel = v * rule.keep + a * rule.gain, v * rule.coast + a * rule.fall
-    if in_fluid:
-        # Only an estimate, for finding contacts: a body in a fluid always goes through the substeps.
-        end = apply_fluid_drag(immersion, end, h / body.mass, False)
-        travel = (v + end) * (h / 2)
     body.velocity, body.end_velocity, body.travel = v, clamp_length(end, max_speed), clamp_length(travel, max_speed * h)
 
     w, rule = clamp_length(body.spin, max_spin), drag_rule_of(state, body, body.angular_drag + settings.angular_drag)
@@ -117,6 +135,8 @@ def finalize_bodies(state: State, first: int, last: int) -> None:
         body, node = state.bodies[slot], state.island_nodes[slot]
         body.start_center, body.start_orientation = body.center, body.orientation
         body.step_force, body.step_torque, body.supported = zero(), zero(), node.constrained
+        if node.in_fluid:
+            carry_fluid(body, state.immersions[slot])
         if node.constrained or node.impacted or node.grabbed or node.in_fluid:
             if not _store_solved_motion(state, slot):
                 body.velocity, body.spin = zero(), zero()

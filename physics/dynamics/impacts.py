@@ -140,6 +140,7 @@ def _prepare_batch(state: State, batch: ImpactBatch) -> None:
         a, b = constraint.inverse_inertia_a, constraint.inverse_inertia_b
         constraint.inverse_mass_a *= gives_a
         constraint.inverse_mass_b *= gives_b
+        constraint.oblique_a, constraint.oblique_b = constraint.oblique_a * gives_a, constraint.oblique_b * gives_b
         constraint.inverse_inertia_a = Symmetric(a.diagonal * gives_a, a.off * gives_a)
         constraint.inverse_inertia_b = Symmetric(b.diagonal * gives_b, b.off * gives_b)
         compute_effective_mass(constraint)

@@ -43,14 +43,26 @@ def scatter_motion(table: Table[SpatialVector], constraint: WideContactConstrain
 
 
 @inline
+def linear_gains(constraint: WideContactConstraint, impulse: WideVec3) -> tuple[WideVec3, WideVec3]:
+    """Return the velocity that an impulse would give each of the two bodies."""
+    if constraint.has_added_mass:
+        return (
+            times(Symmetric(constraint.inverse_mass_a, constraint.oblique_a), impulse),
+            times(Symmetric(constraint.inverse_mass_b, constraint.oblique_b), impulse),
+        )
+    return constraint.inverse_mass_a * impulse, constraint.inverse_mass_b * impulse
+
+
+@inline
 def apply_impulse(
     constraint: WideContactConstraint, motion: Motion, impulse: WideVec3, moment_a: WideVec3, moment_b: WideVec3
 ) -> Motion:
     """Return the motion after b takes an impulse, and a its opposite."""
+    gain_a, gain_b = linear_gains(constraint, impulse)
     return Motion(
-        motion.linear_a - constraint.inverse_mass_a * impulse,
+        motion.linear_a - gain_a,
         motion.angular_a - times(constraint.inverse_inertia_a, moment_a),
-        motion.linear_b + constraint.inverse_mass_b * impulse,
+        motion.linear_b + gain_b,
         motion.angular_b + times(constraint.inverse_inertia_b, moment_b),
     )
 
@@ -61,10 +73,11 @@ def apply_normal_impulse(constraint: WideContactConstraint, motion: Motion, poin
 
     The impulse is multiplied in last: it is all that waits on the point before.
     """
+    gain_a, gain_b = linear_gains(constraint, constraint.normal)
     return Motion(
-        motion.linear_a - constraint.inverse_mass_a * constraint.normal * impulse,
+        motion.linear_a - gain_a * impulse,
         motion.angular_a - times(constraint.inverse_inertia_a, point.lever_a) * impulse,
-        motion.linear_b + constraint.inverse_mass_b * constraint.normal * impulse,
+        motion.linear_b + gain_b * impulse,
         motion.angular_b + times(constraint.inverse_inertia_b, point.lever_b) * impulse,
     )
 
@@ -176,9 +189,8 @@ def _safe_mass(response: Symmetric[Lanes]) -> Lanes:
 def compute_effective_mass(constraint: WideContactConstraint) -> None:
     """Compute the effective masses of the normals, friction and rolling, from the inverse masses and inertias."""
     a, b = constraint.inverse_inertia_a, constraint.inverse_inertia_b
-    linear = constraint.linear_response = dot(
-        (constraint.inverse_mass_a + constraint.inverse_mass_b) * constraint.normal, constraint.normal
-    )
+    gain_a, gain_b = linear_gains(constraint, constraint.normal)
+    linear = constraint.linear_response = dot(gain_a + gain_b, constraint.normal)
     for number in range(constraint.point_count):
         point = constraint.points[number]
         response = linear + dot(times(a, point.lever_a), point.lever_a) + dot(times(b, point.lever_b), point.lever_b)

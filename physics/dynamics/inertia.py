@@ -10,7 +10,7 @@ from physics.algebra import (
     axes_of,
     compose,
     integrate_rotation,
-    inverse,
+    inverse_of_free,
     normalized,
     off_diagonal,
     rotate,
@@ -26,14 +26,15 @@ LARGEST_TURN: Final = 0.1  # Radians in one piece of a tumble. Energy then stays
 
 
 @inline
-def _principal_axes(body: Body, orientation: Quat) -> Axes:
+def principal_axes(body: Body, orientation: Quat) -> Axes:
+    """Return a body's principal axes in the world."""
     axes, own = axes_of(orientation), body.principal
     return Axes(to_world(axes, own.x), to_world(axes, own.y), to_world(axes, own.z))
 
 
 @inline
 def _tensor(body: Body, orientation: Quat, values: Vec3) -> Symmetric[float]:
-    x, y, z = _principal_axes(body, orientation)
+    x, y, z = principal_axes(body, orientation)
     return Symmetric(
         x * x * values.x + y * y * values.y + z * z * values.z,
         off_diagonal(x) * values.x + off_diagonal(y) * values.y + off_diagonal(z) * values.z,
@@ -44,27 +45,26 @@ def _tensor(body: Body, orientation: Quat, values: Vec3) -> Symmetric[float]:
 def inverse_inertia(body: Body, orientation: Quat) -> Symmetric[float]:
     """Return a body's inverse inertia tensor in world axes, with zeros for locked axes."""
     free, moments = body.free_turns, body.moments
-    if moments.x == moments.z:
+    if moments.x == moments.y == moments.z:
         return Symmetric(free / moments.x, vec3(0.0, 0.0, 0.0))
     if dot(free, free) == 3:
         return _tensor(body, orientation, free / moments)
     # A lock takes up any torque about its axis, so invert only the block of the free axes.
-    whole = _tensor(body, orientation, moments)
-    block = inverse(Symmetric(whole.diagonal, whole.off * off_diagonal(free)))
-    return Symmetric(block.diagonal * free, block.off * off_diagonal(free))
+    return inverse_of_free(_tensor(body, orientation, moments), free)
 
 
 @inline
-def _scale_by_axes(body: Body, orientation: Quat, vector: Vec3, values: Vec3) -> Vec3:
-    axes = _principal_axes(body, orientation)
+def scale_by_axes(body: Body, orientation: Quat, vector: Vec3, values: Vec3) -> Vec3:
+    """Return a world vector with its part along each of a body's principal axes multiplied by one of `values`."""
+    axes = principal_axes(body, orientation)
     return to_world(axes, to_local(axes, vector) * values)
 
 
 @helper
 def spin_after_setback(body: Body, before: Quat, after: Quat, spin: Vec3) -> Vec3:
     """Return the spin that keeps a tumbling body's angular momentum through a setback, short of adding energy."""
-    momentum = _scale_by_axes(body, before, spin, body.moments)
-    new = _scale_by_axes(body, after, momentum, vec3(1.0, 1.0, 1.0) / body.moments)
+    momentum = scale_by_axes(body, before, spin, body.moments)
+    new = scale_by_axes(body, after, momentum, vec3(1.0, 1.0, 1.0) / body.moments)
     return new * min(math.sqrt(dot(spin, momentum) / (dot(new, momentum) + 1e-300)), 1.0)
 
 
@@ -76,7 +76,7 @@ def _rotate_asymmetric(body: Body, orientation: Quat, momentum: Vec3, energy: fl
     """
     # The count comes from the energy, which stays: were it to vary with the spin, errors would no longer cancel.
     moments = body.moments
-    pieces = int(min(math.sqrt(energy / moments.x) * time / LARGEST_TURN, 200.0)) + 1
+    pieces = int(min(math.sqrt(energy / min(moments.x, moments.y, moments.z)) * time / LARGEST_TURN, 200.0)) + 1
     h = time / pieces
     first, third = h * (1 / moments.x - 1 / moments.y) / 2, h * (1 / moments.z - 1 / moments.y)
     for _ in range(pieces):
@@ -96,18 +96,18 @@ def integrate_gyroscopic(
     """
     if not body.tumbles:
         return integrate_rotation(orientation, mean_spin * time), end_spin
-    moments, axes = body.moments, _principal_axes(body, orientation)
+    moments, axes = body.moments, principal_axes(body, orientation)
     momentum = to_world(axes, to_local(axes, mean_spin) * moments)
     end_momentum, inverse_moments = to_world(axes, to_local(axes, end_spin) * moments), vec3(1.0, 1.0, 1.0) / moments
-    if moments.x < moments.y < moments.z:
+    if moments.x != moments.y != moments.z:
         orientation = _rotate_asymmetric(body, orientation, momentum, dot(momentum, mean_spin), time)
     else:
         axis, rate = (
             (axes.x, inverse_moments.x - inverse_moments.y)
-            if moments.x < moments.y
+            if moments.x != moments.y
             else (axes.z, inverse_moments.z - inverse_moments.y)
         )
         orientation = compose(rotation_of(axis * (dot(momentum, axis) * rate * time)), orientation)
     # The turn about the momentum itself commutes with the others, so it is made once.
     orientation = normalized(compose(rotation_of(momentum * (time * inverse_moments.y)), orientation))
-    return orientation, _scale_by_axes(body, orientation, end_momentum, inverse_moments)
+    return orientation, scale_by_axes(body, orientation, end_momentum, inverse_moments)

@@ -4,7 +4,7 @@ from typing import Final
 
 from physics.algebra import chord_rotation, zero
 from physics.dynamics.awake_set import has_fluids
-from physics.dynamics.layout import SWIFT_REFRESHES, IslandNode
+from physics.dynamics.layout import SUBSTEPS_PER_PERIOD, SWIFT_REFRESHES, IslandNode
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import Table, clear
 from physics.jit.values import dot, length
@@ -43,6 +43,8 @@ def join_by_contacts(state: State) -> None:
         clear(node)
         node.parent, node.support = slot, NONE
         node.needs_solver = node.in_fluid = has_fluids(state) and state.immersions[slot].in_fluid
+        if node.in_fluid:
+            node.hertz = state.immersions[slot].refreshes / (SUBSTEPS_PER_PERIOD * state.settings.timestep)
     for index in range(state.grabs.count):
         slot = state.grabs[index].body
         nodes[slot].needs_solver = nodes[slot].grabbed = state.bodies[slot].motion_type == DYNAMIC
@@ -146,7 +148,7 @@ def update_sleep(state: State) -> None:
         stiffness = immersion.stiffness.diagonal if immersion.in_fluid else zero()
         island.net_force += body.acceleration * body.mass
         if immersion.in_fluid:
-            island.net_force += immersion.wind * (immersion.air_quadratic * length(immersion.wind))
+            island.net_force += immersion.drag if immersion.in_wind else zero()
             island.keeps_awake |= immersion.keeps_awake
             island.in_current |= dot(immersion.flow, immersion.flow) > 0
         island.tolerated_force += IDLE_ACCELERATION * body.mass + DRAFT_TOLERANCE * stiffness.x

@@ -85,6 +85,7 @@ class SolverBody(Row):
     jointed: bool
     tracked: bool
     mechanism: int
+    fluid_stride: int  # The substeps from one look at the fluid that it is in to the next.
     linear_damping: float  # In each substep, velocity becomes velocity·damping + delta.
     linear_delta: Vec3
     angular_damping: float
@@ -148,6 +149,8 @@ class WidePoint(Row):
 class WideContactConstraint(Row):
     """Eight manifolds that share no dynamic body, one to a lane. What a solver pass reads lies together, at the end."""
 
+    oblique_a: WideVec3  # With `has_added_mass`: the cells of each inverse mass that are off the diagonal.
+    oblique_b: WideVec3
     restitution: Lanes
     impact_threshold: Lanes  # The least closing speed that is solved as an impact.
     closing_acceleration: Lanes
@@ -183,6 +186,7 @@ class WideContactConstraint(Row):
     braced: bool
     has_tracked: bool
     has_static_friction: bool
+    has_added_mass: bool
     refreshed: bool  # All of its lanes are, or none.
     padding: Int64  # Aligns the lanes.
     normal: WideVec3

@@ -1,10 +1,11 @@
 """Solver bodies: the rows by which bodies take part in the substeps."""
 
 from physics.dynamics.drag import EXPONENTIAL, drag_model_of, drag_rule_of, substep_share_of
-from physics.dynamics.free_flight import speed_limits
+from physics.dynamics.free_flight import move_in_fluid, speed_limits
 from physics.dynamics.inertia import inverse_inertia
 from physics.dynamics.layout import MOST_REFRESHED_CONTACTS, IslandNode
 from physics.dynamics.prefetch import fetch_awake, fetch_solver_body
+from physics.fluids.inertia import refresh_stride
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear
 from physics.jit.values import length
@@ -53,6 +54,19 @@ def add_kinematic_proxy(state: State, slot: int, group: int) -> int:
 
 
 @helper
+def load_fluid_motion(state: State, body: Body, index: int, substeps: int) -> None:
+    """Give a solver body the mass and the accelerations of its immersion."""
+    solver_body, inertia, settings = state.solver_bodies[index], state.inverse_inertias[index], state.settings
+    immersion = state.immersions[solver_body.body]
+    gain = substep_share_of(drag_rule_of(state, body, body.drag + settings.drag), substeps)[1]
+    spin_gain = substep_share_of(drag_rule_of(state, body, body.angular_drag + settings.angular_drag), substeps)[1]
+    solver_body.linear_delta = immersion.acceleration * gain
+    solver_body.angular_delta = immersion.angular_acceleration * spin_gain
+    state.solver_masses[index].inverse_mass = immersion.inverse_mass.diagonal
+    inertia.linear, inertia.angular = inverse_inertia(body, body.orientation)
+
+
+@helper
 def _prepare_body(state: State, slot: int, body: Body, node: IslandNode) -> None:
     index, substeps = node.solver_index, state.groups[node.group].substeps
     start_solver_body(state, body, index)
@@ -82,7 +96,14 @@ def _prepare_body(state: State, slot: int, body: Body, node: IslandNode) -> None
         state.velocities[index].linear += solver_body.lead
     masses.inverse_mass, masses.gain = body.inverse_mass, body.end_velocity - body.velocity
     masses.falls, masses.tumbles = not body.supported, body.tumbles
-    inertia.linear, inertia.angular = inverse_inertia(body, body.orientation)
+    if not node.in_fluid:
+        inertia.linear, inertia.angular = inverse_inertia(body, body.orientation)
+        return
+    solver_body.fluid_stride = refresh_stride(state.immersions[slot], substeps)
+    body.is_swift = solver_body.fluid_stride < substeps
+    if body.is_swift:
+        move_in_fluid(state, slot, state.settings.timestep * solver_body.fluid_stride / substeps)
+    load_fluid_motion(state, body, index, substeps)
 
 
 @kernel

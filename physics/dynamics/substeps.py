@@ -8,9 +8,10 @@ from physics.dynamics.anchor_tracking import update_tracked_rotation
 from physics.dynamics.awake_set import has_fluids
 from physics.dynamics.inertia import integrate_gyroscopic, inverse_inertia, spin_after_setback
 from physics.dynamics.prefetch import fetch_inertia
+from physics.fluids.inertia import inverse_mass_of
 from physics.jit.gather_scatter import LOOK_AHEAD
 from physics.jit.kernels import helper, kernel
-from physics.jit.values import cross, dot, length, vec3
+from physics.jit.values import cross, dot, largest, length, vec3
 from physics.state import KINEMATIC, State
 
 LEAST_TUMBLE: Final = 5e-5  # Radians. A lesser turn changes no inertia that matters, and is saved up.
@@ -48,11 +49,14 @@ def start_group(state: State) -> None:
             state.group_refreshed = group.refreshed_constraints
             if group.has_overlap:
                 state.group_overlaps = group.contact_constraints
-            state.fluid_bodies = group.solver_bodies
+            state.fluid_bodies = state.swift_fluid_bodies = group.solver_bodies
             state.group_border, state.group_regions = group.border, group.regions
             state.substeps_left, state.substep = group.substeps, state.settings.timestep / group.substeps
     if not has_fluids(state):
         state.fluid_bodies.last = 0
+    if not state.has_swift_immersions or state.substeps_left == 0:
+        state.swift_fluid_bodies.last = 0
+    state.immersion_jobs.count = 0
 
 
 @kernel
@@ -149,15 +153,17 @@ def solve_grabs(state: State) -> None:
         )
         x, y, z = vec3(0.0, arm.z, -arm.y), vec3(-arm.z, 0.0, arm.x), vec3(arm.y, -arm.x, 0.0)  # arm × each axis
         turn_x, turn_y, turn_z = times(inertia, x), times(inertia, y), times(inertia, z)
+        linear = inverse_mass_of(state, node.solver_index, body.inverse_mass)
+        mass = 1 / largest(linear.diagonal) if solver_body.in_fluid and largest(linear.diagonal) > 0 else body.mass
         response = Symmetric(
-            body.inverse_mass + 1e-3 / body.mass + vec3(dot(x, turn_x), dot(y, turn_y), dot(z, turn_z)),
-            vec3(dot(y, turn_z), dot(z, turn_x), dot(x, turn_y)),
+            linear.diagonal + 1e-3 / mass + vec3(dot(x, turn_x), dot(y, turn_y), dot(z, turn_z)),
+            linear.off + vec3(dot(y, turn_z), dot(z, turn_x), dot(x, turn_y)),
         )
         error = body.center + shift.linear + arm - grab.target
         change = -(error * omega + (velocity.linear + cross(velocity.angular, arm)) * (2 + h * omega))
         change *= h * omega / (1 + h * omega) ** 2
         # Along a locked axis it pulls in vain, and that must not use up its strength.
         impulse = times(inverse(response), change * body.inverse_mass * body.mass)
-        impulse = clamp_length(impulse, h * body.mass * (GRAB_STRENGTH + length(body.acceleration)))
-        velocity.linear += impulse * body.inverse_mass
+        impulse = clamp_length(impulse, h * (mass * GRAB_STRENGTH + body.mass * length(body.acceleration)))
+        velocity.linear += times(linear, impulse)
         velocity.angular = (velocity.angular + times(inertia, cross(arm, impulse))) / (1 + h * GRAB_SPIN_DRAG)

@@ -8,6 +8,7 @@ from physics.core.queries import value_of
 from physics.core.registry import Entry
 from physics.core.system import Blast
 from physics.core.tables import Tables
+from physics.fluids.readouts import velocity_gains
 from physics.fracture import pieces
 from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of
@@ -50,7 +51,7 @@ def _push_pieces(tables: Tables, entry: Entry, event: Event) -> None:
         weights = weights / (distances + 0.1 * rows["reach"][entry.slot]) ** 2
     amounts = np.outer(weights / weights.sum(), event.impulse or event.force or event.torque or ())
     if event.impulse is not None:
-        rows["velocity"][slots] += amounts * rows["inverse_mass"][slots]
+        rows["velocity"][slots] += velocity_gains(tables, slots, amounts)
     else:
         rows["step_torque" if event.force is None else "step_force"][slots] += amounts
     bodies.wake(tables.store, np.array(slots))

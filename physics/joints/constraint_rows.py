@@ -5,8 +5,9 @@ from typing import Final
 
 from physics.algebra import Symmetric, rotate, times, unit, zero
 from physics.dynamics.substeps import GRAB_HERTZ
+from physics.fluids.inertia import inverse_mass_of
 from physics.jit.kernels import helper
-from physics.jit.values import Vec3, cross, dot, length, vec3
+from physics.jit.values import Vec3, cross, dot, largest, length, vec3
 from physics.joints.direct_solver import coupling
 from physics.joints.graph import motion_type_of, spring_force_of
 from physics.joints.jacobians import pose_of
@@ -75,13 +76,16 @@ def _impulse_response(state: State, slot: int, solver_index: int, linear: Vec3, 
     """Return what a unit impulse along a Jacobian does to a body's velocity and spin."""
     if motion_type_of(state, slot) != DYNAMIC:
         return zero(), zero()
-    return linear * state.bodies[slot].inverse_mass, times(_inverse_inertia(state, solver_index), angular)
+    inverse_mass = inverse_mass_of(state, solver_index, state.bodies[slot].inverse_mass)
+    return times(inverse_mass, linear), times(_inverse_inertia(state, solver_index), angular)
 
 
 @helper
 def _least_response(state: State, slot: int, angular: Vec3) -> float:
     """Return a lower bound on a body's part in a row's inverse mass, were none of its turns locked."""
-    return dot(angular, angular) / state.bodies[slot].moments.z if motion_type_of(state, slot) == DYNAMIC else 0.0
+    return (
+        dot(angular, angular) / largest(state.bodies[slot].moments) if motion_type_of(state, slot) == DYNAMIC else 0.0
+    )
 
 
 @helper

@@ -9,6 +9,7 @@ from typing import Final
 
 from physics.algebra import Symmetric, times, unit
 from physics.dynamics.contact_solver import DEPENETRATION_SPEED
+from physics.fluids.inertia import inverse_mass_of
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import lane_of
 from physics.jit.values import cross, dot, length, vec3
@@ -61,8 +62,8 @@ def _list_row(state: State, mechanism: Mechanism, row: ConstraintRow, impulse: f
     """List a row that has its Jacobian and bounds, and aim it at a rate of zero."""
     mechanism.contact_rows.last += 1
     of_a, of_b = state.inverse_inertias[row.a], state.inverse_inertias[row.b]
-    row.move_a = row.linear * state.solver_masses[row.a].inverse_mass
-    row.move_b = row.linear * state.solver_masses[row.b].inverse_mass
+    row.move_a = times(inverse_mass_of(state, row.a, state.solver_masses[row.a].inverse_mass), row.linear)
+    row.move_b = times(inverse_mass_of(state, row.b, state.solver_masses[row.b].inverse_mass), row.linear)
     row.turn_a = times(Symmetric(of_a.linear, of_a.angular), row.angular_a)
     row.turn_b = times(Symmetric(of_b.linear, of_b.angular), row.angular_b)
     row.impulse, row.free = impulse, row.min_impulse < impulse < row.max_impulse

@@ -33,6 +33,16 @@ Load = Annotated[float, Meta(ge=-1e18, le=1e18)]
 LoadVector = tuple[Load, Load, Load]
 Axis = Literal["x", "y", "z", "rx", "ry", "rz"]
 Material = Literal["wood", "steel", "rubber", "ice", "foam", "glass", "concrete"]
+DragCoefficient = Annotated[
+    Annotated[float, Meta(ge=0, le=1000)] | None,
+    about(
+        "Cd in water and air, at high Reynolds numbers. Unset, it goes by the shape and how that faces the flow.",
+        "",
+        (0, 2),
+        "Drag",
+        effect=Effect.PARAMETER,
+    ),
+]
 OwnDragModel = Annotated[
     DragModel | None, about("Its own drag rule, in place of the world's.", group="Drag", effect=Effect.PARAMETER)
 ]
@@ -221,17 +231,7 @@ class Rigid(Solid, frozen=True, kw_only=True, tag="rigid"):
         NonNegative, about("Slows its spin in proportion to it.", "1/s", (0, 100), "Drag", effect=Effect.PARAMETER)
     ] = 0.0
     drag_model: OwnDragModel = None
-    drag_coefficient: Annotated[
-        float,
-        Meta(ge=0, le=1000),
-        about(
-            "Cd, for drag in water and air: 0.47 for a ball, 1.05 for a cube.",
-            "",
-            (0, 2),
-            "Drag",
-            effect=Effect.PARAMETER,
-        ),
-    ] = 0.47
+    drag_coefficient: DragCoefficient = None
     rolling_resistance: Annotated[
         Friction, about("The torque that brakes rolling, over load × radius.", "", (0, 0.5), "Surface")
     ] = 0.0

@@ -4,7 +4,15 @@ from typing import Annotated, Final
 
 from msgspec import Meta, field
 
-from physics.model.bodies import BaseBody, Freezable, FreezeAngularSpeed, FreezeSpeed, OwnDragModel, Rigid
+from physics.model.bodies import (
+    BaseBody,
+    DragCoefficient,
+    Freezable,
+    FreezeAngularSpeed,
+    FreezeSpeed,
+    OwnDragModel,
+    Rigid,
+)
 from physics.model.joints import Range, Strength, Swing, check_range
 from physics.model.keys import (
     ZERO,
@@ -110,9 +118,7 @@ class Ragdoll(BaseBody, frozen=True, kw_only=True, tag="ragdoll"):
         NonNegative, about("Slows each bone's spin in proportion to it.", "1/s", (0, 100), "Drag")
     ] = 0.0
     drag_model: OwnDragModel = None
-    drag_coefficient: Annotated[
-        float, Meta(ge=0, le=1000), about("Cd, for drag in water and air.", "", (0, 2), "Drag")
-    ] = 0.47
+    drag_coefficient: DragCoefficient = None
     freezable: Freezable = True
     freeze_speed: FreezeSpeed = 0.0
     freeze_angular_speed: FreezeAngularSpeed = 0.0

@@ -9,6 +9,7 @@ from physics.core.queries import POSE_READOUTS, value_of
 from physics.core.registry import Entry
 from physics.core.system import Reader
 from physics.core.tables import Tables
+from physics.fluids.readouts import flow_numbers
 from physics.model.ragdolls import LIMIT_KEYS
 from physics.ragdoll.parts import JOINT_SUFFIX, bones_of, mean_of, position_of, spec_and_figure, velocity_of
 
@@ -26,6 +27,11 @@ def _submerged(tables: Tables, entry: Entry) -> float:
     return float(np.average(_over_bones(tables, entry, "submerged"), weights=_over_bones(tables, entry, "volume")))
 
 
+def _drag_coefficient(tables: Tables, entry: Entry) -> float:
+    given = spec_and_figure(entry)[0].drag_coefficient
+    return flow_numbers(tables, list(bones_of(entry))).drag_coefficient if given is None else given
+
+
 def _limit(tables: Tables, bone: Entry, key: str) -> Any:
     return getattr(tables.registry.parts.get(bone.spec.name + JOINT_SUFFIX), key, None)
 
@@ -40,6 +46,7 @@ RAGDOLL_READOUTS: Final[dict[str, Reader]] = {
     "speed": lambda tables, entry: float(np.linalg.norm(velocity_of(tables, entry))),
     "frozen": lambda tables, entry: bool(_over_bones(tables, entry, "frozen").all()),
     "submerged": _submerged,
+    "drag_coefficient": _drag_coefficient,
     "bones": lambda tables, entry: tuple(tables.registry.by_slot[slot].spec.name for slot in bones_of(entry)),
     "animations": lambda _, entry: spec_and_figure(entry)[1].animations,
 }

@@ -13,6 +13,7 @@ from physics.core.registry import Entry
 from physics.core.system import PUSHES, Blast, System
 from physics.core.tables import Tables
 from physics.errors import SceneError
+from physics.fluids.readouts import velocity_gains
 from physics.geometry.rotations import quaternion_of
 from physics.model.events import Event
 from physics.model.keys import ZERO, Effect, effect_of
@@ -38,7 +39,7 @@ def _push(tables: Tables, owner: Entry, event: Event) -> None:
     elif rows["motion_type"][bones[0]] == DYNAMIC:
         shares = np.outer(rows["share"][bones], event.impulse or event.force or ZERO)
         if event.impulse:
-            rows["velocity"][bones] += shares * rows["inverse_mass"][bones]
+            rows["velocity"][bones] += velocity_gains(tables, bones, shares)
         else:
             rows["step_force"][bones] += shares
         bodies.wake(tables.store, np.array(bones))

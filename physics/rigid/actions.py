@@ -7,6 +7,7 @@ from physics.core.gliding import restart_dummy
 from physics.core.registry import Entry
 from physics.core.system import Blast
 from physics.core.tables import Tables
+from physics.fluids.readouts import added_inertia, velocity_gains
 from physics.geometry.rotations import matrix_of
 from physics.model.events import Event
 from physics.model.keys import ZERO
@@ -25,10 +26,10 @@ def push(tables: Tables, entry: Entry, event: Event) -> None:
         body["step_force"] += linear
         body["step_torque"] += angular
         return
-    body["velocity"] += linear * body["inverse_mass"]
+    body["velocity"] += velocity_gains(tables, [entry.slot], linear[None])[0]
     if angular.any():
         turn, free = matrix_of(body["orientation"]), body["free_turns"] > 0
-        inertia = turn @ entry.blueprint.weight.inertia @ turn.T
+        inertia = turn @ (entry.blueprint.weight.inertia + added_inertia(tables, entry.slot)) @ turn.T
         body["spin"][free] += np.linalg.solve(inertia[np.ix_(free, free)], angular[free])
 
 
@@ -42,7 +43,7 @@ def explode(tables: Tables, blast: Blast) -> None:
     offsets = bodies["center"][hit] - blast.event.explode
     distances = np.linalg.norm(offsets, axis=1, keepdims=True)
     directions = np.where(distances > 0, offsets / np.maximum(distances, 1e-300), (0, 1, 0))
-    bodies["velocity"][hit] += directions * impulses[hit, None] * bodies["inverse_mass"][hit]
+    bodies["velocity"][hit] += velocity_gains(tables, hit, directions * impulses[hit, None])
     wake(tables.store, hit)
 
 

@@ -14,11 +14,11 @@ from physics.core.registry import Entry
 from physics.core.system import Reader
 from physics.core.tables import Tables
 from physics.dynamics.layout import MANIFOLD_POINTS
+from physics.fluids.readouts import drag_force, flow_numbers, immersions_of
 from physics.geometry.rotations import matrix_of
-from physics.model.bodies import Solid
+from physics.model.bodies import Rigid, Solid
 from physics.model.settings import CombineRule, Settings
 from physics.model.shapes import Shape
-from physics.water.readouts import fluid_forces
 
 # As `combine_materials` in the broad phase, which Python cannot call.
 _COMBINE: Final[dict[CombineRule, Callable[[float, float], float]]] = {
@@ -42,8 +42,14 @@ def _kinetic_energy(tables: Tables, entry: Entry) -> float:
 
 
 def _submerged(tables: Tables, entry: Entry) -> float:
-    volume = float(fluid_forces(tables, entry.slot)["immersion"]["submerged"])
+    volume = float(immersions_of(tables, [entry.slot])["submerged"][0])
     return float(min(volume / _field(tables, entry, "volume"), 1.0))
+
+
+def _drag_coefficient(tables: Tables, entry: Entry) -> float:
+    assert isinstance(entry.spec, Rigid)
+    given = entry.spec.drag_coefficient
+    return flow_numbers(tables, [entry.slot]).drag_coefficient if given is None else given
 
 
 SOLID_READOUTS: Final[dict[str, Reader]] = {
@@ -63,8 +69,9 @@ RIGID_READOUTS: Final[dict[str, Reader]] = {
     "parked": lambda tables, entry: _field(tables, entry, "parked"),
     "kinetic_energy": _kinetic_energy,
     "submerged": _submerged,
-    "buoyant_force": lambda tables, entry: fluid_forces(tables, entry.slot)["immersion"]["buoyancy"] + 0.0,
-    "drag_force": lambda tables, entry: fluid_forces(tables, entry.slot)["drag_force"] + 0.0,
+    "buoyant_force": lambda tables, entry: immersions_of(tables, [entry.slot])["buoyancy"][0] + 0.0,
+    "drag_force": lambda tables, entry: drag_force(tables, entry.slot) + 0.0,
+    "drag_coefficient": _drag_coefficient,
 }
 
 

@@ -1,17 +1,19 @@
 """The system of rigid bodies and dummies."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import ClassVar, Final
 
 import numpy as np
 from msgspec.structs import replace
 
 from physics.core import bodies
-from physics.core.blueprints import AnyBlueprint
+from physics.core.blueprints import AnyBlueprint, BodyColumns
+from physics.core.bodies import Slots
 from physics.core.registry import Entry
 from physics.core.system import PUSHES, Action, Blast, System
 from physics.core.tables import Tables
 from physics.errors import SceneError
+from physics.fluids.rows import note_edit, write_panels
 from physics.geometry.mass import Geometries, geometries_of
 from physics.geometry.mesh_files import load_mesh
 from physics.model.bodies import MOTION_KEYS, Dummy, Rigid
@@ -20,6 +22,7 @@ from physics.model.nodes import Node
 from physics.rigid import blueprints
 from physics.rigid.actions import explode, grab, push, release
 from physics.rigid.readouts import RIGID_READOUTS, SOLID_READOUTS
+from physics.state import DYNAMIC
 
 GRAB_ACTIONS: Final[dict[str, Action]] = {"grab": grab, "release": release}
 
@@ -62,6 +65,14 @@ class RigidSystem(SolidSystem):
 
     readouts: ClassVar = {Rigid: RIGID_READOUTS, Dummy: SOLID_READOUTS}
     actions: ClassVar = {Rigid: dict.fromkeys(PUSHES, push) | GRAB_ACTIONS, Dummy: GRAB_ACTIONS}
+
+    def on_written(self, tables: Tables, slots: Slots, specs: Sequence[Node], columns: BodyColumns | None) -> None:
+        note_edit(tables, slots, columns is not None)
+
+    def on_restart(self, tables: Tables) -> None:
+        if tables.store["needs_panels"]:
+            write_panels(tables, np.flatnonzero(tables.store["bodies"]["motion_type"] == DYNAMIC))
+            tables.store["needs_panels"] = False
 
     def explode(self, tables: Tables, blast: Blast) -> None:
         explode(tables, blast)

@@ -6,6 +6,7 @@ from typing import Any, Final
 from physics.algebra import Quat, Symmetric, integrate_rotation, times, to_local, to_world, zero
 from physics.dynamics.awake_set import is_awake
 from physics.dynamics.layout import SUBSTEPS_PER_PERIOD
+from physics.fluids.inertia import inverse_mass_of
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import clear, lane_of
 from physics.jit.values import WIDTH, Vec3, cross, dot, length, vec3
@@ -124,7 +125,7 @@ def prepare_proxies(state: State, soft: Soft) -> None:
             proxy.velocity, proxy.spin = state.velocities[row].linear, state.velocities[row].angular
             proxy.center += shift.linear
             proxy.orientation = integrate_rotation(solver_body.orientation, shift.angular - solver_body.turned)
-            proxy.is_dynamic, proxy.inverse_mass = True, body.inverse_mass
+            proxy.is_dynamic, proxy.inverse_mass = True, inverse_mass_of(state, row, body.inverse_mass)
             proxy.inverse_inertia = Symmetric(inertia.linear, inertia.angular)
             proxy.start_velocity, proxy.start_shift, proxy.start_turn = proxy.velocity, shift.linear, shift.angular
 
@@ -203,7 +204,7 @@ def shift_at(proxy: RigidProxy, arm: Vec3, time: float) -> Vec3:
 def proxy_response(proxy: RigidProxy, impulse: Vec3, moment: Vec3) -> tuple[Vec3, Vec3]:
     """Return the velocity and the spin that an impulse and an angular impulse give a proxy."""
     if not proxy.is_held:
-        return impulse * proxy.inverse_mass, times(proxy.inverse_inertia, moment)
+        return times(proxy.inverse_mass, impulse), times(proxy.inverse_inertia, moment)
     return (
         times(proxy.held_inverse_mass, impulse) + to_world(proxy.held_coupling, moment),
         times(proxy.held_inverse_inertia, moment) + to_local(proxy.held_coupling, impulse),
@@ -240,7 +241,7 @@ def apply_proxy_impulse(proxy: RigidProxy, arm: Vec3, impulse: Vec3, time: float
         moment = cross(arm, impulse)
         linear, angular = proxy_response(proxy, impulse, moment)
         if proxy.is_held:
-            proxy.free_velocity += impulse * proxy.inverse_mass
+            proxy.free_velocity += times(proxy.inverse_mass, impulse)
             proxy.free_spin += times(proxy.inverse_inertia, moment)
         proxy.velocity, proxy.spin, proxy.pushed = proxy.velocity + linear, proxy.spin + angular, True
         proxy.shift, proxy.turn = proxy.shift - linear * time, proxy.turn - angular * time

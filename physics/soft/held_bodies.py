@@ -8,6 +8,7 @@ of its inverse mass matrix. The body is afterwards given the plain impulses, and
 from typing import Annotated, Final
 
 from physics.algebra import Axes, Symmetric, times, zero
+from physics.fluids.inertia import inverse_mass_of
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import Array, Row, clear, scratch
 from physics.jit.values import Vec3, dot, vec3
@@ -66,7 +67,9 @@ def _load_pair(state: State, proxy: RigidProxy, holder: int, row: int, share: fl
         pushed[0], pushed[1] = proxy_response(proxy, axis, zero())
         turned[0], turned[1] = proxy_response(proxy, zero(), axis)
         if share > 0:
-            pair.columns[6 + number].parts[2] = axis * state.bodies[holder].inverse_mass * share
+            pair.columns[6 + number].parts[2] = (
+                times(inverse_mass_of(state, row, state.bodies[holder].inverse_mass), axis) * share
+            )
             pair.columns[9 + number].parts[3] = times(Symmetric(inertia.linear, inertia.angular), axis) * share
 
 

@@ -384,7 +384,7 @@ class RigidProxy(Row):
     spin: Vec3
     shift: Vec3
     turn: Vec3
-    inverse_mass: Vec3
+    inverse_mass: Symmetric[float]
     inverse_inertia: Symmetric[float]
     start_velocity: Vec3  # Before the soft acted on it.
     # Its solver body's, when it was filled.

@@ -2,10 +2,10 @@
 
 from typing import Final
 
-from physics.algebra import rotate, unit, zero
+from physics.algebra import rotate, zero
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import Row, clear, scratch
-from physics.jit.values import Vec3, length, vec3
+from physics.jit.values import Vec3, vec3
 from physics.state import FAR, NONE, Body, State
 from physics.water.dry_hollows import exposure_at
 from physics.water.face_integrals import FluidRegion, WettedSums, add_wetted
@@ -31,24 +31,10 @@ def clear_liquid_below(below: LiquidBelow) -> None:
 
 
 @inline
-def speed_scale(body: Body, velocity: Vec3) -> float:
-    """Return a bound on the speed of a body's surface, by which speeds are divided to keep within float32."""
-    return length(velocity) + length(body.spin) * body.reach
-
-
-@inline
-def relative_velocity(state: State, body: Body, flow: Vec3) -> Vec3:
-    """Return a body's velocity through a fluid. One at rest is taken to be starting to fall."""
-    return body.velocity - flow + vec3(0.0, -1e-12, 0.0) + state.settings.gravity * 1e-10
-
-
-@inline
 def prepare_region(state: State, liquid: LiquidRow, body: Body, overlap: LiquidOverlap, region: FluidRegion) -> None:
-    """Fill `region` with a liquid's sides and surface, and a body's motion through it."""
-    pool, velocity = state.bodies[liquid.body], relative_velocity(state, body, overlap.flow)
+    """Fill `region` with a liquid's sides and surface."""
+    pool = state.bodies[liquid.body]
     set_sides(region, rotate(pool.orientation, vec3(1.0, 0.0, 0.0)), pool.center - body.center, liquid.size, body.reach)
-    scale = 1 / speed_scale(body, velocity)
-    region.heading, region.velocity, region.spin = unit(velocity), velocity * scale, body.spin * scale
     region.level, region.slope = overlap.level, overlap.slope
 
 
@@ -61,6 +47,7 @@ def _exclude_dry_hollows(state: State, slot: int, overlap: LiquidOverlap, wetted
     body = state.bodies[slot]
     place = wetted.moment / wetted.volume if is_wet(body, wetted) else overlap.middle + vec3(0.0, overlap.depth, 0.0)
     exposure = exposure_at(state, body.center + place, slot)
+    overlap.exposure = exposure
     if exposure < 1:
         add_wetted(wetted, wetted, exposure - 1)
         wetted.waterline, wetted.waterline_spread = wetted.waterline * exposure, wetted.waterline_spread * exposure
@@ -84,6 +71,7 @@ def measure_displacement(
     if is_layer or (is_within and below.still >= pool.center.y - liquid.size.y * (1 + LAYER_GAP)):
         bed, bed_slope = below.level, below.slope
     is_near = average_liquid(state, liquid, body, overlap)
+    overlap.bed, overlap.bed_slope, overlap.exposure = bed, bed_slope, 1.0
     if is_near and bed < body.reach * (1 + abs(bed_slope.x) + abs(bed_slope.z)) and bed < overlap.level:
         region = scratch(FluidRegion)
         prepare_region(state, liquid, body, overlap, region)

@@ -42,10 +42,10 @@ def exposure_at(state: State, point: Vec3, own: int) -> float:
         if (
             dot(offset, offset) < body.reach**2
             and hollow.body != own
-            and hollow.flooded < exposure
+            and (hollow.flooded < exposure or hollow.traps_air)
             and body.motion_type != ABSENT
         ):
             place = rotate(conjugate(body.orientation), offset) + body.offset + vec3(NUDGE_X, 0.0, NUDGE_Z) * body.reach
             if _crossings(state, hollow.lid, place) > _crossings(state, hollow.lining, place):
-                exposure = hollow.flooded
+                exposure = min(exposure, 1.0 * (offset.y < hollow.inner_level) if hollow.traps_air else hollow.flooded)
     return exposure

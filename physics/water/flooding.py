@@ -1,11 +1,14 @@
-"""Floods hollows: liquid runs in over any part of a rim that is under the surface, and out as the hollow rises."""
+"""Floods hollows: liquid runs in over any part of a rim that is under the surface, and out as the hollow rises.
+
+Once all of the rim is under, the air that is higher than it stays, and is squeezed by depth as Boyle's law says.
+"""
 
 import math
 from typing import Final
 
 from physics.algebra import rotate
 from physics.jit.kernels import helper, kernel
-from physics.jit.rows import scratch
+from physics.jit.rows import clear, scratch
 from physics.jit.values import Vec3, length
 from physics.state import ABSENT, Body, State
 from physics.water.displacement import prepare_region
@@ -18,6 +21,9 @@ from physics.water.wave_averaging import average_liquid, is_over
 WEIR: Final = (2 / 3) ** 1.5  # A broad weir passes this × √g × head^1.5 for each metre of its length.
 VESSEL: Final = 0.7  # A hollow that takes up this share of an open liquid's surface is what holds that liquid.
 RIM_SAMPLES: Final = 4  # Along each edge.
+ATMOSPHERE: Final = 101_325.0  # Pa
+LEAST_AIR: Final = 1e-3  # Of a hollow's volume. Less is not trapped.
+MOST_TRIES: Final = 24
 
 
 @helper
@@ -41,13 +47,51 @@ def _inflow(state: State, liquid: LiquidRow, body: Body, hollow: HollowRow) -> f
     return math.inf if all_under else WEIR * math.sqrt(length(state.settings.gravity)) * weir
 
 
+@helper
+def _volume_over(state: State, body: Body, hollow: HollowRow, level: float, wetted: WettedSums) -> float:
+    """Return how much of a hollow is over a level, and fill `wetted` with what is under it."""
+    region = scratch(FluidRegion)
+    clear(region)
+    region.level = level
+    integrate_hollow(state, body, body.orientation, hollow, region, wetted)
+    return max(hollow.volume - wetted.volume, 0.0)
+
+
+@helper
+def _trap_air(state: State, body: Body, hollow: HollowRow, surface: float, weight: float) -> float:
+    """Find the level under a hollow's air, and return that air's volume. What would reach the rim bubbles out.
+
+    `surface` is the liquid's level, and `weight` that of a cubic metre of it.
+    """
+    wetted, low, high = scratch(WettedSums), -body.reach, body.reach
+    for index in range(hollow.lid.first, hollow.lid.last):
+        low = max(low, rotate(body.orientation, state.vertices[state.triangles[index].a] - body.offset).y)
+    volume, squeeze = _volume_over(state, body, hollow, low, wetted), 1 + weight * max(surface - low, 0.0) / ATMOSPHERE
+    if volume < LEAST_AIR * hollow.volume or hollow.air < LEAST_AIR * hollow.volume:
+        hollow.air = 0.0
+    if hollow.air == 0 or hollow.air >= volume * squeeze:
+        hollow.air, hollow.inner_level = min(hollow.air, volume * squeeze), low
+        return hollow.air / squeeze
+    level = min(max(hollow.inner_level, low), high)
+    for _ in range(MOST_TRIES):  # Newton's method, within bounds that close in.
+        volume = hollow.air / (1 + weight * max(surface - level, 0.0) / ATMOSPHERE)
+        excess = _volume_over(state, body, hollow, level, wetted) - volume
+        if abs(excess) < 1e-6 * hollow.volume:
+            break
+        low, high = (level, high) if excess > 0 else (low, level)
+        level += excess / (max(wetted.waterline.x, 0.0) + volume * volume * weight / (ATMOSPHERE * hollow.air) + 1e-300)
+        level = level if low < level < high else (low + high) / 2
+    hollow.inner_level = level
+    return volume
+
+
 @kernel
 def flood_hollows(state: State, first: int, last: int) -> None:
     """Let a step's worth of liquid into each hollow, and spill what is above the surface. Sleep pauses it."""
     overlap, region, wetted = scratch(LiquidOverlap), scratch(FluidRegion), scratch(WettedSums)
     for index in range(first, last):
         hollow = state.hollow_rows[index]
-        body, room, inflow = state.bodies[hollow.body], 0.0, 0.0
+        body, room, inflow, surface, weight = state.bodies[hollow.body], 0.0, 0.0, 0.0, 0.0
         if body.frozen or body.motion_type == ABSENT:
             continue
         for place in range(state.liquids.count):
@@ -63,8 +107,18 @@ def flood_hollows(state: State, first: int, last: int) -> None:
                 integrate_hollow(state, body, body.orientation, hollow, region, wetted)
                 holds_it = liquid.rim == 0 and wetted.waterline.x > VESSEL * liquid.size.x * liquid.size.z
                 room = max(room, wetted.volume)
-                inflow = max(inflow, math.inf if holds_it else _inflow(state, liquid, body, hollow))
+                own = math.inf if holds_it else _inflow(state, liquid, body, hollow)
+                if own == math.inf and inflow < own and not holds_it:
+                    surface = overlap.level
+                    weight = liquid.density * max(-state.settings.gravity.y, 1e-300)
+                inflow = max(inflow, own)
+        if weight > 0 and not hollow.traps_air:
+            hollow.air = hollow.volume - max(hollow.flood_volume, 0.0)
+        air = _trap_air(state, body, hollow, surface, weight) if weight > 0 else 0.0
+        hollow.traps_air = air > 0
         if hollow.flood_volume < 0:  # One that is put down with its rim under is full from the start.
             hollow.flood_volume = room if inflow > 0 else 0.0
-        hollow.flood_volume = min(hollow.flood_volume + inflow * state.settings.timestep, room)
+        hollow.flood_volume = min(
+            hollow.flood_volume + inflow * state.settings.timestep, room, hollow.volume - air if air > 0 else room
+        )
         hollow.flooded = hollow.flood_volume / room if room > 0 else 0.0

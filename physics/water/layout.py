@@ -37,6 +37,10 @@ class HollowRow(Row):
     center: Vec3  # From the centre of mass.
     flood_volume: float  # m³. Negative until the body's first step.
     flooded: float  # That as a share of the hollow's room under the surface.
+    # While all of its rim is under, it traps air over a level of its own, which is from the centre of mass.
+    traps_air: bool
+    air: float  # m³ at the pressure of the atmosphere.
+    inner_level: float
 
 
 class LiquidRow(Row):
@@ -132,63 +136,31 @@ class LiquidOverlap(Row):
     level: float
     slope: Vec3
     surface_rate: Vec3  # How the waves raise that plane, and turn it about X and Z.
+    bed: float  # Or the surface of the liquid that this one lies on.
+    bed_slope: Vec3
+    exposure: float  # Less than 1 in the dry hollow of another body.
     flow: Vec3
     acceleration: Vec3  # Of the liquid that it displaces. Times that liquid's mass, it is a force,
     twist: Vec3  # and this is a torque.
+    wave_acceleration: Vec3  # The part of it that is not the ripples'.
     wave_amplitude: float  # Metres by which the liquid moves there.
     in_ripples: bool  # It is near enough to the surface to have a footprint.
     footprint: Footprint
     fade: float  # The share of the ripples' pressure that reaches what it displaces,
     fade_rate: float  # and how that grows as it rises.
+    radiation: float  # The share of what its bobbing sweeps that goes into the ripples.
     volume: float
     buoyancy_center: Vec3
     waterline: Vec3  # ∫ (1, x, z) dA
     waterline_spread: Vec3  # ∫ (x², z², xz) dA
 
 
-class Immersion(Row):
-    """What water and air do to a body."""
-
-    in_fluid: bool
-    keeps_awake: bool  # It is in gusts or waves.
-    submerged: float  # m³: its own volume, times the share of all that it can displace that it does.
-    wave_amplitude: float  # The greatest of its `LiquidOverlap` rows'.
-    displaced_mass: float  # Of liquid,
-    displaced_moment: Vec3  # and that times its centre.
-    buoyancy: Vec3
-    buoyancy_torque: Vec3
-    # Viscous drag is linear·u, for its velocity u through the flow. Form drag is quadratic·|u|·u, where u is its
-    # velocity less `glide`: the velocity at which it would slip through with none.
-    flow: Vec3
-    glide: Vec3
-    linear: float
-    quadratic: float
-    wind: Vec3
-    air_quadratic: float
-    angular_linear: float
-    angular_quadratic: float
-    form_torque: Vec3
-    form_rate: float  # 1/s: how that torque falls off as the spin gives way to it.
-    stiffness: Symmetric[float]  # Against heave, and turns about X and Z.
-    damping_time: float  # Damping over stiffness.
-    gap: float  # If above 0, stiffness and damping act only once it has fallen so far.
-    surface_rate: Vec3
-
-
 class BuoyancyConstraint(Row):
-    """What a solver body's immersion comes to in each of a step's substeps."""
+    """The spring of a solver body's waterline, in heave and turns about X and Z."""
 
-    gain: Symmetric[float]  # From how far it is out of the surface, in heave and turns, to an impulse.
-    inertia: Symmetric[float]  # Inverse.
-    inverse_mass: Vec3
-    lag: float  # The substep plus the damping time.
-    surge: Vec3  # The share of its sideways and turning motion that it loses.
-    h_per_mass: float  # The substep over its mass,
-    h_per_moment: float  # and over its moment of inertia.
-    angular_damping: float
-    spin: Vec3  # At the start of the step.
-    form_delta: Vec3  # The spin that the form torque adds in a substep,
-    form_share: float  # and the share of its change of spin that this takes back.
+    gain: Symmetric[float]  # From how far it is out of the surface to an impulse in a substep.
+    lag: float  # s. The spring is taken where the body will be after so long, which damps it.
+    origin: Vec3  # How far it had moved in the step when its buoyancy was worked out.
 
 
 class LevelQuery(Row):
@@ -199,16 +171,8 @@ class LevelQuery(Row):
     level: float
 
 
-class BuoyancyReadout(Row):
-    """The buoyant force on a body, and the world point at which it acts."""
-
-    body: int
-    center: Vec3
-    force: Vec3
-
-
 class WaterState(Row):
-    """What liquids and air add to the state."""
+    """What liquids add to the state."""
 
     liquids: LastingTable[LiquidRow]
     waves: LastingTable[WaveRow]
@@ -217,10 +181,8 @@ class WaterState(Row):
     butterflies: LastingTable[Butterfly]
     hollow_rows: LastingTable[HollowRow]
 
-    immersions: ScratchTable[Immersion]  # By slot.
     liquid_overlaps: ScratchTable[LiquidOverlap]
     buoyancy_constraints: ScratchTable[BuoyancyConstraint]
     modes: ScratchTable[Lanes]  # Two grids of working space for ripples.
     transposed_modes: ScratchTable[Lanes]
     level_queries: ScratchTable[LevelQuery]
-    buoyancy_readouts: ScratchTable[BuoyancyReadout]

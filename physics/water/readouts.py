@@ -1,11 +1,10 @@
 """Answers questions about liquids. Nothing here changes what the next step does."""
 
-from typing import Any
+import numpy as np
 
 from physics.core.tables import Tables
+from physics.fluids.readouts import immersions_of
 from physics.jit.plan import Over
-from physics.state import NONE
-from physics.water.buoyancy import read_out_fluids
 from physics.water.levels import read_out_levels
 from physics.water.rows import liquid_index
 from physics.water.view import Buoyancies
@@ -22,17 +21,11 @@ def surface_height(tables: Tables, name: str, x: float, z: float) -> float:
     return float(query["level"])
 
 
-def fluid_forces(tables: Tables, slot: int) -> Any:
-    """Return the `Query` row that says what water and air do to a body now. It is good until the next query."""
-    (query,) = tables.store.reset("queries", 1)
-    query["index"] = slot
-    tables.plan(read_out_fluids)()
-    return query
-
-
 def buoyancies(tables: Tables) -> Buoyancies:
     """Return the buoyant force on each body that is in a liquid, and where it acts."""
-    fluid_forces(tables, NONE)  # For no body in particular, it fills a table for all.
-    rows = tables.store["buoyancy_readouts"]
-    buoyed = rows[rows["body"] != NONE]
-    return Buoyancies(buoyed["body"].astype("i8"), buoyed["center"].copy(), buoyed["force"].copy())
+    bodies = tables.store["bodies"]
+    slots = np.flatnonzero(bodies["volume"] > 0)
+    rows = immersions_of(tables, slots)
+    slots, rows = slots[rows["displaced_mass"] > 0], rows[rows["displaced_mass"] > 0]
+    centers = bodies["center"][slots] + rows["displaced_moment"] / rows["displaced_mass"][:, None]
+    return Buoyancies(slots, centers, rows["buoyancy"].copy())

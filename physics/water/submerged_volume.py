@@ -1,4 +1,4 @@
-"""What part of a body lies under a plane and between the sides of a box: its volume, waterline and wetted faces."""
+"""What part of a body lies under a plane and between the sides of a box: its volume and its waterline."""
 
 import math
 from typing import Annotated
@@ -7,7 +7,7 @@ from physics.algebra import Axes, Quat, axes_of, compose, rotate, zero
 from physics.jit.blocks import signs_of
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import Array, Row, Span, clear, lane_of, scratch
-from physics.jit.values import WIDTH, Part, Vec3, Vector, WideVec3, cross, dot, if_positive, larger, length, vec3
+from physics.jit.values import WIDTH, Part, Vec3, Vector, WideVec3, dot, if_positive, larger, length, vec3
 from physics.state import BOX, CAPSULE, SPHERE, Body, State
 from physics.water.face_integrals import FaceBatch, FluidRegion, WettedSums, add_faces, add_wetted, finish_batch
 from physics.water.layout import HollowRow
@@ -79,15 +79,6 @@ def _add_sphere(wetted: WettedSums, region: FluidRegion, center: Vec3, radius: f
     wetted.waterline += vec3(1.0, middle.x, middle.z) * (disc * upright)
     spread = vec3(middle.x**2 + square / 4, middle.z**2 + square / 4, middle.x * middle.z)
     wetted.waterline_spread += spread * (disc * upright)
-    from_below = disc if depth < radius else math.pi * radius * radius
-    from_side = radius * radius * math.acos(1 - depth / radius) - (radius - depth) * math.sqrt(square)
-    facing = from_side + (from_below - from_side) * region.heading.y**2
-    velocity = region.velocity + cross(region.spin, center)
-    wetted.area += math.tau * radius * depth
-    wetted.front, wetted.back = wetted.front + facing, wetted.back + facing
-    wetted.bluntness, wetted.resistance = wetted.bluntness + facing, wetted.resistance + facing * length(velocity)
-    wetted.force -= velocity * (facing * length(velocity))
-    wetted.torque -= cross(center, velocity) * (facing * length(velocity))
 
 
 @inline
@@ -214,6 +205,31 @@ def integrate_hollow(
     wetted.waterline_spread -= lining.waterline_spread
 
 
+@helper
+def _remove_inner_liquid(
+    state: State, body: Body, orientation: Quat, hollow: HollowRow, region: FluidRegion, wetted: WettedSums
+) -> None:
+    """Take from `wetted` the liquid that lies under a hollow's trapped air."""
+    level, slope, part = region.level, region.slope, scratch(WettedSums)
+    if hollow.inner_level < level:
+        region.level, region.slope = hollow.inner_level, zero()
+    integrate_hollow(state, body, orientation, hollow, region, part)
+    add_wetted(wetted, part, -1.0)
+    region.level, region.slope = level, slope
+
+
+@helper
+def whole_volume(state: State, body: Body, whole: WettedSums) -> None:
+    """Fill `whole` with all the air that a body can displace: its shapes, and its sealed hollows."""
+    clear(whole)
+    volume, moment = body.solid_volume, body.solid_center * body.solid_volume
+    for index in range(body.hollows.first, body.hollows.last):
+        hollow = state.hollow_rows[index]
+        if hollow.lid.last == hollow.lid.first:
+            volume, moment = volume + hollow.volume, moment + hollow.center * hollow.volume
+    whole.volume, whole.moment = volume * body.displacement, rotate(body.orientation, moment) * body.displacement
+
+
 @inline
 def is_covered(body: Body, region: FluidRegion) -> bool:
     """Return whether all of a body's bounding sphere is in a region."""
@@ -253,7 +269,9 @@ def integrate_body(
             else:
                 wetted.waterline += part.waterline
                 wetted.waterline_spread += part.waterline_spread
-            add_wetted(wetted, part, 1 - hollow.flooded)
+            add_wetted(wetted, part, 1.0 if hollow.traps_air else 1 - hollow.flooded)
+            if hollow.traps_air:
+                _remove_inner_liquid(state, body, orientation, hollow, region, wetted)
     wetted.volume *= body.displacement
     wetted.moment *= body.displacement
     wetted.waterline *= body.displacement

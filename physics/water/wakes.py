@@ -12,6 +12,7 @@ from physics.water.layout import LiquidOverlap, LiquidRow
 
 PLUNGE: Final = 0.25  # Of half its height. A body that moves farther in a step has no one waterline meanwhile.
 SPLASH: Final = 0.5  # The share of a falling body's drag that strikes the surface and leaves a crater.
+SPLASH_DRAG: Final = 0.47  # The most Cd that counts for that. A blunter body throws more spray.
 HARDEST_SPLASH: Final = 3.0  # A Froude number. A faster impact makes spray, not a deeper crater.
 FAINTEST: Final = 1e-8  # Metres in a step. Less starts no ripples.
 
@@ -48,7 +49,7 @@ def _splash_impulse(state: State, liquid: LiquidRow, body: Body, overlap: Liquid
         SPLASH
         * liquid.density
         / 2
-        * (body.drag_coefficient if body.motion_type == DYNAMIC else 1.0)
+        * (min(body.drag_coefficient, SPLASH_DRAG) if body.motion_type == DYNAMIC else 1.0)
         * area
         * counted
         * way
@@ -67,7 +68,10 @@ def _swept_volume(overlap: LiquidOverlap, shift: Vec3, turn: Vec3) -> tuple[floa
         turn.x * second.y - turn.z * second.z - shift.y * first.z,
     )
     carried = (shift + cross(turn, overlap.buoyancy_center)) * overlap.volume
-    return volume + carried.y * overlap.fade_rate, moment - overlap.middle * volume + carried * overlap.fade
+    share = overlap.radiation
+    return (volume + carried.y * overlap.fade_rate) * share, (
+        moment - overlap.middle * volume
+    ) * share + carried * overlap.fade
 
 
 @kernel

@@ -140,6 +140,7 @@ def average_liquid(state: State, liquid: LiquidRow, body: Body, overlap: LiquidO
     overlap.acceleration, overlap.twist, overlap.in_ripples = zero(), zero(), False
     if liquid.waves.last > liquid.waves.first:
         _average_waves(state, liquid, body, bulk, overlap)
+    overlap.wave_acceleration = overlap.acceleration
     if liquid.rippling or liquid.interaction > 0:
         _average_ripples(state, liquid, body, bulk, overlap)
     overlap.level = overlap.depth + overlap.middle.y - dot(overlap.slope, overlap.middle)

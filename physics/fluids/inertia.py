@@ -1,0 +1,119 @@
+"""Turns a body's immersion into its mass and its acceleration, for the time until that is next worked out.
+
+The fluid that a body carries along is part of its mass, for contacts and joints too, so a balloon is as stable as a
+stone. So is its drag's rate times that time, which makes the drag implicit: it cannot overshoot, and it has its true
+value on a body that something holds.
+"""
+
+import math
+from typing import Final
+
+from physics.algebra import Symmetric, conjugate, inverse_of_free, rotate, times, to_local, to_world, zero
+from physics.dynamics.inertia import inverse_inertia
+from physics.fluids.layout import Immersion
+from physics.jit.kernels import helper, inline
+from physics.jit.values import Vec3, dot, if_positive, larger, largest, length, vec3
+from physics.state import Body, State
+
+# What may pass between two looks at the fluid: a share of a body's speed, radians of its swing into the flow, and a
+# share of half its height through a surface.
+SPEED_LOSS, SWING, PLUNGE = 0.2, 0.2, 0.15
+MOST_FOR_DRAG, MOST_FOR_SWING = 8.0, 16.0
+# Drag that goes with the square of speed falls off at twice its rate. Where it outweighs inertia, it needs a margin.
+STIFF_GAIN: Final = 1.5
+
+
+@inline
+def _stiff_share(rate: float) -> float:
+    return rate / (1 + rate)
+
+
+@helper
+def wanted_refreshes(state: State, body: Body, immersion: Immersion) -> float:
+    """Return how often in a step a body's immersion should be worked out."""
+    h, moments = state.settings.timestep, body.own_moments + immersion.added_moments
+    resistance = immersion.form_resistance.diagonal + immersion.viscous_resistance.diagonal
+    slowing = largest(resistance / (immersion.added_mass.diagonal + body.mass))
+    turning = largest(immersion.form_angular_resistance / moments) * largest(body.free_turns)
+    return max(
+        min(max(slowing, turning) * h / SPEED_LOSS, MOST_FOR_DRAG),
+        min(math.sqrt(turning * immersion.pitch_rate) * h / SWING, MOST_FOR_SWING),
+        immersion.crossing / PLUNGE,
+    )
+
+
+@inline
+def refresh_stride(immersion: Immersion, substeps: int) -> int:
+    """Return the substeps from one look at the fluid to the next."""
+    return max(int(substeps / math.ceil(max(immersion.refreshes, 1.0))), 1)
+
+
+@inline
+def _slam(state: State, body: Body, immersion: Immersion) -> tuple[Vec3, Vec3]:
+    """Return the impulse and the angular impulse that it takes to set newly added mass moving (von Kármán, 1929).
+
+    What a body no longer carries is left behind with its momentum, which is how a ball leaps out of the water.
+    """
+    if body.placed_at == state.steps and not body.in_fluid:
+        return zero(), zero()
+    now, before, velocity = immersion.added_mass, body.added_mass, body.velocity - immersion.flow
+    impulse = times(Symmetric(before.diagonal - now.diagonal, before.off - now.off), velocity)
+    spin = to_local(body.principal, rotate(conjugate(body.orientation), body.spin))
+    moment = to_world(body.principal, spin * larger(immersion.added_moments - body.added_moments, 0.0))
+    return impulse if dot(impulse, velocity) < 0 else zero(), -rotate(body.orientation, moment)
+
+
+@helper
+def apply_immersion(state: State, body: Body, immersion: Immersion, force: Vec3, torque: Vec3, time: float) -> None:
+    """Find a body's inverse mass, moments and accelerations for the coming `time`, under loads that lack drag."""
+    form, viscous, added = immersion.form_resistance, immersion.viscous_resistance, immersion.added_mass
+    masses, moments = added.diagonal + body.mass, body.own_moments + immersion.added_moments
+    lightest = min(masses.x, masses.y, masses.z)
+    form_time = time * (1 + STIFF_GAIN * _stiff_share(time * largest(form.diagonal) / lightest))
+    # A light body that is pushed hard from rest has no drag yet, and would shoot far past its final speed.
+    coming = immersion.bluffness * length(force)
+    floor = time * math.sqrt(coming) * _stiff_share(coming * (time / lightest) ** 2)
+    mass = Symmetric(
+        masses
+        + form.diagonal * form_time
+        + viscous.diagonal * time
+        + vec3(floor, floor + immersion.tuning_mass, floor),
+        added.off + form.off * form_time,
+    )
+    immersion.inverse_mass = inverse_of_free(mass, if_positive(body.inverse_mass, 1.0, 0.0))
+    turning = immersion.form_angular_resistance * time
+    body.moments = moments + turning * (turning / (turning + moments) * STIFF_GAIN + 1)
+    body.moments += immersion.viscous_angular_resistance * time
+
+    impulse, moment = _slam(state, body, immersion)
+    force += immersion.drag + immersion.wave_force + impulse / time
+    torque += immersion.drag_torque + immersion.wave_torque + moment / time
+    # The drag rule slows all of its momentum, but the keys speak only of its own.
+    drag, angular_drag = body.drag + state.settings.drag, body.angular_drag + state.settings.angular_drag
+    immersion.acceleration = times(immersion.inverse_mass, force - body.velocity * (drag * body.mass))
+    immersion.acceleration += body.velocity * drag
+    if angular_drag > 0:
+        spin = to_local(body.principal, rotate(conjugate(body.orientation), body.spin))
+        extra = to_world(body.principal, spin * (body.moments - body.own_moments))
+        torque += rotate(body.orientation, extra) * angular_drag
+    immersion.angular_acceleration = times(inverse_inertia(body, body.orientation), torque)
+
+
+@inline
+def carry_fluid(body: Body, immersion: Immersion) -> None:
+    """Note the added mass that a body has now set moving."""
+    body.added_mass, body.added_moments, body.in_fluid = immersion.added_mass, immersion.added_moments, True
+
+
+@inline
+def leave_fluid(body: Body) -> None:
+    """Give a body that no fluid acts on its own inertia back."""
+    body.moments, body.in_fluid, body.is_swift = body.own_moments, False, False
+    body.added_mass, body.added_moments = Symmetric(zero(), zero()), zero()
+
+
+@inline
+def inverse_mass_of(state: State, solver_index: int, own: Vec3) -> Symmetric[float]:
+    """Return a solver body's inverse mass: its `own`, unless it carries a fluid along."""
+    solver_body = state.solver_bodies[solver_index]
+    return state.immersions[solver_body.body].inverse_mass if solver_body.in_fluid else Symmetric(own, zero())

@@ -1,0 +1,255 @@
+"""Sums over a body's panels, eight at a time: the pressure, friction, lift and added mass of one fluid.
+
+Each force is against the velocity of the point at which it acts, or square to it, so still fluid gives no energy.
+All is in the body's axes. To keep within float32, speeds are over the body's greatest, and forces over ½ρ times the
+square of that.
+"""
+
+import math
+from typing import Final, NamedTuple
+
+from physics.algebra import Symmetric, broadcast, off_diagonal
+from physics.fluids.layout import Bound, Medium, Panels
+from physics.jit.kernels import helper, inline
+from physics.jit.rows import Row, clear
+from physics.jit.values import (
+    Lanes,
+    WideVec3,
+    any_positive,
+    cross,
+    dot,
+    if_positive,
+    larger,
+    length,
+    root,
+    smaller,
+    wide,
+)
+from physics.state import Body, State
+
+TINY: Final = 1e-12
+BALL_DRAG: Final = 0.47  # A `drag_coefficient` that is set lower takes lift away too.
+CRISIS_REYNOLDS: Final = 2.7e5  # Of a panel's width. The boundary layer turns turbulent, and clings to what is round,
+CRISIS_DROP: Final = 0.6  # which loses this share of its pressure drag.
+BLASIUS: Final = 1.328  # Laminar skin friction, times √Re.
+TURBULENT_FRICTION: Final = 0.0027
+TURBULENT_REYNOLDS: Final = 5e5
+# How far ahead of the middle the pressure acts, in chords: in attached flow, and on a stalled plate that is edge on.
+ATTACHED_LEAD, STALLED_LEAD = 0.25, 0.12
+# A ball's CL is MAGNUS_SLOPE·S / (1 + MAGNUS_STALL·S), for the spin ratio S (Nathan, 2008).
+MAGNUS_SLOPE, MAGNUS_STALL = 2.5, 5.8
+RADIUS_PER_WIDTH: Final = 1 / math.sqrt(math.pi)
+
+
+class PanelSums(Row):
+    """The sums so far, in lanes."""
+
+    force: WideVec3
+    torque: WideVec3
+    resistance: Symmetric[Lanes]  # The force over the velocity,
+    angular_resistance: Symmetric[Lanes]  # and the torque over the spin.
+    added_volume: Symmetric[Lanes]
+    added_moments: Symmetric[Lanes]
+    area: Lanes  # That is wet,
+    facing: Lanes  # and that faces the flow.
+
+
+class Passage(NamedTuple):
+    """A body's motion through a fluid."""
+
+    velocity: WideVec3
+    spin: WideVec3
+    reynolds: Lanes  # For each metre.
+
+
+class Wetting(NamedTuple):
+    """How much of each panel is in a fluid."""
+
+    share: Lanes
+    shift: WideVec3  # From the middle of the panel to that of its wet part.
+    carrying: Lanes  # The share of its added mass that it has.
+
+
+class Incidence(NamedTuple):
+    """How the flow meets each panel."""
+
+    velocity: WideVec3
+    speed: Lanes
+    cosine: Lanes  # Of the angle of attack.
+    ahead: WideVec3  # The way that it slides along itself.
+    span: Lanes  # Its outline, across that way
+    chord: Lanes  # and along it.
+
+
+@inline
+def _clamped(x: Lanes) -> Lanes:
+    return smaller(larger(x, 0.0), 1.0)
+
+
+@inline
+def _with_outer(sums: Symmetric[Lanes], v: WideVec3, weight: Lanes) -> Symmetric[Lanes]:
+    """Return the sums plus weight·v·vᵀ."""
+    return Symmetric(sums.diagonal + v * v * weight, sums.off + off_diagonal(v) * weight)
+
+
+@inline
+def _cover(panels: Panels, center: WideVec3, bound: Bound) -> tuple[Lanes, Lanes, Lanes, WideVec3]:
+    """Return each panel's share under a plane, its depth, half of its height, and the way to its top times that."""
+    up = broadcast(bound.up)
+    a, b, c = dot(panels.edge_a, up), dot(panels.edge_b, up), panels.bulge * dot(panels.normal, up)
+    depth, half = bound.level - dot(center, up), root(a * a + b * b + c * c) + 1e-7 * panels.width
+    return _clamped(0.5 + depth / (2 * half)), depth, half, panels.edge_a * a + panels.edge_b * b
+
+
+@inline
+def _wetting(panels: Panels, center: WideVec3, medium: Medium) -> Wetting:
+    share, carrying, shift = wide(1.0), wide(1.0), center * 0.0
+    if medium.keel > 0:
+        share, depth, half, upward = _cover(panels, center, medium.bounds[0])
+        share = smaller(share, medium.keel / (2 * half))
+        shift = upward * ((share - 1) * (1 - panels.roundness) / half)
+        # The surface is a mirror: a hull counts as twice as thick as it is deep, and a deck awash carries nothing.
+        depth, up = larger(depth, half * share), dot(panels.normal, broadcast(medium.bounds[0].up))
+        thick = root(smaller(2 * depth / (panels.thickness + TINY), 1.0))
+        awash = larger(up, 0.0) * panels.width / (panels.width + 8 * depth)
+        carrying = share * (panels.thin_share + (1 - panels.thin_share) * thick) * (1 - awash * awash)
+    for index in range(1 if medium.keel > 0 else 0, medium.bound_count):
+        share *= _cover(panels, center, medium.bounds[index])[0]
+    return Wetting(share, shift, carrying * share)
+
+
+@inline
+def _incidence(panels: Panels, point: WideVec3, passage: Passage) -> Incidence:
+    velocity = passage.velocity + cross(passage.spin, point)
+    sliding = velocity - panels.normal * dot(velocity, panels.normal)
+    speed, slide = length(velocity) + TINY, length(sliding) + TINY
+    ahead = sliding * (1 / slide)
+    along = dot(ahead, panels.long_axis)
+    long, wide_ = panels.length * panels.length, panels.width * panels.width
+    span = root(larger(long + (wide_ - long) * along * along, wide_))
+    return Incidence(velocity, speed, slide / speed, ahead, span, panels.length * panels.width / span)
+
+
+@inline
+def _attached_flow(panels: Panels, flow: Incidence) -> tuple[Lanes, Lanes]:
+    """Return how far the flow over each panel is that over a wing, and then that wing's normal force over sin α.
+
+    The lift slope is Helmbold's, with Polhamus's vortex lift for a stubby wing, which also stalls later.
+    """
+    along, aspect = dot(flow.velocity, panels.wing_normal) / flow.speed, flow.span / flow.chord
+    sine, square = larger(along, -along), aspect * aspect
+    slope = math.tau * aspect / (2 + root(square + 4))
+    stall = 0.17 + 0.45 / (1 + square * aspect * 0.25)  # As a sine: 10° for a long wing, 32° for a square one.
+    held = stall / larger(sine, stall)
+    attached = panels.wing_share * held * held * _clamped((0.75 - sine) * 5)
+    return attached, slope * flow.cosine + sine * math.pi / (1 + square * 0.25)
+
+
+@inline
+def _reynolds_factor(panels: Panels, reynolds: Lanes) -> Lanes:
+    """Return the pressure drag over its value at Re = 100,000. With friction, a ball then has the standard curve."""
+    ratio = smaller(reynolds * (1 / CRISIS_REYNOLDS), 10.0)
+    sixth = ratio * ratio * ratio * ratio * ratio * ratio
+    subcritical = 0.68 + 0.39 * reynolds / (reynolds + 2e4)
+    round_ = subcritical * (1 - CRISIS_DROP * sixth / (1 + sixth))
+    return 1 + (round_ - 1) * panels.roundness + (0.4 + 0.5 * panels.roundness) * 60 / (60 + reynolds)
+
+
+@inline
+def _add_force(sums: PanelSums, force: WideVec3, point: WideVec3) -> None:
+    sums.force += force
+    sums.torque += cross(point, force)
+
+
+@inline
+def _add_plain_resistance(sums: PanelSums, point: WideVec3, weight: Lanes) -> None:
+    """Add the resistance of a drag that is the same in every direction."""
+    sums.resistance = Symmetric(sums.resistance.diagonal + weight, sums.resistance.off)
+    angular = _with_outer(sums.angular_resistance, point, -weight)
+    sums.angular_resistance = Symmetric(angular.diagonal + dot(point, point) * weight, angular.off)
+
+
+@inline
+def _add_pressure(
+    sums: PanelSums, panels: Panels, point: WideVec3, flow: Incidence, passage: Passage, wet: Lanes, given: float
+) -> None:
+    """Add the pressure on the panels that face the flow, and the lift of wings. `given` is a set Cd, or negative."""
+    attached, wing_force = wide(0.0), wide(0.0)
+    if any_positive(panels.wing_share):
+        attached, wing_force = _attached_flow(panels, flow)
+    lead = ATTACHED_LEAD * attached + STALLED_LEAD * (1 - attached) * flow.cosine
+    point += flow.ahead * (lead * larger(flow.chord - panels.thickness, 0.0))
+    velocity, swept = passage.velocity + cross(passage.spin, point), dot(flow.velocity, panels.sweep_axis)
+    onward = larger(dot(velocity, panels.normal), 0.0)
+    crossflow = root(larger(flow.speed * flow.speed - swept * swept, onward * onward)) + TINY
+    sine = onward / crossflow
+    law = 1 - (1 - sine) * panels.plate_law
+    drag_area = panels.drag_area * _reynolds_factor(panels, crossflow * panels.width * passage.reynolds)
+    pressure = if_positive(onward, drag_area * crossflow * (1 - attached) * wet / law, 0.0)
+    lifting = panels.area * attached * wing_force * flow.speed * wet * 0.5
+    facing = onward * if_positive(panels.round_facing, panels.round_facing * sine, panels.area) * wet
+    sums.facing += facing / flow.speed
+    if given >= 0:
+        kept = min(given / BALL_DRAG, 1.0)
+        pressure, lifting = pressure * kept, lifting * kept
+    force = panels.normal * (-pressure * onward) - panels.wing_normal * (lifting * dot(velocity, panels.wing_normal))
+    if given >= 0:
+        force -= velocity * (dot(force, velocity) / (dot(velocity, velocity) + TINY) + facing * given)
+        _add_plain_resistance(sums, point, larger(facing * given - pressure * sine * sine, 0.0))
+    _add_force(sums, force, point)
+    sums.resistance = _with_outer(sums.resistance, panels.normal, pressure + lifting)
+    sums.angular_resistance = _with_outer(sums.angular_resistance, cross(point, panels.normal), pressure + lifting)
+
+
+@inline
+def _add_skin_friction(
+    sums: PanelSums, panels: Panels, place: WideVec3, velocity: WideVec3, reynolds: Lanes, area: Lanes
+) -> None:
+    """Add the friction of the boundary layer. `reynolds` is that of the chord, at unit speed."""
+    speed = length(velocity)
+    reynolds *= speed
+    friction = BLASIUS / root(reynolds + 1) + TURBULENT_FRICTION * reynolds / (reynolds + TURBULENT_REYNOLDS)
+    weight = area * friction * speed
+    _add_force(sums, (panels.normal * dot(velocity, panels.normal) - velocity) * weight, place)
+    _add_plain_resistance(sums, place, weight)
+
+
+@inline
+def _add_magnus_lift(
+    sums: PanelSums, panels: Panels, point: WideVec3, flow: Incidence, spin: WideVec3, area: Lanes
+) -> None:
+    """Add the lift of the circulation that spin drags round a body. Spin about a panel's normal drags none."""
+    radius, rolling = panels.width * RADIUS_PER_WIDTH, spin - panels.normal * dot(spin, panels.normal)
+    stall = MAGNUS_STALL * panels.spin_stall * radius * length(spin)
+    # A ball has four times the area of its outline, and two thirds of its spin lies along it.
+    weight = area * radius * (MAGNUS_SLOPE * 3 / 8) * flow.speed / (flow.speed + stall)
+    _add_force(sums, cross(rolling, flow.velocity) * weight, point)
+
+
+@helper
+def sum_panels(state: State, body: Body, medium: Medium, scale: float, given: float, sums: PanelSums) -> None:
+    """Fill `sums` for a body in a fluid. Speeds are divided by `scale`. `given` is a set Cd, or negative."""
+    clear(sums)
+    per_metre = min(scale * medium.density / (medium.viscosity + 1e-300), 1e15)
+    passage = Passage(broadcast(medium.velocity / scale), broadcast(medium.spin / scale), wide(per_metre))
+    origin, kept = broadcast(body.bulk_center), 1.0 if given < 0 else min(given / BALL_DRAG, 1.0)
+    for index in range(body.panels.first, body.panels.last):
+        panels = state.panels[index]
+        wetting = _wetting(panels, panels.center + origin, medium)
+        if not any_positive(wetting.share):
+            continue
+        offset, area, carried = (
+            origin + wetting.shift,
+            panels.area * wetting.share,
+            panels.added_volume * wetting.carrying,
+        )
+        sums.area += area
+        sums.added_volume = _with_outer(sums.added_volume, panels.normal, carried)
+        sums.added_moments = _with_outer(sums.added_moments, panels.added_lever + cross(offset, panels.normal), carried)
+        point, place = panels.point + offset, panels.center + offset
+        flow = _incidence(panels, point, passage)
+        _add_pressure(sums, panels, point, flow, passage, wetting.share, given)
+        _add_magnus_lift(sums, panels, point, flow, passage.spin, area * kept)
+        # A set Cd is all of the drag, so friction then only slows a spin.
+        rubbing = cross(passage.spin, place) + (passage.velocity if given < 0 else passage.velocity * 0.0)
+        _add_skin_friction(sums, panels, place, rubbing, flow.chord * passage.reynolds, area * kept)
