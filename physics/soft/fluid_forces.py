@@ -10,15 +10,21 @@ from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import clear
 from physics.jit.store import resize
 from physics.jit.values import Vec3, cross, dot, largest, length
-from physics.soft.coupling import layers_collide
+from physics.soft.coupling import layers_collide, request_substeps
 from physics.soft.layout import FluidForces, Particle, Soft
-from physics.state import FAR, NONE, State
+from physics.soft.sheet_pressure import find_pressures, measure_sheets, pressure_acceleration
+from physics.state import DYNAMIC, FAR, NONE, State
 from physics.water.dry_hollows import exposure_at
 from physics.water.layout import LiquidRow
 from physics.water.sampling import flow_at, is_stirred, level_at, to_liquid_frame
 
 SKIN_SHARE: Final = 0.02  # Drag along a rope or a cloth, as a share of that across it.
 BOBBING_DAMPING: Final = 0.5  # The damping ratio of a float, which loses energy to the waves that it makes.
+# The small steps that drag asks for follow the last step's need, with room for it to grow, and fade in each step.
+DRAG_HERTZ_MARGIN: Final = 1.25
+DRAG_HERTZ_DECAY: Final = 0.9
+MOST_DRAG_HERTZ: Final = 1e5
+KNOT_SPEED_SHARE: Final = 0.5  # Of a canopy's speed: the most that it may give a jointed body within a substep.
 
 
 @inline
@@ -31,6 +37,20 @@ def submerged_share(soft: Soft, depth: float) -> float:
 @helper
 def _facing_area(soft: Soft, particle: Particle) -> float:
     return particle.extent * (2 * soft.radius * soft.scale if soft.is_rope else 1.0)
+
+
+@helper
+def _viscous_drag(soft: Soft, particle: Particle, density: float, viscosity: float, flow: Vec3) -> tuple[float, float]:
+    """Return the drag that viscosity adds across and along a soft, over a particle's mass and speed."""
+    inertia = density * length(particle.velocity - flow) / (viscosity + 1e-30)  # The Reynolds number of a metre.
+    scale = viscosity * particle.extent / particle.mass
+    if soft.is_rope:
+        # A cylinder's Cd is its final one plus 9.3·Re^-0.8. In slower flow its ends count, as on any slender body.
+        slender = 4 * math.pi / (math.log(2 + soft.size * soft.scale / soft.radius) + 0.5)
+        across = max(slender, 4.65 * math.pow(inertia * 2 * soft.radius, 0.2))
+        return across * scale * soft.scale, slender / 2 * scale * soft.scale
+    # Creeping flow past a disc of the cloth's area, and in faster flow Blasius's boundary layer on both sides.
+    return 9 * scale / soft.size, max(6.0, 1.328 * math.sqrt(inertia * soft.size)) * scale / soft.size
 
 
 @helper
@@ -51,9 +71,8 @@ def _add_liquid(state: State, soft: Soft, liquid: LiquidRow, particle: Particle,
         forces.level, forces.flow = level, flow_at(state, liquid, point)
         forces.buoyancy = state.settings.gravity * (-liquid.density * volume / particle.mass)
         forces.quadratic = liquid.density / 2 * body.drag_coefficient * area / particle.mass
-        # Creeping flow past a long cylinder, or past a disc of the cloth's size.
-        viscous = 3 * particle.extent * soft.scale if soft.is_rope else 9 * area / soft.size
-        forces.linear = liquid.drag + liquid.viscosity * viscous / particle.mass
+        forces.linear = liquid.drag
+        forces.viscous, forces.skin = _viscous_drag(soft, particle, liquid.density, liquid.viscosity, forces.flow)
         forces.bobbing = 2 * BOBBING_DAMPING * math.sqrt(length(forces.buoyancy) / (2 * soft.radius))
         soft.in_fluid, soft.float_hertz = True, max(soft.float_hertz, forces.bobbing / BOBBING_DAMPING)
         node = state.island_nodes[soft.body]
@@ -74,7 +93,9 @@ def _add_air(state: State, soft: Soft, particle: Particle, forces: FluidForces) 
             soft.in_current |= blows
     forces.air_quadratic = density / 2 * state.bodies[soft.body].drag_coefficient * _facing_area(soft, particle)
     forces.air_quadratic /= particle.mass
-    soft.in_fluid |= density > 0
+    if density > 0:
+        viscosity, soft.in_fluid = state.settings.air_viscosity, True
+        forces.air_viscous, forces.air_skin = _viscous_drag(soft, particle, density, viscosity, forces.wind)
 
 
 @helper
@@ -88,6 +109,26 @@ def wake_if_stirred(state: State, soft: Soft) -> None:
             wake_island(state, soft.body)
 
 
+@helper
+def _request_substeps_for_knots(state: State, soft: Soft) -> None:
+    """Ask for the substeps that keep a canopy steady where it is pinned to light bodies on lines.
+
+    Within a substep it pulls each away, and the line snatches it back. That shaking would add to its drag.
+    """
+    pull, acceleration, drag = 0.0, 0.0, 0.0
+    for place in range(soft.pins.first, soft.pins.last):
+        pin = state.pins[place]
+        if pin.b != NONE and state.bodies[pin.b].motion_type == DYNAMIC and state.bodies[pin.b].first_joint != NONE:
+            pull += length(pin.force)
+            acceleration = max(acceleration, length(pin.force) / state.bodies[pin.b].mass)
+    for place in range(soft.particles.first, soft.particles.last if pull > 0 else 0):
+        particle, forces = state.particles[place], state.fluid_forces[place]
+        share = submerged_share(soft, forces.level - particle.position.y)
+        drag += (forces.quadratic * share + forces.air_quadratic * (1 - share)) * particle.mass
+    if drag > 0:
+        request_substeps(soft, acceleration / (KNOT_SPEED_SHARE * math.sqrt(pull / drag)))
+
+
 @kernel
 def compute_soft_fluid_forces(state: State, first: int, last: int) -> None:
     """Find the acceleration, buoyancy and drag coefficients of each particle of the awake softs, for the whole step."""
@@ -95,26 +136,36 @@ def compute_soft_fluid_forces(state: State, first: int, last: int) -> None:
         state.liquids.count + state.winds.count + state.force_fields.count > 0 or state.settings.air_density > 0
     )
     resize(state.fluid_forces, state.particles.count if has_surroundings else 0)
+    sheets = 0
+    for index in range(first, last if has_surroundings else 0):
+        soft = state.softs[index]
+        soft.sheets.first, soft.sheets.last = sheets, sheets + 1 + soft.sheet_count
+        sheets = soft.sheets.last
+    resize(state.sheets, sheets)
     for index in range(first, last):
         soft = state.softs[index]
         body = state.bodies[soft.body]
         if not is_awake(body):
             continue
         soft.in_fluid, soft.in_current, soft.float_hertz = False, False, 0.0
+        soft.drag_hertz *= DRAG_HERTZ_DECAY
         soft.acceleration = state.settings.gravity * body.gravity_scale + body.step_force / body.mass
         for place in range(soft.particles.first, soft.particles.last if has_surroundings else 0):
             particle, forces = state.particles[place], state.fluid_forces[place]
             clear(forces)
+            forces.sheet = soft.sheets.first + particle.sheet
             pushed = field_at(state, particle.position + particle.velocity * (state.settings.timestep / 2)) / body.mass
             forces.acceleration, forces.level = soft.acceleration + pushed, -FAR
             soft.in_fluid |= dot(pushed, pushed) > 0
             for liquid in range(state.liquids.count):
                 _add_liquid(state, soft, state.liquids[liquid], particle, forces)
             _add_air(state, soft, particle, forces)
+        if soft.in_fluid and not soft.is_rope:
+            _request_substeps_for_knots(state, soft)
 
 
 @helper
-def update_drag_axes(state: State, soft: Soft) -> None:
+def _update_axes(state: State, soft: Soft) -> None:
     """Find, at each particle, a rope's tangent or a cloth's normal."""
     for place in range(soft.particles.first, soft.particles.last):
         state.fluid_forces[place].axis = zero()
@@ -125,10 +176,32 @@ def update_drag_axes(state: State, soft: Soft) -> None:
             axis = cross(axis, particles[corners[2]].position - particles[corners[0]].position)
         for corner in range(2 if soft.is_rope else 3):
             forces = state.fluid_forces[corners[corner]]
-            # A mesh's triangles need not all face one way.
-            forces.axis += axis if dot(axis, forces.axis) >= 0 else -axis
+            # Outside a sheet, no side is the front.
+            is_back = state.elements[index].flipped if forces.sheet > soft.sheets.first else dot(axis, forces.axis) < 0
+            forces.axis += -axis if is_back else axis
     for place in range(soft.particles.first, soft.particles.last):
         state.fluid_forces[place].axis = unit(state.fluid_forces[place].axis)
+
+
+@helper
+def _update_flows(state: State, soft: Soft) -> None:
+    """Find how far each particle is submerged, and how it moves through the fluid that drags it the more."""
+    for index in range(soft.particles.first, soft.particles.last):
+        motion, forces = state.motions[index], state.fluid_forces[index]
+        share = submerged_share(soft, forces.level - state.particles[index].position.y - motion.linear.y)
+        wet, dry = forces.quadratic * share, forces.air_quadratic * (1 - share)
+        flow: Vec3 = forces.flow if share > 0 and wet >= dry else forces.wind
+        forces.share, forces.relative = share, motion.angular - flow
+        forces.rate = (wet + dry) * length(forces.relative)
+
+
+@helper
+def prepare_drag(state: State, soft: Soft) -> None:
+    """Find how a soft lies in the flow, for one substep."""
+    _update_axes(state, soft)
+    if not soft.is_rope:
+        _update_flows(state, soft)
+        measure_sheets(state, soft)
 
 
 @helper
@@ -137,21 +210,32 @@ def integrate_in_fluid(state: State, soft: Soft, h: float) -> None:
 
     Drag is explicit while that is stable, and always gives the true final speed.
     """
+    _update_flows(state, soft)
+    if not soft.is_rope:
+        find_pressures(state, soft)
+    stiffest = 0.0
     for index in range(soft.particles.first, soft.particles.last):
         motion, forces = state.motions[index], state.fluid_forces[index]
-        share = submerged_share(soft, forces.level - state.particles[index].position.y - motion.linear.y)
-        wet, dry = forces.quadratic * share, forces.air_quadratic * (1 - share)
-        flow: Vec3 = forces.flow if wet >= dry else forces.wind
-        relative, axis, pull = motion.angular - flow, forces.axis, forces.acceleration + forces.buoyancy * share
-        linear, quadratic = forces.linear * share, (wet + dry) * length(relative)
-        along, across = quadratic * SKIN_SHARE, quadratic
-        if soft.is_rope:
-            across = (wet + dry) * length(relative - axis * dot(relative, axis))
-        else:
-            along, across = across, along
+        share, relative, axis = forces.share, forces.relative, forces.axis
+        pull, linear = forces.acceleration + forces.buoyancy * share, forces.linear * share
         if 0 < share < 1:
             pull -= unit(forces.buoyancy) * (dot(relative, unit(forces.buoyancy)) * forces.bobbing)
-        on_axis = (dot(pull, axis) - dot(relative, axis) * (linear + along)) / max(1.0, (linear + 2 * along) * h)
-        rest = (pull - relative * (linear + across)) / max(1.0, (linear + 2 * across) * h)
+        # Each drag over mass and speed, and the rate of small steps at which it does not overshoot.
+        along = linear + forces.skin * share + forces.air_skin * (1 - share) + forces.rate * SKIN_SHARE
+        across = linear + forces.viscous * share + forces.air_viscous * (1 - share)
+        along_hertz = along + forces.rate * SKIN_SHARE
+        if soft.is_rope:
+            quadratic = forces.quadratic * share + forces.air_quadratic * (1 - share)
+            quadratic *= length(relative - axis * dot(relative, axis))
+            axial, axial_hertz, other, other_hertz = along, along_hertz, across + quadratic, across + 2 * quadratic
+        else:
+            sheet = state.sheets[forces.sheet]
+            pull += pressure_acceleration(sheet, forces)
+            axial, axial_hertz = across + forces.rate, across + forces.rate * max(2.0, sheet.stiffness)
+            other, other_hertz = along, along_hertz
+        stiffest = max(stiffest, axial_hertz, other_hertz)
+        on_axis = (dot(pull, axis) - dot(relative, axis) * axial) / max(1.0, axial_hertz * h)
+        rest = (pull - relative * other) / max(1.0, other_hertz * h)
         velocity = motion.angular * soft.damping + (rest + axis * (on_axis - dot(rest, axis))) * h
         motion.linear, motion.angular = motion.linear + velocity * h, velocity
+    soft.drag_hertz = min(max(soft.drag_hertz, DRAG_HERTZ_MARGIN * stiffest), MOST_DRAG_HERTZ)

@@ -26,6 +26,7 @@ class Soft(Row):
     bends: Span
     pins: Span
     tethers: Span
+    sheet_count: int
     radius: float  # Half a cloth's thickness.
     friction: float
     size: float  # Its length, or the root of its area, as laid out.
@@ -43,6 +44,7 @@ class Soft(Row):
     tension: float  # The greatest, over the last step.
     hertz: float  # Its small steps in a second, in the last step.
     blow_hertz: float  # That the bodies which strike it need.
+    drag_hertz: float  # That its drag has lately needed.
     strain_energy: float  # What its links held in the last step, by their softness in the solver.
     wanted_hertz: float  # Of the contacts of its island, so of its substeps.
     fastest: float  # The greatest speed of its particles and of what moved them.
@@ -60,6 +62,7 @@ class Soft(Row):
     may_be_pinched: bool  # The softs of its island may touch two bodies, and one of those is dynamic.
     is_jerked: bool  # A link was strained past `JERK_STRAIN` in the last small step.
     is_taut: bool  # A rope that is stiffer than its small steps can show.
+    sheets: Span
     patch_spheres: Span
     collider_candidates: Span
     coupled_bodies: Span
@@ -88,6 +91,7 @@ class Particle(Row):
     rest: Vec3  # Where it is when the body lies flat or straight.
     mass: float
     extent: float  # Its share of the length or the area.
+    sheet: int  # Its number among the sheets of its cloth, from 1; or 0.
     pinch_load: float  # Its share of the force that a pinch hands on to the next substep.
 
 
@@ -96,6 +100,7 @@ class Element(Row):
 
     corners: Annotated[Array[int], 3]
     owns: int  # Each particle and each edge belongs to one element.
+    flipped: bool  # It is wound against the rest of its sheet.
     lane: int  # Of a segment's link, counted from the body's first; NONE once it has parted. 0 for a triangle.
 
 
@@ -197,12 +202,67 @@ class FluidForces(Row):
     level: float  # Of the liquid's surface.
     flow: Vec3
     wind: Vec3
-    # Drag over mass: linear·u, and quadratic·|u|·u for the part of u that goes across the body.
+    # Drag over mass: linear·u, and (viscous + quadratic·|u|)·u for the part of u that goes across the body.
     linear: float
+    viscous: float
+    air_viscous: float
+    skin: float  # The same as `viscous`, for the part that goes along it.
+    air_skin: float
     quadratic: float
     air_quadratic: float
     bobbing: float  # Damping while it is partly under, in 1/s.
+    sheet: int  # Its row of `sheets`.
+    # For one substep.
     axis: Vec3  # A rope's tangent, or a cloth's normal.
+    facing: float  # The cosine between that and its sheet's axis.
+    aft: float  # How far it is downstream of its sheet's centre.
+    # For one small step.
+    share: float  # That is submerged.
+    relative: Vec3  # Its velocity through the fluid, u.
+    rate: float  # quadratic·|u|, of the liquid and the air together.
+
+
+class SheetSums(Row):
+    """Sums over a sheet's particles in one small step, each weighted by its drag."""
+
+    weight: float
+    mouth: float  # Of `facing`.
+    facing_squared: float
+    along: float  # Of the speed along the sheet's axis.
+    swept: float  # Of the speed along the particle's normal.
+    swept_facing: float
+    swept_aft: float
+
+
+class Sheet(Row):
+    """A piece of a cloth that has two sides, as a flow sees it in one substep."""
+
+    area: float
+    center: Vec3
+    axis: Vec3  # Its mean normal.
+    across: Vec3  # Square to that and to the flow.
+    aft: Vec3
+    left: float  # Its ends, along `across`.
+    right: float
+    # Sums over its particles, each weighted by its drag.
+    weight: float
+    normals: Vec3
+    motion: Vec3
+    speed: float
+    volume: float  # Of arm·normal. It is positive if the axis points out of its crown.
+    layers: float  # Of |facing|.
+    chord_moment: float  # Of aft².
+    # What follows from them.
+    share: float  # How far it acts as a whole, from 0 to 1.
+    gain: float  # Its pressure, over that which its particles' own drag would give a flat sheet.
+    lead: float  # How fast the pressure rises towards its front, in 1/m.
+    stiffness: float  # The fastest rate at which that changes a speed, over the `rate` of a particle.
+    # For one small step, as speeds: times a particle's `rate`, each is an acceleration.
+    sums: SheetSums
+    pressure: float
+    pressure_slope: float  # For each metre aft.
+    shelter: float  # The speed along the axis that its particles do not feel on their own.
+    reaction: float  # Along the axis. It takes out the net force of what they do feel.
 
 
 class BoundingSphere(Row):
@@ -456,6 +516,7 @@ class SoftState(Row):
     solver_particles: ScratchTable[SolverParticle]
     motions: ScratchTable[SpatialVector]  # By particle: its shift in the substep, then its velocity.
     fluid_forces: ScratchTable[FluidForces]
+    sheets: ScratchTable[Sheet]
     element_spheres: ScratchTable[BoundingSphere]
     patch_spheres: ScratchTable[BoundingSphere]
     collider_candidates: ScratchTable[ColliderCandidate]

@@ -13,6 +13,7 @@ from physics.jit.store import Store
 from physics.model.soft import Cloth, Rope
 from physics.soft import constraint_rows
 from physics.soft.mesh import SoftMesh, rest_length, starting_state
+from physics.soft.sheets import sheets_of
 from physics.state import ABSENT, DYNAMIC, NONE
 
 _ENDS_ALLOWANCE: Final = 1.6  # A rope's ends are lighter than the rest, and need shorter steps.
@@ -85,16 +86,16 @@ def write_mesh(store: Store, entry: Entry, positions: Floats, velocities: Floats
     particles["position"], particles["velocity"] = positions, velocities
     particles["mass"], particles["extent"] = constraint_rows.masses_of(spec, mesh), mesh.extents
     particles["rest"] = np.outer(np.append(0.0, mesh.sizes.cumsum()), (1, 0, 0)) if mesh.is_rope else mesh.layout
+    sheets = sheets_of(mesh)
+    particles["sheet"] = sheets.numbers
     _replace_rows(store, slot, "particles", particles)
     row = row_of(store, slot)
     first = int(row["particles"]["first"])
     links = constraint_rows.link_rows(spec, mesh, topology, first)
     bends = constraint_rows.bend_rows(store, spec, mesh, first)
-    for table, rows in (
-        ("elements", constraint_rows.element_rows(mesh, topology, first)),
-        ("links", links),
-        ("bends", bends),
-    ):
+    elements = constraint_rows.element_rows(mesh, topology, first)
+    elements["flipped"], row["sheet_count"] = sheets.flipped, sheets.numbers.max()
+    for table, rows in (("elements", elements), ("links", links), ("bends", bends)):
         _replace_rows(store, slot, table, rows)
     row["stretch_hertz"], row["least_hertz"], row["strain_factor"] = constraint_rows.small_step_needs(links, bends)
     if isinstance(spec, Rope):

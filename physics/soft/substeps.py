@@ -122,6 +122,9 @@ def _small_step_rate(state: State, soft: Soft, work: float) -> float:
     wanted = max(
         soft.least_hertz / soft.scale**1.5, for_stiffness if soft.stiffness > 0 else math.sqrt(weight * per_load)
     )
+    # With drag too stiff for its small steps, a free soft has its true speed, but one that is held pulls too little.
+    is_held = soft.grabbed != NONE or soft.pins.last > soft.pins.first
+    wanted = max(wanted, soft.drag_hertz if is_held and soft.in_fluid else 0.0)
     return max(
         LEAST_HERTZ,
         _blow_rate(state, soft, work),

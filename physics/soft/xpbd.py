@@ -26,7 +26,7 @@ from physics.soft.coupling import (
     request_substeps_for_joints,
     store_proxy_velocities,
 )
-from physics.soft.fluid_forces import integrate_in_fluid, update_drag_axes
+from physics.soft.fluid_forces import integrate_in_fluid, prepare_drag
 from physics.soft.held_bodies import drive_proxies, hold_proxies, release_proxies
 from physics.soft.inextensible import tighten_rope
 from physics.soft.layout import Soft
@@ -143,7 +143,7 @@ def _prepare_substep(state: State, soft: Soft) -> None:
         count_attachments(state, soft)
         prepare_bending(state, soft, state.substep / soft.small_steps)
     if soft.in_fluid:
-        update_drag_axes(state, soft)
+        prepare_drag(state, soft)
     if soft.grabbed != NONE:
         way = soft.target - particles[soft.particles.first + soft.grabbed].position
         soft.grab_velocity = clamp_length(way * min(GRAB_RATE, 1 / state.substep), state.settings.max_speed)

@@ -60,7 +60,7 @@ def flag() -> Scene:
                 _cloth("flag", (0.035 + width / 2, middle, 0), (width, height), (34, 23), **keys),
             ],
             "joints": [_hem("hoist", "flag", "pole", (0.035, middle, 0), 1) | {"collide": True}],
-            "fields": [wind | {"velocity": (1.5, 0, 0), "turbulence": 0.2}],
+            "fields": [wind | {"velocity": (1, 0, 0), "turbulence": 0.2}],
             "events": [{"time": 1.5, "set": "wind.velocity", "to": (9, 0, 0), "over": 3}],
         }
     )
