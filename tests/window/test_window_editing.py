@@ -76,6 +76,22 @@ def test_several_are_boxed_edited_at_once_copied_renamed_found_and_deleted(user,
     user.wait(lambda state: state["camera"][1] == pytest.approx([1, 0.5, 0], abs=0.1))
 
 
+def test_a_key_that_needs_air_says_so_and_one_click_adds_it(user):
+    user.pause()
+    shown(user, "No effect without air or wind")
+    user.choose("world/Air", "choose Mars")
+    user.wait(lambda state: state["air"] == [0.02, 1.1e-5])
+    user.key("ctrl+z")
+    user.wait(lambda state: state["air"] == [0, 1.8e-5])
+    user.click("crate/node")
+    user.scroll_to("crate/Add Earth's air")
+    shown(user, "No effect without air, wind or water")
+    user.click("crate/Add Earth's air")
+    user.wait(lambda state: state["air"] == [1.2, 1.8e-5] and "crate/Add Earth's air" not in state["widgets"])
+    assert user.state["selected"] == "crate"
+    user.scroll_to("crate/Material", button=4)
+
+
 def test_presets_types_shapes_and_defaults(user):
     user.choose("world/Gravity of", "choose Moon")
     assert user.state["gravity"] == [0, -1.62, 0]

@@ -103,6 +103,7 @@ def editor_state(bench):
         "selected": editor.selected,
         "title": session.title,
         "gravity": sim.settings.gravity,
+        "air": [sim.settings.air_density, sim.settings.air_viscosity],
         "camera": [editor.view.position, editor.view.target, editor.view.fov],
         "joining": editor.joining and editor.joining.hint(sim),
         "active_point": editor.active_point,

@@ -15,10 +15,20 @@ from app.window.common.nodes import owner_of
 from app.window.controller import edits
 from app.window.controller.editor import Editor
 from app.window.inspector import rows
+from app.window.inspector.air import AirWatch
 from app.window.inspector.multi_edit import MultiEdit
 from app.window.inspector.readouts import state_of
 from app.window.inspector.surfaces import SurfaceWatch, idle_static_note
-from app.window.panels import controls, engines, pictures, point_list, preset_rows, readout_tiles, surface_notes
+from app.window.panels import (
+    air_notes,
+    controls,
+    engines,
+    pictures,
+    point_list,
+    preset_rows,
+    readout_tiles,
+    surface_notes,
+)
 from app.window.tools.placement import NEW_SHAPES
 from app.window.types.editor_type import RowOverride
 from app.window.types.table import editor_type_of, is_dynamic, starting_keys
@@ -44,6 +54,7 @@ class Parameters:
         self._multi_edit = MultiEdit(editor.session, ["world"])
         self._multi_edit_for: object = None
         self._surfaces = SurfaceWatch()
+        self._air = AirWatch()
 
     def start_renaming(self) -> None:
         self._editor.select([self._editor.selected])  # Of several, only the last.
@@ -137,6 +148,8 @@ class Parameters:
                     if self._is_current() and len(self._multi_edit.names) == 1:
                         readout_tiles.draw_note(editor_type_of(spec).row(key.name).note(self._editor.session.sim, spec))
                         surface_notes.draw(self._editor, self._surfaces, spec, key.name)
+                    if self._is_current():
+                        air_notes.draw(self._editor, self._air.idle_note(self._editor.session.sim, spec, key))
                 imgui.pop_id()
                 imgui.dummy(ImVec2(0, px(2)))
             if keys and starting and group == "Motion" and self._editor.session.has(name) and section("Motion now"):

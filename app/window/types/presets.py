@@ -112,6 +112,16 @@ GRAVITIES: Final = Presets(
         for place, pull in {"Earth": 9.81, "Moon": 1.62, "Mars": 3.72, "Jupiter": 24.79, "Space": 0.0}.items()
     },
 )
+AIRS: Final = Presets(
+    "Air",
+    "the world",
+    "Sets the air's density and viscosity to those at the surface.",
+    _table(
+        ("air_density", "air_viscosity"),
+        # A wind has the world's viscosity, so a vacuum keeps that of ordinary air.
+        {"Vacuum": (0.0, 1.8e-5), "Earth": (1.2, 1.8e-5), "Mars": (0.02, 1.1e-5)},
+    ),
+)
 ENGINES: Final = Presets(
     "Steps like",
     "the world",

@@ -60,7 +60,7 @@ _WORLD: Final = EditorType(
     title=lambda settings: "What holds for every body",
     tag=lambda settings: "settings",
     volume=None,
-    presets=(presets.GRAVITIES, presets.ENGINES),
+    presets=(presets.GRAVITIES, presets.AIRS, presets.ENGINES),
 )
 
 
