@@ -72,7 +72,9 @@ def _predict_flight(state: State, slot: int) -> None:
     elif body.in_fluid:
         leave_fluid(body)
     a = if_positive(body.inverse_mass, settings.gravity * body.gravity_scale, 0.0) + force * body.inverse_mass
-    alpha = times(inverse_inertia(body, body.orientation), torque) if dot(torque, torque) > 0 else zero()
+    alpha = zero()
+    if dot(torque, torque) > 0:
+        alpha = times(immersion.inverse_inertia if in_fluid else inverse_inertia(body, body.orientation), torque)
     body.acceleration, body.angular_acceleration = a, alpha
     if in_fluid:  # It goes through the substeps, so its flight is only an estimate, for finding contacts.
         a, alpha = immersion.acceleration, immersion.angular_acceleration

@@ -33,12 +33,19 @@ def principal_axes(body: Body, orientation: Quat) -> Axes:
 
 
 @inline
-def _tensor(body: Body, orientation: Quat, values: Vec3) -> Symmetric[float]:
-    x, y, z = principal_axes(body, orientation)
+def _tensor(axes: Axes, values: Vec3) -> Symmetric[float]:
+    x, y, z = axes
     return Symmetric(
         x * x * values.x + y * y * values.y + z * z * values.z,
         off_diagonal(x) * values.x + off_diagonal(y) * values.y + off_diagonal(z) * values.z,
     )
+
+
+@inline
+def inverse_inertia_about(axes: Axes, moments: Vec3, free: Vec3) -> Symmetric[float]:
+    """Return the inverse of the tensor with these moments about these axes, with zeros where `free` has them."""
+    # A lock takes up any torque about its axis, so only the block of the free axes is inverted.
+    return _tensor(axes, free / moments) if dot(free, free) == 3 else inverse_of_free(_tensor(axes, moments), free)
 
 
 @helper
@@ -47,10 +54,7 @@ def inverse_inertia(body: Body, orientation: Quat) -> Symmetric[float]:
     free, moments = body.free_turns, body.moments
     if moments.x == moments.y == moments.z:
         return Symmetric(free / moments.x, vec3(0.0, 0.0, 0.0))
-    if dot(free, free) == 3:
-        return _tensor(body, orientation, free / moments)
-    # A lock takes up any torque about its axis, so invert only the block of the free axes.
-    return inverse_of_free(_tensor(body, orientation, moments), free)
+    return inverse_inertia_about(principal_axes(body, orientation), moments, free)
 
 
 @inline

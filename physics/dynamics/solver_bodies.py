@@ -63,7 +63,7 @@ def load_fluid_motion(state: State, body: Body, index: int, substeps: int) -> No
     solver_body.linear_delta = immersion.acceleration * gain
     solver_body.angular_delta = immersion.angular_acceleration * spin_gain
     state.solver_masses[index].inverse_mass = immersion.inverse_mass.diagonal
-    inertia.linear, inertia.angular = inverse_inertia(body, body.orientation)
+    inertia.linear, inertia.angular = immersion.inverse_inertia
 
 
 @helper

@@ -62,7 +62,7 @@ def coefficients_of(patches: Patches, faces: Floats, center: Floats, covariance:
     variances, axes = np.linalg.eigh(across @ covariance[..., None, :, :] @ across)
     narrow = np.maximum(variances[..., 1], 1e-14 * variances[..., 2])
     aspect, long_axis = np.sqrt(variances[..., 2] / narrow), axes[..., 2]
-    thickness = np.sqrt(np.maximum(dots(normals @ covariance, normals), 0.0) / narrow)
+    thickness = np.sqrt(np.maximum(dots(normals @ covariance, normals) / narrow, 1e-18))
     width, short_axis = np.sqrt(outline / aspect), np.cross(normals, long_axis)
 
     # A round nose has less drag the more its tail tapers.
@@ -77,6 +77,11 @@ def coefficients_of(patches: Patches, faces: Floats, center: Floats, covariance:
     own_variances, own_axes = np.linalg.eigh(covariance)
     flatness = np.sqrt(abs(own_variances[..., :1]) / own_variances[..., 1:2])
     wing_normal = np.broadcast_to(own_axes[..., None, :, 0], normals.shape)
+    wing_share = np.interp(flatness, WING_THICKNESS, (1.0, 0.0)) * abs(dots(wing_normal, normals))
+    chordwise = (
+        short_axis * dots(outward, short_axis)[..., None]
+        + long_axis * (dots(outward, long_axis) / aspect**2)[..., None]
+    )
     has_axis = patches.axes.any(axis=-1, keepdims=True)
     return {
         "center": patches.centers,
@@ -108,5 +113,6 @@ def coefficients_of(patches: Patches, faces: Floats, center: Floats, covariance:
         "round_facing": areas / np.where(patches.mean_cosines > 0, patches.mean_cosines, math.inf),
         "spin_stall": np.minimum(aspect, 10.0) ** -1.2,
         "wing_normal": wing_normal,
-        "wing_share": np.interp(flatness, WING_THICKNESS, (1.0, 0.0)) * abs(dots(wing_normal, normals)),
+        "wing_share": wing_share,
+        "chord_offset": chordwise * wing_share[..., None],
     }

@@ -3,7 +3,7 @@
 import math
 from typing import Final
 
-from physics.algebra import Axes, Quat, Symmetric, axes_of, conjugate, rotate, times, to_local, to_world, turned, zero
+from physics.algebra import Axes, Quat, Symmetric, axes_of, times, to_local, to_world, turned, zero
 from physics.fluids.layout import Immersion, Medium
 from physics.fluids.panel_sums import BALL_DRAG, PanelSums, sum_panels
 from physics.jit.blocks import total, totals
@@ -19,15 +19,15 @@ SLOWEST: Final = 1e-9  # m/s
 def prepare_medium(state: State, body: Body, orientation: Quat, flow: Vec3, medium: Medium) -> None:
     """Fill in a body's motion through a boundless fluid. One at rest is taken to be starting to fall."""
     velocity = body.velocity - flow + (state.settings.gravity * 0.1 + vec3(0.0, -0.01, 0.0)) * SLOWEST
-    medium.axes_to_world, medium.share, medium.keel, medium.bound_count = orientation, 1.0, 0.0, 0
-    medium.velocity, medium.spin = rotate(conjugate(orientation), velocity), rotate(conjugate(orientation), body.spin)
+    medium.axes, medium.share, medium.keel, medium.bound_count = axes_of(orientation), 1.0, 0.0, 0
+    medium.velocity, medium.spin = to_local(medium.axes, velocity), to_local(medium.axes, body.spin)
 
 
 @inline
 def add_bound(medium: Medium, up: Vec3, level: float) -> None:
     """End a fluid where up·r = level, for r from the centre of mass in the world's axes."""
     bound = medium.bounds[medium.bound_count]
-    bound.up, bound.level = rotate(conjugate(medium.axes_to_world), up), level
+    bound.up, bound.level = to_local(medium.axes, up), level
     medium.bound_count += 1
 
 
@@ -48,10 +48,11 @@ def add_linear_drag(immersion: Immersion, rates: Vec3, velocity: Vec3) -> None:
 
 
 @inline
-def add_angular_drag(immersion: Immersion, body: Body, orientation: Quat, rates: Vec3) -> None:
+def add_angular_drag(immersion: Immersion, body: Body, medium: Medium, rates: Vec3) -> None:
     """Add a drag in proportion to a body's spin, with a rate in N·m·s about each of its principal axes."""
-    spin = to_local(body.principal, rotate(conjugate(orientation), body.spin))
-    immersion.drag_torque -= rotate(orientation, to_world(body.principal, rates * spin))
+    immersion.drag_torque -= to_world(
+        medium.axes, to_world(body.principal, rates * to_local(body.principal, medium.spin))
+    )
     immersion.viscous_angular_resistance += rates
 
 
@@ -95,17 +96,18 @@ def add_fluid(
     state: State, body: Body, medium: Medium, flow: Vec3, immersed: float, acceleration: Vec3, immersion: Immersion
 ) -> None:
     """Add the drag, lift and added mass of a fluid. `immersed` is the share of the body's volume that is in it."""
-    sums, axes, speed = scratch(PanelSums), axes_of(medium.axes_to_world), length(medium.velocity)
+    sums, axes, speed = scratch(PanelSums), medium.axes, length(medium.velocity)
     scale, density = speed + length(medium.spin) * body.reach, medium.density * medium.share
-    given = _given_coefficient(body, medium)
+    given, medium.is_whole = _given_coefficient(body, medium), immersed > 0.999
     sum_panels(state, body, medium, scale, given, sums)
     rate, area, facing = density / 2 * scale, total(sums.area), total(sums.facing)
+    plain, radii = total(sums.plain_resistance) * rate, _square_radii(body)
     force = totals(sums.force) * (rate * scale)
     immersion.drag += to_world(axes, force)
     immersion.drag_torque += to_world(axes, totals(sums.torque) * (rate * scale))
     resistance, before = turned(axes, _summed(sums.resistance, rate)), immersion.form_resistance
-    immersion.form_resistance = Symmetric(before.diagonal + resistance.diagonal, before.off + resistance.off)
-    immersion.form_angular_resistance += _about(body.principal, _summed(sums.angular_resistance, rate))
+    immersion.form_resistance = Symmetric(before.diagonal + resistance.diagonal + plain, before.off + resistance.off)
+    immersion.form_angular_resistance += _about(body.principal, _summed(sums.angular_resistance, rate)) + radii * plain
     immersion.bluffness += density * area / 8 * (1.0 if given < 0 else given)
     immersion.pitch_rate = max(immersion.pitch_rate, speed / body.reach)
 
@@ -118,7 +120,7 @@ def add_fluid(
     diameter = (math.sqrt(facing) + math.sqrt(area)) * (2 / 3 / math.sqrt(math.pi))
     viscous = 3 * math.pi * medium.viscosity * medium.share * diameter * math.sqrt(immersed)
     add_linear_drag(immersion, zero() + viscous, body.velocity - flow)
-    add_angular_drag(immersion, body, medium.axes_to_world, _square_radii(body) * (2 * viscous))
+    add_angular_drag(immersion, body, medium, radii * (2 * viscous))
 
     pressure_force = density / 2 * speed * speed * facing
     if pressure_force > immersion.pressure_force:

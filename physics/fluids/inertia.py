@@ -8,8 +8,8 @@ value on a body that something holds.
 import math
 from typing import Final
 
-from physics.algebra import Symmetric, conjugate, inverse_of_free, rotate, times, to_local, to_world, zero
-from physics.dynamics.inertia import inverse_inertia
+from physics.algebra import Symmetric, inverse_of_free, times, to_local, to_world, zero
+from physics.dynamics.inertia import inverse_inertia_about, principal_axes
 from physics.fluids.layout import Immersion
 from physics.jit.kernels import helper, inline
 from physics.jit.values import Vec3, dot, if_positive, larger, largest, length, vec3
@@ -21,11 +21,6 @@ SPEED_LOSS, SWING, PLUNGE = 0.2, 0.2, 0.15
 MOST_FOR_DRAG, MOST_FOR_SWING = 8.0, 16.0
 # Drag that goes with the square of speed falls off at twice its rate. Where it outweighs inertia, it needs a margin.
 STIFF_GAIN: Final = 1.5
-
-
-@inline
-def _stiff_share(rate: float) -> float:
-    return rate / (1 + rate)
 
 
 @helper
@@ -49,18 +44,19 @@ def refresh_stride(immersion: Immersion, substeps: int) -> int:
 
 
 @inline
-def _slam(state: State, body: Body, immersion: Immersion) -> tuple[Vec3, Vec3]:
+def _slam(state: State, body: Body, immersion: Immersion, spin: Vec3) -> tuple[Vec3, Vec3]:
     """Return the impulse and the angular impulse that it takes to set newly added mass moving (von Kármán, 1929).
 
-    What a body no longer carries is left behind with its momentum, which is how a ball leaps out of the water.
+    What a body no longer carries is left behind with its momentum, which is how a ball leaps out of the water. The
+    `spin` and the angular impulse are about its principal axes.
     """
     if body.placed_at == state.steps and not body.in_fluid:
         return zero(), zero()
     now, before, velocity = immersion.added_mass, body.added_mass, body.velocity - immersion.flow
     impulse = times(Symmetric(before.diagonal - now.diagonal, before.off - now.off), velocity)
-    spin = to_local(body.principal, rotate(conjugate(body.orientation), body.spin))
-    moment = to_world(body.principal, spin * larger(immersion.added_moments - body.added_moments, 0.0))
-    return impulse if dot(impulse, velocity) < 0 else zero(), -rotate(body.orientation, moment)
+    return impulse if dot(impulse, velocity) < 0 else zero(), -spin * larger(
+        immersion.added_moments - body.added_moments, 0.0
+    )
 
 
 @helper
@@ -68,11 +64,11 @@ def apply_immersion(state: State, body: Body, immersion: Immersion, force: Vec3,
     """Find a body's inverse mass, moments and accelerations for the coming `time`, under loads that lack drag."""
     form, viscous, added = immersion.form_resistance, immersion.viscous_resistance, immersion.added_mass
     masses, moments = added.diagonal + body.mass, body.own_moments + immersion.added_moments
-    lightest = min(masses.x, masses.y, masses.z)
-    form_time = time * (1 + STIFF_GAIN * _stiff_share(time * largest(form.diagonal) / lightest))
+    lightest, most = min(masses.x, masses.y, masses.z), time * largest(form.diagonal)
+    form_time = time * (1 + STIFF_GAIN * most / (most + lightest))
     # A light body that is pushed hard from rest has no drag yet, and would shoot far past its final speed.
     coming = immersion.bluffness * length(force)
-    floor = time * math.sqrt(coming) * _stiff_share(coming * (time / lightest) ** 2)
+    floor = time * math.sqrt(coming) * coming * time * time / (coming * time * time + lightest * lightest)
     mass = Symmetric(
         masses
         + form.diagonal * form_time
@@ -85,18 +81,19 @@ def apply_immersion(state: State, body: Body, immersion: Immersion, force: Vec3,
     body.moments = moments + turning * (turning / (turning + moments) * STIFF_GAIN + 1)
     body.moments += immersion.viscous_angular_resistance * time
 
-    impulse, moment = _slam(state, body, immersion)
-    force += immersion.drag + immersion.wave_force + impulse / time
-    torque += immersion.drag_torque + immersion.wave_torque + moment / time
+    axes = principal_axes(body, body.orientation)
+    spin = to_local(axes, body.spin)
+    impulse, moment = _slam(state, body, immersion, spin)
+    force += immersion.drag + immersion.wave_force + impulse * (1 / time)
     # The drag rule slows all of its momentum, but the keys speak only of its own.
     drag, angular_drag = body.drag + state.settings.drag, body.angular_drag + state.settings.angular_drag
     immersion.acceleration = times(immersion.inverse_mass, force - body.velocity * (drag * body.mass))
     immersion.acceleration += body.velocity * drag
-    if angular_drag > 0:
-        spin = to_local(body.principal, rotate(conjugate(body.orientation), body.spin))
-        extra = to_world(body.principal, spin * (body.moments - body.own_moments))
-        torque += rotate(body.orientation, extra) * angular_drag
-    immersion.angular_acceleration = times(inverse_inertia(body, body.orientation), torque)
+    torque += to_world(axes, moment * (1 / time) + spin * (body.moments - body.own_moments) * angular_drag)
+    immersion.inverse_inertia = inverse_inertia_about(axes, body.moments, body.free_turns)
+    immersion.angular_acceleration = times(
+        immersion.inverse_inertia, torque + immersion.drag_torque + immersion.wave_torque
+    )
 
 
 @inline

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Final
 
-from physics.algebra import Quat, Symmetric
+from physics.algebra import Axes, Quat, Symmetric
 from physics.jit.rows import Array, Int64, Row, ScratchTable, SharedTable, Span
 from physics.jit.values import Lanes, Vec3, WideVec3
 
@@ -54,6 +54,7 @@ class Panels(Row):
     spin_stall: Lanes  # How soon Magnus lift levels off.
     wing_normal: WideVec3
     wing_share: Lanes  # 1 on the broad side of a thin member.
+    chord_offset: WideVec3  # There, from the middle of the chord to `point`.
 
 
 class Bound(Row):
@@ -66,10 +67,11 @@ class Bound(Row):
 class Medium(Row):
     """A fluid as a body meets it, in the body's own axes."""
 
-    axes_to_world: Quat
+    axes: Axes  # Those axes, in the world.
     density: float
     viscosity: float
     share: float  # Of its forces that count.
+    is_whole: bool  # All of the body is in it.
     velocity: Vec3  # Of the centre of mass, through it.
     spin: Vec3
     keel: float  # If above 0, the first bound is a liquid's surface, and no part of the body is deeper under it.
@@ -118,6 +120,7 @@ class Immersion(Row):
     # What all that comes to, over the time until it is next worked out.
     refreshes: float  # How often that should be in a step.
     inverse_mass: Symmetric[float]
+    inverse_inertia: Symmetric[float]
     acceleration: Vec3
     angular_acceleration: Vec3
 

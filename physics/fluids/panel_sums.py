@@ -8,7 +8,7 @@ square of that.
 import math
 from typing import Final, NamedTuple
 
-from physics.algebra import Symmetric, broadcast, off_diagonal
+from physics.algebra import Symmetric, broadcast, off_diagonal, zero
 from physics.fluids.layout import Bound, Medium, Panels
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import Row, clear
@@ -23,6 +23,7 @@ from physics.jit.values import (
     length,
     root,
     smaller,
+    vec3,
     wide,
 )
 from physics.state import Body, State
@@ -33,11 +34,13 @@ CRISIS_REYNOLDS: Final = 2.7e5  # Of a panel's width. The boundary layer turns t
 CRISIS_DROP: Final = 0.6  # which loses this share of its pressure drag.
 BLASIUS: Final = 1.328  # Laminar skin friction, times √Re.
 TURBULENT_FRICTION: Final = 0.0027
-TURBULENT_REYNOLDS: Final = 5e5
+TURBULENT_REYNOLDS: Final = 1.5e6
 # How far ahead of the middle the pressure acts, in chords: in attached flow, and on a stalled plate that is edge on.
-ATTACHED_LEAD, STALLED_LEAD = 0.25, 0.12
+ATTACHED_LEAD, STALLED_LEAD = 0.25, 0.09
+PLANING_LEAD: Final = 0.3  # More, for a plate that skims a liquid: that piles up ahead of it (Savitsky, 1964).
 # A ball's CL is MAGNUS_SLOPE·S / (1 + MAGNUS_STALL·S), for the spin ratio S (Nathan, 2008).
 MAGNUS_SLOPE, MAGNUS_STALL = 2.5, 5.8
+PLATE_MAGNUS: Final = 1.4  # The edges of a plate drag more round with them than a smooth surface does.
 RADIUS_PER_WIDTH: Final = 1 / math.sqrt(math.pi)
 
 
@@ -50,6 +53,7 @@ class PanelSums(Row):
     angular_resistance: Symmetric[Lanes]  # and the torque over the spin.
     added_volume: Symmetric[Lanes]
     added_moments: Symmetric[Lanes]
+    plain_resistance: Lanes  # That of drags which are the same in every direction.
     area: Lanes  # That is wet,
     facing: Lanes  # and that faces the flow.
 
@@ -68,6 +72,7 @@ class Wetting(NamedTuple):
     share: Lanes
     shift: WideVec3  # From the middle of the panel to that of its wet part.
     carrying: Lanes  # The share of its added mass that it has.
+    planing: Lanes  # Of a flat one that a liquid's surface cuts, the share that is dry.
 
 
 class Incidence(NamedTuple):
@@ -93,29 +98,45 @@ def _with_outer(sums: Symmetric[Lanes], v: WideVec3, weight: Lanes) -> Symmetric
 
 
 @inline
-def _cover(panels: Panels, center: WideVec3, bound: Bound) -> tuple[Lanes, Lanes, Lanes, WideVec3]:
-    """Return each panel's share under a plane, its depth, half of its height, and the way to its top times that."""
+def _cover(panels: Panels, center: WideVec3, bound: Bound) -> tuple[Lanes, Lanes, WideVec3]:
+    """Return each panel's depth under a plane, and half of its height; and its two edges' and its normal's rise."""
     up = broadcast(bound.up)
-    a, b, c = dot(panels.edge_a, up), dot(panels.edge_b, up), panels.bulge * dot(panels.normal, up)
-    depth, half = bound.level - dot(center, up), root(a * a + b * b + c * c) + 1e-7 * panels.width
-    return _clamped(0.5 + depth / (2 * half)), depth, half, panels.edge_a * a + panels.edge_b * b
+    rises = vec3(dot(panels.edge_a, up), dot(panels.edge_b, up), dot(panels.normal, up))
+    half = length(vec3(rises.x, rises.y, rises.z * panels.bulge)) + 1e-7 * panels.width
+    return bound.level - dot(center, up), half, rises
 
 
 @inline
 def _wetting(panels: Panels, center: WideVec3, medium: Medium) -> Wetting:
-    share, carrying, shift = wide(1.0), wide(1.0), center * 0.0
+    share, carrying, planing, shift = wide(1.0), wide(1.0), wide(0.0), broadcast(zero())
     if medium.keel > 0:
-        share, depth, half, upward = _cover(panels, center, medium.bounds[0])
-        share = smaller(share, medium.keel / (2 * half))
-        shift = upward * ((share - 1) * (1 - panels.roundness) / half)
+        depth, half, rises = _cover(panels, center, medium.bounds[0])
+        per_height = 0.5 / half
+        share = _clamped(smaller(depth + half, medium.keel) * per_height)
+        planing = (1 - share) * (1 - panels.roundness)
+        shift = (panels.edge_a * rises.x + panels.edge_b * rises.y) * (planing * per_height * -2)
         # The surface is a mirror: a hull counts as twice as thick as it is deep, and a deck awash carries nothing.
-        depth, up = larger(depth, half * share), dot(panels.normal, broadcast(medium.bounds[0].up))
-        thick = root(smaller(2 * depth / (panels.thickness + TINY), 1.0))
-        awash = larger(up, 0.0) * panels.width / (panels.width + 8 * depth)
+        depth = larger(depth, half * share)
+        thick = root(smaller(2 * depth / panels.thickness, 1.0))
+        awash = larger(rises.z, 0.0) * panels.width / (panels.width + 8 * depth)
         carrying = share * (panels.thin_share + (1 - panels.thin_share) * thick) * (1 - awash * awash)
     for index in range(1 if medium.keel > 0 else 0, medium.bound_count):
-        share *= _cover(panels, center, medium.bounds[index])[0]
-    return Wetting(share, shift, carrying * share)
+        depth, half, _ = _cover(panels, center, medium.bounds[index])
+        share *= _clamped(0.5 + 0.5 * depth / half)
+    return Wetting(share, shift, carrying * share, planing)
+
+
+@inline
+def _gathered(panels: Panels, point: WideVec3, passage: Passage) -> WideVec3:
+    """Return where the panels of a wing meet the flow: at the middle of its chord, unless it turns fast for its speed.
+
+    A plate that rocks in a stream sheds one wake, and is far less damped than its strips would be each by itself. That
+    lets it flutter or tumble as it falls (Andersen, Pesavento and Wang, 2005).
+    """
+    middle = point - panels.chord_offset
+    velocity, turning = passage.velocity + cross(passage.spin, middle), cross(passage.spin, panels.chord_offset)
+    ratio = smaller(3 * dot(turning, turning) / (dot(velocity, velocity) + TINY), 1.0)  # Of the edge's speed, squared.
+    return middle + panels.chord_offset * (ratio * ratio)
 
 
 @inline
@@ -148,11 +169,31 @@ def _attached_flow(panels: Panels, flow: Incidence) -> tuple[Lanes, Lanes]:
 @inline
 def _reynolds_factor(panels: Panels, reynolds: Lanes) -> Lanes:
     """Return the pressure drag over its value at Re = 100,000. With friction, a ball then has the standard curve."""
+    creeping = 24 / (60 + reynolds)
+    if not any_positive(panels.roundness):
+        return 1 + creeping
     ratio = smaller(reynolds * (1 / CRISIS_REYNOLDS), 10.0)
     sixth = ratio * ratio * ratio * ratio * ratio * ratio
     subcritical = 0.68 + 0.39 * reynolds / (reynolds + 2e4)
-    round_ = subcritical * (1 - CRISIS_DROP * sixth / (1 + sixth))
-    return 1 + (round_ - 1) * panels.roundness + (0.4 + 0.5 * panels.roundness) * 60 / (60 + reynolds)
+    return (
+        1 + creeping + (subcritical * (1 - CRISIS_DROP * sixth / (1 + sixth)) - 1 + 1.25 * creeping) * panels.roundness
+    )
+
+
+@inline
+def _kept_share(given: float) -> float:
+    """Return the share of its lift and friction that a body has, for a set Cd or a negative number."""
+    return 1.0 if given < 0 else min(given / BALL_DRAG, 1.0)
+
+
+@inline
+def _magnus_lift(panels: Panels, velocity: WideVec3, speed: Lanes, spin: WideVec3) -> WideVec3:
+    """Return the lift of the circulation round a spinning curve or plate. Spin about its normal makes none."""
+    radius, rolling = panels.width * RADIUS_PER_WIDTH, spin - panels.normal * dot(spin, panels.normal)
+    stall = MAGNUS_STALL * panels.spin_stall * radius * length(spin)
+    # A ball has four times the area of its outline, and two thirds of its spin lies along it.
+    weight = panels.area * radius * (MAGNUS_SLOPE * 3 / 8) * speed / (speed + stall)
+    return cross(rolling, velocity) * (weight * larger(panels.roundness, PLATE_MAGNUS * panels.wing_share))
 
 
 @inline
@@ -162,22 +203,14 @@ def _add_force(sums: PanelSums, force: WideVec3, point: WideVec3) -> None:
 
 
 @inline
-def _add_plain_resistance(sums: PanelSums, point: WideVec3, weight: Lanes) -> None:
-    """Add the resistance of a drag that is the same in every direction."""
-    sums.resistance = Symmetric(sums.resistance.diagonal + weight, sums.resistance.off)
-    angular = _with_outer(sums.angular_resistance, point, -weight)
-    sums.angular_resistance = Symmetric(angular.diagonal + dot(point, point) * weight, angular.off)
-
-
-@inline
 def _add_pressure(
-    sums: PanelSums, panels: Panels, point: WideVec3, flow: Incidence, passage: Passage, wet: Lanes, given: float
+    sums: PanelSums, panels: Panels, point: WideVec3, flow: Incidence, passage: Passage, wetting: Wetting, given: float
 ) -> None:
-    """Add the pressure on the panels that face the flow, and the lift of wings. `given` is a set Cd, or negative."""
-    attached, wing_force = wide(0.0), wide(0.0)
-    if any_positive(panels.wing_share):
+    """Add the pressure on the panels that face the flow, and lift. `given` is a set Cd, or negative."""
+    attached, wing_force, wet, is_wing = wide(0.0), wide(0.0), wetting.share, any_positive(panels.wing_share)
+    if is_wing:
         attached, wing_force = _attached_flow(panels, flow)
-    lead = ATTACHED_LEAD * attached + STALLED_LEAD * (1 - attached) * flow.cosine
+    lead = (ATTACHED_LEAD + PLANING_LEAD * wetting.planing) * attached + STALLED_LEAD * (1 - attached) * flow.cosine
     point += flow.ahead * (lead * larger(flow.chord - panels.thickness, 0.0))
     velocity, swept = passage.velocity + cross(passage.spin, point), dot(flow.velocity, panels.sweep_axis)
     onward = larger(dot(velocity, panels.normal), 0.0)
@@ -186,19 +219,22 @@ def _add_pressure(
     law = 1 - (1 - sine) * panels.plate_law
     drag_area = panels.drag_area * _reynolds_factor(panels, crossflow * panels.width * passage.reynolds)
     pressure = if_positive(onward, drag_area * crossflow * (1 - attached) * wet / law, 0.0)
-    lifting = panels.area * attached * wing_force * flow.speed * wet * 0.5
     facing = onward * if_positive(panels.round_facing, panels.round_facing * sine, panels.area) * wet
     sums.facing += facing / flow.speed
-    if given >= 0:
-        kept = min(given / BALL_DRAG, 1.0)
-        pressure, lifting = pressure * kept, lifting * kept
-    force = panels.normal * (-pressure * onward) - panels.wing_normal * (lifting * dot(velocity, panels.wing_normal))
+    pressure *= _kept_share(given)
+    force = panels.normal * (-pressure * onward)
+    if is_wing:
+        lifting = panels.area * attached * wing_force * flow.speed * wet * (_kept_share(given) / 2)
+        force -= panels.wing_normal * (lifting * dot(velocity, panels.wing_normal))
+        pressure += lifting
     if given >= 0:
         force -= velocity * (dot(force, velocity) / (dot(velocity, velocity) + TINY) + facing * given)
-        _add_plain_resistance(sums, point, larger(facing * given - pressure * sine * sine, 0.0))
+        sums.plain_resistance += larger(facing * given - pressure * sine * sine, 0.0)
+    if is_wing or any_positive(panels.roundness):
+        force += _magnus_lift(panels, velocity, flow.speed, passage.spin) * (wet * _kept_share(given))
     _add_force(sums, force, point)
-    sums.resistance = _with_outer(sums.resistance, panels.normal, pressure + lifting)
-    sums.angular_resistance = _with_outer(sums.angular_resistance, cross(point, panels.normal), pressure + lifting)
+    sums.resistance = _with_outer(sums.resistance, panels.normal, pressure)
+    sums.angular_resistance = _with_outer(sums.angular_resistance, cross(point, panels.normal), pressure)
 
 
 @inline
@@ -208,22 +244,12 @@ def _add_skin_friction(
     """Add the friction of the boundary layer. `reynolds` is that of the chord, at unit speed."""
     speed = length(velocity)
     reynolds *= speed
-    friction = BLASIUS / root(reynolds + 1) + TURBULENT_FRICTION * reynolds / (reynolds + TURBULENT_REYNOLDS)
+    friction = BLASIUS / root(reynolds + 1) + smaller(
+        reynolds * (TURBULENT_FRICTION / TURBULENT_REYNOLDS), TURBULENT_FRICTION
+    )
     weight = area * friction * speed
     _add_force(sums, (panels.normal * dot(velocity, panels.normal) - velocity) * weight, place)
-    _add_plain_resistance(sums, place, weight)
-
-
-@inline
-def _add_magnus_lift(
-    sums: PanelSums, panels: Panels, point: WideVec3, flow: Incidence, spin: WideVec3, area: Lanes
-) -> None:
-    """Add the lift of the circulation that spin drags round a body. Spin about a panel's normal drags none."""
-    radius, rolling = panels.width * RADIUS_PER_WIDTH, spin - panels.normal * dot(spin, panels.normal)
-    stall = MAGNUS_STALL * panels.spin_stall * radius * length(spin)
-    # A ball has four times the area of its outline, and two thirds of its spin lies along it.
-    weight = area * radius * (MAGNUS_SLOPE * 3 / 8) * flow.speed / (flow.speed + stall)
-    _add_force(sums, cross(rolling, flow.velocity) * weight, point)
+    sums.plain_resistance += weight
 
 
 @helper
@@ -232,7 +258,7 @@ def sum_panels(state: State, body: Body, medium: Medium, scale: float, given: fl
     clear(sums)
     per_metre = min(scale * medium.density / (medium.viscosity + 1e-300), 1e15)
     passage = Passage(broadcast(medium.velocity / scale), broadcast(medium.spin / scale), wide(per_metre))
-    origin, kept = broadcast(body.bulk_center), 1.0 if given < 0 else min(given / BALL_DRAG, 1.0)
+    origin, kept = broadcast(body.bulk_center), _kept_share(given)
     for index in range(body.panels.first, body.panels.last):
         panels = state.panels[index]
         wetting = _wetting(panels, panels.center + origin, medium)
@@ -247,9 +273,10 @@ def sum_panels(state: State, body: Body, medium: Medium, scale: float, given: fl
         sums.added_volume = _with_outer(sums.added_volume, panels.normal, carried)
         sums.added_moments = _with_outer(sums.added_moments, panels.added_lever + cross(offset, panels.normal), carried)
         point, place = panels.point + offset, panels.center + offset
+        if medium.is_whole and any_positive(panels.wing_share):
+            point = _gathered(panels, point, passage)
         flow = _incidence(panels, point, passage)
-        _add_pressure(sums, panels, point, flow, passage, wetting.share, given)
-        _add_magnus_lift(sums, panels, point, flow, passage.spin, area * kept)
+        _add_pressure(sums, panels, point, flow, passage, wetting, given)
         # A set Cd is all of the drag, so friction then only slows a spin.
         rubbing = cross(passage.spin, place) + (passage.velocity if given < 0 else passage.velocity * 0.0)
         _add_skin_friction(sums, panels, place, rubbing, flow.chord * passage.reynolds, area * kept)

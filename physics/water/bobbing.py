@@ -24,8 +24,8 @@ DRIFT_FROUDE: Final = 0.12  # That fades above this Froude number, where form dr
 CARRIED_WATER: Final = 0.25  # Times density × waterline area^1.5. A disc on the surface has 0.24.
 LEAST_RATIO: Final = 0.005  # A spar makes next to no waves, and loses this much to its boundary layer.
 GRID_SHARE: Final = 0.7  # The most of a float's damping that is left to the grid.
-GRID_CREDIT: Final = 0.65  # Ripples take a swing to build up, and only so much of their damping is counted on.
-RINGING_MASS: Final = 0.88  # Of the added mass that a sudden push meets, what a hull has as it bobs.
+GRID_CREDIT: Final = 0.72  # Ripples take a swing to build up, and only so much of their damping is counted on.
+RINGING_MASS: Final = 0.93  # Of the added mass that a sudden push meets, what a hull has as it bobs.
 MOST_TUNING: Final = 0.25  # Of its mass.
 
 
@@ -43,7 +43,8 @@ def _heave_ratio(overlap: LiquidOverlap, k: float, own_share: float) -> float:
 
     A hull makes waves as strongly as they would push it (Haskind; Newman, 1962). That push is the spring of its
     waterline less the inertia of its added mass, which leaves its `own_share` of the mass. It fades with the draft, and
-    with a waterline that is wide for the waves. The numbers are fitted to a panel method, for 14 hulls from a spar to a raft.
+    with a waterline that is wide for the waves. The numbers are fitted to a panel method (Capytaine), for 14 hulls from
+    a spar to a raft.
     """
     (area, x, z), spread = (overlap.waterline.x, overlap.waterline.y, overlap.waterline.z), overlap.waterline_spread
     xx, zz, xz = (spread.x - x * x / area) / area, (spread.y - z * z / area) / area, (spread.z - x * z / area) / area

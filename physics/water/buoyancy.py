@@ -129,7 +129,7 @@ def _add_drag(
         _add_wave_torque(body, overlap, immersion)
     if liquid.drag > 0 or liquid.angular_drag > 0:
         add_linear_drag(immersion, zero() + share * liquid.drag * body.mass, body.velocity - overlap.flow)
-        add_angular_drag(immersion, body, orientation, body.own_moments * (share * liquid.angular_drag))
+        add_angular_drag(immersion, body, medium, body.own_moments * (share * liquid.angular_drag))
 
 
 @inline
