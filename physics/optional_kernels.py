@@ -20,6 +20,8 @@ OPTIONAL_KERNELS: Final[dict[str, type | UnionType]] = {
     "physics.water.ripples": Water,
     "physics.water.wakes": Water,
     "physics.water.levels": Water,
+    "physics.water.grid_solvers": Water,
+    "physics.water.wall_checks": Water,
 }
 
 

@@ -54,6 +54,7 @@ from physics.soft.pinch_solver import prepare_pinches, relax_pinches, solve_pinc
 from physics.soft.pinches import find_pinches
 from physics.soft.self_collision import find_feature_pairs, find_self_contacts
 from physics.soft.substeps import choose_small_steps
+from physics.soft.wakes import make_soft_ripples
 from physics.soft.xpbd import solve_softs, tighten_ropes
 from physics.state import State
 from physics.water.buoyancy_solver import solve_buoyancy
@@ -61,6 +62,7 @@ from physics.water.flooding import flood_hollows
 from physics.water.levels import update_levels
 from physics.water.ripples import advance_ripples
 from physics.water.wakes import make_ripples
+from physics.water.wall_checks import check_walls
 
 # The fewest rows, and wide constraints, that are worth a thread.
 ROWS: Final = 100
@@ -81,6 +83,7 @@ def _find_soft_contacts(rows: str) -> tuple[Over, Over, Over]:
 STEP: Final[tuple[Stage, ...]] = (
     # Take in edits, predict free motion, and run the broad and narrow phases.
     begin_step,
+    Over(check_walls, "liquids"),  # It may restart the step.
     Over(animate_ragdolls, "kinematic_ragdolls"),
     build_joint_graph,
     Over(wake_disturbed_softs, "softs"),
@@ -165,6 +168,7 @@ STEP: Final[tuple[Stage, ...]] = (
     find_breaks,
     Over(finalize_bodies, "awake", ROWS),
     Over(finalize_softs, "softs"),
+    Over(make_soft_ripples, "softs"),
     clamp_motion,
     Over(update_sensors, "first_entries"),
     update_sleep,

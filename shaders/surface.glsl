@@ -7,6 +7,10 @@ uniform float cell;  // The size of the ripples' cells, m.
 uniform float grain;  // The period of the foam's pattern, m.
 uniform vec3 drift;  // How far that pattern has moved along X and Z, and through time, in repeats.
 uniform sampler2D ripples, caustics;
+// Among walls, the long waves' slopes are in `ripples`. `swell` has their height over the reach of all waves, that height
+// times their wavenumber, and their steepness; and then the share that is left of the short ones, which are the WAVES.
+uniform float walled, swell_reach;
+uniform sampler2D swell;
 #if WAVES > 0
 uniform vec4 waves[WAVES];  // As in render/drawers/water/height_field.py.
 #endif
@@ -20,28 +24,34 @@ struct Surface {
 
 vec2 on_map(vec2 at) { return at * (0.5 / box.xz) + 0.5; }
 
+vec4 swell_at(vec2 at) { return walled > 0.0 ? textureLod(swell, on_map(at), 0.0) : vec4(0.0, 0.0, 0.0, 1.0); }
+
 // Sums the ripples and waves at a point. Waves fade before they get too fine for `blur`, the span of a pixel.
 Surface surface_at(vec2 at, float blur) {
     vec3 ripple = textureLod(ripples, on_map(at), 0.0).xyz;
     // Enlarging overshoots, and the root of negative foam would be undefined.
     Surface surface = Surface(ripple.xy * saturate(2.0 * cell / blur), max(ripple.z, 0.0), 0.0, 0.0);
+    vec4 among_walls = swell_at(at);
+    float sharpness = among_walls.y;
+    surface.chop = 0.4 * among_walls.z;
 #if WAVES > 0
-    float reach = 0.0, sharpness = 0.0;
+    float reach = swell_reach;
     for (int i = 0; i < WAVES; i++) {
         vec4 wave = waves[i];
         float number = length(wave.yz), phase = dot(wave.yz, at) + wave.w;
-        float amplitude = wave.x * saturate(1.3 - 0.6 * number * blur), height = amplitude * cos(phase);
+        float amplitude = among_walls.w * wave.x * saturate(1.3 - 0.6 * number * blur), height = amplitude * cos(phase);
         surface.slope -= amplitude * sin(phase) * wave.yz;
         surface.crest += height;
         sharpness += number * height;
         reach += abs(wave.x);
-        surface.chop += 0.4 * number * abs(wave.x);
+        surface.chop += 0.4 * among_walls.w * number * abs(wave.x);
     }
     surface.crest /= reach;
+#endif
+    surface.crest = clamp(surface.crest + among_walls.x, -1.0, 1.0);
     surface.chop = min(surface.chop, 0.15);
     // No real wave is steeper than ka = 0.44.
     surface.foam = max(surface.foam, saturate((sharpness - 0.33) * 2.5));
-#endif
     return surface;
 }
 
@@ -56,7 +66,7 @@ float caustic(vec2 at, float depth) {
         float power = 0.25 * depth * waves[i].x * dot(waves[i].yz, waves[i].yz);
         gathered += power / (1.0 + power * power) * cos(dot(waves[i].yz, at) + waves[i].w);
     }
-    light /= max(abs(1.0 - gathered), 0.3);
+    light /= max(abs(1.0 - swell_at(at).w * gathered), 0.3);
 #endif
     return light;
 }

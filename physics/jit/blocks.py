@@ -1,4 +1,4 @@
-"""Operations across the lanes: sums, and transposing blocks of a grid that is stored in lanes."""
+"""Operations across the lanes: sums, shifts, and transposing blocks of a grid that is stored in lanes."""
 
 from typing import Any
 
@@ -42,6 +42,23 @@ def total(lanes: Lanes) -> float:
 @built_in(lambda _: (VEC3, _sums))
 def totals(vector: WideVec3) -> Vec3:
     """Return the sum of the eight lanes of each of a vector's parts."""
+    only_in_kernels()
+
+
+def _slide(first: int) -> Any:
+    order = range(first, first + WIDTH)
+    return lambda *_: (LANES, lambda context, builder, a, b: shuffle(builder, a, b, order))
+
+
+@built_in(_slide(1))
+def next_lanes(lanes: Lanes, after: Lanes) -> Lanes:
+    """Return in each lane the next one's number. The last gets the first of `after`."""
+    only_in_kernels()
+
+
+@built_in(_slide(WIDTH - 1))
+def previous_lanes(before: Lanes, lanes: Lanes) -> Lanes:
+    """Return in each lane the previous one's number. The first gets the last of `before`."""
     only_in_kernels()
 
 

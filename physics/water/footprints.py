@@ -1,7 +1,7 @@
 """Reads and writes ripples under a body.
 
 Both use the same weights, (1 − q)² within an ellipse q < 1. So the work that ripples do on a body is just what its
-motion takes out of them, and the two cannot gain energy from each other.
+motion takes out of them, and the two cannot gain energy from each other. Cells behind a wall have no weight.
 """
 
 import math
@@ -9,10 +9,12 @@ from typing import Final
 
 from physics.algebra import broadcast
 from physics.jit.blocks import totals
-from physics.jit.kernels import inline
-from physics.jit.values import WIDTH, Lanes, Vec3, WideVec3, larger, smaller, vec3, wide
+from physics.jit.kernels import helper, inline
+from physics.jit.rows import lane_of, scratch
+from physics.jit.values import WIDTH, Lanes, Vec3, WideVec3, dot, larger, smaller, vec3, wide
 from physics.state import State
 from physics.water.layout import Footprint, LiquidRow
+from physics.water.wall_cells import CellMask, mark_reached
 
 LEAST_RADIUS: Final = 2.2  # Cells. A narrower footprint would flicker as it crossed them.
 SPREAD: Final = 8.0  # The square of the ellipse's radius, over the variance of its weights.
@@ -64,11 +66,55 @@ def _loop_setup(liquid: LiquidRow, footprint: Footprint) -> tuple[WideVec3, Lane
 
 
 @inline
+def _weight_at(liquid: LiquidRow, footprint: Footprint, column: int, row: int) -> tuple[float, Vec3]:
+    """Return a cell's weight, and its (x, 1, z) from the footprint's centre."""
+    x = (column + 0.5) * liquid.cell.x - liquid.size.x / 2 - footprint.center.x
+    z = (row + 0.5) * liquid.cell.z - liquid.size.z / 2 - footprint.center.z
+    form = footprint.form
+    return max(1 - x * x * form.x - z * (z * form.y + 2 * x * form.z), 0.0) ** 2, vec3(x, 1.0, z)
+
+
+@helper
+def _read_among_walls(state: State, liquid: LiquidRow, footprint: Footprint) -> tuple[float, Vec3]:
+    reached, columns = scratch(CellMask), liquid.wide_columns * WIDTH
+    weights, heights, squares = vec3(0.0, 0.0, 0.0), vec3(0.0, 0.0, 0.0), 0.0
+    mark_reached(state, liquid, footprint, reached)
+    for row in range(footprint.rows.first, footprint.rows.last):
+        for column in range(reached.columns.first, reached.columns.last):
+            if reached.cells[row * columns + column]:
+                weight, place = _weight_at(liquid, footprint, column, row)
+                cell = lane_of(state.cells[liquid.first_cells + (row * columns + column) // WIDTH], column % WIDTH)
+                weights, heights = weights + place * weight, heights + place * (weight * cell.height)
+                squares += weight * weight
+    # On land it may reach next to nothing, and must not pour all that it sweeps into that.
+    per_weight, area = 1 / max(weights.y, 1.0), liquid.cell.x * liquid.cell.z
+    footprint.scale, footprint.skew = per_weight / area, weights * per_weight
+    footprint.sharpness = max(squares * per_weight, 0.6) * footprint.scale
+    mean = heights * per_weight
+    return mean.y, _tilted(footprint, mean - footprint.skew * mean.y)
+
+
+@helper
+def _add_among_walls(state: State, liquid: LiquidRow, footprint: Footprint, heap: Vec3, kick: float) -> None:
+    reached, columns = scratch(CellMask), liquid.wide_columns * WIDTH
+    mark_reached(state, liquid, footprint, reached)
+    for row in range(footprint.rows.first, footprint.rows.last):
+        for column in range(reached.columns.first, reached.columns.last):
+            if reached.cells[row * columns + column]:
+                weight, place = _weight_at(liquid, footprint, column, row)
+                cell = lane_of(state.cells[liquid.first_cells + (row * columns + column) // WIDTH], column % WIDTH)
+                cell.height += weight * dot(place, heap)
+                cell.potential -= weight * kick
+
+
+@inline
 def read_ripples(state: State, liquid: LiquidRow, footprint: Footprint) -> tuple[float, Vec3]:
     """Return the ripples' level and slope under a footprint, in the liquid's axes.
 
     It also normalises the footprint's weights, which `add_ripples` needs.
     """
+    if liquid.basins > 0:
+        return _read_among_walls(state, liquid, footprint)
     (form, first_z, step, first, rows), nothing, width = _loop_setup(liquid, footprint), wide(0.0), liquid.wide_columns
     weights, heights = vec3(nothing, nothing, nothing), vec3(nothing, nothing, nothing)  # Times (x, 1, z).
     for wide_column in range(footprint.wide_columns.first, footprint.wide_columns.last):
@@ -93,8 +139,12 @@ def add_ripples(
 ) -> None:
     """Pour in a volume that has a first moment, and strike the surface with a downward impulse."""
     (form, first_z, step, first, rows), width = _loop_setup(liquid, footprint), liquid.wide_columns
-    tilt, kick = _tilted(footprint, moment) * footprint.scale, wide(impulse * footprint.scale / liquid.density)
+    tilt, kick = _tilted(footprint, moment) * footprint.scale, impulse * footprint.scale / liquid.density
     base = volume * footprint.scale - tilt.x * footprint.skew.x - tilt.z * footprint.skew.z
+    liquid.rippling = True
+    if liquid.basins > 0:
+        _add_among_walls(state, liquid, footprint, vec3(tilt.x, base, tilt.z), kick)
+        return
     for wide_column in range(footprint.wide_columns.first, footprint.wide_columns.last):
         x, z = state.axis_samples[liquid.first_axis_samples + wide_column].place - footprint.center.x, first_z
         for row in range(rows):
@@ -102,7 +152,6 @@ def add_ripples(
             cells.height += weight * (x * tilt.x + base + z * tilt.z)
             cells.potential -= weight * kick
             z += step
-    liquid.rippling = True
 
 
 @inline

@@ -1,16 +1,19 @@
 """The rows of liquids, and what they add to bodies, colliders and the state."""
 
-from typing import Annotated
+from typing import Annotated, Final
 
 from physics.algebra import Symmetric
-from physics.jit.rows import Array, Float32, Float32Vec3, LastingTable, Row, ScratchTable, Span
+from physics.jit.rows import Array, Float32, Float32Vec3, Int8, Int64, LastingTable, Row, ScratchTable, Span
 from physics.jit.values import Lanes, Vec3
+
+GAP_UNITS: Final = 127  # In a cell's width, for `WallCell`.
 
 
 class BuoyantBody(Row):
     """A body's part in liquids. Places are from its centre of mass, in its own frame."""
 
     rise: float  # A liquid's level, over its position.
+    may_be_wall: bool  # The liquids' walls were worked out with it.
     solid_volume: float  # Of its shapes, even if it is not dynamic.
     solid_center: Float32Vec3
     # Its bulk is the box with the same centre and second moments as its shapes and hollows. Waves feel that box.
@@ -76,6 +79,14 @@ class LiquidRow(Row):
     rippling: bool  # If not, every cell is zero.
     peak: float  # The highest ripple.
     quiet_time: float
+    # Its walls.
+    basins: int  # How many stretches of liquid they leave; 0 if it has no walls, and so none of the following.
+    first_wall_cell: int
+    # Chebyshev coefficients in `wall_series`, of the rise that a potential causes and of what viscosity takes from it.
+    rise_series: Span
+    viscous_series: Span
+    wall_rise: float  # The level at which they were found,
+    wall_slack: float  # and how far it may go from there before they are found anew.
 
 
 class WaveRow(Row):
@@ -85,6 +96,40 @@ class WaveRow(Row):
     wavevector: Vec3
     phase: float
     frequency: float  # rad/s, for one who drifts with the flow.
+    # Among walls, a grid of `wave_cells` says what becomes of it.
+    first_cell: int
+    is_shadowed: bool  # It is too short for the grid, which holds only the share of its amplitude that is left.
+
+
+class WaveCell(Row):
+    """A complex amplitude, which stands for the e^(i·wavevector·r) of a wave in open water."""
+
+    real: Float32
+    imaginary: Float32
+
+
+class WallCell(Row):
+    """How walls part one cell of a liquid's surface from its neighbours."""
+
+    # Back and on along each axis: the `GAP_UNITS` from its middle to a wall, or 0 if the way to the next is open.
+    # The edges of the grid, and all sides of a dry cell, are shut too.
+    gaps_x: Annotated[Array[Int8], 2]
+    gaps_z: Annotated[Array[Int8], 2]
+    basin: int  # Its number. A dry cell has −1 − the index of the nearest wet one.
+
+
+class Openings(Row):
+    """For eight cells: how freely liquid flows to the next cell along each axis, which is 0 through a wall."""
+
+    x: Lanes
+    z: Lanes
+
+
+class BasinSum(Row):
+    """The cells of one basin, and the sum of their heights."""
+
+    cells: float
+    height: float
 
 
 class Cells(Row):
@@ -179,10 +224,20 @@ class WaterState(Row):
     cells: LastingTable[Cells]
     axis_samples: LastingTable[AxisSamples]
     butterflies: LastingTable[Butterfly]
+    wall_cells: LastingTable[WallCell]
+    wall_series: LastingTable[float]
+    wave_cells: LastingTable[WaveCell]
+    walls_stale: bool  # They may have changed since those three tables were written.
+    walls_checked: Int64  # One more than the step for which they were last checked.
+    walls_digest: Int64  # Of all that they were worked out from.
     hollow_rows: LastingTable[HollowRow]
 
     liquid_overlaps: ScratchTable[LiquidOverlap]
     buoyancy_constraints: ScratchTable[BuoyancyConstraint]
     modes: ScratchTable[Lanes]  # Two grids of working space for ripples.
     transposed_modes: ScratchTable[Lanes]
+    openings: ScratchTable[Openings]
+    series_terms: ScratchTable[Lanes]  # Two more grids, for a liquid with walls.
+    basin_sums: ScratchTable[BasinSum]
+    kinetic_energies: ScratchTable[float]  # Of each liquid's ripples, in no fixed unit.
     level_queries: ScratchTable[LevelQuery]

@@ -8,6 +8,7 @@ from physics.jit.plan import Over
 from physics.water.levels import read_out_levels
 from physics.water.rows import liquid_index
 from physics.water.view import Buoyancies
+from physics.water.walls import walls_as_edited
 
 
 def surface_height(tables: Tables, name: str, x: float, z: float) -> float:
@@ -17,7 +18,8 @@ def surface_height(tables: Tables, name: str, x: float, z: float) -> float:
         return float(tables.store["bodies"]["center"][slot, 1])
     (query,) = tables.store.reset("level_queries", 1)
     query["liquid"], query["point"] = index, (x, 0.0, z)
-    tables.plan(Over(read_out_levels, "level_queries"))()
+    with walls_as_edited(tables):
+        tables.plan(Over(read_out_levels, "level_queries"))()
     return float(query["level"])
 
 

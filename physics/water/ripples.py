@@ -2,7 +2,8 @@
 
 The surface's height h and velocity potential φ obey linear wave theory: φ̇ = −g·h, and ḣ = k·tanh(k·depth)·φ for each
 cosine mode k. Cosines reflect at the edges. The step is a leapfrog in which each mode's factor is adjusted to give it
-its true frequency, so there is no stability limit.
+its true frequency, so there is no stability limit. Among walls the modes are no cosines, and `walled_ripples` applies
+the same factors.
 """
 
 import math
@@ -17,11 +18,23 @@ from physics.jit.values import WIDTH, Lanes, any_positive, dot, larger, root, sm
 from physics.state import State
 from physics.water.dct import advect, dct, inverse_dct, transpose
 from physics.water.layout import Cells, LiquidRow
+from physics.water.walled_ripples import (
+    advect_among_walls,
+    apply_series,
+    level_basins,
+    load_openings,
+    make_room_for_walls,
+)
 
-# Beside viscosity, ripples decay at DECAY + WALL_DECAY / √(the liquid's width), in 1/s. That stands for all that a real
-# pool loses by breaking, to a film on its surface, and at its walls.
+# Beside viscosity, ripples decay by all that a real pool loses by breaking, to a film on its surface, and at its walls.
+# Every ripple loses SLOSH_DECAY, in 1/s. On top comes a rate that goes with the square of its frequency, and for a
+# short ripple is DECAY + WALL_DECAY / √(the liquid's width).
+SLOSH_DECAY: Final = 0.02
 DECAY: Final = 0.15
 WALL_DECAY: Final = 0.25
+SHORT_CELLS: Final = 8  # That ripple is this many cells long,
+SHORT_SHARE: Final = 1 / 12  # or this share of the longer side if that is less.
+MOST_DAMPING: Final = 0.25  # The share of its potential that any ripple may lose so in a step. More is unstable.
 HIGHEST: Final = 0.5  # Of the depth. Higher ripples break.
 BEACH: Final = 0.2  # The share of the width and of the length in which each absorbing edge takes ripples up.
 BEACH_DAMPING: Final = 6.0  # At the very edge, per time that a wave takes to cross the beach.
@@ -84,6 +97,9 @@ def _scale_modes(state: State, liquid: LiquidRow, viscous: bool) -> None:
 def _filter(state: State, liquid: LiquidRow, viscous: bool) -> None:
     """Replace the potential in `modes` by what viscosity takes from it in a step, or by the rise that it causes."""
     rows, wide_columns = liquid.rows, liquid.wide_columns
+    if liquid.basins > 0:
+        apply_series(state, liquid, liquid.viscous_series if viscous else liquid.rise_series)
+        return
     dct(state.butterflies, liquid.along_z, state.modes, wide_columns)
     transpose(state.modes, state.transposed_modes, rows, wide_columns)
     dct(state.butterflies, liquid.along_x, state.transposed_modes, rows // WIDTH)
@@ -99,6 +115,9 @@ def _advect_ripples(state: State, liquid: LiquidRow) -> None:
         rotate(conjugate(state.bodies[liquid.body].orientation), liquid.flow) * state.settings.timestep / liquid.cell
     )
     rows, wide_columns = liquid.rows, liquid.wide_columns
+    if liquid.basins > 0:
+        advect_among_walls(state, liquid, travel)
+        return
     # What flows in is flat and at rest. A step in the potential would be a jet, and would feed the ripples.
     for is_height in (True, False):
         for index in range(rows * wide_columns):
@@ -138,29 +157,51 @@ def _absorb_at_edges(state: State, liquid: LiquidRow) -> None:
             cells.height, cells.potential = cells.height * kept, cells.potential * kept
 
 
+@inline
+def _short_decay(liquid: LiquidRow) -> float:
+    return float(DECAY + WALL_DECAY / (liquid.size.x * liquid.size.z) ** 0.25)
+
+
+@inline
+def _damping(state: State, liquid: LiquidRow) -> float:
+    """Return the potential that a cell loses per metre that it rises. A mode decays at k·tanh(k·depth) / 2 of it."""
+    cell, depth = liquid.cell, liquid.wave_depth
+    short = math.tau / min(SHORT_CELLS * max(cell.x, cell.z), SHORT_SHARE * max(liquid.size.x, liquid.size.z))
+    finest = math.pi * math.hypot(1 / cell.x, 1 / cell.z)
+    most = MOST_DAMPING / (finest * math.tanh(finest * depth) * state.settings.timestep)
+    return min(2 * _short_decay(liquid) / (short * math.tanh(short * depth)), most)
+
+
 @helper
 def _leapfrog(state: State, liquid: LiquidRow) -> None:
     h, first, count = state.settings.timestep, liquid.first_cells, liquid.rows * liquid.wide_columns
     pull, heights, peak = wide(_gravity(state, liquid) * h / 2), wide(0.0), wide(0.0)
     for index in range(count):
         heights += state.cells[first + index].height
-    mean = wide(total(heights) / (count * WIDTH))
+    mean = total(heights) / (count * WIDTH)
+    # A tank's level holds what is displaced already. In open water, that runs off as short ripples decay.
+    run_off = -math.expm1(-_short_decay(liquid) * h)
+    level, drop = wide(mean), wide(mean if liquid.rim > 0 else mean * run_off)
+    if liquid.basins > 0:
+        level_basins(state, liquid, _gravity(state, liquid) * h, run_off)
+        level, drop = wide(0.0), wide(0.0)
     for index in range(count):
         cells = state.cells[first + index]
-        state.modes[index] = cells.potential = cells.potential - (cells.height - mean) * pull
+        state.modes[index] = cells.potential = cells.potential - (cells.height - level) * pull
     if liquid.viscosity > THIN * liquid.density:
         _filter(state, liquid, True)
         for index in range(count):
             cells = state.cells[first + index]
             state.modes[index] = cells.potential = cells.potential - state.modes[index]
     _filter(state, liquid, False)
-    # A tank's level holds what is displaced already. In open water, that runs off as ripples decay.
-    counted, limit = mean if liquid.rim > 0 else wide(0.0), wide(HIGHEST * liquid.size.y)
-    keep = wide(math.exp(-(DECAY + WALL_DECAY / (liquid.size.x * liquid.size.z) ** 0.25) * h))
+    # Under another liquid, the two rub on each other all along the surface, and no ripple lasts.
+    keep = wide(math.exp(-(SLOSH_DECAY + (1 - liquid.gravity_share) * _short_decay(liquid)) * h))
+    limit, damping = wide(HIGHEST * liquid.size.y), wide(_damping(state, liquid))
     for index in range(count):
-        cells = state.cells[first + index]
-        height = larger(smaller(cells.height + state.modes[index] - counted, limit), -limit)
-        cells.height, cells.potential = height * keep, (cells.potential - (height + counted - mean) * pull) * keep
+        cells, rise = state.cells[first + index], state.modes[index]
+        height = larger(smaller(cells.height + rise - drop, limit), -limit)
+        cells.height = height * keep
+        cells.potential = (cells.potential - (height + drop - level) * pull - rise * damping) * keep
         peak = larger(peak, larger(height, -height))
     peaks = scratch(Cells)
     peaks.height, liquid.peak = peak, 0.0
@@ -170,6 +211,8 @@ def _leapfrog(state: State, liquid: LiquidRow) -> None:
 
 @helper
 def _advance_liquid(state: State, liquid: LiquidRow) -> None:
+    if liquid.basins > 0:
+        load_openings(state, liquid)
     if liquid.flow.x != 0 or liquid.flow.z != 0:
         _advect_ripples(state, liquid)
     if liquid.absorb_edges:
@@ -182,14 +225,39 @@ def _advance_liquid(state: State, liquid: LiquidRow) -> None:
             clear(state.cells[liquid.first_cells + index])
 
 
-@kernel
-def advance_ripples(state: State, first: int, last: int) -> None:
-    """Move each liquid's ripples and the phases of its waves on by a step."""
+@helper
+def _make_room(state: State, first: int, last: int) -> None:
     most = 0
     for index in range(first, last):
         most = max(most, state.liquids[index].rows * state.liquids[index].wide_columns)
+        make_room_for_walls(state, state.liquids[index])
     resize(state.modes, most)
     resize(state.transposed_modes, most)
+
+
+@kernel
+def measure_kinetic_energies(state: State, first: int, last: int) -> None:
+    """Fill `kinetic_energies`, with the sum of each liquid's potential times the rise that it causes."""
+    _make_room(state, first, last)
+    resize(state.kinetic_energies, last)
+    for number in range(first, last):
+        liquid, energy = state.liquids[number], 0.0
+        count = liquid.rows * liquid.wide_columns
+        if liquid.rippling:
+            if liquid.basins > 0:
+                load_openings(state, liquid)
+            for index in range(count):
+                state.modes[index] = state.cells[liquid.first_cells + index].potential
+            _filter(state, liquid, False)
+            for index in range(count):
+                energy += total(state.modes[index] * state.cells[liquid.first_cells + index].potential)
+        state.kinetic_energies[number] = energy
+
+
+@kernel
+def advance_ripples(state: State, first: int, last: int) -> None:
+    """Move each liquid's ripples and the phases of its waves on by a step."""
+    _make_room(state, first, last)
     for index in range(first, last):
         liquid = state.liquids[index]
         if liquid.rippling:

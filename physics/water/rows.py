@@ -16,11 +16,13 @@ from physics.state import NONE
 from physics.water.grids import grid_of, transform_of
 
 SAME_WALLS: Final = 0.02  # Liquids whose sides agree within this share of their size are layers of one.
+WALL_FIELDS: Final = ("basins", "first_wall_cell", "rise_series", "viscous_series", "wall_rise", "wall_slack")
 
 
 def write_liquids(store: Store, waters: Mapping[int, Water]) -> None:
     """Write the tables of liquids anew, from the enabled waters by slot."""
     before = {int(row["body"]): _lasting(store, row) for row in store["liquids"]}
+    walled = {int(row["body"]): (row.copy(), waves_of(store, row).copy()) for row in store["liquids"] if row["basins"]}
     slots = sorted(waters, key=lambda slot: (waters[slot].position[1], -waters[slot].density, slot))
     specs = [waters[slot] for slot in slots]
     for table in ("liquids", "waves", "cells", "axis_samples", "butterflies"):
@@ -35,6 +37,9 @@ def write_liquids(store: Store, waters: Mapping[int, Water]) -> None:
         _write_grid(store, row, spec)
         if cells is not None and cells.shape == cells_of(store, row).shape:
             cells_of(store, row)[...], row["rippling"], row["peak"] = cells, True, peak
+        if slot in walled:
+            _keep_walls(store, row, *walled[slot])
+    store["walls_stale"], store["walls_digest"] = True, NONE if len(store["wall_cells"]) else 0
     _write_layers(store, rows, specs)
     store["bodies"]["rise"][[slot for slot in before if slot not in slots or not rows["rim"][slots.index(slot)]]] = 0.0
     tune_waves(store)
@@ -50,6 +55,12 @@ def cells_of(store: Store, row: Any) -> Any:
     """Return a view of a liquid's cells, by rows along Z."""
     first, shape = int(row["first_cells"]), (int(row["rows"]), int(row["wide_columns"]))
     return store["cells"][first : first + math.prod(shape)].reshape(shape)
+
+
+def wall_cells_of(store: Store, row: Any) -> Any:
+    """Return a view of a liquid's `wall_cells`, by rows along Z. It has no rows if the liquid has no walls."""
+    first, shape = int(row["first_wall_cell"]), (int(row["rows"]) if row["basins"] else 0, row["wide_columns"] * WIDTH)
+    return store["wall_cells"][first : first + math.prod(shape)].reshape(shape)
 
 
 def waves_of(store: Store, row: Any) -> Any:
@@ -70,6 +81,19 @@ def _lasting(store: Store, row: Any) -> tuple[Sequence[float], Any, float]:
     """Return what an edit keeps of a liquid: its waves' phases, its cells and its peak."""
     cells = cells_of(store, row).copy() if row["rippling"] else None
     return waves_of(store, row)["phase"].tolist(), cells, float(row["peak"])
+
+
+def _keep_walls(store: Store, row: Any, old: Any, old_waves: Any) -> None:
+    """Give a liquid the walls that it had, if they fit its grid. They serve until the next step."""
+    waves = waves_of(store, row)
+    if (old["rows"], old["wide_columns"]) == (row["rows"], row["wide_columns"]):
+        for field in WALL_FIELDS:
+            row[field] = old[field]
+        for field in ("first_cell", "is_shadowed"):
+            waves[field][: len(old_waves)] = old_waves[field][: len(waves)]
+        if len(waves) > len(old_waves):
+            # Until then, a new wave has no height anywhere.
+            waves["first_cell"][len(old_waves) :], _ = store.extend("wave_cells", cells_of(store, row).size * WIDTH)
 
 
 def _write_waves(store: Store, row: Any, spec: Water, phases: Sequence[float]) -> None:

@@ -1,6 +1,5 @@
 """The system of water."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Final
 from weakref import WeakKeyDictionary
@@ -17,44 +16,24 @@ from physics.core.tables import Tables
 from physics.geometry.arrays import Floats
 from physics.geometry.mass import Geometries
 from physics.geometry.rotations import matrix_of
-from physics.jit.values import WIDTH
-from physics.model.events import Event
 from physics.model.nodes import Node
 from physics.model.water import Water, tank_walls
 from physics.state import ABSENT
 from physics.water import rows
-from physics.water.ripples import HIGHEST
-from physics.water.view import WaterSurface, WaterView
+from physics.water.stirring import stir
+from physics.water.view import SurfaceWalls, WaterSurface, WaterView
+from physics.water.wall_grid import open_ways
+from physics.water.walls import update_walls, walls_as_edited
 
 DRAWN_DRY: Final = 0.5  # A hollow that is flooded to less than this share is drawn with no water in it.
 _hollow_corners: Final[WeakKeyDictionary[Blueprint, list[Floats]]] = WeakKeyDictionary()
-
-
-def _stir(tables: Tables, entry: Entry, event: Event) -> None:
-    """Drag a ball of `radius` along the surface, from `at` to `to`: it heaps the liquid up ahead of it."""
-    if (index := rows.liquid_index(tables.store, entry.slot)) is None or not event.radius:
-        return
-    liquid, pool = tables.store["liquids"][index], tables.store["bodies"][entry.slot]
-    heights, size = rows.cells_of(tables.store, liquid)["height"], liquid["size"]
-    counts = heights.shape[1] * WIDTH, heights.shape[0]
-    ends = (np.array([event.at, event.to], float) - pool["center"]) @ matrix_of(pool["orientation"])
-    profiles = []
-    for axis, count in zip((0, 2), counts, strict=True):
-        cell = size[axis] / count
-        spread = math.hypot(0.7 * event.radius, cell)
-        offsets = (np.arange(count) + 0.5) * cell - size[axis] / 2 - ends[:, axis, None]
-        profiles.append(np.exp(-0.5 * np.minimum((offsets / spread) ** 2, 100)) / (spread * math.sqrt(math.tau)))
-    start, end = np.einsum("nx,nz->nzx", *profiles) * (2 / 3 * math.pi * event.radius**3)
-    limit = HIGHEST * size[1]
-    heights[...] = np.clip(heights + (end - start).reshape(heights.shape), -limit, limit)
-    liquid["rippling"], liquid["peak"], liquid["quiet_time"] = True, abs(heights).max(), 0.0
 
 
 class WaterSystem(RegionSystem[Water]):
     """Serves bodies of water, and keeps the table of every solid's hollows, into which water may run."""
 
     readouts: ClassVar = {Water: POSE_READOUTS}
-    actions: ClassVar = {Water: {"stir": _stir}}
+    actions: ClassVar = {Water: {"stir": stir}}
 
     def blueprint(self, tables: Tables, spec: Water, known: Geometries | None) -> AnyBlueprint:
         return blueprint_of_shapes(tables.pool, tank_walls(spec) if spec.tank else ())
@@ -71,12 +50,26 @@ class WaterSystem(RegionSystem[Water]):
 
     def on_freeing(self, tables: Tables, entry: Entry) -> None:
         rows.free_hollows(tables.store, entry.slot)
+        if tables.store["bodies"]["may_be_wall"][entry.slot]:
+            tables.store["walls_stale"] = True
+
+    def on_added(self, tables: Tables, specs: Sequence[Node]) -> None:
+        # As a scene is loaded, so that what asks about its first moment finds the walls ready.
+        if any(isinstance(spec, Water) for spec in specs):
+            update_walls(tables)
 
     def on_settings(self, tables: Tables) -> None:
         rows.tune_waves(tables.store)
+        tables.store["walls_stale"] = bool(len(tables.store["wall_cells"])) or tables.store["walls_stale"]
+
+    def on_restart(self, tables: Tables) -> None:
+        if tables.store["walls_stale"]:
+            update_walls(tables)
+            tables.store["walls_checked"] = tables.store["steps"] + 1
 
     def view(self, tables: Tables) -> WaterView:
-        surfaces = {int(liquid["body"]): _surface(tables, liquid) for liquid in tables.store["liquids"]}
+        with walls_as_edited(tables):
+            surfaces = {int(liquid["body"]): _surface(tables, liquid) for liquid in tables.store["liquids"]}
         dry_hollows = _dry_hollows(tables) if surfaces and len(tables.store["hollow_rows"]) else {}
         return WaterView(surfaces, dry_hollows, tables.store["bodies"]["rise"].copy())
 
@@ -87,9 +80,21 @@ def _surface(tables: Tables, liquid: Any) -> WaterSurface:
         vectors = trains["wavevector"] @ matrix_of(tables.store["bodies"]["orientation"][liquid["body"]])
         rates = trains["frequency"] + trains["wavevector"] @ liquid["flow"]
         waves = np.column_stack([trains["amplitude"], vectors[:, ::2], rates, trains["phase"]])
-    if not liquid["rippling"]:
-        return WaterSurface(None, waves)
-    return WaterSurface(rows.cells_of(tables.store, liquid)["height"].copy().reshape(liquid["rows"], -1), waves)
+    ripples = (
+        rows.cells_of(tables.store, liquid)["height"].copy().reshape(liquid["rows"], -1) if liquid["rippling"] else None
+    )
+    return WaterSurface(ripples, waves, _walls(tables, liquid) if liquid["basins"] else None)
+
+
+def _walls(tables: Tables, liquid: Any) -> SurfaceWalls:
+    grid, waves = rows.wall_cells_of(tables.store, liquid), rows.waves_of(tables.store, liquid)
+    nearest = np.where(grid["basin"] < 0, -1 - grid["basin"], np.arange(grid.size).reshape(grid.shape))
+    patterns = {
+        first: tables.store["wave_cells"][first : first + grid.size].view(np.complex64).reshape(grid.shape).copy()
+        for first in set(waves["first_cell"].tolist())
+    }
+    own = tuple(patterns[first] for first in waves["first_cell"].tolist())
+    return SurfaceWalls(*open_ways(grid), nearest, own, waves["is_shadowed"].copy())
 
 
 def _dry_hollows(tables: Tables) -> Mapping[int, tuple[Floats, ...]]:

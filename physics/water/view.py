@@ -10,6 +10,19 @@ from physics.frame import View
 
 
 @dataclass(frozen=True, eq=False)
+class SurfaceWalls:
+    """What walls do to one water's surface. Its grids are by Z, then X, over the same cells as the ripples."""
+
+    open_x: NDArray[np.bool_]  # Whether no wall is between each cell and the next along X,
+    open_z: NDArray[np.bool_]  # and along Z.
+    nearest_wet: NDArray[np.int64]  # For each cell, its index in the flattened grid: its own if it is wet.
+    # For each wave, the complex amplitude that stands for its e^(i·(kx·x + kz·z)); or, if it `is_shadowed`, the real
+    # share of its amplitude that is left.
+    patterns: tuple[NDArray[np.complex64], ...]
+    is_shadowed: NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
 class WaterSurface:
     """The shape of one water's surface. Over its position and its rise, it stands at its ripples plus its waves."""
 
@@ -19,6 +32,7 @@ class WaterSurface:
     # A row (a, kx, kz, ω, φ) adds a·cos(kx·x + kz·z + φ − ω·t), with x and z from the water's position in its own
     # axes, and t from the frame's time.
     waves: NDArray[np.float64]
+    walls: SurfaceWalls | None = None
 
 
 @dataclass(frozen=True, eq=False)

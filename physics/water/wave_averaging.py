@@ -8,11 +8,14 @@ from typing import Final
 
 from physics.algebra import Axes, axes_of, conjugate, rotate, to_local, to_world, zero
 from physics.jit.kernels import helper, inline
+from physics.jit.rows import scratch
 from physics.jit.values import Vec3, dot, length, vec3
 from physics.state import Body, State
 from physics.water.footprints import fit_footprint, read_ripples, ripple_column, ripple_share
-from physics.water.layout import LiquidOverlap, LiquidRow
+from physics.water.layout import LiquidOverlap, LiquidRow, WaveRow
+from physics.water.local_waves import LocalWaves, split_wave
 from physics.water.sampling import orbit_of, to_liquid_frame
+from physics.water.wall_cells import Stencil, find_stencil
 
 LEAST_ORBIT: Final = 1e-6  # Metres of orbit.
 
@@ -46,41 +49,73 @@ def _submerged_depths(overlap: LiquidOverlap) -> tuple[float, float]:
     return top, max(overlap.depth + overlap.thickness, top + 1e-3 * overlap.thickness)
 
 
+@inline
+def _mean_height(wave: WaveRow, place: Vec3, bulk: Axes) -> float:
+    angles = to_local(bulk, wave.wavevector)
+    height = _sinc(angles.x)[0] * _sinc(angles.y)[0] * _sinc(angles.z)[0] * wave.amplitude
+    return height * math.cos(dot(wave.wavevector, place) + wave.phase)
+
+
+@helper
+def _add_wave(
+    liquid: LiquidRow, wave: WaveRow, place: Vec3, bulk: Axes, encounter_rate: float, overlap: LiquidOverlap
+) -> None:
+    """Add a plane wave's slope and motion, over a bulk at `place` that its crests pass at `encounter_rate`."""
+    variance = _variance(bulk, vec3(1.0, 0.0, 0.0), vec3(0.0, 0.0, 1.0))
+    k, angles = length(wave.wavevector), to_local(bulk, wave.wavevector)
+    (a, da), (b, db), (c, dc) = _sinc(angles.x), _sinc(angles.y), _sinc(angles.z)
+    # Over the bulk, the wave's mean is height·cos(angle), and its first moment is moment·sin(angle).
+    height = a * b * c * wave.amplitude
+    moment = to_world(bulk, vec3(da * b * c, a * db * c, a * b * dc)) * wave.amplitude
+    tilt = vec3(variance.y * moment.x - variance.z * moment.z, 0.0, variance.x * moment.z - variance.z * moment.x)
+    tilt /= variance.x * variance.y * (1 + 1e-12) - variance.z**2
+    angle = dot(wave.wavevector, place) + wave.phase
+    sine, cosine = math.sin(angle), math.cos(angle)
+    overlap.slope += tilt * sine
+    overlap.surface_rate += (
+        vec3(height * sine + dot(tilt, overlap.middle) * cosine, tilt.z * cosine, -tilt.x * cosine) * encounter_rate
+    )
+    top, bottom = _submerged_depths(overlap)
+    across, up = orbit_of(k, liquid.wave_depth, top, bottom)
+    if wave.amplitude * across > LEAST_ORBIT:
+        ahead, rate = wave.wavevector * (across / k), wave.frequency
+        overlap.flow += (ahead * cosine + vec3(0.0, up * sine, 0.0)) * (height * rate)
+        overlap.acceleration += (ahead * sine - vec3(0.0, up * cosine, 0.0)) * (height * rate * rate)
+        overlap.twist += vec3(moment.z, 0.0, -moment.x) * (up * sine * rate * rate)
+        overlap.wave_amplitude += wave.amplitude * across
+
+
+@helper
+def _average_waves_among_walls(state: State, liquid: LiquidRow, body: Body, bulk: Axes, overlap: LiquidOverlap) -> None:
+    stencil, local = scratch(Stencil), scratch(LocalWaves)
+    find_stencil(state, liquid, to_liquid_frame(state, liquid, body.center + overlap.middle), body.reach, stencil)
+    for index in range(liquid.waves.first, liquid.waves.last):
+        split_wave(state, liquid, state.waves[index], stencil, local)
+        for part in range(local.count):
+            overlap.depth += _mean_height(local.parts[part], zero(), bulk)
+    for index in range(liquid.waves.first, liquid.waves.last):
+        wave = state.waves[index]
+        split_wave(state, liquid, wave, stencil, local)
+        for part in range(local.count):
+            plane = local.parts[part]
+            rate = wave.frequency + dot(wave.wavevector, liquid.flow) - dot(plane.wavevector, body.velocity)
+            _add_wave(liquid, plane, zero(), bulk, rate, overlap)
+
+
 @helper
 def _average_waves(state: State, liquid: LiquidRow, body: Body, bulk: Axes, overlap: LiquidOverlap) -> None:
+    if liquid.basins > 0:
+        _average_waves_among_walls(state, liquid, body, bulk, overlap)
+        return
     place = body.center + overlap.middle - state.bodies[liquid.body].center
-    variance = _variance(bulk, vec3(1.0, 0.0, 0.0), vec3(0.0, 0.0, 1.0))
     # Orbits fade from the moving surface, not from the still one (Wheeler, 1970).
     for index in range(liquid.waves.first, liquid.waves.last):
-        wave = state.waves[index]
-        angles = to_local(bulk, wave.wavevector)
-        height = _sinc(angles.x)[0] * _sinc(angles.y)[0] * _sinc(angles.z)[0] * wave.amplitude
-        overlap.depth += height * math.cos(dot(wave.wavevector, place) + wave.phase)
-    top, bottom = _submerged_depths(overlap)
+        overlap.depth += _mean_height(state.waves[index], place, bulk)
     for index in range(liquid.waves.first, liquid.waves.last):
         wave = state.waves[index]
-        k, angles = length(wave.wavevector), to_local(bulk, wave.wavevector)
-        (a, da), (b, db), (c, dc) = _sinc(angles.x), _sinc(angles.y), _sinc(angles.z)
-        # Over the bulk, the wave's mean is height·cos(angle), and its first moment is moment·sin(angle).
-        height = a * b * c * wave.amplitude
-        moment = to_world(bulk, vec3(da * b * c, a * db * c, a * b * dc)) * wave.amplitude
-        tilt = vec3(variance.y * moment.x - variance.z * moment.z, 0.0, variance.x * moment.z - variance.z * moment.x)
-        tilt /= variance.x * variance.y * (1 + 1e-12) - variance.z**2
-        angle = dot(wave.wavevector, place) + wave.phase
-        sine, cosine = math.sin(angle), math.cos(angle)
-        # The rate at which crests pass it.
-        encounter_rate = wave.frequency + dot(wave.wavevector, liquid.flow - body.velocity)
-        overlap.slope += tilt * sine
-        overlap.surface_rate += (
-            vec3(height * sine + dot(tilt, overlap.middle) * cosine, tilt.z * cosine, -tilt.x * cosine) * encounter_rate
+        _add_wave(
+            liquid, wave, place, bulk, wave.frequency + dot(wave.wavevector, liquid.flow - body.velocity), overlap
         )
-        across, up = orbit_of(k, liquid.wave_depth, top, bottom)
-        if wave.amplitude * across > LEAST_ORBIT:
-            ahead, rate = wave.wavevector * (across / k), wave.frequency
-            overlap.flow += (ahead * cosine + vec3(0.0, up * sine, 0.0)) * (height * rate)
-            overlap.acceleration += (ahead * sine - vec3(0.0, up * cosine, 0.0)) * (height * rate * rate)
-            overlap.twist += vec3(moment.z, 0.0, -moment.x) * (up * sine * rate * rate)
-            overlap.wave_amplitude += wave.amplitude * across
 
 
 @inline

@@ -24,6 +24,7 @@ TEXTURE_UNITS: Final = {
             "hollows",
             "noise",
             "occlusion",
+            "swell",
         )
     )
 }

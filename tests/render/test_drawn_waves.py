@@ -10,6 +10,7 @@ from pytest import approx
 
 from physics.handles import handle_of
 from physics.model.bodies import Dummy, Rigid
+from physics.model.events import Event
 from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.model.shapes import Box
@@ -17,7 +18,9 @@ from physics.model.water import Water, Wave
 from physics.simulation import Simulation
 from physics.water.view import Buoyancies, WaterSurface, WaterView
 from render.camera import project, ray
+from render.drawers.water.height_field import blend_surface
 from render.geometry import primitives
+from render.poses import blend_poses
 
 DOWN = Camera(position=(0, 9, 0), target=(0, 0, 0))
 WALL = Dummy(shapes=(Box(size=(900, 900, 1)),), position=(0, 0, -30), color="#ffffff")
@@ -216,3 +219,29 @@ def test_the_drawn_surface_is_the_one_that_bodies_feel(renderer):
     wet, xs = is_wet(picture(renderer, sim.frame(), camera, (960, 720))), np.linspace(-3, 3, 25)
     felt = [handle_of(sim, "water").height(x, 0.25) for x in xs]
     assert [top_of(wet, camera, x, 0.25) for x in xs] == approx(felt, abs=0.025)
+
+
+def sheltered_sea(*lengths):
+    waves = tuple(Wave(amplitude=0.02 * length, length=length, direction=(1, 0.2)) for length in lengths)
+    wall = Dummy(name="wall", shapes=(Box(size=(0.4, 6, 12)),))
+    return Simulation(Scene(bodies=(Water(name="water", size=(10, 2, 10), waves=waves), wall, FLOOR)))
+
+
+@pytest.mark.parametrize("lengths", [(2,), (0.25,), (3, 1, 0.25)])
+def test_the_drawn_surface_among_walls_is_the_one_that_bodies_feel(lengths):
+    sim = sheltered_sea(*lengths)
+    sim.apply(Event(stir="water", at=(-2, 0, 0), to=(-1, 0, 0), radius=0.3))
+    sim.step(30)
+    frame, xs, zs = sim.frame(), np.linspace(-4.9, 4.9, 400), np.linspace(-1, 1, 21)
+    drawn = blend_surface(0, np.array([10.0, 10.0]), blend_poses(frame, frame, 1.0)).heights(xs, zs)[10]
+    felt, is_wet = np.array([handle_of(sim, "water").height(x, 0) for x in xs.tolist()]), abs(xs) > 0.2
+    assert drawn[is_wet] == approx(felt[is_wet], abs=1e-5) and np.ptp(felt) > 0.005
+
+
+@QUALITIES
+@pytest.mark.parametrize("length", [2, 0.3])
+def test_the_water_behind_a_wall_is_shaded_as_calm(renderer, quality, length):
+    camera = Camera(position=(0, 14, 0.01), target=(0, 0, 0))
+    calm, rough = (picture(renderer, sheltered_sea(*own).frame(), camera, quality=quality) for own in ((), (length,)))
+    moved, middle = abs(rough.astype(int) - calm).max(axis=2) > 2, calm.shape[1] // 2
+    assert moved[:, : middle - 10].mean() > 0.1 and moved[:, middle + 10 :].mean() < 0.002

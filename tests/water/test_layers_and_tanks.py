@@ -45,7 +45,7 @@ def test_oil_over_water_in_one_tank_rises_with_it(layers):
         rigid("stone", box(0.3), (-0.3, 0.6, 0), density=3000),
         rigid("raft", box(0.4, 0.1, 0.4), (0.25, 0.3, 0), density=400),
     )
-    world = run(make(*layers, stone, raft), 20)
+    world = run(make(*layers, stone, raft), 100)
     top = 0.3 + 0.027 + 0.4 * 0.4 * 0.05
     assert (world["water"].height(0, 0), world["oil"].height(0, 0)) == approx((0.027, top), abs=3e-4)
     assert (world["stone"].position[1], world["raft"].position[1]) == approx((-0.85, top), abs=0.002)
@@ -73,7 +73,7 @@ def test_the_level_climbs_the_post_that_raises_it():
 
 @pytest.mark.parametrize("density", [100, 600])
 def test_a_float_that_nearly_fills_its_tank_settles(density):
-    world = run(make(water((1, 1, 1), tank=True), rigid("a", box(0.93, 0.3, 0.93), (0, 0.15, 0), density=density)), 20)
+    world = run(make(water((1, 1, 1), tank=True), rigid("a", box(0.93, 0.3, 0.93), (0, 0.15, 0), density=density)), 60)
     level = world["a"].mass / 1000
     assert world["water"].height(0, 0) == approx(level, abs=0.001) and world["a"].frozen
     assert world["a"].position[1] == approx(level + 0.15 - 0.3 * density / 1000, abs=0.001)

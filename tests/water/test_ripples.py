@@ -9,6 +9,7 @@ import physics
 import scenes
 from physics.handles import handle_of
 from physics.simulation import Simulation
+from physics.water.ripples import SLOSH_DECAY
 from physics.water.view import WaterView
 
 
@@ -66,6 +67,14 @@ def test_viscosity_damps_a_ripple_at_stokes_rate():
         for viscosity in (0.001, 3)
     ]
     assert rates[1] - rates[0] == approx(2 * 0.003 * (9 * np.pi / 4) ** 2, rel=0.03)
+
+
+@pytest.mark.parametrize("size", [(4, 0.5, 1), (1, 0.5, 0.5), (0.3, 0.2, 0.2), (25, 2, 12)])
+def test_the_longest_slosh_outlasts_short_ripples(size):
+    push, rates = stir([-0.45 * size[0], 0, 0], [-0.3 * size[0], 0, 0], 0.05 * size[0]), []
+    for number in (1, 20):
+        rates.append(decay_rate(mode_history(simulation(water(size), events=[push]), number, 20 if number == 1 else 8)))
+    assert 0 < rates[0] < 0.05 and rates[1] > 3 * rates[0]
 
 
 def test_a_splash_is_a_ring_that_spreads_at_the_group_speed():
@@ -126,7 +135,7 @@ def test_a_flow_feeds_no_ripples(flow):
     running.step()
     start = ripples(running).std()
     running.step(20 * 30)
-    assert ripples(running) is None or ripples(running).std() < start * np.exp(-0.15 * 30)
+    assert ripples(running) is None or ripples(running).std() < start * np.exp(-SLOSH_DECAY * 30) / np.sqrt(2)
 
 
 @pytest.mark.parametrize(("interaction", "rocked"), [(1, True), (0, False)])
@@ -140,8 +149,8 @@ def test_a_splash_wakes_a_float_when_it_gets_there_and_all_freezes_again(interac
     )
     assert run(world, 1.7)["cork"].frozen
     assert (np.ptp(trace(world, 8, lambda: world["cork"].position[1])) > 0.005) == rocked
-    assert run(world, 35)["cork"].frozen and world["rock"].frozen
-    assert run(world, 20)["water"].height(1, 1) == 0
+    assert run(world, 150)["cork"].frozen and world["rock"].frozen
+    assert run(world, 150)["water"].height(1, 1) == 0
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -166,7 +175,7 @@ def test_a_float_never_gains_energy_from_its_own_ripples(seed):
     heights = trace(world, 4, lambda: world["a"].position[1])
     assert heights.max() < 2 * size
     late = trace(
-        run(world, 22),
+        run(world, 80),
         2,
         lambda: (
             norm(world["a"].velocity * (0, 1, 0))

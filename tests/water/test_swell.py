@@ -38,7 +38,8 @@ def test_what_hangs_under_a_wave_goes_round_the_orbit_of_its_depth(depth, down):
 @pytest.mark.parametrize(("length", "draft"), [(0.2, 0.1), (3, 0.1), (4, 0.1), (10, 0.1), (1, 1.5)])
 def test_a_held_hull_feels_the_mean_of_the_pressure_under_it(length, draft):
     """Froude and Krylov's force: it fades with the draft, and is nil on a hull that is as long as the wave."""
-    world = make(swell(0.005, 4), rigid("a", box(length, 2 * draft, 1), immovable=True))
+    # It is free to yaw, as what cannot move at all is a wall.
+    world = make(swell(0.005, 4), rigid("a", box(length, 2 * draft, 1), locked=["x", "y", "z", "rx", "rz"]))
     k = 2 * np.pi / 4
     swing = np.ptp(trace(world, 1.7, lambda: world["a"].buoyant_force[1])) / 2
     assert swing == approx(

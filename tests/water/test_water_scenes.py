@@ -6,14 +6,14 @@ from pytest import approx
 
 import physics
 from benchmarks import floating
-from scenes.gallery import water
+from scenes.gallery import harbours, water
 
 
 def test_archimedes_takes_a_litres_weight_off_the_balance():
     world = run(physics.World(water.archimedes()), 1.5)
     assert world["spring"].force[1] == approx(2.7 * G, abs=0.05)
     assert run(world, 10)["spring"].force[1] == approx(1.7 * G, abs=0.05)
-    assert world["water"].height(0, 0) == approx(0.025, abs=2e-4)
+    assert trace(world, 2, lambda: world["water"].height(0, 0)).mean() == approx(0.025, abs=2e-4)
 
 
 def test_liquids_float_what_is_less_dense_and_honey_is_slow():
@@ -42,6 +42,19 @@ def test_capsize_finds_each_bars_angle_and_sinks_the_boat_with_its_last_crate():
         45 - abs(45 - tilt(run(world, 40 - world.time)[f"bar {density}"])) for density in (100, 250, 500, 750, 900)
     ]
     assert angles == approx([0, 26.57, 45, 26.57, 0], abs=1)
+
+
+def test_the_harbour_keeps_its_boats_still_until_the_mole_is_gone():
+    world = run(physics.World(harbours.harbour()), 4)
+    names = ("at sea", "in harbour", "red boat", "blue boat", "yellow boat")
+
+    def heaves():
+        return trace(world, 10, lambda: [world[name].position[1] for name in names]).std(axis=0)
+
+    at_sea, *sheltered = heaves()
+    assert at_sea > 0.6 * world["sea"].waves[0].amplitude / np.sqrt(2) and max(sheltered) < 0.1 * at_sea
+    world.remove("mole")
+    assert heaves()[1] > 10 * sheltered[0]
 
 
 def test_the_benchmark_runs_with_ripples():

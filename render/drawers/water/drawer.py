@@ -128,6 +128,8 @@ class WaterDrawer(Drawer[Water]):
         ripples, caustics = self._maps.draw(liquid.surface, liquid.depth, options.quality)
         ripples.use(TEXTURE_UNITS["ripples"])
         caustics.use(TEXTURE_UNITS["caustics"])
+        self._maps.swell(liquid.surface).use(TEXTURE_UNITS["swell"])
+        long_waves = np.empty((0, 4)) if liquid.surface.walled is None else liquid.surface.walled.long
         target.use()
         uniforms: dict[str, Any] = liquid.optics() | {
             "to_world": liquid.axes.T,
@@ -136,6 +138,8 @@ class WaterDrawer(Drawer[Water]):
             "eye": liquid.eye,
             "box": np.array([liquid.surface.size[0] / 2, liquid.depth, liquid.surface.size[1] / 2]),
             "waves": waves,
+            "walled": float(liquid.surface.walled is not None),
+            "swell_reach": float(abs(long_waves[:, 0]).sum()),
             "cell": float(liquid.surface.cell.min()),
             "grain": liquid.grain,
             "drift": liquid.drift,

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from physics.geometry.arrays import Floats
 from physics.water.view import WaterView
+from render.drawers.water.grid_maps import Map, interpolate, slopes_of
+from render.drawers.water.walled_waves import WalledWaves
 from render.poses import Poses
 
 # A wave is whole on a mesh that turns its phase by no more than the first of these from vertex to vertex, and is left
 # out from the second, where it would only flicker.
 RESOLVED: Final = (0.5 * math.pi, 0.9 * math.pi)
 BREAKING_SLOPES: Final = (0.2, 0.8)  # Where ripples start to break, and where they break fully.
-
-Map = NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,34 +26,54 @@ class HeightField:
 
     size: Floats  # Along X and Z.
     ripples: Map | None  # As in `WaterSurface`.
-    waves: Floats  # A row (a, kx, kz, φ) adds a·cos(kx·x + kz·z + φ).
+    waves: Floats  # A row (a, kx, kz, φ) adds a·cos(kx·x + kz·z + φ). Among walls these are only the short ones.
+    walled: WalledWaves | None = None
 
     def heights(self, xs: Floats, zs: Floats) -> Floats:
         """Return the heights by Z, then X, over a grid with these rising coordinates."""
-        amplitudes, along_x, along_z, phases = self.waves.T
-        heights = ((_phasors(zs, along_z) * amplitudes * np.exp(1j * phases)) @ _phasors(xs, along_x).T).real
-        if self.ripples is not None:
-            heights = (
-                heights + _interpolate_rows(_interpolate_rows(self.ripples, zs / self.size[1]).T, xs / self.size[0]).T
-            )
-        return np.asarray(heights)
+        shares = xs / self.size[0], zs / self.size[1]
+        if self.walled is None:
+            heights = _sum_waves(self.waves, xs, zs)
+        else:
+            heights = self.walled.long_heights(xs, zs)
+            for shadow, waves in self.walled.shadows:
+                heights += interpolate(shadow, *shares) * _sum_waves(waves, xs, zs)
+        return heights if self.ripples is None else heights + interpolate(self.ripples, *shares)
 
     @functools.cached_property
     def cell(self) -> Floats:
-        """The ripples' spacing along X and Z."""
+        """The grid's spacing along X and Z."""
+        if self.walled is not None:
+            return self.walled.cell
         return self.size if self.ripples is None else self.size / self.ripples.shape[::-1]
 
     @functools.cached_property
     def reach(self) -> float:
         """A bound on how far any point is above or below the level."""
-        return float(abs(self.waves[:, 0]).sum() + (0 if self.ripples is None else abs(self.ripples).max()))
+        return float(abs(self._highest_waves[:, 0]).sum() + (0 if self.ripples is None else abs(self.ripples).max()))
+
+    @functools.cached_property
+    def _highest_waves(self) -> Floats:
+        """All of its waves, each with the amplitude that it has where it is highest."""
+        if self.walled is None:
+            return self.waves
+        long = self.walled.long.copy()
+        long[:, 0] *= self.walled.gains
+        return np.concatenate([self.waves, long])
 
     @functools.cached_property
     def slopes(self) -> tuple[Map, Map]:
         """The ripples' slopes along X and along Z, for each cell."""
         assert self.ripples is not None
-        padded, (x, z) = np.pad(self.ripples, 1, mode="edge"), self.cell.tolist()
-        return (padded[1:-1, 2:] - padded[1:-1, :-2]) / (2 * x), (padded[2:, 1:-1] - padded[:-2, 1:-1]) / (2 * z)
+        return slopes_of(self.ripples, self.cell, None if self.walled is None else self.walled.walls)
+
+    def shading(self) -> Map | None:
+        """Return for each cell the slopes of all that lies on the grid, and the turbulence; or None if nothing does."""
+        image = None if self.ripples is None else np.dstack([*self.slopes, self.turbulence])
+        if self.walled is None or not len(self.walled.long):
+            return image
+        along_x, along_z = self.walled.slopes
+        return np.asarray(np.dstack([along_x, along_z, np.zeros_like(along_x)]) + (0 if image is None else image))
 
     @functools.cached_property
     def turbulence(self) -> Map:
@@ -64,7 +84,10 @@ class HeightField:
 
     def curvatures(self, tolerance: float) -> Floats:
         """Return the greatest curvature along X and along Z (1/m). Ripples lower than `tolerance` are ignored."""
-        curvatures = abs(self.waves[:, 0]) @ (abs(self.waves[:, 1:3]) * np.hypot(*self.waves[:, 1:3].T)[:, None])
+        waves = self._highest_waves
+        numbers = np.hypot(*waves[:, 1:3].T)[:, None]
+        # Walls send a wave every way.
+        curvatures = abs(waves[:, 0]) @ ((abs(waves[:, 1:3]) if self.walled is None else numbers * (1, 1)) * numbers)
         if self.ripples is not None and abs(self.ripples).max() > tolerance:
             curvatures += [abs(np.diff(self.ripples, 2, axis)).max(initial=0) for axis in (1, 0)] / self.cell**2
         return np.asarray(curvatures)
@@ -84,10 +107,20 @@ def blend_surface(slot: int, size: Floats, poses: Poses) -> HeightField:
             ripples = (1 - share) * before.ripples
         elif ripples.shape == before.ripples.shape:
             ripples = before.ripples + share * (ripples - before.ripples)
-    waves = surface.waves[surface.waves[:, 0] != 0]
     # Phases are those of the later frame.
-    phases = waves[:, 4] + waves[:, 3] * (current.time - poses.time)
-    return HeightField(size, ripples, np.column_stack([waves[:, :3], phases]))
+    phases = surface.waves[:, 4] + surface.waves[:, 3] * (current.time - poses.time)
+    waves = np.column_stack([surface.waves[:, :3], phases])
+    if surface.walls is None:
+        return HeightField(size, ripples, waves[waves[:, 0] != 0])
+    walled = WalledWaves(surface.walls, waves, size)
+    if ripples is not None and ripples.shape != surface.walls.nearest_wet.shape:
+        ripples = None  # They are the earlier frame's, and it had another size.
+    return HeightField(size, None if ripples is None else walled.spread(ripples), walled.short, walled)
+
+
+def _sum_waves(waves: Floats, xs: Floats, zs: Floats) -> Floats:
+    amplitudes, along_x, along_z, phases = waves.T
+    return np.asarray(((_phasors(zs, along_z) * amplitudes * np.exp(1j * phases)) @ _phasors(xs, along_x).T).real)
 
 
 def _blur(values: Map) -> Map:
@@ -101,11 +134,3 @@ def _phasors(places: Floats, numbers: Floats) -> NDArray[np.complex128]:
     steps = np.gradient(places) if len(places) > 1 else np.zeros(1)
     kept = np.interp(np.outer(steps, abs(numbers)), RESOLVED, (1, 0))
     return np.asarray(kept * np.exp(1j * np.outer(places, numbers)))
-
-
-def _interpolate_rows(rows: NDArray[np.floating], shares: Floats) -> Floats:
-    """Interpolate linearly between rows that lie at the middles of equal cells from -1/2 to 1/2."""
-    places = np.clip((shares + 0.5) * len(rows) - 0.5, 0, len(rows) - 1)
-    lower = places.astype(int)
-    upper = np.minimum(lower + 1, len(rows) - 1)
-    return np.asarray(rows[lower] + (places - lower)[:, None] * (rows[upper] - rows[lower]))

@@ -6,7 +6,8 @@ import moderngl
 import numpy as np
 
 from physics.geometry.arrays import Floats
-from render.drawers.water.height_field import HeightField, Map
+from render.drawers.water.grid_maps import Map
+from render.drawers.water.height_field import HeightField
 from render.gpu.programs import TEXTURE_UNITS, Drawable, Programs
 from render.options import Quality
 
@@ -20,10 +21,10 @@ MAX_GAIN: Final = 4.0
 
 
 class RippleMaps:
-    """Makes the two textures that shaders/surface.glsl reads.
+    """Makes the textures that shaders/surface.glsl reads.
 
     `ripples` has the slopes along X and Z, and the share of foam. `caustics` has the sunlight on the bed, as a share of
-    that in calm.
+    that in calm. `swell` has what walls make of the waves.
     """
 
     def __init__(self, programs: Programs) -> None:
@@ -38,17 +39,23 @@ class RippleMaps:
 
     def draw(self, surface: HeightField, depth: float, quality: Quality) -> tuple[moderngl.Texture, moderngl.Texture]:
         """Return `ripples` and `caustics`, good until the next picture. Another framebuffer may be left bound."""
-        if surface.ripples is None:
+        if (image := surface.shading()) is None:
             return self._upload(np.zeros((1, 1, 3), "f4")), self._upload(np.ones((1, 1, 1), "f4"))
         finest, most = RESOLUTION[quality]
-        times = int(np.clip((most / surface.ripples.size) ** 0.5, 1, finest))
-        ripples = self._upload(np.dstack([*surface.slopes, surface.turbulence]))
+        times = int(np.clip((most / image[..., 0].size) ** 0.5, 1, finest))
+        ripples = self._upload(image)
         self._programs.ctx.enable_only(moderngl.NOTHING)
         if times > 1:
             ripples = self._enlarge(self._enlarge(ripples, (1, 0), times), (0, 1), times)
-        caustics = self._trace_caustics(ripples, times * _deflection(surface, depth) / surface.cell)
+        caustics = self._trace_caustics(
+            ripples, times * _deflection(image, surface.cell.tolist(), depth) / surface.cell
+        )
         self._programs.ctx.enable_only(moderngl.DEPTH_TEST)
         return ripples, caustics
+
+    def swell(self, surface: HeightField) -> moderngl.Texture:
+        """Return `swell`, good until the next picture. It is blank where there are no walls."""
+        return self._upload(np.zeros((1, 1, 4), "f4") if surface.walled is None else surface.walled.shading())
 
     def _enlarge(self, ripples: moderngl.Texture, axis: tuple[int, int], times: int) -> moderngl.Texture:
         """Return a texture that has `times` as many texels along one axis."""
@@ -119,11 +126,10 @@ def _texture_of(target: moderngl.Framebuffer) -> moderngl.Texture:
     return cast(moderngl.Texture, target.color_attachments[0])
 
 
-def _deflection(surface: HeightField, depth: float) -> float:
+def _deflection(slopes: Map, cell: list[float], depth: float) -> float:
     """Return how far a slope of one moves sunlight on the bed (m)."""
-    cell = surface.cell.tolist()
     deflection = REFRACTION * min(depth, MAX_CAUSTICS_DEPTH * min(cell))
     focusing = deflection * float(
-        np.std(np.diff(surface.slopes[0], axis=1)) / cell[0] + np.std(np.diff(surface.slopes[1], axis=0)) / cell[1]
+        np.std(np.diff(slopes[..., 0], axis=1)) / cell[0] + np.std(np.diff(slopes[..., 1], axis=0)) / cell[1]
     )
     return float(deflection * (1 + (MAX_GAIN - 1) / (1 + (MAX_GAIN * focusing) ** 2)))

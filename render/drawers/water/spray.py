@@ -37,10 +37,13 @@ def spray_lines(liquid: LiquidVolume, view: Viewpoint) -> Floats:
     shares = (liquid.time / flights + start) % 1
     # A crater's wall throws outward, which is up its slope.
     ways = np.column_stack([slopes.ravel()[cells] for slopes in surface.slopes]).clip(-0.6, 0.6) + 2 * jitter
-    levels = (
-        surface.ripples.ravel()[cells]
-        + np.cos(places @ surface.waves[:, 1:3].T + surface.waves[:, 3]) @ surface.waves[:, 0]
-    )
+    if surface.walled is None:
+        swell = np.cos(places @ surface.waves[:, 1:3].T + surface.waves[:, 3]) @ surface.waves[:, 0]
+        levels = surface.ripples.ravel()[cells] + swell
+    else:
+        counts = surface.ripples.shape[::-1]
+        xs, zs = ((np.arange(count) + 0.5 - count / 2) * cell for count, cell in zip(counts, surface.cell, strict=True))
+        levels = surface.heights(xs, zs).ravel()[cells]
 
     def at(share: Floats) -> Floats:
         reach = peaks * np.sqrt(strengths)
