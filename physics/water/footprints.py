@@ -14,7 +14,7 @@ from physics.jit.rows import lane_of, scratch
 from physics.jit.values import WIDTH, Lanes, Vec3, WideVec3, dot, larger, smaller, vec3, wide
 from physics.state import State
 from physics.water.layout import Footprint, LiquidRow
-from physics.water.wall_cells import CellMask, mark_reached
+from physics.water.wall_cells import CellMask, mark_reached, meets_walls
 
 LEAST_RADIUS: Final = 2.2  # Cells. A narrower footprint would flicker as it crossed them.
 SPREAD: Final = 8.0  # The square of the ellipse's radius, over the variance of its weights.
@@ -113,7 +113,7 @@ def read_ripples(state: State, liquid: LiquidRow, footprint: Footprint) -> tuple
 
     It also normalises the footprint's weights, which `add_ripples` needs.
     """
-    if liquid.basins > 0:
+    if liquid.basins > 0 and meets_walls(state, liquid, footprint):
         return _read_among_walls(state, liquid, footprint)
     (form, first_z, step, first, rows), nothing, width = _loop_setup(liquid, footprint), wide(0.0), liquid.wide_columns
     weights, heights = vec3(nothing, nothing, nothing), vec3(nothing, nothing, nothing)  # Times (x, 1, z).
@@ -142,7 +142,7 @@ def add_ripples(
     tilt, kick = _tilted(footprint, moment) * footprint.scale, impulse * footprint.scale / liquid.density
     base = volume * footprint.scale - tilt.x * footprint.skew.x - tilt.z * footprint.skew.z
     liquid.rippling = True
-    if liquid.basins > 0:
+    if liquid.basins > 0 and meets_walls(state, liquid, footprint):
         _add_among_walls(state, liquid, footprint, vec3(tilt.x, base, tilt.z), kick)
         return
     for wide_column in range(footprint.wide_columns.first, footprint.wide_columns.last):

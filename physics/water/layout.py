@@ -115,7 +115,8 @@ class WallCell(Row):
     # The edges of the grid, and all sides of a dry cell, are shut too.
     gaps_x: Annotated[Array[Int8], 2]
     gaps_z: Annotated[Array[Int8], 2]
-    basin: int  # Its number. A dry cell has −1 − the index of the nearest wet one.
+    basin: Annotated[int, "i2"]  # Its number. A dry cell has −1 − the index of the nearest wet one.
+    clearance: Annotated[int, "i2"]  # The cells, along the farther axis, to the nearest that is dry or by a wall.
 
 
 class Openings(Row):

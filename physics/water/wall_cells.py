@@ -79,6 +79,9 @@ def _home_corner(state: State, liquid: LiquidRow, stencil: Stencil) -> int:
 def find_stencil(state: State, liquid: LiquidRow, place: Vec3, reach: float, stencil: Stencil) -> None:
     """Fill a stencil for a place in the liquid's frame. On land it moves to the nearest liquid, if that is in reach."""
     _locate(liquid, place, stencil)
+    if wall_cell(state, liquid, stencil.cells[0]).clearance > 1:
+        stencil.home = stencil.cells[int(stencil.x > 0.5) + 2 * int(stencil.z > 0.5)]
+        return
     corner, columns = _home_corner(state, liquid, stencil), liquid.wide_columns * WIDTH
     if corner == NONE:
         wet = -1 - wall_cell(state, liquid, stencil.cells[int(stencil.x > 0.5) + 2 * int(stencil.z > 0.5)]).basin
@@ -101,13 +104,29 @@ def find_stencil(state: State, liquid: LiquidRow, place: Vec3, reach: float, ste
         stencil.cells[corner ^ 3] = along_x if open_x else along_z if open_z else home
 
 
+@inline
+def _columns_of(liquid: LiquidRow, footprint: Footprint) -> tuple[int, int]:
+    form = footprint.form
+    extent = math.sqrt(form.y / (form.x * form.y - form.z * form.z)) / liquid.cell.x
+    middle = (footprint.center.x + liquid.size.x / 2) / liquid.cell.x
+    return int(max(middle - extent + 0.5, 0.0)), int(min(middle + extent + 0.5, liquid.wide_columns * WIDTH))
+
+
+@helper
+def meets_walls(state: State, liquid: LiquidRow, footprint: Footprint) -> bool:
+    """Return whether there may be a wall within a footprint."""
+    (left, right), rows = _columns_of(liquid, footprint), footprint.rows
+    if not (0 <= left < right and 0 <= rows.first < rows.last):
+        return True
+    middle = (rows.first + rows.last) // 2 * liquid.wide_columns * WIDTH + (left + right) // 2
+    return wall_cell(state, liquid, middle).clearance <= max(right - left, rows.last - rows.first) // 2
+
+
 @helper
 def mark_reached(state: State, liquid: LiquidRow, footprint: Footprint, mask: CellMask) -> None:
     """Flag the cells in a footprint's box to which there is a way from its centre that never turns back."""
-    stencil, columns, form, rows = scratch(Stencil), liquid.wide_columns * WIDTH, footprint.form, footprint.rows
-    extent = math.sqrt(form.y / (form.x * form.y - form.z * form.z)) / liquid.cell.x
-    middle = (footprint.center.x + liquid.size.x / 2) / liquid.cell.x
-    left, right = int(max(middle - extent + 0.5, 0.0)), int(min(middle + extent + 0.5, columns))
+    stencil, columns, rows = scratch(Stencil), liquid.wide_columns * WIDTH, footprint.rows
+    left, right = _columns_of(liquid, footprint)
     find_stencil(state, liquid, footprint.center, FAR, stencil)
     home_column, home_row = stencil.home % columns, stencil.home // columns
     is_in_box = left <= home_column < right and rows.first <= home_row < rows.last

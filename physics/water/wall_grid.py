@@ -22,7 +22,7 @@ Mask = NDArray[np.bool_]
 
 def wall_grid(outlines: Outlines, shape: tuple[int, int], cell: Floats) -> Any:
     """Return rows of `WallCell` by Z and then X, or None if the outlines part no wet cell from another cell."""
-    from scipy.ndimage import distance_transform_edt
+    from scipy.ndimage import distance_transform_cdt, distance_transform_edt
 
     solid, sheet, roofs = (points / cell + (np.array(shape[::-1]) - 1) / 2 + NUDGE for points in outlines)
     grid, segments = np.zeros(shape, layout_of(WallCell).dtype), np.concatenate([solid, sheet])
@@ -43,6 +43,11 @@ def wall_grid(outlines: Outlines, shape: tuple[int, int], cell: Floats) -> Any:
     if is_dry.any():
         rows, columns = distance_transform_edt(is_dry, cell[::-1], return_distances=False, return_indices=True)
         grid["basin"][is_dry] = -1 - (rows * shape[1] + columns)[is_dry]
+    is_clear = np.ones(shape, bool)
+    for clear, ways in zip((is_clear, is_clear.T), (open_ways(grid)[0], open_ways(grid)[1].T), strict=True):
+        clear[:, 1:] &= ways
+        clear[:, :-1] &= ways
+    grid["clearance"] = distance_transform_cdt(is_clear)
     return grid
 
 

@@ -7,14 +7,15 @@ import contextlib
 import functools
 import hashlib
 import math
-from collections.abc import Iterator
-from typing import Any, Final
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any, Final, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from physics.core.tables import Tables
+from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of
 from physics.jit.plan import Over
 from physics.jit.rows import layout_of
@@ -34,10 +35,21 @@ HEADINGS: Final = 16  # cast from this many directions.
 LEVEL_SLACK: Final = 0.5  # Cells by which a tank's level may move before its walls are found anew.
 
 _WALL_TABLES: Final = ("wall_cells", "wall_series", "wave_cells")
-# For each world, the last walls that were worked out, and what from.
-_latest: Final[WeakKeyDictionary[Tables, tuple[int, list[tuple[Any, list[Any], list[Any]]]]]] = WeakKeyDictionary()
 
 Colliders = list[NDArray[np.int64]]  # For each liquid, those that may be its walls.
+
+
+class _Walls(NamedTuple):
+    """One liquid's walls, ready for the tables."""
+
+    grid: Any = None  # Of `WallCell`; None if it has no walls.
+    series: Sequence[Floats] = ()
+    patterns: Sequence[tuple[Pattern, bool]] = ()  # For each wave, with whether it is only a shadow.
+
+
+# For each world: the last walls that were worked out, by their digest; and the last survey for a query, by its moment.
+_latest: Final[WeakKeyDictionary[Tables, tuple[int, list[_Walls]]]] = WeakKeyDictionary()
+_surveyed: Final[WeakKeyDictionary[Tables, tuple[Hashable, tuple[Colliders, int]]]] = WeakKeyDictionary()
 
 
 def update_walls(tables: Tables) -> None:
@@ -75,7 +87,11 @@ def walls_as_edited(tables: Tables) -> Iterator[None]:
     """Let a query see the walls that the next step will find, and leave every byte as it was."""
     store = tables.store
     if len(store["liquids"]) and (store["edited"] or store["walls_stale"]):
-        colliders, digest = _survey(tables)
+        # A grab stops a dummy from being a wall, and is no revision.
+        moment = tables.revision, int(store["steps"]), store["bodies"]["motion_type"].tobytes()
+        if tables not in _surveyed or _surveyed[tables][0] != moment:
+            _surveyed[tables] = moment, _survey(tables)
+        colliders, digest = _surveyed[tables][1]
         if digest != store["walls_digest"]:
             saved = {name: store[name].tobytes() for name in ("liquids", "waves", *_WALL_TABLES)}
             try:
@@ -122,7 +138,7 @@ def _survey(tables: Tables) -> tuple[Colliders, int]:
 def _write_walls(tables: Tables, colliders: Colliders, digest: int) -> None:
     store = tables.store
     if digest == 0:
-        found: list[tuple[Any, list[Any], list[Any]]] = [(None, [], [])] * len(colliders)
+        found = [_Walls()] * len(colliders)
     elif tables in _latest and _latest[tables][0] == digest:
         found = _latest[tables][1]
     else:
@@ -153,11 +169,10 @@ def _append(store: Store, table: str, values: Any) -> int:
     return first
 
 
-def _work_out(store: Store, liquid: Any, colliders: NDArray[np.int64]) -> tuple[Any, list[Any], list[Any]]:
-    """Return a liquid's wall cells or None, its series, and each wave's pattern with whether that is a shadow."""
+def _work_out(store: Store, liquid: Any, colliders: NDArray[np.int64]) -> _Walls:
     shape, cell = (int(liquid["rows"]), int(liquid["wide_columns"]) * WIDTH), liquid["cell"][::2]
     if not len(colliders) or (grid := wall_grid(outlines_of(store, liquid, colliders), shape, cell)) is None:
-        return None, [], []
+        return _Walls()
     settings, viscosity = store["settings"], float(min(liquid["viscosity"] / liquid["density"], 1e6))
     gravity = max(-settings["gravity"][1], 0) * liquid["gravity_share"]
     medium = Medium(
@@ -174,7 +189,7 @@ def _work_out(store: Store, liquid: Any, colliders: NDArray[np.int64]) -> tuple[
             angle = round(angle * HEADINGS / math.tau) * math.tau / HEADINGS
         k = math.hypot(*vector) if rank < MOST_PATTERNS and is_resolved(vector, cell) else None
         patterns.append((_pattern(*walls, angle, k), k is None))
-    return grid, series, patterns
+    return _Walls(grid, series, patterns)
 
 
 @functools.lru_cache(64)
@@ -188,6 +203,7 @@ def _pattern(walls: bytes, shape: tuple[int, int], cell: tuple[float, float], an
 
 
 def _kinetic_energies(tables: Tables) -> Any:
+    """Return the kinetic energy of each liquid's ripples, or None if none has any."""
     if not tables.store["liquids"]["rippling"].any():
         return None
     tables.plan(Over(measure_kinetic_energies, "liquids"))()

@@ -224,7 +224,7 @@ def test_the_drawn_surface_is_the_one_that_bodies_feel(renderer):
 def sheltered_sea(*lengths):
     waves = tuple(Wave(amplitude=0.02 * length, length=length, direction=(1, 0.2)) for length in lengths)
     wall = Dummy(name="wall", shapes=(Box(size=(0.4, 6, 12)),))
-    return Simulation(Scene(bodies=(Water(name="water", size=(10, 2, 10), waves=waves), wall, FLOOR)))
+    return Simulation(Scene(bodies=(Water(name="water", size=(10, 2, 10), waves=waves), wall)))
 
 
 @pytest.mark.parametrize("lengths", [(2,), (0.25,), (3, 1, 0.25)])
