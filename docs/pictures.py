@@ -36,6 +36,7 @@ COLUMNS: Final = 3
 # When each scene is at its best (s). The others are shown a quarter of the way through.
 MOMENTS: Final = {
     "pool": 0.9,
+    "harbour": 8.0,
     "flag": 3.4,
     "tablecloth": 1.7,
     "tear": 2.2,

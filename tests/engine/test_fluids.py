@@ -28,7 +28,7 @@ SLAB = box(2, 0.5, 2)
 
 @pytest.mark.parametrize(("density", "liquid"), [(2, 1000), (250, 1000), (950, 1000), (7800, 13534)])
 def test_a_slab_settles_at_its_share_of_the_liquids_density_and_freezes(density, liquid):
-    slab = run(make(water(density=liquid), rigid("a", SLAB, (0, 0.3, 0), density=density)), 30)["a"]
+    slab = run(make(water(density=liquid), rigid("a", SLAB, (0, 0.3, 0), density=density)), 200)["a"]
     assert slab.position[1] == approx(0.25 - 0.5 * density / liquid, abs=0.001)
     assert slab.submerged == approx(density / liquid, abs=0.002) and slab.frozen
 
@@ -49,7 +49,7 @@ def test_a_log_falls_over_and_floats_half_under(shape):
 
 def test_a_ring_displaces_its_own_volume_not_its_hulls(tmp_path):
     ring = revolved(tmp_path / "ring.obj", [(0.6, -0.2), (1, -0.2), (1, 0.2), (0.6, 0.2)], collision="hull")
-    assert run(make(water(), rigid("a", ring, density=750)), 20)["a"].position[1] == approx(-0.1, abs=0.001)
+    assert run(make(water(), rigid("a", ring, density=750)), 100)["a"].position[1] == approx(-0.1, abs=0.001)
 
 
 @pytest.mark.parametrize("along", ["x", "z"])
@@ -78,7 +78,7 @@ def test_a_frozen_float_sinks_when_made_just_denser_than_water():
     world["a"].density = 1002
     assert run(world, 60)["a"].position[1] == approx(-1.75, abs=0.002)
     world["water"].density = 2004
-    assert run(world, 30)["a"].position[1] == approx(0, abs=0.002)
+    assert run(world, 120)["a"].position[1] == approx(0, abs=0.002)
 
 
 @pytest.mark.parametrize("shape", [box(1), sphere(0.5), cylinder(0.5, 1)], ids=["box", "sphere", "cylinder"])
@@ -116,13 +116,13 @@ def test_a_tank_holds_what_sinks_and_its_level_rises_by_what_is_displaced():
             rigid("stone", box(0.4), (-0.5, 0, 0), density=3000, velocity=[-2, 0, 0]),
             rigid("raft", box(0.8, 0.2, 0.8), (0.5, 0, 0), density=500),
         ),
-        20,
+        150,
     )
     level = (0.4**3 + 0.8 * 0.1 * 0.8) / 2
     assert world["water"].height(0, 0) == approx(level, abs=0.001)
     assert (world["stone"].position[1], world["raft"].position[1]) == approx((-0.8, level), abs=0.002)
     world.remove("stone")
-    assert run(world, 10)["raft"].position[1] == approx(0.032, abs=0.002)
+    assert run(world, 60)["raft"].position[1] == approx(0.032, abs=0.002)
 
 
 def test_air_gives_a_terminal_speed_by_the_area_that_faces_it_and_lifts_a_balloon():

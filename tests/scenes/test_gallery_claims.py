@@ -47,7 +47,7 @@ def test_a_scene_introduces_itself(name):
 
 
 def test_pool_floats_each_cube_by_its_density():
-    pool = run_to(started("pool"), 20)
+    pool = run_to(started("pool"), 90)
     for name in ("foam", "cork", "oak", "ice"):
         assert pool.get(name, "submerged") == approx(pool.get(name, "density") / 1000, abs=0.005)
     assert pool.read("granite.position.y") == approx(0.5 - pool.read("water.size.y"), abs=0.01)

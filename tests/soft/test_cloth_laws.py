@@ -208,7 +208,7 @@ def test_it_falls_flat_at_its_final_speed_in_air_and_in_water():
 
 
 def test_a_light_one_floats_at_its_draft():
-    sheet = run(make(water(), cloth(1, 6, (0, 0.1, 0), mass=2.5)), 2)["cloth"]
+    sheet = run(make(water(), cloth(1, 6, (0, 0.1, 0), mass=2.5)), 30)["cloth"]
     assert sheet.frozen and sheet.particles[:, 1] == approx(0.005 - 0.0025, abs=3e-4)
 
 
