@@ -181,6 +181,13 @@ def inverse_of_free(m: Symmetric[float], free: Vec3) -> Symmetric[float]:
 
 
 @inline
+def diagonal_about(axes: Axes, m: Symmetric[float]) -> Vec3:
+    """Return the diagonal that a tensor with no negative eigenvalue has in other axes."""
+    x, y, z = axes
+    return larger(vec3(dot(times(m, x), x), dot(times(m, y), y), dot(times(m, z), z)), 0.0)
+
+
+@inline
 def turned(axes: Axes, m: Symmetric[float]) -> Symmetric[float]:
     """Transform a tensor from a frame's own coordinates to those that its axes are given in."""
     x, y, z = vec3(axes.x.x, axes.y.x, axes.z.x), vec3(axes.x.y, axes.y.y, axes.z.y), vec3(axes.x.z, axes.y.z, axes.z.z)

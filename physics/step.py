@@ -35,7 +35,7 @@ from physics.dynamics.substeps import (
     start_group,
 )
 from physics.fields.sensors import update_sensors
-from physics.fluids.immersion import compute_immersions, list_immersed
+from physics.fluids.immersion import compute_immersions, list_immersed, require_panels
 from physics.fluids.refresh import apply_swift_immersions, list_swift_immersed
 from physics.fracture.hits import find_breaks, remove_fresh_restitution
 from physics.jit.plan import Over, Stage, While
@@ -82,6 +82,7 @@ def _find_soft_contacts(rows: str) -> tuple[Over, Over, Over]:
 
 STEP: Final[tuple[Stage, ...]] = (
     # Take in edits, predict free motion, and run the broad and narrow phases.
+    require_panels,
     begin_step,
     Over(check_walls, "liquids"),  # It may restart the step.
     Over(animate_ragdolls, "kinematic_ragdolls"),

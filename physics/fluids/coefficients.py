@@ -111,7 +111,6 @@ def coefficients_of(patches: Patches, faces: Floats, center: Floats, covariance:
         * np.interp(front, (SPHERE_COSINE, CYLINDER_COSINE), (0.0, 1.0))
         * (patches.mean_cosines == 0),
         "round_facing": areas / np.where(patches.mean_cosines > 0, patches.mean_cosines, math.inf),
-        "spin_stall": np.minimum(aspect, 10.0) ** -1.2,
         "wing_normal": wing_normal,
         "wing_share": wing_share,
         "chord_offset": chordwise * wing_share[..., None],

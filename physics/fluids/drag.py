@@ -3,22 +3,24 @@
 import math
 from typing import Final
 
-from physics.algebra import Axes, Quat, Symmetric, axes_of, times, to_local, to_world, turned, zero
+from physics.algebra import Quat, Symmetric, axes_of, diagonal_about, times, to_local, to_world, turned, unit, zero
 from physics.fluids.layout import Immersion, Medium
 from physics.fluids.panel_sums import BALL_DRAG, PanelSums, sum_panels
 from physics.jit.blocks import total, totals
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import scratch
-from physics.jit.values import Lanes, Vec3, dot, larger, length, vec3
+from physics.jit.values import Lanes, Vec3, dot, length, vec3
 from physics.state import FAR, Body, State
 
 SLOWEST: Final = 1e-9  # m/s
+SLOWEST_SHARE: Final = 1e-5  # Of the speed of its spin. A slower flow would be lost in rounding.
 
 
 @inline
 def prepare_medium(state: State, body: Body, orientation: Quat, flow: Vec3, medium: Medium) -> None:
     """Fill in a body's motion through a boundless fluid. One at rest is taken to be starting to fall."""
-    velocity = body.velocity - flow + (state.settings.gravity * 0.1 + vec3(0.0, -0.01, 0.0)) * SLOWEST
+    least = SLOWEST + SLOWEST_SHARE * length(body.spin) * body.reach
+    velocity = body.velocity - flow + unit(state.settings.gravity + vec3(0.0, -1e-9, 0.0)) * least
     medium.axes, medium.share, medium.keel, medium.bound_count = axes_of(orientation), 1.0, 0.0, 0
     medium.velocity, medium.spin = to_local(medium.axes, velocity), to_local(medium.axes, body.spin)
 
@@ -62,13 +64,6 @@ def _summed(lanes: Symmetric[Lanes], factor: float) -> Symmetric[float]:
 
 
 @inline
-def _about(axes: Axes, tensor: Symmetric[float]) -> Vec3:
-    """Return a tensor's diagonal in other axes."""
-    x, y, z = axes
-    return larger(vec3(dot(times(tensor, x), x), dot(times(tensor, y), y), dot(times(tensor, z), z)), 0.0)
-
-
-@inline
 def _square_radii(body: Body) -> Vec3:
     """Return the mean square distance of a body's surface from each principal axis. It is exact for a ball."""
     spread = zero()
@@ -107,13 +102,15 @@ def add_fluid(
     immersion.drag_torque += to_world(axes, totals(sums.torque) * (rate * scale))
     resistance, before = turned(axes, _summed(sums.resistance, rate)), immersion.form_resistance
     immersion.form_resistance = Symmetric(before.diagonal + resistance.diagonal + plain, before.off + resistance.off)
-    immersion.form_angular_resistance += _about(body.principal, _summed(sums.angular_resistance, rate)) + radii * plain
+    immersion.form_angular_resistance += (
+        diagonal_about(body.principal, _summed(sums.angular_resistance, rate)) + radii * plain
+    )
     immersion.bluffness += density * area / 8 * (1.0 if given < 0 else given)
     immersion.pitch_rate = max(immersion.pitch_rate, speed / body.reach)
 
     added, before = turned(axes, _summed(sums.added_volume, density)), immersion.added_mass
     immersion.added_mass = Symmetric(before.diagonal + added.diagonal, before.off + added.off)
-    immersion.added_moments += _about(body.principal, _summed(sums.added_moments, density))
+    immersion.added_moments += diagonal_about(body.principal, _summed(sums.added_moments, density))
     immersion.wave_force += times(added, acceleration)
 
     # Stokes' drag, by the balls with the same outline and the same surface (Leith, 1987).

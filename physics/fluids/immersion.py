@@ -19,6 +19,13 @@ MOST_REFRESHES: Final = 32.0
 
 
 @kernel
+def require_panels(state: State) -> None:
+    """Hand the step back to Python if a fluid may meet a body that has no panels."""
+    if state.needs_panels and has_fluids(state):
+        raise RestartStepError
+
+
+@kernel
 def list_immersed(state: State) -> None:
     """Make a job of each awake body that a fluid may act on. None moves a kinematic body, but it makes ripples."""
     state.liquid_overlaps.count = state.immersion_jobs.count = 0
@@ -31,9 +38,6 @@ def list_immersed(state: State) -> None:
         state.immersions[slot].in_fluid = False
         body = state.bodies[slot]
         if has_fluids(state) and (body.motion_type == DYNAMIC or state.liquids.count > 0):
-            if body.motion_type == DYNAMIC and body.solid_volume > 0 and body.panels.last == 0:
-                state.needs_panels = True
-                raise RestartStepError
             state.immersion_jobs.count += 1
             job = state.immersion_jobs[state.immersion_jobs.count - 1]
             job.body, job.makes_ripples, job.in_tunnel = slot, True, False

@@ -19,8 +19,20 @@ from physics.state import Body, State
 # share of half its height through a surface.
 SPEED_LOSS, SWING, PLUNGE = 0.2, 0.2, 0.15
 MOST_FOR_DRAG, MOST_FOR_SWING = 8.0, 16.0
+MOST_STEERING: Final = 100.0
 # Drag that goes with the square of speed falls off at twice its rate. Where it outweighs inertia, it needs a margin.
 STIFF_GAIN: Final = 1.5
+
+
+@inline
+def _trace(diagonal: Vec3) -> float:
+    return diagonal.x + diagonal.y + diagonal.z
+
+
+@inline
+def _linear_lag(loss: Vec3, masses: Vec3) -> Vec3:
+    """Return the mass that makes a linear drag decay exponentially, given its rate times the time."""
+    return loss * (loss + masses * 3) / (loss + masses * 6)
 
 
 @helper
@@ -30,9 +42,11 @@ def wanted_refreshes(state: State, body: Body, immersion: Immersion) -> float:
     resistance = immersion.form_resistance.diagonal + immersion.viscous_resistance.diagonal
     slowing = largest(resistance / (immersion.added_mass.diagonal + body.mass))
     turning = largest(immersion.form_angular_resistance / moments) * largest(body.free_turns)
+    # As a light body turns, the fluid that it carries swings its velocity round many times as fast.
+    steering = length(body.spin) * math.sqrt(min(_trace(immersion.added_mass.diagonal) / body.mass, MOST_STEERING))
     return max(
         min(max(slowing, turning) * h / SPEED_LOSS, MOST_FOR_DRAG),
-        min(math.sqrt(turning * immersion.pitch_rate) * h / SWING, MOST_FOR_SWING),
+        min(max(math.sqrt(turning * immersion.pitch_rate), steering) * h / SWING, MOST_FOR_SWING),
         immersion.crossing / PLUNGE,
     )
 
@@ -64,22 +78,22 @@ def apply_immersion(state: State, body: Body, immersion: Immersion, force: Vec3,
     """Find a body's inverse mass, moments and accelerations for the coming `time`, under loads that lack drag."""
     form, viscous, added = immersion.form_resistance, immersion.viscous_resistance, immersion.added_mass
     masses, moments = added.diagonal + body.mass, body.own_moments + immersion.added_moments
-    lightest, most = min(masses.x, masses.y, masses.z), time * largest(form.diagonal)
-    form_time = time * (1 + STIFF_GAIN * most / (most + lightest))
+    most = time * _trace(form.diagonal)
+    form_time = time * (1 + STIFF_GAIN * most / (most + _trace(masses) / 3))
     # A light body that is pushed hard from rest has no drag yet, and would shoot far past its final speed.
-    coming = immersion.bluffness * length(force)
-    floor = time * math.sqrt(coming) * coming * time * time / (coming * time * time + lightest * lightest)
+    coming = immersion.bluffness * length(force) * time * time
+    floor = math.sqrt(coming) * coming / (coming + masses.y * masses.y)
     mass = Symmetric(
         masses
         + form.diagonal * form_time
-        + viscous.diagonal * time
+        + _linear_lag(viscous.diagonal * time, masses)
         + vec3(floor, floor + immersion.tuning_mass, floor),
         added.off + form.off * form_time,
     )
     immersion.inverse_mass = inverse_of_free(mass, if_positive(body.inverse_mass, 1.0, 0.0))
     turning = immersion.form_angular_resistance * time
     body.moments = moments + turning * (turning / (turning + moments) * STIFF_GAIN + 1)
-    body.moments += immersion.viscous_angular_resistance * time
+    body.moments += _linear_lag(immersion.viscous_angular_resistance * time, moments)
 
     axes = principal_axes(body, body.orientation)
     spin = to_local(axes, body.spin)

@@ -51,7 +51,6 @@ class Panels(Row):
     drag_area: Lanes  # Its area times its coefficient of pressure, face on.
     plate_law: Lanes  # How much of that it keeps when the flow is aslant.
     round_facing: Lanes  # For a true curve, its share of the frontal area goes with this times cos². Else 0.
-    spin_stall: Lanes  # How soon Magnus lift levels off.
     wing_normal: WideVec3
     wing_share: Lanes  # 1 on the broad side of a thin member.
     chord_offset: WideVec3  # There, from the middle of the chord to `point`.
@@ -142,7 +141,7 @@ class ImmersionJob(Row):
 class FluidState(Row):
     """What solids in fluids add to the state."""
 
-    needs_panels: bool
+    needs_panels: bool  # Some body may lack them.
     has_swift_immersions: bool
     fluid_bodies: Span  # The solver bodies of the group that is being solved, if the world has fluids;
     swift_fluid_bodies: Span  # and if any body's immersion is swift.

@@ -40,7 +40,7 @@ ATTACHED_LEAD, STALLED_LEAD = 0.25, 0.09
 PLANING_LEAD: Final = 0.3  # More, for a plate that skims a liquid: that piles up ahead of it (Savitsky, 1964).
 # A ball's CL is MAGNUS_SLOPE·S / (1 + MAGNUS_STALL·S), for the spin ratio S (Nathan, 2008).
 MAGNUS_SLOPE, MAGNUS_STALL = 2.5, 5.8
-PLATE_MAGNUS: Final = 1.4  # The edges of a plate drag more round with them than a smooth surface does.
+PLATE_MAGNUS: Final = 1.3  # The edges of a plate drag more round with them than a smooth surface does.
 RADIUS_PER_WIDTH: Final = 1 / math.sqrt(math.pi)
 
 
@@ -136,18 +136,25 @@ def _gathered(panels: Panels, point: WideVec3, passage: Passage) -> WideVec3:
     middle = point - panels.chord_offset
     velocity, turning = passage.velocity + cross(passage.spin, middle), cross(passage.spin, panels.chord_offset)
     ratio = smaller(3 * dot(turning, turning) / (dot(velocity, velocity) + TINY), 1.0)  # Of the edge's speed, squared.
-    return middle + panels.chord_offset * (ratio * ratio)
+    return middle + panels.chord_offset * ratio
+
+
+@inline
+def _extent_across(panels: Panels, way: WideVec3) -> Lanes:
+    """Return the size of each panel's outline across a direction in its plane."""
+    along, most, least = dot(way, panels.long_axis), panels.length * panels.length, panels.width * panels.width
+    return root(larger(most + (least - most) * along * along, least))
 
 
 @inline
 def _incidence(panels: Panels, point: WideVec3, passage: Passage) -> Incidence:
     velocity = passage.velocity + cross(passage.spin, point)
+    if any_positive(panels.wing_share):  # A disc that spins in its own plane meets the flow as one that does not.
+        velocity -= cross(panels.normal, panels.chord_offset) * dot(passage.spin, panels.normal)
     sliding = velocity - panels.normal * dot(velocity, panels.normal)
     speed, slide = length(velocity) + TINY, length(sliding) + TINY
     ahead = sliding * (1 / slide)
-    along = dot(ahead, panels.long_axis)
-    long, wide_ = panels.length * panels.length, panels.width * panels.width
-    span = root(larger(long + (wide_ - long) * along * along, wide_))
+    span = _extent_across(panels, ahead)
     return Incidence(velocity, speed, slide / speed, ahead, span, panels.length * panels.width / span)
 
 
@@ -189,8 +196,10 @@ def _kept_share(given: float) -> float:
 @inline
 def _magnus_lift(panels: Panels, velocity: WideVec3, speed: Lanes, spin: WideVec3) -> WideVec3:
     """Return the lift of the circulation round a spinning curve or plate. Spin about its normal makes none."""
-    radius, rolling = panels.width * RADIUS_PER_WIDTH, spin - panels.normal * dot(spin, panels.normal)
-    stall = MAGNUS_STALL * panels.spin_stall * radius * length(spin)
+    rolling = spin - panels.normal * dot(spin, panels.normal)
+    across = _extent_across(panels, rolling * (1 / (length(rolling) + TINY)))
+    radius, stubbiness = across * RADIUS_PER_WIDTH, larger(across * across / (panels.length * panels.width), 0.1)
+    stall = MAGNUS_STALL * stubbiness * root(root(stubbiness)) * radius * length(spin)  # A long roller's comes later.
     # A ball has four times the area of its outline, and two thirds of its spin lies along it.
     weight = panels.area * radius * (MAGNUS_SLOPE * 3 / 8) * speed / (speed + stall)
     return cross(rolling, velocity) * (weight * larger(panels.roundness, PLATE_MAGNUS * panels.wing_share))
@@ -216,12 +225,13 @@ def _add_pressure(
     onward = larger(dot(velocity, panels.normal), 0.0)
     crossflow = root(larger(flow.speed * flow.speed - swept * swept, onward * onward)) + TINY
     sine = onward / crossflow
-    law = 1 - (1 - sine) * panels.plate_law
-    drag_area = panels.drag_area * _reynolds_factor(panels, crossflow * panels.width * passage.reynolds)
-    pressure = if_positive(onward, drag_area * crossflow * (1 - attached) * wet / law, 0.0)
+    drag_area = panels.area * given
+    if given < 0:
+        drag_area = panels.drag_area * _reynolds_factor(panels, crossflow * panels.width * passage.reynolds)
+        drag_area /= 1 - (1 - sine) * panels.plate_law
+    pressure = if_positive(onward, drag_area * crossflow * (1 - attached) * wet, 0.0)
     facing = onward * if_positive(panels.round_facing, panels.round_facing * sine, panels.area) * wet
-    sums.facing += facing / flow.speed
-    pressure *= _kept_share(given)
+    sums.facing += facing / larger(flow.speed, onward)
     force = panels.normal * (-pressure * onward)
     if is_wing:
         lifting = panels.area * attached * wing_force * flow.speed * wet * (_kept_share(given) / 2)
@@ -278,5 +288,5 @@ def sum_panels(state: State, body: Body, medium: Medium, scale: float, given: fl
         flow = _incidence(panels, point, passage)
         _add_pressure(sums, panels, point, flow, passage, wetting, given)
         # A set Cd is all of the drag, so friction then only slows a spin.
-        rubbing = cross(passage.spin, place) + (passage.velocity if given < 0 else passage.velocity * 0.0)
+        rubbing = cross(passage.spin, place) + passage.velocity * (1.0 if given < 0 else 0.0)
         _add_skin_friction(sums, panels, place, rubbing, flow.chord * passage.reynolds, area * kept)

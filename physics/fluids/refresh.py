@@ -11,6 +11,7 @@ from physics.jit.kernels import inline, kernel
 from physics.jit.store import make_room
 from physics.state import State
 from physics.water.buoyancy_solver import prepare_waterline
+from physics.water.sampling import restore_waves, shift_waves
 
 
 @inline
@@ -36,6 +37,8 @@ def list_swift_immersed(state: State, first: int, last: int) -> None:
         shift, velocity = state.shifts[index], state.velocities[index]
         body.center, body.velocity, body.spin = body.center + shift.linear, velocity.linear, velocity.angular
         body.orientation = integrate_rotation(solver_body.orientation, shift.angular - solver_body.turned)
+    if state.immersion_jobs.count > 0:
+        shift_waves(state, done * state.substep)
 
 
 @kernel
@@ -52,3 +55,4 @@ def apply_swift_immersions(state: State, first: int, last: int) -> None:
         prepare_waterline(state, index)
         body.center, body.orientation, body.velocity, body.spin = job.center, job.orientation, job.velocity, job.spin
     state.immersion_jobs.count = 0
+    restore_waves(state)

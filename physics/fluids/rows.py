@@ -28,6 +28,7 @@ def note_edit(tables: Tables, slots: Slots, is_rebuilt: bool) -> None:
     rows, slots = tables.store["bodies"], np.asarray(slots)
     if is_rebuilt:
         rows["panels"][slots], rows["own_moments"][slots] = (0, 0), rows["moments"][slots]
+        tables.store["needs_panels"] = True
     moved = slots[rows["changed"][slots]]
     rows["placed_at"][moved], rows["moments"][moved] = tables.store["steps"], rows["own_moments"][moved]
     rows["in_fluid"][moved] = rows["added_mass"][moved] = rows["added_moments"][moved] = 0

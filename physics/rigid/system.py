@@ -13,6 +13,7 @@ from physics.core.registry import Entry
 from physics.core.system import PUSHES, Action, Blast, System
 from physics.core.tables import Tables
 from physics.errors import SceneError
+from physics.fluids.readouts import has_fluids
 from physics.fluids.rows import note_edit, write_panels
 from physics.geometry.mass import Geometries, geometries_of
 from physics.geometry.mesh_files import load_mesh
@@ -22,7 +23,6 @@ from physics.model.nodes import Node
 from physics.rigid import blueprints
 from physics.rigid.actions import explode, grab, push, release
 from physics.rigid.readouts import RIGID_READOUTS, SOLID_READOUTS
-from physics.state import DYNAMIC
 
 GRAB_ACTIONS: Final[dict[str, Action]] = {"grab": grab, "release": release}
 
@@ -70,8 +70,8 @@ class RigidSystem(SolidSystem):
         note_edit(tables, slots, columns is not None)
 
     def on_restart(self, tables: Tables) -> None:
-        if tables.store["needs_panels"]:
-            write_panels(tables, np.flatnonzero(tables.store["bodies"]["motion_type"] == DYNAMIC))
+        if tables.store["needs_panels"] and has_fluids(tables):
+            write_panels(tables, np.flatnonzero(tables.store["bodies"]["volume"] > 0))
             tables.store["needs_panels"] = False
 
     def explode(self, tables: Tables, blast: Blast) -> None:

@@ -8,11 +8,12 @@ frequency is known, and is allowed for.
 import math
 from typing import Final
 
+from physics.algebra import Symmetric, diagonal_about, times
 from physics.dynamics.inertia import principal_axes
 from physics.fluids.drag import add_linear_drag
 from physics.fluids.layout import Immersion
 from physics.jit.kernels import helper, inline
-from physics.jit.values import dot, vec3
+from physics.jit.values import larger, vec3
 from physics.state import Body, State
 from physics.water.footprints import RANGE, SPREAD
 from physics.water.layout import LiquidOverlap, LiquidRow
@@ -22,6 +23,9 @@ SWAY_RATIO: Final = 0.1
 DRIFT_SHARE: Final = 0.1
 DRIFT_FROUDE: Final = 0.12  # That fades above this Froude number, where form drag and the wake take over.
 CARRIED_WATER: Final = 0.25  # Times density × waterline area^1.5. A disc on the surface has 0.24.
+# A waterline carries at least a layer of this share of its width, up to so many times what its hull displaces; and
+# sideways this share of that.
+LEAST_LAYER, MOST_FLATNESS, LEAST_SURGE = 0.15, 4.0, 0.02
 LEAST_RATIO: Final = 0.005  # A spar makes next to no waves, and loses this much to its boundary layer.
 GRID_SHARE: Final = 0.7  # The most of a float's damping that is left to the grid.
 GRID_CREDIT: Final = 0.72  # Ripples take a swing to build up, and only so much of their damping is counted on.
@@ -38,6 +42,23 @@ def sway_time(state: State, liquid: LiquidRow, body: Body, area: float) -> float
 
 
 @inline
+def _variances(overlap: LiquidOverlap) -> tuple[float, float]:
+    """Return a waterline's variance across its narrowest way, and how much more it has along its longest."""
+    (area, x, z), spread = (overlap.waterline.x, overlap.waterline.y, overlap.waterline.z), overlap.waterline_spread
+    xx, zz, xz = (spread.x - x * x / area) / area, (spread.y - z * z / area) / area, (spread.z - x * z / area) / area
+    split = math.sqrt((xx - zz) ** 2 + 4 * xz * xz)
+    return max(xx + zz - split, 0.0) / 2, split
+
+
+@inline
+def _add_least_mass(liquid: LiquidRow, overlap: LiquidOverlap, immersion: Immersion) -> None:
+    """Give a hull that barely touches the added mass of its waterline, which is finer than its panels."""
+    added, width = immersion.added_mass, math.sqrt(12 * _variances(overlap)[0])
+    least = min(LEAST_LAYER * width * overlap.waterline.x, MOST_FLATNESS * overlap.volume) * liquid.density
+    immersion.added_mass = Symmetric(larger(added.diagonal, vec3(LEAST_SURGE, 1.0, LEAST_SURGE) * least), added.off)
+
+
+@inline
 def _heave_ratio(overlap: LiquidOverlap, k: float, own_share: float) -> float:
     """Return the damping ratio of a float's heave, whose waves have the wavenumber `k`.
 
@@ -46,10 +67,7 @@ def _heave_ratio(overlap: LiquidOverlap, k: float, own_share: float) -> float:
     with a waterline that is wide for the waves. The numbers are fitted to a panel method (Capytaine), for 14 hulls from
     a spar to a raft.
     """
-    (area, x, z), spread = (overlap.waterline.x, overlap.waterline.y, overlap.waterline.z), overlap.waterline_spread
-    xx, zz, xz = (spread.x - x * x / area) / area, (spread.y - z * z / area) / area, (spread.z - x * z / area) / area
-    split = math.sqrt((xx - zz) ** 2 + 4 * xz * xz)
-    narrow = max(xx + zz - split, 0.0) / 2
+    area, (narrow, split) = overlap.waterline.x, _variances(overlap)
     push = (0.25 + 0.75 * own_share) * math.exp(-1.3 * k * overlap.volume / area)
     widths = (1 + 0.4 * k * k * narrow) * math.sqrt(1 + 0.7 * k * k * split)
     return max(0.23 * k * k * area * push * push / widths, LEAST_RATIO)
@@ -69,6 +87,7 @@ def _grid_response(x: float) -> tuple[float, float]:
 @helper
 def add_wave_damping(state: State, liquid: LiquidRow, body: Body, overlap: LiquidOverlap, immersion: Immersion) -> None:
     """Add the damping of a float's bobbing, rocking and drift, and settle how strong its ripples are."""
+    _add_least_mass(liquid, overlap, immersion)
     h, gravity, area = state.settings.timestep, -state.settings.gravity.y, overlap.waterline.x
     stiffness, mass = (
         liquid.density_contrast * gravity * area,
@@ -90,20 +109,17 @@ def add_wave_damping(state: State, liquid: LiquidRow, body: Body, overlap: Liqui
     time += min(loss / omega, 0.2) + h * liquid.waterline_share / (1 - liquid.waterline_share)
     immersion.damping_time = max(immersion.damping_time, time)
 
-    sway, drift, springs = (
-        sway_time(state, liquid, body, area),
-        body.velocity - overlap.flow,
-        immersion.stiffness.diagonal,
-    )
+    sway, drift = sway_time(state, liquid, body, area), body.velocity - overlap.flow
     froude_ratio = (drift.x**2 + drift.z**2) / (DRIFT_FROUDE**2 * gravity * body.reach + 1e-30)
     drift_time, rocking_time = DRIFT_SHARE * sway / (1 + froude_ratio * froude_ratio), max(sway, h) - min(time, sway)
     add_linear_drag(immersion, vec3(1.0, 0.0, 1.0) * (stiffness * drift_time), drift)
-    rates = vec3(springs.y * rocking_time, (springs.y + springs.z) * drift_time, springs.z * rocking_time)
-    immersion.drag_torque -= rates * (body.spin - vec3(overlap.surface_rate.y, 0.0, overlap.surface_rate.z))
-    axes = principal_axes(body, body.orientation)
-    immersion.viscous_angular_resistance += vec3(
-        dot(axes.x * axes.x, rates), dot(axes.y * axes.y, rates), dot(axes.z * axes.z, rates)
+    springs, tilts = immersion.stiffness.diagonal, vec3(overlap.surface_rate.y, 0.0, overlap.surface_rate.z)
+    rates = Symmetric(
+        vec3(springs.y * rocking_time, (springs.y + springs.z) * drift_time, springs.z * rocking_time),
+        vec3(0.0, immersion.stiffness.off.x * rocking_time, 0.0),
     )
+    immersion.drag_torque -= times(rates, body.spin - tilts)
+    immersion.viscous_angular_resistance += diagonal_about(principal_axes(body, body.orientation), rates)
 
 
 @inline

@@ -1,12 +1,14 @@
 """What liquids do to a body: buoyancy and its stiffness, and through `fluids` their drag, lift and added mass."""
 
-from physics.algebra import Quat, Symmetric, axes_of, rotate, zero
-from physics.dynamics.inertia import scale_by_axes
+from typing import Final
+
+from physics.algebra import Quat, Symmetric, axes_of, rotate, to_local, zero
+from physics.dynamics.inertia import principal_axes, scale_by_axes
 from physics.fluids.drag import add_angular_drag, add_bound, add_fluid, add_linear_drag, add_sides, prepare_medium
 from physics.fluids.layout import Bound, Immersion, ImmersionJob, Medium
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import scratch
-from physics.jit.values import Vec3, cross, dot, vec3
+from physics.jit.values import Vec3, cross, dot, larger, vec3
 from physics.state import DYNAMIC, Body, State
 from physics.water.bobbing import add_ripple_lag, add_wave_damping, sway_time
 from physics.water.displacement import LiquidBelow, clear_liquid_below, is_wet, measure_displacement, prepare_region
@@ -14,6 +16,8 @@ from physics.water.face_integrals import FluidRegion, WettedSums
 from physics.water.layout import LiquidOverlap, LiquidRow
 from physics.water.submerged_volume import integrate_body, is_clear
 from physics.water.wave_averaging import bulk_of, fall_of
+
+LEAST_CARRIED: Final = 0.1
 
 
 @inline
@@ -141,6 +145,18 @@ def _add_flood_mass(state: State, body: Body, density: float, immersion: Immersi
 
 
 @helper
+def _add_least_inertia(body: Body, immersion: Immersion) -> None:
+    """Give a body with next to no mass of its own a share of what it displaces.
+
+    Its panels leave the liquid a moment before its volume does, and buoyancy would fling it in that moment.
+    """
+    least, added = LEAST_CARRIED * immersion.displaced_mass - body.mass, immersion.added_mass
+    immersion.added_mass = Symmetric(larger(added.diagonal, least), added.off)
+    arm = to_local(principal_axes(body, body.orientation), immersion.displaced_moment / immersion.displaced_mass)
+    immersion.added_moments = larger(immersion.added_moments, (-arm * arm + dot(arm, arm)) * least)
+
+
+@helper
 def add_liquids(
     state: State, job: ImmersionJob, orientation: Quat, surface: Bound, taken: WettedSums, immersion: Immersion
 ) -> None:
@@ -188,4 +204,6 @@ def add_liquids(
             add_wave_damping(state, liquid, body, overlap, immersion)
         if overlap.in_ripples:
             add_ripple_lag(state, liquid, body, overlap, immersion)
+    if LEAST_CARRIED * immersion.displaced_mass > body.mass:
+        _add_least_inertia(body, immersion)
     immersion.submerged = body.volume * min(taken.volume / room, 1.0)

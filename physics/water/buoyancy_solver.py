@@ -19,6 +19,13 @@ def _is_sprung(immersion: Immersion) -> bool:
     return dot(immersion.stiffness.diagonal, immersion.stiffness.diagonal) > 0
 
 
+@inline
+def _emergence(state: State, index: int, immersion: Immersion) -> Vec3:
+    """Return how far a solver body has moved against the surface, so far in the step."""
+    elapsed = state.settings.timestep - state.substeps_left * state.substep
+    return _heave_and_tilts(state.shifts[index]) - immersion.surface_rate * elapsed
+
+
 @helper
 def prepare_waterline(state: State, index: int) -> None:
     """Work out the gain of a solver body's spring, about where it now is.
@@ -39,25 +46,23 @@ def prepare_waterline(state: State, index: int) -> None:
     y = times(stiffness, cross(third, first))
     z = times(stiffness, cross(first, second))
     constraint.gain = Symmetric(vec3(x.x, y.y, z.z) * scale, vec3(y.z, z.x, x.y) * scale)
-    constraint.lag, constraint.origin = lag, _heave_and_tilts(state.shifts[index])
+    constraint.lag, constraint.origin = lag, _emergence(state, index, immersion)
 
 
 @kernel
 def solve_buoyancy(state: State, first: int, last: int) -> None:
     """Apply one substep of hydrostatic stiffness and wave damping to each solver body in a fluid."""
     resize(state.buoyancy_constraints, state.solver_bodies.count)
-    elapsed = state.settings.timestep - state.substeps_left * state.substep
+    is_first = state.substeps_left == state.groups[state.groups_left].substeps
     for index in range(first, last):
         solver_body = state.solver_bodies[index]
         if not (solver_body.in_fluid and _is_sprung(state.immersions[solver_body.body])):
             continue
-        if elapsed < state.substep / 2:
+        if is_first:
             prepare_waterline(state, index)
         immersion, constraint = state.immersions[solver_body.body], state.buoyancy_constraints[index]
         velocity, inertia, rate = state.velocities[index], state.inverse_inertias[index], immersion.surface_rate
-        ahead = (
-            _heave_and_tilts(state.shifts[index]) - constraint.origin + vec3(immersion.gap, 0.0, 0.0) - rate * elapsed
-        )
+        ahead = _emergence(state, index, immersion) - constraint.origin + vec3(immersion.gap, 0.0, 0.0)
         moving = _heave_and_tilts(velocity) - rate
         bob = times(constraint.gain, ahead + moving * constraint.lag)
         if immersion.gap > 0 and (ahead.x + moving.x * state.substep > 0 or bob.x < 0):

@@ -95,6 +95,7 @@ class WaveRow(Row):
     amplitude: float
     wavevector: Vec3
     phase: float
+    step_phase: float  # That at the start of the step, while `shift_waves` has moved it on.
     frequency: float  # rad/s, for one who drifts with the flow.
     # Among walls, a grid of `wave_cells` says what becomes of it.
     first_cell: int
@@ -206,7 +207,7 @@ class BuoyancyConstraint(Row):
 
     gain: Symmetric[float]  # From how far it is out of the surface to an impulse in a substep.
     lag: float  # s. The spring is taken where the body will be after so long, which damps it.
-    origin: Vec3  # How far it had moved in the step when its buoyancy was worked out.
+    origin: Vec3  # How far it had moved against the surface when its buoyancy was worked out.
 
 
 class LevelQuery(Row):

@@ -145,3 +145,21 @@ def is_stirred(state: State, liquid: LiquidRow, point: Vec3) -> bool:
         wave = state.waves[index]
         amplitude += wave.amplitude * orbit_of(length(wave.wavevector), liquid.wave_depth, depth, depth)[0]
     return amplitude > WAKING_AMPLITUDE
+
+
+@inline
+def shift_waves(state: State, time: float) -> None:
+    """Move all waves on to a time within the step. `restore_waves` must follow."""
+    for index in range(state.liquids.count):
+        liquid = state.liquids[index]
+        for place in range(liquid.waves.first, liquid.waves.last):
+            wave = state.waves[place]
+            wave.step_phase = wave.phase
+            wave.phase -= (wave.frequency + dot(wave.wavevector, liquid.flow)) * time
+
+
+@inline
+def restore_waves(state: State) -> None:
+    """Put all waves back to the start of the step."""
+    for index in range(state.waves.count):
+        state.waves[index].phase, state.waves[index].step_phase = state.waves[index].step_phase, 0.0

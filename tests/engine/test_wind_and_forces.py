@@ -13,11 +13,14 @@ def wind(**keys):
 def test_wind_pushes_by_size_and_drag_coefficient_and_only_inside():
     world = run(
         make(
-            rigid("a", sphere(0.5), mass=2), rigid("out", sphere(0.5), (0, 30, 0)), fields=[wind()], gravity=WEIGHTLESS
+            rigid("a", sphere(0.5), mass=2, drag_coefficient=0.47),
+            rigid("out", sphere(0.5), (0, 30, 0)),
+            fields=[wind()],
+            gravity=WEIGHTLESS,
         ),
         2,
     )
-    rate = 0.5 * 1.2 * 0.47 * np.pi * 0.25 / 2
+    rate = 0.5 * 1.2 * 0.47 * np.pi * 0.25 / (2 + 1.2 * np.pi / 12)  # It carries half its volume of air along.
     assert (world["a"].velocity[0], world["out"].speed) == (approx(10 - 10 / (1 + 20 * rate), rel=0.002), 0)
 
 

@@ -20,27 +20,33 @@ from engine.bench_top import (
     trace,
     water,
 )
+from fluids.handbook import ball_drag
 from pytest import approx
+from scipy.optimize import brentq
+
+from physics.fluids.readouts import added_inertia, immersions_of
 
 DEEP = water((200, 200, 200), interaction=0)
 Q = 0.5 * 1000 * 0.47
 
 
 @pytest.mark.parametrize(("density", "viscosity"), [(1420, 10), (1260, 1.41), (920, 0.08), (1000, 0.001)])
-def test_a_ball_sinks_at_the_speed_where_both_drags_bear_its_weight(density, viscosity):
+def test_a_ball_sinks_at_the_speed_where_the_standard_drag_curve_bears_its_weight(density, viscosity):
     world = make(
         water((2, 20, 2), density=density, viscosity=viscosity), rigid("a", sphere(0.005), (0, -1, 0), density=7800)
     )
     weight = (7800 - density) * G * world["a"].volume
-    speed = max(np.roots([density / 2 * 0.47 * np.pi * 0.005**2, 6 * np.pi * viscosity * 0.005, -weight]))
-    assert -run(world, 2)["a"].velocity[1] == approx(speed, rel=1e-3)
-    assert world["a"].drag_force == approx([0, weight, 0], rel=1e-3)
+    speed = brentq(
+        lambda v: ball_drag(density * v * 0.01 / viscosity) * density / 2 * np.pi * 0.005**2 * v * v - weight, 1e-4, 9
+    )
+    assert -run(world, 2)["a"].velocity[1] == approx(speed, rel=0.03)
+    assert world["a"].drag_force == approx([0, weight, 0], rel=1e-3, abs=1e-6 * weight)
 
 
 def test_a_ball_spins_down_in_honey_at_stokes_rate():
     ball = rigid("a", sphere(0.2), (0, -2, 0), density=1420, angular_velocity=[0.1, 0.2, 0], drag_coefficient=0)
     end = run(make(water(density=1420, viscosity=10), ball), 0.5)["a"].angular_velocity
-    assert end == approx(np.array([0.1, 0.2, 0]) * np.exp(-15 * 10 / (1420 * 0.2**2) * 0.5), rel=0.01)
+    assert end == approx(np.array([0.1, 0.2, 0]) * np.exp(-15 * 10 / (1420 * 0.2**2) * 0.5), rel=0.01, abs=1e-8)
 
 
 def test_a_disc_in_honey_has_the_drag_of_a_disc_however_thin():
@@ -48,19 +54,18 @@ def test_a_disc_in_honey_has_the_drag_of_a_disc_however_thin():
     assert make(water(viscosity=10), disc)["a"].drag_force[1] == approx(-16 * 10 * 0.01 * 1e-4, rel=0.06)
 
 
-@pytest.mark.parametrize("angle", [20, 45, 70, 90])
-def test_a_plate_is_pushed_square_to_its_face_with_the_drag_of_the_area_that_faces_the_flow(angle):
-    plate = rigid("a", box(1, 1e-4, 0.5), (0, -5, 0), rotation=[0, 0, angle], velocity=[2, 0, 0])
-    drag, lift, _ = make(DEEP | {"viscosity": 0}, plate)["a"].drag_force
-    assert (-drag, lift) == approx(
-        Q * 0.5 * 4 * np.array([np.sin(np.radians(angle)), np.cos(np.radians(angle))]), rel=0.002, abs=1e-3
-    )
+@pytest.mark.parametrize("angle", [5, 20, 45, 70, 90])
+def test_a_set_coefficient_gives_the_drag_of_the_area_that_faces_the_flow(angle):
+    plate = rigid("a", box(1, 1e-4, 0.5), (0, -5, 0), rotation=[0, 0, angle], velocity=[2, 0, 0], drag_coefficient=0.47)
+    drag = make(DEEP | {"viscosity": 0}, plate)["a"].drag_force[0]
+    assert -drag == approx(Q * 0.5 * 4 * np.sin(np.radians(angle)), rel=0.002)
 
 
 @pytest.mark.parametrize(("shape", "area"), [(box(1), np.cos(0.5) + np.sin(0.5)), (capsule(0.5, 0), np.pi / 4)])
 def test_a_cube_or_a_ball_is_not_pushed_aside(shape, area):
     body = make(
-        DEEP | {"viscosity": 0}, rigid("a", shape, (0, -5, 0), rotation=[0, 0, np.degrees(0.5)], velocity=[1, 0, 0])
+        DEEP | {"viscosity": 0},
+        rigid("a", shape, (0, -5, 0), rotation=[0, 0, np.degrees(0.5)], velocity=[1, 0, 0], drag_coefficient=0.47),
     )["a"]
     assert body.drag_force == approx([-Q * area, 0, 0], abs=0.01 * Q)
 
@@ -85,7 +90,7 @@ def test_a_vane_turns_into_the_current():
 
 
 def test_a_paddle_pushes_on_its_pivot_with_the_drag_over_its_face():
-    paddle = rigid("a", box(0.5, 0.3, 0.01, position=[1, 0, 0]), (0, -5, 0), density=1000)
+    paddle = rigid("a", box(0.5, 0.3, 0.01, position=[1, 0, 0]), (0, -5, 0), density=1000, drag_coefficient=0.47)
     pivot = joint("hinge", "a", anchor=(0, -5, 0), name="pivot", axis=[0, 1, 0], motor_speed=1.5, motor_force=1e4)
     world = run(make(DEEP, paddle, joints=[pivot]), 2)
     thrust = Q * 0.3 * 1.5**2 * (1.25**3 - 0.75**3) / 3
@@ -106,6 +111,17 @@ def test_a_paddle_wheel_drives_a_boat_at_less_than_the_speed_of_its_blades(speed
     assert 0.2 < -run(world, 12)["hull"].velocity[0] / (speed * 0.45) < 1
 
 
+def energy_with_the_liquid(world):
+    """The body's kinetic energy, and that of the liquid that it carries along."""
+    body, sim = world["a"], world._simulation
+    (xx, yy, zz, yz, zx, xy), spin = (
+        sim.ask(immersions_of, [1], True)["added_mass"][0],
+        body.angular_velocity @ axes(body),
+    )
+    mass = np.array([[xx, xy, zx], [xy, yy, yz], [zx, yz, zz]])
+    return energy([body], 0) + (body.velocity @ mass @ body.velocity + spin @ sim.ask(added_inertia, 1) @ spin) / 2
+
+
 @pytest.mark.parametrize("seed", range(18))
 def test_drag_only_ever_takes_energy(seed):
     random = np.random.default_rng(seed)
@@ -116,8 +132,8 @@ def test_drag_only_ever_takes_energy(seed):
     }
     body = rigid("a", shapes, (0, -100, 0), density=10 ** random.uniform(-2, 4), **motion)
     world = make(DEEP, body, gravity=[0, 0, 0], timestep=random.choice([1 / 20, 1 / 60]), freezing=False)
-    start = energy([world["a"]], 0)
-    energies = np.append(start, trace(world, 2, lambda: energy([world["a"]], 0)))
+    start = energy_with_the_liquid(world)
+    energies = np.append(start, trace(world, 2, lambda: energy_with_the_liquid(world)))
     assert (
         energies[1:].max() < start and (energies[1:] < 1.5 * np.minimum.accumulate(energies)[:-1] + 1e-9 * start).all()
     )

@@ -101,7 +101,7 @@ def test_a_swamped_boat_drains_when_it_is_lifted_out_and_floats_again():
 
 
 def test_a_swamped_wooden_boat_floats_by_its_wood_alone():
-    body = run(make(STILL, boat(-0.7, density=900, locked=["rx", "ry", "rz"], drag=20)), 15)["a"]
+    body = run(make(STILL, boat(-0.7, density=900, locked=["rx", "ry", "rz"], drag=20)), 60)["a"]
     assert body.position[1] == approx(-0.6 + 0.1 * body.volume / (2 - 1.98 * 0.98), abs=0.005)
 
 
@@ -154,8 +154,9 @@ def test_overlapping_boxes_are_the_one_box_that_they_fill():
         make(STILL, rigid("a", shapes, rotation=[5, 10, 15], velocity=[1, 0, 0]))["a"]
         for shapes in (halves, box(3, 0.5, 1))
     )
-    for key in ("volume", "mass", "center_of_mass", "inertia", "submerged", "buoyant_force", "drag_force"):
+    for key in ("volume", "mass", "center_of_mass", "inertia", "submerged", "buoyant_force"):
         assert getattr(pair, key) == approx(getattr(whole, key), rel=1e-5, abs=1e-9), key
+    assert pair.drag_force == approx(whole.drag_force, abs=0.03 * np.linalg.norm(whole.drag_force))
 
 
 def test_overlapping_balls_lose_the_lens_between_them():

@@ -18,7 +18,9 @@ def test_archimedes_takes_a_litres_weight_off_the_balance():
 
 def test_liquids_float_what_is_less_dense_and_honey_is_slow():
     world = run(physics.World(water.liquids()), 1)
-    assert -world["stone in honey"].velocity[1] == approx(2 / 9 * (2500 - 1420) * G * 0.022**2 / 10, rel=0.02)
+    speed = -world["stone in honey"].velocity[1]
+    beyond_stokes = 1 + 0.15 * (1420 * speed * 0.044 / 10) ** 0.681  # Brown and Lawler, 2003.
+    assert speed * beyond_stokes == approx(2 / 9 * (2500 - 1420) * G * 0.022**2 / 10, rel=0.02)
     run(world, 14)
     for liquid in ("oil", "water", "honey", "mercury"):
         for name in ("cork", "wax", "rubber", "stone"):
