@@ -80,7 +80,7 @@ def coefficients_of(patches: Patches, faces: Floats, center: Floats, covariance:
     wing_share = np.interp(flatness, WING_THICKNESS, (1.0, 0.0)) * abs(dots(wing_normal, normals))
     chordwise = (
         short_axis * dots(outward, short_axis)[..., None]
-        + long_axis * (dots(outward, long_axis) / aspect**2)[..., None]
+        + long_axis * (dots(outward, long_axis) * np.maximum(2 / aspect - 1, 0.0))[..., None]
     )
     has_axis = patches.axes.any(axis=-1, keepdims=True)
     return {

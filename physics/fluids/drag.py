@@ -74,13 +74,13 @@ def _square_radii(body: Body) -> Vec3:
 
 
 @inline
-def _given_coefficient(body: Body, medium: Medium) -> float:
+def _given_coefficient(body: Body, medium: Medium, speed: float) -> float:
     """Return a set Cd, raised at low Reynolds numbers as a ball's is (Schiller and Naumann); or −1 if none is set."""
     given = body.drag_coefficient
     if given >= FAR:
         return -1.0
     size = math.pow(6 / math.pi * body.solid_volume, 1 / 3)
-    reynolds = length(medium.velocity) * size * medium.density / (medium.viscosity + 1e-300)
+    reynolds = speed * size * medium.density / (medium.viscosity + 1e-300)
     return given + min(given / BALL_DRAG, 1.0) * max(
         3.6 * math.pow(reynolds + 0.01, -0.319) - max(given, BALL_DRAG), 0.0
     )
@@ -93,7 +93,7 @@ def add_fluid(
     """Add the drag, lift and added mass of a fluid. `immersed` is the share of the body's volume that is in it."""
     sums, axes, speed = scratch(PanelSums), medium.axes, length(medium.velocity)
     scale, density = speed + length(medium.spin) * body.reach, medium.density * medium.share
-    given, medium.is_whole = _given_coefficient(body, medium), immersed > 0.999
+    given, medium.is_whole = _given_coefficient(body, medium, scale), immersed > 0.999
     sum_panels(state, body, medium, scale, given, sums)
     rate, area, facing = density / 2 * scale, total(sums.area), total(sums.facing)
     plain, radii = total(sums.plain_resistance) * rate, _square_radii(body)

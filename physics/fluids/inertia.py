@@ -35,6 +35,19 @@ def _linear_lag(loss: Vec3, masses: Vec3) -> Vec3:
     return loss * (loss + masses * 3) / (loss + masses * 6)
 
 
+@inline
+def _coming_drag(immersion: Immersion, force: Vec3, mass: float, time: float) -> float:
+    """Return the mass that stands for the drag which a light body, pushed hard from rest, has yet to meet.
+
+    Without it the body would shoot far past its final speed.
+    """
+    reach = immersion.bluffness * time * time
+    if dot(force, force) * reach * reach < 1e-5 * mass**4:
+        return 0.0
+    coming = reach * length(force)
+    return math.sqrt(coming) * coming / (coming + mass * mass)
+
+
 @helper
 def wanted_refreshes(state: State, body: Body, immersion: Immersion) -> float:
     """Return how often in a step a body's immersion should be worked out."""
@@ -43,11 +56,11 @@ def wanted_refreshes(state: State, body: Body, immersion: Immersion) -> float:
     slowing = largest(resistance / (immersion.added_mass.diagonal + body.mass))
     turning = largest(immersion.form_angular_resistance / moments) * largest(body.free_turns)
     # As a light body turns, the fluid that it carries swings its velocity round many times as fast.
-    steering = length(body.spin) * math.sqrt(min(_trace(immersion.added_mass.diagonal) / body.mass, MOST_STEERING))
+    steering = dot(body.spin, body.spin) * min(_trace(immersion.added_mass.diagonal) / body.mass, MOST_STEERING)
     return max(
-        min(max(slowing, turning) * h / SPEED_LOSS, MOST_FOR_DRAG),
-        min(max(math.sqrt(turning * immersion.pitch_rate), steering) * h / SWING, MOST_FOR_SWING),
-        immersion.crossing / PLUNGE,
+        min(max(slowing, turning) * (h / SPEED_LOSS), MOST_FOR_DRAG),
+        min(math.sqrt(max(turning * immersion.pitch_rate, steering)) * (h / SWING), MOST_FOR_SWING),
+        immersion.crossing * (1 / PLUNGE),
     )
 
 
@@ -79,10 +92,8 @@ def apply_immersion(state: State, body: Body, immersion: Immersion, force: Vec3,
     form, viscous, added = immersion.form_resistance, immersion.viscous_resistance, immersion.added_mass
     masses, moments = added.diagonal + body.mass, body.own_moments + immersion.added_moments
     most = time * _trace(form.diagonal)
-    form_time = time * (1 + STIFF_GAIN * most / (most + _trace(masses) / 3))
-    # A light body that is pushed hard from rest has no drag yet, and would shoot far past its final speed.
-    coming = immersion.bluffness * length(force) * time * time
-    floor = math.sqrt(coming) * coming / (coming + masses.y * masses.y)
+    form_time = time * (1 + STIFF_GAIN * 3 * most / (3 * most + _trace(masses)))
+    floor = _coming_drag(immersion, force, masses.y, time)
     mass = Symmetric(
         masses
         + form.diagonal * form_time

@@ -37,6 +37,7 @@ TURBULENT_FRICTION: Final = 0.0027
 TURBULENT_REYNOLDS: Final = 1.5e6
 # How far ahead of the middle the pressure acts, in chords: in attached flow, and on a stalled plate that is edge on.
 ATTACHED_LEAD, STALLED_LEAD = 0.25, 0.09
+STUBBY: Final = 1.02  # Only what a chord has beyond so many thicknesses counts for that, so a ball or a cube has none.
 PLANING_LEAD: Final = 0.3  # More, for a plate that skims a liquid: that piles up ahead of it (Savitsky, 1964).
 # A ball's CL is MAGNUS_SLOPE·S / (1 + MAGNUS_STALL·S), for the spin ratio S (Nathan, 2008).
 MAGNUS_SLOPE, MAGNUS_STALL = 2.5, 5.8
@@ -147,12 +148,22 @@ def _extent_across(panels: Panels, way: WideVec3) -> Lanes:
 
 
 @inline
+def _has_lead(panels: Panels) -> bool:
+    """Return whether the way that the flow slides along any of these panels moves its centre of pressure."""
+    return any_positive(panels.length - STUBBY * panels.thickness)
+
+
+@inline
 def _incidence(panels: Panels, point: WideVec3, passage: Passage) -> Incidence:
     velocity = passage.velocity + cross(passage.spin, point)
     if any_positive(panels.wing_share):  # A disc that spins in its own plane meets the flow as one that does not.
         velocity -= cross(panels.normal, panels.chord_offset) * dot(passage.spin, panels.normal)
+    speed = length(velocity) + TINY
+    if not _has_lead(panels):
+        side = (panels.length + panels.width) * 0.5
+        return Incidence(velocity, speed, wide(0.0), broadcast(zero()), side, side)
     sliding = velocity - panels.normal * dot(velocity, panels.normal)
-    speed, slide = length(velocity) + TINY, length(sliding) + TINY
+    slide = length(sliding) + TINY
     ahead = sliding * (1 / slide)
     span = _extent_across(panels, ahead)
     return Incidence(velocity, speed, slide / speed, ahead, span, panels.length * panels.width / span)
@@ -219,17 +230,18 @@ def _add_pressure(
     attached, wing_force, wet, is_wing = wide(0.0), wide(0.0), wetting.share, any_positive(panels.wing_share)
     if is_wing:
         attached, wing_force = _attached_flow(panels, flow)
-    lead = (ATTACHED_LEAD + PLANING_LEAD * wetting.planing) * attached + STALLED_LEAD * (1 - attached) * flow.cosine
-    point += flow.ahead * (lead * larger(flow.chord - panels.thickness, 0.0))
-    velocity, swept = passage.velocity + cross(passage.spin, point), dot(flow.velocity, panels.sweep_axis)
+    velocity, swept = flow.velocity, dot(flow.velocity, panels.sweep_axis)
+    if _has_lead(panels):
+        lead = (ATTACHED_LEAD + PLANING_LEAD * wetting.planing) * attached + STALLED_LEAD * (1 - attached) * flow.cosine
+        point += flow.ahead * (lead * larger(flow.chord - STUBBY * panels.thickness, 0.0))
+        velocity = passage.velocity + cross(passage.spin, point)
     onward = larger(dot(velocity, panels.normal), 0.0)
     crossflow = root(larger(flow.speed * flow.speed - swept * swept, onward * onward)) + TINY
-    sine = onward / crossflow
-    drag_area = panels.area * given
+    sine, drag_area = onward / crossflow, panels.area * given
     if given < 0:
-        drag_area = panels.drag_area * _reynolds_factor(panels, crossflow * panels.width * passage.reynolds)
-        drag_area /= 1 - (1 - sine) * panels.plate_law
-    pressure = if_positive(onward, drag_area * crossflow * (1 - attached) * wet, 0.0)
+        aslant = crossflow / (crossflow - (crossflow - onward) * panels.plate_law)
+        drag_area = panels.drag_area * aslant * _reynolds_factor(panels, crossflow * (panels.width * passage.reynolds))
+    pressure = drag_area * if_positive(onward, crossflow * (1 - attached) * wet, 0.0)
     facing = onward * if_positive(panels.round_facing, panels.round_facing * sine, panels.area) * wet
     sums.facing += facing / larger(flow.speed, onward)
     force = panels.normal * (-pressure * onward)
@@ -254,10 +266,8 @@ def _add_skin_friction(
     """Add the friction of the boundary layer. `reynolds` is that of the chord, at unit speed."""
     speed = length(velocity)
     reynolds *= speed
-    friction = BLASIUS / root(reynolds + 1) + smaller(
-        reynolds * (TURBULENT_FRICTION / TURBULENT_REYNOLDS), TURBULENT_FRICTION
-    )
-    weight = area * friction * speed
+    turbulent = smaller(reynolds * (1 / TURBULENT_REYNOLDS), 1.0) * TURBULENT_FRICTION
+    weight = area * speed * (BLASIUS / root(reynolds + 1) + turbulent)
     _add_force(sums, (panels.normal * dot(velocity, panels.normal) - velocity) * weight, place)
     sums.plain_resistance += weight
 
@@ -267,18 +277,15 @@ def sum_panels(state: State, body: Body, medium: Medium, scale: float, given: fl
     """Fill `sums` for a body in a fluid. Speeds are divided by `scale`. `given` is a set Cd, or negative."""
     clear(sums)
     per_metre = min(scale * medium.density / (medium.viscosity + 1e-300), 1e15)
-    passage = Passage(broadcast(medium.velocity / scale), broadcast(medium.spin / scale), wide(per_metre))
+    passage = Passage(broadcast(medium.velocity * (1 / scale)), broadcast(medium.spin * (1 / scale)), wide(per_metre))
     origin, kept = broadcast(body.bulk_center), _kept_share(given)
     for index in range(body.panels.first, body.panels.last):
         panels = state.panels[index]
         wetting = _wetting(panels, panels.center + origin, medium)
         if not any_positive(wetting.share):
             continue
-        offset, area, carried = (
-            origin + wetting.shift,
-            panels.area * wetting.share,
-            panels.added_volume * wetting.carrying,
-        )
+        offset, area = origin + wetting.shift, panels.area * wetting.share
+        carried = panels.added_volume * wetting.carrying
         sums.area += area
         sums.added_volume = _with_outer(sums.added_volume, panels.normal, carried)
         sums.added_moments = _with_outer(sums.added_moments, panels.added_lever + cross(offset, panels.normal), carried)

@@ -44,33 +44,35 @@ def sway_time(state: State, liquid: LiquidRow, body: Body, area: float) -> float
 @inline
 def _variances(overlap: LiquidOverlap) -> tuple[float, float]:
     """Return a waterline's variance across its narrowest way, and how much more it has along its longest."""
-    (area, x, z), spread = (overlap.waterline.x, overlap.waterline.y, overlap.waterline.z), overlap.waterline_spread
-    xx, zz, xz = (spread.x - x * x / area) / area, (spread.y - z * z / area) / area, (spread.z - x * z / area) / area
+    per_area = 1 / overlap.waterline.x
+    middle, spread = overlap.waterline * per_area, overlap.waterline_spread * per_area
+    xx, zz, xz = spread.x - middle.y**2, spread.y - middle.z**2, spread.z - middle.y * middle.z
     split = math.sqrt((xx - zz) ** 2 + 4 * xz * xz)
     return max(xx + zz - split, 0.0) / 2, split
 
 
 @inline
-def _add_least_mass(liquid: LiquidRow, overlap: LiquidOverlap, immersion: Immersion) -> None:
+def _add_least_mass(liquid: LiquidRow, overlap: LiquidOverlap, width: float, immersion: Immersion) -> None:
     """Give a hull that barely touches the added mass of its waterline, which is finer than its panels."""
-    added, width = immersion.added_mass, math.sqrt(12 * _variances(overlap)[0])
+    added = immersion.added_mass
     least = min(LEAST_LAYER * width * overlap.waterline.x, MOST_FLATNESS * overlap.volume) * liquid.density
-    immersion.added_mass = Symmetric(larger(added.diagonal, vec3(LEAST_SURGE, 1.0, LEAST_SURGE) * least), added.off)
+    if least > added.diagonal.y or LEAST_SURGE * least > min(added.diagonal.x, added.diagonal.z):
+        immersion.added_mass = Symmetric(larger(added.diagonal, vec3(LEAST_SURGE, 1.0, LEAST_SURGE) * least), added.off)
 
 
 @inline
-def _heave_ratio(overlap: LiquidOverlap, k: float, own_share: float) -> float:
-    """Return the damping ratio of a float's heave, whose waves have the wavenumber `k`.
+def _heave_ratio(overlap: LiquidOverlap, narrow: float, split: float, k: float, own_share: float) -> float:
+    """Return the damping ratio of a float's heave, for its waterline's variances and its waves' wavenumber `k`.
 
     A hull makes waves as strongly as they would push it (Haskind; Newman, 1962). That push is the spring of its
     waterline less the inertia of its added mass, which leaves its `own_share` of the mass. It fades with the draft, and
     with a waterline that is wide for the waves. The numbers are fitted to a panel method (Capytaine), for 14 hulls from
     a spar to a raft.
     """
-    area, (narrow, split) = overlap.waterline.x, _variances(overlap)
-    push = (0.25 + 0.75 * own_share) * math.exp(-1.3 * k * overlap.volume / area)
+    area = overlap.waterline.x
+    push = (0.25 + 0.75 * own_share) * math.exp(k * (-1.3 * overlap.volume / area))
     widths = (1 + 0.4 * k * k * narrow) * math.sqrt(1 + 0.7 * k * k * split)
-    return max(0.23 * k * k * area * push * push / widths, LEAST_RATIO)
+    return max(push * push * (0.23 * k * k * area / widths), LEAST_RATIO)
 
 
 @inline
@@ -87,26 +89,25 @@ def _grid_response(x: float) -> tuple[float, float]:
 @helper
 def add_wave_damping(state: State, liquid: LiquidRow, body: Body, overlap: LiquidOverlap, immersion: Immersion) -> None:
     """Add the damping of a float's bobbing, rocking and drift, and settle how strong its ripples are."""
-    _add_least_mass(liquid, overlap, immersion)
     h, gravity, area = state.settings.timestep, -state.settings.gravity.y, overlap.waterline.x
-    stiffness, mass = (
-        liquid.density_contrast * gravity * area,
-        body.mass + immersion.added_mass.diagonal.y * RINGING_MASS,
-    )
-    immersion.tuning_mass = -immersion.added_mass.diagonal.y * (1 - RINGING_MASS) * min(area / body.reach**2 * 10, 1.0)
-    omega = math.sqrt(stiffness / mass)
-    k = omega * omega / (gravity * liquid.gravity_share)
-    loss, time = 2 * _heave_ratio(overlap, k, body.mass / mass), 0.0  # The damping times ω, over the stiffness.
+    (narrow, split), stiffness = _variances(overlap), liquid.density_contrast * gravity * area
+    _add_least_mass(liquid, overlap, math.sqrt(12 * narrow), immersion)
+    added = immersion.added_mass.diagonal.y
+    mass = body.mass + added * RINGING_MASS
+    immersion.tuning_mass = -added * (1 - RINGING_MASS) * min(area / body.reach**2 * 10, 1.0)
+    k = stiffness / (mass * gravity * liquid.gravity_share)
+    # The damping times ω, over the stiffness.
+    loss, time = 2 * _heave_ratio(overlap, narrow, split, k, body.mass / mass), 0.0
     if overlap.in_ripples and liquid.interaction > 0:
         footprint = overlap.footprint
         pull = (area - overlap.volume * overlap.fade_rate) ** 2 * footprint.sharpness / area
-        spring, damping = _grid_response(k * footprint.range / (RANGE * math.sqrt(SPREAD)))
+        spring, damping = _grid_response(k * footprint.range * (1 / (RANGE * math.sqrt(SPREAD))))
         overlap.radiation = min(GRID_SHARE * loss / (pull * damping + 1e-300), 1.0)
         pull *= overlap.radiation * liquid.interaction
         loss = max(loss - pull * damping * GRID_CREDIT, 0.0)
         immersion.tuning_mass += mass * min(max(pull * spring, -MOST_TUNING), MOST_TUNING)
         time = h * min(pull, 1.0)  # Ripples are felt a step late, which would feed its bobbing; and a tank's level too.
-    time += min(loss / omega, 0.2) + h * liquid.waterline_share / (1 - liquid.waterline_share)
+    time += min(loss * math.sqrt(mass / stiffness), 0.2) + h * liquid.waterline_share / (1 - liquid.waterline_share)
     immersion.damping_time = max(immersion.damping_time, time)
 
     sway, drift = sway_time(state, liquid, body, area), body.velocity - overlap.flow

@@ -67,7 +67,8 @@ def solve_buoyancy(state: State, first: int, last: int) -> None:
         bob = times(constraint.gain, ahead + moving * constraint.lag)
         if immersion.gap > 0 and (ahead.x + moving.x * state.substep > 0 or bob.x < 0):
             continue
-        change = times(immersion.inverse_mass, vec3(0.0, bob.x, 0.0))
+        inverse_mass = immersion.inverse_mass
+        change = vec3(inverse_mass.off.z, inverse_mass.diagonal.y, inverse_mass.off.x) * bob.x
         velocity.linear += change
         velocity.angular += times(Symmetric(inertia.linear, inertia.angular), vec3(bob.y, 0.0, bob.z))
         solver_body.gained += change

@@ -175,6 +175,8 @@ def average_liquid(state: State, liquid: LiquidRow, body: Body, overlap: LiquidO
     overlap.acceleration, overlap.twist, overlap.in_ripples = zero(), zero(), False
     if liquid.waves.last > liquid.waves.first:
         _average_waves(state, liquid, body, bulk, overlap)
+        # Linear theory leaves out that an orbit runs along a slope, and would tug at what only rides it.
+        overlap.flow += vec3(0.0, dot(overlap.flow - liquid.flow, overlap.slope), 0.0)
     overlap.wave_acceleration = overlap.acceleration
     if liquid.rippling or liquid.interaction > 0:
         _average_ripples(state, liquid, body, bulk, overlap)

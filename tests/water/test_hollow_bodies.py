@@ -101,7 +101,7 @@ def test_a_swamped_boat_drains_when_it_is_lifted_out_and_floats_again():
 
 
 def test_a_swamped_wooden_boat_floats_by_its_wood_alone():
-    body = run(make(STILL, boat(-0.7, density=900, locked=["rx", "ry", "rz"], drag=20)), 60)["a"]
+    body = run(make(STILL, boat(-0.7, density=900, locked=["rx", "ry", "rz"], drag=60)), 40)["a"]
     assert body.position[1] == approx(-0.6 + 0.1 * body.volume / (2 - 1.98 * 0.98), abs=0.005)
 
 
