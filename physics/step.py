@@ -68,6 +68,7 @@ from physics.water.wall_checks import check_walls
 ROWS: Final = 100
 WIDE_ROWS: Final = 8
 REFRESHED_ROWS: Final = 4
+IMMERSED_ROWS: Final = 32
 
 
 def _over_contacts(stage: Callable[[State, int, int], None]) -> tuple[Over, Over]:
@@ -94,7 +95,7 @@ STEP: Final[tuple[Stage, ...]] = (
         "needs_wake_pass",  # Until nothing more wakes.
         update_awake_set,
         list_immersed,
-        Over(compute_immersions, "immersion_jobs"),
+        Over(compute_immersions, "immersion_jobs", IMMERSED_ROWS),
         Over(anticipate_drives, "joints"),
         Over(predict_motion, "awake", ROWS),
         update_aabbs,
@@ -134,7 +135,7 @@ STEP: Final[tuple[Stage, ...]] = (
         While(
             "substeps_left",
             Over(list_swift_immersed, "swift_fluid_bodies"),
-            Over(compute_immersions, "immersion_jobs"),
+            Over(compute_immersions, "immersion_jobs", IMMERSED_ROWS),
             Over(apply_swift_immersions, "immersion_jobs"),
             Over(find_feature_pairs, "softs"),
             Over(expect_impacts, "softs"),

@@ -28,7 +28,7 @@ def _pressure_coefficient(aspect: Floats, thickness: Floats) -> Floats:
     """
     bulk = np.minimum(thickness, 1.0)
     slender = 1 + (0.7 + 0.15 * bulk) * (aspect - 1) / (aspect + 45 - 25 * bulk)
-    return np.asarray((0.83 + 0.34 * np.exp(-0.55 * np.minimum(thickness, 10.0) ** 4)) * slender)
+    return np.asarray((0.83 + 0.34 * np.exp(-0.45 * np.minimum(thickness, 10.0) ** 4)) * slender)
 
 
 def _added_depths(aspect: Floats, thickness: Floats) -> tuple[Floats, Floats]:

@@ -3,7 +3,19 @@
 import math
 from typing import Final
 
-from physics.algebra import Quat, Symmetric, axes_of, diagonal_about, times, to_local, to_world, turned, unit, zero
+from physics.algebra import (
+    Axes,
+    Quat,
+    Symmetric,
+    axes_of,
+    diagonal_about,
+    times,
+    to_local,
+    to_world,
+    turned,
+    unit,
+    zero,
+)
 from physics.fluids.layout import Immersion, Medium
 from physics.fluids.panel_sums import BALL_DRAG, PanelSums, sum_panels
 from physics.jit.blocks import total, totals
@@ -13,6 +25,7 @@ from physics.jit.values import Lanes, Vec3, dot, length, vec3
 from physics.state import FAR, Body, State
 
 SLOWEST: Final = 1e-9  # m/s
+SLIGHT: Final = 0.01  # Of a body's speed or spin, lost in a step.
 SLOWEST_SHARE: Final = 1e-5  # Of the speed of its spin. A slower flow would be lost in rounding.
 
 
@@ -86,6 +99,25 @@ def _given_coefficient(body: Body, medium: Medium, speed: float) -> float:
     )
 
 
+@inline
+def _add_resistance(
+    state: State, body: Body, axes: Axes, sums: PanelSums, rate: float, radii: Vec3, immersion: Immersion
+) -> None:
+    """Add how fast form drag falls off as a body gives way. Where it is slight, its mean does for every direction."""
+    linear, angular = sums.resistance.diagonal, sums.angular_resistance.diagonal
+    traces = (
+        totals(vec3(linear.x + linear.y + linear.z, angular.x + angular.y + angular.z, sums.plain_resistance)) * rate
+    )
+    slight, before = SLIGHT / state.settings.timestep, immersion.form_resistance
+    own, turning = Symmetric(zero() + traces.x / 3, zero()), zero() + traces.y / 3
+    if traces.x > slight * body.mass:
+        own = turned(axes, _summed(sums.resistance, rate))
+    if traces.y > slight * body.own_moments.x:
+        turning = diagonal_about(body.principal, _summed(sums.angular_resistance, rate))
+    immersion.form_resistance = Symmetric(before.diagonal + own.diagonal + traces.z, before.off + own.off)
+    immersion.form_angular_resistance += turning + radii * traces.z
+
+
 @helper
 def add_fluid(
     state: State, body: Body, medium: Medium, flow: Vec3, immersed: float, acceleration: Vec3, immersion: Immersion
@@ -95,16 +127,11 @@ def add_fluid(
     scale, density = speed + length(medium.spin) * body.reach, medium.density * medium.share
     given, medium.is_whole = _given_coefficient(body, medium, scale), immersed > 0.999
     sum_panels(state, body, medium, scale, given, sums)
-    rate, area, facing = density / 2 * scale, total(sums.area), total(sums.facing)
-    plain, radii = total(sums.plain_resistance) * rate, _square_radii(body)
+    rate, area, facing, radii = density / 2 * scale, total(sums.area), total(sums.facing), _square_radii(body)
     force = totals(sums.force) * (rate * scale)
     immersion.drag += to_world(axes, force)
     immersion.drag_torque += to_world(axes, totals(sums.torque) * (rate * scale))
-    resistance, before = turned(axes, _summed(sums.resistance, rate)), immersion.form_resistance
-    immersion.form_resistance = Symmetric(before.diagonal + resistance.diagonal + plain, before.off + resistance.off)
-    immersion.form_angular_resistance += (
-        diagonal_about(body.principal, _summed(sums.angular_resistance, rate)) + radii * plain
-    )
+    _add_resistance(state, body, axes, sums, rate, radii, immersion)
     immersion.bluffness += density * area / 8 * (1.0 if given < 0 else given)
     immersion.pitch_rate = max(immersion.pitch_rate, speed / body.reach)
 
@@ -120,7 +147,7 @@ def add_fluid(
     add_angular_drag(immersion, body, medium, radii * (2 * viscous))
 
     pressure_force = density / 2 * speed * speed * facing
-    if pressure_force > immersion.pressure_force:
+    if state.reads_out_flow and pressure_force > immersion.pressure_force:
         immersion.pressure_force = pressure_force
         immersion.drag_coefficient = (viscous * speed - dot(force, medium.velocity) / speed) / pressure_force
         immersion.reynolds_number = (

@@ -9,9 +9,9 @@ from physics.fluids.inertia import wanted_refreshes
 from physics.fluids.layout import Bound
 from physics.jit.kernels import kernel
 from physics.jit.rows import clear, scratch
-from physics.jit.store import make_room
-from physics.state import ABSENT, DYNAMIC, RestartStepError, State
-from physics.water.buoyancy import add_liquids
+from physics.jit.store import make_room, resize
+from physics.state import ABSENT, DYNAMIC, NONE, RestartStepError, State
+from physics.water.buoyancy import add_liquids, count_liquids_near
 from physics.water.face_integrals import WettedSums
 from physics.water.sampling import AWAKE_AMPLITUDE
 
@@ -29,7 +29,7 @@ def require_panels(state: State) -> None:
 def list_immersed(state: State) -> None:
     """Make a job of each awake body that a fluid may act on. None moves a kinematic body, but it makes ripples."""
     state.liquid_overlaps.count = state.immersion_jobs.count = 0
-    state.has_swift_immersions = False
+    state.has_swift_immersions, overlaps = False, 0
     make_room(state.immersion_jobs, state.awake.count if has_fluids(state) else 0)
     # Substeps move at each one's final velocity, so their mean pose is short of the middle of the step.
     lead = state.settings.timestep * (1 - 1 / state.settings.substeps) / 2
@@ -40,36 +40,37 @@ def list_immersed(state: State) -> None:
         if has_fluids(state) and (body.motion_type == DYNAMIC or state.liquids.count > 0):
             state.immersion_jobs.count += 1
             job = state.immersion_jobs[state.immersion_jobs.count - 1]
-            job.body, job.makes_ripples, job.in_tunnel = slot, True, False
-            job.lead = 0.0 if body.is_swift else lead
+            job.body, job.starts_step, job.in_tunnel, job.lead = slot, True, False, 0.0 if body.is_swift else lead
+            job.overlaps.first = overlaps
+            overlaps += count_liquids_near(state, body)
+            job.overlaps.last = overlaps
+    resize(state.liquid_overlaps, overlaps)
 
 
 @kernel
 def compute_immersions(state: State, first: int, last: int) -> None:
     """Fill the `Immersion` of each job's body."""
     taken, surface = scratch(WettedSums), scratch(Bound)
-    if state.immersion_jobs[first].makes_ripples:
-        state.liquid_overlaps.count = 0
     for index in range(first, last):
         job = state.immersion_jobs[index]
         body, immersion = state.bodies[job.body], state.immersions[job.body]
         clear(immersion)
         clear(taken)
+        for row in range(job.overlaps.first, job.overlaps.last):
+            state.liquid_overlaps[row].liquid = NONE
         if job.in_tunnel:
             add_tunnel(state, body, immersion)
-            continue
-        if body.motion_type == ABSENT or body.solid_volume == 0:
+        if job.in_tunnel or body.motion_type == ABSENT or body.solid_volume == 0:
             continue
         orientation = integrate_rotation(body.orientation, body.spin * job.lead)
         if state.liquids.count > 0:
-            make_room(state.liquid_overlaps, (state.liquid_overlaps.count + state.liquids.count) * job.makes_ripples)
             add_liquids(state, job, orientation, surface, taken, immersion)
         if body.volume > 0 and (state.winds.count > 0 or state.settings.air_density > 0):
             add_air(state, body, orientation, surface, taken, immersion)
         immersion.in_fluid &= body.motion_type == DYNAMIC
-        if job.makes_ripples:
-            if immersion.in_fluid:
-                immersion.refreshes = min(wanted_refreshes(state, body, immersion), MOST_REFRESHES)
-                state.has_swift_immersions |= immersion.refreshes > 1
-            if immersion.wave_amplitude > AWAKE_AMPLITUDE:
-                body.sleep_counter, immersion.keeps_awake = 0, True
+        if job.starts_step and immersion.in_fluid:
+            immersion.refreshes = min(wanted_refreshes(state, body, immersion), MOST_REFRESHES)
+            if immersion.refreshes > 1:  # Threads share this flag, so it is only ever set.
+                state.has_swift_immersions = True
+        if job.starts_step and immersion.wave_amplitude > AWAKE_AMPLITUDE:
+            body.sleep_counter, immersion.keeps_awake = 0, True

@@ -128,7 +128,8 @@ class ImmersionJob(Row):
     """A body whose immersion is to be worked out."""
 
     body: int
-    makes_ripples: bool
+    starts_step: bool
+    overlaps: Span  # The rows of `liquid_overlaps` that it may fill, to make ripples by.
     in_tunnel: bool  # In place of the world's fluids it meets a standard one, which tells its shape's Cd.
     lead: float  # s. Its panels are turned on by so much of its spin, to where they are on average.
     # Within a step its row holds its present pose and motion. These are what to put back.
@@ -142,6 +143,7 @@ class FluidState(Row):
     """What solids in fluids add to the state."""
 
     needs_panels: bool  # Some body may lack them.
+    reads_out_flow: bool  # Immersions are to have their Cd and Reynolds number.
     has_swift_immersions: bool
     fluid_bodies: Span  # The solver bodies of the group that is being solved, if the world has fluids;
     swift_fluid_bodies: Span  # and if any body's immersion is swift.

@@ -33,6 +33,7 @@ BALL_DRAG: Final = 0.47  # A `drag_coefficient` that is set lower takes lift awa
 CRISIS_REYNOLDS: Final = 2.7e5  # Of a panel's width. The boundary layer turns turbulent, and clings to what is round,
 CRISIS_DROP: Final = 0.6  # which loses this share of its pressure drag.
 BLASIUS: Final = 1.328  # Laminar skin friction, times √Re.
+SEPARATED_REYNOLDS: Final = 5e3  # From here on the flow leaves a block at its front edges, and rubs on no side.
 TURBULENT_FRICTION: Final = 0.0027
 TURBULENT_REYNOLDS: Final = 1.5e6
 # How far ahead of the middle the pressure acts, in chords: in attached flow, and on a stalled plate that is edge on.
@@ -192,7 +193,7 @@ def _reynolds_factor(panels: Panels, reynolds: Lanes) -> Lanes:
         return 1 + creeping
     ratio = smaller(reynolds * (1 / CRISIS_REYNOLDS), 10.0)
     sixth = ratio * ratio * ratio * ratio * ratio * ratio
-    subcritical = 0.68 + 0.39 * reynolds / (reynolds + 2e4)
+    subcritical = 0.665 + 0.385 * reynolds / (reynolds + 2e4)
     return (
         1 + creeping + (subcritical * (1 - CRISIS_DROP * sixth / (1 + sixth)) - 1 + 1.25 * creeping) * panels.roundness
     )
@@ -294,6 +295,10 @@ def sum_panels(state: State, body: Body, medium: Medium, scale: float, given: fl
             point = _gathered(panels, point, passage)
         flow = _incidence(panels, point, passage)
         _add_pressure(sums, panels, point, flow, passage, wetting, given)
-        # A set Cd is all of the drag, so friction then only slows a spin.
-        rubbing = cross(passage.spin, place) + passage.velocity * (1.0 if given < 0 else 0.0)
-        _add_skin_friction(sums, panels, place, rubbing, flow.chord * passage.reynolds, area * kept)
+        area *= kept
+        if not (_has_lead(panels) or any_positive(panels.roundness)):
+            area *= larger(1 - panels.length * passage.reynolds * (1 / SEPARATED_REYNOLDS), 0.0)
+        if any_positive(area):
+            # A set Cd is all of the drag, so friction then only slows a spin.
+            rubbing = cross(passage.spin, place) + passage.velocity * (1.0 if given < 0 else 0.0)
+            _add_skin_friction(sums, panels, place, rubbing, flow.chord * passage.reynolds, area)

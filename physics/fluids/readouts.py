@@ -40,7 +40,9 @@ def _computed(tables: Tables, slots: Slots, in_tunnel: bool) -> Any:
     tables.store.resize("immersions", len(tables.store["bodies"]))
     jobs = tables.store.reset("immersion_jobs", len(slots))
     jobs["body"], jobs["in_tunnel"] = slots, in_tunnel
+    tables.store["reads_out_flow"] = True
     tables.plan(Over(compute_immersions, "immersion_jobs"))()
+    tables.store["reads_out_flow"] = False
     return tables.store["immersions"][slots]
 
 

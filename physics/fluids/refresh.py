@@ -30,7 +30,8 @@ def list_swift_immersed(state: State, first: int, last: int) -> None:
             continue
         state.immersion_jobs.count += 1
         job, body = state.immersion_jobs[state.immersion_jobs.count - 1], state.bodies[solver_body.body]
-        job.body, job.makes_ripples, job.in_tunnel = solver_body.body, False, False
+        job.body, job.starts_step, job.in_tunnel = solver_body.body, False, False
+        job.overlaps.first = job.overlaps.last = 0
         job.lead = (solver_body.fluid_stride - 1) * state.substep / 2
         job.center, job.orientation, job.velocity, job.spin = body.center, body.orientation, body.velocity, body.spin
         carry_fluid(body, state.immersions[job.body])

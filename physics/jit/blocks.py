@@ -30,7 +30,18 @@ def _sum(context: Any, builder: Any, lanes: Any) -> Any:
 
 
 def _sums(context: Any, builder: Any, vector: Any) -> Any:
-    return pack(builder, [_sum(context, builder, builder.extract_value(vector, axis)) for axis in range(3)])
+    """Add as `_sum` does, but fold the three parts into one register on the way."""
+    x, y, z = (builder.extract_value(vector, axis) for axis in range(3))
+
+    def fold(a: Any, b: Any, order: tuple[int, ...], distance: int) -> Any:
+        partners = [lane ^ distance for lane in order]
+        return builder.fadd(shuffle(builder, a, b, order), shuffle(builder, a, b, partners))
+
+    halves = fold(x, y, (0, 1, 2, 3, 8, 9, 10, 11), 4), fold(z, z, tuple(range(WIDTH)), 4)
+    pairs = fold(*halves, (0, 1, 8, 9, 4, 5, 12, 13), 2)
+    sums = fold(pairs, pairs, tuple(range(WIDTH)), 1)
+    parts = [builder.extract_element(sums, INT32(lane)) for lane in (0, 4, 2)]
+    return pack(builder, [context.cast(builder, part, types.float32, types.float64) for part in parts])
 
 
 @built_in(lambda kind: (types.float64, _sum) if kind == LANES else None)

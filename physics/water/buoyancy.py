@@ -9,13 +9,13 @@ from physics.fluids.layout import Bound, Immersion, ImmersionJob, Medium
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import scratch
 from physics.jit.values import Vec3, cross, dot, larger, vec3
-from physics.state import DYNAMIC, Body, State
+from physics.state import DYNAMIC, NONE, Body, State
 from physics.water.bobbing import add_ripple_lag, add_wave_damping, sway_time
 from physics.water.displacement import LiquidBelow, clear_liquid_below, is_wet, measure_displacement, prepare_region
 from physics.water.face_integrals import FluidRegion, WettedSums
 from physics.water.layout import LiquidOverlap, LiquidRow
 from physics.water.submerged_volume import integrate_body, is_clear
-from physics.water.wave_averaging import bulk_of, fall_of
+from physics.water.wave_averaging import bulk_of, fall_of, is_over
 
 LEAST_CARRIED: Final = 0.1
 
@@ -156,28 +156,36 @@ def _add_least_inertia(body: Body, immersion: Immersion) -> None:
     immersion.added_moments = larger(immersion.added_moments, (-arm * arm + dot(arm, arm)) * least)
 
 
+@inline
+def count_liquids_near(state: State, body: Body) -> int:
+    """Return at least as many liquids as a body may be in."""
+    if state.liquids.count <= 2:
+        return state.liquids.count
+    count = 0
+    for index in range(state.liquids.count):
+        count += is_over(state, state.liquids[index], body, body.reach)
+    return count
+
+
 @helper
 def add_liquids(
     state: State, job: ImmersionJob, orientation: Quat, surface: Bound, taken: WettedSums, immersion: Immersion
 ) -> None:
     """Add the forces of every liquid on a body, whose panels are turned by `orientation`.
 
-    It sums in `taken` what the body displaces, and leaves in `surface` that of the topmost liquid that it is in. If the
-    job `makes_ripples`, each liquid in which it may gets a row of `liquid_overlaps`, which must have room.
+    It sums in `taken` what the body displaces, and leaves in `surface` that of the topmost liquid that it is in. Each
+    liquid in which it may make ripples takes one of the job's `overlaps`, if it has any.
     """
     slot, body = job.body, state.bodies[job.body]
     below, wetted, spare = scratch(LiquidBelow), scratch(WettedSums), scratch(LiquidOverlap)
-    room = _displaceable_volume(state, body)
+    room, row = _displaceable_volume(state, body), job.overlaps.first
     clear_liquid_below(below)
     for index in range(state.liquids.count):
-        liquid, overlap = state.liquids[index], spare
-        if job.makes_ripples:
-            state.liquid_overlaps.count += 1
-            overlap = state.liquid_overlaps[state.liquid_overlaps.count - 1]
+        liquid, overlap = state.liquids[index], state.liquid_overlaps[row] if row < job.overlaps.last else spare
         is_near = measure_displacement(state, index, slot, below, overlap, wetted)
-        if job.makes_ripples and not (is_near and overlap.in_ripples and liquid.interaction > 0):
-            state.liquid_overlaps.count -= 1
-        overlap.body, overlap.liquid, overlap.volume, overlap.radiation = slot, index, 0.0, 1.0
+        overlap.body, overlap.liquid, overlap.volume, overlap.radiation = slot, NONE, 0.0, 1.0
+        if is_near and overlap.in_ripples and liquid.interaction > 0:
+            overlap.liquid, row = index, row + 1
         if not is_near:
             continue
         _note_crossing(state, body, overlap, not is_wet(body, wetted), immersion)

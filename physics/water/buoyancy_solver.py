@@ -1,7 +1,6 @@
 """How a float's buoyancy changes within a step: a spring on its heave and its turns about X and Z."""
 
 from physics.algebra import Symmetric, times
-from physics.fluids.layout import Immersion
 from physics.jit.gather_scatter import SpatialVector
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.store import resize
@@ -15,15 +14,10 @@ def _heave_and_tilts(motion: SpatialVector) -> Vec3:
 
 
 @inline
-def _is_sprung(immersion: Immersion) -> bool:
-    return dot(immersion.stiffness.diagonal, immersion.stiffness.diagonal) > 0
-
-
-@inline
-def _emergence(state: State, index: int, immersion: Immersion) -> Vec3:
-    """Return how far a solver body has moved against the surface, so far in the step."""
+def _emergence(state: State, index: int, rate: Vec3) -> Vec3:
+    """Return how far a solver body has moved so far in the step, against a surface that moves at `rate`."""
     elapsed = state.settings.timestep - state.substeps_left * state.substep
-    return _heave_and_tilts(state.shifts[index]) - immersion.surface_rate * elapsed
+    return _heave_and_tilts(state.shifts[index]) - rate * elapsed
 
 
 @helper
@@ -35,6 +29,9 @@ def prepare_waterline(state: State, index: int) -> None:
     h, constraint = state.substep, state.buoyancy_constraints[index]
     immersion, inertia = state.immersions[state.solver_bodies[index].body], state.inverse_inertias[index]
     stiffness, heave = immersion.stiffness, immersion.inverse_mass.diagonal.y
+    constraint.is_sprung = dot(stiffness.diagonal, stiffness.diagonal) > 0
+    if not constraint.is_sprung:
+        return
     # A spring that is too stiff for the substep needs a lag of that substep. A soft one would be damped by it.
     quickness = h * h * dot(stiffness.diagonal, vec3(heave, inertia.linear.x, inertia.linear.z))
     lag = max(immersion.damping_time, h * quickness / (1 + quickness))
@@ -46,7 +43,9 @@ def prepare_waterline(state: State, index: int) -> None:
     y = times(stiffness, cross(third, first))
     z = times(stiffness, cross(first, second))
     constraint.gain = Symmetric(vec3(x.x, y.y, z.z) * scale, vec3(y.z, z.x, x.y) * scale)
-    constraint.lag, constraint.origin = lag, _emergence(state, index, immersion)
+    constraint.lag, constraint.rate, constraint.is_landing = lag, immersion.surface_rate, immersion.gap > 0
+    constraint.origin = _emergence(state, index, constraint.rate) - vec3(immersion.gap, 0.0, 0.0)
+    constraint.response = vec3(immersion.inverse_mass.off.z, heave, immersion.inverse_mass.off.x)
 
 
 @kernel
@@ -54,21 +53,23 @@ def solve_buoyancy(state: State, first: int, last: int) -> None:
     """Apply one substep of hydrostatic stiffness and wave damping to each solver body in a fluid."""
     resize(state.buoyancy_constraints, state.solver_bodies.count)
     is_first = state.substeps_left == state.groups[state.groups_left].substeps
-    for index in range(first, last):
-        solver_body = state.solver_bodies[index]
-        if not (solver_body.in_fluid and _is_sprung(state.immersions[solver_body.body])):
-            continue
-        if is_first:
+    for index in range(first, last if is_first else first):
+        state.buoyancy_constraints[index].is_sprung = False
+        if state.solver_bodies[index].in_fluid:
             prepare_waterline(state, index)
-        immersion, constraint = state.immersions[solver_body.body], state.buoyancy_constraints[index]
-        velocity, inertia, rate = state.velocities[index], state.inverse_inertias[index], immersion.surface_rate
-        ahead = _emergence(state, index, immersion) - constraint.origin + vec3(immersion.gap, 0.0, 0.0)
-        moving = _heave_and_tilts(velocity) - rate
-        bob = times(constraint.gain, ahead + moving * constraint.lag)
-        if immersion.gap > 0 and (ahead.x + moving.x * state.substep > 0 or bob.x < 0):
+    for index in range(first, last):
+        constraint, velocity, inertia = (
+            state.buoyancy_constraints[index],
+            state.velocities[index],
+            state.inverse_inertias[index],
+        )
+        if not constraint.is_sprung:
             continue
-        inverse_mass = immersion.inverse_mass
-        change = vec3(inverse_mass.off.z, inverse_mass.diagonal.y, inverse_mass.off.x) * bob.x
-        velocity.linear += change
+        ahead = _emergence(state, index, constraint.rate) - constraint.origin
+        moving = _heave_and_tilts(velocity) - constraint.rate
+        bob = times(constraint.gain, ahead + moving * constraint.lag)
+        if constraint.is_landing and (ahead.x + moving.x * state.substep > 0 or bob.x < 0):
+            continue
+        velocity.linear += constraint.response * bob.x
         velocity.angular += times(Symmetric(inertia.linear, inertia.angular), vec3(bob.y, 0.0, bob.z))
-        solver_body.gained += change
+        state.solver_bodies[index].gained += constraint.response * bob.x

@@ -175,7 +175,7 @@ class LiquidOverlap(Row):
     """How a body meets one liquid, at the start of the step. Places are from its centre of mass."""
 
     body: int
-    liquid: int
+    liquid: int  # NONE: the row is unused.
     middle: Vec3  # Of its bulk,
     thickness: float  # half of its height,
     depth: float  # and how far under the surface it is.
@@ -207,7 +207,11 @@ class BuoyancyConstraint(Row):
 
     gain: Symmetric[float]  # From how far it is out of the surface to an impulse in a substep.
     lag: float  # s. The spring is taken where the body will be after so long, which damps it.
-    origin: Vec3  # How far it had moved against the surface when its buoyancy was worked out.
+    origin: Vec3  # How far it has moved against the surface where the spring is slack.
+    rate: Vec3  # Of the surface.
+    response: Vec3  # The velocity that a unit impulse upward gives it.
+    is_sprung: bool
+    is_landing: bool  # The spring acts only once it is down, and only upward.
 
 
 class LevelQuery(Row):

@@ -6,7 +6,7 @@ from typing import Final
 from physics.algebra import chord_rotation, conjugate, rotate, zero
 from physics.jit.kernels import helper, kernel
 from physics.jit.values import Vec3, cross, dot, vec3
-from physics.state import DYNAMIC, Body, State
+from physics.state import DYNAMIC, NONE, Body, State
 from physics.water.footprints import add_ripples, ripple_column
 from physics.water.layout import LiquidOverlap, LiquidRow
 
@@ -80,6 +80,8 @@ def make_ripples(state: State, first: int, last: int) -> None:
     h = state.settings.timestep
     for index in range(first, last):
         overlap = state.liquid_overlaps[index]
+        if overlap.liquid == NONE:
+            continue
         body, liquid, rate = state.bodies[overlap.body], state.liquids[overlap.liquid], overlap.surface_rate * h
         # What only rides the waves and the flow makes none.
         shift = body.center - body.start_center - vec3(overlap.flow.x * h, rate.x, overlap.flow.z * h)
