@@ -174,6 +174,11 @@ def inverse(m: Symmetric[Part]) -> Symmetric[Part]:
 
 
 @inline
+def trace(m: Symmetric[float]) -> float:
+    return m.diagonal.x + m.diagonal.y + m.diagonal.z
+
+
+@inline
 def inverse_of_free(m: Symmetric[float], free: Vec3) -> Symmetric[float]:
     """Invert the block of a matrix whose axes have 1 in `free`, and leave zeros for those that have 0."""
     block = inverse(Symmetric(m.diagonal, m.off * off_diagonal(free)))

@@ -41,6 +41,9 @@ class GeometryPool:
         self._index: dict[Hashable, tuple[int, int]] = {}
         self._saved: SavedPool | None = None
 
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._index
+
     def save(self) -> SavedPool:
         if self._saved is None or len(self._saved.index) != len(self._index):
             self._saved = SavedPool(self.store.save_tables(Lifetime.SHARED), dict(self._index))

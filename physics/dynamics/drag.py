@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from physics.jit.kernels import helper, kernel
+from physics.jit.kernels import helper, inline, kernel
 from physics.state import NONE, Body, State
 
 EXPONENTIAL, UNITY, GODOT, BULLET = range(4)  # In the order of `DragModel`.
@@ -62,3 +62,14 @@ def read_out_damping(state: State) -> None:
         a = state.settings.gravity * body.gravity_scale + (body.force + buoyancy) / body.mass
         slowing = (body.velocity * (rule.keep - 1) + a * (rule.gain - h)) / h
     query.drag_force = slowing * body.mass
+
+
+@inline
+def rule_drags(state: State, body: Body, in_fluid: bool) -> tuple[float, float]:
+    """Return the drag and the angular drag that a body's rule applies.
+
+    Exponential drag is a force like any other, so in a fluid it is left to the body's immersion.
+    """
+    if in_fluid and drag_model_of(state, body) == EXPONENTIAL:
+        return 0.0, 0.0
+    return body.drag + state.settings.drag, body.angular_drag + state.settings.angular_drag

@@ -6,7 +6,7 @@ from physics.algebra import chord_rotation, clamp_length, integrate_rotation, ti
 from physics.collision.broad_phase import deflection_margin, has_outgrown_aabb
 from physics.collision.ccd import needs_ccd
 from physics.dynamics.awake_set import has_fluids
-from physics.dynamics.drag import drag_rule_of
+from physics.dynamics.drag import drag_rule_of, rule_drags
 from physics.dynamics.inertia import integrate_gyroscopic, inverse_inertia
 from physics.dynamics.prefetch import fetch_awake, fetch_solver_body
 from physics.fields.forces import field_force
@@ -79,11 +79,12 @@ def _predict_flight(state: State, slot: int) -> None:
     if in_fluid:  # It goes through the substeps, so its flight is only an estimate, for finding contacts.
         a, alpha = immersion.acceleration, immersion.angular_acceleration
 
-    v, rule = clamp_length(body.velocity, max_speed), drag_rule_of(state, body, body.drag + settings.drag)
+    drag, angular_drag = rule_drags(state, body, in_fluid)
+    v, rule = clamp_length(body.velocity, max_speed), drag_rule_of(state, body, drag)
     end, travel = v * rule.keep + a * rule.gain, v * rule.coast + a * rule.fall
     body.velocity, body.end_velocity, body.travel = v, clamp_length(end, max_speed), clamp_length(travel, max_speed * h)
 
-    w, rule = clamp_length(body.spin, max_spin), drag_rule_of(state, body, body.angular_drag + settings.angular_drag)
+    w, rule = clamp_length(body.spin, max_spin), drag_rule_of(state, body, angular_drag)
     body.spin, body.end_spin = w, clamp_length(w * rule.keep + alpha * rule.gain, max_spin)
     body.turn = clamp_length(w * rule.coast + alpha * rule.fall, max_spin * h)
 

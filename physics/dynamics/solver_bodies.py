@@ -1,6 +1,6 @@
 """Solver bodies: the rows by which bodies take part in the substeps."""
 
-from physics.dynamics.drag import EXPONENTIAL, drag_model_of, drag_rule_of, substep_share_of
+from physics.dynamics.drag import EXPONENTIAL, drag_model_of, drag_rule_of, rule_drags, substep_share_of
 from physics.dynamics.free_flight import move_in_fluid, speed_limits
 from physics.dynamics.inertia import inverse_inertia
 from physics.dynamics.layout import MOST_REFRESHED_CONTACTS, IslandNode
@@ -56,10 +56,10 @@ def add_kinematic_proxy(state: State, slot: int, group: int) -> int:
 @helper
 def load_fluid_motion(state: State, body: Body, index: int, substeps: int) -> None:
     """Give a solver body the mass and the accelerations of its immersion."""
-    solver_body, inertia, settings = state.solver_bodies[index], state.inverse_inertias[index], state.settings
-    immersion = state.immersions[solver_body.body]
-    gain = substep_share_of(drag_rule_of(state, body, body.drag + settings.drag), substeps)[1]
-    spin_gain = substep_share_of(drag_rule_of(state, body, body.angular_drag + settings.angular_drag), substeps)[1]
+    solver_body, inertia = state.solver_bodies[index], state.inverse_inertias[index]
+    immersion, (drag, angular_drag) = state.immersions[solver_body.body], rule_drags(state, body, True)
+    gain = substep_share_of(drag_rule_of(state, body, drag), substeps)[1]
+    spin_gain = substep_share_of(drag_rule_of(state, body, angular_drag), substeps)[1]
     solver_body.linear_delta = immersion.acceleration * gain
     solver_body.angular_delta = immersion.angular_acceleration * spin_gain
     state.solver_masses[index].inverse_mass = immersion.inverse_mass.diagonal
@@ -76,12 +76,9 @@ def _prepare_body(state: State, slot: int, body: Body, node: IslandNode) -> None
     solver_body.tumbles = body.tumbles or node.refreshed
     solver_body.in_fluid = node.in_fluid
     solver_body.tracked = node.tracked
-    solver_body.linear_damping, gain = substep_share_of(
-        drag_rule_of(state, body, body.drag + state.settings.drag), substeps
-    )
-    solver_body.angular_damping, spin_gain = substep_share_of(
-        drag_rule_of(state, body, body.angular_drag + state.settings.angular_drag), substeps
-    )
+    drag, angular_drag = rule_drags(state, body, node.in_fluid)
+    solver_body.linear_damping, gain = substep_share_of(drag_rule_of(state, body, drag), substeps)
+    solver_body.angular_damping, spin_gain = substep_share_of(drag_rule_of(state, body, angular_drag), substeps)
     solver_body.linear_delta = body.acceleration * gain
     solver_body.angular_delta = body.angular_acceleration * spin_gain
     solver_body.max_speed, solver_body.max_angular_speed = speed_limits(state, body)

@@ -66,7 +66,8 @@ def coefficients_of(patches: Patches, faces: Floats, center: Floats, covariance:
     width, short_axis = np.sqrt(outline / aspect), np.cross(normals, long_axis)
 
     # A round nose has less drag the more its tail tapers.
-    tail = 1 - roundness * np.maximum(1 - back / SPHERE_COSINE, 0.0)
+    domed = np.interp(front, (SPHERE_COSINE, CYLINDER_COSINE), (1.0, 0.0))
+    tail = 1 - domed * np.maximum(1 - back / SPHERE_COSINE, 0.0)
     plate_depth, thick_factor = _added_depths(aspect, thickness)
     outward = patches.points - center
     slipped = center + sum(
@@ -82,7 +83,7 @@ def coefficients_of(patches: Patches, faces: Floats, center: Floats, covariance:
         short_axis * dots(outward, short_axis)[..., None]
         + long_axis * (dots(outward, long_axis) * np.maximum(2 / aspect - 1, 0.0))[..., None]
     )
-    has_axis = patches.axes.any(axis=-1, keepdims=True)
+    is_curve = patches.mean_cosines[..., None] > 0
     return {
         "center": patches.centers,
         "edge_a": patches.edges[..., 0, :],
@@ -104,12 +105,10 @@ def coefficients_of(patches: Patches, faces: Floats, center: Floats, covariance:
         "thickness": width * thickness,
         "point": patches.points - normals * dots(outward, normals)[..., None],
         "sweep_axis": np.where(
-            has_axis, patches.axes, long_axis * np.sqrt(np.maximum(1 - (1.5 / aspect) ** 1.5, 0.0))[..., None]
+            is_curve, patches.axes, long_axis * np.sqrt(np.maximum(1 - (1.5 / aspect) ** 1.5, 0.0))[..., None]
         ),
         "drag_area": areas * front * tail * _pressure_coefficient(aspect, thickness),
-        "plate_law": PLATE_LAW
-        * np.interp(front, (SPHERE_COSINE, CYLINDER_COSINE), (0.0, 1.0))
-        * (patches.mean_cosines == 0),
+        "plate_law": PLATE_LAW * (1 - domed) * (patches.mean_cosines == 0),
         "round_facing": areas / np.where(patches.mean_cosines > 0, patches.mean_cosines, math.inf),
         "wing_normal": wing_normal,
         "wing_share": wing_share,

@@ -12,10 +12,13 @@ from physics.algebra import (
     times,
     to_local,
     to_world,
+    trace,
     turned,
     unit,
     zero,
 )
+from physics.dynamics.drag import EXPONENTIAL, drag_model_of
+from physics.dynamics.inertia import scale_by_axes
 from physics.fluids.layout import Immersion, Medium
 from physics.fluids.panel_sums import BALL_DRAG, PanelSums, sum_panels
 from physics.jit.blocks import total, totals
@@ -138,6 +141,8 @@ def add_fluid(
     added, before = turned(axes, _summed(sums.added_volume, density)), immersion.added_mass
     immersion.added_mass = Symmetric(before.diagonal + added.diagonal, before.off + added.off)
     immersion.added_moments += diagonal_about(body.principal, _summed(sums.added_moments, density))
+    share = trace(added) / (trace(immersion.added_mass) + 1e-300)
+    immersion.carried_flow += (flow - immersion.carried_flow) * share
     immersion.wave_force += times(added, acceleration)
 
     # Stokes' drag, by the balls with the same outline and the same surface (Leith, 1987).
@@ -153,3 +158,13 @@ def add_fluid(
         immersion.reynolds_number = (
             speed * math.sqrt(4 / math.pi * facing) * medium.density / (medium.viscosity + 1e-300)
         )
+
+
+@helper
+def add_own_drag(state: State, body: Body, immersion: Immersion) -> None:
+    """Add the drag of a body's keys and of the world's, if it is exponential. It acts on the body's own mass."""
+    drag, angular_drag = body.drag + state.settings.drag, body.angular_drag + state.settings.angular_drag
+    if drag + angular_drag > 0 and drag_model_of(state, body) == EXPONENTIAL:
+        add_linear_drag(immersion, zero() + drag * body.mass, body.velocity)
+        immersion.drag_torque -= scale_by_axes(body, body.orientation, body.spin, body.own_moments * angular_drag)
+        immersion.viscous_angular_resistance += body.own_moments * angular_drag

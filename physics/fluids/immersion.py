@@ -5,6 +5,7 @@ from typing import Final
 from physics.algebra import integrate_rotation
 from physics.dynamics.awake_set import has_fluids
 from physics.fluids.air import add_air, add_tunnel
+from physics.fluids.drag import add_own_drag
 from physics.fluids.inertia import wanted_refreshes
 from physics.fluids.layout import Bound
 from physics.jit.kernels import kernel
@@ -68,6 +69,8 @@ def compute_immersions(state: State, first: int, last: int) -> None:
         if body.volume > 0 and (state.winds.count > 0 or state.settings.air_density > 0):
             add_air(state, body, orientation, surface, taken, immersion)
         immersion.in_fluid &= body.motion_type == DYNAMIC
+        if immersion.in_fluid if job.starts_step else not state.reads_out_flow:
+            add_own_drag(state, body, immersion)
         if job.starts_step and immersion.in_fluid:
             immersion.refreshes = min(wanted_refreshes(state, body, immersion), MOST_REFRESHES)
             if immersion.refreshes > 1:  # Threads share this flag, so it is only ever set.

@@ -8,7 +8,8 @@ value on a body that something holds.
 import math
 from typing import Final
 
-from physics.algebra import Symmetric, inverse_of_free, times, to_local, to_world, zero
+from physics.algebra import Symmetric, inverse_of_free, times, to_local, to_world, trace, zero
+from physics.dynamics.drag import DragRule, drag_rule_of, rule_drags
 from physics.dynamics.inertia import inverse_inertia_about, principal_axes
 from physics.fluids.layout import Immersion
 from physics.jit.kernels import helper, inline
@@ -22,11 +23,6 @@ MOST_FOR_DRAG, MOST_FOR_SWING = 8.0, 16.0
 MOST_STEERING: Final = 100.0
 # Drag that goes with the square of speed falls off at twice its rate. Where it outweighs inertia, it needs a margin.
 STIFF_GAIN: Final = 1.5
-
-
-@inline
-def _trace(diagonal: Vec3) -> float:
-    return diagonal.x + diagonal.y + diagonal.z
 
 
 @inline
@@ -56,7 +52,7 @@ def wanted_refreshes(state: State, body: Body, immersion: Immersion) -> float:
     slowing = largest(resistance / (immersion.added_mass.diagonal + body.mass))
     turning = largest(immersion.form_angular_resistance / moments) * largest(body.free_turns)
     # As a light body turns, the fluid that it carries swings its velocity round many times as fast.
-    steering = dot(body.spin, body.spin) * min(_trace(immersion.added_mass.diagonal) / body.mass, MOST_STEERING)
+    steering = dot(body.spin, body.spin) * min(trace(immersion.added_mass) / body.mass, MOST_STEERING)
     return max(
         min(max(slowing, turning) * (h / SPEED_LOSS), MOST_FOR_DRAG),
         min(math.sqrt(max(turning * immersion.pitch_rate, steering)) * (h / SWING), MOST_FOR_SWING),
@@ -79,20 +75,35 @@ def _slam(state: State, body: Body, immersion: Immersion, spin: Vec3) -> tuple[V
     """
     if body.placed_at == state.steps and not body.in_fluid:
         return zero(), zero()
-    now, before, velocity = immersion.added_mass, body.added_mass, body.velocity - immersion.flow
+    now, before, velocity = immersion.added_mass, body.added_mass, body.velocity - immersion.carried_flow
     impulse = times(Symmetric(before.diagonal - now.diagonal, before.off - now.off), velocity)
-    return impulse if dot(impulse, velocity) < 0 else zero(), -spin * larger(
-        immersion.added_moments - body.added_moments, 0.0
-    )
+    work, moment = -dot(impulse, velocity), -spin * larger(immersion.added_moments - body.added_moments, 0.0)
+    if work <= 0:
+        return zero(), moment
+    # Mass may come one way and go another. No more is given than leaves the body the least energy.
+    return impulse * min(work / (dot(times(immersion.inverse_mass, impulse), impulse) + 1e-300), 1.0), moment
+
+
+@inline
+def _undoing(rule: DragRule) -> float:
+    """Return the acceleration per unit of velocity that undoes a drag rule, or less if that all but stops a body."""
+    return rule.keep * (1 - rule.keep) / rule.gain if rule.gain > 0 else 0.0
 
 
 @helper
 def apply_immersion(state: State, body: Body, immersion: Immersion, force: Vec3, torque: Vec3, time: float) -> None:
     """Find a body's inverse mass, moments and accelerations for the coming `time`, under loads that lack drag."""
+    drag, angular_drag = rule_drags(state, body, True)
+    if drag + angular_drag > 0:
+        # A game engine's rule slows all of its momentum, but should slow only its own. And one that all but stops a
+        # body gives it a whole step's acceleration in each substep.
+        linear, angular = drag_rule_of(state, body, drag), drag_rule_of(state, body, angular_drag)
+        drag, angular_drag = _undoing(linear), _undoing(angular)
+        time = max(time, linear.gain * (1 - linear.keep), angular.gain * (1 - angular.keep))
     form, viscous, added = immersion.form_resistance, immersion.viscous_resistance, immersion.added_mass
     masses, moments = added.diagonal + body.mass, body.own_moments + immersion.added_moments
-    most = time * _trace(form.diagonal)
-    form_time = time * (1 + STIFF_GAIN * 3 * most / (3 * most + _trace(masses)))
+    most = time * trace(form)
+    form_time = time * (1 + STIFF_GAIN * 3 * most / (3 * most + trace(added) + 3 * body.mass))
     floor = _coming_drag(immersion, force, masses.y, time)
     mass = Symmetric(
         masses
@@ -110,8 +121,6 @@ def apply_immersion(state: State, body: Body, immersion: Immersion, force: Vec3,
     spin = to_local(axes, body.spin)
     impulse, moment = _slam(state, body, immersion, spin)
     force += immersion.drag + immersion.wave_force + impulse * (1 / time)
-    # The drag rule slows all of its momentum, but the keys speak only of its own.
-    drag, angular_drag = body.drag + state.settings.drag, body.angular_drag + state.settings.angular_drag
     immersion.acceleration = times(immersion.inverse_mass, force - body.velocity * (drag * body.mass))
     immersion.acceleration += body.velocity * drag
     torque += to_world(axes, moment * (1 / time) + spin * (body.moments - body.own_moments) * angular_drag)

@@ -13,7 +13,8 @@ class ImmersedBody(Row):
     """A body's part in the dynamics of fluids."""
 
     panels: Span  # Empty until a fluid first needs them.
-    placed_at: Int64  # The step before which an edit last moved or rebuilt it.
+    placed_at: Int64  # The step before which it was added, or an edit last moved it,
+    placed_generation: Int64  # and its `generation` then, plus one.
     in_fluid: bool  # Its `moments` have a fluid's in them.
     is_swift: bool  # Its immersion is worked out several times in a step.
     own_moments: Vec3
@@ -36,6 +37,7 @@ class Panels(Row):
     normal: WideVec3
     area: Lanes
     roundness: Lanes  # From 0 for a flat face to 1.
+    smoothness: Lanes  # 0 if its member stands for a lumpy heap of parts, which has no drag crisis; else 1.
     # The fluid that it carries along.
     added_volume: Lanes
     thin_share: Lanes  # Of that, what it would carry if its member were a sheet.
@@ -103,6 +105,7 @@ class Immersion(Row):
     pitch_rate: float  # 1/s: its speed through a fluid, over its reach.
     added_mass: Symmetric[float]
     added_moments: Vec3
+    carried_flow: Vec3  # Of the fluids that those are of, by their shares.
     wave_force: Vec3  # What waves do to the liquid that it carries along.
     wave_torque: Vec3
     # Of the fluid that has the most hold on it, for read-outs.
@@ -143,7 +146,7 @@ class FluidState(Row):
     """What solids in fluids add to the state."""
 
     needs_panels: bool  # Some body may lack them.
-    reads_out_flow: bool  # Immersions are to have their Cd and Reynolds number.
+    reads_out_flow: bool  # Immersions are for a read-out: with their Cd and Re, and without the drag of keys.
     has_swift_immersions: bool
     fluid_bodies: Span  # The solver bodies of the group that is being solved, if the world has fluids;
     swift_fluid_bodies: Span  # and if any body's immersion is swift.

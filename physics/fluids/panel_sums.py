@@ -26,7 +26,7 @@ from physics.jit.values import (
     vec3,
     wide,
 )
-from physics.state import Body, State
+from physics.state import NONE, Body, State
 
 TINY: Final = 1e-12
 BALL_DRAG: Final = 0.47  # A `drag_coefficient` that is set lower takes lift away too.
@@ -66,6 +66,7 @@ class Passage(NamedTuple):
     velocity: WideVec3
     spin: WideVec3
     reynolds: Lanes  # For each metre.
+    crisis_drop: Lanes
 
 
 class Wetting(NamedTuple):
@@ -135,10 +136,11 @@ def _gathered(panels: Panels, point: WideVec3, passage: Passage) -> WideVec3:
     A plate that rocks in a stream sheds one wake, and is far less damped than its strips would be each by itself. That
     lets it flutter or tumble as it falls (Andersen, Pesavento and Wang, 2005).
     """
-    middle = point - panels.chord_offset
-    velocity, turning = passage.velocity + cross(passage.spin, middle), cross(passage.spin, panels.chord_offset)
-    ratio = smaller(3 * dot(turning, turning) / (dot(velocity, velocity) + TINY), 1.0)  # Of the edge's speed, squared.
-    return middle + panels.chord_offset * ratio
+    velocity = passage.velocity + cross(passage.spin, point - panels.chord_offset)
+    per_square, spanwise = 1 / (dot(velocity, velocity) + TINY), cross(panels.normal, velocity)
+    offset = panels.chord_offset - spanwise * (dot(panels.chord_offset, spanwise) * per_square)  # Roll stays damped.
+    turning = cross(passage.spin, offset)
+    return point - offset * larger(1 - 3 * dot(turning, turning) * per_square, 0.0)  # 3 makes it the edge's speed.
 
 
 @inline
@@ -186,7 +188,7 @@ def _attached_flow(panels: Panels, flow: Incidence) -> tuple[Lanes, Lanes]:
 
 
 @inline
-def _reynolds_factor(panels: Panels, reynolds: Lanes) -> Lanes:
+def _reynolds_factor(panels: Panels, reynolds: Lanes, crisis_drop: Lanes) -> Lanes:
     """Return the pressure drag over its value at Re = 100,000. With friction, a ball then has the standard curve."""
     creeping = 24 / (60 + reynolds)
     if not any_positive(panels.roundness):
@@ -195,7 +197,10 @@ def _reynolds_factor(panels: Panels, reynolds: Lanes) -> Lanes:
     sixth = ratio * ratio * ratio * ratio * ratio * ratio
     subcritical = 0.665 + 0.385 * reynolds / (reynolds + 2e4)
     return (
-        1 + creeping + (subcritical * (1 - CRISIS_DROP * sixth / (1 + sixth)) - 1 + 1.25 * creeping) * panels.roundness
+        1
+        + creeping
+        + (subcritical * (1 - crisis_drop * panels.smoothness * sixth / (1 + sixth)) - 1 + 1.25 * creeping)
+        * panels.roundness
     )
 
 
@@ -206,15 +211,15 @@ def _kept_share(given: float) -> float:
 
 
 @inline
-def _magnus_lift(panels: Panels, velocity: WideVec3, speed: Lanes, spin: WideVec3) -> WideVec3:
-    """Return the lift of the circulation round a spinning curve or plate. Spin about its normal makes none."""
+def _circulation(panels: Panels, speed: Lanes, spin: WideVec3) -> WideVec3:
+    """Return the vector whose product with the velocity is Magnus lift. Spin about a panel's normal makes none."""
     rolling = spin - panels.normal * dot(spin, panels.normal)
     across = _extent_across(panels, rolling * (1 / (length(rolling) + TINY)))
     radius, stubbiness = across * RADIUS_PER_WIDTH, larger(across * across / (panels.length * panels.width), 0.1)
     stall = MAGNUS_STALL * stubbiness * root(root(stubbiness)) * radius * length(spin)  # A long roller's comes later.
     # A ball has four times the area of its outline, and two thirds of its spin lies along it.
     weight = panels.area * radius * (MAGNUS_SLOPE * 3 / 8) * speed / (speed + stall)
-    return cross(rolling, velocity) * (weight * larger(panels.roundness, PLATE_MAGNUS * panels.wing_share))
+    return rolling * (weight * larger(panels.roundness, PLATE_MAGNUS * panels.wing_share))
 
 
 @inline
@@ -241,7 +246,11 @@ def _add_pressure(
     sine, drag_area = onward / crossflow, panels.area * given
     if given < 0:
         aslant = crossflow / (crossflow - (crossflow - onward) * panels.plate_law)
-        drag_area = panels.drag_area * aslant * _reynolds_factor(panels, crossflow * (panels.width * passage.reynolds))
+        drag_area = (
+            panels.drag_area
+            * aslant
+            * _reynolds_factor(panels, crossflow * (panels.width * passage.reynolds), passage.crisis_drop)
+        )
     pressure = drag_area * if_positive(onward, crossflow * (1 - attached) * wet, 0.0)
     facing = onward * if_positive(panels.round_facing, panels.round_facing * sine, panels.area) * wet
     sums.facing += facing / larger(flow.speed, onward)
@@ -254,7 +263,9 @@ def _add_pressure(
         force -= velocity * (dot(force, velocity) / (dot(velocity, velocity) + TINY) + facing * given)
         sums.plain_resistance += larger(facing * given - pressure * sine * sine, 0.0)
     if is_wing or any_positive(panels.roundness):
-        force += _magnus_lift(panels, velocity, flow.speed, passage.spin) * (wet * _kept_share(given))
+        circulation = _circulation(panels, flow.speed, passage.spin) * (wet * _kept_share(given))
+        force += cross(circulation, velocity)
+        sums.plain_resistance += length(circulation)  # Or it would fling a light body sideways.
     _add_force(sums, force, point)
     sums.resistance = _with_outer(sums.resistance, panels.normal, pressure)
     sums.angular_resistance = _with_outer(sums.angular_resistance, cross(point, panels.normal), pressure)
@@ -278,7 +289,10 @@ def sum_panels(state: State, body: Body, medium: Medium, scale: float, given: fl
     """Fill `sums` for a body in a fluid. Speeds are divided by `scale`. `given` is a set Cd, or negative."""
     clear(sums)
     per_metre = min(scale * medium.density / (medium.viscosity + 1e-300), 1e15)
-    passage = Passage(broadcast(medium.velocity * (1 / scale)), broadcast(medium.spin * (1 / scale)), wide(per_metre))
+    drop = CRISIS_DROP if body.owner == NONE else 0.0  # A ragdoll is as rough as a person's clothes.
+    passage = Passage(
+        broadcast(medium.velocity * (1 / scale)), broadcast(medium.spin * (1 / scale)), wide(per_metre), wide(drop)
+    )
     origin, kept = broadcast(body.bulk_center), _kept_share(given)
     for index in range(body.panels.first, body.panels.last):
         panels = state.panels[index]

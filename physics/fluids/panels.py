@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Final
 
@@ -53,6 +54,11 @@ def _flat(centers: Floats, points: Floats, areas: Floats, edges: Floats) -> Patc
 
 def _joined(*sets: Patches) -> Patches:
     return Patches(*map(np.concatenate, zip(*(vars(each).values() for each in sets), strict=True)))
+
+
+def stacked(sets: Sequence[Patches]) -> Patches:
+    """Return the patches of several members that have as many, with one more dimension in front."""
+    return Patches(*map(np.stack, zip(*(vars(each).values() for each in sets), strict=True)))
 
 
 def _gauss_stretch(count: int) -> float:

@@ -21,7 +21,7 @@ from physics.water.layout import LiquidOverlap, LiquidRow
 # Rocking has this damping ratio, and slow drift and turning on the surface DRIFT_SHARE of that damping.
 SWAY_RATIO: Final = 0.1
 DRIFT_SHARE: Final = 0.1
-DRIFT_FROUDE: Final = 0.12  # That fades above this Froude number, where form drag and the wake take over.
+DRIFT_FROUDE: Final = 0.01  # That only brings a float to rest, and fades above this Froude number: a boat must sail.
 CARRIED_WATER: Final = 0.25  # Times density × waterline area^1.5. A disc on the surface has 0.24.
 # A waterline carries at least a layer of this share of its width, up to so many times what its hull displaces; and
 # sideways this share of that.

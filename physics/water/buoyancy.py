@@ -1,7 +1,5 @@
 """What liquids do to a body: buoyancy and its stiffness, and through `fluids` their drag, lift and added mass."""
 
-from typing import Final
-
 from physics.algebra import Quat, Symmetric, axes_of, rotate, to_local, zero
 from physics.dynamics.inertia import principal_axes, scale_by_axes
 from physics.fluids.drag import add_angular_drag, add_bound, add_fluid, add_linear_drag, add_sides, prepare_medium
@@ -17,7 +15,8 @@ from physics.water.layout import LiquidOverlap, LiquidRow
 from physics.water.submerged_volume import integrate_body, is_clear
 from physics.water.wave_averaging import bulk_of, fall_of, is_over
 
-LEAST_CARRIED: Final = 0.1
+# Shares of what a body displaces: its least mass along an axis of the world, and in any direction.
+LEAST_CARRIED, LEAST_ASLANT = 0.1, 0.02
 
 
 @inline
@@ -151,7 +150,8 @@ def _add_least_inertia(body: Body, immersion: Immersion) -> None:
     Its panels leave the liquid a moment before its volume does, and buoyancy would fling it in that moment.
     """
     least, added = LEAST_CARRIED * immersion.displaced_mass - body.mass, immersion.added_mass
-    immersion.added_mass = Symmetric(larger(added.diagonal, least), added.off)
+    aslant = max(LEAST_ASLANT * immersion.displaced_mass - body.mass, 0.0)
+    immersion.added_mass = Symmetric(larger(added.diagonal + aslant, least), added.off)
     arm = to_local(principal_axes(body, body.orientation), immersion.displaced_moment / immersion.displaced_mass)
     immersion.added_moments = larger(immersion.added_moments, (-arm * arm + dot(arm, arm)) * least)
 
@@ -197,6 +197,7 @@ def add_liquids(
         overlap.waterline, overlap.waterline_spread = wetted.waterline, wetted.waterline_spread
         surface.up, surface.level = vec3(-overlap.slope.x, 1.0, -overlap.slope.z), overlap.level
         if taken.volume == 0:
+            immersion.carried_flow = overlap.flow
             _add_flood_mass(state, body, liquid.density, immersion)
         taken.volume, taken.moment = taken.volume + wetted.volume, taken.moment + wetted.moment
         immersion.flow += (overlap.flow - immersion.flow) * (wetted.volume / taken.volume)

@@ -7,7 +7,7 @@ from physics.jit.kernels import helper, inline
 from physics.jit.rows import Row, clear, scratch
 from physics.jit.values import Vec3, vec3
 from physics.state import FAR, NONE, Body, State
-from physics.water.dry_hollows import exposure_at
+from physics.water.dry_hollows import air_pocket_at, exposure_at
 from physics.water.face_integrals import FluidRegion, WettedSums, add_wetted
 from physics.water.layout import LiquidOverlap, LiquidRow
 from physics.water.submerged_volume import integrate_body, is_clear, set_sides
@@ -55,6 +55,20 @@ def _exclude_dry_hollows(state: State, slot: int, overlap: LiquidOverlap, wetted
 
 
 @helper
+def _enter_air_pocket(state: State, slot: int, overlap: LiquidOverlap) -> bool:
+    """Give a body in a diving bell the surface that is under the bell's air, and return whether it is in one."""
+    body = state.bodies[slot]
+    index = air_pocket_at(state, body.center, slot)
+    if index == NONE:
+        return False
+    bell = state.bodies[state.hollow_rows[index].body]
+    overlap.level = min(bell.center.y + state.hollow_rows[index].inner_level - body.center.y, overlap.level)
+    overlap.depth, overlap.slope, overlap.in_ripples = overlap.level - overlap.middle.y, zero(), False
+    overlap.flow, overlap.surface_rate = bell.velocity, vec3(bell.velocity.y, 0.0, 0.0)
+    return True
+
+
+@helper
 def measure_displacement(
     state: State, index: int, slot: int, below: LiquidBelow, overlap: LiquidOverlap, wetted: WettedSums
 ) -> bool:
@@ -72,6 +86,7 @@ def measure_displacement(
         bed, bed_slope = below.level, below.slope
     is_near = average_liquid(state, liquid, body, overlap)
     overlap.bed, overlap.bed_slope, overlap.exposure = bed, bed_slope, 1.0
+    in_pocket = is_near and state.hollow_rows.count > 0 and _enter_air_pocket(state, slot, overlap)
     if is_near and bed < body.reach * (1 + abs(bed_slope.x) + abs(bed_slope.z)) and bed < overlap.level:
         region = scratch(FluidRegion)
         prepare_region(state, liquid, body, overlap, region)
@@ -85,7 +100,7 @@ def measure_displacement(
         clear(wetted)
     if is_within and (is_layer or body.center.y > pool.center.y - liquid.size.y):
         below.liquid, below.still, below.level, below.slope = index, pool.center.y, overlap.level, overlap.slope
-    return is_near and (state.hollow_rows.count == 0 or _exclude_dry_hollows(state, slot, overlap, wetted))
+    return is_near and (state.hollow_rows.count == 0 or in_pocket or _exclude_dry_hollows(state, slot, overlap, wetted))
 
 
 @inline

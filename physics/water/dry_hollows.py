@@ -3,10 +3,11 @@
 from typing import Final
 
 from physics.algebra import conjugate, rotate
-from physics.jit.kernels import helper
+from physics.jit.kernels import helper, inline
 from physics.jit.rows import Span
 from physics.jit.values import Vec3, cross, dot, vec3
-from physics.state import ABSENT, State
+from physics.state import ABSENT, NONE, State
+from physics.water.layout import HollowRow
 
 # Keeps a ray off the edges of a body that is drawn on a grid. Times its reach.
 NUDGE_X: Final = 1.1e-9
@@ -28,24 +29,39 @@ def _crossings(state: State, triangles: Span, point: Vec3) -> int:
     return count
 
 
+@inline
+def _holds(state: State, hollow: HollowRow, point: Vec3) -> bool:
+    """Return whether a world point is in a hollow."""
+    body = state.bodies[hollow.body]
+    offset = point - body.center
+    if dot(offset, offset) >= body.reach**2 or body.motion_type == ABSENT:
+        return False
+    place = rotate(conjugate(body.orientation), offset) + body.offset + vec3(NUDGE_X, 0.0, NUDGE_Z) * body.reach
+    return _crossings(state, hollow.lid, place) > _crossings(state, hollow.lining, place)
+
+
+@helper
+def air_pocket_at(state: State, point: Vec3, own: int) -> int:
+    """Return the row of a hollow that traps air and holds a point, or NONE. Those of the body `own` do not count."""
+    for index in range(state.hollow_rows.count):
+        hollow = state.hollow_rows[index]
+        if hollow.traps_air and hollow.body != own and _holds(state, hollow, point):
+            return index
+    return NONE
+
+
 @helper
 def exposure_at(state: State, point: Vec3, own: int) -> float:
-    """Return 1 in the open, or the flooded share of a hollow that holds the point.
+    """Return 1 in the open, 0 in trapped air, or the flooded share of a hollow that holds the point.
 
     Those of the body `own` do not count.
     """
     exposure = 1.0
     for index in range(state.hollow_rows.count):
         hollow = state.hollow_rows[index]
-        body = state.bodies[hollow.body]
-        offset = point - body.center
-        if (
-            dot(offset, offset) < body.reach**2
-            and hollow.body != own
-            and (hollow.flooded < exposure or hollow.traps_air)
-            and body.motion_type != ABSENT
-        ):
-            place = rotate(conjugate(body.orientation), offset) + body.offset + vec3(NUDGE_X, 0.0, NUDGE_Z) * body.reach
-            if _crossings(state, hollow.lid, place) > _crossings(state, hollow.lining, place):
-                exposure = min(exposure, 1.0 * (offset.y < hollow.inner_level) if hollow.traps_air else hollow.flooded)
+        share = hollow.flooded
+        if hollow.traps_air:
+            share = 1.0 if point.y < state.bodies[hollow.body].center.y + hollow.inner_level else 0.0
+        if hollow.body != own and share < exposure and _holds(state, hollow, point):
+            exposure = share
     return exposure

@@ -112,10 +112,10 @@ def flood_hollows(state: State, first: int, last: int) -> None:
                     surface = overlap.level
                     weight = liquid.density * max(-state.settings.gravity.y, 1e-300)
                 inflow = max(inflow, own)
-        if weight > 0 and not hollow.traps_air:
+        if weight > 0 and not hollow.is_rim_under:
             hollow.air = hollow.volume - max(hollow.flood_volume, 0.0)
         air = _trap_air(state, body, hollow, surface, weight) if weight > 0 else 0.0
-        hollow.traps_air = air > 0
+        hollow.is_rim_under, hollow.traps_air = weight > 0, air > 0
         if hollow.flood_volume < 0:  # One that is put down with its rim under is full from the start.
             hollow.flood_volume = room if inflow > 0 else 0.0
         hollow.flood_volume = min(

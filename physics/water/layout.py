@@ -41,6 +41,7 @@ class HollowRow(Row):
     flood_volume: float  # m³. Negative until the body's first step.
     flooded: float  # That as a share of the hollow's room under the surface.
     # While all of its rim is under, it traps air over a level of its own, which is from the centre of mass.
+    is_rim_under: bool
     traps_air: bool
     air: float  # m³ at the pressure of the atmosphere.
     inner_level: float

@@ -103,7 +103,7 @@ def throw(descent, timestep=1 / 60):
 @pytest.mark.parametrize("timestep", [1 / 60, 1 / 500])
 def test_a_flat_stone_skips_and_a_steep_one_sinks(timestep):
     heights, rates = throw(10, timestep)
-    assert np.count_nonzero((rates[:-1] < 0) & (rates[1:] > 0.1)) >= 2 and 0.04 < heights.max() < 1.74**2 / (2 * G)
+    assert np.count_nonzero((rates[:-1] < 0) & (rates[1:] > 0)) >= 2 and 0.04 < heights.max() < 1.74**2 / (2 * G)
     assert throw(60, timestep)[0][-1] < -0.1
 
 

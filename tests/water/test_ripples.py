@@ -170,7 +170,7 @@ def test_a_float_never_gains_energy_from_its_own_ripples(seed):
         rotation=[4, 20, 0],
         density=1000 * share,
         drag_coefficient=0.47 * (seed % 4 > 0),
-        locked=["x", "z"] if seed == 3 else [],  # This one would skate off the edge of its pool.
+        locked=["x", "z"] if seed % 6 == 3 else [],  # A ball would roll off the edge of a small open pool.
     )
     world = make(liquid, body, timestep=random.choice([1 / 10, 1 / 30, 1 / 60, 1 / 120]), freezing=False)
     heights = trace(world, 4, lambda: world["a"].position[1])

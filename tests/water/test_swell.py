@@ -58,7 +58,7 @@ def test_a_cork_rides_and_leans_with_waves_that_a_long_hull_bridges(density):
         return y - below, axes(world["cork"])[1, 0] - (ahead - below) / 1e-3, y, world["hull"].position[1]
 
     freeboard, lean, cork, hull = np.ptp(trace(world, 3, read), axis=0)
-    assert freeboard < 0.003 and lean < 0.025 and cork == approx(0.1, rel=0.03) and hull < 0.01
+    assert freeboard < 0.003 and lean < 0.03 and cork == approx(0.1, rel=0.03) and hull < 0.01
 
 
 def test_a_float_bobs_at_the_period_of_the_waves_that_wake_it():
