@@ -16,6 +16,7 @@ from app.window.controller import edits
 from app.window.controller.editor import Editor
 from app.window.inspector import rows
 from app.window.inspector.air import AirWatch
+from app.window.inspector.flow import FlowWatch
 from app.window.inspector.multi_edit import MultiEdit
 from app.window.inspector.readouts import state_of
 from app.window.inspector.surfaces import SurfaceWatch, idle_static_note
@@ -23,6 +24,7 @@ from app.window.panels import (
     air_notes,
     controls,
     engines,
+    flow_notes,
     pictures,
     point_list,
     preset_rows,
@@ -55,6 +57,7 @@ class Parameters:
         self._multi_edit_for: object = None
         self._surfaces = SurfaceWatch()
         self._air = AirWatch()
+        self._flow = FlowWatch()
 
     def start_renaming(self) -> None:
         self._editor.select([self._editor.selected])  # Of several, only the last.
@@ -148,6 +151,8 @@ class Parameters:
                     if self._is_current() and len(self._multi_edit.names) == 1:
                         readout_tiles.draw_note(editor_type_of(spec).row(key.name).note(self._editor.session.sim, spec))
                         surface_notes.draw(self._editor, self._surfaces, spec, key.name)
+                    if self._is_current() and key.name == "drag_coefficient":
+                        flow_notes.draw(self._editor, self._flow, self._multi_edit.names)
                     if self._is_current():
                         air_notes.draw(self._editor, self._air.idle_note(self._editor.session.sim, spec, key))
                 imgui.pop_id()

@@ -71,9 +71,13 @@ class SplitSection:
         if not isinstance(path, str):
             self._editor.recorder.varied = ()
             return
-        now = values.plain(self._editor.session.sim.read(path))
+        sim, key = self._editor.session.sim, self._keys()[path]
+        now = values.plain(sim.read(path))
+        if key.name == "drag_coefficient" and key.default is None:
+            # The Cd in force is no guide: it runs into the hundreds as a body comes to rest in a liquid.
+            now = getattr(sim.spec_of(path.rpartition(".")[0]), key.name)
         # Not all of the first values suit every body; the present one does.
-        for texts in (_first_values(self._keys()[path], now), [values.as_json(now)]):
+        for texts in (_first_values(key, now), [values.as_json(now)]):
             if self._vary(path, ",".join(texts)):
                 self._shown = True
                 return
@@ -141,5 +145,7 @@ def _first_values(key: Key, now: object) -> list[str]:
             values.as_json([round(share * part + more * (at == 0), 4) for at, part in enumerate(now)])
             for share, more in ways
         ]
+    if now is None and key.name == "drag_coefficient":
+        return ["null", "0.2", "2"]
     numbers = [now / 2, now, now * 2] if isinstance(now, int | float) and now else [0, 0.5, 1]
     return [str(round(number)) if values.is_whole(key) else f"{number:.4g}" for number in numbers]

@@ -16,6 +16,7 @@ from app.window.document.joint_graph import JointGraph, sag_of
 from app.window.document.long_edits import EditQueue
 from app.window.document.session import Session, describe_names
 from app.window.tools.picker import Pick
+from app.window.tools.throws import impulse_for
 from app.window.types.paths import seat_on
 from app.window.types.table import editor_type_of
 from physics.geometry.arrays import Floats
@@ -179,7 +180,7 @@ class GrabDrag(PlaneDrag):
             # A limb alone would be stopped by the weight of the rest.
             for body in sim.bones_of(owner_of(sim, self.name)) if self.name in sim.parts else [self.name]:
                 if np.linalg.norm(velocity) > sim.get(body, "speed"):
-                    impulse = sim.get(body, "mass") * (velocity - sim.get(body, "velocity"))
+                    impulse = impulse_for(sim, body, velocity)
                     session.act(Event(impulse=triple(impulse), on=body))
 
     def _follow(self) -> None:
@@ -222,7 +223,7 @@ class ThrowDrag(PlaneDrag):
     def release(self, throw: bool) -> None:
         session, sim = self._session, self._session.sim
         if throw and session.playhead.playing and session.has(self.name):
-            impulse = sim.get(self.name, "mass") * (self._velocity() - sim.get(self.name, "velocity"))
+            impulse = impulse_for(sim, self.name, self._velocity())
             with session.changing(f'Throw "{self.name}"'):
                 session.act(Event(impulse=triple(impulse), on=self.name))
 

@@ -9,7 +9,7 @@ from app.window.common.geometry import Isometry, pose_from_spec, rounded
 from app.window.types.editor_type import DYNAMIC_READOUTS, ESSENTIALS, EditorType, PaletteEntry, RowOverride, ShownValue
 from app.window.types.icons import Icon, Picture, arc, bar, stroke
 from app.window.types.scaling import scale_height
-from app.window.types.solids import STATIC_FRICTION_ROW, drag_note
+from app.window.types.solids import DRAG_COEFFICIENT_ROW, STATIC_FRICTION_ROW, drag_note
 from physics.geometry.arrays import Floats
 from physics.model.keys import Key
 from physics.model.ragdolls import Ragdoll
@@ -82,6 +82,7 @@ RAGDOLL: Final = EditorType(
         ),
         "limp": RowOverride(shown=_limp_now),
         "drag": RowOverride(note=drag_note),
+        "drag_coefficient": DRAG_COEFFICIENT_ROW,
         "static_friction": STATIC_FRICTION_ROW,
         "bone_overrides": RowOverride(widget="bones"),
         "pose": RowOverride(forget_button="Start it standing"),

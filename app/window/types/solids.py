@@ -145,6 +145,7 @@ def _breaking_height_note(sim: Simulation, body: Fracture) -> Note | None:
 
 
 STATIC_FRICTION_ROW: Final = RowOverride(null_hint="as friction")
+DRAG_COEFFICIENT_ROW: Final = RowOverride(null_hint="by shape")
 
 _SOLID: Final = EditorType(
     icon=_icon_of_shape,
@@ -202,6 +203,7 @@ RIGID: Final = replace(
         "center_of_mass": RowOverride(shown=worked_out_if_null),
         "inertia": RowOverride(shown=worked_out_if_null),
         "drag": RowOverride(note=drag_note),
+        "drag_coefficient": DRAG_COEFFICIENT_ROW,
         "static_friction": STATIC_FRICTION_ROW,
     },
 )
