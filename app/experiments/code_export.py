@@ -118,6 +118,7 @@ def _drag_losses(values: _Values, engine: str, lag: float, in_air: float | None)
     timestep = PRESETS[engine]["timestep"]
     if in_air:
         yield "Air drag's square law: the damping gives the same terminal speed, but nears it later."
+        yield "The lift and turning of air, and the air that the body carries along."
     elif values.world.air_density:
         yield "The drag and lift of air."
     if engine != "Unity" and lag < timestep:

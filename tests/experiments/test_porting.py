@@ -48,7 +48,9 @@ def test_the_terminal_speed_is_the_same_there(engine, model):
 def test_air_drag_becomes_the_damping_with_its_terminal_speed():
     weight = (5 - 1.2 * math.pi / 6) * G
     expected = math.sqrt(2 * weight / (1.2 * 0.47 * math.pi / 4))
-    assert terminal_speed_in("Unity", simulation_of({"mass": 5}, air_density=1.2)) == approx(expected, rel=0.01)
+    assert terminal_speed_in("Unity", simulation_of({"mass": 5, "drag_coefficient": 0.47}, air_density=1.2)) == approx(
+        expected, rel=0.01
+    )
 
 
 def test_what_does_not_carry_over_is_listed():
