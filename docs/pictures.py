@@ -37,6 +37,10 @@ COLUMNS: Final = 3
 MOMENTS: Final = {
     "pool": 0.9,
     "harbour": 8.0,
+    "pop-up": 1.4,
+    "laboratory": 1.1,
+    "free-kick": 3.92,
+    "gliders": 1.25,
     "flag": 3.4,
     "tablecloth": 1.7,
     "tear": 2.2,

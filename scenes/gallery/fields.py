@@ -24,7 +24,14 @@ def wind() -> Scene:
         angle = math.tau * index / 10
         place = (2.5 + 0.9 * math.cos(angle), 0.4 + 0.1 * index, 0.9 * math.sin(angle))
         bodies.append(rigid(f"bead {index + 1}", place, sphere(0.11), mass=0.1, drag=1, color=TEAL))
-    breeze = {"type": "wind", "name": "breeze", "position": (-2.3, 1.5, 0), "size": (4.6, 3, 2), "velocity": (8, 0, 0)}
+    # In a stronger wind, balls this big near the drag crisis, where Cd is no longer one number.
+    breeze = {
+        "type": "wind",
+        "name": "breeze",
+        "position": (-2.3, 1.5, 0),
+        "size": (4.6, 3, 2),
+        "velocity": (6.5, 0, 0),
+    }
     whirl = {"type": "force", "name": "whirl", "position": (2.5, 1.7, 0), "radius": 1.7, "push": -2, "swirl": 0.42}
     return from_dict(
         {
@@ -34,6 +41,6 @@ def wind() -> Scene:
             "camera": camera((0.4, 4.2, 11.5), (-0.05, 1.5, 0), 28),
             "bodies": bodies,
             "joints": strings,
-            "fields": [breeze | {"label": "wind, 8 m/s"}, whirl | {"label": "force field"}],
+            "fields": [breeze | {"label": "wind, 6.5 m/s"}, whirl | {"label": "force field"}],
         }
     )

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, Final
 
+import numpy as np
+
 Data = dict[str, Any]
 
 AMBER, CORAL, ROSE, VIOLET, BLUE, TEAL = "#f7bd3f", "#f2765c", "#d9578f", "#8b6bd9", "#4d8fe0", "#35b597"
 CHALK, SAND, WOOD, STONE, SLATE = "#f6f3ec", "#e2d6c1", "#b27a4b", "#aab2bd", "#525c6b"
+GRASS: Final = "#77b566"
 # From little to much of whatever a scene compares.
 _RAMP: Final = (AMBER, CORAL, ROSE, VIOLET, BLUE)
 
@@ -32,6 +35,14 @@ def box(x: float, y: float, z: float, **keys: Any) -> Data:
 
 def cylinder(radius: float, height: float, **keys: Any) -> Data:
     return {"type": "cylinder", "radius": radius, "height": height, **keys}
+
+
+def hull(points: Any, **keys: Any) -> Data:
+    return {"type": "hull", "points": np.round(points, 6).tolist(), **keys}
+
+
+def water(name: str, position: Sequence[float], size: Sequence[float], **keys: Any) -> Data:
+    return {"type": "water", "name": name, "position": position, "size": size, **keys}
 
 
 def rigid(name: str, position: Sequence[float], *shapes: Data, **keys: Any) -> Data:
@@ -60,3 +71,16 @@ def joint(kind: str, name: str, a: str, b: str | None, **keys: Any) -> Data:
 
 def camera(position: Sequence[float], target: Sequence[float], fov: float = 35) -> Data:
     return {"position": position, "target": target, "fov": fov}
+
+
+def frame(width: float, length: float, thickness: float, bottom: float, top: float) -> list[Data]:
+    """Return four boxes around an opening."""
+    height, middle = top - bottom, (top + bottom) / 2
+    return [
+        wall
+        for side in (-0.5, 0.5)
+        for wall in (
+            box(thickness, height, length + 2 * thickness, position=(side * (width + thickness), middle, 0)),
+            box(width, height, thickness, position=(0, middle, side * (length + thickness))),
+        )
+    ]

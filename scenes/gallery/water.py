@@ -1,7 +1,6 @@
 """Things that float."""
 
-from collections.abc import Sequence
-from typing import Any, Final
+from typing import Any
 
 import numpy as np
 
@@ -22,15 +21,16 @@ from scenes.gallery.props import (
     camera,
     cylinder,
     dummy,
+    frame,
     ground,
+    hull,
     joint,
     rigid,
     shades,
     sphere,
+    water,
 )
 from scenes.reader import from_dict
-
-CUBE_DRAG: Final = 1.05
 
 
 def pool() -> Scene:
@@ -53,7 +53,6 @@ def pool() -> Scene:
             density=density,
             color=color,
             material=material,
-            drag_coefficient=CUBE_DRAG,
             label=name,
         )
         for index, (name, density, color, material, x, z) in enumerate(materials)
@@ -66,17 +65,17 @@ def pool() -> Scene:
             "duration": 10,
             "camera": camera((1.6, 9.6, 12), (0.15, -0.7, 0.3), 38),
             "bodies": [
-                _water("water", (0, 0, 0), (width, depth, length)),
+                water("water", (0, 0, 0), (width, depth, length)),
                 *cubes,
                 dummy(
                     "basin",
                     (0, 0, 0),
                     box(width, 0.3, length, position=(0, -depth - 0.15, 0)),
-                    *_frame(width, length, 0.5, -depth - 0.3, 0.25),
+                    *frame(width, length, 0.5, -depth - 0.3, 0.25),
                     color=CHALK,
                 ),
                 dummy("lanes", (0, -depth, 0), *lanes, color="#3f7fb5", collides_with=()),
-                dummy("deck", (0, 0, 0), *_frame(width + 1, length + 1, 100, -depth - 0.3, 0.18), color=SAND),
+                dummy("deck", (0, 0, 0), *frame(width + 1, length + 1, 100, -depth - 0.3, 0.18), color=SAND),
                 ground(-depth - 0.3, color=SAND),
             ],
         }
@@ -95,13 +94,12 @@ def archimedes() -> Scene:
             "duration": 12,
             "camera": camera((0.3, 0.26, 1.45), (-0.02, 0.065, 0), 32),
             "bodies": [
-                _water("water", (0, 0, 0), (width, depth, width), tank=True),
+                water("water", (0, 0, 0), (width, depth, width), tank=True),
                 rigid(
                     "cube",
                     (0, top - hanging - side / 2 + 0.01, 0),
                     box(side, side, side),
                     density=2700,
-                    drag_coefficient=CUBE_DRAG,
                     color=STONE,
                     material="steel",
                     label="lift {buoyant_force.y:.1f} N",
@@ -164,7 +162,7 @@ def liquids() -> Scene:
     ):
         x = 0.33 * (place - 1.5)
         label = f"{liquid} {{density:.0f}}"
-        bodies.append(_water(liquid, (x, 0, 0), size, tank=True, density=density, viscosity=viscosity, label=label))
+        bodies.append(water(liquid, (x, 0, 0), size, tank=True, density=density, viscosity=viscosity, label=label))
         bodies += [
             rigid(
                 f"{name} in {liquid}",
@@ -199,15 +197,13 @@ def waves() -> Scene:
     beams = [box(2, 0.06, 0.14, position=(0, 0.17, z)) for z in (-0.7, 0.7)]
     buoy = [
         cylinder(0.6, 0.5),
-        _hull(
-            [(x * r, y, z * r) for y, r in ((0.25, 0.22), (1.3, 0.06)) for x in (-1, 1) for z in (-1, 1)], density=60
-        ),
+        hull([(x * r, y, z * r) for y, r in ((0.25, 0.22), (1.3, 0.06)) for x in (-1, 1) for z in (-1, 1)], density=60),
         sphere(0.13, position=(0, 1.42, 0), density=60),
         sphere(0.15, position=(0, -0.6, 0), density=6000),
         cylinder(0.03, 0.2, position=(0, -0.35, 0)),
     ]
     barge = [
-        _hull([(x * half, y, z * 1.5) for y, half in ((-0.7, 4.2), (0.6, 5)) for x in (-1, 1) for z in (-1, 1)]),
+        hull([(x * half, y, z * 1.5) for y, half in ((-0.7, 4.2), (0.6, 5)) for x in (-1, 1) for z in (-1, 1)]),
         box(1.4, 1.1, 1.8, position=(-3.6, 1.15, 0), density=80),
         *(box(2.2, 0.7, 2.2, position=(x, 0.95, 0), density=80) for x in (-1, 1.5)),
     ]
@@ -219,7 +215,7 @@ def waves() -> Scene:
             "duration": 14,
             "camera": camera((5, 5.5, 15), (0, 0, 0), 36),
             "bodies": [
-                _water(
+                water(
                     "sea",
                     (0, 0, -10),
                     (70, 12, 60),
@@ -282,7 +278,6 @@ def capsize() -> Scene:
             box(0.5, 0.5, 1.6),
             rotation=(0, 0, 6),
             density=density,
-            drag_coefficient=CUBE_DRAG,
             drag=0.5,
             angular_drag=1,
             color=color,
@@ -319,7 +314,7 @@ def capsize() -> Scene:
             "duration": 17,
             "camera": camera((0, 6.2, 10), (0, -0.5, 0.5), 30),
             "bodies": [
-                _water("water", (0, 0, 0), (width, depth, length), absorb_edges=True),
+                water("water", (0, 0, 0), (width, depth, length), absorb_edges=True),
                 *bars,
                 rigid(
                     "boat",
@@ -330,8 +325,8 @@ def capsize() -> Scene:
                     color=CHALK,
                     material="steel",
                 ),
-                dummy("basin", (0, 0, 0), *_frame(width, length, 0.4, -depth, 0.2), color=CHALK),
-                dummy("deck", (0, 0, 0), *_frame(width + 0.8, length + 0.8, 100, -depth, 0.14), color=SAND),
+                dummy("basin", (0, 0, 0), *frame(width, length, 0.4, -depth, 0.2), color=CHALK),
+                dummy("deck", (0, 0, 0), *frame(width + 0.8, length + 0.8, 100, -depth, 0.14), color=SAND),
                 ground(-depth, color=CHALK),
             ],
             "events": [
@@ -342,14 +337,6 @@ def capsize() -> Scene:
             ],
         }
     )
-
-
-def _water(name: str, position: Sequence[float], size: Sequence[float], **keys: Any) -> Data:
-    return {"type": "water", "name": name, "position": position, "size": size, **keys}
-
-
-def _hull(points: Any, **keys: Any) -> Data:
-    return {"type": "hull", "points": np.round(points, 6).tolist(), **keys}
 
 
 def _boat(length: float, beam: float, height: float, plate: float = 0.03) -> list[Data]:
@@ -365,18 +352,5 @@ def _boat(length: float, beam: float, height: float, plate: float = 0.03) -> lis
         return np.insert(outline * scale, 1, y, axis=1)
 
     rings = np.array([ring(y, inset) for y in (plate, height) for inset in (0, plate)])
-    planks = [_hull(rings[:, [corner - 1, corner]].reshape(-1, 3)) for corner in range(len(outline))]
-    return [_hull([*ring(0, 0), *ring(plate, 0)]), *planks]
-
-
-def _frame(width: float, length: float, thickness: float, bottom: float, top: float) -> list[Data]:
-    """Return four boxes around an opening."""
-    height, middle = top - bottom, (top + bottom) / 2
-    return [
-        wall
-        for side in (-0.5, 0.5)
-        for wall in (
-            box(thickness, height, length + 2 * thickness, position=(side * (width + thickness), middle, 0)),
-            box(width, height, thickness, position=(0, middle, side * (length + thickness))),
-        )
-    ]
+    planks = [hull(rings[:, [corner - 1, corner]].reshape(-1, 3)) for corner in range(len(outline))]
+    return [hull([*ring(0, 0), *ring(plate, 0)]), *planks]

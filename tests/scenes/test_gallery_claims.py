@@ -70,7 +70,8 @@ def test_drag_models_reach_their_terminal_speeds():
         assert race.get(name, "speed") == approx(speed, rel=0.002)
     pull = G * (1 - 1.2 * race.read("real air.volume") / 0.4)
     terminal = math.sqrt(2 * 0.4 * pull / (1.2 * 0.47 * math.pi * 0.35**2))
-    assert race.read("real air.speed") == approx(terminal * math.tanh(pull * 1.4 / terminal), rel=0.01)
+    start = pull * 0.4 / (0.4 + 1.2 * race.read("real air.volume") / 2)  # It carries half its volume of air along.
+    assert race.read("real air.speed") == approx(terminal * math.tanh(start * 1.4 / terminal), rel=0.01)
 
 
 def test_newton_tells_gravity_from_a_force():
@@ -200,7 +201,7 @@ def test_the_coaster_keeps_its_energy_for_two_laps():
 
 def test_wind_leans_each_ball_by_its_weight_and_the_field_holds_the_beads_up():
     wind = run_to(started("wind"), 15)
-    push = 0.5 * 1.2 * 0.47 * math.pi * 0.22**2 * 8**2
+    push = 0.5 * 1.2 * 0.47 * math.pi * 0.22**2 * 6.5**2
     air = 1.2 * 4 / 3 * math.pi * 0.22**3
     for grams in (1600, 600, 250):
         x, y, _ = np.subtract(wind.read(f"{grams} g.position"), wind.read(f"{grams} g string.anchor_b"))
