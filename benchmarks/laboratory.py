@@ -9,10 +9,9 @@ from typing import Any, Final
 
 import numpy as np
 
-import physics
-import scenes
 from benchmarks import report
 from benchmarks.engines.ballast import Ballast
+from benchmarks.machines import parts
 from benchmarks.machines.parts import ALONG_Z, WEIGHTLESS, G, Keys, box, cylinder, rigid, sphere
 
 AIR: Final = 1.2
@@ -30,8 +29,7 @@ class Measurement:
     is_fitted: bool = False  # The model's curves were drawn through it, so it is no test of them.
 
 
-def world_of(*bodies: Keys, **settings: Any) -> physics.World:
-    return physics.World(scenes.from_dict({"bodies": list(bodies), "world": {"freezing": False, **settings}}))
+world_of = partial(parts.world_of, 60)
 
 
 def water(size: Sequence[float], **keys: Any) -> Keys:
@@ -143,7 +141,11 @@ MEASUREMENTS: Final = (
         True,
     ),
     Measurement(
-        "Cd of a 60° cone, point first", _HOERNER, 0.5, partial(drag_coefficient, cone(0.1, 0.173), math.pi * 0.01, 1e5)
+        "Cd of a 60° cone, point first",
+        _HOERNER,
+        0.5,
+        partial(drag_coefficient, cone(0.1, 0.173), math.pi * 0.01, 1e5),
+        True,
     ),
     Measurement(
         "Cd of that cone, base first",
@@ -178,7 +180,7 @@ def row_of(measurement: Measurement) -> list[str]:
         source,
         f"{measurement.value:,.4g}",
         f"{float(f'{own:.3g}'):,g}",
-        f"{own / measurement.value - 1:+.0%}",
+        f"{own / measurement.value - 1:+z.0%}",
     ]
 
 

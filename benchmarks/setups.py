@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Vector: TypeAlias = Sequence[float] | Floats
 
+DRAG_COEFFICIENT: Final = 0.47  # A ball's.
 G: Final = 9.81
 TIMESTEP: Final = 1 / 60
 ZERO: Final = (0.0, 0.0, 0.0)

@@ -10,7 +10,20 @@ from scipy.spatial.transform import Rotation
 import physics
 import scenes
 from benchmarks.engines.base import Engine, State
-from benchmarks.setups import TIMESTEP, Body, Box, Capsule, Cylinder, Joint, Mesh, Plane, Setup, Shape, Sphere
+from benchmarks.setups import (
+    DRAG_COEFFICIENT,
+    TIMESTEP,
+    Body,
+    Box,
+    Capsule,
+    Cylinder,
+    Joint,
+    Mesh,
+    Plane,
+    Setup,
+    Shape,
+    Sphere,
+)
 
 
 class Ballast(Engine):
@@ -62,6 +75,7 @@ def _body(body: Body, folder: Path) -> dict[str, Any]:
     if body.fixed:
         return {"type": "dummy", **keys}
     same_named = ("velocity", "angular_velocity", "density", "rolling_resistance", "drag", "angular_drag")
+    keys["drag_coefficient"] = DRAG_COEFFICIENT  # The closed forms take it as constant.
     return {"type": "rigid", **keys, **{name: getattr(body, name) for name in same_named}}
 
 

@@ -11,7 +11,6 @@ from benchmarks.engines.base import Engine
 from benchmarks.setups import TIMESTEP, Floats
 
 AIR: Final = 1.2  # kg/m³
-DRAG_COEFFICIENT: Final = 0.47  # A ball's.
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,13 @@ from benchmarks.engines.base import Engine, State
 from benchmarks.experiments.base import (
     AIR,
     DEGREES,
-    DRAG_COEFFICIENT,
     MILLIMETRES,
     PERCENT,
     Experiment,
     millimetres,
     percent,
 )
-from benchmarks.setups import TIMESTEP, ZERO, Body, Box, Cylinder, G, Setup, Shape, Sphere
+from benchmarks.setups import DRAG_COEFFICIENT, TIMESTEP, ZERO, Body, Box, Cylinder, G, Setup, Shape, Sphere
 
 
 def fall(drag: float, engine: type[Engine]) -> float:
@@ -42,7 +41,7 @@ def stepped_fall(model: Literal["unity", "godot", "bullet"], engine: type[Engine
 
 def in_air(radius: float, density: float, seconds: float, engine: type[Engine]) -> float:
     terminal = sqrt(8 * radius * G * abs(density - AIR) / (3 * AIR * DRAG_COEFFICIENT))
-    upward = G * (AIR / density - 1)
+    upward = G * (AIR - density) / (density + AIR / 2)  # It carries half its volume of air along.
     end = engine(Setup([Body([Sphere(radius)], density=density)], air_density=AIR)).after(seconds)
     return percent(end.velocity[0, 1], terminal * tanh(upward * seconds / terminal))
 

@@ -12,7 +12,6 @@ from benchmarks.engines.base import Engine, State
 from benchmarks.experiments.base import (
     AIR,
     DEGREES,
-    DRAG_COEFFICIENT,
     PERCENT,
     Experiment,
     norm,
@@ -20,7 +19,7 @@ from benchmarks.experiments.base import (
     period,
     worst,
 )
-from benchmarks.setups import TIMESTEP, ZERO, Body, Box, G, Joint, Ring, Setup, Sphere, cube
+from benchmarks.setups import DRAG_COEFFICIENT, TIMESTEP, ZERO, Body, Box, G, Joint, Ring, Setup, Sphere, cube
 
 BOB: Final = Sphere(0.1)
 BOB_INERTIA: Final = 0.4 * BOB.radius**2  # Per kg.
@@ -99,7 +98,7 @@ def bead_energy(engine: type[Engine]) -> float:
 
 def wind_push(engine: type[Engine]) -> float:
     ball, wind = Body([BOB], density=20), 10.0
-    rate = 0.5 * AIR * DRAG_COEFFICIENT * pi * BOB.radius**2 / (ball.density * 4 / 3 * pi * BOB.radius**3)
+    rate = 0.5 * AIR * DRAG_COEFFICIENT * pi * BOB.radius**2 / ((ball.density + AIR / 2) * 4 / 3 * pi * BOB.radius**3)
     speed = engine(Setup([ball], gravity=ZERO, air_density=AIR, wind=(wind, 0, 0))).after(1).velocity[0, 0]
     return percent(speed, wind - wind / (1 + rate * wind))
 
@@ -117,6 +116,6 @@ EXPERIMENTS: Final = [
     Experiment("That spring's swing after 5 s", "Constant", PERCENT, spring_swing),
     Experiment("Energy of a bead that loops a ring for 20 s", "Constant", PERCENT, bead_energy),
     Experiment(
-        "Speed of a light ball after 1 s in a 10 m/s wind", "v = w − w / (1 + ρC_dAwt / 2m)", PERCENT, wind_push
+        "Speed of a light ball after 1 s in a 10 m/s wind", "v = w − w / (1 + ρC_dAwt / (2m + ρV))", PERCENT, wind_push
     ),
 ]

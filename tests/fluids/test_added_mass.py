@@ -111,3 +111,23 @@ def test_a_float_bobs_as_its_own_waves_allow_in_a_pool_of_any_size(name, width):
     shape, density, rest, seconds, kept = FLOATS[name]
     crest = first_crest(shape, density, rest, 0.01, (width, 10, width))
     assert crest[0] == approx(seconds, rel=0.06) and crest[1] == approx(kept, abs=0.12)
+
+
+@pytest.mark.parametrize("timestep", [1 / 20, 1 / 60])
+@pytest.mark.parametrize(("model", "drag"), [("godot", 100), ("bullet", 1), ("unity", 20), ("exponential", 100)])
+def test_a_strong_drag_key_flings_no_float(model, drag, timestep):
+    board = rigid("a", box(1, 0.05, 0.6), (0, -0.3, 0), rotation=[10, 0, 20], density=30, drag=drag, angular_drag=drag)
+    world = make(water(), board, drag_model=model, timestep=timestep)
+    assert trace(world, 5, lambda: world["a"].speed).max() < 2.5
+
+
+def test_an_edit_in_every_step_does_not_soften_a_landing():
+    depths = []
+    for is_edited in (False, True):
+        world = make(water(), rigid("a", box(1, 0.2, 1), (0, 1, 0), density=300))
+        for _ in range(36):
+            if is_edited:
+                world["a"].friction = 0.5
+            world.step()
+        depths.append(world["a"].position[1])
+    assert depths[1] == approx(depths[0], abs=1e-4)

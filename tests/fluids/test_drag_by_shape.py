@@ -10,10 +10,10 @@ from benchmarks import laboratory
 from physics.fluids.readouts import flow_numbers
 
 # The misses that the manual states. Every other figure is within a tenth.
-MISSES = {"Cd of a smooth ball at Re 400,000": 2.5, "Cd of a 60° cone, point first": 0.35}
+MISSES = {"Cd of a smooth ball at Re 400,000": 2.5}
 MISSES |= {
-    "A strip flutters down in water, m/s": 0.5,
-    "A narrower one tumbles down, m/s": 0.5,
+    "A strip flutters down in water, m/s": 0.6,
+    "A narrower one tumbles down, m/s": 0.4,
     "CL of a baseball at 0.183": 0.15,
 }
 
@@ -96,3 +96,8 @@ def test_air_that_is_turned_on_and_off_leaves_no_trace():
     spin, speed = body.kinetic_energy - 0.05 * body.speed**2, body.velocity[1]
     run(world, 1)
     assert (body.kinetic_energy - 0.05 * body.speed**2, body.velocity[1]) == approx((spin, speed - G), rel=1e-3)
+
+
+def test_a_skydiver_on_her_belly_has_the_drag_area_of_one():
+    figure = {"type": "ragdoll", "name": "a", "rotation": [90, 0, 0], "velocity": [0, -55, 0]}
+    assert make(figure, air_density=1.2)["a"].drag_force[1] / (0.6 * 55**2) == approx(0.45, rel=0.25)

@@ -110,3 +110,20 @@ def test_a_flat_stone_skips_and_a_steep_one_sinks(timestep):
 def test_a_ball_does_not_skip():
     world = make(water((60, 3, 20)), rigid("a", sphere(0.02), (-20, 0.03, 0), density=2700, velocity=[9.4, -3.4, 0]))
     assert trace(world, 1, lambda: world["a"].velocity[1]).max() < 0 < norm(world["a"].velocity)
+
+
+def test_a_sheet_of_paper_that_is_tilted_two_ways_does_not_dive_edge_on():
+    world = run(make(rigid("a", box(0.297, 0.0001, 0.21), mass=0.005, rotation=[20, 10, 5]), air_density=1.2), 8)
+    assert 0.8 < -world["a"].position[1] / 8 < 2
+
+
+def test_a_steady_wind_does_nothing_to_what_moves_with_it():
+    sheet = rigid("a", box(0.3, 0.0001, 0.2), mass=0.005, velocity=[15, 0, 0], angular_velocity=[0, 0, 4])
+    world = run(make(sheet, fields=[wind([15, 0, 0])], gravity=WEIGHTLESS), 1)
+    assert world["a"].velocity == approx([15, 0, 0], abs=1e-3)
+
+
+def test_a_light_pull_moves_a_canoe_at_the_speed_of_its_form_drag():
+    canoe = rigid("a", box(4, 0.3, 0.7), (0, 0.114, 0), mass=100, force=[10, 0, 0], drag_coefficient=1)
+    speed = run(make(water((400, 5, 20), interaction=0), canoe), 40)["a"].velocity[0]
+    assert speed == approx(np.sqrt(10 / (500 * 0.7 * 100 / 2800)), rel=0.15)

@@ -1,8 +1,7 @@
 """Air under an upturned hollow, against Boyle's law."""
 
-import numpy as np
 import pytest
-from engine.bench_top import G, box, floor, make, rigid, run, sphere, water
+from engine.bench_top import G, box, make, rigid, run, water
 from pytest import approx
 from scipy.optimize import brentq
 
@@ -52,7 +51,8 @@ def test_tipping_spills_air_for_good():
     assert run(world, 0.1)["a"].buoyant_force[1] == approx(1000 * G * world["a"].volume, rel=1e-3)
 
 
-def test_a_cork_in_the_bell_does_not_rise_through_its_air():
-    world = make(SEA, floor(-60), bell(10, immovable=True), rigid("cork", sphere(0.03), (0, -10.4, 0), density=250))
-    level = -9.5 - air_in(10)
-    assert np.mean([run(world, 0.5)["cork"].position[1] for _ in range(10)][4:]) == approx(level, abs=0.1)
+def test_a_block_in_the_bell_floats_on_the_surface_under_its_air():
+    world = run(
+        make(SEA, bell(10, immovable=True), rigid("block", box(0.2, 0.06, 0.2), (0, -10.4, 0), density=500)), 20
+    )
+    assert world["block"].frozen and world["block"].position[1] == approx(-9.5 - air_in(10), abs=0.002)
