@@ -1,5 +1,7 @@
 """What liquids do to a body: buoyancy and its stiffness, and through `fluids` their drag, lift and added mass."""
 
+from typing import Final
+
 from physics.algebra import Quat, Symmetric, axes_of, rotate, to_local, zero
 from physics.dynamics.inertia import principal_axes, scale_by_axes
 from physics.fluids.drag import add_angular_drag, add_bound, add_fluid, add_linear_drag, add_sides, prepare_medium
@@ -15,8 +17,7 @@ from physics.water.layout import LiquidOverlap, LiquidRow
 from physics.water.submerged_volume import integrate_body, is_clear
 from physics.water.wave_averaging import bulk_of, fall_of, is_over
 
-# Shares of what a body displaces: its least mass along an axis of the world, and in any direction.
-LEAST_CARRIED, LEAST_ASLANT = 0.1, 0.02
+LEAST_CARRIED: Final = 0.1  # Of what a body displaces: the least mass that it has.
 
 
 @inline
@@ -150,8 +151,7 @@ def _add_least_inertia(body: Body, immersion: Immersion) -> None:
     Its panels leave the liquid a moment before its volume does, and buoyancy would fling it in that moment.
     """
     least, added = LEAST_CARRIED * immersion.displaced_mass - body.mass, immersion.added_mass
-    aslant = max(LEAST_ASLANT * immersion.displaced_mass - body.mass, 0.0)
-    immersion.added_mass = Symmetric(larger(added.diagonal + aslant, least), added.off)
+    immersion.added_mass = Symmetric(larger(added.diagonal, least), added.off)
     arm = to_local(principal_axes(body, body.orientation), immersion.displaced_moment / immersion.displaced_mass)
     immersion.added_moments = larger(immersion.added_moments, (-arm * arm + dot(arm, arm)) * least)
 
