@@ -49,7 +49,7 @@ def in_air(radius: float, density: float, seconds: float, engine: type[Engine]) 
 def afloat(engine: type[Engine], shape: Shape, share: float, roll: float = 0) -> State:
     """Drag only shortens the wait: it is zero at rest."""
     body = Body([shape], rotation=(0, 0, roll), density=1000 * share, drag=2, angular_drag=2)
-    return engine(Setup([body], water_density=1000)).after(40)
+    return engine(Setup([body], water_density=1000)).after(200)
 
 
 def draft(shape: Shape, share: float, height: float, engine: type[Engine]) -> float:
@@ -73,7 +73,7 @@ def boat_draft(engine: type[Engine]) -> float:
     for side in (-1, 1):
         plates.append(Box(2, 0.59, 0.01, position=(0, 0.305, 0.495 * side)))
         plates.append(Box(0.01, 0.59, 0.98, position=(0.995 * side, 0.305, 0)))
-    end = engine(Setup([Body(plates, density=7800, drag=2, angular_drag=2)], water_density=1000)).after(40)
+    end = engine(Setup([Body(plates, density=7800, drag=2, angular_drag=2)], water_density=1000)).after(200)
     return millimetres(-end.position[0, 1], 7.8 * (2 * 0.6 - 1.98 * 0.59 * 0.98) / 2)
 
 
