@@ -3,7 +3,8 @@
 import argparse
 import math
 import random
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from typing import Any, Final
 
 import numpy as np
@@ -38,26 +39,25 @@ def boxes(count: int, afloat: bool) -> physics.World:
     )
 
 
-def results(count: int, steps: int) -> str:
+def rows_of(count: int, steps: int, cores: str, clock: Callable[[], float]) -> list[list[str]]:
     resting, floating = worlds = boxes(count, False), boxes(count, True)
     spent, ripples = [0.0, 0.0], []
     for world in worlds:
         world.step()  # Loads code and builds the broad phase.
     for turn, share in enumerate(np.diff(np.linspace(0, steps, TURNS + 1, dtype=int))):
         for index in (1, 0) if turn % 2 else (0, 1):
-            start = CLOCK()
+            start = clock()
             worlds[index].step(share)
-            spent[index] += CLOCK() - start
+            spent[index] += clock() - start
         ripples.append(np.std([floating["water"].height(x, x / 2) for x in np.linspace(-1, 1, 50) * math.sqrt(count)]))
     notes = [
         f"{len(resting.contacts)} contact points",
         f"Ripples have fallen from {1000 * max(ripples):.0f} to {1000 * ripples[-1]:.0f} mm RMS",
     ]
-    rows = [
-        [f"{count} boxes {title}", f"{1000 * time / steps:.3g}", f"{time / spent[0] if spent[0] else np.nan:.2f}", note]
-        for title, time, note in zip(("resting", "floating"), spent, notes, strict=True)
+    return [
+        [f"{count} boxes {title}", cores, f"{1000 * own / steps:.3g}", f"{own / (spent[0] or np.nan):.2f}", note]
+        for title, own, note in zip(("resting", "floating"), spent, notes, strict=True)
     ]
-    return report.table(["Rig", "ms per step", "÷ resting", "At the end"], rows)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -70,11 +70,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
         parser.error("--boxes and --steps are whole numbers above 0")
     compile_kernels(None)  # On every core, before the pinning.
     with one_core() as pinned:
-        measured = results(options.boxes, options.steps)
+        rows = rows_of(options.boxes, options.steps, "1", CLOCK)
+    rows += rows_of(options.boxes, options.steps, "all", time.perf_counter)
+    measured = report.table(["Rig", "Cores", "ms per step", "÷ resting", "At the end"], rows)
     command = report.command_line(parser.prog, arguments)
     report.publish(
         f"{measured}\n\n{report.provenance(command, [Ballast])}\n"
-        f"- Clock: {CLOCK_NAME}, {'pinned to one core' if pinned else 'not pinned to a core'}",
+        f"- Clock: {CLOCK_NAME}, {'pinned to one core' if pinned else 'not pinned to a core'}; on all, wall time",
         report.DOCS / "water.md" if options.write else None,
     )
 

@@ -30,8 +30,8 @@ from physics.jit.values import WIDTH, lowest_bit
 from physics.joints.graph import is_small_machine, motion_type_of
 from physics.state import DYNAMIC, KINEMATIC, NONE, State
 
-# Times the world's `substeps`.
-RATES: Final = (1.0, 1.25, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 32.0, 64.0, 128.0, 256.0)
+# Times the world's `substeps`. The first is only for a body that is alone and calm in a fluid.
+RATES: Final = (0.5, 1.0, 1.25, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 32.0, 64.0, 128.0, 256.0)
 THIN_RATES: Final = 2  # The last few, which only sheets may take.
 # Manifolds × substeps that an island may spend on keeping penetration within its limit. A large one gets fewer substeps
 # and sinks further, until the penetration is TOLERANCE² times the limit: that is prevented at any cost, up to
@@ -59,7 +59,9 @@ MOST_REGIONS: Final = 16
 @helper
 def _choose_group(state: State, island: IslandNode) -> int:
     """Return the index of the first of `RATES` that gives an island the substeps that it needs and can afford."""
-    per_hertz, group = SUBSTEPS_PER_PERIOD * state.settings.timestep, 0
+    per_hertz, group = SUBSTEPS_PER_PERIOD * state.settings.timestep, 1
+    if island.in_fluid and not (island.is_joined or island.grabbed or island.manifolds > 0 or island.has_joints):
+        group = int(per_hertz * island.hertz > 1)
     for_joints = min(per_hertz * island.least_hertz, 2 * ENOUGH_SUBSTEPS)
     for_load = per_hertz * max(island.hertz, island.thin_hertz * math.sqrt(min(island.thin_contacts, DECK)))
     wanted = max(for_load, for_joints, island.refreshes)

@@ -77,7 +77,7 @@ def _add_to_island(island: IslandNode, node: IslandNode) -> None:
     island.thin_contacts += node.thin_contacts
     island.refreshes, island.thin_hertz = max(island.refreshes, node.refreshes), max(island.thin_hertz, node.thin_hertz)
     island.rolls, island.has_joints = island.rolls or node.rolls, island.has_joints or node.has_joints
-    island.drive_force = max(island.drive_force, node.drive_force)
+    island.drive_force, island.is_joined = max(island.drive_force, node.drive_force), True
 
 
 @kernel

@@ -69,6 +69,7 @@ class IslandNode(Row):
     in_current: bool
     jointed: bool
     has_joints: bool  # The island has.
+    is_joined: bool  # The island has more than one body.
     in_mechanism: bool
     first_joint_constraint: int
     first_joint: int  # Of a small machine: the head of its list of joints, and then its mechanism.

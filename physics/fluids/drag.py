@@ -141,9 +141,12 @@ def add_fluid(
     added, before = turned(axes, _summed(sums.added_volume, density)), immersion.added_mass
     immersion.added_mass = Symmetric(before.diagonal + added.diagonal, before.off + added.off)
     immersion.added_moments += diagonal_about(body.principal, _summed(sums.added_moments, density))
-    share = trace(added) / (trace(immersion.added_mass) + 1e-300)
-    immersion.carried_flow += (flow - immersion.carried_flow) * share
-    immersion.wave_force += times(added, acceleration)
+    if dot(flow - immersion.carried_flow, flow - immersion.carried_flow) > 0:
+        immersion.carried_flow += (flow - immersion.carried_flow) * (
+            trace(added) / (trace(immersion.added_mass) + 1e-300)
+        )
+    if dot(acceleration, acceleration) > 0:
+        immersion.wave_force += times(added, acceleration)
 
     # Stokes' drag, by the balls with the same outline and the same surface (Leith, 1987).
     diameter = (math.sqrt(facing) + math.sqrt(area)) * (2 / 3 / math.sqrt(math.pi))
@@ -160,7 +163,7 @@ def add_fluid(
         )
 
 
-@helper
+@inline
 def add_own_drag(state: State, body: Body, immersion: Immersion) -> None:
     """Add the drag of a body's keys and of the world's, if it is exponential. It acts on the body's own mass."""
     drag, angular_drag = body.drag + state.settings.drag, body.angular_drag + state.settings.angular_drag

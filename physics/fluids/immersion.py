@@ -32,8 +32,9 @@ def list_immersed(state: State) -> None:
     state.liquid_overlaps.count = state.immersion_jobs.count = 0
     state.has_swift_immersions, overlaps = False, 0
     make_room(state.immersion_jobs, state.awake.count if has_fluids(state) else 0)
-    # Substeps move at each one's final velocity, so their mean pose is short of the middle of the step.
-    lead = state.settings.timestep * (1 - 1 / state.settings.substeps) / 2
+    # Substeps move at each one's final velocity, so their mean pose is short of the middle of the step. A body that
+    # is alone takes half of them.
+    lead = state.settings.timestep * max(1 - 2 / state.settings.substeps, 0.0) / 2
     for place in range(state.awake.count):
         slot = state.awake[place]
         state.immersions[slot].in_fluid = False

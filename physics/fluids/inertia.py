@@ -23,6 +23,7 @@ MOST_FOR_DRAG, MOST_FOR_SWING = 8.0, 16.0
 MOST_STEERING: Final = 100.0
 # Drag that goes with the square of speed falls off at twice its rate. Where it outweighs inertia, it needs a margin.
 STIFF_GAIN: Final = 1.5
+SOFT: Final = 0.03  # Drag that takes a smaller share of the speed in that time needs none.
 
 
 @inline
@@ -90,6 +91,25 @@ def _undoing(rule: DragRule) -> float:
     return rule.keep * (1 - rule.keep) / rule.gain if rule.gain > 0 else 0.0
 
 
+@inline
+def _implicit_inertia(body: Body, immersion: Immersion, force: Vec3, time: float) -> tuple[Symmetric[float], Vec3]:
+    """Return a body's mass and moments with the fluid's, and with what makes its drag implicit over a time."""
+    form, added = immersion.form_resistance, immersion.added_mass
+    masses, moments = added.diagonal + body.mass, body.own_moments + immersion.added_moments
+    form_time, viscous = time, immersion.viscous_resistance.diagonal * time
+    turning, rubbing = immersion.form_angular_resistance * time, immersion.viscous_angular_resistance * time
+    if largest(larger(form.diagonal * time + viscous - masses * SOFT, turning + rubbing - moments * SOFT)) < 0:
+        viscous, rubbing = viscous * 0.5, rubbing * 0.5
+    else:
+        most = 3 * time * trace(form)
+        form_time *= 1 + STIFF_GAIN * most / (most + trace(added) + 3 * body.mass)
+        viscous, rubbing = _linear_lag(viscous, masses), _linear_lag(rubbing, moments)
+        turning *= turning / (turning + moments) * STIFF_GAIN + 1
+    floor = _coming_drag(immersion, force, masses.y, time)
+    masses += form.diagonal * form_time + viscous + vec3(floor, floor + immersion.tuning_mass, floor)
+    return Symmetric(masses, added.off + form.off * form_time), moments + turning + rubbing
+
+
 @helper
 def apply_immersion(state: State, body: Body, immersion: Immersion, force: Vec3, torque: Vec3, time: float) -> None:
     """Find a body's inverse mass, moments and accelerations for the coming `time`, under loads that lack drag."""
@@ -100,22 +120,8 @@ def apply_immersion(state: State, body: Body, immersion: Immersion, force: Vec3,
         linear, angular = drag_rule_of(state, body, drag), drag_rule_of(state, body, angular_drag)
         drag, angular_drag = _undoing(linear), _undoing(angular)
         time = max(time, linear.gain * (1 - linear.keep), angular.gain * (1 - angular.keep))
-    form, viscous, added = immersion.form_resistance, immersion.viscous_resistance, immersion.added_mass
-    masses, moments = added.diagonal + body.mass, body.own_moments + immersion.added_moments
-    most = time * trace(form)
-    form_time = time * (1 + STIFF_GAIN * 3 * most / (3 * most + trace(added) + 3 * body.mass))
-    floor = _coming_drag(immersion, force, masses.y, time)
-    mass = Symmetric(
-        masses
-        + form.diagonal * form_time
-        + _linear_lag(viscous.diagonal * time, masses)
-        + vec3(floor, floor + immersion.tuning_mass, floor),
-        added.off + form.off * form_time,
-    )
+    mass, body.moments = _implicit_inertia(body, immersion, force, time)
     immersion.inverse_mass = inverse_of_free(mass, if_positive(body.inverse_mass, 1.0, 0.0))
-    turning = immersion.form_angular_resistance * time
-    body.moments = moments + turning * (turning / (turning + moments) * STIFF_GAIN + 1)
-    body.moments += _linear_lag(immersion.viscous_angular_resistance * time, moments)
 
     axes = principal_axes(body, body.orientation)
     spin = to_local(axes, body.spin)

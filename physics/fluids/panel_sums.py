@@ -120,7 +120,7 @@ def _wetting(panels: Panels, center: WideVec3, medium: Medium) -> Wetting:
         shift = (panels.edge_a * rises.x + panels.edge_b * rises.y) * (planing * per_height * -2)
         # The surface is a mirror: a hull counts as twice as thick as it is deep, and a deck awash carries nothing.
         depth = larger(depth, half * share)
-        thick = root(smaller(2 * depth / panels.thickness, 1.0))
+        thick = root(smaller(depth * (2 / panels.thickness), 1.0))
         awash = larger(rises.z, 0.0) * panels.width / (panels.width + 8 * depth)
         carrying = share * (panels.thin_share + (1 - panels.thin_share) * thick) * (1 - awash * awash)
     for index in range(1 if medium.keel > 0 else 0, medium.bound_count):
