@@ -60,5 +60,5 @@ def test_the_harbour_keeps_its_boats_still_until_the_mole_is_gone():
 
 
 def test_the_benchmark_runs_with_ripples():
-    *_, resting, afloat = floating.results(9, 40).splitlines()
+    resting, afloat = (row[-1] for row in floating.rows_of(9, 40, "1", floating.CLOCK))
     assert "36 contact points" in resting and "from 0 " not in afloat
