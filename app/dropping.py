@@ -18,7 +18,7 @@ from physics.model.bodies import Rigid, Solid
 from physics.model.checking import checked
 from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene, free_name
-from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Sphere
+from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Polyhedron, Sphere, Wedge
 from physics.model.water import Water
 from physics.ragdoll.figure_builder import figure_of, volume_of
 from physics.ragdoll.skin_files import SkinFile, has_skin, load_skin
@@ -179,7 +179,7 @@ def _corners_of(solid: _Obstacle) -> Floats:
     ).reshape(-1, 8, 3)
 
 
-def _own_corners(shape: Sphere | Box | Capsule | Cylinder | Hull | Mesh) -> Floats:
+def _own_corners(shape: Sphere | Box | Capsule | Cylinder | Polyhedron | Mesh) -> Floats:
     match shape:
         case Sphere():
             points = _CORNERS * shape.radius
@@ -189,7 +189,7 @@ def _own_corners(shape: Sphere | Box | Capsule | Cylinder | Hull | Mesh) -> Floa
             points = _CORNERS * (shape.radius, shape.height / 2 + shape.radius, shape.radius)
         case Cylinder():
             points = _CORNERS * (shape.radius, shape.height / 2, shape.radius)
-        case Hull():
+        case Hull() | Wedge():
             points = np.array(shape.points)
         case Mesh():
             points = load_mesh(shape.file).bounds * shape.scales

@@ -17,7 +17,7 @@ from physics.model.joints import (
     WheelJoint,
 )
 from physics.model.ragdolls import Ragdoll
-from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Sphere
+from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Sphere, Wedge
 from physics.model.soft import Cloth, PinJoint, Rope
 from physics.model.water import Water, Wave
 
@@ -52,6 +52,7 @@ __all__ = [
     "Sphere",
     "Water",
     "Wave",
+    "Wedge",
     "WheelJoint",
     "WindField",
     "World",

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any, Final, TypeVar, cast
 
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from physics.errors import SceneError, suggestion
@@ -44,16 +45,20 @@ def with_key(spec: SomeSpec, keys: tuple[str, ...], value: object, place: str) -
 
 
 def _as_type(spec: Solid, name: object, place: str) -> Solid:
-    """Return a solid as another type of solid, with the keys that both types have."""
+    """Return a solid as another type of solid, which sets aside the keys that it lacks and takes back its own."""
     if not isinstance(name, str) or name not in SOLID_TYPES:
         hint = suggestion(str(name), SOLID_TYPES)
         raise SceneError(f"{place}.type: it can become one of {', '.join(SOLID_TYPES)}, not {name!r}.{hint}")
     kind = SOLID_TYPES[name]
     if kind is not Fracture and getattr(spec, "piece", None):
         raise SceneError(f'{place}.type: a piece stays a fracture body; with "generations" at 0 it does not break')
-    return checked(
-        kind(**{key: getattr(spec, key) for key in keys_of(kind) if key in keys_of(type(spec))}), kind, place
-    )
+    given = {
+        key: value for key, declared in keys_of(type(spec)).items() if (value := getattr(spec, key)) != declared.default
+    }
+    keys = given.pop("set_aside", {}) | given
+    aside = {key: to_builtins(value) for key, value in keys.items() if key not in keys_of(kind)}
+    own = {key: value for key, value in keys.items() if key not in aside}
+    return checked(own | {"type": name, "shapes": spec.shapes, "set_aside": aside or None}, kind, place)
 
 
 def _with(whole: Any, keys: tuple[str, ...], value: object, place: str) -> Any:

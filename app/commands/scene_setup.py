@@ -19,7 +19,7 @@ from physics.model.checking import checked
 from physics.model.events import Event
 from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
-from physics.model.shapes import Hull, Mesh
+from physics.model.shapes import Mesh, Polyhedron
 from physics.ragdoll.figure_builder import figure_of
 from scenes.mesh_paths import absolute_path, event_with_mesh_paths
 from scenes.sources import load_with_notices
@@ -87,7 +87,7 @@ def compile_for(scene: Scene) -> None:
         for body in scene.bodies
         if isinstance(body, Solid)
         for index, shape in enumerate(body.shapes)
-        if isinstance(shape, Hull | Mesh)
+        if isinstance(shape, Polyhedron | Mesh)
     ]
     with progress("Reading meshes") as update:
         for done, (body, index, shape) in enumerate(shapes):
@@ -95,7 +95,7 @@ def compile_for(scene: Scene) -> None:
             try:
                 geometry_of(shape, isinstance(body, Dummy))
             except SceneError as error:
-                key = "" if isinstance(shape, Hull) else "file: "
+                key = "" if isinstance(shape, Polyhedron) else "file: "
                 raise SceneError(f"{body.name}.shapes.{index}.{key}{error}") from None
         for node in scene.bodies:
             if isinstance(node, Ragdoll):

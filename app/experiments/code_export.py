@@ -17,7 +17,7 @@ from physics.model.fracture import Fracture
 from physics.model.joints import BaseJoint
 from physics.model.scene import Scene
 from physics.model.settings import Settings
-from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Shape, Sphere
+from physics.model.shapes import Box, Capsule, Cylinder, Mesh, Polyhedron, Shape, Sphere
 from physics.model.water import Water
 from physics.rigid.readouts import SurfaceValues, shape_surface
 from physics.simulation import Simulation
@@ -149,7 +149,7 @@ def _body_losses(values: _Values, engine: str) -> Iterator[str]:
         yield f"The speed cap of {values.max_speed:g} m/s."
     if engine == "Unity" and any(isinstance(shape, Cylinder) for shape in body.shapes):
         yield "The cylinder: Unity has no such collider, so it is a capsule, which cannot stand on its end."
-    if any(isinstance(shape, Hull | Mesh) for shape in body.shapes):
+    if any(isinstance(shape, Polyhedron | Mesh) for shape in body.shapes):
         yield "The shape of its mesh or hull: convert the scene to glTF for that."
     if len(body.shapes) > 1 or any(body.shapes[0].position) or any(body.shapes[0].rotation[:3]):
         yield "Where its shapes sit, and their own materials: convert the scene to glTF for those."

@@ -14,7 +14,7 @@ from physics.geometry.mass import Geometries, MassProperties, source_of
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.model.bodies import Solid
 from physics.model.keys import ZERO
-from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Shape, Sphere
+from physics.model.shapes import Box, Capsule, Cylinder, Mesh, Plane, Polyhedron, Shape, Sphere
 from physics.state import BOX, CAPSULE, CYLINDER, HULL, MESH, PLANE, SPHERE
 
 # Tolerances follow a collider's size, from its middle to a corner, up to a limit in metres: 20 mm is more than a die.
@@ -151,7 +151,7 @@ def _colliders(
             row[field] = value
         reach = max(reach, lever + radius)
     is_solid = defaults.displaces and displaces(shape, geometries)
-    if is_solid and isinstance(shape, Hull | Mesh):
+    if is_solid and isinstance(shape, Polyhedron | Mesh):
         geometry = geometries[source_of(shape)]
         rows["surface"][0] = pool.surface(geometry.key, geometry.surface)
     elif is_solid:

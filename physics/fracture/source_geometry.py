@@ -16,7 +16,7 @@ from physics.geometry.polytopes import MOST_VERTICES, Polytope, hull_of, polytop
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.jit.rows import layout_of
 from physics.model.bodies import DEFAULT_DENSITY, Rigid
-from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Shape, Sphere
+from physics.model.shapes import Box, Capsule, Cylinder, Mesh, Polyhedron, Shape, Sphere
 
 # Round shapes break as polytopes of the same volume.
 BALL_SIDES: Final = 24
@@ -170,7 +170,7 @@ def _own_parts(shape: Shape, geometries: Geometries) -> tuple[Sequence[Polytope]
             return [_round(h / 2 / r, False)], r, math.pi * r * r * (h + 4 / 3 * r)
         case Cylinder(radius=r, height=h):
             return [_round(1.0, True)], np.array([r, h / 2, r]), math.pi * r * r * h
-    assert isinstance(shape, Hull | Mesh)
+    assert isinstance(shape, Polyhedron | Mesh)
     geometry, scale = geometries[source_of(shape)], np.array(shape.scales if isinstance(shape, Mesh) else 1.0)
     return geometry.parts, scale, geometry.moments.scaled(np.broadcast_to(scale, 3)).volume
 
@@ -186,7 +186,7 @@ def source_geometry_of(body: Rigid, geometries: Geometries, drawn_vertices: Floa
         densities.append(shape.mass / volume if shape.mass else shape.density or body.density or DEFAULT_DENSITY)
         if (rest := remainders[index]) is not None:
             meshes[index] = Triangles(rest.vertices[rest.triangles], densities[-1])
-        elif isinstance(shape, Mesh) or (isinstance(shape, Hull) and len(shape.points) > MOST_VERTICES):
+        elif isinstance(shape, Mesh) or (isinstance(shape, Polyhedron) and len(shape.points) > MOST_VERTICES):
             surface = geometries[source_of(shape)].surface
             corners = (surface.vertices * scale @ turn.T + shape.position)[surface.triangles]
             meshes[index] = Triangles(corners, densities[-1])

@@ -15,7 +15,7 @@ from physics.geometry.solids import SolidGeometry, geometry_of
 from physics.geometry.surfaces import Surface
 from physics.geometry.unions import ShapeUnion, ShapeWithGeometry, union_of
 from physics.model.bodies import DEFAULT_DENSITY, Rigid
-from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Shape, Sphere
+from physics.model.shapes import Box, Capsule, Cylinder, Mesh, Polyhedron, Shape, Sphere
 
 LEAST_MASS: Final = 1e-13
 MOST_MASS: Final = 1e16
@@ -34,9 +34,9 @@ class MassProperties:
     solid: Moments | None = None  # Of its volume. Without it, the density is even and the rest tells.
 
 
-def source_of(shape: Hull | Mesh) -> Hashable:
+def source_of(shape: Polyhedron | Mesh) -> Hashable:
     """Return what a shape's geometry is made from, as its key in `Geometries`."""
-    return shape.points if isinstance(shape, Hull) else (shape.file, shape.collision)
+    return shape.points if isinstance(shape, Polyhedron) else (shape.file, shape.collision)
 
 
 def geometries_of(shapes: Sequence[Shape], dummy: bool, place: str, known: Geometries | None = None) -> Geometries:
@@ -46,12 +46,12 @@ def geometries_of(shapes: Sequence[Shape], dummy: bool, place: str, known: Geome
     """
     found = {}
     for index, shape in enumerate(shapes):
-        if isinstance(shape, Hull | Mesh):
+        if isinstance(shape, Polyhedron | Mesh):
             try:
                 found[source_of(shape)] = (known or {}).get(source_of(shape)) or geometry_of(shape, dummy)
             except SceneError as error:
                 raise SceneError(
-                    f"{place}.shapes.{index}{'.' if isinstance(shape, Hull) else '.file: '}{error}"
+                    f"{place}.shapes.{index}{'.' if isinstance(shape, Polyhedron) else '.file: '}{error}"
                 ) from None
     return found
 
@@ -73,7 +73,7 @@ def _moments(shape: Shape, geometries: Geometries) -> Moments:
             volume, across = rod + ends, (rod / 4 + ends / 5) * r * r
             spread = [across, rod * h * h / 12 + ends * (r * r / 5 + 3 * r * h / 8 + h * h / 4), across]
         case _:
-            assert isinstance(shape, Hull | Mesh)
+            assert isinstance(shape, Polyhedron | Mesh)
             moments = geometries[source_of(shape)].moments
             return moments.scaled(shape.scales) if isinstance(shape, Mesh) else moments
     return Moments(volume, np.zeros(3), np.diag(spread))
@@ -81,7 +81,7 @@ def _moments(shape: Shape, geometries: Geometries) -> Moments:
 
 def pieces_of(shapes: Sequence[Shape], geometries: Geometries) -> list[ShapeWithGeometry]:
     """Pair each shape with its geometry, if it has one."""
-    return [(shape, geometries[source_of(shape)] if isinstance(shape, Hull | Mesh) else None) for shape in shapes]
+    return [(shape, geometries[source_of(shape)] if isinstance(shape, Polyhedron | Mesh) else None) for shape in shapes]
 
 
 def body_union(body: Rigid, geometries: Geometries) -> ShapeUnion:

@@ -16,7 +16,7 @@ from physics.geometry.polytopes import Polytope, hull_of, is_flat, polytope_of
 from physics.geometry.surfaces import Surface, surface_of
 from physics.geometry.triangle_mesh import TriangleMesh, triangle_mesh_of
 from physics.model.keys import Vector
-from physics.model.shapes import Hull, Mesh
+from physics.model.shapes import Mesh, Polyhedron
 
 _KEPT_HULLS: Final = 4096
 _KEPT_MESHES: Final = 256
@@ -34,12 +34,12 @@ class SolidGeometry:
     moments: Moments  # Of what `surface` holds, whatever collides.
 
 
-def geometry_of(shape: Hull | Mesh, dummy: bool) -> SolidGeometry:
+def geometry_of(shape: Polyhedron | Mesh, dummy: bool) -> SolidGeometry:
     """Return a shape's geometry.
 
     It is cached, and safe to call from any thread. The first call for a concave mesh takes seconds.
     """
-    if isinstance(shape, Hull):
+    if isinstance(shape, Polyhedron):
         return _hull_geometry(shape.points)
     collision = "triangles" if dummy and shape.collision == "auto" else shape.collision
     return _mesh_geometry(load_mesh(shape.file), collision)

@@ -1,6 +1,6 @@
 """Bodies, and the keys that every named thing in a scene has."""
 
-from typing import Annotated, Final, Literal
+from typing import Annotated, Any, Final, Literal
 
 import numpy as np
 from msgspec import Meta
@@ -85,6 +85,12 @@ class Named(Spec, frozen=True, kw_only=True, tag_field="type"):
     enabled: Annotated[
         bool, about("Off, it is neither simulated nor drawn.", group="Identity", effect=Effect.CONTACTS | Effect.REDRAW)
     ] = True
+    group: Annotated[
+        str,
+        about(
+            "Nodes with the same group fold and move together in the editor.", group="Identity", effect=Effect.REDRAW
+        ),
+    ] = ""
     color: Annotated[
         Color | None, about('"#rrggbb". Without one, Ballast picks it.', group="Look", effect=Effect.REDRAW)
     ] = None
@@ -173,6 +179,16 @@ class Solid(BaseBody, frozen=True, kw_only=True):
     angular_velocity: Annotated[
         Vector, about("About the world's axes.", "rad/s", group="Motion", effect=Effect.MOTION, own=True)
     ] = ZERO
+    set_aside: Annotated[
+        dict[str, Any] | None,
+        about(
+            "The keys that it had as another type of solid. They come back with that type.",
+            group="Notes",
+            effect=Effect.REDRAW,
+            own=True,
+            individual=True,
+        ),
+    ] = None
 
 
 class Dummy(Solid, frozen=True, kw_only=True, tag="dummy"):

@@ -76,6 +76,18 @@ class Hull(BaseShape, frozen=True, kw_only=True, tag="hull"):
     points: Annotated[tuple[Vector, ...], Meta(min_length=4), about("Four or more, not all in one plane.", "m")]
 
 
+class Wedge(BaseShape, frozen=True, kw_only=True, tag="wedge"):
+    """A ramp: the half of a box that lies under the slope from its top edge at −X to its bottom edge at +X."""
+
+    size: Annotated[Size, about("Full lengths of that box along X, Y and Z.", "m", (0.01, 10))] = (1.0, 1.0, 1.0)
+
+    @property
+    def points(self) -> tuple[Vector, ...]:
+        """Its six corners."""
+        x, y, z = (length / 2 for length in self.size)
+        return tuple((*corner, side) for corner in ((-x, -y), (x, -y), (-x, y)) for side in (-z, z))
+
+
 class Mesh(BaseShape, frozen=True, kw_only=True, tag="mesh"):
     """A solid read from a mesh file."""
 
@@ -109,7 +121,9 @@ class Plane(BaseShape, frozen=True, kw_only=True, tag="plane"):
     """Endless ground that faces its +Y. Only a dummy may have one."""
 
 
-Shape = Sphere | Box | Capsule | Cylinder | Hull | Mesh | Plane
+Shape = Sphere | Box | Capsule | Cylinder | Hull | Wedge | Mesh | Plane
+# The shapes that are the convex hull of their `points`.
+Polyhedron = Hull | Wedge
 
 
 def check_mass_or_density(mass: float | None, density: float | None) -> None:

@@ -14,7 +14,7 @@ from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.rotations import quaternion_of
 from physics.geometry.solids import geometry_of
 from physics.model.bodies import Material
-from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Shape, Sphere
+from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Polyhedron, Shape, Sphere, Wedge
 from render.colors import srgb
 from render.geometry.layout import HALF_SIZE, MATERIAL, MATERIALS, OFFSET, PATTERN, Kind, Merged, Part, Parts
 
@@ -81,7 +81,7 @@ def box_part(kind: Kind, shape: Box, color: str, style: float = 0) -> Part:
     return Part(kind, pack_row(shape, half, color, half=half, style=style))
 
 
-def shape_part(shape: Sphere | Box | Capsule | Cylinder | Hull | Plane, color: str) -> Part:
+def shape_part(shape: Sphere | Box | Capsule | Cylinder | Polyhedron | Plane, color: str) -> Part:
     """Return the part that shows any shape but a mesh, in a colour "#rrggbb"."""
     match shape:
         case Box():
@@ -98,11 +98,11 @@ def shape_part(shape: Sphere | Box | Capsule | Cylinder | Hull | Plane, color: s
             )
         case Plane():
             return Part("plane", pack_row(shape, (1, 1, 1), color, half=(0, 0, 0)))
-        case Hull():
+        case Hull() | Wedge():
             return _hull_part(shape, color)
 
 
-def _hull_part(shape: Hull, color: str) -> Part:
+def _hull_part(shape: Polyhedron, color: str) -> Part:
     surface = geometry_of(shape, False).surface
     corners = surface.vertices[surface.triangles]
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])

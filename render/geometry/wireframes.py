@@ -11,7 +11,7 @@ from physics.errors import SceneError
 from physics.geometry.arrays import Floats
 from physics.geometry.rotations import quaternion_of, rotate
 from physics.geometry.solids import SolidGeometry, geometry_of
-from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Shape, Sphere
+from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Shape, Sphere, Wedge
 
 CORNERS: Final = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
 NO_EDGES: Final = np.empty((0, 2, 3))
@@ -51,7 +51,7 @@ def _shape_edges(shape: Shape, dummy: bool) -> Floats:
             return np.concatenate([edges, MERIDIANS * shape.radius + halves * UP * shape.height / 2])
         case Plane():
             return np.asarray(PLANE)
-        case Hull() | Mesh():
+        case Hull() | Wedge() | Mesh():
             try:
                 geometry = geometry_of(shape, dummy)
             except SceneError:  # Its file has gone since the body was added; the body lives on.

@@ -26,7 +26,7 @@ from physics.model.nodes import Field, Joint, Node
 from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
 from physics.model.settings import Camera
-from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Shape, Sphere
+from physics.model.shapes import Box, Capsule, Cylinder, Mesh, Plane, Polyhedron, Shape, Sphere
 from physics.model.water import Water
 from physics.rigid.readouts import SurfaceValues, shape_surface
 from physics.simulation import Simulation
@@ -139,7 +139,7 @@ class GltfExporter:
                 self.meshes.shape_node(shape, body, shown),
                 self._lost(shape, _all_but_extras(shape), body.name),
             )
-            if isinstance(shape, Hull | Mesh):
+            if isinstance(shape, Polyhedron | Mesh):
                 source = self.builder.shared("nodes", {"mesh": self.meshes.mesh(shape, body)})
                 geometry = {"node": source, "convexHull": self._is_convex(body, shape)}
                 kept |= {"collision": shape.collision} if isinstance(shape, Mesh) else {}
@@ -147,7 +147,7 @@ class GltfExporter:
                 geometry = {"shape": self._implicit(shape)}
             yield item | self._collider(body, shape, geometry) | ({"extras": {KEPT: kept}} if kept else {})
 
-    def _is_convex(self, body: Solid, shape: Hull | Mesh) -> bool:
+    def _is_convex(self, body: Solid, shape: Polyhedron | Mesh) -> bool:
         return len(self.simulation.geometries_of(body.name)[source_of(shape)].parts) == 1
 
     def _collider(self, body: Solid, shape: Shape, geometry: Json) -> Json:

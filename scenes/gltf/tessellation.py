@@ -16,7 +16,7 @@ from physics.geometry.rotations import quaternion_of, rotate
 from physics.geometry.solids import geometry_of
 from physics.model.fracture import Fracture
 from physics.model.keys import ZERO
-from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Shape, Sphere
+from physics.model.shapes import Box, Capsule, Cylinder, Mesh, Plane, Polyhedron, Shape, Sphere
 
 _SIDES: Final = 32
 _PLANE_WIDTH: Final = 100.0
@@ -43,7 +43,7 @@ def _model(shape: Shape) -> MeshPiece:
         case Plane():
             corners = np.array([(-1, 0, -1), (-1, 0, 1), (1, 0, 1), (1, 0, -1)]) * _PLANE_WIDTH / 2
             return piece_of(corners, np.array([(0, 1, 2), (0, 2, 3)]), MeshMaterial())
-    assert isinstance(shape, Hull)
+    assert isinstance(shape, Polyhedron)
     return _piece(geometry_of(shape, False).surface)
 
 

@@ -58,7 +58,7 @@ def is_shown(key: Key, spec: Spec) -> bool:
     """Return whether a key has a row. Under Notes, only a key that is not at its default has."""
     if editor_type_of(spec).row(key.name).hidden(spec):
         return False
-    return key.group != "Notes" or getattr(spec, key.name) != key.default
+    return key.group != "Notes" or (key.name != "set_aside" and getattr(spec, key.name) != key.default)
 
 
 def shown_for(session: Session, name: str, spec: Spec, path: tuple[str, ...], key: Key) -> ShownValue:

@@ -9,7 +9,7 @@ from app.window.common.values import plain
 from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.model.bodies import Solid
-from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Shape, Sphere
+from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Shape, Sphere, Wedge
 
 
 def scale_extent(node: Any, factors: Floats) -> dict[str, Any]:
@@ -44,7 +44,7 @@ def _shape(shape: Shape, factors: Floats) -> Shape:
             keys["radius"] = _times(shape.radius, _strongest(own))
         case Capsule() | Cylinder():
             keys |= {"radius": _times(shape.radius, _strongest(own[::2])), "height": _times(shape.height, own[1])}
-        case Box():
+        case Box() | Wedge():
             keys["size"] = _times(shape.size, own)
         case Hull():
             keys["points"] = _times(shape.points, own)

@@ -31,7 +31,7 @@ from physics.model.fracture import Fracture
 from physics.model.keys import Key
 from physics.model.nodes import whole_of_piece
 from physics.model.ragdolls import Ragdoll
-from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Shape, Sphere
+from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Polyhedron, Shape, Sphere, Wedge
 from physics.simulation import Simulation
 from render.drawers.solids import shown_shapes
 from render.geometry.shapes import prepare_to_draw
@@ -66,6 +66,7 @@ _SHAPE_PICTURES: Final[dict[type[Shape], Picture]] = {
     Capsule: icons.CAPSULE,
     Cylinder: icons.CYLINDER,
     Hull: icons.HULL,
+    Wedge: _RAMP,
     Mesh: icons.MESH,
     Plane: icons.PLANE,
 }
@@ -92,7 +93,7 @@ def _icon_of_dummy(dummy: Dummy) -> Icon:
 
 def _preload(body: Rigid | Dummy) -> None:
     for shape in body.shapes:
-        if isinstance(shape, Hull | Mesh):
+        if isinstance(shape, Polyhedron | Mesh):
             geometry_of(shape, isinstance(body, Dummy))
     for shape in shown_shapes(body):
         if isinstance(shape, Mesh):

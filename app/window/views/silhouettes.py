@@ -12,7 +12,7 @@ from app.window.common.geometry import WORLD, Isometry
 from app.window.types.table import editor_type_of
 from physics.geometry.arrays import Floats
 from physics.geometry.mesh_files import load_mesh
-from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Sphere
+from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Sphere, Wedge
 
 _CORNERS: Final = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 _RING: Final = np.array([(np.cos(angle), 0, np.sin(angle)) for angle in np.linspace(0, 2 * np.pi, 16, endpoint=False)])
@@ -50,8 +50,8 @@ def _piece_of(form: tuple[Any, ...]) -> ConvexPiece | None:
     elif kind in (Capsule, Cylinder):
         end = (_BALL[::2] if kind is Capsule else _RING) * sizes[0]
         points = np.vstack([end + np.array([0, side * sizes[1], 0]) for side in (-0.5, 0.5)])
-    elif kind is Hull:
-        points = np.array(sizes[0])
+    elif kind in (Hull, Wedge):
+        points = np.array(sizes[-1])
     elif kind is Mesh:
         points = load_mesh(sizes[0]).bounds.mean(axis=0) + _CORNERS * np.ptp(load_mesh(sizes[0]).bounds, axis=0)
         points = points * sizes[1]
