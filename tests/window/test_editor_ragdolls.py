@@ -72,8 +72,8 @@ def test_a_fallen_figure_moves_whole_while_paused_and_starts_standing_there():
     drag(editor, head, head + np.array([2, 1, 0]))
     after = sim.frame().centers[[sim.slot_of(bone) for bone in sim.bones_of("sam")]]
     assert after - before == pytest.approx(np.tile([2, 1, 0], (len(after), 1)), abs=0.1)
-    x, _, z = np.average(after, axis=0, weights=[sim.get(bone, "mass") for bone in sim.bones_of("sam")])
-    assert editor.session.opening.bodies[1].position == pytest.approx((x, 1, z), abs=0.05)
+    x, _, _ = np.average(after, axis=0, weights=[sim.get(bone, "mass") for bone in sim.bones_of("sam")])
+    assert editor.session.opening.bodies[1].position == pytest.approx((x, 1, 0), abs=0.05)
 
 
 def test_a_fallen_figure_hung_by_its_head_hangs_by_the_same_point_after_reset():

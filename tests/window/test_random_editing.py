@@ -4,13 +4,14 @@ import random
 
 import numpy as np
 import pytest
-from editing_helpers import BALL, FLOOR, TANK, bytes_of, editor_of, spot
+from editing_helpers import BALL, FLOOR, TANK, bytes_of, editor_of, settle, spot
 from msgspec.structs import replace
 
 import scenes
 from app.window.analysis.series import center_of, keys_for
 from app.window.common import values
 from app.window.controller import edits
+from app.window.controller.documents import Documents
 from app.window.controller.gesture import Gesture, ViewportPoint, gizmo_of
 from app.window.document import clips
 from app.window.inspector import rows
@@ -224,9 +225,11 @@ def test_undo_restores_the_scene_exactly(seed, tmp_path):
                 if monkey.chance.random() < 0.3:  # Once time has passed, undo takes another way.
                     session.playhead.step(1)
                     editor.undo()
+                    settle(Documents(editor))  # That of a scene with hundreds of pieces is made in the background.
                     assert session.opening is before[0], action
                     session.playhead.step(1)
                     editor.redo()
+                    settle(Documents(editor))
                     assert session.opening is after[0], action
             if after[0] is not before[0]:
                 Simulation(session.opening)  # Reset has to work.

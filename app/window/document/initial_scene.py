@@ -76,12 +76,12 @@ class InitialScene:
             owner = figure_of_bone(name, self._sim.nodes) or name
             node = changed.get(owner) or self.node(owner)
             changed[owner] = with_path({node.name: node}, self.first_name(name), keys, value)
-        return self._with(changed)
+        return self.with_specs(changed)
 
     def with_values(self, changes: Mapping[str, Mapping[str, Any]]) -> Scene:
         """Return the scene with several keys of several nodes set."""
         nodes = {name: replace(self.node(name), **values) for name, values in changes.items()}
-        return self._with({name: checked(node, type(node), name) for name, node in nodes.items()})
+        return self.with_specs({name: checked(node, type(node), name) for name, node in nodes.items()})
 
     def with_added(self, nodes: Iterable[Node]) -> Scene:
         """Return the scene with more bodies and fields."""
@@ -136,7 +136,8 @@ class InitialScene:
             name, history = _old_name(latest), list(_before(latest, history))
         return name, None
 
-    def _with(self, changed: Mapping[str, Node]) -> Scene:
+    def with_specs(self, changed: Mapping[str, Node]) -> Scene:
+        """Return the scene with other starting specs for some nodes."""
         nodes, events = dict(self._nodes), self._scene.events
         for name, node in changed.items():
             first, adding = self._origin(name)

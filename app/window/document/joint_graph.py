@@ -65,6 +65,16 @@ class JointGraph:
     def joints_on(self, body: str) -> list[Joint]:
         return self._joints.get(body, [])
 
+    def machine_of(self, body: str) -> list[str]:
+        """Return a body, and all that joints connect it with."""
+        found = {body: None}
+        for held in (waiting := [body]):
+            for end in (end for joint in self.joints_on(held) for end in bodies_of(self._sim, joint)):
+                if end not in found:
+                    found[end] = None
+                    waiting.append(end)
+        return waiting
+
     def hanging_from(self, body: str) -> list[str]:
         """Return the bodies that a body holds, directly or through each other, and that nothing else holds."""
         found = {body: None}

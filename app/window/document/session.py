@@ -10,6 +10,7 @@ from app.window.document.initial_scene import InitialScene, names_in
 from app.window.document.joint_graph import JointGraph
 from app.window.document.move_jointed import move_jointed_bodies
 from app.window.document.playhead import Playhead
+from app.window.document.strays import Strays
 from app.window.document.timeline import EditKind
 from app.window.types.table import editor_type_of, is_dynamic
 from physics.errors import SceneError
@@ -108,7 +109,9 @@ class Session:
             for name in values:
                 self._check_path(name, keys, values[name])
             if any(Effect.POSE in effect_of(self.spec_of(name), keys[0]) for name in values if self.has(name)):
+                starts = self._starts_of_machines(keys, values)
                 self._set_poses({name: {keys: value} for name, value in values.items()})
+                self._start_as(starts)
                 return
             plain = {}
             for name, value in values.items():
@@ -123,8 +126,13 @@ class Session:
                     plain[name] = value
             self._set_plainly(keys, plain)
 
-    def place(self, poses: Mapping[str, Mapping[str, Vector]], lifts: Mapping[str, float] | None = None) -> None:
-        """Set positions and rotations.
+    def place(
+        self,
+        poses: Mapping[str, Mapping[str, Vector]],
+        lifts: Mapping[str, float] | None = None,
+        starts: Mapping[str, Node] | None = None,
+    ) -> None:
+        """Set positions and rotations. The bodies then start there too, but for those that have a spec in `starts`.
 
         A figure that starts standing starts higher than that by its entry in `lifts`.
         """
@@ -134,6 +142,20 @@ class Session:
                 if lift and not self._jointed_or_posed([name]):
                     height = round(poses[name]["position"][1] + lift, 5)
                     self.playhead.opening = self.start.with_each(("position", "y"), {name: height})
+            self._start_as(starts or {})
+
+    def _start_as(self, starts: Mapping[str, Node]) -> None:
+        if starts:
+            self.playhead.opening = self.start.with_specs(starts)
+
+    def _starts_of_machines(self, keys: tuple[str, ...], values: Mapping[str, object]) -> dict[str, Node]:
+        """Return how the machines that have strayed are to start, once a key of their bodies' poses is set."""
+        starts: dict[str, Node] = {}
+        if self.sim.steps and keys[0] in ("position", "rotation"):
+            joined = JointGraph(self.sim)
+            for name in filter(joined.joints_on, values):
+                starts |= Strays(self.sim, self.start, joined, [name]).with_key(name, keys, values[name])
+        return starts
 
     def add(self, nodes: Sequence[Node]) -> None:
         """Add nodes, the joints last. A joint on a body that Reset forgets, such as a piece, is forgotten with it."""

@@ -15,6 +15,8 @@ from app.window.common.values import short
 from app.window.document.joint_graph import JointGraph, sag_of
 from app.window.document.long_edits import EditQueue
 from app.window.document.session import Session, describe_names
+from app.window.document.strays import Strays
+from app.window.document.transforms import pose_keys
 from app.window.tools.picker import Pick
 from app.window.tools.throws import impulse_for
 from app.window.types.paths import seat_on
@@ -93,12 +95,12 @@ class GroupMove:
         self._first = None if self._long else self._places_in(queue.session)
         self._last, self._turned = WORLD, False
 
-    def _places_in(self, session: Session) -> tuple[dict[str, Isometry], dict[str, float]]:
-        """Return the nodes' poses, and how far each figure has sagged."""
+    def _places_in(self, session: Session) -> tuple[dict[str, Isometry], dict[str, float], Strays]:
+        """Return the nodes' poses, how far each figure has sagged, and their starts."""
         sim, start = session.sim, session.start
         starts = {name: start.node(name) for name in self._names if session.has(name)}
         lifts = {name: sag_of(sim, name, node) for name, node in starts.items() if editor_type_of(node).has_bones}
-        return {name: pose_of(sim, name) for name in starts}, lifts
+        return {name: pose_of(sim, name) for name in starts}, lifts, Strays(sim, start, JointGraph(sim), starts)
 
     def move(self, motion: Isometry) -> None:
         """Put the nodes where a motion takes their first poses."""
@@ -111,7 +113,7 @@ class GroupMove:
         )
 
     def _place(self, motion: Isometry, turned: bool, session: Session) -> None:
-        first, lifts = self._first = self._first or self._places_in(session)
+        first, lifts, strays = self._first = self._first or self._places_in(session)
         poses = {}
         for name, pose in first.items():
             if not session.has(name):
@@ -119,10 +121,9 @@ class GroupMove:
             if not turned:
                 poses[name] = {"position": rounded(motion.point(pose.position))}
                 continue
-            poses[name] = keys = (pose := motion.after(pose)).as_keys()
-            if editor_type_of(session.spec_of(name)).stays_level:  # Past a quarter turn, Euler angles would tilt it.
-                keys["rotation"] = rounded((0, np.degrees(np.arctan2(*pose.turn[::2, 2])), 0))
-        session.place(poses, {name: lift for name, lift in lifts.items() if name in poses})
+            poses[name] = pose_keys(session.spec_of(name), motion.after(pose))
+        starts = {name: node for name, node in strays.after(motion, lifts).items() if session.has(name)}
+        session.place(poses, {name: lift for name, lift in lifts.items() if name in poses}, starts)
 
 
 class PlaneDrag(Drag):
