@@ -8,6 +8,7 @@ import numpy as np
 
 from physics.geometry.arrays import Floats
 from physics.geometry.rotations import conjugate, rotate
+from physics.model.keys import Vector
 from physics.model.nodes import Node
 from render.camera import project
 from render.drawer import Picture, label_of
@@ -25,7 +26,8 @@ MAX_LABEL_WIDTH: Final = 18  # Ems.
 GAP: Final = 0.4  # Ems, between a thing and its label.
 # Up to this many labels in view step out of each other's way, in at most this many rounds.
 MAX_STACKED: Final = 64
-STACKING_ROUNDS: Final = 6
+STACKING_ROUNDS: Final = 12
+MAX_SHOWN: Final = 400  # More than a picture has room for.
 
 
 class TextLayer:
@@ -87,12 +89,15 @@ class Labels:
         atlas = self._labels.atlas
         return atlas.block(text, min(MAX_LABEL_WIDTH * atlas.size, self._size[0]))
 
-    def draw(self, picture: Picture, notes: Mapping[int, str]) -> None:
-        """Draw the labels and the caption. `notes` are lines to go under labels, by slot."""
+    def draw(self, picture: Picture, notes: Mapping[int, str], keep_clear: Sequence[Vector] = ()) -> None:
+        """Draw the labels and the caption. `notes` are lines to go under labels, by slot.
+
+        No label covers another, or the box in the picture around the points `keep_clear`.
+        """
         frame = picture.frame
         self._set_texts(frame.nodes, picture.options.labels, notes)
         if len(self._slots):
-            self._labels.draw(*self._place_labels(picture.poses, picture.layout, picture.view))
+            self._labels.draw(*self._place_labels(picture.poses, picture.layout, picture.view, keep_clear))
         if frame.caption.strip():
             width, height = self._size
             if frame.caption != self._caption:
@@ -115,7 +120,9 @@ class Labels:
         self._sides = np.where([DRAWERS[type(nodes[slot])].has_label_below(nodes[slot]) for slot in blocks], -1, 1)
         self._labels.set_blocks(list(blocks.values()))
 
-    def _place_labels(self, poses: Poses, layout: Layout, view: Viewpoint) -> tuple[Floats, np.ndarray]:
+    def _place_labels(
+        self, poses: Poses, layout: Layout, view: Viewpoint, keep_clear: Sequence[Vector]
+    ) -> tuple[Floats, np.ndarray]:
         """Return each label's top left corner in pixels, and whether it shows."""
         slots, sides, sizes = self._slots, self._sides, self._labels.sizes
         middles, reaches = _label_anchors(slots, poses, layout, view)
@@ -127,8 +134,13 @@ class Labels:
         in_view = ((seen[:, :2] >= 0) & (seen[:, :2] <= self._size)).all(axis=1)
         corners[in_view] = np.clip(corners[in_view], 0, self._size - sizes[in_view])
         shown = (anchors[:, 2] > view.near) & ((corners + sizes > 0) & (corners < self._size)).all(axis=1)
-        if 1 < shown.sum() <= MAX_STACKED:
-            corners[shown] = _stack_labels(corners[shown], sizes[shown], sides[shown])
+        taken = np.empty((0, 2, 2))
+        if len(keep_clear) and (spots := project(view.camera, np.array(keep_clear), *self._size))[:, 2].min() > 0:
+            taken = np.array([[spots[:, :2].min(axis=0) - gap, spots[:, :2].max(axis=0) + gap]])
+        if shown.sum() + len(taken) > 1:
+            corners[shown], shown[shown] = arrange_labels(
+                corners[shown], sizes[shown], sides[shown], taken, self._size[1]
+            )
         return corners, shown
 
     def release(self) -> None:
@@ -165,15 +177,49 @@ def _label_anchors(slots: np.ndarray, poses: Poses, layout: Layout, view: Viewpo
     return middles[slots], reaches[slots]
 
 
-def _stack_labels(corners: Floats, sizes: Floats, sides: np.ndarray) -> Floats:
-    """Move each label that covers an earlier one past it: up, or down where its side is -1."""
+def arrange_labels(
+    corners: Floats, sizes: Floats, sides: np.ndarray, taken: Floats, height: float
+) -> tuple[Floats, np.ndarray]:
+    """Return the corners of labels that keep off each other and the boxes `taken`, and which of them found room.
+
+    A few step aside: up, or down where their side is -1 or the picture ends. Of a crowd, the earliest stay.
+    """
+    shown = np.ones(len(corners), bool)
+    if len(corners) <= MAX_STACKED:
+        stacked = _stack_labels(corners, sizes, sides, taken)
+        if (outside := (stacked[:, 1] < 0) | (stacked[:, 1] + sizes[:, 1] > height)).any():
+            stacked = _stack_labels(corners, sizes, np.where(outside, -sides, sides), taken)
+        corners = stacked
+    else:
+        # Two that start in one cell are sure to overlap.
+        firsts = np.unique(corners // np.maximum(np.median(sizes, axis=0), 1) @ (1, 1e6), return_index=True)[1]
+        shown[:] = False
+        shown[np.sort(firsts)[:MAX_SHOWN]] = True
+    covers = _covers(corners[shown], sizes[shown], taken)
+    kept = np.ones(covers.shape[1], bool)
+    while not np.array_equal(kept[len(taken) :], free := ~(covers & kept).any(axis=1)):
+        kept[len(taken) :] = free
+    shown[shown] = free
+    return corners, shown
+
+
+def _covers(corners: Floats, sizes: Floats, taken: Floats) -> np.ndarray:
+    """Return for each label whether it covers each box that is `taken`, and then each earlier label."""
+    lows, highs = np.concatenate([taken[:, 0], corners]), np.concatenate([taken[:, 1], corners + sizes])
+    return np.tril(((corners[:, None] < highs) & ((corners + sizes)[:, None] > lows)).all(axis=2), len(taken) - 1)
+
+
+def _stack_labels(corners: Floats, sizes: Floats, sides: np.ndarray, taken: Floats) -> Floats:
+    """Move each label that covers a box or an earlier label past it: up, or down where its side is -1."""
+    corners = corners.copy()
     for _ in range(STACKING_ROUNDS):
-        ends = corners + sizes
-        covers = np.tril(((corners[:, None] < ends) & (ends[:, None] > corners)).all(axis=2), -1)
+        covers = _covers(corners, sizes, taken)
         # It waits until the label in its way has settled, so that a row becomes two rows and not a staircase.
-        covers &= ~covers.any(axis=1)
+        covers[:, len(taken) :] &= ~covers.any(axis=1)
         if not covers.any():
             break
-        moves = np.where(sides[:, None] > 0, ends[:, None, 1] - corners[:, 1], ends[:, 1] - corners[:, None, 1]) + 1
+        top, bottom = corners[:, 1], corners[:, 1] + sizes[:, 1]
+        tops, bottoms = np.concatenate([taken[:, 0, 1], top]), np.concatenate([taken[:, 1, 1], bottom])
+        moves = np.where(sides[:, None] > 0, bottom[:, None] - tops, bottoms - top[:, None]) + 1
         corners[:, 1] -= sides * (moves * covers).max(axis=1)
     return corners

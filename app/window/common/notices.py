@@ -63,6 +63,10 @@ class NoticeQueue:
     def withdraw(self, topic: str) -> None:
         self._queue = [notice for notice in self._queue if notice.topic != topic]
 
+    def forget_scene(self) -> None:
+        """Withdraw all that is about the open scene. What tells of a saved file, or must be dismissed, stays."""
+        self._queue = [notice for notice in self._queue if notice.path or notice.seconds_left == math.inf]
+
     @contextmanager
     def relaying(self, log: logging.Logger) -> Iterator[None]:
         """Show as notices the warnings that this thread logs within a `with` block."""

@@ -2,13 +2,16 @@
 
 import math
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Final, Literal
 
 import msgspec
 from msgspec import inspect
 
-from physics.model.keys import Key, Spec
+from physics.geometry.rotations import euler_of, quaternion_of
+from physics.model.keys import Key, Spec, keys_of
+from physics.model.shapes import BaseShape
 
 Control = Literal[
     "note",
@@ -28,11 +31,33 @@ Control = Literal[
 ]
 
 _WORDS: Final = {"center": "centre", "color": "colour", "a": "A", "b": "B"}
+_LABELS: Final = {"material": "Looks like"}  # Material is the preset.
+# A shape has these keys beside its body's, in the same panel.
+_SHAPE_LABELS: Final = {"position": "Offset", "rotation": "Turn"}
 
 
 def label_of(key: Key) -> str:
-    label = " ".join(_WORDS.get(word, word) for word in key.name.split("_"))
+    """Return the label of a key's row."""
+    if (own := keys_of(BaseShape).get(key.name)) and own.help == key.help and key.group != "Notes":
+        return _SHAPE_LABELS.get(key.name) or f"Own {label_of_name(key.name).lower()}"
+    return label_of_name(key.name)
+
+
+def label_of_name(name: str) -> str:
+    label = _LABELS.get(name) or " ".join(_WORDS.get(word, word) for word in name.split("_"))
     return f"Body {label}" if len(label) == 1 else label[0].upper() + label[1:]
+
+
+def numbers_of(key: Key, vector: tuple[float, ...]) -> tuple[float, ...]:
+    """Return the numbers that are shown for a vector: for a quaternion, its three angles."""
+    if key.unit == "°" and len(vector) == 4:
+        return tuple(round(angle, 6) for angle in euler_of(quaternion_of(vector)))
+    return vector
+
+
+def with_parts(vector: Sequence[object], parts: Mapping[int, object]) -> tuple[object, ...]:
+    """Return a vector with some of its numbers replaced."""
+    return tuple(parts.get(index, number) for index, number in enumerate(vector))
 
 
 def kinds_of(key: Key) -> tuple[inspect.Type, ...]:
@@ -133,6 +158,16 @@ def parsed(text: str, whole: bool = False) -> object:
     if len(numbers) > 1:
         return numbers
     return int(numbers[0]) if whole and numbers[0].is_integer() else numbers[0]
+
+
+def parsed_parts(names: Sequence[str], texts: Mapping[str, str]) -> dict[int, object]:
+    """Parse what was typed into the named fields of a vector, by place. One field may be given all the numbers."""
+    parts: dict[int, object] = {}
+    for name, text in texts.items():
+        value = parsed(text)
+        is_whole = isinstance(value, list) and len(value) == len(names)
+        parts |= dict(enumerate(value)) if isinstance(value, list) and is_whole else {names.index(name): value}
+    return parts
 
 
 def words_as_text(words: tuple[str, ...]) -> str:

@@ -80,6 +80,7 @@ class Documents:
         assert orphan is not None
 
         def adopt(session: Session) -> None:
+            self.editor.notices.forget_scene()
             self.editor.adopt(session)
             self.editor.pause()  # In case it was playing that crashed.
             self._autosave.adopt(orphan)
@@ -109,9 +110,9 @@ class Documents:
     def open_gallery(self, name: str) -> None:
         self._open(f"Opening {name}", lambda: Session(gallery.scene(name)))
 
-    def open_file(self, path: Path) -> None:
+    def open_file(self, path: Path, remarks: Sequence[str] = ()) -> None:
         """Open a scene file. A glTF is not saved back to: that would lose what Ballast does not read of it."""
-        losses: list[str] = []
+        losses = list(remarks)
         source = None if path.suffix.lower() in GLTF_SUFFIXES else path
         self._open(f"Opening {path.name}", lambda: Session(load_with_notices(str(path), losses.append), source), losses)
 
@@ -123,6 +124,7 @@ class Documents:
         self.editor.jobs.add(label, build, lambda session: self._guarded(partial(self._adopt, session, remarks)))
 
     def _adopt(self, session: Session, remarks: Sequence[str]) -> None:
+        self.editor.notices.forget_scene()
         self.editor.adopt(session)
         for remark in remarks:
             self.editor.notices.post(remark)
@@ -133,9 +135,8 @@ class Documents:
         """Open a scene or a trace, and add meshes: along `ray` if there is one, or else where there is room."""
         scene_files = [path for path in paths if path.suffix.lower() == SCENE_SUFFIX or is_gltf_scene(path)]
         if scene_files:
-            self.open_file(scene_files[0])
-        if len(scene_files) > 1:
-            self.editor.notices.post(f"One scene is open at a time: taking {scene_files[0].name}.")
+            remark = f"One scene is open at a time: taking {scene_files[0].name}."
+            self.open_file(scene_files[0], [remark] * (len(scene_files) > 1))
         landing = self.editor.landing(ray) if ray and not scene_files else None
         row = DropRow(landing, axes(self.editor.camera)[0]) if landing else None
         for path in paths:

@@ -11,7 +11,7 @@ from physics.model.ragdolls import BoneOverride
 # Nodes that are alike in these have the same presets, so the preset rows need to look at only one of them.
 _SORTING_KEYS: Final = (
     *("material", "density", "friction", "static_friction", "restitution"),
-    *("viscosity", "pattern", "stiffness"),
+    *("viscosity", "pattern", "stiffness", "immovable"),
 )
 
 

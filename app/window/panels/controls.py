@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,9 +13,9 @@ from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2, ImVec4
 
 from app.window.common import values
-from app.window.ui import theme, widgets
+from app.window.common.wording import plain_words
+from app.window.ui import landmarks, theme, widgets
 from app.window.ui.theme import px
-from physics.geometry.rotations import euler_of, quaternion_of
 from physics.model.keys import Key
 
 UNSET_HINT: Final = "not set"
@@ -43,9 +43,17 @@ class KeyRow:
     suggestion: Callable[[], object] | None = None  # A first value, for a key of several numbers that is not set.
     mixed: bool = False  # The selected nodes differ in it.
     reset: Callable[[], None] | None = None  # If it is not at its default.
+    # Given a path, the numbers shown and new ones by their places. Without it, the whole vector is `set`.
+    set_parts: Callable[[tuple[str, ...], Sequence[float], Mapping[int, object]], None] | None = None
 
     def change(self, value: object) -> None:
         self.set(self.path, value)
+
+    def change_parts(self, shown: Sequence[float], parts: Mapping[int, object]) -> None:
+        if self.set_parts:
+            self.set_parts(self.path, shown, parts)
+        else:
+            self.change(values.with_parts(shown, parts))
 
 
 def draw(row: KeyRow) -> None:
@@ -57,6 +65,7 @@ def draw(row: KeyRow) -> None:
     imgui.begin_group()
     (_name if row.options else CONTROLS[control])(row, width)
     imgui.end_group()
+    landmarks.note(".".join(row.path))
     imgui.pop_style_color()
     imgui.pop_id()
 
@@ -68,6 +77,18 @@ def plain_label(label: str, help: str) -> float:
     widgets.tooltip(help)
     imgui.same_line(0, 0)
     return room
+
+
+def combo(name: str, options: Sequence[str], chosen: set[str], width: float, again: bool = False) -> str | None:
+    """Draw a choice for a row that is no key, and return what was picked. With `again`, that may be what it had."""
+    picked = None
+    imgui.set_next_item_width(width)
+    if imgui.begin_combo(f"##{name}", next(iter(chosen)) if len(chosen) == 1 else MIXED_HINT):
+        for option in options:
+            if imgui.selectable(f"{option}###choose {option}", {option} == chosen)[0] and (again or {option} != chosen):
+                picked = option
+        imgui.end_combo()
+    return picked
 
 
 def _columns() -> tuple[float, float]:
@@ -83,7 +104,7 @@ def _label(row: KeyRow, with_unit: bool) -> float:
     resettable = row.reset is not None and not row.clearable and pointed_at and imgui.is_window_hovered(_EVEN_IF_ACTIVE)
     unit = f" {MIXED_HINT if row.mixed else row.key.unit}".rstrip() * with_unit
     _label_text(values.label_of(row.key), unit, column - 0.8 * height * (row.clearable or resettable))
-    widgets.tooltip(row.key.help, row.footnote)
+    widgets.tooltip(plain_words(row.key.help), row.footnote)
     imgui.same_line(0, 0)
     if row.clearable and widgets.icon_button("clear", icons.ICON_FA_XMARK, "Unset this key."):
         row.change(None)
@@ -121,7 +142,7 @@ def _number(row: KeyRow, width: float) -> None:
     if row.key.slider:
         scale = values.Scale(*row.key.slider)
         share = widgets.slider("slider", None if value is None else scale.share_of(value), width - field_width - px(4))
-        widgets.tooltip(row.key.help, row.footnote)
+        widgets.tooltip(plain_words(row.key.help), row.footnote)
         if imgui.is_item_clicked(1) and row.reset:
             row.reset()
         if share is not None and (new := round(scale.value_at(share)) if whole else scale.value_at(share)) != value:
@@ -145,75 +166,56 @@ def _number(row: KeyRow, width: float) -> None:
 
 
 def _vector(row: KeyRow, width: float) -> None:
-    vector, angles = row.value, row.key.unit == "°"
-    if angles and len(vector) == 4:
-        vector = tuple(round(angle, 6) for angle in euler_of(quaternion_of(vector)))
-
-    def change(index: int, new: object) -> None:
-        if angles or row.inherited:
-            row.change((*vector[:index], new, *vector[index + 1 :]))
-        else:  # Only this part, so that a moving body keeps the rest of its position or velocity.
-            row.set((*row.path, "xyzw"[index]), new)
-
+    vector = values.numbers_of(row.key, row.value)
     if len(vector) == 2:  # Such as a direction over water, or a cloth's size.
-        _numbers(row, vector, width, change, "xz", theme.AXES[::2])
+        _numbers(row, vector, width, "xz", theme.AXES[::2])
     else:
-        _numbers(row, vector, width, change)
+        _numbers(row, vector, width, "xyzw"[: len(vector)])
 
 
 def _range(row: KeyRow, width: float) -> None:
-    if row.value is None:
-        if row.suggestion and widgets.button("Set limits", width, ink=theme.MUTED):
-            row.change(row.suggestion())
-        return
-
-    def change(index: int, new: object) -> None:
-        row.change((*row.value[:index], new, *row.value[index + 1 :]))
-
-    _numbers(row, row.value, width, change, ("low", "high"), (theme.MUTED, theme.MUTED))
+    if row.value is not None:
+        _numbers(row, row.value, width, ("low", "high"), (theme.MUTED, theme.MUTED))
+    elif row.suggestion and widgets.button("Set limits", width, ink=theme.MUTED):
+        row.change(row.suggestion())
 
 
 def _matrix(row: KeyRow, width: float) -> None:
     """Draw a symmetric matrix: a cell and its mirror change together."""
     largest = max(abs(cell) for cells in row.value for cell in cells)
-    matrix = [[cell if abs(cell) > 1e-9 * largest else 0.0 for cell in cells] for cells in row.value]
+    cells = [cell if abs(cell) > 1e-9 * largest else 0.0 for cells in row.value for cell in cells]
 
-    def change(line: int, column: int, new: object) -> None:
-        row.change([[new if {i, j} == {line, column} else matrix[i][j] for j in range(3)] for i in range(3)])
+    def change(parts: Mapping[int, object]) -> None:
+        mirrored = values.with_parts(cells, {3 * (at % 3) + at // 3: new for at, new in parts.items()} | dict(parts))
+        row.change([mirrored[at : at + 3] for at in (0, 3, 6)])
 
-    for line in range(3):
-        imgui.push_id(str(line))
-        _numbers(row, tuple(matrix[line]), width, partial(change, line))
-        imgui.pop_id()
+    _numbers(row, cells, width, [f"{line}{column}" for line in "xyz" for column in "xyz"], change=change)
 
 
 def _numbers(
     row: KeyRow,
-    numbers: tuple[float, ...],
+    numbers: Sequence[float],
     width: float,
-    change: Callable[[int, object], None],
-    names: Sequence[str] = "xyzw",
+    names: Sequence[str],
     colors: Sequence[theme.Rgba] = theme.AXES,
+    change: Callable[[Mapping[int, object]], None] | None = None,
 ) -> None:
-    """Draw a field for each number, behind a coloured handle that scrubs it."""
-    gap, handle = px(3), px(9)
-    field_width = (width - gap * (len(numbers) - 1)) / len(numbers) - handle
+    """Draw a field for each number, behind a coloured handle that scrubs it. Nine are drawn in three lines."""
+    change = change or partial(row.change_parts, numbers)
+    gap, handle, columns = px(3), px(9), 3 if len(numbers) == 9 else len(numbers)
+    field_width = (width - gap * (columns - 1)) / columns - handle
+    group = widgets.FieldGroup(imgui.get_id("numbers"), lambda texts: change(values.parsed_parts(list(names), texts)))
     imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(px(4), imgui.get_style().frame_padding.y))
-    for index, number in enumerate(numbers):
-        axis = names[index]
-        if index:
+    for index, (axis, number) in enumerate(zip(names, numbers, strict=True)):
+        if index % columns:
             imgui.same_line(0, gap)
-        if moved := _handle(axis, colors[index], handle):
-            change(index, _scrubbed(row.key, number, moved))
+        if moved := _handle(axis, colors[index % columns], handle):
+            change({index: _scrubbed(row.key, number, moved)})
         imgui.same_line(0, 0)
         texts = [values.short(number if abs(number) > 1e-12 else 0.0, digits) for digits in (4, 3, 2, 1)]
         shown = next((text for text in texts if widgets.width_of(text) <= field_width - px(6)), texts[-1])
-        row.fields.field(axis, shown, field_width, partial(_typed, change, index), exact=f"{number:.10g}")
+        row.fields.field(axis, shown, field_width, group, exact=f"{number:.10g}")
     imgui.pop_style_var()
-
-
-def _typed(change: Callable[[int, object], None], index: int, text: str) -> None:
-    change(index, values.parsed(text))
 
 
 def _handle(axis: str, color: theme.Rgba, width: float) -> float:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, Final
 
@@ -12,9 +12,9 @@ from imgui_bundle.imgui import ImVec2, ImVec4
 
 from app.window.common import values
 from app.window.common.nodes import owner_of
-from app.window.controller import edits
+from app.window.controller import ballasting, edits, key_edits
 from app.window.controller.editor import Editor
-from app.window.inspector import rows
+from app.window.inspector import idle_keys, rows
 from app.window.inspector.air import AirWatch
 from app.window.inspector.flow import FlowWatch
 from app.window.inspector.multi_edit import MultiEdit
@@ -31,6 +31,7 @@ from app.window.panels import (
     readout_tiles,
     surface_notes,
 )
+from app.window.panels.mesh_rows import MeshRows
 from app.window.tools.placement import NEW_SHAPES
 from app.window.types.editor_type import RowOverride
 from app.window.types.table import editor_type_of, is_dynamic, starting_keys
@@ -40,7 +41,7 @@ from physics.model.bodies import Rigid
 from physics.model.keys import Key, Spec, keys_of, type_name
 from physics.model.nodes import Node
 from physics.model.ragdolls import BONE_MARK, Ragdoll
-from physics.model.shapes import BaseShape
+from physics.model.shapes import BaseShape, Mesh
 
 STATE_COLORS: Final = {"Broken": theme.RED, "Awake": theme.GREEN, "Frozen": theme.WATER}
 TABS: Final = ("Physics", "Scene")
@@ -58,6 +59,9 @@ class Parameters:
         self._surfaces = SurfaceWatch()
         self._air = AirWatch()
         self._flow = FlowWatch()
+        self._meshes = MeshRows(editor)
+        self._scrolled_for: tuple[object, str, int | None] = None, "", None
+        self._unset_limits: dict[tuple[str, ...], object] = {}  # By name and key, for Set limits to bring back.
 
     def start_renaming(self) -> None:
         self._editor.select([self._editor.selected])  # Of several, only the last.
@@ -83,9 +87,8 @@ class Parameters:
             widgets.paragraph(textwrap.shorten(description, 240, placeholder="…"), theme.MUTED)
             imgui.spacing()
         readout_tiles.draw(editor, name, spec)
-        # Bodies of one kind share a scroll position.
-        kind = "bone" if name in session.sim.parts else "rigid" if isinstance(spec, Rigid) else type_name(spec)
-        imgui.begin_child(f"keys of {kind}")
+        self._scroll_to_top_for(name)
+        imgui.begin_child("keys")
         imgui.push_id(widgets.printable(name))
         if not self._multi_edit.has_bones:
             preset_rows.draw(editor, self._multi_edit.names, self._multi_edit.sorts)
@@ -95,6 +98,16 @@ class Parameters:
         if editor.selection == (name,) and isinstance(session.spec_of(name), Rigid):
             engines.draw(editor, name)
         imgui.end_child()
+
+    def _scroll_to_top_for(self, name: str) -> None:
+        """Show the keys from the top if they are another node's. One that was renamed has its slot still."""
+        session, (last_session, last_name, last_slot) = self._editor.session, self._scrolled_for
+        slot = None if name == "world" else session.sim.slot_of(name)
+        if session is not last_session:
+            self._unset_limits.clear()
+        if session is not last_session or (name != last_name and (slot != last_slot or session.has(last_name))):
+            imgui.set_next_window_scroll(ImVec2(0, 0))
+        self._scrolled_for = session, name, slot
 
     def _moment(self) -> object:
         return self._editor.session.sim, self._editor.session.sim.revision, self._editor.selection
@@ -149,8 +162,7 @@ class Parameters:
                 for key in keys:
                     self._key(name, spec, (), key)
                     if self._is_current() and len(self._multi_edit.names) == 1:
-                        readout_tiles.draw_note(editor_type_of(spec).row(key.name).note(self._editor.session.sim, spec))
-                        surface_notes.draw(self._editor, self._surfaces, spec, key.name)
+                        self._under_row(name, spec, key)
                     if self._is_current() and key.name == "drag_coefficient":
                         flow_notes.draw(self._editor, self._flow, self._multi_edit.names)
                     if self._is_current():
@@ -159,6 +171,21 @@ class Parameters:
                 imgui.dummy(ImVec2(0, px(2)))
             if keys and starting and group == "Motion" and self._editor.session.has(name) and section("Motion now"):
                 readout_tiles.draw_motion(self._editor.session.sim, name, keys)
+
+    def _under_row(self, name: str, spec: Spec, key: Key) -> None:
+        """Draw the notes and buttons that go under a key of the one node that is selected."""
+        editor, sim = self._editor, self._editor.session.sim
+        idle = None if name in sim.parts else idle_keys.idle_note(spec, sim.settings, key)
+        readout_tiles.draw_note(idle or editor_type_of(spec).row(key.name).note(sim, spec))
+        surface_notes.draw(editor, self._surfaces, spec, key.name)
+        imgui.push_id(key.name)
+        if idle_keys.lacks_force(spec, key.name) and readout_tiles.note_button("Give it force", "Enough for its load."):
+            key_edits.start_motors(editor, [name], idle_keys.SPEED_KEYS[key.name])
+        if key.name == "center_of_mass" and ballasting.can_be_ballasted(spec):
+            help = "Ballasts it: moves its centre of mass so that it floats stably, the way up that it was made."
+            if readout_tiles.note_button("Float upright", help):
+                ballasting.float_upright(editor, name)
+        imgui.pop_id()
 
     def _is_current(self) -> bool:
         """Return whether the node is still what is being drawn. A row above may have renamed it or changed its type."""
@@ -250,6 +277,10 @@ class Parameters:
             for key in keys:
                 if key.name not in shared:
                     self._key(name, part, path, key)
+                    if self._is_current() and len(self._multi_edit.names) == 1:
+                        readout_tiles.draw_note(idle_keys.idle_note(part, self._editor.session.sim.settings, key))
+                        if isinstance(part, Mesh) and key.name == "file":
+                            self._meshes.draw(name, path, part)
             imgui.indent()
             if shared and section("Offset and own material", minor=True, start_open=path[-1] not in ("0", "visual")):
                 for key in keys:
@@ -262,10 +293,21 @@ class Parameters:
         return removed
 
     def _row(self, name: str, spec: Spec, path: tuple[str, ...], key: Key) -> controls.KeyRow:
-        session, change = self._editor.session, partial(edits.set_all, self._editor, self._multi_edit.names)
+        session, names = self._editor.session, self._multi_edit.names
         shown, mixed = rows.shown_for(session, name, spec, path, key), self._multi_edit.is_mixed(path)
         default = rows.default_for(session, name, spec, path, key, None if mixed else shown)
         override = editor_type_of(spec).row(key.name)
+
+        def change(path: tuple[str, ...], value: object) -> None:
+            if value is None and key.name.endswith("limits") and not mixed:
+                self._unset_limits[name, *path] = shown.value
+            if session is self._editor.session:  # Text may be committed after another scene has opened.
+                key_edits.set_value(self._editor, names, path, value)
+
+        def set_parts(path: tuple[str, ...], numbers: Sequence[float], parts: Mapping[int, object]) -> None:
+            if session is self._editor.session:
+                key_edits.set_parts(self._editor, names, path, numbers, parts)
+
         return controls.KeyRow(
             key,
             shown.value,
@@ -278,9 +320,10 @@ class Parameters:
             options=partial(override.names, session.sim, spec) if override.names else None,
             unset=override.null_name(spec),
             hint=override.null_hint or controls.UNSET_HINT,
-            suggestion=partial(rows.first_limits, session.sim, spec, key),
+            suggestion=lambda: self._unset_limits.get((name, *path)) or rows.first_limits(session.sim, spec, key),
             mixed=mixed,
             reset=None if default is None else partial(change, *default),
+            set_parts=set_parts,
         )
 
     def _about_scene(self) -> None:

@@ -44,16 +44,26 @@ def draw_note(note: tuple[str, bool] | None, indented: bool = True) -> None:
     if note:
         words, warns = note
         with theme.font(theme.TINY):
-            if indented and not warns:
+            if indented and not warns and widgets.width_of(words) < imgui.get_content_region_avail().x - px(18):
                 imgui.set_cursor_pos_x(imgui.get_window_width() - px(18) - widgets.width_of(words))
             sign = f"{icons.ICON_FA_TRIANGLE_EXCLAMATION}  " * warns
             widgets.paragraph(sign + words, theme.ACCENT if warns else theme.MUTED)
 
 
+def note_button(label: str, help: str) -> bool:
+    """Draw a small button under a row or its note, at the right, and return whether it was pressed."""
+    with theme.font(theme.TINY):
+        width = widgets.width_of(label) + px(20)
+        imgui.set_cursor_pos_x(imgui.get_window_width() - px(18) - width)
+        pressed = widgets.button(label, width)
+    widgets.tooltip(help)
+    return pressed
+
+
 def draw_motion(sim: Simulation, name: str, keys: Sequence[Key]) -> None:
     """Draw the live values of a body's velocities."""
     for key in keys:
-        width = plain_label(values.label_of(key), f"As it is now, in {key.unit}.")
+        width = plain_label(f"{values.label_of(key)} now", f"As it is now, in {key.unit}.")
         corner, height = imgui.get_cursor_screen_pos(), imgui.get_frame_height()
         imgui.dummy(ImVec2(width, height))
         for index, number in enumerate(sim.get(name, key.name)):

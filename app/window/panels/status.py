@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
 from app.window.common.notices import Notice, NoticeChoice
+from app.window.common.wording import reworded
 from app.window.controller.editor import Editor
 from app.window.ui import theme, widgets
 from app.window.ui.text_wrap import abridged
@@ -126,9 +127,10 @@ def _notice(notice: Notice) -> bool:
         widgets.text(*TONES[notice.tone])
         imgui.same_line(px(36))
         imgui.begin_group()
-        shown = abridged(notice.text, MOST_LINES, MOST_LETTERS)
+        words = reworded(notice.text)
+        shown = abridged(words, MOST_LINES, MOST_LETTERS)
         widgets.paragraph(shown, width=px(CARD_WIDTH - 70))
-        if shown != notice.text and imgui.text_link("Copy all of it"):
+        if shown != words and imgui.text_link("Copy all of it"):
             imgui.set_clipboard_text(widgets.printable(notice.text))
         if notice.path and imgui.text_link("Copy the path"):
             imgui.set_clipboard_text(widgets.printable(str(notice.path)))

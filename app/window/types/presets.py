@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Final
 
 from app.experiments import engine_presets
+from physics.model.bodies import Dummy
 from physics.model.keys import Spec, keys_of
 from physics.model.soft import Cloth
 from physics.simulation import Simulation
@@ -52,7 +53,15 @@ def _strength_by_mass(sim: Simulation, name: str, choice: str) -> dict[str, Any]
     return {"break_impulse": float(f"{sim.get(name, 'mass') * BREAKING_SPEEDS[choice] * share:.2g}")}
 
 
-MATERIALS: Final = Presets(
+def _density_set_aside(sim: Simulation, name: str, choice: str) -> dict[str, Any]:
+    """Return what makes a dummy as dense as its material, should it become a rigid or a breakable body."""
+    if not isinstance(dummy := sim.nodes[name], Dummy):
+        return {}
+    aside = {key: value for key, value in (dummy.set_aside or {}).items() if key != "mass"}
+    return {"set_aside": aside | {"density": MATERIALS.choices[choice]["density"]}}
+
+
+MATERIALS: Final[Presets] = Presets(
     "Material",
     "a rigid body or a dummy",
     "Sets density, friction, restitution and look together.",
@@ -70,6 +79,7 @@ MATERIALS: Final = Presets(
         static_friction=None,
         color=None,
     ),
+    derived=_density_set_aside,
 )
 LIQUIDS: Final = Presets(
     "Liquid",

@@ -1,15 +1,15 @@
 """The editor's own widgets. Users' text is drawn, never made a label, so that `##` in it stays text."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2, ImVec4
 
-from app.window.ui import theme
+from app.window.ui import landmarks, theme
 from app.window.ui.text_wrap import wrapped
 from app.window.ui.theme import Rgba, packed, px
 
@@ -85,6 +85,8 @@ def button(label: str, width: float = 0.0, fill: Rgba | None = None, ink: Rgba |
         imgui.push_style_color(part, ImVec4(*color))
     pressed = imgui.button(label, ImVec2(width, 0))
     imgui.pop_style_color(len(colors))
+    if "###" in label:  # Its words may change, and what follows is its name.
+        landmarks.note(label.rpartition("#")[2])
     return pressed
 
 
@@ -181,14 +183,22 @@ def logo(center: ImVec2, radius: float) -> None:
         draw.path_fill_convex(packed(color))
 
 
+@dataclass(frozen=True)
+class FieldGroup:
+    """Fields that make one value, such as a vector's. They count together, once the keyboard has left them all."""
+
+    name: int  # An id of ImGui's.
+    commit: Callable[[Mapping[str, str]], None]  # It is given the texts that were changed, by their fields' names.
+
+
 @dataclass
 class _Draft:
-    """Text that is being typed, and how to commit it."""
+    """Text that is being typed into a field or a group of them, and how to commit it."""
 
-    field: int
-    text: str
-    original: str
-    commit: Callable[[str], None]
+    group: FieldGroup
+    active: int  # The field that has the keyboard.
+    originals: dict[str, str] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)
 
 
 class TextFields:
@@ -205,32 +215,39 @@ class TextFields:
         name: str,
         shown: str,
         width: float,
-        commit: Callable[[str], None],
+        commit: Callable[[str], None] | FieldGroup,
         hint: str = "",
         exact: str | None = None,
     ) -> None:
         """Draw a text field. `exact` takes the place of a rounded `shown` once the field is entered."""
         label = f"##{name}"
-        field, corner = imgui.get_id(label), imgui.get_cursor_screen_pos()
+        own, corner = imgui.get_id(label), imgui.get_cursor_screen_pos()
+        group = commit if isinstance(commit, FieldGroup) else FieldGroup(own, lambda texts: commit(texts[name]))
+        draft = self._draft if self._draft and self._draft.group.name == group.name else None
         pointed_at = imgui.is_mouse_hovering_rect(corner, ImVec2(corner.x + width, corner.y + imgui.get_frame_height()))
         shown = printable(exact if exact is not None and pointed_at and imgui.is_mouse_clicked(0) else shown)
         imgui.set_next_item_width(width)
-        changed, typed = imgui.input_text_with_hint(label, hint, shown, imgui.InputTextFlags_.auto_select_all)
+        changed, typed = imgui.input_text_with_hint(
+            label, hint, draft.texts.get(name, shown) if draft else shown, imgui.InputTextFlags_.auto_select_all
+        )
         if imgui.is_item_activated():
-            self.finish()
-            self._draft = _Draft(field, shown, shown, commit)
-        if changed and self._draft and self._draft.field == field:
-            self._draft.text = typed
+            if draft is None:
+                self.finish()
+                self._draft = draft = _Draft(group, own)
+            draft.active = own
+            draft.originals.setdefault(name, shown)
+        if changed and draft and name in draft.originals:
+            draft.texts[name] = typed
 
     def end_frame(self) -> None:
         """Commit the draft if its field has lost the keyboard, or drop it on Escape."""
         if self._draft and imgui.is_key_pressed(imgui.Key.escape):
             self._draft = None
-        elif self._draft and imgui.internal.get_active_id() != self._draft.field:
+        elif self._draft and imgui.internal.get_active_id() != self._draft.active:
             self.finish()
 
     def finish(self) -> None:
         """Commit the draft now, if it differs from what was shown."""
         draft, self._draft = self._draft, None
-        if draft and draft.text != draft.original:
-            draft.commit(draft.text)
+        if draft and any(text != draft.originals[name] for name, text in draft.texts.items()):
+            draft.group.commit(draft.texts)
