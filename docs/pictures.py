@@ -1,6 +1,7 @@
-"""Makes docs/pictures/ and the gallery page: python docs/pictures.py [clip] [editor] [gallery]
+"""Makes the pictures of the docs and of the gallery: python docs/pictures.py [clip] [editor] [gallery] [SCENE ...]
 
-With no argument it makes all three. The editor's picture needs Xvfb, or else a display.
+`gallery` draws the scenes that have no picture yet, and writes the gallery page. A scene's name draws that one again,
+and `redraw` all of them. With no argument it makes everything. The editor's picture needs Xvfb, or else a display.
 """
 
 import contextlib
@@ -10,7 +11,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Final
 
@@ -67,29 +69,36 @@ def make_clip(scratch: Path) -> None:
     write_video((np.asarray(_opened(file)) for file in sorted(scratch.iterdir())), video)
 
 
-def make_gallery(scratch: Path) -> None:
-    folder, cells = FOLDER / "gallery", []
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    for name in gallery.names():
-        scene = gallery.scene(name)
-        moment = MOMENTS.get(name, (scene.duration or 4) / 4)
-        record(scene, scratch / "still.png", moment + 0.01, PICTURE_SIZE, 100)
-        _opened(scratch / "still.png").save(folder / f"{name}.jpg", quality=88, optimize=True)
-        words = scene.description.replace("|", r"\|")
-        cells.append(f"![{scene.title}](pictures/gallery/{name}.jpg)<br>`{name}`: {words}")
-    cells += [""] * (-len(cells) % COLUMNS)
-    rows = [[""] * COLUMNS, ["---"] * COLUMNS, *(cells[at : at + COLUMNS] for at in range(0, len(cells), COLUMNS))]
+def make_gallery(scratch: Path, again: Collection[str] = ()) -> None:
+    """Draw the pictures that are missing or wanted `again`, remove those of no scene, and write the page."""
+    paths = {name: gallery.picture_path(name) for name in gallery.names()}
+    for stale in set(paths[gallery.OPENING].parent.glob("*.jpg")) - set(paths.values()):
+        stale.unlink()
+    for name, path in paths.items():
+        if name in again or not path.exists():
+            scene = gallery.scene(name)
+            moment = MOMENTS.get(name, (scene.duration or 4) / 4)
+            record(scene, scratch / "still.png", moment + 0.01, PICTURE_SIZE, 100)
+            _opened(scratch / "still.png").save(path, quality=88, optimize=True)
     page = [
         "# The gallery",
         "",
         "<!-- This page and its pictures are made by docs/pictures.py. -->",
         "",
         "`ballast NAME` opens one of these, and `ballast record NAME -o clip.mp4` films it.",
-        "",
-        *(f"| {' | '.join(row)} |" for row in rows),
+        "To add one, give it a line in `scenes/gallery/__init__.py` and run `python docs/pictures.py gallery`.",
     ]
+    for topic, names in gallery.topics().items():
+        cells = [*map(_cell, names), *[""] * (-len(names) % COLUMNS)]
+        rows = [[""] * COLUMNS, ["---"] * COLUMNS, *(cells[at : at + COLUMNS] for at in range(0, len(cells), COLUMNS))]
+        page += ["", f"## {topic}", "", *(f"| {' | '.join(row)} |" for row in rows)]
     (DOCS / "gallery.md").write_text("\n".join(page) + "\n", encoding="utf-8")
+
+
+def _cell(name: str) -> str:
+    scene = gallery.scene(name)
+    words = scene.description.replace("|", r"\|")
+    return f"![{scene.title}](../scenes/gallery/pictures/{gallery.picture_path(name).name})<br>`{name}`: {words}"
 
 
 def make_editor(scratch: Path) -> None:
@@ -124,6 +133,7 @@ def _pose_editor() -> None:
     host, session = Host(), Session(gallery.scene(gallery.OPENING))
     host.content = bench = Workbench(host, session, lambda: None)
     editor = bench.editor
+    bench.tour.end()
     editor.selected = "oak"
     editor.lab.plot(["cork", "oak", "granite"], "position.y")
     while session.sim.time < EDITOR_MOMENT:
@@ -154,13 +164,15 @@ def _opened(path: Path) -> Image.Image:
 
 def main(arguments: list[str]) -> None:
     makers = {"clip": make_clip, "editor": make_editor, "gallery": make_gallery}
+    makers["redraw"] = partial(make_gallery, again=gallery.names())
+    makers |= {name: partial(make_gallery, again=[name]) for name in gallery.names() if name not in makers}
     if arguments == ["--pose"]:
         _pose_editor()
         return
     if set(arguments) - set(makers):
         sys.exit(__doc__)
     FOLDER.mkdir(exist_ok=True)
-    for name in arguments or makers:
+    for name in arguments or ("clip", "editor", "redraw"):
         with tempfile.TemporaryDirectory() as scratch:
             makers[name](Path(scratch))
     total = sum(file.stat().st_size for file in FOLDER.rglob("*") if file.is_file())

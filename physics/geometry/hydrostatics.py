@@ -20,6 +20,7 @@ UP: Final = np.array([0.0, 1.0, 0.0])
 HEELS: Final = (5, 10, 20, 30, 45, 60, 80, 100, 125, 150, 170)  # Degrees.
 BEARINGS: Final = 12  # The directions in which it is heeled.
 _MOST_TRIANGLES: Final = 6000  # A finer hull is heeled as a coarser copy.
+_AWASH: Final = 1.0005  # With less volume to spare than this, it has no waterplane to speak of.
 _GRID: Final = 32
 
 
@@ -82,7 +83,7 @@ def stability_of(pieces: Sequence[ShapeWithGeometry], volume: float) -> Stabilit
     Hollows displace liquid too, unless their rims are under it. The heels end where another rim goes under.
     """
     solid, hollows = outer_hull(pieces), list(hollows_of(pieces))
-    while volume_of(hull := np.concatenate([solid, *(hollow.corners for hollow in hollows)])) > volume * (1 + 1e-6):
+    while volume_of(hull := np.concatenate([solid, *(hollow.corners for hollow in hollows)])) > volume * _AWASH:
         upright = flotation_of(hull, volume)
         if len(dry := [hollow for hollow in hollows if not _floods(hollow, UP, upright.level)]) < len(hollows):
             hollows = dry

@@ -1,6 +1,7 @@
 """Ready-made scenes. Each is a function that uses only the keys of a scene file, and its docstring is its claim."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Final
 
 from physics.model.scene import Scene
@@ -26,48 +27,76 @@ from scenes.gallery import (
 
 OPENING: Final = "pool"
 
-_SCENES: Final[dict[str, Callable[[], Scene]]] = {
-    "pool": water.pool,
-    "archimedes": water.archimedes,
-    "liquids": water.liquids,
-    "waves": water.waves,
-    "capsize": water.capsize,
-    "harbour": harbours.harbour,
-    "pop-up": experiments.pop_up,
-    "laboratory": experiments.laboratory,
-    "free-kick": football.free_kick,
-    "gliders": flight.gliders,
-    "drag-race": free_fall.drag_race,
-    "drag-models": free_fall.drag_models,
-    "newton": free_fall.newton,
-    "bounce": free_fall.bounce,
-    "friction-ramp": slopes.friction_ramp,
-    "rolling-race": slopes.rolling_race,
-    "tumbling-box": spins.tumbling_box,
-    "spinning-top": spins.spinning_top,
-    "eulers-disc": spins.eulers_disc,
-    "cube-toss": spins.cube_toss,
-    "freezing": stacks.freezing,
-    "dominoes": stacks.dominoes,
-    "pyramid": stacks.pyramid,
-    "pendulums": pendulums.pendulums,
-    "newtons-cradle": pendulums.newtons_cradle,
-    "bridge": machines.bridge,
-    "car": machines.car,
-    "coaster": machines.coaster,
-    "wind": fields.wind,
-    "ragdoll-stairs": ragdolls.ragdoll_stairs,
-    "crane": ropes.crane,
-    "rope-bridge": ropes.rope_bridge,
-    "flag": cloths.flag,
-    "tablecloth": cloths.tablecloth,
-    "trampoline": cloths.trampoline,
-    "tear": cloths.tear,
-    "window-pane": fractures.window_pane,
-    "wrecking-ball": fractures.wrecking_ball,
-    "ice": fractures.ice,
-    "everything": everything.everything,
+# By topic. A new scene takes a line here; then `python docs/pictures.py gallery` draws its picture.
+_TOPICS: Final[dict[str, dict[str, Callable[[], Scene]]]] = {
+    "Water": {
+        "pool": water.pool,
+        "archimedes": water.archimedes,
+        "liquids": water.liquids,
+        "waves": water.waves,
+        "capsize": water.capsize,
+        "harbour": harbours.harbour,
+        "pop-up": experiments.pop_up,
+        "laboratory": experiments.laboratory,
+    },
+    "Air and drag": {
+        "free-kick": football.free_kick,
+        "gliders": flight.gliders,
+        "wind": fields.wind,
+        "drag-race": free_fall.drag_race,
+        "drag-models": free_fall.drag_models,
+    },
+    "Forces and spin": {
+        "newton": free_fall.newton,
+        "bounce": free_fall.bounce,
+        "friction-ramp": slopes.friction_ramp,
+        "rolling-race": slopes.rolling_race,
+        "tumbling-box": spins.tumbling_box,
+        "spinning-top": spins.spinning_top,
+        "eulers-disc": spins.eulers_disc,
+        "cube-toss": spins.cube_toss,
+    },
+    "Stacks": {
+        "freezing": stacks.freezing,
+        "dominoes": stacks.dominoes,
+        "pyramid": stacks.pyramid,
+    },
+    "Joints and machines": {
+        "pendulums": pendulums.pendulums,
+        "newtons-cradle": pendulums.newtons_cradle,
+        "bridge": machines.bridge,
+        "car": machines.car,
+        "coaster": machines.coaster,
+        "ragdoll-stairs": ragdolls.ragdoll_stairs,
+    },
+    "Rope and cloth": {
+        "crane": ropes.crane,
+        "rope-bridge": ropes.rope_bridge,
+        "flag": cloths.flag,
+        "tablecloth": cloths.tablecloth,
+        "trampoline": cloths.trampoline,
+        "tear": cloths.tear,
+    },
+    "Breaking": {
+        "window-pane": fractures.window_pane,
+        "wrecking-ball": fractures.wrecking_ball,
+        "ice": fractures.ice,
+    },
+    "All together": {
+        "everything": everything.everything,
+    },
 }
+_SCENES: Final = {name: build for topic in _TOPICS.values() for name, build in topic.items()}
+
+
+def topics() -> dict[str, tuple[str, ...]]:
+    """Return the names of the gallery's scenes under each topic."""
+    return {topic: tuple(scenes) for topic, scenes in _TOPICS.items()}
+
+
+def picture_path(name: str) -> Path:
+    """Return the file of a scene's picture, which the window and the docs both show."""
+    return Path(__file__).with_name("pictures") / f"{name}.jpg"
 
 
 def names() -> tuple[str, ...]:

@@ -70,6 +70,7 @@ def test_one_that_has_capsized_is_righted_and_undo_takes_the_ballast_out():
 
 def test_it_goes_by_the_liquid_and_says_when_it_can_or_need_do_nothing():
     assert "does not float" in told(editor := ballasted(POST, density=3000)) and not editor.session.unsaved
+    assert "does not float" in told(ballasted(POST, density=1000))
     assert "Immovable" in told(ballasted(POST, immovable=True))
     editor = ballasted([{"type": "box", "size": [2, 0.2, 1]}])
     assert "needs no ballast" in told(editor) and not editor.session.unsaved

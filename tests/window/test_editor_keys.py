@@ -85,6 +85,12 @@ def test_a_dummy_that_was_given_a_material_has_its_density_once_it_can_move():
     assert editor.session.sim.get("ball", "density") == approx(7850)
 
 
+def test_an_anchor_cannot_become_rigid_and_is_told_why():
+    editor = editor_of(WALL, {"type": "dummy", "name": "peg"})
+    solid_types.set_scenery(editor, ["wall", "peg"], False)
+    assert '"peg" has no shape' in told(editor) and not editor.session.unsaved
+
+
 def test_a_vector_is_checked_whole_and_each_node_keeps_its_other_numbers():
     box = {"type": "rigid", "shapes": [{"type": "box", "size": [1, 2, 3]}], "position": [5, 5, 0], "name": "box"}
     editor = editor_of(ARM, box, joints=[HINGE | {"axis": [0, 1, 0], "limits": [-45, 45]}])

@@ -133,17 +133,8 @@ def test_only_windows_needs_a_shadow_window_and_its_own_vsync(platform, monkeypa
     assert made == [call.args[0] for call in window.context.set_vsync.mock_calls] == [True] * (platform == "win32")
 
 
-@pytest.mark.parametrize(
-    ("platform", "program", "offered"),
-    [
-        ("win32", None, "/scenes/a.json"),
-        ("darwin", None, "a.json"),
-        ("linux", "kdialog", "/scenes/a.json"),
-        ("linux", None, None),
-    ],
-)
-def test_what_a_file_dialog_offers(platform, program, offered, monkeypatch):
-    monkeypatch.setattr(file_dialogs.shutil, "which", lambda name: name == program)
+@pytest.mark.parametrize(("platform", "offered"), [("win32", "/scenes/a.json"), ("darwin", "a.json"), ("linux", None)])
+def test_what_a_file_dialog_offers(platform, offered, monkeypatch):
     monkeypatch.setattr(file_dialogs.native, "save_file", lambda title, start, *_: start)
     monkeypatch.setattr(file_dialogs.native, "open_file", lambda title, start, filters, _: (start, filters[1]))
     assert file_dialogs.open_file_dialog("Save", "/scenes/a.json", [".json"], True, platform) == offered

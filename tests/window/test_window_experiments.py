@@ -154,7 +154,7 @@ def test_building_a_catapult_that_breaks_a_wall(user):
     user.click("hinge joint/limits/Set limits")
     user.enter("hinge joint/limits/low", "-60")
     user.enter("hinge joint/motor_speed/value", "-3.5")
-    user.wait(lambda state: any("motor is off" in text for text in state["texts"]))
+    assert "motor_force=" in user.node("hinge joint")["spec"]  # Enough for the plank alone.
     user.enter("hinge joint/motor_force/value", "60000")
     user.wait(lambda state: state["future"] and state["future"][0][1] > 4)  # Where the box comes to lie.
     user.click("World")

@@ -10,6 +10,7 @@ from typing import Any, Final
 from app.window.controller.editor import Editor
 from app.window.document.session import Session, describe_names
 from app.window.types.presets import BRITTLE
+from physics.errors import SceneError
 from physics.model.bodies import Dummy, Solid
 from physics.model.fracture import Fracture
 from physics.model.keys import type_name
@@ -92,6 +93,8 @@ def _apply(session: Session, changes: dict[str, _Change]) -> None:
     asides, fresh = {}, []
     for name, change in changes.items():
         solid = solids[name]
+        if change.kind != "dummy" and not solid.shapes:
+            raise SceneError(f'"{name}" has no shape, so it would have no mass. Add a shape first.')
         aside = {key: value for key, value in (solid.set_aside or {}).items() if key != FORMER}
         if isinstance(solid, Fracture) and change.kind != "fracture":
             aside["break_impulse"] = solid.break_impulse  # Even at its default, as the sign that it has had one.

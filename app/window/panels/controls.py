@@ -65,7 +65,7 @@ def draw(row: KeyRow) -> None:
     imgui.begin_group()
     (_name if row.options else CONTROLS[control])(row, width)
     imgui.end_group()
-    landmarks.note(".".join(row.path))
+    landmarks.note(".".join(row.path), whole_row=True)
     imgui.pop_style_color()
     imgui.pop_id()
 

@@ -13,22 +13,25 @@ from imgui_bundle.imgui import ImVec2
 
 from app.dropping import MESH_SUFFIXES
 from app.window.controller.documents import SCENE_SUFFIX, Documents
+from app.window.controller.file_browser import FileBrowser
 from app.window.panels import help
+from app.window.panels.file_list import FileList
 from app.window.panels.gallery import Gallery
-from app.window.platforms.file_dialogs import FileDialog, open_file_dialog
+from app.window.platforms.file_dialogs import FileDialog, open_file_dialog, places
 from app.window.ui import theme, widgets
 from app.window.ui.theme import px
 from scenes.gltf.extensions import GLTF_SUFFIXES
 
 WIDTH: Final = 460
 PAGE_WIDTH: Final = 880
+BROWSER_WIDTH: Final = 760
 GALLERY_WIDTH: Final = 1320
 BUTTON_WIDTH: Final = 110
 
 
 @dataclass
 class FileRequest:
-    """A question for a path, and the system's dialog that is open for it, if any."""
+    """A question for a path, and the system's dialog or else the window's own browser that is open for it."""
 
     title: str
     verb: str
@@ -36,14 +39,16 @@ class FileRequest:
     answer: Callable[[list[Path]], object]
     text: str = ""
     saving: bool = False
-    browser: FileDialog | None = None
+    system_dialog: FileDialog | None = None
+    file_list: FileList | None = None
 
 
 class Dialogs:
     """Draws the modal dialogs and pages, one at a time."""
 
-    def __init__(self, documents: Documents, gallery: Gallery) -> None:
-        self._gallery = gallery
+    def __init__(self, documents: Documents, gallery: Gallery, start_tour: Callable[[], None]) -> None:
+        self._gallery, self._start_tour = gallery, start_tour
+        self._last_folders: dict[str, Path] = {}  # By the title of the request.
         self._page: Callable[[], None] | None = None
         self._keys: Mapping[str, Mapping[str, str]] = {}
         self._documents, self._editor = documents, documents.editor
@@ -86,15 +91,18 @@ class Dialogs:
 
     def close(self) -> None:
         """Close the file request and the page, if either is open."""
-        if self._request and self._request.browser:
-            self._request.browser.kill()
-        self._request = self._page = None
+        if self._request and self._request.system_dialog:
+            self._request.system_dialog.kill()
+        self._request = self._page = self._replacing = None
 
     def _ask(self, request: FileRequest) -> None:
-        self._request = request
-        request.browser = open_file_dialog(
-            request.title, widgets.printable(request.text), request.suffixes, request.saving
-        )
+        self._request, start = request, widgets.printable(request.text)
+        request.system_dialog = open_file_dialog(request.title, start, request.suffixes, request.saving)
+        if request.system_dialog is None:
+            source, here = self._editor.session.source, self._editor.locate("")
+            folder = here if source and request.saving else self._last_folders.get(request.title, here)
+            browser = FileBrowser(folder, request.suffixes, request.saving, Path(request.text).name)
+            request.file_list = FileList(browser, {"This scene" if source else "Started in": here} | places())
 
     def _save_to(self, suffix: str, write: Callable[[Path], object], paths: list[Path]) -> None:
         path = paths[0] if paths[0].suffix.lower() == suffix else Path(f"{paths[0]}{suffix}")
@@ -107,7 +115,7 @@ class Dialogs:
         if self._replacing:
             return self._confirm_replacing
         if self._request:
-            return self._ask_for_path
+            return self._browse if self._request.file_list else self._ask_for_path
         if self._documents.held_back:
             return self._ask_about_edits
         if self._documents.quitting:
@@ -120,7 +128,12 @@ class Dialogs:
         if current and not imgui.is_popup_open("dialog"):
             imgui.open_popup("dialog")
         imgui.set_next_window_pos(imgui.get_main_viewport().get_center(), imgui.Cond_.always, ImVec2(0.5, 0.5))
-        width = GALLERY_WIDTH if current == self._offer_gallery else PAGE_WIDTH if current == self._page else WIDTH
+        widths: dict[object, int] = {
+            self._offer_gallery: GALLERY_WIDTH,
+            self._help: PAGE_WIDTH,
+            self._browse: BROWSER_WIDTH,
+        }
+        width = widths.get(current, WIDTH)
         imgui.set_next_window_size(ImVec2(min(px(width), imgui.get_io().display_size.x - px(80)), 0))
         imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(px(20), px(18)))
         imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(px(8), px(10)))
@@ -130,16 +143,36 @@ class Dialogs:
             imgui.end_popup()
         imgui.pop_style_var(2)
 
+    def _browse(self) -> None:
+        request = self._request
+        assert request is not None and request.file_list is not None
+        browser, choosing_kind = request.file_list.browser, imgui.is_popup_open("kinds")
+        with theme.font(18, bold=True):
+            widgets.text(request.title)
+        double_clicked, corner = request.file_list.draw(), imgui.get_cursor_screen_pos()
+        problem = widgets.fitted(browser.problem, imgui.get_content_region_avail().x - px(2 * BUTTON_WIDTH + 24))
+        widgets.put_text(corner.x, corner.y + imgui.get_frame_height() / 2, problem, theme.RED)
+        into_folder = bool(browser.marked) and browser.marked[-1].is_folder
+        answer = self._buttons("Cancel", "Open" if into_folder else request.verb)
+        if choosing_kind and imgui.is_key_pressed(imgui.Key.escape, False):
+            imgui.internal.close_popups_except_modals()
+        elif answer == "Cancel":
+            self.close()
+        elif (answer or double_clicked) and (paths := browser.accept()):
+            self._last_folders[request.title], self._request = paths[0].parent, None
+            request.answer(paths)
+            if self._replacing:  # Cancel there comes back to the browser.
+                self._request = request
+
     def _ask_for_path(self) -> None:
         request = self._request
         assert request is not None
-        if request.browser and request.browser.ready(0):
-            chosen, self._request = request.browser.result(), None
+        if request.system_dialog and request.system_dialog.ready(0):
+            chosen, self._request = request.system_dialog.result(), None
             if chosen:
                 request.answer([Path(path) for path in ([chosen] if isinstance(chosen, str) else chosen)])
             return
-        how = "Choose in the file dialog, or type a path here" if request.browser else "Type or paste a path"
-        _heading(request.title, f"{how} ({' '.join(request.suffixes)}).")
+        _heading(request.title, f"Choose in the file dialog, or type a path here ({' '.join(request.suffixes)}).")
         if self._fresh:
             imgui.set_keyboard_focus_here()
         imgui.set_next_item_width(-1)
@@ -158,6 +191,7 @@ class Dialogs:
         if answer := self._buttons("Cancel", "Replace", by_enter=False):
             self._replacing = None
             if answer == "Replace":
+                self._request = None
                 write(path)
 
     def _offer_gallery(self) -> None:
@@ -178,6 +212,11 @@ class Dialogs:
         with theme.font(18, bold=True):
             widgets.text("Help")
         help.draw(self._keys)
+        top = imgui.get_cursor_pos_y()
+        if widgets.button("Take the tour", px(BUTTON_WIDTH), theme.HOVERED, theme.TEXT):
+            self._page = None
+            self._start_tour()
+        imgui.set_cursor_pos_y(top)
         if self._buttons("Close"):
             self._page = None
 

@@ -11,6 +11,8 @@ from imgui_bundle.imgui import ImVec2
 from app.window.common.notices import Notice, NoticeChoice
 from app.window.common.wording import reworded
 from app.window.controller.editor import Editor
+from app.window.controller.tour import Tour
+from app.window.panels import tour_card
 from app.window.ui import theme, widgets
 from app.window.ui.text_wrap import abridged
 from app.window.ui.theme import px
@@ -27,7 +29,7 @@ TONES: Final = {
 }
 
 
-def draw_bar(editor: Editor, frame_rate: float | None) -> None:
+def draw_bar(editor: Editor, frame_rate: float | None, tour: Tour) -> None:
     session, height, frame = editor.session, px(26), editor.session.playhead.current
     movable, awake = int(frame.movable.sum()), int((frame.movable & ~frame.frozen).sum())
     figures = [f"{movable:,} {'body' if movable == 1 else 'bodies'}, {awake:,} awake"]
@@ -54,7 +56,11 @@ def draw_bar(editor: Editor, frame_rate: float | None) -> None:
             theme.GREEN if session.playhead.playing else theme.ACCENT,
         )
         widgets.put_text(px(70), middle, f"{session.sim.time:.2f} s")
-        widgets.put_text(px(140), middle, widgets.fitted(note, width - px(480)), color)
+        if tour.offered:
+            tour_card.draw_offer(tour, px(140), middle)
+        left = imgui.get_item_rect_max().x + px(20) if tour.offered else px(140)
+        if not tour.offered or (color != theme.MUTED and width - left > px(440)):
+            widgets.put_text(left, middle, widgets.fitted(note, width - left - px(340)), color)
         widgets.put_text(width - px(14), middle, "   ·   ".join(figures), theme.MUTED, 1)
 
 

@@ -48,6 +48,7 @@ class Preferences:
     quality: Quality | None = None  # Of a scene that moves; None suits the computer's speed.
     layout: str = ""  # ImGui's own text, and the scale that it is for.
     layout_scale: float = 0.0
+    tour_offered: bool = False
 
     @classmethod
     def load(cls) -> "Preferences":

@@ -11,8 +11,9 @@ from imgui_bundle.imgui import ImVec2
 
 from app.window.controller.documents import Documents
 from app.window.controller.editor import Editor
+from app.window.controller.tour import Tour
 from app.window.document.session import Session
-from app.window.panels import status, trace_card
+from app.window.panels import status, tour_card, trace_card
 from app.window.panels.commands import Commands
 from app.window.panels.dialogs import Dialogs
 from app.window.panels.docking import Docking
@@ -56,7 +57,8 @@ class Workbench:
             host.preferences.note_file(session.source)
         self.viewport = Viewport(editor, self._view, host.ui)
         self._fields = widgets.TextFields()
-        self._dialogs = Dialogs(self.documents, Gallery(host.gl, host.ui))
+        self.tour = Tour(editor)
+        self._dialogs = Dialogs(self.documents, Gallery(host.gl, host.ui), self.tour.start)
         self._docking = Docking(host.preferences)
         nodes, parameters = NodeList(editor), Parameters(editor, self._fields)
         self._commands = Commands(self.documents, self._dialogs, parameters.start_renaming, nodes.start_searching)
@@ -78,6 +80,7 @@ class Workbench:
         began = time.perf_counter()
         self.documents.update()
         self.editor.update(elapsed)
+        self.tour.update()
         self._view.discount(time.perf_counter() - began)
         self.documents.autosave()
         if time.monotonic() > self._remember_at:
@@ -108,7 +111,7 @@ class Workbench:
         editor.session.playhead.history.set_dragging(imgui.is_mouse_down(0) or imgui.is_mouse_released(0))
         self._commands.take_shortcuts(self._fields)
         self._top_bar.draw()
-        status.draw_bar(editor, self._host.frame_rate)
+        status.draw_bar(editor, self._host.frame_rate, self.tour)
         self._timeline.draw()
         self._docking.draw()
         flags = imgui.WindowFlags_.no_collapse | imgui.WindowFlags_.no_focus_on_appearing
@@ -127,6 +130,8 @@ class Workbench:
         self._draw_viewport()
         left, top = self.viewport.corner
         self._split.draw_window(left, top + self.viewport.size[1])
+        if not self._dialogs.open:
+            tour_card.draw(self.tour, (left, top, left + self.viewport.size[0], top + self.viewport.size[1]))
         self._dialogs.draw()
         if not imgui.is_mouse_down(0):
             editor.session.playhead.history.set_dragging(False)

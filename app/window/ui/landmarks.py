@@ -7,11 +7,12 @@ Rectangle = tuple[float, float, float, float]  # Left, top, right and bottom.
 _seen: dict[str, tuple[int, Rectangle]] = {}
 
 
-def note(name: str) -> None:
-    """Note the last item under a name, if it is in sight."""
+def note(name: str, whole_row: bool = False) -> None:
+    """Note the last item under a name, if it is in sight. A `whole_row` takes in its label."""
     if imgui.is_item_visible():
         low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
-        _seen[name] = imgui.get_frame_count(), (low.x, low.y, high.x, high.y)
+        left = imgui.get_window_pos().x - 4 if whole_row else low.x
+        _seen[name] = imgui.get_frame_count(), (left, low.y, high.x, high.y)
 
 
 def find(name: str) -> Rectangle | None:

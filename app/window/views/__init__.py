@@ -1,1 +1,1 @@
-"""Pictures of the scene: the viewport's, the split screen's, thumbnails and see-through stand-ins."""
+"""Pictures of the scene: the viewport's, the split screen's and see-through stand-ins."""
