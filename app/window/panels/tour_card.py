@@ -39,7 +39,8 @@ def draw(tour: Tour, viewport: Rectangle) -> None:
     aim = _middle_of(target or viewport)
     height = px(HEIGHT)
     x = max(min(aim.x - px(WIDTH) / 2, right - px(WIDTH + MARGIN)), left + px(MARGIN))
-    y = max(min(aim.y - height / 2, bottom - height - px(2 * MARGIN)), top + px(MARGIN))
+    # At the top or the bottom, clear of the middle, where the bodies are.
+    y = top + px(MARGIN) if aim.y < top else max(bottom - height - px(2 * MARGIN), top)
     imgui.set_next_window_pos(ImVec2(round(x), round(y)))
     imgui.set_next_window_size(ImVec2(px(WIDTH), height))
     window = imgui.WindowFlags_
