@@ -4,16 +4,18 @@ from typing import TYPE_CHECKING, Any
 
 from physics.errors import SceneError
 from physics.model.bodies import Dummy, Path, Rigid
-from physics.model.fields import ForceField, GateField, WindField
+from physics.model.fields import ForceField, GateField, ThrusterField, WindField
 from physics.model.fracture import Fracture
 from physics.model.joints import (
     BallJoint,
     CylindricalJoint,
     DistanceJoint,
     FixedJoint,
+    GearJoint,
     HingeJoint,
     PathJoint,
     PrismaticJoint,
+    PulleyJoint,
     WheelJoint,
 )
 from physics.model.ragdolls import Ragdoll
@@ -37,6 +39,7 @@ __all__ = [
     "ForceField",
     "Fracture",
     "GateField",
+    "GearJoint",
     "HingeJoint",
     "Hull",
     "Mesh",
@@ -45,11 +48,13 @@ __all__ = [
     "PinJoint",
     "Plane",
     "PrismaticJoint",
+    "PulleyJoint",
     "Ragdoll",
     "Rigid",
     "Rope",
     "SceneError",
     "Sphere",
+    "ThrusterField",
     "Water",
     "Wave",
     "Wedge",

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any, Final, TypeVar, cast
 
-from msgspec import to_builtins
+from msgspec import json
 from msgspec.structs import replace
 
 from physics.errors import SceneError, suggestion
@@ -16,12 +16,12 @@ from physics.model.key_paths import index_of, split_path, unknown_name, value_at
 from physics.model.keys import Spec, keys_of, type_name
 from physics.model.names import (
     check_new_name,
-    has_both_ends,
-    joint_after_rename,
     named,
     possible_events,
     renamed_in,
     with_camera_renamed,
+    with_end_renamed,
+    without_loose_ends,
 )
 from physics.model.nodes import Body, Field, Joint, Node, check_ends, figure_of_bone
 from physics.model.ragdolls import BONE_MARK, LIMIT_KEYS, SHARED_KEYS, BoneOverride, Ragdoll
@@ -56,7 +56,8 @@ def _as_type(spec: Solid, name: object, place: str) -> Solid:
         key: value for key, declared in keys_of(type(spec)).items() if (value := getattr(spec, key)) != declared.default
     }
     keys = given.pop("set_aside", {}) | given
-    aside = {key: to_builtins(value) for key, value in keys.items() if key not in keys_of(kind)}
+    # In the form that a file would give back.
+    aside = {key: json.decode(json.encode(value)) for key, value in keys.items() if key not in keys_of(kind)}
     own = {key: value for key, value in keys.items() if key not in aside}
     return checked(own | {"type": name, "shapes": spec.shapes, "set_aside": aside or None}, kind, place)
 
@@ -142,7 +143,7 @@ def edited(scene: Scene, edit: Event) -> Scene:
     if edit.remove is not None:
         if nodes.pop(edit.remove, None) is None:
             raise unknown_name(edit.remove, nodes)
-        kept = [node for node in nodes.values() if has_both_ends(node, nodes)]
+        kept = without_loose_ends(nodes).values()
         return replace(with_nodes(scene, kept), events=possible_events(events, kept))
     if edit.add is not None:
         node = named(edit.add, nodes)
@@ -160,10 +161,9 @@ def edited(scene: Scene, edit: Event) -> Scene:
         ):  # Its particles are numbered anew.
             pins = [pin for pin in nodes.values() if isinstance(pin, PinJoint) and pin.a == name]
             nodes |= {pin.name: replace(pin, particles=None) for pin in pins}
-    if isinstance(node, Joint):
-        check_ends(node, nodes)
+    check_ends(node, nodes)
     if node.name != name:
         scene = with_camera_renamed(scene, name, node.name, nodes)
         events = tuple(renamed_in(event, name, node.name, nodes) for event in events)
-        nodes = {key: joint_after_rename(other, name, node.name, nodes) for key, other in nodes.items()}
+        nodes = {key: with_end_renamed(other, name, node.name, nodes) for key, other in nodes.items()}
     return replace(with_nodes(scene, (nodes | {name: node}).values()), events=events)

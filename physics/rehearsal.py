@@ -7,11 +7,11 @@ import msgspec
 from physics.core.schedule import can_ease
 from physics.editing import with_key, with_path
 from physics.errors import SceneError
-from physics.model.bodies import MOTION_KEYS, RESERVED_NAMES
-from physics.model.events import NAMING_KEYS, Event
+from physics.model.bodies import MOTION_KEYS, RESERVED_NAMES, BaseNode
+from physics.model.events import Event
 from physics.model.key_paths import split_path
 from physics.model.names import target_of
-from physics.model.nodes import Joint, Node, figure_of_bone, whole_of_piece
+from physics.model.nodes import Node, ends_of, figure_of_bone, whole_of_piece
 from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.systems import SYSTEMS
@@ -35,6 +35,9 @@ def rehearse(scene: Scene) -> None:
             if (node := event.add if event.set is None else _rehearse_set(scene, nodes, event)) is not None:
                 nodes[node.name] = node
                 SYSTEMS[type(node)].preload(node, nodes)
+            for key in ("explode", "on" if event.add else "explode"):
+                if (name := event.names.get(key)) in nodes and not isinstance(nodes[name], BaseNode):
+                    raise SceneError(f'{key}: "{name}" has no place of its own; name a body')
             if event.target in nodes:
                 SYSTEMS[type(target := nodes[event.target])].check_action(target, event.action)
         except SceneError as error:
@@ -43,8 +46,8 @@ def rehearse(scene: Scene) -> None:
 
 def _is_about_a_piece(event: Event, nodes: Mapping[str, Node]) -> bool:
     """Return whether an event names a piece. Which pieces there will be is not known until then."""
-    ends = (event.add.a, event.add.b) if isinstance(event.add, Joint) else ()
-    names = (target_of(event, nodes), *ends, *(getattr(event, key) for key in NAMING_KEYS))
+    ends = ends_of(event.add).values() if event.add else ()
+    names = (target_of(event, nodes), *ends, *event.names.values())
     return any(name is not None and name not in nodes and whole_of_piece(name, nodes) for name in names)
 
 

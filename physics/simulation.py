@@ -5,7 +5,7 @@ import gc
 import logging
 import math
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Concatenate, Final, ParamSpec, TypeVar
 
@@ -15,10 +15,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from physics.compiling import compile_kernels
 from physics.core import bodies, gliding, queries
-from physics.core.schedule import CAPTION_SECONDS, Ease, Schedule, can_ease
+from physics.core.schedule import CAPTION_SECONDS, Pending, Schedule
 from physics.core.system import Blast
 from physics.core.tables import SavedTables, Tables
-from physics.editing import with_key, with_nodes, with_path
+from physics.editing import edited, with_key, with_nodes, with_path
 from physics.errors import SceneError
 from physics.frame import ContactPoints, Frame, RayHit
 from physics.geometry.arrays import Floats
@@ -28,11 +28,15 @@ from physics.model.bodies import MOTION_KEYS, RESERVED_NAMES, Solid
 from physics.model.checking import checked, checked_numbers, checked_scene
 from physics.model.events import Event
 from physics.model.key_paths import split_path, unknown_name, value_at
+from physics.model.keyboard import key_name
 from physics.model.keys import ZERO, Effect, effect_of, keys_of
-from physics.model.names import check_new_name, named, possible_events, target_of, with_camera_renamed
+from physics.model.names import check_new_name, named, possible_events, with_camera_renamed
 from physics.model.nodes import Joint, Node, figure_of_bone
 from physics.model.scene import Scene
 from physics.model.settings import Camera, Settings
+from physics.playing import holds, triggers
+from physics.playing.eases import set_or_ease
+from physics.playing.spawning import launched_from
 from physics.rehearsal import rehearse
 from physics.state import RestartStepError
 from physics.step import STEP
@@ -82,7 +86,7 @@ class Simulation:
         with _collector_paused():
             scene = checked_scene(Scene() if scene is None else scene)
         rehearse(scene)
-        self._schedule = Schedule.of(scene)
+        self.schedule = Schedule().with_events(scene.events)  # For `physics.playing` alone to change.
         # All of the scene but its nodes and events, with the settings and the camera kept current.
         self._heading = msgspec.structs.replace(scene, bodies=(), fields=(), joints=(), events=())
         compile_kernels(nodes=scene.all_nodes)
@@ -143,8 +147,8 @@ class Simulation:
         if not hasattr(count, "__index__") or count < 0:
             raise SceneError(f"count: a number of steps is a whole number from 0 up, not {count!r}")
         for _ in range(operator.index(count)):
-            if not self._schedule.idle:
-                self._play_events()
+            if not self.schedule.idle:
+                triggers.play_due(self)
             self._step_once()
 
     def _step_once(self) -> None:
@@ -166,51 +170,29 @@ class Simulation:
             if flag:
                 system.after_step(self._tables)
 
-    def _play_events(self) -> None:
-        store, timestep = self._store, self.settings.timestep
-        epoch, since = float(store["epoch"]), int(store["steps"] - store["epoch_steps"])
-        self._schedule, due = self._schedule.take_due(
-            lambda time: round((time - epoch) / timestep) <= since, self._is_triggered
-        )
-        for event in due:
-            try:
-                self._apply(event)
-            except SceneError as error:
-                # It was valid when the scene was loaded, so an edit or another event has come in between.
-                log.warning("An event at %.2f s was skipped. %s", self.time, error)
-        if eases := self._schedule.eases:
-            end = self.time + self.settings.timestep
-            going = tuple(filter(None, (self._ease(ease, end) for ease in eases)))
-            self._schedule = replace(self._schedule, eases=going)
+    def is_due(self, time: float) -> bool:
+        """Return whether what is to happen at a time happens before the coming step, or has."""
+        store = self._store
+        steps = (time - float(store["epoch"])) / self.settings.timestep
+        return math.isfinite(steps) and round(steps) <= int(store["steps"] - store["epoch_steps"])
 
-    def _ease(self, ease: Ease, time: float) -> Ease | None:
-        """Move a value on to where it is at `time`. Return the ease, unless it has arrived or its target is gone.
-
-        A value that is refused on the way, such as a zero axis between two opposite ones, is passed over.
-        """
-        if target_of(ease.edit, self.nodes) is None:
-            return None
-        name, keys = split_path(ease.edit.set or "", self.nodes)
-        glides = gliding.can_glide(self.nodes.get(name), keys[0]) and ease.share_at(self.time) < 1
-        goes_on = glides or ease.share_at(time) < 1
-        try:
-            if glides:
-                gliding.glide(self._store, self.slot_of(name), self._with(name, keys, ease.value_at(time))[2], keys[0])
-            else:
-                self.set(name, keys, ease.value_at(time))
-        except SceneError as error:
-            if not (goes_on and ease.has_warned):
-                log.warning("An ease %s at %.2f s. %s", "skipped a value" if goes_on else "fell short", time, error)
-            ease = replace(ease, has_warned=True)
-        return ease if goes_on else None
-
-    def _is_triggered(self, name: str) -> bool:
-        entry = self._registry[name] if name in self else None
+    def was_entered(self, gate: str) -> bool:
+        """Return whether the events that wait on a node, by `when`, are due."""
+        entry = self._registry[gate] if gate in self else None
         return entry is not None and self._tables.system_of(entry.spec).is_triggered(self._tables, entry)
+
+    @property
+    def keys_down(self) -> Collection[str]:
+        """The keys of the keyboard that are held, by hand or by a take."""
+        return self.schedule.down.keys()
+
+    def revise_events(self, events: Collection[Event]) -> None:
+        """Replace the scene's events as it runs. Those whose time or gate is past do not act."""
+        triggers.revise(self, events)
 
     def apply(self, edit: Event, place: str = "") -> str | None:
         """Do what an event does, now. Return the name of what was added."""
-        return self._apply(checked(edit, Event, place))
+        return self.act(checked(edit, Event, place))
 
     def apply_all(self, edits: Iterable[Event], note_done: Callable[[int], object] = lambda _: None) -> None:
         """Apply edits in order, to the same bytes as one by one, but set one key of many solids at once.
@@ -234,7 +216,7 @@ class Simulation:
 
     def _batchable_target(self, edit: Event) -> tuple[str, tuple[str, ...]] | None:
         """Return the name and keys of a `set` that reaches one solid's body row and nothing else."""
-        if edit.set is None or edit.over is not None or self._schedule.eases:
+        if edit.set is None or edit.over is not None or self.schedule.eases or self.schedule.held:
             return None
         try:
             name, keys = split_path(edit.set, self.nodes)
@@ -253,44 +235,49 @@ class Simulation:
         self._tables.revision += 1
         return len(edits)
 
-    def _apply(self, edit: Event) -> str | None:
+    def act(self, edit: Event) -> str | None:
+        """Do what an event that has been checked does, whatever its trigger. Return the name of what was added."""
         tables = self._tables
         if edit.set is not None:
-            self._set_or_ease(edit.set, edit)
+            set_or_ease(self, edit)
+            holds.note_set(self, edit.set, edit.to)
         elif edit.add is not None:
-            node = named(edit.add, self._registry.names())
-            compile_kernels(nodes=[node])
-            tables.add([node])
-            return node.name
+            return self._add(edit.add if edit.on is None else launched_from(self, edit.add, edit.on), edit.over)
         elif edit.remove is not None:
             tables.remove(self._registry[edit.remove])
         elif edit.target is not None:
             tables.act(self._registry[edit.target], edit)
         elif edit.explode is not None:
-            blast = Blast(edit)
-            for system in tables.systems:
-                system.explode(tables, blast)
-            tables.revision += 1
+            self._explode(edit)
+        elif edit.press is not None:
+            triggers.press(self, edit)
+        elif edit.lift is not None:
+            triggers.lift(self, key_name(edit.lift))
         else:
             end = self.time + (CAPTION_SECONDS if edit.over is None else edit.over)
-            self._schedule = replace(self._schedule, caption=edit.caption or "", caption_end=end)
+            self.schedule = replace(self.schedule, caption=edit.caption or "", caption_end=end)
         return None
 
-    def _set_or_ease(self, path: str, edit: Event) -> None:
-        name, keys = split_path(path, self.nodes)
-        start: Any = self.read(path) if edit.over else None
-        if edit.over and keys[0] == "rotation":
-            # Euler angles read back in another form past a quarter turn, so the whole rotation eases from where it is.
-            end, keys, path = self._with(name, keys, edit.to)[2].rotation, keys[:1], f"{name}.rotation"
-            start, edit = self._rotation_like(name, end), msgspec.structs.replace(edit, set=path, to=end)
-        if not (can_ease(start) and can_ease(edit.to) and np.shape(start) == np.shape(edit.to)):
-            self.set(name, keys, edit.to)
-            return
-        self._with(name, keys, edit.to)  # Refuse a bad end before setting out for it.
-        schedule, ease = self._schedule.without_ease(path), Ease(msgspec.structs.replace(edit, time=self.time), start)
-        self._schedule = replace(schedule, eases=(*schedule.eases, ease))
+    def _add(self, node: Node, lifetime: float | None) -> str:
+        node = named(node, self._registry.names())
+        compile_kernels(nodes=[node])
+        self._tables.add([node])
+        if lifetime is not None:
+            triggers.put_off(self, Pending(Event(remove=node.name), self.time + lifetime, is_expiry=True))
+        return node.name
 
-    def _rotation_like(self, name: str, other: tuple[float, ...]) -> Floats:
+    def _explode(self, edit: Event) -> None:
+        blast = Blast(edit)
+        if isinstance(name := edit.explode, str):
+            slots = [self.slot_of(part) for part in self.bones_of(name) or [name]]
+            center = self._store["bodies"]["center"][slots].mean(axis=0)
+            # A blast pushes a body at its very centre every way at once.
+            blast = Blast(msgspec.structs.replace(edit, explode=tuple(center.tolist())), {self.slot_of(name): 0.0})
+        for system in self._tables.systems:
+            system.explode(self._tables, blast)
+        self._tables.revision += 1
+
+    def rotation_like(self, name: str, other: tuple[float, ...]) -> Floats:
         """Return a node's live rotation in the same form as another; as it was typed, if it has not turned since."""
         now, typed = self.get(name, "orientation"), getattr(self._registry[name].spec, "rotation", ZERO)
         if len(other) == 4:
@@ -309,10 +296,10 @@ class Simulation:
         if len(keys) == 1:
             return entry.spec
         if keys[0] == "rotation":
-            return msgspec.structs.replace(entry.spec, rotation=tuple(self._rotation_like(name, ZERO).tolist()))
+            return msgspec.structs.replace(entry.spec, rotation=tuple(self.rotation_like(name, ZERO).tolist()))
         return msgspec.structs.replace(entry.spec, **{keys[0]: np.asarray(self.get(name, keys[0])).tolist()})
 
-    def _with(self, name: str, keys: tuple[str, ...], value: object) -> tuple[str, str, Any]:
+    def spec_with(self, name: str, keys: tuple[str, ...], value: object) -> tuple[str, str, Any]:
         """Return the name and key that a `set` really changes, and the new spec. A bone's are mostly its figure's."""
         if name in self.parts and isinstance(self.parts[name], Joint):
             raise SceneError(f"{name}.{keys[0]}: a ragdoll's joint cannot be edited; set the limits on its bone")
@@ -325,9 +312,14 @@ class Simulation:
 
     def set(self, name: str, keys: tuple[str, ...], value: object) -> None:
         """Do what a `set` event does, once its path is split."""
+        self.change(name, keys, value)
+        holds.note_set(self, ".".join((name, *keys)), value)
+
+    def change(self, name: str, keys: tuple[str, ...], value: object) -> None:
+        """Change a value as `set` does, but not what it goes back to if keys are holding it."""
         if keys == ("orientation",) and name in self._registry:
             keys = ("rotation",)
-        target, key, spec = self._with(name, keys, value)
+        target, key, spec = self.spec_with(name, keys, value)
         if isinstance(spec, Settings):
             self._set_settings(spec, key)
         elif isinstance(spec, Camera):
@@ -337,10 +329,10 @@ class Simulation:
             before, entry = self.nodes, self._registry[target]
             self._tables.change(entry, spec, key)
             if spec.name != target:
-                self._schedule = self._schedule.renamed(target, spec.name, before)
+                self.schedule = self.schedule.renamed(target, spec.name, before)
                 self._heading = with_camera_renamed(self._heading, target, spec.name, before)
-        schedule, self._schedule = self._schedule, self._schedule.without_ease(".".join((name, *keys)))
-        if len(self._schedule.eases) < len(schedule.eases) and gliding.can_glide(self.nodes.get(name), keys[0]):
+        schedule, self.schedule = self.schedule, self.schedule.without_ease(".".join((name, *keys)))
+        if len(self.schedule.eases) < len(schedule.eases) and gliding.can_glide(self.nodes.get(name), keys[0]):
             gliding.restart_dummy(self._store, self._registry[name])
         self._tables.revision += 1
 
@@ -371,7 +363,7 @@ class Simulation:
             known = [
                 *self.nodes,
                 *self.get(name, "entered"),
-                *(event.add.name for event in self._schedule.remaining(0) if event.add),
+                *(event.add.name for event in self.schedule.remaining(0) if event.add),
             ]
             if body not in known:
                 raise unknown_name(body, known, path)
@@ -442,7 +434,7 @@ class Simulation:
 
     def frame(self) -> Frame:
         """Return a copy of all that is needed to draw the world."""
-        return queries.frame(self._tables, self._schedule.caption if self.time < self._schedule.caption_end else "")
+        return queries.frame(self._tables, self.schedule.caption if self.time < self.schedule.caption_end else "")
 
     def contact_points(self) -> ContactPoints:
         return queries.contact_points(self._tables)
@@ -463,19 +455,23 @@ class Simulation:
         return queries.raycast(self._tables, start, along / size, through_glass)
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self._tables.save(), self._heading, self._schedule)
+        return Snapshot(self._tables.save(), self._heading, self.schedule)
 
     def restore(self, snapshot: Snapshot) -> None:
         if not isinstance(snapshot, Snapshot):
             raise SceneError(f"snapshot: restore takes what snapshot() returned, not a {type(snapshot).__name__}")
         self._tables.load(snapshot._tables)
-        self._heading, self._schedule = snapshot._heading, snapshot._schedule
+        self._heading, self.schedule = snapshot._heading, snapshot._schedule
 
     def to_scene(self) -> Scene:
-        """Return a scene that starts as this one stands, with the events that are still to come."""
+        """Return a scene that starts as this one stands, with no key down and the events that are still to come."""
         nodes = [self.current_spec(name) for name in self.nodes if not self.is_replaced(name)]
-        events = possible_events(self._schedule.remaining(self.time), nodes)
-        return checked_scene(msgspec.structs.replace(with_nodes(self._heading, nodes), events=events))
+        events = possible_events(self.schedule.remaining(self.time), nodes)
+        scene = checked_scene(msgspec.structs.replace(with_nodes(self._heading, nodes), events=events))
+        for value in self.schedule.held:
+            with contextlib.suppress(SceneError):  # It may be a value of something that has gone.
+                scene = edited(scene, value.rest)
+        return scene
 
     def current_spec(self, name: str) -> Node:
         """Return one node as `to_scene` gives it."""

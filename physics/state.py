@@ -49,6 +49,7 @@ class WorldSettings(Row):
     gravity: Vec3
     air_density: float
     air_viscosity: float
+    mutual_gravity: float
     drag: float
     angular_drag: float
     drag_model: int
@@ -118,6 +119,7 @@ class Body(BuoyantBody, ImmersedBody):
     freeze_speed: float
     freeze_angular_speed: float
     freezable: bool
+    attracts: bool  # It is a rigid body, so its mass counts in mutual gravity.
     layers: Int64  # A bit per layer.
     collision_mask: Int64
     colliders: Span

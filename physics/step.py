@@ -34,13 +34,14 @@ from physics.dynamics.substeps import (
     solve_grabs,
     start_group,
 )
+from physics.fields.loads import attract_bodies, gather_loads
 from physics.fields.sensors import update_sensors
 from physics.fluids.immersion import compute_immersions, list_immersed, require_panels
 from physics.fluids.refresh import apply_swift_immersions, list_swift_immersed
 from physics.fracture.hits import find_breaks, remove_fresh_restitution
 from physics.jit.plan import Over, Stage, While
 from physics.joints.breaking import finish_joints
-from physics.joints.graph import build_joint_graph, collect_awake_joints, join_by_joints
+from physics.joints.graph import build_joint_graph, collect_awake_joints, join_by_joints, link_gears
 from physics.joints.margins import anticipate_drives
 from physics.joints.ordering import make_room_for_matrices, order_joints
 from physics.joints.solver import prepare_joints, relax_joints, solve_joints
@@ -87,6 +88,9 @@ STEP: Final[tuple[Stage, ...]] = (
     begin_step,
     Over(check_walls, "liquids"),  # It may restart the step.
     Over(animate_ragdolls, "kinematic_ragdolls"),
+    gather_loads,
+    Over(attract_bodies, "attractors", IMMERSED_ROWS),
+    Over(link_gears, "gears"),
     build_joint_graph,
     Over(wake_disturbed_softs, "softs"),
     reset_edited_contacts,

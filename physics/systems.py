@@ -6,7 +6,9 @@ from typing import Any, Final
 from physics.core.system import Reader, System
 from physics.fields.gates import GateSystem
 from physics.fields.system import FieldSystem
+from physics.fields.thrusters import ThrusterSystem
 from physics.fracture.system import FractureSystem
+from physics.joints.gears import GearSystem
 from physics.joints.system import JointSystem, PathSystem
 from physics.model.keys import keys_of
 from physics.model.nodes import Node
@@ -26,7 +28,9 @@ _IN_ORDER: Final[tuple[System[Any], ...]] = (
     PathSystem(),
     FieldSystem(),  # WindField, ForceField
     GateSystem(),
+    ThrusterSystem(),
     JointSystem(),
+    GearSystem(),
     PinSystem(),
 )
 # A system serves the types that it has read-outs for.

@@ -56,6 +56,14 @@ class World:
         """Remove a body, a joint or a field. Its joints go with it, and what leant or hung on it wakes."""
         self._simulation.apply(Event(remove=name))
 
+    def press(self, key: str) -> None:
+        """Hold a key down, and set off the events that wait for it. It stays down until `lift`."""
+        self._simulation.apply(Event(press=key, hold=True))
+
+    def lift(self, key: str) -> None:
+        """Let a key go. The values that it holds go back."""
+        self._simulation.apply(Event(lift=key))
+
     def __getitem__(self, name: str) -> Any:
         """Return a live handle, whose keys can be read and assigned."""
         return handle_of(self._simulation, name)

@@ -117,6 +117,7 @@ def write_structure(
         free[:, 3:],
     )
     bodies["tumbles"][slots] = (moments[:, 0] != moments[:, 2]) & free[:, 3:].all(axis=1)
+    bodies["attracts"][slots] = [isinstance(node, Rigid) for node in nodes]
     bodies["displacement"][slots] = bodies["share"][slots] = 1.0
     for field, key in (("layers", "layers"), ("collision_mask", "collides_with")):
         lists = [getattr(node, key) if isinstance(node, BaseBody) else None for node in nodes]

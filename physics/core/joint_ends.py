@@ -1,20 +1,24 @@
-"""Finds the bodies that a joint names."""
+"""Finds the bodies that a joint or a mounted field names."""
 
 from physics.core.registry import Registry
 from physics.errors import SceneError
-from physics.model.nodes import Joint, check_ends
+from physics.model.nodes import Joint, Node, check_ends
 from physics.state import NONE
 
 
 def end_slots(registry: Registry, joint: Joint) -> tuple[int, int]:
     """Return the slots of a joint's `a` and `b`, with NONE for the world. Refuse any that it cannot hold."""
     check_ends(joint, registry.specs)
-    slots = []
-    for key, name in (("a", joint.a), ("b", joint.b)):
-        entry = None if name is None else registry.find(name, f"{joint.name}.{key}")
-        if entry and isinstance(entry.spec, Joint):
-            raise SceneError(f'{joint.name}.{key}: "{name}" is a joint, not a body')
-        if entry and entry.is_replaced:
-            raise SceneError(f'{joint.name}.{key}: "{name}" is broken; name one of its pieces')
-        slots.append(entry.slot if entry else NONE)
-    return slots[0], slots[1]
+    return end_slot(registry, joint, "a"), end_slot(registry, joint, "b")
+
+
+def end_slot(registry: Registry, node: Node, key: str) -> int:
+    """Return the slot of the body that a key names, or NONE for null. Refuse a joint, or a body that is broken."""
+    if (name := getattr(node, key)) is None:
+        return NONE
+    entry = registry.find(name, f"{node.name}.{key}")
+    if isinstance(entry.spec, Joint):
+        raise SceneError(f'{node.name}.{key}: "{name}" is a joint, not a body')
+    if entry.is_replaced:
+        raise SceneError(f'{node.name}.{key}: "{name}" is broken; name one of its pieces')
+    return entry.slot

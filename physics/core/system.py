@@ -153,7 +153,7 @@ class System(Generic[SomeNode]):
         """Do what a step has left for Python. It is called only if the `step_flag` is set."""
 
     def joints_on(self, tables: "Tables", slots: Sequence[int]) -> list[Entry]:
-        """Return those of its joints, in the scene, that hold any of these bodies."""
+        """Return those of its nodes, in the scene, that name any of these as an end. They go when that does."""
         return []
 
     def explode(self, tables: "Tables", blast: Blast) -> None:

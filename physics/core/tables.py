@@ -26,8 +26,8 @@ from physics.jit.rows import Lifetime
 from physics.jit.store import Store
 from physics.model.events import Event
 from physics.model.keys import REBUILDING, Effect, effect_of
-from physics.model.names import joint_after_rename
-from physics.model.nodes import Joint, Node
+from physics.model.names import with_end_renamed
+from physics.model.nodes import Node
 from physics.model.ranges import within_ranges
 from physics.optional_kernels import is_optional
 from physics.state import NONE, State
@@ -108,12 +108,12 @@ class Tables:
         if key == "type" and (entry.is_replaced or entry.is_part):
             raise SceneError(f"{entry.spec.name}.type: it cannot change while it is broken, or part of a ragdoll")
         system, before = self.system_of(entry.spec), self.registry.specs
-        moves = effect_of(spec, key) != Effect.REDRAW and not isinstance(spec, Joint)
+        moves = effect_of(spec, key) != Effect.REDRAW
         held = self.joints_on([entry.slot, *system.parts(entry)]) if moves or key == "name" else []
         system.change(self, entry, spec, key)
         for joint in held:
             if key == "name":
-                self.registry.update(joint, spec=joint_after_rename(joint.spec, entry.spec.name, spec.name, before))
+                self.registry.update(joint, spec=with_end_renamed(joint.spec, entry.spec.name, spec.name, before))
             elif self.registry.still_there(joint.slot, joint.serial):
                 self.system_of(joint.spec).end_changed(self, joint, spec, key)
         self.revision += 1
@@ -127,7 +127,7 @@ class Tables:
             action(self, self.registry.by_slot[entry.slot], event)
 
     def joints_on(self, slots: Sequence[int]) -> list[Entry]:
-        """Return the scene's joints that hold any of these bodies. Those that are parts are left out."""
+        """Return the scene's nodes that name any of these as an end: joints, mounted fields and gears, but no parts."""
         return [joint for system in self.systems for joint in system.joints_on(self, slots)]
 
     def current_spec(self, entry: Entry) -> Node:

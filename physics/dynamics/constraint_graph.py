@@ -28,6 +28,7 @@ from physics.jit.rows import clear
 from physics.jit.store import append, resize
 from physics.jit.values import WIDTH, lowest_bit
 from physics.joints.graph import is_small_machine, motion_type_of
+from physics.joints.layout import GEAR
 from physics.state import DYNAMIC, KINEMATIC, NONE, State
 
 # Times the world's `substeps`. The first is only for a body that is alone and calm in a fluid.
@@ -144,6 +145,10 @@ def _count_groups(state: State) -> None:
         for own, other in ((joint.a, joint.b), (joint.b, joint.a)):
             if motion_type_of(state, other) == KINEMATIC:
                 groups[nodes[own].group].solver_bodies.last += 1
+        if joint.guide == GEAR:  # Three of its four bodies may be kinematic.
+            groups[
+                nodes[joint.a if motion_type_of(state, joint.a) == DYNAMIC else joint.b].group
+            ].solver_bodies.last += 3
 
 
 @helper

@@ -42,19 +42,22 @@ def _advance_motion_bound(body: Body) -> float:
 
 
 @inline
-def _pushes_on(state: State, body: Body) -> tuple[Vec3, Vec3]:
-    """Return the force and the torque of a body's keys, of this step's pushes and of force fields."""
-    force = body.force + body.step_force
+def _pushes_on(state: State, slot: int) -> tuple[Vec3, Vec3]:
+    """Return the force and the torque of a body's keys, of this step's pushes, of force fields and of its load."""
+    body = state.bodies[slot]
+    force, torque = body.force + body.step_force, body.torque + body.step_torque
     if state.force_fields.count > 0:
         force += field_force(state, body)
-    return force, body.torque + body.step_torque
+    if state.has_loads:
+        force, torque = force + state.loads[slot].force, torque + state.loads[slot].torque
+    return force, torque
 
 
 @helper
 def move_in_fluid(state: State, slot: int, time: float) -> None:
     """Find the mass and the acceleration of a body in a fluid, for the coming `time`."""
     body, immersion = state.bodies[slot], state.immersions[slot]
-    (force, torque), weight = _pushes_on(state, body), state.settings.gravity * (body.gravity_scale * body.mass)
+    (force, torque), weight = _pushes_on(state, slot), state.settings.gravity * (body.gravity_scale * body.mass)
     apply_immersion(
         state, body, immersion, force + weight + immersion.buoyancy, torque + immersion.buoyancy_torque, time
     )
@@ -64,7 +67,7 @@ def move_in_fluid(state: State, slot: int, time: float) -> None:
 def _predict_flight(state: State, slot: int) -> None:
     """Find a dynamic body's accelerations, and its velocity and travel over a step without contacts."""
     body, immersion, settings, h = state.bodies[slot], state.immersions[slot], state.settings, state.settings.timestep
-    (force, torque), (max_speed, max_spin) = _pushes_on(state, body), speed_limits(state, body)
+    (force, torque), (max_speed, max_spin) = _pushes_on(state, slot), speed_limits(state, body)
     in_fluid = has_fluids(state) and immersion.in_fluid
     if in_fluid:
         force, torque = force + immersion.buoyancy, torque + immersion.buoyancy_torque

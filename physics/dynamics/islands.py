@@ -130,7 +130,8 @@ def _is_speeding_up(state: State, body: Body, is_jointed: bool) -> bool:
 @kernel
 def update_sleep(state: State) -> None:
     """Put to sleep each island that has been at rest for `freeze_frames` steps, and is supported or in balance."""
-    if not state.settings.freezing:
+    # Under mutual gravity, what is at rest may be pulled away by what touches nothing near it.
+    if not state.settings.freezing or state.settings.mutual_gravity > 0:
         return
     nodes = state.island_nodes
     for place in range(state.awake.count):

@@ -1,6 +1,6 @@
-"""The rows of winds, force fields and gates."""
+"""The rows of winds, force fields, thrusters, gates and mutual gravity."""
 
-from physics.jit.rows import Int64, LastingTable, Row
+from physics.jit.rows import Int64, LastingTable, Row, ScratchTable
 from physics.jit.values import Vec3
 
 
@@ -24,6 +24,31 @@ class ForceFieldRow(Row):
     falloff: float
 
 
+class ThrusterRow(Row):
+    """A force that is fixed on a body."""
+
+    slot: int
+    body: int
+    point: Vec3  # From the body's origin, in its frame.
+    thrust: Vec3  # In N, in its frame; zero while it is disabled.
+
+
+class Attractor(Row):
+    """A rigid body as mutual gravity sees it."""
+
+    body: int
+    place: Vec3  # Its centre of mass, at mid-step.
+    mass: float
+    radius: float
+
+
+class BodyLoad(Row):
+    """A steady force and torque that other nodes put on a body, over one step."""
+
+    force: Vec3
+    torque: Vec3
+
+
 class SensorOverlap(Row):
     """A body's first way through a gate, which is a sensor. Times are FAR until they have come."""
 
@@ -37,7 +62,11 @@ class FieldState(Row):
     """What fields add to the state."""
 
     gate_count: int
+    has_loads: bool  # In this step.
+    thrusters: LastingTable[ThrusterRow]
     winds: LastingTable[WindRow]
     force_fields: LastingTable[ForceFieldRow]
     sensor_overlaps: LastingTable[SensorOverlap]  # Row slot·gate_count + gate.
     first_entries: LastingTable[float]  # By gate.
+    loads: ScratchTable[BodyLoad]  # By body, if there are any.
+    attractors: ScratchTable[Attractor]

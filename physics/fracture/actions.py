@@ -4,6 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from physics.core import bodies
+from physics.core.mounts import nozzle_of, remounted
 from physics.core.queries import value_of
 from physics.core.registry import Entry
 from physics.core.system import Blast
@@ -14,7 +15,7 @@ from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of
 from physics.model.events import Event
 from physics.model.fracture import Fracture
-from physics.model.nodes import Joint
+from physics.model.nodes import Joint, Mounted
 from physics.rigid.actions import push as push_whole
 
 
@@ -80,10 +81,12 @@ def _break_at(tables: Tables, entry: Entry, point: Floats, direction: Floats) ->
 
 
 def _break(tables: Tables, entry: Entry, point: Floats, direction: Floats) -> None:
-    """Break a body, if it can break, and move each of its joints to the nearest piece."""
+    """Break a body, if it can break, and move each of its joints and thrusters to the nearest piece."""
     if not isinstance(entry.spec, Fracture) or entry.is_replaced:
         return
-    held = [(joint.slot, *_held_at(tables, joint, entry.spec.name)) for joint in tables.joints_on([entry.slot])]
+    on_it = tables.joints_on([entry.slot])
+    held = [(joint.slot, *_held_at(tables, joint, entry.spec.name)) for joint in on_it if isinstance(joint.spec, Joint)]
+    carried = [(each, each.spec, *nozzle_of(tables, each.spec)) for each in on_it if isinstance(each.spec, Mounted)]
     if (broken := pieces.shatter(tables, entry, point, direction)) is None:
         tables.store["breakables"]["breaks"][entry.slot] = False
         return
@@ -92,6 +95,8 @@ def _break(tables: Tables, entry: Entry, point: Floats, direction: Floats) -> No
     for slot, end, anchor in held:
         joint, heir = tables.registry.by_slot[slot], pieces.nearest_piece(tables, *broken, anchor)
         tables.change(joint, replace(joint.spec, **{end: heir.spec.name}), end)
+    for field, spec, nozzle, way in carried:
+        tables.change(field, remounted(tables, spec, pieces.nearest_piece(tables, *broken, nozzle), nozzle, way), "on")
 
 
 def _held_at(tables: Tables, joint: Entry, name: str) -> tuple[str, Floats]:

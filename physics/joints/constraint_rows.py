@@ -8,29 +8,35 @@ from physics.dynamics.substeps import GRAB_HERTZ
 from physics.fluids.inertia import inverse_mass_of
 from physics.jit.kernels import helper
 from physics.jit.values import Vec3, cross, dot, largest, length, vec3
-from physics.joints.direct_solver import coupling
+from physics.joints.couplings import end_slot
+from physics.joints.direct_solver import matrix_cell
 from physics.joints.graph import motion_type_of, spring_force_of
 from physics.joints.jacobians import pose_of
 from physics.joints.layout import (
     DISTANCE,
     FRICTION,
+    GEAR,
     GRAB,
     HIGH_LIMIT,
     LOCK,
     LOW_LIMIT,
     MOTOR,
+    PULLEY,
+    SIDE_A,
+    SIDE_B,
     SPRING,
     SWING,
     TRAVEL,
     TURN_X,
     ConstraintRow,
+    Coordinate,
     Drive,
     Joint,
     JointConstraint,
     Mechanism,
 )
 from physics.joints.position_correction import CORRECTION_SHARE
-from physics.state import DYNAMIC, FAR, State
+from physics.state import DYNAMIC, FAR, NONE, State
 
 LIMIT_SPEED: Final = 3.0  # m/s or rad/s: the fastest that a joint is pushed back within a limit.
 # A joint is a damped spring on which its whole mechanism would ring at this many Hz: it gives 3 µm under that weight.
@@ -64,8 +70,17 @@ def geometric_stiffness_of(state: State, constraint: JointConstraint, joint: Joi
 
     A body's anchor can only whip about as far as what it is jointed to gives way.
     """
+    if joint.guide == GEAR:
+        return 0.0
     inverse_mass_a, turn_a = _anchor_response(state, joint.a, constraint.a, constraint.measured.arm_a)
     inverse_mass_b, turn_b = _anchor_response(state, joint.b, constraint.b, constraint.measured.arm_b)
+    if joint.guide == PULLEY:
+        length_b = max(constraint.measured.coordinates[SIDE_B].value, 1e-3)
+        return (
+            turn_a
+            + 2 * inverse_mass_a / max(joint.travel, 1e-3)
+            + joint.weight_b * (turn_b + 2 * inverse_mass_b / length_b)
+        )
     if joint.guide == DISTANCE:
         return turn_a + turn_b + 2 * (inverse_mass_a + inverse_mass_b) / max(joint.travel, 1e-3)
     return 2 * (turn_a * inverse_mass_b + turn_b * inverse_mass_a) / (inverse_mass_a + inverse_mass_b)
@@ -122,21 +137,36 @@ def drive_of(joint: Joint, row: ConstraintRow) -> Drive:
 
 
 @helper
+def _load_jacobian(state: State, row: ConstraintRow, coordinate: Coordinate, weight: float, a: int, b: int) -> float:
+    """Give a row a multiple of a coordinate's Jacobian, for the bodies in two slots. Return its `_least_response`."""
+    row.linear = coordinate.linear * weight
+    row.angular_a, row.angular_b = coordinate.angular_a * weight, coordinate.angular_b * weight
+    row.move_a, row.turn_a = _impulse_response(state, a, row.a, row.linear, row.angular_a)
+    row.move_b, row.turn_b = _impulse_response(state, b, row.b, row.linear, row.angular_b)
+    return max(_least_response(state, a, row.angular_a), _least_response(state, b, row.angular_b))
+
+
+@helper
+def _load_side(state: State, constraint: JointConstraint, row: ConstraintRow, side: int, weight: float) -> float:
+    joint = state.joints[constraint.joint]
+    a, b = end_slot(state, joint, 2 * side), end_slot(state, joint, 2 * side + 1)
+    return _load_jacobian(state, row, constraint.measured.coordinates[side], weight, a, b)
+
+
+@helper
 def _prepare_row(
     state: State, constraint: JointConstraint, row: ConstraintRow, softness: float, lightest: float
 ) -> None:
-    joint = state.joints[constraint.joint]
-    coordinate = constraint.measured.coordinates[row.coordinate]
-    h = state.substep
-    row.linear, row.angular_a, row.angular_b = coordinate.linear, coordinate.angular_a, coordinate.angular_b
-    row.move_a, row.turn_a = _impulse_response(state, joint.a, constraint.a, coordinate.linear, coordinate.angular_a)
-    row.move_b, row.turn_b = _impulse_response(state, joint.b, constraint.b, coordinate.linear, coordinate.angular_b)
+    joint, h = state.joints[constraint.joint], state.substep
+    if joint.guide < PULLEY:
+        least = _load_jacobian(state, row, constraint.measured.coordinates[row.coordinate], 1.0, joint.a, joint.b)
+    elif row.partner == NONE:
+        least = _load_side(state, constraint, row, row.coordinate, 1.0)
+    else:
+        least = _load_side(state, constraint, row, SIDE_A, joint.weight_a)
+        least += _load_side(state, constraint, state.partner_rows[row.partner], SIDE_B, joint.weight_b)
     # A locked axis can leave a row nothing to move, and it would then answer a rounding error with any impulse.
-    own = max(
-        coupling(row, row),
-        _least_response(state, joint.a, row.angular_a),
-        _least_response(state, joint.b, row.angular_b),
-    )
+    own = max(matrix_cell(state, row, row), least)
     drive = drive_of(joint, row)
     if row.kind < MOTOR:
         row.compliance = softness * (1.0 if row.coordinate < TURN_X else own * lightest)

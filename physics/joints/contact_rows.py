@@ -53,7 +53,7 @@ def _start_row(state: State, mechanism: Mechanism, index: int, kind: int) -> Con
     link, row = state.mechanism_contacts[index], state.constraint_rows[mechanism.contact_rows.last]
     constraint = state.contact_constraints[link.constraint]
     row.kind, row.source, row.constraint, row.error = kind, index, link.first_neighbor, 0.0
-    row.a, row.b = constraint.a[link.lane], constraint.b[link.lane]
+    row.a, row.b, row.partner = constraint.a[link.lane], constraint.b[link.lane], NONE
     return row
 
 

@@ -11,32 +11,45 @@ from physics.jit.gather_scatter import STATIC_ROW
 from physics.jit.kernels import helper, inline
 from physics.jit.values import cross, dot
 from physics.joints.layout import CONTACT, GRAB, ConstraintRow, Mechanism
-from physics.state import State
+from physics.state import NONE, State
 
 MOST_SOLVES: Final = 12
 SOLVES_THAT_FREE: Final = 4  # Later ones only take rows out, so the set cannot cycle.
 
 
-@helper
-def rate_of(state: State, row: ConstraintRow) -> float:
-    """Return J·v: how fast a row's coordinate is changing."""
+@inline
+def _rate_of_pair(state: State, row: ConstraintRow) -> float:
     a, b = state.velocities[row.a], state.velocities[row.b]
     return dot(row.linear, a.linear - b.linear) + dot(row.angular_a, a.angular) - dot(row.angular_b, b.angular)
 
 
 @helper
-def apply_row_impulse(state: State, row: ConstraintRow, impulse: float) -> None:
-    """Apply an impulse along a row to its bodies, and add it to the totals of the row and its joint."""
+def rate_of(state: State, row: ConstraintRow) -> float:
+    """Return J·v: how fast a row's coordinate is changing."""
+    rate = _rate_of_pair(state, row)
+    return rate if row.partner == NONE else rate + _rate_of_pair(state, state.partner_rows[row.partner])
+
+
+@inline
+def _push_pair(state: State, row: ConstraintRow, impulse: float) -> None:
     if row.a != STATIC_ROW:
         state.velocities[row.a].linear += row.move_a * impulse
         state.velocities[row.a].angular += row.turn_a * impulse
     if row.b != STATIC_ROW:
         state.velocities[row.b].linear -= row.move_b * impulse
         state.velocities[row.b].angular -= row.turn_b * impulse
+
+
+@helper
+def apply_row_impulse(state: State, row: ConstraintRow, impulse: float) -> None:
+    """Apply an impulse along a row to its bodies, and add it to the totals of the row and its joint."""
+    _push_pair(state, row, impulse)
+    if row.partner != NONE:
+        _push_pair(state, state.partner_rows[row.partner], impulse)
     row.impulse += impulse
-    if row.kind >= GRAB:
-        return
     constraint = state.joint_constraints[row.constraint]
+    if row.kind >= GRAB or row.a != constraint.a:  # The totals are of the force on a.
+        return
     constraint.impulse += row.linear * impulse
     state.joints[constraint.joint].torque += (row.angular_a - cross(constraint.measured.arm_a, row.linear)) * impulse
 
@@ -57,6 +70,23 @@ def coupling(row: ConstraintRow, column: ConstraintRow) -> float:
     elif row.b == column.a:
         cell -= dot(row.linear, column.move_a) + dot(row.angular_b, column.turn_a)
     return cell
+
+
+@helper
+def _partners_coupling(state: State, row: ConstraintRow, column: ConstraintRow) -> float:
+    cell = 0.0 if column.partner == NONE else coupling(row, state.partner_rows[column.partner])
+    if row.partner != NONE:
+        partner = state.partner_rows[row.partner]
+        cell += coupling(partner, column)
+        cell += 0.0 if column.partner == NONE else coupling(partner, state.partner_rows[column.partner])
+    return cell
+
+
+@inline
+def matrix_cell(state: State, row: ConstraintRow, column: ConstraintRow) -> float:
+    """Return the `coupling` of two rows, with that of any partners that they have."""
+    cell = coupling(row, column)
+    return cell if max(row.partner, column.partner) == NONE else cell + _partners_coupling(state, row, column)
 
 
 @inline
@@ -102,11 +132,11 @@ def _factor(state: State, mechanism: Mechanism) -> None:
         row, start, earliest = state.constraint_rows[pivot.row], pivot.start, pivot.first
         for j in range(earliest, i):
             above = pivots[j].start
-            cell = coupling(row, state.constraint_rows[pivots[j].row])
+            cell = matrix_cell(state, row, state.constraint_rows[pivots[j].row])
             for k in range(max(earliest, pivots[j].first), j):
                 cell -= cells[start + k] * cells[above + k]
             cells[start + j] = cell
-        own = coupling(row, row)
+        own = matrix_cell(state, row, row)
         diagonal = own + row.compliance
         for j in range(earliest, i):
             cell = cells[start + j]

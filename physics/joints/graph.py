@@ -62,6 +62,34 @@ def joint_disables_collision(state: State, first: int, second: int) -> bool:
     return False
 
 
+@helper
+def _moving_end(state: State, joint: Joint) -> int:
+    """Return the end of a joint that moves the more freely: a, unless b is dynamic or kinematic and it is less so."""
+    return joint.b if motion_type_of(state, joint.b) > motion_type_of(state, joint.a) else joint.a
+
+
+@kernel
+def link_gears(state: State, first: int, last: int) -> None:
+    """Link each gear between the moving ends of its joints, while both are whole. After an edit it meshes anew."""
+    for index in range(first, last):
+        gear, enabled = state.joints[state.bodies[state.gears[index].slot].joint], state.gears[index].enabled
+        one, other = state.joints[state.bodies[gear.joint_a].joint], state.joints[state.bodies[gear.joint_b].joint]
+        for joint in (one, other):
+            enabled &= joint.enabled and not joint.broken
+            for slot in (joint.a, joint.a if joint.b == NONE else joint.b):
+                enabled &= state.bodies[slot].motion_type != ABSENT
+                gear.meshed &= not state.bodies[slot].changed
+        a, b = _moving_end(state, one), _moving_end(state, other)
+        b = NONE if b == a else b
+        if gear.a != a or gear.b != b or gear.enabled != enabled:
+            # Whether the bodies collide may change, and one may have been held up.
+            for slot in (gear.a, a, a if b == NONE else b):
+                state.bodies[slot].changed = True
+                wake_island(state, slot)
+            gear.a, gear.b, gear.enabled, gear.meshed = a, b, enabled, False
+            state.joint_graph_stale = state.edited = True
+
+
 @kernel
 def build_joint_graph(state: State) -> None:
     """Link each body's joints into a list, if any joint has changed."""

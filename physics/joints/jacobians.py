@@ -19,7 +19,6 @@ from physics.joints.layout import (
     TURN_X,
     Coordinate,
     Joint,
-    JointConstraint,
     JointCoordinates,
 )
 from physics.joints.path_queries import nearest_path_point
@@ -82,10 +81,11 @@ def _measure_rotations(
 
 
 @helper
-def measure_joint(state: State, constraint: JointConstraint, ahead: float, measured: JointCoordinates) -> None:
-    """Fill `measured` with a joint's coordinates and Jacobians, as they will be after `ahead` seconds."""
-    joint, none = state.joints[constraint.joint], zero()
-    a, b = pose_of(state, joint.a, constraint.a, ahead), pose_of(state, joint.b, constraint.b, ahead)
+def measure_joint(
+    state: State, joint: Joint, index_a: int, index_b: int, ahead: float, measured: JointCoordinates
+) -> None:
+    """Fill `measured` with the coordinates and Jacobians of a joint between two solver bodies, `ahead` seconds on."""
+    a, b, none = pose_of(state, joint.a, index_a, ahead), pose_of(state, joint.b, index_b, ahead), zero()
     measured.arm_a = rotate(a.orientation, joint.anchor_a - a.offset)
     measured.arm_b = rotate(b.orientation, joint.anchor_b - b.offset)
     frame_b, curvature = compose(b.orientation, joint.frame_b), none

@@ -6,11 +6,14 @@ from physics.algebra import Quat
 from physics.jit.rows import Array, LastingTable, Row, ScratchTable, Span
 from physics.jit.values import Vec3
 
-# Joint.guide: what the anchor of `a` is measured against.
-POINT, LINE, DISTANCE, RAIL = range(4)
+# Joint.guide: what the anchor of `a` is measured against. From DISTANCE on, a joint has no angle. From PULLEY on it
+# is a coupling, which ties two coordinates together: see `couplings.py`.
+POINT, LINE, RAIL, DISTANCE, PULLEY, GEAR = range(6)
 # A joint's coordinates. Each kind of joint locks some, drives others and ignores the rest.
 TRAVEL, ACROSS_Y, ACROSS_Z, TURN_X, TURN_Y, TURN_Z, ANGLE, SWING = range(8)
 COORDINATES: Final = 8
+# A coupling has three in their place: that of each side, and their weighted sum less its `phase`.
+SIDE_A, SIDE_B, SUM = TRAVEL, ACROSS_Y, TURN_X
 # ConstraintRow.kind
 LOCK, LOW_LIMIT, HIGH_LIMIT, MOTOR, SPRING, FRICTION, GRAB, CONTACT, GRIP = range(
     9
@@ -84,6 +87,15 @@ class Joint(Row):
     swing_limit: float
     break_force: float
     break_torque: float
+    # Of a coupling.
+    weight_a: float
+    weight_b: float
+    phase: float  # A cord's whole length; what keeps a gear's teeth where they meshed.
+    meshed: bool  # A gear's phase is set.
+    wheel_a: Vec3  # A pulley's, in the world.
+    wheel_b: Vec3
+    joint_a: int  # The slots of a gear's joints.
+    joint_b: int
 
     angle: float  # It counts whole turns.
     travel: float
@@ -95,12 +107,20 @@ class Joint(Row):
     fastest: float  # The greatest speed in its mechanism.
 
 
+class GearLink(Row):
+    """A gear. Whether its joint's row is enabled, and which bodies that links, follow from its two joints."""
+
+    slot: int
+    enabled: bool
+
+
 class JointConstraint(Row):
     """A joint within one step."""
 
     joint: int
     a: int  # Solver bodies.
     b: int
+    ends: Annotated[Array[int], 4]  # Of a coupling: the solver bodies a and b of each of its sides.
     constraint_rows: Span
     first_neighbor: int  # The earliest joint constraint that shares a dynamic body with it.
     first_free: int  # Its first row of `pivots`.
@@ -151,6 +171,7 @@ class ConstraintRow(Row):
     source: int  # Its row of `grabs` or of `mechanism_contacts`.
     a: int
     b: int
+    partner: int  # For a coupling's SUM, the row of `partner_rows` with the rest of its Jacobian; else NONE.
     free: bool  # Its impulse is not held at a bound.
     linear: Vec3  # The Jacobian, as in `Coordinate`.
     angular_a: Vec3
@@ -194,6 +215,7 @@ class JointState(Row):
 
     joint_graph_stale: bool
     joints: LastingTable[Joint]
+    gears: LastingTable[GearLink]
     stations: LastingTable[Station]
 
     awake_joints: ScratchTable[int]  # The joints that take part in this step.
@@ -202,5 +224,6 @@ class JointState(Row):
     driven_lanes: ScratchTable[int]  # Of the contacts that mechanisms solve, counted through `contact_constraints`.
     mechanism_contacts: ScratchTable[MechanismContact]
     constraint_rows: ScratchTable[ConstraintRow]
+    partner_rows: ScratchTable[ConstraintRow]  # Beside `joint_constraints`.
     pivots: ScratchTable[Pivot]
     factors: ScratchTable[float]

@@ -10,6 +10,7 @@ from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import clear
 from physics.jit.store import append, make_room, resize
 from physics.jit.values import WIDTH
+from physics.joints.couplings import end_slot
 from physics.joints.graph import is_small_machine, joint_holds, motion_type_of, next_joint
 from physics.joints.layout import (
     ANGLE,
@@ -20,7 +21,11 @@ from physics.joints.layout import (
     LOCK,
     LOW_LIMIT,
     MOTOR,
+    PULLEY,
+    SIDE_A,
+    SIDE_B,
     SPRING,
+    SUM,
     SWING,
     TRAVEL,
     Drive,
@@ -29,7 +34,7 @@ from physics.joints.layout import (
 )
 from physics.state import DYNAMIC, FAR, KINEMATIC, NONE, State
 
-MOST_ROWS: Final = 20  # Of one joint, and of grabs on both its bodies.
+MOST_ROWS: Final = 20  # Of one joint, and of grabs on all its bodies.
 ROWS_OF_CONTACT: Final = MANIFOLD_POINTS + 3  # Friction has three.
 MOST_CONTACT_ROWS: Final = 64  # Of one mechanism. Any other points are left to the contact solver.
 
@@ -85,7 +90,7 @@ def _gather_connected(state: State, seed: int, mechanism: Mechanism) -> None:
 def _add_row(state: State, owner: int, kind: int, coordinate: int) -> None:
     state.constraint_rows.count += 1
     row = state.constraint_rows[state.constraint_rows.count - 1]
-    row.constraint, row.kind, row.coordinate = owner, kind, coordinate
+    row.constraint, row.kind, row.coordinate, row.partner = owner, kind, coordinate, NONE
     row.a, row.b = state.joint_constraints[owner].a, state.joint_constraints[owner].b
     row.free = kind != LOW_LIMIT and kind != HIGH_LIMIT
     row.impulse = row.curvature = row.spring_force = row.error = 0.0
@@ -116,6 +121,27 @@ def _add_joint_rows(state: State, owner: int, joint: Joint) -> None:
     _add_drive_rows(state, owner, joint.about, ANGLE)
     if joint.swing_limit < FAR:
         _add_row(state, owner, HIGH_LIMIT, SWING)
+
+
+@helper
+def _add_coupling_rows(state: State, owner: int, joint: Joint, group: int) -> None:
+    """Link a coupling's four ends, and add the row of its sum. A pulley also stops each body at its wheel."""
+    constraint, partner = state.joint_constraints[owner], state.partner_rows[owner]
+    ends = constraint.ends
+    for end in range(4):
+        ends[end] = _link_solver_body(state, end_slot(state, joint, end), owner, group)
+    constraint.a, constraint.b = ends[0], ends[2] if joint.guide == PULLEY else ends[1]
+    _add_row(state, owner, HIGH_LIMIT if joint.guide == PULLEY else LOCK, SUM)
+    state.constraint_rows[state.constraint_rows.count - 1].partner = owner
+    partner.a, partner.b = ends[2], ends[3]
+    if joint.guide == PULLEY:
+        _add_row(state, owner, LOW_LIMIT, SIDE_A)
+        _add_row(state, owner, LOW_LIMIT, SIDE_B)
+        if joint.along.damping > 0:
+            _add_row(state, owner, SPRING, SIDE_A)
+    for place in range(constraint.constraint_rows.first, state.constraint_rows.count):
+        row = state.constraint_rows[place]
+        row.a, row.b = (ends[2], ends[3]) if row.coordinate == SIDE_B else (ends[0], ends[1])
 
 
 @helper
@@ -193,6 +219,7 @@ def order_joints(state: State) -> None:
         return
     resize(state.bins, state.joints.count)
     resize(state.joint_constraints, count)
+    resize(state.partner_rows, count)
     rows = MOST_ROWS * count + min(2 * ROWS_OF_CONTACT * state.driven_lanes.count, MOST_CONTACT_ROWS * count)
     resize(state.pivots, rows)
     make_room(state.mechanism_contacts, 2 * state.driven_lanes.count)
@@ -223,10 +250,13 @@ def order_joints(state: State) -> None:
             constraint.first_neighbor = index
             constraint.needed_hertz = 0.0
             joint = state.joints[constraint.joint]
-            constraint.a = _link_solver_body(state, joint.a, index, mechanism.group)
-            constraint.b = _link_solver_body(state, joint.b, index, mechanism.group)
             constraint.constraint_rows.first = state.constraint_rows.count
-            _add_joint_rows(state, index, joint)
+            if joint.guide >= PULLEY:
+                _add_coupling_rows(state, index, joint, mechanism.group)
+            else:
+                constraint.a = _link_solver_body(state, joint.a, index, mechanism.group)
+                constraint.b = _link_solver_body(state, joint.b, index, mechanism.group)
+                _add_joint_rows(state, index, joint)
             _add_grab_rows(state, index)
             constraint.constraint_rows.last = state.constraint_rows.count
         mechanism.joint_constraints.first = first

@@ -53,4 +53,4 @@ def turn_corners(state: State, constraint: JointConstraint) -> None:
         else:
             return
         _turn_corner(state, constraint, line, joint.station, overshoot)
-        measure_joint(state, constraint, 0.0, constraint.measured)
+        measure_joint(state, state.joints[constraint.joint], constraint.a, constraint.b, 0.0, constraint.measured)

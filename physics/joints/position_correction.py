@@ -10,13 +10,22 @@ from physics.jit.gather_scatter import STATIC_ROW
 from physics.jit.kernels import helper
 from physics.jit.values import length
 from physics.joints.direct_solver import substitute
-from physics.joints.layout import CONTACT, Mechanism
-from physics.state import State
+from physics.joints.layout import CONTACT, ConstraintRow, Mechanism
+from physics.state import NONE, State
 
 CORRECTION_SHARE: Final = 0.3  # The share of an error that each substep corrects.
 # The most that it moves or turns a body, per second and per substep.
 MOST_CORRECTION_SPEED: Final = 10.0
 MOST_CORRECTION_TURN: Final = 0.05
+
+
+@helper
+def _correct_pair(state: State, row: ConstraintRow, push: float) -> None:
+    a, b = state.solver_bodies[row.a], state.solver_bodies[row.b]
+    a.linear_correction += row.move_a * push
+    a.angular_correction += row.turn_a * push
+    b.linear_correction -= row.move_b * push
+    b.angular_correction -= row.turn_b * push
 
 
 @helper
@@ -31,10 +40,9 @@ def correct_positions(state: State, mechanism: Mechanism) -> None:
         a.linear_correction = a.angular_correction = b.linear_correction = b.angular_correction = zero()
     for place in range(mechanism.constraint_rows.first, mechanism.constraint_rows.first + mechanism.free_count):
         row, push = state.constraint_rows[state.pivots[place].row], state.pivots[place].solution
-        solver_bodies[row.a].linear_correction += row.move_a * push
-        solver_bodies[row.a].angular_correction += row.turn_a * push
-        solver_bodies[row.b].linear_correction -= row.move_b * push
-        solver_bodies[row.b].angular_correction -= row.turn_b * push
+        _correct_pair(state, row, push)
+        if row.partner != NONE:
+            _correct_pair(state, state.partner_rows[row.partner], push)
         if row.kind < CONTACT:
             state.joint_constraints[row.constraint].correction_impulse += row.linear * push
     # Straight-line moves hold only while they are small, and while the pull would not snap a chain past straight.

@@ -20,6 +20,7 @@ from physics.model.joints import (
     HingeJoint,
     PathJoint,
     PrismaticJoint,
+    PulleyJoint,
     WheelJoint,
 )
 from physics.model.nodes import RigidJoint
@@ -40,12 +41,15 @@ def _load(tables: Tables, entry: Entry, field: str) -> Floats:
     return np.array(row[field] if row["enabled"] and not row["broken"] else np.zeros(3))
 
 
-_ANY: Final[dict[str, Reader]] = {
-    "anchor": functools.partial(_placing, key="anchor"),
-    "axis": functools.partial(_placing, key="axis"),
+LOAD_READOUTS: Final[dict[str, Reader]] = {
     "broken": lambda tables, entry: bool(_row(tables, entry)["broken"]),
     "force": functools.partial(_load, field="force"),
     "torque": functools.partial(_load, field="torque"),
+}
+_ANY: Final[dict[str, Reader]] = {
+    "anchor": functools.partial(_placing, key="anchor"),
+    "axis": functools.partial(_placing, key="axis"),
+    **LOAD_READOUTS,
 }
 _ANGLE: Final[dict[str, Reader]] = {"angle": lambda tables, entry: math.degrees(_row(tables, entry)["angle"])}
 _TRAVEL: Final[dict[str, Reader]] = {"travel": lambda tables, entry: rows.travel_of(_row(tables, entry))}
@@ -58,4 +62,10 @@ JOINT_READOUTS: Final[Mapping[type, Mapping[str, Reader]]] = {
     WheelJoint: _ANY | _ANGLE | _TRAVEL,
     DistanceJoint: {**_ANY, **_TRAVEL, "anchor_b": functools.partial(_placing, key="anchor_b")},
     PathJoint: _ANY | _TRAVEL,
+    PulleyJoint: {
+        **_ANY,
+        **_TRAVEL,
+        "anchor_b": functools.partial(_placing, key="anchor_b"),
+        "slack": lambda tables, entry: rows.slack_of(tables.store, _row(tables, entry)),
+    },
 }

@@ -9,15 +9,30 @@ from physics.core.bodies import void_contacts, wake
 from physics.geometry.arrays import Floats
 from physics.geometry.rotations import conjugate, product, rotate, turn_between
 from physics.jit.store import Store
-from physics.joints.layout import ACROSS_Y, ACROSS_Z, ANGLE, DISTANCE, LINE, POINT, RAIL, TRAVEL, TURN_X, TURN_Y, TURN_Z
+from physics.joints.layout import (
+    ACROSS_Y,
+    ACROSS_Z,
+    ANGLE,
+    DISTANCE,
+    LINE,
+    POINT,
+    PULLEY,
+    RAIL,
+    TRAVEL,
+    TURN_X,
+    TURN_Y,
+    TURN_Z,
+)
 from physics.model.joints import (
     BallJoint,
+    BaseJoint,
     CylindricalJoint,
     DistanceJoint,
     FixedJoint,
     HingeJoint,
     PathJoint,
     PrismaticJoint,
+    PulleyJoint,
     WheelJoint,
 )
 from physics.model.keys import keys_of
@@ -26,6 +41,7 @@ from physics.state import DYNAMIC, FAR, NONE
 
 # A new joint's load is not known, so its first steps get the substeps that this frequency needs.
 STARTING_HERTZ: Final = 59.0
+WHEEL_SHARE: Final = 0.025  # A pulley's wheels have this radius, over the length of the cord that hangs from them.
 X_AXIS: Final = (1.0, 0.0, 0.0)
 
 _ACROSS: Final = 1 << ACROSS_Y | 1 << ACROSS_Z
@@ -42,6 +58,7 @@ _KINDS: Final[dict[type, tuple[int, int, int]]] = {
     WheelJoint: (LINE, _ACROSS | _ALIGNED, 1 << ANGLE),
     DistanceJoint: (DISTANCE, 0, _ACROSS),
     PathJoint: (RAIL, _ACROSS, _NO_TURN),
+    PulleyJoint: (PULLEY, 0, 0),
 }
 
 
@@ -88,7 +105,7 @@ def place_anchors(store: Store, row: Any, spec: RigidJoint, a: int, b: int) -> N
     disturb(store, row, True)
     (origin_a, turn_a), (origin_b, turn_b) = pose_of(store, a), pose_of(store, b)
     on_a = on_b = origin_a if spec.anchor is None else np.array(spec.anchor)
-    if isinstance(spec, DistanceJoint | PathJoint):
+    if isinstance(spec, DistanceJoint | PulleyJoint | PathJoint):
         on_b = origin_b if getattr(spec, "anchor_b", None) is None else np.array(getattr(spec, "anchor_b", None))
     frame = turn_between(X_AXIS, spec.axis)
     row["a"], row["b"], row["guide"], row["wanted_hertz"] = a, b, _KINDS[type(spec)][0], STARTING_HERTZ
@@ -105,7 +122,25 @@ def place_anchors(store: Store, row: Any, spec: RigidJoint, a: int, b: int) -> N
     if isinstance(spec, PathJoint):
         row["ridden"] = spec.start
         row["frame_a"] = product(conjugate(turn_a), product(turn_b, find_on_rail(store, row)))
+    elif isinstance(spec, PulleyJoint):
+        row["wheel_a"], row["wheel_b"], row["weight_a"], row["weight_b"] = spec.wheel, spec.wheel_b, 1.0, spec.ratio
+        lengths = _cord_lengths(store, row)
+        row["travel"] = row["start_travel"] = lengths[0]
+        row["phase"] = lengths @ (1.0, spec.ratio) + spec.slack
+        row["along"]["low"], row["about"]["low"] = np.minimum(lengths, WHEEL_SHARE * lengths.sum())
     disturb(store, row, True)
+
+
+def _cord_lengths(store: Store, row: Any) -> Floats:
+    """Return the distance from each of a pulley's anchors to its wheel."""
+    poses = {end: pose_of(store, row[end]) for end in "ab"}
+    cords = [origin + rotate(turn, row[f"anchor_{end}"]) - row[f"wheel_{end}"] for end, (origin, turn) in poses.items()]
+    return np.asarray(np.linalg.norm(cords, axis=1))
+
+
+def slack_of(store: Store, row: Any) -> float:
+    """Return how far a pulley's first body could fall before its cord is taut."""
+    return max(round(float(row["phase"] - _cord_lengths(store, row) @ (1.0, row["weight_b"])), 9), 0.0)
 
 
 def find_on_rail(store: Store, row: Any) -> Floats:
@@ -134,6 +169,9 @@ def _drives(store: Store, row: Any, spec: RigidJoint) -> tuple[tuple[float, ...]
     degree, idle, no_spring = math.pi / 180, (-FAR, FAR, 0.0, 0.0), (0.0, 0.0, 0.0)
     if isinstance(spec, FixedJoint | BallJoint):
         return (*idle, *no_spring), (*_limits(getattr(spec, "twist_limits", None), degree), 0.0, 0.0, *no_spring)
+    if isinstance(spec, PulleyJoint):  # The low limits are where its bodies stop at its wheels.
+        along, about = (float(row[drive]["low"]) for drive in ("along", "about"))
+        return (along, FAR, 0.0, 0.0, 0.0, spec.damping, 0.0), (about, 0.0, 0.0, 0.0, *no_spring)
     motor = spec.motor_speed, spec.motor_force
     if isinstance(spec, HingeJoint):
         spring = spec.spring_stiffness, spec.spring_damping, spec.spring_target * degree
@@ -163,6 +201,13 @@ def _drives(store: Store, row: Any, spec: RigidJoint) -> tuple[tuple[float, ...]
     return (*_limits(limits), *motor, *spring), (*idle, *no_spring)
 
 
+def write_strength(row: Any, spec: BaseJoint) -> None:
+    """Write what breaks a joint, and whether its bodies collide."""
+    row["collide"] = spec.collide
+    for key in ("break_force", "break_torque"):
+        row[key] = FAR if getattr(spec, key) is None else getattr(spec, key)
+
+
 def write_keys(store: Store, row: Any, spec: RigidJoint) -> None:
     """Write all of a joint's keys but those that place it."""
     _, locked, damped = _KINDS[type(spec)]
@@ -175,9 +220,8 @@ def write_keys(store: Store, row: Any, spec: RigidJoint) -> None:
     row["locked"], row["damped"], row["damping"] = locked, damped, spec.damping
     row["along"], row["about"] = _drives(store, row, spec)
     row["swing_limit"] = FAR if swing is None or swing >= 180 else math.radians(swing)
-    row["enabled"], row["collide"] = spec.enabled, spec.collide
-    for key in ("break_force", "break_torque"):
-        row[key] = FAR if getattr(spec, key) is None else getattr(spec, key)
+    row["enabled"] = spec.enabled
+    write_strength(row, spec)
     steer = math.radians(getattr(spec, "steer", 0.0)) / 2
     row["frame_b"] = product([*rotate(row["slide"], X_AXIS) * math.sin(steer), math.cos(steer)], row["unsteered"])
     disturb(store, row, False)
@@ -199,12 +243,13 @@ def placing_now(store: Store, row: Any, spec: RigidJoint) -> dict[str, Any]:
         "axis": axis
         if isinstance(spec, BallJoint | WheelJoint)
         else spec.axis
-        if isinstance(spec, PathJoint)
+        if isinstance(spec, PathJoint | PulleyJoint)
         else axis_b,
         "axis_b": axis_b if np.linalg.norm(axis - axis_b) > 1e-9 else None,
         "suspension_axis": slide,
         "start": angle if isinstance(spec, HingeJoint | BallJoint) else travel_of(row),
         "twist_start": angle,
+        "slack": slack_of(store, row) if isinstance(spec, PulleyJoint) else 0.0,
     }
     return {
         key: value if isinstance(value, float | None) else tuple((np.round(value, 12) + 0.0).tolist())

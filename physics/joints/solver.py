@@ -15,11 +15,11 @@ from physics.jit.values import length
 from physics.joints.breaking import break_overloaded
 from physics.joints.constraint_rows import geometric_stiffness_of, prepare_rows, set_target_rate
 from physics.joints.contact_rows import load_contact_rows, stiffen_driven_contacts, store_contact_rows
+from physics.joints.couplings import follow_gear, measure_constraint
 from physics.joints.direct_solver import apply_row_impulse, rate_of, solve_mechanism
 from physics.joints.graph import SPIN_PER_SUBSTEP
 from physics.joints.impacts import end_impact
-from physics.joints.jacobians import measure_joint
-from physics.joints.layout import ANGLE, DISTANCE, HIGH_LIMIT, RAIL, TRAVEL, JointCoordinates, Mechanism
+from physics.joints.layout import ANGLE, DISTANCE, HIGH_LIMIT, PULLEY, RAIL, TRAVEL, JointCoordinates, Mechanism
 from physics.joints.path_corners import turn_corners
 from physics.joints.position_correction import correct_positions
 from physics.state import FAR, State
@@ -38,7 +38,8 @@ def _update_rows(state: State, mechanism: Mechanism) -> None:
     for index in range(mechanism.joint_constraints.first, mechanism.joint_constraints.last):
         constraint = state.joint_constraints[index]
         joint, measured = state.joints[constraint.joint], constraint.measured
-        measure_joint(state, constraint, 0.0, measured)
+        measure_constraint(state, constraint, 0.0, measured)
+        follow_gear(state, constraint)
         if joint.guide == RAIL:
             path, way = state.bodies[joint.b], measured.coordinates[TRAVEL].value - joint.travel
             lap = state.stations[path.stations.last - 1].distance
@@ -46,7 +47,7 @@ def _update_rows(state: State, mechanism: Mechanism) -> None:
             if path.cornered:
                 turn_corners(state, constraint)
         joint.travel, joint.station = measured.coordinates[TRAVEL].value, measured.station if joint.guide == RAIL else 0
-        joint.angle = measured.coordinates[ANGLE].value if joint.guide != DISTANCE else 0.0
+        joint.angle = measured.coordinates[ANGLE].value if joint.guide < DISTANCE else 0.0
         constraint.geometric_stiffness = geometric_stiffness_of(state, constraint, joint)
     prepare_rows(state, mechanism)
 
@@ -87,9 +88,11 @@ def _follow_curves(state: State, mechanism: Mechanism) -> float:
     ahead, h, largest = scratch(JointCoordinates), state.substep, 0.0
     for index in range(mechanism.joint_constraints.first, mechanism.joint_constraints.last):
         constraint = state.joint_constraints[index]
-        measure_joint(state, constraint, h, ahead)
+        measure_constraint(state, constraint, h, ahead)
         a, b = state.velocities[constraint.a], state.velocities[constraint.b]
         turn, slide = length(a.angular) + length(b.angular), length(a.linear - b.linear)
+        if state.joints[constraint.joint].guide == PULLEY:  # Each swings about a wheel, not about the other.
+            slide = length(a.linear) + length(b.linear) * state.joints[constraint.joint].weight_b
         for place in range(constraint.constraint_rows.first, constraint.constraint_rows.last):
             row = state.constraint_rows[place]
             if row.kind <= HIGH_LIMIT:

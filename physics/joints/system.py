@@ -15,7 +15,7 @@ from physics.core.tables import Tables
 from physics.geometry.rails import rail_of
 from physics.geometry.rotations import matrix_of
 from physics.joints import rows
-from physics.joints.layout import RAIL
+from physics.joints.layout import GEAR, RAIL
 from physics.joints.readouts import JOINT_READOUTS
 from physics.joints.view import JointView
 from physics.model.bodies import Path
@@ -27,7 +27,7 @@ from physics.state import ABSENT, NONE
 
 
 class JointSystem(System[RigidJoint]):
-    """Serves every kind of joint but the pin. What tells them apart is the table of kinds in `rows.py`."""
+    """Serves every kind of joint but pins and gears. What tells them apart is the table of kinds in `rows.py`."""
 
     readouts: ClassVar = JOINT_READOUTS
 
@@ -77,7 +77,9 @@ class JointSystem(System[RigidJoint]):
     def joints_on(self, tables: Tables, slots: Sequence[int]) -> list[Entry]:
         if not len(joints := tables.store["joints"]):
             return []
-        held = ((joints["a"][:, None] == slots) | (joints["b"][:, None] == slots)).any(axis=1)
+        held = ((joints["a"][:, None] == slots) | (joints["b"][:, None] == slots)).any(axis=1) & (
+            joints["guide"] != GEAR
+        )
         entries = (tables.registry.by_slot[slot] for slot in joints["slot"][held].tolist())
         return [entry for entry in entries if not entry.is_part]
 
@@ -85,7 +87,7 @@ class JointSystem(System[RigidJoint]):
         joints, bodies = tables.store["joints"], tables.store["bodies"]
         ends = np.stack([joints["a"], joints["b"]], axis=1).astype(np.int64)
         present = (ends == NONE) | (bodies["motion_type"][ends] != ABSENT)
-        chosen = joints["enabled"] & ~joints["broken"] & present.all(axis=1)
+        chosen = joints["enabled"] & ~joints["broken"] & present.all(axis=1) & (joints["guide"] != GEAR)
         anchors = np.stack([joints["anchor_a"], joints["anchor_b"]], axis=1)
         anchors -= bodies["offset"][ends] * (ends != NONE)[..., None]
         slots, axes = joints["slot"][chosen].astype(np.int64), matrix_of(joints["frame_b"][chosen])[..., 0]

@@ -23,3 +23,15 @@ class JointView(View):
     def only(self, slots: Collection[int]) -> "JointView":
         kept = np.isin(self.slots, list(slots))
         return JointView(**{name: rows[kept] for name, rows in vars(self).items()})
+
+
+@dataclass(frozen=True, eq=False)
+class GearView(View):
+    """The gears that are enabled and whole, a row each."""
+
+    slots: NDArray[np.int64]
+    joints: NDArray[np.int64]  # The slots of a and b. One that does not hold now is missing from the `JointView`.
+
+    def only(self, slots: Collection[int]) -> "GearView":
+        kept = np.isin(self.slots, list(slots))
+        return GearView(self.slots[kept], self.joints[kept])

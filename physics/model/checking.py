@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from physics.errors import SceneError, suggestion
 from physics.model.amounts import check_amounts
-from physics.model.events import NAMING_KEYS, Event
+from physics.model.events import Event
 from physics.model.faults import find_fault, kinds_within, place_of, place_of_item
 from physics.model.fields import GateField
 from physics.model.fracture import Fracture
@@ -49,9 +49,9 @@ def checked_scene(value: object) -> Scene:
         raise SceneError(f"format: this version of Ballast reads format {FORMAT}, not {number}.{advice}")
     check_amounts(data)
     scene = _with_names(_converted(data, Scene, ""))
-    specs = {node.name: node for node in scene.nodes} if scene.joints else {}
-    for joint in scene.joints:
-        check_ends(joint, specs)
+    specs = {node.name: node for node in scene.nodes} if scene.joints or scene.fields else {}
+    for node in (*scene.fields, *scene.joints):
+        check_ends(node, specs)
     _check_event_names(scene)
     return scene
 
@@ -239,10 +239,6 @@ def _check_event_names(scene: Scene) -> None:
             raise SceneError(
                 f'events.{index}.when: there is no gate named "{event.when}".' + suggestion(event.when, gates)
             )
-        for key in (key for key in NAMING_KEYS if key != "when"):
-            if (
-                (name := getattr(event, key)) is not None
-                and name not in names
-                and not (figure_of_bone(name, figures) or whole_of_piece(name, figures))
-            ):
+        for key, name in event.names.items():
+            if name not in names and not (figure_of_bone(name, figures) or whole_of_piece(name, figures)):
                 raise SceneError(f'events.{index}.{key}: nothing is named "{name}".' + suggestion(name, names))

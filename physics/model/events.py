@@ -1,12 +1,13 @@
-"""Edits, the only way that a world changes between steps, and events: edits with a cue, as a file holds them."""
+"""Edits, the only way that a world changes between steps, and events: edits with a trigger, as a file holds them."""
 
 from typing import TYPE_CHECKING, Annotated, Any, Final
 
 import msgspec
-from msgspec import UNSET
+from msgspec import UNSET, Meta
 
-from physics.model.bodies import Load, LoadVector
-from physics.model.keys import Length, NonNegative, Spec, Vector, about
+from physics.model.bodies import BaseNode, Load, LoadVector
+from physics.model.keyboard import key_name
+from physics.model.keys import LARGEST, Length, NonNegative, Spec, Vector, about
 from physics.model.nodes import Node
 
 if TYPE_CHECKING:
@@ -16,19 +17,42 @@ else:
 
 
 class Event(Spec, frozen=True, kw_only=True):
-    """One action and its cue. Without a cue it is an edit, to be applied at once."""
+    """One action and its trigger. Without one it is an edit, to be applied at once."""
 
     time: Annotated[NonNegative | None, about("It acts before step number round(time / timestep).", "s")] = None
     when: Annotated[str | None, about("In place of a time: it acts once, after a body first enters this gate.")] = None
+    key: Annotated[
+        str | None,
+        about(
+            "In place of a time: it acts each time that this key goes down. "
+            "A letter, a digit, Up, Down, Left, Right, Space, Shift or Enter."
+        ),
+    ] = None
+    delay: Annotated[NonNegative | None, about("It acts this long after its trigger.", "s", (0, 10))] = None
+    every: Annotated[
+        Annotated[float, Meta(ge=1e-3, le=LARGEST)] | None,
+        about("It repeats at this interval: `count` times, or while its key is held, or for ever.", "s", (0.05, 10)),
+    ] = None
+    count: Annotated[
+        Annotated[int, Meta(ge=1, le=1_000_000)] | None, about("How often it acts in all, with `every`.", "", (1, 50))
+    ] = None
+    hold: Annotated[
+        bool | None, about("A `set` on a key goes back when the key is let go. A `press` lasts until a `lift`.")
+    ] = None
     set: Annotated[str | None, about("The key path to change, with `to`.")] = None
     to: Annotated[Any, about("The new value; for `grab`, the world point to pull to.")] = UNSET
-    over: Annotated[NonNegative | None, about("How long `set` eases, or a `caption` shows.", "s")] = None
+    over: Annotated[
+        NonNegative | None,
+        about("How long `set` eases, a `caption` shows, a `press` lasts, or what is added stays.", "s"),
+    ] = None
     add: Annotated[Added, about("A body, joint or field to add.")] = None
     remove: Annotated[str | None, about("The name of a body, joint or field to remove.")] = None
     impulse: Annotated[LoadVector | None, about("Changes the velocity of the body `on` at once.", "N·s")] = None
     force: Annotated[LoadVector | None, about("Acts on the body `on` over the next step.", "N")] = None
     torque: Annotated[LoadVector | None, about("Acts on the body `on` over the next step.", "N·m")] = None
-    on: Annotated[str | None, about("The body that is pushed.")] = None
+    on: Annotated[
+        str | None, about("The body that is pushed; for `add`, the one in whose frame it is placed and thrown.")
+    ] = None
     at: Annotated[
         Vector | None,
         about(
@@ -37,7 +61,10 @@ class Event(Spec, frozen=True, kw_only=True):
             "m",
         ),
     ] = None
-    explode: Annotated[Vector | None, about("The centre of a blast, with `radius` and `strength`.", "m")] = None
+    explode: Annotated[
+        Vector | str | None,
+        about("The centre of a blast, or a body to centre it on; with `radius` and `strength`.", "m"),
+    ] = None
     radius: Annotated[Length | None, about("Where a blast fades to nothing, or the radius of a stir's ball.", "m")] = (
         None
     )
@@ -55,6 +82,8 @@ class Event(Spec, frozen=True, kw_only=True):
         str | None, about("A water through which to drag a ball of `radius`, from `at` to `to`, in one step.")
     ] = None
     caption: Annotated[str | None, about("Text to show, for `over` seconds (3).")] = None
+    press: Annotated[str | None, about("A key to hold down, for `over` seconds or else for one step.")] = None
+    lift: Annotated[str | None, about("A key to let go of.")] = None
 
     @property
     def action(self) -> str:
@@ -64,13 +93,20 @@ class Event(Spec, frozen=True, kw_only=True):
     @property
     def target(self) -> str | None:
         """The name of the body that this pushes, grabs, releases, breaks, cuts or stirs."""
-        return next((name for key in _TARGET_KEYS if (name := getattr(self, key)) is not None), None)
+        names = (getattr(self, key) for key in _TARGET_KEYS) if self.add is None else ()
+        return next((name for name in names if name is not None), None)
+
+    @property
+    def names(self) -> dict[str, str]:
+        """The names of nodes that it holds, by its key. Those in a key path or in what it adds are not among them."""
+        return {key: name for key in _NAMING_KEYS if isinstance(name := getattr(self, key), str)}
 
     def check(self) -> None:
+        self._check_trigger()
         given = [
             key
             for key in self.__struct_fields__
-            if key not in ("extras", "time", "when") and getattr(self, key) is not (UNSET if key == "to" else None)
+            if key not in ("extras", *TRIGGER_KEYS) and getattr(self, key) is not (UNSET if key == "to" else None)
         ]
         actions = [key for key in given if key in ACTIONS]
         if len(actions) != 1:
@@ -87,15 +123,34 @@ class Event(Spec, frozen=True, kw_only=True):
                 msgspec.convert(self.to, Vector)
             except msgspec.ValidationError:
                 raise ValueError(f"to: a {actions[0]} goes to a point [x, y, z]") from None
+        if self.add is not None and self.on is not None and not isinstance(self.add, BaseNode):
+            raise ValueError("on: only what has a pose of its own can be added in a body's frame")
+
+    def _check_trigger(self) -> None:
+        for place in ("key", "press", "lift"):
+            if (typed := getattr(self, place)) is not None:
+                key_name(typed, place)
+        if self.count is not None and self.every is None:
+            raise ValueError('count: it needs "every" too, the seconds between one time and the next')
+        if self.hold and self.press is not None:
+            if self.over is not None:
+                raise ValueError('hold: a press lasts until a "lift" or for "over" seconds, not both')
+        elif self.hold and (self.key is None or self.set is None):
+            raise ValueError('hold: only a "set" on a "key" can go back when the key is let go')
+        elif self.hold and self.every is not None:
+            raise ValueError("every: a value that is held stays set, so it has nothing to repeat")
+        elif self.hold and (self.set or "").endswith(".name"):
+            raise ValueError("hold: a name cannot be held")
 
 
 _TARGET_KEYS: Final = ("on", "grab", "release", "fracture", "cut", "stir")
-# The keys of an event that name a node.
-NAMING_KEYS: Final = ("when", "remove", *_TARGET_KEYS)
+_NAMING_KEYS: Final = ("when", "remove", "explode", *_TARGET_KEYS)
+# The keys that say when an event acts, and not what it does. A scene's event has one of the first three.
+TRIGGER_KEYS: Final = ("time", "when", "key", "delay", "every", "count", "hold")
 # Each action, with the keys that it needs and those that it may have.
 ACTIONS: Final = {
     "set": (("to",), ("over",)),
-    "add": ((), ()),
+    "add": ((), ("on", "over")),
     "remove": ((), ()),
     "impulse": (("on",), ("at",)),
     "force": (("on",), ("at",)),
@@ -107,4 +162,6 @@ ACTIONS: Final = {
     "cut": (("blade",), ()),
     "stir": (("at", "to", "radius"), ()),
     "caption": ((), ("over",)),
+    "press": ((), ("over",)),
+    "lift": ((), ()),
 }

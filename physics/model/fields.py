@@ -1,11 +1,13 @@
-"""Fields: regions that act on the bodies within them, or time them."""
+"""Fields: regions that act on the bodies within them, or time them; and nozzles that bodies carry."""
 
-from typing import Annotated
+from typing import Annotated, Final, Literal
 
 from msgspec import Meta
 
-from physics.model.bodies import BaseNode, Load
+from physics.model.bodies import BaseNode, Load, Named
 from physics.model.keys import ZERO, Density, Effect, Length, Size, Vector, about
+
+_REDRAWN: Final = Effect.PARAMETER | Effect.REDRAW
 
 
 class GateField(BaseNode, frozen=True, kw_only=True, tag="gate"):
@@ -64,3 +66,49 @@ class ForceField(BaseNode, frozen=True, kw_only=True, tag="force"):
             effect=Effect.PARAMETER,
         ),
     ] = 0.0
+
+
+class MountedField(Named, frozen=True, kw_only=True):
+    """The keys of a nozzle that a body may carry. It has no pose of its own."""
+
+    on: Annotated[
+        str | None,
+        about("The body that carries it; null is the world.", group="Placement", effect=Effect.LAYOUT, ties="body"),
+    ] = None
+    position: Annotated[
+        Vector,
+        about("Where its nozzle is, in that body's frame.", "m", group="Placement", effect=_REDRAWN, individual=True),
+    ] = ZERO
+    direction: Annotated[
+        Vector, about("Which way it points, in that body's frame.", group="Placement", effect=_REDRAWN)
+    ] = (0.0, 1.0, 0.0)
+
+    def check(self) -> None:
+        super().check()
+        if max(map(abs, self.direction)) < 1e-9:
+            raise ValueError("direction: it needs a direction, so it cannot be all zeros")
+
+
+class ThrusterField(MountedField, frozen=True, kw_only=True, tag="thruster"):
+    """A rocket motor or a propeller: a force that is fixed on a body, and turns with it."""
+
+    on: Annotated[
+        str,
+        about(
+            'The body that it pushes. A ragdoll\'s bone is "figure/bone".',
+            group="Placement",
+            effect=Effect.LAYOUT,
+            ties="body",
+            individual=True,
+        ),
+    ]
+    direction: Annotated[
+        Vector, about("Which way it pushes, in that body's frame.", group="Placement", effect=_REDRAWN)
+    ] = (0.0, 1.0, 0.0)
+    force: Annotated[
+        Load, about("Its thrust; a negative one pushes backwards.", "N", (0, 20000), "Thrust", effect=Effect.PARAMETER)
+    ] = 0.0
+    exhaust: Annotated[
+        Literal["flame", "wash"],
+        about("What it is drawn with. It changes nothing in how it pushes.", group="Thrust", effect=Effect.REDRAW),
+    ] = "flame"

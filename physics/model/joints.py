@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from physics.model.bodies import Named
-from physics.model.keys import Effect, Number, Vector, about
+from physics.model.keys import Effect, NonNegative, Number, Vector, about
 
 Strength = Annotated[float, Meta(ge=0, le=1e18)]
 Range = tuple[Number, Number]
@@ -151,6 +151,17 @@ OwnAxis = Annotated[
         "The axis on b, where it is not a's at the start.", group="Placement", effect=Effect.LAYOUT, ties="direction"
     ),
 ]
+SecondAnchor = Annotated[
+    Vector | None,
+    about(
+        "Its end on b, in the world at the start. Null: at b's position.",
+        "m",
+        group="Placement",
+        effect=Effect.LAYOUT,
+        ties="point",
+        individual=True,
+    ),
+]
 
 
 class PrismaticJoint(Sliding, frozen=True, kw_only=True, tag="prismatic"):
@@ -190,17 +201,7 @@ class DistanceJoint(Sprung, frozen=True, kw_only=True, tag="distance"):
     """A rod between two points or, with a drive, a cord, a spring or a ram. Its travel is its length."""
 
     axis: NoAxis = UP
-    anchor_b: Annotated[
-        Vector | None,
-        about(
-            "Its end on b, in the world at the start. Null: at b's position.",
-            "m",
-            group="Placement",
-            effect=Effect.LAYOUT,
-            ties="point",
-            individual=True,
-        ),
-    ] = None
+    anchor_b: SecondAnchor = None
     spring_target: Annotated[
         Number | None,
         about("The length at which the spring is at rest. Null: as at the start.", "m", (0, 10), "Spring"),
@@ -246,6 +247,105 @@ class PathJoint(BaseJoint, frozen=True, kw_only=True, tag="path"):
     ] = True
     motor_speed: LinearSpeed = 0.0
     motor_force: LinearForce = 0.0
+
+
+Ratio = Annotated[float, Meta(ge=-1e6, le=1e6)]
+_ONLY_KEPT = about("A gear goes by its two joints, so this is only kept.", group="Notes", effect=Effect.REDRAW)
+
+
+class GearJoint(BaseJoint, frozen=True, kw_only=True, tag="gear"):
+    """Ties the travel of one hinge, wheel or prismatic joint to that of another: gears, a belt, or a rack."""
+
+    a: Annotated[
+        str,
+        about("A hinge, wheel or prismatic joint.", group="Joints", effect=Effect.LAYOUT, ties="body", individual=True),
+    ]
+    b: Annotated[
+        str,
+        about("Another, which moves with it.", group="Joints", effect=Effect.LAYOUT, ties="body", individual=True),
+    ]
+    ratio: Annotated[
+        Ratio,
+        about(
+            "b's travel over a's, in radians or metres. "
+            "On parallel axes it is negative for gears, positive for a belt.",
+            "",
+            (-5, 5),
+            "Joints",
+            effect=Effect.REBUILD | Effect.REDRAW,
+        ),
+    ] = 1.0
+    collide: Annotated[
+        bool,
+        about(
+            "The bodies that the two joints hold still collide with each other.", group="Joints", effect=Effect.CONTACTS
+        ),
+    ] = False
+    anchor: Annotated[Vector | None, _ONLY_KEPT] = None
+    axis: Annotated[Vector, _ONLY_KEPT] = UP
+    damping: Annotated[Strength, _ONLY_KEPT] = 0.0
+    break_force: Annotated[
+        Strength | None, about("It breaks when its force along a prismatic a is greater.", "N", (1, 1e6), "Strength")
+    ] = None
+    break_torque: Annotated[
+        Strength | None,
+        about("It breaks when its torque about an a that turns is greater.", "N·m", (1, 1e6), "Strength"),
+    ] = None
+
+
+class PulleyJoint(BaseJoint, frozen=True, kw_only=True, tag="pulley"):
+    """A cord from one body, over two fixed wheels, to another. Its travel is the length from a to its wheel."""
+
+    axis: NoAxis = UP
+    anchor_b: SecondAnchor = None
+    wheel: Annotated[
+        Vector,
+        about(
+            "The fixed point that a hangs from.",
+            "m",
+            group="Placement",
+            effect=Effect.LAYOUT,
+            ties="point",
+            individual=True,
+        ),
+    ]
+    wheel_b: Annotated[
+        Vector,
+        about(
+            "The fixed point that b hangs from.",
+            "m",
+            group="Placement",
+            effect=Effect.LAYOUT,
+            ties="point",
+            individual=True,
+        ),
+    ]
+    ratio: Annotated[
+        Annotated[float, Meta(ge=1e-3, le=1e3)],
+        about(
+            "a's length plus this times b's never grows, so b feels this many times a's tension.",
+            "",
+            (0.1, 10),
+            "Cord",
+            effect=Effect.LAYOUT,
+            ties="coordinate",
+        ),
+    ] = 1.0
+    slack: Annotated[
+        NonNegative,
+        about(
+            "How far a can fall at the start before the cord is taut.",
+            "m",
+            (0, 5),
+            "Cord",
+            effect=Effect.LAYOUT,
+            ties="coordinate",
+        ),
+    ] = 0.0
+    damping: Annotated[
+        Strength,
+        about("Resists the cord's running over a's wheel, in proportion to its speed.", "N·s/m", (0, 1000), "Cord"),
+    ] = 0.0
 
 
 def check_range(key: str, limits: Range | None) -> None:

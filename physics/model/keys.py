@@ -41,8 +41,8 @@ class Effect(enum.Flag):
 # Colliders carry a body's surface and its filter, so any of these writes them anew.
 REBUILDING: Final = Effect.REBUILD | Effect.CONTACTS | Effect.LAYERS
 
-# How a key says where a joint is tied: by naming a body, as a point or a direction in the world, as a coordinate of the
-# joint's own, or as the extent of what it takes hold of.
+# How a key says where a joint is tied: by naming a body or another node, as a point or a direction in the world, as a
+# coordinate of the joint's own, or as the extent of what it takes hold of.
 TieRole = Literal["body", "point", "direction", "coordinate", "extent"]
 
 

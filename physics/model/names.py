@@ -6,13 +6,12 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from physics.errors import SceneError
-from physics.model.events import NAMING_KEYS, Event
+from physics.model.events import Event
 from physics.model.key_paths import split_path
-from physics.model.keys import Spec
-from physics.model.nodes import Joint, Node, figure_of_bone, stem_of, whole_of_piece
+from physics.model.nodes import Node, ends_of, figure_of_bone, stem_of, whole_of_piece
 from physics.model.scene import Scene, free_name
 
-SomeSpec = TypeVar("SomeSpec", bound=Spec)
+SomeNode = TypeVar("SomeNode", bound=Node)
 
 
 def named(node: Node, taken: Collection[str]) -> Node:
@@ -50,11 +49,10 @@ def _whole_of_absent(name: str, nodes: Mapping[str, object]) -> str | None:
     return whole_of_piece(name, nodes) if is_piece else None
 
 
-def joint_after_rename(node: SomeSpec, old: str, new: str, nodes: Mapping[str, object]) -> SomeSpec:
-    """Return a joint with a body renamed in it; any other node as it is. `nodes` are those from before."""
-    if not isinstance(node, Joint):
-        return node
-    return replace(node, a=_renamed(node.a, old, new, nodes), b=_renamed(node.b, old, new, nodes))
+def with_end_renamed(node: SomeNode, old: str, new: str, nodes: Mapping[str, object]) -> SomeNode:
+    """Return a node with another renamed wherever it names it. `nodes` are those from before."""
+    ends = ends_of(node)
+    return replace(node, **{key: _renamed(name, old, new, nodes) for key, name in ends.items()}) if ends else node
 
 
 def with_camera_renamed(scene: Scene, old: str, new: str, nodes: Mapping[str, object]) -> Scene:
@@ -65,10 +63,10 @@ def with_camera_renamed(scene: Scene, old: str, new: str, nodes: Mapping[str, ob
 
 def renamed_in(event: Event, old: str, new: str, nodes: Mapping[str, object]) -> Event:
     """Return an event with a node renamed wherever it names it. `nodes` are those from before."""
-    changes: dict[str, Any] = {key: _renamed(getattr(event, key), old, new, nodes) for key in NAMING_KEYS}
+    changes: dict[str, Any] = {key: _renamed(name, old, new, nodes) for key, name in event.names.items()}
     if event.set and (target := target_of(event, nodes)):
         changes["set"] = f"{_renamed(target, old, new, nodes)}{event.set[len(target) :]}"
-    return replace(event, add=event.add and joint_after_rename(event.add, old, new, nodes), **changes)
+    return replace(event, add=event.add and with_end_renamed(event.add, old, new, nodes), **changes)
 
 
 def _all_exist(names: Iterable[str | None], nodes: Mapping[str, object]) -> bool:
@@ -77,9 +75,10 @@ def _all_exist(names: Iterable[str | None], nodes: Mapping[str, object]) -> bool
     )
 
 
-def has_both_ends(node: Node, nodes: Mapping[str, object]) -> bool:
-    """Return whether a joint's bodies exist. It is true of any other node."""
-    return not isinstance(node, Joint) or _all_exist((node.a, node.b), nodes)
+def without_loose_ends(nodes: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the nodes, less those that name one which is missing or is left out in turn, as a gear's joint may be."""
+    kept = {name: node for name, node in nodes.items() if node is None or _all_exist(ends_of(node).values(), nodes)}
+    return kept if len(kept) == len(nodes) else without_loose_ends(kept)
 
 
 def possible_events(events: Iterable[Event], nodes: Iterable[Node]) -> tuple[Event, ...]:
@@ -87,12 +86,11 @@ def possible_events(events: Iterable[Event], nodes: Iterable[Node]) -> tuple[Eve
     events = tuple(events)
     known: dict[str, object] = {node.name: node for node in (*nodes, *(event.add for event in events if event.add))}
     renames = [event.to for event in events if event.set and event.set.endswith(".name") and isinstance(event.to, str)]
-    known = dict.fromkeys(renames) | known
-    known = {name: node for name, node in known.items() if not isinstance(node, Joint) or has_both_ends(node, known)}
+    known = without_loose_ends(dict.fromkeys(renames) | known)
     return tuple(
         event
         for event in events
         if (event.set is None or target_of(event, known) is not None)
-        and (event.add is None or has_both_ends(event.add, known))
-        and _all_exist((getattr(event, key) for key in NAMING_KEYS), known)
+        and (event.add is None or _all_exist(ends_of(event.add).values(), known))
+        and _all_exist(event.names.values(), known)
     )

@@ -43,6 +43,10 @@ class BoneOverride(Spec, frozen=True, kw_only=True):
     twist_limits: Annotated[Range | None, about("How far any other joint may twist.", "°", (-180, 180), "Limits")] = (
         None
     )
+    limp: Annotated[
+        bool | None,
+        about("It hangs loose while the rest plays its animation. Null: as its parent does.", group="Figure"),
+    ] = None
     friction: Annotated[Friction | None, about("In place of the figure's.", "", (0, 2), "Surface")] = None
     static_friction: Annotated[Friction | None, about("In place of the figure's.", "", (0, 2), "Surface")] = None
     restitution: Annotated[Share | None, about("In place of the figure's.", "", (0, 1), "Surface")] = None

@@ -6,6 +6,7 @@ from typing import Annotated, Final
 
 from physics.model.bodies import RESERVED_NAMES
 from physics.model.events import Event
+from physics.model.joints import GearJoint
 from physics.model.keys import NonNegative, Spec, about
 from physics.model.nodes import Body, Field, Joint, Node
 from physics.model.settings import Camera, Settings
@@ -29,12 +30,13 @@ class Scene(Spec, frozen=True, kw_only=True):
         tuple[Body, ...], about("Rigid, fracture, dummy, water, rope, cloth, path and ragdoll bodies.")
     ] = ()
     joints: Annotated[tuple[Joint, ...], about("What holds bodies together.")] = ()
-    fields: Annotated[tuple[Field, ...], about("Wind, forces and gates.")] = ()
+    fields: Annotated[tuple[Field, ...], about("Wind, forces, gates and thrusters.")] = ()
     events: Annotated[tuple[Event, ...], about("What happens when.")] = ()
 
     @property
     def nodes(self) -> tuple[Node, ...]:
-        return (*self.bodies, *self.fields, *self.joints)
+        """Its bodies, fields and joints, each after those that it names."""
+        return (*self.bodies, *self.fields, *sorted(self.joints, key=lambda joint: isinstance(joint, GearJoint)))
 
     @property
     def all_nodes(self) -> tuple[Node, ...]:
@@ -43,13 +45,18 @@ class Scene(Spec, frozen=True, kw_only=True):
 
     def check(self) -> None:
         for index, event in enumerate(self.events):
-            if (event.time is None) == (event.when is None):
-                raise ValueError(f'events.{index}: give it either a "time" or a "when"')
+            if (event.time, event.when, event.key).count(None) != 2:
+                raise ValueError(f'events.{index}: give it either a "time", a "when" or a "key"')
+
+
+def numbered_name(stem: str, number: int) -> str:
+    """Return one of `stem`, "stem 2", "stem 3", …, counted from 1."""
+    return stem if number == 1 else f"{stem} {number}"
 
 
 def free_names(stem: str, taken: Container[str]) -> Iterator[str]:
-    """Yield those of `stem`, "stem 2", "stem 3", … that are not taken."""
-    names = itertools.chain([stem], (f"{stem} {number}" for number in itertools.count(2)))
+    """Yield the numbered names of a stem that are not taken."""
+    names = (numbered_name(stem, number) for number in itertools.count(1))
     return (name for name in names if name not in taken and name not in ("", *RESERVED_NAMES))
 
 

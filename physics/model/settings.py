@@ -37,6 +37,15 @@ class Settings(Spec, frozen=True, kw_only=True):
         Meta(ge=0, le=1e9),
         about("Of the air and of winds. It slows what is small, such as mist.", "Pa·s", (0, 1e-3), "Gravity and air"),
     ] = 1.8e-5
+    mutual_gravity: Annotated[
+        NonNegative,
+        about(
+            "Newton's constant. Above 0, rigid bodies pull each other, and none freezes. Nature's is 6.674e-11.",
+            "N·m²/kg²",
+            (0, 1),
+            "Gravity and air",
+        ),
+    ] = 0.0
     drag: Annotated[NonNegative, about("Added to each body's drag.", "1/s", (0, 100), "Drag")] = 0.0
     angular_drag: Annotated[NonNegative, about("Added to each body's angular drag.", "1/s", (0, 100), "Drag")] = 0.0
     drag_model: Annotated[

@@ -4,7 +4,7 @@ from physics.algebra import Quat, compose, integrate_rotation, rotate, rotation_
 from physics.jit.kernels import helper, kernel
 from physics.jit.values import Vec3, dot
 from physics.ragdoll.layout import KinematicRagdoll
-from physics.state import FAR, NONE, RestartStepError, State
+from physics.state import DYNAMIC, FAR, NONE, RestartStepError, State
 
 
 @helper
@@ -34,6 +34,8 @@ def animate_ragdolls(state: State, first: int, last: int) -> None:
         now = (state.time - ragdoll.start_time) % ragdoll.duration
         for bone in range(ragdoll.bones.last - ragdoll.bones.first):
             body = state.bodies[state.kinematic_bones[ragdoll.bones.first + bone]]
+            if body.motion_type == DYNAMIC:  # It is limp.
+                continue
             position, body.orientation = _bone_pose(state, ragdoll, bone, now)
             later, orientation = _bone_pose(state, ragdoll, bone, min(now + h, ragdoll.duration))
             body.center = position + rotate(body.orientation, body.offset)
@@ -52,7 +54,7 @@ def detect_knockovers(state: State) -> None:
     for place in range(state.active.count if state.kinematic_ragdolls.count > 0 else 0):
         contact = state.contacts[state.active[place].contact]
         a, bone = state.bodies[contact.body_a], state.bodies[contact.body_b]
-        if contact.count == 0 or bone.owner == NONE:
+        if contact.count == 0 or bone.owner == NONE or bone.owner == a.owner or bone.motion_type == DYNAMIC:
             continue
         speed, gap = min(dot(a.velocity, contact.normal), dot(a.velocity - bone.velocity, contact.normal)), FAR
         for index in range(contact.count):

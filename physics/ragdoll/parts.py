@@ -54,6 +54,15 @@ def checked_figure(spec: Ragdoll) -> Figure:
     return figure
 
 
+def limp_bones(spec: Ragdoll, figure: Figure) -> list[bool]:
+    """Return whether each bone is limp: all are in a limp figure, or else each by its override or its parent."""
+    limp: dict[str | None, bool] = {None: False}
+    for bone in figure.bones:
+        own = getattr(spec.bone_overrides.get(bone.body.name), "limp", None)
+        limp[bone.body.name] = spec.limp or (limp[bone.joint.b if bone.joint else None] if own is None else own)
+    return [limp[bone.body.name] for bone in figure.bones]
+
+
 def parts_of(spec: Ragdoll, figure: Figure) -> tuple[list[Rigid], list[RigidJoint]]:
     """Return the specs of a ragdoll's bones and joints, in the world, as it stands at rest."""
     turn, prefix = quaternion_of(spec.rotation), spec.name + BONE_MARK
@@ -64,7 +73,7 @@ def parts_of(spec: Ragdoll, figure: Figure) -> tuple[list[Rigid], list[RigidJoin
 
     bones: list[Rigid] = []
     joints: list[RigidJoint] = []
-    for bone in figure.bones:
+    for bone, is_limp in zip(figure.bones, limp_bones(spec, figure), strict=True):
         override = spec.bone_overrides.get(bone.body.name)
         own = {
             key: getattr(override, key)
@@ -80,7 +89,7 @@ def parts_of(spec: Ragdoll, figure: Figure) -> tuple[list[Rigid], list[RigidJoin
                 position=placed(bone.body.position, spec.position),
                 rotation=tuple(product(turn, quaternion_of(bone.body.rotation)).tolist()),
                 velocity=spec.velocity,
-                immovable=not spec.limp,
+                immovable=not is_limp,
                 visible=spec.visible and not figure.skin,
                 **shared | own,
             )
@@ -174,8 +183,10 @@ def _write_motion_type(tables: Tables, owner: Entry) -> None:
         owner.slot in store["kinematic_ragdolls"]["body"],
     )
     if plays:
-        rows["motion_type"][slots] = KINEMATIC if figure.clip or any(spec.velocity) else STATIC
-        steady = [owner.slot] if figure.clip and goes_on else slots
+        stiff = [slot for slot, is_limp in zip(slots, [False, *limp_bones(spec, figure)], strict=True) if not is_limp]
+        rows["motion_type"][stiff] = KINEMATIC if figure.clip or any(spec.velocity) else STATIC
+        bodies.wake(store, np.array(slots))
+        steady = [owner.slot] if figure.clip and goes_on else stiff
         rows["velocity"][steady], rows["spin"][steady] = spec.velocity, 0.0
     else:
         rows["motion_type"][owner.slot], rows["velocity"][owner.slot] = STATIC if spec.enabled else ABSENT, 0.0

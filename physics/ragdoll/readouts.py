@@ -51,4 +51,7 @@ RAGDOLL_READOUTS: Final[dict[str, Reader]] = {
     "animations": lambda _, entry: spec_and_figure(entry)[1].animations,
 }
 # A bone's limits are those of the joint to its parent.
-BONE_READOUTS: Final[dict[str, Reader]] = {key: functools.partial(_limit, key=key) for key in LIMIT_KEYS}
+BONE_READOUTS: Final[dict[str, Reader]] = {
+    **{key: functools.partial(_limit, key=key) for key in LIMIT_KEYS},
+    "limp": lambda tables, bone: not getattr(bone.spec, "immovable", True),
+}

@@ -100,6 +100,8 @@ class RagdollSystem(System[Ragdoll]):
         return parts.current_spec(tables, entry)
 
     def before_action(self, tables: Tables, entry: Entry, event: Event) -> None:
+        if tables.store["bodies"]["motion_type"][tables.registry[event.target or ""].slot] == DYNAMIC:
+            return  # A limp bone gives way by itself.
         _knock_over(tables, entry, math.inf if event.grab is not None else math.hypot(*event.impulse or ()))
 
     def on_restart(self, tables: Tables) -> None:

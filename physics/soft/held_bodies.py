@@ -13,7 +13,7 @@ from physics.jit.kernels import helper, inline
 from physics.jit.rows import Array, Row, clear, scratch
 from physics.jit.values import Vec3, dot, vec3
 from physics.joints.graph import motion_type_of
-from physics.joints.layout import LOCK, MOTOR, TRAVEL, TURN_X, ConstraintRow, JointConstraint
+from physics.joints.layout import LOCK, MOTOR, PULLEY, TRAVEL, TURN_X, ConstraintRow, JointConstraint
 from physics.soft.coupling import is_jointed, proxy_response
 from physics.soft.layout import RigidProxy, Soft
 from physics.state import DYNAMIC, FAR, State
@@ -136,6 +136,8 @@ def _hold_by_joint(state: State, slot: int, constraint: JointConstraint, by_dyna
     holder, row = (joint.b, constraint.b) if joint.a == slot else (joint.a, constraint.a)
     # If it broke, the body would fly off with impulses that were meant for the joint.
     if joint.broken or min(joint.break_force, joint.break_torque) < FAR:
+        return
+    if joint.guide >= PULLEY:  # A coupling has more ends than a pair.
         return
     share = 0.0
     if motion_type_of(state, holder) == DYNAMIC:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any, Final, get_args
 
 from physics.model.bodies import Dummy, Path, Rigid
-from physics.model.fields import ForceField, GateField, WindField
+from physics.model.fields import ForceField, GateField, ThrusterField, WindField
 from physics.model.fracture import Fracture
+from physics.model.joints import GearJoint
 from physics.model.nodes import Node, RigidJoint
 from physics.model.ragdolls import Ragdoll
 from physics.model.soft import Cloth, PinJoint, Rope
@@ -39,6 +40,8 @@ DRAWERS: Final[Mapping[type[Node], DrawerClass]] = {
     GateField: FieldDrawer,
     WindField: FieldDrawer,
     ForceField: FieldDrawer,
+    GearJoint: Drawer,
+    ThrusterField: Drawer,
 }
 
 

@@ -11,7 +11,6 @@ from physics.fields.view import GateView
 from physics.geometry.arrays import Floats, lengths, unit
 from physics.geometry.rotations import conjugate, rotate
 from physics.model.fields import ForceField, GateField, WindField
-from physics.model.nodes import Field
 from physics.model.shapes import Box, Sphere
 from render.colors import SELECTED, srgb
 from render.drawer import Drawer, Picture
@@ -23,6 +22,7 @@ from render.gpu.programs import Programs
 from render.poses import Poses
 from render.viewpoint import Viewpoint
 
+Field = GateField | WindField | ForceField
 FIELD_COLORS: Final = {GateField: "#22b573", WindField: "#2b8fb8", ForceField: "#a45ee0"}
 # Where the overlay's arrows stand, in a box or a ball that reaches from -1 to 1.
 WIND_ARROWS: Final = np.array([(0, 0, 0), *itertools.product((-0.55, 0.55), repeat=3)])

@@ -22,7 +22,8 @@ MODES = {
 PASSIVE_TYPES = [*["rigid"] * 5, "fracture", "fracture", "dummy", "rope", "rope", "cloth", "cloth", "ragdoll"]
 BODY_TYPES = [*PASSIVE_TYPES, "water", "path"]
 JOINT_TYPES = ["fixed", "hinge", "prismatic", "cylindrical", "ball", "distance", "wheel", "path", "pin", "pin", "pin"]
-FIELD_TYPES = ["gate", "wind", "force"]
+JOINT_TYPES += ["pulley", "gear", "gear"]
+FIELD_TYPES = ["gate", "wind", "force", "thruster"]
 BONES = ["pelvis", "chest", "head", "left hand", "right forearm", "left shin", "right foot"]
 # Larger values only make a case slow.
 HIGHEST = {"resolution": 16, "piece_count": 30, "generations": 2, "segments": 200}
@@ -216,7 +217,11 @@ class CaseMaker:
 
     def field(self):
         dice = self.dice
-        kind = dice.choice(FIELD_TYPES)
+        kind, carrier = dice.choice(FIELD_TYPES), self.name_of("rigid", "fracture", "ragdoll", "dummy")
+        if kind == "thruster" and carrier:
+            thrust = {"position": dice.vector(0.3), "direction": dice.vector(1), "force": dice.between(-100, 300)}
+            return self.node(kind, {"on": carrier} | thrust)
+        kind = "gate" if kind == "thruster" else kind
         keys = {
             "gate": {},
             "wind": {"velocity": dice.vector(15), "turbulence": dice.between(0, 1)},
@@ -239,6 +244,8 @@ class CaseMaker:
     def joint(self):
         dice, solids = self.dice, ("rigid", "fracture", "ragdoll")
         kind = dice.choice(JOINT_TYPES)
+        if kind == "gear":
+            return self.gear()
         a = self.name_of("rope", "cloth") if kind == "pin" else self.name_of(*solids)
         b = self.name_of("path") if kind == "path" else self.name_of(*solids, "dummy") if dice.random() < 0.7 else None
         if not a or a == b or (kind == "path" and not b):
@@ -257,9 +264,20 @@ class CaseMaker:
         if kind == "ball":
             twist = [-dice.between(0, 60), dice.between(0, 60)]
             keys |= dice.some(0.4, swing_limit=dice.between(5, 120), twist_limits=twist)
+        if kind == "pulley":
+            keys |= {"wheel": dice.point(), "wheel_b": dice.point(), "anchor_b": dice.point()}
+            keys |= dice.some(0.5, ratio=dice.scale(0.3, 3), slack=dice.between(0, 1))
         if kind == "pin":
             keys |= dice.some(0.3, radius=dice.between(0, 0.5))
         return self.node(kind, keys)
+
+    def gear(self):
+        dice = self.dice
+        joints = [node["name"] for node in self.nodes if node["type"] in ("hinge", "prismatic", "wheel")]
+        if len(joints) < 2:
+            return None
+        a, b = dice.sample(joints, 2)
+        return self.node("gear", {"a": a, "b": b, "ratio": dice.between(-3, 3)} | dice.some(0.2, break_torque=50))
 
     def number(self, key, rule, wild):
         dice, is_whole = self.dice, rule["type"] == "integer"

@@ -14,6 +14,7 @@ import scenes
 from app.window.types.table import EDITOR_TYPES
 from physics.jit.rows import Lifetime
 from physics.model.bodies import BaseBody, BaseNode
+from physics.model.fields import MountedField
 from physics.model.joints import BaseJoint
 from physics.model.keys import keys_of, type_name
 from physics.model.nodes import Node
@@ -70,9 +71,13 @@ def sample_of(kind, folder):
     """Returns a maker, a world, and the data of a node of this type that can be added to it."""
     maker, tag, is_joint = CaseMaker("edits", 0, write_cup(folder)), type_name(kind), issubclass(kind, BaseJoint)
     ends = [maker.node(end, {"position": [0, 2, 0]} | getattr(maker, end)()) for end in ("rigid", "rope", "path")]
-    world = physics.World(scenes.from_dict({"bodies": [maker.room(), *ends * is_joint]}))
+    hinges = [maker.node("hinge", {"a": ends[0]["name"], "axis": axis}) for axis in ([1, 0, 0], [-1, 0, 0])]
+    has_ends = is_joint or issubclass(kind, MountedField)
+    scene = {"bodies": [maker.room(), *ends * has_ends], "joints": hinges * (tag == "gear")}
+    world = physics.World(scenes.from_dict(scene))
     make = maker.joint if is_joint else maker.body if issubclass(kind, BaseBody) else maker.field
     for _ in range(1000):
+        maker.nodes[:] = [*ends, *hinges]
         if (node := make()) and node["type"] == tag:
             return maker, world, node
     pytest.fail(f"tests/fuzzing/random_cases.py makes no {kind.__name__}")

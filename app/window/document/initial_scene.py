@@ -15,7 +15,7 @@ from physics.errors import SceneError
 from physics.model.bodies import RESERVED_NAMES
 from physics.model.checking import checked
 from physics.model.events import Event
-from physics.model.names import joint_after_rename, named, possible_events, renamed_in
+from physics.model.names import named, possible_events, renamed_in, with_end_renamed
 from physics.model.nodes import Joint, Node, figure_of_bone
 from physics.model.scene import Scene
 from physics.model.settings import Camera
@@ -157,7 +157,7 @@ class InitialScene:
 
         known = {**dict.fromkeys(names_in(self._scene)), **self._nodes, **self._sim.nodes}
         nodes = [
-            replace(node, name=new) if node.name == old else joint_after_rename(node, old, new, known)
+            replace(node, name=new) if node.name == old else with_end_renamed(node, old, new, known)
             for node in self._scene.nodes
         ]
         return replace(with_nodes(self._scene, nodes), events=tuple(map(updated, self._scene.events)))

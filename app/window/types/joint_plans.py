@@ -14,7 +14,7 @@ from physics.geometry.rotations import matrix_of, quaternion_of, rotate, turn_be
 from physics.model.bodies import Path, Rigid
 from physics.model.joints import BallJoint, DistanceJoint, FixedJoint, HingeJoint, PathJoint, WheelJoint
 from physics.model.keys import type_name
-from physics.model.nodes import Joint
+from physics.model.nodes import RigidJoint
 from physics.model.shapes import Cylinder, Sphere
 
 # A slide this nearly along one of the world's axes (the cosine) is meant to be along it.
@@ -24,7 +24,7 @@ ALONG_ARM: Final = 0.7
 WHEEL_GAP: Final = 0.03
 
 
-def _plan(kind: type[Joint], clicks: JointClicks, pose: Isometry | None = None, **vectors: Floats) -> JointPlan:
+def _plan(kind: type[RigidJoint], clicks: JointClicks, pose: Isometry | None = None, **vectors: Floats) -> JointPlan:
     placement: dict[str, Any] = {key: rounded(value) for key, value in vectors.items()}
     return JointPlan(kind(name=f"{type_name(kind)} joint", a=clicks.a.spec.name, b=clicks.b.name, **placement), pose)
 
@@ -49,7 +49,7 @@ def plan_rod(clicks: JointClicks) -> JointPlan:
     return _plan(DistanceJoint, clicks, anchor=clicks.a.point, anchor_b=clicks.b.point)
 
 
-def plan_slide(kind: type[Joint], clicks: JointClicks) -> JointPlan:
+def plan_slide(kind: type[RigidJoint], clicks: JointClicks) -> JointPlan:
     """Plan a joint that slides the body's centre towards the second click."""
     return _plan(kind, clicks, anchor=clicks.a.center, axis=_slide_axis(clicks.a, clicks.b, clicks.back))
 

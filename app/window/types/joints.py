@@ -203,3 +203,5 @@ PIN: Final = _joint_type(
     None,
     {"a": replace(_BODY_A, names=lambda sim, pin: [name for name, node in sim.nodes.items() if is_soft(node)])},
 )
+PULLEY: Final = _joint_type(_DISTANCE, None, anchors_ride=True, readouts=("force", "travel"))
+GEAR: Final = replace(_joint_type(_WHEEL, None), rows={})

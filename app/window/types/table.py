@@ -7,16 +7,18 @@ from app.window.types import fields, joints, paths, presets, ragdolls, soft, sol
 from app.window.types.editor_type import EditorType, JointRecipe, PaletteEntry
 from app.window.types.icons import Icon, Picture, arc
 from physics.model.bodies import Dummy, Named, Path, Rigid
-from physics.model.fields import ForceField, GateField, WindField
+from physics.model.fields import ForceField, GateField, ThrusterField, WindField
 from physics.model.fracture import Fracture
 from physics.model.joints import (
     BallJoint,
     CylindricalJoint,
     DistanceJoint,
     FixedJoint,
+    GearJoint,
     HingeJoint,
     PathJoint,
     PrismaticJoint,
+    PulleyJoint,
     WheelJoint,
 )
 from physics.model.keys import Effect, Spec, keys_with
@@ -47,6 +49,9 @@ EDITOR_TYPES: Final[Mapping[type[Node], EditorType]] = {
     WheelJoint: joints.WHEEL,
     PathJoint: joints.PATH,
     PinJoint: joints.PIN,
+    PulleyJoint: joints.PULLEY,
+    GearJoint: joints.GEAR,
+    ThrusterField: fields.THRUSTER,
 }
 
 _GLOBE: Final[Picture] = [
