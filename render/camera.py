@@ -13,6 +13,21 @@ from physics.model.settings import Camera
 NEAR: Final = 0.02
 
 
+# A flat view is seen from this many times as far, through a lens that is as many times as long.
+FLAT_ZOOM: Final = 300.0
+
+
+class FlatCamera(Camera, frozen=True, kw_only=True):
+    """A camera so far away that its picture is orthographic to within a pixel or so. Its rays are parallel."""
+
+
+def flattened(camera: Camera) -> FlatCamera:
+    """Return a view with no perspective, in which what is as far as the target keeps its size."""
+    x, y, z = (camera.target + FLAT_ZOOM * np.subtract(camera.position, camera.target)).tolist()
+    fov = 2 * math.degrees(math.atan(math.tan(math.radians(camera.fov) / 2) / FLAT_ZOOM))
+    return FlatCamera(position=(x, y, z), target=camera.target, fov=fov)
+
+
 def distance(camera: Camera) -> float:
     """Return how far the camera is from its target, which is never quite 0."""
     return max(math.dist(camera.position, camera.target), 1e-9)
@@ -35,6 +50,9 @@ def focal_length(camera: Camera, height: float) -> float:
 
 def ray(camera: Camera, x: float, y: float, width: float, height: float) -> tuple[Floats, Floats]:
     """Return the origin and unit direction of the ray through a point, given in pixels from the top left."""
+    if isinstance(camera, FlatCamera):
+        across = np.array([x - width / 2, height / 2 - y, 0]) * distance(camera) / focal_length(camera, height)
+        return camera.position + across @ axes(camera), -axes(camera)[2]
     direction = np.array([x - width / 2, height / 2 - y, -focal_length(camera, height)]) @ axes(camera)
     return np.array(camera.position, float), direction / np.linalg.norm(direction)
 

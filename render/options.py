@@ -1,10 +1,11 @@
 """What a caller may choose about a picture."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from physics.frame import ContactPoints
+from physics.model.keys import Vector
 from physics.water.view import Buoyancies
 
 Quality = Literal["low", "high"]
@@ -27,6 +28,7 @@ class DrawOptions:
     islands: bool = False  # A colour each; it wins over `tint_frozen`.
     text: bool = True  # Labels and the caption.
     labels: Mapping[int, str] = field(default_factory=dict)  # By slot, texts shown in place of those nodes' own.
+    keep_clear: Sequence[Vector] = ()  # No label covers the box around these points, such as those of a gizmo.
     contacts: ContactPoints | None = None
     buoyancies: Buoyancies | None = None
 

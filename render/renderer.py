@@ -98,7 +98,8 @@ class Renderer:
         ctx.enable_only(moderngl.BLEND)
         self._overlays.draw_marks(picture, drawers)
         if options.text:
-            labels.draw(picture, dict(note for drawer in drawers for note in drawer.label_notes(picture).items()))
+            notes = dict(note for drawer in drawers for note in drawer.label_notes(picture).items())
+            labels.draw(picture, notes, options.keep_clear)
         ctx.enable_only(moderngl.NOTHING)
         ctx.depth_func, ctx.blend_func = "<", (moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA)
         return target.texture

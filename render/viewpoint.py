@@ -37,9 +37,12 @@ class Viewpoint:
         # The middle of each node's bounds, from the camera.
         self.middles = offset_by(poses.origins[:count], poses.orientations, extents.middles) - self.eye
         self.target_distance = cameras.distance(camera)
+        self.zoom = cameras.FLAT_ZOOM if isinstance(camera, cameras.FlatCamera) else 1.0
         self.focus = self._focus(extents.radii)
         # A lone body that flies off draws the focus along, and the ground at the camera's feet must stay.
         self.near = cameras.NEAR * min(self.focus, max(self.target_distance, self.focus / 100))
+        if self.zoom > 1:  # All is far away, and needs the depth buffer's precision there.
+            self.focus, self.near = self.target_distance, self.target_distance / 2
 
     def _focus(self, radii: Floats) -> float:
         """Return the distance that depth and shadows are scaled to: the target's, kept near what is in view."""
@@ -76,6 +79,7 @@ class Viewpoint:
             "picture_size": self.size,
             "backward": self.axes[2],
             "focus": self.focus,
+            "zoom": self.zoom,
             "near": self.near,
             "focal_length": self.focal_length,
             "depth_scale": ((1 - slack / 2) * self.near, 1 - slack / 2),

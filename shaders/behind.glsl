@@ -107,7 +107,7 @@ vec3 transmitted_light(vec2 place, float own, vec3 sight, float range, float ent
 // Marches a reflected ray through the picture. Returns the colour of the solid that it meets, and how sure that is.
 vec4 screen_reflection(vec3 seen, vec3 way) {
     const int STEPS = 12;
-    vec3 start = to_camera * seen, stride = to_camera * way * (-0.3 * start.z);
+    vec3 start = to_camera * seen, stride = to_camera * way * (-0.3 * start.z / zoom);
     float before = 0.0, sure = 0.0;
     ivec2 met = ivec2(0);
     for (int i = 0; i < STEPS; i++) {
@@ -117,7 +117,7 @@ vec4 screen_reflection(vec3 seen, vec3 way) {
         vec2 margin = min(place, picture_size - place) / picture_size;
         ivec2 texel = ivec2(clamp(place, vec2(0.0), picture_size - 1.0));
         float past = -point.z - depth_scale.x / max(depth_scale.y - texelFetch(depths, texel, 0).x, 1e-9);
-        float allowed = -start.z * (0.3 * (share * share - before) * 1.5 + 0.012);
+        float allowed = -start.z / zoom * (0.3 * (share * share - before) * 1.5 + 0.012);
         float hit = float(past > 0.0 && sure == 0.0) * saturate(2.0 - past / allowed);
         hit *= saturate(20.0 * min(margin.x, margin.y));
         met = hit > 0.0 ? texel : met;

@@ -5,6 +5,7 @@ uniform vec2 picture_size;
 uniform float focal_length;  // Pixels.
 uniform vec2 depth_scale;  // A value d in the depth buffer lies x / (y − d) in front of the camera.
 uniform float focus;      // The distance to what is looked at, m.
+uniform float zoom;       // How many times further off the camera stands for a flat view; otherwise 1.
 uniform float pen;        // Pixels per unit of line width: lines grow with the picture.
 uniform vec3 selected_color;
 uniform vec3 sun;         // The direction towards the sun.

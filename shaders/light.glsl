@@ -63,7 +63,7 @@ float ambient_visibility(vec3 point) {
         ivec2 corner = ivec2(i & 1, i >> 1);
         vec2 texel = texelFetch(occlusion, clamp(ivec2(floor(place)) + corner, ivec2(0), size - 1), 0).xy;
         vec2 near = mix(1.0 - share, share, vec2(corner));
-        float weight = near.x * near.y * saturate(1.5 - 50.0 * abs(texel.y * nearness - 1.0));
+        float weight = near.x * near.y * saturate(1.5 - 50.0 * zoom * abs(texel.y * nearness - 1.0));
         sum += weight * texel.x;
         weights += weight;
     }

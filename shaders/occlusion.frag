@@ -11,7 +11,7 @@ void main() {
     float depth = texelFetch(occlusion, here, 0).y, sum = 0.0, weights = 0.0;
     for (int i = 0; i < 16; i++) {
         vec2 other = texelFetch(occlusion, clamp(here + ivec2(i & 3, i >> 2) - 2, ivec2(0), last), 0).xy;
-        float weight = saturate(1.5 - 30.0 * abs(other.y - depth) / depth);
+        float weight = saturate(1.5 - 30.0 * zoom * abs(other.y - depth) / depth);
         sum += weight * other.x;
         weights += weight;
     }
@@ -50,7 +50,7 @@ void main() {
     vec3 normal = normalize(cross(up.xyz, across.xyz));
     // A face that is only a texel or two wide has no normal to go by, and would show as a row of blots.
     float sure = saturate(1.5 - 4.0 * max(up.w / length(up.xyz), across.w / length(across.xyz)));
-    float reach = REACH * min(focus, 2.0 * point.z);
+    float reach = REACH * min(focus, 2.0 * point.z) / zoom;
     float texels = reach / point.z * focal_length * float(textureSize(depths, 0).y) / picture_size.y;
     float turn = float(((here.x & 3) * 5 + (here.y & 3) * 12) & 15) / 16.0;
     vec2 way = vec2(cos(6.2832 * turn), sin(6.2832 * turn));

@@ -25,7 +25,7 @@ void main() {
     vec3 drawn = position;
 #if defined(CLOTH) && !defined(SHADOW)
     // It is drawn at the depth of its near side, and a little more, to win over what it lies on.
-    drawn *= 1.0 - min(girth / length(position), 0.1) - 3e-4;
+    drawn *= 1.0 - min(girth / length(position), 0.1) - 3e-4 / zoom;
 #elif defined(ROPE) && defined(SHADOW)
     // Much thinner than a texel of the shadow map, its shadow would break into dashes.
     drawn += normal * max(6e-4 / length(to_clip[0].xy) - girth, 0.0);

@@ -35,6 +35,7 @@ class Backdrop:
         self._sky = Drawable(programs, vertex_count=3)
         self._rows, self._materials = np.empty(0), np.empty(0, int)
         self._uniforms: dict[str, object] = {}
+        self._section: dict[str, object] = {}  # The uniforms of a flat view's background.
 
     def arrange(self, rows: Floats, poses: Poses, view: Viewpoint) -> None:
         """Place a layout's rows of planes for one picture, and find out whether any sky shows."""
@@ -44,7 +45,8 @@ class Backdrop:
         eyes = np.einsum("nij,ni->nj", axes, view.eye - origins)
         eyes[:, ::2] = (eyes[:, ::2] + GRID_PERIOD / 2) % GRID_PERIOD - GRID_PERIOD / 2
         # From behind, a plane is not drawn: a camera outside a room of planes sees in.
-        facing = eyes[:, 1] > 0
+        edge_on = (abs(axes[..., 1] @ view.axes[2]) < 1e-6) & (view.zoom > 1)
+        facing = (eyes[:, 1] > 0) & ~edge_on
         drawn = np.column_stack([slots, rows[:, COLOR], rows[:, PATTERN], axes[..., 0], axes[..., 1], eyes])
         self._rows = drawn[facing]
         self._materials = rows[facing, MATERIAL].astype(int)
@@ -53,6 +55,15 @@ class Backdrop:
             not (axes[facing, :, 1] @ corners.T < -1).all(axis=1).any()
         )  # Unless a plane hides it.
         self._uniforms = {"other_grid": _other_grid(view), "reach": view.target_distance}
+        self._section = {}
+        if view.zoom > 1:
+            target = np.array(view.camera.target)
+            self._section = {"grid_middle": target % GRID_PERIOD, "ground": (0, 0, 0, 1e9), "ground_color": (0, 0, 0)}
+            if edge_on.any():
+                ground = int(np.where(edge_on, axes[:, 1, 1], -2).argmax())
+                normal = axes[ground, :, 1]
+                self._section["ground"] = (*normal, (target - origins[ground]) @ normal)
+                self._section["ground_color"] = rows[ground, COLOR]
 
     def draw_planes(self, fragment: str, *defines: str) -> None:
         """Draw the planes with a fragment shader, which is "plane" or "silhouette"."""
@@ -62,7 +73,11 @@ class Backdrop:
             self._planes.draw(self._programs.prepare("plane", fragment, *own, *defines, **self._uniforms))
 
     def draw_sky(self) -> None:
-        self._sky.draw(self._programs.prepare("screen", "sky"))
+        if self._section:
+            self._sky.instance_count = 1
+            self._sky.draw(self._programs.prepare("screen", "sky", "SECTION", **self._uniforms, **self._section))
+        else:
+            self._sky.draw(self._programs.prepare("screen", "sky"))
 
     def release(self) -> None:
         self._planes.release()

@@ -27,7 +27,8 @@ CHOICES = {
     ],
     ("line", "line"): [["", "HOLLOWS"]],
     ("screen", "occlusion"): [["", "SMOOTH"]],
-    **{("screen", name): [[""]] for name in ("sky", "enlarge", "blur")},
+    ("screen", "sky"): [["", "SECTION"]],
+    **{("screen", name): [[""]] for name in ("enlarge", "blur")},
     **{(name, name): [[""]] for name in ("hollow", "text", "caustics")},
 }
 

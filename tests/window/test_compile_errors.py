@@ -9,7 +9,7 @@ from editing_helpers import BALL, editor_of, told
 
 from app.window.common.jobs import Jobs
 from app.window.controller import editor as editing
-from app.window.controller import edits
+from app.window.controller import edits, solid_types
 from app.window.ui.text_wrap import abridged
 from physics.errors import CompileError
 
@@ -58,7 +58,7 @@ def test_an_edit_whose_kernels_do_not_compile_is_dropped_and_the_next_one_lands(
     editor = editor_of(BALL)
     monkeypatch.setattr(editing, "missing_kernels", lambda nodes: ["carving"])
     monkeypatch.setattr(editing, "compile_kernels", fail)
-    edits.set_type(editor, ["ball"], "fracture")
+    solid_types.set_breakable(editor, ["ball"], True)
     poll_until(editor.jobs, lambda: not editor.jobs.waiting)
     assert told(editor) == MESSAGE and not editor.session.playhead.history.done
     edits.set_key(editor, "ball", ("density",), 123)

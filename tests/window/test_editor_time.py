@@ -11,7 +11,7 @@ import pytest
 from editing_helpers import BALL, FLOOR, TANK, bytes_of, drag, editor_of, step, told, wait_for_lab
 
 from app.window.analysis.series import TRACK, Series
-from app.window.controller import edits
+from app.window.controller import edits, solid_types
 from app.window.controller.documents import Documents
 from app.window.document import clips, history, timeline
 from app.window.document.timeline import Timeline
@@ -177,7 +177,7 @@ TIMELESS = {
     "shape": lambda editor: edits.set_key(editor, "ball", ("shapes", "0", "radius"), 0.2),
     "world": lambda editor: edits.set_key(editor, "world", ("gravity", "y"), -1),
     "name": lambda editor: edits.set_key(editor, "ball", ("name",), "globe"),
-    "type": lambda editor: edits.set_type(editor, ["ball"], "fracture"),
+    "type": lambda editor: solid_types.set_breakable(editor, ["ball"], True),
     "preset": lambda editor: edits.apply_preset(editor, ["ball", "vase"], presets.MATERIALS, "Steel"),
     "bone": lambda editor: edits.set_key(editor, "sam/head", ("mass",), 9),
     "rope": lambda editor: edits.set_key(editor, "line", ("mass",), 0.2),

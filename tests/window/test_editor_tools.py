@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from editing_helpers import BALL, FLOOR, TANK, click, drag, editor_of, ray, spot, step, told
 
-from app.window.controller import edits
+from app.window.controller import edits, solid_types
 from app.window.controller.gesture import Gesture, gizmo_of
 from app.window.inspector.multi_edit import MultiEdit
 from app.window.inspector.outliner import Outliner
@@ -217,7 +217,7 @@ def test_pieces_are_listed_under_their_whole_can_be_edited_and_go_at_reset():
 @pytest.mark.parametrize(("drop", "breaks"), [(0.05, False), (2, True)])
 def test_a_body_made_breakable_survives_being_set_down_but_not_a_fall(drop, breaks):
     editor = paused(FLOOR, CRATE | {"position": [0, 0.5 + drop, 0]})
-    edits.set_type(editor, ["crate"], "fracture")
+    solid_types.set_breakable(editor, ["crate"], True)
     step(editor, 60)
     assert get(editor, "crate.broken") == breaks
 

@@ -7,7 +7,7 @@ import pytest
 from editing_helpers import BALL, FLOOR, bytes_of, editor_of, step, told
 
 from app.window.common.geometry import Isometry
-from app.window.controller import edits
+from app.window.controller import edits, solid_types
 from app.window.document import long_edits
 from app.window.tools.drags import GroupMove
 from app.window.types import presets
@@ -19,7 +19,7 @@ NAMES = ["a", "b", "c"]
 EDITS = {
     "set": lambda editor: edits.set_all(editor, NAMES, ("density",), 300),
     "preset": lambda editor: edits.apply_preset(editor, NAMES, presets.MATERIALS, "Steel"),
-    "type": lambda editor: edits.set_type(editor, NAMES, "dummy"),
+    "type": lambda editor: solid_types.set_scenery(editor, NAMES, True),
     "move": lambda editor: GroupMove(editor.edit_queue, NAMES).move(Isometry(np.ones(3), np.eye(3))),
     "add": lambda editor: edits.add_from_palette(editor, PALETTE_ENTRIES["box"]),
     "duplicate": lambda editor: edits.duplicate(editor),

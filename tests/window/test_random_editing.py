@@ -10,15 +10,16 @@ from msgspec.structs import replace
 import scenes
 from app.window.analysis.series import center_of, keys_for
 from app.window.common import values
-from app.window.controller import edits
+from app.window.controller import adding, arranging, edits, grouping, solid_types
 from app.window.controller.documents import Documents
 from app.window.controller.gesture import Gesture, ViewportPoint, gizmo_of
 from app.window.document import clips
 from app.window.inspector import rows
 from app.window.inspector.multi_edit import MultiEdit
-from app.window.inspector.outliner import Outliner
+from app.window.inspector.outliner import Outliner, group_at
 from app.window.inspector.readouts import readings_of, state_of
 from app.window.settings.tool_settings import TOOLS
+from app.window.tools.arrays import ArrayPlan
 from app.window.tools.placement import NEW_SHAPES
 from app.window.tools.stamps import STAMPS
 from app.window.types.editor_type import PaletteEntry
@@ -114,7 +115,9 @@ class Monkey:
         if name in self.sim.nodes and isinstance(self.sim.nodes[name], Solid):
             self.chance.choice(
                 (
-                    lambda: edits.set_type(editor, [name], self.chance.choice(("rigid", "dummy", "fracture"))),
+                    lambda: self.chance.choice((solid_types.set_scenery, solid_types.set_breakable))(
+                        editor, [name], self.chance.random() < 0.5
+                    ),
                     lambda: edits.add_shape(editor, name, self.chance.choice(NEW_SHAPES)),
                     lambda: edits.set_key(editor, name, ("shapes",), self.sim.nodes[name].shapes[1:]),
                 )
@@ -163,6 +166,26 @@ class Monkey:
                 self.editor, clip, self.chance.random()
             ) if self.chance.random() < 0.8 else edits.remove_clip(self.editor, clip)
 
+    def arrange(self):
+        editor, axis = self.editor, self.chance.randrange(3)
+
+        def array():
+            arranging.start_array(editor)
+            if isinstance(editor.draft, ArrayPlan):
+                editor.draft.aim(self.chance.choice(("line", "circle", "path")), axis)
+                editor.draft.count = 2
+                arranging.make_array(editor)
+
+        actions = [
+            lambda: arranging.drop_to_surface(editor),
+            lambda: arranging.align(editor, axis, self.chance.choice(("low", "middle", "even"))),
+            lambda: grouping.make_group(editor),
+            lambda: grouping.dissolve(editor),
+        ]
+        if len(self.sim.nodes) < MOST_NODES:
+            actions += [array, lambda: arranging.mirror(editor, axis), lambda: adding.add_four_wheels(editor)]
+        self.chance.choice(actions)()
+
     def keep(self):
         self.editor.keep_state()
 
@@ -190,7 +213,10 @@ class Monkey:
     def look(self, outline):
         """What the panels ask in every frame."""
         editor, session = self.editor, self.editor.session
-        assert all(name == "world" or session.has(name) for name in (*outline.rows(self.sim), *editor.selection))
+        assert all(
+            name == "world" or group_at(name) or session.has(name)
+            for name in (*outline.rows(self.sim), *editor.selection)
+        )
         spec = session.spec_of(editor.selected)
         readings_of(self.sim, editor.selected, spec, wet=True), state_of(self.sim, editor.selected, spec)
 
@@ -203,6 +229,7 @@ def test_undo_restores_the_scene_exactly(seed, tmp_path):
     first, camera = session.opening, editor.camera
     changes = [monkey.slide] * 8 + [monkey.use_tool] * 6 + [monkey.add, monkey.join, monkey.remove] * 2
     changes += [monkey.preset, monkey.reshape, monkey.copy, monkey.change_event, monkey.keep]
+    changes += [monkey.arrange] * 3
     others = [monkey.select] * 8 + [monkey.play] * 6 + [monkey.rewind] * 3 + [editor.undo] * 3
     others += [editor.redo, editor.reset, monkey.plot]
     for _ in range(700):

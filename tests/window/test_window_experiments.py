@@ -135,9 +135,9 @@ def test_building_a_raft_that_carries_a_ragdoll(user):
         user.click("plank/node")
     for target in ("Joints", "Fixed", "Bodies"):
         user.click(target)
-    user.drag("Ragdoll", user.pixel_of(np.mean([user.node(name)["position"] for name in planks], axis=0)))
+    user.drag("Ragdoll", user.pixel_of(np.add(user.node("plank 3")["position"], (0, 0.1, 0.2))))  # It falls forward.
     user.click("Play")
-    state = user.wait(lambda state: state["time"] > 3 and state)
+    state = user.wait(lambda state: state["time"] > 8 and state)  # It has nearly stopped bobbing.
     assert state["nodes"]["ragdoll/pelvis"]["submerged"] == 0
     shares = [state["nodes"][name]["submerged"] for name in planks]
     assert np.mean(shares) == pytest.approx((720 + 70) / 1440, abs=0.04)
@@ -147,7 +147,7 @@ def test_building_a_catapult_that_breaks_a_wall(user):
     start_anew(user)
     user.drag("Plank", user.pixel_of((-2.5, 0, 0)))
     user.drag(user.pixel_of((-2.5, 0.1, 0.5)), user.pixel_of((-2.5, 0.6, 0.5)))
-    user.drag("Box", user.pixel_of((-3.2, 0.7, 0)))
+    user.drag("Box", user.pixel_of((-3.3, 0.7, 0)))
     for target in ("Joints", "Hinge", user.pixel_of((-1.45, 0.6, 0.5))):
         user.click(target)
     user.key("Return")
@@ -158,7 +158,7 @@ def test_building_a_catapult_that_breaks_a_wall(user):
     user.enter("hinge joint/motor_force/value", "60000")
     user.wait(lambda state: state["future"] and state["future"][0][1] > 4)  # Where the box comes to lie.
     user.click("World")
-    user.drag("Wall", user.pixel_of((3.8, 0, 0)))
+    user.drag("Wall", user.pixel_of((4.7, 0, 0)))
     user.scroll_to("wall/rotation/y")
     user.enter("wall/rotation/y", "90")
     user.scroll_to("wall/breakable", button=4)

@@ -23,18 +23,22 @@ from app.window.recording.viewfinder import Viewfinder
 from app.window.settings.preferences import Preferences
 from app.window.settings.tool_settings import Tool
 from app.window.tools import orbit
+from app.window.tools.arrays import ArrayPlan
+from app.window.tools.clicks import Clicked
 from app.window.tools.drags import Drag
 from app.window.tools.joint_tool import JointTool
 from app.window.tools.picker import Landing, Picker
 from app.window.tools.ruler import Ruler
 from app.window.tools.soft_tools import RopeTool
+from app.window.tools.stamps import Layout, Stamping
 from app.window.types.table import editor_type_of
 from physics.compiling import compile_kernels, missing_kernels
 from physics.errors import SceneError
+from physics.geometry.arrays import Floats
 from physics.model.nodes import Joint, Node
 from physics.model.settings import Camera
 from render.bounds import framing
-from render.camera import distance
+from render.camera import axes, distance, flattened
 
 ENGINE_LOG: Final = logging.getLogger("ballast")
 
@@ -71,6 +75,10 @@ class Editor:
         self.selection: tuple[str, ...] = ()  # Nodes and bones, in the order chosen.
         self.active_point: int | None = None  # Of the selected path.
         self.active_clip: EventClip | None = None
+        self.layouts: dict[str, Layout] = {}  # By stamp, where the user has changed it.
+        self.menu_wanted: Clicked | None = None
+        self.group_to_rename: str | None = None
+        self.perspective: Floats = axes(Camera())[2]  # Towards the camera, before it took a flat view.
         self._checked: object = None
         self._open(session)
 
@@ -85,6 +93,9 @@ class Editor:
     def _open(self, session: Session) -> None:
         self.session, self.lab = session, Lab(session)
         self.ruler: Ruler | None = None
+        self.draft: ArrayPlan | Stamping | None = None
+        self.flat_from: Floats | None = None  # The view is flat for as long as the camera lies this way.
+        self.flying = False
         self.edit_queue = EditQueue(session, self.jobs, self.stepping)
         session.playhead.listen(self)
         self.select(())
@@ -109,9 +120,11 @@ class Editor:
         if (selection := tuple(dict.fromkeys(filter(self.session.has, names)))) != self.selection:
             self.selection, self.active_point = selection, None
 
-    def toggle_selected(self, name: str) -> None:
-        others = [other for other in self.selection if other != name]
-        self.select(others if name in self.selection else [*others, name])
+    def toggle_selected(self, *names: str) -> None:
+        """Add names to the selection or, if the last is in it, take them out."""
+        toggled = set(names)
+        others = [other for other in self.selection if other not in toggled]
+        self.select(others if names[-1] in self.selection else [*others, *names])
 
     def select_all(self) -> None:
         """Select every node but the ground and the joints, which go with their bodies."""
@@ -135,9 +148,13 @@ class Editor:
         self.joining = RopeTool(np.array(self.camera.target))
 
     def cancel(self) -> None:
-        """Put down one thing: a drag or a joint in the making, the tool, the ruler, or the selection."""
+        """Put down one thing: a drag or a joint in the making, flying, a card, the tool, the ruler or the selection."""
         if self.hold or self.joining:
             self.start_joining(None)
+        elif self.flying:
+            self.flying = False
+        elif self.draft:
+            self.draft = None
         elif self.tool != "grab":
             self.use("grab")
         elif self.ruler:
@@ -150,6 +167,15 @@ class Editor:
         """Return the length that gizmos snap to, or None while snapping is off."""
         return self.kit.snap_length if self.kit.snap != self.snap_flipped else None
 
+    def snaps_to_faces(self) -> bool:
+        """Return whether moves and drops snap to what is near. The key that flips snapping turns that off."""
+        return self.kit.snap_faces and not self.snap_flipped
+
+    @property
+    def is_flat(self) -> bool:
+        """True if the viewport is orthographic."""
+        return self.flat_from is not None and bool(axes(self.camera)[2] @ self.flat_from > 1 - 1e-12)
+
     @property
     def margin(self) -> float:
         """The viewport's height over that of the video's frame, all of which it shows."""
@@ -157,8 +183,9 @@ class Editor:
 
     @property
     def view(self) -> Camera:
-        """The viewport's camera: `camera`, widened by the margin."""
-        return orbit.widened(self.camera, self.margin)
+        """The viewport's camera: `camera`, widened by the margin, and perhaps made flat."""
+        view = orbit.widened(self.camera, self.margin)
+        return flattened(view) if self.is_flat else view
 
     def pan(self, right: float, down: float) -> None:
         """Slide the camera by shares of the viewport's height."""
@@ -201,6 +228,8 @@ class Editor:
             self._checked = moment
             if not all(map(has, self.selection)):
                 self.select(self.selection)
+        if self.draft and (self.draft.names != self.selection or self.draft.opening is not session.opening):
+            self.draft = self.draft if self.jobs.editing else None
         if self.hold and self.hold.name is not None and not has(self.hold.name):
             self.hold = None
         if self.joining and self.joining.first and not has(self.joining.first.name):
@@ -341,11 +370,12 @@ class Editor:
 
     def landing(self, ray: Ray) -> Landing:
         """Return where something that is dropped along a ray would land."""
-        return self.picker.landing(self.session.sim, ray, distance(self.camera))
+        return self.picker.landing(self.session.sim, ray, distance(self.view))
 
     def frame_all(self) -> None:
         """Point the camera at the whole scene."""
-        self.camera = framing(self.session.playhead.current, self.recorder.aspect)
+        whole = framing(self.session.playhead.current, self.recorder.aspect)
+        self.camera = orbit.facing(whole, axes(self.camera)[2]) if self.is_flat else whole
 
     def frame_selected(self) -> None:
         """Point the camera at the selection, with its bones, pieces or joined bodies."""

@@ -7,13 +7,15 @@ import numpy as np
 from msgspec.structs import replace
 
 from app.window.analysis.series import center_of
-from app.window.common.geometry import UP, Ray, rounded
+from app.window.common.geometry import Ray, pose_from_spec, rounded
 from app.window.common.nodes import key_at, owner_of
+from app.window.controller import adding
 from app.window.controller.editor import Editor
 from app.window.document import clipboard, clips
 from app.window.document.long_edits import is_long
 from app.window.document.session import Session, describe_names, label_of_setting, preload_files
 from app.window.tools import placement
+from app.window.tools.joint_tool import blank_joint
 from app.window.tools.picker import Landing
 from app.window.tools.soft_tools import RopeTool
 from app.window.tools.stamps import Stamp
@@ -23,13 +25,12 @@ from app.window.types.table import editor_type_of
 from physics.editing import with_key, with_nodes
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
-from physics.model.bodies import RESERVED_NAMES, Dummy, Rigid, Solid
-from physics.model.fracture import Fracture
+from physics.model.bodies import RESERVED_NAMES, Rigid, Solid
 from physics.model.joints import FixedJoint
 from physics.model.nodes import Node
 from physics.model.scene import Scene, free_name
 from physics.model.shapes import Shape
-from render.camera import axes, distance
+from render.camera import axes
 from scenes.assets import meshes_of
 
 MOST_WELDED_AT_ONCE: Final = 30  # Each weld goes through the whole machine so far.
@@ -99,30 +100,6 @@ def apply_preset(editor: Editor, names: Sequence[str], table: presets.Presets, c
         editor.edit_queue.submit(label, editor.edit_queue.is_long(names), work)
 
 
-def set_type(editor: Editor, names: Sequence[str], kind: str) -> None:
-    """Change the type of some solids.
-
-    What becomes breakable gets a strength to suit its mass. If it was a dummy, it stays put until it breaks.
-    """
-    if kind == "fracture" and editor.waits_for_kernels([Fracture()], lambda: set_type(editor, names, kind)):
-        return
-    label = f"Change the type of {describe_names(names)}"
-
-    def work(session: Session) -> None:
-        present = list(filter(session.has, names))
-        whole = [name for name in present if not isinstance(session.spec_of(name), Fracture)]
-        scenery = [name for name in present if isinstance(session.spec_of(name), Dummy)]
-        with session.changing(label):
-            session.set_each(("type",), dict.fromkeys(present, kind))
-            if kind == "fracture" and scenery:
-                session.set_each(("immovable",), dict.fromkeys(scenery, True))
-            if kind == "fracture" and whole:
-                _set_keys(session, {name: presets.BRITTLE.derived(session.sim, name, "Ceramic") for name in whole})
-
-    with editor.reporting("type"):
-        editor.edit_queue.submit(label, editor.edit_queue.is_long(names), work)
-
-
 def add_shape(editor: Editor, name: str, kind: type[Shape]) -> None:
     """Add a shape to a solid, on top of those that it has and to their scale."""
     shapes = spec.shapes if isinstance(spec := editor.session.spec_of(name), Solid) else ()
@@ -136,14 +113,17 @@ def add_node(
     landing: Landing | None = None,
     then: Callable[[str], None] = lambda name: None,
 ) -> None:
-    """Add a node under a free name, at a landing if one is given, and select it. `then` is given that name."""
+    """Add a node under a free name, at a landing if one is given, and select it. `then` is given that name.
+
+    A disc that lands on a body's side becomes a wheel of that body.
+    """
     if editor.waits_for_kernels([node], lambda: add_node(editor, node, half, landing, then)):
         return
 
     def work(session: Session) -> str:
         new = node
         if half is not None and landing is not None:
-            new = placement.place_on_landing(session.sim, node, half, landing, session.playhead.playing)
+            new = placement.place_on_landing(session.sim, node, half, landing, session.playhead.playing, snaps)
         session.add([new := replace(new, name=free_name(node.name, session.taken_names()))])
         return new.name
 
@@ -151,25 +131,38 @@ def add_node(
         editor.selected = name
         then(name)
 
+    snaps = editor.snaps_to_faces()
+    if isinstance(node, Rigid) and (mount := adding.mount_for(editor, node, landing)):
+        adding.add_wheel(editor, node, mount, select)
+        return
     with editor.reporting():
         editor.edit_queue.submit(f'Add "{node.name}"', is_long([node]), work, select)
 
 
 def add_from_palette(editor: Editor, entry: PaletteEntry | Stamp, ray: Ray | None = None) -> None:
     """Add a palette entry or a stamp along a ray or, without one, under the point that the camera looks at."""
-    landing = editor.landing(ray or Ray(editor.camera.target + distance(editor.camera) * UP, -UP))
+    landing = adding.landing_for(editor, ray)
     if isinstance(entry, Stamp):
-        nodes = preview_nodes(editor, entry, landing)
-        _add_copies(editor, f"Add {len(nodes)} things", nodes, is_long(nodes), lambda _: nodes)
+        adding.add_stamp(editor, entry, landing)
     else:
-        add_node(editor, entry.node, np.array(entry.half), landing)
+        node, landing = adding.aimed(editor, entry, landing)
+        add_node(editor, node, _half_of(entry, node), landing)
 
 
-def preview_nodes(editor: Editor, entry: PaletteEntry | Stamp, landing: Landing) -> list[Node]:
-    """Return the nodes of a palette entry or a stamp, as they would rest on a landing."""
+def preview_nodes(editor: Editor, entry: PaletteEntry | Stamp, landing: Landing) -> tuple[list[Node], str]:
+    """Return the nodes of a palette entry or a stamp as they would rest on a landing, and some words about that."""
     if isinstance(entry, Stamp):
-        return [clipboard.shifted(node, landing.point) for node in entry.nodes]
-    return [placement.place_on_landing(editor.session.sim, entry.node, np.array(entry.half), landing, falling=False)]
+        return adding.stamp_nodes(editor, entry, landing), ""
+    if mount := adding.mount_for(editor, entry.node, landing):
+        return [replace(entry.node, **mount.pose.as_keys())], f"A wheel of {mount.chassis}"
+    node, landing = adding.aimed(editor, entry, landing)
+    snaps = editor.snaps_to_faces()
+    return [placement.place_on_landing(editor.session.sim, node, _half_of(entry, node), landing, False, snaps)], ""
+
+
+def _half_of(entry: PaletteEntry, node: Node) -> Floats:
+    """Return a tile's half extents along the world's axes, for its node as that has been turned."""
+    return np.asarray(abs(pose_from_spec(node).since(pose_from_spec(entry.node)).turn) @ entry.half)
 
 
 def copy_selection(editor: Editor) -> str | None:
@@ -178,39 +171,31 @@ def copy_selection(editor: Editor) -> str | None:
     return clipboard.text_of(nodes) if nodes else None
 
 
-def paste(editor: Editor, text: str) -> None:
-    """Add the nodes in the text of a scene file, beside what is there."""
+def paste(editor: Editor, text: str, ray: Ray | None = None) -> None:
+    """Add the nodes in the text of a scene file, on the surface along a ray or else beside what is there."""
+    landing = editor.landing(ray) if ray else None
+
+    def copies(session: Session) -> list[Node]:
+        if landing:
+            return placement.place_together(session.sim, placement.about_origin(nodes), landing)
+        return placement.cleared(session.sim, clipboard.place_beside(session, nodes))
+
     with editor.reporting("paste"):
         nodes = clipboard.nodes_in(text)
         # Its files may not have been read yet.
         long = is_long(nodes) or any(meshes_of(with_nodes(Scene(), nodes)))
-        _add_copies(editor, "Paste", nodes, long, lambda session: clipboard.place_beside(session, nodes))
+        adding.add_copies(editor, "Paste", nodes, long, copies)
 
 
 def duplicate(editor: Editor) -> None:
     """Add copies of the selection beside it."""
 
     def copies(session: Session) -> list[Node]:
-        return clipboard.place_beside(session, clipboard.copies_of(session, list(filter(session.has, names))))
+        nodes = clipboard.copies_of(session, list(filter(session.has, names)))
+        return placement.cleared(session.sim, clipboard.place_beside(session, nodes))
 
     if names := editor.selection:
-        _add_copies(editor, f"Duplicate {describe_names(names)}", (), editor.edit_queue.is_long(names), copies)
-
-
-def _add_copies(
-    editor: Editor, label: str, foreign: Sequence[Node], long: bool, make: Callable[[Session], Sequence[Node]]
-) -> None:
-    """Add and select the nodes that `make` gives. Those that are `foreign` to the scene may need more kernels."""
-
-    def work(session: Session) -> list[str]:
-        copies = clipboard.with_free_names(make(session), session.taken_names())
-        session.add(copies)
-        preload_files(*copies)
-        return [node.name for node in copies if hasattr(node, "position")]
-
-    if not editor.waits_for_kernels(foreign, lambda: _add_copies(editor, label, foreign, long, make)):
-        with editor.reporting():
-            editor.edit_queue.submit(label, long, work, lambda names: editor.select(names or editor.selection))
+        adding.add_copies(editor, f"Duplicate {describe_names(names)}", (), editor.edit_queue.is_long(names), copies)
 
 
 def click_to_join(editor: Editor, ray: Ray | None, again: bool = False) -> None:
@@ -221,7 +206,7 @@ def click_to_join(editor: Editor, ray: Ray | None, again: bool = False) -> None:
     if editor.joining is None:
         return
     session, joining = editor.session, editor.joining
-    if editor.waits_for_kernels([joining.kind(a="")], lambda: click_to_join(editor, ray, again)):
+    if editor.waits_for_kernels([blank_joint(joining.kind)], lambda: click_to_join(editor, ray, again)):
         return
     if isinstance(joining, RopeTool) and ray:
         with editor.reporting("joining"):

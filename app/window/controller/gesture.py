@@ -7,17 +7,20 @@ from typing import Final, Literal
 
 import numpy as np
 
+from app.window.analysis.series import center_of
 from app.window.common.geometry import UP, Ray, view_axis
 from app.window.common.nodes import is_ground, owner_of
-from app.window.controller import edits
+from app.window.controller import adding, edits, grouping
 from app.window.controller.editor import Editor
-from app.window.tools import orbit, strikes
-from app.window.tools.drags import Drag, PointDrag, StirDrag, ThrowDrag, begin_drag, can_drag
+from app.window.tools import groups, orbit, strikes
+from app.window.tools.clicks import Clicked
+from app.window.tools.drags import BalanceDrag, Drag, MoveDrag, PointDrag, StirDrag, ThrowDrag, begin_drag, can_drag
 from app.window.tools.gizmo import Gizmo
 from app.window.tools.picker import floor_under, point_of_path
 from app.window.tools.ruler import Ruler
 from app.window.tools.soft_tools import CutDrag, toggle_pin
 from app.window.types.table import editor_type_of, is_dynamic
+from physics.model.bodies import Rigid
 from physics.model.fracture import Fracture
 from physics.model.nodes import Joint
 from physics.model.settings import Camera
@@ -33,6 +36,7 @@ CLICK_SLOP: Final = 0.006
 PICK_SLOP: Final = 0.016
 # Radians of orbit for a drag across the viewport's height.
 ORBIT_RATE: Final = 3.2
+LOOK_RATE: Final = 1.6
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,24 @@ def gizmo_of(editor: Editor) -> Gizmo | None:
     return None if editor.joining else Gizmo.of(editor.edit_queue, editor.selection, editor.tool, editor.view)
 
 
+def balanced_body(editor: Editor) -> str | None:
+    """Return the body whose centre of mass can be dragged: with the Balance tool, the one rigid body selected."""
+    node = editor.session.sim.nodes.get(editor.selected) if len(editor.selection) == 1 else None
+    return node.name if editor.tool == "balance" and isinstance(node, Rigid) and node.enabled else None
+
+
+def ask_for_menu(editor: Editor, ray: Ray) -> None:
+    """Ask for the menu of what is along a ray. That is selected first, unless it is already."""
+    sim = editor.session.sim
+    choices = [
+        name for name in editor.picker.choices(sim, ray, editor.switches.joints) if not is_ground(sim.nodes.get(name))
+    ]
+    name = next((name for name in choices if name in editor.selection), next(iter(choices), None))
+    if name and name not in editor.selection:
+        editor.select(grouping.reach_of(editor, name))
+    editor.menu_wanted = Clicked(name, ray)
+
+
 class Gesture:
     """One use of the pointer, from a press to its release, and one step of undo. With Alt, it only moves the camera."""
 
@@ -73,6 +95,8 @@ class Gesture:
         self._take: Callable[[], Drag] | None = None
         self._needs: str | None = None
         self._clicked: str | None = None
+        self._asks = button == "right"
+        self._looking = editor.flying and not self._panning
         self._acts = button == "left" and not alt
         # From below, the ground is not drawn, and all that is left is sky.
         self._floor = floor_under(self._session.sim, editor.camera.position[1])
@@ -89,15 +113,19 @@ class Gesture:
         editor, session, ray = self._editor, self._session, self._ray
         if (gizmo := gizmo_of(editor)) and (handle := gizmo.handle_under(ray)):
             self._needs = gizmo.names[-1]
-            self._take = lambda: self._on_gizmo(gizmo.drag(handle, ray, editor.snap_length))
+            self._take = lambda: self._on_gizmo(gizmo.drag(handle, ray, editor.snap_length, editor.snaps_to_faces))
+        elif (body := balanced_body(editor)) and ray.caught(center_of(session.sim, body)[None]):
+            normal = UP if self._shift else view_axis(self._back)
+            self._needs, self._take = body, lambda: self._on_gizmo(BalanceDrag(session, body, ray, normal))
         elif editor.tool == "ruler":
             self._take = self._measure
         elif editor.tool == "cut":
-            self._take = lambda: CutDrag(session, ray, distance(editor.camera))
-        elif editor.tool in ("grab", "move", "rotate", "scale", "throw") and not self._press_point():
-            # Another click on the same spot selects the next thing there.
+            self._take = lambda: CutDrag(session, ray, distance(editor.view))
+        elif editor.tool in ("grab", "move", "rotate", "scale", "throw", "balance") and not self._press_point():
+            # Another click on the same spot selects the next thing there, once it has gone into a group.
             choices = editor.picker.choices(session.sim, ray, editor.switches.joints) or ["world"]
             again = editor.selected in choices and not (self._shift or self._ctrl)
+            again = again and not (len(editor.selection) > 1 and grouping.selected_group(editor))
             self._clicked = choices[(choices.index(editor.selected) + 1) % len(choices) if again else 0]
             self._boxing = self._ctrl
             if not self._boxing:
@@ -126,11 +154,13 @@ class Gesture:
 
         def hold() -> Drag:
             if pick.name not in editor.selection:
-                editor.selected = pick.name
-            return begin_drag(editor.edit_queue, pick, ray, back, self._shift, editor.selection)
+                editor.select(grouping.reach_of(editor, pick.name))
+            return begin_drag(editor.edit_queue, pick, ray, back, self._shift, editor.selection, editor.snaps_to_faces)
 
         if editor.tool == "throw" and is_dynamic(session.spec_of(owner)):
             self._take = sling
+        elif editor.tool == "balance":
+            return
         elif can_drag(session, pick.name, pick.name in editor.selection):
             self._take = hold
         elif session.playhead.playing and editor.tool == "grab" and not self._shift:
@@ -147,6 +177,10 @@ class Gesture:
         editor = self._editor
         editor.ruler = Ruler(self._session.sim, editor.picker, self._ray, self._back, np.array(editor.camera.target))
         return editor.ruler
+
+    def fly(self) -> None:
+        """Hear that a flying key is held. From then on a drag that would have panned looks around."""
+        self._looking = self._dragging = True
 
     def move(self, spot: ViewportPoint, now: float) -> None:
         """Follow the pointer. Once it has gone further than a click would, start the drag or move the camera."""
@@ -165,6 +199,8 @@ class Gesture:
             if editor.hold:
                 with editor.reporting("hold"):
                     editor.hold.move(spot.ray(editor.view), now)
+        elif (right or down) and self._looking:
+            editor.camera = orbit.looked_around(editor.camera, LOOK_RATE * right, LOOK_RATE * down)
         elif (right or down) and self._panning:
             editor.pan(right, down)
         elif right or down:
@@ -173,12 +209,17 @@ class Gesture:
     def finish(self) -> None:
         """End the gesture: throw what is held, select what is boxed, or act on a click."""
         editor = self._editor
+        hold = editor.hold
         editor.end_drag(throw=True)
+        if isinstance(hold, MoveDrag) and hold.mount:
+            adding.mount_wheel(editor, hold.name, hold.mount)
         self._session.playhead.history.set_dragging(False)
+        if self._asks and not self._dragging and self._is_still_there(None):
+            ask_for_menu(editor, self._ray)
         if not (self._acts and self._is_still_there(None)):
             return
         if self.box:
-            editor.select([*editor.selection * self._shift, *self._boxed()])
+            editor.select([*editor.selection * self._shift, *groups.with_groups(self._session.sim, self._boxed())])
         elif not self._dragging:
             with editor.reporting("tool"):
                 self._click()
@@ -188,9 +229,9 @@ class Gesture:
         if editor.joining:
             edits.click_to_join(editor, ray, again=self._shift)
         elif self._clicked is not None and (self._shift or self._ctrl):
-            editor.toggle_selected(self._clicked)
+            editor.toggle_selected(*grouping.reach_of(editor, self._clicked))
         elif self._clicked is not None:
-            editor.selected = self._clicked
+            editor.select(grouping.reach_of(editor, self._clicked))
         elif editor.tool == "ruler":
             editor.ruler = None
         elif editor.tool == "pin":
@@ -198,6 +239,7 @@ class Gesture:
         elif editor.tool == "break":
             self._break()
         elif editor.tool == "shoot":
+            ray = Ray(ray.at(distance(editor.view) - reach), ray.direction)  # A flat view's rays start far away.
             hit = session.sim.raycast(ray.origin, ray.direction)
             strikes.shoot(
                 session, ray, ray.at(min(hit.distance, 3 * reach) if hit else reach), reach, editor.kit.shot_speed

@@ -10,6 +10,7 @@ from app.window.common.nodes import keys_tying
 from app.window.types.table import editor_type_of
 from physics.geometry.rotations import product, quaternion_from_matrix
 from physics.model.bodies import BaseNode
+from physics.model.fields import MountedField
 from physics.model.keys import Vector
 from physics.model.nodes import Node
 
@@ -21,7 +22,7 @@ def is_turn(motion: Isometry) -> bool:
 
 def carrier_of(node: object) -> str | None:
     """Return the body that a field is mounted on, if any. Such a field is placed in that body's frame."""
-    return getattr(node, "on", None)
+    return node.on if isinstance(node, MountedField) else None
 
 
 def pose_keys(spec: object, pose: Isometry) -> dict[str, Vector]:

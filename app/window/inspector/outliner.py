@@ -1,8 +1,8 @@
-"""The rows of World Nodes: the world, bodies with their bones or pieces beneath them, fields, then joints."""
+"""The rows of World Nodes: the world, bodies, fields, then joints. Members, bones and pieces fold away."""
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Final
 
 from app.window.types.table import editor_type_of
@@ -12,6 +12,13 @@ from physics.simulation import Simulation
 
 # With more figures than this, their bones are folded away until asked for.
 MOST_UNFOLDED: Final = 1
+# A group's row is named by this and the group's name, so that it is never taken for a node of the same name.
+GROUP_MARK: Final = "\0group:"
+
+
+def group_at(row: str) -> str | None:
+    """Return the group that a row stands for, or None for a node's row."""
+    return row.removeprefix(GROUP_MARK) if row.startswith(GROUP_MARK) else None
 
 
 class Outliner:
@@ -33,10 +40,14 @@ class Outliner:
     def rows(self, sim: Simulation) -> list[str]:
         """Return the names of the rows in sight.
 
-        With a search, they are those that hold each of its words in their name or type, whatever the case and accents.
+        With a search, they are those that hold each of its words in their name, type or group, whatever the
+        case and accents.
         """
         if self._seen != (sim, sim.revision):
-            self._seen, names = (sim, sim.revision), [*sim.nodes, *sim.parts]
+            self._seen, names = (
+                (sim, sim.revision),
+                [*sim.nodes, *sim.parts, *(node.group for node in sim.nodes.values())],
+            )
             if names != self._names or self._listed_for is None:
                 self._names, self._texts, self._listed_for = names, {}, None
                 self._arrange(sim)
@@ -48,6 +59,13 @@ class Outliner:
     def has_children(self, name: str) -> bool:
         return name in self._children and not self.search.strip()
 
+    def children_of(self, name: str) -> Sequence[str]:
+        return self._children.get(name, ())
+
+    def depth_of(self, name: str) -> int:
+        """Return how many rows a row is listed under."""
+        return self.depth_of(self.parents[name]) + 1 if name in self.parents and not self.search.strip() else 0
+
     def is_unfolded(self, name: str) -> bool:
         return self._chosen.get(name, name in self._open)
 
@@ -55,12 +73,13 @@ class Outliner:
         self._chosen[name], self._listed_for = unfolded, None
 
     def reveal(self, sim: Simulation, name: str) -> int | None:
-        """Return the number of a node's row, and unfold its parent if need be.
+        """Return the number of a node's row, and unfold its parents if need be.
 
         A search may hide it, which gives None.
         """
-        if name not in self.rows(sim) and name in self.parents:
-            self.unfold(self.parents[name])
+        if (row := name) not in self.rows(sim):
+            while row in self.parents:
+                self.unfold(row := self.parents[row])
         return self.rows(sim).index(name) if name in self.rows(sim) else None
 
     def _arrange(self, sim: Simulation) -> None:
@@ -72,7 +91,15 @@ class Outliner:
                 pieces[whole].append(node.name)
         self._children = {**{figure: sim.bones_of(figure) for figure in figures}, **pieces}
         self.parents = {child: parent for parent, children in self._children.items() for child in children}
-        self._tops = [node.name for node in nodes if node.name not in self.parents]
+        tops: dict[str, None] = {}
+        members = defaultdict(list)
+        for node in (node for node in nodes if node.name not in self.parents):
+            tops[row := GROUP_MARK + node.group if node.group else node.name] = None
+            if node.group:
+                members[row].append(node.name)
+                self.parents[node.name] = row
+        self._tops = list(tops)
+        self._children |= members
         self._open = set(figures if len(figures) <= MOST_UNFOLDED else ())
 
     def _unfolded(self, names: Sequence[str]) -> list[str]:
@@ -80,16 +107,23 @@ class Outliner:
         for name in names:
             rows.append(name)
             if name in self._children and self.is_unfolded(name):
-                rows += self._children[name]
+                rows += self._unfolded(self._children[name])
         return rows
+
+    def _all_under(self, rows: Sequence[str]) -> Iterator[str]:
+        """Yield the nodes and bones of some rows, and of all the rows under them."""
+        for row in rows:
+            if group_at(row) is None:
+                yield row
+            if row in self._children:
+                yield from self._all_under(self._children[row])
 
     def _found(self, sim: Simulation) -> list[str]:
         if not self._texts:
-            for top in self._tops:
-                for name in (top, *self._children.get(top, ())):
-                    node = sim.nodes.get(name)
-                    kind = "bone" if node is None else type_name(node) + " joint" * isinstance(node, Joint)
-                    self._texts[name] = _folded(f"{name} {kind}")
+            for name in self._all_under(self._tops):
+                node = sim.nodes.get(name)
+                kind = "bone" if node is None else f"{type_name(node)}{' joint' * isinstance(node, Joint)} {node.group}"
+                self._texts[name] = _folded(f"{name} {kind}")
         names = list(self._texts)
         for word in _folded(self.search).split():
             names = [name for name in names if word in self._texts[name]]

@@ -1,44 +1,23 @@
 """Everything that has a key or a line in a menu."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Final
 
 from imgui_bundle import imgui
 
-from app.window.controller import edits
+from app.window.controller import arranging, edits, grouping, viewing
 from app.window.controller.documents import Documents
+from app.window.panels import build_commands
+from app.window.panels.command import Command, commands_in
+from app.window.panels.context_menu import ContextMenu
 from app.window.panels.dialogs import Dialogs
-from app.window.platforms.shortcuts import shortcut_label
 from app.window.settings.tool_settings import TOOLS
+from app.window.tools.arrays import ArrayPlan
 from app.window.ui import widgets
 
-_KEY_NAMES: Final = {"Ctrl": "mod_ctrl", "Shift": "mod_shift", "Left": "left_arrow", "Right": "right_arrow"}
-
-
-@dataclass(frozen=True)
-class Command:
-    """An action with a title for the menus, and perhaps a shortcut."""
-
-    title: str
-    shortcut: str
-    run: Callable[[], None]
-    possible: Callable[[], object] = lambda: True
-    repeats: bool = False  # While its key is held.
-
-    @property
-    def keys(self) -> str:
-        """The shortcut, as this platform names it."""
-        return shortcut_label(self.shortcut)
-
-    def is_pressed(self) -> bool:
-        if not self.shortcut:
-            return False
-        names = [_KEY_NAMES.get(name, "_" * name.isdigit() + name.lower()) for name in self.shortcut.split("+")]
-        if self.repeats:
-            return imgui.is_key_pressed(imgui.Key[names[0]])
-        return imgui.is_key_chord_pressed(sum(imgui.Key[name].value for name in names))
+# What Help calls the commands whose titles make sense only in their submenus.
+_TITLES: Final = {f"Shift+{axis}": f"Mirror along {axis}" for axis in "XYZ"}
 
 
 class Commands:
@@ -76,7 +55,7 @@ class Commands:
                 partial(edits.remove_selected, editor),
                 lambda: editor.selection or editor.active_clip,
             ),
-            Command("Rename", "F2", rename, lambda: editor.selected in editor.session.sim.nodes),
+            Command("Rename", "F2", partial(self._rename, rename), lambda: editor.selected in editor.session.sim.nodes),
             Command("Weld together", "Ctrl+J", partial(edits.weld, editor), lambda: len(editor.selection) > 1),
             Command("Select all", "Ctrl+A", editor.select_all),
             Command("Find", "Ctrl+F", find),
@@ -85,6 +64,8 @@ class Commands:
             Command("Look at the selection", "F", editor.frame_selected),
             Command("Look at everything", "Home", editor.frame_all),
         ]
+        self.views = build_commands.view_lines(editor)
+        self.build, self.groups = build_commands.build_lines(editor), build_commands.group_lines(editor)
         self.time = [
             Command("Play or pause", "Space", editor.toggle_playing),
             Command("Step", "S", editor.step),
@@ -100,10 +81,13 @@ class Commands:
         self.help = Command("Help", "F1", lambda: dialogs.show_help(self._listed()))
         self._all = [
             *(self.file + self.edit + self.view + self.time + self.tools),
+            *commands_in([*self.views, *self.build, *self.groups]),
             self.help,
             Command("Redo", "Ctrl+Y", editor.redo),
             Command("Delete", "Backspace", partial(edits.remove_selected, editor)),  # Laptops may have no other.
         ]
+        known = {command.title: command for command in reversed(self._all)}
+        self.context_menu = ContextMenu(editor, build_commands.context_sections(editor, known))
 
     def flip(self, switch: str) -> None:
         """Toggle one of the viewport's switches, by name."""
@@ -122,7 +106,12 @@ class Commands:
             editor.cancel()
         elif editor.joining and editor.joining.can_pin and imgui.is_key_pressed(imgui.Key.enter, False) and not typing:
             edits.click_to_join(editor, None)
+        elif isinstance(editor.draft, ArrayPlan) and imgui.is_key_pressed(imgui.Key.enter, False) and not typing:
+            arranging.make_array(editor)
+        flies = editor.flying or imgui.is_mouse_down(1)
         for command in self.file if typing else self._all:
+            if flies and command.shortcut.removeprefix("Shift+") in viewing.FLYING_KEYS:
+                continue
             if command.is_pressed() and command.possible():
                 if typing:
                     imgui.internal.clear_active_id()
@@ -131,7 +120,18 @@ class Commands:
 
     def _listed(self) -> dict[str, dict[str, str]]:
         groups = {"Tools": self.tools, "Time and view": self.time + self.view, "Edit": self.edit, "File": self.file}
-        return {title: {each.title.rstrip("…"): each.keys for each in group} for title, group in groups.items()}
+        groups |= {"Views": self.views, "Build": list(commands_in([*self.build, *self.groups]))}
+        return {
+            title: {_TITLES.get(each.shortcut, each.title.rstrip("…")): each.keys for each in group if each.shortcut}
+            for title, group in groups.items()
+        }
+
+    def _rename(self, rename_node: Callable[[], None]) -> None:
+        if len(self._editor.selection) > 1 and (group := grouping.selected_group(self._editor)):
+            self._editor.group_to_rename = group
+            imgui.set_window_focus("World Nodes")
+        else:
+            rename_node()
 
     def _copy(self) -> None:
         if text := edits.copy_selection(self._editor):

@@ -30,13 +30,31 @@ POINTER: Final = {
     "Rewind": "Drag along the timeline",
     "Put a tool down": "Escape",
 }
+BUILDING: Final = {
+    "A menu of commands": "Right-click, or two-finger click",
+    "Flat view": "Click an end of the axes",
+    "Fly": "Hold right, or Shift+F: W A S D",
+    "Fly down, up; faster": "Q, E; Shift",
+    "Add a wheel": "Drop it on a body's side",
+    "Add the far wheel": "Drop it on the near one",
+    "Aim dominoes": "Drop them before a ramp",
+    "Drop with no snapping": "Hold Ctrl",
+    "Select within a group": "Click again",
+    "Align": "Select several; the last stays",
+    "Move a centre of mass": "B, then drag its mark",
+}
+TABS: Final = ("Playing", "Building")
 
 
 def draw(keys: Mapping[str, Mapping[str, str]]) -> None:
-    """Draw the page. `keys` has the shortcuts, by group and title."""
-    widgets.paragraph(RULE, theme.MUTED)
+    """Draw the page. `keys` has the shortcuts, by group and title: four groups for playing, and two for building."""
+    storage, place = imgui.get_state_storage(), imgui.get_id("tab")
+    storage.set_int(place, tab := TABS.index(widgets.tabs(TABS, TABS[storage.get_int(place, 0)])))
     groups = list(keys.items())
-    columns: list[list[tuple[str, Mapping[str, str]]]] = [[("Pointer", POINTER)], groups[:2], groups[2:]]
+    columns: list[list[tuple[str, Mapping[str, str]]]] = [[("Pointer", BUILDING)], groups[4:5], groups[5:]]
+    if not tab:
+        widgets.paragraph(RULE, theme.MUTED)
+        columns = [[("Pointer", POINTER)], groups[:2], groups[2:4]]
     imgui.push_style_var(imgui.StyleVar_.item_spacing, imgui.ImVec2(px(8), px(3)))
     with theme.font(theme.SMALL):
         for column, left in zip(columns, (20, 360, 610), strict=True):

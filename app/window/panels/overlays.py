@@ -38,6 +38,7 @@ class Canvas:
     def __init__(self, view: Camera, corner: tuple[float, float], size: tuple[int, int]) -> None:
         self._view, self._corner, self._size = view, corner, size
         self._draw = imgui.get_window_draw_list()
+        self.keep_clear: Floats | None = None  # Two corners of the pixels that no label may cover.
 
     def pixels(self, points: Any) -> Floats:
         """Project points into the window. Those behind the camera give NaN."""
@@ -62,7 +63,10 @@ class Canvas:
             with theme.font(theme.TINY):
                 aside = px(20) + widgets.width_of(words) / 2
                 aside *= -1 if pixel[0] + 2 * aside > self._corner[0] + self._size[0] else 1
-                pill(pixel[0] + aside, pixel[1], words, fill, height=20)
+                middle, half = pixel + np.array([aside, 0]), np.array([abs(aside), px(10)])
+                box = self.keep_clear
+                if box is None or not ((middle + half > box[0]) & (middle - half < box[1])).all():
+                    pill(middle[0], middle[1], words, fill, height=20)
 
     def arrow(self, ends: Floats, color: Rgba, width: float = 3) -> None:
         tail, tip = self.pixels(ends)
@@ -121,6 +125,17 @@ def draw_gizmo(canvas: Canvas, gizmo: Gizmo, lit: int | None) -> None:
             canvas.patch(line[:4], theme.faded(color, 0.5), color)
         else:
             canvas.arrow(line, color)
+
+
+def draw_center_of_mass(canvas: Canvas, point: Floats, lit: bool) -> None:
+    """Draw the quartered disc that stands for a centre of mass."""
+    if np.isfinite(pixel := canvas.pixels(point)).all():
+        draw, middle = imgui.get_window_draw_list(), ImVec2(*pixel)
+        canvas.dot(point, theme.ACCENT if lit else theme.WHITE, 9, theme.BACKDROP)
+        for start in (0, np.pi):
+            draw.path_line_to(middle)
+            draw.path_arc_to(middle, px(9), start, start + np.pi / 2)
+            draw.path_fill_convex(packed(theme.BACKDROP))
 
 
 def draw_runs(canvas: Canvas, lab: Lab, now: float) -> None:

@@ -1,7 +1,7 @@
 """The palette: things to drag into the scene, and joints to make between them."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Final
 
 from imgui_bundle import imgui
@@ -12,6 +12,8 @@ from app.window.controller import edits
 from app.window.controller.editor import Editor
 from app.window.panels import pictures
 from app.window.panels.viewport import Viewport
+from app.window.tools.joint_tool import blank_joint
+from app.window.tools.picker import Landing
 from app.window.tools.soft_tools import RopeTool
 from app.window.tools.stamps import STAMPS, Stamp
 from app.window.types.editor_type import PaletteEntry
@@ -24,11 +26,13 @@ from app.window.ui.theme import px
 from physics.model.bodies import Rigid
 from physics.model.joints import FixedJoint
 from physics.model.keys import type_name
-from physics.model.nodes import Joint
+from physics.model.nodes import Joint, Node
 from render.drawers import color_of
 
-TILE_WIDTH: Final = 56
-TILE_HEIGHT: Final = 56
+# A tile's usual side, the least width and height that it shrinks to before the tiles scroll, and the gap between two.
+TILE: Final = 56
+LEAST_TILE: Final = (45, 42)
+GAP: Final = 4
 TABS: Final = {
     "Bodies": "Drag one into the scene.",
     "World": "Drag one into the scene.",
@@ -46,26 +50,42 @@ _DUCK: Final[Picture] = [
 ]
 
 
+def grid_for(count: int, width: float, height: float) -> tuple[int, float]:
+    """Return the columns and the tile height that fit some tiles in a room, with the tiles as large as that allows."""
+    usual, most = (max(int((width + GAP) / (side + GAP)), 1) for side in (TILE, LEAST_TILE[0]))
+    for columns in range(usual, most + 1):
+        if (tall := (height + GAP) / max(-(-count // columns), 1) - GAP) >= LEAST_TILE[1]:
+            return columns, min(int(tall), TILE)
+    return usual, LEAST_TILE[1]
+
+
 class Palette:
     """Draws the palette's tabs and tiles, and adds what is clicked or dragged into the scene."""
 
     def __init__(self, editor: Editor, viewport: Viewport, ask_for_mesh: Callable[[], None]) -> None:
         self._editor, self._viewport, self._ask_for_mesh = editor, viewport, ask_for_mesh
         self._tab = "Bodies"
+        self._previewed: tuple[object, tuple[list[Node], str]] | None = None
 
     def draw(self) -> None:
         with theme.font(theme.SMALL):
             self._tab = widgets.tabs(list(TABS), self._tab)
             widgets.text(TABS[self._tab], theme.MUTED)
-        room, gap = imgui.get_content_region_avail().x, px(4)
-        columns = max(int((room + gap) / (px(TILE_WIDTH) + gap)), 1)
-        size = ImVec2(max((room + gap) / columns - gap, 1), px(TILE_HEIGHT))
+        tiles, room, gap = self._tiles(), imgui.get_content_region_avail(), px(GAP)
+        columns, height = grid_for(len(tiles), room.x / px(1), room.y / px(1))
+        scrolls = -(-len(tiles) // columns) * (px(height) + gap) - gap > room.y + 1
+        flags = imgui.WindowFlags_.always_vertical_scrollbar if scrolls else imgui.WindowFlags_.no_scrollbar
+        # Only the tiles scroll. A scroll bar on the whole panel would take a column, and so keep itself needed.
+        imgui.begin_child(f"tiles of {self._tab}", window_flags=flags)
+        width = room.x - scrolls * imgui.get_style().scrollbar_size
+        size = ImVec2(max((width + gap) / columns - gap, 1), px(height))
         imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(gap, gap))
-        for index, tile in enumerate(self._tiles()):
+        for index, tile in enumerate(tiles):
             if index % columns:
                 imgui.same_line()
             tile(size)
         imgui.pop_style_var()
+        imgui.end_child()
 
     def _tiles(self) -> list[Callable[[ImVec2], None]]:
         if self._tab == "Joints":
@@ -99,7 +119,7 @@ class Palette:
     def _joint_tile(self, kind: type[Joint], size: ImVec2) -> None:
         name, recipe, joining = type_name(kind), RECIPES[kind], self._editor.joining
         chosen = joining is not None and joining.kind is kind
-        _tile(name.capitalize(), EDITOR_TYPES[kind].icon_of(kind(a="")).picture, theme.ACCENT, size, chosen)
+        _tile(name.capitalize(), EDITOR_TYPES[kind].icon_of(blank_joint(kind)).picture, theme.ACCENT, size, chosen)
         if imgui.is_item_activated():  # At the press, so that it also works for one who drags it as they would a body.
             welds = kind is FixedJoint and edits.weldable_bodies(self._editor)
             edits.weld(self._editor) if welds else self._editor.start_joining(None if chosen else kind)
@@ -107,7 +127,7 @@ class Palette:
         widgets.tooltip(recipe.help, f"Click {recipe.first}, then {recipe.second}.{hint}")
 
     def _entry_tile(self, name: str, entry: PaletteEntry | Stamp, size: ImVec2) -> None:
-        editor, node = self._editor, entry.nodes[0] if isinstance(entry, Stamp) else entry.node
+        editor, node = self._editor, _first_by_name(name) if isinstance(entry, Stamp) else entry.node
         icon = Icon(entry.picture) if isinstance(entry, Stamp) else entry.icon or editor_type_of(node).icon_of(node)
         picture, color = icon.picture, theme.rgba(node.color) if node.color else _color_of(icon)
         if _tile(name.capitalize(), picture, color, size):
@@ -118,11 +138,20 @@ class Palette:
                 edits.add_from_palette(editor, entry, ray)
             elif ray:
                 landing = editor.landing(ray)
-                self._viewport.preview(edits.preview_nodes(editor, entry, landing), landing)
+                nodes, self._viewport.caption = self._preview_of(entry, ray, landing)
+                self._viewport.preview(nodes, landing)
             else:
                 _at_pointer(picture, color)
         else:
             widgets.tooltip(entry.help, "Drag it into the scene, or click to add it in the middle.")
+
+    def _preview_of(self, entry: PaletteEntry | Stamp, ray: Ray, landing: Landing) -> tuple[list[Node], str]:
+        """Return a tile's preview, which is worked out again only when the pointer or the scene has moved."""
+        editor, sim = self._editor, self._editor.session.sim
+        moment = id(entry), ray.at(1).tolist(), sim, sim.revision, sim.steps, editor.snap_flipped
+        if self._previewed is None or self._previewed[0] != moment:
+            self._previewed = moment, edits.preview_nodes(editor, entry, landing)
+        return self._previewed[1]
 
     def _material_tile(self, name: str, size: ImVec2) -> None:
         editor, keys = self._editor, MATERIALS.choices[name]
@@ -155,6 +184,11 @@ class Palette:
         return None
 
 
+@cache
+def _first_by_name(stamp: str) -> Rigid:
+    return STAMPS[stamp].build(STAMPS[stamp].layout)[0]
+
+
 def _color_of(icon: Icon) -> theme.Rgba:
     return theme.rgba(icon.color) if icon.color else theme.MUTED
 
@@ -174,7 +208,9 @@ def _tile(title: str, picture: Picture, color: theme.Rgba, size: ImVec2, chosen:
         far_corner = ImVec2(corner.x + size.x, corner.y + size.y)
         imgui.get_window_draw_list().add_rect(corner, far_corner, theme.packed(theme.ACCENT), px(8), thickness=px(2))
     middle = corner.x + size.x / 2
-    pictures.draw(picture, ImVec2(middle, corner.y + px(21)), px(17 if lit else 15), color)
+    pictures.draw(
+        picture, ImVec2(middle, corner.y + (size.y - px(14)) / 2), (size.y - px(14)) * (0.4 if lit else 0.36), color
+    )
     with theme.font(theme.TINY):
-        widgets.put_text(middle, corner.y + size.y - px(11), title, align=0.5)
+        widgets.put_text(middle, corner.y + size.y - 0.2 * size.y, widgets.fitted(title, size.x + px(2)), align=0.5)
     return clicked

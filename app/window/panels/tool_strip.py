@@ -9,7 +9,9 @@ from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
 from app.window.common import values
+from app.window.controller import edits
 from app.window.controller.editor import Editor
+from app.window.controller.gesture import balanced_body
 from app.window.settings.tool_settings import SNAP_DEGREES, SNAP_FACTOR, SNAP_LENGTHS, TOOLS, Tool
 from app.window.ui import theme, widgets
 from app.window.ui.theme import px
@@ -25,6 +27,7 @@ ICONS: Final[dict[Tool, str]] = {
     "cut": icons.ICON_FA_SCISSORS,
     "break": icons.ICON_FA_HAMMER,
     "pin": icons.ICON_FA_THUMBTACK,
+    "balance": icons.ICON_FA_SCALE_BALANCED,
     "ruler": icons.ICON_FA_RULER,
 }
 SIDE: Final = 30
@@ -32,8 +35,7 @@ SIDE: Final = 30
 
 def draw(editor: Editor, left: float, top: float, height: float) -> None:
     """Draw the tools' buttons from a corner of the viewport, and the settings of the tool in hand."""
-    per_column = max(int((height - px(24)) / px(SIDE)), 1)
-    columns = -(-len(TOOLS) // per_column)
+    columns = _columns_for(height)
     per_column = -(-len(TOOLS) // columns)
     with card("tools", left + px(8), top + px(8), 3):
         corner = imgui.get_cursor_screen_pos()
@@ -44,6 +46,15 @@ def draw(editor: Editor, left: float, top: float, height: float) -> None:
     if editor.tool != "grab":
         with card("settings", left + px(22 + columns * SIDE), top + px(8), 6), theme.font(theme.SMALL):
             _settings(editor)
+
+
+def _columns_for(height: float) -> int:
+    return -(-len(TOOLS) // max(int((height - px(24)) / px(SIDE)), 1))
+
+
+def width_for(height: float) -> float:
+    """Return the width of the tools' buttons in a viewport of some height."""
+    return _columns_for(height) * px(SIDE)
 
 
 @contextmanager
@@ -95,6 +106,18 @@ def _settings(editor: Editor) -> None:
                 if imgui.selectable(f"{length:g} m", length == kit.snap_length)[0]:
                     kit.snap, kit.snap_length = True, length
             imgui.end_combo()
+        imgui.same_line(0, px(14))
+        widgets.text("Faces", theme.MUTED)
+        imgui.same_line()
+        if widgets.switch("snap to faces", kit.snap_faces):
+            kit.snap_faces = not kit.snap_faces
+        widgets.tooltip("Moves and drops snap to the faces near them, and line up with their neighbours.")
+    elif tool == "balance" and (body := balanced_body(editor)):
+        imgui.same_line(0, px(14))
+        imgui.begin_disabled(getattr(editor.session.spec_of(body), "center_of_mass", None) is None)
+        if widgets.button("Go by its shapes"):
+            edits.set_key(editor, body, ("center_of_mass",), None)
+        imgui.end_disabled()
     elif tool in ("shoot", "explode"):
         key, scale = ("shot_speed", values.Scale(2, 200)) if tool == "shoot" else ("blast_speed", values.Scale(1, 50))
         imgui.same_line(0, px(14))

@@ -9,7 +9,8 @@ from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
 from app.window.controller.documents import Documents
-from app.window.panels.commands import Command, Commands
+from app.window.panels.command import Submenu, draw_lines
+from app.window.panels.commands import Commands
 from app.window.panels.dialogs import Dialogs
 from app.window.panels.help import RULE
 from app.window.ui import theme, widgets
@@ -55,7 +56,12 @@ class TopBar:
             widgets.put_text(px(41), middle, "Ballast")
         imgui.set_cursor_pos_x(px(116))
         imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(px(14), px(9)))
-        for title, fill in {"File": self._file_menu, "Edit": self._edit_menu, "View": self._view_menu}.items():
+        for title, fill in {
+            "File": self._file_menu,
+            "Edit": self._edit_menu,
+            "Build": self._build_menu,
+            "View": self._view_menu,
+        }.items():
             if imgui.begin_menu(title):
                 fill()
                 imgui.end_menu()
@@ -65,11 +71,12 @@ class TopBar:
         imgui.pop_style_var()
         self._transport(middle)
         self._tint_switch(middle)
+        self._commands.context_menu.draw()
         imgui.end_main_menu_bar()
 
     def _file_menu(self) -> None:
         recent = self._editor.preferences.recent
-        _items(self._commands.file[:2])
+        draw_lines(self._commands.file[:2])
         if imgui.begin_menu("Open recent", bool(recent)):
             for index, name in enumerate(recent):
                 corner, path = imgui.get_cursor_screen_pos(), Path(name)
@@ -80,7 +87,7 @@ class TopBar:
                 folder = widgets.fitted(str(path.parent), px(325) - widgets.width_of(title))
                 widgets.put_text(corner.x + px(340), middle, folder, theme.MUTED, 1)
             imgui.end_menu()
-        _items(self._commands.file[2:])
+        draw_lines(self._commands.file[2:])
 
     def _edit_menu(self) -> None:
         history = self._editor.session.playhead.history
@@ -89,10 +96,19 @@ class TopBar:
             if imgui.menu_item_simple(f"{command.title}{what}###{command.title}", command.keys, False, bool(moments)):
                 command.run()
         imgui.separator()
-        _items(self._commands.edit[2:])
+        draw_lines(self._commands.edit[2:])
+
+    def _build_menu(self) -> None:
+        kit = self._editor.kit
+        draw_lines(self._commands.build)
+        imgui.separator()
+        draw_lines(self._commands.groups)
+        imgui.separator()
+        if imgui.menu_item_simple("Snap to faces", "", kit.snap_faces):
+            kit.snap_faces = not kit.snap_faces
 
     def _view_menu(self) -> None:
-        _items(self._commands.view)
+        draw_lines([*self._commands.view, Submenu("Look from", self._commands.views[:-1]), self._commands.views[-1]])
         imgui.separator()
         for switch, title in OVERLAYS.items():
             clicked = widgets.switch(title, getattr(self._editor.switches, switch))
@@ -164,9 +180,3 @@ class TopBar:
         if widgets.switch("Show frozen", self._editor.switches.tint_frozen):
             self._commands.flip("tint_frozen")
         widgets.tooltip("Tints frozen bodies blue and awake ones red (T).")
-
-
-def _items(commands: list[Command]) -> None:
-    for command in commands:
-        if imgui.menu_item_simple(command.title, command.keys, False, bool(command.possible())):
-            command.run()

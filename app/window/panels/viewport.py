@@ -1,5 +1,6 @@
 """The viewport: the scene's picture, the pointer on it, and what is drawn over it."""
 
+import itertools
 import time
 from collections.abc import Sequence
 from typing import Final
@@ -9,14 +10,19 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
-from app.window.common.geometry import Ray, pose_from_spec
+from app.window.analysis.series import center_of
+from app.window.common.geometry import Isometry, Ray, pose_from_spec
+from app.window.controller import viewing
 from app.window.controller.editor import Editor
-from app.window.controller.gesture import Button, Gesture, ViewportPoint, gizmo_of
-from app.window.panels import overlays, tool_strip
+from app.window.controller.gesture import Button, Gesture, ViewportPoint, balanced_body, gizmo_of
+from app.window.document.transforms import carrier_of
+from app.window.panels import axis_widget, build_cards, overlays, tool_strip
 from app.window.panels.overlays import ORANGE, Canvas, pill
 from app.window.settings.tool_settings import TOOLS
 from app.window.tools import orbit
-from app.window.tools.drags import ThrowDrag
+from app.window.tools.arrays import ArrayPlan
+from app.window.tools.drags import MoveDrag, ThrowDrag
+from app.window.tools.gizmo import Gizmo
 from app.window.tools.joint_tool import JointTool
 from app.window.tools.picker import Landing
 from app.window.tools.ruler import reading_of
@@ -24,6 +30,7 @@ from app.window.ui import theme, widgets
 from app.window.ui.theme import packed, px
 from app.window.ui.ui_renderer import UiRenderer
 from app.window.views.scene_view import SceneView
+from physics.model.bodies import BaseNode
 from physics.model.nodes import Node
 from render.camera import axes
 from render.drawers import color_of
@@ -31,6 +38,9 @@ from render.drawers import color_of
 BUTTONS: Final[tuple[Button, ...]] = ("left", "right", "middle")
 # A wheel's notch, as a share of the viewport's height.
 SCROLL_TRAVEL: Final = 0.04
+# A preview shows no more bodies than this, spread evenly over all of them.
+MOST_PREVIEWED: Final = 120
+LONGEST_FLIGHT: Final = 0.1  # Seconds in one frame.
 
 
 class Viewport:
@@ -42,6 +52,7 @@ class Viewport:
         self.caption = ""  # Shown beside the pointer, in this frame.
         self._gesture: tuple[int, Gesture] | None = None
         self._preview: tuple[Sequence[Node], Landing] | None = None
+        self._fields = widgets.TextFields()
 
     def ray_at(self, x: float, y: float) -> Ray | None:
         """Return the ray through a pixel of the window, or None if that is outside the viewport."""
@@ -57,8 +68,10 @@ class Viewport:
         self.corner, self.size = (corner.x, corner.y), (max(int(room.x), 1), max(int(room.y), 1))
         editor.aspect = self.size[0] / self.size[1]
         imgui.dummy(ImVec2(*self.size))
-        hovered, pointer = imgui.is_item_hovered(), imgui.get_mouse_pos()
+        pointer, compass = imgui.get_mouse_pos(), (corner.x + self.size[0] - px(48), corner.y + self.size[1] - px(82))
+        hovered = imgui.is_item_hovered() and not axis_widget.covers(editor, *compass)
         self._follow_pointer(hovered)
+        self._fly()
         picture = self._ui.borrow(self._view.picture(editor, self.size), self._view.redrawn)
         far_corner, draw = ImVec2(corner.x + self.size[0], corner.y + self.size[1]), imgui.get_window_draw_list()
         draw.add_image(picture, corner, far_corner, ImVec2(0, 1), ImVec2(1, 0))
@@ -66,15 +79,37 @@ class Viewport:
             _draw_frame_guide(editor, self.corner, self.size)
         canvas = Canvas(editor.view, self.corner, self.size)
         ray = self.ray_at(pointer.x, pointer.y) if hovered else None
+        if gizmo := gizmo_of(editor):
+            pixels = canvas.pixels(np.vstack([gizmo.center, *(handle.line for handle in gizmo.handles)]))
+            canvas.keep_clear = np.array([pixels.min(axis=0), pixels.max(axis=0)])
         overlays.draw_runs(canvas, editor.lab, editor.session.sim.time)
         self._draw_preview(canvas)
-        self._draw_tools(canvas, ray)
+        self._draw_tools(canvas, gizmo, ray)
         if editor.joining:
             self._draw_joining(canvas, editor.joining, ray)
         else:
             self._draw_hint()
         self._draw_ghost_list()
         tool_strip.draw(editor, *self.corner, self.size[1])
+        axis_widget.draw(editor, *compass)
+        self._draw_cards()
+
+    def _draw_cards(self) -> None:
+        editor = self._editor
+        x = self.corner[0] + px(22) + tool_strip.width_for(self.size[1])
+        y = self.corner[1] + px(8 if editor.tool == "grab" else 52)
+        build_cards.draw(editor, self._fields, x, y)
+        self._fields.end_frame()
+
+    def _fly(self) -> None:
+        """Fly by the keys that are held, in flying mode or while the right button is."""
+        io, gesture = imgui.get_io(), self._gesture[1] if self._gesture and self._gesture[0] == 1 else None
+        is_free = not (io.want_text_input or io.key_ctrl or imgui.is_popup_open("", imgui.PopupFlags_.any_popup))
+        keys = [key for key in viewing.FLYING_KEYS if imgui.is_key_down(imgui.Key[key.lower()])]
+        if keys and is_free and (gesture or self._editor.flying):
+            viewing.fly(self._editor, keys, min(io.delta_time, LONGEST_FLIGHT), io.key_shift)
+            if gesture:
+                gesture.fly()
 
     def _spot(self, x: float, y: float) -> ViewportPoint:
         return ViewportPoint(x - self.corner[0], y - self.corner[1], *self.size)
@@ -97,12 +132,17 @@ class Viewport:
             right, down = SCROLL_TRAVEL * io.mouse_wheel_h, SCROLL_TRAVEL * io.mouse_wheel
             if io.key_shift:
                 editor.pan(right, down)
+            elif editor.is_flat:  # A trackpad always scrolls a little sideways, which would end the flat view.
+                editor.pan(right, 0)
+                editor.camera = orbit.zoomed(editor.camera, io.mouse_wheel)
             else:
                 editor.camera = orbit.zoomed(orbit.orbited(editor.camera, 2 * right, 0), io.mouse_wheel)
         if editor.hold:
             imgui.set_mouse_cursor(imgui.MouseCursor_.hand)
 
     def _draw_preview(self, canvas: Canvas) -> None:
+        if isinstance(plan := self._editor.draft, ArrayPlan):
+            _draw_array(canvas, plan, plan.motions(self._editor.session.sim))
         if self._preview is None:
             return
         (nodes, landing), self._preview = self._preview, None
@@ -111,13 +151,15 @@ class Viewport:
         angles = np.linspace(0, 2 * np.pi, 40, endpoint=False)[:, None]
         ring = np.cos(angles) * across + np.sin(angles) * np.cross(landing.normal, across)
         canvas.patch(landing.point + 0.3 * ring, theme.faded(theme.ACCENT, 0.25), ORANGE)
-        for node in nodes:
+        for node in nodes[:: len(nodes) // MOST_PREVIEWED + 1]:
+            if not isinstance(node, BaseNode):
+                continue
             pose = pose_from_spec(node)
             canvas.see_through(node, pose, theme.rgba(color_of(node)))
             if points := getattr(node, "points", None):
                 canvas.line(pose.position + np.array(points), theme.faded(theme.rgba(color_of(node)), 0.7), 4)
 
-    def _draw_tools(self, canvas: Canvas, ray: Ray | None) -> None:
+    def _draw_tools(self, canvas: Canvas, gizmo: Gizmo | None, ray: Ray | None) -> None:
         editor, hold, pointer = self._editor, self._editor.hold, imgui.get_mouse_pos()
         if editor.ruler and (ends := editor.ruler.ends(editor.session.sim)) is not None:
             canvas.line(ends, theme.WHITE, 4)
@@ -125,7 +167,12 @@ class Viewport:
             for end in ends:
                 canvas.dot(end, theme.BACKDROP, 3)
             canvas.label(ends.mean(axis=0), reading_of(ends), theme.BACKDROP)
-        if gizmo := gizmo_of(editor):
+        if body := balanced_body(editor):
+            center = center_of(editor.session.sim, body)
+            overlays.draw_center_of_mass(canvas, center, bool(hold or (ray and ray.caught(center[None]))))
+        if isinstance(hold, MoveDrag) and hold.mount:
+            canvas.see_through(editor.session.spec_of(hold.name), hold.mount.pose, ORANGE)
+        if gizmo:
             aimed_at = hold or (gizmo.handle_under(ray) if ray and not self._gesture else None)
             overlays.draw_gizmo(canvas, gizmo, getattr(aimed_at, "axis", None))
         if hold and (line := hold.line()) is not None:
@@ -174,6 +221,8 @@ class Viewport:
             room, parts = self.size[0] - px(100), [f"{icon}  {words}" for icon, words in hints]
             if editor.tool != "grab":
                 parts = [TOOLS[editor.tool][1]]
+            if editor.flying:
+                parts = ["Flying:  W A S D", "Q down, E up", "Escape ends it", "Drag to look", "Shift is faster"]
             while len(parts) > 1 and widgets.width_of("     ".join(parts)) > room:
                 parts.pop()
             line = widgets.fitted("     ".join(parts), room)
@@ -184,7 +233,7 @@ class Viewport:
         if not lab.ghosts:
             return
         with (
-            tool_strip.card("ghosts", right - px(116), bottom - px(50 + 25 * len(lab.ghosts)), 3),
+            tool_strip.card("ghosts", right - px(116), bottom - px(160 + 25 * len(lab.ghosts)), 3),
             theme.font(theme.SMALL),
         ):
             imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(px(4), 0))
@@ -195,6 +244,14 @@ class Viewport:
                 if widgets.icon_button(f"remove ghost {ghost.number}", icons.ICON_FA_XMARK, "Remove this ghost."):
                     lab.remove_ghost(ghost)
             imgui.pop_style_var()
+
+
+def _draw_array(canvas: Canvas, plan: ArrayPlan, motions: Sequence[Isometry]) -> None:
+    """Draw the copies that an array would add."""
+    bodies = [node for node in plan.nodes if isinstance(node, BaseNode) and not carrier_of(node)]
+    stride = len(bodies) * len(motions) // MOST_PREVIEWED + 1
+    for motion, node in itertools.islice(itertools.product(motions, bodies), 0, None, stride):
+        canvas.see_through(node, motion.after(pose_from_spec(node)), theme.rgba(color_of(node)))
 
 
 def _draw_frame_guide(editor: Editor, corner: tuple[float, float], size: tuple[int, int]) -> None:

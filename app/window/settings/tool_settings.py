@@ -6,7 +6,9 @@ from typing import Annotated, Final, Literal
 from msgspec import Meta
 
 Positive = Annotated[float, Meta(ge=1e-3, le=1e3)]
-Tool = Literal["grab", "move", "rotate", "scale", "throw", "shoot", "explode", "cut", "break", "pin", "ruler"]
+Tool = Literal[
+    "grab", "move", "rotate", "scale", "throw", "shoot", "explode", "cut", "break", "pin", "balance", "ruler"
+]
 
 # Each one's key, and what to do with it.
 TOOLS: Final[dict[Tool, tuple[str, str]]] = {
@@ -20,6 +22,7 @@ TOOLS: Final[dict[Tool, tuple[str, str]]] = {
     "cut": ("8", "Drag across a rope or a cloth."),
     "break": ("9", "Click a body to break it there."),
     "pin": ("P", "Click a rope or a cloth to pin it there, or a pin to pull it out."),
+    "balance": ("B", "Select a body, then drag the mark of its centre of mass."),
     "ruler": ("0", "Drag from one point to another. Ends on bodies go with them."),
 }
 SNAP_LENGTHS: Final = (0.01, 0.05, 0.1, 0.25, 0.5, 1.0)
@@ -32,6 +35,7 @@ class ToolSettings:
     """The settings of the gizmos, the shot and the blast."""
 
     snap: bool = False
+    snap_faces: bool = True
     snap_length: Positive = 0.25
     shot_speed: Positive = 25.0
     blast_speed: Positive = 10.0  # What a blast gives a typical body at its centre.

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Final
 
@@ -16,9 +16,11 @@ from app.window.document.joint_graph import JointGraph, sag_of
 from app.window.document.long_edits import EditQueue
 from app.window.document.session import Session, describe_names
 from app.window.document.strays import Strays
-from app.window.document.transforms import pose_keys
+from app.window.document.transforms import carrier_of, pose_keys
 from app.window.tools.picker import Pick
+from app.window.tools.snapping import FaceSnap, pull_at
 from app.window.tools.throws import impulse_for
+from app.window.tools.wheels import Mount, disc_of, mount_along
 from app.window.types.paths import seat_on
 from app.window.types.table import editor_type_of
 from physics.geometry.arrays import Floats
@@ -34,6 +36,8 @@ THROW_SECONDS: Final = 0.1
 FARTHEST_REACH: Final = 8.0
 # A throw's arrow is as long as the body would fly in this time (s).
 ARROW_SECONDS: Final = 0.3
+# A plane that the pointer's ray meets at less than this (the sine) is seen edge on.
+EDGE_ON: Final = 1e-3
 
 
 def can_drag(session: Session, name: str, selected: bool) -> bool:
@@ -48,11 +52,18 @@ def can_drag(session: Session, name: str, selected: bool) -> bool:
 def placeable(session: Session, names: Sequence[str]) -> list[str]:
     """Return those of some nodes that have a place of their own. A bone stands for its figure."""
     owners = dict.fromkeys(owner_of(session.sim, name) for name in names)
-    return [name for name in owners if not isinstance(session.spec_of(name), Joint)]
+    specs = {name: session.spec_of(name) for name in owners}
+    return [name for name, spec in specs.items() if not (isinstance(spec, Joint) or carrier_of(spec))]
 
 
 def begin_drag(
-    queue: EditQueue, pick: Pick, ray: Ray, back: Floats, shift: bool, selection: Sequence[str]
+    queue: EditQueue,
+    pick: Pick,
+    ray: Ray,
+    back: Floats,
+    shift: bool,
+    selection: Sequence[str],
+    snaps: Callable[[], bool],
 ) -> "PlaneDrag":
     """Start the drag that suits the picked node. Bodies are lifted and scenery is slid; Shift gives the other."""
     session = queue.session
@@ -65,7 +76,7 @@ def begin_drag(
     joints = JointGraph(session.sim).joints_on(pick.name) if isinstance(node, Rigid) else []
     if len(selection) == len(joints) == 1 and isinstance(joints[0], PathJoint):
         return RailDrag(session, pick, ray, normal, joints[0])
-    return MoveDrag(queue, pick, ray, normal, selection)
+    return MoveDrag(queue, pick, ray, normal, selection, snaps)
 
 
 class Drag(ABC):
@@ -134,6 +145,8 @@ class PlaneDrag(Drag):
     def __init__(self, session: Session, pick: Pick, ray: Ray, normal: Floats) -> None:
         self.name, self.target = pick.name, pick.point
         self._session, self._start, self._local, self._normal = session, pick.point, pick.local, normal
+        # In a flat view a level plane is a line, along which the pointer is followed.
+        self._facing = -ray.direction if abs(ray.direction @ normal) < EDGE_ON else normal
         self._reach = FARTHEST_REACH * float(np.linalg.norm(pick.point - ray.origin))
 
     def held_point(self) -> Floats:
@@ -141,8 +154,12 @@ class PlaneDrag(Drag):
         return pose_of(self._session.sim, self.name).point(self._local)
 
     def move(self, ray: Ray, now: float) -> None:
-        distance = ray.distance_to_plane(self._start, self._normal)
-        if distance is not None and not np.array_equal(target := ray.at(min(distance, self._reach)), self.target):
+        if (distance := ray.distance_to_plane(self._start, self._facing)) is None:
+            return
+        target = ray.at(min(distance, self._reach))
+        if self._facing is not self._normal:
+            target -= self._normal * ((target - self._start) @ self._normal)
+        if not np.array_equal(target, self.target):
             self.target = target
             self._follow()
 
@@ -202,14 +219,54 @@ class ParticleGrabDrag(GrabDrag):
 
 
 class MoveDrag(PlaneDrag):
-    """Moves the whole selection by setting its positions."""
+    """Moves the whole selection by setting its positions. While it `snaps`, a loose disc finds a `mount` on a side."""
 
-    def __init__(self, queue: EditQueue, pick: Pick, ray: Ray, normal: Floats, selection: Sequence[str]) -> None:
+    def __init__(
+        self,
+        queue: EditQueue,
+        pick: Pick,
+        ray: Ray,
+        normal: Floats,
+        selection: Sequence[str],
+        snaps: Callable[[], bool],
+    ) -> None:
         super().__init__(queue.session, pick, ray, normal)
-        self._group = GroupMove(queue, placeable(queue.session, selection))
+        sim, names = queue.session.sim, placeable(queue.session, selection)
+        self._group, self._faces, self._snaps = GroupMove(queue, names), FaceSnap(sim, names), snaps
+        self._pull = pull_at(ray, pick.point)
+        self._axes = np.flatnonzero((abs(normal) < 0.5) & (abs(self._facing) < 0.5)).tolist()
+        is_loose = names == [pick.name] and not JointGraph(sim).joints_on(pick.name)
+        self._disc = disc_of(sim.nodes[pick.name]) if is_loose else None
+        self.mount: Mount | None = None
+
+    def move(self, ray: Ray, now: float) -> None:
+        super().move(ray, now)
+        self.mount = (
+            mount_along(self._session.sim, self._disc, ray, self.name) if self._disc and self._snaps() else None
+        )
+        self.caption = f"Let go: a wheel of {self.mount.chassis}" if self.mount else ""
 
     def _follow(self) -> None:
-        self._group.move(Isometry((self.target - self._start).round(4), np.eye(3)))
+        shift = (self.target - self._start).round(4)
+        if self._snaps():
+            shift = self._faces.snapped(shift, self._axes, self._pull)
+        self._group.move(Isometry(shift, np.eye(3)))
+
+
+class BalanceDrag(PlaneDrag):
+    """Moves a rigid body's centre of mass. Along each of the body's axes, it sticks a little where it was."""
+
+    def __init__(self, session: Session, name: str, ray: Ray, normal: Floats) -> None:
+        sim = session.sim
+        center = center_of(sim, name)
+        super().__init__(session, Pick(name, center, sim.get(name, "center_of_mass")), ray, normal)
+        self._first, self._pull = self._local, pull_at(ray, center) / 2
+
+    def _follow(self) -> None:
+        local = pose_of(self._session.sim, self.name).local(self.target)
+        self._local = np.where(abs(local - self._first) < self._pull, self._first, local.round(4))
+        self.caption = f"{short(float(np.linalg.norm(self._local - self._first)), 3)} m"
+        self._session.set(self.name, ("center_of_mass",), rounded(self._local))
 
 
 class ThrowDrag(PlaneDrag):

@@ -15,6 +15,7 @@ from app.window.document.long_edits import EditQueue
 from app.window.document.session import Session, describe_names
 from app.window.settings.tool_settings import SNAP_DEGREES, SNAP_FACTOR, Tool
 from app.window.tools.drags import Drag, GroupMove, placeable
+from app.window.tools.snapping import FaceSnap, pull_at
 from app.window.types.table import editor_type_of
 from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of, quaternion_about
@@ -69,10 +70,14 @@ class Gizmo:
         caught = ray.caught(np.array([point for _, point in spots])) if spots else []
         return spots[caught[0]][0] if caught else None
 
-    def drag(self, handle: GizmoHandle, ray: Ray, snap: Callable[[], float | None]) -> Drag:
-        """Start a drag on a handle. `snap` gives the length to snap to, while snapping is on."""
-        kind = TranslateDrag if self.tool == "move" else RotateDrag if self.tool == "rotate" else ScaleDrag
-        return kind(self, handle, ray, snap)
+    def drag(self, handle: GizmoHandle, ray: Ray, snap: Callable[[], float | None], faces: Callable[[], bool]) -> Drag:
+        """Start a drag on a handle. `snap` gives the length to snap to, while snapping is on.
+
+        Otherwise a move snaps to faces, while `faces` says so.
+        """
+        if self.tool == "move":
+            return TranslateDrag(self, handle, ray, snap, faces)
+        return (RotateDrag if self.tool == "rotate" else ScaleDrag)(self, handle, ray, snap)
 
     def _handles(self) -> list[GizmoHandle]:
         if self.tool == "rotate":
@@ -127,11 +132,20 @@ class _GizmoDrag(Drag):
 class TranslateDrag(_GizmoDrag):
     """Moves the nodes along an axis, or level."""
 
+    def __init__(
+        self, gizmo: Gizmo, handle: GizmoHandle, ray: Ray, snap: Callable[[], float | None], faces: Callable[[], bool]
+    ) -> None:
+        super().__init__(gizmo, handle, ray, snap)
+        self._faces, self._to_faces = FaceSnap(gizmo.session.sim, gizmo.names), faces
+
     def move(self, ray: Ray, now: float) -> None:
         direction = np.eye(3)[self.axis % 3]
         shift = self._shift(ray, UP) * (1, 0, 1) if self.axis == ALL_AXES else direction * self._travel(ray, direction)
         if step := self._snap():
             shift = (shift / step).round() * step
+        elif self._to_faces():
+            axes = (0, 2) if self.axis == ALL_AXES else (self.axis,)
+            shift = self._faces.snapped(shift, axes, pull_at(ray, self._grip))
         self.caption = f"{short(float(np.linalg.norm(shift)), 3)} m"
         self._group.move(Isometry(shift, np.eye(3)))
 

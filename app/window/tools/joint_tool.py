@@ -1,5 +1,7 @@
 """Makes a joint of two clicks: the body to hold, then what holds it and where."""
 
+from typing import Any
+
 import numpy as np
 
 from app.window.common.geometry import Isometry, Ray, view_axis
@@ -11,7 +13,7 @@ from app.window.types.table import RECIPES
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
 from physics.model.bodies import Rigid
-from physics.model.keys import type_name
+from physics.model.keys import ZERO, keys_of, type_name
 from physics.model.nodes import Joint
 from physics.simulation import Simulation
 
@@ -104,6 +106,14 @@ def end_at(sim: Simulation, pick: Pick) -> JointEnd:
     spec, pose = spec_of(sim, pick.name), pose_of(sim, pick.name)
     center = pose.point(sim.get(pick.name, "center_of_mass")) if isinstance(spec, Rigid) else pose.position
     return JointEnd(pick.name, spec, pose.point(pick.local), center, pose, pick.normal)
+
+
+def blank_joint(kind: type[Joint]) -> Joint:
+    """Return a joint of some type that holds nothing, to ask for its icon or its kernels."""
+    keys: dict[str, Any] = {
+        name: ZERO if key.ties == "point" else name for name, key in keys_of(kind).items() if key.required
+    }
+    return kind(**keys)
 
 
 def world_at(point: Floats, normal: Floats | None = None) -> JointEnd:

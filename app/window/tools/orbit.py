@@ -15,6 +15,7 @@ from render.camera import axes, distance
 STEEPEST: Final = math.radians(89)
 # Above the floor, as a share of the distance to the target.
 CLEARANCE: Final = 0.02
+FLYING_SPEED: Final = 0.7  # Distances to the target in a second.
 WIDEST: Final = 170.0
 NEAREST: Final = 1e-3
 FARTHEST: Final = 1e5
@@ -43,6 +44,24 @@ def zoomed(camera: Camera, notches: float) -> Camera:
 def focused(camera: Camera, center: ArrayLike, reach: float) -> Camera:
     """Look at another point from the same side, and from a distance of `reach`."""
     return _looking(camera, center, axes(camera)[2] * min(max(reach, NEAREST), FARTHEST))
+
+
+def facing(camera: Camera, back: Floats) -> Camera:
+    """Look at the same target from as far, but from another direction."""
+    return _looking(camera, camera.target, back * distance(camera))
+
+
+def looked_around(camera: Camera, right: float, down: float) -> Camera:
+    """Turn the camera where it stands, by angles in radians."""
+    offset = np.subtract((turned := orbited(camera, right, down)).position, turned.target)
+    return _looking(camera, camera.position - offset, offset)
+
+
+def flown(camera: Camera, way: ArrayLike, seconds: float) -> Camera:
+    """Fly to the right, straight up and ahead by the three parts of `way`, at a speed that suits the view's size."""
+    right, _, back = axes(camera)
+    travel = np.asarray(way, float) @ np.array([right, (0, 1, 0), -back]) * FLYING_SPEED * distance(camera) * seconds
+    return _looking(camera, camera.target + travel, back * distance(camera))
 
 
 def widened(camera: Camera, factor: float) -> Camera:

@@ -1,12 +1,13 @@
 """Finds what lies under the pointer. The engine's rays hit solids only, so all else is found here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Final
 
 import numpy as np
 
 from app.window.common.geometry import UP, Ray
 from app.window.common.nodes import is_anchor, is_ground, pose_of, spec_of
+from app.window.tools.ramp_lanes import Lanes
 from app.window.types.editor_type import ThinTarget
 from app.window.types.table import EDITOR_TYPES, editor_type_of, is_dynamic
 from physics.frame import Frame
@@ -40,6 +41,8 @@ class Landing:
     point: Floats
     normal: Floats
     water: Water | None = None
+    body: str | None = None  # The solid that it is on.
+    ray: Ray | None = None  # The pointer's, if the user aimed at it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +98,7 @@ class Picker:
         self._listed_for: object = None
         self._volumes: list[str] = []
         self._thin: list[tuple[str, ThinTarget]] = []
+        self.lanes = Lanes()
 
     def has_water(self, sim: Simulation) -> bool:
         self._list(sim)
@@ -163,7 +167,10 @@ class Picker:
         return list(dict.fromkeys([*before, *([pick.name] if pick else []), *pins_under(sim, ray), *behind]))
 
     def landing(self, sim: Simulation, ray: Ray, reach: float) -> Landing:
-        """Return the first solid or water surface along a ray or, with none near, the point `reach` along it."""
+        """Return the first solid or water surface along a ray or, with none near, the point `reach` along it.
+
+        A level ray meets no ground, so for that it is the surface under this point.
+        """
         hit = sim.raycast(ray.origin, ray.direction, through_glass=True)
         for crossing in sorted(self._crossings(sim, ray), key=lambda crossing: crossing.near):
             level = editor_type_of(crossing.node).liquid_level
@@ -171,10 +178,14 @@ class Picker:
                 # Through the side of a tank, this is the surface straight above.
                 point = ray.at(max(crossing.near, 0.0))
                 point[1] = level(sim, crossing.node)
-                return Landing(point, UP, crossing.node)
+                return Landing(point, UP, crossing.node, ray=ray)
         if hit is not None and hit.distance < 20 * reach:
-            return Landing(hit.point, hit.normal)
-        return Landing(ray.at(reach), UP)
+            return Landing(hit.point, hit.normal, body=hit.body, ray=ray)
+        if abs(ray.direction[1]) < 1e-9:
+            under = self.landing(sim, Ray(ray.at(reach), -UP), reach)
+            if under.body or under.water:
+                return replace(under, ray=ray)
+        return Landing(ray.at(reach), UP, ray=ray)
 
     def _list(self, sim: Simulation) -> None:
         if self._listed_for != (sim, sim.revision):

@@ -123,11 +123,17 @@ class CutDrag(Drag):
         self._stroke = [ray.at(self._depth)]
 
     def move(self, ray: Ray, now: float) -> None:
-        if np.array_equal(ray.direction, self._ray.direction):
+        last, reach = self._ray, BLADE_REACH + self._depth
+        if np.array_equal(ray.at(1), last.at(1)):
             return
-        sim, blade = self._session.sim, np.array([ray.origin, self._ray.at(BLADE_REACH), ray.at(BLADE_REACH)])
         self._ray = ray
         self._stroke.append(ray.at(self._depth))
+        self._cut(np.array([ray.origin, last.at(reach), ray.at(reach)]))
+        if not np.array_equal(ray.origin, last.origin):  # The parallel rays of a flat view sweep a rectangle.
+            self._cut(np.array([last.origin, last.at(reach), ray.origin]))
+
+    def _cut(self, blade: Floats) -> None:
+        sim = self._session.sim
         for slot, shape in self._session.playhead.current.view(SoftView).shapes.items():
             fabric = sim.data_of(sim.name_at(slot))
             if fabric and tearing.cut(fabric, shape.particles, blade) is not fabric:

@@ -78,7 +78,8 @@ def _ring(radius: float, y: float) -> list[tuple[float, float, float]]:
 
 
 GEM: Final = Hull(points=(*_ring(0.3, 0.3), *_ring(0.5, 0.08), (0.0, -0.45, 0.0)))
-_WEDGE: Final = Hull(points=tuple((x, y, z) for x, y in ((-2.0, 0.0), (2.0, 0.0), (-2.0, 1.5)) for z in (-1.0, 1.0)))
+# The ramp's origin is under it, so that it stays on the ground when it is scaled.
+_WEDGE: Final = Wedge(size=(4.0, 1.5, 2.0), position=(0.0, 0.75, 0.0))
 
 
 def _icon_of_shape(body: Solid) -> Icon:
@@ -190,7 +191,7 @@ RIGID: Final = replace(
         PaletteEntry(
             Rigid(name="wheel", color="#6c8299", shapes=(Cylinder(radius=0.4, height=0.25, rotation=(90, 0, 0)),)),
             (0.4, 0.4, 0.125),
-            "A disc on its edge, ready for a wheel joint.",
+            "Drop it on a body's side, and it is jointed there.",
             Icon(_WHEEL),
         ),
     ),

@@ -7,7 +7,9 @@ from typing import Final
 import moderngl
 
 from app.video.live_text import LiveTexts
+from app.window.common.geometry import triple
 from app.window.controller.editor import Editor
+from app.window.controller.gesture import gizmo_of
 from app.window.recording.viewfinder import shown_time
 from app.window.types.table import editor_type_of
 from app.window.views.quality import BEST, LOWEST, Level, QualityGovernor
@@ -65,7 +67,9 @@ class SceneView:
         )
         readings = self._texts.read(session.sim, session.playhead.current)
         labels, caption = self._texts.filled(session.playhead.current, readings, shown_time(session))
-        view = view, labels, caption
+        gizmo = gizmo_of(editor)
+        keep_clear = [triple(point) for handle in gizmo.handles for point in handle.line] if gizmo else []
+        view = view, labels, caption, keep_clear
         self.redrawn = False
         now = time.perf_counter()
         self._time_frame(now, (id(session), size))
@@ -84,6 +88,7 @@ class SceneView:
         options = DrawOptions(
             quality=self._level.quality,
             labels=labels,
+            keep_clear=keep_clear,
             selected=slot,
             also_selected=frozenset(map(session.sim.slot_of, editor.selection[:-1])),
             active_point=editor.active_point,

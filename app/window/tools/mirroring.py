@@ -1,0 +1,144 @@
+"""Mirror images of nodes. A machine's image moves as the image of the machine does, with the same keys pressed.
+
+A frame cannot be left-handed, so each body is also flipped along one of its own axes, which its shapes make up for.
+"""
+
+from typing import Any, Final
+
+import numpy as np
+from msgspec.structs import replace
+
+from app.window.common.geometry import Isometry, pose_from_spec, rounded
+from app.window.common.nodes import is_soft, keys_tying
+from app.window.document.transforms import carrier_of, pose_keys
+from app.window.types.table import editor_type_of
+from physics.geometry.arrays import Floats
+from physics.geometry.mesh_files import load_mesh
+from physics.model.bodies import BaseNode
+from physics.model.joints import HingeJoint, WheelJoint
+from physics.model.nodes import Joint, Node
+from physics.model.shapes import Hull, Mesh, Plane, Shape, Wedge
+from physics.model.soft import PinJoint
+from physics.model.water import Water
+
+_VECTORS: Final = ("velocity", "force", "flow")
+# Turns about an axis, which a mirror reverses.
+_SPINS: Final = ("angular_velocity", "torque")
+
+
+def mirror_across(point: Floats, normal: Floats) -> Isometry:
+    """Return the reflection in a plane."""
+    return Isometry(2 * normal * (point @ normal), np.eye(3) - 2 * np.outer(normal, normal))
+
+
+def mirrored(nodes: list[Node], mirror: Isometry) -> list[Node]:
+    """Return the images of some bodies, fields and joints."""
+    flips = {node.name: _flip_of(node, mirror.turn) for node in nodes if isinstance(node, BaseNode)}
+    laid_out = {node.name for node in nodes if is_soft(node) and node.pose}
+    images = []
+    for node in nodes:
+        if isinstance(node, Joint):
+            keys = _joint_keys(node, mirror)
+            if isinstance(node, WheelJoint) and node.b is not None and node.b not in flips:
+                keys |= _on_same_chassis(node, keys)
+            if isinstance(node, PinJoint) and node.a not in laid_out and node.anchor is not None:
+                keys["particles"] = None  # They are numbered from the other side now, so its anchor finds them.
+        elif carrier := carrier_of(node):
+            keys = {
+                key: rounded(flips.get(carrier, np.ones(3)) * getattr(node, key)) for key in ("position", "direction")
+            }
+        else:
+            keys = _body_keys(node, mirror, flips[node.name])
+        images.append(replace(node, **keys))
+    return images
+
+
+def _on_same_chassis(joint: WheelJoint, image: dict[str, Any]) -> dict[str, Any]:
+    """Return the keys that make one more wheel of a chassis drive, and steer, with the first and not against it."""
+    if np.dot(joint.axis, image["axis"]) >= 0:
+        return {"steer": joint.steer}
+    return {key: rounded(-np.array(image[key])) for key in ("axis", "axis_b") if key in image}
+
+
+def _flip_of(node: BaseNode, reflection: Floats) -> Floats:
+    """Return the signs that flip a node along that axis of its own which is most across the mirror."""
+    kind, turn = editor_type_of(node), pose_from_spec(node).turn
+    return _signs(0 if kind.has_bones else _most_reversed(turn, reflection, (0, 2) if kind.stays_level else (0, 1, 2)))
+
+
+def _most_reversed(turn: Floats, reflection: Floats, axes: tuple[int, ...]) -> int:
+    return min(axes, key=lambda axis: float(turn[:, axis] @ reflection @ turn[:, axis]))
+
+
+def _signs(axis: int) -> Floats:
+    return np.asarray(1 - 2 * np.eye(3)[axis])
+
+
+def _body_keys(node: Any, mirror: Isometry, flip: Floats) -> dict[str, Any]:
+    pose = mirror.after(pose_from_spec(node))
+    keys: dict[str, Any] = dict(pose_keys(node, Isometry(pose.position, pose.turn * flip)))
+    for key in (*_VECTORS, *_SPINS):
+        if isinstance(value := getattr(node, key, None), tuple):
+            keys[key] = rounded(mirror.turn @ value * (-1 if key in _SPINS else 1))
+    if shapes := getattr(node, "shapes", None):
+        keys["shapes"] = tuple(_shape(shape, flip) for shape in shapes)
+    if visual := getattr(node, "visual", None):
+        keys["visual"] = _shape(Mesh(file=visual) if isinstance(visual, str) else visual, flip)
+    if center := getattr(node, "center_of_mass", None):
+        keys["center_of_mass"] = rounded(flip * center)
+    if np.ndim(inertia := getattr(node, "inertia", None) or ()) == 2:
+        keys["inertia"] = tuple(map(tuple, (np.array(inertia) * np.outer(flip, flip) + 0.0).tolist()))
+    if points := getattr(node, "points", None):
+        keys["points"] = tuple(rounded(flip * point) for point in points)
+    if swirl := getattr(node, "swirl", None):
+        keys["swirl"] = float(-swirl * flip[1])
+    if isinstance(node, Water):
+        level = mirror.turn[::2, ::2]
+        keys["waves"] = tuple(replace(wave, direction=tuple((level @ wave.direction).tolist())) for wave in node.waves)
+    if is_soft(node) and node.pose:
+        particles = np.array(node.pose.particles) * np.tile(flip, 2)
+        keys["pose"] = replace(node.pose, particles=tuple(map(tuple, particles.tolist())))
+    elif editor_type_of(node).has_bones:
+        keys["pose"] = {}
+    return keys
+
+
+def _shape(shape: Shape, flip: Floats) -> Shape:
+    """Return a shape flipped in its body's frame, and back along an axis of its own across which it is symmetric."""
+    pose = pose_from_spec(shape)
+    axes = (2,) if isinstance(shape, Wedge) else (0, 2) if isinstance(shape, Plane) else (0, 1, 2)
+    own = _signs(_most_even_axis(shape) if isinstance(shape, Mesh) else _most_reversed(pose.turn, np.diag(flip), axes))
+    keys: dict[str, Any] = dict(Isometry(flip * pose.position, flip[:, None] * pose.turn * own).as_keys())
+    if isinstance(shape, Hull):
+        keys["points"] = tuple(rounded(own * point) for point in shape.points)
+    if isinstance(shape, Mesh):  # Its file cannot be flipped, so it is at least put where its image would be.
+        middle = load_mesh(shape.file).bounds.mean(axis=0) * shape.scales
+        keys["position"] = rounded(flip * pose.point(middle - own * middle))
+    return replace(shape, **keys)
+
+
+def _most_even_axis(shape: Mesh) -> int:
+    """Return the axis across which a mesh is most nearly symmetric."""
+    mesh = load_mesh(shape.file)
+    cells = np.histogramdd(mesh.vertices, bins=7)[0] > 0
+    return int(np.argmin([(cells != np.flip(cells, axis)).sum() for axis in range(3)]))
+
+
+def _joint_keys(joint: Any, mirror: Isometry) -> dict[str, Any]:
+    """Return a joint's image. An axle is reversed too, so that angles, limits and motors keep their signs."""
+    kind: type = type(joint)
+    keys: dict[str, Any] = {}
+    for key in keys_tying(kind, "point"):
+        if (point := getattr(joint, key)) is not None:
+            keys[key] = rounded(mirror.point(point))
+    for key in keys_tying(kind, "direction"):
+        if (axis := getattr(joint, key)) is not None:
+            turns = isinstance(joint, HingeJoint | WheelJoint) and key != "suspension_axis"
+            keys[key] = rounded(mirror.turn @ axis * (-1 if turns else 1))
+    # These turn about an axis that is also one of travel, and so was not reversed.
+    for key in ("steer", "twist_start", "twist_speed", *["start"] * hasattr(joint, "swing_limit")):
+        if angle := getattr(joint, key, None):
+            keys[key] = -angle
+    if limits := getattr(joint, "twist_limits", None):
+        keys["twist_limits"] = (-limits[1], -limits[0])
+    return keys
