@@ -108,7 +108,8 @@ class CrashGuard:
 
 def _abandon_frame() -> None:
     """Close the ImGui windows, and pop the styles, that an error left open."""
-    if imgui.get_current_context().within_frame_scope:
+    context = imgui.get_current_context()
+    if context is not None and context.within_frame_scope:
         io = imgui.get_io()
         io.config_error_recovery_enable_assert = io.config_error_recovery_enable_debug_log = False
         imgui.end_frame()
