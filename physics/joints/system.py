@@ -91,7 +91,8 @@ class JointSystem(System[RigidJoint]):
         anchors = np.stack([joints["anchor_a"], joints["anchor_b"]], axis=1)
         anchors -= bodies["offset"][ends] * (ends != NONE)[..., None]
         slots, axes = joints["slot"][chosen].astype(np.int64), matrix_of(joints["frame_b"][chosen])[..., 0]
-        return JointView(slots, ends[chosen], anchors[chosen], axes, joints["force"][chosen])
+        cords = np.column_stack([joints["phase"], np.maximum(joints["along"]["low"], joints["about"]["low"])])
+        return JointView(slots, ends[chosen], anchors[chosen], axes, joints["force"][chosen], cords[chosen])
 
 
 def _spec_of(entry: Entry) -> RigidJoint:

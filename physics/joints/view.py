@@ -19,6 +19,7 @@ class JointView(View):
     anchors: Floats  # On a and on b, from their centres of mass. A path joint's second means nothing.
     axes: Floats  # On b.
     forces: Floats  # On a, in N and in world axes.
+    cords: Floats  # Of a pulley: the most that a's length plus `ratio` times b's may be, and its wheels' radius.
 
     def only(self, slots: Collection[int]) -> "JointView":
         kept = np.isin(self.slots, list(slots))

@@ -14,18 +14,20 @@ from physics.model.water import Water
 from render.drawer import Drawer
 from render.drawers.fields import FieldDrawer
 from render.drawers.fracture import FractureDrawer
+from render.drawers.gears.drawer import GearDrawer
 from render.drawers.joints.drawer import JointDrawer
 from render.drawers.paths import PathDrawer
 from render.drawers.ragdolls import RagdollDrawer
 from render.drawers.soft.drawer import SoftDrawer
 from render.drawers.soft.pins import PinDrawer
 from render.drawers.solids import DummyDrawer, RigidDrawer
+from render.drawers.thrusters.drawer import ThrusterDrawer
 from render.drawers.water.drawer import WaterDrawer
 
 DrawerClass = type[Drawer[Any]]
 
 # Drawers take their turns in this order. Pins are placed after the ropes and cloths that they hold, and the marks of
-# joints and pins lie under those of a selected body.
+# joints and pins lie under those of a selected body. Thrusters are sized to their bodies' parts, so they come last.
 DRAWERS: Final[Mapping[type[Node], DrawerClass]] = {
     Rope: SoftDrawer,
     Cloth: SoftDrawer,
@@ -40,8 +42,8 @@ DRAWERS: Final[Mapping[type[Node], DrawerClass]] = {
     GateField: FieldDrawer,
     WindField: FieldDrawer,
     ForceField: FieldDrawer,
-    GearJoint: Drawer,
-    ThrusterField: Drawer,
+    GearJoint: GearDrawer,
+    ThrusterField: ThrusterDrawer,
 }
 
 

@@ -43,7 +43,9 @@ def frame_of(*nodes, **fields):
         views={
             WaterView: WaterView({}, {}, np.zeros(count)),
             GateView: GateView(np.full(count, np.nan)),
-            JointView: JointView(np.empty(0, int), np.empty((0, 2), int), np.empty((0, 2, 3)), *np.empty((2, 0, 3))),
+            JointView: JointView(
+                np.empty(0, int), np.empty((0, 2), int), np.empty((0, 2, 3)), *np.empty((2, 0, 3)), np.empty((0, 2))
+            ),
             RagdollView: RagdollView({}),
             SoftView: SoftView({}, {}),
         },
@@ -59,7 +61,9 @@ def tied(*nodes):
     anchors = np.array([(joint.anchor, getattr(joint, "anchor_b", joint.anchor)) for joint in joints.values()], float)
     axes = np.array([joint.axis for joint in joints.values()], float)
     anchors -= np.vstack([frame.centers, (0, 0, 0)])[ends]
-    return changed(frame, JointView(np.array(list(joints)), ends, anchors, axes, np.zeros_like(axes)))
+    return changed(
+        frame, JointView(np.array(list(joints)), ends, anchors, axes, np.zeros_like(axes), np.zeros((len(axes), 2)))
+    )
 
 
 # Short names for what a test sets in a view.

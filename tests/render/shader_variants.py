@@ -29,7 +29,7 @@ CHOICES = {
     ("screen", "occlusion"): [["", "SMOOTH"]],
     ("screen", "sky"): [["", "SECTION"]],
     **{("screen", name): [[""]] for name in ("enlarge", "blur")},
-    **{(name, name): [[""]] for name in ("hollow", "text", "caustics")},
+    **{(name, name): [[""]] for name in ("hollow", "text", "caustics", "exhaust")},
 }
 
 

@@ -9,11 +9,21 @@ from numpy.typing import NDArray
 from physics.geometry.arrays import Floats, unit
 from physics.geometry.rotations import rotate
 from physics.joints.view import JointView
-from physics.model.joints import BallJoint, CylindricalJoint, HingeJoint, PathJoint, PrismaticJoint, WheelJoint
+from physics.model.joints import (
+    BallJoint,
+    CylindricalJoint,
+    HingeJoint,
+    PathJoint,
+    PrismaticJoint,
+    PulleyJoint,
+    WheelJoint,
+)
 from physics.model.nodes import RigidJoint
 from render.colors import JOINT, SELECTED, linear, srgb
 from render.drawer import Drawer, Picture
-from render.drawers.joints.joint_meshes import JointMeshes, JointPoses, Slots
+from render.drawers.joints.bars import Slots
+from render.drawers.joints.joint_meshes import JointMeshes, JointPoses
+from render.drawers.joints.pulleys import PulleyMeshes, pulleys_among
 from render.geometry.layout import IDENTITY, Instances, Layout
 from render.gpu.lines import LIGHT, LINK, dots, force_arrows, lines
 from render.poses import Poses
@@ -36,26 +46,33 @@ class JointDrawer(Drawer[RigidJoint]):
     def place(cls, poses: Poses) -> None:
         """Put each joint's origin at its anchor on a, with the world's axes."""
         joints = poses.current.view(JointView)
-        poses.origins[joints.slots] = _to_world(poses, joints.ends[:, 0], joints.anchors[:, 0])
+        poses.origins[joints.slots] = to_world(poses, joints.ends[:, 0], joints.anchors[:, 0])
         poses.orientations[joints.slots] = IDENTITY
 
     @classmethod
     def framing_points(cls, nodes: Mapping[int, RigidJoint], poses: Poses) -> Floats:
         visible = [nodes[slot].visible for slot in poses.current.view(JointView).slots.tolist()]
-        return _joint_poses(poses, _slots_of(nodes, (PathJoint,))).anchors[visible].reshape(-1, 3)
+        wheels = [(own.wheel, own.wheel_b) for own in pulleys_among(nodes).values() if own.visible]
+        anchors = _joint_poses(poses, _slots_of(nodes, (PathJoint,))).anchors[visible]
+        return np.concatenate([anchors, np.reshape(wheels, (-1, 2, 3))]).reshape(-1, 3)
 
     def set_nodes(self, nodes: Mapping[int, RigidJoint], layout: Layout) -> None:
         super().set_nodes(nodes, layout)
         colors = np.zeros((layout.slot_count, 3))
         colors[list(nodes)] = linear([srgb(self.color(node)) for node in nodes.values()])
         self._meshes = JointMeshes(nodes, colors)
+        self._pulley_slots = _slots_of(nodes, (PulleyJoint,))
+        self._pulleys = PulleyMeshes(pulleys_among(nodes), colors)
         self._riders, self._with_axis = _slots_of(nodes, (PathJoint,)), _slots_of(nodes, WITH_AXIS)
 
     def arrange(self, picture: Picture) -> None:
         self._joints = _joint_poses(picture.poses, self._riders)
 
     def instances(self, picture: Picture) -> Instances:
-        return self._meshes.instances(picture, self._joints)
+        models = dict(self._meshes.instances(picture, self._joints))
+        for kind, rows in self._pulleys.instances(picture, self._joints.anchors).items():
+            models[kind] = np.concatenate([models.get(kind, rows[:0]), rows])
+        return models
 
     def marks(self, picture: Picture) -> list[Floats]:
         selected = np.isin(picture.frame.view(JointView).slots, list(picture.options.outlined))
@@ -72,8 +89,10 @@ class JointDrawer(Drawer[RigidJoint]):
         on_a, on_b = anchors[:, 0], anchors[:, 1]
         held = ends >= 0
         held[:, 1] &= ~self._joints.riding[chosen]
-        starts = np.vstack([anchors[held], on_a])
-        stops = np.vstack([picture.poses.centers[ends[held]] - view.eye, on_b])
+        corded = np.isin(joints.slots[chosen], self._pulley_slots)
+        routes = self._pulleys.route(joints.slots[chosen][corded], self._joints.anchors[chosen][corded]) - view.eye
+        starts = np.vstack([anchors[held], on_a[~corded], routes[:, :-1].reshape(-1, 3)])
+        stops = np.vstack([picture.poses.centers[ends[held]] - view.eye, on_b[~corded], routes[:, 1:].reshape(-1, 3)])
         with_axis = np.isin(joints.slots[chosen], self._with_axis)
         tips = self._joints.axes[chosen] * HALF_AXIS * view.pixel_sizes(on_a)[:, None]
         axes = (on_a - tips)[with_axis], (on_a + tips)[with_axis]
@@ -83,7 +102,7 @@ class JointDrawer(Drawer[RigidJoint]):
             lines(*axes, LIGHT, 4),
             lines(*axes, AXIS_COLOR, 2.4),
             *force_arrows(on_a, joints.forces[chosen], view),
-            *dots(anchors.reshape(-1, 3), (LIGHT, 9), (color, 6.5)),
+            *dots(np.vstack([anchors, routes[:, 1:3]]).reshape(-1, 3), (LIGHT, 9), (color, 6.5)),
         ]
 
 
@@ -96,15 +115,16 @@ def _joint_poses(poses: Poses, riders: Slots) -> JointPoses:
     joints = poses.current.view(JointView)
     riding, b = np.isin(joints.slots, riders), joints.ends[:, 1]
     on_a = poses.origins[joints.slots]
-    on_b = np.where(riding[:, None], on_a, _to_world(poses, b, joints.anchors[:, 1]))
-    return JointPoses(np.stack([on_a, on_b], axis=1), unit(rotate(_orientations(poses, b), joints.axes)), riding)
+    on_b = np.where(riding[:, None], on_a, to_world(poses, b, joints.anchors[:, 1]))
+    return JointPoses(np.stack([on_a, on_b], axis=1), unit(rotate(orientations_of(poses, b), joints.axes)), riding)
 
 
-def _to_world(poses: Poses, bodies: Slots, anchors: Floats) -> Floats:
+def to_world(poses: Poses, bodies: Slots, anchors: Floats) -> Floats:
     """Return where anchors are, given from their bodies' centres of mass. The world's slot is -1."""
     centers = np.where(bodies[:, None] < 0, 0, poses.centers[bodies])
-    return np.asarray(centers + rotate(_orientations(poses, bodies), anchors))
+    return np.asarray(centers + rotate(orientations_of(poses, bodies), anchors))
 
 
-def _orientations(poses: Poses, bodies: Slots) -> Floats:
-    return np.where(bodies[:, None] < 0, IDENTITY, poses.orientations[bodies])
+def orientations_of(poses: Poses, bodies: Slots) -> Floats:
+    """Return the orientations of some bodies. The world's slot is -1."""
+    return np.where(bodies[..., None] < 0, IDENTITY, poses.orientations[bodies])

@@ -12,21 +12,20 @@ from physics.frame import Frame
 from physics.geometry.arrays import Floats, lengths, unit
 from physics.geometry.rotations import conjugate, rotate
 from physics.joints.view import JointView
-from physics.model.joints import CylindricalJoint, DistanceJoint, HingeJoint, PrismaticJoint, WheelJoint
+from physics.model.joints import CylindricalJoint, DistanceJoint, HingeJoint, PrismaticJoint, PulleyJoint, WheelJoint
 from physics.model.nodes import RigidJoint
 from render.drawer import Picture
+from render.drawers.joints.bars import Slots, capsule_rows, chain_rows, sagging, with_flat_ends
 from render.geometry.layout import (
     CENTER,
     HALF_SIZE,
     OFFSET,
     RADIUS,
     ROTATION,
-    SCALE,
     SLOT,
     STRETCH,
     Instances,
     Layout,
-    instance_rows,
 )
 from render.geometry.wireframes import UP
 
@@ -37,10 +36,6 @@ WIRE: Final = (0.05, 0.6)
 COIL: Final = (0.38, 3.0)
 KNOB: Final = (0.2, 2.2)
 PIN_LENGTH: Final = 2.4  # Half of it, in radii.
-CORD_PIECES: Final = 10
-MAX_SAG: Final = 0.3  # As a share of a slack cord's span.
-
-Slots = NDArray[np.int64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +56,13 @@ class Form(enum.IntEnum):
     ROD = 3
     CORD = 4
     COIL = 5
+    EYES = 6  # Only the two ends: a pulley's cord is drawn with its wheels.
 
 
 def form_of(joint: RigidJoint) -> Form:
     """Choose a visible joint's model, by its type and by what a distance joint is set up to do."""
+    if isinstance(joint, PulleyJoint):
+        return Form.EYES
     if not isinstance(joint, DistanceJoint):
         axial = isinstance(joint, HingeJoint | PrismaticJoint | CylindricalJoint | WheelJoint)
         return Form.PIN if axial else Form.BALL
@@ -115,13 +113,13 @@ class JointMeshes:
         knob = np.minimum(knob, np.maximum(2 * KNOB[0] * sizes, 1.5 * rod))
         here, pins, coils = np.zeros_like(spans), forms == Form.PIN, forms == Form.COIL
         stretched, cords = forms >= Form.ROD, forms == Form.CORD
-        eyes = np.where(cords, 0.6, 0.8) * knob
+        eyes = np.where(cords | (forms == Form.EYES), 0.6, 0.8) * knob
         spokes = self._spokes(picture, joints, shown) - origins[:, None]
         guides = spans[:, None] + self._ranges[slots, :, None] * axes[:, None]
         leads = spans * np.minimum(0.1, 2 * coil / np.maximum(lengths(spans), 1e-300))[:, None]
 
         def bars(chosen: NDArray[np.bool_], starts: Floats, ends: Floats, radii: Floats) -> Floats:
-            return self._bars(slots[chosen], starts[chosen], ends[chosen], radii[chosen])
+            return capsule_rows(slots[chosen], starts[chosen], ends[chosen], radii[chosen], self._colors)
 
         def apart(starts: Floats, ends: Floats) -> NDArray[np.bool_]:
             return np.asarray(lengths(ends - starts) > rod)
@@ -139,9 +137,9 @@ class JointMeshes:
             self._cords(slots[cords], spans[cords], cord[cords]),
         ]
         tips = axes * PIN_LENGTH * knob[:, None]
-        cylinders, springs = bars(pins, -tips, tips, knob), bars(coils, leads, spans - leads, coil)
-        for rows in (cylinders, springs):
-            rows[:, SCALE.start + 1], rows[:, STRETCH] = rows[:, STRETCH], 0
+        cylinders, springs = map(
+            with_flat_ends, (bars(pins, -tips, tips, knob), bars(coils, leads, spans - leads, coil))
+        )
         springs[:, STRETCH] = wire[coils]
         return {"capsule": np.concatenate(capsules), "cylinder": cylinders, "coil": springs}
 
@@ -162,28 +160,10 @@ class JointMeshes:
         return points.reshape(-1, 2, 3)
 
     def _cords(self, slots: Slots, spans: Floats, radii: Floats) -> Floats:
-        """Return the capsules of cords.
-
-        A slack one hangs in a parabola, whose length is about d + 8s²/3d for a span d and a sag s.
-        """
-        reaches, ways = lengths(spans), unit(spans)
-        sags = np.sqrt(3 / 8 * reaches * np.maximum(0.998 * self._ranges[slots, 1] - reaches, 0))
-        drops = np.minimum(sags, MAX_SAG * reaches)[:, None] * (ways * ways[:, 1:2] - UP)
-        shares = np.linspace(0, 1, CORD_PIECES + 1)[:, None]
-        points = spans[:, None] * shares + drops[:, None] * 4 * shares * (1 - shares)
-        starts, ends = points[:, :-1].reshape(-1, 3), points[:, 1:].reshape(-1, 3)
-        return self._bars(slots.repeat(CORD_PIECES), starts, ends, radii.repeat(CORD_PIECES))
-
-    def _bars(self, slots: Slots, starts: Floats, ends: Floats, radii: Floats) -> Floats:
-        """Return a capsule from each start to its end."""
-        spans = ends - starts
-        # They are alike at both ends, so each can point upward, which is never half a turn from +Y.
-        x, y, z = (unit(spans) * np.where(spans[:, 1:2] < 0, -1, 1)).T
-        turns = np.column_stack([z, np.zeros_like(z), -x, 1 + y])
-        turns /= np.linalg.norm(turns, axis=1, keepdims=True)
-        rows = instance_rows(slots, (starts + ends) / 2, radii, self._colors[slots], turns)
-        rows[:, STRETCH] = lengths(spans) / 2
-        return rows
+        """Return the capsules of cords. A slack one sags."""
+        ways, slacks = unit(spans), 0.998 * self._ranges[slots, 1] - lengths(spans)
+        points = sagging(np.zeros_like(spans), spans, slacks, ways * ways[:, 1:2] - UP)
+        return chain_rows(slots, points, radii, self._colors)
 
 
 def _spoke_ends(layout: Layout, slots: NDArray[np.int64], anchors: Floats) -> Floats:

@@ -1,0 +1,1 @@
+"""How thrusters are drawn."""
