@@ -12,9 +12,9 @@ from app.experiments.engine_presets import PRESETS, drag_for, lag_of
 from app.experiments.outcomes import capture_warnings
 from physics.geometry.arrays import Floats
 from physics.model.bodies import Rigid
-from physics.model.fields import ForceField, WindField
+from physics.model.fields import ForceField, ThrusterField, WindField
 from physics.model.fracture import Fracture
-from physics.model.joints import BaseJoint
+from physics.model.joints import BaseJoint, GearJoint, PulleyJoint
 from physics.model.scene import Scene
 from physics.model.settings import Settings
 from physics.model.shapes import Box, Capsule, Cylinder, Mesh, Polyhedron, Shape, Sphere
@@ -150,7 +150,7 @@ def _body_losses(values: _Values, engine: str) -> Iterator[str]:
     if engine == "Unity" and any(isinstance(shape, Cylinder) for shape in body.shapes):
         yield "The cylinder: Unity has no such collider, so it is a capsule, which cannot stand on its end."
     if any(isinstance(shape, Polyhedron | Mesh) for shape in body.shapes):
-        yield "The shape of its mesh or hull: convert the scene to glTF for that."
+        yield "The shape of its mesh, hull or wedge: convert the scene to glTF for that."
     if len(body.shapes) > 1 or any(body.shapes[0].position) or any(body.shapes[0].rotation[:3]):
         yield "Where its shapes sit, and their own materials: convert the scene to glTF for those."
     if engine == "Bullet" and (values.center.round(9).any() or any(body.force) or any(body.torque)):
@@ -171,6 +171,15 @@ def _scene_losses(simulation: Simulation, name: str) -> Iterator[str]:
         yield "Wind and force fields."
     if name in simulation.parts or any(isinstance(node, BaseJoint) and name in (node.a, node.b) for node in nodes):
         yield "Its joints."
+    own = {node.name: node for node in nodes if isinstance(node, BaseJoint) and name in (node.a, node.b)}
+    if any(isinstance(node, PulleyJoint) for node in own.values()):
+        yield "Its pulleys."
+    if any(isinstance(node, GearJoint) and (node.a in own or node.b in own) for node in nodes):
+        yield "The gears, belts and racks on its joints."
+    if any(isinstance(node, ThrusterField) and node.on == name for node in nodes):
+        yield "Its thrusters."
+    if simulation.settings.mutual_gravity:
+        yield "Mutual gravity."
 
 
 def _numbers(values: Iterable[float], suffix: str = "") -> str:

@@ -26,7 +26,7 @@ from physics.model.nodes import Field, Joint, Node
 from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
 from physics.model.settings import Camera
-from physics.model.shapes import Box, Capsule, Cylinder, Mesh, Plane, Polyhedron, Shape, Sphere
+from physics.model.shapes import Box, Capsule, Cylinder, Mesh, Plane, Polyhedron, Shape, Sphere, Wedge
 from physics.model.water import Water
 from physics.rigid.readouts import SurfaceValues, shape_surface
 from physics.simulation import Simulation
@@ -143,6 +143,7 @@ class GltfExporter:
                 source = self.builder.shared("nodes", {"mesh": self.meshes.mesh(shape, body)})
                 geometry = {"node": source, "convexHull": self._is_convex(body, shape)}
                 kept |= {"collision": shape.collision} if isinstance(shape, Mesh) else {}
+                kept |= {"wedge": shape.size} if isinstance(shape, Wedge) else {}
             else:
                 geometry = {"shape": self._implicit(shape)}
             yield item | self._collider(body, shape, geometry) | ({"extras": {KEPT: kept}} if kept else {})
@@ -216,7 +217,7 @@ class GltfExporter:
             "joint": self.builder.shared("physicsJoints", description, PHYSICS),
             "enableCollision": joint.collide,
         }
-        kept_keys = ("type", "extras", "color", "visible", *lost_keys(joint))
+        kept_keys = ("type", "extras", "group", "color", "visible", *lost_keys(joint))
         kept = self._lost(joint, [key for key in data_of(joint) if key not in kept_keys])
         item = {"name": joint.name, **on_b, "extras": {KEPT: kept}, "extensions": {PHYSICS: {"joint": link}}}
         self.builder.node(item, None if joint.b is None else self.indices[joint.b])

@@ -25,6 +25,7 @@ from physics.model.limits import MOST_BODIES, over_limit
 from physics.model.names import possible_events
 from physics.model.nodes import Body
 from physics.model.scene import NODE_LISTS, Scene
+from physics.model.shapes import Wedge
 from scenes.gltf.extensions import COMBINE_RULES, KEPT, PHYSICS, SHAPES, STAND_IN, extra
 from scenes.gltf.joint_import import LINEAR, JointReader
 from scenes.gltf.notices import ConversionNotices
@@ -62,7 +63,7 @@ def import_scene(path: Path) -> tuple[Scene, list[str]]:
 
 
 def _with_rest(found: Json, rest: Json, order: Sequence[object]) -> Scene:
-    """Merge in what Ballast kept in the file's extras, but for the joints and events whose bodies have gone since."""
+    """Merge in what Ballast kept in the file's extras, but for the joints, fields and events whose bodies are gone."""
     data = rest | found | {key: [*found[key], *rest.get(key, [])] for key in NODE_LISTS}
     if rest.get("bodies"):  # Each goes back to where the node that shows it stands among the others.
         places = {str(name): place for place, name in enumerate(order)}
@@ -70,10 +71,21 @@ def _with_rest(found: Json, rest: Json, order: Sequence[object]) -> Scene:
     data["world"] = rest.get("world", {}) | found["world"]
     names = {None, *(body.get("name") for body in data["bodies"])}
     names |= {bone for body in rest.get("bodies", []) for bone in bones_of(body)}
-    data["joints"] = [joint for joint in data["joints"] if {joint.get("a"), joint.get("b")} <= names]
+    data["joints"] = _with_ends_among(data["joints"], names)
+    data["fields"] = [item for item in data["fields"] if item.get("on") in names]
     events = checked(data | {key: [] for key in NODE_LISTS}, Scene).events
     scene = checked_scene(data | {"events": []})
     return checked_scene(replace(scene, events=possible_events(events, scene.nodes)))
+
+
+def _with_ends_among(joints: list[Json], bodies: set[str | None]) -> list[Json]:
+    """Return the joints whose ends are there. A gear's ends are other joints."""
+
+    def holds(joint: Json, names: set[str | None]) -> bool:
+        return {joint.get("a"), joint.get("b")} <= names
+
+    names = bodies | {joint.get("name") for joint in joints if holds(joint, bodies)}
+    return [joint for joint in joints if holds(joint, names)]
 
 
 class _Importer:
@@ -207,6 +219,8 @@ class _Importer:
         for key in _COMBINED_KEYS:
             self._rules[key].update([material[f"{key}Combine"]] if f"{key}Combine" in material else [])
         surface = {"friction": friction, "restitution": min(material.get("restitution", 0.0), 1.0)}
+        if "wedge" in kept:
+            shape, kept = _as_wedge(shape, kept["wedge"]), {key: kept[key] for key in kept if key != "wedge"}
         return shape | surface | ({"static_friction": static} if static > friction else {}) | kept
 
     def _combine_rules(self) -> Json:
@@ -348,6 +362,16 @@ def _kept(item: Json) -> Json:
     """Return the keys that Ballast kept in an item's `extras`."""
     kept: Any = extra(item, KEPT)
     return kept if isinstance(kept, dict) else {}
+
+
+def _as_wedge(shape: Json, size: object) -> Json:
+    """Return a hull as the wedge that it was written from, unless another program has changed it."""
+    wedge = {key: value for key, value in shape.items() if key != "points"} | {"type": "wedge", "size": size}
+    corners, points = np.array(checked({"size": size}, Wedge).points), np.reshape(shape.get("points", ()), (-1, 3))
+    if len(points) != len(corners):
+        return shape
+    gaps = abs(points[:, None] - corners).max(axis=2).min(axis=0)
+    return wedge if gaps.max() < 1e-5 * corners.max() else shape
 
 
 def _as_density(data: Json) -> Json:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from pathlib import Path
 
 import pytest
 from command_calls import BALL
@@ -60,6 +61,15 @@ def test_what_does_not_carry_over_is_listed():
     assert ["capsule" in losses[engine] for engine in ENGINES] == [True, False, False]
     assert ["spin cap" in losses[engine] for engine in ENGINES] == [False, True, True]
     assert "maxAngularVelocity = 9f" in export_code(simulation, "ball", "Unity").code
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_machines_parts_are_listed_for_the_bodies_that_have_them(engine):
+    simulation = Simulation(scenes.load(Path(__file__).parents[1] / "scenes" / "machine.json"))
+    for name, own in {"large": "gears", "load": "pulleys", "rocket": "thrusters", "man/head": "thrusters"}.items():
+        losses = " ".join(export_code(simulation, name, engine).losses)
+        assert [word for word in ("gears", "pulleys", "thrusters") if word in losses] == [own]
+        assert "Mutual gravity" in losses
 
 
 @pytest.mark.parametrize("engine", ENGINES)
