@@ -33,6 +33,15 @@ def _apply_thruster(state: State, thruster: ThrusterRow) -> None:
     load.torque += _mean_over_step(body, cross(thruster.point - body.offset, thruster.thrust), h)
 
 
+@helper
+def _inner_radius(state: State, body: Body) -> float:
+    """Return the least inner radius of a body's colliders. Its `min_extent` lags an edit at this stage of the step."""
+    radius = body.reach
+    for index in range(body.colliders.first, body.colliders.last):
+        radius = min(radius, state.colliders[index].inner_radius)
+    return radius
+
+
 @kernel
 def gather_loads(state: State) -> None:
     """Start each body's load with the push of its thrusters, and list the bodies that attract each other."""
@@ -51,7 +60,7 @@ def gather_loads(state: State) -> None:
         if body.attracts and body.motion_type != ABSENT:
             state.attractors.count += 1
             attractor = state.attractors[state.attractors.count - 1]
-            attractor.body, attractor.mass, attractor.radius = slot, body.mass, body.min_extent
+            attractor.body, attractor.mass, attractor.radius = slot, body.mass, _inner_radius(state, body)
             attractor.place = body.center + body.velocity * (state.settings.timestep / 2)
 
 
@@ -59,7 +68,7 @@ def gather_loads(state: State) -> None:
 def attract_bodies(state: State, first: int, last: int) -> None:
     """Add to each body's load the pull of all the others, as point masses.
 
-    Nearer than two can be without one inside the other, the pull fades to nothing, as within a planet.
+    Once one's centre is inside the other, the pull fades to nothing in proportion, as within an even planet.
     """
     for index in range(first, last):
         own, pull = state.attractors[index], zero()
@@ -67,6 +76,6 @@ def attract_bodies(state: State, first: int, last: int) -> None:
         for place in range(state.attractors.count if body.motion_type == DYNAMIC else 0):
             other = state.attractors[place]
             way = other.place - own.place
-            distance = max(length(way), 0.9 * (own.radius + other.radius), 1e-9)
+            distance = max(length(way), own.radius, other.radius, 1e-9)
             pull += way * (other.mass / (distance * distance * distance))
         state.loads[own.body].force += pull * (state.settings.mutual_gravity * own.mass * body.gravity_scale)

@@ -8,7 +8,7 @@ from physics.dynamics.substeps import GRAB_HERTZ
 from physics.fluids.inertia import inverse_mass_of
 from physics.jit.kernels import helper
 from physics.jit.values import Vec3, cross, dot, largest, length, vec3
-from physics.joints.couplings import end_slot
+from physics.joints.couplings import end_slot, geared_joint
 from physics.joints.direct_solver import matrix_cell
 from physics.joints.graph import motion_type_of, spring_force_of
 from physics.joints.jacobians import pose_of
@@ -47,6 +47,7 @@ STIFF_ACCELERATION: Final = 200.0
 ROTOR_SPIN: Final = 20.0  # rad/s. A faster one is stiffer again.
 STICKING_SPEED: Final = 0.005  # rad/s. Below it, a ragdoll's friction is a stiff damper.
 GRAB_STRENGTH: Final = 80.0  # m/s² of the whole mechanism: the most that a grab gives along an axis.
+LONG_ARM: Final = 10.0  # In radii of gyration. A body on a longer arm counts as this large, for its joint's stiffness.
 
 
 @helper
@@ -154,6 +155,34 @@ def _load_side(state: State, constraint: JointConstraint, row: ConstraintRow, si
 
 
 @helper
+def _excess_response(state: State, joint: Joint, slot: int, angular: Vec3, turn: Vec3) -> float:
+    """Return how much of a body's part in a row's inverse mass is owed to its being far smaller than its arm."""
+    if motion_type_of(state, slot) != DYNAMIC:
+        return 0.0
+    body = state.bodies[slot]
+    arm = (joint.anchor_a if slot == joint.a else joint.anchor_b) - body.offset
+    return max(dot(angular, turn) - dot(angular, angular) * LONG_ARM**2 / (body.mass * dot(arm, arm) + 1e-30), 0.0)
+
+
+@helper
+def _turning_response(state: State, joint: Joint, row: ConstraintRow, own: float) -> float:
+    """Return the inverse mass to which a row's compliance is scaled.
+
+    A small bob on a long arm turns easily by itself, but its joint bears the whole arm's torque, and must not sag.
+    """
+    excess = 0.0
+    for side in range(1 if row.partner == NONE else 2):
+        part = row if side == 0 else state.partner_rows[row.partner]
+        held = geared_joint(state, joint, side) if joint.guide == GEAR else joint
+        a, b = held.a, held.b
+        if joint.guide == PULLEY:
+            a, b = held.b if side == 1 or row.coordinate == SIDE_B else held.a, NONE
+        excess += _excess_response(state, held, a, part.angular_a, part.turn_a)
+        excess += _excess_response(state, held, b, part.angular_b, part.turn_b)
+    return max(own - excess, 1e-7 * own)
+
+
+@helper
 def _prepare_row(
     state: State, constraint: JointConstraint, row: ConstraintRow, softness: float, lightest: float
 ) -> None:
@@ -169,7 +198,9 @@ def _prepare_row(
     own = max(matrix_cell(state, row, row), least)
     drive = drive_of(joint, row)
     if row.kind < MOTOR:
-        row.compliance = softness * (1.0 if row.coordinate < TURN_X else own * lightest)
+        row.compliance = softness * (
+            1.0 if row.coordinate < TURN_X else _turning_response(state, joint, row, own) * lightest
+        )
     else:
         row.compliance = 1e-9 * own if row.kind == MOTOR else 0.0
     row.min_impulse, row.max_impulse = 0.0 if row.kind == LOW_LIMIT else -FAR, 0.0 if row.kind == HIGH_LIMIT else FAR

@@ -101,6 +101,20 @@ def test_a_gear_breaks_and_goes_with_its_joints_through_renames_and_saving():
     assert [joint.name for joint in again.to_scene().joints] == ["a axle"]
 
 
+@pytest.mark.parametrize("radius", [0.002, 0.01])
+def test_a_small_bob_on_a_long_arm_swings_a_flywheel_by_its_reflected_inertia(radius):
+    bodies = [ball("a", (np.sin(0.05), -np.cos(0.05), 0), radius=radius), rotor("b", 3, 0.03)]
+    world = make(bodies, [hinge("a", anchor=[0, 0, 0]), hinge("b"), gear("a", "b", 10)], freezing=False)
+    period = 2 * np.pi * np.sqrt((1 + 0.03 * 10**2) / G)
+    assert run(world, 5 * period)["a"].position[0] == approx(np.sin(0.05), rel=0.005)
+
+
+@pytest.mark.parametrize("keys", [{"limits": [0, 0]}, {"axis": [0, 1, 0]}, {"type": "fixed"}])
+def test_a_small_bob_on_a_long_arm_does_not_sag(keys):
+    world = make([ball("a", (1, 0, 0), radius=0.01)], [hinge("a", anchor=[0, 0, 0]) | keys])
+    assert run(world, 2)["a"].position[1] == approx(0, abs=5e-4)
+
+
 def atwood(mass_a=3, mass_b=2, height=5, a=(-1, 0, 0), **keys):
     pulley = {"type": "pulley", "name": "p", "a": "a", "b": "b", "wheel": [-1, height, 0], "wheel_b": [1, height, 0]}
     return make([ball("a", a, mass_a), ball("b", (1, 0, 0), mass_b)], [pulley | keys])
@@ -177,6 +191,13 @@ def test_an_ellipse_has_keplers_period_and_keeps_its_size(immovable):
     last = int(570 * period)
     assert max(distances[last:]) == approx(far, rel=1e-3)
     assert (last + np.argmax(distances[last:]) + 1) / 60 == approx(10 * period, rel=2e-3)
+
+
+def test_a_stone_in_a_tunnel_through_a_planet_swings_with_the_period_of_a_low_orbit():
+    bodies = [ball("planet", mass=1e6, radius=10, immovable=True), ball("stone", (0, 2, 0), collides_with=[])]
+    world = make(bodies, mutual_gravity=1e-3, **SPACE)  # ω² = G·M / R³ = 1
+    for _ in range(4):
+        assert run(world, 1)["stone"].position[1] == approx(2 * np.cos(world.time), abs=1e-3)
 
 
 def test_natures_constant_draws_lead_balls_together():
