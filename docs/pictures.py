@@ -54,6 +54,11 @@ MOMENTS: Final = {
     "pyramid": 3.2,
     "pendulums": 3.0,
     "newtons-cradle": 0.8,
+    "gearbox": 3.0,
+    "chain-reaction": 4.85,
+    "orbits": 2.7,
+    "rally": 7.55,
+    "lander": 3.6,
     "ragdoll-stairs": 2.0,
     "window-pane": 0.8,
 }

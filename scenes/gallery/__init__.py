@@ -7,6 +7,7 @@ from typing import Final
 from physics.model.scene import Scene
 from scenes.gallery import (
     cloths,
+    contraptions,
     everything,
     experiments,
     fields,
@@ -16,12 +17,14 @@ from scenes.gallery import (
     free_fall,
     harbours,
     machines,
+    orbits,
     pendulums,
     ragdolls,
     ropes,
     slopes,
     spins,
     stacks,
+    vehicles,
     water,
 )
 
@@ -55,6 +58,7 @@ _TOPICS: Final[dict[str, dict[str, Callable[[], Scene]]]] = {
         "spinning-top": spins.spinning_top,
         "eulers-disc": spins.eulers_disc,
         "cube-toss": spins.cube_toss,
+        "orbits": orbits.orbits,
     },
     "Stacks": {
         "freezing": stacks.freezing,
@@ -67,7 +71,13 @@ _TOPICS: Final[dict[str, dict[str, Callable[[], Scene]]]] = {
         "bridge": machines.bridge,
         "car": machines.car,
         "coaster": machines.coaster,
+        "gearbox": contraptions.gearbox,
+        "chain-reaction": contraptions.chain_reaction,
         "ragdoll-stairs": ragdolls.ragdoll_stairs,
+    },
+    "Drive with the keys": {
+        "rally": vehicles.rally,
+        "lander": vehicles.lander,
     },
     "Rope and cloth": {
         "crane": ropes.crane,

@@ -37,6 +37,10 @@ def cylinder(radius: float, height: float, **keys: Any) -> Data:
     return {"type": "cylinder", "radius": radius, "height": height, **keys}
 
 
+def wedge(x: float, y: float, z: float, **keys: Any) -> Data:
+    return {"type": "wedge", "size": [x, y, z], **keys}
+
+
 def hull(points: Any, **keys: Any) -> Data:
     return {"type": "hull", "points": np.round(points, 6).tolist(), **keys}
 
@@ -69,8 +73,19 @@ def joint(kind: str, name: str, a: str, b: str | None, **keys: Any) -> Data:
     return {"type": kind, "name": name, "a": a, "b": b, **keys}
 
 
+def thruster(name: str, on: str, position: Sequence[float], **keys: Any) -> Data:
+    return {"type": "thruster", "name": name, "on": on, "position": position, **keys}
+
+
 def camera(position: Sequence[float], target: Sequence[float], fov: float = 35) -> Data:
     return {"position": position, "target": target, "fov": fov}
+
+
+def cone(radius: float, height: float, tip: float = 0, sides: int = 12, **keys: Any) -> Data:
+    """Return a hull that stands on its base. With a `tip`, it is cut off where it has that radius."""
+    angles = (np.arange(sides) + 0.5) * 2 * np.pi / sides
+    base = np.column_stack([np.cos(angles), np.zeros(sides), np.sin(angles)])
+    return hull(np.vstack([radius * base, (tip * base + (0, height, 0))[: sides if tip else 1]]), **keys)
 
 
 def frame(width: float, length: float, thickness: float, bottom: float, top: float) -> list[Data]:
