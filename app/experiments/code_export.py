@@ -15,6 +15,7 @@ from physics.model.bodies import Rigid
 from physics.model.fields import ForceField, ThrusterField, WindField
 from physics.model.fracture import Fracture
 from physics.model.joints import BaseJoint, GearJoint, PulleyJoint
+from physics.model.names import target_of
 from physics.model.scene import Scene
 from physics.model.settings import Settings
 from physics.model.shapes import Box, Capsule, Cylinder, Mesh, Polyhedron, Shape, Sphere
@@ -176,8 +177,15 @@ def _scene_losses(simulation: Simulation, name: str) -> Iterator[str]:
         yield "Its pulleys."
     if any(isinstance(node, GearJoint) and (node.a in own or node.b in own) for node in nodes):
         yield "The gears, belts and racks on its joints."
-    if any(isinstance(node, ThrusterField) and node.on == name for node in nodes):
+    thrusters = [node.name for node in nodes if isinstance(node, ThrusterField) and node.on == name]
+    if thrusters:
         yield "Its thrusters."
+    driven = {name, *own, *thrusters}
+    if any(
+        not driven.isdisjoint({target_of(event, simulation.nodes), *event.names.values()})
+        for event in simulation.schedule.remaining(simulation.time)
+    ):
+        yield "The events and keys that work it."
     if simulation.settings.mutual_gravity:
         yield "Mutual gravity."
 

@@ -72,6 +72,13 @@ def test_a_machines_parts_are_listed_for_the_bodies_that_have_them(engine):
         assert "Mutual gravity" in losses
 
 
+def test_events_are_listed_for_the_bodies_that_they_work():
+    simulation = Simulation(scenes.load(Path(__file__).parents[1] / "scenes" / "machine.json"))
+    for name in ("small", "large", "rocket", "load", "weight", "man/head"):
+        losses = " ".join(export_code(simulation, name, "Unity").losses)
+        assert ("events and keys" in losses) == (name not in ("weight", "man/head"))
+
+
 @pytest.mark.parametrize("engine", ENGINES)
 def test_under_its_own_preset_a_ball_loses_nothing(engine):
     simulation = simulation_of({"drag": 0.5, "restitution": 0.5}, **PRESETS[engine])
