@@ -34,7 +34,7 @@ from physics.dynamics.substeps import (
     solve_grabs,
     start_group,
 )
-from physics.fields.loads import attract_bodies, gather_loads
+from physics.fields.loads import attract_bodies, gather_loads, refresh_loads
 from physics.fields.sensors import update_sensors
 from physics.fluids.immersion import compute_immersions, list_immersed, require_panels
 from physics.fluids.refresh import apply_swift_immersions, list_swift_immersed
@@ -147,6 +147,7 @@ STEP: Final[tuple[Stage, ...]] = (
             Over(cushion_impacts, "cushioning"),
             Over(solve_impacts, "group_contacts"),
             Over(integrate_velocities, "group_bodies", ROWS),
+            Over(refresh_loads, "group_bodies"),
             *_over_contacts(warm_start),
             Over(solve_buoyancy, "fluid_bodies"),
             solve_grabs,

@@ -37,16 +37,21 @@ class Attractor(Row):
     """A rigid body as mutual gravity sees it."""
 
     body: int
-    place: Vec3  # Its centre of mass, at mid-step.
+    center: Vec3  # Of mass, at the start of the step.
+    velocity: Vec3
     mass: float
     radius: float
 
 
 class BodyLoad(Row):
-    """A steady force and torque that other nodes put on a body, over one step."""
+    """What other nodes put on a body over one step."""
 
-    force: Vec3
+    force: Vec3  # These two are means over the step, in the world.
     torque: Vec3
+    thrust: Vec3  # These two are its thrusters' part, in its frame.
+    thrust_torque: Vec3
+    pull: Vec3  # Mutual gravity's part.
+    pull_rate: Vec3  # In N/s. Only a supported body has it.
 
 
 class SensorOverlap(Row):

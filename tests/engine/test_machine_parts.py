@@ -157,6 +157,13 @@ def test_a_thruster_on_a_spinning_body_drives_it_round_a_circle():
     assert world["a"].velocity == approx(np.array([np.cos(turned) - 1, np.sin(turned), 0]) * 3 / 20, abs=1e-6)
 
 
+@pytest.mark.parametrize(("direction", "force", "gain"), [([0, 1, 0], 20, 20 / 2.002), ([1, 0, 0], 200, 0)])
+def test_a_jet_on_an_arm_works_only_by_its_part_along_the_circle(direction, force, gain):
+    jet = ball("a", (1, 0, 0), 2, velocity=[0, 10, 0], angular_velocity=[0, 0, 10])
+    world = make([jet], [hinge("a", anchor=[0, 0, 0])], [thruster(direction=direction, force=force)], **SPACE)
+    assert run(world, 6)["a"].angular_velocity[2] == approx(10 + 6 * gain, rel=2e-3)
+
+
 def test_a_thruster_wakes_its_body_and_lifts_it_only_if_it_beats_its_weight():
     floor = {"type": "dummy", "shapes": [{"type": "plane"}]}
     world = run(make([floor, ball("a", (0, 0.05, 0))], fields=[thruster(force=9)]), 2)
@@ -191,6 +198,25 @@ def test_an_ellipse_has_keplers_period_and_keeps_its_size(immovable):
     last = int(570 * period)
     assert max(distances[last:]) == approx(far, rel=1e-3)
     assert (last + np.argmax(distances[last:]) + 1) / 60 == approx(10 * period, rel=2e-3)
+
+
+@pytest.mark.parametrize("support", ["joint", "ice"])
+@pytest.mark.parametrize("pull", ["gravity", "field"])
+def test_a_body_that_is_jointed_or_slides_stays_in_its_orbit(support, pull):
+    bodies = [ball("a", (2, 0, 0), friction=0, velocity=[0, 0, 2])]
+    joints, fields, keys = [], [], {}
+    if support == "joint":
+        bodies.append(bodies[0] | {"name": "b"})
+        joints, keys = [{"type": "fixed", "a": "a", "b": "b"}], dict(SPACE)
+    else:
+        bodies.append({"type": "dummy", "position": [0, -0.05, 0], "friction": 0, "shapes": [{"type": "plane"}]})
+    if pull == "gravity":  # Either gives v² / r = 2 m/s².
+        bodies.append(ball("sun", mass=8e6, immovable=True))
+        keys["mutual_gravity"] = 1e-6
+    else:
+        fields = [{"type": "force", "radius": 10, "push": -2, "falloff": 0}]
+    world = run(make(bodies, joints, fields, **keys), 60)
+    assert [np.linalg.norm(world["a"].position), world["a"].speed] == approx([2, 2], rel=0.005)
 
 
 def test_a_stone_in_a_tunnel_through_a_planet_swings_with_the_period_of_a_low_orbit():
