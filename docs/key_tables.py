@@ -16,6 +16,7 @@ from physics.model.faults import allowed_values, options_of
 from physics.model.fracture import Piece
 from physics.model.joints import BaseJoint
 from physics.model.keys import Key, Spec, keys_of, type_name
+from physics.model.liquid import LiquidPose
 from physics.model.nodes import Body, Field, Joint, Node
 from physics.model.ragdolls import BoneOverride
 from physics.model.scene import FORMAT, Scene
@@ -40,6 +41,7 @@ _NESTED: Final[dict[type[Spec], str]] = {
     Wave: "A water's wave",
     BoneOverride: "A ragdoll's bone override",
     SoftPose: "A rope's or cloth's pose",
+    LiquidPose: "A liquid's pose",
     Piece: "A fracture's piece",
 }
 

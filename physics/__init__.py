@@ -18,6 +18,7 @@ from physics.model.joints import (
     PulleyJoint,
     WheelJoint,
 )
+from physics.model.liquid import Liquid, TapField
 from physics.model.ragdolls import Ragdoll
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Sphere, Wedge
 from physics.model.soft import Cloth, PinJoint, Rope
@@ -42,6 +43,7 @@ __all__ = [
     "GearJoint",
     "HingeJoint",
     "Hull",
+    "Liquid",
     "Mesh",
     "Path",
     "PathJoint",
@@ -54,6 +56,7 @@ __all__ = [
     "Rope",
     "SceneError",
     "Sphere",
+    "TapField",
     "ThrusterField",
     "Water",
     "Wave",

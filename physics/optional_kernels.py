@@ -6,6 +6,7 @@ from typing import Final
 
 from physics.model.fields import GateField
 from physics.model.fracture import Fracture
+from physics.model.liquid import Liquid
 from physics.model.nodes import RigidJoint
 from physics.model.ragdolls import Ragdoll
 from physics.model.soft import SoftBody
@@ -14,6 +15,7 @@ from physics.model.water import Water
 # By the start of a module's name, the nodes that need it. Its stages must be `Over` rows that only they have.
 OPTIONAL_KERNELS: Final[dict[str, type | UnionType]] = {
     "physics.soft.": SoftBody,
+    "physics.liquid.": Liquid,
     "physics.fracture.voronoi_cut": Fracture,
     "physics.joints.solver": RigidJoint | Ragdoll,
     "physics.fields.sensors": GateField,

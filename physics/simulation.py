@@ -93,7 +93,7 @@ class Simulation:
         tables = self._tables = Tables(SYSTEMS)
         store, self._registry = tables.store, tables.registry
         self._store, self._step, self._edited = store, tables.plan(*STEP), store["edited"]
-        self._awake_count = store.root["awake"]["count"][0, ...]
+        self._awake_count, self._other_work = store.root["awake"]["count"][0, ...], store["other_work"]
         self._step_flags = [(store[system.step_flag], system) for system in tables.systems if system.step_flag]
         bodies.write_settings(store, scene.world)
         with _collector_paused():
@@ -154,7 +154,7 @@ class Simulation:
     def _step_once(self) -> None:
         while True:
             try:
-                if int(self._awake_count) > BODIES_FOR_THREADS:
+                if int(self._awake_count) + int(self._other_work) > BODIES_FOR_THREADS:
                     self._step.run_threaded()
                 else:
                     self._step()

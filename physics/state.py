@@ -3,6 +3,7 @@
 from typing import Annotated, Final
 
 from physics.algebra import Axes, Quat
+from physics.collision.layout import TreeNode
 from physics.dynamics.layout import (
     MANIFOLD_POINTS,
     ContactSummary,
@@ -22,6 +23,7 @@ from physics.jit.gather_scatter import SpatialVector
 from physics.jit.rows import Array, Float32, Float32Vec3, Int64, LastingTable, Row, ScratchTable, SharedTable, Span
 from physics.jit.values import Vec3
 from physics.joints.layout import JointState
+from physics.liquid.layout import FreeLiquidState
 from physics.ragdoll.layout import RagdollState
 from physics.soft.layout import SoftState
 from physics.water.layout import BuoyantBody, BuoyantCollider, WaterState
@@ -255,19 +257,6 @@ class SupportPlane(Row):
     contact: int
 
 
-class TreeNode(Row):
-    """A node of an AABB tree (BVH).
-
-    Nodes lie depth first: a subtree with n leaves fills the 2n − 1 rows from its root.
-    """
-
-    low: Vec3
-    high: Vec3
-    leaves: int  # How many are under it; 1 for a leaf.
-    item: int  # A leaf's collider or triangle.
-    parent: int
-
-
 class PairCandidates(Row):
     """The leaves with which a collider makes new pairs. If it is full, there may be more."""
 
@@ -317,7 +306,7 @@ class Query(Row):
     drag_force: Vec3
 
 
-class State(WaterState, FluidState, FractureState, SoftState, JointState, FieldState, RagdollState):
+class State(WaterState, FluidState, FractureState, SoftState, JointState, FieldState, RagdollState, FreeLiquidState):
     """The root row: the rigid pipeline's tables, and by inheritance those of each feature."""
 
     settings: WorldSettings
@@ -328,6 +317,7 @@ class State(WaterState, FluidState, FractureState, SoftState, JointState, FieldS
     edited: bool  # Some body is `changed`.
     awake_set_stale: bool
     any_frozen: bool  # Some body is asleep.
+    other_work: Int64  # What the coming step holds besides awake bodies, counted in bodies. Threads go by the sum.
     tree_stale: bool
     moves_since_build: Int64
     unsorted: Int64  # Contacts added to `active` since it was put in order.

@@ -45,6 +45,10 @@ from physics.joints.graph import build_joint_graph, collect_awake_joints, join_b
 from physics.joints.margins import anticipate_drives
 from physics.joints.ordering import make_room_for_matrices, order_joints
 from physics.joints.solver import prepare_joints, relax_joints, solve_joints
+from physics.liquid.puddles import join_by_puddles
+from physics.liquid.sleep import settle_puddles
+from physics.liquid.stages import LIQUID_AFTER_SOLVER, LIQUID_BEFORE_SOLVER
+from physics.liquid.substeps import require_drops
 from physics.ragdoll.kinematic import animate_ragdolls, detect_knockovers
 from physics.soft.broad_phase import find_collider_candidates, join_by_softs, wake_disturbed_softs
 from physics.soft.contacts import find_soft_contacts
@@ -85,6 +89,7 @@ def _find_soft_contacts(rows: str) -> tuple[Over, Over, Over]:
 STEP: Final[tuple[Stage, ...]] = (
     # Take in edits, predict free motion, and run the broad and narrow phases.
     require_panels,
+    Over(require_drops, "free_liquids"),
     begin_step,
     Over(check_walls, "liquids"),  # It may restart the step.
     Over(animate_ragdolls, "kinematic_ragdolls"),
@@ -116,10 +121,12 @@ STEP: Final[tuple[Stage, ...]] = (
     find_internal_edges,
     Over(collide, "internal_edge_pairs", ROWS),
     Over(recollect_touching, "internal_edge_pairs"),
+    *LIQUID_BEFORE_SOLVER,
     # Build islands, and the constraints that the solver works on.
     join_by_contacts,
     Over(join_by_joints, "awake_joints"),
     Over(join_by_softs, "softs"),
+    Over(join_by_puddles, "liquid_work"),
     finish_islands,
     remove_fresh_restitution,
     plan_refreshes,
@@ -178,7 +185,9 @@ STEP: Final[tuple[Stage, ...]] = (
     Over(make_soft_ripples, "softs"),
     clamp_motion,
     Over(update_sensors, "first_entries"),
+    *LIQUID_AFTER_SOLVER,
     update_sleep,
+    Over(settle_puddles, "liquid_work"),
     Over(stop_sleeping_softs, "softs"),
     Over(make_ripples, "liquid_overlaps"),
     Over(advance_ripples, "liquids"),

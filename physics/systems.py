@@ -10,6 +10,7 @@ from physics.fields.thrusters import ThrusterSystem
 from physics.fracture.system import FractureSystem
 from physics.joints.gears import GearSystem
 from physics.joints.system import JointSystem, PathSystem
+from physics.liquid.system import LiquidSystem, TapSystem
 from physics.model.keys import keys_of
 from physics.model.nodes import Node
 from physics.ragdoll.system import RagdollSystem
@@ -25,10 +26,12 @@ _IN_ORDER: Final[tuple[System[Any], ...]] = (
     FractureSystem(),
     RigidSystem(),  # Rigid, Dummy
     WaterSystem(),
+    LiquidSystem(),
     PathSystem(),
     FieldSystem(),  # WindField, ForceField
     GateSystem(),
     ThrusterSystem(),
+    TapSystem(),
     JointSystem(),
     GearSystem(),
     PinSystem(),

@@ -1,10 +1,11 @@
 """AABB trees (BVHs) without a stack or pointers, for the broad phase and for triangle meshes."""
 
 from physics.algebra import longest_axis
+from physics.collision.layout import TreeNode
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import Table, scratch
 from physics.jit.values import Vec3, dot, if_positive, larger, largest, smaller, vec3
-from physics.state import FAR, NONE, State, TreeNode
+from physics.state import FAR, NONE, State
 
 
 @inline

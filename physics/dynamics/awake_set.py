@@ -17,9 +17,15 @@ def is_awake(body: Body) -> bool:
 
 
 @inline
-def has_fluids(state: State) -> bool:
-    """Return whether the world has any liquid, wind or air."""
+def has_bulk_fluids(state: State) -> bool:
+    """Return whether the world has any water, wind or air. Those act on a body's panels."""
     return state.liquids.count + state.winds.count > 0 or state.settings.air_density > 0
+
+
+@inline
+def has_fluids(state: State) -> bool:
+    """Return whether the world has any fluid, free liquid included."""
+    return has_bulk_fluids(state) or state.free_liquids.count > 0
 
 
 @helper

@@ -58,13 +58,15 @@ def move_in_fluid(state: State, slot: int, time: float) -> None:
     """Find the mass and the acceleration of a body in a fluid, for the coming `time`."""
     body, immersion = state.bodies[slot], state.immersions[slot]
     (force, torque), weight = _pushes_on(state, slot), state.settings.gravity * (body.gravity_scale * body.mass)
+    if state.has_loads:
+        immersion.borne_mass, immersion.borne_moments = state.loads[slot].mass, state.loads[slot].moments
     apply_immersion(
         state, body, immersion, force + weight + immersion.buoyancy, torque + immersion.buoyancy_torque, time
     )
 
 
 @helper
-def _predict_flight(state: State, slot: int) -> None:
+def predict_flight(state: State, slot: int) -> None:
     """Find a dynamic body's accelerations, and its velocity and travel over a step without contacts."""
     body, immersion, settings, h = state.bodies[slot], state.immersions[slot], state.settings, state.settings.timestep
     (force, torque), (max_speed, max_spin) = _pushes_on(state, slot), speed_limits(state, body)
@@ -102,7 +104,7 @@ def predict_motion(state: State, first: int, last: int) -> None:
             body.travel, body.turn = body.velocity * state.settings.timestep, body.spin * state.settings.timestep
             body.end_velocity, body.end_spin = body.velocity, body.spin
         else:
-            _predict_flight(state, state.awake[place])
+            predict_flight(state, state.awake[place])
         end = state.end_motion_bounds[state.awake[place]] = _advance_motion_bound(body)
         state.flagged[place] = end >= body.aabbs_valid_until and has_outgrown_aabb(state, body)
 

@@ -1,5 +1,6 @@
 """The rows of winds, force fields, thrusters, gates and mutual gravity."""
 
+from physics.algebra import Symmetric
 from physics.jit.rows import Int64, LastingTable, Row, ScratchTable
 from physics.jit.values import Vec3
 
@@ -52,6 +53,9 @@ class BodyLoad(Row):
     thrust_torque: Vec3
     pull: Vec3  # Mutual gravity's part.
     pull_rate: Vec3  # In N/s. Only a supported body has it.
+    # What it must move with it of a free liquid. The moments are about its principal axes.
+    mass: Symmetric[float]
+    moments: Vec3
 
 
 class SensorOverlap(Row):

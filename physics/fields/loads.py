@@ -52,7 +52,7 @@ def _inner_radius(state: State, body: Body) -> float:
 def gather_loads(state: State) -> None:
     """Start each body's load with the push of its thrusters, and list the bodies that attract each other."""
     attracts = state.settings.mutual_gravity > 0
-    state.has_loads, state.attractors.count = attracts or state.thrusters.count > 0, 0
+    state.has_loads, state.attractors.count = attracts or state.thrusters.count + state.free_liquids.count > 0, 0
     if not state.has_loads:
         return
     resize(state.loads, state.bodies.count)

@@ -3,7 +3,7 @@
 from typing import Final
 
 from physics.algebra import integrate_rotation
-from physics.dynamics.awake_set import has_fluids
+from physics.dynamics.awake_set import has_bulk_fluids, has_fluids
 from physics.fluids.air import add_air, add_tunnel
 from physics.fluids.drag import add_own_drag
 from physics.fluids.inertia import wanted_refreshes
@@ -22,7 +22,7 @@ MOST_REFRESHES: Final = 32.0
 @kernel
 def require_panels(state: State) -> None:
     """Hand the step back to Python if a fluid may meet a body that has no panels."""
-    if state.needs_panels and has_fluids(state):
+    if state.needs_panels and has_bulk_fluids(state):
         raise RestartStepError
 
 

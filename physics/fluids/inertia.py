@@ -94,8 +94,9 @@ def _undoing(rule: DragRule) -> float:
 @inline
 def _implicit_inertia(body: Body, immersion: Immersion, force: Vec3, time: float) -> tuple[Symmetric[float], Vec3]:
     """Return a body's mass and moments with the fluid's, and with what makes its drag implicit over a time."""
-    form, added = immersion.form_resistance, immersion.added_mass
-    masses, moments = added.diagonal + body.mass, body.own_moments + immersion.added_moments
+    form, borne = immersion.form_resistance, immersion.borne_mass
+    added = Symmetric(immersion.added_mass.diagonal + borne.diagonal, immersion.added_mass.off + borne.off)
+    masses, moments = added.diagonal + body.mass, body.own_moments + immersion.added_moments + immersion.borne_moments
     form_time, viscous = time, immersion.viscous_resistance.diagonal * time
     turning, rubbing = immersion.form_angular_resistance * time, immersion.viscous_angular_resistance * time
     if largest(larger(form.diagonal * time + viscous - masses * SOFT, turning + rubbing - moments * SOFT)) < 0:

@@ -105,6 +105,8 @@ class Immersion(Row):
     pitch_rate: float  # 1/s: its speed through a fluid, over its reach.
     added_mass: Symmetric[float]
     added_moments: Vec3
+    borne_mass: Symmetric[float]  # The same for a free liquid, which works out for itself what a change of it does.
+    borne_moments: Vec3
     carried_flow: Vec3  # Of the fluids that those are of, by their shares.
     wave_force: Vec3  # What waves do to the liquid that it carries along.
     wave_torque: Vec3

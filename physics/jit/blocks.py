@@ -73,6 +73,52 @@ def previous_lanes(before: Lanes, lanes: Lanes) -> Lanes:
     only_in_kernels()
 
 
+def _swap(distance: int) -> Any:
+    order = [lane ^ distance for lane in range(WIDTH)]
+    return lambda _: (LANES, lambda context, builder, lanes: shuffle(builder, lanes, lanes, order))
+
+
+@built_in(_swap(1))
+def swap_lanes(lanes: Lanes) -> Lanes:
+    """Return the lanes with each even one and the next exchanged."""
+    only_in_kernels()
+
+
+@built_in(_swap(2))
+def swap_pairs(lanes: Lanes) -> Lanes:
+    """Return the lanes with the two pairs of each half exchanged."""
+    only_in_kernels()
+
+
+@built_in(_swap(4))
+def swap_halves(lanes: Lanes) -> Lanes:
+    """Return the lanes with their halves exchanged."""
+    only_in_kernels()
+
+
+def _greatest(context: Any, builder: Any, lanes: Any) -> Any:
+    for distance in (4, 2, 1):
+        others = shuffle(builder, lanes, lanes, [lane ^ distance for lane in range(WIDTH)])
+        lanes = builder.select(builder.fcmp_ordered(">", lanes, others), lanes, others)
+    return context.cast(builder, builder.extract_element(lanes, INT32(0)), types.float32, types.float64)
+
+
+@built_in(lambda _: (types.float64, _greatest))
+def greatest(lanes: Lanes) -> float:
+    """Return the greatest of the eight lanes."""
+    only_in_kernels()
+
+
+def _lane(context: Any, builder: Any, lanes: Any, lane: Any) -> Any:
+    return context.cast(builder, builder.extract_element(lanes, lane), types.float32, types.float64)
+
+
+@built_in(lambda *_: (types.float64, _lane))
+def in_lane(lanes: Lanes, lane: int) -> float:
+    """Return the number in one lane."""
+    only_in_kernels()
+
+
 def _signs(context: Any, builder: Any, bits: Any) -> Any:
     flags = builder.bitcast(builder.trunc(bits, ir.IntType(WIDTH)), ir.VectorType(ir.IntType(1), WIDTH))
     return builder.select(flags, WIDE([1.0] * WIDTH), WIDE([-1.0] * WIDTH))
@@ -109,4 +155,10 @@ def transpose_block(
     source: Table[Lanes], first: int, stride: int, target: Table[Lanes], to: int, to_stride: int
 ) -> None:
     """Copy eight rows that lie `stride` apart, so that lane j of row i becomes lane i of row j."""
+    only_in_kernels()
+
+
+@built_in(lambda kind: (types.int64, lambda context, builder, bits: builder.ctpop(bits)))
+def count_bits(bits: int) -> int:
+    """Return how many bits are set."""
     only_in_kernels()

@@ -10,6 +10,7 @@ MOST_FIELDS: Final = 10_000
 MOST_SHAPES: Final = 500_000  # Of all bodies together.
 MOST_WATERS: Final = 500
 MOST_PARTICLES: Final = 2_000_000  # Of all ropes and cloths together.
+MOST_LIQUID_PARTICLES: Final = 500_000  # Of all liquids together.
 MOST_EVENTS: Final = 2_000_000
 DEEPEST_NESTING: Final = 100
 LARGEST_SCENE_FILE: Final = 256 * _MEGABYTE

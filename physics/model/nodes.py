@@ -20,13 +20,14 @@ from physics.model.joints import (
     WheelJoint,
 )
 from physics.model.keys import keys_of, type_name
+from physics.model.liquid import Liquid, TapField
 from physics.model.ragdolls import BONE_MARK, Ragdoll
 from physics.model.soft import Cloth, PinJoint, Rope
 from physics.model.water import Water
 
-Body = Rigid | Fracture | Dummy | Water | Path | Ragdoll | Rope | Cloth
-Field = GateField | WindField | ForceField | ThrusterField
-Mounted = ThrusterField  # The fields that a body carries.
+Body = Rigid | Fracture | Dummy | Water | Path | Ragdoll | Rope | Cloth | Liquid
+Field = GateField | WindField | ForceField | ThrusterField | TapField
+Mounted = ThrusterField | TapField  # The fields that a body carries.
 RigidJoint = (
     FixedJoint
     | HingeJoint
@@ -83,6 +84,9 @@ def check_ends(joint: Node, nodes: Mapping[str, Node]) -> None:
                 raise SceneError(
                     f'{place}: "{name}" is not a hinge, wheel or prismatic joint, which is what a gear ties'
                 )
+        elif key == "liquid":
+            if not isinstance(node, Liquid):
+                raise SceneError(f'{place}: "{name}" is not of the type "liquid", which is what a tap adds to')
         elif key == "b" and isinstance(joint, PathJoint):
             if not isinstance(node, Path):
                 raise SceneError(f"{place}: a path joint needs the name of a path body here")

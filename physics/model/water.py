@@ -73,6 +73,16 @@ class Water(BaseBody, frozen=True, kw_only=True, tag="water"):
             effect=Effect.REBUILD | Effect.REDRAW,
         ),
     ] = False
+    poured: Annotated[
+        Number,
+        about(
+            "What has been poured into a tank, less what has been scooped out. It raises the level.",
+            "m³",
+            (-1, 1),
+            "Liquid",
+            effect=Effect.PARAMETER,
+        ),
+    ] = 0.0
     interaction: Annotated[
         NonNegative,
         about("How strongly bodies make ripples; at 0 they make none.", "", (0, 2), "Waves", effect=Effect.PARAMETER),

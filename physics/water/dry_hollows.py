@@ -30,7 +30,7 @@ def _crossings(state: State, triangles: Span, point: Vec3) -> int:
 
 
 @inline
-def _holds(state: State, hollow: HollowRow, point: Vec3) -> bool:
+def is_in_hollow(state: State, hollow: HollowRow, point: Vec3) -> bool:
     """Return whether a world point is in a hollow."""
     body = state.bodies[hollow.body]
     offset = point - body.center
@@ -45,7 +45,7 @@ def air_pocket_at(state: State, point: Vec3, own: int) -> int:
     """Return the row of a hollow that traps air and holds a point, or NONE. Those of the body `own` do not count."""
     for index in range(state.hollow_rows.count):
         hollow = state.hollow_rows[index]
-        if hollow.traps_air and hollow.body != own and _holds(state, hollow, point):
+        if hollow.traps_air and hollow.body != own and is_in_hollow(state, hollow, point):
             return index
     return NONE
 
@@ -62,6 +62,6 @@ def exposure_at(state: State, point: Vec3, own: int) -> float:
         share = hollow.flooded
         if hollow.traps_air:
             share = 1.0 if point.y < state.bodies[hollow.body].center.y + hollow.inner_level else 0.0
-        if hollow.body != own and share < exposure and _holds(state, hollow, point):
+        if hollow.body != own and share < exposure and is_in_hollow(state, hollow, point):
             exposure = share
     return exposure

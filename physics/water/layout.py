@@ -40,6 +40,8 @@ class HollowRow(Row):
     center: Vec3  # From the centre of mass.
     flood_volume: float  # m³. Negative until the body's first step.
     flooded: float  # That as a share of the hollow's room under the surface.
+    held: float  # m³ that it has lifted above the surface, and has yet to spill.
+    source: int  # The slot of the water that filled it.
     # While all of its rim is under, it traps air over a level of its own, which is from the centre of mass.
     is_rim_under: bool
     traps_air: bool
@@ -67,6 +69,7 @@ class LiquidRow(Row):
     # In a tank.
     rim: float  # Over the still surface; 0 for open water.
     waterline_share: float  # The share of the surface that bodies take up.
+    poured: float  # m³ that have been poured in, less what has been scooped out.
     settled_rise: float  # The level at which its floats were last woken.
     waves: Span
     # Its ripples: `rows` along Z of `wide_columns` along X, from `first_cells`.
@@ -237,6 +240,7 @@ class WaterState(Row):
     walls_stale: bool  # They may have changed since those three tables were written.
     walls_checked: Int64  # One more than the step for which they were last checked.
     walls_digest: Int64  # Of all that they were worked out from.
+    hollow_lifted: bool  # One holds so much above the surface that it should be free liquid.
     hollow_rows: LastingTable[HollowRow]
 
     liquid_overlaps: ScratchTable[LiquidOverlap]

@@ -14,6 +14,7 @@ from physics.water.wave_averaging import average_liquid, is_over
 
 LEVEL_TOLERANCE: Final = 5e-4  # Metres that a tank's level may change before its sleeping floats wake.
 MOST_CROWDING: Final = 0.95
+MOST_SCOOPED: Final = 0.98  # Of a tank.
 
 
 @helper
@@ -41,8 +42,12 @@ def _update_tank_level(state: State, index: int) -> None:
     under = 0.0 if liquid.beneath == NONE else state.bodies[state.liquids[liquid.beneath].body].rise
     # A higher level covers more of what floats. Newton's step allows for that.
     liquid.waterline_share = min(max(waterline / area, 0.0), MOST_CROWDING)
-    rise = tank.rise + (under + displaced / area - tank.rise) / (1 - liquid.waterline_share)
-    tank.rise = min(max(rise, 0.0), liquid.rim)
+    liquid.poured = min(
+        max(liquid.poured, -MOST_SCOOPED * area * liquid.size.y), area * liquid.rim
+    )  # The rest runs over.
+    least = min(under + liquid.poured / area, 0.0)
+    rise = tank.rise + (under + (displaced + liquid.poured) / area - tank.rise) / (1 - liquid.waterline_share)
+    tank.rise = min(max(rise, least), liquid.rim)
 
 
 @helper

@@ -23,6 +23,7 @@ def write_liquids(store: Store, waters: Mapping[int, Water]) -> None:
     """Write the tables of liquids anew, from the enabled waters by slot."""
     before = {int(row["body"]): _lasting(store, row) for row in store["liquids"]}
     walled = {int(row["body"]): (row.copy(), waves_of(store, row).copy()) for row in store["liquids"] if row["basins"]}
+    poured = dict(zip(store["liquids"]["body"].tolist(), store["liquids"]["poured"].tolist(), strict=True))
     slots = sorted(waters, key=lambda slot: (waters[slot].position[1], -waters[slot].density, slot))
     specs = [waters[slot] for slot in slots]
     for table in ("liquids", "waves", "cells", "axis_samples", "butterflies"):
@@ -32,6 +33,7 @@ def write_liquids(store: Store, waters: Mapping[int, Water]) -> None:
         row["body"] = slot
         for key in keys_of(Water).keys() & set(rows.dtype.names) - {"waves"}:
             row[key] = getattr(spec, key)
+        row["poured"] = poured.get(slot, spec.poured)
         phases, cells, peak = before.get(slot, ((), None, 0.0))
         _write_waves(store, row, spec, phases)
         _write_grid(store, row, spec)

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Final
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from msgspec.structs import replace
 
 from physics.core.blueprints import AnyBlueprint, Blueprint, BodyColumns
 from physics.core.bodies import Slots
@@ -29,10 +30,16 @@ DRAWN_DRY: Final = 0.5  # A hollow that is flooded to less than this share is dr
 _hollow_corners: Final[WeakKeyDictionary[Blueprint, list[Floats]]] = WeakKeyDictionary()
 
 
+def _poured(tables: Tables, entry: Entry) -> float:
+    assert isinstance(entry.spec, Water)
+    index = rows.liquid_index(tables.store, entry.slot)
+    return entry.spec.poured if index is None else float(tables.store["liquids"]["poured"][index])
+
+
 class WaterSystem(RegionSystem[Water]):
     """Serves bodies of water, and keeps the table of every solid's hollows, into which water may run."""
 
-    readouts: ClassVar = {Water: POSE_READOUTS}
+    readouts: ClassVar = {Water: {**POSE_READOUTS, "poured": _poured}}
     actions: ClassVar = {Water: {"stir": stir}}
 
     def blueprint(self, tables: Tables, spec: Water, known: Geometries | None) -> AnyBlueprint:
@@ -41,6 +48,18 @@ class WaterSystem(RegionSystem[Water]):
     def write(self, tables: Tables) -> None:
         waters = tables.registry.specs_of(Water)
         rows.write_liquids(tables.store, {slot: spec for slot, spec in waters.items() if spec.enabled})
+
+    def change(self, tables: Tables, entry: Entry, spec: Water, key: str) -> None:
+        if key == "enabled":  # It has no row meanwhile.
+            spec = replace(spec, poured=_poured(tables, entry))
+        super().change(tables, entry, spec, key)
+        if key == "poured" and (index := rows.liquid_index(tables.store, entry.slot)) is not None:
+            tables.store["liquids"]["poured"][index] = spec.poured
+
+    def current_spec(self, tables: Tables, entry: Entry) -> Node:
+        assert isinstance(entry.spec, Water)
+        poured = _poured(tables, entry)
+        return entry.spec if poured == entry.spec.poured else replace(entry.spec, poured=poured)
 
     def on_written(self, tables: Tables, slots: Slots, specs: Sequence[Node], columns: BodyColumns | None) -> None:
         if columns:

@@ -7,6 +7,7 @@ from physics.model.bodies import Dummy, Path, Rigid
 from physics.model.fields import ForceField, GateField, ThrusterField, WindField
 from physics.model.fracture import Fracture
 from physics.model.joints import GearJoint
+from physics.model.liquid import Liquid, TapField
 from physics.model.nodes import Node, RigidJoint
 from physics.model.ragdolls import Ragdoll
 from physics.model.soft import Cloth, PinJoint, Rope
@@ -16,6 +17,7 @@ from render.drawers.fields import FieldDrawer
 from render.drawers.fracture import FractureDrawer
 from render.drawers.gears.drawer import GearDrawer
 from render.drawers.joints.drawer import JointDrawer
+from render.drawers.liquid.drawer import LiquidDrawer, TapDrawer
 from render.drawers.paths import PathDrawer
 from render.drawers.ragdolls import RagdollDrawer
 from render.drawers.soft.drawer import SoftDrawer
@@ -39,6 +41,8 @@ DRAWERS: Final[Mapping[type[Node], DrawerClass]] = {
     Ragdoll: RagdollDrawer,
     Path: PathDrawer,
     Water: WaterDrawer,
+    Liquid: LiquidDrawer,
+    TapField: TapDrawer,
     GateField: FieldDrawer,
     WindField: FieldDrawer,
     ForceField: FieldDrawer,

@@ -20,10 +20,10 @@ MODES = {
 }
 # A type is listed as often as it is to be drawn.
 PASSIVE_TYPES = [*["rigid"] * 5, "fracture", "fracture", "dummy", "rope", "rope", "cloth", "cloth", "ragdoll"]
-BODY_TYPES = [*PASSIVE_TYPES, "water", "path"]
+BODY_TYPES = [*PASSIVE_TYPES, "water", "path", "liquid"]
 JOINT_TYPES = ["fixed", "hinge", "prismatic", "cylindrical", "ball", "distance", "wheel", "path", "pin", "pin", "pin"]
 JOINT_TYPES += ["pulley", "gear", "gear"]
-FIELD_TYPES = ["gate", "wind", "force", "thruster"]
+FIELD_TYPES = ["gate", "wind", "force", "thruster", "tap"]
 BONES = ["pelvis", "chest", "head", "left hand", "right forearm", "left shin", "right foot"]
 # Larger values only make a case slow.
 HIGHEST = {"resolution": 16, "piece_count": 30, "generations": 2, "segments": 200}
@@ -209,6 +209,13 @@ class CaseMaker:
         }
         return {"size": [dice.between(1, 6), dice.between(0.3, 3), dice.between(1, 6)]} | dice.some(0.3, **liquid)
 
+    def liquid(self):
+        dice = self.dice
+        size = [dice.between(0.5, 1.2) for _ in range(3)]
+        return {"size": size, "spacing": dice.between(0.1, 0.2)} | dice.some(
+            0.3, density=dice.scale(700, 13000), viscosity=dice.scale(1e-3, 1000), velocity=dice.vector(5)
+        )
+
     def path(self):
         dice = self.dice
         return {"points": [dice.vector(2) for _ in range(dice.randint(2, 5))]} | dice.some(
@@ -221,7 +228,10 @@ class CaseMaker:
         if kind == "thruster" and carrier:
             thrust = {"position": dice.vector(0.3), "direction": dice.vector(1), "force": dice.between(-100, 300)}
             return self.node(kind, {"on": carrier} | thrust)
-        kind = "gate" if kind == "thruster" else kind
+        if kind == "tap" and (liquid := self.name_of("liquid")):
+            jet = {"position": dice.point(), "direction": dice.vector(1), "radius": dice.between(0.1, 0.3)}
+            return self.node(kind, {"liquid": liquid} | jet | dice.some(0.3, on=carrier))
+        kind = "gate" if kind in ("thruster", "tap") else kind
         keys = {
             "gate": {},
             "wind": {"velocity": dice.vector(15), "turbulence": dice.between(0, 1)},

@@ -6,6 +6,7 @@ from typing import Final
 from app.window.types import fields, joints, paths, presets, ragdolls, soft, solids, water
 from app.window.types.editor_type import EditorType, JointRecipe, PaletteEntry
 from app.window.types.icons import Icon, Picture, arc
+from app.window.types.liquid import LIQUID, TAP
 from physics.model.bodies import Dummy, Named, Path, Rigid
 from physics.model.fields import ForceField, GateField, ThrusterField, WindField
 from physics.model.fracture import Fracture
@@ -22,6 +23,7 @@ from physics.model.joints import (
     WheelJoint,
 )
 from physics.model.keys import Effect, Spec, keys_with
+from physics.model.liquid import Liquid, TapField
 from physics.model.nodes import Joint, Node
 from physics.model.ragdolls import Ragdoll
 from physics.model.soft import Cloth, PinJoint, Rope
@@ -35,6 +37,8 @@ EDITOR_TYPES: Final[Mapping[type[Node], EditorType]] = {
     Cloth: soft.CLOTH,
     Dummy: solids.DUMMY,
     Water: water.WATER,
+    Liquid: LIQUID,
+    TapField: TAP,
     GateField: fields.GATE,
     Path: paths.PATH,
     Rope: soft.ROPE,

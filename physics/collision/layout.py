@@ -1,0 +1,17 @@
+"""The row of AABB trees, of which any feature may keep a table."""
+
+from physics.jit.rows import Row
+from physics.jit.values import Vec3
+
+
+class TreeNode(Row):
+    """A node of an AABB tree (BVH).
+
+    Nodes lie depth first: a subtree with n leaves fills the 2n − 1 rows from its root.
+    """
+
+    low: Vec3
+    high: Vec3
+    leaves: int  # How many are under it; 1 for a leaf.
+    item: int  # A leaf's collider or triangle.
+    parent: int

@@ -1,0 +1,106 @@
+"""Seepage: the pressure in a gap that is too narrow for nodes, as under a block on the bottom of a tank.
+
+The grid leaves such a face dry, which would hold foam down. So along each axis on which a body lies against another,
+it trades what still liquid would give it on the grid for what Archimedes says. Its volume is taken along another axis.
+"""
+
+from physics.algebra import zero
+from physics.jit.kernels import helper
+from physics.jit.rows import clear
+from physics.jit.values import dot, length
+from physics.liquid.grid import place_of
+from physics.liquid.layout import LINKS, CoupledBody, Seam
+from physics.liquid.nodes import is_open
+from physics.liquid.twists import along, part, plus, push_at, row_of
+from physics.state import NONE, State
+
+
+@helper
+def _find_seams(state: State) -> bool:
+    """Note for each free body where another cuts the links of its nodes. Return whether any has such a seam."""
+    found, gravity = False, state.settings.gravity
+    for index in range(state.levers.count):
+        lever = state.levers[index]
+        site = state.equations[lever.equation].site
+        node, seam, sides = state.grid_nodes[site], state.seams[lever.coupled], 0
+        if seam.region != NONE and seam.region != node.region:
+            continue
+        for link in range(LINKS):
+            if not is_open(node, link) and node.owners[link] != lever.coupled:
+                sides, seam.partners[link // 2] = sides | 1 << link, node.owners[link]
+        if sides != 0:
+            grid = state.liquid_grids[state.sites[site].grid]
+            arm = place_of(state, state.sites[site]) - state.wet_bodies[lever.coupled].center
+            seam.head += node.pressure * grid.density * grid.cell / state.liquid_substep - node.density * dot(
+                gravity, arm
+            )
+            seam.density, seam.nodes, seam.sides = seam.density + node.density, seam.nodes + 1, seam.sides | sides
+            seam.region, found = node.region, True
+    return found
+
+
+@helper
+def _sum_still_liquid(state: State) -> None:
+    for index in range(state.levers.count):
+        lever, gravity = state.levers[index], state.settings.gravity
+        equation, seam = state.equations[lever.equation], state.seams[lever.coupled]
+        if state.grid_nodes[equation.site].region != seam.region:
+            continue
+        site, density = state.sites[equation.site], seam.density / seam.nodes
+        cell, arm = (
+            state.liquid_grids[site.grid].cell,
+            place_of(state, site) - state.wet_bodies[lever.coupled].center,
+        )
+        pressure = max(seam.head / seam.nodes + density * dot(gravity, arm), 0.0)
+        # The highest nodes stand for all up to the surface.
+        depth = pressure / (density * length(gravity) * cell)
+        share = depth + 0.5 if 0 < depth < 1 else min(depth, 1.0)
+        for axis in range(3):
+            area, reach = part(lever.twist.linear, axis) * cell * cell / equation.scale, part(arm, axis)
+            seam.still[axis] = plus(seam.still[axis], push_at(arm, along(axis, area)), pressure)
+            seam.volume[axis] -= area * reach * share
+            seam.moment[axis] -= (arm - along(axis, reach / 2)) * (area * reach * share)
+
+
+@helper
+def _displaced(coupled: CoupledBody, seam: Seam) -> tuple[float, int]:
+    """Return the most that a body is found to displace, and along which axis. One with a seam finds too little."""
+    volume, best = 0.0, NONE
+    for axis in range(3):
+        own = seam.volume[axis] - coupled.carried.cells[7 * axis] * seam.nodes / seam.density
+        if own > volume:
+            volume, best = own, axis
+    return volume, best
+
+
+@helper
+def _make_up(state: State, index: int) -> None:
+    coupled, seam, gravity = state.wet_bodies[index], state.seams[index], state.settings.gravity
+    (volume, best), debt = _displaced(coupled, seam), state.debts[coupled.body]
+    for axis in range(3 if best != NONE else 0):
+        pull = part(gravity, axis)
+        exact = push_at(seam.moment[best] / seam.volume[best], along(axis, -pull * volume * seam.density / seam.nodes))
+        lack = plus(plus(exact, seam.still[axis], -1.0), row_of(coupled.carried, axis), -pull)
+        # Liquid in a gap can only push the two apart.
+        if seam.sides >> 2 * axis + (part(lack.linear, axis) < 0) & 1 == 0:
+            continue
+        debt.owed = plus(debt.owed, lack, state.liquid_substep)
+        partner, theirs = state.wet_bodies[seam.partners[axis]], state.seams[seam.partners[axis]]
+        if partner.is_free and (theirs.region == NONE or _displaced(partner, theirs)[1] == NONE):
+            moved = push_at(coupled.center - partner.center, lack.linear)
+            reaction = plus(moved, plus(lack, push_at(zero(), lack.linear), -1.0), 1.0)
+            state.debts[partner.body].owed = plus(state.debts[partner.body].owed, reaction, -state.liquid_substep)
+
+
+@helper
+def seep(state: State) -> None:
+    """Make up to each free body, in its next substep, for the faces of it that the grid leaves dry."""
+    state.seams.count = state.wet_bodies.count
+    for index in range(state.seams.count):
+        clear(state.seams[index])
+        state.seams[index].region = NONE
+    if length(state.settings.gravity) > 0 and _find_seams(state):
+        _sum_still_liquid(state)
+        for index in range(state.seams.count):
+            if state.seams[index].region != NONE:
+                _make_up(state, index)

@@ -1,0 +1,1 @@
+"""Draws liquid that pours, and its taps."""
