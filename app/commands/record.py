@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
+from app.commands.added_nodes import numbered_node
 from app.commands.flags import (
     DEFAULT_SECONDS,
     declare_changes,
@@ -123,5 +124,11 @@ def _check_followed(scene: Scene) -> None:
     nodes = [*scene.nodes, *(event.add for event in scene.events if event.add)]
     bodies = {node.name: node for node in nodes if not isinstance(node, Joint)}
     renamed = [event.to for event in scene.events if (event.set or "").endswith(".name")]
-    if not (name in bodies or name in renamed or figure_of_bone(name, bodies) or whole_of_piece(name, bodies)):
+    if not (
+        name in bodies
+        or numbered_node(scene, name)
+        or name in renamed
+        or figure_of_bone(name, bodies)
+        or whole_of_piece(name, bodies)
+    ):
         raise unknown_name(name, bodies, "camera.follow")

@@ -7,6 +7,9 @@ import warnings
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from app.commands.added_nodes import with_added_set
 from app.commands.terminal import is_terminal, progress, report
 from app.dropping import read_dropped, with_dropped
 from app.mesh_guesses import guess_about
@@ -17,6 +20,7 @@ from physics.geometry.solids import geometry_of
 from physics.model.bodies import RESERVED_NAMES, Dummy, Solid
 from physics.model.checking import checked
 from physics.model.events import Event
+from physics.model.names import target_of
 from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
 from physics.model.shapes import Mesh, Polyhedron
@@ -69,8 +73,15 @@ def edits_for(setting: str, names: Collection[str]) -> list[Event]:
 def with_setting(scene: Scene, setting: str, flag: str = "--set") -> Scene:
     """Apply KEY=VALUE to a scene, in the first of its meanings that is valid. Errors name `flag`."""
     errors = []
-    for edit in edits_for(setting, [node.name for node in scene.nodes]):
+    nodes = {node.name: node for node in scene.nodes}
+    for edit in edits_for(setting, [node.name for node in scene.all_nodes]):
         try:
+            if target_of(edit, nodes) is None:
+                changed = [with_added_set(event, [edit]) for event in scene.events]
+                if any(changed):
+                    return replace(
+                        scene, events=tuple(new or old for new, old in zip(changed, scene.events, strict=True))
+                    )
             return edited(scene, edit)
         except SceneError as error:
             errors.append(error)

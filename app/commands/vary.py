@@ -29,7 +29,7 @@ def varied_keys(texts: Sequence[str], scene: Scene, most: int) -> list[Varied]:
     found: list[Varied] = []
     count = 1
     for text in texts:
-        key, listed = split_setting(text, [node.name for node in scene.nodes])
+        key, listed = split_setting(text, [node.name for node in scene.all_nodes])
         if not key or listed is None:
             raise SceneError(f'--vary: "{text}" must be KEY=A,B,C, such as ball.drag=0,1,2 or ball.drag=0:2:0.5')
         if any(other.key == key for other in found):

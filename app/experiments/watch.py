@@ -1,11 +1,13 @@
 """Steps a simulation by the clock, and reads values from it by column."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from app.commands.added_nodes import numbered_node
 from physics.errors import SceneError
 from physics.model.checking import plain_data
 from physics.model.events import Event
@@ -36,7 +38,7 @@ class Watch:
         except SceneError:
             if not any(event.add for event in scene.events):
                 raise
-            self.columns = self._columns_in(_with_all_added(scene))
+            self.columns = self._columns_in(_with_all_added(scene, self._keys))
 
     def _columns_in(self, simulation: "Simulation") -> list[str]:
         try:
@@ -55,15 +57,21 @@ class Watch:
         return [found.get(column) for column in self.columns]
 
 
-def _with_all_added(scene: Scene) -> "Simulation":
-    """Return a simulation that already holds all that the scene's events would add."""
+def _with_all_added(scene: Scene, keys: Sequence[str]) -> "Simulation":
+    """Return a simulation that already holds what the scene's events would add, with the numbered names of some keys."""
     from physics.simulation import Simulation
 
     simulation = Simulation(replace(scene, events=()))
-    for event in scene.events:
-        if event.add and event.add.name not in simulation.nodes:
-            simulation.apply(Event(add=event.add))
+    # A gate's key path ends in a body's name.
+    names = (".".join(run) for key in keys for run in _runs_of(key.split(".")))
+    for node in (*(event.add for event in scene.events), *(numbered_node(scene, name) for name in names)):
+        if node and node.name not in simulation.nodes:
+            simulation.apply(Event(add=node))
     return simulation
+
+
+def _runs_of(parts: Sequence[str]) -> Iterator[Sequence[str]]:
+    return (parts[start:end] for start, end in itertools.combinations(range(len(parts) + 1), 2))
 
 
 def columns_of(key: str, value: Any) -> Mapping[str, object]:

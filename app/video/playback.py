@@ -13,6 +13,7 @@ from app.video.cameras import CameraRig, wants_framing, with_view
 from app.video.format import PLAIN, Style
 from app.video.interpolation import frames_at
 from app.video.live_text import LiveTexts, Readings, RecentChanges, readings_between
+from app.video.revisions import Revision, apply_edits
 from app.video.sound_events import Sound, SoundDetector
 from app.video.take import Take
 from physics.errors import SceneError
@@ -39,7 +40,7 @@ class Run:
         """Apply the edits whose time has come, and skip any that cannot be."""
         while self.edits and (self.edits[0].time or 0) < self.sim.time + self.sim.settings.timestep / 2:
             try:
-                self.sim.apply(self.edits.popleft())
+                apply_edits(self.sim, [self.edits.popleft()])
             except SceneError as error:  # Under another value, what it acts on may not be there.
                 log.warning("An edit at %.2f s was skipped. %s", self.sim.time, error)
 
@@ -75,7 +76,7 @@ class Playback:
         self._readings: Sequence[Readings] = ()
         self._sound_detector = SoundDetector(sim) if style.sound else None
         self._heard: list[Sound] = []
-        self._changes = RecentChanges(sim, [*sim.to_scene().events, *run.edits]) if style.show_changes else None
+        self._changes = RecentChanges(sim, _events_to_come(run)) if style.show_changes else None
 
     def seek(self, time: float) -> None:
         """Step until some time lies within the last step. It does not go back."""
@@ -135,6 +136,11 @@ class Playback:
         """Return the sounds since the last call, and forget them."""
         heard, self._heard = self._heard, []
         return heard
+
+
+def _events_to_come(run: Run) -> list[Event]:
+    revised = (event for edit in run.edits if isinstance(edit, Revision) for event in edit.events)
+    return [*run.sim.to_scene().events, *run.edits, *revised]
 
 
 def _between(a: Camera, b: Camera, share: float) -> Camera:

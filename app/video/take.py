@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from app.commands.added_nodes import adds_many, with_added_set
 from app.commands.scene_setup import edits_for
 from app.commands.vary import with_values
+from app.video.revisions import Revision, as_events
 from physics.model.events import Event
 from physics.model.names import renamed_in, target_of
 from physics.model.scene import Scene, free_name
@@ -41,7 +43,8 @@ class Take:
         if not values:
             return self
         scene, names = self.scene, {node.name: node for node in self.scene.nodes}
-        coming = {name: event.add for event in (*scene.events, *self.edits) if (name := _name_given(event))}
+        revised = (event for edit in self.edits if isinstance(edit, Revision) for event in edit.events)
+        coming = {name: event.add for event in (*scene.events, *self.edits, *revised) if (name := _name_given(event))}
         later = [
             key for key in values if target_of(Event(set=key), names) is None and target_of(Event(set=key), coming)
         ]
@@ -51,8 +54,7 @@ class Take:
 
     def as_scene(self) -> Scene:
         """Return a scene whose video is the take's."""
-        # Within a step, edits came before the scene's own events.
-        events = [*_with_own_names(self.edits, self.scene), *self.scene.events]
+        events = as_events(self.scene, _with_own_names(self.edits, self.scene), self.end)
         if self.camera:
             events = [event for event in events if not (event.set or "").startswith("camera.")]
         camera = self.camera or self.scene.camera
@@ -67,11 +69,20 @@ def events_under(events: Iterable[Event], values: Mapping[str, str], until: floa
     Up to `until`, those that set the same keys are dropped, as they would make a panel's title untrue.
     """
     for event in events:
+        if isinstance(event, Revision):
+            yield replace(event, events=tuple(events_under(event.events, values, 0.0)))
+            continue
+        if adds_many(event):
+            for key, value in values.items():
+                event = with_added_set(event, edits_for(f"{key}={value}", [_name_given(event) or ""])) or event
+            yield event
+            continue
         if event.set not in values or event.time is None or event.time > until:
             yield event
         if name := _name_given(event):
             for key in (key for key in values if target_of(Event(set=key), {name: event.add}) == name):
-                yield replace(edits_for(f"{key}={values[key]}", [name])[0], time=event.time, when=event.when)
+                cue = {"time": event.time, "when": event.when, "key": event.key, "delay": event.delay}
+                yield replace(edits_for(f"{key}={values[key]}", [name])[0], **cue)
 
 
 def _with_own_names(edits: Iterable[Event], scene: Scene) -> list[Event]:
@@ -86,10 +97,16 @@ def _with_own_names(edits: Iterable[Event], scene: Scene) -> list[Event]:
             for later in range(index + 1, len(events)):
                 if _name_given(events[later]) == name:
                     break
-                events[later] = renamed_in(events[later], name, new, {name: event.add})
+                events[later] = _renamed_in(events[later], name, new, {name: event.add})
         if name and event.set:
             freed.add(event.set.removesuffix(".name"))
     return events
+
+
+def _renamed_in(edit: Event, old: str, new: str, nodes: Mapping[str, object]) -> Event:
+    if isinstance(edit, Revision):
+        return replace(edit, events=tuple(renamed_in(event, old, new, nodes) for event in edit.events))
+    return renamed_in(edit, old, new, nodes)
 
 
 def _name_given(event: Event) -> str | None:

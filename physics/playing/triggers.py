@@ -65,7 +65,10 @@ def lift(sim: "Simulation", key: str) -> None:
 
 
 def revise(sim: "Simulation", events: Collection[Event]) -> None:
-    """Give a running scene other events. Those whose time or gate is past do not act, nor do those that are gone."""
+    """Give a running scene other events. Those whose time or gate is past do not act, nor do those that are gone.
+
+    A delay or a repeat from a time in the past goes on as if it had been there all along.
+    """
     past = sim.time - sim.settings.timestep / 2
 
     def is_coming(event: Event) -> bool:
@@ -74,7 +77,21 @@ def revise(sim: "Simulation", events: Collection[Event]) -> None:
         return event.when is None or event in sim.schedule.gated or not sim.was_entered(event.when)
 
     pending = [each for each in sim.schedule.pending if each.is_expiry or each.event in events]
+    begun = (
+        event for event in events if (event.every or event.delay) and event.time is not None and not is_coming(event)
+    )
+    waiting = [each.event for each in pending]
+    pending += filter(None, (rest_of(event, past) for event in begun if event not in waiting))
     sim.schedule = replace(sim.schedule.with_events(list(filter(is_coming, events))), pending=tuple(pending))
+
+
+def rest_of(event: Event, time: float) -> Pending | None:
+    """Return the first act of a timed event that is not before some time, if it has one."""
+    start = (event.time or 0.0) + (event.delay or 0.0)
+    if start >= time:
+        return Pending(event, start)
+    done = math.ceil((time - start) / event.every) if event.every else math.inf
+    return Pending(event, start, int(done)) if done < (event.count or math.inf) else None
 
 
 def put_off(sim: "Simulation", waiting: Pending) -> None:

@@ -132,10 +132,10 @@ class User:
         self.xdotool("mousedown" if down else "mouseup", button)
         self.wait(lambda state: state["down"][{1: 0, 2: 2, 3: 1}[button]] == down)
 
-    def click(self, target):
+    def click(self, target, button=1):
         self.point_at(target)
-        self.press()
-        self.press(False)
+        self.press(True, button)
+        self.press(False, button)
         self.let_frames_pass(1)
 
     def drag(self, start, end, button=1):

@@ -7,6 +7,7 @@ from app.window.common.geometry import WORLD, Isometry
 from physics.errors import SceneError
 from physics.geometry.rotations import matrix_of
 from physics.model.bodies import Dummy
+from physics.model.joints import GearJoint
 from physics.model.key_paths import value_at
 from physics.model.keys import Key, Spec, TieRole, keys_of
 from physics.model.nodes import Joint, Node, figure_of_bone
@@ -32,8 +33,13 @@ def spec_of(sim: Simulation, name: str) -> Any:
 
 def bodies_of(sim: Simulation, node: Node) -> list[str]:
     """Return the bodies that a joint holds, with a bone's figure in its place. Any other node holds none."""
-    ends = (node.a, node.b) if isinstance(node, Joint) else ()
+    ends = (node.a, node.b) if is_tied(node) else ()
     return list(dict.fromkeys(owner_of(sim, end) for end in ends if end is not None))
+
+
+def is_tied(node: object) -> TypeGuard[Joint]:
+    """Return whether a node is a joint that holds bodies at points of the world. A gear holds only other joints."""
+    return isinstance(node, Joint) and not isinstance(node, GearJoint)
 
 
 def is_ground(node: object) -> bool:
@@ -73,4 +79,4 @@ def placement_keys(kind: type[Spec]) -> tuple[str, ...]:
 
 def has_two_anchors(kind: type[Spec]) -> bool:
     """Return whether a type of joint has an anchor of its own on each body, as a rod does."""
-    return len(keys_tying(kind, "point")) == 2
+    return "anchor_b" in keys_of(kind)

@@ -290,7 +290,7 @@ def remove_clip(editor: Editor, clip: clips.EventClip) -> None:
     """Remove a clip of events, and start the scene again."""
     editor.end_drag()
     with editor.stepping():
-        editor.session.playhead.start_from(clips.without(editor.session.opening, clip), "Remove an event")
+        editor.session.playhead.start_from(clips.without(editor.session.opening, clip.indices), "Remove an event")
 
 
 def remove_selected(editor: Editor) -> None:

@@ -1,11 +1,13 @@
 """A scene's timed events, gathered into the clips that the timeline shows, moves and deletes."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Final
 
 from msgspec.structs import replace
 
 from app.window.common.values import as_json
+from app.window.document.initial_scene import naming_events
 from physics.model.events import Event
 from physics.model.names import possible_events
 from physics.model.scene import Scene
@@ -21,17 +23,21 @@ class EventClip:
     indices: tuple[int, ...]  # In the scene's events.
     start: float
     end: float
-    title: str
+    shown: Event  # The one that it is named after.
+
+    @property
+    def title(self) -> str:
+        return _title_of(self.shown)
 
 
 def clips_of(events: tuple[Event, ...]) -> list[EventClip]:
     """Gather a scene's timed events into clips. Like events that follow each other closely make one."""
-    timed = sorted((event.time, index) for index, event in enumerate(events) if event.time is not None)
+    timed = sorted((e.time, index) for index, e in enumerate(events) if e.time is not None)
     runs: list[list[tuple[float, int]]] = []
     going: dict[tuple[str, str], list[tuple[float, int]]] = {}
     for time, index in timed:
         event = events[index]
-        subject = ("grab", event.release) if event.release else (event.action, str(getattr(event, event.action)))
+        subject = ("grab", event.release) if event.release else (event.action, _subject_of(event))
         run = going.get(subject)
         # A hand may hold still for any length of time.
         if run is None or (subject[0] != "grab" and time - run[-1][0] > GAP):
@@ -44,11 +50,20 @@ def clips_of(events: tuple[Event, ...]) -> list[EventClip]:
         EventClip(
             tuple(index for _, index in run),
             run[0][0],
-            run[-1][0] + (events[run[-1][1]].over or 0.0),
-            _title_of(events[run[-1][1] if events[run[0][1]].set else run[0][1]]),
+            run[-1][0] + _length_of(events[run[-1][1]]),
+            events[run[-1][1] if events[run[0][1]].set else run[0][1]],
         )
         for run in runs
     ]
+
+
+def _subject_of(event: Event) -> str:
+    return event.set or event.grab or str(getattr(event, event.action))
+
+
+def _length_of(event: Event) -> float:
+    """Return how long after its time an event is done. One that repeats for ever counts only once."""
+    return (event.delay or 0.0) + (event.every or 0.0) * ((event.count or 1) - 1) + (event.over or 0.0)
 
 
 def _title_of(event: Event) -> str:
@@ -69,10 +84,12 @@ def with_moved(scene: Scene, clip: EventClip, start: float) -> Scene:
     return replace(scene, events=tuple(events))
 
 
-def without(scene: Scene, clip: EventClip) -> Scene:
-    """Return the scene without a clip, and without the events about what only that clip adds."""
-    gone = set(clip.indices)
+def without(scene: Scene, indices: Collection[int]) -> Scene:
+    """Return the scene without some events, and without those about what only they add."""
+    gone = set(indices)
     events = tuple(event for index, event in enumerate(scene.events) if index not in gone)
-    while len(possible := possible_events(events, scene.nodes)) < len(events):
+    while naming_events(tuple(scene.events[index] for index in gone)) and len(
+        possible := possible_events(events, scene.nodes)
+    ) < len(events):
         events = possible
     return replace(scene, events=events)

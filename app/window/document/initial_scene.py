@@ -10,22 +10,34 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from app.commands.added_nodes import adds_many
+from app.window.document.event_words import names_of
 from physics.editing import edited, with_key, with_nodes, with_path
 from physics.errors import SceneError
 from physics.model.bodies import RESERVED_NAMES
 from physics.model.checking import checked
 from physics.model.events import Event
-from physics.model.names import named, possible_events, renamed_in, with_end_renamed
-from physics.model.nodes import Joint, Node, figure_of_bone
+from physics.model.names import named, possible_events, renamed_in, with_end_renamed, without_loose_ends
+from physics.model.nodes import Node, ends_of, figure_of_bone
 from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.simulation import Simulation
 
+_last_sifted: tuple[tuple[Event, ...], tuple[Event, ...]] = (), ()
+
+
+def naming_events(events: tuple[Event, ...]) -> tuple[Event, ...]:
+    """Return the events that add or rename. The last answer is kept, as a take has many and is asked in each frame."""
+    global _last_sifted
+    if (sifted := _last_sifted)[0] is not events:
+        sifted = _last_sifted = events, tuple(e for e in events if e.add is not None or (e.set and _renames(e)))
+    return sifted[1]
+
 
 def names_in(scene: Scene) -> set[str]:
     """Return every name that a scene uses at any time."""
-    added = {event.add.name for event in scene.events if event.add is not None}
-    return {node.name for node in scene.nodes} | added | {event.to for event in scene.events if _renames(event)}
+    given = {event.add.name if event.add else event.to for event in naming_events(scene.events)}
+    return {node.name for node in scene.nodes} | given
 
 
 class InitialScene:
@@ -34,9 +46,20 @@ class InitialScene:
     def __init__(self, scene: Scene, sim: Simulation) -> None:
         self._scene, self._sim = scene, sim
         self._nodes = {node.name: node for node in scene.nodes}
-        self._history = [
-            event for event in scene.events if (event.add is not None or _renames(event)) and self._has_acted(event)
-        ]
+        # What a key or a repeat adds is one of many, so it is forgotten as a shot is.
+        self._history = [e for e in naming_events(scene.events) if not adds_many(e) and self._has_acted(e)]
+
+    def events_now(self) -> tuple[Event, ...]:
+        """Return the scene's events, with the names that its renames have given so far."""
+        events = self._scene.events
+        for renaming in filter(_renames, self._history):
+            known = {**self._nodes, **self._sim.nodes}
+            events = tuple(renamed_in(event, _old_name(renaming), renaming.to, known) for event in events)
+        return events
+
+    def has_all_of(self, event: Event) -> bool:
+        """Return whether Reset keeps every node that an event names."""
+        return all(map(self.has, names_of(event, self._sim.nodes)))
 
     def node(self, name: str) -> Node:
         """Return the spec that a node starts out with. One that Reset forgets is given as it is now."""
@@ -71,7 +94,7 @@ class InitialScene:
             return self._renamed(old, str(new))
         changed: dict[str, Node] = {}
         for name, value in values.items():
-            if keys in (("a",), ("b",)) and isinstance(value, str):
+            if keys in (("a",), ("b",), ("on",)) and isinstance(value, str):
                 value = self.first_name(value)
             owner = figure_of_bone(name, self._sim.nodes) or name
             node = changed.get(owner) or self.node(owner)
@@ -91,34 +114,31 @@ class InitialScene:
             known[added.name] = added
         return with_nodes(self._scene, known.values())
 
-    def with_joint(self, node: Joint) -> Scene:
-        """Return the scene with one more joint. One on a body that an event adds comes by an event of its own."""
-        ends = [figure_of_bone(end, self._sim.nodes) or end for end in (node.a, node.b) if end is not None]
-        cues = {(event.when, event.time) for end in ends if end in self._sim.nodes and (event := self._origin(end)[1])}
-        joint = replace(node, a=self.first_name(node.a), b=node.b and self.first_name(node.b))
+    def with_held(self, node: Node) -> Scene:
+        """Return the scene with one more joint or thruster. One on what an event adds comes by an event of its own."""
+        ends = [figure_of_bone(end, self._sim.nodes) or end for end in ends_of(node).values()]
+        adding = [event for end in ends if end in self._sim.nodes and (event := self._origin(end)[1])]
+        cues = {(event.when, event.time, event.delay) for event in adding}
+        joint = replace(node, **{key: self.first_name(end) for key, end in ends_of(node).items()})
         if not cues:
             return edited(self._scene, Event(add=joint))
-        if len(cues) > 1 and any(when is not None for when, _ in cues):
+        if len(cues) > 1 and any(when is not None for when, *_ in cues):
             raise SceneError(f"{node.name}: events add its two bodies, and there is no telling which comes last")
-        when, time = max(cues, key=lambda cue: cue[1] or 0.0)
-        return replace(self._scene, events=(*self._scene.events, Event(when=when, time=time, add=joint)))
+        when, time, delay = max(cues, key=lambda cue: (cue[1] or 0.0) + (cue[2] or 0.0))
+        return replace(self._scene, events=(*self._scene.events, Event(when=when, time=time, delay=delay, add=joint)))
 
     def without(self, names: Iterable[str]) -> Scene:
         """Return the scene without some nodes, their joints, and the events about them or about what only those add."""
         gone = set(map(self.first_name, names))
-        nodes = [node for node in self._scene.nodes if gone.isdisjoint((node.name, *self._ends_of(node)))]
+        nodes = without_loose_ends({name: node for name, node in self._nodes.items() if name not in gone}).values()
         events = tuple(event for event in self._scene.events if event.add is None or event.add.name not in gone)
         while len(possible := possible_events(events, nodes)) < len(events):
             events = possible
         return replace(with_nodes(self._scene, nodes), events=events)
 
-    def _ends_of(self, node: Node) -> list[str]:
-        ends = (node.a, node.b) if isinstance(node, Joint) else ()
-        return [figure_of_bone(end, self._nodes) or end for end in ends if end is not None]
-
     def _has_acted(self, event: Event) -> bool:
         if event.time is not None:
-            return event.time < self._sim.time
+            return event.time + (event.delay or 0.0) < self._sim.time
         if event.add is not None:
             return event.add.name not in self._nodes or self._was_entered(event.when)
         return _old_name(event) not in self._sim.nodes or self._was_entered(event.when)

@@ -7,7 +7,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Protocol, cast
 
+from app.video.revisions import Revision, apply_edits
 from app.window.document.clock import StepClock
+from app.window.document.hand import Hand
 from app.window.document.history import History, UndoStep
 from app.window.document.timeline import EditKind, LoggedEdit, Timeline
 from physics.errors import SceneError
@@ -48,7 +50,7 @@ class Playhead:
     These invariants hold between calls:
 
     1. The simulation is exactly what `timeline.course` gives: its scene, played to the present step with the edits of
-       its log, and then with `course.brought` and `course.fresh`. So every edit must go through `act_all`.
+       its log, and then with `course.brought` and `course.fresh`. So every edit must go through `act_all` or `hand`.
     2. Fresh edits belong to the present step, and are not in the log. They enter it, and the old future is dropped,
        only when the timeline is settled: by the next step, or by a `seek` that cannot take them along.
     3. `opening` is the course's scene with every lasting edit made, those later than the present step included.
@@ -62,6 +64,7 @@ class Playhead:
         self.opening = scene
         self.sim = Simulation(scene)
         self.timeline, self.history, self.clock = Timeline(scene, self.sim), History(), StepClock()
+        self.hand = Hand()
         self.playing = True
         self.speed = 1.0
         self._listener: PlayheadListener = _Nobody()
@@ -90,12 +93,35 @@ class Playhead:
 
     def advance(self, elapsed: float) -> None:
         """Let real time pass. The speed decides only how many steps are taken, never how long they are."""
+        self._follow_hand()
         if self.playing and (count := self.clock.steps_due(elapsed, self.sim.settings.timestep / self.speed)):
             self.step(count)
 
     def pause(self) -> None:
         self.playing = False
         self.clock.rest()
+        self.hand.let_go()
+        self._follow_hand()
+
+    def _follow_hand(self) -> None:
+        """Press and lift keys as the hand has. These are edits of the timeline, but no change to save or to undo."""
+        if edits := self.hand.edits(self.sim, self.timeline.course):
+            if self._begin_future():
+                self._jumped()
+                self.tell("Bodies were joined after that moment, so the scene has started again.")
+                return
+            self._apply([(edit, "motion") for edit in edits])
+            self.timeline.settle(self.sim)
+
+    def _begin_future(self) -> bool:
+        """Get ready for the first edit at this step, as invariant 4 says. Return whether the scene started again."""
+        if self.timeline.course.fresh:
+            return False
+        if restarts := self._ties_after(self.sim.steps):
+            self._start_again()
+        else:
+            self._replay_kept_edits()
+        return restarts
 
     def step_once(self) -> None:
         """Pause, and take one step."""
@@ -187,10 +213,7 @@ class Playhead:
             return
         course, opening = self.timeline.course, self.opening
         before = None if self.history.continues(label) else self._moment(label)
-        if restarts := not course.fresh and self._ties_after(self.sim.steps):
-            self._start_again()
-        elif not course.fresh:
-            self._replay_kept_edits()
+        restarts = self._begin_future()
         self._changing, stands = True, False
         try:
             yield
@@ -213,12 +236,16 @@ class Playhead:
         """Apply edits to the simulation, and note those that succeeded as fresh. The opening scene is left alone."""
         if not edits:
             return
-        with self.changing(edits[0][0].action.capitalize()):
-            step, now, done = self.sim.steps, self.sim.time, list[int]()
-            try:
-                self.sim.apply_all((edit for edit, _ in edits), done.append)
-            finally:
-                self.timeline.note([LoggedEdit(step, now, edit, kind) for edit, kind in edits[: sum(done)]])
+        first = edits[0][0]
+        with self.changing("Change the events" if isinstance(first, Revision) else first.action.capitalize()):
+            self._apply(edits)
+
+    def _apply(self, edits: Sequence[tuple[Event, EditKind]]) -> None:
+        step, now, done = self.sim.steps, self.sim.time, list[int]()
+        try:
+            apply_edits(self.sim, (edit for edit, _ in edits), done.append)
+        finally:
+            self.timeline.note([LoggedEdit(step, now, edit, kind) for edit, kind in edits[: sum(done)]])
 
     def twin(self, listener: PlayheadListener) -> tuple["Playhead", Snapshot]:
         """Return a copy to be changed on another thread, and a snapshot.
@@ -227,6 +254,7 @@ class Playhead:
         """
         twin, snapshot = copy.copy(self), self.sim.snapshot()
         twin.timeline, twin.history, twin.clock = self.timeline.copy(), self.history.copy(), StepClock()
+        twin.hand = Hand()
         twin.listen(listener)
         return twin, snapshot
 
@@ -266,6 +294,7 @@ class Playhead:
         self._beginning = self.opening, self.timeline.start.snapshot
 
     def _jumped(self) -> None:
+        self.hand.let_go()
         self.clock.rest()
         self.previous = self.current = self.sim.frame()
         self._listener.on_jump()
@@ -290,11 +319,11 @@ class Playhead:
         """
         done: list[int] = []
         with suppress(SceneError):
-            self.sim.apply_all((cast(Event, edit.event) for edit in edits), done.append)
+            apply_edits(self.sim, (cast(Event, edit.event) for edit in edits), done.append)
         made = list(edits[: sum(done)])
         for edit in edits[sum(done) :]:
             with suppress(SceneError):
-                self.sim.apply(cast(Event, edit.event))
+                apply_edits(self.sim, [cast(Event, edit.event)])
                 made.append(edit)
         return tuple(made)
 

@@ -1,12 +1,16 @@
 """One open scene, and the rules by which an edit reaches both its simulation and the scene that Reset returns to."""
 
 import copy
+import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from app.window.common.nodes import bodies_of, is_soft, keys_tying, spec_of
-from app.window.document.initial_scene import InitialScene, names_in
+from msgspec.structs import replace
+
+from app.video.revisions import Revision
+from app.window.common.nodes import is_soft, is_tied, keys_tying, owner_of, spec_of
+from app.window.document.initial_scene import InitialScene, names_in, naming_events
 from app.window.document.joint_graph import JointGraph
 from app.window.document.move_jointed import move_jointed_bodies
 from app.window.document.playhead import Playhead
@@ -15,12 +19,16 @@ from app.window.document.timeline import EditKind
 from app.window.types.table import editor_type_of, is_dynamic
 from physics.errors import SceneError
 from physics.model.bodies import MOTION_KEYS, RESERVED_NAMES
+from physics.model.checking import checked
 from physics.model.events import Event
+from physics.model.joints import GearJoint
 from physics.model.key_paths import split_path
 from physics.model.keys import Effect, Spec, Vector, effect_of
-from physics.model.nodes import Joint, Node
+from physics.model.names import possible_events
+from physics.model.nodes import Joint, Node, ends_of
 from physics.model.scene import Scene
 from physics.model.soft import PinJoint
+from physics.rehearsal import rehearse
 from physics.simulation import Simulation
 
 
@@ -116,7 +124,7 @@ class Session:
             plain = {}
             for name, value in values.items():
                 node = self.sim.nodes.get(name)
-                if isinstance(node, Joint) and keys[0] in keys_tying(type(node)):
+                if node and (isinstance(node, Joint) or ends_of(node)) and keys[0] in keys_tying(type(node)):
                     self._retie(name, keys, value)
                 elif node and editor_type_of(node).has_bones and Effect.LAYOUT in effect_of(node, keys[0]):
                     self._rebuild(name, keys, value)
@@ -157,19 +165,46 @@ class Session:
                 starts |= Strays(self.sim, self.start, joined, [name]).with_key(name, keys, values[name])
         return starts
 
-    def add(self, nodes: Sequence[Node]) -> None:
-        """Add nodes, the joints last. A joint on a body that Reset forgets, such as a piece, is forgotten with it."""
+    def set_events(self, events: tuple[Event, ...], label: str = "Change the events") -> None:
+        """Give the scene other events, which hold from now on. Check new ones with `checked_event` first."""
+        with self.changing(label):
+            self.playhead.opening = replace(self.opening, events=events)
+            self._revise()
+
+    def checked_event(self, event: Event) -> Event:
+        """Return an event in its checked form. Raise SceneError unless the opening scene could play it."""
+        event, naming = checked(event, Event, "event"), naming_events(self.opening.events)
+        others = tuple(other for other in naming if other.add and not (event.add and event.add.name == other.add.name))
+        try:
+            if event not in possible_events((*naming, event), self.opening.nodes):
+                raise SceneError("An event cannot be about what Reset forgets, such as a shot or a piece.")
+            rehearse(replace(self.opening, events=(*(naming if event.add is None else others), event)))
+        except SceneError as error:
+            raise SceneError(re.sub(r"\Aevents\.\d+: ", "", str(error))) from None
+        return event
+
+    def _revise(self) -> None:
+        """Give the running scene the events of the opening one."""
+        self.act(Revision(events=self.start.events_now()), "kept")
+
+    def add(self, nodes: Sequence[Node], events: Sequence[Event] = ()) -> None:
+        """Add nodes, the joints last, and events. What is on a body that Reset forgets, such as a piece, goes with it."""
         with self.changing(f"Add {describe_names([node.name for node in nodes])}"):
-            if bodies := [node for node in nodes if not isinstance(node, Joint)]:
+            if bodies := [node for node in nodes if not (isinstance(node, Joint) or ends_of(node))]:
                 changed = self.start.with_added(bodies)
                 self.playhead.act_all([(Event(add=body), "kept") for body in bodies])
                 self.playhead.opening = changed
-            for joint in (node for node in nodes if isinstance(node, Joint)):
-                if all(map(self._survives_reset, bodies_of(self.sim, joint))):
-                    self._commit(Event(add=joint), self.start.with_joint(joint), "tie")
-                    self._tie(joint.name)
+            held = (node for node in nodes if isinstance(node, Joint) or ends_of(node))
+            for node in sorted(held, key=lambda node: isinstance(node, GearJoint)):
+                if not all(self._survives_reset(owner_of(self.sim, end)) for end in ends_of(node).values()):
+                    self.act(Event(add=node))
+                elif is_tied(node):
+                    self._commit(Event(add=node), self.start.with_held(node), "tie")
+                    self._tie(node.name)
                 else:
-                    self.act(Event(add=joint))
+                    self._commit(Event(add=node), self.start.with_held(node), "kept")
+            if events := [event for event in events if self.start.has_all_of(event)]:
+                self.set_events((*self.opening.events, *map(self.checked_event, events)))
 
     def remove(self, names: Collection[str]) -> None:
         """Remove nodes, with their joints and the events about them."""
@@ -180,7 +215,9 @@ class Session:
             for name in names:
                 if name in self.sim.nodes:  # A joint may have gone with its body.
                     self.act(Event(remove=name), "kept" if name in lasting else "motion")
-            self.playhead.opening = changed
+            fewer_events, self.playhead.opening = len(changed.events) < len(self.opening.events), changed
+            if fewer_events:
+                self._revise()
 
     def _survives_reset(self, name: str) -> bool:
         """Return whether Reset keeps a body whole as it is. It forgets pieces and shots, and mends cuts and tears."""
@@ -220,8 +257,12 @@ class Session:
         if not self.start.has(joint):
             self.act(_setting(joint, keys, value))
             return
-        if keys in (("a",), ("b",)) and isinstance(value, str) and self.has(value) and not self.start.has(value):
-            raise SceneError(f'{joint}.{keys[0]}: Reset forgets "{value}", so this joint cannot start on it')
+        is_end = keys[0] in keys_tying(type(self.sim.nodes[joint]), "body")
+        if is_end and isinstance(value, str) and self.has(value) and not self.start.has(value):
+            raise SceneError(f'{joint}.{keys[0]}: Reset forgets "{value}", so this cannot start on it')
+        if not is_tied(self.sim.nodes[joint]):
+            self._set_plainly(keys, {joint: value})
+            return
         # A part of an anchor is a part of where it is now, which `_tie` carries over whole.
         changed = self.start.with_each(keys, {joint: value}) if len(keys) == 1 else self.opening
         self._commit(_setting(joint, keys, value), changed, "tie")
@@ -236,14 +277,18 @@ class Session:
 
     def _rebuild(self, figure: str, keys: tuple[str, ...], value: object) -> None:
         """Set a key that gives a figure a new skeleton. It loses its pose, and the joints whose bones are gone."""
-        joints = [name for name, node in self.sim.nodes.items() if figure in bodies_of(self.sim, node)]
+        joints = [
+            name
+            for name, node in self.sim.nodes.items()
+            if figure in (owner_of(self.sim, end) for end in ends_of(node).values())
+        ]
         self._commit(_setting(figure, keys, value), self.start.with_each(keys, {figure: value}), "kept")
         self.playhead.opening = self.start.with_values({figure: {"pose": {}}})
         for name in filter(self.start.has, joints):
-            if name in self.sim.nodes:
-                self._tie(name)
-            else:
+            if name not in self.sim.nodes:
                 self.playhead.opening = self.start.without([name])
+            elif is_tied(self.sim.nodes[name]):
+                self._tie(name)
 
     def _jointed_or_posed(self, names: Collection[str]) -> list[str]:
         """Return the nodes that a new position alone would part from their joints or pose, which are in the world."""

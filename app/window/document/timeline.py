@@ -10,6 +10,7 @@ from typing import Final, Literal
 import msgspec
 import numpy as np
 
+from app.video.revisions import Revision, apply_edits
 from physics.model.events import Event
 from physics.model.scene import Scene
 from physics.simulation import Simulation, Snapshot, size_of
@@ -81,7 +82,7 @@ class Course:
         if not self.fresh:
             return self
         past = self.log[: len(self.log) - len(self.after(sim.steps))]
-        made = (LoggedEdit(sim.steps, sim.time, edit.event, edit.kind) for edit in (*self.brought, *self.fresh))
+        made = (_made_in(sim, edit) for edit in (*self.brought, *self.fresh))
         return Course(self.scene, (*past, *made), sim.steps, sim.time)
 
     def leads_to(self, checkpoint: Checkpoint) -> bool:
@@ -98,7 +99,12 @@ class Course:
     def step(self, sim: Simulation) -> None:
         """Take a step as it was taken before, with the edits that followed it."""
         sim.step()
-        sim.apply_all(self.at(sim.steps))
+        apply_edits(sim, self.at(sim.steps))
+
+
+def _made_in(sim: Simulation, edit: LoggedEdit) -> LoggedEdit:
+    event = edit.event.made_in(sim) if isinstance(edit.event, Revision) else edit.event
+    return LoggedEdit(sim.steps, sim.time, event, edit.kind)
 
 
 class Timeline:

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, Final
 
-from app.window.common.nodes import placement_keys
+from app.commands.added_nodes import adds_many
+from app.window.common.nodes import is_tied, placement_keys
 from app.window.document.history import UndoStep
+from app.window.document.initial_scene import naming_events
 from app.window.document.long_edits import is_long
 from app.window.document.session import Session
 from app.window.types.table import is_dynamic
 from physics.errors import SceneError
 from physics.model.bodies import MOTION_KEYS
 from physics.model.keys import Spec
-from physics.model.nodes import Joint, Node
+from physics.model.nodes import Node
 from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.simulation import Simulation
@@ -49,7 +51,8 @@ def _edit_towards(session: Session, moment: UndoStep) -> None:
     Raise SceneError if they differ in how things lie or move, which only going back in time can undo.
     """
     ours, theirs = _specs_of(session.opening), _specs_of(moment.opening)
-    if ours == theirs:
+    events = moment.opening.events
+    if ours == theirs and session.opening.events == events:
         raise SceneError("only motion differs")
     gone, back = [name for name in ours if name not in theirs], [name for name in theirs if name not in ours]
     if not all(map(session.has, gone)):
@@ -66,11 +69,21 @@ def _edit_towards(session: Session, moment: UndoStep) -> None:
             if ours[name] != theirs[name]:
                 for key, value in _changes(ours[name], theirs[name]).items():
                     changes[key][name] = value
-        if not changes and ours.keys() == theirs.keys() and session.opening.events == moment.opening.events:
+        if not changes and ours.keys() == theirs.keys():
+            if naming_events(session.opening.events) != naming_events(events) and _has_named(session, events):
+                break
+            if session.opening.events != events:
+                session.set_events(events)
             return
         for key, values in changes.items():
             session.set_each((key,), dict(sorted(values.items())))
     raise SceneError("no edit leads there")
+
+
+def _has_named(session: Session, events: tuple[Event, ...]) -> bool:
+    """Return whether any event that adds or renames one node, of the session's or of these, may have acted."""
+    both = (*naming_events(session.opening.events), *naming_events(events))
+    return any(not adds_many(event) and (event.time or 0.0) < session.sim.time for event in both)
 
 
 def _specs_of(scene: Scene) -> dict[str, Spec]:
@@ -96,7 +109,7 @@ def _as_they_stood(names: Sequence[str], moment: UndoStep) -> list[Node]:
         if any(then.is_replaced(name) for name in names):
             raise SceneError("it was broken")
         wanted = {name: then.current_spec(name) for name in names}
-    for joint in (node for node in wanted.values() if isinstance(node, Joint)):
+    for joint in filter(is_tied, wanted.values()):
         others = [end for end in (joint.a, joint.b) if end is not None and end not in wanted]
         if any(end not in nodes or is_dynamic(nodes[end]) for end in others):
             raise SceneError("its joint holds a body that may have moved on")

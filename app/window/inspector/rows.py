@@ -45,6 +45,7 @@ def groups_of(session: Session, name: str, spec: Spec) -> dict[str, list[Key]]:
         limits = ("limits",) if sim.get(name, "limits") is not None else LIMIT_KEYS[1:]
         groups = {
             ESSENTIALS: ("mass", "friction", "static_friction", "restitution"),
+            "Figure": ("limp",),
             "Limits of its joint": limits if f"{name} joint" in sim.parts else (),
             "Shapes": ("shapes",),
             "Look": ("color",),
@@ -105,5 +106,9 @@ def first_limits(sim: Simulation, spec: Spec, key: Key) -> tuple[float, float]:
 def _for_bone(sim: Simulation, name: str, key: Key) -> ShownValue:
     figure = spec_of(sim, owner_of(sim, name))
     override = figure.bone_overrides.get(name.rpartition(BONE_MARK)[2])
+    if key.name == "limp":
+        remark = "The whole figure is limp; turn that off to choose bone by bone." * bool(sim.get(figure.name, "limp"))
+        is_limp = not spec_of(sim, name).immovable
+        return ShownValue(is_limp, clearable=getattr(override, "limp", None) is not None, remark=remark)
     value = color_of(sim.parts[name]) if key.name == "color" else values.plain(sim.get(name, key.name))
     return ShownValue(value, inherited=value is None, clearable=getattr(override, key.name, None) is not None)

@@ -60,19 +60,24 @@ def draw(row: KeyRow) -> None:
     """Draw a row: its label, and the control that suits its key."""
     control = values.control_for(row.key, row.value)
     imgui.push_id(row.key.name)
-    width = _label(row, with_unit=control != "number")
+    draw_control(row, _label(row, with_unit=control != "number"))
+    landmarks.note(".".join(row.path), whole_row=True)
+    imgui.pop_id()
+
+
+def draw_control(row: KeyRow, width: float) -> None:
+    """Draw a row's control alone."""
+    control = values.control_for(row.key, row.value)
     imgui.push_style_color(imgui.Col_.text, ImVec4(*(theme.MUTED if row.inherited or row.mixed else theme.TEXT)))
     imgui.begin_group()
     (_name if row.options else CONTROLS[control])(row, width)
     imgui.end_group()
-    landmarks.note(".".join(row.path), whole_row=True)
     imgui.pop_style_color()
-    imgui.pop_id()
 
 
 def plain_label(label: str, help: str) -> float:
     """Draw the label of a row that is no key, and return the room for its control."""
-    column, room = _columns()
+    column, room = columns()
     _label_text(label, "", column)
     widgets.tooltip(help)
     imgui.same_line(0, 0)
@@ -91,7 +96,8 @@ def combo(name: str, options: Sequence[str], chosen: set[str], width: float, aga
     return picked
 
 
-def _columns() -> tuple[float, float]:
+def columns() -> tuple[float, float]:
+    """Return the room for a row's label, and for its control."""
     left, room = imgui.get_cursor_pos_x(), imgui.get_content_region_avail().x - px(4)
     column = min(max(0.33 * (left + room), px(96)), px(170)) - left
     return column, max(room - column, px(60))
@@ -99,7 +105,7 @@ def _columns() -> tuple[float, float]:
 
 def _label(row: KeyRow, with_unit: bool) -> float:
     """Draw a key's label, move to where its control goes, and return the room there."""
-    (column, room), corner, height = _columns(), imgui.get_cursor_screen_pos(), imgui.get_frame_height()
+    (column, room), corner, height = columns(), imgui.get_cursor_screen_pos(), imgui.get_frame_height()
     pointed_at = imgui.is_mouse_hovering_rect(corner, ImVec2(corner.x + column + room, corner.y + height))
     resettable = row.reset is not None and not row.clearable and pointed_at and imgui.is_window_hovered(_EVEN_IF_ACTIVE)
     unit = f" {MIXED_HINT if row.mixed else row.key.unit}".rstrip() * with_unit
@@ -143,8 +149,6 @@ def _number(row: KeyRow, width: float) -> None:
         scale = values.Scale(*row.key.slider)
         share = widgets.slider("slider", None if value is None else scale.share_of(value), width - field_width - px(4))
         widgets.tooltip(plain_words(row.key.help), row.footnote)
-        if imgui.is_item_clicked(1) and row.reset:
-            row.reset()
         if share is not None and (new := round(scale.value_at(share)) if whole else scale.value_at(share)) != value:
             row.change(new)
         imgui.same_line(0, px(4))

@@ -13,6 +13,7 @@ from imgui_bundle.imgui import ImVec2, ImVec4
 from app.window.common import values
 from app.window.common.nodes import owner_of
 from app.window.controller import ballasting, edits, key_edits
+from app.window.controller.driving import Driver
 from app.window.controller.editor import Editor
 from app.window.inspector import idle_keys, rows
 from app.window.inspector.air import AirWatch
@@ -25,6 +26,7 @@ from app.window.panels import (
     controls,
     engines,
     flow_notes,
+    key_rows,
     pictures,
     point_list,
     preset_rows,
@@ -50,8 +52,8 @@ TABS: Final = ("Physics", "Scene")
 class Parameters:
     """Draws the selection's heading, read-outs, presets and keys."""
 
-    def __init__(self, editor: Editor, fields: widgets.TextFields) -> None:
-        self._editor, self._fields = editor, fields
+    def __init__(self, editor: Editor, fields: widgets.TextFields, driver: Driver) -> None:
+        self._editor, self._fields, self._driver = editor, fields, driver
         self._shown_selection, self._tab = "", TABS[0]
         self._renaming = 0  # Frames for which the name's field is shown although it does not have the keyboard.
         self._multi_edit = MultiEdit(editor.session, ["world"])
@@ -217,7 +219,7 @@ class Parameters:
                     row.change(key.default)
                 widgets.tooltip("It now starts in a pose of its own. This forgets that pose.", row.footnote)
             case _:
-                controls.draw(row)
+                key_rows.draw(self._editor, self._driver, self._multi_edit.names, row)
 
     def _parts(self, name: str, spec: Spec, row: controls.KeyRow, override: RowOverride) -> None:
         """Draw a list of specs, such as a body's shapes or a water's waves."""

@@ -3,6 +3,7 @@
 import math
 from typing import Final
 
+import numpy as np
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
@@ -10,6 +11,7 @@ from imgui_bundle.imgui import ImVec2
 from app.window.common import values
 from app.window.controller import edits
 from app.window.controller.editor import Editor
+from app.window.controller.event_edits import EventEdits
 from app.window.document.clips import EventClip, clips_of
 from app.window.panels import plots
 from app.window.ui import theme, widgets
@@ -20,13 +22,17 @@ HEIGHT: Final = 46
 SPEEDS: Final = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 LEAST_SPAN: Final = 10.0
 BUTTONS_WIDTH: Final = 356
+MOST_CLIPS: Final = 100
+MANY_EVENTS: Final = 2000
 
 
 class TimelineBar:
     """Draws the timeline, and rewinds or moves clips as it is dragged."""
 
-    def __init__(self, editor: Editor) -> None:
-        self._editor = editor
+    def __init__(self, editor: Editor, events: EventEdits) -> None:
+        self._editor, self._events = editor, events
+        self._starts = self._ends = np.empty(0)  # Of the clips.
+        self._menu_for: tuple[float, EventClip | None] = 0.0, None
         self._clips: tuple[tuple[Event, ...], list[EventClip]] = (), []
         self._left = self._width = self._start = self._span = 1.0
 
@@ -57,22 +63,26 @@ class TimelineBar:
 
     def _track(self, top: float) -> None:
         editor, session, draw = self._editor, self._editor.session, imgui.get_window_draw_list()
-        if session.opening.events is not self._clips[0]:
-            self._clips = session.opening.events, clips_of(session.opening.events)
+        events = session.opening.events
+        # A long take's clips wait for a slider to be let go.
+        is_sliding = len(events) == len(self._clips[0]) > MANY_EVENTS and imgui.is_any_item_active()
+        if events is not self._clips[0] and not is_sliding:
+            self._clips = events, clips_of(events)
+            self._starts, self._ends = np.array([(clip.start, clip.end) for clip in self._clips[1]]).reshape(-1, 2).T
         clips, end = self._clips[1], session.playhead.timeline.course.end_time
         if not imgui.is_any_item_active():  # The scale stays still under a drag.
             self._start = session.playhead.timeline.start.time
-            latest = max(end, 1.05 * max((clip.end for clip in clips), default=0.0))
+            latest = max(end, 1.05 * float(self._ends.max(initial=0.0)))
             self._span = max(latest - self._start, LEAST_SPAN)
         middle = top + px(22)
-        for clip in clips:
-            if clip.end >= self._start:
-                self._clip(clip, top + px(9))
+        for index in self._in_sight():
+            self._clip(clips[index], top + px(9))
         imgui.set_cursor_screen_pos(ImVec2(self._left - px(8), top + px(2)))
         imgui.invisible_button("timeline", ImVec2(self._width + px(16), px(HEIGHT - 4)))
         if imgui.is_item_active() and (imgui.is_item_activated() or imgui.get_io().mouse_delta.x):
             editor.seek(self._start + (imgui.get_mouse_pos().x - self._left) / self._width * self._span)
         lit = imgui.is_item_hovered() or imgui.is_item_active()
+        self._offer_menu(None)
         widgets.tooltip("Drag to rewind. Play repeats what happened; after a change, it goes a new way from there.")
         now = session.sim.time
         for until, color in ((math.inf, theme.FIELD), (end, theme.PRESSED), (now, theme.WATER)):
@@ -81,6 +91,46 @@ class TimelineBar:
         self._ticks(middle + px(14))
         knob = ImVec2(min(self._x_of(now), self._left + self._width), middle)
         draw.add_circle_filled(knob, px(7), packed(theme.ACCENT if lit else theme.TEXT))
+
+        self._menu()
+
+    def _in_sight(self) -> list[int]:
+        """Return the clips to draw: of those that start within a few pixels, only the first, if there are many."""
+        shown = np.flatnonzero(self._ends >= self._start)
+        if len(shown) > MOST_CLIPS:
+            places = (self._starts[shown] - self._start) / self._span * self._width // px(6)
+            shown = shown[np.unique(places, return_index=True)[1]]
+        return list(shown.tolist())
+
+    def _offer_menu(self, clip: EventClip | None) -> None:
+        if imgui.is_item_hovered() and imgui.is_mouse_released(1):
+            time = self._start + (imgui.get_mouse_pos().x - self._left) / self._width * self._span
+            self._menu_for = clip.start if clip else max(round(time, 2), self._start), clip
+            imgui.open_popup("timeline menu")
+
+    def _menu(self) -> None:
+        if not imgui.begin_popup("timeline menu"):
+            return
+        (time, clip), editor, events = self._menu_for, self._editor, self._events
+        if clip:
+            if imgui.menu_item_simple("Edit"):
+                events.choose(clip.indices[0], show=True)
+            if imgui.menu_item_simple("Duplicate", enabled=len(clip.indices) == 1):
+                events.duplicate(clip.indices[0])
+            if imgui.menu_item_simple("Delete"):
+                events.remove(clip.indices)
+            imgui.separator()
+        if imgui.menu_item_simple("Add an event here"):
+            events.add("time", time)
+        is_past = time <= editor.session.playhead.timeline.course.end_time
+        if imgui.menu_item_simple("Go to here", enabled=is_past):
+            editor.seek(time)
+        if imgui.menu_item_simple("Start the scene from here", enabled=is_past):
+            editor.seek(time)
+            editor.keep_state()
+        if imgui.menu_item_simple("Show all events"):
+            events.choose(None, show=True)
+        imgui.end_popup()
 
     def _ticks(self, middle: float) -> None:
         with theme.font(12):
@@ -95,6 +145,8 @@ class TimelineBar:
         if imgui.is_item_activated():
             editor.select(())
             editor.active_clip = clip
+            self._events.choose(clip.indices[0])
+        self._offer_menu(clip)
         held = imgui.is_item_active() or imgui.is_item_deactivated()
         shift = imgui.get_mouse_drag_delta().x if held else 0.0
         start = round(max(clip.start + shift / self._width * self._span, 0.0), 2)
@@ -105,7 +157,10 @@ class TimelineBar:
         lit = clip == editor.active_clip or imgui.is_item_hovered()
         corner = ImVec2(left + shift - radius, middle - radius)
         widgets.plate(corner, right - left + 2 * radius, 2 * radius, theme.ACCENT if lit else theme.VIOLET, px(3))
-        widgets.tooltip(f"{clip.title}, at {clip.start:.4g} s", "Drag to move it. Click, then Delete, to remove it.")
+        if imgui.is_item_hovered():
+            widgets.tooltip(
+                f"{clip.title}, at {clip.start:.4g} s", "Drag to move it. Right-click to edit or delete it."
+            )
 
     def _buttons(self) -> None:
         editor = self._editor

@@ -17,6 +17,7 @@ from app.video.cameras import (
     with_view,
 )
 from app.window.document.session import Session
+from app.window.recording.chase import Chase
 from physics.editing import with_key
 from physics.model.settings import Camera, Keyframe
 from render.bounds import framing
@@ -44,6 +45,7 @@ class Viewfinder:
         self._given: Camera | None = None
         self._waiting = False
         self.through = True
+        self._chase: Chase | None = None
 
     @property
     def camera(self) -> Camera | None:
@@ -62,11 +64,40 @@ class Viewfinder:
 
     def look_through(self, through: bool) -> None:
         """Tie the view to the scene's camera, or free it. The user's own view is forgotten."""
-        self.through, self._own, self._given = through, None, None
+        self.through, self._own, self._given, self._chase = through, None, None, None
+
+    @property
+    def chased(self) -> str | None:
+        """The name of the body that the view chases."""
+        return self._chase.name if self._chase else None
+
+    def chase(self, name: str | None, view: Camera) -> Camera:
+        """Start to chase a body, or with None stop. Return the view to go on from."""
+        self.look_through(False)
+        self._chase = None if name is None else Chase(self._session.sim, name)
+        return self._chase.from_behind(self._session.sim, view) if self._chase else view
+
+    def _chasing(self, chase: Chase, view: Camera, held: str | None) -> Camera:
+        sim = self._session.sim
+        if chase.name in sim:
+            chase.slot = sim.slot_of(chase.name)
+        elif (node := self._session.playhead.current.nodes.get(chase.slot)) and sim.serial_at(
+            chase.slot
+        ) == chase.serial:
+            chase.name = node.name
+        else:
+            self._chase = None
+            return view
+        chase.serial = sim.serial_at(chase.slot)
+        # The view waits while anything is dragged, as that may be a part of the same machine.
+        return view if held else chase.view(view, self._session.playhead, shown_time(self._session))
 
     def update(self, view: Camera, held: str | None = None) -> Camera:
         """Return the view to show now, given the one that the user has left. `held` is what their hand is on."""
         session = self._session
+        if self._chase:
+            self._camera, self._time = session.sim.camera, shown_time(session)
+            return self._chasing(self._chase, view, held)
         if session.sim.camera != self._camera:
             self._camera = session.sim.camera
             self.look_through(self._camera is not None)

@@ -13,6 +13,7 @@ from pyglet.window import mouse
 from app.window.platforms.gl_context import enable_vsync, prepare_config
 from app.window.platforms.input_events import Keyboard, enable_sideways_scroll, pointer_row, wheel_motion
 from app.window.platforms.placement import SMALLEST, pixels_per_unit, place_window
+from app.window.platforms.scene_keys import SceneKeys
 from app.window.platforms.x11 import RepairedWindow
 from app.window.settings.preferences import Preferences
 from app.window.ui import theme
@@ -60,12 +61,14 @@ class Host(RepairedWindow):
 
     def __init__(self) -> None:
         self.content: WindowContent | None = None
+        self.scene_keys: SceneKeys | None = None
         self.preferences = Preferences.load()
         self.frame_rate: float | None = None  # When things last moved.
         self._counted = (0, 0.0)  # Frames, and the time that they took.
         self._last_input = self._last_tick = self._last_draw = self._rest_until = time.perf_counter()
         self._cursor: int = imgui.MouseCursor_.arrow
         self._input_error: Exception | None = None
+        self._has_popup = False  # A menu or a dialog.
         imgui.create_context()
         self._io = imgui.get_io()
         self._keyboard = Keyboard(self._io)
@@ -135,6 +138,7 @@ class Host(RepairedWindow):
         self._io.display_size, self._io.delta_time = imgui.ImVec2(width, height), max(elapsed, 1e-4)
         imgui.new_frame()
         self.content.draw()
+        self._has_popup = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
         imgui.render()
         if self.ui.draw(imgui.get_draw_data(), theme.BACKDROP):
             self.flip()
@@ -192,10 +196,14 @@ class Host(RepairedWindow):
         self._io.add_mouse_wheel_event(*wheel_motion(scroll_x, scroll_y))
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
-        self._keyboard.press(symbol, modifiers)
+        is_busy = self._io.want_text_input or self._has_popup
+        if not (self.scene_keys and self.scene_keys.press(symbol, modifiers, is_busy)):
+            self._keyboard.press(symbol, modifiers)
 
     def on_key_release(self, symbol: int, _: int) -> None:
         self._keyboard.release(symbol)
+        if self.scene_keys:
+            self.scene_keys.release(symbol)
 
     def on_text(self, text: str) -> None:
         self._keyboard.type(text)
@@ -203,4 +211,6 @@ class Host(RepairedWindow):
     def on_deactivate(self) -> None:
         """Release every key. Those that go up in another window would stay down, in ImGui and in pyglet."""
         self._io.clear_input_keys()
+        if self.scene_keys:
+            self.scene_keys.let_go()
         getattr(self, "pressed_keys", set()).clear()

@@ -10,13 +10,17 @@ from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
 from app.window.controller.documents import Documents
+from app.window.controller.driving import Driver
 from app.window.controller.editor import Editor
+from app.window.controller.event_edits import EventEdits
 from app.window.controller.tour import Tour
 from app.window.document.session import Session
-from app.window.panels import status, tour_card, trace_card
+from app.window.panels import key_card, status, tour_card, trace_card
 from app.window.panels.commands import Commands
 from app.window.panels.dialogs import Dialogs
 from app.window.panels.docking import Docking
+from app.window.panels.event_form import EventForm
+from app.window.panels.event_list import EventList
 from app.window.panels.gallery import Gallery
 from app.window.panels.node_list import NodeList
 from app.window.panels.overlays import Canvas
@@ -29,6 +33,7 @@ from app.window.panels.timeline_bar import TimelineBar
 from app.window.panels.top_bar import TopBar
 from app.window.panels.video import VideoPanel
 from app.window.panels.viewport import Viewport
+from app.window.platforms.scene_keys import SceneKeys
 from app.window.shell.host import Host
 from app.window.ui import widgets
 from app.window.views.scene_view import SceneView
@@ -60,10 +65,13 @@ class Workbench:
         self.tour = Tour(editor)
         self._dialogs = Dialogs(self.documents, Gallery(host.gl, host.ui), self.tour.start)
         self._docking = Docking(host.preferences)
-        nodes, parameters = NodeList(editor), Parameters(editor, self._fields)
+        self.driver, self.event_edits = Driver(editor), EventEdits(editor)
+        host.scene_keys = SceneKeys(self.driver)
+        self._event_form = EventForm(editor, self.event_edits, self.driver, self._fields)
+        nodes, parameters = NodeList(editor), Parameters(editor, self._fields, self.driver)
         self._commands = Commands(self.documents, self._dialogs, parameters.start_renaming, nodes.start_searching)
         self._top_bar = TopBar(self.documents, self._commands, self._dialogs, self._docking.reset)
-        self._timeline, self._plots = TimelineBar(editor), Plots(editor, self._dialogs.ask_to_export)
+        self._timeline, self._plots = TimelineBar(editor, self.event_edits), Plots(editor, self._dialogs.ask_to_export)
         self._split = SplitSection(editor, self._fields, host.gl, host.ui)
         self._video = VideoPanel(self.documents, self._fields, self._split)
         self._profiler = Profiler(editor)
@@ -71,6 +79,7 @@ class Workbench:
             "World Nodes": nodes.draw,
             "Palette": Palette(editor, self.viewport, self._dialogs.ask_for_mesh).draw,
             "Parameters": parameters.draw,
+            "Events": EventList(editor, self.event_edits, self._event_form).draw,
             "Video": self._video.draw,
         }
         self._remembered, self._remember_at = b"", time.monotonic() + REMEMBER_SECONDS
@@ -101,6 +110,7 @@ class Workbench:
 
     def release(self) -> None:
         """Save the preferences, and end the processes and runs that the editor started."""
+        self._host.scene_keys = None
         self._remember()
         self._dialogs.close()
         self.editor.lab.close()
@@ -116,6 +126,8 @@ class Workbench:
         self._docking.draw()
         flags = imgui.WindowFlags_.no_collapse | imgui.WindowFlags_.no_focus_on_appearing
         for title, panel in self._panels.items():
+            if title == "Events":
+                self._place_events()
             if imgui.begin(title, None, flags)[0]:
                 panel()
             imgui.end()
@@ -139,6 +151,14 @@ class Workbench:
         if caption != self._host.caption:
             self._host.set_caption(caption)
 
+    def _place_events(self) -> None:
+        """Dock the Events panel, if a remembered layout lacks it, and bring it forward when an event is to be edited."""
+        if beside := imgui.internal.find_window_by_name("Parameters"):
+            imgui.set_next_window_dock_id(beside.dock_id, imgui.Cond_.first_use_ever)
+        if self.event_edits.wants_showing:
+            self.event_edits.wants_showing = False
+            imgui.set_next_window_focus()
+
     def _draw_viewport(self) -> None:
         window = imgui.WindowFlags_
         imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(0, 0))
@@ -149,6 +169,8 @@ class Workbench:
         self.viewport.draw(show_film_frame=self._top_bar.about_to_record or self._video.in_sight)
         (left, top), (width, height) = self.viewport.corner, self.viewport.size
         canvas = Canvas(self.editor.view, self.viewport.corner, self.viewport.size)
+        key_card.draw(self.editor, self.driver, self.viewport.corner, self.viewport.size)
+        self._event_form.draw_over(self.viewport, canvas)
         trace_card.draw(self.documents.trace_fit, canvas, left, top + height)
         imgui.end()
         self._profiler.draw(left + width, top)
