@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import msgspec
 
-from physics.core.schedule import can_ease
 from physics.editing import with_key, with_path
 from physics.errors import SceneError
 from physics.model.bodies import MOTION_KEYS, RESERVED_NAMES, BaseNode
@@ -14,6 +13,7 @@ from physics.model.names import target_of
 from physics.model.nodes import Node, ends_of, figure_of_bone, whole_of_piece
 from physics.model.scene import Scene
 from physics.model.settings import Camera
+from physics.playing.eases import can_ease
 from physics.systems import SYSTEMS
 
 

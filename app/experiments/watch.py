@@ -58,7 +58,7 @@ class Watch:
 
 
 def _with_all_added(scene: Scene, keys: Sequence[str]) -> "Simulation":
-    """Return a simulation that already holds what the scene's events would add, with the numbered names of some keys."""
+    """Return a simulation that holds what the scene's events would add, with the numbered names of some keys."""
     from physics.simulation import Simulation
 
     simulation = Simulation(replace(scene, events=()))

@@ -156,7 +156,8 @@ def _with_keys_apart(events: list[Event], keyed: list[_Term], half_step: float) 
     result = []
     for event in events:
         if event.press and event.time is not None:
-            down[key] = stand_in(key := key_name(event.press), event.time)
+            key = key_name(event.press)
+            down[key] = stand_in(key, event.time)
             event = replace(event, press=down[key])
         elif event.lift and event.time is not None:
             event = replace(event, lift=down.get(key_name(event.lift), event.lift))

@@ -158,9 +158,3 @@ class Schedule:
         ]
         later = [change(event, time=max((event.time or 0) - now, 0.0)) for event in self.timed[self.played :]]
         return [*easing, *showing, *pressing, *waiting, *later, *self.gated, *self.keyed]
-
-
-def can_ease(value: object) -> bool:
-    """Return whether a value is a number, or a list of numbers."""
-    parts = value if isinstance(value, list | tuple | np.ndarray) else [value]
-    return all(isinstance(part, int | float) and not isinstance(part, bool) for part in parts)

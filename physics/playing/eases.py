@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from physics.core import gliding
-from physics.core.schedule import Ease, can_ease
+from physics.core.schedule import Ease
 from physics.errors import SceneError
 from physics.model.events import Event
 from physics.model.key_paths import split_path
@@ -18,6 +18,12 @@ if TYPE_CHECKING:
     from physics.simulation import Simulation
 
 log = logging.getLogger("ballast")
+
+
+def can_ease(value: object) -> bool:
+    """Return whether a value is a number, or a list of numbers."""
+    parts = value if isinstance(value, list | tuple | np.ndarray) else [value]
+    return all(isinstance(part, int | float) and not isinstance(part, bool) for part in parts)
 
 
 def set_or_ease(sim: "Simulation", edit: Event) -> None:

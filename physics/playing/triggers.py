@@ -128,6 +128,8 @@ def _act(sim: "Simulation", waiting: Pending) -> None:
         sim.act(msgspec.structs.replace(event, add=numbered(sim, event.add)))
     elif event.press is not None:
         sim.act(msgspec.structs.replace(event, time=waiting.time))
+    elif isinstance(event.explode, str) and event.explode in sim.nodes and sim.is_replaced(event.explode):
+        return  # A bomb that has burst is spent.
     elif not waiting.is_expiry or event.remove in sim:  # It may have been removed before its time.
         sim.act(event)
 

@@ -4,6 +4,7 @@ import numpy as np
 from editing_helpers import FLOOR, editor_of, ray
 
 from app.window.controller import edits
+from app.window.tools.machines import MACHINES
 from app.window.tools.stamps import STAMPS
 from app.window.types.table import PALETTE_ENTRIES
 
@@ -16,7 +17,7 @@ def yard(*bodies, **more):
 
 def drop(editor, tile, at, eye=(0, 4, 8)):
     """Drop a tile where a point is seen from the side `eye`, and return the name that is then selected."""
-    edits.add_from_palette(editor, (PALETTE_ENTRIES | STAMPS)[tile], ray(np.add(at, eye), at))
+    edits.add_from_palette(editor, (PALETTE_ENTRIES | STAMPS | MACHINES)[tile], ray(np.add(at, eye), at))
     return editor.selected
 
 

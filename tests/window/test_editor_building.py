@@ -14,7 +14,6 @@ from app.window.panels.palette import GAP, grid_for
 from app.window.tools.stamps import STAMPS, Layout
 from app.window.types import ramps
 from physics.model.bodies import Rigid
-from physics.model.joints import HingeJoint
 from render.camera import project
 
 
@@ -177,16 +176,6 @@ def test_a_group_is_clicked_moved_copied_renamed_and_dissolved_as_one():
     assert outline.reveal(sim, "b") == 4
     grouping.dissolve(editor)
     assert [body.group for body in editor.session.opening.bodies] == ["", "group", "group", "taken", "", ""]
-
-
-def test_nodes_are_added_as_a_group_with_their_joints_and_more_edits_in_one_step():
-    editor = yard(crate("door", 0, 0.5, 0, group="kit"))
-    nodes = [Rigid(name="door", position=(0, 0.5, 0)), HingeJoint(name="hinge", a="door", anchor=(0.5, 0.5, 0))]
-    landing = editor.landing(ray((4, 5, 5), (4, 0, 1)))
-    adding.add_group(editor, "kit", nodes, landing, lambda session, names: session.set(names["door"], ("mass",), 7.0))
-    [joint] = editor.session.opening.joints
-    assert (joint.a, joint.group, joint.anchor) == ("door 2", "kit 2", (4.5, 0.5, 1))
-    assert editor.session.sim.get("door 2", "mass") == 7 and steps_of_undo(editor) == 1
 
 
 @pytest.mark.parametrize(

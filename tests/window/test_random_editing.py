@@ -10,16 +10,19 @@ from msgspec.structs import replace
 import scenes
 from app.window.analysis.series import center_of, keys_for
 from app.window.common import values
-from app.window.controller import adding, arranging, edits, grouping, solid_types
+from app.window.controller import adding, arranging, driving, edits, grouping, solid_types
 from app.window.controller.documents import Documents
+from app.window.controller.event_edits import EventEdits
 from app.window.controller.gesture import Gesture, ViewportPoint, gizmo_of
-from app.window.document import clips
+from app.window.document import clips, new_events
+from app.window.document.event_words import ACTION_WORDS
 from app.window.inspector import rows
 from app.window.inspector.multi_edit import MultiEdit
 from app.window.inspector.outliner import Outliner, group_at
 from app.window.inspector.readouts import readings_of, state_of
 from app.window.settings.tool_settings import TOOLS
 from app.window.tools.arrays import ArrayPlan
+from app.window.tools.machines import MACHINES
 from app.window.tools.placement import NEW_SHAPES
 from app.window.tools.stamps import STAMPS
 from app.window.types.editor_type import PaletteEntry
@@ -36,6 +39,7 @@ COARSE_CLOTH = PaletteEntry(
     replace(PALETTE_ENTRIES["cloth"].node, resolution=(4, 4)), PALETTE_ENTRIES["cloth"].half, ""
 )
 STOCKS = [*(PALETTE_ENTRIES | {"cloth": COARSE_CLOTH}).values(), STAMPS["dominoes"]]
+STOCKS += [MACHINES[name] for name in ("rocket", "thruster", "thruster", "bomb", "balloon", "spring", "spawner")]
 
 
 def workshop():
@@ -57,6 +61,7 @@ def workshop():
 class Monkey:
     def __init__(self, editor, seed):
         self.editor, self.chance = editor, random.Random(seed)
+        self.driver, self.events = driving.Driver(editor), EventEdits(editor)
 
     @property
     def sim(self):
@@ -166,6 +171,27 @@ class Monkey:
                 self.editor, clip, self.chance.random()
             ) if self.chance.random() < 0.8 else edits.remove_clip(self.editor, clip)
 
+    def bind(self):
+        name = self.editor.selected
+        if paths := [
+            path for path in new_events.settable_paths(self.editor.session, name) if path[0] not in COSTLY_KEYS
+        ]:
+            self.driver.ask_to_bind([name], self.chance.choice(paths), "")
+            self.driver.press(self.chance.choice("WT"))
+
+    def edit_event(self):
+        events, chance, count = self.events, self.chance, len(self.editor.session.opening.events)
+        index, trigger = chance.randrange(count or 1), chance.choice(("time", "when", "key"))
+        edits = [
+            lambda: events.set_trigger(index, trigger),
+            lambda: events.set_action(index, chance.choice(list(ACTION_WORDS))),
+            lambda: events.set(index, delay=0.1),
+            lambda: events.set(index, every=0.5),
+            lambda: events.duplicate(index),
+            lambda: events.remove([index]),
+        ]
+        chance.choice([lambda: events.add(chance.choice(("when", "key"))), *edits * bool(count)])()
+
     def arrange(self):
         editor, axis = self.editor, self.chance.randrange(3)
 
@@ -181,6 +207,7 @@ class Monkey:
             lambda: arranging.align(editor, axis, self.chance.choice(("low", "middle", "even"))),
             lambda: grouping.make_group(editor),
             lambda: grouping.dissolve(editor),
+            lambda: driving.make_drivable(editor),
         ]
         if len(self.sim.nodes) < MOST_NODES:
             actions += [array, lambda: arranging.mirror(editor, axis), lambda: adding.add_four_wheels(editor)]
@@ -192,7 +219,10 @@ class Monkey:
     def play(self):
         self.editor.session.playhead.playing = self.chance.random() < 0.5
         for _ in range(self.chance.randint(1, 8)):
+            self.chance.choice((self.driver.press, self.driver.lift))(self.chance.choice("WTEQ"))
+            self.editor.update(0.0)
             self.editor.session.playhead.step(2)
+        self.driver.let_go()
         self.editor.update(0.0)
 
     def rewind(self):
@@ -229,7 +259,7 @@ def test_undo_restores_the_scene_exactly(seed, tmp_path):
     first, camera = session.opening, editor.camera
     changes = [monkey.slide] * 8 + [monkey.use_tool] * 6 + [monkey.add, monkey.join, monkey.remove] * 2
     changes += [monkey.preset, monkey.reshape, monkey.copy, monkey.change_event, monkey.keep]
-    changes += [monkey.arrange] * 3
+    changes += [monkey.arrange] * 3 + [monkey.bind, monkey.edit_event] * 2
     others = [monkey.select] * 8 + [monkey.play] * 6 + [monkey.rewind] * 3 + [editor.undo] * 3
     others += [editor.redo, editor.reset, monkey.plot]
     for _ in range(700):

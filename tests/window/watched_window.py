@@ -16,6 +16,7 @@ from imgui_bundle import imgui
 from app import cli
 from app.window.shell.host import Host
 from app.window.ui import widgets
+from physics.model.joints import GearJoint
 from physics.water.view import WaterView
 
 REPORT = Path(os.environ["WINDOW_REPORT"])
@@ -85,7 +86,10 @@ def editor_state(bench):
         return (project(editor.view, point, *bench.viewport.size)[:2] + bench.viewport.corner).tolist()
 
     for name, node in [*sim.nodes.items(), *sim.parts.items()][:40]:
-        position = sim.get(name, "anchor" if hasattr(node, "anchor") else "position")
+        if isinstance(node, GearJoint):
+            nodes[name] = {"spec": repr(node)}
+            continue
+        position = sim.get(name, next((key for key in ("anchor", "nozzle") if key in live_keys(node)), "position"))
         nodes[name] = {"position": position.tolist(), "pixel": pixel_of(position), "spec": repr(node)}
         if hasattr(node, "inertia"):
             nodes[name] |= {key: float(sim.get(name, key)) for key in ("density", "mass", "drag", "submerged", "speed")}

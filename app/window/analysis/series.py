@@ -6,10 +6,11 @@ from typing import Any, Final
 
 import numpy as np
 
-from app.window.common.nodes import spec_of
+from app.window.common.nodes import pose_of, spec_of
 from app.window.types.table import is_dynamic
 from physics.geometry.arrays import Floats
 from physics.model.bodies import Solid
+from physics.model.fields import MountedField
 from physics.model.nodes import Joint
 from physics.simulation import Simulation
 from physics.systems import live_keys
@@ -18,11 +19,11 @@ TRACK: Final = "track"
 # The columns of a track.
 CENTER, POSITION, ORIENTATION = slice(0, 3), slice(3, 6), slice(6, 10)
 UNITS: Final = {
-    "m": ("height", "position", "travel", "anchor", "anchor_b", "center_of_mass"),
+    "m": ("height", "position", "travel", "anchor", "anchor_b", "center_of_mass", "nozzle", "slack"),
     "m/s": ("speed", "velocity"),
     "rad/s": ("spin", "angular_velocity"),
     "J": ("energy", "kinetic_energy", "potential_energy"),
-    "N": ("force", "tension", "buoyant_force", "drag_force"),
+    "N": ("force", "tension", "buoyant_force", "drag_force", "thrust"),
     "N·m": ("torque",),
     "°": ("angle", "rotation"),
     "kg": ("mass",),
@@ -31,7 +32,7 @@ UNITS: Final = {
 }
 COMMON: Final = ("height", "speed", "spin", "energy", "kinetic_energy", "force", "torque", "angle", "travel", "tension")
 # As one number, these have no length.
-_ONLY_BY_AXIS: Final = ("position", "rotation", "anchor", "anchor_b", "axis", "center_of_mass")
+_ONLY_BY_AXIS: Final = ("position", "rotation", "anchor", "anchor_b", "axis", "center_of_mass", "nozzle")
 
 
 def center_of(sim: Simulation, name: str) -> Floats:
@@ -39,6 +40,8 @@ def center_of(sim: Simulation, name: str) -> Floats:
     spec = spec_of(sim, name)
     if isinstance(spec, Solid):
         return sim.center_of(name)
+    if isinstance(spec, MountedField):
+        return pose_of(sim, name).position
     return np.asarray(sim.get(name, "center_of_mass" if is_dynamic(spec) else "position"))
 
 

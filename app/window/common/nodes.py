@@ -1,15 +1,20 @@
 """Questions about nodes and their keys that need no knowledge of the editor's types."""
 
 import functools
+import math
 from typing import Any, TypeGuard
 
-from app.window.common.geometry import WORLD, Isometry
+import numpy as np
+
+from app.window.common.geometry import UP, WORLD, Isometry, rounded
 from physics.errors import SceneError
-from physics.geometry.rotations import matrix_of
+from physics.geometry.arrays import Floats
+from physics.geometry.rotations import matrix_of, turn_between
 from physics.model.bodies import Dummy
+from physics.model.fields import MountedField
 from physics.model.joints import GearJoint
 from physics.model.key_paths import value_at
-from physics.model.keys import Key, Spec, TieRole, keys_of
+from physics.model.keys import Key, Spec, TieRole, Vector, keys_of
 from physics.model.nodes import Joint, Node, figure_of_bone
 from physics.model.shapes import Plane
 from physics.model.soft import SoftBody
@@ -18,7 +23,23 @@ from physics.simulation import Simulation
 
 def pose_of(sim: Simulation, name: str | None) -> Isometry:
     """Return the present frame of a node or a bone. None stands for the world."""
-    return WORLD if name is None else Isometry(sim.get(name, "position"), matrix_of(sim.get(name, "orientation")))
+    if name is None:
+        return WORLD
+    if isinstance(node := sim.nodes.get(name), MountedField):
+        return nozzle_pose(sim, node)
+    return Isometry(sim.get(name, "position"), matrix_of(sim.get(name, "orientation")))
+
+
+def nozzle_pose(sim: Simulation, node: MountedField) -> Isometry:
+    """Return a mounted field's frame in the world. Its Y is its direction."""
+    direction = np.array(node.direction) / math.hypot(*node.direction)
+    return pose_of(sim, node.on).after(Isometry(np.array(node.position), matrix_of(turn_between(UP, direction))))
+
+
+def mount_keys(sim: Simulation, on: str | None, point: Floats, direction: Floats) -> dict[str, Vector]:
+    """Return the `position` and `direction` of a nozzle on a body, for a point and a direction in the world."""
+    carrier = pose_of(sim, on)
+    return {"position": rounded(carrier.local(point).round(4)), "direction": rounded(direction @ carrier.turn)}
 
 
 def owner_of(sim: Simulation, name: str) -> str:

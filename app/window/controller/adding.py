@@ -1,6 +1,7 @@
 """Adds several nodes at one stroke: copies, groups, stamps, and wheels with their joints."""
 
-from collections.abc import Callable, Mapping, Sequence
+import dataclasses
+from collections.abc import Callable, Sequence
 from typing import Final
 
 import numpy as np
@@ -12,14 +13,17 @@ from app.window.document import clipboard
 from app.window.document.joint_graph import JointGraph
 from app.window.document.long_edits import is_long
 from app.window.document.session import Session, preload_files
+from app.window.document.transforms import are_nozzles
 from app.window.tools import groups, placement, wheels
 from app.window.tools.clearance import Surroundings, bounds_of, pieces_of
+from app.window.tools.machines import Machine, Site
 from app.window.tools.picker import Landing
 from app.window.tools.stamps import Layout, Stamp, Stamping
 from app.window.types.editor_type import PaletteEntry
 from app.window.types.scaling import scale_shapes
 from app.window.types.table import PALETTE_ENTRIES
 from physics.errors import SceneError
+from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of, quaternion_about
 from physics.model.bodies import Rigid
 from physics.model.fields import GateField
@@ -28,12 +32,12 @@ from physics.model.nodes import Node
 from physics.model.scene import free_name
 from physics.model.shapes import Sphere
 from render.camera import axes, distance
+from scenes.machines import Assembly
 
 # The first domino stands at least this far (m) from a ramp's foot, so that the ball is rolling level by then.
 RUN_UP: Final = 1.2
 # A ball that lands within this share of a ramp's width from its middle line is put on that line.
 CENTERING: Final = 0.3
-Finish = Callable[[Session, Mapping[str, str]], None]
 
 
 def landing_for(editor: Editor, ray: Ray | None) -> Landing:
@@ -46,50 +50,33 @@ def landing_for(editor: Editor, ray: Ray | None) -> Landing:
     return Landing(landing.point, landing.normal, landing.water, landing.body)
 
 
-def add_group(
-    editor: Editor, name: str, nodes: Sequence[Node], landing: Landing | None = None, finish: Finish | None = None
-) -> None:
-    """Add bodies, fields and joints as a new group, in one step of undo, and select it.
-
-    They are laid out around the origin, standing on Y = 0. They go on the landing, or else in
-    the middle of the view, clear of what is there. `finish` may make more edits in the same step: it is given the
-    session, and each node's new name by its old one.
-    """
-    spot, members = landing or landing_for(editor, None), [replace(node, group=name) for node in nodes]
-    add_copies(
-        editor,
-        f'Add "{name}"',
-        members,
-        is_long(nodes),
-        lambda session: placement.place_together(session.sim, members, spot),
-        finish,
-    )
-
-
 def add_copies(
     editor: Editor,
     label: str,
     foreign: Sequence[Node],
     long: bool,
-    make: Callable[[Session], Sequence[Node]],
-    finish: Finish | None = None,
+    make: Callable[[Session], Assembly],
+    leads: bool = False,
 ) -> None:
-    """Add and select the nodes that `make` gives, under free names and in groups of their own.
+    """Add and select the nodes that `make` gives, under free names and in groups of their own, with its events.
 
-    Those that are `foreign` to the scene may need more kernels.
+    Those that are `foreign` to the scene may need more kernels. If the first `leads`, Parameters shows that one.
     """
 
     def work(session: Session) -> list[str]:
-        nodes = clipboard.in_order(make(session))
-        copies = clipboard.with_free_names(groups.regrouped(nodes, groups.taken_groups(session)), session.taken_names())
+        nodes, events = make(session)
+        if not are_nozzles(nodes):
+            nodes = groups.regrouped(nodes, groups.taken_groups(session))
+        copies, events = clipboard.with_free_names_and_events(nodes, events, session.taken_names())
         with session.changing(label):
-            clipboard.add_to(session, copies)
-            if finish:
-                finish(session, {node.name: copy.name for node, copy in zip(nodes, copies, strict=True)})
+            session.add(copies, events)
         preload_files(*copies)
-        return [node.name for node in copies if hasattr(node, "position")]
+        names = [node.name for node in copies if hasattr(node, "position")]
+        if leads:  # What comes along outside its group, as a boat's lake does, is left where it is.
+            names = [name for name in names if session.sim.nodes[name].group == copies[0].group]
+        return [*names[1:], *names[:1]] if leads else names
 
-    if not editor.waits_for_kernels(foreign, lambda: add_copies(editor, label, foreign, long, make, finish)):
+    if not editor.waits_for_kernels(foreign, lambda: add_copies(editor, label, foreign, long, make, leads)):
         with editor.reporting():
             editor.edit_queue.submit(label, long, work, lambda names: editor.select(names or editor.selection))
 
@@ -131,9 +118,36 @@ def _stamping(editor: Editor, stamp: Stamp, landing: Landing) -> Stamping:
         layout = layout_of(editor, stamp)
         start = max(lane.frame.local(landing.point)[0] - layout.spacing * (layout.count - 1) / 2, RUN_UP)
         return Stamping(stamp, Landing(lane.frame.point((start, 0, 0)), UP), lane.frame.turn, from_start=True)
+    return Stamping(stamp, landing, _across_the_picture(editor))
+
+
+def _across_the_picture(editor: Editor) -> Floats:
+    """Return the quarter turns that take X to the world's axis which is nearest to the picture's right."""
     right = axes(editor.camera)[0]
     quarters = round(np.arctan2(-right[2], right[0]) / (np.pi / 2))
-    return Stamping(stamp, landing, matrix_of(quaternion_about(UP, quarters * np.pi / 2)).round())
+    return matrix_of(quaternion_about(UP, quarters * np.pi / 2)).round()
+
+
+def site_for(editor: Editor, landing: Landing) -> Site:
+    """Return the site of a machine that is dropped on a landing."""
+    session = editor.session
+    selected = editor.selected if isinstance(session.spec_of(editor.selected), Rigid) else None
+    return Site(session.sim, landing, _across_the_picture(editor), selected, not editor.snap_flipped)
+
+
+def add_machine(editor: Editor, machine: Machine, landing: Landing) -> None:
+    """Put a machine down as a group, with its events."""
+    site = site_for(editor, landing)
+    nodes = machine.placed(site).nodes
+
+    def make(session: Session) -> Assembly:
+        return machine.placed(dataclasses.replace(site, sim=session.sim, selected=_if_there(session, site.selected)))
+
+    add_copies(editor, f'Add "{machine.name}"', nodes, is_long(nodes), make, leads=True)
+
+
+def _if_there(session: Session, name: str | None) -> str | None:
+    return name if name and session.has(name) else None
 
 
 def _stamped(session: Session, stamping: Stamping, layout: Layout) -> list[Node]:

@@ -14,15 +14,17 @@ from app.window.document.joint_graph import JointGraph
 from app.window.document.long_edits import is_long
 from app.window.document.session import Session, describe_names
 from app.window.document.strays import Strays
+from app.window.document.transforms import are_nozzles, carrier_of, moved_all
 from app.window.tools import groups, placement
 from app.window.tools.arrays import MOST_NODES, ArrayPlan
 from app.window.tools.clearance import Piece, Surroundings, bounds_of, pieces_now
 from app.window.tools.drags import placeable
-from app.window.tools.mirroring import mirror_across, mirrored
+from app.window.tools.mirroring import mirror_across, mirrored, mirrored_events
 from app.window.types.table import editor_type_of
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
 from physics.model.bodies import Path, Solid
+from physics.model.events import Event
 from physics.model.keys import Vector
 from physics.model.nodes import Joint, Node
 from physics.model.scene import free_name
@@ -36,7 +38,8 @@ _SHARES: Final = {"low": 0.0, "middle": 0.5, "high": 1.0}
 
 def movable(editor: Editor) -> list[str]:
     """Return the selected nodes that have a place and an end."""
-    return [name for name in placeable(editor.session, editor.selection) if not is_ground(editor.session.spec_of(name))]
+    session = editor.session
+    return [name for name in placeable(session, editor.selection, nozzles=True) if not is_ground(session.spec_of(name))]
 
 
 def drop_to_surface(editor: Editor) -> None:
@@ -94,14 +97,13 @@ def mirror(editor: Editor, axis: int) -> None:
                 raise SceneError(
                     f'It is in the middle of "{holder}" along {"XYZ"[axis]}, so it is its own mirror image.'
                 )
-            images = [
-                replace(node, group=sim.nodes[holder].group)
-                for node in mirrored(nodes, mirror_across(middle * normal, normal))
-            ]
+            plane = mirror_across(middle * normal, normal)
+            images = moved_all(sim, nodes, plane) if are_nozzles(nodes) else mirrored(nodes, plane)
+            images = [replace(node, group=groups.group_of(sim, holder)) for node in images]
         else:
-            images = mirrored(clipboard.copies_of(session, names), mirror_across(bounds[1], normal))
-            images = groups.regrouped(placement.cleared(sim, images), groups.taken_groups(session))
-        made[:] = _add(session, [images])
+            nodes, plane = clipboard.copies_of(session, names), mirror_across(bounds[1], normal)
+            images = groups.regrouped(placement.cleared(sim, mirrored(nodes, plane)), groups.taken_groups(session))
+        made[:] = _add(session, [images], mirrored_events(clipboard.events_about(session, nodes), nodes, plane))
         return ""
 
     _arrange(editor, "Mirror", work, made)
@@ -137,10 +139,14 @@ def make_array(editor: Editor) -> None:
     def work(session: Session, _: list[str]) -> str:
         taken = groups.taken_groups(session)
         taken.add(shared := free_name(f"{plan.sources[0]} array", taken))
-        grouped = [
-            [replace(node, group=node.group or shared) for node in groups.regrouped(copy, taken)] for copy in copies
-        ]
-        made[:] = _add(session, grouped)
+        grouped = (
+            copies
+            if are_nozzles(plan.nodes)
+            else [
+                [replace(node, group=node.group or shared) for node in groups.regrouped(copy, taken)] for copy in copies
+            ]
+        )
+        made[:] = _add(session, grouped, clipboard.events_about(session, plan.nodes))
         return ""
 
     _arrange(editor, "Array", work, made, is_long([node for copy in copies for node in copy]))
@@ -168,16 +174,19 @@ def _arrange(
         editor.edit_queue.submit(label, long or editor.edit_queue.is_long(names), step, then)
 
 
-def _add(session: Session, copies: Sequence[Sequence[Node]]) -> list[str]:
-    """Add sets of nodes, each with its own joints, and return the names of all but the joints."""
+def _add(session: Session, copies: Sequence[Sequence[Node]], events: Sequence[Event]) -> list[str]:
+    """Add sets of nodes, each with its own joints and some events, and return the names of all but the joints."""
     taken = session.taken_names()
-    nodes = [node for copy in copies for node in clipboard.with_free_names(copy, taken)]
-    clipboard.add_to(session, nodes)
+    named = [clipboard.with_free_names_and_events(copy, events, taken) for copy in copies]
+    nodes = [node for copy, _ in named for node in copy]
+    session.add(nodes, [event for _, own in named for event in own])
     return [node.name for node in nodes if not isinstance(node, Joint)]
 
 
 def _holder_of(sim: Simulation, nodes: Sequence[Node]) -> str | None:
-    """Return a solid outside some nodes that one of their joints is held to."""
+    """Return a solid outside some nodes that one of their joints is held to, or that they are mounted on."""
+    if are_nozzles(nodes):
+        return carrier_of(nodes[0])
     own = {node.name for node in nodes}
     others = (body for node in nodes for body in bodies_of(sim, node) if body not in own)
     return next((body for body in others if isinstance(sim.nodes[body], Solid) and pieces_now(sim, [body])), None)
@@ -215,7 +224,7 @@ def _shift(session: Session, joined: JointGraph, moves: Sequence[tuple[list[str]
     sim, poses, starts = session.sim, dict[str, dict[str, Vector]](), dict[str, Node]()
     for names, offset in moves:
         if abs(offset).max() > 1e-6:
-            poses |= {name: {"position": rounded(sim.get(name, "position") + offset)} for name in names}
+            poses |= {name: {"position": rounded(pose_of(sim, name).position + offset)} for name in names}
             starts |= Strays(sim, session.start, joined, names).after(Isometry(offset, np.eye(3)))
     if poses:
         session.place(poses, starts=starts)

@@ -8,11 +8,13 @@ from app.window.controller.editor import Editor
 from app.window.document import bindings
 from app.window.document.event_words import key_legend
 from app.window.document.session import Session
+from app.window.tools import drivetrain
 from app.window.types.table import is_dynamic
 from physics.model.bodies import BaseBody
 from physics.model.events import Event
 from physics.model.keyboard import key_name
 from physics.model.nodes import ends_of
+from render.camera import axes
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,30 @@ def change(editor: Editor, label: str, work: Callable[[Session], object]) -> Non
     """Make a change to the scene's events, in its turn among the edits. A refusal becomes a notice."""
     with editor.reporting("events"):
         editor.edit_queue.submit(label, False, work, lambda _: editor.notices.withdraw("events"))
+
+
+def axles_to_drive(editor: Editor) -> list[str]:
+    """Return the joints of the selected machine's wheels."""
+    return drivetrain.axles_of(editor.session.sim, editor.selection[::-1][:50])
+
+
+def make_drivable(editor: Editor) -> None:
+    """Give the selected machine's wheels motors, steering and keys. It faces right, or away from the camera."""
+    if not (axles := axles_to_drive(editor)):
+        return
+    right, _, back = axes(editor.camera)
+    label = f'Make "{editor.session.sim.get(axles[0], "b")}" drivable'
+
+    def work(session: Session) -> None:
+        if all(map(session.has, axles)):
+            with session.changing(label):
+                drivetrain.make_drivable(session, axles, right - back)
+
+    def then(_: None) -> None:
+        editor.notices.post("While the scene plays, W and S drive it, and A and D steer.", "brief", "drive")
+
+    with editor.reporting("drive"):
+        editor.edit_queue.submit(label, False, work, then)
 
 
 def body_to_chase(editor: Editor) -> str | None:

@@ -8,15 +8,19 @@ from msgspec.structs import replace
 
 from app.window.analysis.series import center_of
 from app.window.common.geometry import Ray, pose_from_spec, rounded
-from app.window.common.nodes import key_at, owner_of
+from app.window.common.nodes import key_at, mount_keys, owner_of
 from app.window.controller import adding
 from app.window.controller.editor import Editor
 from app.window.document import clipboard, clips
 from app.window.document.long_edits import is_long
 from app.window.document.session import Session, describe_names, label_of_setting, preload_files
+from app.window.document.transforms import are_nozzles
 from app.window.tools import placement
+from app.window.tools.groups import group_of
 from app.window.tools.joint_tool import blank_joint
+from app.window.tools.machines import Machine
 from app.window.tools.picker import Landing
+from app.window.tools.seats import seat_along
 from app.window.tools.soft_tools import RopeTool
 from app.window.tools.stamps import Stamp
 from app.window.types import paths, presets
@@ -27,12 +31,14 @@ from physics.errors import SceneError
 from physics.geometry.arrays import Floats
 from physics.model.bodies import RESERVED_NAMES, Rigid, Solid
 from physics.model.joints import FixedJoint
-from physics.model.nodes import Node
+from physics.model.nodes import Node, ends_of
 from physics.model.scene import Scene, free_name
 from physics.model.shapes import Shape
 from render.camera import axes
 from scenes.assets import meshes_of
+from scenes.machines import Assembly
 
+Tile = PaletteEntry | Stamp | Machine
 MOST_WELDED_AT_ONCE: Final = 30  # Each weld goes through the whole machine so far.
 
 
@@ -139,20 +145,26 @@ def add_node(
         editor.edit_queue.submit(f'Add "{node.name}"', is_long([node]), work, select)
 
 
-def add_from_palette(editor: Editor, entry: PaletteEntry | Stamp, ray: Ray | None = None) -> None:
-    """Add a palette entry or a stamp along a ray or, without one, under the point that the camera looks at."""
+def add_from_palette(editor: Editor, entry: Tile, ray: Ray | None = None) -> None:
+    """Add what a tile has along a ray or, without one, under the point that the camera looks at."""
     landing = adding.landing_for(editor, ray)
     if isinstance(entry, Stamp):
         adding.add_stamp(editor, entry, landing)
+    elif isinstance(entry, Machine):
+        adding.add_machine(editor, entry, landing)
     else:
         node, landing = adding.aimed(editor, entry, landing)
         add_node(editor, node, _half_of(entry, node), landing)
 
 
-def preview_nodes(editor: Editor, entry: PaletteEntry | Stamp, landing: Landing) -> tuple[list[Node], str]:
-    """Return the nodes of a palette entry or a stamp as they would rest on a landing, and some words about that."""
+def preview_nodes(editor: Editor, entry: Tile, landing: Landing) -> tuple[list[Node], str]:
+    """Return the nodes of a tile as they would rest on a landing, and some words about that."""
     if isinstance(entry, Stamp):
         return adding.stamp_nodes(editor, entry, landing), ""
+    if isinstance(entry, Machine):
+        nodes = list(entry.placed(adding.site_for(editor, landing)).nodes)
+        others = {end for node in nodes for end in ends_of(node).values()} - {node.name for node in nodes}
+        return nodes, "".join(f"On {name}" for name in others)
     if mount := adding.mount_for(editor, entry.node, landing):
         return [replace(entry.node, **mount.pose.as_keys())], f"A wheel of {mount.chassis}"
     node, landing = adding.aimed(editor, entry, landing)
@@ -168,31 +180,47 @@ def _half_of(entry: PaletteEntry, node: Node) -> Floats:
 def copy_selection(editor: Editor) -> str | None:
     """Return the selection as the text of a scene file, or None if there is nothing to copy."""
     nodes = clipboard.copies_of(editor.session, editor.selection)
-    return clipboard.text_of(nodes) if nodes else None
+    return clipboard.text_of(nodes, clipboard.events_about(editor.session, nodes)) if nodes else None
 
 
 def paste(editor: Editor, text: str, ray: Ray | None = None) -> None:
     """Add the nodes in the text of a scene file, on the surface along a ray or else beside what is there."""
     landing = editor.landing(ray) if ray else None
 
-    def copies(session: Session) -> list[Node]:
+    selected = editor.selected
+
+    def copies(session: Session) -> Assembly:
+        if are_nozzles(nodes):
+            return Assembly([_remounted(session, node, ray, selected) for node in nodes], events)
         if landing:
-            return placement.place_together(session.sim, placement.about_origin(nodes), landing)
-        return placement.cleared(session.sim, clipboard.place_beside(session, nodes))
+            return Assembly(placement.place_together(session.sim, placement.about_origin(nodes), landing), events)
+        return Assembly(placement.cleared(session.sim, clipboard.place_beside(session, nodes)), events)
 
     with editor.reporting("paste"):
-        nodes = clipboard.nodes_in(text)
+        nodes, events = clipboard.contents_of(text)
         # Its files may not have been read yet.
         long = is_long(nodes) or any(meshes_of(with_nodes(Scene(), nodes)))
         adding.add_copies(editor, "Paste", nodes, long, copies)
 
 
-def duplicate(editor: Editor) -> None:
-    """Add copies of the selection beside it."""
+def _remounted(session: Session, nozzle: Any, ray: Ray | None, selected: str) -> Any:
+    """Return a pasted nozzle on the body along a ray, or else on the selected one, or else on its own."""
+    sim = session.sim
+    if ray and (seat := seat_along(sim, ray)):
+        return replace(nozzle, on=seat.body, group="", **mount_keys(sim, seat.body, seat.point, -seat.normal))
+    bodies = (name for name in (selected, nozzle.on) if session.has(name) and isinstance(session.spec_of(name), Solid))
+    if (body := next(bodies, None)) is None:
+        raise SceneError(f'"{nozzle.name}" goes on a body: select one, and paste again.')
+    return clipboard.place_beside(session, [replace(nozzle, on=body, group=group_of(sim, body))])[0]
 
-    def copies(session: Session) -> list[Node]:
+
+def duplicate(editor: Editor) -> None:
+    """Add copies of the selection beside it, with the events that are part of it."""
+
+    def copies(session: Session) -> Assembly:
         nodes = clipboard.copies_of(session, list(filter(session.has, names)))
-        return placement.cleared(session.sim, clipboard.place_beside(session, nodes))
+        placed = placement.cleared(session.sim, clipboard.place_beside(session, nodes))
+        return Assembly(placed, clipboard.events_about(session, nodes))
 
     if names := editor.selection:
         adding.add_copies(editor, f"Duplicate {describe_names(names)}", (), editor.edit_queue.is_long(names), copies)
@@ -223,7 +251,7 @@ def click_to_join(editor: Editor, ray: Ray | None, again: bool = False) -> None:
             with session.changing(f'Add "{joint.name}"'):
                 if plan.pose is not None:
                     session.place({joint.a: plan.pose.as_keys()})
-                session.add([joint])
+                session.add([*plan.axles, joint])
             editor.selected = joint.name
             editor.start_joining(joining.kind if again else None)
 

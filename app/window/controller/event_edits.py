@@ -93,7 +93,7 @@ class EventEdits:
             events = session.opening.events
             if index < len(events) and (new := session.checked_event(make(session, events[index]))) != events[index]:
                 before, after = events[:index], events[index + 1 :]
-                if events[index].add and (new.add is None or new.add.name != events[index].add.name):  # type: ignore[union-attr]
+                if (old := events[index].add) and (new.add is None or new.add.name != old.name):
                     before, after = clips.without(session.opening, [index]).events, ()
                     self._chosen = self._chosen and (self._chosen[0], len(before))
                 session.set_events((*before, new, *after), "Change an event")

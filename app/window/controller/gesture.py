@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Final, Literal
 
 import numpy as np
@@ -12,14 +13,26 @@ from app.window.common.geometry import UP, Ray, view_axis
 from app.window.common.nodes import is_ground, owner_of
 from app.window.controller import adding, edits, grouping
 from app.window.controller.editor import Editor
+from app.window.document.transforms import carrier_of
 from app.window.tools import groups, orbit, strikes
 from app.window.tools.clicks import Clicked
-from app.window.tools.drags import BalanceDrag, Drag, MoveDrag, PointDrag, StirDrag, ThrowDrag, begin_drag, can_drag
+from app.window.tools.drags import (
+    BalanceDrag,
+    Drag,
+    FixedPointDrag,
+    MoveDrag,
+    PointDrag,
+    StirDrag,
+    ThrowDrag,
+    begin_drag,
+    can_drag,
+)
 from app.window.tools.gizmo import Gizmo
 from app.window.tools.picker import floor_under, point_of_path
 from app.window.tools.ruler import Ruler
 from app.window.tools.soft_tools import CutDrag, toggle_pin
 from app.window.types.table import editor_type_of, is_dynamic
+from physics.geometry.arrays import Floats
 from physics.model.bodies import Rigid
 from physics.model.fracture import Fracture
 from physics.model.nodes import Joint
@@ -66,6 +79,13 @@ def balanced_body(editor: Editor) -> str | None:
     """Return the body whose centre of mass can be dragged: with the Balance tool, the one rigid body selected."""
     node = editor.session.sim.nodes.get(editor.selected) if len(editor.selection) == 1 else None
     return node.name if editor.tool == "balance" and isinstance(node, Rigid) and node.enabled else None
+
+
+def handles_of(editor: Editor) -> dict[str, Floats]:
+    """Return the points of the selected joint that can be dragged, by their keys."""
+    node = editor.session.spec_of(editor.selected)
+    keys = editor_type_of(node).fixed_points if editor.tool in ("grab", "move") and not editor.joining else ()
+    return {key: np.array(getattr(node, key)) for key in keys}
 
 
 def ask_for_menu(editor: Editor, ray: Ray) -> None:
@@ -117,6 +137,9 @@ class Gesture:
         elif (body := balanced_body(editor)) and ray.caught(center_of(session.sim, body)[None]):
             normal = UP if self._shift else view_axis(self._back)
             self._needs, self._take = body, lambda: self._on_gizmo(BalanceDrag(session, body, ray, normal))
+        elif key := next((key for key, point in handles_of(editor).items() if ray.caught(point[None])), None):
+            self._needs, normal = editor.selected, UP if self._shift else view_axis(self._back)
+            self._take = partial(FixedPointDrag, session, editor.selected, key, ray, normal)
         elif editor.tool == "ruler":
             self._take = self._measure
         elif editor.tool == "cut":
@@ -268,7 +291,7 @@ class Gesture:
         return [
             owner_of(sim, node.name)
             for node in nodes
-            if node.visible and not (isinstance(node, Joint) or is_ground(node))
+            if node.visible and not (isinstance(node, Joint) or is_ground(node) or carrier_of(node))
         ]
 
     def _is_still_there(self, name: str | None) -> bool:

@@ -10,7 +10,7 @@ from app.window.document.session import Session, describe_names
 from app.window.document.transforms import carrier_of
 from app.window.tools import groups
 from physics.errors import SceneError
-from physics.model.nodes import Joint
+from physics.model.nodes import Joint, ends_of
 from physics.model.scene import free_name
 
 
@@ -47,7 +47,7 @@ def make_group(editor: Editor) -> None:
         within = [name for name, node in sim.nodes.items() if (on := carrier_of(node)) and owner_of(sim, on) in names]
         held = set(names)
         for joint in clipboard.in_order(joints):
-            if held.issuperset(bodies_of(sim, joint)):
+            if held.issuperset(bodies_of(sim, joint) or ends_of(joint).values()):
                 held.add(joint.name)
                 within.append(joint.name)
         group = free_name("group", groups.taken_groups(editor.session))

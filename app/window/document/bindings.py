@@ -7,10 +7,8 @@ from msgspec.structs import replace
 
 from app.window.common import values
 from app.window.common.nodes import key_at
-from app.window.document.motors import FORCE_KEYS, suited_force
+from app.window.document.motors import FORCE_KEYS, lifting_force, suited_force
 from app.window.document.session import Session
-from app.window.types.table import is_dynamic
-from physics.core.schedule import can_ease
 from physics.errors import SceneError
 from physics.model.events import Event
 from physics.model.key_paths import value_at
@@ -22,7 +20,7 @@ from physics.model.ragdolls import BoneOverride
 _DRIVES: Final = {"motor_speed": None, "twist_speed": None, "force": None, "push": None, "swirl": None, "steer": 0.2}
 _BACKWARD_KEYS: Final = ("S", "Down", "D", "Right")
 _BINDABLE: Final = ("number", "vector", "range", "switch", "choice", "color")
-_THRUST_OVER_WEIGHT: Final = 1.5
+_SPIN_UP: Final = 20.0  # rad/s², of a body that a key twists.
 
 
 def can_bind(key: Key, value: object) -> bool:
@@ -62,6 +60,10 @@ def other_value(session: Session, name: str, path: tuple[str, ...], key: Key) ->
         return not rest
     if key.name in _DRIVES and not rest:
         return _drive_for(session, name, key)
+    if path in (("force",), ("torque",)) and isinstance(rest, tuple) and not any(rest):
+        sim = session.sim
+        size = lifting_force(sim, name) if key.name == "force" else _SPIN_UP * sim.get(name, "inertia")[1][1]
+        return 0.0, float(f"{size:.2g}"), 0.0
     match values.control_for(key, rest):
         case "number":
             value = (high / 2 if not rest else 2 * rest if 2 * rest <= high else rest / 2) or high
@@ -81,9 +83,9 @@ def other_value(session: Session, name: str, path: tuple[str, ...], key: Key) ->
 
 
 def _drive_for(session: Session, name: str, key: Key) -> float:
-    sim, (_, high) = session.sim, key.slider or (0.0, 1.0)
-    if (carrier := getattr(session.spec_of(name), "on", None)) and is_dynamic(session.spec_of(carrier)):
-        return float(f"{_THRUST_OVER_WEIGHT * 9.81 * sim.get(carrier, 'mass'):.2g}")
+    _, high = key.slider or (0.0, 1.0)
+    if carrier := getattr(session.spec_of(name), "on", None):
+        return lifting_force(session.sim, carrier)
     return 25.0 if key.name == "steer" else 0.3 * high
 
 
@@ -98,7 +100,7 @@ def bind(session: Session, names: Sequence[str], path: tuple[str, ...], pressed:
             if (key := declaration_of(session, name, path)) is None or not session.start.has(name):
                 raise SceneError(f'No key can be bound to "{name}": Reset forgets it.')
             to, over = other_value(session, name, path, key), None
-            if key.name in _DRIVES and can_ease(to):
+            if key.name in _DRIVES and isinstance(to, float):
                 to, over = _driven(session, name, path, pressed, earlier.get(whole), to), _DRIVES[key.name]
             new.append(session.checked_event(Event(key=pressed, set=whole, to=to, hold=True, over=over)))
         session.set_events((*kept, *new))

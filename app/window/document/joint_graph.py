@@ -24,6 +24,7 @@ from app.window.document.initial_scene import InitialScene
 from app.window.types.table import editor_type_of, is_dynamic
 from physics.joints.view import JointView
 from physics.model.bodies import BaseNode, Rigid, Solid
+from physics.model.joints import DistanceJoint, PulleyJoint
 from physics.model.keys import Vector, keys_of
 from physics.model.nodes import Joint, Node
 from physics.model.scene import Scene
@@ -80,6 +81,8 @@ class JointGraph:
         found = {body: None}
         for holder in (waiting := [body]):
             for joint in self.joints_on(holder):
+                if editor_type_of(joint).fixed_points:  # It hangs from those, and not from the other body.
+                    continue
                 if joint.a not in found and editor_type_of(self._sim.nodes.get(joint.a)).hangs:
                     found[joint.a] = None
                     waiting.append(joint.a)
@@ -101,7 +104,7 @@ class JointGraph:
         pose, anchors = pose_of(self._sim, body), []
         together = {body, *followers}
         for joint in self.joints_on(body):
-            if self._is_within(joint, together) or isinstance(joint, PinJoint):
+            if self._is_within(joint, together) or isinstance(joint, PinJoint) or editor_type_of(joint).fixed_points:
                 continue
             now = self._sim.current_spec(joint.name)
             points = keys_tying(type(joint), "point")
@@ -110,6 +113,12 @@ class JointGraph:
                     carrier = pose if self._carries(body, now, key) else None
                     anchors.append(JointAnchor(joint.name, key, value, key in points, carrier))
         return anchors
+
+    def pulleys_on(self, bodies: Collection[str]) -> list[tuple[PulleyJoint, bool]]:
+        """Return the pulleys on some bodies as they are now, and for each whether both of its bodies are among them."""
+        joints = {joint.name: joint for body in bodies for joint in self.joints_on(body)}
+        now = (self._sim.current_spec(name) for name, joint in joints.items() if isinstance(joint, PulleyJoint))
+        return [(joint, self._is_within(joint, bodies)) for joint in now if isinstance(joint, PulleyJoint)]
 
     def pins_leaving(self, body: str, together: Container[str]) -> list[PinJoint]:
         """Return a body's pins that hold to the world, or to something that does not move `together` with it."""
@@ -222,10 +231,11 @@ def _placement_of(joint: Any, move_a: Isometry = WORLD, move_b: Isometry = WORLD
     """Return the keys that say where a joint is, after its two bodies have been moved."""
     kind: type = type(joint)
     placement = {key: getattr(joint, key) for key in placement_keys(kind)}
+    fixed = editor_type_of(joint).fixed_points
     for key, value in placement.items():
-        if value is not None and (role := keys_of(kind)[key].ties) != "coordinate":
+        if value is not None and (role := keys_of(kind)[key].ties) != "coordinate" and key not in fixed:
             placement[key] = _moved(role == "point", value, move_b if key.endswith("_b") else move_a)
-    if has_two_anchors(kind) and joint.spring_stiffness > 0:  # A stretched spring must start stretched.
+    if isinstance(joint, DistanceJoint) and joint.spring_stiffness > 0:  # A stretched spring must start stretched.
         placement["spring_target"] = joint.spring_target
     return placement
 

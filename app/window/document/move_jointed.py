@@ -27,6 +27,7 @@ def move_jointed_bodies(
     before = {name: pose_of(sim, name) for name in (*changes, *leaders)}
     anchors = {body: joined.anchors_on(body, before) for body in changes}
     pins = {pin.name: pin for body in changes for pin in joined.pins_leaving(body, before)}
+    pulleys = joined.pulleys_on(before)
     for body, change in changes.items():
         for keys, value in change.items():
             set_key(body, keys, value)
@@ -40,6 +41,11 @@ def move_jointed_bodies(
     for body, pose in poses.items():
         for anchor in anchors[body]:
             set_key(anchor.joint, (anchor.key,), anchor.moved_with(pose))
+    for pulley, moves_whole in pulleys:
+        holder = owner_of(sim, pulley.a)
+        for key in ("wheel", "wheel_b") if moves_whole else ():
+            set_key(pulley.name, (key,), rounded(motions[leaders.get(holder, holder)].point(getattr(pulley, key))))
+        set_key(pulley.name, ("slack",), pulley.slack)  # The cord is cut to its new length.
     softs = dict.fromkeys(pin.a for pin in pins.values() if pin.a not in before)
     strung = {name: laid for name in softs if (laid := _string_anew(sim, joined, name, motions, set_key))}
     for pin in pins.values():

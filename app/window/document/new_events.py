@@ -1,4 +1,4 @@
-"""Events to start from: for each action and trigger, one that works as it is, and is about what the user has selected."""
+"""Events to start from: for each action and trigger, one that works as it is, and is about the selection."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -21,6 +21,7 @@ from physics.model.fields import GateField
 from physics.model.fracture import Fracture
 from physics.model.keyboard import key_name
 from physics.model.keys import ZERO, Key, Spec, keys_of
+from physics.model.nodes import Node
 from physics.model.ragdolls import BoneOverride, Ragdoll
 from physics.model.scene import free_name
 from physics.model.water import Water
@@ -145,12 +146,13 @@ def blade_across(session: Session, name: str, point: Floats) -> Any:
     return tuple(rounded(middle + reach * corner) for corner in (through, across - through, -across - through))
 
 
-def addable(session: Session, choice: str, position: Any = ZERO) -> BaseNode:
+def addable(session: Session, choice: str, position: Any = ZERO) -> Node:
     """Return a node for an event to add: a copy of one in the scene, or else the palette's of that name."""
     own = next((node for node in session.opening.bodies if node.name == choice), None)
     node: Any = own or PALETTE_ENTRIES[choice].node
     name = free_name(f"new {choice}", session.taken_names())
-    return replace(node, name=name, group="", position=rounded(np.round(position, 2)))  # type: ignore[no-any-return]
+    added: Node = replace(node, name=name, group="", position=rounded(np.round(position, 2)))
+    return added
 
 
 def addable_choices(session: Session) -> list[str]:

@@ -6,10 +6,12 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
+import numpy as np
 from msgspec.structs import replace
 
 from app.video.revisions import Revision
-from app.window.common.nodes import is_soft, is_tied, keys_tying, owner_of, spec_of
+from app.window.common.nodes import is_soft, is_tied, keys_tying, mount_keys, owner_of, pose_of, spec_of
+from app.window.common.wording import label_of_path
 from app.window.document.initial_scene import InitialScene, names_in, naming_events
 from app.window.document.joint_graph import JointGraph
 from app.window.document.move_jointed import move_jointed_bodies
@@ -18,9 +20,11 @@ from app.window.document.strays import Strays
 from app.window.document.timeline import EditKind
 from app.window.types.table import editor_type_of, is_dynamic
 from physics.errors import SceneError
+from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.model.bodies import MOTION_KEYS, RESERVED_NAMES
 from physics.model.checking import checked
 from physics.model.events import Event
+from physics.model.fields import MountedField
 from physics.model.joints import GearJoint
 from physics.model.key_paths import split_path
 from physics.model.keys import Effect, Spec, Vector, effect_of
@@ -145,12 +149,21 @@ class Session:
         A figure that starts standing starts higher than that by its entry in `lifts`.
         """
         with self.changing(f"Move {describe_names(poses)}"):
-            self._set_poses({name: {(key,): value for key, value in pose.items()} for name, pose in poses.items()})
+            own = {name: self._own_keys(name, pose) for name, pose in poses.items()}
+            self._set_poses({name: {(key,): value for key, value in pose.items()} for name, pose in own.items()})
             for name, lift in (lifts or {}).items():
                 if lift and not self._jointed_or_posed([name]):
                     height = round(poses[name]["position"][1] + lift, 5)
                     self.playhead.opening = self.start.with_each(("position", "y"), {name: height})
             self._start_as(starts or {})
+
+    def _own_keys(self, name: str, pose: Mapping[str, Vector]) -> Mapping[str, Vector]:
+        """Return the keys that give a node a pose in the world. A nozzle's are in its body's frame."""
+        if not isinstance(node := self.sim.nodes.get(name), MountedField):
+            return pose
+        turn = matrix_of(quaternion_of(pose["rotation"])) if "rotation" in pose else pose_of(self.sim, name).turn
+        keys = mount_keys(self.sim, node.on, np.array(pose["position"]), turn[:, 1])
+        return keys if "rotation" in pose else {"position": keys["position"]}
 
     def _start_as(self, starts: Mapping[str, Node]) -> None:
         if starts:
@@ -188,7 +201,7 @@ class Session:
         self.act(Revision(events=self.start.events_now()), "kept")
 
     def add(self, nodes: Sequence[Node], events: Sequence[Event] = ()) -> None:
-        """Add nodes, the joints last, and events. What is on a body that Reset forgets, such as a piece, goes with it."""
+        """Add nodes, the joints last, and events. What is on a body that Reset forgets, as a piece, goes with it."""
         with self.changing(f"Add {describe_names([node.name for node in nodes])}"):
             if bodies := [node for node in nodes if not (isinstance(node, Joint) or ends_of(node))]:
                 changed = self.start.with_added(bodies)
@@ -325,7 +338,9 @@ def describe_names(names: Collection[str]) -> str:
 
 
 def label_of_setting(keys: tuple[str, ...], names: Collection[str]) -> str:
-    return f"Set {' '.join(keys).replace('_', ' ')} of {describe_names(names)}"
+    """Return what undo calls the setting of a key, in the words of its row."""
+    label, owner = label_of_path(keys), "the world" if list(names) == ["world"] else describe_names(names)
+    return f"Set {label[:1].lower()}{label[1:]} of {owner}"
 
 
 def _setting(name: str, keys: tuple[str, ...], value: object) -> Event:

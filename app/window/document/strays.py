@@ -16,6 +16,7 @@ from app.window.document.joint_graph import JointGraph
 from app.window.document.transforms import is_turn, moved
 from physics.editing import with_key
 from physics.geometry.arrays import Floats
+from physics.model.fields import MountedField
 from physics.model.nodes import Node
 from physics.simulation import Simulation
 
@@ -30,6 +31,7 @@ class Strays:
     """
 
     def __init__(self, sim: Simulation, start: InitialScene, joined: JointGraph, names: Collection[str]) -> None:
+        names = [name for name in names if not isinstance(sim.nodes.get(name), MountedField)]
         free = _free_machines(sim, joined, names) if sim.steps else {}
         self._starts = {name: start.node(name) for name in free if start.has(name)}
         leaders = [name for name in names if name in self._starts]

@@ -14,6 +14,7 @@ from app.window.document.session import Session
 from app.window.types.table import is_dynamic
 from physics.errors import SceneError
 from physics.model.bodies import MOTION_KEYS
+from physics.model.events import Event
 from physics.model.keys import Spec
 from physics.model.nodes import Node
 from physics.model.scene import Scene

@@ -6,13 +6,13 @@ from typing import Final
 
 from imgui_bundle import imgui
 
-from app.window.controller import adding, arranging, edits, grouping, viewing
+from app.window.controller import adding, arranging, driving, edits, grouping, viewing
 from app.window.controller.editor import Editor
 from app.window.panels.command import Command, Submenu
 from app.window.panels.context_menu import Section
 from app.window.tools.clicks import Clicked
-from app.window.tools.stamps import STAMPS, Stamp
-from app.window.types.editor_type import PaletteEntry
+from app.window.tools.machines import MACHINES
+from app.window.tools.stamps import STAMPS
 from app.window.types.table import PALETTE_ENTRIES, is_dynamic
 from physics.model.bodies import Rigid
 
@@ -50,6 +50,7 @@ def build_lines(editor: Editor) -> list[Command | Submenu]:
         Submenu("Mirror", mirrors, movable),
         Command("Array…", "Shift+A", partial(arranging.start_array, editor), movable),
         Command("Add four wheels", "", partial(adding.add_four_wheels, editor), partial(adding.takes_wheels, editor)),
+        Command("Make drivable", "", partial(driving.make_drivable, editor), partial(driving.axles_to_drive, editor)),
     ]
 
 
@@ -105,7 +106,7 @@ def context_sections(editor: Editor, known: Mapping[str, Command]) -> list[Secti
         lambda: len(editor.selection) == 1 and isinstance(editor.session.sim.nodes.get(editor.selected), Rigid),
     )
     return [
-        on_node("Look at the selection", "Rename"),
+        on_node("Look at the selection", "Chase or stop chasing", "Rename"),
         on_node(*build_lines(editor), "Weld together", balance),
         on_node(*group_lines(editor)),
         on_node("Cut", "Copy", "Duplicate", "Delete"),
@@ -114,9 +115,10 @@ def context_sections(editor: Editor, known: Mapping[str, Command]) -> list[Secti
 
 
 def _add_menus(editor: Editor, clicked: Clicked) -> list[Submenu]:
-    tabs: dict[str, Mapping[str, PaletteEntry | Stamp]] = {
+    tabs: dict[str, Mapping[str, edits.Tile]] = {
         "Add a body": {name: entry for name, entry in PALETTE_ENTRIES.items() if is_dynamic(entry.node)},
         "Add scenery": {name: entry for name, entry in PALETTE_ENTRIES.items() if not is_dynamic(entry.node)},
+        "Add a toy": MACHINES,
         "Add a stamp": STAMPS,
     }
     return [

@@ -6,7 +6,7 @@ from typing import Final
 
 from imgui_bundle import imgui
 
-from app.window.controller import arranging, edits, grouping, viewing
+from app.window.controller import arranging, driving, edits, grouping, viewing
 from app.window.controller.documents import Documents
 from app.window.panels import build_commands
 from app.window.panels.command import Command, commands_in
@@ -63,6 +63,7 @@ class Commands:
         self.view = [
             Command("Look at the selection", "F", editor.frame_selected),
             Command("Look at everything", "Home", editor.frame_all),
+            Command("Chase or stop chasing", "C", partial(driving.toggle_chase, editor)),
         ]
         self.views = build_commands.view_lines(editor)
         self.build, self.groups = build_commands.build_lines(editor), build_commands.group_lines(editor)

@@ -53,7 +53,7 @@ def _lay_out(space: int) -> None:
     _, below, above = builder.dock_builder_split_node_py(left, imgui.Dir.down, min(px(PALETTE_HEIGHT) / height, 0.6))
     _, under, middle = builder.dock_builder_split_node_py(middle, imgui.Dir.down, min(px(PLOTS_HEIGHT) / height, 0.45))
     places = {"World Nodes": above, "Palette": below, "Parameters": right, "Plots": under, "Viewport": middle}
-    for title, node in (places | {"Video": right}).items():
+    for title, node in (places | {"Events": right, "Video": right}).items():
         builder.dock_builder_dock_window(title, node)
     center, flags = builder.dock_builder_get_node(middle), builder.DockNodeFlagsPrivate_
     center.set_local_flags(center.local_flags | flags.no_tab_bar | flags.no_docking_over_me)

@@ -1,4 +1,4 @@
-"""The form of one event: when it acts, and what it does. Names are chosen from lists, and points clicked in the scene."""
+"""The form of one event: when it acts, and what it does. Names are chosen from lists, and points are clicked."""
 
 import dataclasses
 from collections.abc import Callable, Sequence
@@ -28,7 +28,6 @@ from app.window.panels.viewport import Viewport
 from app.window.types.table import editor_type_of
 from app.window.ui import theme, widgets
 from app.window.ui.theme import px
-from physics.core.schedule import can_ease
 from physics.editing import with_key
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
@@ -37,6 +36,7 @@ from physics.model.events import ACTIONS, Event
 from physics.model.key_paths import split_path
 from physics.model.keyboard import key_name
 from physics.model.keys import ZERO, Key, keys_of
+from physics.playing.eases import can_ease
 
 _KEYS: Final = keys_of(Event)
 _TRIGGERS: Final[dict[new_events.Trigger, str]] = {"time": "Time", "when": "Gate", "key": "Key"}

@@ -20,7 +20,7 @@ from app.window.ui.theme import px
 
 
 def draw(editor: Editor, driver: Driver, names: Sequence[str], row: controls.KeyRow) -> None:
-    """Draw a key's row, with its menu and its bindings. They are for all of `names`, and those of the last are shown."""
+    """Draw a key's row, with its menu and its bindings. They are for all of `names`; those of the last are shown."""
     top = imgui.get_cursor_screen_pos()
     controls.draw(row)
     corner = ImVec2(imgui.get_window_pos().x + imgui.get_window_width(), imgui.get_item_rect_max().y)

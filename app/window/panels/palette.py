@@ -1,6 +1,6 @@
 """The palette: things to drag into the scene, and joints to make between them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import Final
 
@@ -13,10 +13,10 @@ from app.window.controller.editor import Editor
 from app.window.panels import pictures
 from app.window.panels.viewport import Viewport
 from app.window.tools.joint_tool import blank_joint
+from app.window.tools.machines import MACHINES, Machine
 from app.window.tools.picker import Landing
 from app.window.tools.soft_tools import RopeTool
 from app.window.tools.stamps import STAMPS, Stamp
-from app.window.types.editor_type import PaletteEntry
 from app.window.types.icons import SPHERE, Icon, Picture, arc
 from app.window.types.presets import MATERIALS
 from app.window.types.soft import ROPE_ICON
@@ -37,6 +37,7 @@ TABS: Final = {
     "Bodies": "Drag one into the scene.",
     "World": "Drag one into the scene.",
     "Joints": "Pick one, then click two bodies.",
+    "Toys": "Drag one in, and play: the keys work it.",
     "Stamps": "Drag one into the scene.",
     "Materials": "Drag one onto a body.",
 }
@@ -90,8 +91,9 @@ class Palette:
     def _tiles(self) -> list[Callable[[ImVec2], None]]:
         if self._tab == "Joints":
             return [partial(self._joint_tile, kind) for kind in RECIPES]
-        if self._tab == "Stamps":
-            return [partial(self._entry_tile, name, stamp) for name, stamp in STAMPS.items()]
+        if self._tab in ("Toys", "Stamps"):
+            entries: Mapping[str, edits.Tile] = MACHINES if self._tab == "Toys" else STAMPS
+            return [partial(self._entry_tile, name, entry) for name, entry in entries.items()]
         if self._tab == "Materials":
             return [partial(self._material_tile, name) for name in MATERIALS.choices]
         bodies = self._tab == "Bodies"
@@ -126,10 +128,8 @@ class Palette:
         hint = " With several bodies selected, it welds them all." * (kind is FixedJoint)
         widgets.tooltip(recipe.help, f"Click {recipe.first}, then {recipe.second}.{hint}")
 
-    def _entry_tile(self, name: str, entry: PaletteEntry | Stamp, size: ImVec2) -> None:
-        editor, node = self._editor, _first_by_name(name) if isinstance(entry, Stamp) else entry.node
-        icon = Icon(entry.picture) if isinstance(entry, Stamp) else entry.icon or editor_type_of(node).icon_of(node)
-        picture, color = icon.picture, theme.rgba(node.color) if node.color else _color_of(icon)
+    def _entry_tile(self, name: str, entry: edits.Tile, size: ImVec2) -> None:
+        editor, (picture, color) = self._editor, _look_of(entry)
         if _tile(name.capitalize(), picture, color, size):
             edits.add_from_palette(editor, entry)
         elif carried := self._carried():
@@ -145,7 +145,7 @@ class Palette:
         else:
             widgets.tooltip(entry.help, "Drag it into the scene, or click to add it in the middle.")
 
-    def _preview_of(self, entry: PaletteEntry | Stamp, ray: Ray, landing: Landing) -> tuple[list[Node], str]:
+    def _preview_of(self, entry: edits.Tile, ray: Ray, landing: Landing) -> tuple[list[Node], str]:
         """Return a tile's preview, which is worked out again only when the pointer or the scene has moved."""
         editor, sim = self._editor, self._editor.session.sim
         moment = id(entry), ray.at(1).tolist(), sim, sim.revision, sim.steps, editor.snap_flipped
@@ -182,6 +182,14 @@ class Palette:
         elif dropped or (imgui.is_item_active() and imgui.is_mouse_dragging(0)):
             return self._viewport.ray_at(pointer.x, pointer.y), dropped
         return None
+
+
+def _look_of(entry: edits.Tile) -> tuple[Picture, theme.Rgba]:
+    if isinstance(entry, Machine):
+        return entry.icon.picture, _color_of(entry.icon)
+    node = _first_by_name(entry.name) if isinstance(entry, Stamp) else entry.node
+    icon = Icon(entry.picture) if isinstance(entry, Stamp) else entry.icon or editor_type_of(node).icon_of(node)
+    return icon.picture, theme.rgba(node.color) if node.color else _color_of(icon)
 
 
 @cache

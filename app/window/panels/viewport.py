@@ -12,10 +12,10 @@ from imgui_bundle.imgui import ImVec2
 
 from app.window.analysis.series import center_of
 from app.window.common.geometry import Isometry, Ray, pose_from_spec
+from app.window.common.nodes import nozzle_pose
 from app.window.controller import viewing
 from app.window.controller.editor import Editor
-from app.window.controller.gesture import Button, Gesture, ViewportPoint, balanced_body, gizmo_of
-from app.window.document.transforms import carrier_of
+from app.window.controller.gesture import Button, Gesture, ViewportPoint, balanced_body, gizmo_of, handles_of
 from app.window.panels import axis_widget, build_cards, overlays, tool_strip
 from app.window.panels.overlays import ORANGE, Canvas, pill
 from app.window.settings.tool_settings import TOOLS
@@ -31,7 +31,9 @@ from app.window.ui.theme import packed, px
 from app.window.ui.ui_renderer import UiRenderer
 from app.window.views.scene_view import SceneView
 from physics.model.bodies import BaseNode
+from physics.model.fields import MountedField
 from physics.model.nodes import Node
+from physics.simulation import Simulation
 from render.camera import axes
 from render.drawers import color_of
 
@@ -142,7 +144,7 @@ class Viewport:
 
     def _draw_preview(self, canvas: Canvas) -> None:
         if isinstance(plan := self._editor.draft, ArrayPlan):
-            _draw_array(canvas, plan, plan.motions(self._editor.session.sim))
+            _draw_array(canvas, self._editor.session.sim, plan)
         if self._preview is None:
             return
         (nodes, landing), self._preview = self._preview, None
@@ -152,9 +154,8 @@ class Viewport:
         ring = np.cos(angles) * across + np.sin(angles) * np.cross(landing.normal, across)
         canvas.patch(landing.point + 0.3 * ring, theme.faded(theme.ACCENT, 0.25), ORANGE)
         for node in nodes[:: len(nodes) // MOST_PREVIEWED + 1]:
-            if not isinstance(node, BaseNode):
+            if (pose := _previewed_pose(self._editor.session.sim, node, nodes)) is None:
                 continue
-            pose = pose_from_spec(node)
             canvas.see_through(node, pose, theme.rgba(color_of(node)))
             if points := getattr(node, "points", None):
                 canvas.line(pose.position + np.array(points), theme.faded(theme.rgba(color_of(node)), 0.7), 4)
@@ -170,6 +171,8 @@ class Viewport:
         if body := balanced_body(editor):
             center = center_of(editor.session.sim, body)
             overlays.draw_center_of_mass(canvas, center, bool(hold or (ray and ray.caught(center[None]))))
+        for point in handles_of(editor).values():
+            canvas.dot(point, theme.ACCENT if hold or (ray and ray.caught(point[None])) else ORANGE, 6)
         if isinstance(hold, MoveDrag) and hold.mount:
             canvas.see_through(editor.session.spec_of(hold.name), hold.mount.pose, ORANGE)
         if gizmo:
@@ -246,12 +249,20 @@ class Viewport:
             imgui.pop_style_var()
 
 
-def _draw_array(canvas: Canvas, plan: ArrayPlan, motions: Sequence[Isometry]) -> None:
+def _previewed_pose(sim: Simulation, node: Node, others: Sequence[Node]) -> Isometry | None:
+    """Return where to preview a node. A joint is not shown, nor is a nozzle on a body that is yet to come."""
+    if isinstance(node, MountedField):
+        return None if any(other.name == node.on for other in others) else nozzle_pose(sim, node)
+    return pose_from_spec(node) if isinstance(node, BaseNode) else None
+
+
+def _draw_array(canvas: Canvas, sim: Simulation, plan: ArrayPlan) -> None:
     """Draw the copies that an array would add."""
-    bodies = [node for node in plan.nodes if isinstance(node, BaseNode) and not carrier_of(node)]
-    stride = len(bodies) * len(motions) // MOST_PREVIEWED + 1
-    for motion, node in itertools.islice(itertools.product(motions, bodies), 0, None, stride):
-        canvas.see_through(node, motion.after(pose_from_spec(node)), theme.rgba(color_of(node)))
+    shown = [(node, pose) for node in plan.nodes if (pose := _previewed_pose(sim, node, plan.nodes))]
+    motions = plan.motions(sim)
+    stride = len(shown) * len(motions) // MOST_PREVIEWED + 1
+    for motion, (node, pose) in itertools.islice(itertools.product(motions, shown), 0, None, stride):
+        canvas.see_through(node, motion.after(pose), theme.rgba(color_of(node)))
 
 
 def _draw_frame_guide(editor: Editor, corner: tuple[float, float], size: tuple[int, int]) -> None:

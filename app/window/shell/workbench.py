@@ -152,7 +152,7 @@ class Workbench:
             self._host.set_caption(caption)
 
     def _place_events(self) -> None:
-        """Dock the Events panel, if a remembered layout lacks it, and bring it forward when an event is to be edited."""
+        """Dock the Events panel, if a remembered layout lacks it, and bring it forward to edit an event."""
         if beside := imgui.internal.find_window_by_name("Parameters"):
             imgui.set_next_window_dock_id(beside.dock_id, imgui.Cond_.first_use_ever)
         if self.event_edits.wants_showing:

@@ -9,7 +9,7 @@ import numpy as np
 
 from app.window.common.geometry import UP, Isometry
 from app.window.common.nodes import pose_of, spec_of
-from app.window.document.transforms import moved
+from app.window.document.transforms import moved_all
 from physics.geometry.arrays import Floats
 from physics.geometry.rails import rail_of
 from physics.geometry.rotations import matrix_of, quaternion_about
@@ -51,7 +51,7 @@ class ArrayPlan:
     def copies(self, sim: Simulation) -> Iterator[list[Node]]:
         """Yield each copy's nodes."""
         for motion in self.motions(sim):
-            yield [moved(node, motion) for node in self.nodes]
+            yield moved_all(sim, self.nodes, motion)
 
     def motions(self, sim: Simulation) -> list[Isometry]:
         """Return the motion from the original to each copy, for as many as a scene can take at one stroke."""

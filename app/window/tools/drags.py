@@ -10,7 +10,7 @@ import numpy as np
 
 from app.window.analysis.series import center_of
 from app.window.common.geometry import UP, WORLD, Isometry, Ray, rounded, triple, view_axis
-from app.window.common.nodes import is_anchor, is_ground, owner_of, pose_of
+from app.window.common.nodes import is_anchor, is_ground, mount_keys, owner_of, pose_of
 from app.window.common.values import short
 from app.window.document.joint_graph import JointGraph, sag_of
 from app.window.document.long_edits import EditQueue
@@ -18,6 +18,7 @@ from app.window.document.session import Session, describe_names
 from app.window.document.strays import Strays
 from app.window.document.transforms import carrier_of, pose_keys
 from app.window.tools.picker import Pick
+from app.window.tools.seats import seat_along
 from app.window.tools.snapping import FaceSnap, pull_at
 from app.window.tools.throws import impulse_for
 from app.window.tools.wheels import Mount, disc_of, mount_along
@@ -49,11 +50,14 @@ def can_drag(session: Session, name: str, selected: bool) -> bool:
     return selected and not is_ground(node) and (not session.playhead.playing or kind.moves_in_play)
 
 
-def placeable(session: Session, names: Sequence[str]) -> list[str]:
-    """Return those of some nodes that have a place of their own. A bone stands for its figure."""
+def placeable(session: Session, names: Sequence[str], nozzles: bool = False) -> list[str]:
+    """Return those of some nodes that have a place of their own. A bone stands for its figure.
+
+    If there are none, `nozzles` gives those that are mounted on bodies, to be moved over them.
+    """
     owners = dict.fromkeys(owner_of(session.sim, name) for name in names)
-    specs = {name: session.spec_of(name) for name in owners}
-    return [name for name, spec in specs.items() if not (isinstance(spec, Joint) or carrier_of(spec))]
+    specs = {name: spec for name in owners if not isinstance(spec := session.spec_of(name), Joint)}
+    return [name for name, spec in specs.items() if not carrier_of(spec)] or list(specs) * nozzles
 
 
 def begin_drag(
@@ -64,11 +68,13 @@ def begin_drag(
     shift: bool,
     selection: Sequence[str],
     snaps: Callable[[], bool],
-) -> "PlaneDrag":
+) -> "Drag":
     """Start the drag that suits the picked node. Bodies are lifted and scenery is slid; Shift gives the other."""
     session = queue.session
     node = session.spec_of(pick.name)
     kind = editor_type_of(node)
+    if carrier_of(node) and not placeable(session, selection):
+        return MountDrag(session, pick.name, snaps)
     normal = UP if (kind.dynamic or is_anchor(node)) == shift else view_axis(back)
     if session.playhead.playing and kind.grab:
         grab = ParticleGrabDrag if kind.grab == "particle" else GrabDrag
@@ -340,3 +346,37 @@ class PointDrag(PlaneDrag):
         local = pose_of(self._session.sim, self.name).local(self.target).round(3) + 0.0
         self._session.set(self.name, ("points", str(self._index)), triple(local))
         self._local = local
+
+
+class FixedPointDrag(PlaneDrag):
+    """Moves one of a joint's points in the world, such as a pulley's wheel."""
+
+    def __init__(self, session: Session, joint: str, key: str, ray: Ray, normal: Floats) -> None:
+        point = np.array(getattr(session.spec_of(joint), key))
+        super().__init__(session, Pick(joint, point, point), ray, normal)
+        self._key = key
+
+    def line(self) -> Floats | None:
+        return None
+
+    def _follow(self) -> None:
+        self._session.set(self.name, (self._key,), rounded(self.target.round(3)))
+
+
+class MountDrag(Drag):
+    """Slides a nozzle over the surfaces of bodies, and from one body to another."""
+
+    name: str
+
+    def __init__(self, session: Session, name: str, snaps: Callable[[], bool]) -> None:
+        self._session, self.name, self._snaps = session, name, snaps
+
+    def move(self, ray: Ray, now: float) -> None:
+        session = self._session
+        if (seat := seat_along(session.sim, ray, self._snaps())) is None:
+            return
+        self.caption = f"On {seat.body}"
+        with session.changing(f'Move "{self.name}"'):
+            for key, value in {"on": seat.body, **mount_keys(session.sim, seat.body, seat.point, -seat.normal)}.items():
+                if session.has(self.name) and getattr(session.spec_of(self.name), key) != value:
+                    session.set(self.name, (key,), value)

@@ -13,6 +13,7 @@ from app.window.common.nodes import pose_of
 from app.window.common.values import short
 from app.window.document.long_edits import EditQueue
 from app.window.document.session import Session, describe_names
+from app.window.document.transforms import carrier_of
 from app.window.settings.tool_settings import SNAP_DEGREES, SNAP_FACTOR, Tool
 from app.window.tools.drags import Drag, GroupMove, placeable
 from app.window.tools.snapping import FaceSnap, pull_at
@@ -46,7 +47,8 @@ class Gizmo:
         self.queue, self.session, self.names, self.tool = queue, queue.session, names, tool
         sim, frame = self.session.sim, self.session.playhead.current
         last = pose_of(sim, names[-1])
-        self.center = last.position if len(names) == 1 else frame.centers[list(map(sim.slot_of, names))].mean(axis=0)
+        is_alone = len(names) == 1 or carrier_of(sim.nodes[names[-1]])
+        self.center = last.position if is_alone else frame.centers[list(map(sim.slot_of, names))].mean(axis=0)
         self.axes = last.turn.T if tool == "scale" else np.eye(3)
         self.right, self.up, self.back = axes(view)
         offset = self.center - view.position
@@ -60,7 +62,7 @@ class Gizmo:
         if tool not in ("move", "rotate", "scale"):
             return None
         session = queue.session
-        names = placeable(session, selection)
+        names = placeable(session, selection, nozzles=True)
         if tool == "scale" and not any(_scaled(session.spec_of(name), np.ones(3)) for name in names):
             return None
         return cls(queue, names, tool, view) if names else None

@@ -43,7 +43,8 @@ class JointTool:
     @property
     def can_pin(self) -> bool:
         """True if Enter would now pin the first body to the world."""
-        return self.first is not None and not (RECIPES[self.kind].on_rail or has_two_anchors(self.kind))
+        recipe = RECIPES[self.kind]
+        return self.first is not None and not (recipe.on_rail or recipe.needs_body or has_two_anchors(self.kind))
 
     def aim(self, sim: Simulation, picker: Picker, ray: Ray, back: Floats) -> JointEnd | None:
         """Return what a click along a ray would take. Before the first, that can only be a body."""
@@ -86,6 +87,8 @@ class JointTool:
 def _plan_joint(sim: Simulation, recipe: JointRecipe, a: JointEnd, b: JointEnd, back: Floats) -> JointPlan:
     """Check two clicks, put the body that physics moves first, and plan the joint between them."""
     _refuse_soft(b.spec)
+    if recipe.needs_body and b.name is None:
+        raise SceneError(f"That is no body: click {recipe.second}.")
     if a.name == b.name:
         raise SceneError(f'A joint cannot join "{a.name}" to itself: click another body, or empty space for the world.')
     if isinstance(b.spec, Rigid) and (not isinstance(a.spec, Rigid) or recipe.swaps(a, b)):

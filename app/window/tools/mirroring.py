@@ -3,6 +3,8 @@
 A frame cannot be left-handed, so each body is also flipped along one of its own axes, which its shapes make up for.
 """
 
+import contextlib
+from collections.abc import Container, Mapping, Sequence
 from typing import Any, Final
 
 import numpy as np
@@ -10,12 +12,19 @@ from msgspec.structs import replace
 
 from app.window.common.geometry import Isometry, pose_from_spec, rounded
 from app.window.common.nodes import is_soft, keys_tying
-from app.window.document.transforms import carrier_of, pose_keys
+from app.window.document.transforms import carrier_of, moved, pose_keys
 from app.window.types.table import editor_type_of
+from physics.editing import with_key
+from physics.errors import SceneError
 from physics.geometry.arrays import Floats
 from physics.geometry.mesh_files import load_mesh
 from physics.model.bodies import BaseNode
+from physics.model.checking import plain_data
+from physics.model.events import Event
+from physics.model.fields import MountedField
 from physics.model.joints import HingeJoint, WheelJoint
+from physics.model.key_paths import split_path, value_at
+from physics.model.names import target_of
 from physics.model.nodes import Joint, Node
 from physics.model.shapes import Hull, Mesh, Plane, Shape, Wedge
 from physics.model.soft import PinJoint
@@ -33,24 +42,48 @@ def mirror_across(point: Floats, normal: Floats) -> Isometry:
 
 def mirrored(nodes: list[Node], mirror: Isometry) -> list[Node]:
     """Return the images of some bodies, fields and joints."""
-    flips = {node.name: _flip_of(node, mirror.turn) for node in nodes if isinstance(node, BaseNode)}
+    flips = _flips_of(nodes, mirror)
     laid_out = {node.name for node in nodes if is_soft(node) and node.pose}
-    images = []
-    for node in nodes:
-        if isinstance(node, Joint):
-            keys = _joint_keys(node, mirror)
-            if isinstance(node, WheelJoint) and node.b is not None and node.b not in flips:
-                keys |= _on_same_chassis(node, keys)
-            if isinstance(node, PinJoint) and node.a not in laid_out and node.anchor is not None:
-                keys["particles"] = None  # They are numbered from the other side now, so its anchor finds them.
-        elif carrier := carrier_of(node):
-            keys = {
-                key: rounded(flips.get(carrier, np.ones(3)) * getattr(node, key)) for key in ("position", "direction")
-            }
-        else:
-            keys = _body_keys(node, mirror, flips[node.name])
-        images.append(replace(node, **keys))
+    return [_image_of(node, mirror, flips, laid_out) for node in nodes]
+
+
+def mirrored_events(events: Sequence[Event], nodes: Sequence[Node], mirror: Isometry) -> list[Event]:
+    """Return the events that do to the images of some nodes what these do to the nodes."""
+    flips, known, images = _flips_of(nodes, mirror), {node.name: node for node in nodes}, []
+    for event in events:
+        keys: dict[str, Any] = {}
+        if event.set and (name := target_of(event, known)) in known:
+            path = split_path(event.set, known)[1]
+            with contextlib.suppress(SceneError):  # Only a live body has parts of some values.
+                image = _image_of(with_key(known[name], path, event.to, name), mirror, flips, ())
+                keys["to"] = plain_data(value_at(image, path, name))
+        elif event.add and event.on in flips:
+            flip = flips[event.on]
+            keys["add"] = mirrored([event.add], Isometry(np.zeros(3), np.diag(flip)))[0]
+        elif event.action in ("impulse", "force", "torque"):
+            keys[event.action] = rounded(mirror.turn @ getattr(event, event.action) * (-1 if event.torque else 1))
+        images.append(replace(event, **keys))
     return images
+
+
+def _flips_of(nodes: Sequence[Node], mirror: Isometry) -> dict[str, Floats]:
+    return {node.name: _flip_of(node, mirror.turn) for node in nodes if isinstance(node, BaseNode)}
+
+
+def _image_of(node: Node, mirror: Isometry, flips: Mapping[str, Floats], laid_out: Container[str]) -> Node:
+    if isinstance(node, Joint):
+        keys = _joint_keys(node, mirror)
+        if isinstance(node, WheelJoint) and node.b is not None and node.b not in flips:
+            keys |= _on_same_chassis(node, keys)
+        if isinstance(node, PinJoint) and node.a not in laid_out and node.anchor is not None:
+            keys["particles"] = None  # They are numbered from the other side now, so its anchor finds them.
+    elif carrier := carrier_of(node):
+        keys = {key: rounded(flips.get(carrier, np.ones(3)) * getattr(node, key)) for key in ("position", "direction")}
+    elif isinstance(node, MountedField):
+        return moved(node, mirror)
+    else:
+        keys = _body_keys(node, mirror, flips[node.name])
+    return replace(node, **keys)
 
 
 def _on_same_chassis(joint: WheelJoint, image: dict[str, Any]) -> dict[str, Any]:

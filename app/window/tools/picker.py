@@ -1,5 +1,6 @@
 """Finds what lies under the pointer. The engine's rays hit solids only, so all else is found here."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Final
 
@@ -15,6 +16,7 @@ from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of, quaternion_of, rotate
 from physics.joints.view import JointView
 from physics.model.bodies import Dummy, Rigid
+from physics.model.nodes import Joint
 from physics.model.shapes import Plane
 from physics.model.water import Water
 from physics.simulation import Simulation
@@ -97,6 +99,7 @@ class Picker:
     def __init__(self) -> None:
         self._listed_for: object = None
         self._volumes: list[str] = []
+        self._lined: list[str] = []
         self._thin: list[tuple[str, ThinTarget]] = []
         self.lanes = Lanes()
 
@@ -110,6 +113,9 @@ class Picker:
         Water and fields are see-through: a solid inside one comes first, and so does a dynamic body behind one.
         """
         body = self.body(sim, ray, rails=True)
+        depth = np.inf if body is None else ray.depth_of(body.point)
+        if nozzles := [pick for pick in self._along_lines(sim, ray, False) if ray.depth_of(pick.point) < depth]:
+            return min(nozzles, key=lambda pick: ray.depth_of(pick.point))
         if body is None or (body.normal is not None and not is_dynamic(spec_of(sim, body.name))):
             body = _narrowly_missed(sim, ray, body) or body
         crossings = [crossing for crossing in self._crossings(sim, ray) if crossing.near > 0]
@@ -152,18 +158,18 @@ class Picker:
         # For each joint: its anchor, and the nearest point of the line to its other anchor, where a rod is drawn.
         points, before, behind = anchors_of(frame).reshape(-1, 3), [], []
         points[1::2] = ray.nearest_on(points)[::2]
+        near = []
         for index in ray.caught(points):
             joint = sim.nodes.get(sim.name_at(int(frame.view(JointView).slots[index // 2])))
-            recipe = editor_type_of(joint).recipe
-            if joint is None or (index % 2 and recipe and recipe.on_rail) or not joint.visible:
-                continue
-            covered = (
-                pick is not None and pick.normal is not None and ray.is_hidden(points[index], ray.depth_of(pick.point))
-            )
+            kind = editor_type_of(joint)
+            if joint and joint.visible and not (kind.line or (index % 2 and kind.recipe and kind.recipe.on_rail)):
+                near.append((joint.name, points[index]))
+        for name, point in (*near, *((each.name, each.point) for each in self._along_lines(sim, ray, True))):
+            covered = pick is not None and pick.normal is not None and ray.is_hidden(point, ray.depth_of(pick.point))
             if pick is not None and (is_anchor(sim.nodes.get(pick.name)) or (covered and not joints_show_through)):
-                behind.append(joint.name)
+                behind.append(name)
             else:
-                before.append(joint.name)
+                before.append(name)
         return list(dict.fromkeys([*before, *([pick.name] if pick else []), *pins_under(sim, ray), *behind]))
 
     def landing(self, sim: Simulation, ray: Ray, reach: float) -> Landing:
@@ -187,11 +193,26 @@ class Picker:
                 return replace(under, ray=ray)
         return Landing(ray.at(reach), UP, ray=ray)
 
+    def _along_lines(self, sim: Simulation, ray: Ray, joints: bool) -> Iterator[Pick]:
+        """Yield the joints, or else the other nodes, whose `line` a ray passes, each by its nearest point."""
+        self._list(sim)
+        for node in (sim.nodes[name] for name in self._lined):
+            if isinstance(node, Joint) == joints and (line_of := editor_type_of(node).line):
+                line, radius = line_of(sim, node)
+                points = np.vstack([ray.nearest_on(line), line])
+                depths = (points - ray.origin) @ ray.direction
+                misses = np.linalg.norm(np.cross(points - ray.origin, ray.direction), axis=1)
+                depths[(depths < 0) | (misses > np.maximum(radius, ray.spread * depths))] = np.inf
+                if np.isfinite(depths.min()):
+                    point = points[depths.argmin()]
+                    yield Pick(node.name, point, point) if joints else _pick_at(sim, node.name, point)
+
     def _list(self, sim: Simulation) -> None:
         if self._listed_for != (sim, sim.revision):
             self._listed_for = sim, sim.revision
             shown = [node for node in sim.nodes.values() if node.enabled and node.visible]
             self._volumes = [node.name for node in shown if editor_type_of(node).volume]
+            self._lined = [node.name for node in shown if editor_type_of(node).line]
             self._thin = [
                 (node.name, kind.thin)
                 for spec, kind in EDITOR_TYPES.items()

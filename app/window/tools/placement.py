@@ -51,7 +51,7 @@ def place_on_landing(
         landing = firm_landing(sim, landing, needs_level=isinstance(node, Water) or not half[1])
     position = landing.point + landing.normal * float(abs(landing.normal) @ half)
     if kind.dynamic and landing.water is not None:
-        position = _within(landing.water, position, float(np.hypot(half[0], half[2])))
+        position = within(landing.water, position, float(np.hypot(half[0], half[2])))
     node = replace(node, position=triple(position))
     around, pieces = Surroundings(sim, liquids=isinstance(node, Water)), pieces_of(node)
     if not pieces:  # A field may hold things, but it does not sink into the ground.
@@ -152,7 +152,8 @@ class DropRow:
         return Landing(self._landing.point + shift * self._across, self._landing.normal, self._landing.water)
 
 
-def _within(water: Water, position: Floats, margin: float) -> Floats:
+def within(water: Water, position: Floats, margin: float) -> Floats:
+    """Return the nearest position that is over a water, and at least a margin from its sides."""
     turn = matrix_of(quaternion_of(water.rotation))
     local = (position - water.position) @ turn
     room = np.maximum(np.array(water.size) / 2 - margin, 0)

@@ -59,7 +59,7 @@ def break_at(session: Session, pick: Pick | None) -> None:
     with session.changing(f'Break "{pick.name}"'):
         if not isinstance(body, Fracture):
             session.act(Event(set=f"{pick.name}.type", to="fracture"))
-        elif body.generations == 0:
+        if session.sim.get(pick.name, "generations") == 0:  # It may have been set aside.
             session.act(Event(set=f"{pick.name}.generations", to=1))
         normal = (0.0, 1.0, 0.0) if pick.normal is None else triple(pick.normal)
         session.act(Event(fracture=pick.name, at=triple(pick.point), normal=normal))

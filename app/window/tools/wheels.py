@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from app.window.common.geometry import UP, WORLD, Isometry, Ray, pose_from_spec, rounded
 from app.window.common.nodes import is_ground, pose_of
 from app.window.document.joint_graph import JointGraph
+from app.window.document.motors import EARTH
 from app.window.document.session import Session
 from app.window.tools.clearance import Surroundings, bounds_of, pieces_now, pieces_of
 from app.window.types.joint_plans import WHEEL_GAP
@@ -30,7 +31,6 @@ LINE_UP: Final = 1.25
 SAG: Final = 0.12
 TRAVEL: Final = 0.3
 DAMPING_RATIO: Final = 0.7
-_EARTH: Final = 9.81
 
 
 @dataclass(frozen=True, eq=False)
@@ -226,7 +226,7 @@ def attach(session: Session, wheel: Rigid, mount: Mount) -> None:
         anchor=rounded(mount.hub + rise),
         axis=rounded(mount.axle),
         suspension_axis=rounded(mount.up),
-        **_suspension(load / 4, mount.radius, math.hypot(*sim.settings.gravity) or _EARTH),
+        **_suspension(load / 4, mount.radius, math.hypot(*sim.settings.gravity) or EARTH),
     )
     session.add([joint])
 

@@ -107,6 +107,7 @@ class JointPlan:
 
     joint: Joint
     pose: Isometry | None = None  # Where its first body has to go.
+    axles: tuple[Joint, ...] = ()  # Joints that it names, and that have to be added first.
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,7 @@ class JointRecipe:
     second: str
     plan: Callable[[JointClicks], JointPlan]  # It raises SceneError to refuse the second click.
     on_rail: bool = False  # Its second body is a rail.
+    needs_body: bool = False  # The world will not do for the second click.
     nailed: bool = False  # Pinned to the world, its anchor goes through to the body's middle.
     swaps: Callable[[JointEnd, JointEnd], bool] = lambda a, b: False  # Two rigid bodies were clicked in reverse.
 
@@ -173,6 +175,8 @@ class EditorType:
     # Picking. The engine's rays come first; these are for what they do not hit.
     volume: Callable[[Simulation, Any, Ray], tuple[float, float] | None] | None = _through_extent  # See-through.
     thin: ThinTarget | None = None
+    # In the world: a line through it, and how thick that is. A joint with none is picked between its anchors.
+    line: Callable[[Simulation, Any], tuple[Floats, float]] | None = None
     liquid_level: Callable[[Simulation, Any], float] | None = None  # Things land on its volume at this height.
 
     # Dragging. Any node that is selected can be moved in a pause.
@@ -186,6 +190,7 @@ class EditorType:
     # Joining.
     recipe: JointRecipe | None = None  # For a joint that the palette offers.
     anchors_ride: bool = False  # For a joint: each anchor goes with its own body, however far from it.
+    fixed_points: tuple[str, ...] = ()  # For a joint: keys of points in the world, which are dragged by handles.
     hangs: bool = False  # It goes along when the only body that holds it is moved.
     at_rest: Callable[[Any], dict[str, Any]] = lambda spec: {}  # Of its current spec: keys to start it as it lies.
     thickness: Callable[[Any], float] = lambda spec: 0.0  # Of a soft body: how far a pin looks for a solid behind it.

@@ -62,5 +62,3 @@ FORCE: Final = EditorType(
     ),
     first_groups=("Force", "Placement"),
 )
-
-THRUSTER: Final = EditorType(icon=Icon(_FORCE, "#ff9f43"), volume=None, first_groups=("Thrust", "Placement"))

@@ -73,7 +73,7 @@ def plan_ride(clicks: JointClicks) -> JointPlan:
 def plan_wheel(clicks: JointClicks) -> JointPlan:
     """Plan a wheel joint. A wheel that is in place stays; a loose one goes on the side nearest to the second click."""
     wheel, chassis, back = clicks.a, clicks.b, clicks.back
-    disc, center, pose = _disc_axis(wheel), wheel.center, None
+    disc, center, pose = disc_axis(wheel), wheel.center, None
     sides = chassis.pose.turn.T
     up = _nearest(sides, UP)
     if isinstance(chassis.spec, Rigid) and clicks.loose and not _is_in_place(wheel, chassis, up):
@@ -112,7 +112,8 @@ def _across(chassis: JointEnd, towards: Floats, up: Floats) -> Floats:
     )
 
 
-def _disc_axis(wheel: JointEnd) -> Floats | None:
+def disc_axis(wheel: JointEnd) -> Floats | None:
+    """Return a body's axis in the world, if it is a cylinder."""
     shape = wheel.spec.shapes[0]
     return wheel.pose.turn @ rotate(quaternion_of(shape.rotation), UP) if isinstance(shape, Cylinder) else None
 

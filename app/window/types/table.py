@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Final
 
-from app.window.types import fields, joints, paths, presets, ragdolls, soft, solids, water
+from app.window.types import fields, joints, paths, presets, ragdolls, soft, solids, thrusters, transmissions, water
 from app.window.types.editor_type import EditorType, JointRecipe, PaletteEntry
 from app.window.types.icons import Icon, Picture, arc
 from app.window.types.liquid import LIQUID, TAP
@@ -53,9 +53,9 @@ EDITOR_TYPES: Final[Mapping[type[Node], EditorType]] = {
     WheelJoint: joints.WHEEL,
     PathJoint: joints.PATH,
     PinJoint: joints.PIN,
-    PulleyJoint: joints.PULLEY,
-    GearJoint: joints.GEAR,
-    ThrusterField: fields.THRUSTER,
+    PulleyJoint: transmissions.PULLEY,
+    GearJoint: transmissions.GEAR,
+    ThrusterField: thrusters.THRUSTER,
 }
 
 _GLOBE: Final[Picture] = [
