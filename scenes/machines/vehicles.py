@@ -45,7 +45,7 @@ def steering(key: str, values: Mapping[str, float]) -> list[Event]:
 
 
 def car() -> Assembly:
-    """Return a car with a motor and a spring at each wheel. The front pair steers, and pulls most, which tightens a turn."""
+    """Return a car with a motor and a spring at each wheel. The front pair steers, and pulls most."""
     radius, top_speed = 0.36, 6.5
     cabin = [(x, y, z) for x, y in ((-0.95, 0.17), (0.55, 0.17), (-0.75, 0.56), (0.15, 0.56)) for z in (-0.48, 0.48)]
     roof = Box(size=(0.96, 0.05, 1.0), position=(-0.3, 0.58, 0.0))

@@ -61,8 +61,13 @@ def drag(editor, start, end, steps=0):
 
 def bytes_of(sim):
     """All that the next step depends on."""
-    snapshot = sim.snapshot()
-    return sim.steps, sim.settings, dict(sim.nodes), dict(snapshot._tables.lasting)
+    tables = dict(sim.snapshot()._tables.lasting)
+    # These say where rows lie in scratch and in shared geometry, which a rewind does not take back.
+    for table, span in (("softs", "collider_candidates"), ("bodies", "panels")):
+        rows = np.frombuffer(bytearray(tables[table]), sim._store[table].dtype)
+        rows[span] = (0, 0)
+        tables[table] = rows.view(np.uint8).tobytes()
+    return sim.steps, sim.settings, dict(sim.nodes), tables
 
 
 def wait_for_lab(editor):

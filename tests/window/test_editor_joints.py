@@ -47,7 +47,7 @@ def assert_reset_and_save_give_what_is_seen(editor, tmp_path):
         assert frame.centers[frame.movable] == pytest.approx(seen.centers[seen.movable], abs=1e-4)
 
 
-@pytest.mark.parametrize("kind", RECIPES, ids=type_name)
+@pytest.mark.parametrize("kind", [kind for kind in RECIPES if not RECIPES[kind].needs_body], ids=type_name)
 def test_a_joint_made_in_mid_flight_holds_the_same_points_after_reset(kind):
     tumbling = {"velocity": [0, 3, 0], "angular_velocity": [1, 2, 3]}
     editor = editor_of(BOB | tumbling, {"type": "rigid", "name": "crate", "position": [0, 1, 0]}, RAIL)

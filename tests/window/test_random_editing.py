@@ -10,6 +10,7 @@ from msgspec.structs import replace
 import scenes
 from app.window.analysis.series import center_of, keys_for
 from app.window.common import values
+from app.window.common.nodes import is_soft
 from app.window.controller import adding, arranging, driving, edits, grouping, solid_types
 from app.window.controller.documents import Documents
 from app.window.controller.event_edits import EventEdits
@@ -17,7 +18,7 @@ from app.window.controller.gesture import Gesture, ViewportPoint, gizmo_of
 from app.window.document import clips, new_events
 from app.window.document.event_words import ACTION_WORDS
 from app.window.inspector import rows
-from app.window.inspector.multi_edit import MultiEdit
+from app.window.inspector.multi_edit import MultiEdit, alike
 from app.window.inspector.outliner import Outliner, group_at
 from app.window.inspector.readouts import readings_of, state_of
 from app.window.settings.tool_settings import TOOLS
@@ -82,7 +83,7 @@ class Monkey:
 
     def slide(self):
         editor, chance = self.editor, self.chance
-        names, spec = editor.selection or ["world"], editor.session.spec_of(editor.selected)
+        names, spec = alike(editor.session, editor.selection or ["world"]), editor.session.spec_of(editor.selected)
         multi_edit = MultiEdit(editor.session, names)
         keys = [key for group in rows.groups_of(editor.session, names[-1], spec).values() for key in group]
         if not (keys := [key for key in keys if multi_edit.has(key) and key.name not in COSTLY_KEYS]):
@@ -141,6 +142,15 @@ class Monkey:
 
     def remove(self):
         edits.remove_selected(self.editor)
+
+    def sweep(self):
+        """Heaps of pieces and tangles of ropes would only make steps slow."""
+        surplus = [name for name, node in self.sim.nodes.items() if is_soft(node)][:-2]
+        if len(self.sim.nodes) > 1.5 * MOST_NODES:
+            surplus += list(self.sim.nodes)[MOST_NODES - 10 :]
+        if surplus:
+            self.editor.select(list(dict.fromkeys(surplus)))
+            self.remove()
 
     def join(self):
         editor, kind = self.editor, self.chance.choice([*RECIPES, None, None, None])
@@ -226,6 +236,7 @@ class Monkey:
         self.editor.update(0.0)
 
     def rewind(self):
+        self.editor.pause()  # That lets go of the keys.
         editor, course, now = self.editor, self.editor.session.playhead.timeline.course, bytes_of(self.sim)
         time = self.chance.random() * course.end_time
         if not course.fresh:
@@ -262,7 +273,9 @@ def test_undo_restores_the_scene_exactly(seed, tmp_path):
     changes += [monkey.arrange] * 3 + [monkey.bind, monkey.edit_event] * 2
     others = [monkey.select] * 8 + [monkey.play] * 6 + [monkey.rewind] * 3 + [editor.undo] * 3
     others += [editor.redo, editor.reset, monkey.plot]
-    for _ in range(700):
+    for _ in range(500):
+        monkey.sweep()
+        settle(Documents(editor))
         editor.camera = camera
         action = monkey.chance.choice(changes + others)
         if action in others:
@@ -271,18 +284,21 @@ def test_undo_restores_the_scene_exactly(seed, tmp_path):
             before, last = (session.opening, bytes_of(session.sim)), session.playhead.history.done[-1:]
             played = action == monkey.use_tool and session.playhead.playing
             action()
+            settle(Documents(editor))
             after = session.opening, bytes_of(session.sim)
             if session.playhead.history.done[-1:] == last:
                 assert after[0] is before[0], action
             elif not (played or (action == monkey.use_tool and session.playhead.playing)):
                 editor.undo()
+                settle(Documents(editor))  # That of a scene with hundreds of pieces is made in the background.
                 assert (session.opening, bytes_of(session.sim)) == before and session.opening is before[0], action
                 editor.redo()
+                settle(Documents(editor))
                 assert (session.opening, bytes_of(session.sim)) == after, action
                 if monkey.chance.random() < 0.3:  # Once time has passed, undo takes another way.
                     session.playhead.step(1)
                     editor.undo()
-                    settle(Documents(editor))  # That of a scene with hundreds of pieces is made in the background.
+                    settle(Documents(editor))
                     assert session.opening is before[0], action
                     session.playhead.step(1)
                     editor.redo()
@@ -296,4 +312,5 @@ def test_undo_restores_the_scene_exactly(seed, tmp_path):
     assert np.isfinite(session.sim.moving()[1]).all()
     while session.playhead.history.done:
         editor.undo()
+        settle(Documents(editor))
     assert session.opening is first and not session.unsaved

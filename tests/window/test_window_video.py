@@ -33,7 +33,7 @@ def user(tmp_path_factory):
         user.click("Play")
         user.click("ball/node")
         left, top, width, _ = user.state["viewport"]
-        user.click((left + width + 124, top + 13))  # The tab beside Parameters.
+        user.click((left + width + 190, top + 13))  # The Video tab.
         user.enter("video/size/value", "240x120")
         yield user
 

@@ -63,7 +63,8 @@ def _subject_of(event: Event) -> str:
 
 def _length_of(event: Event) -> float:
     """Return how long after its time an event is done. One that repeats for ever counts only once."""
-    return (event.delay or 0.0) + (event.every or 0.0) * ((event.count or 1) - 1) + (event.over or 0.0)
+    repeats = (event.every or 0.0) * ((event.count or 1) - 1)
+    return (event.delay or 0.0) + repeats + (0.0 if event.add else event.over or 0.0)
 
 
 def _title_of(event: Event) -> str:

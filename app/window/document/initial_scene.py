@@ -17,7 +17,7 @@ from physics.errors import SceneError
 from physics.model.bodies import RESERVED_NAMES
 from physics.model.checking import checked
 from physics.model.events import Event
-from physics.model.names import named, possible_events, renamed_in, with_end_renamed, without_loose_ends
+from physics.model.names import named, possible_events, renamed_in, with_end_renamed
 from physics.model.nodes import Node, ends_of, figure_of_bone
 from physics.model.scene import Scene
 from physics.model.settings import Camera
@@ -130,11 +130,17 @@ class InitialScene:
     def without(self, names: Iterable[str]) -> Scene:
         """Return the scene without some nodes, their joints, and the events about them or about what only those add."""
         gone = set(map(self.first_name, names))
-        nodes = without_loose_ends({name: node for name, node in self._nodes.items() if name not in gone}).values()
+        nodes = list(self._scene.nodes)
+        for _ in range(2):  # A gear goes with a joint, which goes with a body.
+            gone |= {node.name for node in nodes if not gone.isdisjoint(self._ends_of(node))}
+        nodes = [node for node in nodes if node.name not in gone]
         events = tuple(event for event in self._scene.events if event.add is None or event.add.name not in gone)
         while len(possible := possible_events(events, nodes)) < len(events):
             events = possible
         return replace(with_nodes(self._scene, nodes), events=events)
+
+    def _ends_of(self, node: Node) -> list[str]:
+        return [figure_of_bone(end, self._nodes) or end for end in ends_of(node).values()]
 
     def _has_acted(self, event: Event) -> bool:
         if event.time is not None:

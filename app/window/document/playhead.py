@@ -93,15 +93,19 @@ class Playhead:
 
     def advance(self, elapsed: float) -> None:
         """Let real time pass. The speed decides only how many steps are taken, never how long they are."""
+        if not self.playing:
+            return
         self._follow_hand()
-        if self.playing and (count := self.clock.steps_due(elapsed, self.sim.settings.timestep / self.speed)):
+        if count := self.clock.steps_due(elapsed, self.sim.settings.timestep / self.speed):
             self.step(count)
 
     def pause(self) -> None:
-        self.playing = False
+        """Stop, and let go of the keys. In a pause they stay as they are, so that a change there settles nothing."""
+        was_playing, self.playing = self.playing, False
         self.clock.rest()
         self.hand.let_go()
-        self._follow_hand()
+        if was_playing:
+            self._follow_hand()
 
     def _follow_hand(self) -> None:
         """Press and lift keys as the hand has. These are edits of the timeline, but no change to save or to undo."""
@@ -126,6 +130,7 @@ class Playhead:
     def step_once(self) -> None:
         """Pause, and take one step."""
         self.pause()
+        self._follow_hand()
         self.step(1)
 
     def reset(self) -> None:

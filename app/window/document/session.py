@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from app.video.revisions import Revision
 from app.window.common.nodes import is_soft, is_tied, keys_tying, mount_keys, owner_of, pose_of, spec_of
 from app.window.common.wording import label_of_path
+from app.window.document.event_words import action_words
 from app.window.document.initial_scene import InitialScene, names_in, naming_events
 from app.window.document.joint_graph import JointGraph
 from app.window.document.move_jointed import move_jointed_bodies
@@ -125,7 +126,7 @@ class Session:
                 self._set_poses({name: {keys: value} for name, value in values.items()})
                 self._start_as(starts)
                 return
-            plain = {}
+            plain, risky = {}, any(self._may_strand_events(name, keys, value) for name, value in values.items())
             for name, value in values.items():
                 node = self.sim.nodes.get(name)
                 if node and (isinstance(node, Joint) or ends_of(node)) and keys[0] in keys_tying(type(node)):
@@ -137,6 +138,24 @@ class Session:
                 else:
                     plain[name] = value
             self._set_plainly(keys, plain)
+            if risky:
+                self._check_events()
+
+    def _may_strand_events(self, name: str, keys: tuple[str, ...], value: object) -> bool:
+        """Return whether an edit takes away what an event may act on: a type, or an item such as a shape."""
+        old = getattr(self.sim.nodes.get(name), keys[0], None) if len(keys) == 1 else None
+        return keys == ("type",) or (isinstance(old, tuple) and isinstance(value, tuple) and len(value) < len(old))
+
+    def _check_events(self) -> None:
+        try:
+            rehearse(self.opening)
+        except SceneError as error:
+            if not (found := re.match(r"events\.(\d+): ", str(error))):
+                raise
+            words = action_words(self.opening.events[int(found[1])], self.sim.nodes)
+            raise SceneError(
+                f'That would leave the event "{words}" unable to act. Delete it in Events first.'
+            ) from None
 
     def place(
         self,

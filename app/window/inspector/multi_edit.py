@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from app.window.document.session import Session
+from physics.model.fields import MountedField
 from physics.model.key_paths import value_at
 from physics.model.keys import Key, Spec, keys_of
 from physics.model.ragdolls import BoneOverride
@@ -13,6 +14,13 @@ _SORTING_KEYS: Final = (
     *("material", "density", "friction", "static_friction", "restitution"),
     *("viscosity", "pattern", "stiffness", "immovable"),
 )
+
+
+def alike(session: Session, names: Sequence[str]) -> list[str]:
+    """Return the nodes that are edited with the last. A nozzle's position and force are not a body's."""
+    nodes = session.sim.nodes
+    is_mounted = isinstance(nodes.get(names[-1]), MountedField)
+    return [name for name in names if isinstance(nodes.get(name), MountedField) == is_mounted]
 
 
 class MultiEdit:

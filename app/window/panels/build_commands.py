@@ -118,7 +118,7 @@ def _add_menus(editor: Editor, clicked: Clicked) -> list[Submenu]:
     tabs: dict[str, Mapping[str, edits.Tile]] = {
         "Add a body": {name: entry for name, entry in PALETTE_ENTRIES.items() if is_dynamic(entry.node)},
         "Add scenery": {name: entry for name, entry in PALETTE_ENTRIES.items() if not is_dynamic(entry.node)},
-        "Add a toy": MACHINES,
+        "Add a machine": MACHINES,
         "Add a stamp": STAMPS,
     }
     return [

@@ -38,7 +38,7 @@ BUILDING: Final = {
     "Add a wheel": "Drop it on a body's side",
     "Add the far wheel": "Drop it on the near one",
     "Drive what you built": "Right-click it: Make drivable",
-    "Add a thruster": "Drop it on a body, from Toys",
+    "Add a thruster": "Drop it on a body",
     "Aim dominoes": "Drop them before a ramp",
     "Drop with no snapping": "Hold Ctrl",
     "Select within a group": "Click again",

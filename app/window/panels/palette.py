@@ -37,7 +37,7 @@ TABS: Final = {
     "Bodies": "Drag one into the scene.",
     "World": "Drag one into the scene.",
     "Joints": "Pick one, then click two bodies.",
-    "Toys": "Drag one in, and play: the keys work it.",
+    "Machines": "Drag one in, and play: the keys work it.",
     "Stamps": "Drag one into the scene.",
     "Materials": "Drag one onto a body.",
 }
@@ -91,8 +91,8 @@ class Palette:
     def _tiles(self) -> list[Callable[[ImVec2], None]]:
         if self._tab == "Joints":
             return [partial(self._joint_tile, kind) for kind in RECIPES]
-        if self._tab in ("Toys", "Stamps"):
-            entries: Mapping[str, edits.Tile] = MACHINES if self._tab == "Toys" else STAMPS
+        if self._tab in ("Machines", "Stamps"):
+            entries: Mapping[str, edits.Tile] = MACHINES if self._tab == "Machines" else STAMPS
             return [partial(self._entry_tile, name, entry) for name, entry in entries.items()]
         if self._tab == "Materials":
             return [partial(self._material_tile, name) for name in MATERIALS.choices]

@@ -18,7 +18,7 @@ from app.window.controller.editor import Editor
 from app.window.inspector import idle_keys, rows
 from app.window.inspector.air import AirWatch
 from app.window.inspector.flow import FlowWatch
-from app.window.inspector.multi_edit import MultiEdit
+from app.window.inspector.multi_edit import MultiEdit, alike
 from app.window.inspector.readouts import state_of
 from app.window.inspector.surfaces import SurfaceWatch, idle_static_note
 from app.window.panels import (
@@ -79,7 +79,10 @@ class Parameters:
         if name != self._shown_selection:
             self._shown_selection, self._tab = name, TABS[0]
         if (moment := self._moment()) != self._multi_edit_for:
-            self._multi_edit_for, self._multi_edit = moment, MultiEdit(session, editor.selection or ["world"])
+            self._multi_edit_for, self._multi_edit = (
+                moment,
+                MultiEdit(session, alike(session, editor.selection or ["world"])),
+            )
         self._tab = widgets.tabs(TABS, self._tab)
         imgui.spacing()
         if self._tab == "Scene":
@@ -132,7 +135,7 @@ class Parameters:
                 widgets.tooltip("Click to rename it (F2).")
             with theme.font(theme.SMALL):
                 kind = editor_type_of(spec).title(spec) if owner == name else "Bone"
-                kind = "A change goes to all of them" if several else kind
+                kind = _reach_words(len(self._multi_edit.names), len(editor.selection)) if several else kind
                 widgets.put_text(corner.x + px(46), corner.y + px(29), kind, theme.MUTED)
                 state = "" if several else state_of(sim, name, spec)
                 left = corner.x + px(56) + widgets.width_of(kind)
@@ -344,6 +347,10 @@ class Parameters:
             "Events": scene.events,
         }.items():
             widgets.text(f"{title}: {len(items):,}", theme.MUTED)
+
+
+def _reach_words(edited: int, selected: int) -> str:
+    return f"A change goes to {'all' if edited >= selected else f'{edited:,}'} of them"
 
 
 def _item_of(row: controls.KeyRow, index: int) -> controls.KeyRow:

@@ -116,15 +116,27 @@ def switch(name: str, on: bool) -> bool:
 
 
 def tabs(titles: Sequence[str], chosen: str) -> str:
-    """Draw a row of tabs, and return the title that is now chosen."""
+    """Draw a row of tabs, or two if they would be cramped, and return the title that is now chosen."""
+    spare = (imgui.get_content_region_avail().x - sum(map(width_of, titles))) / len(titles)
+    if spare >= px(8) or len(titles) < 4:
+        return _tab_row(titles, chosen, [width_of(title) + min(px(24), max(spare, px(4))) for title in titles])
+    half, clicked = -(-len(titles) // 2), []
+    imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(0, 0))
+    for row in (titles[:half], titles[half:]):
+        clicked.append(_tab_row(row, chosen, [imgui.get_content_region_avail().x / half] * len(row)))
+    imgui.pop_style_var()
+    imgui.dummy(ImVec2(0, 0))
+    return next((title for title in clicked if title != chosen), chosen)
+
+
+def _tab_row(titles: Sequence[str], chosen: str, widths: Sequence[float]) -> str:
     corner, height, clicked = imgui.get_cursor_screen_pos(), imgui.get_frame_height(), chosen
     plate(ImVec2(corner.x, corner.y + height - px(1)), imgui.get_content_region_avail().x, px(1), theme.RAISED, 0)
-    padding = min(px(24), max((imgui.get_content_region_avail().x - sum(map(width_of, titles))) / len(titles), px(4)))
-    for index, title in enumerate(titles):
+    for index, (title, width) in enumerate(zip(titles, widths, strict=True)):
         if index:
             imgui.same_line(0, 0)
-        left, width = imgui.get_cursor_screen_pos().x, width_of(title) + padding
-        if imgui.invisible_button(title, ImVec2(width, height)):
+        left = imgui.get_cursor_screen_pos().x
+        if imgui.invisible_button(title, ImVec2(max(width, 1), height)):
             clicked = title
         lit = title == chosen or imgui.is_item_hovered()
         put_text(left + width / 2, corner.y + height / 2 - px(2), title, theme.TEXT if lit else theme.MUTED, 0.5)
