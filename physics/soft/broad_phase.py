@@ -257,6 +257,9 @@ def find_collider_candidates(state: State, first: int, last: int) -> None:
     sphere_count = 0
     for index in range(first, last):
         soft = state.softs[index]
+        if soft.is_searching:
+            soft.fastest = soft.fastest_before
+        soft.is_searching, soft.fastest_before = True, soft.fastest
         soft.has_spheres, soft.patch_spheres.first = False, sphere_count
         soft.patch_spheres.last = sphere_count = sphere_count + patch_count(soft)
     resize(state.patch_spheres, sphere_count)
@@ -276,6 +279,8 @@ def find_collider_candidates(state: State, first: int, last: int) -> None:
             soft.neighbors = 0
             for place in range(soft.coupled_bodies.first, soft.coupled_bodies.last):
                 soft.neighbors |= _bit(state.coupled_bodies[place])
+    for index in range(first, last):
+        state.softs[index].is_searching = False
 
 
 @kernel

@@ -48,6 +48,8 @@ class Soft(Row):
     strain_energy: float  # What its links held in the last step, by their softness in the solver.
     wanted_hertz: float  # Of the contacts of its island, so of its substeps.
     fastest: float  # The greatest speed of its particles and of what moved them.
+    is_searching: bool  # The search for its candidates has begun, and may have to begin again once a table has grown.
+    fastest_before: float  # `fastest` as that search found it.
     low: Vec3  # Its AABB.
     high: Vec3
     neighbors: Int64  # A bit for the slot, modulo 63, of each body that it was last near.

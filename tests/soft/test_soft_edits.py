@@ -144,6 +144,19 @@ def torn():
     return make(floor(-3), sheet, shot, line, joints=[*corners(2), joint("pin", "rope", anchor=(3, 0, 0))])
 
 
+def test_a_step_in_which_a_table_grows_finds_the_same_bodies_near_a_rope():
+    near = rigid("near", box(0.1), (0, 0, 0.08), velocity=(0, 40, 0))
+    swift = rigid("swift", box(3, 0.1, 0.1), (0, 0, -0.25), velocity=(0, 90, 0))
+    world = make(rope([(-2, 0, 0), (2, 0, 0)], segments=40), near, swift, rigid("far", box(0.1), (0, 0, 0.5)))
+    saved, found = world.snapshot(), []
+    for _ in range(2):
+        world.step()
+        [span] = world._simulation._store["softs"]["coupled_bodies"]
+        found.append(span["last"] - span["first"])
+        world.restore(saved)
+    assert found == [2, 2]
+
+
 def test_a_snapshot_replays_a_tear_and_a_snap_to_the_byte():
     world = run(torn(), 0.3)
     saved, ends = world.snapshot(), []
