@@ -105,6 +105,16 @@ def test_a_second_key_runs_a_motor_back_and_undo_unbinds_it():
     assert list(driving.Driver(editor).legend) == ["Q"] and editor.session.sim.steps > 80
 
 
+def test_a_key_on_limits_locks_the_joint_and_is_listed_beside_a_machine_s_own_words():
+    hinge = {"type": "hinge", "name": "axle", "a": "ball"}
+    editor = yard(BALL | {"position": [3, 2, 0], "angular_velocity": [0, 3, 0]}, joints=[hinge])
+    drop(editor, "spring", (0, 0, 0))
+    bind(editor, "axle", "limits", "Q")
+    assert driving.Driver(editor).legend == {"Q": "Spring, axle: limits to (0, 0)"}
+    drive(editor, ("Q", 30))
+    assert editor.session.sim.get("ball", "angular_velocity") == pytest.approx([0, 0, 0], abs=1e-3)
+
+
 def test_a_key_on_a_body_s_force_lifts_it():
     editor = yard(BALL)
     bind(editor, "ball", "force", "Up")

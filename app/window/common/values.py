@@ -40,6 +40,8 @@ def label_of(key: Key) -> str:
     """Return the label of a key's row."""
     if (own := keys_of(BaseShape).get(key.name)) and own.help == key.help and key.group != "Notes":
         return _SHAPE_LABELS.get(key.name) or f"Own {label_of_name(key.name).lower()}"
+    if key.ties == "body" and key.group == "Joints":  # A gear's ends.
+        return f"Joint {key.name.upper()}"
     return label_of_name(key.name)
 
 

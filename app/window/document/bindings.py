@@ -71,6 +71,9 @@ def other_value(session: Session, name: str, path: tuple[str, ...], key: Key) ->
         case "choice":
             options = values.options_of(key)
             return options[(options.index(rest) + 1) % len(options)] if rest in options else options[0]
+        case "range":
+            middle = sum(rest) / 2 if rest else 0.0
+            return (low, high) if rest and rest[0] == rest[1] else (middle, middle)
         case "color":
             return "#ff6b6b" if rest == "#ffc83d" else "#ffc83d"
         case "vector" if key.name == "gravity" or (low < 0 and any(rest)):

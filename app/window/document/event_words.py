@@ -69,7 +69,7 @@ def value_words(value: object) -> str:
 
 
 def key_legend(keyed: Iterable[Event], nodes: Mapping[str, object]) -> dict[str, str]:
-    """Return what each bound key does. Its first event that has a `says` among its `extras` speaks for all."""
+    """Return what each bound key does. An event with a `says` among its `extras` is told in those words."""
     by_key: dict[str, list[Event]] = {}
     for event in keyed:
         by_key.setdefault(key_name(event.key or ""), []).append(event)
@@ -78,10 +78,13 @@ def key_legend(keyed: Iterable[Event], nodes: Mapping[str, object]) -> dict[str,
 
 
 def _summary(events: list[Event], nodes: Mapping[str, object]) -> str:
-    if said := [
-        str(event.extras["says"]) for event in events if isinstance(event.extras, dict) and "says" in event.extras
-    ]:
-        return ", ".join(dict.fromkeys(said))
+    said = [event.extras.get("says") if isinstance(event.extras, dict) else None for event in events]
+    others = [event for event, words in zip(events, said, strict=True) if words is None]
+    own = dict.fromkeys(str(words) for words in said if words is not None)
+    return ", ".join([*own, _actions_words(others, nodes)] if others else own)
+
+
+def _actions_words(events: list[Event], nodes: Mapping[str, object]) -> str:
     first = action_words(events[0], nodes)
     if len(events) == 1:
         return first

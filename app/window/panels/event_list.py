@@ -52,8 +52,11 @@ class EventList:
             return
         # The rows stay still while a slider moves.
         if events is not self._events and (len(events) != len(self._events) or not imgui.is_any_item_active()):
-            times = [-2.0 if event.key else -1.0 if event.time is None else event.time for event in events]
-            self._events, self._order = events, sorted(range(len(events)), key=times.__getitem__)
+            ranks = [
+                (-2.0, event.key.title()) if event.key else (-1.0 if event.when else event.time or 0.0, "")
+                for event in events
+            ]
+            self._events, self._order = events, sorted(range(len(events)), key=ranks.__getitem__)
         chosen = self._edits.index
         height = 0.0 if chosen is None else px(ROW) * min(len(events), ROWS_OVER_FORM + 0.5)
         imgui.begin_child("events", ImVec2(0, height))

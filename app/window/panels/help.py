@@ -57,7 +57,7 @@ def draw(keys: Mapping[str, Mapping[str, str]]) -> None:
     if not tab:
         widgets.paragraph(RULE, theme.MUTED)
         columns = [[("Pointer", POINTER)], groups[:2], groups[2:4]]
-    imgui.push_style_var(imgui.StyleVar_.item_spacing, imgui.ImVec2(px(8), px(3)))
+    imgui.push_style_var(imgui.StyleVar_.item_spacing, imgui.ImVec2(px(8), px(2)))
     with theme.font(theme.SMALL):
         for column, left in zip(columns, (20, 360, 610), strict=True):
             gap = px(16) + max(widgets.width_of(what) for _, lines in column for what in lines)

@@ -15,6 +15,7 @@ from app.window.common.nodes import owner_of
 from app.window.controller import ballasting, edits, key_edits
 from app.window.controller.driving import Driver
 from app.window.controller.editor import Editor
+from app.window.controller.grouping import selected_group
 from app.window.inspector import idle_keys, rows
 from app.window.inspector.air import AirWatch
 from app.window.inspector.flow import FlowWatch
@@ -58,6 +59,7 @@ class Parameters:
         self._renaming = 0  # Frames for which the name's field is shown although it does not have the keyboard.
         self._multi_edit = MultiEdit(editor.session, ["world"])
         self._multi_edit_for: object = None
+        self._group: str | None = None  # The one that is selected whole.
         self._surfaces = SurfaceWatch()
         self._air = AirWatch()
         self._flow = FlowWatch()
@@ -79,10 +81,8 @@ class Parameters:
         if name != self._shown_selection:
             self._shown_selection, self._tab = name, TABS[0]
         if (moment := self._moment()) != self._multi_edit_for:
-            self._multi_edit_for, self._multi_edit = (
-                moment,
-                MultiEdit(session, alike(session, editor.selection or ["world"])),
-            )
+            self._multi_edit_for, self._group = moment, selected_group(editor)
+            self._multi_edit = MultiEdit(session, alike(session, editor.selection or ["world"]))
         self._tab = widgets.tabs(TABS, self._tab)
         imgui.spacing()
         if self._tab == "Scene":
@@ -125,7 +125,8 @@ class Parameters:
         if self._renaming and name in sim.nodes:
             self._name_field(name, ImVec2(corner.x + px(42), corner.y + px(6)), width - px(70))
         else:
-            title = f"{len(editor.selection):,} selected" if several else name if isinstance(spec, Node) else "World"
+            title = name if isinstance(spec, Node) else "World"
+            title = self._group or f"{len(editor.selection):,} selected" if several else title
             with theme.font(18, bold=True):
                 widgets.put_text(corner.x + px(46), corner.y + px(10), widgets.fitted(title, width - px(76)))
             if name in sim.nodes and not several:
@@ -135,7 +136,10 @@ class Parameters:
                 widgets.tooltip("Click to rename it (F2).")
             with theme.font(theme.SMALL):
                 kind = editor_type_of(spec).title(spec) if owner == name else "Bone"
-                kind = _reach_words(len(self._multi_edit.names), len(editor.selection)) if several else kind
+                if several:
+                    kind = "Group. " * bool(self._group) + _reach_words(
+                        len(self._multi_edit.names), len(editor.selection)
+                    )
                 widgets.put_text(corner.x + px(46), corner.y + px(29), kind, theme.MUTED)
                 state = "" if several else state_of(sim, name, spec)
                 left = corner.x + px(56) + widgets.width_of(kind)
@@ -350,7 +354,7 @@ class Parameters:
 
 
 def _reach_words(edited: int, selected: int) -> str:
-    return f"A change goes to {'all' if edited >= selected else f'{edited:,}'} of them"
+    return f"A change goes to {'all' if edited >= selected else f'{edited:,} of'} {selected:,}"
 
 
 def _item_of(row: controls.KeyRow, index: int) -> controls.KeyRow:

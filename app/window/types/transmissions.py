@@ -116,10 +116,8 @@ def _gearable_names(sim: Simulation, other: str) -> list[str | None]:
 def _ratio_note(sim: Simulation, gear: GearJoint) -> Note | None:
     first, second = (isinstance(sim.nodes.get(end), PrismaticJoint) for end in (gear.a, gear.b))
     size = abs(gear.ratio) * (1 if first else math.tau) / (1 if second else math.tau)
-    return (
-        f"For each {'metre' if first else 'turn'} of A, B makes {short(size, 3)} {'m' if second else 'turns'}.",
-        False,
-    )
+    unit = "m" if second else "turn" if size == 1 else "turns"
+    return f"For each {'metre' if first else 'turn'} of A, B makes {short(size, 3)} {unit}.", False
 
 
 def _cord_of(sim: Simulation, pulley: PulleyJoint) -> tuple[Floats, float]:
