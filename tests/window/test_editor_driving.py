@@ -182,3 +182,24 @@ def test_the_break_tool_breaks_a_body_that_once_had_no_generations():
     editor.use("break")
     click(editor, (0, 0.5, 0))
     assert editor.session.sim.get("ball", "broken")
+
+
+def test_a_take_plays_the_same_though_its_events_and_keys_were_changed_as_it_ran(tmp_path):
+    editor = yard(BALL | {"position": [0, 0.5, 4]})
+    drop(editor, "rocket", (0, 0, 0))
+    events = EventEdits(editor)
+    editor.toggle_recording()
+    drive(editor, ("W", 20))
+    events.set(0, to=2500.0)
+    drop(editor, "spawner", (-5, 0, 0))
+    bind(editor, "ball", "force", "W")
+    drive(editor, ("W", 50), ("A", 10))
+    events.remove([index for index, event in enumerate(editor.session.opening.events) if event.every])
+    drive(editor, ("WD", 80))
+    editor.toggle_recording()
+
+    scenes.save(editor.recorder.kept[-1].as_scene(), tmp_path / "take.json")
+    sim, replay = editor.session.sim, Simulation(scenes.load(tmp_path / "take.json"))
+    replay.step(sim.steps)
+    assert "ball 2" in sim.nodes and sim.get("ball", "position")[1] > 1
+    assert list(replay.nodes) == list(sim.nodes) and np.array_equal(replay.moving()[1], sim.moving()[1])
