@@ -55,6 +55,8 @@ class Drawer(Generic[SomeNode]):
     shows_motion: ClassVar[bool] = False
     # A selected node's `instances` get an outline, as its parts always do.
     outlines_instances: ClassVar[bool] = True
+    # It writes every other row of the shadow map, for a half shadow. Lookups must then take in two rows alike.
+    stripes_shadows: ClassVar[bool] = False
 
     # These describe nodes, and need no OpenGL: the editor and the exporter use them too.
 

@@ -196,7 +196,7 @@ class Renderer:
         Ice is drawn here too, last: it is nearly opaque, and liquids must draw a waterline on it.
         """
         ctx, quality = self._ctx, picture.options.quality
-        self._programs.shared |= self._shadows[quality].use()
+        self._programs.shared |= self._shadows[quality].use(any(kind.stripes_shadows for kind in self._drawers))
         if len(self._layout.group("slab")) > 1:
             # Walls and floors are large, and hide each other in any order, so they get a depth pre-pass.
             target.color_mask, ctx.polygon_offset = (False,) * 4, CLEAR_OFFSET

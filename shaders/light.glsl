@@ -9,6 +9,7 @@ uniform mat3 to_sun;                 // To the sun's right, up and backward axes
 uniform vec4 cascades[2];            // Middle, in those axes, and half width.
 uniform float shadow_size;           // Texels across one cascade.
 uniform float shadow_depth;          // Half the depth of a cascade, in half widths.
+uniform float striped;               // 1 if some shadows fill only every other row.
 
 // The share of the sun that reaches a point.
 float sun_visibility(vec3 point, vec3 normal) {
@@ -28,6 +29,9 @@ float sun_visibility(vec3 point, vec3 normal) {
     float depth = min(0.5 - 0.5 * at.z / shadow_depth, 1.0);
     float fade = saturate((max(abs(at.x), abs(at.y)) - 0.88) * 10.0);
     vec2 uv = at.xy * 0.5 + 0.5;
+#if !defined(HIGH) || defined(HARD_SHADOWS)
+    uv.y = mix(uv.y, floor(uv.y * shadow_size + 0.5) / shadow_size, striped);
+#endif
 #if defined(HIGH) && defined(HARD_SHADOWS)
     return mix(texture(shadow_map, vec3(0.5 * (uv.x + which), uv.y, depth)), 1.0, fade * which);
 #elif defined(HIGH)

@@ -9,6 +9,11 @@ void main() { pixel = ink; }
 void main() {
     if (((int(gl_FragCoord.x) | int(gl_FragCoord.y)) & 1) == 1) discard;
 }
+#elif defined(STRIPED)
+// A clear liquid writes every other row, which gives half a shadow.
+void main() {
+    if ((int(gl_FragCoord.y) & 1) == 1) discard;
+}
 #else
 void main() {}
 #endif

@@ -2,7 +2,7 @@
 
 #define HARD_SHADOWS
 #include "light.glsl"
-#include "behind.glsl"
+#include "depths.glsl"
 #include "hollows.glsl"
 
 in vec3 seen;  // From the camera.
@@ -14,13 +14,6 @@ out vec4 pixel;
 
 uniform float highlight;
 uniform float contrast, froth;  // See render/drawers/water/volumes.py.
-
-// Polished metal shows nothing but its surroundings, so it is given some with contrast: bright sky, a dark horizon.
-vec3 chrome(vec3 mirrored) {
-    float bands = 0.5 + 0.5 * sin(9.0 * mirrored.y + 4.0 * mirrored.x + 1.0);
-    float shine = mix(0.16, 1.25, smoothstep(-0.5, 0.5, mirrored.y)) * (0.4 + 0.6 * bands * bands);
-    return paint * shine * mix(sky(mirrored), vec3(1.0), 0.75);
-}
 
 #ifndef SIDE
 // Adds the reflections and the sun's glints to the light that comes up through the surface.

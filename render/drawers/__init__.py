@@ -17,7 +17,8 @@ from render.drawers.fields import FieldDrawer
 from render.drawers.fracture import FractureDrawer
 from render.drawers.gears.drawer import GearDrawer
 from render.drawers.joints.drawer import JointDrawer
-from render.drawers.liquid.drawer import LiquidDrawer, TapDrawer
+from render.drawers.liquid.drawer import LiquidDrawer
+from render.drawers.liquid.taps import TapDrawer
 from render.drawers.paths import PathDrawer
 from render.drawers.ragdolls import RagdollDrawer
 from render.drawers.soft.drawer import SoftDrawer

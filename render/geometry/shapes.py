@@ -16,7 +16,7 @@ from physics.geometry.solids import geometry_of
 from physics.model.bodies import Material
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Polyhedron, Shape, Sphere, Wedge
 from render.colors import srgb
-from render.geometry.layout import HALF_SIZE, MATERIAL, MATERIALS, OFFSET, PATTERN, Kind, Merged, Part, Parts
+from render.geometry.layout import HALF_SIZE, MATERIAL, MATERIALS, OFFSET, PATTERN, STYLE, Kind, Merged, Part, Parts
 
 Triple = tuple[float, float, float]
 # A material's pattern is sized to its part, up to this many metres. Sixteen of them are the ground's period.
@@ -100,6 +100,13 @@ def shape_part(shape: Sphere | Box | Capsule | Cylinder | Polyhedron | Plane, co
             return Part("plane", pack_row(shape, (1, 1, 1), color, half=(0, 0, 0)))
         case Hull() | Wedge():
             return _hull_part(shape, color)
+
+
+def plain_part(shape: Sphere | Cylinder, color: str) -> Part:
+    """Return the part of a round shape, without its stripe."""
+    row = (part := shape_part(shape, color)).copy_row()
+    row[STYLE] = 1
+    return Part(part.group, row[1:].tobytes())
 
 
 def _hull_part(shape: Polyhedron, color: str) -> Part:

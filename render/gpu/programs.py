@@ -25,6 +25,7 @@ TEXTURE_UNITS: Final = {
             "noise",
             "occlusion",
             "swell",
+            "thickness",
         )
     )
 }

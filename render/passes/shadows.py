@@ -54,10 +54,16 @@ class ShadowMaps:
             self._target.viewport = index * self._size, 0, self._size, self._size
             yield matrix
 
-    def use(self) -> dict[str, Any]:
-        """Bind the maps, and return the uniforms of shaders/light.glsl."""
+    def use(self, striped: bool) -> dict[str, Any]:
+        """Bind the maps, and return the uniforms of shaders/light.glsl. See `Drawer.stripes_shadows`."""
         self._texture.use(TEXTURE_UNITS["shadow_map"])
-        return {"to_sun": SUN_AXES.T, "cascades": self._cascades, "shadow_size": self._size, "shadow_depth": DEPTH}
+        return {
+            "to_sun": SUN_AXES.T,
+            "cascades": self._cascades,
+            "shadow_size": self._size,
+            "shadow_depth": DEPTH,
+            "striped": float(striped),
+        }
 
     def release(self) -> None:
         self._target.release()

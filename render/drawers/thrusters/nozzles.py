@@ -10,8 +10,8 @@ from physics.geometry.arrays import Floats
 from physics.geometry.rotations import conjugate, rotate
 from physics.model.fields import ThrusterField
 from physics.model.shapes import Box, Cylinder, Sphere
-from render.geometry.layout import CENTER, HALF_SIZE, OFFSET, RADIUS, ROTATION, SLOT, STYLE, Layout, Merged, Part, Parts
-from render.geometry.shapes import box_part, pack_row, shape_part
+from render.geometry.layout import CENTER, HALF_SIZE, OFFSET, RADIUS, ROTATION, SLOT, Layout, Merged, Part, Parts
+from render.geometry.shapes import box_part, pack_row, plain_part
 
 GIRTH_SHARE: Final = 0.62  # A lone thruster's radius, over half of its body's width.
 LEAST_SHARE: Final = 0.4  # Of that, for one of many, or one that mostly turns its body.
@@ -32,20 +32,14 @@ def nozzle_parts(spec: ThrusterField, color: str, radius: float, depth: float) -
         row = pack_row(Box(position=(0, mouth, 0)), (1, 1, 1), color, half=half, center=(0, half[1], 0))
         return Part(Merged("hull"), row, _bell() * (radius, radius, radius, 1, 1, 1)), *_pipe(color, radius, depth, 0.4)
     bounds = box_part("bounds", Box(size=(2 * radius, 2 * half[1], 2 * radius), position=(0, middle, 0)), color)
-    hub = _plain(Sphere(radius=1.3 * HUB * radius, position=(0, mouth + 1.3 * HUB * radius, 0)), color)
+    hub = plain_part(Sphere(radius=1.3 * HUB * radius, position=(0, mouth + 1.3 * HUB * radius, 0)), color)
     return bounds, hub, *_pipe(color, radius, depth + (LENGTH - 1.3 * HUB) * radius, HUB)
 
 
 def _pipe(color: str, radius: float, length: float, share: float) -> Parts:
     if length <= 0.01 * radius:
         return ()
-    return (_plain(Cylinder(radius=share * radius, height=length, position=(0, -length / 2, 0)), color),)
-
-
-def _plain(shape: Sphere | Cylinder, color: str) -> Part:
-    row = (part := shape_part(shape, color)).copy_row()
-    row[STYLE] = 1
-    return Part(part.group, row[1:].tobytes())
+    return (plain_part(Cylinder(radius=share * radius, height=length, position=(0, -length / 2, 0)), color),)
 
 
 @functools.cache

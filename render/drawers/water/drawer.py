@@ -14,9 +14,10 @@ from render.colors import GROUND, linear, srgb
 from render.drawer import Drawer, Picture
 from render.drawers.water.hollows import HollowMask
 from render.drawers.water.mesh import WaterMesh
+from render.drawers.water.optics import everyday_color, is_metal
 from render.drawers.water.ripple_maps import RippleMaps
 from render.drawers.water.spray import spray_lines
-from render.drawers.water.volumes import LiquidVolume, is_metal, place_beds, place_liquids
+from render.drawers.water.volumes import LiquidVolume, place_beds, place_liquids
 from render.geometry.layout import Layout, Parts
 from render.geometry.shapes import MeshFiles, box_part
 from render.geometry.wireframes import CORNERS, shapes_wireframe
@@ -27,12 +28,6 @@ from render.options import DrawOptions
 from render.passes.shadows import SUN
 from render.viewpoint import Viewpoint
 
-WATER: Final = "#38bce8"
-SEA: Final = "#1fa6cf"
-OIL: Final = "#f5c431"
-GLYCEROL: Final = "#d3e6e4"
-HONEY: Final = "#ee9a1c"
-MERCURY: Final = "#d9dde3"
 TANK_GLASS: Final = "#cfe9ee"
 # The steepest this many waves shade the surface. All of them shape it.
 MAX_WAVES: Final = 64
@@ -43,16 +38,7 @@ class WaterDrawer(Drawer[Water]):
 
     @classmethod
     def default_color(cls, node: Water) -> str:
-        """Return the colour of the everyday liquid that it is most like."""
-        if is_metal(node):
-            return MERCURY
-        if node.viscosity >= 2:
-            return HONEY
-        if node.density < 960:
-            return OIL
-        if node.viscosity >= 0.02:
-            return GLYCEROL
-        return SEA if node.density > 1015 else WATER
+        return everyday_color(node)
 
     @classmethod
     def parts(cls, node: Water, files: MeshFiles) -> Parts:

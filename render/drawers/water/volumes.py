@@ -14,15 +14,11 @@ from physics.geometry.rotations import matrix_of
 from physics.model.water import Water
 from physics.water.view import WaterView
 from render.drawers.water.height_field import HeightField, blend_surface
+from render.drawers.water.optics import froth_of, optics_of
 from render.geometry.layout import OFFSET, SCALE, SLOT
 from render.poses import Poses
 from render.viewpoint import Viewpoint
 
-# A path of `clarity` metres through water leaves this power of its colour, and hides this share in haze.
-TINT: Final = 0.24
-HAZE: Final = 0.14
-# From the first viscosity to the second, in Pa·s, a liquid's colour grows this many times as strong.
-THICKENING: Final = (0.003, 10.0, 3.0)
 # Layers may miss each other by this share of the upper one's size.
 LAYER_SLACK: Final = 0.03
 
@@ -81,36 +77,17 @@ class LiquidVolume:
         return self.under.surface.heights(xs + x, zs + z) - self.depth
 
     @property
-    def thickness(self) -> float:
-        """Its viscosity on a logarithmic scale, from 0 for water to 1 for honey."""
-        return float(np.interp(math.log(max(self.node.viscosity, 1e-9)), np.log(THICKENING[:2]), (0, 1)))
-
-    @property
     def froth(self) -> float:
         """How readily it foams and sprays, from 0 to 1."""
-        return 0.0 if self.covered or is_metal(self.node) else max(1 - 3 * self.thickness, 0.0)
+        return 0.0 if self.covered else froth_of(self.node)
 
     def optics(self) -> dict[str, Any]:
         """Return the uniforms of shaders/water.frag that say how it absorbs, scatters and mirrors light."""
-        # Real water is clear in a glass and dark in a lake. Meeting that halfway lets both read as water.
-        depth = self.node.size[1]
-        clarity = min(2 * (depth / 2) ** 0.75, 4.0, 1.1 * min(self.node.size)) / THICKENING[2] ** self.thickness
-        open_sea = float(np.interp(depth, (2.5, 10), (0, 1)))
-        return {
-            "paint": self.color,
-            "absorbs": np.append(-TINT * np.log(np.maximum(self.color, 0.02)), HAZE * (1 + open_sea)) / clarity,
-            "haze": (0.75 - 0.4 * open_sea) * self.color ** (1.15 + 0.3 * open_sea),
-            # What lies past the far side of a sea is seen through this many metres more, so that its edge is not pale.
-            "murk": 40 * open_sea,
+        return optics_of(self.node, self.color, self.node.size[1], min(self.node.size)) | {
             # Two liquids bend and mirror light much less where they meet than either does against air.
             "contrast": 0.4 if self.covered else 1.0,
             "froth": self.froth,
         }
-
-
-def is_metal(liquid: Water) -> bool:
-    """Return whether a liquid is so dense that it can only be a metal."""
-    return liquid.density >= 5000
 
 
 def place_liquids(colors: Mapping[int, Floats], poses: Poses, view: Viewpoint) -> list[LiquidVolume]:
