@@ -32,7 +32,7 @@ PUSHES = ("impulse", "force", "torque")
 _REFUSALS = {
     **dict.fromkeys(PUSHES, "only rigid bodies, ragdolls and their bones, ropes and cloths can be pushed"),
     "grab": f'only rigid bodies, ropes, cloths, dummies and bones, as "figure{BONE_MARK}head", can be grabbed',
-    "fracture": 'only a body of the type "fracture" can break',
+    "fracture": 'only a body of the type "fracture", or a tank, can break',
     "cut": "only ropes and cloths can be cut",
     "stir": "only water can be stirred",
 }

@@ -153,7 +153,7 @@ def update_sleep(state: State) -> None:
             island.keeps_awake |= immersion.keeps_awake
             island.in_current |= dot(immersion.flow, immersion.flow) > 0
         island.tolerated_force += IDLE_ACCELERATION * body.mass + DRAFT_TOLERANCE * stiffness.x
-        if island.manifolds == 0 and body.motion_type == DYNAMIC:
+        if island.manifolds == 0 and body.motion_type == DYNAMIC and not nodes[slot].in_puddle:
             tolerated = IDLE_ACCELERATION + LIST_TOLERANCE * max(stiffness.y, stiffness.z) / body.moments.z
             island.keeps_awake |= length(body.angular_acceleration) > tolerated
     for place in range(state.awake.count):

@@ -65,6 +65,7 @@ class IslandNode(Row):
     constrained: bool  # A contact, a joint or a soft body acted on it.
     impacted: bool  # It had an impact.
     grounded: bool  # It touches, or is jointed to, something that is not dynamic.
+    in_puddle: bool  # Free liquid bears it, whose forces are never quite still.
     keeps_awake: bool
     in_current: bool
     jointed: bool

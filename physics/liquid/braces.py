@@ -25,7 +25,7 @@ from physics.joints.layout import (
 )
 from physics.liquid.layout import Twist
 from physics.liquid.obstacles import is_moving
-from physics.liquid.twists import add_outer, along, no_twist, part, plus, power, push_at
+from physics.liquid.twists import add_outer, along, no_twist, part, plus, power, push_at, velocity_at
 from physics.state import DYNAMIC, NONE, Contact, State
 
 FIRMNESS: Final = (
@@ -60,38 +60,50 @@ def _brace(state: State, slot: int, other: int, row: Twist, error: float) -> Non
 
 
 @helper
-def _brace_point(state: State, contact: Contact, point: int, direction: Vec3, target: float) -> None:
-    """Brace both bodies of a contact, so that at one point b moves from a along a direction at a target speed."""
+def _brace_point(state: State, contact: Contact, point: int, direction: Vec3) -> None:
+    """Brace both bodies of a contact, so that at one point they do not move against each other along a direction."""
     a, b = contact.body_a, contact.body_b
     row_a, row_b = push_at(contact.points[point].arm_a, -direction), push_at(contact.points[point].arm_b, direction)
-    error = power(row_a, _velocity(state, a)) + power(row_b, _velocity(state, b)) - target
+    error = power(row_a, _velocity(state, a)) + power(row_b, _velocity(state, b))
     _brace(state, a, b, row_a, error)
     _brace(state, b, a, row_b, error)
+
+
+@helper
+def _brace_strike(state: State, slot: int, other: int, normal: Vec3, share: float) -> None:
+    """Let a body's centre go only a share of its way towards another. How the blow turns it cannot be foretold."""
+    if _is_free(state, slot):
+        closing = dot(_velocity(state, slot).linear - _velocity(state, other).linear, normal)
+        if closing > 0:
+            _brace(state, slot, other, Twist(normal, zero()), closing * (1 - share))
+        state.wet_bodies[state.wet_rows[slot]].strikes = True
 
 
 @helper
 def _brace_contact(state: State, contact: Contact) -> None:
     a, b, normal, dt = contact.body_a, contact.body_b, contact.normal, state.settings.timestep
     sticks = length(contact.friction_force) < STICKING * contact.static_friction * normal_force_of(contact)
-    tangent = unit(cross(normal, vec3(1.0, 1.0, 1.0) - longest_axis(normal)))
+    tangent, share = unit(cross(normal, vec3(1.0, 1.0, 1.0) - longest_axis(normal))), 1.0
     # One that was only just put down has pressed on nothing yet.
     is_new = _is_free(state, a) and state.debts[a].generation == 0
-    sinking = dot(state.bodies[a].end_velocity - state.bodies[a].velocity, normal) if is_new else 0.0
+    is_put_down = is_new and dot(state.bodies[a].end_velocity - state.bodies[a].velocity, normal) > 0
     for index in range(contact.count):
         point = contact.points[index]
-        closing = power(push_at(point.arm_a, normal), _velocity(state, a))
-        closing -= power(push_at(point.arm_b, normal), _velocity(state, b))
-        gap = max(point.separation, 0.0)
-        strikes = (closing + sinking) * dt > gap + contact.slop
-        if strikes or (point.force > 0 and closing * dt > gap - contact.slop):
-            _brace_point(state, contact, index, normal, -gap / dt if strikes else 0.0)
-            if sticks:
-                _brace_point(state, contact, index, tangent, 0.0)
-                _brace_point(state, contact, index, cross(normal, tangent), 0.0)
-        for slot in (a, b):
-            if _is_free(state, slot):
-                coupled = state.wet_bodies[state.wet_rows[slot]]
-                coupled.is_held, coupled.strikes = True, coupled.strikes or (strikes and not is_new)
+        slip = velocity_at(_velocity(state, a), point.arm_a) - velocity_at(_velocity(state, b), point.arm_b)
+        gap, closing = max(point.separation, 0.0), dot(slip, normal) * dt
+        if closing > gap + contact.slop:
+            share = min(share, gap / closing)
+        elif (point.force > 0 or is_put_down) and closing > gap - contact.slop:
+            _brace_point(state, contact, index, normal)
+            if sticks and length(slip) * dt < contact.slop:
+                _brace_point(state, contact, index, tangent)
+                _brace_point(state, contact, index, cross(normal, tangent))
+    if share < 1:
+        _brace_strike(state, a, b, normal, share)
+        _brace_strike(state, b, a, -normal, share)
+    for slot in (a, b):
+        if _is_free(state, slot):
+            state.wet_bodies[state.wet_rows[slot]].is_held = True
 
 
 @inline

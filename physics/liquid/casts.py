@@ -14,6 +14,7 @@ from physics.state import CAPSULE, CYLINDER, FAR, MESH, NONE, State
 
 MISS: Final = 2.0
 MOST_STEPS: Final = 8
+LEAST_WIDTH: Final = 2.2  # In cells. A dynamic body that is narrower is left to `specks.py`.
 INFLATION: Final = 0.005  # In cells. Solids are so much larger to a liquid, which closes the seams between them.
 
 
@@ -30,8 +31,9 @@ class Hit(Row):
 
 @inline
 def meets(grid: LiquidGrid, obstacle: Obstacle) -> bool:
-    """Return whether the layers of a liquid and of an obstacle let them collide."""
-    return grid.layers & obstacle.collision_mask != 0 and obstacle.layers & grid.collision_mask != 0
+    """Return whether an obstacle is wide enough for a grid, and their layers let them collide."""
+    is_wide = obstacle.width >= LEAST_WIDTH * grid.cell
+    return is_wide and grid.layers & obstacle.collision_mask != 0 and obstacle.layers & grid.collision_mask != 0
 
 
 @inline

@@ -74,6 +74,7 @@ def take_debts(state: State) -> None:
         if coupled.is_free:
             debt = state.debts[coupled.body]
             coupled.last_center, coupled.last_orientation = coupled.center, coupled.orientation
+            coupled.last_velocity = coupled.velocity.linear
             coupled.due = plus(debt.owed, coupled.known, 1 / state.liquid_substeps)
             coupled.load, coupled.struck_mass = plus(coupled.load, debt.owed, 1.0), debt.struck_mass
             coupled.is_wet |= length(debt.owed.linear) + length(debt.owed.angular) > 0
@@ -107,7 +108,7 @@ def begin_solve(state: State, fall: Vec3) -> None:
             find_mobility(state, coupled)
             gained = plus(coupled.velocity, coupled.start_velocity, -1.0)
             impulse = plus(coupled.due, plus(coupled.slack, apply(coupled.braces, gained), -1.0), 1.0)
-            impulse = plus(impulse, apply(coupled.carried, Twist(fall, zero())), 1.0)
+            impulse = plus(plus(impulse, coupled.rush, 1.0), apply(coupled.carried, Twist(fall, zero())), 1.0)
             coupled.unsolved = plus(coupled.velocity, apply(coupled.mobility, impulse), 1.0)
 
 
@@ -121,6 +122,7 @@ def end_solve(state: State, fall: Vec3) -> None:
             velocity = plus(coupled.unsolved, apply(coupled.mobility, coupled.pushed), 1.0)
             change, struck = plus(velocity, coupled.velocity, -1.0), _struck(state, coupled)
             load = plus(coupled.pushed, apply(coupled.carried, plus(Twist(fall, zero()), change, -1.0)), 1.0)
+            load = plus(load, coupled.rush, 1.0)
             load = plus(load, Twist(struck.linear * change.linear, struck.angular * change.angular), -1.0)
             coupled.velocity, coupled.load = velocity, plus(coupled.load, load, 1.0)
             coupled.due, coupled.struck_mass = no_twist(), 0.0
@@ -164,6 +166,7 @@ def load_bodies(state: State, first: int, last: int) -> None:
         if not length(impulse.linear) + length(impulse.angular) < 1e30:  # The solve overflowed.
             coupled.is_wet = False
             continue
+        add_block(coupled.borne, 0, Symmetric(zero() + coupled.dragged_mass * coupled.is_held, zero()))
         linear, angular = _positive(block_of(coupled.borne, 0)), block_of(coupled.borne, 3)
         load.mass = Symmetric(linear.diagonal * BORNE_SHARE, linear.off * BORNE_SHARE)
         load.moments = larger(diagonal_about(principal_axes(body, body.orientation), angular), 0.0) * BORNE_SHARE

@@ -8,7 +8,7 @@ from physics.liquid.casts import INFLATION, corners_of, distance_from, meets
 from physics.liquid.layout import Obstacle
 from physics.liquid.obstacles import list_obstacles, uncouple_all
 from physics.state import FAR, MESH, NONE, State
-from physics.water.dry_hollows import NUDGE_X, NUDGE_Z, is_in_hollow
+from physics.water.dry_hollows import NUDGE_X, NUDGE_Z, exposure_at, is_in_hollow
 
 
 @helper
@@ -67,4 +67,13 @@ def find_in_hollow(state: State, first: int, last: int) -> None:
     for index in range(first, last):
         drop = state.spare_drops[index]
         if not is_in_hollow(state, state.hollow_rows[drop.serial], drop.position):
+            drop.liquid = NONE
+
+
+@kernel
+def drop_sheltered(state: State, first: int, last: int) -> None:
+    """Mark as gone each that is in a dry hollow."""
+    for index in range(first, last):
+        drop = state.spare_drops[index]
+        if exposure_at(state, drop.position, NONE) < 0.5:
             drop.liquid = NONE

@@ -139,10 +139,16 @@ class CoupledBody(Row):
     strikes: bool  # A contact will stop it within the step.
     is_struck: bool  # Drops hit it hard enough to wake it.
     puddle: int  # One that it touches, or NONE.
+    # A body that is one round shape has an axis, or a centre, about which no pressure can turn it. In its own frame:
+    is_round: bool
+    pivot: Vec3
+    axis: Vec3  # Zero for a sphere.
+    node: int  # Of a body too fine for the grid: one that it lies by, or NO_SITE.
     center: Vec3
     orientation: Quat
     last_center: Vec3  # At the start of the substep.
     last_orientation: Quat
+    last_velocity: Vec3
     velocity: Twist
     start_velocity: Twist  # Of the step.
     known: Twist  # The impulse in a step of all but the liquid.
@@ -154,7 +160,9 @@ class CoupledBody(Row):
     mass: Matrix6
     braces: Matrix6
     carried: Matrix6  # The mass of the liquid between it and the nodes.
+    rush: Twist  # The impulse that it would take to bring that liquid to the body's speed.
     struck_mass: float
+    dragged_mass: float  # Of liquid that a body too fine for the grid moves with it, and what makes its drag implicit.
     mobility: Matrix6  # The inverse of all those together.
     borne: Matrix6  # The mass of liquid that it must move, as the probes find it.
 
@@ -171,6 +179,8 @@ class Seam(Row):
     still: Annotated[Array[Twist], 3]  # What still liquid would give it on the grid, along each axis.
     volume: Annotated[Array[float], 3]  # What it displaces, as found along each axis,
     moment: Annotated[Array[Vec3], 3]  # and the first moment of that.
+    net_area: Vec3  # Of its wet faces along each axis: zero if both sides are wet,
+    area: Vec3  # and without their signs.
 
 
 class Obstacle(Row):
@@ -183,6 +193,7 @@ class Obstacle(Row):
     size: Vec3
     radius: float
     thickness: float
+    width: float  # Of its body. A grid whose cells are not well under that passes it by.
     layers: Int64
     collision_mask: Int64
     last_position: Vec3
@@ -294,6 +305,15 @@ class DropMove(Row):
     impulse: Float32Vec3  # and what it gave that.
 
 
+class Soaking(Row):
+    """What free liquid does to a particle of a rope or a cloth, as a mean over the step."""
+
+    drag: float  # Its drag over its speed squared, in kg/m.
+    flow: Vec3  # This and the next are weighted by that.
+    viscosity: float
+    density: float  # Times the share of it that is in the liquid.
+
+
 class Equation(Row):
     """One row of a matrix on the nodes: the diagonal times its own unknown, less the weights times its neighbours'."""
 
@@ -332,6 +352,7 @@ class FreeLiquidState(Row):
 
     # The flags and spans of its stages.
     liquid_work: Span  # Not empty if any liquid is awake or flows in this step.
+    soaking_rate: float  # What liquid that runs through a soft adds to `liquid_rate`.
     liquid_substeps: int
     liquid_substeps_left: Int64
     liquid_substep: float  # In seconds.
@@ -361,6 +382,7 @@ class FreeLiquidState(Row):
     grid_nodes: ScratchTable[GridNode]
     wet_regions: ScratchTable[WetRegion]  # At the site of each one's first node.
     puddles: ScratchTable[Puddle]
+    soakings: ScratchTable[Soaking]  # Beside the softs' `particles`, in a step with `liquid_work`.
     equations: ScratchTable[Equation]
     levers: ScratchTable[Lever]
     unknowns: ScratchTable[Eight]  # These four lie beside `equations`.

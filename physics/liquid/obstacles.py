@@ -7,10 +7,10 @@ from physics.collision.aabb_tree import aabbs_overlap, build_tree
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import clear, lane_of
 from physics.jit.store import resize
-from physics.jit.values import WIDTH, Vec3, dot, larger, length, smaller, vec3, wide
-from physics.liquid.layout import Obstacle, Twist
-from physics.liquid.twists import along, part
-from physics.state import ABSENT, BOX, HULL, KINEMATIC, NONE, PLANE, Body, Collider, State
+from physics.jit.values import WIDTH, Vec3, cross, dot, larger, length, smaller, vec3, wide
+from physics.liquid.layout import CoupledBody, Obstacle, Twist
+from physics.liquid.twists import along, part, push_at
+from physics.state import ABSENT, BOX, CYLINDER, DYNAMIC, HULL, KINEMATIC, NONE, PLANE, SPHERE, Body, Collider, State
 
 ENDLESS: Final = 1e12  # Half the width of a plane's AABB.
 
@@ -27,6 +27,15 @@ def is_solid(state: State, collider: Collider) -> bool:
         return False
     body = state.bodies[collider.body]
     return body.motion_type != ABSENT and body.gate == NONE
+
+
+@inline
+def width_of(body: Body) -> float:
+    """Return the middle one of a dynamic body's three sizes. Any other body counts as endless."""
+    if body.motion_type != DYNAMIC or body.solid_volume == 0:
+        return ENDLESS
+    x, y, z = length(body.bulk[0]), length(body.bulk[1]), length(body.bulk[2])
+    return 2 * max(min(x, y), min(max(x, y), z))
 
 
 @helper
@@ -62,9 +71,23 @@ def couple(state: State, slot: int) -> int:
         coupled, body = state.wet_bodies[state.wet_rows[slot]], state.bodies[slot]
         clear(coupled)
         coupled.body, coupled.puddle = slot, NONE
+        if body.colliders.last - body.colliders.first == 1:
+            collider = state.colliders[body.colliders.first]
+            coupled.is_round, coupled.pivot = collider.kind <= CYLINDER, collider.offset
+            coupled.axis = rotate(collider.orientation, vec3(0.0, 0.0 if collider.kind == SPHERE else 1.0, 0.0))
         if is_moving(body):
             coupled.velocity = coupled.start_velocity = Twist(body.velocity, body.spin)
     return state.wet_rows[slot]
+
+
+@helper
+def press_at(coupled: CoupledBody, point: Vec3, direction: Vec3) -> Twist:
+    """Return the twist of a pressure that acts on a body from a point. The grid's steps would make a round one spin."""
+    if not coupled.is_round:
+        return push_at(point - coupled.center, direction)
+    pivot, axis = rotate(coupled.orientation, coupled.pivot), rotate(coupled.orientation, coupled.axis)
+    moment = cross(point - coupled.center - pivot, direction)
+    return Twist(direction, cross(pivot, direction) + moment * dot(axis, axis) - axis * dot(moment, axis))
 
 
 @helper
@@ -148,6 +171,7 @@ def list_obstacles(state: State, start: float, end: float, is_solved: bool, marg
             coupled.center, coupled.orientation = center, orientation
         obstacle.collider, obstacle.kind, obstacle.size = index, collider.kind, collider.size
         obstacle.radius, obstacle.layers, obstacle.collision_mask = collider.radius, body.layers, body.collision_mask
+        obstacle.width = width_of(body)
         obstacle.thickness = ENDLESS if collider.kind == PLANE else collider.inner_radius
         obstacle.last_position = last_center + rotate(last_orientation, collider.offset)
         obstacle.position = center + rotate(orientation, collider.offset)

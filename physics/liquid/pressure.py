@@ -10,16 +10,26 @@ from typing import Final
 from physics.algebra import zero
 from physics.jit.blocks import signs_of
 from physics.jit.kernels import helper, inline, kernel
-from physics.jit.rows import clear, lane_of, scratch
+from physics.jit.rows import Array, clear, lane_of, scratch
 from physics.jit.store import make_room
 from physics.jit.values import Vec3, dot, if_positive, length, vec3, wide
 from physics.liquid.coupling import begin_solve, end_solve
 from physics.liquid.grid import place_of
 from physics.liquid.layout import CROWDING, FIRST_PROBE, LINKS, NO_SITE, PRESSURE, WET, Eight, GridNode
 from physics.liquid.nodes import find_regions, is_open
+from physics.liquid.obstacles import press_at
 from physics.liquid.seepage import seep
 from physics.liquid.solver import add_lever, solve, start_equations
-from physics.liquid.twists import add_outer, add_to_row, along, part, power, push_at, scaled, velocity_at
+from physics.liquid.twists import (
+    add_outer,
+    add_to_row,
+    along,
+    no_twist,
+    part,
+    plus,
+    power,
+    scaled,
+)
 from physics.state import NONE, State
 
 MEND: Final = 0.3  # The share of crowding that a substep undoes.
@@ -42,6 +52,33 @@ def _ease(node: GridNode, other: GridNode, density: float) -> float:
         return 2 * density / (node.density + other.density)
     wet, dry = (node, other) if node.is_wet else (other, node)
     return min((wet.fill - dry.fill) / (wet.fill - WET), MOST_STEEPNESS) * density / wet.density
+
+
+@inline
+def _flow_along(node: GridNode, speeds: Array[float], axis: int) -> float:
+    """Return the speed through a node along an axis, by its open links if it has any."""
+    low, high = is_open(node, 2 * axis), is_open(node, 2 * axis + 1)
+    return (speeds[2 * axis] + speeds[2 * axis + 1]) / 2 if low == high else speeds[2 * axis + high]
+
+
+@inline
+def flow_through(node: GridNode) -> Vec3:
+    return vec3(_flow_along(node, node.speed, 0), _flow_along(node, node.speed, 1), _flow_along(node, node.speed, 2))
+
+
+@inline
+def _last_flow(node: GridNode) -> Vec3:
+    speeds = node.last_speed
+    return vec3(_flow_along(node, speeds, 0), _flow_along(node, speeds, 1), _flow_along(node, speeds, 2))
+
+
+@helper
+def _slipping(state: State, index: int, link: int, flow: Vec3) -> float:
+    """Return the speed of a link that is cut: a flow, less what goes into the wall."""
+    site, coupled = state.sites[index], state.wet_bodies[state.grid_nodes[index].owners[link]]
+    normal = state.cut_cells[index if link % 2 else site.near[link]].normals[link]
+    wall = power(press_at(coupled, place_of(state, site), normal), coupled.velocity)
+    return part(flow - normal * (dot(flow, normal) - wall), link // 2)
 
 
 @helper
@@ -69,14 +106,14 @@ def _number_equations(state: State) -> None:
 
 
 @helper
-def _add_walls(state: State, index: int, cell_mass: float, scale: float) -> float:
+def _add_walls(state: State, index: int, cell_mass: float, scale: float, is_first: bool) -> float:
     """Add a node's levers on free bodies, and the liquid that they carry. Return what other bodies sweep into it."""
     node, place, inflow = state.grid_nodes[index], place_of(state, state.sites[index]), 0.0
     for link in range(LINKS):
         if node.owners[link] == NONE:
             continue
         coupled = state.wet_bodies[node.owners[link]]
-        push = push_at(place - coupled.center, along(link // 2, _sign(link)))
+        push = press_at(coupled, place, along(link // 2, _sign(link)))
         covered = 1 - node.bulk[link] if is_open(node, link) else 1.0
         if not coupled.is_free:
             inflow -= covered * power(push, coupled.velocity)
@@ -85,11 +122,14 @@ def _add_walls(state: State, index: int, cell_mass: float, scale: float) -> floa
         add_lever(state, node.equation, PRESSURE, node.owners[link], scaled(push, covered * scale))
         if not is_open(node, link):
             add_outer(coupled.carried, push, node.bulk[link] * node.fill * cell_mass)
+            if is_first:
+                rush = node.last_speed[link] - _slipping(state, index, link, _last_flow(node))
+                coupled.rush = plus(coupled.rush, push, rush * _sign(link) * node.mass[link] * cell_mass / node.density)
     return inflow
 
 
 @helper
-def _assemble(state: State) -> None:
+def _assemble(state: State, is_first: bool) -> None:
     for index in range(state.live_sites.first, state.live_sites.last):
         node, site = state.grid_nodes[index], state.sites[index]
         if not node.is_wet:
@@ -107,7 +147,7 @@ def _assemble(state: State) -> None:
                 else:  # At the surface a node is rightly short of liquid, so there only crowding counts.
                     least = 0.0
         if node.is_walled:
-            inflow += _add_walls(state, index, node.density * grid.cell**3, scale)
+            inflow += _add_walls(state, index, node.density * grid.cell**3, scale, is_first)
         equation.diagonal, equation.scale, equation.site = diagonal, scale, index
         excess = min(max(node.volume - node.room, least * node.room), 0.5 * node.room)
         state.residuals[node.equation].value = wide(0.0)
@@ -166,9 +206,10 @@ def solve_pressure(state: State, first: int, last: int) -> None:
     for index in range(state.wet_bodies.count):
         if state.wet_bodies[index].is_free:
             clear(state.wet_bodies[index].carried)
+            state.wet_bodies[index].rush = no_twist()
     make_room(state.seams, state.wet_bodies.count)
     _number_equations(state)
-    _assemble(state)
+    _assemble(state, is_first)
     fall = state.settings.gravity * state.liquid_substep if is_first else zero()
     begin_solve(state, fall)
     _add_free_bodies(state, probes)
@@ -214,34 +255,6 @@ def press_links(state: State, first: int, last: int) -> None:
         node.kick, node.nudge, node.kicked = kick, nudge, kicked
 
 
-@inline
-def _flow_along(node: GridNode, axis: int) -> float:
-    """Return the speed through a node along an axis, by its open links if it has any."""
-    low, high = is_open(node, 2 * axis), is_open(node, 2 * axis + 1)
-    return (node.speed[2 * axis] + node.speed[2 * axis + 1]) / 2 if low == high else node.speed[2 * axis + high]
-
-
-@inline
-def flow_through(node: GridNode) -> Vec3:
-    return vec3(_flow_along(node, 0), _flow_along(node, 1), _flow_along(node, 2))
-
-
-@helper
-def _slip(state: State, index: int) -> None:
-    """Give a wet node's cut links its flow, less what goes into the wall. The shift ignores walls.
-
-    Otherwise it could never lift the drops that lodge between a floor and the first nodes.
-    """
-    node, site = state.grid_nodes[index], state.sites[index]
-    flow, place = flow_through(node), place_of(state, site)
-    for link in range(LINKS):
-        if not is_open(node, link):
-            normal = state.cut_cells[index if link % 2 else site.near[link]].normals[link]
-            coupled = state.wet_bodies[node.owners[link]]
-            wall = velocity_at(coupled.velocity, place - coupled.center)
-            node.speed[link] = part(flow - normal * dot(flow - wall, normal), link // 2)
-
-
 @kernel
 def extend_kicks(state: State, first: int, last: int) -> None:
     """Carry the pressure's kick one node into the air, and let the liquid slip along walls."""
@@ -261,5 +274,8 @@ def extend_kicks(state: State, first: int, last: int) -> None:
             if node.pressed >> link & 1 == 0:
                 node.speed[link] += part(kick, link // 2)
                 node.shift[link] = part(nudge, link // 2)
-        if node.is_wet and node.cut != 0:
-            _slip(state, index)
+        # The shift ignores walls, or it could never lift the drops that lodge between a floor and the first nodes.
+        flow = flow_through(node)
+        for link in range(LINKS if node.is_wet else 0):
+            if not is_open(node, link):
+                node.speed[link] = _slipping(state, index, link, flow)

@@ -3,15 +3,18 @@
 import math
 from typing import Final
 
-from physics.algebra import zero
+from physics.algebra import trace, zero
 from physics.collision.aabb_tree import aabbs_overlap
 from physics.dynamics.islands import unite_islands
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import clear
 from physics.jit.store import resize
 from physics.jit.values import dot, larger, length, smaller
+from physics.liquid.casts import LEAST_WIDTH
 from physics.liquid.layout import LINKS, NO_SITE, FreeLiquid, Puddle
 from physics.liquid.nodes import find_regions
+from physics.liquid.obstacles import width_of
+from physics.liquid.twists import block_of
 from physics.state import FAR, KINEMATIC, NONE, State
 
 LOOSE: Final = 0  # The puddle of the drops that have no node.
@@ -20,6 +23,8 @@ LOOSE: Final = 0  # The puddle of the drops that have no node.
 STIRRED, RESTING = 0.3, 0.1
 CREEPING: Final = 0.05  # Nor above this times g·cell²/ν, which is about the speed of a film a cell thick.
 MOST_CELLS: Final = 2.5  # That parts of one puddle, or it and a body, should move against each other in a substep.
+OUTLIER: Final = 3.0  # The fastest drop counts for so much less, and the root mean square for so much more.
+SPIN_DRAG: Final = 3.0  # 1/s: the grid has no skin friction, and would let a float turn for ever.
 LEAST_DROPS: Final = 64  # A smaller puddle asks for no substeps.
 
 
@@ -39,7 +44,7 @@ def _touch(state: State, number: int, row: int) -> None:
     puddle.is_restless |= body.motion_type == KINEMATIC
     if coupled.is_free:
         puddle.body = coupled.body if puddle.body == NONE else puddle.body
-        state.island_nodes[coupled.body].grounded = True
+        state.island_nodes[coupled.body].grounded = state.island_nodes[coupled.body].in_puddle = True
         if puddle.body != coupled.body:
             unite_islands(state.island_nodes, coupled.body, puddle.body)
             state.island_nodes[coupled.body].needs_solver = True
@@ -60,6 +65,9 @@ def join_by_puddles(state: State, first: int, last: int) -> None:
         for link in range(LINKS if node.region != NO_SITE and node.is_walled else 0):
             if node.owners[link] != NONE:
                 _touch(state, node.puddle, node.owners[link])
+    for index in range(state.wet_bodies.count):
+        if state.wet_bodies[index].node != NO_SITE:
+            _touch(state, state.grid_nodes[state.wet_bodies[index].node].puddle, index)
 
 
 @inline
@@ -112,27 +120,48 @@ def _wanted_rate(state: State, puddle: Puddle) -> float:
         body = state.bodies[state.awake[place]]
         own = length(body.velocity - puddle.mean) + length(body.spin) * body.reach / 2
         reach = body.reach + own * state.settings.timestep
-        if body.reach > puddle.cell and aabbs_overlap(
+        if width_of(body) > LEAST_WIDTH * puddle.cell and aabbs_overlap(
             body.center - reach, body.center + reach, puddle.low, puddle.high
         ):
             speed = max(speed, own)
     return speed / (MOST_CELLS * puddle.cell)
 
 
+@inline
+def _typical(mean_square: float, greatest_square: float) -> float:
+    """Return about the greatest of some speeds, but with little heed to a few stray ones."""
+    return math.sqrt(max(mean_square * OUTLIER**2, greatest_square / OUTLIER**2))
+
+
+@helper
+def _damp_spins(state: State) -> None:
+    """Brake what floats in still liquid: if it turns slowly, and by the liquid that clings to it over its own mass."""
+    for index in range(state.wet_bodies.count):
+        coupled = state.wet_bodies[index]
+        if coupled.is_free and coupled.puddle != NONE and not coupled.is_held:
+            body, puddle = state.bodies[coupled.body], state.puddles[coupled.puddle]
+            is_slow = (length(body.spin) * body.reach / STIRRED) ** 2 < length(state.settings.gravity) * puddle.cell
+            layer = trace(block_of(coupled.carried, 0)) / body.mass
+            body.spin /= 1 + SPIN_DRAG * (1 - puddle.spread) * (is_slow + layer) * state.settings.timestep
+
+
 @kernel
 def measure_puddles(state: State, first: int, last: int) -> None:
     """Find how still each puddle is. One that is not at rest keeps the bodies in it awake."""
     _sum_drops(state)
-    state.liquid_rate, gravity, frames = 0.0, length(state.settings.gravity), state.settings.freeze_frames
+    state.liquid_rate, state.soaking_rate = state.soaking_rate, 0.0
+    gravity, frames = length(state.settings.gravity), state.settings.freeze_frames
     for index in range(state.puddles.count):
         puddle = state.puddles[index]
-        is_calm = math.sqrt(puddle.fastest) <= puddle.rest_speed and not puddle.is_restless
+        is_calm = _typical(puddle.mean_square, puddle.fastest) <= puddle.rest_speed and not puddle.is_restless
         puddle.calm = min(puddle.calm + 1, frames) if is_calm else 0
         if puddle.body != NONE and puddle.calm < frames:
             state.island_nodes[puddle.body].keeps_awake = True
         if puddle.count >= LEAST_DROPS and index != LOOSE:
             state.liquid_rate = max(state.liquid_rate, _wanted_rate(state, puddle))
-        puddle.spread = min(math.sqrt(puddle.spread / (gravity * puddle.cell + 1e-30)) / STIRRED, 1.0)
+        spread = _typical(puddle.mean_square - dot(puddle.mean, puddle.mean), puddle.spread)
+        puddle.spread = min(spread / (STIRRED * math.sqrt(gravity * puddle.cell)), 1.0) if gravity > 0 else 1.0
+    _damp_spins(state)
     for index in range(state.awake_drops.first, state.awake_drops.last):
         drop, puddle = state.drops[index], puddle_of(state, index)
-        drop.calm, drop.stir = puddle.calm, puddle.spread if gravity > 0 else 1.0
+        drop.calm, drop.stir = puddle.calm, puddle.spread

@@ -54,13 +54,18 @@ def drop_volume_of(spec: Liquid, taps: Sequence[TapField] = ()) -> float:
     return (spec.spacing or widest / SPACINGS_IN_TAP or LAST_RESORT_SPACING) ** 3
 
 
+def room_for_drops(tables: Tables, without: int | None = None) -> int:
+    """Return how many more drops the world may have, if the liquid in a slot is left out."""
+    specs, rows = tables.registry.specs_of(Liquid), tables.store["free_liquids"]
+    return MOST_LIQUID_PARTICLES - sum(
+        _most_drops(specs[int(row["body"])]) if row["is_pristine"] else int(row["count"])
+        for row in rows[rows["body"] != without]
+    )
+
+
 def check_room(tables: Tables, specs: Sequence[Liquid], replaced: int | None = None) -> None:
     """Refuse liquids for whose particles there is no room, beside those of all but the one in a slot."""
-    rows, others = tables.store["free_liquids"], tables.registry.specs_of(Liquid)
-    counts = [_most_drops(others[int(row["body"])]) if row["is_pristine"] else int(row["count"]) for row in rows]
-    room = MOST_LIQUID_PARTICLES - sum(
-        count for count, row in zip(counts, rows, strict=True) if row["body"] != replaced
-    )
+    room, others = room_for_drops(tables, replaced), tables.registry.specs_of(Liquid)
     for spec in specs:
         if len(others) + len(specs) - (replaced is not None) > MOST_GRIDS:
             raise SceneError(f"{spec.name}: a world can have at most {MOST_GRIDS} liquids")

@@ -7,10 +7,11 @@ it trades what still liquid would give it on the grid for what Archimedes says. 
 from physics.algebra import zero
 from physics.jit.kernels import helper
 from physics.jit.rows import clear
-from physics.jit.values import dot, length
+from physics.jit.values import Vec3, dot, length
 from physics.liquid.grid import place_of
-from physics.liquid.layout import LINKS, CoupledBody, Seam
+from physics.liquid.layout import LINKS, CoupledBody, Seam, Twist
 from physics.liquid.nodes import is_open
+from physics.liquid.obstacles import press_at
 from physics.liquid.twists import along, part, plus, push_at, row_of
 from physics.state import NONE, State
 
@@ -57,38 +58,46 @@ def _sum_still_liquid(state: State) -> None:
         share = depth + 0.5 if 0 < depth < 1 else min(depth, 1.0)
         for axis in range(3):
             area, reach = part(lever.twist.linear, axis) * cell * cell / equation.scale, part(arm, axis)
-            seam.still[axis] = plus(seam.still[axis], push_at(arm, along(axis, area)), pressure)
+            seam.still[axis] = plus(
+                seam.still[axis],
+                press_at(state.wet_bodies[lever.coupled], place_of(state, site), along(axis, area)),
+                pressure,
+            )
+            seam.net_area += along(axis, area * share)
+            seam.area += along(axis, abs(area) * share)
             seam.volume[axis] -= area * reach * share
             seam.moment[axis] -= (arm - along(axis, reach / 2)) * (area * reach * share)
 
 
 @helper
-def _displaced(coupled: CoupledBody, seam: Seam) -> tuple[float, int]:
-    """Return the most that a body is found to displace, and along which axis. One with a seam finds too little."""
-    volume, best = 0.0, NONE
+def _displaced(coupled: CoupledBody, seam: Seam, gravity: Vec3) -> tuple[float, Vec3]:
+    """Return the most that a body is found to displace along a level axis, and the centre of that. It may be none."""
+    best, volume, center = 0.0, 0.0, zero()
     for axis in range(3):
         own = seam.volume[axis] - coupled.carried.cells[7 * axis] * seam.nodes / seam.density
-        if own > volume:
-            volume, best = own, axis
-    return volume, best
+        # With one side hidden, half of it is missed.
+        hidden = abs(part(seam.net_area, axis)) / (part(seam.area, axis) + 1e-30) * (seam.sides >> 2 * axis & 3 != 0)
+        if own > best and abs(part(gravity, axis)) < 0.7 * length(gravity):
+            best, volume, center = own, own * (1 + hidden), seam.moment[axis] / seam.volume[axis]
+            center -= along(axis, part(center, axis) * hidden)
+    return volume, center
 
 
 @helper
 def _make_up(state: State, index: int) -> None:
     coupled, seam, gravity = state.wet_bodies[index], state.seams[index], state.settings.gravity
-    (volume, best), debt = _displaced(coupled, seam), state.debts[coupled.body]
-    for axis in range(3 if best != NONE else 0):
+    (volume, center), debt = _displaced(coupled, seam, gravity), state.debts[coupled.body]
+    for axis in range(3 if volume > 0 else 0):
         pull = part(gravity, axis)
-        exact = push_at(seam.moment[best] / seam.volume[best], along(axis, -pull * volume * seam.density / seam.nodes))
+        exact = push_at(center, along(axis, -pull * volume * seam.density / seam.nodes))
         lack = plus(plus(exact, seam.still[axis], -1.0), row_of(coupled.carried, axis), -pull)
         # Liquid in a gap can only push the two apart.
         if seam.sides >> 2 * axis + (part(lack.linear, axis) < 0) & 1 == 0:
             continue
         debt.owed = plus(debt.owed, lack, state.liquid_substep)
         partner, theirs = state.wet_bodies[seam.partners[axis]], state.seams[seam.partners[axis]]
-        if partner.is_free and (theirs.region == NONE or _displaced(partner, theirs)[1] == NONE):
-            moved = push_at(coupled.center - partner.center, lack.linear)
-            reaction = plus(moved, plus(lack, push_at(zero(), lack.linear), -1.0), 1.0)
+        if partner.is_free and (theirs.region == NONE or _displaced(partner, theirs, gravity)[0] == 0):
+            reaction = plus(push_at(coupled.center - partner.center, lack.linear), Twist(zero(), lack.angular), 1.0)
             state.debts[partner.body].owed = plus(state.debts[partner.body].owed, reaction, -state.liquid_substep)
 
 

@@ -14,7 +14,7 @@ from physics.jit.kernels import helper, inline, kernel
 from physics.jit.store import make_room, resize
 from physics.jit.values import Vec3, dot, larger, largest, length, smaller, vec3
 from physics.liquid.grid import REACH
-from physics.liquid.obstacles import aabb_of, predicted_pose
+from physics.liquid.obstacles import aabb_of, is_moving, predicted_pose
 from physics.liquid.puddles import MOST_CELLS, puddle_of
 from physics.liquid.taps import is_running
 from physics.state import FAR, NONE, State
@@ -81,6 +81,10 @@ def _find_disturbed(state: State) -> bool:
             if _disturb(state, smaller(low, end_low), larger(high, end_high)):
                 rate = length(body.velocity) / (MOST_CELLS * _cell_of(state, 0))
                 found, state.liquid_rate = True, max(state.liquid_rate, rate)
+    for index in range(state.softs.count):
+        soft = state.softs[index]
+        if is_moving(state.bodies[soft.body]):
+            found |= _disturb(state, soft.low - soft.fastest * dt, soft.high + soft.fastest * dt)
     for index in range(state.sleeping_drops, state.drops.count):
         start = state.drops[index].position
         end = start + state.drops[index].velocity * dt

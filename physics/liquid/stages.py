@@ -11,6 +11,8 @@ from physics.liquid.pools import absorb_drops
 from physics.liquid.pressure import extend_kicks, press_links, solve_pressure
 from physics.liquid.puddles import measure_puddles
 from physics.liquid.sleep import lose_drops, wake_puddles
+from physics.liquid.soaking import soak_softs
+from physics.liquid.specks import float_specks
 from physics.liquid.substeps import (
     begin_liquid_step,
     begin_liquid_substep,
@@ -44,6 +46,7 @@ LIQUID_BEFORE_SOLVER: Final[tuple[Stage, ...]] = (
         Over(gather_nodes, "live_sites", SITES),
         Over(adopt_orphans, "live_sites"),
         Over(fill_nodes, "live_sites", SITES),
+        Over(soak_softs, "softs"),
         While(
             "liquid_passes_left",
             Over(solve_pressure, "liquid_work"),
@@ -51,6 +54,7 @@ LIQUID_BEFORE_SOLVER: Final[tuple[Stage, ...]] = (
             Over(extend_kicks, "live_sites", SITES),
             Over(diffuse_momentum, "viscous_pass"),
         ),
+        Over(float_specks, "wet_bodies"),
         Over(gather_drops, "live_sites", SITES),
         Over(pour_from_taps, "taps"),
         Over(end_liquid_substep, "liquid_work"),

@@ -14,6 +14,8 @@ from physics.state import DYNAMIC, NONE, State
 SKIN: Final = 0.05  # Cells: how far off a wall a drop is put.
 FRICTION: Final = 0.1
 FILM_DRAG: Final = 12.0  # Times ν over the cell squared, the rate at which a film one drop thick loses speed.
+FILM_FRICTION: Final = 0.01  # The stress under a film, over ρv².
+THINNEST_FILM: Final = 0.1  # Cells.
 MOST_HITS: Final = 7
 
 
@@ -27,14 +29,22 @@ def _wall_velocity(state: State, coupled: CoupledBody, point: Vec3) -> Vec3:
 
 @helper
 def _strike(
-    state: State, drop: Drop, move: DropMove, number: int, point: Vec3, normal: Vec3, stickiness: float
+    state: State,
+    drop: Drop,
+    move: DropMove,
+    number: int,
+    point: Vec3,
+    normal: Vec3,
+    stickiness: float,
+    roughness: float,
 ) -> float:
     """Take from a drop its speed into a wall, and some of that along it. Return the share of that which is left."""
     coupled, liquid = state.wet_bodies[number], state.free_liquids[drop.liquid]
     slip = drop.velocity - _wall_velocity(state, coupled, point)
     closing = max(-dot(slip, normal), 0.0)
     sliding = slip - normal * dot(slip, normal)
-    kept = max(1 - FRICTION * closing / (length(sliding) + 1e-30), 0.0) / (1 + stickiness)
+    kept = max(1 - FRICTION * closing / (length(sliding) + 1e-30), 0.0)
+    kept /= 1 + stickiness + roughness * length(sliding)
     lost = sliding * (1 - kept) - normal * closing
     drop.velocity -= lost
     if state.bodies[coupled.body].motion_type == DYNAMIC and (move.struck == NONE or move.struck == number):
@@ -49,14 +59,16 @@ def _deflect(state: State, drop: Drop, move: DropMove, end: Vec3, hit: Hit) -> V
     liquid, thinnest = state.free_liquids[drop.liquid], hit.obstacle
     grid = state.liquid_grids[liquid.grid]
     stickiness = FILM_DRAG * liquid.viscosity * state.liquid_substep / (liquid.density * grid.cell**2)
+    film = max(state.grid_nodes[move.node].fill, THINNEST_FILM) * grid.cell
+    roughness = FILM_FRICTION * state.liquid_substep / film
     for _ in range(MOST_HITS):
         obstacle, normal = state.obstacles[hit.obstacle], hit.normal
         thinnest = hit.obstacle if obstacle.thickness < state.obstacles[thinnest].thickness else thinnest
-        kept = _strike(state, drop, move, obstacle.coupled, end, to_world(obstacle.axes, normal), stickiness)
+        kept = _strike(state, drop, move, obstacle.coupled, end, to_world(obstacle.axes, normal), stickiness, roughness)
         rest = (hit.end - hit.start) * (1 - max(hit.share, 0.0))
         point = hit.end - rest * (1 - kept)
         point += normal * (hit.level + SKIN * grid.cell - dot(normal, point))
-        end, stickiness = obstacle.position + to_world(obstacle.axes, point), 0.0
+        end, stickiness, roughness = obstacle.position + to_world(obstacle.axes, point), 0.0, 0.0
         cast_drop(state, grid, drop.position, end, False, hit)
         if hit.obstacle == NONE:
             return end

@@ -18,6 +18,7 @@ from physics.geometry.arrays import lengths
 from physics.geometry.rotations import conjugate, product, quaternion_of, rotate
 from physics.liquid import rows
 from physics.liquid.readouts import LIQUID_READOUTS, TAP_READOUTS, view
+from physics.liquid.scooping import scoop
 from physics.liquid.view import LiquidView
 from physics.model.keys import Effect, effect_of
 from physics.model.limits import MOST_LIQUID_PARTICLES
@@ -31,6 +32,7 @@ class LiquidSystem(System[Liquid]):
     """Serves free liquids. The `data` of one that is not enabled is its `Stored` drops, if it has had any."""
 
     readouts: ClassVar = {Liquid: LIQUID_READOUTS}
+    step_flag: ClassVar = "hollow_lifted"
 
     def add(self, tables: Tables, specs: Sequence[Liquid]) -> None:
         rows.check_room(tables, specs)
@@ -100,6 +102,9 @@ class LiquidSystem(System[Liquid]):
 
     def on_restart(self, tables: Tables) -> None:
         rows.lay_out(tables)
+
+    def after_step(self, tables: Tables) -> None:
+        scoop(tables)
 
     def explode(self, tables: Tables, blast: Blast) -> None:
         """Push each drop straight outward. Those of one liquid share one impulse."""

@@ -137,10 +137,10 @@ def _lattice(size: Size, spacing: float) -> tuple[int, ...]:
 def usual_spacing(size: Size) -> float:
     """Return the spacing for a box of liquid that does not give one."""
     coarse = math.cbrt(math.prod(size) / USUAL_PARTICLES)
-    return max(min(coarse, min(size) / LEAST_LAYERS), _fitting_spacing(size, MOST_USUAL_PARTICLES))
+    return max(min(coarse, min(size) / LEAST_LAYERS), fitting_spacing(size, MOST_USUAL_PARTICLES))
 
 
-def _fitting_spacing(size: Size, most: int) -> float:
+def fitting_spacing(size: Size, most: int) -> float:
     """Return the least spacing, of two digits, at which a box has at most so many particles."""
     spacing = float(f"{math.cbrt(math.prod(size) / most):.2g}")
     while math.prod(_lattice(size, spacing)) > most:
@@ -151,5 +151,5 @@ def _fitting_spacing(size: Size, most: int) -> float:
 def too_many(count: int, room: int, size: Size | None) -> str:
     """Return the words that refuse so many particles where there is `room` for fewer, with the spacing that fits."""
     others = f", of which other liquids take {MOST_LIQUID_PARTICLES - room:,}" * (room < MOST_LIQUID_PARTICLES)
-    fits = f". A spacing of {_fitting_spacing(size, room):g} m would fit" if size and room > 0 else ""
+    fits = f". A spacing of {fitting_spacing(size, room):g} m would fit" if size and room > 0 else ""
     return f"it makes {count:,} particles, and the limit is {MOST_LIQUID_PARTICLES:,}{others}{fits}"

@@ -81,6 +81,19 @@ def _add_liquid(state: State, soft: Soft, liquid: LiquidRow, particle: Particle,
 
 
 @helper
+def _add_free_liquid(state: State, soft: Soft, place: int) -> None:
+    particle, forces, soaking = state.particles[place], state.fluid_forces[place], state.soakings[place]
+    if soaking.drag == 0 or forces.level > particle.position.y:
+        return
+    thickness = soft.radius * (math.pi / 2 if soft.is_rope else 2.0)
+    forces.level, forces.flow, forces.quadratic = FAR, soaking.flow / soaking.drag, soaking.drag / particle.mass
+    forces.buoyancy, forces.linear = state.settings.gravity * (-soaking.density * thickness / particle.mass), 0.0
+    density, viscosity = soaking.density / _facing_area(soft, particle), soaking.viscosity / soaking.drag
+    forces.viscous, forces.skin = _viscous_drag(soft, particle, density, viscosity, forces.flow)
+    soft.in_fluid = state.island_nodes[soft.body].grounded = True
+
+
+@helper
 def _add_air(state: State, soft: Soft, particle: Particle, forces: FluidForces) -> None:
     density = state.settings.air_density
     for index in range(state.winds.count):
@@ -133,7 +146,8 @@ def _request_substeps_for_knots(state: State, soft: Soft) -> None:
 def compute_soft_fluid_forces(state: State, first: int, last: int) -> None:
     """Find the acceleration, buoyancy and drag coefficients of each particle of the awake softs, for the whole step."""
     has_surroundings = (
-        state.liquids.count + state.winds.count + state.force_fields.count > 0 or state.settings.air_density > 0
+        state.liquids.count + state.liquid_work.last + state.winds.count + state.force_fields.count > 0
+        or state.settings.air_density > 0
     )
     resize(state.fluid_forces, state.particles.count if has_surroundings else 0)
     sheets = 0
@@ -159,6 +173,8 @@ def compute_soft_fluid_forces(state: State, first: int, last: int) -> None:
             soft.in_fluid |= dot(pushed, pushed) > 0
             for liquid in range(state.liquids.count):
                 _add_liquid(state, soft, state.liquids[liquid], particle, forces)
+            if state.liquid_work.last > 0:
+                _add_free_liquid(state, soft, place)
             _add_air(state, soft, particle, forces)
         if soft.in_fluid and not soft.is_rope:
             _request_substeps_for_knots(state, soft)

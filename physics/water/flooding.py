@@ -1,4 +1,4 @@
-"""Floods hollows: liquid runs in over any part of a rim that is under the surface, and out as the hollow rises.
+"""Floods hollows: liquid runs in over any part of a rim that is under the surface, and is lifted with the hollow.
 
 Once all of the rim is under, the air that is higher than it stays, and is squeezed by depth as Boyle's law says.
 """
@@ -9,8 +9,8 @@ from typing import Final
 from physics.algebra import rotate
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import clear, scratch
-from physics.jit.values import Vec3, length
-from physics.state import ABSENT, Body, State
+from physics.jit.values import Vec3, cross, length, vec3
+from physics.state import ABSENT, KINEMATIC, Body, State
 from physics.water.displacement import prepare_region
 from physics.water.face_integrals import FluidRegion, WettedSums
 from physics.water.layout import HollowRow, LiquidOverlap, LiquidRow
@@ -24,6 +24,9 @@ RIM_SAMPLES: Final = 4  # Along each edge.
 ATMOSPHERE: Final = 101_325.0  # Pa
 LEAST_AIR: Final = 1e-3  # Of a hollow's volume. Less is not trapped.
 MOST_TRIES: Final = 24
+# Of a hollow's volume. Once it has lifted the first above the surface, all that it holds becomes free liquid. Less than
+# the second runs off.
+MOST_HELD, LEAST_HELD = 0.15, 0.02
 
 
 @helper
@@ -58,14 +61,39 @@ def _volume_over(state: State, body: Body, hollow: HollowRow, level: float, wett
 
 
 @helper
+def _rim_heights(state: State, body: Body, hollow: HollowRow) -> tuple[float, float]:
+    """Return the heights of the lowest and the highest point of a hollow's rim, over the centre of mass."""
+    low, high = body.reach, -body.reach
+    for index in range(hollow.lid.first, hollow.lid.last):
+        height = rotate(body.orientation, state.vertices[state.triangles[index].a] - body.offset).y
+        low, high = min(low, height), max(high, height)
+    return low, high
+
+
+@helper
+def _hold(state: State, body: Body, hollow: HollowRow, room: float) -> None:
+    """Keep in a hollow whose rim is clear of the surface what it has lifted, and put that weight on its body."""
+    content, wetted = hollow.flood_volume + hollow.held, scratch(WettedSums)
+    hollow.flood_volume, hollow.held = content, 0.0
+    if content <= room or body.motion_type < KINEMATIC or state.settings.gravity.y >= 0:
+        return
+    capacity = hollow.volume - _volume_over(state, body, hollow, _rim_heights(state, body, hollow)[0], wetted)
+    held = min(content, capacity) - room
+    if held > (LEAST_HELD * hollow.volume if room == 0 else 0.0):
+        hollow.held, weight = held, vec3(0.0, state.settings.gravity.y * held * hollow.density, 0.0)
+        body.step_force += weight
+        body.step_torque += cross(wetted.moment / max(wetted.volume, held), weight)
+        hollow.is_lifted = held > MOST_HELD * hollow.volume or room == 0
+        state.hollow_lifted |= hollow.is_lifted
+
+
+@helper
 def _trap_air(state: State, body: Body, hollow: HollowRow, surface: float, weight: float) -> float:
     """Find the level under a hollow's air, and return that air's volume. What would reach the rim bubbles out.
 
     `surface` is the liquid's level, and `weight` that of a cubic metre of it.
     """
-    wetted, low, high = scratch(WettedSums), -body.reach, body.reach
-    for index in range(hollow.lid.first, hollow.lid.last):
-        low = max(low, rotate(body.orientation, state.vertices[state.triangles[index].a] - body.offset).y)
+    wetted, low, high = scratch(WettedSums), _rim_heights(state, body, hollow)[1], body.reach
     volume, squeeze = _volume_over(state, body, hollow, low, wetted), 1 + weight * max(surface - low, 0.0) / ATMOSPHERE
     if volume < LEAST_AIR * hollow.volume or hollow.air < LEAST_AIR * hollow.volume:
         hollow.air = 0.0
@@ -87,13 +115,16 @@ def _trap_air(state: State, body: Body, hollow: HollowRow, surface: float, weigh
 
 @kernel
 def flood_hollows(state: State, first: int, last: int) -> None:
-    """Let a step's worth of liquid into each hollow, and spill what is above the surface. Sleep pauses it."""
+    """Let a step's worth of liquid into each hollow, and spill what is above its rim. Sleep pauses it."""
     overlap, region, wetted = scratch(LiquidOverlap), scratch(FluidRegion), scratch(WettedSums)
     for index in range(first, last):
         hollow = state.hollow_rows[index]
         body, room, inflow, surface, weight = state.bodies[hollow.body], 0.0, 0.0, 0.0, 0.0
+        if body.motion_type == ABSENT and hollow.is_vessel:  # It may have broken.
+            hollow.is_lifted = state.hollow_lifted = True
         if body.frozen or body.motion_type == ABSENT:
             continue
+        hollow.is_vessel = False
         for place in range(state.liquids.count):
             liquid = state.liquids[place]
             is_over_bed = body.center.y + body.reach > state.bodies[liquid.body].center.y - liquid.size.y
@@ -111,13 +142,19 @@ def flood_hollows(state: State, first: int, last: int) -> None:
                 if own == math.inf and inflow < own and not holds_it:
                     surface = overlap.level
                     weight = liquid.density * max(-state.settings.gravity.y, 1e-300)
-                inflow = max(inflow, own)
+                if own > inflow:
+                    inflow, hollow.source, hollow.density = own, liquid.body, liquid.density
+                    hollow.is_vessel = holds_it
         if weight > 0 and not hollow.is_rim_under:
             hollow.air = hollow.volume - max(hollow.flood_volume, 0.0)
         air = _trap_air(state, body, hollow, surface, weight) if weight > 0 else 0.0
         hollow.is_rim_under, hollow.traps_air = weight > 0, air > 0
         if hollow.flood_volume < 0:  # One that is put down with its rim under is full from the start.
             hollow.flood_volume = room if inflow > 0 else 0.0
+        if inflow == 0:
+            _hold(state, body, hollow, room)
+        else:
+            hollow.flood_volume, hollow.held = hollow.flood_volume + hollow.held, 0.0
         hollow.flood_volume = min(
             hollow.flood_volume + inflow * state.settings.timestep, room, hollow.volume - air if air > 0 else room
         )

@@ -41,7 +41,10 @@ class HollowRow(Row):
     flood_volume: float  # m³. Negative until the body's first step.
     flooded: float  # That as a share of the hollow's room under the surface.
     held: float  # m³ that it has lifted above the surface, and has yet to spill.
-    source: int  # The slot of the water that filled it.
+    source: int  # The slot of the water that filled it,
+    density: float  # and that water's density.
+    is_vessel: bool  # It is what holds all of that water.
+    is_lifted: bool  # What it holds is to become free liquid.
     # While all of its rim is under, it traps air over a level of its own, which is from the centre of mass.
     is_rim_under: bool
     traps_air: bool
@@ -240,7 +243,7 @@ class WaterState(Row):
     walls_stale: bool  # They may have changed since those three tables were written.
     walls_checked: Int64  # One more than the step for which they were last checked.
     walls_digest: Int64  # Of all that they were worked out from.
-    hollow_lifted: bool  # One holds so much above the surface that it should be free liquid.
+    hollow_lifted: bool  # One of `hollow_rows` `is_lifted`.
     hollow_rows: LastingTable[HollowRow]
 
     liquid_overlaps: ScratchTable[LiquidOverlap]

@@ -14,9 +14,11 @@ from physics.core.queries import POSE_READOUTS
 from physics.core.regions import RegionSystem
 from physics.core.registry import Entry
 from physics.core.tables import Tables
+from physics.errors import SceneError
 from physics.geometry.arrays import Floats
 from physics.geometry.mass import Geometries
 from physics.geometry.rotations import matrix_of
+from physics.liquid.spilling import break_tank
 from physics.model.nodes import Node
 from physics.model.water import Water, tank_walls
 from physics.state import ABSENT
@@ -40,7 +42,12 @@ class WaterSystem(RegionSystem[Water]):
     """Serves bodies of water, and keeps the table of every solid's hollows, into which water may run."""
 
     readouts: ClassVar = {Water: {**POSE_READOUTS, "poured": _poured}}
-    actions: ClassVar = {Water: {"stir": stir}}
+    actions: ClassVar = {Water: {"stir": stir, "fracture": break_tank}}
+
+    def check_action(self, spec: Water, action: str) -> None:
+        if action == "fracture" and not spec.tank:
+            raise SceneError(f"{spec.name}: water can break only if it has a tank")
+        super().check_action(spec, action)
 
     def blueprint(self, tables: Tables, spec: Water, known: Geometries | None) -> AnyBlueprint:
         return blueprint_of_shapes(tables.pool, tank_walls(spec) if spec.tank else ())
