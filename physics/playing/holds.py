@@ -1,7 +1,7 @@
 """Held values: a `set` on a key that goes back when the key is let go. Of several on one value, the latest wins."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -22,7 +22,7 @@ def hold(sim: "Simulation", event: Event) -> None:
     """Set a value, and note what it is to go back to."""
     path, others = event.set or "", sim.schedule.held
     before = _held_at(sim, path)
-    rest = before.rest if before else Event(set=path, to=_resting_value(sim, path))
+    rest = before.rest if before else Event(set=path, to=_without_holds(sim, path, _resting_value(sim, path)))
     set_or_ease(sim, event)
     now = HeldValue(rest, (*(before.holders if before else ()), event))
     sim.schedule = replace(sim.schedule, held=(*(value for value in others if value is not before), now))
@@ -40,7 +40,11 @@ def let_go(sim: "Simulation", key: str) -> list[Event]:
         if not holders or holders[-1] is not value.holders[-1]:
             sets.append(holders[-1] if holders else msgspec.structs.replace(value.rest, over=value.holders[-1].over))
     sim.schedule = replace(sim.schedule, held=tuple(kept))
-    return sets
+    # A vector and one of its items may be held by different keys, and putting one back must not undo the other.
+    again = [
+        value.holders[-1] for value in kept if any(_overlaps(value.rest.set or "", each.set or "") for each in sets)
+    ]
+    return sets + again
 
 
 def note_set(sim: "Simulation", path: str, to: object) -> None:
@@ -61,6 +65,27 @@ def _is_same(path: str, other: str) -> bool:
     (head, _, last), (other_head, _, other_last) = path.rpartition("."), other.rpartition(".")
     items = {str(AXES.index(key)) if key in AXES else key for key in (last, other_last)}
     return head == other_head and len(items) == 1
+
+
+def _item_of(path: str, whole: str) -> int | None:
+    """Return which item of the vector at `whole` a key path leads to, if any."""
+    head, _, last = path.rpartition(".")
+    return None if head != whole else AXES.index(last) if last in AXES else int(last) if last.isdecimal() else None
+
+
+def _overlaps(path: str, other: str) -> bool:
+    return _item_of(path, other) is not None or _item_of(other, path) is not None
+
+
+def _without_holds(sim: "Simulation", path: str, value: Any) -> object:
+    """Return a value as it would be if no key held an item of it, or the vector that it is in."""
+    for held in sim.schedule.held:
+        other, rest = held.rest.set or "", held.rest.to
+        if (item := _item_of(path, other)) is not None and rest is not None:
+            return rest[item]
+        if (item := _item_of(other, path)) is not None and value is not None:
+            value = [rest if index == item else each for index, each in enumerate(value)]
+    return value
 
 
 def _resting_value(sim: "Simulation", path: str) -> object:

@@ -57,11 +57,26 @@ def press(sim: "Simulation", event: Event) -> None:
 def lift(sim: "Simulation", key: str) -> None:
     """Let a key go: its repeats end, and the values that it holds go back."""
     schedule = sim.schedule
-    pending = (each for each in schedule.pending if not (each.needs_key and key_name(each.event.key or "") == key))
+    pending = (
+        _without_repeats(each) if _waits_on(each, key) else each
+        for each in schedule.pending
+        if not (each.needs_key and _waits_on(each, key))
+    )
     down = {other: until for other, until in schedule.down.items() if other != key}
     sim.schedule = replace(schedule, pending=tuple(pending), down=down)
     for edit in holds.let_go(sim, key):
         _try(sim, partial(set_or_ease, sim, edit))
+
+
+def _waits_on(waiting: Pending, key: str) -> bool:
+    return waiting.event.key is not None and key_name(waiting.event.key) == key
+
+
+def _without_repeats(waiting: Pending) -> Pending:
+    """Return a delayed event whose key has gone up, to act once. It must not repeat on that key's next press."""
+    event = waiting.event
+    is_endless = event.every is not None and event.count is None
+    return replace(waiting, event=msgspec.structs.replace(event, every=None)) if is_endless else waiting
 
 
 def revise(sim: "Simulation", events: Collection[Event]) -> None:

@@ -100,6 +100,29 @@ def test_a_scene_that_is_kept_while_a_key_is_held_starts_with_it_up():
     assert again["j"].motor_speed == 5
 
 
+@pytest.mark.parametrize("down", ["AD", "DA"])
+@pytest.mark.parametrize("up", ["AD", "DA"])
+def test_keys_may_hold_a_vector_and_one_of_its_items(down, up):
+    sets = {"A": ("a.force.x", 10), "D": ("a.force", [0, 20, 0])}
+    world = fan(
+        *({"key": key, "set": path, "to": to, "hold": True} for key, (path, to) in sets.items()), force=[1, 2, 3]
+    )
+    for key in down:
+        world.press(key)
+    world.lift(up[0])
+    assert world["a"].force == approx([10, 2, 3] if up[1] == "A" else [0, 20, 0])
+    world.lift(up[1])
+    assert world["a"].force == approx([1, 2, 3])
+
+
+def test_a_key_that_is_pressed_again_within_its_delay_repeats_at_its_usual_rate():
+    world = fan({"key": "A", "delay": 0.2, "every": 0.5, "add": DROP})
+    world.press("A")
+    run(world, 0.05).lift("A")
+    run(world, 0.05).press("A")
+    assert len(drops(run(world, 3))) == 1 + 6
+
+
 def test_a_held_key_repeats_until_it_is_let_go_unless_there_is_a_count():
     world = fan({"key": "Space", "every": 0.25, "add": DROP}, {"key": "B", "every": 0.25, "count": 3, "add": DROP})
     world.press("SPACE")
