@@ -1,4 +1,4 @@
-"""Synthesises the sounds of knocks, splashes and breaks, and mixes them into a stereo soundtrack.
+"""Synthesises the sounds of knocks, splashes, running liquid and breaks, and mixes them into a stereo soundtrack.
 
 A struck body rings as a few damped sines, whose decay its material sets and whose pitch falls with its size: modal
 synthesis (van den Doel, Kry and Pai, 2001). Water is a hiss, and bubbles that ring at Minnaert's pitch and rise in it
@@ -26,6 +26,8 @@ SIZE_POWER: Final = -0.75
 LONGEST_DECAY: Final = 0.45  # s, to 1/e.
 DECAYS_KEPT: Final = 7.0  # To −60 dB.
 MINNAERT: Final = 3.26  # A bubble's pitch times its radius, Hz·m.
+GRAIN: Final = 0.07  # s, the least length of a piece of the sound of running liquid.
+BUBBLE_RATE: Final = 260.0  # In a second, where water is stirred hard.
 # Pressure goes with √energy / distance. Its root is used, so that dice and boulders both fit the range of a video.
 LEVEL: Final = 0.35
 LOUDEST: Final = 0.75
@@ -97,6 +99,24 @@ def splash(size: float, speed: float, viscosity: float, rng: Generator) -> Sampl
     return _peaking_at(0.9, _mixed(parts))
 
 
+def gurgle(seconds: float, speed: float, size: float, viscosity: float, rng: Generator) -> Samples:
+    """Synthesise so many seconds of stirred liquid, as a grain that overlaps the next.
+
+    Stirred slowly it is a low wash, and quickly a hiss with many small bubbles. `size` is that of its eddies, in m.
+    """
+    thin, rough = 1 / (1 + 5 * viscosity), speed / (speed + 0.6)
+    lasting = max(3 * seconds, GRAIN)
+    middle = min(max(260 * size**-0.25, 250), 1200) * (0.4 + 1.6 * rough * thin)
+    wash = _band(middle / 2, 2.5 * middle, round(lasting * RATE), rng)
+    wash *= np.sin(np.linspace(0, math.pi, len(wash))) * (0.11 * math.sqrt(seconds / lasting) / wash.std())
+    parts = [(0.0, (0.25 + 0.75 * thin) * wash)]
+    largest = min(max(1.5 * size, 0.005), 0.015)
+    for _ in range(rng.poisson(thin * BUBBLE_RATE * rough * min(seconds, 0.1))):
+        radius = largest * (0.0009 / largest) ** (rng.random() ** (1.5 - rough))
+        parts.append((seconds * rng.random(), (0.08 + 0.7 * rng.random() ** 3) * _bubble(radius)))
+    return _mixed(parts)
+
+
 def shattering(whole: Resonator, count: int, rng: Generator) -> Samples:
     """Synthesise a crack, and then the pieces' own notes, ever fewer. With one piece it is a snap."""
     cutoff = max(TIMBRES[whole.material].hardness, 2500)
@@ -131,11 +151,16 @@ def _bubble(radius: float) -> Samples:
 def _noise(low: float, high: float, attack: float, decay: float, rng: Generator) -> Samples:
     """Return a burst of noise between two pitches, with a peak of 1."""
     times = _times(decay)
-    length = 1 << (len(times) - 1).bit_length()
+    noise = _band(low, high, len(times), rng)
+    return _peaking_at(1.0, (noise * -np.expm1(-times / attack) * np.exp(-times / decay)).astype("f4"))
+
+
+def _band(low: float, high: float, count: int, rng: Generator) -> Samples:
+    """Return so many samples of steady noise between two pitches."""
+    length = 1 << (count - 1).bit_length()
     pitches = np.fft.rfftfreq(length, 1 / RATE)
     band = (pitches / low) ** 2 / (1 + (pitches / low) ** 2) / (1 + (pitches / high) ** 2)
-    noise = np.fft.irfft(np.fft.rfft(rng.standard_normal(length)) * band)[: len(times)]
-    return _peaking_at(1.0, (noise * -np.expm1(-times / attack) * np.exp(-times / decay)).astype("f4"))
+    return np.fft.irfft(np.fft.rfft(rng.standard_normal(length)) * band)[:count].astype("f4")
 
 
 def _times(decay: float) -> Samples:

@@ -74,7 +74,7 @@ class Playback:
         self._cameras = deque([self._camera_now()] * 3, maxlen=3)
         self._camera_rig, self._texts = CameraRig(), LiveTexts()
         self._readings: Sequence[Readings] = ()
-        self._sound_detector = SoundDetector(sim) if style.sound else None
+        self._sound_detector = SoundDetector(sim, style.speed) if style.sound else None
         self._heard: list[Sound] = []
         self._changes = RecentChanges(sim, _events_to_come(run)) if style.show_changes else None
 

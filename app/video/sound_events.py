@@ -1,4 +1,4 @@
-"""Finds the events of a step that make a sound: bodies that strike, fall into a liquid or break."""
+"""Finds the events of a step that make a sound: bodies that strike, splash or break, and liquid that runs."""
 
 import functools
 import itertools
@@ -10,11 +10,13 @@ from typing import Final
 import numpy as np
 from numpy.random import Generator
 
-from app.video.audio import TIMBRES, Resonator, Samples, knock, shattering, splash
+from app.video.audio import TIMBRES, Resonator, Samples, gurgle, knock, shattering, splash
 from app.video.interpolation import impact_fractions
+from app.video.liquid_sounds import stirring_of
 from physics.frame import Frame
 from physics.geometry.arrays import Floats
 from physics.joints.view import JointView
+from physics.liquid.view import LiquidView
 from physics.model.bodies import Material, Rigid
 from physics.model.fracture import Fracture, wholes_of
 from physics.model.nodes import Node
@@ -32,6 +34,7 @@ SIZE_SPREAD: Final = 0.4
 GOLDEN: Final = 0.6180339887
 # The share of a body's energy, were it as dense as the liquid, that goes into its splash.
 SPLASH_SHARE: Final = 0.3
+GURGLE_TIME: Final = 1 / 60  # s. Running liquid is as loud as a blow with the energy that it loses in this time.
 # A break is as loud as the body's fall at this speed (m/s), and a snap as its force acting over this stretch (m).
 BREAK_SPEED: Final = 5.0
 SNAP_STRETCH: Final = 0.02
@@ -51,8 +54,9 @@ class Sound:
 class SoundDetector:
     """Finds sounds by comparing a simulation before and after each step."""
 
-    def __init__(self, sim: Simulation) -> None:
-        self._sim = sim
+    def __init__(self, sim: Simulation, speed: float = 1.0) -> None:
+        """`speed` is that of the video. A sound that goes on must last until the next step's."""
+        self._sim, self._speed = sim, speed
         self._wet = sim.ask(buoyancies).slots
         self._motions = np.zeros((0, 6))
 
@@ -67,6 +71,7 @@ class SoundDetector:
         return [
             *self._knocks(previous, current),
             *self._splashes(previous, current),
+            *self._gurgles(previous, current),
             *self._breaks(previous, current),
             *self._snaps(previous, current),
         ]
@@ -142,6 +147,17 @@ class SoundDetector:
             return float((abs(place - frame.centers[slot]) - np.multiply(waters[slot].size, 0.5)).max())
 
         return waters[min(waters, key=outside)]
+
+    def _gurgles(self, previous: Frame, current: Frame) -> Iterator[Sound]:
+        """Yield a step's worth of sound for each liquid that pours, splashes or sloshes."""
+        span, earlier = current.time - previous.time, previous.view(LiquidView).drops
+        for slot, now in current.view(LiquidView).drops.items():
+            if slot not in earlier or previous.generations[slot] != current.generations[slot]:
+                continue
+            if stirring := stirring_of(earlier[slot], now, current, span, np.array(self._sim.settings.gravity)):
+                density, viscosity = (self._sim.get(current.nodes[slot].name, key) for key in ("density", "viscosity"))
+                samples = functools.partial(gurgle, span / self._speed, stirring.speed, now.spacing, viscosity)
+                yield Sound(previous.time, stirring.place, density * stirring.energy * GURGLE_TIME / span, samples)
 
     def _breaks(self, previous: Frame, current: Frame) -> Iterator[Sound]:
         """Yield a shattering for each body that pieces have just replaced."""
