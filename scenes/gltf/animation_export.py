@@ -16,6 +16,7 @@ from physics.geometry.rotations import rotate
 from physics.model.bodies import Dummy, Rigid, Solid
 from physics.model.fracture import Fracture
 from physics.model.limits import MOST_BAKED_POSES
+from physics.model.liquid import Liquid
 from physics.model.nodes import Node
 from physics.model.soft import Cloth, Rope
 from physics.model.water import Water
@@ -142,6 +143,8 @@ def bake(export: GltfExporter, seconds: float, progress: Callable[[int, int], No
     if len(recording.times) > 1:
         for water in (node for node in simulation.nodes.values() if isinstance(node, Water)):
             export.notices.add(water.name, "its waves and ripples are not baked; it is a still box")
+        for liquid in (node for node in simulation.nodes.values() if isinstance(node, Liquid)):
+            export.notices.add(liquid.name, "its flow is not baked; it stays as it starts")
 
 
 class _AnimationWriter:

@@ -18,10 +18,12 @@ from physics.geometry.rotations import (
     quaternion_of,
     rotate,
 )
+from physics.liquid.view import LiquidView
 from physics.model.bodies import Dummy, Rigid, Solid
 from physics.model.fields import GateField
 from physics.model.fracture import Fracture
 from physics.model.keys import Effect, Spec, effect_of, type_name
+from physics.model.liquid import Liquid
 from physics.model.nodes import Field, Joint, Node
 from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
@@ -204,6 +206,13 @@ class GltfExporter:
             self.meshes.add_water(water)
         return False
 
+    def add_liquid(self, liquid: Liquid) -> bool:
+        """Add a mesh that only shows a liquid as it starts."""
+        drops = self.simulation.frame().view(LiquidView).drops[self.simulation.slot_of(liquid.name)]
+        if liquid.visible and len(drops.offsets):
+            self.meshes.add_liquid(liquid, drops)
+        return False
+
     def add_joint(self, joint: ExportedJoint) -> bool:
         """Add a joint as a node on each of its bodies, unless one of those is not in the file."""
         if not all(end in self.indices for end in (joint.a, joint.b) if end is not None):
@@ -268,6 +277,7 @@ EXPORTERS: Final[Mapping[type, Callable[[GltfExporter, Any], bool]]] = {
     Dummy: GltfExporter.add_solid,
     Ragdoll: GltfExporter.add_ragdoll,
     Water: GltfExporter.add_water,
+    Liquid: GltfExporter.add_liquid,
     GateField: GltfExporter.add_gate,
     **dict.fromkeys(get_args(ExportedJoint), GltfExporter.add_joint),
 }

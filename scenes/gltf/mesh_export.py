@@ -9,8 +9,11 @@ from physics.geometry.arrays import Floats, Integers
 from physics.geometry.mesh_formats import Json
 from physics.geometry.mesh_pieces import Color, MeshMaterial, MeshPiece, piece_with_sources
 from physics.geometry.rotations import matrix_of, quaternion_of, rotate, turn_between
+from physics.liquid.surface.mesher import Mesher
+from physics.liquid.view import Drops
 from physics.model.bodies import Solid
 from physics.model.fracture import PIECE_MARK, Fracture
+from physics.model.liquid import Liquid
 from physics.model.nodes import Node
 from physics.model.shapes import Box, Mesh, Shape
 from physics.model.soft import Cloth, Rope
@@ -22,6 +25,7 @@ from scenes.gltf.tessellation import band_triangles, fragments, piece_from_corne
 
 _ROPE_SIDES: Final = 8
 _WATER_OPACITY: Final = 0.45
+_LIQUID_PITCH: Final = 1.0
 STAND_IN_KEYS: Final[Json] = {"extras": {STAND_IN: True}}
 
 
@@ -77,6 +81,15 @@ class MeshExporter:
         mesh = self._builder.mesh(pieces_of(Box(size=water.size)), self.paint(water, _WATER_OPACITY), **STAND_IN_KEYS)
         middle = np.subtract(water.position, (0, water.size[1] / 2, 0))
         self._builder.node({"name": water.name, "mesh": mesh, **placement(middle, turn)})
+
+    def add_liquid(self, liquid: Liquid, drops: Drops) -> None:
+        """Add the still, translucent surface of some drops."""
+        surface = Mesher().mesh(drops, _LIQUID_PITCH)
+        if len(surface.triangles):
+            points, normals, triangles = surface.vertices[:, :3], surface.vertices[:, 3:6], surface.triangles
+            piece = MeshPiece(points, normals, triangles.astype(np.uint32), None, None, None, None)
+            mesh = self._builder.mesh((piece,), self.paint(liquid, _WATER_OPACITY), **STAND_IN_KEYS)
+            self._builder.node({"name": liquid.name, "mesh": mesh, "translation": surface.origin.tolist()})
 
     def add_skin(self, ragdoll: Node, figure: Figure, bones: Sequence[int]) -> None:
         """Add a ragdoll's skinned mesh, bound to the nodes of its bones."""

@@ -1,9 +1,10 @@
-"""Gears, pulleys, thrusters, wedges, groups and keys, out to glTF and back."""
+"""Gears, pulleys, thrusters, wedges, liquids, groups and keys, out to glTF and back."""
 
 import json
 from pathlib import Path
 
 import pytest
+import trimesh
 from command_calls import ballast
 from pytest import approx
 
@@ -67,3 +68,17 @@ def test_a_wedge_that_another_program_stretched_is_a_hull(written):
         next(node for node in tree["nodes"] if node.get("name") == "ramp")["scale"] = [1, 2, 1]
 
     assert isinstance(rewrite(written, stretch).bodies[0].shapes[0], physics.Hull)
+
+
+@pytest.mark.parametrize("baking", [(), ("--seconds", "0.1")])
+def test_a_liquid_is_shown_as_it_starts_and_comes_back_with_its_tap(tmp_path, baking):
+    liquid = {"type": "liquid", "name": "milk", "size": [0.2, 0.1, 0.2], "position": [1, 2, 3], "spacing": 0.01}
+    empty = {"type": "liquid", "name": "tea", "size": None}
+    scene = scenes.from_dict({"bodies": [liquid, empty], "fields": [{"type": "tap", "name": "tap", "liquid": "tea"}]})
+    scenes.save(scene, tmp_path / "a.json")
+    notices = ballast("convert", tmp_path / "a.json", tmp_path / "a.glb", *baking)[1]
+    assert "glTF has no liquid" in notices and "glTF has no tap" in notices
+    assert ("its flow is not baked" in notices) == bool(baking)
+    assert scenes.load(tmp_path / "a.glb").nodes == scene.nodes
+    shown = trimesh.load(tmp_path / "a.glb", force="mesh")
+    assert shown.volume == approx(0.004, rel=0.1) and shown.center_mass == approx([1, 2, 3], abs=0.003)
