@@ -54,11 +54,13 @@ void main() {
     // Only slopes bend the view. A stream bends it by what lies far behind it, too.
     float lever = min(clamp(beyond * range, 0.0, path + 8.0 * spacing), 0.25 * range / zoom);
     vec3 light = light_behind(refracted_pixel(sight, range + lever, -0.3 * lever * tilt));
-    vec4 left = transmittance(absorbs * (path + least_path));
+    vec4 left = transmittance(absorbs * (path + least_path * (1.0 - 0.5 * froth * smoothstep(0.2, 0.8, length(tilt)))));
     light = mix(haze * (0.8 + 0.2 * sunlit) * (1.0 + 0.25 * lean), light * left.rgb, left.a) * (1.0 + 0.14 * lean);
     // A curved body of it shows the surroundings far beyond the picture, bent into bands.
     float curved = smoothstep(0.15, 0.7, length(tilt));
-    light *= mix(vec3(1.0), 0.62 + 0.75 * environment(normalize(sight * vec3(1.0, 0.3, 1.0) - 1.2 * tilt), 0.3), curved);
+    light *= mix(vec3(1.0), 0.68 + 0.75 * environment(normalize(sight * vec3(1.0, 0.3, 1.0) - 1.2 * tilt), 0.3), curved);
+    // A puddle's edge is too low for that, and is drawn by its slope alone.
+    light *= 1.0 - 0.22 * level * smoothstep(0.03, 0.3, length(tilt)) * saturate(1.5 - path / spacing) * (1.0 - lean);
     // Near its outline, light is caught inside, and it shows its own colour, darker.
     float rim = curved * smoothstep(0.2, 0.75, grazing);
     light = mix(light, 0.42 * haze * (1.0 + 0.6 * lean), 0.7 * rim);

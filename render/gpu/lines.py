@@ -62,6 +62,11 @@ def dots(points: Floats, *rings: tuple[str, float]) -> list[Floats]:
     return [lines(points, points, color, width) for color, width in rings]
 
 
+def mass_dots(points: Floats) -> list[Floats]:
+    """Return the mark of a centre of mass on each point."""
+    return dots(points, (DARK, 10), (LIGHT, 7.5), (DARK, 3))
+
+
 def arrows(starts: Floats, spans: Floats, view: Viewpoint, color: str | Floats, width: float) -> Floats:
     """Return an arrow along each span, as three lines. Those shorter than a pixel are left out."""
     tips, sizes, ways = starts + spans, lengths(spans), unit(spans)

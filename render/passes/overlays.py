@@ -13,7 +13,7 @@ from render.drawer import Drawer, Picture
 from render.drawers import DRAWERS
 from render.geometry.layout import SpecCache
 from render.geometry.wireframes import NO_EDGES
-from render.gpu.lines import DARK, FORCE, LIGHT, LineBatch, dots, edged_arrows, lines
+from render.gpu.lines import FORCE, LIGHT, LineBatch, dots, edged_arrows, lines, mass_dots
 from render.gpu.programs import Programs
 from render.poses import Poses
 from render.viewpoint import Viewpoint
@@ -63,7 +63,7 @@ class Overlays:
         if options.velocities:
             rows += edged_arrows(poses.centers[slots] - view.eye, frame.velocities[slots] * LOOK_AHEAD, view, VELOCITY)
         if options.centers_of_mass:
-            rows += dots(poses.centers[slots[frame.movable[slots]]] - view.eye, (DARK, 10), (LIGHT, 7.5), (DARK, 3))
+            rows += mass_dots(poses.centers[slots[frame.movable[slots]]] - view.eye)
         if options.buoyancies is not None and len(options.buoyancies.slots):
             rows += _buoyancy_marks(options.buoyancies, frame, poses, view)
         for drawer in drawers:

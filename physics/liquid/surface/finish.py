@@ -1,16 +1,16 @@
-"""Fits the mesh to the walls, smooths away the grain of the particles, and adds the droplets."""
+"""Fits the mesh to the walls, and smooths away the grain of the particles."""
 
 import math
 from typing import Final
 
-from physics.algebra import clamp_length, unit, zero
+from physics.algebra import unit, zero
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import Table, lane_of
 from physics.jit.store import resize
 from physics.jit.values import Vec3, dot, length, vec3
-from physics.liquid.surface.blobs import LONGEST_STREAK, STREAK
-from physics.liquid.surface.layout import FREE, FROTH, NORMAL, POSITION, Point, SurfaceWork, ramp
-from physics.liquid.surface.nets import add_triangle, set_point, vector_in
+from physics.liquid.surface.droplets import SPRAY_FROTH
+from physics.liquid.surface.layout import FROTH, NORMAL, POSITION, Point, SurfaceWork, ramp
+from physics.liquid.surface.nets import is_free, set_point, vector_in
 from physics.liquid.surface.walls import GAP, MISS, first_wall, keep_inside
 
 GRAIN: Final = 1.3  # All normals are blurred over so many spacings.
@@ -21,14 +21,8 @@ FILM_HEIGHT: Final = 0.4  # The grid cannot hold a film as thin as it is, so it 
 BED_DEPTH: Final = 0.7  # A film's bed may fall away by this much,
 OVERHANG: Final = 0.6  # and the film may reach so far past its edge.
 CALM_SLOPE: Final = 0.07  # Liquid at rest is shaded as level up to this slope.
-SPRAY_FROTH: Final = 0.4
 CLING: Final = 2.5  # A surface so near to a wall lies against it,
 FACING: Final = 0.45  # if it faces it by this cosine.
-
-
-@inline
-def _is_free(work: SurfaceWork, index: int) -> bool:
-    return bool(lane_of(work.points[index], FREE).value > 0)
 
 
 @helper
@@ -63,6 +57,7 @@ def _meet_walls(work: SurfaceWork, index: int) -> None:
         share, wall = first_wall(work, owner, position, position + normal * CLING)
         if share != MISS and -dot(wall, normal) > FACING:
             position, into = position - wall * max(-dot(wall, normal) * share * CLING - GAP, 0.0), -wall
+    vertex.into, vertex.is_waterline = into, False
     if dot(into, into) > 0:
         set_point(point, position, into, 0.0, 0.0)
         set_point(work.rates[index], zero(), zero(), 0.0, 0.0)
@@ -119,27 +114,6 @@ def _settle(work: SurfaceWork, index: int) -> None:
     set_point(point, position, normal, lane_of(point, FROTH).value, 1.0)
 
 
-@helper
-def _draw_waterline(work: SurfaceWork, index: int) -> None:
-    """Bring a vertex on a wall in line with the free ones beside it, so that the surface runs straight to the wall."""
-    vertex, point = work.vertices[index], work.points[index]
-    own, into = vector_in(point, POSITION), vector_in(point, NORMAL)
-    beside, crossing, normal, count = zero(), zero(), zero(), 0
-    for link in range(6):
-        other = vertex.links[link]
-        if _is_free(work, other):
-            place = vector_in(work.points[other], POSITION)
-            clearance = max(dot(own - place, into), GAP)
-            crossing += place + (own - place) * (clearance / (clearance + max(vertex.sunk, 0.0)))
-            beside, normal, count = beside + place, normal + vector_in(work.points[other], NORMAL), count + 1
-    if count > 0:
-        crossing, normal = crossing / count, unit(normal)
-        along, crossing = normal - into * dot(normal, into), crossing + into * dot(own - crossing, into)
-        own, _ = keep_inside(work, vertex.owner, crossing + along * dot(along, beside / count - crossing))
-        # It is not marked as free yet, or the next would line up with it.
-        set_point(point, own, normal, 0.0, -1.0)
-
-
 @kernel
 def finish_vertices(work: SurfaceWork) -> None:
     """Keep the vertices within the walls, and smooth those that are free."""
@@ -150,43 +124,13 @@ def finish_vertices(work: SurfaceWork) -> None:
         _meet_walls(work, index)
     for index in range(count):
         links = work.vertices[index].links
-        for link in range(6 * _is_free(work, index)):
-            links[link] = links[link] if _is_free(work, links[link]) else index
+        for link in range(6 * is_free(work, index)):
+            links[link] = links[link] if is_free(work, links[link]) else index
     _smooth(work, GRAIN)
     for index in range(count):
-        if _is_free(work, index):
+        if is_free(work, index):
             _level_off(work, index)
     _smooth(work, LEVELLING)
     for index in range(count):
-        if _is_free(work, index):
+        if is_free(work, index):
             _settle(work, index)
-    for index in range(count):
-        if not _is_free(work, index):
-            _draw_waterline(work, index)
-    for index in range(count):
-        lane_of(work.points[index], FREE).value = abs(lane_of(work.points[index], FREE).value)
-
-
-@kernel
-def add_droplets(work: SurfaceWork) -> None:
-    """Add a small ball for each particle of spray, drawn out along its path."""
-    count, corners, faces = 0, work.droplet_corners, work.droplet_triangles
-    for index in range(work.blobs.count):
-        count += work.blobs[index].droplet > GAP
-    points, triangles = work.vertices.count, work.triangles.count
-    resize(work.points, points + count * corners.count)
-    resize(work.triangles, triangles + count * faces.count)
-    work.triangles.count = triangles
-    for index in range(work.blobs.count):
-        particle, radius = work.particles[index], work.blobs[index].droplet
-        if radius <= GAP:
-            continue
-        streak = clamp_length(particle.travel * STREAK, LONGEST_STREAK) * (0.4 * radius)
-        way = unit(streak)
-        for corner in range(corners.count):
-            normal = corners[corner]
-            position, _ = keep_inside(work, index, particle.position + normal * radius + streak * dot(way, normal))
-            set_point(work.points[points + corner], position, normal, SPRAY_FROTH, 1.0)
-        for face in range(faces.count):
-            add_triangle(work, points + faces[face].a, points + faces[face].b, points + faces[face].c)
-        points += corners.count

@@ -126,7 +126,9 @@ class Vertex(Row):
     cube: int
     inside: int  # A bit for each corner of its cube.
     owner: int  # A particle near it.
-    sunk: float  # How far behind a wall it lay.
+    into: Float32Vec3  # The direction into the wall that it lies on, or zero,
+    sunk: float  # and how far behind that it was found.
+    is_waterline: bool  # It lies on a wall, beside a vertex that does not.
     links: Annotated[Array[int], 6]  # The vertex in the next cube each way, or itself.
 
 

@@ -12,11 +12,13 @@ from physics.jit.plan import Over, Plan
 from physics.jit.store import Store
 from physics.liquid.surface.blobs import shape_blobs
 from physics.liquid.surface.cells import sort_particles
+from physics.liquid.surface.droplets import add_droplets
 from physics.liquid.surface.field import sum_field
-from physics.liquid.surface.finish import add_droplets, finish_vertices
+from physics.liquid.surface.finish import finish_vertices
 from physics.liquid.surface.layout import KEY_RANGE, SurfaceWork
 from physics.liquid.surface.nets import find_vertices, join_vertices
 from physics.liquid.surface.walls import list_walls
+from physics.liquid.surface.waterline import finish_waterlines
 from physics.liquid.view import Drops
 
 # An octahedron. With a ball's normals, and a few pixels wide, it passes for one.
@@ -44,7 +46,7 @@ class Mesher:
         work["lane_numbers"] = np.arange(8)
         work.reset("droplet_corners", len(DROPLET_CORNERS))[...] = DROPLET_CORNERS
         work.reset("droplet_triangles", len(DROPLET_TRIANGLES)).view("i4")[...] = DROPLET_TRIANGLES.ravel()
-        stages = sum_field, find_vertices, join_vertices, finish_vertices, add_droplets
+        stages = sum_field, find_vertices, join_vertices, finish_vertices, finish_waterlines, add_droplets
         self._plan = Plan(work, sort_particles, list_walls, Over(shape_blobs, "particles"), *stages)
 
     def set_facets(self, corners: NDArray[np.floating]) -> None:

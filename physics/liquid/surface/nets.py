@@ -24,6 +24,12 @@ def set_point(point: Point, position: Vec3, normal: Vec3, froth: float, free: fl
 
 
 @inline
+def is_free(work: SurfaceWork, index: int) -> bool:
+    """Return whether a vertex lies against no wall."""
+    return bool(lane_of(work.points[index], FREE).value > 0)
+
+
+@inline
 def add_triangle(work: SurfaceWork, a: int, b: int, c: int) -> None:
     resize(work.triangles, work.triangles.count + 1)
     triangle = work.triangles[work.triangles.count - 1]

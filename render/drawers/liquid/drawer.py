@@ -11,7 +11,7 @@ from physics.frame import are_equal
 from physics.geometry.arrays import Floats
 from physics.liquid.view import Drops, LiquidView
 from physics.model.liquid import Liquid
-from render.colors import linear, srgb
+from render.colors import AWAKE, FROZEN, linear, srgb
 from render.drawer import Drawer, Picture, Purpose
 from render.drawers.liquid.motion import drops_at
 from render.drawers.liquid.walls import Walls
@@ -19,9 +19,10 @@ from render.drawers.water.optics import everyday_color, froth_of, is_metal, opti
 from render.geometry.layout import Layout
 from render.geometry.wireframes import NO_EDGES
 from render.gpu.framebuffers import SceneBuffer
+from render.gpu.lines import mass_dots
 from render.gpu.programs import TEXTURE_UNITS, Drawable, Programs
-from render.options import Quality
-from render.poses import Poses, tints
+from render.options import DrawOptions, Quality
+from render.poses import Poses
 
 VERTEX_LAYOUT: Final = ("3f 3f 2f", "position", "normal", "traits")
 PITCHES: Final = (0.7, 1.0, 1.4, 2.0, 2.8)  # Of the mesh's grid, in spacings.
@@ -128,7 +129,6 @@ class LiquidDrawer(Drawer[Liquid]):
     def draw_refractive(self, picture: Picture, scene: SceneBuffer) -> None:
         """Draw each liquid, the farthest first."""
         ctx, options, samples = self.programs.ctx, picture.options, f"SAMPLES {scene.samples}"
-        overlay = tints(picture.frame, picture.layout.owners, options)
         for slot in (slot for slot in self._shown if self.nodes[slot].visible):
             node, spacing, target = self.nodes[slot], self._surfaces[slot].spacing, scene.begin_refraction()
             uniforms = optics_of(node, linear(srgb(self.color(node))), DEPTH * spacing, DEPTH * spacing) | {
@@ -136,7 +136,7 @@ class LiquidDrawer(Drawer[Liquid]):
                 "spacing": spacing,
                 "least_path": LEAST_PATH * DEPTH * spacing,
                 "froth": froth_of(node),
-                "tint": overlay[slot, :4],
+                "tint": _tint(picture.frame.view(LiquidView).drops[slot], options),
             }
             if not is_metal(node):
                 uniforms |= self._draw_thickness(slot, picture, samples)
@@ -175,6 +175,11 @@ class LiquidDrawer(Drawer[Liquid]):
             crosses.append(((drops.origin + _sample(drops))[:, None, None] + arms).reshape(-1, 2, 3))
         return np.concatenate(crosses)
 
+    def marks(self, picture: Picture) -> list[Floats]:
+        if not picture.options.centers_of_mass:
+            return []
+        return mass_dots(picture.poses.centers[self._shown] - picture.view.eye)
+
     def _release_thickness(self) -> None:
         for held in self._thickness or ():
             held.release()
@@ -183,6 +188,11 @@ class LiquidDrawer(Drawer[Liquid]):
         self._release_thickness()
         for surface in self._surfaces.values():
             surface.drawable.release()
+
+
+def _tint(drops: Drops, options: DrawOptions) -> Floats:
+    """Return the colour of the freezing overlay, and its strength."""
+    return np.append(linear(srgb(FROZEN if drops.is_frozen else AWAKE)), options.tint_frozen and not options.islands)
 
 
 def _sample(drops: Drops) -> np.ndarray:

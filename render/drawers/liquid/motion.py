@@ -6,8 +6,8 @@ from typing import Final
 import numpy as np
 
 from physics.frame import Frame
-from physics.geometry.arrays import Flags, unit
-from physics.geometry.rotations import conjugate, rotate
+from physics.geometry.arrays import Floats, unit
+from physics.geometry.rotations import matrix_of, rotate
 from physics.liquid.view import Drops, LiquidView
 from physics.model.liquid import TapField
 from physics.model.water import Water
@@ -29,24 +29,25 @@ def drops_at(slot: int, poses: Poses) -> Drops:
         if spout.liquid == slot and spout.speed > 0 and isinstance(node := poses.current.nodes.get(tap), TapField):
             offsets, travels = _without_unborn(offsets, travels, now, node, tap, poses)
     # Those that a pool took within the step are in the earlier frame alone. Without them a stream would stop short.
-    taken = entering_pools(poses.current, before)
-    if taken.any():
+    heights = heights_over_pools(poses.current, before)
+    if (taken := (heights > 0) & (heights < -before.travels[:, 1])).any():
         late = before.offsets[taken] + before.travels[taken] * poses.blend + (before.origin - now.origin)
         offsets, travels = np.vstack([offsets, late], dtype="f4"), np.vstack([travels, before.travels[taken]])
     return dataclasses.replace(now, offsets=offsets, travels=travels)
 
 
-def entering_pools(frame: Frame, drops: Drops) -> Flags:
-    """Return which particles would fall through the level of a body of water in one more step like their last."""
-    entering, water = np.zeros(len(drops.offsets), bool), frame.view(WaterView)
+def heights_over_pools(frame: Frame, drops: Drops) -> Floats:
+    """Return how far each particle is over the level of a body of water. It is infinite beside or beneath all."""
+    least, water = np.full(len(drops.offsets), np.inf), frame.view(WaterView)
     for slot in water.surfaces:
         if isinstance(pool := frame.nodes.get(slot), Water):
             middle = frame.centers[slot] + (0, water.rises[slot], 0) - drops.origin
-            heights = drops.offsets[:, 1] - middle[1]
-            crossing = np.flatnonzero((heights > 0) & (heights + drops.travels[:, 1] < 0))
-            places = rotate(conjugate(frame.orientations[slot]), drops.offsets[crossing] - middle)
-            entering[crossing[(2 * abs(places) < pool.size)[:, ::2].all(axis=1)]] = True
-    return entering
+            (x, y, z), (width, depth, length) = (
+                ((drops.offsets - middle) @ matrix_of(frame.orientations[slot])).T,
+                pool.size,
+            )
+            least = np.where((2 * abs(x) < width) & (2 * abs(z) < length) & (y > -depth), np.minimum(y, least), least)
+    return least
 
 
 def _without_unborn(
