@@ -21,6 +21,7 @@ OPTIONAL_KERNELS: Final[dict[str, type | UnionType]] = {
     "physics.fields.sensors": GateField,
     "physics.water.ripples": Water,
     "physics.water.wakes": Water,
+    "physics.water.dipping": Water,
     "physics.water.levels": Water,
     "physics.water.grid_solvers": Water,
     "physics.water.wall_checks": Water,

@@ -63,6 +63,7 @@ from physics.soft.wakes import make_soft_ripples
 from physics.soft.xpbd import solve_softs, tighten_ropes
 from physics.state import State
 from physics.water.buoyancy_solver import solve_buoyancy
+from physics.water.dipping import dip_dummies
 from physics.water.flooding import flood_hollows
 from physics.water.levels import update_levels
 from physics.water.ripples import advance_ripples
@@ -192,5 +193,6 @@ STEP: Final[tuple[Stage, ...]] = (
     Over(make_ripples, "liquid_overlaps"),
     Over(advance_ripples, "liquids"),
     Over(update_levels, "liquids"),
+    Over(dip_dummies, "liquids"),
     end_step,
 )

@@ -63,10 +63,10 @@ def drop_buried(state: State, first: int, last: int) -> None:
 
 @kernel
 def find_in_hollow(state: State, first: int, last: int) -> None:
-    """Mark as gone each that is outside the row of `hollow_rows` that its `serial` names."""
+    """Mark as gone each that is outside `sought_hollow`."""
     for index in range(first, last):
         drop = state.spare_drops[index]
-        if not is_in_hollow(state, state.hollow_rows[drop.serial], drop.position):
+        if not is_in_hollow(state, state.sought_hollow[0], drop.position):
             drop.liquid = NONE
 
 

@@ -10,6 +10,7 @@ from physics.algebra import Axes, Quat
 from physics.collision.layout import TreeNode
 from physics.jit.rows import Array, Float32, Float32Vec3, Int64, LastingTable, Row, ScratchTable, Span
 from physics.jit.values import Lanes, Vec3, WideVec3
+from physics.water.layout import HollowRow
 
 LINKS: Final = 6
 NO_SITE: Final = (
@@ -381,6 +382,7 @@ class FreeLiquidState(Row):
     cell_sums: ScratchTable[CellSums]
     grid_nodes: ScratchTable[GridNode]
     wet_regions: ScratchTable[WetRegion]  # At the site of each one's first node.
+    sought_hollow: ScratchTable[HollowRow]  # The one that is being filled.
     puddles: ScratchTable[Puddle]
     soakings: ScratchTable[Soaking]  # Beside the softs' `particles`, in a step with `liquid_work`.
     equations: ScratchTable[Equation]

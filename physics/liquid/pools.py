@@ -7,7 +7,7 @@ from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import scratch
 from physics.jit.values import Vec3, length, vec3
 from physics.state import NONE, State
-from physics.water.dry_hollows import exposure_at
+from physics.water.dry_hollows import exposure_at, is_in_hollow
 from physics.water.footprints import add_ripples, fit_footprint, read_ripples
 from physics.water.layout import Footprint, LiquidRow
 from physics.water.sampling import level_at, to_liquid_frame
@@ -23,6 +23,9 @@ def _is_in(state: State, pool: LiquidRow, point: Vec3, crest: float) -> bool:
     place = abs(to_liquid_frame(state, pool, point))
     if place.x > pool.size.x / 2 or place.z > pool.size.z / 2 or point.y > level_at(state, pool, point):
         return False
+    for index in range(state.dummy_hollows.count):
+        if state.dummy_hollows[index].flooded == 0 and is_in_hollow(state, state.dummy_hollows[index], point):
+            return False
     return exposure_at(state, point, NONE) > 0.5
 
 

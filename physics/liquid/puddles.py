@@ -6,10 +6,11 @@ from typing import Final
 from physics.algebra import trace, zero
 from physics.collision.aabb_tree import aabbs_overlap
 from physics.dynamics.islands import unite_islands
+from physics.jit.blocks import count_bits, signs_of
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import clear
 from physics.jit.store import resize
-from physics.jit.values import dot, larger, length, smaller
+from physics.jit.values import dot, larger, length, positive_bits, smaller, wide
 from physics.liquid.casts import LEAST_WIDTH
 from physics.liquid.layout import LINKS, NO_SITE, FreeLiquid, Puddle
 from physics.liquid.nodes import find_regions
@@ -25,6 +26,9 @@ CREEPING: Final = 0.05  # Nor above this times g·cell²/ν, which is about the 
 MOST_CELLS: Final = 2.5  # That parts of one puddle, or it and a body, should move against each other in a substep.
 OUTLIER: Final = 3.0  # The fastest drop counts for so much less, and the root mean square for so much more.
 SPIN_DRAG: Final = 3.0  # 1/s: the grid has no skin friction, and would let a float turn for ever.
+# Where pressure speeds liquid up, as at a hole, a longer substep lets too much through: this is the most strain in one.
+# It is heeded if a few nodes ask, and as far as there is a budget of drops times substeps.
+MOST_STRAIN, LEAST_STRAINED, MOST_FOR_STRAIN, STRAIN_BUDGET = 0.35, 4, 4, 64_000
 LEAST_DROPS: Final = 64  # A smaller puddle asks for no substeps.
 
 
@@ -127,6 +131,24 @@ def _wanted_rate(state: State, puddle: Puddle) -> float:
     return speed / (MOST_CELLS * puddle.cell)
 
 
+@helper
+def _rate_for_strain(state: State) -> float:
+    """Return the substeps in a second that the stretching of wet nodes asks for."""
+    dt, asking = state.settings.timestep, wide(0.0)
+    for index in range(1, state.equations.count):
+        site = state.equations[index].site
+        node, stretch = state.grid_nodes[site], 0.0
+        for axis in range(3):
+            if node.cut >> 2 * axis & 3 == 0:
+                stretch = max(stretch, node.speed[2 * axis + 1] - node.speed[2 * axis])
+        wanted = min(
+            stretch * dt / (MOST_STRAIN * state.liquid_grids[state.sites[site].grid].cell), MOST_FOR_STRAIN - 1
+        )
+        asking += larger(signs_of((1 << int(wanted)) - 1), 0.0)
+    count = 1 + count_bits(positive_bits(asking - (LEAST_STRAINED - 0.5)))
+    return (min(count, STRAIN_BUDGET // max(state.awake_drops.last - state.awake_drops.first, 1)) - 0.5) / dt
+
+
 @inline
 def _typical(mean_square: float, greatest_square: float) -> float:
     """Return about the greatest of some speeds, but with little heed to a few stray ones."""
@@ -149,7 +171,7 @@ def _damp_spins(state: State) -> None:
 def measure_puddles(state: State, first: int, last: int) -> None:
     """Find how still each puddle is. One that is not at rest keeps the bodies in it awake."""
     _sum_drops(state)
-    state.liquid_rate, state.soaking_rate = state.soaking_rate, 0.0
+    state.liquid_rate, state.soaking_rate = max(state.soaking_rate, _rate_for_strain(state)), 0.0
     gravity, frames = length(state.settings.gravity), state.settings.freeze_frames
     for index in range(state.puddles.count):
         puddle = state.puddles[index]

@@ -1,7 +1,7 @@
 """Turns what a hollow has lifted out of a body of water into free liquid, and finds the places that fill a hollow."""
 
 import math
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
 
@@ -30,10 +30,10 @@ def _spacing_for(volume: float) -> float:
     return max(float(f"{math.cbrt(volume / DROPS_IN_HOLLOW):.2g}"), 1e-5)
 
 
-def places_in_hollow(tables: Tables, number: int, spacing: float) -> Floats:
-    """Return the points of a level lattice that are in one of `hollow_rows`, the lowest first."""
+def places_in_hollow(tables: Tables, hollow: Any, spacing: float) -> Floats:
+    """Return the points of a level lattice that are in a `HollowRow`, the lowest first."""
     store = tables.store
-    hollow = store["hollow_rows"][number]
+    store.reset("sought_hollow", 1)[0] = hollow
     slot, triangles = int(hollow["body"]), store["triangles"][slice(*hollow["lining"].tolist())]
     corners = store["vertices"][np.concatenate([triangles[corner] for corner in "abc"])]
     corners = bodies.positions(store, slot) + rotate(store["bodies"]["orientation"][slot], corners)
@@ -43,7 +43,7 @@ def places_in_hollow(tables: Tables, number: int, spacing: float) -> Floats:
         return np.zeros((0, 3))
     steps = np.indices(counts[[1, 0, 2]].tolist()).reshape(3, -1).T[:, [1, 0, 2]]
     trials = store.reset("spare_drops", len(steps))
-    trials["position"], trials["serial"] = low + (steps + 0.5) * (high - low) / counts, number
+    trials["position"] = low + (steps + 0.5) * (high - low) / counts
     tables.plan(Over(find_in_hollow, "spare_drops"))()
     return np.array(trials["position"][trials["liquid"] != NONE])
 
@@ -52,8 +52,13 @@ def scoop(tables: Tables) -> None:
     """Replace the water in each hollow that `is_lifted` by drops. If that was a whole water's vessel, it has broken."""
     store = tables.store
     store["hollow_lifted"] = False
-    for number in np.flatnonzero(store["hollow_rows"]["is_lifted"]).tolist():
-        hollow, by_slot = store["hollow_rows"][number], tables.registry.by_slot
+    lifted = [
+        (table, number)
+        for table in ("hollow_rows", "dummy_hollows")
+        for number in np.flatnonzero(store[table]["is_lifted"])
+    ]
+    for table, number in lifted:
+        hollow, by_slot = store[table][number], tables.registry.by_slot
         volume, source = float(hollow["flood_volume"] + hollow["held"]), by_slot.get(int(hollow["source"]))
         if hollow["is_vessel"]:
             hollow["is_lifted"] = hollow["is_vessel"] = False
@@ -67,14 +72,14 @@ def scoop(tables: Tables) -> None:
             continue
         hollow["is_lifted"], hollow["flood_volume"], hollow["held"], hollow["flooded"] = False, 0.0, 0.0, 0.0
         if source and isinstance(source.spec, Water) and rows.room_for_drops(tables) > 5 * DROPS_IN_HOLLOW:
-            volume = _fill(tables, number, _liquid_for(tables, source.spec, number), volume)
+            volume = _fill(tables, hollow, _liquid_for(tables, source.spec, hollow), volume)
             if (pool := liquid_index(store, source.slot)) is not None and store["liquids"]["rim"][pool] > 0:
                 store["liquids"]["poured"][pool] -= volume
 
 
-def _liquid_for(tables: Tables, water: Water, number: int) -> int:
+def _liquid_for(tables: Tables, water: Water, hollow: Any) -> int:
     """Return the row of the liquid that is to take what a hollow has scooped. It is added if there is none."""
-    store, hollow = tables.store, tables.store["hollow_rows"][number]
+    store = tables.store
     spacing, name = _spacing_for(float(hollow["volume"])), f"{water.name} scooped"
     keys = keys_like(water)
     for index, row in enumerate(store["free_liquids"]):
@@ -92,13 +97,13 @@ def _liquid_for(tables: Tables, water: Water, number: int) -> int:
     return len(store["free_liquids"]) - 1
 
 
-def _fill(tables: Tables, number: int, index: int, volume: float) -> float:
+def _fill(tables: Tables, hollow: Any, index: int, volume: float) -> float:
     """Put drops in the bottom of a hollow, moving with it. Return their volume: as near to `volume` as fits."""
     store = tables.store
     drop_volume = float(store["free_liquids"]["drop_volume"][index])
-    places = places_in_hollow(tables, number, math.cbrt(drop_volume))
+    places = places_in_hollow(tables, hollow, math.cbrt(drop_volume))
     places = places[rows.free_places(tables, index, places)][: round(volume / drop_volume)]
-    body = store["bodies"][store["hollow_rows"]["body"][number]]
+    body = store["bodies"][hollow["body"]]
     rows.add_drops(store, index, places, body["velocity"] + np.cross(body["spin"], places - body["center"]))
     store["free_liquids"]["is_pristine"][index] = False
     return len(places) * drop_volume

@@ -2,13 +2,13 @@
 
 import dataclasses
 import hashlib
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Final
 
-from physics.core.blueprints import WEIGHTLESS, Blueprint, Displacement, Triangles
+from physics.core.blueprints import WEIGHTLESS, Blueprint, Displacement, Hollows, Triangles
 from physics.core.colliders import ShapeDefaults, blueprint_of_shapes, displaces
 from physics.core.geometry_pool import GeometryPool
-from physics.geometry.hollows import hollows_of
+from physics.geometry.hollows import Hollow, hollows_of
 from physics.geometry.mass import (
     Geometries,
     MassProperties,
@@ -65,8 +65,13 @@ def _displacement_of(
         solid,
         combine_moments([solid, *(hollow.moments for hollow in hollows)]) if hollows else solid,
         (0, 0) if skin is None else _span_of(skin, pool),
-        tuple((hollow, _span_of(hollow.lining, pool), _span_of(hollow.lid, pool)) for hollow in hollows),
+        pooled(hollows, pool),
     )
+
+
+def pooled(hollows: Sequence[Hollow], pool: GeometryPool) -> Hollows:
+    """Return hollows with the rows of their linings and lids."""
+    return tuple((hollow, _span_of(hollow.lining, pool), _span_of(hollow.lid, pool)) for hollow in hollows)
 
 
 def _span_of(surface: Surface, pool: GeometryPool) -> Triangles:

@@ -37,7 +37,7 @@ def _head_at(state: State, liquid: LiquidRow, point: Vec3) -> float:
 
 
 @helper
-def _inflow(state: State, liquid: LiquidRow, body: Body, hollow: HollowRow) -> float:
+def inflow_of(state: State, liquid: LiquidRow, body: Body, hollow: HollowRow) -> float:
     """Return the flow into a hollow over its rim, in m³/s. It has no bound once all of the rim is under."""
     weir, all_under = 0.0, hollow.lid.last > hollow.lid.first
     for index in range(hollow.lid.first, hollow.lid.last):
@@ -51,7 +51,7 @@ def _inflow(state: State, liquid: LiquidRow, body: Body, hollow: HollowRow) -> f
 
 
 @helper
-def _volume_over(state: State, body: Body, hollow: HollowRow, level: float, wetted: WettedSums) -> float:
+def volume_over(state: State, body: Body, hollow: HollowRow, level: float, wetted: WettedSums) -> float:
     """Return how much of a hollow is over a level, and fill `wetted` with what is under it."""
     region = scratch(FluidRegion)
     clear(region)
@@ -61,7 +61,7 @@ def _volume_over(state: State, body: Body, hollow: HollowRow, level: float, wett
 
 
 @helper
-def _rim_heights(state: State, body: Body, hollow: HollowRow) -> tuple[float, float]:
+def rim_heights(state: State, body: Body, hollow: HollowRow) -> tuple[float, float]:
     """Return the heights of the lowest and the highest point of a hollow's rim, over the centre of mass."""
     low, high = body.reach, -body.reach
     for index in range(hollow.lid.first, hollow.lid.last):
@@ -77,7 +77,7 @@ def _hold(state: State, body: Body, hollow: HollowRow, room: float) -> None:
     hollow.flood_volume, hollow.held = content, 0.0
     if content <= room or body.motion_type < KINEMATIC or state.settings.gravity.y >= 0:
         return
-    capacity = hollow.volume - _volume_over(state, body, hollow, _rim_heights(state, body, hollow)[0], wetted)
+    capacity = hollow.volume - volume_over(state, body, hollow, rim_heights(state, body, hollow)[0], wetted)
     held = min(content, capacity) - room
     if held > (LEAST_HELD * hollow.volume if room == 0 else 0.0):
         hollow.held, weight = held, vec3(0.0, state.settings.gravity.y * held * hollow.density, 0.0)
@@ -93,8 +93,8 @@ def _trap_air(state: State, body: Body, hollow: HollowRow, surface: float, weigh
 
     `surface` is the liquid's level, and `weight` that of a cubic metre of it.
     """
-    wetted, low, high = scratch(WettedSums), _rim_heights(state, body, hollow)[1], body.reach
-    volume, squeeze = _volume_over(state, body, hollow, low, wetted), 1 + weight * max(surface - low, 0.0) / ATMOSPHERE
+    wetted, low, high = scratch(WettedSums), rim_heights(state, body, hollow)[1], body.reach
+    volume, squeeze = volume_over(state, body, hollow, low, wetted), 1 + weight * max(surface - low, 0.0) / ATMOSPHERE
     if volume < LEAST_AIR * hollow.volume or hollow.air < LEAST_AIR * hollow.volume:
         hollow.air = 0.0
     if hollow.air == 0 or hollow.air >= volume * squeeze:
@@ -103,7 +103,7 @@ def _trap_air(state: State, body: Body, hollow: HollowRow, surface: float, weigh
     level = min(max(hollow.inner_level, low), high)
     for _ in range(MOST_TRIES):  # Newton's method, within bounds that close in.
         volume = hollow.air / (1 + weight * max(surface - level, 0.0) / ATMOSPHERE)
-        excess = _volume_over(state, body, hollow, level, wetted) - volume
+        excess = volume_over(state, body, hollow, level, wetted) - volume
         if abs(excess) < 1e-6 * hollow.volume:
             break
         low, high = (level, high) if excess > 0 else (low, level)
@@ -138,7 +138,7 @@ def flood_hollows(state: State, first: int, last: int) -> None:
                 integrate_hollow(state, body, body.orientation, hollow, region, wetted)
                 holds_it = liquid.rim == 0 and wetted.waterline.x > VESSEL * liquid.size.x * liquid.size.z
                 room = max(room, wetted.volume)
-                own = math.inf if holds_it else _inflow(state, liquid, body, hollow)
+                own = math.inf if holds_it else inflow_of(state, liquid, body, hollow)
                 if own == math.inf and inflow < own and not holds_it:
                     surface = overlap.level
                     weight = liquid.density * max(-state.settings.gravity.y, 1e-300)

@@ -14,6 +14,8 @@ class BuoyantBody(Row):
 
     rise: float  # A liquid's level, over its position.
     may_be_wall: bool  # The liquids' walls were worked out with it.
+    has_dipped: bool  # As a moving dummy, since its shapes were built,
+    lacks_hollows: bool  # and its rows of `dummy_hollows` have yet to be found.
     solid_volume: float  # Of its shapes, even if it is not dynamic.
     solid_center: Float32Vec3
     # Its bulk is the box with the same centre and second moments as its shapes and hollows. Waves feel that box.
@@ -243,7 +245,9 @@ class WaterState(Row):
     walls_stale: bool  # They may have changed since those three tables were written.
     walls_checked: Int64  # One more than the step for which they were last checked.
     walls_digest: Int64  # Of all that they were worked out from.
-    hollow_lifted: bool  # One of `hollow_rows` `is_lifted`.
+    hollow_lifted: bool  # Some hollow `is_lifted`.
+    dummy_dipped: bool  # Some body `lacks_hollows`.
+    dummy_hollows: LastingTable[HollowRow]
     hollow_rows: LastingTable[HollowRow]
 
     liquid_overlaps: ScratchTable[LiquidOverlap]

@@ -185,3 +185,11 @@ def free_hollows(store: Store, slot: int) -> None:
         spans[slot], later = (0, 0), spans["first"] >= last
         spans["first"][later] -= last - first
         spans["last"][later] -= last - first
+
+
+def free_dummy_hollows(store: Store, slots: Any) -> None:
+    """Forget the hollows of some dummies. They are found again when those next move in a water."""
+    store["bodies"]["has_dipped"][slots] = False
+    if len(hollows := store["dummy_hollows"]):
+        for index in np.flatnonzero(np.isin(hollows["body"], slots))[::-1].tolist():
+            store.delete("dummy_hollows", index)

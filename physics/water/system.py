@@ -16,11 +16,15 @@ from physics.core.registry import Entry
 from physics.core.tables import Tables
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
-from physics.geometry.mass import Geometries
+from physics.geometry.hollows import hollows_of
+from physics.geometry.mass import Geometries, pieces_of
 from physics.geometry.rotations import matrix_of
 from physics.liquid.spilling import break_tank
+from physics.model.bodies import Dummy
 from physics.model.nodes import Node
+from physics.model.shapes import Plane
 from physics.model.water import Water, tank_walls
+from physics.rigid.blueprints import MOST_DUMMY_SHAPES, pooled
 from physics.state import ABSENT
 from physics.water import rows
 from physics.water.stirring import stir
@@ -43,6 +47,7 @@ class WaterSystem(RegionSystem[Water]):
 
     readouts: ClassVar = {Water: {**POSE_READOUTS, "poured": _poured}}
     actions: ClassVar = {Water: {"stir": stir, "fracture": break_tank}}
+    step_flag: ClassVar = "dummy_dipped"
 
     def check_action(self, spec: Water, action: str) -> None:
         if action == "fracture" and not spec.tank:
@@ -70,14 +75,29 @@ class WaterSystem(RegionSystem[Water]):
 
     def on_written(self, tables: Tables, slots: Slots, specs: Sequence[Node], columns: BodyColumns | None) -> None:
         if columns:
+            rows.free_dummy_hollows(tables.store, slots)
             spans = tables.store["bodies"]["hollows"][slots]
             for index in sorted({*columns.hollows, *np.flatnonzero(spans["last"] > spans["first"]).tolist()}):
                 rows.write_hollows(tables.store, slots[index], columns.hollows.get(index, ()))
 
     def on_freeing(self, tables: Tables, entry: Entry) -> None:
         rows.free_hollows(tables.store, entry.slot)
+        rows.free_dummy_hollows(tables.store, [entry.slot])
         if tables.store["bodies"]["may_be_wall"][entry.slot]:
             tables.store["walls_stale"] = True
+
+    def after_step(self, tables: Tables) -> None:
+        """Find the hollows of the dummies that have begun to move in a water."""
+        store, store["dummy_dipped"] = tables.store, False
+        for slot in np.flatnonzero(store["bodies"]["lacks_hollows"]).tolist():
+            entry, store["bodies"]["lacks_hollows"][slot] = tables.registry.by_slot[slot], False
+            if isinstance(entry.spec, Dummy) and len(entry.spec.shapes) <= MOST_DUMMY_SHAPES:
+                shapes = [shape for shape in entry.spec.shapes if not isinstance(shape, Plane)]
+                for hollow, lining, lid in pooled(
+                    hollows_of(pieces_of(shapes, entry.blueprint.geometries)), tables.pool
+                ):
+                    _, (row,) = store.extend("dummy_hollows", 1)
+                    row["body"], row["lining"], row["lid"], row["volume"] = slot, lining, lid, hollow.moments.volume
 
     def on_added(self, tables: Tables, specs: Sequence[Node]) -> None:
         # As a scene is loaded, so that what asks about its first moment finds the walls ready.

@@ -92,17 +92,18 @@ def test_a_boat_fills_over_the_part_of_its_rim_that_dips():
     assert world["a"].position[1] < -2
 
 
-def test_a_swamped_boat_drains_when_it_is_lifted_out_and_floats_again():
+def test_a_swamped_boat_comes_up_full_and_sinks_again():
     crane = joint("prismatic", "a", name="crane", axis=[0, 1, 0], motor_speed=0.5, motor_force=1e5)
     world = run(make(STILL, boat(-1), joints=[crane]), 0.2)
     assert world["a"].buoyant_force[1] == approx(1000 * G * world["a"].volume, rel=1e-4)
-    run(world, 2).remove("crane")
-    assert run(world, 10)["a"].position[1] == approx(-world["a"].mass / 2000, abs=0.001)
+    assert run(world, 2)["water scooped"].volume == approx(1.98 * 0.98 * 0.59, rel=0.06)
+    world.remove("crane")
+    assert run(world, 5)["a"].position[1] < -2 and world["water scooped"].volume == 0
 
 
-def test_a_swamped_wooden_boat_floats_by_its_wood_alone():
+def test_a_swamped_wooden_boat_lifts_its_water_by_its_wood_alone():
     body = run(make(STILL, boat(-0.7, density=900, locked=["rx", "ry", "rz"], drag=60)), 40)["a"]
-    assert body.position[1] == approx(-0.6 + 0.1 * body.volume / (2 - 1.98 * 0.98), abs=0.005)
+    assert body.position[1] == approx(-0.6 + 0.1 * body.volume / 2, abs=0.001)
 
 
 def test_a_cup_of_one_mesh_floats_upright_and_sinks_on_its_side(tmp_path):
