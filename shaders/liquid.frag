@@ -28,8 +28,8 @@ vec3 light_behind(vec2 place) {
 }
 
 void main() {
-    float range = length(seen), free = saturate(state.y);
-    vec3 sight = seen / range, normal = normalize(facing + 1e-9);
+    float range = length(seen), free = gl_FrontFacing ? saturate(state.y) : 0.0;
+    vec3 sight = seen / range, normal = normalize(facing + 1e-9) * (gl_FrontFacing ? 1.0 : -1.0);
     // A smoothed normal may face away, at the outline.
     normal = normalize(normal - sight * max(dot(normal, sight) + 0.02, 0.0));
     vec3 mirrored = reflect(sight, normal);

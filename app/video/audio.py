@@ -108,12 +108,14 @@ def gurgle(seconds: float, speed: float, size: float, viscosity: float, rng: Gen
     lasting = max(3 * seconds, GRAIN)
     middle = min(max(260 * size**-0.25, 250), 1200) * (0.4 + 1.6 * rough * thin)
     wash = _band(middle / 2, 2.5 * middle, round(lasting * RATE), rng)
-    wash *= np.sin(np.linspace(0, math.pi, len(wash))) * (0.11 * math.sqrt(seconds / lasting) / wash.std())
+    wash *= np.sin(np.linspace(0, math.pi, len(wash))) * (
+        (0.08 + 0.25 * rough) * math.sqrt(seconds / lasting) / wash.std()
+    )
     parts = [(0.0, (0.25 + 0.75 * thin) * wash)]
     largest = min(max(1.5 * size, 0.005), 0.015)
     for _ in range(rng.poisson(thin * BUBBLE_RATE * rough * min(seconds, 0.1))):
         radius = largest * (0.0009 / largest) ** (rng.random() ** (1.5 - rough))
-        parts.append((seconds * rng.random(), (0.08 + 0.7 * rng.random() ** 3) * _bubble(radius)))
+        parts.append((seconds * rng.random(), (0.15 + 1.1 * rng.random() ** 3) * _bubble(radius)))
     return _mixed(parts)
 
 

@@ -54,14 +54,14 @@ def lattice(*counts, jitter=0.0):
     return SPACING * (points - np.multiply(counts, (0.5, 0, 0.5)))
 
 
-def surface(points, pitch, *solids, travel=(0, 0, 0), origin=(0, 0, 0)):
+def surface(points, pitch, *solids, travel=(0, 0, 0), origin=(0, 0, 0), budget=np.inf):
     """Return the positions, normals and triangles of the mesh of some points among solids."""
     sim, mesher, walls = simulation(*solids, liquid(None)), Mesher(), Walls(SPACING)
     frame = sim.frame()
     mesher.set_facets(walls.set_nodes(frame.nodes))
     offsets, travels = (points - origin).astype("f4"), np.tile(np.array(travel, "f4"), (len(points), 1))
     near = walls.near(sim.nodes["liquid"], points.min(axis=0), points.max(axis=0), blend_poses(frame, frame, 1))
-    mesh = mesher.mesh(Drops(SPACING, np.array(origin, float), offsets, travels, False), pitch, *near)
+    mesh = mesher.mesh(Drops(SPACING, np.array(origin, float), offsets, travels, False), pitch, budget, *near)
     return mesh.vertices[:, :3] + mesh.origin, mesh.vertices[:, 3:6], mesh.triangles
 
 
@@ -119,6 +119,11 @@ def test_a_sparse_layer_on_a_floor_is_one_thin_puddle(pitch):
     a, b, c = positions[triangles.T]
     assert pieces_of(positions, triangles).max() + 1 == 1 and 0 < positions[:, 1].min() < positions[:, 1].max() < 0.006
     assert abs(np.cross(b - a, c - a)[:, 1]).sum() / 4 == approx(0.48**2, rel=0.2)
+
+
+def test_a_wide_puddle_gets_a_coarser_mesh_within_its_budget():
+    points = lattice(40, 1, 40, jitter=0.3) * (3, 0, 3) + (0, 0.001, 0)
+    assert len(surface(points, 0.7, FLOOR)[2]) > 100_000 > 25_000 > len(surface(points, 0.7, FLOOR, budget=20_000)[2])
 
 
 def test_a_drop_on_a_rim_does_not_spread_into_the_air():
@@ -194,6 +199,20 @@ def test_nothing_shows_outside_an_opaque_cup_as_it_sloshes(renderer, quality):
 def test_its_colour_goes_by_its_keys(renderer, keys, strongest):
     color = color_at(picture(renderer, simulation(FLOOR, liquid(**keys)).frame(), VIEW), VIEW, (0, 0.17, 0.05))
     assert color.argmax() == strongest and np.ptp(color) > 40
+
+
+def test_white_liquid_hides_what_is_in_it_as_milk_does(renderer):
+    ball = {"type": "dummy", "name": "ball", "position": [0, 0.15, 0], "color": "#101010"}
+    ball["shapes"] = [{"type": "sphere", "radius": 0.03}]
+    frames = (simulation(ball, liquid(**keys)).frame() for keys in ({}, {"color": "#ffffff"}))
+    water, milk = (color_at(picture(renderer, frame, VIEW), VIEW, (0.01, 0.15, 0)) for frame in frames)
+    assert water[0] < 100 and milk.min() > 200
+
+
+def test_a_camera_in_it_sees_its_tint(renderer):
+    within = Camera(position=(0, 0.15, 0.1), target=(0, 0.1, 0))
+    wet, dry = (picture(renderer, simulation(FLOOR, *own).frame(), within) for own in ([liquid((0.3,) * 3)], []))
+    assert (wet[..., 0] < dry[..., 0] - 15).mean() > 0.95
 
 
 def test_a_hidden_liquid_shows_only_its_outline(renderer):

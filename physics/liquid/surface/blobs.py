@@ -21,10 +21,11 @@ BULK, SPARSE = 0.42, 0.15  # Shares of that.
 BLOB_VOLUME: Final = 64 * math.pi / 315  # At a radius and a weight of 1.
 SPREAD: Final = 3.2  # A sparse blob's squared radii, over its neighbours' variances.
 CENTERING: Final = 0.7  # How far it moves to their mean.
-STREAK: Final = 0.7  # The share of a step's travel by which it is drawn out,
-LONGEST_STREAK: Final = 4.0  # and the most.
+STREAK: Final = 1.5  # The steps of travel by which it is drawn out,
+LONGEST_STREAK: Final = 7.0  # and the most.
 PEAK: Final = 1.2  # Of the field, at a sparse particle.
 FILM_WIDENING: Final = 36.0  # Added to the square of a blob's radius along a wall.
+TRICKLE: Final = 2.4  # A blob's radius along a steep wall.
 DROPLET: Final = 0.5  # A radius.
 
 
@@ -94,12 +95,18 @@ def _stretch(work: SurfaceWork, index: int, crowd: float) -> None:
     blob.sparseness = sparseness = blob.sparseness * (1 - stray)
     least, streak = max(THINNEST * work.pitch, 1.3) ** 2, clamp_length(particle.travel * STREAK, LONGEST_STREAK)
     shape = Symmetric(spread.diagonal * SPREAD + streak * streak + least, spread.off * SPREAD + off_diagonal(streak))
-    contact = 0.0
+    contact = level = 0.0
     if blob.mirror_count > 0:
         normal = blob.mirrors[0].normal
         contact = ramp(dot(normal, point) - blob.mirrors[0].level, 1.3, 0.6)
-        width = max((3.2 + (REACH - 3.2) * ramp(crowd, 1.0, 1.8)) ** 2, least)
-        film = Symmetric(normal * normal * (least - width) + width, off_diagonal(normal) * (least - width))
+        # On a floor it spreads every way. Down a wall it runs in trickles.
+        level = ramp(normal.y, 0.3, 0.8)
+        width = max((TRICKLE + (REACH - TRICKLE) * (0.3 + 0.7 * ramp(crowd, 1.0, 1.8)) * level) ** 2, least)
+        run = (streak - normal * dot(normal, streak)) * 0.5
+        film = Symmetric(
+            normal * normal * (least - width) + width + run * run,
+            off_diagonal(normal) * (least - width) + off_diagonal(run),
+        )
         shape = _between(shape, film, contact)
     shape = _between(Symmetric(blob.half_size * blob.half_size, zero()), shape, sparseness)
     blob.center += mean * (centering * (1 - 0.6 * contact))
@@ -111,9 +118,9 @@ def _stretch(work: SurfaceWork, index: int, crowd: float) -> None:
         height = dot(mirror.normal, point) - mirror.level
         field *= 1 + max(1 - 4 * height**2 * dot(mirror.normal, times(blob.metric, mirror.normal)), 0.0) ** 3
     blob.weight += (PEAK / field - blob.weight) * sparseness
-    if contact > 0:
+    if contact * level > 0:
         # Particles on a floor drift much farther apart than the liquid would. A wider blob closes the holes.
-        normal, widening = blob.mirrors[0].normal, FILM_WIDENING * blob.film * ramp(crowd, 1.0, 2.0)
+        normal, widening = blob.mirrors[0].normal, FILM_WIDENING * blob.film * level * ramp(crowd, 1.0, 2.0)
         shape = Symmetric(
             shape.diagonal + widening - normal * normal * widening, shape.off - off_diagonal(normal) * widening
         )

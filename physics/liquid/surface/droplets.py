@@ -28,7 +28,7 @@ def add_droplets(work: SurfaceWork) -> None:
         particle, radius = work.particles[index], work.blobs[index].droplet
         if radius <= GAP:
             continue
-        streak = clamp_length(particle.travel * STREAK, LONGEST_STREAK) * (0.4 * radius)
+        streak = clamp_length(particle.travel * STREAK, LONGEST_STREAK) * (0.2 * radius)
         way = unit(streak)
         for corner in range(corners.count):
             normal = corners[corner]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 import moderngl
 import numpy as np
@@ -22,16 +22,28 @@ from render.gpu.framebuffers import SceneBuffer
 from render.gpu.lines import mass_dots
 from render.gpu.programs import TEXTURE_UNITS, Drawable, Programs
 from render.options import DrawOptions, Quality
+from render.passes.shadows import SUN
 from render.poses import Poses
 
 VERTEX_LAYOUT: Final = ("3f 3f 2f", "position", "normal", "traits")
-PITCHES: Final = (0.7, 1.0, 1.4, 2.0, 2.8)  # Of the mesh's grid, in spacings.
-# The least pitch, in spacings and in pixels; and how many pixels of the picture go to one of the thickness.
-DETAIL: Final[dict[Quality, tuple[float, float, int]]] = {"low": (1.4, 4.0, 2), "high": (0.7, 2.0, 1)}
-MANY: Final = 100_000  # So many particles show no more at a pitch under 1.
 DEPTH: Final = 16.0  # In spacings. A liquid is as clear as a pool so deep, since its own depth changes as it pours.
 LEAST_PATH: Final = 0.6  # Of that.
+MILKY: Final = (0.66, 0.8)  # As its weakest linear channel goes from the first to the second,
+CLOUDINESS: Final = 30.0  # its haze grows by so many times.
+SHADOW_LAG: Final = 2.5  # In spacings, how far behind it its shadow starts. A puddle casts none on its own bed.
 SAMPLE: Final = 2000  # The most particles that stand for a liquid in its bounds and its wireframe.
+
+
+class Detail(NamedTuple):
+    """How finely one quality draws."""
+
+    pitch: float  # The least between the nodes of a mesh's grid, in spacings,
+    pixels: float  # and in pixels.
+    triangles: int  # About the most in a mesh.
+    coarseness: int  # Pixels of the picture to one of the thickness.
+
+
+DETAILS: Final[dict[Quality, Detail]] = {"low": Detail(1.4, 4.0, 50_000, 2), "high": Detail(0.7, 2.0, 500_000, 1)}
 
 
 class Surface:
@@ -41,6 +53,11 @@ class Surface:
         self.drawable = Drawable(programs, vertex_layout=VERTEX_LAYOUT)
         self.inputs: tuple[Any, ...] = ()
         self.origin, self.spacing = np.zeros(3), 1.0
+        self.low = self.high = np.zeros(3)
+
+    def may_hold(self, point: Floats) -> bool:
+        """Return whether a point is within the bounds of its particles. A camera there may see it from inside."""
+        return bool(((self.low - self.spacing < point) & (point < self.high + self.spacing)).all())
 
 
 class LiquidDrawer(Drawer[Liquid]):
@@ -62,10 +79,10 @@ class LiquidDrawer(Drawer[Liquid]):
 
     def __init__(self, programs: Programs) -> None:
         # Here, so that a renderer needs Numba only for a scene with liquid.
-        from physics.liquid.surface.mesher import Mesher
+        from physics.liquid.surface.mesher import Mesher, fitting_pitch
 
         super().__init__(programs)
-        self._mesher = Mesher()
+        self._mesher, self._fitting_pitch = Mesher(), fitting_pitch
         self._walls: Walls | None = None
         self._walled: object = None  # The frame's nodes that the walls were made of.
         self._surfaces: dict[int, Surface] = {}
@@ -106,15 +123,21 @@ class LiquidDrawer(Drawer[Liquid]):
             self._surfaces[slot] = Surface(self.programs)
         surface, columns = self._surfaces[slot], drops.offsets.T
         low, high = (drops.origin + [pick(column) for column in columns] for pick in (np.min, np.max))
-        inputs = drops, _pitch(drops, picture), *self._walls.near(self.nodes[slot], low, high, picture.poses)
+        # The pitch goes by the camera's target and not by the liquid, so that it seldom changes.
+        detail, pixel = DETAILS[picture.options.quality], picture.view.target_distance / picture.view.focal_length
+        pitch = self._fitting_pitch(max(detail.pitch, detail.pixels * pixel / drops.spacing))
+        inputs = drops, pitch, detail.triangles, *self._walls.near(self.nodes[slot], low, high, picture.poses)
         if not are_equal(inputs, surface.inputs):
             mesh = self._mesher.mesh(*inputs)
             surface.drawable.set_mesh(mesh.vertices, mesh.triangles)
             surface.inputs, surface.origin, surface.spacing = inputs, mesh.origin, drops.spacing
+            surface.low, surface.high = low, high
 
     def _draw(self, slot: int, picture: Picture, shader: str, *defines: str, **uniforms: Any) -> None:
         surface = self._surfaces[slot]
         origin = surface.origin - picture.view.eye
+        if "STRIPED" in defines:
+            origin -= SUN * SHADOW_LAG * surface.spacing
         surface.drawable.draw(self.programs.prepare("liquid", shader, *defines, origin=origin, **uniforms))
 
     def draw_silhouettes(self, picture: Picture, purpose: Purpose, **uniforms: Any) -> None:
@@ -131,26 +154,24 @@ class LiquidDrawer(Drawer[Liquid]):
         ctx, options, samples = self.programs.ctx, picture.options, f"SAMPLES {scene.samples}"
         for slot in (slot for slot in self._shown if self.nodes[slot].visible):
             node, spacing, target = self.nodes[slot], self._surfaces[slot].spacing, scene.begin_refraction()
-            uniforms = optics_of(node, linear(srgb(self.color(node))), DEPTH * spacing, DEPTH * spacing) | {
+            uniforms = _optics(node, spacing) | {
                 "to_camera": picture.view.axes.T,
-                "spacing": spacing,
-                "least_path": LEAST_PATH * DEPTH * spacing,
-                "froth": froth_of(node),
                 "tint": _tint(picture.frame.view(LiquidView).drops[slot], options),
             }
             if not is_metal(node):
                 uniforms |= self._draw_thickness(slot, picture, samples)
             target.use()
             ctx.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
-            self._draw(
-                slot, picture, "liquid", options.quality.upper(), samples, *["METAL"] * is_metal(node), **uniforms
-            )
+            if self._surfaces[slot].may_hold(picture.view.eye):
+                ctx.disable(moderngl.CULL_FACE)
+            defines = options.quality.upper(), samples, *["METAL"] * is_metal(node)
+            self._draw(slot, picture, "liquid", *defines, **uniforms)
         ctx.enable_only(moderngl.DEPTH_TEST)
         scene.framebuffer.use()
 
     def _draw_thickness(self, slot: int, picture: Picture, samples: str) -> dict[str, Any]:
         """Find how much of a liquid lies behind each pixel. Bind that, and return the uniforms to read it by."""
-        ctx, view, coarseness = self.programs.ctx, picture.view, DETAIL[picture.options.quality][2]
+        ctx, view, coarseness = self.programs.ctx, picture.view, DETAILS[picture.options.quality].coarseness
         size = -(-view.size[0] // coarseness), -(-view.size[1] // coarseness)
         if self._thickness is None or self._thickness[0].size != size:
             self._release_thickness()
@@ -190,6 +211,17 @@ class LiquidDrawer(Drawer[Liquid]):
             surface.drawable.release()
 
 
+def _optics(node: Liquid, spacing: float) -> dict[str, Any]:
+    """Return the uniforms of shaders/liquid.frag that say what a liquid does to light."""
+    color, depth = linear(srgb(LiquidDrawer.color(node))), DEPTH * spacing
+    optics = optics_of(node, color, depth, depth)
+    # White absorbs nothing, so a liquid can only be white by scattering, as milk does.
+    cloudiness = float(np.interp(color.min(), MILKY, (0, 1)))
+    optics["absorbs"][3] *= 1 + CLOUDINESS * cloudiness
+    optics["haze"] += (0.9 * color - optics["haze"]) * cloudiness
+    return optics | {"spacing": spacing, "least_path": LEAST_PATH * depth, "froth": froth_of(node) * (1 - cloudiness)}
+
+
 def _tint(drops: Drops, options: DrawOptions) -> Floats:
     """Return the colour of the freezing overlay, and its strength."""
     return np.append(linear(srgb(FROZEN if drops.is_frozen else AWAKE)), options.tint_frozen and not options.islands)
@@ -197,11 +229,3 @@ def _tint(drops: Drops, options: DrawOptions) -> Floats:
 
 def _sample(drops: Drops) -> np.ndarray:
     return drops.offsets[:: len(drops.offsets) // SAMPLE + 1]
-
-
-def _pitch(drops: Drops, picture: Picture) -> float:
-    """Return the finest grid that is worth its cost. It goes by the camera alone, so that it seldom changes."""
-    least, pixels, _ = DETAIL[picture.options.quality]
-    view = picture.view
-    least = max(least, pixels * view.target_distance / view.focal_length / drops.spacing, len(drops.offsets) > MANY)
-    return next((pitch for pitch in PITCHES if pitch >= least), PITCHES[-1])
