@@ -123,7 +123,7 @@ def test_european_scripts_have_glyphs():
 
     def shape(character):
         *_, (_, _, width, height, x, y) = atlas.block(character, 100).quads.astype(int)
-        return atlas.image.crop((x, y, x + width, y + height)).tobytes()
+        return atlas.image.crop(tuple(map(int, (x, y, x + width, y + height)))).tobytes()
 
     letters = "éßøłőșğΩλЖїђ³€\u4e2d"
     assert len({shape(letter) for letter in letters}) == len(letters)
