@@ -44,9 +44,10 @@ def _cue(name: str, position: Sequence[float], size: Sequence[float]) -> Data:
 
 def _taking_over(cues: Sequence[Data], keys: str) -> list[Data]:
     """Return the events by which Enter turns off the autopilot's gates, and lets go of its keys."""
+    says = {"extras": {"says": "Take over"}}
     return [
-        *({"key": "Enter", "set": f"{cue['name']}.enabled", "to": False} for cue in cues),
-        *({"key": "Enter", "lift": key} for key in keys),
+        *({"key": "Enter", "set": f"{cue['name']}.enabled", "to": False, **says} for cue in cues),
+        *({"key": "Enter", "lift": key, **says} for key in keys),
     ]
 
 
@@ -54,8 +55,8 @@ def _grouped(group: str, nodes: Sequence[Data]) -> list[Data]:
     return [node | {"group": group} for node in nodes]
 
 
-def _held(key: str, path: str, to: Any, over: float) -> Data:
-    return {"key": key, "set": path, "to": to, "hold": True, "over": over}
+def _held(key: str, path: str, to: Any, says: str, over: float | None = None) -> Data:
+    return {"key": key, "set": path, "to": to, "hold": True, "over": over, "extras": {"says": says}}
 
 
 def _oval(half_length: float, radius: float, height: float) -> Data:
@@ -85,11 +86,14 @@ def _car(x: float, z: float, turn_radius: float) -> tuple[list[Data], list[Data]
             wheel, axle = f"{end} {side} wheel", f"{end} {side} axle"
             bodies.append(rigid(wheel, (x + along, radius, z + across), *tyre, mass=20, friction=2, material="rubber"))
             joints.append(joint("wheel", axle, wheel, "car", axis=(0, 0, -1), motor_force=220, **spring))
-            events += [_held("W", f"{axle}.motor_speed", 20, 1), _held("S", f"{axle}.motor_speed", -10, 1)]
+            motor = f"{axle}.motor_speed"
+            events += [_held("W", motor, 20, "Forward", 1), _held("S", motor, -10, "Back", 1)]
             # Ackermann's steering: each front wheel stands square to the line from the middle of the turn.
-            for key, middle in (("A", -turn_radius), ("D", turn_radius)) if end == "front" else ():
+            for key, says, middle in (
+                (("A", "Left", -turn_radius), ("D", "Right", turn_radius)) if end == "front" else ()
+            ):
                 angle = round(math.degrees(math.atan(wheelbase / (across - middle))), 2)
-                events.append(_held(key, f"{axle}.steer", angle, 0.25))
+                events.append(_held(key, f"{axle}.steer", angle, says, 0.25))
     return _grouped("car", bodies), _grouped("car", joints), events
 
 
@@ -161,7 +165,7 @@ def rally() -> Scene:
             "events": [
                 *controls,
                 *_taking_over(cues, "WA"),
-                {"time": 0, "caption": "Enter takes the wheel: W, A, S and D"},
+                {"time": 0, "caption": "Enter takes the wheel"},
                 {"time": 0, "press": "W", "hold": True},
                 {"when": "first bend", "press": "A", "over": 3.48},
                 {"when": "second bend", "press": "A", "over": 3.48},
@@ -232,11 +236,11 @@ def lander() -> Scene:
                 *cues,
             ],
             "events": [
-                {"key": "W", "set": "motor.force", "to": 4000, "hold": True},
-                {"key": "A", "set": "right jet.force", "to": 1500, "hold": True},
-                {"key": "D", "set": "left jet.force", "to": 1500, "hold": True},
+                _held("W", "motor.force", 4000, "Thrust"),
+                _held("A", "right jet.force", 1500, "Lean left"),
+                _held("D", "left jet.force", 1500, "Lean right"),
                 *_taking_over(cues, "WAD"),
-                {"time": 0, "caption": "Enter takes the controls: W fires, A and D lean"},
+                {"time": 0, "caption": "Enter takes the controls"},
                 {"when": "lean", "press": "A", "over": 0.6},
                 {"when": "burn", "press": "W", "over": 2},
                 {"when": "level", "press": "D", "over": 0.6},
