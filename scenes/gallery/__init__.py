@@ -19,6 +19,7 @@ from scenes.gallery import (
     machines,
     orbits,
     pendulums,
+    pouring,
     ragdolls,
     ropes,
     slopes,
@@ -41,6 +42,13 @@ _TOPICS: Final[dict[str, dict[str, Callable[[], Scene]]]] = {
         "harbour": harbours.harbour,
         "pop-up": experiments.pop_up,
         "laboratory": experiments.laboratory,
+    },
+    "Pouring": {
+        "pour": pouring.pour,
+        "dam-break": pouring.dam_break,
+        "water-wheel": pouring.water_wheel,
+        "syrup": pouring.syrup,
+        "leaky-bucket": pouring.leaky_bucket,
     },
     "Air and drag": {
         "free-kick": football.free_kick,

@@ -49,6 +49,10 @@ def water(name: str, position: Sequence[float], size: Sequence[float], **keys: A
     return {"type": "water", "name": name, "position": position, "size": size, **keys}
 
 
+def liquid(name: str, position: Sequence[float], size: Sequence[float] | None, spacing: float, **keys: Any) -> Data:
+    return {"type": "liquid", "name": name, "position": position, "size": size, "spacing": spacing, **keys}
+
+
 def rigid(name: str, position: Sequence[float], *shapes: Data, **keys: Any) -> Data:
     return {"type": "rigid", "name": name, "position": position, "shapes": shapes, **keys}
 
@@ -75,6 +79,10 @@ def joint(kind: str, name: str, a: str, b: str | None, **keys: Any) -> Data:
 
 def thruster(name: str, on: str, position: Sequence[float], **keys: Any) -> Data:
     return {"type": "thruster", "name": name, "on": on, "position": position, **keys}
+
+
+def tap(name: str, liquid: str, position: Sequence[float], **keys: Any) -> Data:
+    return {"type": "tap", "name": name, "liquid": liquid, "position": position, **keys}
 
 
 def camera(position: Sequence[float], target: Sequence[float], fov: float = 35) -> Data:
