@@ -96,6 +96,9 @@ def editor_state(bench):
         for key in ("velocity", "rotation", "broken", "tension", "center_of_mass", "volume"):
             if key in live_keys(node):
                 nodes[name][key] = np.asarray(sim.get(name, key)).tolist()
+        if "particles" in live_keys(node) and hasattr(node, "viscosity"):
+            places = sim.get(name, "particles")
+            nodes[name]["particles"] = places[:: len(places) // 100 + 1].tolist()
         if hasattr(node, "points"):
             nodes[name]["points"] = node.points
     return {

@@ -11,7 +11,7 @@ from app.commands.csv_rows import row_of, text_cell, value_cell
 from app.window.analysis.background_run import BackgroundRun
 from app.window.analysis.series import TRACK, Series
 from app.window.document.session import Session
-from app.window.types.table import is_dynamic
+from app.window.types.table import takes_impulses
 from physics.geometry.arrays import Floats
 from physics.model.keys import Spec
 
@@ -225,7 +225,7 @@ class Lab:
 
 
 def _can_go(spec: Spec) -> bool:
-    return is_dynamic(spec) and not getattr(spec, "immovable", False)
+    return takes_impulses(spec) and not getattr(spec, "immovable", False)
 
 
 def _cell(value: Any) -> str:

@@ -28,7 +28,8 @@ UNITS: Final = {
     "°": ("angle", "rotation"),
     "kg": ("mass",),
     "kg/m³": ("density",),
-    "m³": ("volume",),
+    "m³": ("volume", "poured"),
+    "m³/s": ("flow",),
 }
 COMMON: Final = ("height", "speed", "spin", "energy", "kinetic_energy", "force", "torque", "angle", "travel", "tension")
 # As one number, these have no length.

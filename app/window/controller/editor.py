@@ -35,12 +35,16 @@ from app.window.types.table import editor_type_of
 from physics.compiling import compile_kernels, missing_kernels
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
+from physics.liquid.vessels import may_scoop
+from physics.model.fracture import Fracture
+from physics.model.liquid import Liquid
 from physics.model.nodes import Joint, Node
 from physics.model.settings import Camera
 from render.bounds import framing
 from render.camera import axes, distance, flattened
 
 ENGINE_LOG: Final = logging.getLogger("ballast")
+COMPILING: Final = "Compiling the physics for this, once"
 
 
 class Editor:
@@ -80,6 +84,7 @@ class Editor:
         self.group_to_rename: str | None = None
         self.perspective: Floats = axes(Camera())[2]  # Towards the camera, before it took a flat view.
         self._checked: object = None
+        self._can_pour = self._awaits_pouring = False
         self._open(session)
 
     def adopt(self, session: Session) -> None:
@@ -205,7 +210,7 @@ class Editor:
         self.notices.age(min(elapsed, LONGEST_FRAME))  # A stall is no time to read in.
         self.recorder.poll()
         with self.stepping():
-            if not self.jobs.editing:
+            if not (self.jobs.editing or self._waits_to_pour()):
                 self.session.playhead.advance(elapsed)
         self.lab.update(self.selection, self.switches.trails, self.switches.future)
 
@@ -231,7 +236,7 @@ class Editor:
         if self.draft and (self.draft.names != self.selection or self.draft.opening is not session.opening):
             self.draft = self.draft if self.jobs.editing else None
         if self.hold and self.hold.name is not None and not has(self.hold.name):
-            self.hold = None
+            self.hold = session.playhead.steering = None
         if self.joining and self.joining.first and not has(self.joining.first.name):
             self.joining.first = None
         if self.active_point is not None and self.active_point >= len(
@@ -358,8 +363,28 @@ class Editor:
             if session is self.session:
                 again()
 
-        self.jobs.add("Compiling the physics for this, once", lambda: compile_kernels(nodes=nodes), finish)
+        self.jobs.add(COMPILING, lambda: compile_kernels(nodes=nodes), finish)
         return True
+
+    def _waits_to_pour(self) -> bool:
+        """Return whether the scene must stand still, as its water may become liquid whose kernels are not compiled.
+
+        The engine would compile them within that step, and the window would freeze. Cancel pauses the scene.
+        """
+        session = self.session
+        if self._can_pour or not session.playhead.playing or not self.picker.has_water(session.sim):
+            return False
+        if self._awaits_pouring and any(job.label == COMPILING for job in self.jobs.waiting):
+            return True
+        nodes: list[Node] = [Liquid(), Fracture()]
+        self._can_pour, waited, self._awaits_pouring = not missing_kernels(nodes), self._awaits_pouring, False
+        if self._can_pour:
+            return False
+        if waited:
+            self.pause()
+        elif session.sim.ask(may_scoop) or any(event.fracture for event in session.opening.events):
+            self._awaits_pouring = self.waits_for_kernels(nodes, lambda: None)
+        return waited or self._awaits_pouring
 
     def locate(self, typed: str) -> Path:
         """Return a typed path as an absolute one. A relative path starts from the scene's folder."""

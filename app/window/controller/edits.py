@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from app.window.analysis.series import center_of
 from app.window.common.geometry import Ray, pose_from_spec, rounded
 from app.window.common.nodes import key_at, mount_keys, owner_of
-from app.window.controller import adding
+from app.window.controller import adding, pouring
 from app.window.controller.editor import Editor
 from app.window.document import clipboard, clips
 from app.window.document.long_edits import is_long
@@ -31,6 +31,7 @@ from physics.errors import SceneError
 from physics.geometry.arrays import Floats
 from physics.model.bodies import RESERVED_NAMES, Rigid, Solid
 from physics.model.joints import FixedJoint
+from physics.model.liquid import Liquid, TapField
 from physics.model.nodes import Node, ends_of
 from physics.model.scene import Scene, free_name
 from physics.model.shapes import Shape
@@ -152,6 +153,8 @@ def add_from_palette(editor: Editor, entry: Tile, ray: Ray | None = None) -> Non
         adding.add_stamp(editor, entry, landing)
     elif isinstance(entry, Machine):
         adding.add_machine(editor, entry, landing)
+    elif isinstance(entry.node, Liquid | TapField):
+        pouring.add(editor, entry.node, landing)
     else:
         node, landing = adding.aimed(editor, entry, landing)
         add_node(editor, node, _half_of(entry, node), landing)
@@ -165,6 +168,8 @@ def preview_nodes(editor: Editor, entry: Tile, landing: Landing) -> tuple[list[N
         nodes = list(entry.placed(adding.site_for(editor, landing)).nodes)
         others = {end for node in nodes for end in ends_of(node).values()} - {node.name for node in nodes}
         return nodes, "".join(f"On {name}" for name in others)
+    if isinstance(entry.node, Liquid | TapField):
+        return pouring.preview(editor.session.sim, entry.node, landing)
     if mount := adding.mount_for(editor, entry.node, landing):
         return [replace(entry.node, **mount.pose.as_keys())], f"A wheel of {mount.chassis}"
     node, landing = adding.aimed(editor, entry, landing)
@@ -190,11 +195,14 @@ def paste(editor: Editor, text: str, ray: Ray | None = None) -> None:
     selected = editor.selected
 
     def copies(session: Session) -> Assembly:
-        if are_nozzles(nodes):
-            return Assembly([_remounted(session, node, ray, selected) for node in nodes], events)
-        if landing:
-            return Assembly(placement.place_together(session.sim, placement.about_origin(nodes), landing), events)
-        return Assembly(placement.cleared(session.sim, clipboard.place_beside(session, nodes)), events)
+        own, liquids = clipboard.without_stand_ins(session, nodes)
+        if are_nozzles(own):
+            placed = [_remounted(session, node, ray, selected) for node in own]
+        elif landing:
+            placed = placement.place_together(session.sim, placement.about_origin(own), landing)
+        else:
+            placed = placement.cleared(session.sim, clipboard.place_beside(session, own))
+        return Assembly([*liquids, *placed], events)
 
     with editor.reporting("paste"):
         nodes, events = clipboard.contents_of(text)
@@ -207,7 +215,8 @@ def _remounted(session: Session, nozzle: Any, ray: Ray | None, selected: str) ->
     """Return a pasted nozzle on the body along a ray, or else on the selected one, or else on its own."""
     sim = session.sim
     if ray and (seat := seat_along(sim, ray)):
-        return replace(nozzle, on=seat.body, group="", **mount_keys(sim, seat.body, seat.point, -seat.normal))
+        keys = mount_keys(sim, seat.body, *editor_type_of(nozzle).seated(nozzle, seat.point, seat.normal))
+        return replace(nozzle, on=seat.body, group="", **keys)
     bodies = (name for name in (selected, nozzle.on) if session.has(name) and isinstance(session.spec_of(name), Solid))
     if (body := next(bodies, None)) is None:
         raise SceneError(f'"{nozzle.name}" goes on a body: select one, and paste again.')
@@ -335,7 +344,7 @@ def remove_selected(editor: Editor) -> None:
 def _remove(editor: Editor, names: Sequence[str]) -> None:
     def work(session: Session) -> list[str]:
         events, joints = len(session.opening.events), {joint.name for joint in session.opening.joints}
-        session.remove(list(filter(session.has, names)))
+        session.remove(list(filter(session.has, names)), pouring.left_dry(session, names))
         joints -= {*names, *(joint.name for joint in session.opening.joints)}
         gone = {"joint": len(joints), "event": events - len(session.opening.events)}
         return [f"{count} {kind}{'s' * (count > 1)}" for kind, count in gone.items() if count]

@@ -32,11 +32,13 @@ from app.window.tools.picker import floor_under, point_of_path
 from app.window.tools.ruler import Ruler
 from app.window.tools.soft_tools import CutDrag, toggle_pin
 from app.window.types.table import editor_type_of, is_dynamic
-from physics.geometry.arrays import Floats
+from physics.geometry.arrays import Floats, unit
 from physics.model.bodies import Rigid
 from physics.model.fracture import Fracture
+from physics.model.liquid import Liquid
 from physics.model.nodes import Joint
 from physics.model.settings import Camera
+from physics.model.water import Water
 from physics.ragdoll.view import RagdollView
 from render.camera import axes, distance, focal_length, project
 from render.camera import ray as camera_ray
@@ -229,6 +231,17 @@ class Gesture:
         elif right or down:
             editor.camera = orbit.orbited(editor.camera, ORBIT_RATE * right, ORBIT_RATE * down, self._floor)
 
+    def turn(self, degrees: float) -> bool:
+        """Turn what is held, anticlockwise in the picture. Return whether there is such a thing."""
+        editor, turned = self._editor, False
+        if editor.hold:
+            level = self._back * (1, 0, 1)
+            # From straight above, it tips to the left and right as well.
+            axis = unit(level if np.linalg.norm(level) > 0.01 else np.cross(axes(editor.camera)[0], UP))
+            with editor.reporting("hold"):
+                turned = editor.hold.turn(axis, degrees)
+        return turned
+
     def finish(self) -> None:
         """End the gesture: throw what is held, select what is boxed, or act on a click."""
         editor = self._editor
@@ -274,8 +287,12 @@ class Gesture:
 
     def _break(self) -> None:
         editor, session = self._editor, self._session
-        if not editor.waits_for_kernels([Fracture()], self._break):
-            strikes.break_at(session, editor.picker.pick(session.sim, self._ray))
+        pick = editor.picker.pick(session.sim, self._ray)
+        if pick and isinstance(water := session.sim.nodes.get(pick.name), Water) and water.tank:
+            if not editor.waits_for_kernels([Fracture(), Liquid()], self._break):
+                strikes.break_tank(session, pick, self._ray)
+        elif not editor.waits_for_kernels([Fracture()], self._break):
+            strikes.break_at(session, pick)
 
     def _boxed(self) -> list[str]:
         """Return the bodies and fields whose middles are in the box. A bone stands for its figure."""

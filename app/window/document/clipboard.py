@@ -13,6 +13,7 @@ from msgspec.structs import replace
 import scenes
 from app.window.common.geometry import Isometry, rounded
 from app.window.common.nodes import bodies_of, is_ground, owner_of
+from app.window.document.contents import liquids_in
 from app.window.document.event_words import names_of
 from app.window.document.session import Session
 from app.window.document.transforms import are_nozzles, carrier_of, moved
@@ -21,12 +22,13 @@ from physics.editing import with_nodes
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats, unit
 from physics.geometry.rotations import matrix_of, quaternion_of
-from physics.model.bodies import BaseNode, Dummy
+from physics.model.bodies import Dummy
 from physics.model.checking import plain_data
 from physics.model.events import Event
 from physics.model.fields import MountedField
 from physics.model.joints import GearJoint
-from physics.model.keys import Effect
+from physics.model.keys import ZERO, Effect
+from physics.model.liquid import Liquid, TapField
 from physics.model.names import possible_events, target_of
 from physics.model.nodes import Joint, Node, ends_of, stem_of
 from physics.model.ragdolls import BONE_MARK
@@ -38,13 +40,15 @@ _STAND_IN: Final = {"stands_in": True}
 def copies_of(session: Session, names: Collection[str], held: bool = False) -> list[Node]:
     """Return bodies where they are now, with their starting velocities, and the joints among them or to the world.
 
-    What is mounted on them comes too. With `held`, so do the joints by which other bodies hold them. Nozzles
+    What is mounted on them, or lies in them, comes too.
+    With `held`, so do the joints by which other bodies hold them. Nozzles
     alone are copied as they are on their bodies.
     """
     sim, start = session.sim, session.start
     if are_nozzles(chosen := [session.spec_of(name) for name in names]):
         return [node for node in chosen if isinstance(node, Node)]
     owners = [name for name in dict.fromkeys(owner_of(sim, name) for name in names) if not carrier_of(sim.nodes[name])]
+    owners += [name for name in liquids_in(sim, owners) if name not in owners]
     copies: dict[str, Node] = {}
     for name in (name for name in owners if not isinstance(sim.nodes[name], Joint)):
         node, first = sim.current_spec(name), start.node(name)
@@ -88,10 +92,15 @@ def _has_place(event: Event) -> bool:
 
 
 def text_of(nodes: Sequence[Node], events: Sequence[Event] = ()) -> str:
-    """Return the JSON of a scene that holds only these. Nozzles alone are on anchors that stand in for their bodies."""
+    """Return the JSON of a scene that holds only these.
+
+    Nozzles alone are on anchors that stand in for their bodies, and an empty liquid stands in for a tap's.
+    """
     carriers = dict.fromkeys(carrier_of(node) or "" for node in nodes) if are_nozzles(nodes) else ()
     anchors = [Dummy(name=name, extras=_STAND_IN) for name in carriers]
-    return as_text(with_nodes(Scene(events=tuple(events)), [*anchors, *nodes]))
+    fed = {node.liquid for node in nodes if isinstance(node, TapField)} - {node.name for node in nodes}
+    liquids = [Liquid(name=name, size=None, extras=_STAND_IN) for name in sorted(fed)]
+    return as_text(with_nodes(Scene(events=tuple(events)), [*anchors, *liquids, *nodes]))
 
 
 def contents_of(text: str) -> tuple[list[Node], list[Event]]:
@@ -104,7 +113,15 @@ def contents_of(text: str) -> tuple[list[Node], list[Event]]:
         raise SceneError("There is nothing to paste: copy some bodies first, or the text of a scene file.")
     scene = scenes.from_dict(data)
     events = [event for event in scene.events if (event.time is None or event.every) and not _has_place(event)]
-    return [node for node in scene.nodes if node.extras != _STAND_IN], list(possible_events(events, scene.nodes))
+    nodes = [node for node in scene.nodes if node.extras != _STAND_IN or isinstance(node, Liquid)]
+    return nodes, list(possible_events(events, scene.nodes))
+
+
+def without_stand_ins(session: Session, nodes: Sequence[Node]) -> tuple[list[Node], list[Node]]:
+    """Return pasted nodes but for the liquids that stand in, and then those of these that the scene lacks."""
+    lacking = (node for node in nodes if not isinstance(session.sim.nodes.get(node.name), Liquid))
+    liquids = [replace(node, extras=None) for node in lacking if node.extras == _STAND_IN]
+    return [node for node in nodes if node.extras != _STAND_IN], liquids
 
 
 def with_free_names_and_events(
@@ -132,9 +149,7 @@ def _new_name(name: str | None, names: Mapping[str, str]) -> str | None:
 
 def in_order(nodes: Sequence[Node]) -> list[Node]:
     """Return nodes sorted so that each comes after those that it names."""
-    return sorted(
-        nodes, key=lambda node: (isinstance(node, GearJoint), isinstance(node, Joint), bool(carrier_of(node)))
-    )
+    return sorted(nodes, key=lambda node: (isinstance(node, GearJoint), isinstance(node, Joint), bool(ends_of(node))))
 
 
 def with_free_names(nodes: Sequence[Node], taken: set[str]) -> list[Node]:
@@ -158,15 +173,17 @@ def place_beside(session: Session, nodes: Sequence[Node]) -> list[Node]:
     """Return nodes moved along their narrower side, as planks are laid, to the first place where no body is."""
     if are_nozzles(nodes):
         return [_beside_on_carrier(session, node) for node in nodes]
-    boxes = [_box_of(node) for node in nodes if isinstance(node, BaseNode)]
+    boxes = [_box_of(node) for node in nodes if not (isinstance(node, Joint) or carrier_of(node))]
     if not boxes:
         return [node for node in nodes if not isinstance(node, Joint)]
     low, high = np.min(boxes, axis=(0, 1)), np.max(boxes, axis=(0, 1))
     axis = 2 if high[2] - low[2] < 0.9 * (high[0] - low[0]) else 0
     stride, frame = np.eye(3)[axis] * 1.02 * (high - low), session.playhead.current
     others = frame.centers[
-        [slot for slot, node in frame.nodes.items() if not (isinstance(node, Joint) or is_ground(node))]
+        [slot for slot, node in frame.nodes.items() if not (isinstance(node, Joint | MountedField) or is_ground(node))]
     ]
+    taps = [node.position for node in frame.nodes.values() if isinstance(node, MountedField) and not node.on]
+    others = np.vstack([others, *taps])
     ahead, behind = (_room_along(session, (low + high + side * stride) / 2, side * stride) for side in (1, -1))
     if ahead < min(behind, stride[axis]):  # Such as the wall of a tank.
         stride = -stride
@@ -200,6 +217,6 @@ def _room_along(session: Session, start: Floats, stride: Floats) -> float:
 
 def _box_of(node: Any) -> tuple[Floats, Floats]:
     """Return the two corners of a node's AABB, which is never flat."""
-    half = abs(matrix_of(quaternion_of(node.rotation))) @ editor_type_of(node).half_extents(node)
+    half = abs(matrix_of(quaternion_of(getattr(node, "rotation", ZERO)))) @ editor_type_of(node).half_extents(node)
     half = np.maximum(half, 0.05 * half.max() or 0.25)
     return node.position - half, node.position + half

@@ -38,6 +38,8 @@ def clips_of(events: tuple[Event, ...]) -> list[EventClip]:
     for time, index in timed:
         event = events[index]
         subject = ("grab", event.release) if event.release else (event.action, _subject_of(event))
+        if event.torque and ("grab", event.on) in going:  # The hand turns what it holds.
+            subject = "grab", event.on or ""
         run = going.get(subject)
         # A hand may hold still for any length of time.
         if run is None or (subject[0] != "grab" and time - run[-1][0] > GAP):

@@ -94,7 +94,7 @@ class InitialScene:
             return self._renamed(old, str(new))
         changed: dict[str, Node] = {}
         for name, value in values.items():
-            if keys in (("a",), ("b",), ("on",)) and isinstance(value, str):
+            if keys in (("a",), ("b",), ("on",), ("liquid",)) and isinstance(value, str):
                 value = self.first_name(value)
             owner = figure_of_bone(name, self._sim.nodes) or name
             node = changed.get(owner) or self.node(owner)

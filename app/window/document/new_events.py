@@ -12,7 +12,7 @@ from app.window.common.nodes import is_ground, is_soft
 from app.window.document import bindings
 from app.window.document.event_words import ACTION_WORDS
 from app.window.document.session import Session
-from app.window.types.table import PALETTE_ENTRIES, is_dynamic
+from app.window.types.table import PALETTE_ENTRIES, is_dynamic, takes_impulses
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
 from physics.model.bodies import BaseNode, Rigid, Solid
@@ -34,12 +34,12 @@ SUBJECTS: Final[dict[str, tuple[str, Callable[[Any], bool], str]]] = {
     "explode": ("explode", lambda node: isinstance(node, BaseNode) and not is_ground(node), "body"),
     "add": ("on", lambda node: isinstance(node, Solid) and not is_ground(node), "body"),
     "remove": ("remove", lambda node: True, "node"),
-    "impulse": ("on", is_dynamic, "body that moves"),
-    "force": ("on", is_dynamic, "body that moves"),
+    "impulse": ("on", takes_impulses, "body that moves"),
+    "force": ("on", takes_impulses, "body that moves"),
     "torque": ("on", lambda node: isinstance(node, Rigid), "rigid body"),
     "grab": ("grab", lambda node: isinstance(node, Rigid), "rigid body"),
     "release": ("release", lambda node: isinstance(node, Rigid), "rigid body"),
-    "fracture": ("fracture", lambda node: isinstance(node, Fracture), "breakable body"),
+    "fracture": ("fracture", lambda node: isinstance(node, Fracture) or getattr(node, "tank", False), "breakable body"),
     "cut": ("cut", is_soft, "rope or cloth"),
     "stir": ("stir", lambda node: isinstance(node, Water), "water"),
 }
@@ -195,7 +195,7 @@ def first_event(session: Session, trigger: Trigger, selection: Sequence[str], sp
     if bombs and (not chosen or chosen[-1] in bombs):
         edit = acting(session, "explode", [*bombs, *chosen], spot)
     elif chosen:
-        edit = acting(session, "impulse" if is_dynamic(session.spec_of(chosen[-1])) else "set", chosen, spot)
+        edit = acting(session, "impulse" if takes_impulses(session.spec_of(chosen[-1])) else "set", chosen, spot)
     else:
         edit = acting(session, "add", (), spot)
     return with_trigger(session, edit, trigger, selection)

@@ -65,6 +65,8 @@ class Playhead:
         self.sim = Simulation(scene)
         self.timeline, self.history, self.clock = Timeline(scene, self.sim), History(), StepClock()
         self.hand = Hand()
+        # While it is set, it gives edits to make before each step, as a servo does.
+        self.steering: Callable[[Simulation], Sequence[Event]] | None = None
         self.playing = True
         self.speed = 1.0
         self._listener: PlayheadListener = _Nobody()
@@ -112,7 +114,7 @@ class Playhead:
         if edits := self.hand.edits(self.sim, self.timeline.course):
             if self._begin_future():
                 self._jumped()
-                self.tell("Bodies were joined after that moment, so the scene has started again.")
+                self.tell("Bodies were joined or filled later, so the scene has started again.")
                 return
             self._apply([(edit, "motion") for edit in edits])
             self.timeline.settle(self.sim)
@@ -235,7 +237,7 @@ class Playhead:
             self.history.note(replace(before, step=self.sim.steps))
         if stands and restarts:
             self._jumped()
-            self.tell("Bodies were joined after that moment, so the scene has started again with your change.")
+            self.tell("Bodies were joined or filled later, so the scene has started again with your change.")
 
     def act_all(self, edits: Sequence[tuple[Event, EditKind]]) -> None:
         """Apply edits to the simulation, and note those that succeeded as fresh. The opening scene is left alone."""
@@ -259,7 +261,7 @@ class Playhead:
         """
         twin, snapshot = copy.copy(self), self.sim.snapshot()
         twin.timeline, twin.history, twin.clock = self.timeline.copy(), self.history.copy(), StepClock()
-        twin.hand = Hand()
+        twin.hand, twin.steering = Hand(), None
         twin.listen(listener)
         return twin, snapshot
 
@@ -340,6 +342,9 @@ class Playhead:
         for left in reversed(range(count)):
             if count > 1 and not left:
                 self.current = sim.frame()
+            if self.steering and (edits := self.steering(sim)):
+                self._apply([(edit, "motion") for edit in edits])
+                timeline.settle(sim)
             timeline.step(sim)
             self._listener.on_step()
         self.previous, self.current = self.current, sim.frame()

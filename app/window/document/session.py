@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from app.video.revisions import Revision
 from app.window.common.nodes import is_soft, is_tied, keys_tying, mount_keys, owner_of, pose_of, spec_of
 from app.window.common.wording import label_of_path
+from app.window.document.contents import Carrier
 from app.window.document.event_words import action_words
 from app.window.document.initial_scene import InitialScene, names_in, naming_events
 from app.window.document.joint_graph import JointGraph
@@ -54,6 +55,7 @@ class Session:
         self.playhead = Playhead(scene)
         self.saved: Scene | None = scene
         self.source = source
+        self._carrier = Carrier()
         self._start: tuple[object, InitialScene] | None = None
 
     @property
@@ -123,8 +125,9 @@ class Session:
                 self._check_path(name, keys, values[name])
             if any(Effect.POSE in effect_of(self.spec_of(name), keys[0]) for name in values if self.has(name)):
                 starts = self._starts_of_machines(keys, values)
-                self._set_poses({name: {keys: value} for name, value in values.items()})
-                self._start_as(starts)
+                with self._carrying(values):
+                    self._set_poses({name: {keys: value} for name, value in values.items()})
+                    self._start_as(starts)
                 return
             plain, risky = {}, any(self._may_strand_events(name, keys, value) for name, value in values.items())
             for name, value in values.items():
@@ -167,7 +170,7 @@ class Session:
 
         A figure that starts standing starts higher than that by its entry in `lifts`.
         """
-        with self.changing(f"Move {describe_names(poses)}"):
+        with self.changing(f"Move {describe_names(poses)}"), self._carrying(poses):
             own = {name: self._own_keys(name, pose) for name, pose in poses.items()}
             self._set_poses({name: {(key,): value for key, value in pose.items()} for name, pose in own.items()})
             for name, lift in (lifts or {}).items():
@@ -175,6 +178,9 @@ class Session:
                     height = round(poses[name]["position"][1] + lift, 5)
                     self.playhead.opening = self.start.with_each(("position", "y"), {name: height})
             self._start_as(starts or {})
+
+    def _carrying(self, names: Collection[str]) -> AbstractContextManager[None]:
+        return self._carrier.carrying(self.playhead, lambda: self.start, names)
 
     def _own_keys(self, name: str, pose: Mapping[str, Vector]) -> Mapping[str, Vector]:
         """Return the keys that give a node a pose in the world. A nozzle's are in its body's frame."""
@@ -238,10 +244,10 @@ class Session:
             if events := [event for event in events if self.start.has_all_of(event)]:
                 self.set_events((*self.opening.events, *map(self.checked_event, events)))
 
-    def remove(self, names: Collection[str]) -> None:
-        """Remove nodes, with their joints and the events about them."""
+    def remove(self, names: Collection[str], also: Collection[str] = ()) -> None:
+        """Remove nodes, with their joints and the events about them. Undo's label does not count those in `also`."""
         with self.changing(f"Remove {describe_names(names)}"):
-            start = self.start
+            start, names = self.start, [*names, *also]
             lasting = {name for name in names if start.has(name)}
             changed = start.without(lasting) if lasting else self.opening
             for name in names:

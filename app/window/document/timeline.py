@@ -155,8 +155,10 @@ class Timeline:
         if not self.course.fresh:
             return
         self.course = self.course.settled(sim)
+        # One at this very step is taken anew, or a drag that edits in every step would leave none.
+        had_one = self.checkpoint_for(sim.steps).step == sim.steps
         del self.checkpoints[bisect.bisect_left(self.checkpoints, sim.steps, key=_STEP) :]
-        if not self.checkpoints or len(self.course.at(sim.steps)) > MOST_REPLAYED:
+        if had_one or not self.checkpoints or len(self.course.at(sim.steps)) > MOST_REPLAYED:
             self._keep(sim)
 
     def step(self, sim: Simulation) -> None:

@@ -46,8 +46,13 @@ def _reading(sim: Simulation, name: str, key: str) -> str:
     value, unit = series.read(sim), series.unit
     if key == "submerged":
         return f"{value:.0%}"
+    if unit.startswith("m³"):
+        name, size = ("m³", 1.0) if abs(value) >= 1 else ("mL", 1e-6) if 0 < abs(value) < 1e-3 else ("L", 1e-3)
+        return f"{short(round(value / size, 3), 3)} {name}{unit.removeprefix('m³')}"
     if unit == "°":
         return f"{value:z.1f}°"
+    if unit == "kg" and 0 < value < 1:
+        return f"{short(value * 1e3, 3)} g"
     if unit not in ("J", "N", "N·m"):
         return f"{value:z.{2 if abs(value) < 100 else 0}f} {unit}"
     for prefix, size in (("M", 1e6), ("k", 1e3)):

@@ -6,13 +6,14 @@ from typing import Final
 
 from imgui_bundle import imgui
 
-from app.window.controller import adding, arranging, driving, edits, grouping, viewing
+from app.window.controller import adding, arranging, driving, edits, grouping, pouring, viewing
 from app.window.controller.editor import Editor
 from app.window.panels.command import Command, Submenu
 from app.window.panels.context_menu import Section
 from app.window.tools.clicks import Clicked
 from app.window.tools.machines import MACHINES
 from app.window.tools.stamps import STAMPS
+from app.window.types.presets import LIQUIDS
 from app.window.types.table import PALETTE_ENTRIES, is_dynamic
 from physics.model.bodies import Rigid
 
@@ -44,11 +45,13 @@ def build_lines(editor: Editor) -> list[Command | Submenu]:
         Command(title, f"Shift+{'XYZ'[axis]}", partial(arranging.mirror, editor, axis), movable)
         for axis, title in enumerate(_MIRRORS)
     ]
+    fills = [Command(choice, "", partial(pouring.fill_selected, editor, choice)) for choice in LIQUIDS.choices]
     return [
         Command("Drop to the surface", "L", partial(arranging.drop_to_surface, editor), movable),
         Submenu("Align", aligns, several),
         Submenu("Mirror", mirrors, movable),
         Command("Array…", "Shift+A", partial(arranging.start_array, editor), movable),
+        Submenu("Fill with…", fills, partial(pouring.fillable, editor)),
         Command("Add four wheels", "", partial(adding.add_four_wheels, editor), partial(adding.takes_wheels, editor)),
         Command("Make drivable", "", partial(driving.make_drivable, editor), partial(driving.axles_to_drive, editor)),
     ]

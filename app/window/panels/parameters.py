@@ -46,7 +46,7 @@ from physics.model.nodes import Node
 from physics.model.ragdolls import BONE_MARK, Ragdoll
 from physics.model.shapes import BaseShape, Mesh
 
-STATE_COLORS: Final = {"Broken": theme.RED, "Awake": theme.GREEN, "Frozen": theme.WATER}
+STATE_COLORS: Final = {"Broken": theme.RED, "Awake": theme.GREEN, "Running": theme.GREEN, "Frozen": theme.WATER}
 TABS: Final = ("Physics", "Scene")
 
 

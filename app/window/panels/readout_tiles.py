@@ -23,7 +23,11 @@ from physics.systems import live_keys
 
 MOST_GATE_ROWS: Final = 8
 TILE_HEIGHT: Final = 40
-HINTS: Final = {"energy": "Kinetic, and potential from a height of 0. ", "submerged": "The share of its volume. "}
+HINTS: Final = {
+    "energy": "Kinetic, and potential from a height of 0. ",
+    "submerged": "The share of its volume. ",
+    "poured": "Into a tank, less what has been scooped out. ",
+}
 
 
 def draw(editor: Editor, name: str, spec: Spec) -> None:

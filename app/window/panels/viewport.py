@@ -42,6 +42,9 @@ BUTTONS: Final[tuple[Button, ...]] = ("left", "right", "middle")
 SCROLL_TRAVEL: Final = 0.04
 # A preview shows no more bodies than this, spread evenly over all of them.
 MOST_PREVIEWED: Final = 120
+# A held body turns by this many degrees for a notch, and for each second of a key.
+SCROLL_TURN: Final = 10.0
+KEY_TURN: Final = 75.0
 LONGEST_FLIGHT: Final = 0.1  # Seconds in one frame.
 
 
@@ -130,7 +133,7 @@ class Viewport:
             for index, button in enumerate(BUTTONS):
                 if imgui.is_mouse_clicked(index):
                     self._gesture = index, Gesture(editor, spot, button, io.key_shift, io.key_ctrl, io.key_alt)
-        if hovered and (io.mouse_wheel or io.mouse_wheel_h):
+        if not self._turn_held() and hovered and (io.mouse_wheel or io.mouse_wheel_h):
             right, down = SCROLL_TRAVEL * io.mouse_wheel_h, SCROLL_TRAVEL * io.mouse_wheel
             if io.key_shift:
                 editor.pan(right, down)
@@ -141,6 +144,17 @@ class Viewport:
                 editor.camera = orbit.zoomed(orbit.orbited(editor.camera, 2 * right, 0), io.mouse_wheel)
         if editor.hold:
             imgui.set_mouse_cursor(imgui.MouseCursor_.hand)
+
+    def _turn_held(self) -> bool:
+        """Turn what is being dragged by the wheel, or by Q and E if nothing else has them. Return whether it did."""
+        editor, io = self._editor, imgui.get_io()
+        if not (self._gesture and editor.hold):
+            return False
+        degrees = SCROLL_TURN * io.mouse_wheel
+        for key, sign in (("Q", 1), ("E", -1)):
+            if imgui.is_key_down(imgui.Key[key.lower()]) and not (editor.flying or key in editor.session.sim.keys_down):
+                degrees += sign * KEY_TURN * min(io.delta_time, LONGEST_FLIGHT)
+        return bool(degrees) and self._gesture[1].turn(degrees)
 
     def _draw_preview(self, canvas: Canvas) -> None:
         if isinstance(plan := self._editor.draft, ArrayPlan):
@@ -224,6 +238,8 @@ class Viewport:
             room, parts = self.size[0] - px(100), [f"{icon}  {words}" for icon, words in hints]
             if editor.tool != "grab":
                 parts = [TOOLS[editor.tool][1]]
+            if editor.hold and editor.hold.hint:
+                parts = [editor.hold.hint]
             if editor.flying:
                 parts = ["Flying:  W A S D", "Q down, E up", "Escape ends it", "Drag to look", "Shift is faster"]
             while len(parts) > 1 and widgets.width_of("     ".join(parts)) > room:

@@ -20,7 +20,7 @@ TOOLS: Final[dict[Tool, tuple[str, str]]] = {
     "shoot": ("6", "Click to fire a steel ball there."),
     "explode": ("7", "Click to set off a blast there."),
     "cut": ("8", "Drag across a rope or a cloth."),
-    "break": ("9", "Click a body to break it there."),
+    "break": ("9", "Click a body or a tank to break it there."),
     "pin": ("P", "Click a rope or a cloth to pin it there, or a pin to pull it out."),
     "balance": ("B", "Select a body, then drag the mark of its centre of mass."),
     "ruler": ("0", "Drag from one point to another. Ends on bodies go with them."),

@@ -92,6 +92,11 @@ def pieces_now(sim: Simulation, names: Iterable[str]) -> list[Piece]:
         node = spec_of(sim, name)
         if is_soft(node):
             pieces.append(Piece(sim.get(name, "particles"), np.eye(3), editor_type_of(node).thickness(node)))
+        elif editor_type_of(node).flows:
+            if len(places := sim.get(name, "particles")):
+                spacing = math.cbrt(sim.get(name, "volume") / len(places))
+                low, high = places.min(axis=0), places.max(axis=0)
+                pieces.append(Piece((low + high) / 2 + _CORNERS * (high - low + spacing), np.eye(3)))
         elif editor_type_of(node).has_bones:
             pieces += pieces_now(sim, sim.bones_of(name))
         elif isinstance(node, Solid | Water):

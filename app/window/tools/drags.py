@@ -1,5 +1,6 @@
 """Drags of a node with the pointer: a grab that ends in a throw while the scene plays, and a plain move otherwise."""
 
+import math
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -10,8 +11,9 @@ import numpy as np
 
 from app.window.analysis.series import center_of
 from app.window.common.geometry import UP, WORLD, Isometry, Ray, rounded, triple, view_axis
-from app.window.common.nodes import is_anchor, is_ground, mount_keys, owner_of, pose_of
+from app.window.common.nodes import is_anchor, is_ground, mount_keys, owner_of, pose_of, spec_of
 from app.window.common.values import short
+from app.window.document.contents import held_by
 from app.window.document.joint_graph import JointGraph, sag_of
 from app.window.document.long_edits import EditQueue
 from app.window.document.session import Session, describe_names
@@ -22,14 +24,18 @@ from app.window.tools.seats import seat_along
 from app.window.tools.snapping import FaceSnap, pull_at
 from app.window.tools.throws import impulse_for
 from app.window.tools.wheels import Mount, disc_of, mount_along
+from app.window.tools.wrist import Glide, Wrist, upright_of
 from app.window.types.paths import seat_on
 from app.window.types.table import editor_type_of
 from physics.geometry.arrays import Floats
-from physics.model.bodies import Rigid
+from physics.geometry.rotations import product, quaternion_about
+from physics.liquid.vessels import is_flooded
+from physics.model.bodies import Dummy, Rigid
 from physics.model.events import Event
 from physics.model.joints import PathJoint
 from physics.model.nodes import Joint
 from physics.model.water import Water
+from physics.simulation import Simulation
 
 # A throw takes the pointer's velocity over this long (s), so it is the same at any frame rate.
 THROW_SECONDS: Final = 0.1
@@ -39,6 +45,9 @@ FARTHEST_REACH: Final = 8.0
 ARROW_SECONDS: Final = 0.3
 # A plane that the pointer's ray meets at less than this (the sine) is seen edge on.
 EDGE_ON: Final = 1e-3
+# A dummy that is held makes a turn in this time (s).
+TURN_SECONDS: Final = 0.4
+STEPS_BETWEEN_LOOKS: Final = 6  # Into a vessel that is held, for liquid.
 
 
 def can_drag(session: Session, name: str, selected: bool) -> bool:
@@ -77,7 +86,7 @@ def begin_drag(
         return MountDrag(session, pick.name, snaps)
     normal = UP if (kind.dynamic or is_anchor(node)) == shift else view_axis(back)
     if session.playhead.playing and kind.grab:
-        grab = ParticleGrabDrag if kind.grab == "particle" else GrabDrag
+        grab = ParticleGrabDrag if kind.grab == "particle" else SolidGrabDrag
         return grab(session, pick, ray, back if kind.dynamic and not shift else normal)
     joints = JointGraph(session.sim).joints_on(pick.name) if isinstance(node, Rigid) else []
     if len(selection) == len(joints) == 1 and isinstance(joints[0], PathJoint):
@@ -89,11 +98,16 @@ class Drag(ABC):
     """What the pointer does between a press and its release."""
 
     name: str | None = None  # It ends if this goes.
-    caption = ""  # Shown beside the pointer.
+    caption = ""  # Shown beside the pointer,
+    hint = ""  # and at the foot of the viewport.
 
     @abstractmethod
     def move(self, ray: Ray, now: float) -> None:
         """Follow the pointer to a new ray, at a time in seconds."""
+
+    def turn(self, axis: Floats, degrees: float) -> bool:
+        """Turn what is held about an axis. Return whether this kind of drag can."""
+        return False
 
     def release(self, throw: bool) -> None:  # noqa: B027 (most leave nothing to undo)
         """End the drag. `throw` is false if it was called off."""
@@ -212,6 +226,71 @@ class GrabDrag(PlaneDrag):
             self._session.act(Event(grab=self.name, at=triple(self._local), to=triple(self.target)))
 
 
+class SolidGrabDrag(GrabDrag):
+    """Pulls a solid, which can be turned too. A vessel is carried upright, and what has been turned stays so."""
+
+    hint = "Scroll, or hold Q or E, to tip it"
+
+    def __init__(self, session: Session, pick: Pick, ray: Ray, normal: Floats) -> None:
+        self._wrist: Wrist | None = None
+        self._offset = np.zeros(3)  # From the pointer to the point that is pulled.
+        self._glide: Glide | None = None  # While it has liquid in it.
+        super().__init__(session, pick, ray, normal)
+        sim = session.sim
+        self._is_rigid = isinstance(session.spec_of(self.name), Rigid)
+        self._aim: Floats = sim.get(self.name, "orientation")
+        upright = upright_of(sim, self.name) if self._is_rigid else None
+        if upright is not None and not JointGraph(sim).joints_on(self.name):
+            self._steady(upright)
+
+    def _steady(self, orientation: Floats) -> Wrist:
+        """Hold it by its centre of mass from now on, where the pull does not turn it."""
+        sim = self._session.sim
+        center = sim.center_of(self.name)
+        self._offset, self._local = center - self.held_point(), pose_of(sim, self.name).local(center)
+        self._wrist, self._session.playhead.steering = Wrist(self.name, orientation), self._steer
+        self._follow()
+        self._note_liquid(sim)
+        return self._wrist
+
+    def _steer(self, sim: Simulation) -> list[Event]:
+        is_there = self.name in sim and isinstance(body := spec_of(sim, self.name), Rigid) and body.enabled
+        if self._wrist is None or not is_there or sim.is_replaced(self.name):
+            return []
+        if self._glide is None and sim.steps % STEPS_BETWEEN_LOOKS == 0:
+            self._note_liquid(sim)
+        if self._glide is None:
+            return [self._wrist.torque(sim)]
+        self._glide.advance(self.target + self._offset, sim)
+        return [self._wrist.torque(sim), Event(grab=self.name, at=triple(self._local), to=triple(self._glide.point))]
+
+    def _note_liquid(self, sim: Simulation) -> None:
+        if sim.ask(is_flooded, self.name) or held_by(sim, self.name):
+            self._glide = Glide(sim.center_of(self.name), sim.get(self.name, "velocity"))
+
+    def turn(self, axis: Floats, degrees: float) -> bool:
+        session = self._session
+        if self._is_rigid:
+            (self._wrist or self._steady(session.sim.get(self.name, "orientation"))).turn(axis, math.radians(degrees))
+        elif isinstance(session.spec_of(self.name), Dummy):
+            self._aim = product(quaternion_about(axis, math.radians(degrees)), self._aim)
+            with session.changing(f'Grab "{self.name}"'):
+                session.act(Event(set=f"{self.name}.rotation", to=tuple(self._aim.tolist()), over=TURN_SECONDS))
+        return True
+
+    def line(self) -> Floats | None:
+        return np.array([self.held_point() - self._offset, self.target])
+
+    def release(self, throw: bool) -> None:
+        self._session.playhead.steering = None
+        super().release(throw)
+
+    def _follow(self) -> None:
+        if self._glide is None:
+            with self._session.changing(f'Grab "{self.name}"'):
+                self._session.act(Event(grab=self.name, at=triple(self._local), to=triple(self.target + self._offset)))
+
+
 class ParticleGrabDrag(GrabDrag):
     """Pulls a rope or a cloth by the particle that is nearest to the pick."""
 
@@ -287,9 +366,11 @@ class ThrowDrag(PlaneDrag):
     def release(self, throw: bool) -> None:
         session, sim = self._session, self._session.sim
         if throw and session.playhead.playing and session.has(self.name):
-            impulse = impulse_for(sim, self.name, self._velocity())
             with session.changing(f'Throw "{self.name}"'):
-                session.act(Event(impulse=triple(impulse), on=self.name))
+                if editor_type_of(session.spec_of(self.name)).flows:
+                    session.act(Event(set=f"{self.name}.velocity", to=triple(self._velocity())))
+                else:
+                    session.act(Event(impulse=triple(impulse_for(sim, self.name, self._velocity())), on=self.name))
 
     def _velocity(self) -> Floats:
         return ((self.target - self.held_point()) / ARROW_SECONDS).round(2) + 0.0
@@ -376,7 +457,9 @@ class MountDrag(Drag):
         if (seat := seat_along(session.sim, ray, self._snaps())) is None:
             return
         self.caption = f"On {seat.body}"
+        nozzle = session.spec_of(self.name)
+        keys = mount_keys(session.sim, seat.body, *editor_type_of(nozzle).seated(nozzle, seat.point, seat.normal))
         with session.changing(f'Move "{self.name}"'):
-            for key, value in {"on": seat.body, **mount_keys(session.sim, seat.body, seat.point, -seat.normal)}.items():
+            for key, value in {"on": seat.body, **keys}.items():
                 if session.has(self.name) and getattr(session.spec_of(self.name), key) != value:
                     session.set(self.name, (key,), value)

@@ -8,6 +8,7 @@ from typing import Any, Final
 
 import numpy as np
 
+from app.window.analysis.series import center_of
 from app.window.common.geometry import UP, Isometry, Ray
 from app.window.common.nodes import pose_of
 from app.window.common.values import short
@@ -49,6 +50,8 @@ class Gizmo:
         last = pose_of(sim, names[-1])
         is_alone = len(names) == 1 or carrier_of(sim.nodes[names[-1]])
         self.center = last.position if is_alone else frame.centers[list(map(sim.slot_of, names))].mean(axis=0)
+        if is_alone and editor_type_of(sim.nodes[names[-1]]).flows:  # It has left its position behind.
+            self.center = center_of(sim, names[-1])
         self.axes = last.turn.T if tool == "scale" else np.eye(3)
         self.right, self.up, self.back = axes(view)
         offset = self.center - view.position

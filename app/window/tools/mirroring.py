@@ -24,6 +24,7 @@ from physics.model.events import Event
 from physics.model.fields import MountedField
 from physics.model.joints import HingeJoint, WheelJoint
 from physics.model.key_paths import split_path, value_at
+from physics.model.liquid import Liquid, LiquidPose
 from physics.model.names import target_of
 from physics.model.nodes import Joint, Node
 from physics.model.shapes import Hull, Mesh, Plane, Shape, Wedge
@@ -131,6 +132,8 @@ def _body_keys(node: Any, mirror: Isometry, flip: Floats) -> dict[str, Any]:
     if is_soft(node) and node.pose:
         particles = np.array(node.pose.particles) * np.tile(flip, 2)
         keys["pose"] = replace(node.pose, particles=tuple(map(tuple, particles.tolist())))
+    elif isinstance(node, Liquid) and node.pose:
+        keys["pose"] = LiquidPose.of(node.pose.spacing, node.pose.rows().astype(float) * np.tile(flip, 2))
     elif editor_type_of(node).has_bones:
         keys["pose"] = {}
     return keys

@@ -15,6 +15,7 @@ from physics.frame import Frame
 from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of, quaternion_of, rotate
 from physics.joints.view import JointView
+from physics.liquid.vessels import vessel_of
 from physics.model.bodies import Dummy, Rigid
 from physics.model.nodes import Joint
 from physics.model.shapes import Plane
@@ -170,6 +171,12 @@ class Picker:
                 behind.append(name)
             else:
                 before.append(name)
+        hit = sim.raycast(ray.origin, ray.direction, through_glass=True)
+        for crossing in sorted(self._crossings(sim, ray), key=lambda crossing: crossing.near):
+            if editor_type_of(crossing.node).flows:
+                # It comes before the vessel that it is in, and after a body that is in it.
+                is_first = hit and pick and pick.name == hit.body and crossing.near < hit.distance
+                (before if is_first and hit and sim.ask(vessel_of, hit.body) else behind).append(crossing.node.name)
         return list(dict.fromkeys([*before, *([pick.name] if pick else []), *pins_under(sim, ray), *behind]))
 
     def landing(self, sim: Simulation, ray: Ray, reach: float) -> Landing:

@@ -19,6 +19,8 @@ from app.window.types.table import editor_type_of, is_dynamic
 from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.model.bodies import BaseNode, Dummy
+from physics.model.fields import MountedField
+from physics.model.liquid import Liquid
 from physics.model.nodes import Node
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Shape, Sphere, Wedge
 from physics.model.water import Water
@@ -77,7 +79,14 @@ def place_together(sim: Simulation, nodes: Sequence[Node], landing: Landing, tur
 def about_origin(nodes: Sequence[Node]) -> list[Node]:
     """Return nodes moved as one, so that they stand on the origin."""
     pieces = [piece for node in nodes for piece in pieces_of(node)]
-    places = [node.position for node in nodes if isinstance(node, BaseNode)] or [(0.0, 0.0, 0.0)]
+    places = [node.position for node in nodes if isinstance(node, BaseNode)]
+    # A tap keeps its height over the ground.
+    places += [
+        (node.position[0], 0.0, node.position[2]) for node in nodes if isinstance(node, MountedField) and not node.on
+    ]
+    for liquid in (node for node in nodes if isinstance(node, Liquid)):
+        places += [triple(liquid.position + side * editor_type_of(liquid).half_extents(liquid)) for side in (-1, 1)]
+    places = places or [(0.0, 0.0, 0.0)]
     low, high = bounds_of(pieces or [Piece(np.array(places), np.eye(3))])
     return [moved(node, Isometry(UP * (high - low) / 2 - (low + high) / 2, np.eye(3))) for node in nodes]
 

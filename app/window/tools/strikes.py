@@ -52,10 +52,18 @@ def explode(session: Session, center: Floats, reach: float, speed: float) -> Non
     session.act(Event(explode=triple(center), radius=radius, strength=speed * float(np.median(masses or [1.0]))))
 
 
+def break_tank(session: Session, pick: Pick, ray: Ray) -> None:
+    """Break the pane of a tank that a ray meets first."""
+    hit = session.sim.raycast(ray.origin, ray.direction)
+    point, normal = (hit.point, hit.normal) if hit and hit.body == pick.name else (pick.point, -ray.direction)
+    with session.changing(f'Break "{pick.name}"'):
+        session.act(Event(fracture=pick.name, at=triple(point), normal=triple(normal)))
+
+
 def break_at(session: Session, pick: Pick | None) -> None:
     """Break a rigid body at a pick. One that is not breakable becomes so, until Reset."""
     if pick is None or not isinstance(body := session.sim.nodes.get(pick.name), Rigid):
-        raise SceneError("Only a rigid body can be broken: click one.")
+        raise SceneError("Only a rigid body or a tank can be broken: click one.")
     with session.changing(f'Break "{pick.name}"'):
         if not isinstance(body, Fracture):
             session.act(Event(set=f"{pick.name}.type", to="fracture"))

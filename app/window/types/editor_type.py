@@ -153,6 +153,7 @@ class EditorType:
 
     # Physics moves it. Such a type needs the read-outs `mass`, `velocity` and `center_of_mass`, and takes impulses.
     dynamic: bool = False
+    flows: bool = False  # It is dynamic, but has no one path to track, and takes no impulses.
     animated: bool = False  # Its picture changes with time alone.
 
     # World Nodes and the palette.
@@ -183,6 +184,8 @@ class EditorType:
     grabbable: Callable[[Any], bool] = lambda spec: False  # It can be dragged without being selected first.
     grab: Literal["point", "particle"] | None = None  # What a `grab` event holds while the scene plays.
     moves_in_play: bool = False  # Once selected, it can be dragged while the scene plays.
+    # For a mounted field: its point and direction, from the point and the normal of a surface that it is put on.
+    seated: Callable[[Any, Floats, Floats], tuple[Floats, Floats]] = lambda spec, point, normal: (point, -normal)
     stays_level: bool = False  # It turns about Y alone.
     point_handles: bool = False  # Its `points` can be dragged, added and removed one by one.
     scaled: Callable[[Any, Floats], dict[str, Any]] = scale_extent  # The keys that stretching it changes.

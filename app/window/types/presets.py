@@ -83,7 +83,7 @@ MATERIALS: Final[Presets] = Presets(
 )
 LIQUIDS: Final = Presets(
     "Liquid",
-    "water",
+    "water or a liquid",
     "Sets density, viscosity and look together, as at 20 °C.",
     _table(
         ("density", "viscosity"),
@@ -93,6 +93,7 @@ LIQUIDS: Final = Presets(
             "Oil": (920.0, 0.08),
             "Glycerol": (1260.0, 1.41),
             "Honey": (1420.0, 10.0),
+            "Syrup": (1430.0, 50.0),
             "Mercury": (13534.0, 0.0015),
         },
         color=None,

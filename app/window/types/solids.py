@@ -35,6 +35,7 @@ from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Poly
 from physics.simulation import Simulation
 from render.drawers.solids import shown_shapes
 from render.geometry.shapes import prepare_to_draw
+from scenes.machines import vessels
 
 _PLANK: Final[Picture] = [
     (0.4, [(-1, 0.05), (0.35, -0.6), (1, -0.3), (-0.35, 0.35)]),
@@ -60,6 +61,18 @@ _ANCHOR: Final[Picture] = [
     (0, arc(0, -0.68, 0.3, 0.3)),
     (-0.9, arc(0, -0.68, 0.13, 0.13)),
 ]
+_CUP: Final[Picture] = [
+    *stroke(arc(0.45, 0.05, 0.42, 0.38, -90, 90), 0.09, -0.25),
+    (0, [(-0.85, -0.55), (0.55, -0.55), *arc(-0.15, 0.6, 0.6, 0.25, 0, 180)]),
+    (0.4, arc(-0.15, -0.55, 0.7, 0.28)),
+    (-0.45, arc(-0.15, -0.55, 0.58, 0.19)),
+]
+_BUCKET: Final[Picture] = [
+    (0, [(-0.88, -0.6), (0.88, -0.6), *arc(0, 0.72, 0.6, 0.22, 0, 180)]),
+    (-0.25, [(0.45, -0.6), (0.88, -0.6), *arc(0, 0.72, 0.6, 0.22, 0, 60)]),
+    (0.4, arc(0, -0.6, 0.88, 0.32)),
+    (-0.45, arc(0, -0.6, 0.76, 0.23)),
+]
 _SHAPE_PICTURES: Final[dict[type[Shape], Picture]] = {
     Box: icons.BOX,
     Sphere: icons.SPHERE,
@@ -70,6 +83,7 @@ _SHAPE_PICTURES: Final[dict[type[Shape], Picture]] = {
     Mesh: icons.MESH,
     Plane: icons.PLANE,
 }
+_VESSEL_PICTURES: Final = ((vessels.cup().shapes[0], _CUP), (vessels.bucket().shapes[0], _BUCKET))
 
 
 def _ring(radius: float, y: float) -> list[tuple[float, float, float]]:
@@ -83,6 +97,8 @@ _WEDGE: Final = Wedge(size=(4.0, 1.5, 2.0), position=(0.0, 0.75, 0.0))
 
 
 def _icon_of_shape(body: Solid) -> Icon:
+    if picture := next((picture for bottom, picture in _VESSEL_PICTURES if body.shapes[0] == bottom), None):
+        return Icon(picture)
     return Icon(_SHAPE_PICTURES.get(type(body.shapes[0]), icons.BOX))
 
 
@@ -194,6 +210,8 @@ RIGID: Final = replace(
             "Drop it on a body's side, and it is jointed there.",
             Icon(_WHEEL),
         ),
+        PaletteEntry(vessels.cup(), (0.38, 0.35, 0.38), "It holds liquid. Right-click it to fill it.", Icon(_CUP)),
+        PaletteEntry(vessels.bucket(), (0.6, 0.5, 0.6), "It holds three cups of liquid.", Icon(_BUCKET)),
     ),
     grabbable=lambda body: not body.immovable,
     hangs=True,

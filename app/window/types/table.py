@@ -92,6 +92,11 @@ def is_dynamic(spec: object) -> bool:
     return editor_type_of(spec).dynamic
 
 
+def takes_impulses(spec: object) -> bool:
+    """Return whether physics moves nodes of this one's type, and each as one body."""
+    return is_dynamic(spec) and not editor_type_of(spec).flows
+
+
 def starting_keys(spec: Spec, effects: Effect = Effect.POSE | Effect.MOTION) -> tuple[str, ...]:
     """Return the keys that a node moves on from as it runs: those with some effects, and those that its type adds."""
     return *keys_with(type(spec), effects), *editor_type_of(spec).starting_keys

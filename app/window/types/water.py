@@ -76,6 +76,7 @@ WATER: Final = EditorType(
     liquid_level=_level_of,
     stays_level=True,
     presets=(presets.LIQUIDS,),
+    readouts=("poured",),
     first_groups=("Liquid", "Waves", "Placement"),
     rows={"waves": RowOverride(new_part=_next_wave, part_name="wave", may_be_empty=True)},
 )
