@@ -10,14 +10,23 @@ import subprocess
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Final
-
-from benchmarks.engines.base import Engine
+from typing import ClassVar, Final, Protocol, TypeVar
 
 DOCS: Final = Path(__file__).parent.parent / "docs"
 
 
-def require(engines: Iterable[type[Engine]]) -> None:
+class Library(Protocol):
+    """An engine or a solver that is measured, and where it comes from."""
+
+    title: ClassVar[str]
+    module: ClassVar[str]
+    distribution: ClassVar[str]
+
+
+_L = TypeVar("_L", bound=Library)
+
+
+def require(engines: Iterable[type[Library]]) -> None:
     """Exit with status 2, saying what to install, if an engine is missing."""
     missing = sorted({engine.distribution for engine in engines if not importlib.util.find_spec(engine.module)})
     if missing:
@@ -27,7 +36,7 @@ def require(engines: Iterable[type[Engine]]) -> None:
         raise SystemExit(2)
 
 
-def installed(engines: Sequence[type[Engine]]) -> list[type[Engine]]:
+def installed(engines: Sequence[type[_L]]) -> list[type[_L]]:
     """Says which are skipped. It takes at least one."""
     found = [engine for engine in engines if importlib.util.find_spec(engine.module)]
     if not found:
@@ -53,7 +62,7 @@ def command_line(program: str, arguments: Sequence[str] | None) -> str:
     return " ".join([program, *map(shlex.quote, sys.argv[1:] if arguments is None else arguments)])
 
 
-def provenance(command: str, engines: Iterable[type[Engine]]) -> str:
+def provenance(command: str, engines: Iterable[type[Library]]) -> str:
     names = dict.fromkeys([*(engine.distribution for engine in engines), "numba", "numpy"])
     versions = ", ".join(f"{name} {_version(name)}" for name in names)
     return (

@@ -3,13 +3,16 @@
 import math
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from benchmarks import accuracy, convergence, report, speed
+from benchmarks import accuracy, convergence, dam_break, pouring, report, speed
 from benchmarks.engines.ballast import Ballast
 from benchmarks.engines.base import Unsupported
+from benchmarks.engines.splishsplash import Dfsph
 from benchmarks.experiments import TOPICS
 from benchmarks.rigs import RIGS
+from scenes.gallery.pouring import MARTIN_MOYCE
 
 
 class OnTheMoon(Ballast):
@@ -72,3 +75,35 @@ def test_the_convergence_table_has_a_row_for_each_chosen_machine(capsys):
     assert [row.split("|")[1].strip() for row in rows] == ["A superball with backspin", "A golf drive"]
     with pytest.raises(SystemExit):
         convergence.main(["no such machine"])
+
+
+class TenthAhead(dam_break.LiquidSolver):
+    """A front that is known: a tenth ahead of the measured one, with one particle of spray far beyond the tank."""
+
+    def __init__(self, spacing):
+        self.spacing, self.time = spacing, 0
+
+    def step(self):
+        self.time += 0.001
+        return self.time
+
+    def positions(self):
+        front = 1.1 * 0.4 * np.interp(self.time * math.sqrt(2 * 9.81 / 0.4), *np.array(MARTIN_MOYCE).T)
+        return np.array([[front - self.spacing / 2, 0.1, 0.1]] * 1999 + [[9, 0.1, 0.1]])
+
+
+def test_a_dam_breaks_front_is_scored_behind_the_spray_and_only_as_far_as_the_run_went():
+    run = dam_break.run(TenthAhead, 16, 0.4, "perf_counter")
+    assert run.front_errors == pytest.approx([0.1] * 4, abs=0.002)
+    assert (run.particles, run.steps, run.escaped) == (2000, 399, 1)
+
+
+def test_pouring_times_each_rig_and_skips_a_missing_peer(monkeypatch, capsys):
+    monkeypatch.setattr(Dfsph, "module", "an_engine_that_is_not_installed")
+    pouring.main(["--across", "8", "--spacing", "0.05", "--seconds", "0.2", "--runs", "1"])
+    printed = capsys.readouterr()
+    rows = [[cell.strip() for cell in line.split("|")[1:3]] for line in printed.out.splitlines() if "|" in line]
+    counts = dict(rows)
+    assert "DFSPH is skipped" in printed.err and "DFSPH" not in counts and counts["Ballast"] == "1,280"
+    assert counts["Flood"] == "1,920" and counts["Ten times as wide"] == "19,200"
+    assert int(counts["Ten times as fine"].replace(",", "")) == pytest.approx(19_200, rel=0.03)
