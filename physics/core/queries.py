@@ -118,6 +118,7 @@ def _moving_wholes(tables: Tables) -> tuple[tuple[str, ...], Floats]:
 
 def frame(tables: Tables, caption: str) -> Frame:
     """Return a copy of all that is needed to draw the world."""
+    views = {type(view): view for system in tables.systems if (view := system.view(tables))}  # They may lay out.
     rows = tables.store["bodies"]
     return Frame(
         time=float(tables.store["time"]),
@@ -131,7 +132,7 @@ def frame(tables: Tables, caption: str) -> Frame:
         frozen=rows["frozen"] | rows["parked"],
         islands=rows["island"].astype(np.int64),
         caption=caption,
-        views={type(view): view for system in tables.systems if (view := system.view(tables))},
+        views=views,
     )
 
 

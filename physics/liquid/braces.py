@@ -9,7 +9,8 @@ from physics.algebra import longest_axis, unit, zero
 from physics.dynamics.awake_set import normal_force_of
 from physics.jit.gather_scatter import STATIC_ROW
 from physics.jit.kernels import helper, inline
-from physics.jit.rows import scratch
+from physics.jit.rows import clear, scratch
+from physics.jit.store import resize
 from physics.jit.values import Vec3, cross, dot, length, vec3
 from physics.joints.jacobians import measure_joint
 from physics.joints.layout import (
@@ -26,11 +27,12 @@ from physics.joints.layout import (
 from physics.liquid.layout import Twist
 from physics.liquid.obstacles import is_moving
 from physics.liquid.twists import add_outer, along, no_twist, part, plus, power, push_at, velocity_at
-from physics.state import DYNAMIC, NONE, Contact, State
+from physics.state import DYNAMIC, FAR, NONE, Contact, State
 
 FIRMNESS: Final = (
     1e5  # A brace against what is not dynamic, over the mass of the body and of liquid that would fill its reach.
 )
+TOLERATED: Final = 10.0  # m/s²: what a brace that should give way may still do to its body.
 STICKING: Final = 0.95  # Friction below this share of its limit holds.
 
 
@@ -46,7 +48,7 @@ def _velocity(state: State, slot: int) -> Twist:
 
 
 @helper
-def _brace(state: State, slot: int, other: int, row: Twist, error: float) -> None:
+def _brace(state: State, slot: int, other: int, row: Twist, error: float, least: float, most: float) -> None:
     """Brace a body against another, along a row of a Jacobian whose rate is too great by `error`."""
     if not _is_free(state, slot):
         return
@@ -54,19 +56,21 @@ def _brace(state: State, slot: int, other: int, row: Twist, error: float) -> Non
     mass = FIRMNESS * (body.mass + state.liquid_grids[0].density * body.reach**3)
     if other != NONE and state.bodies[other].motion_type == DYNAMIC:
         mass, error = state.bodies[other].mass / 4, 0.0
-    mass /= dot(row.linear, row.linear) + dot(row.angular, row.angular) / body.reach**2 + 1e-30
-    add_outer(coupled.braces, row, mass)
-    coupled.slack, coupled.is_held = plus(coupled.slack, row, -mass * error), True
+    resize(state.braces, state.braces.count + 1)
+    brace, coupled.is_held = state.braces[state.braces.count - 1], True
+    brace.mass = mass / (dot(row.linear, row.linear) + dot(row.angular, row.angular) / body.reach**2 + 1e-30)
+    brace.coupled, brace.row, brace.target = state.wet_rows[slot], row, power(row, coupled.velocity) - error
+    brace.least, brace.most, brace.gives = least, most, 0
 
 
 @helper
-def _brace_point(state: State, contact: Contact, point: int, direction: Vec3) -> None:
+def _brace_point(state: State, contact: Contact, point: int, direction: Vec3, least: float, most: float) -> None:
     """Brace both bodies of a contact, so that at one point they do not move against each other along a direction."""
     a, b = contact.body_a, contact.body_b
     row_a, row_b = push_at(contact.points[point].arm_a, -direction), push_at(contact.points[point].arm_b, direction)
     error = power(row_a, _velocity(state, a)) + power(row_b, _velocity(state, b))
-    _brace(state, a, b, row_a, error)
-    _brace(state, b, a, row_b, error)
+    _brace(state, a, b, row_a, error, least, most)
+    _brace(state, b, a, row_b, error, least, most)
 
 
 @helper
@@ -75,14 +79,15 @@ def _brace_strike(state: State, slot: int, other: int, normal: Vec3, share: floa
     if _is_free(state, slot):
         closing = dot(_velocity(state, slot).linear - _velocity(state, other).linear, normal)
         if closing > 0:
-            _brace(state, slot, other, Twist(normal, zero()), closing * (1 - share))
+            _brace(state, slot, other, Twist(normal, zero()), closing * (1 - share), -FAR, 0.0)
         state.wet_bodies[state.wet_rows[slot]].strikes = True
 
 
 @helper
 def _brace_contact(state: State, contact: Contact) -> None:
     a, b, normal, dt = contact.body_a, contact.body_b, contact.normal, state.settings.timestep
-    sticks = length(contact.friction_force) < STICKING * contact.static_friction * normal_force_of(contact)
+    grip = contact.static_friction * normal_force_of(contact)
+    sticks, grip = length(contact.friction_force) < STICKING * grip, grip / max(contact.count, 1)
     tangent, share = unit(cross(normal, vec3(1.0, 1.0, 1.0) - longest_axis(normal))), 1.0
     # One that was only just put down has pressed on nothing yet.
     is_new = _is_free(state, a) and state.debts[a].generation == 0
@@ -94,10 +99,10 @@ def _brace_contact(state: State, contact: Contact) -> None:
         if closing > gap + contact.slop:
             share = min(share, gap / closing)
         elif (point.force > 0 or is_put_down) and closing > gap - contact.slop:
-            _brace_point(state, contact, index, normal)
+            _brace_point(state, contact, index, normal, -normal_force_of(contact) / contact.count, FAR)
             if sticks and length(slip) * dt < contact.slop:
-                _brace_point(state, contact, index, tangent)
-                _brace_point(state, contact, index, cross(normal, tangent))
+                _brace_point(state, contact, index, tangent, -grip, grip)
+                _brace_point(state, contact, index, cross(normal, tangent), -grip, grip)
     if share < 1:
         _brace_strike(state, a, b, normal, share)
         _brace_strike(state, b, a, -normal, share)
@@ -107,14 +112,18 @@ def _brace_contact(state: State, contact: Contact) -> None:
 
 
 @inline
-def _is_stiff(drive: Drive, value: float, rate: float, load: float, dt: float) -> tuple[bool, float]:
-    """Return whether a limit or a motor that is not stalled governs a coordinate, and the rate that it allows."""
-    if drive.force > abs(load) * 1.02:
-        target = min(max(drive.speed, (drive.low - value) / dt), (drive.high - value) / dt)
-        return abs(rate - target) <= 0.1 * abs(target) + 1e-3, target
+def _hold_of(drive: Drive, value: float, rate: float, load: float, dt: float) -> tuple[float, float, float]:
+    """Return the rate that a limit, or a motor that has not stalled, allows a coordinate; and the forces it can add."""
     slack = 1e-4 + 1e-3 * min(drive.high - drive.low, 1.0)
-    at_low = value + rate * dt < drive.low + slack and (load > 0 or drive.low == drive.high)
-    return at_low or (value + rate * dt > drive.high - slack and load < 0), 0.0
+    if drive.low == drive.high:
+        return 0.0, -FAR, FAR
+    if value + rate * dt < drive.low + slack and load > 0:
+        return 0.0, -load - drive.force, FAR
+    if value + rate * dt > drive.high - slack and load < 0:
+        return 0.0, -FAR, drive.force - load
+    if drive.force > abs(load) * 1.02 and abs(rate - drive.speed) <= 0.1 * abs(drive.speed) + 1e-3:
+        return drive.speed, -drive.force - load, drive.force - load
+    return 0.0, 0.0, 0.0
 
 
 @helper
@@ -124,28 +133,30 @@ def _brace_coordinate(state: State, joint: Joint, number: int, coordinate: Coord
         power(row_a, _velocity(state, joint.a)) + power(row_b, _velocity(state, joint.b)),
         state.settings.timestep,
     )
-    is_stiff, target = joint.locked >> number & 1 == 1, 0.0
-    if not is_stiff and number == TRAVEL:
-        is_stiff, target = _is_stiff(joint.along, coordinate.value, rate, dot(joint.force, coordinate.linear), dt)
-    elif not is_stiff and number == ANGLE:
-        is_stiff, target = _is_stiff(joint.about, coordinate.value, rate, dot(joint.torque, coordinate.angular_a), dt)
-    if is_stiff:
-        _brace(state, joint.a, joint.b, row_a, rate - target)
-        _brace(state, joint.b, joint.a, row_b, rate - target)
+    target, least, most = 0.0, 0.0, 0.0
+    if joint.locked >> number & 1:
+        least, most = -FAR, FAR
+    elif number == TRAVEL:
+        target, least, most = _hold_of(joint.along, coordinate.value, rate, dot(joint.force, coordinate.linear), dt)
+    elif number == ANGLE:
+        target, least, most = _hold_of(joint.about, coordinate.value, rate, dot(joint.torque, coordinate.angular_a), dt)
+    if most > least:
+        _brace(state, joint.a, joint.b, row_a, rate - target, least, most)
+        _brace(state, joint.b, joint.a, row_b, rate - target, least, most)
 
 
 @helper
 def add_braces(state: State) -> None:
     """Brace each free body by its locked axes, its contacts and its joints."""
-    measured = scratch(JointCoordinates)
+    measured, state.braces.count = scratch(JointCoordinates), 0
     for index in range(state.wet_bodies.count):
         coupled = state.wet_bodies[index]
         body, was_held = state.bodies[coupled.body], coupled.is_held
         for axis in range(3):
             if part(body.inverse_mass, axis) == 0:
-                _brace(state, coupled.body, NONE, Twist(along(axis, 1.0), zero()), 0.0)
+                _brace(state, coupled.body, NONE, Twist(along(axis, 1.0), zero()), 0.0, -FAR, FAR)
             if part(body.free_turns, axis) == 0:
-                _brace(state, coupled.body, NONE, Twist(zero(), along(axis, 1.0)), 0.0)
+                _brace(state, coupled.body, NONE, Twist(zero(), along(axis, 1.0)), 0.0, -FAR, FAR)
         coupled.is_held = was_held
     for index in range(state.grabs.count):
         if _is_free(state, state.grabs[index].body):
@@ -160,3 +171,38 @@ def add_braces(state: State) -> None:
             measure_joint(state, joint, STATIC_ROW, STATIC_ROW, 0.0, measured)
             for number in range(TRAVEL + 1 if joint.guide == DISTANCE else COORDINATES):
                 _brace_coordinate(state, joint, number, measured.coordinates[number])
+
+
+@helper
+def sum_braces(state: State, gives: float) -> None:
+    """Sum up each body's `braces` and `slack`. Those that have given way push for the time `gives`."""
+    for index in range(state.wet_bodies.count):
+        clear(state.wet_bodies[index].braces)
+        state.wet_bodies[index].slack = no_twist()
+    for index in range(state.braces.count):
+        brace = state.braces[index]
+        coupled = state.wet_bodies[brace.coupled]
+        impulse = (brace.least if brace.gives < 0 else brace.most) * gives
+        if brace.gives == 0:
+            add_outer(coupled.braces, brace.row, brace.mass)
+            impulse = brace.mass * (brace.target - power(brace.row, coupled.velocity))
+        coupled.slack = plus(coupled.slack, brace.row, impulse)
+
+
+@helper
+def give_way(state: State) -> bool:
+    """Let go of each brace that pulls, or gives more than it can, at the bodies' `solved` velocities.
+
+    Return whether one does so by enough to throw its body. The solve must then be done again.
+    """
+    found, h = False, state.liquid_substep
+    for index in range(state.braces.count):
+        brace = state.braces[index]
+        coupled = state.wet_bodies[brace.coupled]
+        force = brace.mass * (brace.target - power(brace.row, coupled.solved)) / h
+        excess, body = max(brace.least - force, force - brace.most), state.bodies[coupled.body]
+        lever = length(brace.row.linear) + length(brace.row.angular) / body.reach
+        borne = body.mass + coupled.carried.cells[0]
+        if brace.gives == 0 and coupled.is_wet and excess * lever > TOLERATED * borne:
+            brace.gives, found = -1 if force < brace.least else 1, True
+    return found

@@ -8,7 +8,7 @@ step, so momentum is kept.
 
 from typing import Final
 
-from physics.algebra import Symmetric, diagonal_about, integrate_rotation, times, turned, zero
+from physics.algebra import Symmetric, diagonal_about, integrate_rotation, times, trace, turned, zero
 from physics.collision.aabb_tree import aabbs_overlap
 from physics.dynamics.free_flight import predict_flight
 from physics.dynamics.inertia import principal_axes
@@ -16,8 +16,8 @@ from physics.fluids.drag import add_own_drag
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import clear
 from physics.jit.store import resize
-from physics.jit.values import Vec3, larger, length, root, smaller, vec3
-from physics.liquid.braces import add_braces
+from physics.jit.values import Vec3, larger, largest, length, root, smaller, vec3
+from physics.liquid.braces import add_braces, sum_braces
 from physics.liquid.layout import CoupledBody, Twist
 from physics.liquid.obstacles import couple, uncouple_all
 from physics.liquid.solver import push_bodies
@@ -26,6 +26,9 @@ from physics.state import DYNAMIC, Body, State
 
 # The share of the probed mass that the rigid solver gets. Too little only lags, but too much would swing ever wider.
 BORNE_SHARE: Final = 0.8
+CLINGING: Final = 0.25
+# A hold is followed by this share in a step, and by no more than gravity and so many m/s² would give.
+HOLD_FOLLOWING, LEAST_JOLT = 0.6, 5.0
 
 
 @inline
@@ -81,10 +84,26 @@ def take_debts(state: State) -> None:
             debt.owed, debt.struck_mass = no_twist(), 0.0
 
 
-@inline
-def _struck(state: State, coupled: CoupledBody) -> Twist:
-    """Return the diagonal of the mass of the drops that struck a body. They could not make it go faster than they."""
-    return Twist(zero() + coupled.struck_mass, zero() + coupled.struck_mass * state.bodies[coupled.body].reach ** 2 / 2)
+@helper
+def _clinging(state: State, coupled: CoupledBody) -> Twist:
+    """Return the diagonal of the mass that keeps a light body from being thrown by what is paid a substep late.
+
+    It is that of the drops that struck it, which could not make it go faster than they. And about its axes, a solid
+    body is no lighter than the liquid that clings to it.
+    """
+    body = state.bodies[coupled.body]
+    layer = CLINGING * coupled.layer * body.reach**2 * (body.hollows.last == body.hollows.first)
+    turning = coupled.struck_mass * body.reach**2 / 2 + max(layer - body.own_moments.x, 0.0)
+    return Twist(zero() + coupled.struck_mass, zero() + turning)
+
+
+@helper
+def taken_by_liquid(state: State, coupled: CoupledBody, change: Twist) -> Twist:
+    """Return the impulse that the liquid in a body's `mobility` takes for a change of its velocity."""
+    clinging = _clinging(state, coupled)
+    return plus(
+        apply(coupled.carried, change), Twist(clinging.linear * change.linear, clinging.angular * change.angular), 1.0
+    )
 
 
 @helper
@@ -93,38 +112,45 @@ def find_mobility(state: State, coupled: CoupledBody) -> None:
         coupled.mobility.cells[cell] = (
             coupled.mass.cells[cell] + coupled.braces.cells[cell] + coupled.carried.cells[cell]
         )
-    struck = _struck(state, coupled)
+    struck = _clinging(state, coupled)
     add_block(coupled.mobility, 0, Symmetric(struck.linear, zero()))
     add_block(coupled.mobility, 3, Symmetric(struck.angular, zero()))
     invert(coupled.mobility)
 
 
 @helper
-def begin_solve(state: State, fall: Vec3) -> None:
+def begin_solve(state: State, fall: Vec3, time: float) -> None:
     """Find each free body's velocity but for the pressure. `fall` is gravity's gain, for the liquid that it carries."""
+    sum_braces(state, time)
     for index in range(state.wet_bodies.count):
         coupled = state.wet_bodies[index]
         if coupled.is_free:
+            coupled.layer = trace(block_of(coupled.carried, 0))
             find_mobility(state, coupled)
-            gained = plus(coupled.velocity, coupled.start_velocity, -1.0)
-            impulse = plus(coupled.due, plus(coupled.slack, apply(coupled.braces, gained), -1.0), 1.0)
+            impulse = plus(coupled.due, coupled.slack, 1.0)
             impulse = plus(plus(impulse, coupled.rush, 1.0), apply(coupled.carried, Twist(fall, zero())), 1.0)
             coupled.unsolved = plus(coupled.velocity, apply(coupled.mobility, impulse), 1.0)
 
 
 @helper
-def end_solve(state: State, fall: Vec3) -> None:
-    """Give each free body its new velocity, and add what the liquid did to its load."""
+def try_solve(state: State) -> None:
+    """Find each free body's `solved` velocity."""
     push_bodies(state, state.unknowns)
     for index in range(state.wet_bodies.count):
         coupled = state.wet_bodies[index]
         if coupled.is_free:
-            velocity = plus(coupled.unsolved, apply(coupled.mobility, coupled.pushed), 1.0)
-            change, struck = plus(velocity, coupled.velocity, -1.0), _struck(state, coupled)
-            load = plus(coupled.pushed, apply(coupled.carried, plus(Twist(fall, zero()), change, -1.0)), 1.0)
-            load = plus(load, coupled.rush, 1.0)
-            load = plus(load, Twist(struck.linear * change.linear, struck.angular * change.angular), -1.0)
-            coupled.velocity, coupled.load = velocity, plus(coupled.load, load, 1.0)
+            coupled.solved = plus(coupled.unsolved, apply(coupled.mobility, coupled.pushed), 1.0)
+
+
+@helper
+def end_solve(state: State, fall: Vec3) -> None:
+    """Give each free body its new velocity, and add what the liquid did to its load."""
+    for index in range(state.wet_bodies.count):
+        coupled = state.wet_bodies[index]
+        if coupled.is_free:
+            load = plus(plus(coupled.pushed, coupled.rush, 1.0), apply(coupled.carried, Twist(fall, zero())), 1.0)
+            load = plus(load, taken_by_liquid(state, coupled, plus(coupled.solved, coupled.velocity, -1.0)), -1.0)
+            coupled.velocity, coupled.load = coupled.solved, plus(coupled.load, load, 1.0)
             coupled.due, coupled.struck_mass = no_twist(), 0.0
 
 
@@ -166,10 +192,11 @@ def load_bodies(state: State, first: int, last: int) -> None:
         if not length(impulse.linear) + length(impulse.angular) < 1e30:  # The solve overflowed.
             coupled.is_wet = False
             continue
-        add_block(coupled.borne, 0, Symmetric(zero() + coupled.dragged_mass * coupled.is_held, zero()))
+        add_block(coupled.borne, 3, Symmetric(_clinging(state, coupled).angular * int(coupled.is_held), zero()))
         linear, angular = _positive(block_of(coupled.borne, 0)), block_of(coupled.borne, 3)
-        load.mass = Symmetric(linear.diagonal * BORNE_SHARE, linear.off * BORNE_SHARE)
-        load.moments = larger(diagonal_about(principal_axes(body, body.orientation), angular), 0.0) * BORNE_SHARE
+        share = 1.0 if coupled.is_speck else BORNE_SHARE
+        load.mass = Symmetric(linear.diagonal * share, linear.off * share)
+        load.moments = larger(diagonal_about(principal_axes(body, body.orientation), angular), 0.0) * share
         impulse = plus(impulse, _borne_by(state, slot, plus(coupled.velocity, coupled.start_velocity, -1.0)), 1.0)
         body.step_force += impulse.linear / state.settings.timestep
         body.step_torque += impulse.angular / state.settings.timestep
@@ -191,6 +218,20 @@ def _keep_pace(state: State, coupled: CoupledBody) -> None:
     body.orientation = integrate_rotation(body.orientation, gain.angular * (dt * (own - rigid)))
 
 
+@helper
+def _follow_hold(state: State, coupled: CoupledBody, held: Twist) -> None:
+    """Move what is remembered of a body's hold towards that of this step, but not so fast that the two could ring."""
+    body, debt, dt = state.bodies[coupled.body], state.debts[coupled.body], state.settings.timestep
+    gain = scaled(plus(held, debt.held, -1.0), HOLD_FOLLOWING)
+    mass, moments = (
+        state.loads[coupled.body].mass.diagonal + body.mass,
+        state.loads[coupled.body].moments + body.own_moments,
+    )
+    speed = (length(state.settings.gravity) + LEAST_JOLT) * dt
+    size = max(length(gain.linear) / largest(mass), length(gain.angular) * body.reach / largest(moments))
+    debt.held = plus(debt.held, gain, min(speed / (size + 1e-30), 1.0))
+
+
 @kernel
 def note_debts(state: State, first: int, last: int) -> None:
     """Note how the rigid solver held each free body, and what that body is owed."""
@@ -200,10 +241,13 @@ def note_debts(state: State, first: int, last: int) -> None:
         body, debt, node = state.bodies[slot], state.debts[slot], state.island_nodes[slot]
         if not coupled.is_free:
             continue
-        velocity, debt.generation, debt.held = Twist(body.velocity, body.spin), body.generation + 1, no_twist()
-        if (node.constrained or node.grabbed) and not (coupled.strikes or node.impacted):
+        velocity, debt.generation = Twist(body.velocity, body.spin), body.generation + 1
+        if not (node.constrained or node.grabbed) or coupled.strikes or node.impacted or coupled.is_speck:
+            debt.held = no_twist()
+        else:
             change = plus(velocity, Twist(body.end_velocity, body.end_spin), -1.0)
-            debt.held = plus(apply(coupled.mass, change), _borne_by(state, slot, change), 1.0)
-        if coupled.is_wet:
+            _follow_hold(state, coupled, plus(apply(coupled.mass, change), _borne_by(state, slot, change), 1.0))
+        if coupled.is_wet and not coupled.is_speck:
             debt.owed = plus(debt.owed, _borne_by(state, slot, plus(velocity, coupled.velocity, -1.0)), 1.0)
+        if coupled.is_wet:
             _keep_pace(state, coupled)

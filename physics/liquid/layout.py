@@ -138,6 +138,7 @@ class CoupledBody(Row):
     is_wet: bool  # It has had a load in this step.
     is_held: bool  # A contact, a joint or a grab may act on it.
     strikes: bool  # A contact will stop it within the step.
+    is_speck: bool  # It is too fine for the grid.
     is_struck: bool  # Drops hit it hard enough to wake it.
     puddle: int  # One that it touches, or NONE.
     # A body that is one round shape has an axis, or a centre, about which no pressure can turn it. In its own frame:
@@ -157,15 +158,29 @@ class CoupledBody(Row):
     due: Twist  # The impulse that it is yet to get in this substep.
     pushed: Twist  # The impulse that the levers give it.
     unsolved: Twist  # Its velocity but for that.
-    slack: Twist  # The impulse with which its braces bring it to their speeds.
+    solved: Twist
+    slack: Twist  # The impulse with which its braces bring it to their rates.
     mass: Matrix6
     braces: Matrix6
     carried: Matrix6  # The mass of the liquid between it and the nodes.
+    layer: float  # Its trace.
     rush: Twist  # The impulse that it would take to bring that liquid to the body's speed.
     struck_mass: float
-    dragged_mass: float  # Of liquid that a body too fine for the grid moves with it, and what makes its drag implicit.
     mobility: Matrix6  # The inverse of all those together.
     borne: Matrix6  # The mass of liquid that it must move, as the probes find it.
+
+
+class Brace(Row):
+    """A great mass on a free body, along one row of the Jacobian of a contact, a joint or a lock."""
+
+    coupled: int
+    row: Twist
+    mass: float
+    target: float  # The rate that it holds the row to.
+    # The force that it can add to what held the body in the last step. Past either, it gives way with that force.
+    least: float
+    most: float
+    gives: int  # −1 or 1 once it has, for which of those; else 0.
 
 
 class Seam(Row):
@@ -292,6 +307,7 @@ class WetRegion(Row):
     nodes: int
     is_open: bool  # To the air.
     yields: bool  # A free body bounds it.
+    top: float  # The least of gravity·place over its nodes.
     total: Lanes  # Of its right-hand sides.
 
 
@@ -368,6 +384,7 @@ class FreeLiquidState(Row):
 
     wet_bodies: ScratchTable[CoupledBody]
     wet_rows: ScratchTable[int]  # By slot, or NONE.
+    braces: ScratchTable[Brace]
     seams: ScratchTable[Seam]  # Beside `wet_bodies`.
     obstacles: ScratchTable[Obstacle]
     obstacle_planes: ScratchTable[Planes]

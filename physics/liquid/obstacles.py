@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from physics.algebra import Axes, Quat, axes_of, compose, integrate_rotation, rotate, to_world, zero
+from physics.algebra import Axes, Quat, axes_of, compose, integrate_rotation, rotate, to_world, unit, zero
 from physics.collision.aabb_tree import aabbs_overlap, build_tree
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import clear, lane_of
@@ -145,6 +145,16 @@ def _poses(state: State, slot: int, start: float, end: float, is_solved: bool) -
 
 
 @helper
+def _unspun(obstacle: Obstacle) -> Axes:
+    """Return a round obstacle's last axes, without the turn that changes nothing. In that frame a path would cut in."""
+    if obstacle.kind == SPHERE:
+        return obstacle.axes
+    y = obstacle.last_axes.y
+    z = unit(cross(obstacle.axes.x, y))
+    return Axes(cross(y, z), y, z) if abs(dot(obstacle.axes.x, y)) < 0.99 else obstacle.last_axes
+
+
+@helper
 def list_obstacles(state: State, start: float, end: float, is_solved: bool, margin: float) -> None:
     """List the colliders that come within a margin of the drops between two shares of the step."""
     state.obstacles.count = state.obstacle_planes.count = state.leaves.count = state.obstacle_tree.count = 0
@@ -172,11 +182,14 @@ def list_obstacles(state: State, start: float, end: float, is_solved: bool, marg
         obstacle.collider, obstacle.kind, obstacle.size = index, collider.kind, collider.size
         obstacle.radius, obstacle.layers, obstacle.collision_mask = collider.radius, body.layers, body.collision_mask
         obstacle.width = width_of(body)
-        obstacle.thickness = ENDLESS if collider.kind == PLANE else collider.inner_radius
+        may_hold = body.motion_type != DYNAMIC or body.hollows.last > body.hollows.first
+        obstacle.thickness = ENDLESS if collider.kind == PLANE else collider.inner_radius if may_hold else ENDLESS / 2
         obstacle.last_position = last_center + rotate(last_orientation, collider.offset)
         obstacle.position = center + rotate(orientation, collider.offset)
         obstacle.last_axes = axes_of(compose(last_orientation, collider.orientation))
         obstacle.axes = axes_of(compose(orientation, collider.orientation))
+        if collider.kind <= CYLINDER:
+            obstacle.last_axes = _unspun(obstacle)
         _add_planes(state, obstacle, collider)
     if state.obstacles.count > 0:
         resize(state.obstacle_tree, 2 * state.obstacles.count - 1)

@@ -13,7 +13,8 @@ from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import Array, clear, lane_of, scratch
 from physics.jit.store import make_room
 from physics.jit.values import Vec3, dot, if_positive, length, vec3, wide
-from physics.liquid.coupling import begin_solve, end_solve
+from physics.liquid.braces import give_way
+from physics.liquid.coupling import begin_solve, end_solve, try_solve
 from physics.liquid.grid import place_of
 from physics.liquid.layout import CROWDING, FIRST_PROBE, LINKS, NO_SITE, PRESSURE, WET, Eight, GridNode
 from physics.liquid.nodes import find_regions, is_open
@@ -33,6 +34,7 @@ from physics.liquid.twists import (
 from physics.state import NONE, State
 
 MEND: Final = 0.3  # The share of crowding that a substep undoes.
+MOST_SOLVES: Final = 4  # While braces give way.
 MOST_STEEPNESS: Final = 100.0
 LEAST_POCKET: Final = 4  # Nodes. A sealed pocket with fewer has no pressure.
 GIVE: Final = 1e-5  # On the diagonal. A sealed vessel has no one pressure without it.
@@ -46,12 +48,14 @@ def _sign(link: int) -> float:
 
 
 @inline
-def _ease(node: GridNode, other: GridNode, density: float) -> float:
+def _ease(node: GridNode, other: GridNode, link: int, density: float) -> float:
     """Return the speed that a unit difference of pressure gives a link with a wet end."""
     if node.is_wet and other.is_wet:
         return 2 * density / (node.density + other.density)
     wet, dry = (node, other) if node.is_wet else (other, node)
-    return min((wet.fill - dry.fill) / (wet.fill - WET), MOST_STEEPNESS) * density / wet.density
+    # A link with next to no area does not hold the pressure down, and a steep one would make a jet of it.
+    most = 1 + MOST_STEEPNESS * min(node.bulk[link], 1.0) ** 2
+    return min((wet.fill - dry.fill) / (wet.fill - WET), most) * density / wet.density
 
 
 @inline
@@ -92,7 +96,8 @@ def _number_equations(state: State) -> None:
             region = state.wet_regions[node.region]
             if node.region == index:
                 clear(region)
-            region.nodes += 1
+            height = dot(state.settings.gravity, place_of(state, state.sites[index]))
+            region.nodes, region.top = region.nodes + 1, height if region.nodes == 0 else min(region.top, height)
             for link in range(0 if region.is_open else LINKS):
                 is_vent = is_open(node, link) and node.bulk[link] > 0
                 region.is_open |= is_vent and not nodes[state.sites[index].near[link]].is_wet
@@ -140,7 +145,7 @@ def _assemble(state: State, is_first: bool) -> None:
             equation.links[link], equation.weights[link] = 0, 0.0
             if is_open(node, link):
                 other = state.grid_nodes[site.near[link]]
-                weight = node.bulk[link] * _ease(node, other, grid.density)
+                weight = node.bulk[link] * _ease(node, other, link, grid.density)
                 diagonal, inflow = diagonal + weight, inflow - node.bulk[link] * node.speed[link] * _sign(link)
                 if other.is_wet:
                     equation.links[link], equation.weights[link] = other.equation, weight
@@ -198,20 +203,16 @@ def _read_probes(state: State) -> None:
             )
 
 
-@kernel
-def solve_pressure(state: State, first: int, last: int) -> None:
-    """Find the pressure at each wet node, and the free bodies' new velocities."""
-    is_first = state.liquid_passes_left == 1 + state.viscous_work.last
-    probes, shares, floors = is_first and state.liquid_substeps_left == 1, scratch(Eight), scratch(Eight)
+@helper
+def _solve_once(state: State, is_first: bool, probes: bool, fall: Vec3) -> None:
+    shares, floors = scratch(Eight), scratch(Eight)
     for index in range(state.wet_bodies.count):
         if state.wet_bodies[index].is_free:
             clear(state.wet_bodies[index].carried)
             state.wet_bodies[index].rush = no_twist()
-    make_room(state.seams, state.wet_bodies.count)
     _number_equations(state)
     _assemble(state, is_first)
-    fall = state.settings.gravity * state.liquid_substep if is_first else zero()
-    begin_solve(state, fall)
+    begin_solve(state, fall, state.liquid_substep * is_first)
     _add_free_bodies(state, probes)
     _balance_sealed(state)
     shares.value, floors.value = wide(PROBE_TOLERANCE), wide(1e-9)
@@ -219,6 +220,20 @@ def solve_pressure(state: State, first: int, last: int) -> None:
     lane_of(floors, PRESSURE).value = 1e-4 * length(state.settings.gravity) * state.liquid_substep + 1e-8
     lane_of(floors, CROWDING).value = 1e-4
     solve(state, shares, floors, 1.0, False)
+    try_solve(state)
+
+
+@kernel
+def solve_pressure(state: State, first: int, last: int) -> None:
+    """Find the pressure at each wet node, and the free bodies' new velocities."""
+    is_first = state.liquid_passes_left == 1 + state.viscous_work.last
+    probes = is_first and state.liquid_substeps_left == 1
+    fall = state.settings.gravity * state.liquid_substep if is_first else zero()
+    make_room(state.seams, state.wet_bodies.count)
+    for tries in range(1, MOST_SOLVES + 1):
+        _solve_once(state, is_first, probes, fall)
+        if tries == MOST_SOLVES or not give_way(state):
+            break
     for index in range(1, state.equations.count):
         equation, unknowns = state.equations[index], state.unknowns[index]
         node = state.grid_nodes[equation.site]
@@ -244,7 +259,7 @@ def press_links(state: State, first: int, last: int) -> None:
         for link in range(LINKS if node.fill > 0 else 0):
             other = state.grid_nodes[site.near[link]]
             if is_open(node, link) and (node.is_wet or other.is_wet):
-                ease, axis = _ease(node, other, density) * _sign(link), link // 2
+                ease, axis = _ease(node, other, link, density) * _sign(link), link // 2
                 gain, node.shift[link] = (
                     (node.pressure - other.pressure) * ease,
                     (node.crowding - other.crowding) * ease,

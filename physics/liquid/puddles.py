@@ -3,7 +3,7 @@
 import math
 from typing import Final
 
-from physics.algebra import trace, zero
+from physics.algebra import zero
 from physics.collision.aabb_tree import aabbs_overlap
 from physics.dynamics.islands import unite_islands
 from physics.jit.blocks import count_bits, signs_of
@@ -15,7 +15,6 @@ from physics.liquid.casts import LEAST_WIDTH
 from physics.liquid.layout import LINKS, NO_SITE, FreeLiquid, Puddle
 from physics.liquid.nodes import find_regions
 from physics.liquid.obstacles import width_of
-from physics.liquid.twists import block_of
 from physics.state import FAR, KINEMATIC, NONE, State
 
 LOOSE: Final = 0  # The puddle of the drops that have no node.
@@ -163,7 +162,7 @@ def _damp_spins(state: State) -> None:
         if coupled.is_free and coupled.puddle != NONE and not coupled.is_held:
             body, puddle = state.bodies[coupled.body], state.puddles[coupled.puddle]
             is_slow = (length(body.spin) * body.reach / STIRRED) ** 2 < length(state.settings.gravity) * puddle.cell
-            layer = trace(block_of(coupled.carried, 0)) / body.mass
+            layer = coupled.layer / body.mass
             body.spin /= 1 + SPIN_DRAG * (1 - puddle.spread) * (is_slow + layer) * state.settings.timestep
 
 

@@ -16,6 +16,7 @@ from physics.geometry.rotations import conjugate, quaternion_of, rotate
 from physics.jit.plan import Over
 from physics.jit.store import Store
 from physics.liquid.filling import drop_buried, list_solids
+from physics.liquid.taps import AREA_STEP, TURN_STEP
 from physics.model.limits import MOST_LIQUID_PARTICLES
 from physics.model.liquid import Liquid, TapField, lattice_of, too_many
 from physics.state import NONE
@@ -24,6 +25,7 @@ SPACINGS_IN_CELL: Final = 2
 SPACINGS_IN_TAP: Final = 3.0  # Along its radius, for a liquid that has nothing else to go by;
 LAST_RESORT_SPACING: Final = 0.02  # and with no tap either.
 MOST_COARSENING: Final = 2.5  # Liquids whose spacings are within this factor share a grid.
+JITTER: Final = 0.5  # Spacings, from end to end.
 MOST_GRIDS: Final = 500
 # In cells. Walls are mostly drawn at round distances from the liquid, and should not run through nodes.
 GRID_OFFSET: Final = (0.37, 0.41, 0.43)
@@ -217,7 +219,10 @@ def _starting_drops(spec: Liquid) -> Floats:
     if spec.pose or not spec.size:
         return spec.pose.rows().astype(float) if spec.pose else np.zeros((0, 6))
     counts = np.array(lattice_of(spec))
-    places = ((np.indices(lattice_of(spec)).reshape(3, -1).T + 0.5) / counts - 0.5) * spec.size
+    steps = np.indices(lattice_of(spec)).reshape(3, -1).T
+    # Drops in straight rows would leave a lip in bands. Their layers stay level, and their centre stays put.
+    jitter = np.arange(len(steps))[:, None] * (TURN_STEP, 0.0, AREA_STEP) % 1
+    places = ((steps + 0.5 + JITTER * (jitter - jitter.mean(axis=0))) / counts - 0.5) * spec.size
     return np.hstack([places, np.zeros_like(places)])
 
 

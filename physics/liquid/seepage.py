@@ -32,9 +32,11 @@ def _find_seams(state: State) -> bool:
         if sides != 0:
             grid = state.liquid_grids[state.sites[site].grid]
             arm = place_of(state, state.sites[site]) - state.wet_bodies[lever.coupled].center
-            seam.head += node.pressure * grid.density * grid.cell / state.liquid_substep - node.density * dot(
-                gravity, arm
-            )
+            # No more than its depth gives: the pressure of a blow, paid a substep late, would throw a light body.
+            depth = dot(gravity, place_of(state, state.sites[site])) - state.wet_regions[node.region].top
+            still = node.density * (depth + length(gravity) * grid.cell)
+            pressure = min(node.pressure * grid.density * grid.cell / state.liquid_substep, still)
+            seam.head += pressure - node.density * dot(gravity, arm)
             seam.density, seam.nodes, seam.sides = seam.density + node.density, seam.nodes + 1, seam.sides | sides
             seam.region, found = node.region, True
     return found
@@ -89,14 +91,21 @@ def _make_up(state: State, index: int) -> None:
     (volume, center), debt = _displaced(coupled, seam, gravity), state.debts[coupled.body]
     for axis in range(3 if volume > 0 else 0):
         pull = part(gravity, axis)
-        exact = push_at(center, along(axis, -pull * volume * seam.density / seam.nodes))
+        exact = press_at(coupled, coupled.center + center, along(axis, -pull * volume * seam.density / seam.nodes))
         lack = plus(plus(exact, seam.still[axis], -1.0), row_of(coupled.carried, axis), -pull)
         # Liquid in a gap can only push the two apart.
         if seam.sides >> 2 * axis + (part(lack.linear, axis) < 0) & 1 == 0:
             continue
         debt.owed = plus(debt.owed, lack, state.liquid_substep)
+        debt.struck_mass = max(debt.struck_mass, volume * seam.density / seam.nodes)  # The film is slow to give way.
         partner, theirs = state.wet_bodies[seam.partners[axis]], state.seams[seam.partners[axis]]
-        if partner.is_free and (theirs.region == NONE or _displaced(partner, theirs, gravity)[0] == 0):
+        # Any other body makes up for itself, but a vessel displaces nothing of what it holds.
+        hollows = state.bodies[partner.body].hollows
+        if (
+            partner.is_free
+            and hollows.last > hollows.first
+            and (theirs.region == NONE or _displaced(partner, theirs, gravity)[0] == 0)
+        ):
             reaction = plus(push_at(coupled.center - partner.center, lack.linear), Twist(zero(), lack.angular), 1.0)
             state.debts[partner.body].owed = plus(state.debts[partner.body].owed, reaction, -state.liquid_substep)
 

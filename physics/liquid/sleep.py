@@ -6,7 +6,7 @@ A drop keeps its count of calm steps while it sleeps, so a puddle that is woken 
 import math
 from typing import Final
 
-from physics.algebra import conjugate, rotate, zero
+from physics.algebra import conjugate, rotate, unit, zero
 from physics.collision.aabb_tree import build_tree, next_in_aabb
 from physics.dynamics.awake_set import wake_island
 from physics.dynamics.free_flight import WORLD_EDGE
@@ -14,13 +14,14 @@ from physics.jit.kernels import helper, inline, kernel
 from physics.jit.store import make_room, resize
 from physics.jit.values import Vec3, dot, larger, largest, length, smaller, vec3
 from physics.liquid.grid import REACH
-from physics.liquid.obstacles import aabb_of, is_moving, predicted_pose
+from physics.liquid.obstacles import aabb_of, is_moving, is_solid, predicted_pose
 from physics.liquid.puddles import MOST_CELLS, puddle_of
 from physics.liquid.taps import is_running
-from physics.state import FAR, NONE, State
+from physics.state import FAR, NONE, PLANE, State
 
 LEAF_CELLS: Final = 8  # The widest that a leaf of the sleepers' tree grows.
 WAKING_CELLS: Final = 2.0  # How near something must come.
+LOST_SPEED, LOST_CELLS = 10.0, 300  # A drop that falls faster, so far under everything, is gone.
 DROPS_PER_BODY: Final = 10  # They cost about as much.
 
 
@@ -188,14 +189,39 @@ def _sum_liquids(state: State) -> None:
         body.offset = rotate(conjugate(body.orientation), body.center - liquid.origin)
 
 
+@helper
+def _deepest(state: State, down: Vec3) -> float:
+    """Return how far the lowest thing reaches that could catch a drop, or give one. With a plane, it has no end."""
+    deepest = -FAR
+    for index in range(state.colliders.count):
+        collider = state.colliders[index]
+        if is_solid(state, collider):
+            body = state.bodies[collider.body]
+            deepest = FAR if collider.kind == PLANE else max(deepest, dot(body.center, down) + body.reach)
+    for index in range(state.liquids.count):
+        deepest = max(
+            deepest, dot(state.bodies[state.liquids[index].body].center, down) + length(state.liquids[index].size)
+        )
+    for index in range(state.softs.count):
+        soft = state.softs[index]
+        deepest = max(deepest, dot(soft.low, down) + length(soft.high - soft.low))
+    for index in range(state.taps.count):
+        deepest = max(deepest, dot(state.taps[index].point, down) if state.taps[index].body == NONE else -FAR)
+    return FAR if deepest == -FAR else deepest
+
+
 @kernel
 def lose_drops(state: State, first: int, last: int) -> None:
-    """Mark as gone the drops that have left the world, or are too far from the rest for their grid."""
+    """Mark as gone the drops that have fallen far past everything, left the world, or strayed beyond their grid."""
     _follow_drops(state)
+    down, is_sought, deepest = unit(state.settings.gravity), length(state.settings.gravity) == 0, FAR
     for index in range(first, last):
         drop = state.drops[index]
         grid = state.liquid_grids[state.free_liquids[drop.liquid].grid]
         is_near = largest(abs(drop.position - grid.origin)) < 0.9 * REACH * grid.cell
+        if dot(drop.velocity, down) > LOST_SPEED:
+            is_sought, deepest = True, deepest if is_sought else _deepest(state, down)
+            is_near &= dot(drop.position, down) < deepest + LOST_CELLS * grid.cell
         if not (is_near and largest(abs(drop.position)) < WORLD_EDGE):
             drop.liquid = NONE
 

@@ -57,11 +57,12 @@ def _soak_point(state: State, soft: Soft, element: Element, number: int, shares:
     flow = velocity_of(node) - state.settings.gravity * h
     through = axis * dot(flow - velocity, axis)
     through = flow - velocity - through if soft.is_rope else through
+    speed = length(through if soft.is_rope else flow - velocity)  # As the soft's own drag takes it.
     # A kick to a node's two links along an axis moves twice its mass.
     mass, density = 2 * node.volume * node.density * grid.cell**3, node.density * node.fill
     drag = density * area * (body.drag_coefficient / 2 if soft.is_rope else SCREEN_LOSS)
-    drag /= 1 + drag * length(through) * h / mass
-    slow_node(state, site, through * (drag * length(through) * h / mass))
+    drag /= 1 + drag * speed * h / mass
+    slow_node(state, site, through * (drag * speed * h / mass))
     state.soaking_rate = max(state.soaking_rate, length(through) * node.fill * (not soft.is_rope) / grid.cell)
     if length(flow) > state.settings.freeze_speed:
         wake_island(state, soft.body)

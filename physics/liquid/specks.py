@@ -12,7 +12,7 @@ from physics.jit.kernels import helper, kernel
 from physics.jit.rows import Row, clear, scratch
 from physics.jit.values import Vec3, larger, length, vec3
 from physics.liquid.casts import LEAST_WIDTH, Hit, cast_drop
-from physics.liquid.coupling import find_mobility
+from physics.liquid.coupling import find_mobility, taken_by_liquid
 from physics.liquid.cut_cells import trilinear
 from physics.liquid.grid import place_of, site_at, step_to
 from physics.liquid.layout import NO_SITE, WET, CoupledBody, Twist
@@ -24,6 +24,7 @@ from physics.state import NONE, State
 
 ADDED_MASS: Final = 0.5  # Over that displaced, as for a sphere.
 DRAG_COEFFICIENT: Final = 0.8  # Unless the body gives its own.
+STOKES: Final = 12.0  # Viscous drag over μ·v·√area, as for a sphere.
 BOBBING_DAMPING: Final = 0.4  # The damping ratio of a float, which loses energy to the waves that it makes.
 SURFACE_CELLS: Final = 1.35  # The depth over which the fill would go from 0 to 1, by its slope at the surface.
 MOST_BEADS: Final = 32
@@ -85,7 +86,7 @@ def _float(state: State, coupled: CoupledBody, number: int) -> None:
     for other in range(1, 3):
         axis = body.bulk[other] if length(body.bulk[other]) > length(axis) else axis
     count = min(int(2 * length(axis) / max(width_of(body), grid.cell) + 0.5), MOST_BEADS)
-    count, impulse, gravity, dragged = max(count, 1), no_twist(), length(state.settings.gravity), 0.0
+    count, impulse, gravity, is_wet = max(count, 1), no_twist(), length(state.settings.gravity), False
     volume = body.volume / count
     area = 2 * length(axis) / count * math.sqrt(body.volume / (2 * length(axis)))
     height = max(volume / area, grid.cell / 2)
@@ -105,7 +106,7 @@ def _float(state: State, coupled: CoupledBody, number: int) -> None:
         stiffness = sample.density * gravity * volume / height if 0.1 < share < 1 else 0.0
         coefficient = body.drag_coefficient if body.drag_coefficient < 1e9 else DRAG_COEFFICIENT
         form = sample.density * coefficient * area * length(slip) / 2 * share
-        drag = form + 10 * sample.viscosity * math.sqrt(area) * share
+        drag = form + STOKES * sample.viscosity * math.sqrt(area) * share
         drag += 2 * BOBBING_DAMPING * math.sqrt(stiffness * (body.mass / count + ADDED_MASS * mass))
         gained = sample.kick + state.settings.gravity * h - (coupled.velocity.linear - coupled.last_velocity)
         pull = gained * (ADDED_MASS * mass) + slip * (drag * h)
@@ -115,14 +116,20 @@ def _float(state: State, coupled: CoupledBody, number: int) -> None:
             add_outer(coupled.carried, push_at(arm, along(direction, 1.0)), inertia)
             add_outer(coupled.carried, Twist(zero(), along(direction, 1.0)), drag * h * area / 4)
         impulse = plus(impulse, Twist(zero(), coupled.velocity.angular), -drag * h * area / 4)
-        node, dragged = state.grid_nodes[sample.node], dragged + inertia
+        node, is_wet = state.grid_nodes[sample.node], True
         liquid_mass = 2 * node.volume * node.density * grid.cell**3
-        slow_node(state, sample.node, slip * (form * h / (liquid_mass + inertia + form * h)))
-    if dragged > 0:
+        slow_node(
+            state,
+            sample.node,
+            (flow_through(node) - sample.flow + slip) * (form * h / (liquid_mass + inertia + form * h)),
+        )
+    if is_wet:
         find_mobility(state, coupled)
         change = apply(coupled.mobility, impulse)
-        coupled.velocity, coupled.is_wet, coupled.dragged_mass = plus(coupled.velocity, change, 1.0), True, dragged
-        coupled.load = plus(coupled.load, plus(impulse, apply(coupled.carried, change), -1.0), 1.0)
+        coupled.velocity, coupled.is_wet, coupled.is_speck = plus(coupled.velocity, change, 1.0), True, True
+        if coupled.is_held:
+            coupled.borne = coupled.carried
+        coupled.load = plus(coupled.load, plus(impulse, taken_by_liquid(state, coupled, change), -1.0), 1.0)
 
 
 @kernel

@@ -6,7 +6,7 @@ from physics.algebra import to_local, to_world, zero
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import scratch
 from physics.jit.values import Vec3, dot, length
-from physics.liquid.casts import Hit, cast_drop
+from physics.liquid.casts import INFLATION, Hit, cast_drop
 from physics.liquid.layout import CoupledBody, Drop, DropMove, Twist
 from physics.liquid.twists import plus, push_at, velocity_at
 from physics.state import DYNAMIC, NONE, State
@@ -56,14 +56,15 @@ def _strike(
 @helper
 def _deflect(state: State, drop: Drop, move: DropMove, end: Vec3, hit: Hit) -> Vec3:
     """Return where a drop ends whose path has hit something."""
-    liquid, thinnest = state.free_liquids[drop.liquid], hit.obstacle
+    liquid, thinnest, face, level = state.free_liquids[drop.liquid], hit.obstacle, hit.normal, hit.level
     grid = state.liquid_grids[liquid.grid]
     stickiness = FILM_DRAG * liquid.viscosity * state.liquid_substep / (liquid.density * grid.cell**2)
     film = max(state.grid_nodes[move.node].fill, THINNEST_FILM) * grid.cell
     roughness = FILM_FRICTION * state.liquid_substep / film
     for _ in range(MOST_HITS):
         obstacle, normal = state.obstacles[hit.obstacle], hit.normal
-        thinnest = hit.obstacle if obstacle.thickness < state.obstacles[thinnest].thickness else thinnest
+        if obstacle.thickness < state.obstacles[thinnest].thickness:
+            thinnest, face, level = hit.obstacle, normal, hit.level
         kept = _strike(state, drop, move, obstacle.coupled, end, to_world(obstacle.axes, normal), stickiness, roughness)
         rest = (hit.end - hit.start) * (1 - max(hit.share, 0.0))
         point = hit.end - rest * (1 - kept)
@@ -72,13 +73,13 @@ def _deflect(state: State, drop: Drop, move: DropMove, end: Vec3, hit: Hit) -> V
         cast_drop(state, grid, drop.position, end, False, hit)
         if hit.obstacle == NONE:
             return end
-    # It is pinched. It rides with the thinnest solid, and a thick one may swallow it for a while.
+    # It is pinched. It rides with the thinnest solid that may be its vessel, and another may swallow it for a while.
     obstacle = state.obstacles[thinnest]
     drop.velocity = _wall_velocity(state, state.wet_bodies[obstacle.coupled], drop.position)
     move.struck = NONE
-    return obstacle.position + to_world(
-        obstacle.axes, to_local(obstacle.last_axes, drop.position - obstacle.last_position)
-    )
+    point = to_local(obstacle.last_axes, drop.position - obstacle.last_position)
+    point -= face * max(dot(face, point) - level - 2 * INFLATION * grid.cell, 0.0)
+    return obstacle.position + to_world(obstacle.axes, point)
 
 
 @kernel

@@ -10,7 +10,7 @@ from physics.algebra import zero
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import clear, lane_of, scratch
 from physics.jit.values import Vec3, wide
-from physics.liquid.coupling import find_mobility
+from physics.liquid.coupling import find_mobility, taken_by_liquid
 from physics.liquid.grid import place_of
 from physics.liquid.layout import LINKS, Eight, GridNode, LiquidGrid
 from physics.liquid.nodes import is_open
@@ -120,5 +120,5 @@ def diffuse_momentum(state: State, first: int, last: int) -> None:
             drag = plus(coupled.unsolved, coupled.pushed, 1.0)
             change = apply(coupled.mobility, drag)
             coupled.velocity = plus(coupled.velocity, change, 1.0)
-            coupled.load = plus(coupled.load, plus(drag, apply(coupled.carried, change), -1.0), 1.0)
+            coupled.load = plus(coupled.load, plus(drag, taken_by_liquid(state, coupled, change), -1.0), 1.0)
     _apply(state)

@@ -74,7 +74,9 @@ class Event(Spec, frozen=True, kw_only=True):
         about("A rigid body, bone, dummy, rope or cloth to hold by the point `at` and pull to `to`, until released."),
     ] = None
     release: Annotated[str | None, about("A grabbed body to let go of. It keeps its velocity.")] = None
-    fracture: Annotated[str | None, about("A fracture body to break, by a blow at `at` along `normal`.")] = None
+    fracture: Annotated[str | None, about("A fracture body or a tank to break, by a blow at `at` along `normal`.")] = (
+        None
+    )
     normal: Annotated[Vector | None, about("The direction of a blow.")] = None
     cut: Annotated[str | None, about("A rope or a cloth to sever where it crosses the `blade`.")] = None
     blade: Annotated[tuple[Vector, Vector, Vector] | None, about("The world corners of a triangle.", "m")] = None

@@ -90,6 +90,7 @@ def _add_free_liquid(state: State, soft: Soft, place: int) -> None:
     forces.buoyancy, forces.linear = state.settings.gravity * (-soaking.density * thickness / particle.mass), 0.0
     density, viscosity = soaking.density / _facing_area(soft, particle), soaking.viscosity / soaking.drag
     forces.viscous, forces.skin = _viscous_drag(soft, particle, density, viscosity, forces.flow)
+    forces.sheet = soft.sheets.first  # The liquid has its own pressure, and the sheet's would count it twice.
     soft.in_fluid = state.island_nodes[soft.body].grounded = True
 
 
