@@ -11,12 +11,15 @@ from msgspec import NODEFAULT
 from msgspec import inspect as kinds
 
 from physics.model.bodies import BaseBody, BaseNode
+from physics.model.cuts import SlowMotion
 from physics.model.events import Event
+from physics.model.explaining import Chart
 from physics.model.faults import allowed_values, options_of
 from physics.model.fracture import Piece
 from physics.model.joints import BaseJoint
 from physics.model.keys import Key, Spec, keys_of, type_name
 from physics.model.liquid import LiquidPose
+from physics.model.look import Look
 from physics.model.nodes import Body, Field, Joint, Node
 from physics.model.ragdolls import BoneOverride
 from physics.model.scene import FORMAT, Scene
@@ -41,6 +44,9 @@ _NESTED: Final[dict[type[Spec], str]] = {
     Wave: "A water's wave",
     BoneOverride: "A ragdoll's bone override",
     SoftPose: "A rope's or cloth's pose",
+    Look: "Look",
+    SlowMotion: "Slow motion",
+    Chart: "Chart",
     LiquidPose: "A liquid's pose",
     Piece: "A fracture's piece",
 }

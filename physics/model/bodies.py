@@ -5,6 +5,7 @@ from typing import Annotated, Any, Final, Literal
 import numpy as np
 from msgspec import Meta
 
+from physics.model.explaining import Mark
 from physics.model.keys import (
     ZERO,
     Color,
@@ -129,6 +130,9 @@ class BaseNode(Named, frozen=True, kw_only=True):
 class BaseBody(BaseNode, frozen=True, kw_only=True):
     """The keys of every body."""
 
+    show: Annotated[
+        tuple[Mark, ...], about("The marks that explain it, in videos too.", group="Look", effect=Effect.REDRAW)
+    ] = ()
     layers: Annotated[tuple[str, ...], about("The layers that it is on.", group="Collision", effect=Effect.LAYERS)] = (
         "default",
     )

@@ -5,9 +5,12 @@ from collections.abc import Container, Iterator
 from typing import Annotated, Final
 
 from physics.model.bodies import RESERVED_NAMES
+from physics.model.cuts import SlowMotion
 from physics.model.events import Event
+from physics.model.explaining import Chart
 from physics.model.joints import GearJoint
 from physics.model.keys import NonNegative, Spec, about
+from physics.model.look import Look
 from physics.model.nodes import Body, Field, Joint, Node
 from physics.model.settings import Camera, Settings
 
@@ -23,14 +26,17 @@ class Scene(Spec, frozen=True, kw_only=True):
     title: Annotated[str, about("A name for people.")] = ""
     description: Annotated[str, about("What the scene shows.")] = ""
     duration: Annotated[NonNegative | None, about("The default for --seconds.", "s")] = None
+    charts: Annotated[tuple[Chart, ...], about("Charts that are drawn into videos.")] = ()
     tint_frozen: Annotated[bool, about("Draw frozen bodies blue and awake ones red.")] = False
+    look: Annotated[Look, about("The light, the sky and the ground.")] = Look()
     world: Annotated[Settings, about("The settings of the whole simulation.")] = Settings()
     camera: Annotated[Camera | None, about("Without one, the view takes in the whole scene.")] = None
+    slow_motion: Annotated[tuple[SlowMotion, ...], about("Stretches that videos show slowed down.")] = ()
     bodies: Annotated[
-        tuple[Body, ...], about("Rigid, fracture, dummy, water, rope, cloth, path and ragdoll bodies.")
+        tuple[Body, ...], about("Rigid, fracture, dummy, water, liquid, rope, cloth, path and ragdoll bodies.")
     ] = ()
     joints: Annotated[tuple[Joint, ...], about("What holds bodies together.")] = ()
-    fields: Annotated[tuple[Field, ...], about("Wind, forces, gates and thrusters.")] = ()
+    fields: Annotated[tuple[Field, ...], about("Wind, forces, gates, thrusters and taps.")] = ()
     events: Annotated[tuple[Event, ...], about("What happens when.")] = ()
 
     @property
