@@ -157,7 +157,7 @@ def dam_break() -> Scene:
             "title": "Dam break",
             "description": "A wall of water 6 m high is let go. Each mark turns red when a measured front reached it.",
             "duration": 10,
-            "camera": camera((13.5, 8.5, 23.5), (10.2, 2.7, 0), 32),
+            "camera": camera((13, 8.5, 24), (9.6, 2.7, 0), 33),
             "bodies": [
                 liquid("water", (width / 2, width, 0), (width, 2 * width, breadth), width / 16),
                 dummy("dam", (width + 0.15, height / 2, 0), box(0.3, height, breadth), color=SLATE),
