@@ -286,6 +286,8 @@ class Simulation:
 
     def _spec_now(self, name: str, keys: tuple[str, ...]) -> Any:
         """Return a spec to edit. If only a part of a live value is to change, it holds the rest as it is now."""
+        if name == "world" and keys and keys[0] in queries.WORLD_READOUTS:
+            raise SceneError(f"world.{keys[0]}: it is a read-out, and cannot be set")
         if name in RESERVED_NAMES:
             return self.settings if name == "world" else self.camera or Camera()
         entry = self._registry[name]
@@ -350,6 +352,8 @@ class Simulation:
 
     def get(self, name: str, key: str) -> Any:
         """Return a key or a read-out of a node, of the world or of the camera."""
+        if name == "world" and key in queries.WORLD_READOUTS:
+            return queries.WORLD_READOUTS[key](self._tables)
         if name in RESERVED_NAMES:
             return value_at(self._spec_now(name, ()), (key,), name)
         return queries.value_of(self._tables, self._registry[name], key)

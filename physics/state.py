@@ -98,6 +98,9 @@ class Body(BuoyantBody, ImmersedBody):
     start_orientation: Quat
     step_force: Vec3  # Cleared by each step.
     step_torque: Vec3
+    # Over its last step, for read-outs: its mean acceleration, and the force of its keys, pushes, fields and load.
+    last_acceleration: Float32Vec3
+    last_push: Float32Vec3
 
     mass: float
     free_turns: Vec3  # 0 about a locked axis, else 1.

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from physics.frame import RayHit
@@ -47,6 +48,26 @@ class World:
     def settings(self) -> Any:
         """The world's keys, live: `world.settings.gravity = (0, -1.62, 0)`."""
         return Handle(self._simulation)
+
+    @property
+    def kinetic_energy(self) -> float:
+        """Of all solids, ropes, cloths and free liquid, in J."""
+        return float(self._simulation.get("world", "kinetic_energy"))
+
+    @property
+    def potential_energy(self) -> float:
+        """Theirs in gravity, from the origin, and that of springs."""
+        return float(self._simulation.get("world", "potential_energy"))
+
+    @property
+    def energy(self) -> float:
+        """The sum of those two."""
+        return float(self._simulation.get("world", "energy"))
+
+    @property
+    def momentum(self) -> Floats:
+        """Of all solids, ropes, cloths and free liquid, in kg·m/s."""
+        return np.array(self._simulation.get("world", "momentum"))
 
     def add(self, node: Node) -> Any:
         """Add a body, a joint or a field, and return its handle."""

@@ -1,7 +1,7 @@
 """Answers questions about a world as it stands. Nothing here changes what the next step does."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any, Final
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from physics.collision.raycast import cast_ray
 from physics.core import bodies
 from physics.core.registry import Entry
-from physics.core.system import Reader
+from physics.core.system import Reader, Totals
 from physics.core.tables import Tables
 from physics.dynamics.layout import MANIFOLD_POINTS
 from physics.frame import ContactPoints, Frame, RayHit
@@ -46,6 +46,23 @@ def value_of(tables: Tables, entry: Entry, key: str) -> Any:
     if key not in keys_of(type(entry.spec)):
         raise unknown_key(key, [*(keys_of(type(entry.spec)) | dict.fromkeys(readouts))], entry.spec.name)
     return getattr(entry.spec, key)
+
+
+def _totals(tables: Tables) -> Totals:
+    return sum((system.totals(tables) for system in tables.systems), Totals())
+
+
+def _energy(tables: Tables) -> float:
+    totals = _totals(tables)
+    return totals.kinetic_energy + totals.potential_energy
+
+
+WORLD_READOUTS: Final[Mapping[str, Callable[[Tables], Any]]] = {
+    "kinetic_energy": lambda tables: _totals(tables).kinetic_energy,
+    "potential_energy": lambda tables: _totals(tables).potential_energy,
+    "energy": _energy,
+    "momentum": lambda tables: _totals(tables).momentum,
+}
 
 
 def raycast(tables: Tables, origin: Floats, direction: Floats, through_glass: bool) -> RayHit | None:

@@ -30,7 +30,7 @@ Action = Callable[["Tables", Entry, Event], None]
 
 PUSHES = ("impulse", "force", "torque")
 _REFUSALS = {
-    **dict.fromkeys(PUSHES, "only rigid bodies, ragdolls and their bones, ropes and cloths can be pushed"),
+    **dict.fromkeys(PUSHES, "only rigid bodies, ragdolls and their bones, ropes, cloths and liquids can be pushed"),
     "grab": f'only rigid bodies, ropes, cloths, dummies and bones, as "figure{BONE_MARK}head", can be grabbed',
     "fracture": 'only a body of the type "fracture", or a tank, can break',
     "cut": "only ropes and cloths can be cut",
@@ -52,6 +52,29 @@ class Blast:
         assert event.radius is not None and event.strength is not None
         distances = np.linalg.norm(points - np.array(event.explode), axis=-1)
         return event.strength * np.maximum(1 - distances / event.radius, 0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Totals:
+    """The energy and momentum of some nodes."""
+
+    kinetic_energy: float = 0.0
+    potential_energy: float = 0.0
+    momentum: Floats = field(default_factory=lambda: np.zeros(3))
+
+    @classmethod
+    def of_points(cls, masses: Floats, places: Floats, velocities: Floats, gravity: Floats) -> "Totals":
+        """Return those of point masses. `gravity` is one vector, or a row for each."""
+        velocities = np.asarray(velocities, float)
+        kinetic, potential = masses @ (velocities**2).sum(axis=1) / 2, -masses @ (places * gravity).sum(axis=1)
+        return cls(float(kinetic), float(potential), masses @ velocities)
+
+    def __add__(self, other: "Totals") -> "Totals":
+        return Totals(
+            self.kinetic_energy + other.kinetic_energy,
+            self.potential_energy + other.potential_energy,
+            self.momentum + other.momentum,
+        )
 
 
 class System(Generic[SomeNode]):
@@ -162,6 +185,10 @@ class System(Generic[SomeNode]):
     def raycast(self, tables: "Tables", origin: Floats, direction: Floats, nearest: RayHit | None) -> RayHit | None:
         """Return the nearer of `nearest` and a ray's first hit on what it has that is no collider."""
         return nearest
+
+    def totals(self, tables: "Tables") -> Totals:
+        """Return its nodes' part of the world's energy and momentum."""
+        return Totals()
 
     def moving_slots(self, tables: "Tables") -> list[int]:
         """Return the slots of its bodies that move, and are not solids."""

@@ -70,7 +70,7 @@ def predict_flight(state: State, slot: int) -> None:
     """Find a dynamic body's accelerations, and its velocity and travel over a step without contacts."""
     body, immersion, settings, h = state.bodies[slot], state.immersions[slot], state.settings, state.settings.timestep
     (force, torque), (max_speed, max_spin) = _pushes_on(state, slot), speed_limits(state, body)
-    in_fluid = has_fluids(state) and immersion.in_fluid
+    in_fluid, body.last_push = has_fluids(state) and immersion.in_fluid, force
     if in_fluid:
         force, torque = force + immersion.buoyancy, torque + immersion.buoyancy_torque
         move_in_fluid(state, slot, h)
@@ -141,6 +141,7 @@ def finalize_bodies(state: State, first: int, last: int) -> None:
         fetch_solver_body(state, state.island_nodes[fetch_awake(state, place, last)].solver_index)
         slot = state.awake[place]
         body, node = state.bodies[slot], state.island_nodes[slot]
+        before = body.velocity
         body.start_center, body.start_orientation = body.center, body.orientation
         body.step_force, body.step_torque, body.supported = zero(), zero(), node.constrained
         if node.in_fluid:
@@ -152,6 +153,7 @@ def finalize_bodies(state: State, first: int, last: int) -> None:
             body.center += body.travel
             body.velocity = body.end_velocity
             body.orientation, body.spin = integrate_gyroscopic(body, body.orientation, body.turn / h, body.end_spin, h)
+        body.last_acceleration = (body.velocity - before) * (1 / h)
         if (
             body.motion_type != KINEMATIC
             and largest(abs(body.center)) > max(WORLD_EDGE, largest(abs(body.start_center)))

@@ -29,6 +29,11 @@ def has_fluids(tables: Tables) -> bool:
     return bool(len(store["liquids"]) or len(store["winds"]) or store["settings"]["air_density"])
 
 
+def matrices_of(symmetrics: Floats) -> Floats:
+    """Return a 3×3 matrix for each row of the six numbers of a `Symmetric`."""
+    return symmetrics[:, _CELLS]
+
+
 def immersions_of(tables: Tables, slots: Slots, with_drag: bool = False) -> Any:
     """Return the `Immersion` rows of some bodies. Their drag and added mass are right only `with_drag`."""
     if with_drag and has_fluids(tables):
@@ -73,7 +78,7 @@ def velocity_gains(tables: Tables, slots: Slots, impulses: Floats) -> Floats:
     inverse_masses = tables.store["bodies"]["inverse_mass"][slots]
     if not (has_fluids(tables) and len(slots)):
         return np.asarray(impulses * inverse_masses)
-    added, free = immersions_of(tables, slots, True)["added_mass"][:, _CELLS], inverse_masses > 0
+    added, free = matrices_of(immersions_of(tables, slots, True)["added_mass"]), inverse_masses > 0
     masses = added * free[:, None] * free[..., None] + np.eye(3) * tables.store["bodies"]["mass"][slots][:, None, None]
     return np.linalg.solve(masses, (impulses * free)[..., None])[..., 0]
 

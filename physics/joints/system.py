@@ -10,7 +10,7 @@ from physics.core.joint_ends import end_slots
 from physics.core.queries import POSE_READOUTS
 from physics.core.regions import RegionSystem
 from physics.core.registry import Entry
-from physics.core.system import System
+from physics.core.system import System, Totals
 from physics.core.tables import Tables
 from physics.geometry.rails import rail_of
 from physics.geometry.rotations import matrix_of
@@ -82,6 +82,14 @@ class JointSystem(System[RigidJoint]):
         )
         entries = (tables.registry.by_slot[slot] for slot in joints["slot"][held].tolist())
         return [entry for entry in entries if not entry.is_part]
+
+    def totals(self, tables: Tables) -> Totals:
+        joints = tables.store["joints"]
+        joints = joints[joints["enabled"] & ~joints["broken"]]
+        stretches = ((joints["along"], joints["travel"]), (joints["about"], joints["angle"]))
+        return Totals(
+            0.0, sum(float(drive["stiffness"] @ (value - drive["target"]) ** 2) / 2 for drive, value in stretches)
+        )
 
     def view(self, tables: Tables) -> JointView:
         joints, bodies = tables.store["joints"], tables.store["bodies"]

@@ -198,7 +198,8 @@ def load_bodies(state: State, first: int, last: int) -> None:
         load.mass = Symmetric(linear.diagonal * share, linear.off * share)
         load.moments = larger(diagonal_about(principal_axes(body, body.orientation), angular), 0.0) * share
         impulse = plus(impulse, _borne_by(state, slot, plus(coupled.velocity, coupled.start_velocity, -1.0)), 1.0)
-        body.step_force += impulse.linear / state.settings.timestep
+        state.debts[slot].push = impulse.linear / state.settings.timestep
+        body.step_force += state.debts[slot].push
         body.step_torque += impulse.angular / state.settings.timestep
         if not immersion.in_fluid:
             immersion.in_fluid = True
@@ -250,4 +251,5 @@ def note_debts(state: State, first: int, last: int) -> None:
         if coupled.is_wet and not coupled.is_speck:
             debt.owed = plus(debt.owed, _borne_by(state, slot, plus(velocity, coupled.velocity, -1.0)), 1.0)
         if coupled.is_wet:
+            debt.force = debt.push - times(state.loads[slot].mass, body.last_acceleration)
             _keep_pace(state, coupled)

@@ -127,6 +127,9 @@ class Debt(Row):
     generation: Int64  # The body's, plus one; 0 if there is nothing to remember.
     held: Twist  # The impulse that contacts, joints and grabs gave it in the last step.
     owed: Twist  # An impulse that is due to it.
+    # For read-outs: the liquid's force on it in its last step, and the part of `last_push` that stood for that.
+    force: Vec3
+    push: Vec3
     struck_mass: float  # Of the drops that gave some of that.
 
 

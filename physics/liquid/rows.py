@@ -72,7 +72,9 @@ def check_room(tables: Tables, specs: Sequence[Liquid], replaced: int | None = N
         if len(others) + len(specs) - (replaced is not None) > MOST_GRIDS:
             raise SceneError(f"{spec.name}: a world can have at most {MOST_GRIDS} liquids")
         if (count := _most_drops(spec) * spec.enabled) > room:
-            raise SceneError(f"{spec.name}.spacing: {too_many(count, room, None if spec.pose else spec.size)}")
+            raise SceneError(
+                f"{spec.name}{'.spacing' * (room > 0)}: {too_many(count, room, None if spec.pose else spec.size)}"
+            )
         room -= count
 
 
@@ -144,6 +146,7 @@ def remove_liquid(store: Store, index: int) -> Stored:
     store.delete("free_liquids", index)
     store["drops"]["liquid"] -= store["drops"]["liquid"] > index
     store["other_work"] = 0
+    store.resize("debts", len(store["debts"]) * bool(len(store["free_liquids"])))
     return stored
 
 

@@ -139,6 +139,9 @@ def wake_puddles(state: State, first: int, last: int) -> None:
     if state.sleeping_drops > 0 and (state.wakes_puddles or _find_disturbed(state)):
         _make_room_to_move(state)
         _wake(state)
+    for place in range(state.awake.count):
+        if state.awake[place] < state.debts.count:
+            state.debts[state.awake[place]].force = state.debts[state.awake[place]].push = zero()
     has_work, state.wakes_puddles = state.sleeping_drops < state.drops.count, False
     for index in range(state.taps.count):
         has_work |= is_running(state, state.taps[index])

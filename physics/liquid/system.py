@@ -12,14 +12,16 @@ from physics.core import bodies
 from physics.core.blueprints import BodyColumns
 from physics.core.joint_ends import end_slot
 from physics.core.registry import Entry
-from physics.core.system import Blast, System
+from physics.core.system import Blast, System, Totals
 from physics.core.tables import Tables
+from physics.errors import SceneError
 from physics.geometry.arrays import lengths
 from physics.geometry.rotations import conjugate, product, quaternion_of, rotate
 from physics.liquid import rows
 from physics.liquid.readouts import LIQUID_READOUTS, TAP_READOUTS, view
 from physics.liquid.scooping import scoop
 from physics.liquid.view import LiquidView
+from physics.model.events import Event
 from physics.model.keys import Effect, effect_of
 from physics.model.limits import MOST_LIQUID_PARTICLES
 from physics.model.liquid import Liquid, LiquidPose, TapField
@@ -28,11 +30,30 @@ from physics.model.nodes import Node, check_ends
 log = logging.getLogger("ballast")
 
 
+def _push(tables: Tables, entry: Entry, event: Event) -> None:
+    """Share an impulse, or a force for one step, evenly among a liquid's drops."""
+    rows.lay_out(tables)
+    store, index = tables.store, rows.index_of(tables.store, entry.slot)
+    if index is not None and (liquid := store["free_liquids"][index])["count"]:
+        impulse = np.array(event.impulse or event.force) * (store["settings"]["timestep"] if event.force else 1.0)
+        gain = impulse / (liquid["density"] * liquid["drop_volume"] * liquid["count"])
+        gain *= min(store["settings"]["max_speed"] / (lengths(gain) + 1e-300), 1.0)
+        store["drops"]["velocity"][store["drops"]["liquid"] == index] += gain
+        liquid["is_pristine"], store["wakes_puddles"] = False, True
+        rows.sum_up(store, index)
+
+
 class LiquidSystem(System[Liquid]):
     """Serves free liquids. The `data` of one that is not enabled is its `Stored` drops, if it has had any."""
 
     readouts: ClassVar = {Liquid: LIQUID_READOUTS}
+    actions: ClassVar = {Liquid: {"impulse": _push, "force": _push}}
     step_flag: ClassVar = "hollow_lifted"
+
+    def check_action(self, spec: Liquid, action: str) -> None:
+        if action == "torque":
+            raise SceneError(f"{spec.name}: a liquid takes no torque; a force field can swirl it")
+        super().check_action(spec, action)
 
     def add(self, tables: Tables, specs: Sequence[Liquid]) -> None:
         rows.check_room(tables, specs)
@@ -119,6 +140,12 @@ class LiquidSystem(System[Liquid]):
                 store["drops"]["velocity"][own] += offsets * (speeds / np.maximum(lengths(offsets), 1e-300))[:, None]
                 store["drops"]["stir"][own], liquid["is_pristine"], store["wakes_puddles"] = 1.0, False, True
                 rows.sum_up(store, index)
+
+    def totals(self, tables: Tables) -> Totals:
+        rows.lay_out(tables)
+        drops, liquids = tables.store["drops"], tables.store["free_liquids"]
+        masses = (liquids["density"] * liquids["drop_volume"])[drops["liquid"]]
+        return Totals.of_points(masses, drops["position"], drops["velocity"], tables.store["settings"]["gravity"])
 
     def moving_slots(self, tables: Tables) -> list[int]:
         rows.lay_out(tables)

@@ -36,9 +36,10 @@ def _limit(tables: Tables, bone: Entry, key: str) -> Any:
     return getattr(tables.registry.parts.get(bone.spec.name + JOINT_SUFFIX), key, None)
 
 
+_SUMMED: Final = ("kinetic_energy", "potential_energy", "energy", "momentum", "volume", "buoyant_force", "drag_force")
 RAGDOLL_READOUTS: Final[dict[str, Reader]] = {
     **POSE_READOUTS,
-    **{key: functools.partial(_total, key=key) for key in ("kinetic_energy", "volume", "buoyant_force", "drag_force")},
+    **{key: functools.partial(_total, key=key) for key in _SUMMED},
     "mass": lambda tables, entry: float(f"{_total(tables, entry, 'mass'):.14g}"),
     "position": position_of,
     "center_of_mass": lambda tables, entry: mean_of(tables, entry, "center"),

@@ -15,6 +15,7 @@ from physics.core.system import Reader
 from physics.core.tables import Tables
 from physics.dynamics.layout import MANIFOLD_POINTS
 from physics.fluids.readouts import drag_force, flow_numbers, immersions_of
+from physics.forces.readouts import FORCE_READOUTS
 from physics.geometry.rotations import matrix_of
 from physics.model.bodies import Rigid, Solid
 from physics.model.settings import CombineRule, Settings
@@ -68,6 +69,8 @@ RIGID_READOUTS: Final[dict[str, Reader]] = {
     "frozen": lambda tables, entry: _field(tables, entry, "frozen") or _field(tables, entry, "parked"),
     "parked": lambda tables, entry: _field(tables, entry, "parked"),
     "kinetic_energy": _kinetic_energy,
+    **FORCE_READOUTS,
+    "energy": lambda tables, entry: _kinetic_energy(tables, entry) + FORCE_READOUTS["potential_energy"](tables, entry),
     "submerged": _submerged,
     "buoyant_force": lambda tables, entry: immersions_of(tables, [entry.slot])["buoyancy"][0] + 0.0,
     "drag_force": lambda tables, entry: drag_force(tables, entry.slot) + 0.0,

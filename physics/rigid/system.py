@@ -10,11 +10,12 @@ from physics.core import bodies
 from physics.core.blueprints import AnyBlueprint, BodyColumns
 from physics.core.bodies import Slots
 from physics.core.registry import Entry
-from physics.core.system import PUSHES, Action, Blast, System
+from physics.core.system import PUSHES, Action, Blast, System, Totals
 from physics.core.tables import Tables
 from physics.errors import SceneError
 from physics.fluids.readouts import has_fluids
 from physics.fluids.rows import note_edit, write_panels
+from physics.forces.energy import totals_of_solids
 from physics.geometry.mass import Geometries, geometries_of
 from physics.geometry.mesh_files import load_mesh
 from physics.model.bodies import MOTION_KEYS, Dummy, Rigid
@@ -68,6 +69,9 @@ class RigidSystem(SolidSystem):
 
     def on_written(self, tables: Tables, slots: Slots, specs: Sequence[Node], columns: BodyColumns | None) -> None:
         note_edit(tables, slots, columns is not None)
+
+    def totals(self, tables: Tables) -> Totals:
+        return totals_of_solids(tables)
 
     def on_restart(self, tables: Tables) -> None:
         if tables.store["needs_panels"] and has_fluids(tables):

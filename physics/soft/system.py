@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from physics.core import bodies
 from physics.core.joint_ends import end_slots
 from physics.core.registry import Entry
-from physics.core.system import Action, Blast, System
+from physics.core.system import Action, Blast, System, Totals
 from physics.core.tables import Tables
 from physics.errors import SceneError
 from physics.frame import RayHit
@@ -23,6 +23,7 @@ from physics.soft.actions import cut, explode, grab, push, release, tear
 from physics.soft.mesh import soft_mesh_of, starting_state
 from physics.soft.readouts import PIN_READOUTS, SOFT_READOUTS, raycast, view
 from physics.soft.view import SoftView
+from physics.state import DYNAMIC
 
 _ACTIONS: Final[dict[str, Action]] = {"impulse": push, "force": push, "grab": grab, "release": release, "cut": cut}
 
@@ -105,6 +106,15 @@ class SoftSystem(System[Rope | Cloth]):
 
     def raycast(self, tables: Tables, origin: Floats, direction: Floats, nearest: RayHit | None) -> RayHit | None:
         return raycast(tables, origin, direction, nearest)
+
+    def totals(self, tables: Tables) -> Totals:
+        store, total = tables.store, Totals()
+        for soft in store["softs"][store["bodies"]["motion_type"][store["softs"]["body"]] == DYNAMIC]:
+            own = rows.rows_in(store, int(soft["body"]))
+            gravity = store["settings"]["gravity"] * store["bodies"]["gravity_scale"][soft["body"]]
+            total += Totals.of_points(own["mass"], own["position"], own["velocity"], gravity)
+            total += Totals(potential_energy=float(soft["strain_energy"]) * bool(soft["stiffness"] > 0))
+        return total
 
     def moving_slots(self, tables: Tables) -> list[int]:
         return [slot for slot in tables.store["softs"]["body"].tolist() if tables.registry.by_slot[slot].spec.enabled]
