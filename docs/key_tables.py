@@ -11,7 +11,7 @@ from msgspec import NODEFAULT
 from msgspec import inspect as kinds
 
 from physics.model.bodies import BaseBody, BaseNode
-from physics.model.cuts import SlowMotion
+from physics.model.cuts import Clip, SlowMotion, Title
 from physics.model.events import Event
 from physics.model.explaining import Chart
 from physics.model.faults import allowed_values, options_of
@@ -45,7 +45,9 @@ _NESTED: Final[dict[type[Spec], str]] = {
     BoneOverride: "A ragdoll's bone override",
     SoftPose: "A rope's or cloth's pose",
     Look: "Look",
+    Clip: "In and out points",
     SlowMotion: "Slow motion",
+    Title: "A title or caption",
     Chart: "Chart",
     LiquidPose: "A liquid's pose",
     Piece: "A fracture's piece",

@@ -11,11 +11,11 @@ from app.commands.flags import (
     declare_scene,
     declare_seconds,
     positive_number,
-    seconds_for,
 )
 from app.commands.scene_setup import compile_for, prepared_scene
 from app.commands.vary import combinations, varied_keys
 from app.video.format import MOST_PANELS, PLAIN, SIZES, Style, check_room, checked_format, read_size
+from app.video.pace import Pace, in_point, out_point
 from app.video.take import Take
 from physics.errors import SceneError
 from physics.model.key_paths import unknown_name
@@ -26,7 +26,8 @@ from physics.model.scene import Scene
 def declare(parser: argparse.ArgumentParser) -> None:
     declare_scene(parser)
     declare_seconds(
-        parser, f"the video's length (default: the scene's duration, or {DEFAULT_SECONDS:g} s of the scene)"
+        parser,
+        f"the video's length (default: to the scene's out point or duration, or {DEFAULT_SECONDS:g} s of the scene)",
     )
     parser.add_argument(
         "-o",
@@ -72,9 +73,12 @@ def execute(options: argparse.Namespace) -> None:
     scene = prepared_scene(options.scene, options.drop, options.set)
     style = Style(speed=options.speed, blur=options.blur, sound=options.sound, show_changes=options.show_changes)
     if (seconds := options.seconds) is None:
-        if (start := _start_of(scene)) and scene.duration is not None and scene.duration <= start:
-            raise SceneError(f"camera.start: the scene's duration is over by {start:g} s; give --seconds")
-        seconds = (seconds_for(scene, None) - (0 if scene.duration is None else start)) / style.speed
+        start, end = in_point(scene), out_point(scene)
+        if start and end is not None and end <= start:
+            key = "camera.start" if scene.clip.start is None else "clip.from"
+            ending = "scene's duration" if scene.clip.end is None else "clip"
+            raise SceneError(f"{key}: the {ending} is over by {start:g} s; give --seconds")
+        seconds = Take(scene, start, start + DEFAULT_SECONDS if end is None else end).seconds(style.speed)
     record(scene, options.output, seconds, options.size, options.fps, style, options.vary)
 
 
@@ -92,7 +96,7 @@ def record(
     check_room(video.size, [len(each.values) for each in varied])
     if any(each.key == "camera.start" for each in varied):
         raise SceneError("--vary camera.start: all panels show the same time")
-    take = Take(scene, start := _start_of(scene), start + seconds * style.speed)
+    take = Take(scene, start := in_point(scene), Pace(scene.slow_motion, start, style.speed).scene_time(seconds))
     for each in [take.under(values).scene for values in combinations(varied)]:
         _check_followed(each)
         compile_for(each)
@@ -111,10 +115,6 @@ def record(
         film(shot, seconds, video, lambda done, _: bar.update(task, completed=done))
     length = "" if video.is_still else f", {count} frame{'s' * (count != 1)} at {video.fps:g} fps"
     console.out(f"Wrote {output}: {width}x{height}{length}.", highlight=False)
-
-
-def _start_of(scene: Scene) -> float:
-    return scene.camera.start if scene.camera else 0.0
 
 
 def _check_followed(scene: Scene) -> None:

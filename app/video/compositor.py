@@ -9,11 +9,12 @@ from typing import Final
 import numpy as np
 from msgspec.structs import replace
 
-from app.video import motion_blur, titles
+from app.video import motion_blur, title_cards, titles
 from app.video.audio import Soundtrack
 from app.video.format import Pixels, Style
 from app.video.live_text import setting_text
-from app.video.playback import BlendedFrame, Playback, Run, Shot
+from app.video.pace import Pace
+from app.video.playback import BlendedFrame, Playback, Shot
 from physics.model.settings import Camera
 from render.bounds import framing, scene_corners
 from render.camera import distance, project
@@ -32,8 +33,8 @@ DIVIDER: Final = titles.PLATE[:3]
 class Panel:
     """One run's rectangle of the picture, with its own renderer."""
 
-    def __init__(self, run: Run, rows: slice, columns: slice, style: Style, renderer: Renderer) -> None:
-        self.playback, self.rows, self.columns = Playback(run, style), rows, columns
+    def __init__(self, playback: Playback, rows: slice, columns: slice, renderer: Renderer) -> None:
+        self.playback, self.rows, self.columns, run = playback, rows, columns, playback.run
         self.size = columns.stop - columns.start, rows.stop - rows.start
         self.title = "  ·  ".join(setting_text(run.sim, key, value) for key, value in run.values.items())
         self.widening = 1.0
@@ -83,7 +84,11 @@ class Compositor:
         self._shot, self._size, self._fps, self._style = shot, size, fps, style
         (width, height), rows = size, len(shot.runs) // shot.columns
         places = itertools.product(_slices(height, rows), _slices(width, shot.columns))
-        self._panels = [Panel(run, *place, style, renderer()) for run, place in zip(shot.runs, places, strict=True)]
+        self.pace = Pace(shot.slow_motion, shot.start, style.speed)
+        self._panels = [
+            Panel(Playback(run, style, self.pace, shot.titles), *place, renderer())
+            for run, place in zip(shot.runs, places, strict=True)
+        ]
         self.soundtrack = Soundtrack()
         self._random = np.random.default_rng(0)
         self._frame_alike()
@@ -106,25 +111,29 @@ class Compositor:
 
     def picture(self, time: float, quality: Quality = "high", view: Camera | None = None) -> Pixels:
         """Draw the whole picture at a time. A `view` stands in for every run's camera."""
-        (width, height), speed = self._size, self._style.speed
-        time = self._shot.start + time * speed
+        (width, height), video_time = self._size, time
+        time = self.pace.scene_time(video_time)
+        lately = time - self.pace.scene_time(video_time - CHANGE_SECONDS)
         options = DrawOptions(quality=quality, tint_frozen=self._shot.tint_frozen)
         whole, line = np.empty((height, width, 3), "u1"), max(round(height / 360), 1)
         for panel in self._panels:
             part, panel.view = whole[panel.rows, panel.columns], view
             if self._style.blur:
-                part[...] = panel.blurred(time, motion_blur.OPEN_SHARE * speed / self._fps, options)
+                part[...] = panel.blurred(
+                    time, self.pace.shutter(video_time, motion_blur.OPEN_SHARE / self._fps), options
+                )
             else:
                 part[...] = panel.picture(time, options)
             part[: line * bool(panel.rows.start)] = part[:, : line * bool(panel.columns.start)] = DIVIDER
-            titles.write_on(part, panel.title, panel.playback.changed(CHANGE_SECONDS * speed), self._type_size)
+            titles.write_on(part, panel.title, panel.playback.changed(lately), self._type_size)
+        title_cards.draw_on(whole, self._shot.titles, self.pace, time)
         self._listen()
         return whole
 
     def pass_to(self, time: float) -> None:
         """Advance to a time and mix its sounds, without drawing."""
         for panel in self._panels:
-            panel.playback.seek(self._shot.start + time * self._style.speed)
+            panel.playback.seek(self.pace.scene_time(time))
         self._listen()
 
     def _listen(self) -> None:
@@ -135,7 +144,7 @@ class Compositor:
                 for sound in sounds:
                     x = panel.columns.start + np.clip(project(view, sound.place, *panel.size)[0], 0, panel.size[0])
                     self.soundtrack.add(
-                        (sound.time - self._shot.start) / self._style.speed,
+                        self.pace.video_time(sound.time),
                         sound.samples(self._random),
                         sound.energy,
                         math.dist(view.position, sound.place),

@@ -21,7 +21,7 @@ def main() -> None:
     from app.video.playback import shot_of
 
     try:
-        seconds = (take.end - take.start) / video.style.speed
+        seconds = take.seconds(video.style.speed)
         film(shot_of(take, varied), seconds, video, lambda done, count: _report(f"progress {done / (count + 1)}"))
     except SceneError as error:
         _report(f"error {json.dumps(str(error))}")

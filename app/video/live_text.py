@@ -5,7 +5,7 @@ Braces that name no key stay as they are.
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Final
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from physics.errors import SceneError
 from physics.frame import Frame
 from physics.model.bodies import BaseNode
+from physics.model.cuts import Title
 from physics.model.events import Event
 from physics.model.key_paths import split_path, value_at
 from physics.model.keys import Effect, Spec, keys_of
@@ -78,6 +79,13 @@ def unit_of(sim: Simulation, path: str) -> str:
 def spec_named(sim: Simulation, name: str) -> object:
     """Return the spec of a node, of the world or of the camera."""
     return sim.settings if name == "world" else sim.camera if name == "camera" else sim.spec_of(name)
+
+
+def captioned(frame: Frame, titles: Iterable[Title], time: float, within: float = 0.0) -> Frame:
+    """Return a frame with the scene's captions that show at a time, or `within` so long of it, under its own."""
+    shown = [each for each in titles if each.style == "caption" and each.start - within <= time < each.end + within]
+    lines = [frame.caption, *(line for each in shown for line in (each.text, each.subtitle))]
+    return replace(frame, caption="\n".join(filter(None, lines))) if shown else frame
 
 
 class LiveTexts:

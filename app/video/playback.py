@@ -12,12 +12,14 @@ from app.commands.vary import Varied, combinations
 from app.video.cameras import CameraRig, wants_framing, with_view
 from app.video.format import PLAIN, Style
 from app.video.interpolation import frames_at
-from app.video.live_text import LiveTexts, Readings, RecentChanges, readings_between
+from app.video.live_text import LiveTexts, Readings, RecentChanges, captioned, readings_between
+from app.video.pace import Pace
 from app.video.revisions import Revision, apply_edits
 from app.video.sound_events import Sound, SoundDetector
 from app.video.take import Take
 from physics.errors import SceneError
 from physics.frame import Frame
+from physics.model.cuts import SlowMotion, Title
 from physics.model.events import Event
 from physics.model.settings import Camera
 from physics.simulation import Simulation
@@ -66,15 +68,16 @@ class BlendedFrame:
 class Playback:
     """Steps a run to any later time, and gives its picture's frames, texts and sounds there."""
 
-    def __init__(self, run: Run, style: Style = PLAIN) -> None:
+    def __init__(self, run: Run, style: Style = PLAIN, pace: Pace | None = None, titles: Sequence[Title] = ()) -> None:
         self.run, sim = run, run.sim
+        self._titles = titles
         self.time, self.blend = sim.time, 0.0
         self.previous = self.current = sim.frame()
         self.framed = Camera()  # The view, where the scene leaves it open.
         self._cameras = deque([self._camera_now()] * 3, maxlen=3)
         self._camera_rig, self._texts = CameraRig(), LiveTexts()
         self._readings: Sequence[Readings] = ()
-        self._sound_detector = SoundDetector(sim, style.speed) if style.sound else None
+        self._sound_detector = SoundDetector(sim, pace or Pace(speed=style.speed)) if style.sound else None
         self._heard: list[Sound] = []
         self._changes = RecentChanges(sim, _events_to_come(run)) if style.show_changes else None
 
@@ -89,20 +92,25 @@ class Playback:
         sim = self.run.sim
         self.run.apply_due()
         is_last = sim.time + (1 + ROUNDING) * sim.settings.timestep > self.time
-        before = self._texts.read(sim, self.current) if is_last else {}
+        before = self._read() if is_last else {}
         if self._sound_detector:
             self._sound_detector.before_step()
         sim.step()
         self.previous, self.current = self.current, sim.frame()
         self._cameras.append(camera := self._camera_now())
         if sim.time > self.time:
-            self._readings = before, self._texts.read(sim, self.current)
+            self._readings = before, self._read()
         if camera and camera.follow:  # So that it moves alike at any frame rate.
             self._camera_rig.view(camera, self.previous, self.current, 0.0)
         if self._sound_detector:
             self._heard += self._sound_detector.after_step(self.previous, self.current)
         if self._changes:
             self._changes.note(self.previous.time)
+
+    def _read(self) -> Readings:
+        """Read the live values, those of a caption that begins or ends within this step included."""
+        step = self.run.sim.settings.timestep
+        return self._texts.read(self.run.sim, captioned(self.current, self._titles, self.time, step))
 
     def _camera_now(self) -> Camera | None:
         return self.run.camera or self.run.sim.camera
@@ -126,7 +134,8 @@ class Playback:
     def texts(self) -> tuple[dict[int, str], str]:
         """Return the labels that show live values, by slot, and the caption."""
         before, after = self._readings
-        return self._texts.filled(self.current, readings_between(before, after, self.blend), self.time)
+        frame = captioned(self.current, self._titles, self.time)
+        return self._texts.filled(frame, readings_between(before, after, self.blend), self.time)
 
     def changed(self, within: float) -> list[str]:
         """Return a line for each value that was changed in the last so many seconds of the scene."""
@@ -157,12 +166,21 @@ class Shot:
     columns: int
     start: float  # The scene's time at the first frame.
     tint_frozen: bool
+    slow_motion: Sequence[SlowMotion] = ()
+    titles: Sequence[Title] = ()
 
 
 def shot_of(take: Take, varied: Sequence[Varied] = ()) -> Shot:
     """Start a simulation of a take for each combination of the varied values."""
     runs = [_run_of(take.under(values), values) for values in combinations(varied)]
-    return Shot(runs, len(varied[-1].values) if varied else 1, take.start, take.scene.tint_frozen)
+    return Shot(
+        runs,
+        len(varied[-1].values) if varied else 1,
+        take.start,
+        take.scene.tint_frozen,
+        slow_motion=take.scene.slow_motion,
+        titles=take.scene.titles,
+    )
 
 
 def _run_of(take: Take, values: dict[str, str]) -> Run:

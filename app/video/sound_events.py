@@ -13,6 +13,7 @@ from numpy.random import Generator
 from app.video.audio import TIMBRES, Resonator, Samples, gurgle, knock, shattering, splash
 from app.video.interpolation import impact_fractions
 from app.video.liquid_sounds import stirring_of
+from app.video.pace import Pace
 from physics.frame import Frame
 from physics.geometry.arrays import Floats
 from physics.joints.view import JointView
@@ -54,9 +55,9 @@ class Sound:
 class SoundDetector:
     """Finds sounds by comparing a simulation before and after each step."""
 
-    def __init__(self, sim: Simulation, speed: float = 1.0) -> None:
-        """`speed` is that of the video. A sound that goes on must last until the next step's."""
-        self._sim, self._speed = sim, speed
+    def __init__(self, sim: Simulation, pace: Pace) -> None:
+        """`pace` is that of the video. A sound that goes on must last until the next step's."""
+        self._sim, self._pace = sim, pace
         self._wet = sim.ask(buoyancies).slots
         self._motions = np.zeros((0, 6))
 
@@ -75,6 +76,10 @@ class SoundDetector:
             *self._breaks(previous, current),
             *self._snaps(previous, current),
         ]
+
+    def _lasting(self, previous: Frame, current: Frame) -> float:
+        """Return how long a step takes in the video."""
+        return self._pace.video_time(current.time) - self._pace.video_time(previous.time)
 
     def _knocks(self, previous: Frame, current: Frame) -> Iterator[Sound]:
         """Yield a knock for each pair that presses now, and was closing as the step began.
@@ -156,7 +161,9 @@ class SoundDetector:
                 continue
             if stirring := stirring_of(earlier[slot], now, current, span, np.array(self._sim.settings.gravity)):
                 density, viscosity = (self._sim.get(current.nodes[slot].name, key) for key in ("density", "viscosity"))
-                samples = functools.partial(gurgle, span / self._speed, stirring.speed, now.spacing, viscosity)
+                samples = functools.partial(
+                    gurgle, self._lasting(previous, current), stirring.speed, now.spacing, viscosity
+                )
                 yield Sound(previous.time, stirring.place, density * stirring.energy * GURGLE_TIME / span, samples)
 
     def _breaks(self, previous: Frame, current: Frame) -> Iterator[Sound]:

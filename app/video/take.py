@@ -13,7 +13,9 @@ from msgspec.structs import replace
 from app.commands.added_nodes import adds_many, with_added_set
 from app.commands.scene_setup import edits_for
 from app.commands.vary import with_values
+from app.video.pace import Pace
 from app.video.revisions import Revision, as_events
+from physics.model.cuts import Clip
 from physics.model.events import Event
 from physics.model.names import renamed_in, target_of
 from physics.model.scene import Scene, free_name
@@ -37,6 +39,15 @@ class Take:
     camera: Camera | None = None  # In place of the scene's.
     # Saves playing from the first step: a state at or before the start, and how many of the edits it has had.
     shortcut: tuple[Snapshot, int] | None = None
+    name: str = ""
+
+    def pace(self, speed: float = 1.0) -> Pace:
+        """Return the clock of its video."""
+        return Pace(self.scene.slow_motion, self.start, speed)
+
+    def seconds(self, speed: float = 1.0) -> float:
+        """Return the length of its video."""
+        return self.pace(speed).video_time(self.end)
 
     def under(self, values: Mapping[str, str]) -> Take:
         """Return the same take with some keys set from the first step, or from when their bodies come."""
@@ -60,7 +71,7 @@ class Take:
         camera = self.camera or self.scene.camera
         if self.start or camera:
             camera = replace(camera or Camera(), start=self.start)
-        return replace(self.scene, events=tuple(events), camera=camera, duration=self.end)
+        return replace(self.scene, events=tuple(events), camera=camera, duration=self.end, clip=Clip())
 
 
 def events_under(events: Iterable[Event], values: Mapping[str, str], until: float = math.inf) -> Iterator[Event]:

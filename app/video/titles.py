@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from app.video.format import Pixels
-from render.passes.glyphs import font
+from render.shaping import shaped
 
 # As the labels' plates.
 PLATE: Final = (26, 31, 43, 204)
@@ -42,9 +42,9 @@ def _plate(line: str, size: int) -> Pixels:
     """Draw a line of text on its plate, as RGBA. Pillow does not smooth corners, so it is drawn large and shrunk."""
     line = line.replace("\n", " ")
     line = line if len(line) <= LONGEST_LINE else f"{line[:LONGEST_LINE]}…"
-    width, height = round(font(size).getlength(line) + 1.2 * size), round(1.6 * size)
+    width, height = round((drawn := shaped(line, size)).width + 1.2 * size), round(1.6 * size)
     large = Image.new("RGBA", (4 * width, 4 * height), (*PLATE[:3], 0))
     ImageDraw.Draw(large).rounded_rectangle((0, 0, 4 * width - 1, 4 * height - 1), round(1.8 * size), PLATE)
     plate = large.reduce(4)
-    ImageDraw.Draw(plate).text((width / 2, round(height / 2 + 0.35 * size)), line, "white", font(size), anchor="ms")
+    plate.paste("white", (round(0.6 * size), round(height / 2 + 0.35 * size) + drawn.top), Image.fromarray(drawn.ink))
     return np.asarray(plate)

@@ -185,8 +185,8 @@ def _run_checks(spec: Spec, place: str) -> None:
 def _keys_with_specs(kind: type[Spec]) -> tuple[tuple[str, object], ...]:
     """Return the keys that may hold other specs, with their defaults."""
     return tuple(
-        (key.name, key.default)
-        for key in keys_of(kind).values()
+        (name, key.default)
+        for name, key in keys_of(kind).items()
         if any(isinstance(inner, msgspec.inspect.StructType) for inner in kinds_within(key.kind))
     )
 

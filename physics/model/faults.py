@@ -106,7 +106,7 @@ def _fault_in_spec(value: dict[Any, Any], specs: list[kinds.StructType], place: 
                 return f'{place_of(place, "type")}: a {given} belongs under "fields", not "bodies"'
             return f"{place_of(place, 'type')}: unknown type {_shown(given)}.{suggestion(given, by_type)}"
         spec = by_type[given]
-    fields = {field.name: field for field in spec.fields}
+    fields = {field.encode_name: field for field in spec.fields}
     for key, item in value.items():
         if key == "type" and by_type:
             continue
@@ -116,8 +116,8 @@ def _fault_in_spec(value: dict[Any, Any], specs: list[kinds.StructType], place: 
         if fault := find_fault(item, fields[key].type, place_of(place, key)):
             return fault
     for field in spec.fields:
-        if field.required and field.name not in value:
-            return f"{place_of(place, field.name)}: is missing; give {allowed_values(field.type)}"
+        if field.required and field.encode_name not in value:
+            return f"{place_of(place, field.encode_name)}: is missing; give {allowed_values(field.type)}"
     return None
 
 

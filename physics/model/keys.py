@@ -83,7 +83,7 @@ class Spec(
 class Key:
     """One key of a kind of spec, as `about` and its annotation declare it."""
 
-    name: str
+    name: str  # As files spell it.
     kind: msgspec.inspect.Type
     default: Any
     required: bool
@@ -102,7 +102,7 @@ class Key:
 
 @functools.cache
 def keys_of(spec: type[Spec]) -> dict[str, Key]:
-    """Return the keys of a kind of spec, in the order declared."""
+    """Return the keys of a kind of spec, by attribute, in the order declared."""
     described = msgspec.inspect.type_info(spec)
     assert isinstance(described, msgspec.inspect.StructType)
     keys = {}
@@ -111,7 +111,7 @@ def keys_of(spec: type[Spec]) -> dict[str, Key]:
         assert isinstance(noted, msgspec.inspect.Metadata) and noted.extra and noted.extra_json_schema, field.name
         default = field.default_factory() if callable(field.default_factory) else field.default
         keys[field.name] = Key(
-            field.name,
+            field.encode_name,
             noted.type,
             default,
             field.required,

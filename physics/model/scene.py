@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from typing import Annotated, Final
 
 from physics.model.bodies import RESERVED_NAMES
-from physics.model.cuts import SlowMotion
+from physics.model.cuts import Clip, SlowMotion, Title, check_apart
 from physics.model.events import Event
 from physics.model.explaining import Chart
 from physics.model.joints import GearJoint
@@ -32,6 +32,8 @@ class Scene(Spec, frozen=True, kw_only=True):
     world: Annotated[Settings, about("The settings of the whole simulation.")] = Settings()
     camera: Annotated[Camera | None, about("Without one, the view takes in the whole scene.")] = None
     slow_motion: Annotated[tuple[SlowMotion, ...], about("Stretches that videos show slowed down.")] = ()
+    clip: Annotated[Clip, about("The in and out points of its videos.")] = Clip()
+    titles: Annotated[tuple[Title, ...], about("Titles and captions over its videos.")] = ()
     bodies: Annotated[
         tuple[Body, ...], about("Rigid, fracture, dummy, water, liquid, rope, cloth, path and ragdoll bodies.")
     ] = ()
@@ -50,6 +52,7 @@ class Scene(Spec, frozen=True, kw_only=True):
         return (*self.nodes, *(event.add for event in self.events if event.add is not None))
 
     def check(self) -> None:
+        check_apart(self.slow_motion)
         for index, event in enumerate(self.events):
             if (event.time, event.when, event.key).count(None) != 2:
                 raise ValueError(f'events.{index}: give it either a "time", a "when" or a "key"')

@@ -19,7 +19,7 @@ from render.passes.glyphs import GlyphAtlas, TextBlock
 from render.poses import Poses
 from render.viewpoint import Viewpoint, nominal_height
 
-# Type sizes: a share of the picture's nominal height, and the least in pixels.
+# Type sizes: a share of the picture's nominal height or, for the caption, of its shorter side; and the least in pixels.
 LABEL_SIZE: Final = (1 / 42, 12)
 CAPTION_SIZE: Final = (1 / 26, 14)
 MAX_LABEL_WIDTH: Final = 18  # Ems.
@@ -75,8 +75,8 @@ class Labels:
     def __init__(self, programs: Programs, size: tuple[int, int]) -> None:
         self._size = size
         self._labels, self._captions = (
-            TextLayer(programs, max(round(share * nominal_height(size)), least))
-            for share, least in (LABEL_SIZE, CAPTION_SIZE)
+            TextLayer(programs, max(round(share * side), least))
+            for (share, least), side in ((LABEL_SIZE, nominal_height(size)), (CAPTION_SIZE, min(size)))
         )
         self._blocks = SpecCache(lambda nodes: [self._block(label_of(node)) for node in nodes])
         self._nodes: Mapping[int, Node] | None = None

@@ -123,6 +123,6 @@ def _key_names() -> frozenset[str]:
         for kind in kinds_within(waiting.pop()):
             if isinstance(kind, inspect.StructType) and kind.cls not in seen:
                 seen.add(kind.cls)
-                names |= {field.name for field in kind.fields}
+                names |= {field.encode_name for field in kind.fields}
                 waiting += [field.type for field in kind.fields]
     return frozenset(names)

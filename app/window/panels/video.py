@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 
 from app.commands.flags import DEFAULT_SECONDS
 from app.video.format import LONGEST, SIZES
+from app.video.pace import in_point, out_point
 from app.video.take import Take
 from app.window.controller.documents import Documents
 from app.window.panels import controls
@@ -82,7 +83,7 @@ class VideoPanel:
 
     def _scene_length(self) -> float:
         scene = self._editor.session.opening
-        return max((scene.duration or 0) - (scene.camera.start if scene.camera else 0), 0) or DEFAULT_SECONDS
+        return max((out_point(scene) or 0) - in_point(scene), 0) or DEFAULT_SECONDS
 
     def _set_length(self, keys: tuple[str, ...], value: object) -> None:
         with self._editor.reporting("video"):

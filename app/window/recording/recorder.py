@@ -13,6 +13,7 @@ import scenes
 from app.commands.vary import Varied
 from app.video.export import VideoExport
 from app.video.format import Style, check_room, checked_format, read_size
+from app.video.pace import in_point
 from app.video.take import Take
 from app.window.common.notices import NoticeQueue
 from app.window.document.session import Session
@@ -153,7 +154,7 @@ class Recorder:
     def film_scene(self, session: Session, seconds: float, camera: Camera | None) -> None:
         """Save a video of the scene from its start, as `ballast record` would."""
         scene = replace(session.opening, tint_frozen=self._preferences.switches.tint_frozen)
-        start = scene.camera.start if scene.camera else 0.0
+        start = in_point(scene)
         self._keep(Take(scene, start, start + seconds, camera=camera))
 
     def _take_of(self, span: TimeSpan, camera: Camera | None) -> Take:
@@ -208,7 +209,7 @@ class Recorder:
             (path := choices.fresh_path("")).mkdir()
             output = path / FRAME_NAME
         try:
-            seconds = (take.end - take.start) / style.speed
+            seconds = take.seconds(style.speed)
             video = checked_format(output, seconds, self.size_for(choices), self.fps_for(choices), style)
             check_room(video.size, [len(each.values) for each in order.varied])
             return VideoJob(order, path, VideoExport(take, video, order.varied))

@@ -70,7 +70,9 @@ class SplitView:
                 run.edits.extend(events_under(timed_edits(course.log[len(had) :]), run.values))
         else:
             self._built, self._time, spare = None, 0.0, iter(self._renderers[:])
-            take = Take(replace(course.scene, tint_frozen=tinted), 0, 0, timed_edits(course.log), editor.camera)
+            # It keeps the window's time, so it has no slow motion.
+            scene = replace(course.scene, tint_frozen=tinted, slow_motion=(), titles=())
+            take = Take(scene, 0, 0, timed_edits(course.log), editor.camera)
             shot = shot_of(take, varied)
             self._built = (
                 basis,
