@@ -24,6 +24,7 @@ from render.geometry.shapes import MeshFiles
 from render.geometry.wireframes import NO_EDGES
 from render.gpu.framebuffers import SceneBuffer
 from render.gpu.programs import Programs
+from render.lighting import Lighting
 from render.options import DrawOptions
 from render.poses import Poses
 from render.viewpoint import Viewpoint
@@ -41,6 +42,7 @@ class Picture:
     layout: Layout
     view: Viewpoint
     options: DrawOptions
+    lighting: Lighting
 
 
 def label_of(node: Node) -> str:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from physics.frame import ContactPoints
 from physics.model.keys import Vector
+from physics.model.look import Look
 from physics.water.view import Buoyancies
 
 Quality = Literal["low", "high"]
@@ -16,6 +17,7 @@ class DrawOptions:
     """The quality, selection, overlays and text of one picture."""
 
     quality: Quality = "high"  # Low keeps a window on a software renderer interactive.
+    look: Look = field(default_factory=Look)
     tint_frozen: bool = False  # Frozen bodies blue, awake ones red.
     selected: int | None = None  # A slot.
     also_selected: frozenset[int] = frozenset()  # More slots with the same outline.

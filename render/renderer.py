@@ -14,6 +14,7 @@ import numpy as np
 
 from physics.frame import Frame
 from physics.geometry.arrays import Floats
+from physics.model.look import Look
 from physics.model.nodes import Node
 from physics.model.settings import Camera
 from render.colors import SELECTED, linear, srgb
@@ -24,12 +25,13 @@ from render.gpu.batches import ALL_MATERIALS, OPAQUE_MATERIALS, Batches
 from render.gpu.framebuffers import RenderTarget, SceneBuffer
 from render.gpu.programs import Programs
 from render.layout_builder import LayoutBuilder
+from render.lighting import lighting_of
 from render.options import DrawOptions, Quality
 from render.passes.backdrop import Backdrop
 from render.passes.labels import Labels
 from render.passes.occlusion import AmbientOcclusion
 from render.passes.overlays import Overlays
-from render.passes.shadows import SUN, ShadowMaps
+from render.passes.shadows import ShadowMaps
 from render.poses import PoseTexture, tints
 from render.viewpoint import Viewpoint
 
@@ -61,6 +63,7 @@ class Renderer:
         self._shadows: dict[Quality, ShadowMaps] = {}
         self._sized: tuple[RenderTarget, Labels] | None = None
         self._occlusion: AmbientOcclusion | None = None
+        self._lit = Look(), lighting_of(Look())
 
     @property
     def draw_calls(self) -> int:
@@ -79,7 +82,9 @@ class Renderer:
         self._follow_edits(current, options.outlined)
         poses = self._builder.place(previous, current, blend)
         view = Viewpoint(camera, target.texture.size, poses, self._layout.extents.around(poses.particles))
-        picture, drawers = Picture(current, poses, self._layout, view, options), self._drawers.values()
+        if options.look != self._lit[0]:
+            self._lit = options.look, lighting_of(options.look)
+        picture, drawers = Picture(current, poses, self._layout, view, options, self._lit[1]), self._drawers.values()
         self._arrange(picture)
 
         ctx.enable_only(moderngl.DEPTH_TEST)
@@ -147,9 +152,9 @@ class Renderer:
         self._gather_instances(picture)
         for batches in (self._parts, self._instances):
             batches.arrange(poses, view, options.quality)
-        self._backdrop.arrange(self._layout.group("plane"), poses, view)
+        self._backdrop.arrange(picture)
         self._programs.draw_calls = 0
-        self._programs.shared = view.uniforms() | {"sun": SUN, "selected_color": linear(srgb(SELECTED))}
+        self._programs.shared = view.uniforms() | picture.lighting.uniforms | {"selected_color": linear(srgb(SELECTED))}
 
     def _gather_instances(self, picture: Picture) -> None:
         """Batch the drawers' instances: visible nodes' to be drawn, and selected nodes' to be outlined."""
@@ -170,7 +175,7 @@ class Renderer:
             self._shadows[quality] = ShadowMaps(self._ctx, quality)
         self._ctx.enable_direct(GL_DEPTH_CLAMP)
         self._ctx.polygon_offset = SHADOW_OFFSET
-        for matrix in self._shadows[quality].passes(picture.view):
+        for matrix in self._shadows[quality].passes(picture.view, picture.lighting.sun_axes):
             self._draw_silhouettes(picture, "shadow", to_clip=matrix)
             self._parts.draw_kind_silhouettes("shadow", to_clip=matrix)
             if quality == "high":
@@ -196,7 +201,8 @@ class Renderer:
         Ice is drawn here too, last: it is nearly opaque, and liquids must draw a waterline on it.
         """
         ctx, quality = self._ctx, picture.options.quality
-        self._programs.shared |= self._shadows[quality].use(any(kind.stripes_shadows for kind in self._drawers))
+        striped = any(kind.stripes_shadows for kind in self._drawers)
+        self._programs.shared |= self._shadows[quality].use(picture.lighting.sun_axes, striped)
         if len(self._layout.group("slab")) > 1:
             # Walls and floors are large, and hide each other in any order, so they get a depth pre-pass.
             target.color_mask, ctx.polygon_offset = (False,) * 4, CLEAR_OFFSET

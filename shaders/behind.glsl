@@ -30,11 +30,14 @@ vec3 color_behind(ivec2 texel, int tap) {
     return encoded * encoded * (0.75 + 0.25 * encoded);
 }
 
+// The bank of bright cloud that a liquid mirrors.
+vec3 cloud_light() { return 0.9 * daylight + 0.65 * horizon; }
+
 // Polished metal shows nothing but its surroundings, so it is given some with contrast: bright sky, a dark horizon.
 vec3 chrome(vec3 mirrored) {
     float bands = 0.5 + 0.5 * sin(9.0 * mirrored.y + 4.0 * mirrored.x + 1.0);
     float shine = mix(0.16, 1.25, smoothstep(-0.5, 0.5, mirrored.y)) * (0.4 + 0.6 * bands * bands);
-    return paint * shine * mix(sky(mirrored), vec3(1.0), 0.75);
+    return paint * shine * mix(sky(mirrored), daylight, 0.75);
 }
 
 // Where the picture shows a point that lies `shift` from the one `range` along this pixel's own line of sight.

@@ -14,9 +14,9 @@ void main() {
     float cosine = abs(dot(sight, facing));
 #if defined(PANE)
     float grazing = 1.0 - cosine;
-    vec3 light = paint;
-    float opacity = 0.05 + 0.25 * grazing * grazing * grazing;
-    vec4 rim = vec4(paint * vec3(0.3, 0.45, 0.45), 0.4);
+    vec3 light = paint * daylight * 0.8;
+    float opacity = 0.07 + 0.25 * grazing * grazing * grazing;
+    vec4 rim = vec4(paint * daylight * vec3(0.22, 0.38, 0.38), 0.55);
 #elif defined(AURA)
     // Like a bubble, it shows mostly at its outline.
     float grazing = 1.0 - abs(dot(sight, normalize(outward)));

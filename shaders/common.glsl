@@ -9,6 +9,8 @@ uniform float zoom;       // How many times further off the camera stands for a 
 uniform float pen;        // Pixels per unit of line width: lines grow with the picture.
 uniform vec3 selected_color;
 uniform vec3 sun;         // The direction towards the sun.
+uniform vec3 sunlight;    // What it sheds on a face that is square to it.
+uniform vec3 daylight;    // What sun and sky shed on a level face: about 1 by day.
 
 const float BEVEL = 0.07;  // The radius of a box's edges, as a share of its least half size.
 

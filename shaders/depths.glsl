@@ -25,7 +25,7 @@ vec3 absorb(vec3 light, float path, float sunk, vec3 glow) {
 // The light that the liquid scatters into a line of sight. It is darker deeper down.
 vec3 glow_along(vec3 sight, float enter, float path) {
     float height = eye.y + sight.y * (enter + min(0.5 * path, 1.0 / absorbs.a));
-    return haze * (1.0 - 0.6 * saturate(-height / box.y));
+    return haze * daylight * (1.0 - 0.6 * saturate(-height / box.y));
 }
 
 // The light from the solids at the pixel `place`, seen through the liquid from `enter` to `leave`, with caustics.

@@ -1,8 +1,11 @@
-// Sun, sky and shadow. A level surface in the sun shows its own colour.
+// Sun, sky and shadow. By day, a level surface in the sun shows its own colour.
 
 #include "sky.glsl"
 
-const vec3 SUNLIGHT = vec3(0.76, 0.69, 0.57);
+// These come from render/lighting.py.
+uniform vec3 ambient;  // The light from all but the sun is this, plus `ambient_slope` times the normal.
+uniform mat3 ambient_slope;
+uniform vec3 ground_light, rim_light, lamp_light;
 
 uniform sampler2DShadow shadow_map;  // The cascades, side by side.
 uniform mat3 to_sun;                 // To the sun's right, up and backward axes.
@@ -71,27 +74,26 @@ float ambient_visibility(vec3 point) {
         sum += weight * texel.x;
         weights += weight;
     }
-    return max(sum / weights, 0.25);
+    return max(sum / weights, 0.15);
 }
 #else
 float ambient_visibility(vec3 point) { return 1.0; }
 #endif
 
 vec3 diffuse(vec3 normal, float sunlit, float open) {
-    // Sky from above and bounce from below, a little stronger opposite the sun so that shaded sides differ.
-    vec3 ambient = mix(vec3(0.40, 0.39, 0.38), vec3(0.47, 0.52, 0.61), 0.5 + 0.5 * normal.y);
-    ambient += 0.05 * normal.x + 0.08 * normal.z;
-    return ambient * open + SUNLIGHT * (sunlit * max(dot(normal, sun), 0.0) * (0.7 + 0.3 * open));
+    // Occlusion dims the sun too, which is untrue, but draws a contact shadow on the lit side of what stands on a floor.
+    return (ambient + ambient_slope * normal) * open + sunlight * (sunlit * max(dot(normal, sun), 0.0) * (0.4 + 0.6 * open));
 }
 
-// The made-up environment that mirrors show. Metal needs contrast, so the ground darkens towards a bright horizon,
-// and there are tall lights around it, as in a studio.
+// The far surroundings, as mirrors show them. Metal needs contrast, so the ground darkens towards the horizon, and
+// there are tall lights around it, as in a studio.
 vec3 environment(vec3 way, float roughness) {
     float soft = 0.03 + 2.0 * roughness * roughness, down = saturate(-way.y);
-    vec3 ground = vec3(1.0, 0.98, 0.95) * (0.2 + 0.5 * down);
-    vec3 above = mix(sky(vec3(0.0, abs(way.y), 0.0)), vec3(0.85), 0.5);
-    float around = way.x * (4.0 * way.x * way.x - 3.0) * 0.6 - way.x * way.z;
-    return mix(ground, above, smoothstep(-soft, soft, way.y)) * (1.0 + 0.55 * around * (1.0 - way.y * way.y));
+    vec3 ground = (0.8 * ground_light + 0.06 * daylight) * (0.4 + 0.6 * down);
+    vec3 above = mix(sky(vec3(way.x, abs(way.y), way.z)), 0.8 * daylight, 0.3);
+    float around = (way.x * (4.0 * way.x * way.x - 3.0) * 0.6 - way.x * way.z) * (1.0 - way.y * way.y);
+    float up = smoothstep(-soft, soft, way.y);
+    return mix(ground, above, up) * (1.0 + 0.4 * around) + lamp_light * (smoothstep(0.15, 0.6, around) * (0.3 + 0.7 * up));
 }
 
 struct Finish {
@@ -112,7 +114,7 @@ vec3 specular(vec3 normal, vec3 sight, float roughness, float sunlit) {
     float squared = dot(halfway, halfway) + 1e-3, aligned = max(dot(normal, halfway), 0.0);
     float alpha2 = roughness * roughness * roughness * roughness;
     float spread = 1.0 + aligned * aligned / squared * (alpha2 - 1.0);
-    return SUNLIGHT * (sunlit * saturate(dot(normal, sun)) * alpha2 / (spread * spread * max(squared, 0.5)));
+    return sunlight * (sunlit * saturate(dot(normal, sun)) * alpha2 / (spread * spread * max(squared, 0.5)));
 }
 
 // The light that leaves a surface. `sunlit` and `open` are the shares of the sun and the sky that it sees.
@@ -123,6 +125,8 @@ vec3 shade(Finish finish, vec3 normal, vec3 sight, float sunlit, float open) {
         vec3 mirrored = environment(reflect(sight, normal), finish.roughness) * (open * (0.8 + 0.2 * sunlit));
         return mix(mix(finish.albedo, vec3(1.0), grazing) * (mirrored + 0.4 * shine), matte, 0.22);
     }
+    float outline = saturate(1.0 + dot(normal, sight));
+    matte += rim_light * (0.35 + finish.albedo) * (open * outline * outline * outline * (1.0 - normal.y * normal.y));
     // The sky's reflection is held below its 4%, which would turn dark colours grey (as in Khronos PBR Neutral).
-    return mix(matte, HORIZON * open, 0.008 + 0.6 * grazing) + 0.04 * shine;
+    return mix(matte, horizon * open, 0.008 + 0.6 * grazing) + 0.04 * shine;
 }

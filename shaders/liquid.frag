@@ -55,32 +55,32 @@ void main() {
     float lever = min(clamp(beyond * range, 0.0, path + 8.0 * spacing), 0.25 * range / zoom);
     vec3 light = light_behind(refracted_pixel(sight, range + lever, -0.3 * lever * tilt));
     vec4 left = transmittance(absorbs * (path + least_path * (1.0 - 0.5 * froth * smoothstep(0.2, 0.8, length(tilt)))));
-    light = mix(haze * (0.8 + 0.2 * sunlit) * (1.0 + 0.25 * lean), light * left.rgb, left.a) * (1.0 + 0.14 * lean);
+    light = mix(haze * daylight * (0.8 + 0.2 * sunlit) * (1.0 + 0.25 * lean), light * left.rgb, left.a) * (1.0 + 0.14 * lean);
     // A curved body of it shows the surroundings far beyond the picture, bent into bands.
     float curved = smoothstep(0.15, 0.7, length(tilt));
-    light *= mix(vec3(1.0), 0.68 + 0.75 * environment(normalize(sight * vec3(1.0, 0.3, 1.0) - 1.2 * tilt), 0.3), curved);
+    light *= mix(vec3(1.0), 0.68 + 0.75 * environment(normalize(sight * vec3(1.0, 0.3, 1.0) - 1.2 * tilt), 0.3) / (most(daylight) + 1e-4), curved);
     // A puddle's edge is too low for that, and is drawn by its slope alone.
     light *= 1.0 - 0.22 * level * smoothstep(0.03, 0.3, length(tilt)) * saturate(1.5 - path / spacing) * (1.0 - lean);
     // Near its outline, light is caught inside, and it shows its own colour, darker.
     float rim = curved * smoothstep(0.2, 0.75, grazing);
-    light = mix(light, 0.42 * haze * (1.0 + 0.6 * lean), 0.7 * rim);
-    light = mix(light, mix(paint, vec3(1.0), 0.85) * (0.85 + 0.15 * lean), froth * saturate(state.x));
+    light = mix(light, 0.42 * haze * daylight * (1.0 + 0.6 * lean), 0.7 * rim);
+    light = mix(light, daylight * mix(paint, vec3(1.0), 0.85) * (0.85 + 0.15 * lean), froth * saturate(state.x));
 
     float mirror = mix(0.4, 1.0, free) * (0.035 + 0.8 * mix(0.35, 1.0, level) * grazing * grazing * grazing * (0.4 + 0.6 * grazing));
     float cloud = free * smoothstep(0.55, 0.68, 1.0 - mirrored.y - 0.16 * mirrored.x) * saturate(5.0 * mirrored.y - 0.2);
-    vec3 reflection = mix(sky(mirrored), vec3(1.45), cloud * (1.0 - mirror)) * mix(paint, vec3(1.1), 0.55);
+    vec3 reflection = mix(sky(mirrored), cloud_light(), cloud * (1.0 - mirror)) * mix(paint, vec3(1.1), 0.55);
     mirror += 0.07 * cloud;
 #endif
     light = mix(light, reflection, mirror);
     // The sun's glint; and that of a tall light beside it, which draws a line down a stream.
     vec3 halfway = normalize(sun - sight), beside = normalize(vec3(sun.x, 0.0, sun.z) - sight * vec3(1.0, 0.0, 1.0));
     float spread = 1.0 + 200.0 * (1.0 - dot(normal, halfway)), miss = 1.0 + 70.0 * (1.0 - dot(normal, beside));
-    light += SUNLIGHT * (free * (2.6 * sunlit / (spread * spread) + 0.8 / (miss * miss)));
+    light += sunlight * (free * (2.6 * sunlit / (spread * spread) + 0.8 / (miss * miss)));
     // The waterline, where the free surface meets a wall.
     float line = saturate(1.0 - abs(state.y - 0.75) / (1.3 * pen * fwidth(state.y) + 1e-6));
     // And, as in a pool, where a solid crosses it: not at its outline, and not all over one that lies awash.
     float steepness = fwidth(beyond) + 1e-9, gap = beyond * focal_length / pen;
     line = max(line, level * free * saturate(1.8 * pen - beyond / steepness) * saturate(2.5 - abs(gap) / 3.0) * saturate(5.0 * steepness * focal_length));
-    light = mix(light, mix(paint, vec3(1.0), 0.8), 0.45 * line);
+    light = mix(light, daylight * mix(paint, vec3(1.0), 0.8), 0.45 * line);
     pixel = vec4(display(mix(light, tint.rgb * diffuse(normal, 1.0, 1.0), 0.8 * tint.a)), 1.0);
 }

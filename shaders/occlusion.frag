@@ -62,6 +62,6 @@ void main() {
         hidden += saturate((dot(span, normal) - 1.2 / texels) * inversesqrt(squared + 0.02) - 0.1) * saturate(1.2 - 0.6 * squared);
         way = mat2(-0.7374, 0.6755, -0.6755, -0.7374) * way;  // The golden angle.
     }
-    pixel = vec2(1.0 - 2.7 * sure * hidden / float(TAPS), point.z);
+    pixel = vec2(1.0 - 3.3 * sure * hidden / float(TAPS), point.z);
 }
 #endif

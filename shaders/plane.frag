@@ -8,6 +8,8 @@
 flat in vec3 albedo, along_x, normal, along_z, viewpoint, grain;
 uniform vec2 other_grid;  // Beside the metre grid: lines per metre, and their strength.
 uniform float reach;      // From the camera to its target, m.
+uniform vec3 target;      // From the camera.
+uniform float ruling_strength, spot, haze_reach;  // See render/lighting.py.
 out vec4 pixel;
 
 void main() {
@@ -19,12 +21,15 @@ void main() {
     vec3 metres = grid(at.xyy, blur.xyy), others = grid(at.xyy * other_grid.x, blur.xyy * other_grid.x);
     float lines = most(max(metres, other_grid.y * others));
 #ifdef PATTERNED
-    Finish finish = finish_of(albedo * (1.0 - 0.17 * lines), vec3(at.x, 0.0, at.y), grain);
+    Finish finish = finish_of(ruled(albedo, ruling_strength * lines), vec3(at.x, 0.0, at.y), grain);
     vec3 light = shade(finish, normal, sight, sun_visibility(point, normal), ambient_visibility(point));
 #else
-    vec3 light = albedo * (1.0 - 0.17 * lines) * diffuse(normal, sun_visibility(point, normal), ambient_visibility(point));
+    vec3 light = ruled(albedo, ruling_strength * lines) * diffuse(normal, sun_visibility(point, normal), ambient_visibility(point));
 #endif
-    float far = range / (5.0 * max(reach, viewpoint.y));
+    vec3 aside = point - target;
+    aside -= normal * dot(aside, normal);
+    light *= 1.0 - spot + spot / (1.0 + 3.0 * zoom * zoom * dot(aside, aside) / (reach * reach));
+    float far = range / (haze_reach * max(reach, viewpoint.y));
     light = mix(sky(sight), light, 1.0 / (1.0 + far * far));
     pixel = vec4(display(light), 1.0);
 }

@@ -1,10 +1,12 @@
-// The sky's gradient, without the sun.
+// The sky's gradient, without the sun's disc. Its uniforms come from render/lighting.py.
 
-const vec3 HORIZON = vec3(0.76, 0.83, 0.92);
-const vec3 ZENITH = vec3(0.26, 0.48, 0.88);
-const vec3 NADIR = vec3(0.52, 0.60, 0.72);
+uniform vec3 zenith, horizon;
+uniform vec3 sun_glow;  // What the sun adds to the low sky on its side.
 
 vec3 sky(vec3 direction) {
-    float away = 1.0 - abs(direction.y);
-    return mix(direction.y > 0.0 ? ZENITH : NADIR, HORIZON, away * away * away);
+    float away = 1.0 - abs(direction.y), low = away * away, sunward = 0.5 + 0.5 * dot(direction, sun);
+    low *= low;
+    sunward *= sunward;
+    vec3 far = direction.y > 0.0 ? zenith : mix(zenith, 0.7 * horizon, 0.7);
+    return mix(far, horizon, low * (0.4 + 0.6 * low)) + sun_glow * (sunward * sunward * (0.2 + 0.8 * low));
 }

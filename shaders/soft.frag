@@ -33,10 +33,10 @@ void main() {
     albedo *= 1.0 + 0.07 * (stripes(12.0 * thread.x, 0.5) - stripes(12.0 * thread.y, 0.5));
     // The sun comes through to the other side, with the shadows that fall on its own.
     float cosine = dot(normal, sun), sunlit = sun_visibility(point, normal * (cosine < 0.0 ? -1.5 : 1.5));
-    vec3 light = albedo * (diffuse(normal, sunlit, ambient_visibility(point)) + SUNLIGHT * (0.3 * sunlit * max(-cosine, 0.0)));
+    vec3 light = albedo * (diffuse(normal, sunlit, ambient_visibility(point)) + sunlight * (0.3 * sunlit * max(-cosine, 0.0)));
     // Fibres catch the light at a glancing angle, which draws the folds.
     float grazing = 1.0 - abs(dot(normal, sight));
-    light += mix(albedo, HORIZON, 0.3) * (0.14 * grazing * grazing * grazing);
+    light += mix(albedo, horizon, 0.3) * (0.14 * grazing * grazing * grazing);
 #endif
     pixel = vec4(display(light + highlight * 0.06 * selected_color), 1.0);
 }

@@ -88,24 +88,24 @@ void main() {
     // Both sides are drawn, in any order. Glass shows by what it mirrors, and is green where one looks along it.
     normal = faceforward(normal, sight, normal);
     float facing_share = -dot(normal, sight), mirror = 0.07 + 0.8 * fresnel(facing_share);
-    float body = 0.07 + 0.3 * (1.0 - facing_share) * (1.0 - facing_share) + 0.25 * highlight;
+    float body = 0.12 + 0.42 * (1.0 - facing_share) * (1.0 - facing_share) + 0.25 * highlight;
 #if defined(FRESH)
     body += 0.35;
 #elif defined(BOX) || defined(SLAB)
     float narrow = step(4.0 * least(half_size), most((1.0 - across) * half_size));
     vec3 margins = half_size - abs(local) - BEVEL * least(half_size);
-    body += 0.35 * max(narrow, most(across * rim(margins, blur)));
+    body += 0.45 * max(narrow, most(across * rim(margins, blur)));
 #endif
     vec3 shine = 0.04 * specular(normal, sight, finish.roughness, sunlit);
     opacity = saturate(body + mirror + most(shine));
-    vec3 light = finish.albedo * finish.albedo * 0.7 * body + 1.3 * mirror * environment(reflect(sight, normal), 0.1);
+    vec3 light = finish.albedo * finish.albedo * daylight * 0.55 * body + 1.3 * mirror * environment(reflect(sight, normal), 0.1);
     light = (light + shine) / opacity;
 #else
     vec3 light = shade(finish, normal, sight, sunlit, ambient_visibility(point));
 #endif
 #ifdef ICE
     // Light that scatters inside leaves by the shaded sides too.
-    light = mix(light, finish.albedo * finish.albedo, 0.3);
+    light = mix(light, finish.albedo * finish.albedo * daylight, 0.3);
     float frost = 2.5 * (least(finish.albedo) - least(albedo)) - 0.2;
     opacity = mix(0.72, 1.0, saturate(frost + fresnel(-dot(normal, sight))));
 #endif

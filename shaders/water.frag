@@ -30,7 +30,7 @@ vec3 from_above(vec3 light, Surface surface, vec3 sight, vec3 normal, float sunl
     // A bank of bright cloud, whose edge draws the ripples.
     float cloud = smoothstep(0.55, 0.68, 1.0 - mirrored.y - 0.16 * mirrored.x) * saturate(5.0 * mirrored.y - 0.2);
     cloud *= 1.0 - 5.0 * surface.chop;
-    vec3 reflection = mix(sky(mirrored), vec3(1.45), cloud * (1.0 - mirror)) * mix(paint, vec3(1.1), 0.55);
+    vec3 reflection = mix(sky(mirrored), cloud_light(), cloud * (1.0 - mirror)) * mix(paint, vec3(1.1), 0.55);
     mirror += 0.04 * contrast * cloud;
 #endif
 #ifdef HIGH
@@ -43,13 +43,13 @@ vec3 from_above(vec3 light, Surface surface, vec3 sight, vec3 normal, float sunl
     vec2 needed = -halfway.xz / max(halfway.y, 1e-3);
     vec2 miss = surface.slope - needed * min(1.0, 0.15 * inversesqrt(dot(needed, needed) + 1e-9));
     float spread = 1.0 + 1500.0 * dot(miss, miss);
-    return light + SUNLIGHT * (contrast * sunlit * 1.6 / (spread * spread));
+    return light + sunlight * (contrast * sunlit * 1.6 / (spread * spread));
 }
 
 // Shades the surface as seen from under it. Outside Snell's window, it is a mirror of the depths.
 vec3 from_below(vec3 light, vec3 sight, vec3 normal) {
     float cosine = dot(sight, normal);
-    vec3 depths = mix(1.15 * mix(haze, HORIZON, 0.5), 0.6 * haze, smoothstep(0.0, 0.75, -reflect(sight, normal).y));
+    vec3 depths = mix(1.15 * mix(haze * daylight, horizon, 0.5), 0.6 * haze * daylight, smoothstep(0.0, 0.75, -reflect(sight, normal).y));
     return mix(light * 1.15, depths, contrast * mix(0.9, 0.08, smoothstep(0.56, 0.72, cosine)));
 }
 #endif
@@ -88,11 +88,11 @@ void main() {
     vec3 light = from_below(color_behind(ivec2(place), 0), sight, normal);
     foam *= 0.35;
 #endif
-    light = mix(light, mix(paint, vec3(1.0), 0.85 + 0.15 * lean) * (0.78 + 0.2 * sunlit + 0.2 * lean), foam);
+    light = mix(light, daylight * mix(paint, vec3(1.0), 0.85 + 0.15 * lean) * (0.78 + 0.2 * sunlit + 0.2 * lean), foam);
     // A line where a solid crosses the surface: not at its outline, and not all over one that lies awash.
     float steepness = fwidth(own) + 1e-9, gap = own * focal_length / pen;
     float waterline = saturate(1.8 * pen - own / steepness) * saturate(2.5 - abs(gap) / 3.0);
-    light = mix(light, mix(paint, vec3(1.0), 0.8), 0.7 * waterline * saturate(5.0 * steepness * focal_length));
+    light = mix(light, daylight * mix(paint, vec3(1.0), 0.8), 0.7 * waterline * saturate(5.0 * steepness * focal_length));
     float edge = min(insets.x, insets.z), strength = 0.6;
 #else
     bool outside = face != vec3(0.0);
@@ -108,7 +108,7 @@ void main() {
     float edge = outside ? min(to_top, least(abs(insets) + 1e6 * abs(face))) : 1e6;
     float strength = edge == to_top ? 0.6 : 0.2;
 #endif
-    vec4 rim = mix(vec4(mix(paint, vec3(1.0), 0.75), strength), vec4(selected_color, 1.0), highlight);
+    vec4 rim = mix(vec4(daylight * mix(paint, vec3(1.0), 0.75), strength), vec4(selected_color, 1.0), highlight);
     light = mix(light, rim.rgb, rim.a * saturate((1.4 + 1.2 * highlight) * pen - edge));
 #ifdef UNDERSIDE
     float inside = max(range - ranges.x, 0.0);

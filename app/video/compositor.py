@@ -114,7 +114,7 @@ class Compositor:
         (width, height), video_time = self._size, time
         time = self.pace.scene_time(video_time)
         lately = time - self.pace.scene_time(video_time - CHANGE_SECONDS)
-        options = DrawOptions(quality=quality, tint_frozen=self._shot.tint_frozen)
+        options = DrawOptions(quality=quality, look=self._shot.look, tint_frozen=self._shot.tint_frozen)
         whole, line = np.empty((height, width, 3), "u1"), max(round(height / 360), 1)
         for panel in self._panels:
             part, panel.view = whole[panel.rows, panel.columns], view

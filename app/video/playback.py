@@ -21,6 +21,7 @@ from physics.errors import SceneError
 from physics.frame import Frame
 from physics.model.cuts import SlowMotion, Title
 from physics.model.events import Event
+from physics.model.look import Look
 from physics.model.settings import Camera
 from physics.simulation import Simulation
 
@@ -166,6 +167,7 @@ class Shot:
     columns: int
     start: float  # The scene's time at the first frame.
     tint_frozen: bool
+    look: Look
     slow_motion: Sequence[SlowMotion] = ()
     titles: Sequence[Title] = ()
 
@@ -178,6 +180,7 @@ def shot_of(take: Take, varied: Sequence[Varied] = ()) -> Shot:
         len(varied[-1].values) if varied else 1,
         take.start,
         take.scene.tint_frozen,
+        take.scene.look,
         slow_motion=take.scene.slow_motion,
         titles=take.scene.titles,
     )

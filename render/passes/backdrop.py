@@ -6,12 +6,11 @@ from typing import Final
 import moderngl
 import numpy as np
 
-from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of, rotate
+from render.drawer import Picture
 from render.geometry.layout import COLOR, MATERIAL, OFFSET, PATTERN, ROTATION, SLOT
 from render.gpu.batches import material_defines
 from render.gpu.programs import Drawable, Programs
-from render.poses import Poses
 from render.viewpoint import Viewpoint
 
 FAN: Final = np.array([(0, 0, 1), (1, 0, 0), (0, -1, 0), (-1, 0, 0), (0, 1, 0), (1, 0, 0)], "f4")
@@ -37,9 +36,12 @@ class Backdrop:
         self._uniforms: dict[str, object] = {}
         self._section: dict[str, object] = {}  # The uniforms of a flat view's background.
 
-    def arrange(self, rows: Floats, poses: Poses, view: Viewpoint) -> None:
-        """Place a layout's rows of planes for one picture, and find out whether any sky shows."""
+    def arrange(self, picture: Picture) -> None:
+        """Place the planes for one picture, and find out whether any sky shows."""
+        rows, poses, view = picture.layout.group("plane").copy(), picture.poses, picture.view
         slots = rows[:, SLOT].astype(int)
+        unpainted = np.array([picture.frame.nodes[slot].color is None for slot in slots.tolist()], bool)
+        rows[unpainted & (rows[:, MATERIAL] == 0), COLOR] = picture.lighting.ground
         axes = matrix_of(poses.orientations[slots]) @ matrix_of(rows[:, ROTATION])
         origins = poses.origins[slots] + rotate(poses.orientations[slots], rows[:, OFFSET])
         eyes = np.einsum("nij,ni->nj", axes, view.eye - origins)
@@ -55,6 +57,7 @@ class Backdrop:
             not (axes[facing, :, 1] @ corners.T < -1).all(axis=1).any()
         )  # Unless a plane hides it.
         self._uniforms = {"other_grid": _other_grid(view), "reach": view.target_distance}
+        self._uniforms["target"] = -view.axes[2] * view.target_distance
         self._section = {}
         if view.zoom > 1:
             target = np.array(view.camera.target)

@@ -8,15 +8,10 @@ import moderngl
 import numpy as np
 
 from physics.geometry.arrays import Floats
-from physics.model.settings import Camera
-from render.camera import axes
 from render.gpu.programs import TEXTURE_UNITS
 from render.options import Quality
 from render.viewpoint import Viewpoint
 
-# High on the left, in front: from the usual viewpoint, each visible side of a box has its own tone.
-SUN_AXES: Final = axes(Camera(position=(-0.53, 0.72, 0.45), target=(0, 0, 0)))
-SUN: Final = SUN_AXES[2]
 # Texels across a cascade, and each cascade's half width, in half diagonals of the view at its focus.
 CASCADES: Final[dict[Quality, tuple[int, tuple[float, ...]]]] = {"low": (1024, (1.25,)), "high": (1536, (1.1, 4.4))}
 DEPTH: Final = 8.0  # In half widths. What is nearer the sun than this is clamped, and still casts a shadow.
@@ -35,30 +30,30 @@ class ShadowMaps:
         self._target = ctx.framebuffer(depth_attachment=self._texture)
         self._cascades = np.ones((2, 4))
 
-    def passes(self, view: Viewpoint) -> Iterator[Floats]:
+    def passes(self, view: Viewpoint, sun_axes: Floats) -> Iterator[Floats]:
         """Aim the drawing at each cascade in turn, and yield its matrix."""
         self._target.use()
         self._target.clear()
         slope = min(math.hypot(*view.size) / 2 / view.focal_length, 2.0)
-        eye = SUN_AXES @ view.eye
+        eye = sun_axes @ view.eye
         for index, reach in enumerate(self._reaches):
             # Sizes come in steps and move by whole texels, so that edges do not crawl as the camera moves.
             wanted = math.log2(reach * slope * view.focus)
             half_width = 2 ** (math.ceil(wanted * SIZES_PER_DOUBLING) / SIZES_PER_DOUBLING)
             texel = 2 * half_width / self._size
             ahead = -view.axes[2] * (view.focus + (reach - 1) * slope * view.focus / 2)
-            middle = np.round((eye + SUN_AXES @ ahead) / texel) * texel - eye
+            middle = np.round((eye + sun_axes @ ahead) / texel) * texel - eye
             self._cascades[index] = *middle, half_width
             matrix = np.eye(4)
-            matrix[:, :3] = np.vstack([SUN_AXES.T, -middle]) / (half_width, half_width, -DEPTH * half_width)
+            matrix[:, :3] = np.vstack([sun_axes.T, -middle]) / (half_width, half_width, -DEPTH * half_width)
             self._target.viewport = index * self._size, 0, self._size, self._size
             yield matrix
 
-    def use(self, striped: bool) -> dict[str, Any]:
+    def use(self, sun_axes: Floats, striped: bool) -> dict[str, Any]:
         """Bind the maps, and return the uniforms of shaders/light.glsl. See `Drawer.stripes_shadows`."""
         self._texture.use(TEXTURE_UNITS["shadow_map"])
         return {
-            "to_sun": SUN_AXES.T,
+            "to_sun": sun_axes.T,
             "cascades": self._cascades,
             "shadow_size": self._size,
             "shadow_depth": DEPTH,

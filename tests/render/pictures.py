@@ -10,18 +10,21 @@ from physics.geometry.rotations import quaternion_of
 from physics.joints.view import JointView
 from physics.model.bodies import Dummy, Rigid
 from physics.model.joints import BaseJoint
+from physics.model.look import Look
 from physics.model.settings import Camera
 from physics.model.shapes import Plane
 from physics.ragdoll.view import RagdollView
 from physics.soft.view import SoftView
 from physics.water.view import WaterView
 from render.camera import project
+from render.lighting import lighting_of
 from render.options import DrawOptions
 
 SIZE = (320, 240)
 FLOOR = Dummy(name="floor", shapes=(Plane(),))
 FRONT = Camera(position=(0, 0, 8), target=(0, 0, 0))
 ABOVE = Camera(position=(0, 6, 6), target=(0, 0, 0))
+SUN = lighting_of(Look()).sun
 MAGENTA = "#ff00ff"
 
 

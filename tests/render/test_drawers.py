@@ -4,7 +4,20 @@ import dataclasses
 
 import numpy as np
 import pytest
-from pictures import ABOVE, FLOOR, MAGENTA, SIZE, box_around, changed, color_at, differs, frame_of, magenta, picture
+from pictures import (
+    ABOVE,
+    FLOOR,
+    MAGENTA,
+    SIZE,
+    SUN,
+    box_around,
+    changed,
+    color_at,
+    differs,
+    frame_of,
+    magenta,
+    picture,
+)
 
 from physics.frame import View
 from physics.model.bodies import BaseBody
@@ -16,7 +29,6 @@ from render.drawer import Drawer
 from render.drawers import DRAWERS
 from render.geometry.layout import instance_rows
 from render.geometry.shapes import shape_part
-from render.passes.shadows import SUN
 
 PLACE, RADIUS = (1.0, 1.5, 0.0), 0.5
 

@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 import pytest
 import trimesh
-from pictures import box_around, color_at, differs, magenta, picture
+from pictures import SUN, box_around, color_at, differs, magenta, picture
 from pytest import approx
 
 import scenes
@@ -17,7 +17,6 @@ from physics.simulation import Simulation
 from render.drawers.liquid.motion import drops_at
 from render.drawers.liquid.walls import Walls
 from render.layout_builder import LayoutBuilder
-from render.passes.shadows import SUN
 from render.poses import blend_poses
 
 SPACING = 0.01

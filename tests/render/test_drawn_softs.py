@@ -2,7 +2,20 @@
 
 import numpy as np
 import pytest
-from pictures import ABOVE, FLOOR, FRONT, MAGENTA, box_around, changed, color_at, differs, frame_of, magenta, picture
+from pictures import (
+    ABOVE,
+    FLOOR,
+    FRONT,
+    MAGENTA,
+    SUN,
+    box_around,
+    changed,
+    color_at,
+    differs,
+    frame_of,
+    magenta,
+    picture,
+)
 from pytest import approx
 
 from physics.geometry.arrays import dots, unit
@@ -115,7 +128,7 @@ def test_a_cloth_wins_over_what_it_lies_on(renderer, quality):
 
 @pytest.mark.parametrize(("make", "points"), [(rope, LINE), (cloth, LEVEL)])
 def test_they_cast_shadows_and_take_tints(renderer, make, points):
-    raised, shadow = points + np.array([0, 2, 0]), (2 * 0.53 / 0.72, 0, -2 * 0.45 / 0.72)
+    raised, shadow = points + np.array([0, 2, 0]), -2 * SUN / SUN[1] * (1, 0, 1)
     camera = Camera(position=(4, 9, -3), target=(0, 1, 0))
     dry, bare = picture(renderer, make(raised, FLOOR), camera), picture(renderer, frame_of(FLOOR), camera)
     assert color_at(dry, camera, shadow).sum() < color_at(bare, camera, shadow).sum() - 80

@@ -2,7 +2,20 @@ import moderngl
 import numpy as np
 import pytest
 import trimesh
-from pictures import ABOVE, FLOOR, FRONT, MAGENTA, box_around, changed, color_at, differs, frame_of, magenta, picture
+from pictures import (
+    ABOVE,
+    FLOOR,
+    FRONT,
+    MAGENTA,
+    SUN,
+    box_around,
+    changed,
+    color_at,
+    differs,
+    frame_of,
+    magenta,
+    picture,
+)
 from PIL import Image
 from pytest import approx
 
@@ -13,7 +26,6 @@ from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Sphere
 from physics.model.water import Water
 from render.drawers import color_of
 from render.options import DrawOptions
-from render.passes.shadows import SUN
 from render.renderer import Renderer
 
 WEDGE = ((-1, -0.5, 0), (1, -0.5, 0), (0, 0.5, 0), (0, 0, -1))

@@ -20,6 +20,7 @@ class UndoStep:
     opening: Scene
     motion: tuple[Snapshot, Course, Checkpoint] | None  # Without it, the scene starts again.
     step: int = 0  # Where the change, or its undoing, left the simulation.
+    presents: bool = False  # The change is to what only pictures read, so the simulation stays as it is.
 
 
 class History:
@@ -64,7 +65,7 @@ class History:
         """Pop the `next` step, and push the state that was left onto the other stack, for the way back."""
         source, other = (self.undone, self.done) if forward else (self.done, self.undone)
         self._open, moment = None, source.pop()
-        _push(other, replace(now, label=moment.label))
+        _push(other, replace(now, label=moment.label, presents=moment.presents))
 
     def forget_motion(self, opening: Scene) -> None:
         """Take the motion from every step, as Reset does. Steps that only moved things are dropped."""

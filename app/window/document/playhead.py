@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Protocol, cast
 
+from msgspec import structs
+
 from app.video.revisions import Revision, apply_edits
 from app.window.document.clock import StepClock
 from app.window.document.hand import Hand
@@ -175,7 +177,9 @@ class Playhead:
         if (moment := self.history.next(forward)) is None:
             return None
         now = self._moment("")
-        if not (self.has_played_since(moment) and self._change_to(moment, edit_towards)):
+        if moment.presents:
+            self._present(moment.opening)
+        elif not (self.has_played_since(moment) and self._change_to(moment, edit_towards)):
             self._return_to(moment)
             self._jumped()
         self.history.swap(replace(now, step=self.sim.steps), forward)
@@ -207,6 +211,19 @@ class Playhead:
         self.opening, self.sim, self.timeline = scene, sim, Timeline(scene, sim)
         self._beginning = scene, self.timeline.start.snapshot
         self._jumped()
+
+    def present(self, label: str, **keys: object) -> None:
+        """Set keys of the opening scene that only pictures read, as a step of undo. The timeline is left alone."""
+        if (opening := structs.replace(self.opening, **keys)) == self.opening:
+            return
+        if not self.history.continues(label):
+            self.history.note(replace(self._moment(label), step=self.sim.steps, presents=True))
+        self._present(opening)
+
+    def _present(self, opening: Scene) -> None:
+        if not self.builds_on_reset:
+            self._beginning = opening, self._beginning[1]
+        self.opening = opening
 
     @contextmanager
     def changing(self, label: str) -> Iterator[None]:

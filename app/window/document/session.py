@@ -112,7 +112,7 @@ class Session:
 
     def keep_state(self) -> None:
         """Make the present moment the start."""
-        self.playhead.start_from(self.sim.to_scene(), "Keep this state")
+        self.playhead.start_from(replace(self.sim.to_scene(), look=self.opening.look), "Keep this state")
 
     def set(self, name: str, keys: tuple[str, ...], value: object) -> None:
         """Set a key of a node, of a bone, of "world" or of "camera"."""

@@ -33,7 +33,7 @@ def undo(session: Session, forward: bool = False) -> str | None:
 def is_long_to_undo(session: Session, forward: bool) -> bool:
     """Return whether the next undo, or redo, would take too long for the window's thread."""
     playhead = session.playhead
-    if (moment := playhead.history.next(forward)) is None:
+    if (moment := playhead.history.next(forward)) is None or moment.presents:
         return False
     if moment.motion is None and is_long(moment.opening.nodes, rebuilds=False):
         return True

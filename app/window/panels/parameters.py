@@ -28,6 +28,7 @@ from app.window.panels import (
     engines,
     flow_notes,
     key_rows,
+    look_section,
     pictures,
     point_list,
     preset_rows,
@@ -86,7 +87,11 @@ class Parameters:
         self._tab = widgets.tabs(TABS, self._tab)
         imgui.spacing()
         if self._tab == "Scene":
-            self._about_scene()
+            imgui.begin_child("scene")
+            look_section.draw(editor, self._fields, section)
+            if section("About"):
+                self._about_scene()
+            imgui.end_child()
             return
         if name == "world" and (description := session.opening.description):
             widgets.paragraph(textwrap.shorten(description, 240, placeholder="…"), theme.MUTED)

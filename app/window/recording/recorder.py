@@ -23,6 +23,7 @@ from app.window.settings.preferences import Preferences
 from app.window.settings.video_choices import SUFFIXES, VideoChoices
 from physics.errors import SceneError
 from physics.model.events import Event
+from physics.model.look import Look
 from physics.model.settings import Camera
 from physics.rehearsal import rehearse
 
@@ -44,6 +45,7 @@ class TimeSpan:
     course: Course
     start: float
     end: float
+    look: Look  # The scene's, as it is now: a timeline knows nothing of edits to that.
 
 
 @dataclass(frozen=True)
@@ -118,6 +120,7 @@ class Recorder:
         self._track.note(shown_time(session), view, is_scenes)
         if self.take:
             self.take.course, self.take.end = session.playhead.timeline.course, session.sim.time
+            self.take.look = session.opening.look
         else:
             self._track.forget_before(session.sim.time - MOST_SPAN)
 
@@ -159,7 +162,7 @@ class Recorder:
 
     def _take_of(self, span: TimeSpan, camera: Camera | None) -> Take:
         course, checkpoint = span.course, span.checkpoint
-        scene = replace(course.scene, tint_frozen=self._preferences.switches.tint_frozen)
+        scene = replace(course.scene, look=span.look, tint_frozen=self._preferences.switches.tint_frozen)
         # The log's first entry is no edit, so an edit's index is the count up to and with it.
         shortcut = (
             (checkpoint.snapshot, course.log.index(checkpoint.last_edit))
@@ -257,7 +260,7 @@ def _span_back(session: Session, seconds: float) -> TimeSpan:
     timeline, now = session.playhead.timeline, session.sim.time
     start = min(max(now - seconds, timeline.start.time), now)
     checkpoint = next((each for each in reversed(timeline.checkpoints) if each.time <= start), timeline.start)
-    return TimeSpan(checkpoint, timeline.course.settled(session.sim), start, now)
+    return TimeSpan(checkpoint, timeline.course.settled(session.sim), start, now, session.opening.look)
 
 
 def _remove_if_empty(folder: Path) -> None:

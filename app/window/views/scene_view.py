@@ -58,6 +58,7 @@ class SceneView:
         )
         view: object = (
             editor.view,
+            session.opening.look,
             size,
             editor.selection,
             editor.active_point,
@@ -87,6 +88,7 @@ class SceneView:
         self.redrawn, size = True, self._level.size_for(size)
         options = DrawOptions(
             quality=self._level.quality,
+            look=session.opening.look,
             labels=labels,
             keep_clear=keep_clear,
             selected=slot,

@@ -63,15 +63,15 @@ class SplitView:
 
     def _in_step_with(self, editor: Editor, size: tuple[int, int], wanted: float) -> tuple[Shot, Compositor]:
         session, varied, tinted = editor.session, editor.recorder.varied, editor.switches.tint_frozen
-        course = session.playhead.timeline.course.settled(session.sim)
-        basis, had, self._log = (course.log[0], varied, size, tinted), self._log, course.log
+        course, look = session.playhead.timeline.course.settled(session.sim), session.opening.look
+        basis, had, self._log = (course.log[0], varied, size, tinted, look), self._log, course.log
         if self._built and self._built[0] == basis and wanted >= self._time and self._only_adds_to(had):
             for run in self._built[1].runs:
                 run.edits.extend(events_under(timed_edits(course.log[len(had) :]), run.values))
         else:
             self._built, self._time, spare = None, 0.0, iter(self._renderers[:])
             # It keeps the window's time, so it has no slow motion.
-            scene = replace(course.scene, tint_frozen=tinted, slow_motion=(), titles=())
+            scene = replace(course.scene, tint_frozen=tinted, look=look, slow_motion=(), titles=())
             take = Take(scene, 0, 0, timed_edits(course.log), editor.camera)
             shot = shot_of(take, varied)
             self._built = (

@@ -22,7 +22,6 @@ from render.gpu.framebuffers import SceneBuffer
 from render.gpu.lines import mass_dots
 from render.gpu.programs import TEXTURE_UNITS, Drawable, Programs
 from render.options import DrawOptions, Quality
-from render.passes.shadows import SUN
 from render.poses import Poses
 
 VERTEX_LAYOUT: Final = ("3f 3f 2f", "position", "normal", "traits")
@@ -137,7 +136,7 @@ class LiquidDrawer(Drawer[Liquid]):
         surface = self._surfaces[slot]
         origin = surface.origin - picture.view.eye
         if "STRIPED" in defines:
-            origin -= SUN * SHADOW_LAG * surface.spacing
+            origin -= picture.lighting.sun * SHADOW_LAG * surface.spacing
         surface.drawable.draw(self.programs.prepare("liquid", shader, *defines, origin=origin, **uniforms))
 
     def draw_silhouettes(self, picture: Picture, purpose: Purpose, **uniforms: Any) -> None:

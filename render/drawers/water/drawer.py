@@ -25,7 +25,6 @@ from render.gpu.framebuffers import SceneBuffer
 from render.gpu.lines import LineBatch
 from render.gpu.programs import TEXTURE_UNITS, Drawable, Programs
 from render.options import DrawOptions
-from render.passes.shadows import SUN
 from render.viewpoint import Viewpoint
 
 TANK_GLASS: Final = "#cfe9ee"
@@ -120,7 +119,7 @@ class WaterDrawer(Drawer[Water]):
         uniforms: dict[str, Any] = liquid.optics() | {
             "to_world": liquid.axes.T,
             "to_camera": (view.axes @ liquid.axes).T,
-            "own_sun": SUN @ liquid.axes,
+            "own_sun": self.programs.shared["sun"] @ liquid.axes,
             "eye": liquid.eye,
             "box": np.array([liquid.surface.size[0] / 2, liquid.depth, liquid.surface.size[1] / 2]),
             "waves": waves,
