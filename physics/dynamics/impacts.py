@@ -36,6 +36,7 @@ MOST_PASSES: Final = 32
 PASS_BUDGET: Final = 256  # Passes × wide constraints.
 MOST_ROUNDS: Final = 256
 ROUND_BUDGET: Final = 1024  # Rounds × wide constraints.
+JOINT_BUDGET: Final = 1500  # Bounces of jointed bodies × their mechanisms' rows. A pinched limb can rattle for ever.
 SAME_MOMENT: Final = 0.02  # In substeps.
 LEAST_HIT_SPEED: Final = 0.02  # m/s. A slower one is no hit that anyone would miss.
 NEVER: Final = 1e9
@@ -236,10 +237,22 @@ def _add_batches(state: State, source: int, first: int, reserved: int) -> int:
     return last
 
 
+@helper
+def _joint_cost(state: State, batch: ImpactBatch) -> int:
+    """Return how many rows of joints a batch solves with each of its impulses."""
+    cost = 0
+    for end in range(2 if batch.lane != NONE else 0):
+        solver_body = state.solver_bodies[batch.constraint.b[batch.lane] if end else batch.constraint.a[batch.lane]]
+        if solver_body.jointed:
+            rows = state.mechanisms[solver_body.mechanism].constraint_rows
+            cost += rows.last - rows.first
+    return cost
+
+
 @kernel
 def solve_impacts(state: State, first: int, last: int) -> None:
     """Solve the impacts that are due in this substep, in rounds: compression, then restitution, then friction."""
-    batches = state.impact_batches
+    batches, budget = state.impact_batches, JOINT_BUDGET * max(state.mechanisms.count // 10, 1)
     for _ in range(min(2 + ROUND_BUDGET // (last - first), MOST_ROUNDS)):
         count, bouncy = 0, False
         state.impact_rounds += 1
@@ -265,3 +278,6 @@ def solve_impacts(state: State, first: int, last: int) -> None:
         _solve_batches(state, count, 4, False)
         for place in range(count):
             _set_back(state, batches[place], wide(0.0))
+            budget -= _joint_cost(state, batches[place])
+        if budget < 0:
+            break
