@@ -262,6 +262,23 @@ def _seen_from(walls: Walls, cut: CutCell, place: Vec3) -> int:
 
 
 @inline
+def _weights_along(cut: CutCell, place: Vec3, seen: int, axis: int) -> Lanes:
+    skirted = cut.closed[axis] & seen & _bits_across(seen, axis)
+    return weights_among(place, seen & ~skirted if seen != skirted else seen)
+
+
+@inline
+def link_weights(cut: CutCell, place: Vec3, seen: int) -> WideVec3:
+    """Return the corners' weights for each axis of a drop's velocity.
+
+    A closed edge of which it sees both ends is one that it goes past, as at the rim of a hole. That must not stop it.
+    """
+    return vec3(
+        _weights_along(cut, place, seen, 0), _weights_along(cut, place, seen, 1), _weights_along(cut, place, seen, 2)
+    )
+
+
+@inline
 def place_in_cell(position: Vec3, origin: Vec3, per_cell: float) -> Vec3:
     """Return a point's place in the cell whose lowest corner is at `origin`, from 0 to 1."""
     return smaller(larger((position - origin) * per_cell, 0.0), 1.0)

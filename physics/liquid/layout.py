@@ -268,8 +268,9 @@ class CellSums(Row):
     volume: Lanes
     mass: Lanes
     viscosity: Lanes
-    momentum: WideVec3
-    # Of those, the part that goes to the corner's link outside the cell.
+    # By axis, what goes to the corner's link along the cell's edge, and to its link outside the cell.
+    inner_mass: WideVec3
+    inner_momentum: WideVec3
     outer_mass: WideVec3
     outer_momentum: WideVec3
 

@@ -79,11 +79,10 @@ def gather_nodes(state: State, first: int, last: int) -> None:
                 volume, mass, viscosity = volume + sums.volume, mass + sums.mass, viscosity + sums.viscosity
                 for axis in range(3):
                     outer = 2 * axis + (corner >> axis & 1)
-                    outer_mass, outer_momentum = part(sums.outer_mass, axis), part(sums.outer_momentum, axis)
-                    node.mass[outer] += outer_mass
-                    node.mass[outer ^ 1] += sums.mass - outer_mass
-                    node.momentum[outer] += outer_momentum
-                    node.momentum[outer ^ 1] += part(sums.momentum, axis) - outer_momentum
+                    node.mass[outer] += part(sums.outer_mass, axis)
+                    node.mass[outer ^ 1] += part(sums.inner_mass, axis)
+                    node.momentum[outer] += part(sums.outer_momentum, axis)
+                    node.momentum[outer ^ 1] += part(sums.inner_momentum, axis)
         node.volume, node.density = volume, state.liquid_grids[state.sites[index].grid].density
         if volume > 1e-20:
             node.density, node.viscosity = mass / volume, viscosity / volume

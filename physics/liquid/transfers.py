@@ -9,11 +9,11 @@ from typing import Final
 
 from physics.algebra import broadcast, clamp_length, zero
 from physics.fields.forces import field_at
-from physics.jit.blocks import totals
+from physics.jit.blocks import total, totals
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import Row, clear, lane_of, scratch
 from physics.jit.values import Vec3, WideVec3, if_positive, larger, lowest_bit, vec3, wide
-from physics.liquid.cut_cells import corner_bits, place_in_cell, weights_among
+from physics.liquid.cut_cells import corner_bits, link_weights, place_in_cell, trilinear, weights_among
 from physics.liquid.grid import place_of, step_to
 from physics.liquid.layout import NO_SITE, Drop, DropMove, GridNode
 from physics.state import NONE, State
@@ -49,7 +49,7 @@ def scatter_drops(state: State, first: int, last: int) -> None:
             continue
         grid, origin, nothing = state.liquid_grids[site.grid], place_of(state, site), wide(0.0)
         volume, mass, viscosity, per_cell = nothing, nothing, nothing, 1 / grid.cell
-        momentum = outer_mass = outer_momentum = vec3(nothing, nothing, nothing)
+        inner_mass = inner_momentum = outer_mass = outer_momentum = vec3(nothing, nothing, nothing)
         for row in range(site.first_drop, site.first_drop + site.drop_count):
             drop = state.drops[row]
             liquid, place = state.free_liquids[drop.liquid], place_in_cell(drop.position, origin, per_cell)
@@ -58,13 +58,17 @@ def scatter_drops(state: State, first: int, last: int) -> None:
                 drop.velocity += field_at(state, drop.position) * (state.liquid_substep / whole)
             shares = weights_among(place, state.drop_moves[row].seen) * (liquid.drop_volume * per_cell**3)
             masses, velocity = shares * liquid.density, broadcast(drop.velocity)
-            outer = _outer_shares(place) * masses
+            weights = vec3(masses, masses, masses)
+            if site.is_cut:
+                weights = link_weights(state.cut_cells[index], place, state.drop_moves[row].seen) * total(masses)
+            outer = _outer_shares(place) * weights
             volume, mass, viscosity = volume + shares, mass + masses, viscosity + shares * liquid.viscosity
-            momentum, outer_mass = momentum + velocity * masses, outer_mass + outer
-            outer_momentum += outer * velocity
+            inner_mass, inner_momentum = inner_mass + (weights - outer), inner_momentum + (weights - outer) * velocity
+            outer_mass, outer_momentum = outer_mass + outer, outer_momentum + outer * velocity
         sums = state.cell_sums[index]
         sums.volume, sums.mass, sums.viscosity = volume, mass, viscosity
-        sums.momentum, sums.outer_mass, sums.outer_momentum = momentum, outer_mass, outer_momentum
+        sums.inner_mass, sums.inner_momentum = inner_mass, inner_momentum
+        sums.outer_mass, sums.outer_momentum = outer_mass, outer_momentum
 
 
 @helper
@@ -121,9 +125,12 @@ def gather_drops(state: State, first: int, last: int) -> None:
                 number, liquid = drop.liquid, state.free_liquids[drop.liquid]
                 keep = math.exp(-h * (NOISE_DECAY + VISCOUS_DECAY * liquid.viscosity / (liquid.density * cell * cell)))
             place, flip = place_in_cell(drop.position, origin, 1 / cell), keep * drop.stir
-            weights = weights_among(place, move.seen)
+            shares = trilinear(place)
+            weights = (
+                link_weights(state.cut_cells[index], place, move.seen) if site.is_cut else vec3(shares, shares, shares)
+            )
             outer = _outer_shares(place) * weights
-            inner = -outer + weights
+            inner = weights - outer
             flow = totals(links.inner * inner + links.outer * outer)
             before = totals(links.last_inner * inner + links.last_outer * outer)
             velocity = flow + (drop.velocity - before) * flip

@@ -332,7 +332,7 @@ def syrup() -> Scene:
 
 
 def leaky_bucket() -> Scene:
-    """A jet's speed goes with the root of its depth, as Torricelli found. At this spacing it is ¾ of √(2gh)."""
+    """A jet's speed goes with the root of its depth, as Torricelli found. At this spacing it is 85% of √(2gh)."""
     length, width, height, wall, level, stand, hole = 0.192, 0.336, 0.54, 0.006, 0.48, 0.24, 0.048
     # From the lowest up. They are side by side, so that the jets pass each other.
     holes = [(0.384, 0.108, VIOLET), (0.24, 0, CORAL), (0.12, -0.108, AMBER)]
@@ -376,7 +376,7 @@ def leaky_bucket() -> Scene:
             "events": [
                 {
                     "time": 0,
-                    "caption": "The dots are Torricelli's speed, √(2gh). Holes this coarse give ¾ of it",
+                    "caption": "The dots are Torricelli's speed, √(2gh). Holes this coarse give 85% of it",
                     "over": 5,
                 },
                 {"time": 5, "set": "tap.speed", "to": 0},
