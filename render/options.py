@@ -8,6 +8,8 @@ from physics.frame import ContactPoints
 from physics.model.keys import Vector
 from physics.model.look import Look
 from physics.water.view import Buoyancies
+from render.marks.marks import Marks
+from render.marks.sketch import Sketch
 
 Quality = Literal["low", "high"]
 
@@ -33,6 +35,8 @@ class DrawOptions:
     keep_clear: Sequence[Vector] = ()  # No label covers the box around these points, such as those of a gizmo.
     contacts: ContactPoints | None = None
     buoyancies: Buoyancies | None = None
+    marks: Marks | None = None  # Like the sketch, they are drawn only with the text.
+    sketch: Sketch | None = None  # Charts and the like, over the marks.
 
     @property
     def outlined(self) -> frozenset[int]:

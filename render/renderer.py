@@ -104,7 +104,7 @@ class Renderer:
         self._overlays.draw_marks(picture, drawers)
         if options.text:
             notes = dict(note for drawer in drawers for note in drawer.label_notes(picture).items())
-            labels.draw(picture, notes, options.keep_clear)
+            labels.draw(picture, notes, options.keep_clear, self._overlays.draw_explanations(picture))
         ctx.enable_only(moderngl.NOTHING)
         ctx.depth_func, ctx.blend_func = "<", (moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA)
         return target.texture

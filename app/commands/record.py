@@ -4,6 +4,8 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from app.commands.added_nodes import numbered_node
 from app.commands.flags import (
     DEFAULT_SECONDS,
@@ -52,6 +54,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--sound", action="store_true", help="add the sound of knocks, splashes and breaks")
     parser.add_argument("--show-changes", action="store_true", help="show values on screen as events change them")
     parser.add_argument(
+        "--tutorial", action="store_true", help="show a slider for each value that changes, and the pointer that drags"
+    )
+    parser.add_argument(
         "--vary",
         action="append",
         default=[],
@@ -71,6 +76,7 @@ def _size(text: str) -> tuple[int, int]:
 
 def execute(options: argparse.Namespace) -> None:
     scene = prepared_scene(options.scene, options.drop, options.set)
+    scene = replace(scene, tutorial=True) if options.tutorial else scene
     style = Style(speed=options.speed, blur=options.blur, sound=options.sound, show_changes=options.show_changes)
     if (seconds := options.seconds) is None:
         start, end = in_point(scene), out_point(scene)

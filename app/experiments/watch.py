@@ -38,7 +38,7 @@ class Watch:
         except SceneError:
             if not any(event.add for event in scene.events):
                 raise
-            self.columns = self._columns_in(_with_all_added(scene, self._keys))
+            self.columns = self._columns_in(with_all_added(scene, self._keys))
 
     def _columns_in(self, simulation: "Simulation") -> list[str]:
         try:
@@ -57,7 +57,7 @@ class Watch:
         return [found.get(column) for column in self.columns]
 
 
-def _with_all_added(scene: Scene, keys: Sequence[str]) -> "Simulation":
+def with_all_added(scene: Scene, keys: Sequence[str]) -> "Simulation":
     """Return a simulation that holds what the scene's events would add, with the numbered names of some keys."""
     from physics.simulation import Simulation
 

@@ -57,6 +57,8 @@ class Panel:
         (labels, caption), now = self.playback.texts(), self.moment()
         current = dataclasses.replace(now.current, caption=caption)
         options = dataclasses.replace(options, labels=labels)
+        if explainer := self.playback.run.explainer:
+            options = explainer.dress(options, self.playback.time, now.camera, self.size)
         texture = self._renderer.draw(now.previous, current, now.blend, now.camera, self.size, options)
         return np.frombuffer(texture.read(), "u1").reshape(self.size[1], self.size[0], 4)[::-1, :, :3]
 

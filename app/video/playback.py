@@ -10,6 +10,7 @@ import numpy as np
 
 from app.commands.vary import Varied, combinations
 from app.video.cameras import CameraRig, wants_framing, with_view
+from app.video.explaining.explainer import Explainer, explainers_of
 from app.video.format import PLAIN, Style
 from app.video.interpolation import frames_at
 from app.video.live_text import LiveTexts, Readings, RecentChanges, captioned, readings_between
@@ -38,6 +39,7 @@ class Run:
     camera: Camera | None = None  # In place of the scene's.
     values: Mapping[str, str] = field(default_factory=dict)  # What sets it apart from the other panels.
     edits: deque[Event] = field(default_factory=deque)
+    explainer: Explainer | None = None
 
     def apply_due(self) -> None:
         """Apply the edits whose time has come, and skip any that cannot be."""
@@ -172,9 +174,15 @@ class Shot:
     titles: Sequence[Title] = ()
 
 
-def shot_of(take: Take, varied: Sequence[Varied] = ()) -> Shot:
-    """Start a simulation of a take for each combination of the varied values."""
-    runs = [_run_of(take.under(values), values) for values in combinations(varied)]
+def shot_of(take: Take, varied: Sequence[Varied] = (), explained: bool = True) -> Shot:
+    """Start a simulation of a take for each combination of the varied values.
+
+    To be `explained`, by its marks, charts and tutorial, the take must be whole.
+    """
+    takes = [take.under(values) for values in combinations(varied)]
+    runs = list(map(_run_of, takes, combinations(varied)))
+    for run, explainer in zip(runs, explainers_of(takes) if explained else (), strict=False):
+        run.explainer = explainer
     return Shot(
         runs,
         len(varied[-1].values) if varied else 1,

@@ -49,13 +49,18 @@ class Take:
         """Return the length of its video."""
         return self.pace(speed).video_time(self.end)
 
+    @property
+    def all_events(self) -> list[Event]:
+        """The scene's events, the edits, and the events that those bring."""
+        revised = (event for edit in self.edits if isinstance(edit, Revision) for event in edit.events)
+        return [*self.scene.events, *self.edits, *revised]
+
     def under(self, values: Mapping[str, str]) -> Take:
         """Return the same take with some keys set from the first step, or from when their bodies come."""
         if not values:
             return self
         scene, names = self.scene, {node.name: node for node in self.scene.nodes}
-        revised = (event for edit in self.edits if isinstance(edit, Revision) for event in edit.events)
-        coming = {name: event.add for event in (*scene.events, *self.edits, *revised) if (name := _name_given(event))}
+        coming = {name: event.add for event in self.all_events if (name := _name_given(event))}
         later = [
             key for key in values if target_of(Event(set=key), names) is None and target_of(Event(set=key), coming)
         ]

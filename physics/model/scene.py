@@ -27,6 +27,9 @@ class Scene(Spec, frozen=True, kw_only=True):
     description: Annotated[str, about("What the scene shows.")] = ""
     duration: Annotated[NonNegative | None, about("The default for --seconds.", "s")] = None
     charts: Annotated[tuple[Chart, ...], about("Charts that are drawn into videos.")] = ()
+    tutorial: Annotated[
+        bool, about("Videos show a slider for each value that changes, and the pointer that drags.")
+    ] = False
     tint_frozen: Annotated[bool, about("Draw frozen bodies blue and awake ones red.")] = False
     look: Annotated[Look, about("The light, the sky and the ground.")] = Look()
     world: Annotated[Settings, about("The settings of the whole simulation.")] = Settings()

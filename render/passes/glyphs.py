@@ -80,6 +80,15 @@ class GlyphAtlas:
                 pen += advance
         return TextBlock(np.array(quads, float), width, height)
 
+    def line(self, text: str) -> tuple[Floats, float]:
+        """Lay out one line with no plate. Return its quads, from the start of its baseline, and its width."""
+        quads, pen = [], 0.0
+        for unit in _units(printable(text.replace("\n", " "))):
+            advance, (left, *rest) = self._glyph(unit)
+            quads.append((round(pen) + left, *rest))
+            pen += advance
+        return np.array(quads, float).reshape(-1, 6), pen
+
     def _width(self, line: str) -> float:
         return sum(self._glyph(character)[0] for character in _units(line))
 

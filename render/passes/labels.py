@@ -89,15 +89,21 @@ class Labels:
         atlas = self._labels.atlas
         return atlas.block(text, min(MAX_LABEL_WIDTH * atlas.size, self._size[0]))
 
-    def draw(self, picture: Picture, notes: Mapping[int, str], keep_clear: Sequence[Vector] = ()) -> None:
+    def draw(
+        self,
+        picture: Picture,
+        notes: Mapping[int, str],
+        keep_clear: Sequence[Vector] = (),
+        boxes: Sequence[Floats] = (),
+    ) -> None:
         """Draw the labels and the caption. `notes` are lines to go under labels, by slot.
 
-        No label covers another, or the box in the picture around the points `keep_clear`.
+        No label covers another, any of the `boxes` of pixels, or the box in the picture around the points `keep_clear`.
         """
         frame = picture.frame
         self._set_texts(frame.nodes, picture.options.labels, notes)
         if len(self._slots):
-            self._labels.draw(*self._place_labels(picture.poses, picture.layout, picture.view, keep_clear))
+            self._labels.draw(*self._place_labels(picture.poses, picture.layout, picture.view, keep_clear, boxes))
         if frame.caption.strip():
             width, height = self._size
             if frame.caption != self._caption:
@@ -121,7 +127,7 @@ class Labels:
         self._labels.set_blocks(list(blocks.values()))
 
     def _place_labels(
-        self, poses: Poses, layout: Layout, view: Viewpoint, keep_clear: Sequence[Vector]
+        self, poses: Poses, layout: Layout, view: Viewpoint, keep_clear: Sequence[Vector], boxes: Sequence[Floats]
     ) -> tuple[Floats, np.ndarray]:
         """Return each label's top left corner in pixels, and whether it shows."""
         slots, sides, sizes = self._slots, self._sides, self._labels.sizes
@@ -134,9 +140,9 @@ class Labels:
         in_view = ((seen[:, :2] >= 0) & (seen[:, :2] <= self._size)).all(axis=1)
         corners[in_view] = np.clip(corners[in_view], 0, self._size - sizes[in_view])
         shown = (anchors[:, 2] > view.near) & ((corners + sizes > 0) & (corners < self._size)).all(axis=1)
-        taken = np.empty((0, 2, 2))
+        taken = np.array(boxes).reshape(-1, 2, 2)
         if len(keep_clear) and (spots := project(view.camera, np.array(keep_clear), *self._size))[:, 2].min() > 0:
-            taken = np.array([[spots[:, :2].min(axis=0) - gap, spots[:, :2].max(axis=0) + gap]])
+            taken = np.concatenate([taken, [[spots[:, :2].min(axis=0) - gap, spots[:, :2].max(axis=0) + gap]]])
         if shown.sum() + len(taken) > 1:
             corners[shown], shown[shown] = arrange_labels(
                 corners[shown], sizes[shown], sides[shown], taken, self._size[1]

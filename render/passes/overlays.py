@@ -15,6 +15,11 @@ from render.geometry.layout import SpecCache
 from render.geometry.wireframes import NO_EDGES
 from render.gpu.lines import FORCE, LIGHT, LineBatch, dots, edged_arrows, lines, mass_dots
 from render.gpu.programs import Programs
+from render.marks.arrows import draw_arrows
+from render.marks.marks import type_size
+from render.marks.painter import Painter
+from render.marks.sketch import Sketch
+from render.marks.trails import draw_trail
 from render.poses import Poses
 from render.viewpoint import Viewpoint
 
@@ -32,6 +37,7 @@ class Overlays:
 
     def __init__(self, programs: Programs) -> None:
         self._wires, self._marks = LineBatch(programs), LineBatch(programs)
+        self._painter = Painter(programs)
         self._wireframes = SpecCache(lambda nodes: DRAWERS[type(nodes[0])].wireframes_of_all(nodes))
         self._wired: Mapping[int, Node] | None = None  # The nodes whose wireframes are on the GPU.
         self.set_nodes({})
@@ -72,7 +78,23 @@ class Overlays:
             self._marks.set_rows(np.concatenate(rows))
             self._marks.draw()
 
+    def draw_explanations(self, picture: Picture) -> list[Floats]:
+        """Draw the options' marks, and their sketch over those. Return the boxes that labels are to keep off."""
+        marks, over = picture.options.marks, picture.options.sketch
+        taken = list(over.taken) if over else []
+        if marks:
+            sketch, poses, view, em = Sketch(taken), picture.poses, picture.view, type_size(picture.view.size)
+            for trail in marks.trails:
+                draw_trail(sketch, trail, poses.time, poses.centers[trail.slot], view, em)
+            draw_arrows(sketch, marks, poses.centers, view, em)
+            self._painter.draw(sketch)
+            taken = sketch.taken
+        if over:
+            self._painter.draw(over)
+        return taken
+
     def release(self) -> None:
+        self._painter.release()
         self._wires.release()
         self._marks.release()
 

@@ -32,7 +32,7 @@ CHOICES = {
     ("screen", "occlusion"): [["", "SMOOTH"]],
     ("screen", "sky"): [["", "SECTION"]],
     **{("screen", name): [[""]] for name in ("enlarge", "blur")},
-    **{(name, name): [[""]] for name in ("hollow", "text", "caustics", "exhaust")},
+    **{(name, name): [[""]] for name in ("hollow", "text", "sketch", "caustics", "exhaust")},
 }
 
 

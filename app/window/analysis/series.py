@@ -6,6 +6,7 @@ from typing import Any, Final
 
 import numpy as np
 
+from app.video.explaining.units import unit_of_readout
 from app.window.common.nodes import pose_of, spec_of
 from app.window.types.table import is_dynamic
 from physics.geometry.arrays import Floats
@@ -18,19 +19,6 @@ from physics.systems import live_keys
 TRACK: Final = "track"
 # The columns of a track.
 CENTER, POSITION, ORIENTATION = slice(0, 3), slice(3, 6), slice(6, 10)
-UNITS: Final = {
-    "m": ("height", "position", "travel", "anchor", "anchor_b", "center_of_mass", "nozzle", "slack"),
-    "m/s": ("speed", "velocity"),
-    "rad/s": ("spin", "angular_velocity"),
-    "J": ("energy", "kinetic_energy", "potential_energy"),
-    "N": ("force", "tension", "buoyant_force", "drag_force", "thrust"),
-    "N·m": ("torque",),
-    "°": ("angle", "rotation"),
-    "kg": ("mass",),
-    "kg/m³": ("density",),
-    "m³": ("volume", "poured"),
-    "m³/s": ("flow",),
-}
 COMMON: Final = ("height", "speed", "spin", "energy", "kinetic_energy", "force", "torque", "angle", "travel", "tension")
 # As one number, these have no length.
 _ONLY_BY_AXIS: Final = ("position", "rotation", "anchor", "anchor_b", "axis", "center_of_mass", "nozzle")
@@ -78,7 +66,7 @@ class Series:
 
     @property
     def unit(self) -> str:
-        return next((unit for unit, keys in UNITS.items() if self.key.partition(".")[0] in keys), "")
+        return unit_of_readout(self.key)
 
     @property
     def title(self) -> str:

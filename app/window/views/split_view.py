@@ -73,7 +73,7 @@ class SplitView:
             # It keeps the window's time, so it has no slow motion.
             scene = replace(course.scene, tint_frozen=tinted, look=look, slow_motion=(), titles=())
             take = Take(scene, 0, 0, timed_edits(course.log), editor.camera)
-            shot = shot_of(take, varied)
+            shot = shot_of(take, varied, explained=False)
             self._built = (
                 basis,
                 shot,

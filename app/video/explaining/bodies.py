@@ -1,0 +1,94 @@
+"""Reads from a simulation the arrows of the bodies that `show` them, and chooses their scales."""
+
+import itertools
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+
+from physics.forces.readouts import forces_on
+from physics.frame import Frame
+from physics.model.bodies import Rigid
+from physics.model.explaining import Mark
+from physics.model.nodes import figure_of_bone, whole_of_piece
+from physics.simulation import Simulation
+from render.drawers import DRAWERS, color_of
+from render.marks.marks import Arrow
+
+MOST_MARKED: Final = 32  # More could not be told apart.
+LEAST_SHARE: Final = 0.01  # Of a body's largest force. One that is less has no arrow.
+LEAST_FORCE: Final = 1e-9  # N
+LEAST_SPEED: Final = 0.005  # m/s
+# A force that lasts less than this (s) is an impact, and does not set the scale.
+IMPACT_SECONDS: Final = 0.1
+
+
+@dataclass(frozen=True)
+class Marked:
+    """A body that shows some marks."""
+
+    name: str  # For a ragdoll, that of its first bone, which carries the marks.
+    slot: int
+    show: Sequence[Mark]
+    color: str
+    solids: Sequence[int]  # The slots whose forces add up to its own.
+
+
+def marked_bodies(sim: Simulation, frame: Frame, shown: Mapping[str, Sequence[Mark]]) -> list[Marked]:
+    """Return the bodies that show marks, the latest if there are too many. `shown` stands in for `show`, by name."""
+
+    def marked() -> Iterable[Marked]:
+        for slot, node in reversed(list(frame.nodes.items())):
+            show = shown.get(node.name, getattr(node, "show", ()))
+            if shown and (whole := whole_of_piece(node.name, sim.nodes)):
+                show = shown.get(whole, show)
+            if not show or figure_of_bone(node.name, sim.nodes) or sim.is_replaced(node.name):
+                continue
+            if bones := sim.bones_of(node.name):
+                slots = [sim.slot_of(bone) for bone in bones]
+                yield Marked(bones[0], slots[0], show, color_of(node), slots)
+            elif DRAWERS[type(node)].shows_motion:
+                yield Marked(node.name, slot, show, color_of(node), [slot] * isinstance(node, Rigid))
+
+    return list(itertools.islice(marked(), MOST_MARKED))[::-1]
+
+
+def arrows_of(sim: Simulation, frame: Frame, bodies: Sequence[Marked]) -> list[Arrow]:
+    """Return the forces over the last step, and the velocities now."""
+    arrows = []
+    if loaded := [body for body in bodies if "forces" in body.show and body.solids]:
+        forces = sim.ask(forces_on, [slot for body in loaded for slot in body.solids])
+        firsts = np.cumsum([0, *(len(body.solids) for body in loaded[:-1])])
+        kinds, vectors = list(forces), np.add.reduceat(np.stack(list(forces.values()), axis=1), firsts)
+        sizes = np.linalg.norm(vectors, axis=2)
+        for row, column in np.argwhere(sizes > np.maximum(LEAST_SHARE * sizes.max(axis=1, keepdims=True), LEAST_FORCE)):
+            arrows.append(Arrow(loaded[row].slot, kinds[column], vectors[row, column]))
+    for body in bodies:
+        if "velocity" in body.show and np.linalg.norm(velocity := frame.velocities[body.slot]) > LEAST_SPEED:
+            arrows.append(Arrow(body.slot, "velocity", velocity.copy()))
+    return arrows
+
+
+class Scales:
+    """Follows arrows through time, to find the force and the speed that are to have the full length."""
+
+    def __init__(self) -> None:
+        self.speed = self._lasting = self._peak = 0.0
+        self._recent: deque[tuple[float, float]] = deque()
+
+    @property
+    def force(self) -> float:
+        return self._lasting or self._peak
+
+    def note(self, time: float, arrows: Sequence[Arrow]) -> None:
+        sizes = [(arrow.name, float(np.linalg.norm(arrow.vector))) for arrow in arrows]
+        largest = max((size for name, size in sizes if name != "velocity"), default=0.0)
+        self.speed = max([self.speed, *(size for name, size in sizes if name == "velocity")])
+        self._peak = max(self._peak, largest)
+        self._lasting = max([self._lasting, *(size for name, size in sizes if name == "weight")])
+        self._recent.append((time, largest))
+        if time - self._recent[0][0] >= IMPACT_SECONDS:
+            self._lasting = max(self._lasting, min(size for _, size in self._recent))
+            self._recent.popleft()
