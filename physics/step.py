@@ -49,6 +49,7 @@ from physics.liquid.puddles import join_by_puddles
 from physics.liquid.sleep import settle_puddles
 from physics.liquid.stages import LIQUID_AFTER_SOLVER, LIQUID_BEFORE_SOLVER
 from physics.liquid.substeps import require_drops
+from physics.liquid.taps import add_recoil
 from physics.ragdoll.kinematic import animate_ragdolls, detect_knockovers
 from physics.soft.broad_phase import find_collider_candidates, join_by_softs, wake_disturbed_softs
 from physics.soft.contacts import find_soft_contacts
@@ -95,6 +96,7 @@ STEP: Final[tuple[Stage, ...]] = (
     Over(check_walls, "liquids"),  # It may restart the step.
     Over(animate_ragdolls, "kinematic_ragdolls"),
     gather_loads,
+    Over(add_recoil, "taps"),
     Over(attract_bodies, "attractors", IMMERSED_ROWS),
     Over(link_gears, "gears"),
     build_joint_graph,

@@ -30,7 +30,7 @@ def _mean_over_step(body: Body, own: Vec3, h: float) -> Vec3:
 
 
 @helper
-def _apply_thruster(state: State, thruster: ThrusterRow) -> None:
+def apply_thruster(state: State, thruster: ThrusterRow) -> None:
     body, load, h = state.bodies[thruster.body], state.loads[thruster.body], state.settings.timestep
     torque = cross(thruster.point - body.offset, thruster.thrust)
     load.thrust += thruster.thrust
@@ -59,7 +59,7 @@ def gather_loads(state: State) -> None:
     for slot in range(state.bodies.count):
         clear(state.loads[slot])
     for index in range(state.thrusters.count):
-        _apply_thruster(state, state.thrusters[index])
+        apply_thruster(state, state.thrusters[index])
     make_room(state.attractors, state.bodies.count if attracts else 0)
     for slot in range(state.bodies.count if attracts else 0):
         body = state.bodies[slot]

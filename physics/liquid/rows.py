@@ -7,6 +7,7 @@ from typing import Any, Final
 
 import numpy as np
 
+from physics.core.bodies import wake
 from physics.core.joint_ends import end_slot
 from physics.core.registry import Entry
 from physics.core.tables import Tables
@@ -165,6 +166,8 @@ def write_keys(tables: Tables) -> None:
         row["liquid"] = index if index is not None and tap.enabled else NONE
         row["point"], row["direction"] = tap.position, unit(np.array(tap.direction))
         row["radius"], row["speed"] = tap.radius, tap.speed
+        if tap.on is not None:  # Its recoil may have changed.
+            wake(store, int(row["body"]))
     _write_grids(store)
     store["wakes_puddles"] = True
 

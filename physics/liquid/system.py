@@ -197,6 +197,7 @@ class TapSystem(System[TapField]):
             rows.write_keys(tables)
 
     def free(self, tables: Tables, entry: Entry) -> None:
+        bodies.wake_all(tables.store)
         tables.store.delete("taps", int((tables.store["taps"]["slot"] == entry.slot).argmax()))
         super().free(tables, entry)
 

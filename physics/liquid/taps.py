@@ -1,11 +1,13 @@
-"""Adds the drops that flow from each tap in a substep."""
+"""Adds the drops that flow from each tap in a substep, and gives its carrier the recoil."""
 
 import math
 from typing import Final
 
 from physics.algebra import Quat, longest_axis, rotate, unit, zero
-from physics.jit.kernels import helper, inline
-from physics.jit.rows import clear
+from physics.fields.layout import ThrusterRow
+from physics.fields.loads import apply_thruster
+from physics.jit.kernels import helper, inline, kernel
+from physics.jit.rows import clear, scratch
 from physics.jit.store import make_room
 from physics.jit.values import Vec3, cross, vec3
 from physics.liquid.layout import NO_SITE, Tap
@@ -87,3 +89,15 @@ def run_taps(state: State) -> None:
         if is_running(state, state.taps[index]):
             _pour(state, state.taps[index])
     state.awake_drops.last = state.drops.count
+
+
+@kernel
+def add_recoil(state: State, first: int, last: int) -> None:
+    """Push the body that carries each tap back with its jet's flow of momentum."""
+    recoil = scratch(ThrusterRow)
+    for index in range(first, last):
+        tap = state.taps[index]
+        if tap.body != NONE and is_running(state, tap) and not tap.is_stopped:
+            force = state.free_liquids[tap.liquid].density * math.pi * (tap.radius * tap.speed) ** 2
+            recoil.body, recoil.point, recoil.thrust = tap.body, tap.point, tap.direction * -force
+            apply_thruster(state, recoil)

@@ -61,6 +61,12 @@ def test_a_blob_and_the_box_that_it_hits_keep_their_momentum():
     assert world["a"].velocity[0] > 0.5
 
 
+def test_a_hose_pushes_back_on_what_carries_it():
+    hose = tap((0, -0.12, 0), 0.02, 2, on="a")
+    world = run(make(rigid("a", box(0.2), mass=50), liquid(None, (0, 0, 0)), fields=[hose], gravity=WEIGHTLESS), 0.5)
+    assert world["a"].momentum == approx([0, 2 * world["liquid"].mass, 0], rel=0.01, abs=1e-6)
+
+
 def test_a_jet_presses_on_a_plate_with_its_flow_of_momentum():
     plate, hold = rigid("a", box(0.005, 0.3, 0.3), (0.2, 0, 0)), joint("fixed", "a", name="hold", anchor=(0.2, 0, 0))
     jet = tap((0, 0, 0), 0.04, 2, direction=[1, 0, 0])
