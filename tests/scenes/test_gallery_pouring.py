@@ -73,5 +73,5 @@ def test_the_buckets_jets_go_with_the_root_of_their_depths():
         for height, side in ((0.36, -0.108), (0.24, 0), (0.096, 0.108))
     ]
     # A real sharp-edged hole gives 0.98. One that is four spacings wide loses more, as the caption says.
-    assert level == approx(0.48, abs=0.02) and 0.78 < min(shares) and max(shares) < min(1, 1.1 * min(shares))
+    assert level == approx(0.48, abs=0.02) and min(shares) > 0.78 and max(shares) < min(1, 1.1 * min(shares))
     assert shares == approx([np.mean(shares)] * 3, rel=0.08)
