@@ -33,6 +33,7 @@ class DrawOptions:
     text: bool = True  # Labels and the caption.
     labels: Mapping[int, str] = field(default_factory=dict)  # By slot, texts shown in place of those nodes' own.
     keep_clear: Sequence[Vector] = ()  # No label covers the box around these points, such as those of a gizmo.
+    film_aspect: float | None = None  # The caption keeps to the largest frame of this shape in the picture's middle.
     contacts: ContactPoints | None = None
     buoyancies: Buoyancies | None = None
     marks: Marks | None = None  # Like the sketch, they are drawn only with the text.

@@ -10,6 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from app.video import motion_blur, title_cards, titles
+from app.video.action_framing import action_camera
 from app.video.audio import Soundtrack
 from app.video.format import Pixels, Style
 from app.video.live_text import setting_text
@@ -101,12 +102,15 @@ class Compositor:
         """Give all panels one view and one scale, so that they can be compared."""
         panels = self._panels
         aspect = panels[0].size[0] / panels[0].size[1]
+        shot, action = self._shot, None
+        if shot.end > shot.start and all(panel.playback.is_free for panel in panels):
+            action = action_camera(shot.runs, shot.start, shot.end, aspect)
         for panel in panels:
-            panel.playback.seek(self._shot.start)
-        views = [framing(panel.playback.current, aspect) for panel in panels if panel.playback.unframed]
+            panel.playback.seek(shot.start)
+        views = [framing(panel.playback.current, aspect) for panel in panels if panel.playback.unframed and not action]
         for panel in panels:
-            panel.playback.framed = max(views, key=distance, default=Camera())
-        if len(panels) > 1:
+            panel.playback.framed = action or max(views, key=distance, default=Camera())
+        if len(panels) > 1 and not action:
             widening = max(_widening(panel.moment(), aspect) for panel in panels)
             for panel in panels:
                 panel.widening = widening

@@ -9,7 +9,7 @@ from typing import Final
 import numpy as np
 
 from app.commands.vary import Varied, combinations
-from app.video.cameras import CameraRig, wants_framing, with_view
+from app.video.cameras import CameraRig, keyframed_view, moves, wants_framing, with_view
 from app.video.explaining.explainer import Explainer, explainers_of
 from app.video.format import PLAIN, Style
 from app.video.interpolation import frames_at
@@ -76,7 +76,7 @@ class Playback:
         self._titles = titles
         self.time, self.blend = sim.time, 0.0
         self.previous = self.current = sim.frame()
-        self.framed = Camera()  # The view, where the scene leaves it open.
+        self.framed = Camera()  # The views, where the scene leaves it open.
         self._cameras = deque([self._camera_now()] * 3, maxlen=3)
         self._camera_rig, self._texts = CameraRig(), LiveTexts()
         self._readings: Sequence[Readings] = ()
@@ -123,11 +123,16 @@ class Playback:
         """Whether the scene leaves the view open, so that `framed` is used."""
         return wants_framing(self._cameras[-1])
 
+    @property
+    def is_free(self) -> bool:
+        """Whether the scene leaves open how the view moves, too."""
+        return self.unframed and not moves(self._cameras[-1])
+
     def moment(self) -> BlendedFrame:
         """Return the frames and the view for the present time."""
         earlier, before, camera = self._cameras
         if camera is None or self.unframed:
-            camera = with_view(camera, self.framed)
+            camera = with_view(camera, keyframed_view(self.framed, self.time))
         # A change after a step with none is a cut, which must not leave a frame halfway.
         elif before is not None and before is not camera and earlier != before and before.orbit == camera.orbit:
             camera = with_view(camera, _between(before, camera, self.blend))
@@ -172,6 +177,7 @@ class Shot:
     look: Look
     slow_motion: Sequence[SlowMotion] = ()
     titles: Sequence[Title] = ()
+    end: float = 0.0  # The scene's time at which the video ends.
 
 
 def shot_of(take: Take, varied: Sequence[Varied] = (), explained: bool = True) -> Shot:
@@ -191,6 +197,7 @@ def shot_of(take: Take, varied: Sequence[Varied] = (), explained: bool = True) -
         take.scene.look,
         slow_motion=take.scene.slow_motion,
         titles=take.scene.titles,
+        end=take.end,
     )
 
 

@@ -39,7 +39,8 @@ class Take:
     camera: Camera | None = None  # In place of the scene's.
     # Saves playing from the first step: a state at or before the start, and how many of the edits it has had.
     shortcut: tuple[Snapshot, int] | None = None
-    name: str = ""
+    name: str = ""  # The user's.
+    number: int = 0  # Among the takes since the window opened.
 
     def pace(self, speed: float = 1.0) -> Pace:
         """Return the clock of its video."""
@@ -76,7 +77,14 @@ class Take:
         camera = self.camera or self.scene.camera
         if self.start or camera:
             camera = replace(camera or Camera(), start=self.start)
-        return replace(self.scene, events=tuple(events), camera=camera, duration=self.end, clip=Clip())
+        return replace(
+            self.scene,
+            events=tuple(events),
+            camera=camera,
+            duration=self.end,
+            clip=Clip(),
+            title=self.name or self.scene.title,
+        )
 
 
 def events_under(events: Iterable[Event], values: Mapping[str, str], until: float = math.inf) -> Iterator[Event]:

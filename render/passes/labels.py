@@ -30,6 +30,10 @@ STACKING_ROUNDS: Final = 12
 MAX_SHOWN: Final = 400  # More than a picture has room for.
 
 
+def _type_size(rule: tuple[float, int], side: float) -> int:
+    return max(round(rule[0] * side), rule[1])
+
+
 class TextLayer:
     """Draws blocks of text of one size, in one call."""
 
@@ -73,17 +77,15 @@ class Labels:
     """Places and draws the text of pictures of one size."""
 
     def __init__(self, programs: Programs, size: tuple[int, int]) -> None:
-        self._size = size
-        self._labels, self._captions = (
-            TextLayer(programs, max(round(share * side), least))
-            for (share, least), side in ((LABEL_SIZE, nominal_height(size)), (CAPTION_SIZE, min(size)))
-        )
+        self._size, self._programs = size, programs
+        self._labels = TextLayer(programs, _type_size(LABEL_SIZE, nominal_height(size)))
+        self._captions = TextLayer(programs, _type_size(CAPTION_SIZE, min(size)))
         self._blocks = SpecCache(lambda nodes: [self._block(label_of(node)) for node in nodes])
         self._nodes: Mapping[int, Node] | None = None
         self._plain: dict[int, TextBlock] = {}  # The nodes' own labels, by slot.
         self._slots = self._sides = np.empty(0, int)  # For each label: its slot, and 1 for over or -1 for under.
         self._texts: tuple[dict[int, str], dict[int, str]] | None = None  # The last stand-ins and notes.
-        self._caption = ""
+        self._caption = "", 0.0  # With the width that it was wrapped to.
 
     def _block(self, text: str) -> TextBlock:
         atlas = self._labels.atlas
@@ -105,11 +107,18 @@ class Labels:
         if len(self._slots):
             self._labels.draw(*self._place_labels(picture.poses, picture.layout, picture.view, keep_clear, boxes))
         if frame.caption.strip():
-            width, height = self._size
-            if frame.caption != self._caption:
-                self._caption = frame.caption
-                self._captions.set_blocks([self._captions.atlas.block(frame.caption, 0.9 * width)])
-            self._captions.draw((width / 2, 0.95 * height) - self._captions.sizes * (0.5, 1), np.ones(1, bool))
+            self._draw_caption(frame.caption, picture.options.film_aspect or self._size[0] / self._size[1])
+
+    def _draw_caption(self, caption: str, aspect: float) -> None:
+        height = min(self._size[1], self._size[0] / aspect)
+        if (caption, width := height * aspect) != self._caption:
+            self._caption = caption, width
+            if (size := _type_size(CAPTION_SIZE, min(width, height))) != self._captions.atlas.size:
+                self._captions.release()
+                self._captions = TextLayer(self._programs, size)
+            self._captions.set_blocks([self._captions.atlas.block(caption, 0.9 * width)])
+        foot = self._size[0] / 2, self._size[1] / 2 + 0.45 * height
+        self._captions.draw(foot - self._captions.sizes * (0.5, 1), np.ones(1, bool))
 
     def _set_texts(self, nodes: Mapping[int, Node], stand_ins: Mapping[int, str], notes: Mapping[int, str]) -> None:
         """Set the labels' text anew, if any of it has changed."""

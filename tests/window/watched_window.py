@@ -10,6 +10,7 @@ import os
 import sys
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from imgui_bundle import imgui
 
@@ -132,6 +133,8 @@ def editor_state(bench):
         "undo": [moment.label for moment in session.playhead.history.done],
         "end_time": session.playhead.timeline.course.end_time,
         "events": [event.time for event in session.opening.events],
+        "cut": msgspec.to_builtins({key: getattr(session.opening, key) for key in ("clip", "slow_motion", "titles")}),
+        "previewing": editor.previewing,
         "keys": bench.driver.legend,
         "keys_down": list(sim.keys_down),
         "chased": editor.viewfinder.chased,

@@ -16,8 +16,10 @@ from app.window.common.notices import NoticeQueue
 from app.window.document import undo
 from app.window.document.clips import EventClip
 from app.window.document.clock import LONGEST_FRAME
+from app.window.document.cutting import CutMark, clip_span, with_stretches
 from app.window.document.long_edits import EditQueue, is_long
 from app.window.document.session import Session
+from app.window.recording.preview import play_preview
 from app.window.recording.recorder import Recorder
 from app.window.recording.viewfinder import Viewfinder
 from app.window.settings.preferences import Preferences
@@ -79,6 +81,7 @@ class Editor:
         self.selection: tuple[str, ...] = ()  # Nodes and bones, in the order chosen.
         self.active_point: int | None = None  # Of the selected path.
         self.active_clip: EventClip | None = None
+        self.active_mark: CutMark | None = None
         self.layouts: dict[str, Layout] = {}  # By stamp, where the user has changed it.
         self.menu_wanted: Clicked | None = None
         self.group_to_rename: str | None = None
@@ -91,6 +94,7 @@ class Editor:
         """Make `session` the open scene. A recording of the last one ends, and is saved."""
         self.end_drag()
         self.recorder.stop()
+        self.recorder.new_stretches.clear()
         self.lab.close()
         self.jobs.abandon_edits()
         self._open(session)
@@ -100,7 +104,7 @@ class Editor:
         self.ruler: Ruler | None = None
         self.draft: ArrayPlan | Stamping | None = None
         self.flat_from: Floats | None = None  # The view is flat for as long as the camera lies this way.
-        self.flying = False
+        self.flying = self.previewing = False
         self.edit_queue = EditQueue(session, self.jobs, self.stepping)
         session.playhead.listen(self)
         self.select(())
@@ -121,7 +125,7 @@ class Editor:
 
     def select(self, names: Iterable[str]) -> None:
         """Replace the selection. Names that do not exist are left out."""
-        self.active_clip = None
+        self.active_clip = self.active_mark = None
         if (selection := tuple(dict.fromkeys(filter(self.session.has, names)))) != self.selection:
             self.selection, self.active_point = selection, None
 
@@ -211,8 +215,37 @@ class Editor:
         self.recorder.poll()
         with self.stepping():
             if not (self.jobs.editing or self._waits_to_pour()):
-                self.session.playhead.advance(elapsed)
+                self._keep_recorded_speeds()
+                self._advance(elapsed)
         self.lab.update(self.selection, self.switches.trails, self.switches.future)
+
+    def _advance(self, elapsed: float) -> None:
+        self.previewing &= self.session.playhead.playing
+        if not self.previewing:
+            self.session.playhead.advance(elapsed)
+        elif not play_preview(self.session, self.recorder.choices.speed, min(elapsed, LONGEST_FRAME)):
+            self.pause()
+
+    def _keep_recorded_speeds(self) -> None:
+        if stretches := self.recorder.new_stretches:
+            self.recorder.new_stretches, self.active_mark = [], None
+            self.session.recut(with_stretches(self.session.opening, stretches), "Record slow motion")
+
+    def toggle_preview(self) -> None:
+        """Play the clip from its in point as its video will be, or stop."""
+        if self.previewing:
+            self.pause()
+        elif not self.recorder.take:
+            if self.viewfinder.keyframes:
+                self.viewfinder.look_through(True)
+            self.seek(clip_span(self.session.opening)[0])
+            self.session.playhead.playing = self.previewing = True
+
+    def save_clip(self) -> None:
+        """Save a video of what the preview shows."""
+        viewfinder = self.viewfinder
+        is_scenes = viewfinder.is_scenes or bool(viewfinder.keyframes)
+        self.recorder.save_clip(self.session, None if is_scenes else viewfinder.camera or self.camera)
 
     @contextmanager
     def stepping(self) -> Iterator[None]:
@@ -256,6 +289,7 @@ class Editor:
 
     def pause(self) -> None:
         self.end_drag()
+        self.previewing = False
         self.session.playhead.pause()
 
     def toggle_playing(self) -> None:
@@ -309,6 +343,7 @@ class Editor:
                 self.select(back)
 
         self.end_drag()
+        self.active_mark = None
         with self.stepping():
             self.edit_queue.submit(words, undo.is_long_to_undo(self.session, forward), work, then)
 
@@ -338,6 +373,7 @@ class Editor:
         if self.recorder.take:
             self.recorder.stop()
         else:
+            self.previewing = False
             self.recorder.start(self.session)
             if not self.session.playhead.playing:
                 self.toggle_playing()

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from app.window.analysis.series import center_of
 from app.window.common.geometry import Ray, pose_from_spec, rounded
 from app.window.common.nodes import key_at, mount_keys, owner_of
-from app.window.controller import adding, pouring
+from app.window.controller import adding, cut_edits, pouring
 from app.window.controller.editor import Editor
 from app.window.document import clipboard, clips
 from app.window.document.long_edits import is_long
@@ -333,7 +333,9 @@ def remove_clip(editor: Editor, clip: clips.EventClip) -> None:
 def remove_selected(editor: Editor) -> None:
     """Remove the highlighted clip, a path's highlighted point, or else the nodes. A bone stands for its figure."""
     editor.end_drag()
-    if editor.active_clip is not None:
+    if editor.active_mark is not None:
+        cut_edits.remove(editor, editor.active_mark)
+    elif editor.active_clip is not None:
         remove_clip(editor, editor.active_clip)
     elif editor.active_point is not None:
         remove_point(editor, editor.active_point)

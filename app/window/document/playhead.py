@@ -95,12 +95,12 @@ class Playhead:
         """True if Reset must build a new simulation, because the opening scene has changed since the last was built."""
         return self._beginning[0] is not self.opening
 
-    def advance(self, elapsed: float) -> None:
+    def advance(self, elapsed: float, speed: float | None = None) -> None:
         """Let real time pass. The speed decides only how many steps are taken, never how long they are."""
         if not self.playing:
             return
         self._follow_hand()
-        if count := self.clock.steps_due(elapsed, self.sim.settings.timestep / self.speed):
+        if count := self.clock.steps_due(elapsed, self.sim.settings.timestep / (speed or self.speed)):
             self.step(count)
 
     def pause(self) -> None:
@@ -221,7 +221,7 @@ class Playhead:
         self._present(opening)
 
     def _present(self, opening: Scene) -> None:
-        if not self.builds_on_reset:
+        if not self.builds_on_reset and opening.camera is self.opening.camera:  # A snapshot holds its camera.
             self._beginning = opening, self._beginning[1]
         self.opening = opening
 

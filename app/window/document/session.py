@@ -13,6 +13,7 @@ from app.video.revisions import Revision
 from app.window.common.nodes import is_soft, is_tied, keys_tying, mount_keys, owner_of, pose_of, spec_of
 from app.window.common.wording import label_of_path
 from app.window.document.contents import Carrier
+from app.window.document.cutting import keyframes_of, with_cut_of
 from app.window.document.event_words import action_words
 from app.window.document.initial_scene import InitialScene, names_in, naming_events
 from app.window.document.joint_graph import JointGraph
@@ -33,6 +34,7 @@ from physics.model.keys import Effect, Spec, Vector, effect_of
 from physics.model.names import possible_events
 from physics.model.nodes import Joint, Node, ends_of
 from physics.model.scene import Scene
+from physics.model.settings import Camera
 from physics.model.soft import PinJoint
 from physics.rehearsal import rehearse
 from physics.simulation import Simulation
@@ -112,7 +114,32 @@ class Session:
 
     def keep_state(self) -> None:
         """Make the present moment the start."""
-        self.playhead.start_from(replace(self.sim.to_scene(), look=self.opening.look), "Keep this state")
+        scene = replace(self.sim.to_scene(), camera=self.camera) if self.has_new_keyframes else self.sim.to_scene()
+        scene = replace(scene, look=self.opening.look)
+        self.playhead.start_from(with_cut_of(scene, self.opening, self.sim.time), "Keep this state")
+
+    @property
+    def has_new_keyframes(self) -> bool:
+        """True if the camera's keyframes were edited after the simulation was built, which therefore lacks them."""
+        return keyframes_of(self.opening) != keyframes_of(self.playhead.timeline.course.scene)
+
+    @property
+    def camera(self) -> Camera | None:
+        """The scene's camera as it is now."""
+        if self.has_new_keyframes:
+            return replace(self.sim.camera or Camera(), keyframes=keyframes_of(self.opening))
+        return self.sim.camera
+
+    def recut(self, scene: Scene, label: str) -> None:
+        """Take the opening scene with another cut. It is a step of undo, and no change to the simulation."""
+        if scene is self.opening or scene == self.opening:
+            return
+        checked(Scene(clip=scene.clip, slow_motion=scene.slow_motion, titles=scene.titles), Scene)
+        if scene.camera is not self.opening.camera:
+            checked(scene.camera, Camera, "camera")
+        self.playhead.present(
+            label, clip=scene.clip, slow_motion=scene.slow_motion, titles=scene.titles, camera=scene.camera
+        )
 
     def set(self, name: str, keys: tuple[str, ...], value: object) -> None:
         """Set a key of a node, of a bone, of "world" or of "camera"."""

@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 
 from app.video.cameras import view_of
 from app.window.common import values
+from app.window.controller import cut_edits
 from app.window.controller.editor import Editor
 from app.window.panels import controls
 from app.window.ui import theme, widgets
@@ -31,9 +32,9 @@ class CameraSection:
 
     def draw(self) -> None:
         editor, keys = self._editor, keys_of(Camera)
-        viewfinder, camera = editor.viewfinder, editor.session.sim.camera or Camera()
+        viewfinder, camera = editor.viewfinder, editor.session.camera or Camera()
         half = (imgui.get_content_region_avail().x - px(10)) / 2
-        imgui.begin_disabled(viewfinder.is_scenes or editor.session.sim.camera is None)
+        imgui.begin_disabled(viewfinder.is_scenes or editor.session.camera is None)
         if widgets.button("Look through it", half):
             viewfinder.look_through(True)
         imgui.end_disabled()
@@ -50,6 +51,11 @@ class CameraSection:
         controls.draw(row(keys["orbit"], camera.orbit, ("orbit",)))
         follow = replace(keys["follow"], help="A body to keep in the middle of the picture.")
         controls.draw(row(follow, camera.follow, ("follow",), options=self._bodies, unset="nothing"))
+        imgui.begin_disabled(bool(camera.orbit or camera.follow))
+        if widgets.button(f"{icons.ICON_FA_EXPAND}  Frame the action###Frame the action", 2 * half + px(6)):
+            cut_edits.frame_the_action(editor)
+        imgui.end_disabled()
+        widgets.tooltip("Replaces the keyframes with ones that follow what moves in the clip, and fill the frame.")
         self._keyframes()
 
     def _bodies(self) -> list[str | None]:

@@ -6,7 +6,7 @@ from typing import Final
 
 from imgui_bundle import imgui
 
-from app.window.controller import arranging, driving, edits, grouping, viewing
+from app.window.controller import arranging, cut_edits, driving, edits, grouping, viewing
 from app.window.controller.documents import Documents
 from app.window.panels import build_commands
 from app.window.panels.command import Command, commands_in
@@ -53,7 +53,7 @@ class Commands:
                 "Delete",
                 "Delete",
                 partial(edits.remove_selected, editor),
-                lambda: editor.selection or editor.active_clip,
+                lambda: editor.selection or editor.active_clip or editor.active_mark,
             ),
             Command("Rename", "F2", partial(self._rename, rename), lambda: editor.selected in editor.session.sim.nodes),
             Command("Weld together", "Ctrl+J", partial(edits.weld, editor), lambda: len(editor.selection) > 1),
@@ -76,6 +76,9 @@ class Commands:
             Command("Keep this state", "K", editor.keep_state),
             Command("Keep as ghost", "G", editor.keep_ghost),
             Command("Record or stop", "Ctrl+R", editor.toggle_recording),
+            Command("Set the in point", "I", lambda: cut_edits.set_in_point(editor, cut_edits.now(editor))),
+            Command("Set the out point", "O", lambda: cut_edits.set_out_point(editor, cut_edits.now(editor))),
+            Command("Preview the clip", "P", editor.toggle_preview),
             Command("Show frozen", "T", partial(self.flip, "tint_frozen")),
         ]
         self.tools = [Command(tool.capitalize(), key, partial(editor.use, tool)) for tool, (key, _) in TOOLS.items()]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Final
 
 from imgui_bundle import icons_fontawesome_6 as icons
@@ -13,6 +14,7 @@ from app.window.common.wording import reworded
 from app.window.controller.editor import Editor
 from app.window.controller.tour import Tour
 from app.window.panels import tour_card
+from app.window.platforms import launcher
 from app.window.ui import theme, widgets
 from app.window.ui.text_wrap import abridged
 from app.window.ui.theme import px
@@ -21,6 +23,7 @@ MOST_LINES: Final = 12  # Of a notice, before it is wrapped.
 MOST_LETTERS: Final = 900
 CARD_WIDTH: Final = 340
 SLOW_PACE: Final = 0.9
+OPENERS: Final = {".mp4": "Play", ".webm": "Play", ".gif": "Play", ".png": "Open"}
 TONES: Final = {
     "brief": (icons.ICON_FA_CIRCLE_INFO, theme.MUTED),
     "info": (icons.ICON_FA_CIRCLE_INFO, theme.WATER),
@@ -98,7 +101,7 @@ def draw_cards(editor: Editor, right: float, top: float) -> None:
             if widgets.button("Discard it"):
                 recorder.failed.clear()
     for notice in notices:
-        if _notice(notice):
+        if _notice(editor, notice):
             editor.notices.withdraw(notice.topic)
     imgui.end()
 
@@ -127,9 +130,10 @@ def _progress(name: str, label: str, behind: int, share: float | None) -> bool:
     return cancelled
 
 
-def _notice(notice: Notice) -> bool:
+def _notice(editor: Editor, notice: Notice) -> bool:
     """Draw a notice's card, and return whether it was dismissed."""
-    with _card(widgets.printable(notice.topic) if notice.choices else str(id(notice))):
+    name = f"saved {notice.topic}" if notice.path else notice.topic if notice.choices else str(id(notice))
+    with _card(widgets.printable(name)):
         widgets.text(*TONES[notice.tone])
         imgui.same_line(px(36))
         imgui.begin_group()
@@ -138,8 +142,8 @@ def _notice(notice: Notice) -> bool:
         widgets.paragraph(shown, width=px(CARD_WIDTH - 70))
         if shown != words and imgui.text_link("Copy all of it"):
             imgui.set_clipboard_text(widgets.printable(notice.text))
-        if notice.path and imgui.text_link("Copy the path"):
-            imgui.set_clipboard_text(widgets.printable(str(notice.path)))
+        if notice.path:
+            _offer_file(editor, notice.path)
         for index, choice in enumerate(notice.choices):
             if index:
                 imgui.same_line()
@@ -150,6 +154,20 @@ def _notice(notice: Notice) -> bool:
         if imgui.is_window_hovered():  # It is being read.
             notice.seconds_left = max(notice.seconds_left, 2.0)
     return dismissed
+
+
+def _offer_file(editor: Editor, path: Path) -> None:
+    with editor.reporting("launch"):
+        if (label := OPENERS.get(path.suffix.lower())) and widgets.button(label, fill=theme.ACCENT):
+            launcher.open_file(path.absolute())
+    if label:
+        imgui.same_line(0, px(6))
+    with editor.reporting("launch"):
+        if widgets.button("Show in folder"):
+            launcher.show_in_folder(path.absolute())
+    imgui.same_line(0, px(8))
+    if imgui.text_link("Copy the path"):
+        imgui.set_clipboard_text(widgets.printable(str(path)))
 
 
 def _choice(choice: NoticeChoice, notice: Notice) -> None:

@@ -1,6 +1,7 @@
 """The bar under the scene: its speed, the past to scrub through, its events, and what can be kept of a run."""
 
 import math
+from collections.abc import Callable
 from typing import Final
 
 import numpy as np
@@ -9,11 +10,13 @@ from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
 
 from app.window.common import values
-from app.window.controller import edits
+from app.window.controller import cut_edits, edits
 from app.window.controller.editor import Editor
 from app.window.controller.event_edits import EventEdits
 from app.window.document.clips import EventClip, clips_of
-from app.window.panels import plots
+from app.window.document.cutting import is_cut
+from app.window.panels import cut_card, cut_lanes, plots
+from app.window.panels.cut_lanes import CutLanes, TimeScale
 from app.window.ui import theme, widgets
 from app.window.ui.theme import packed, px
 from physics.model.events import Event
@@ -21,23 +24,34 @@ from physics.model.events import Event
 HEIGHT: Final = 46
 SPEEDS: Final = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 LEAST_SPAN: Final = 10.0
+LEAST_CUT_SPAN: Final = 4.0
 BUTTONS_WIDTH: Final = 356
 MOST_CLIPS: Final = 100
 MANY_EVENTS: Final = 2000
+CUTS: Final[dict[str, Callable[[Editor, float], None]]] = {
+    "Start the clip here": cut_edits.set_in_point,
+    "End the clip here": cut_edits.set_out_point,
+    "Add slow motion here": cut_edits.add_slow_motion,
+    "Add a title here": cut_edits.add_title,
+}
 
 
 class TimelineBar:
     """Draws the timeline, and rewinds or moves clips as it is dragged."""
 
-    def __init__(self, editor: Editor, events: EventEdits) -> None:
+    def __init__(self, editor: Editor, events: EventEdits, fields: widgets.TextFields) -> None:
+        self._lanes, self._fields, self._has_lanes = CutLanes(editor), fields, False
         self._editor, self._events = editor, events
         self._starts = self._ends = np.empty(0)  # Of the clips.
         self._menu_for: tuple[float, EventClip | None] = 0.0, None
         self._clips: tuple[tuple[Event, ...], list[EventClip]] = (), []
         self._left = self._width = self._start = self._span = 1.0
 
-    def draw(self) -> None:
-        with widgets.bar("timeline", px(HEIGHT), theme.PANEL):
+    def draw(self, filming: bool) -> None:
+        """Draw the bar. It has the lanes of the cut if the user is `filming`, or the scene has a cut."""
+        editor = self._editor
+        self._has_lanes = filming or is_cut(editor.session.opening) or editor.active_mark is not None
+        with widgets.bar("timeline", px(HEIGHT + self._has_lanes * cut_lanes.HEIGHT), theme.PANEL):
             top, width = imgui.get_window_pos().y, imgui.get_window_width()
             middle = top + px(HEIGHT) / 2 - imgui.get_frame_height() / 2
             imgui.set_cursor_screen_pos(ImVec2(px(12), middle))
@@ -46,6 +60,10 @@ class TimelineBar:
             self._track(top)
             imgui.set_cursor_screen_pos(ImVec2(width - px(BUTTONS_WIDTH), middle))
             self._buttons()
+            if self._has_lanes:
+                self._lanes.draw(TimeScale(self._left, self._width, self._start, self._span), top + px(HEIGHT))
+                self._lanes.draw_buttons(width - px(BUTTONS_WIDTH), top + px(HEIGHT), px(BUTTONS_WIDTH - 12))
+        cut_card.draw(editor, self._fields, width, top)
 
     def _speed(self) -> None:
         session = self._editor.session
@@ -56,7 +74,9 @@ class TimelineBar:
                     session.playhead.speed = speed
             imgui.end_combo()
         else:
-            widgets.tooltip("Slow motion and fast forward. The result is the same at any speed.")
+            widgets.tooltip(
+                "Slow motion and fast forward. The result is the same at any speed, and a recording keeps it."
+            )
 
     def _x_of(self, time: float) -> float:
         return self._left + (time - self._start) / self._span * self._width
@@ -73,7 +93,8 @@ class TimelineBar:
         if not imgui.is_any_item_active():  # The scale stays still under a drag.
             self._start = session.playhead.timeline.start.time
             latest = max(end, 1.05 * float(self._ends.max(initial=0.0)))
-            self._span = max(latest - self._start, LEAST_SPAN)
+            latest = max(latest, 1.05 * cut_lanes.latest_time(editor) * self._has_lanes)
+            self._span = max(latest - self._start, LEAST_CUT_SPAN if self._has_lanes else LEAST_SPAN)
         middle = top + px(22)
         for index in self._in_sight():
             self._clip(clips[index], top + px(9))
@@ -130,6 +151,10 @@ class TimelineBar:
             editor.keep_state()
         if imgui.menu_item_simple("Show all events"):
             events.choose(None, show=True)
+        imgui.separator()
+        for title, cut in CUTS.items():
+            if imgui.menu_item_simple(title):
+                cut(editor, time)
         imgui.end_popup()
 
     def _ticks(self, middle: float) -> None:

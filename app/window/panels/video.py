@@ -1,6 +1,7 @@
 """The Video tab: what to save, how it is filmed, and the takes so far."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Annotated, Final
 
 import msgspec
@@ -98,13 +99,16 @@ class VideoPanel:
         }
         for number, take in reversed(list(enumerate(recorder.kept))):
             imgui.push_id(f"take {number}")
-            left, room = imgui.get_cursor_pos_x(), imgui.get_content_region_avail().x - px(4)
-            imgui.align_text_to_frame_padding()
-            widgets.text(f"{take.end - take.start:.1f} s")
+            room = imgui.get_content_region_avail().x - px(4)
+            self._fields.field("name", take.name, room - px(62), partial(recorder.rename, take), f"Take {take.number}")
+            widgets.tooltip("Its name, which its files get from now on.")
+            imgui.same_line(0, px(8))
+            widgets.text(f"{take.seconds(recorder.choices.speed):.1f} s", theme.MUTED)
             widgets.tooltip(f"{take.scene.title or 'Untitled'}, from {take.start:.2f} s to {take.end:.2f} s.")
-            width = (room - px(62)) / len(actions) - px(4)
+            width = (room + px(4)) / len(actions) - px(4)
             for index, (label, (act, help)) in enumerate(actions.items()):
-                imgui.same_line(left + px(66) + index * (width + px(4)))
+                if index:
+                    imgui.same_line(0, px(4))
                 if widgets.button(label, width):
                     act(take)
                 widgets.tooltip(help)

@@ -30,6 +30,7 @@ from app.window.ui import theme, widgets
 from app.window.ui.theme import packed, px
 from app.window.ui.ui_renderer import UiRenderer
 from app.window.views.scene_view import SceneView
+from app.window.views.title_view import TitleView
 from physics.model.bodies import BaseNode
 from physics.model.fields import MountedField
 from physics.model.nodes import Node
@@ -51,8 +52,8 @@ LONGEST_FLIGHT: Final = 0.1  # Seconds in one frame.
 class Viewport:
     """Draws the scene's picture and its overlays, and turns the pointer's input into gestures."""
 
-    def __init__(self, editor: Editor, view: SceneView, ui: UiRenderer) -> None:
-        self._editor, self._view, self._ui = editor, view, ui
+    def __init__(self, editor: Editor, view: SceneView, titles: TitleView, ui: UiRenderer) -> None:
+        self._editor, self._view, self._titles, self._ui = editor, view, titles, ui
         self.corner, self.size = (0.0, 0.0), (1, 1)
         self.caption = ""  # Shown beside the pointer, in this frame.
         self._gesture: tuple[int, Gesture] | None = None
@@ -77,11 +78,15 @@ class Viewport:
         hovered = imgui.is_item_hovered() and not axis_widget.covers(editor, *compass)
         self._follow_pointer(hovered)
         self._fly()
-        picture = self._ui.borrow(self._view.picture(editor, self.size), self._view.redrawn)
+        is_framed = bool(show_film_frame or editor.recorder.take or editor.previewing or editor.active_mark)
+        picture = self._ui.borrow(self._view.picture(editor, self.size, is_framed), self._view.redrawn)
         far_corner, draw = ImVec2(corner.x + self.size[0], corner.y + self.size[1]), imgui.get_window_draw_list()
         draw.add_image(picture, corner, far_corner, ImVec2(0, 1), ImVec2(1, 0))
-        if editor.recorder.take or show_film_frame:
+        if is_framed:
+            self._draw_titles()
             _draw_frame_guide(editor, self.corner, self.size)
+        if editor.previewing:
+            return
         canvas = Canvas(editor.view, self.corner, self.size)
         ray = self.ray_at(pointer.x, pointer.y) if hovered else None
         if gizmo := gizmo_of(editor):
@@ -98,6 +103,15 @@ class Viewport:
         tool_strip.draw(editor, *self.corner, self.size[1])
         axis_widget.draw(editor, *compass)
         self._draw_cards()
+
+    def _draw_titles(self) -> None:
+        tall = self.size[1] / self._editor.margin
+        size = max(round(tall * self._editor.recorder.aspect), 1), max(round(tall), 1)
+        left, top = (self.corner[axis] + (self.size[axis] - size[axis]) // 2 for axis in (0, 1))
+        for texture, is_new, row, opacity in self._titles.cards(self._editor, size):
+            low, high = ImVec2(left, top + row), ImVec2(left + size[0], top + row + texture.height)
+            tint = packed(theme.faded(theme.WHITE, opacity))
+            imgui.get_window_draw_list().add_image(self._ui.borrow(texture, is_new), low, high, col=tint)
 
     def _draw_cards(self) -> None:
         editor = self._editor
@@ -286,12 +300,18 @@ def _draw_frame_guide(editor: Editor, corner: tuple[float, float], size: tuple[i
     (left, top), (width, height), draw = corner, size, imgui.get_window_draw_list()
     tall = height / editor.margin
     wide = tall * editor.recorder.aspect
-    side, band, shade = (width - wide) / 2, (height - tall) / 2, theme.faded(theme.BACKDROP, 0.55)
+    side, band, shade = (
+        (width - wide) / 2,
+        (height - tall) / 2,
+        theme.faded(theme.BACKDROP, 1.0 if editor.previewing else 0.55),
+    )
     for y in (top, top + height - band):
         widgets.plate(ImVec2(left, y), width, band, shade, 0)
     for x in (left, left + width - side):
         widgets.plate(ImVec2(x, top + band), side, tall, shade, 0)
     low, high = ImVec2(left + side + 1, top + band + 1), ImVec2(left + width - side - 1, top + height - band - 1)
+    if editor.previewing:
+        return
     if editor.recorder.take:
         draw.add_rect(low, high, packed(theme.RED), thickness=px(3))
         return

@@ -1,9 +1,11 @@
 """Makes takes from the timeline while the user plays, and has them rendered to videos in the background."""
 
 import contextlib
+import dataclasses
+import itertools
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final
 
@@ -16,20 +18,23 @@ from app.video.format import Style, check_room, checked_format, read_size
 from app.video.pace import in_point
 from app.video.take import Take
 from app.window.common.notices import NoticeQueue
+from app.window.document.cutting import clip_span, with_cut_of, with_stretches
 from app.window.document.session import Session
 from app.window.document.timeline import MOST_SPAN, Checkpoint, Course, LoggedEdit, Timeline
 from app.window.recording.viewfinder import CameraTrack, shown_time
 from app.window.settings.preferences import Preferences
 from app.window.settings.video_choices import SUFFIXES, VideoChoices
 from physics.errors import SceneError
+from physics.model.cuts import SlowMotion
 from physics.model.events import Event
-from physics.model.look import Look
+from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.rehearsal import rehearse
 
 LAST_SECONDS: Final = 10.0
 MOST_KEPT: Final = 5
 FRAME_NAME: Final = "frame-%05d.png"
+RECORDED_EASE: Final = 0.3  # Seconds of video, roughly, in which a change of speed is made.
 
 
 def timed_edits(log: Iterable[LoggedEdit]) -> tuple[Event, ...]:
@@ -45,7 +50,18 @@ class TimeSpan:
     course: Course
     start: float
     end: float
-    look: Look  # The scene's, as it is now: a timeline knows nothing of edits to that.
+    opening: Scene  # For its look and its cut, of which a timeline knows nothing.
+    keyed_camera: Camera | None  # The scene's, if it has keyframes that the course lacks.
+    speeds: list[tuple[float, float]] = field(default_factory=list)  # Each that it was played at, and from when.
+
+    def stretches(self) -> list[SlowMotion]:
+        """Return a stretch for each part that was not played at the usual speed."""
+        stretches = []
+        for (start, speed), (end, _) in itertools.pairwise([*self.speeds, (self.end, 1.0)]):
+            if speed != 1 and (until := round(end, 4)) > (since := round(start, 4)):
+                ease = round(min(RECORDED_EASE * speed, (end - start) / 4), 3) * (self.start < start and end < self.end)
+                stretches.append(SlowMotion(start=since, end=until, speed=speed, ease=ease))
+        return stretches
 
 
 @dataclass(frozen=True)
@@ -73,7 +89,7 @@ class VideoJob:
 class Recorder:
     """Cuts takes from the timeline, and has them rendered one at a time.
 
-    Takes run on simulated time, so a video has no pauses and no slow stretches.
+    Takes run on simulated time, so a video has no pauses, however slow the window was.
     """
 
     def __init__(self, notices: NoticeQueue, preferences: Preferences, size: tuple[int, int], fps: float) -> None:
@@ -84,6 +100,8 @@ class Recorder:
         self.waiting: deque[VideoRequest] = deque()
         self.failed: list[Take] = []  # To be tried again.
         self.kept: deque[Take] = deque(maxlen=MOST_KEPT)  # The latest, whatever became of their videos.
+        self.new_stretches: list[SlowMotion] = []  # From recordings, for the scene to keep.
+        self._take_count = 0
         self._notices, self._preferences, self._size, self._fps = notices, preferences, size, fps
         self._timeline: Timeline | None = None
         self._track = CameraTrack()
@@ -119,8 +137,10 @@ class Recorder:
             self._timeline, self._track = session.playhead.timeline, CameraTrack()
         self._track.note(shown_time(session), view, is_scenes)
         if self.take:
+            if not self.take.speeds or self.take.speeds[-1][1] != session.playhead.speed:
+                self.take.speeds.append((self.take.end, session.playhead.speed))
             self.take.course, self.take.end = session.playhead.timeline.course, session.sim.time
-            self.take.look = session.opening.look
+            self.take.opening, self.take.keyed_camera = session.opening, _keyed_camera(session)
         else:
             self._track.forget_before(session.sim.time - MOST_SPAN)
 
@@ -139,6 +159,7 @@ class Recorder:
     def stop(self) -> None:
         if span := self.take:
             self.take = None
+            self.new_stretches += span.stretches()
             self._finish(span)
 
     def save_last(self, session: Session) -> None:
@@ -151,6 +172,18 @@ class Recorder:
         else:
             self._notices.post("No video was made: no time passed in the scene.")
 
+    def clip_take(self, session: Session, camera: Camera | None) -> Take:
+        """Return the take of this run from its in point to its out point, which need not have been played yet."""
+        timeline, (start, end) = session.playhead.timeline, clip_span(session.opening)
+        course = timeline.course.settled(session.sim) if timeline.course.fresh else timeline.course
+        known = min(start, session.sim.time)
+        checkpoint = next((each for each in reversed(timeline.checkpoints) if each.time <= known), timeline.start)
+        take = self._take_of(TimeSpan(checkpoint, course, start, end, session.opening, _keyed_camera(session)), camera)
+        return take if checkpoint.time <= start else dataclasses.replace(take, shortcut=None)
+
+    def save_clip(self, session: Session, camera: Camera | None) -> None:
+        self._keep(self.clip_take(session, camera))
+
     def save_picture(self, session: Session, view: Camera) -> None:
         self.render(self._take_of(_span_back(session, 0.0), view))
 
@@ -162,7 +195,8 @@ class Recorder:
 
     def _take_of(self, span: TimeSpan, camera: Camera | None) -> Take:
         course, checkpoint = span.course, span.checkpoint
-        scene = replace(course.scene, look=span.look, tint_frozen=self._preferences.switches.tint_frozen)
+        scene = replace(course.scene, look=span.opening.look, tint_frozen=self._preferences.switches.tint_frozen)
+        scene = with_stretches(with_cut_of(scene, span.opening), span.stretches())
         # The log's first entry is no edit, so an edit's index is the count up to and with it.
         shortcut = (
             (checkpoint.snapshot, course.log.index(checkpoint.last_edit))
@@ -170,11 +204,17 @@ class Recorder:
             else None
         )
         edits = timed_edits(edit for edit in course.log if edit.time <= span.end)
-        return Take(scene, span.start, span.end, edits, camera, shortcut)
+        return Take(scene, span.start, span.end, edits, camera or span.keyed_camera, shortcut)
 
     def _keep(self, take: Take) -> None:
-        self.kept.append(take)
+        self._take_count += 1
+        self.kept.append(take := dataclasses.replace(take, number=self._take_count))
         self.render(take)
+
+    def rename(self, take: Take, name: str) -> None:
+        """Name a take, and with it the files that are made of it from now on."""
+        if take in self.kept:
+            self.kept[self.kept.index(take)] = dataclasses.replace(take, name=name.strip())
 
     def render(self, take: Take) -> None:
         """Queue a take to be rendered, with the choices as they are now."""
@@ -184,7 +224,7 @@ class Recorder:
         """Save a take as a scene file with timed events."""
         try:
             rehearse(scene := take.as_scene())  # A file that would not open is of no use.
-            scenes.save(scene, path := self.choices.fresh_path(".json"))
+            scenes.save(scene, path := self.choices.fresh_path(".json", take.name))
         except (SceneError, OSError) as problem:
             self._notices.post(f"The take could not be saved: {problem}", "error")
         else:
@@ -207,9 +247,9 @@ class Recorder:
     def _begin(self, order: VideoRequest) -> VideoJob:
         take, choices = order.take, order.choices
         suffix, style = (".png", Style()) if order.is_picture else (SUFFIXES[choices.format], choices.style)
-        path = output = choices.fresh_path(suffix)
+        path = output = choices.fresh_path(suffix, take.name)
         if suffix == ".png" and not order.is_picture:
-            (path := choices.fresh_path("")).mkdir()
+            (path := choices.fresh_path("", take.name)).mkdir()
             output = path / FRAME_NAME
         try:
             seconds = take.seconds(style.speed)
@@ -225,7 +265,9 @@ class Recorder:
         if saving.export.error:
             self._fail(saving.order, saving.export.error)
         elif saving.export.cancelled:
-            kept = " The take is kept in the Video tab." * (saving.order.take in self.kept)
+            kept = " The take is kept in the Video tab." * any(
+                take.number == saving.order.take.number for take in self.kept
+            )
             self._notices.post(f"Cancelled, so no file was made.{kept}")
         else:
             # It stays, as the user may have gone away during a long export.
@@ -260,7 +302,13 @@ def _span_back(session: Session, seconds: float) -> TimeSpan:
     timeline, now = session.playhead.timeline, session.sim.time
     start = min(max(now - seconds, timeline.start.time), now)
     checkpoint = next((each for each in reversed(timeline.checkpoints) if each.time <= start), timeline.start)
-    return TimeSpan(checkpoint, timeline.course.settled(session.sim), start, now, session.opening.look)
+    return TimeSpan(
+        checkpoint, timeline.course.settled(session.sim), start, now, session.opening, _keyed_camera(session)
+    )
+
+
+def _keyed_camera(session: Session) -> Camera | None:
+    return session.camera if session.has_new_keyframes else None
 
 
 def _remove_if_empty(folder: Path) -> None:

@@ -16,9 +16,11 @@ from app.video.cameras import (
     wants_framing,
     with_view,
 )
+from app.window.document.cutting import keyframes_of, with_keyframes
 from app.window.document.session import Session
 from app.window.recording.chase import Chase
 from physics.editing import with_key
+from physics.model.scene import Scene
 from physics.model.settings import Camera, Keyframe
 from render.bounds import framing
 
@@ -38,9 +40,9 @@ class Viewfinder:
 
     def __init__(self, session: Session, aspect: float) -> None:
         self._session = session
-        self._framed = framing(session.playhead.current, aspect) if wants_framing(session.sim.camera) else Camera()
+        self._framed = framing(session.playhead.current, aspect) if wants_framing(session.camera) else Camera()
         self._director = CameraRig()
-        self._camera, self._time = session.sim.camera, 0.0
+        self._camera, self._time = session.camera, 0.0
         self._own: Camera | None = None  # The user's view, before any orbit.
         self._given: Camera | None = None
         self._waiting = False
@@ -96,10 +98,10 @@ class Viewfinder:
         """Return the view to show now, given the one that the user has left. `held` is what their hand is on."""
         session = self._session
         if self._chase:
-            self._camera, self._time = session.sim.camera, shown_time(session)
+            self._camera, self._time = session.camera, shown_time(session)
             return self._chasing(self._chase, view, held)
-        if session.sim.camera != self._camera:
-            self._camera = session.sim.camera
+        if session.camera != self._camera:
+            self._camera = session.camera
             self.look_through(self._camera is not None)
         elif self._given is not None and view != self._given:
             self._own = self._unturned(view, self._orbit)
@@ -133,12 +135,15 @@ class Viewfinder:
 
     @property
     def keyframes(self) -> tuple[Keyframe, ...]:
-        return self._camera.keyframes if self._camera else ()
+        return keyframes_of(self._session.opening)
 
     def set_keyframe(self, view: Camera, time: float) -> None:
         """Make a view a keyframe of the scene's camera, in place of any at that time."""
-        others = [key for key in self.keyframes if key.time != time]
-        self._set_keyframes([*others, keyframe_of(time, orbited_view(view_of(view), -self._orbit * time))])
+        self._session.recut(self.with_keyframe(self._session.opening, view, time), "Add a camera key")
+
+    def with_keyframe(self, scene: Scene, view: Camera, time: float) -> Scene:
+        others = [key for key in keyframes_of(scene) if key.time != time]
+        return with_keyframes(scene, [*others, keyframe_of(time, orbited_view(view_of(view), -self._orbit * time))])
 
     def move_keyframe(self, index: int, time: object) -> None:
         keys = list(self.keyframes)
@@ -151,14 +156,11 @@ class Viewfinder:
 
     def view_at(self, index: int) -> Camera:
         """Return the view of a keyframe, with the orbit that it has by then."""
-        assert self._camera is not None
-        key = self.keyframes[index]
-        return orbited_view(
-            keyframed_view(replace(self._camera, keyframes=(key,)), key.time), self._camera.orbit * key.time
-        )
+        camera, key = self._session.camera or Camera(), self.keyframes[index]
+        return orbited_view(keyframed_view(replace(camera, keyframes=(key,)), key.time), camera.orbit * key.time)
 
     def _set_keyframes(self, keyframes: list[Keyframe]) -> None:
-        self._session.set("camera", ("keyframes",), sorted(keyframes, key=_TIME))
+        self._session.recut(with_keyframes(self._session.opening, keyframes), "Change the camera keys")
 
 
 class CameraTrack:

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Final, Literal
@@ -14,6 +15,9 @@ from physics.errors import SceneError
 from physics.model.keys import Spec, about
 
 SUFFIXES: Final = {"MP4": ".mp4", "WebM": ".webm", "GIF": ".gif", "PNG frames": ".png"}
+# What some system does not allow in a file's name, or would be taken for a frame's number; and Windows' devices.
+_UNFIT: Final = re.compile(r'[<>:"/\\|?*%\x00-\x1f]+')
+_DEVICE: Final = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
 class VideoChoices(Spec, frozen=True, kw_only=True):
@@ -66,10 +70,12 @@ class VideoChoices(Spec, frozen=True, kw_only=True):
         folder = platformdirs.user_videos_path()
         return folder if folder.is_dir() and os.access(folder, os.W_OK) else Path.home()
 
-    def fresh_path(self, suffix: str) -> Path:
-        """Return a path in that folder that is named for the present time, and is not taken."""
+    def fresh_path(self, suffix: str, title: str = "") -> Path:
+        """Return a path in that folder that is named for a title or else the present time, and is not taken."""
         if not (folder := self.place).is_dir():
             raise SceneError(f"there is no folder {folder}")
-        stem = f"ballast-{datetime.now():%Y-%m-%d-%H%M%S}"
+        stem = _UNFIT.sub("-", title).encode(errors="replace")[:120].decode(errors="ignore").strip(" .-")
+        if not stem or _DEVICE.match(stem):
+            stem = "ballast-" + (stem or f"{datetime.now():%Y-%m-%d-%H%M%S}")
         names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
         return next(path for name in names if not os.path.lexists(path := folder / f"{name}{suffix}"))

@@ -37,6 +37,7 @@ from app.window.platforms.scene_keys import SceneKeys
 from app.window.shell.host import Host
 from app.window.ui import widgets
 from app.window.views.scene_view import SceneView
+from app.window.views.title_view import TitleView
 from physics.jit.thread_pool import limit_threads, spare_cores
 
 # Size and frame rate. A software renderer takes some tenths of a second for each frame.
@@ -60,7 +61,7 @@ class Workbench:
         self.documents.look_for_lost_work()
         if session.source:
             host.preferences.note_file(session.source)
-        self.viewport = Viewport(editor, self._view, host.ui)
+        self.viewport = Viewport(editor, self._view, TitleView(host.gl), host.ui)
         self._fields = widgets.TextFields()
         self.tour = Tour(editor)
         self._dialogs = Dialogs(self.documents, Gallery(host.gl, host.ui), self.tour.start)
@@ -71,7 +72,10 @@ class Workbench:
         nodes, parameters = NodeList(editor), Parameters(editor, self._fields, self.driver)
         self._commands = Commands(self.documents, self._dialogs, parameters.start_renaming, nodes.start_searching)
         self._top_bar = TopBar(self.documents, self._commands, self._dialogs, self._docking.reset)
-        self._timeline, self._plots = TimelineBar(editor, self.event_edits), Plots(editor, self._dialogs.ask_to_export)
+        self._timeline, self._plots = (
+            TimelineBar(editor, self.event_edits, self._fields),
+            Plots(editor, self._dialogs.ask_to_export),
+        )
         self._split = SplitSection(editor, self._fields, host.gl, host.ui)
         self._video = VideoPanel(self.documents, self._fields, self._split)
         self._profiler = Profiler(editor)
@@ -122,7 +126,7 @@ class Workbench:
         self._commands.take_shortcuts(self._fields)
         self._top_bar.draw()
         status.draw_bar(editor, self._host.frame_rate, self.tour)
-        self._timeline.draw()
+        self._timeline.draw(filming=self._video.in_sight)
         self._docking.draw()
         flags = imgui.WindowFlags_.no_collapse | imgui.WindowFlags_.no_focus_on_appearing
         for title, panel in self._panels.items():

@@ -6,7 +6,7 @@ from typing import Final
 
 import moderngl
 
-from app.video.live_text import LiveTexts
+from app.video.live_text import LiveTexts, captioned
 from app.window.common.geometry import triple
 from app.window.controller.editor import Editor
 from app.window.controller.gesture import gizmo_of
@@ -43,8 +43,11 @@ class SceneView:
         if self._frame_began is not None:
             self._frame_began += seconds
 
-    def picture(self, editor: Editor, size: tuple[int, int]) -> moderngl.Texture:
-        """Return the picture of the editor's scene. It is the last one again if nothing in it would differ."""
+    def picture(self, editor: Editor, size: tuple[int, int], is_framed: bool = False) -> moderngl.Texture:
+        """Return the picture of the editor's scene. It is the last one again if nothing in it would differ.
+
+        If it `is_framed` as a video, it has the captions of the cut, within that frame.
+        """
         session, switches = editor.session, editor.switches
         slot = None if editor.selected == "world" else session.sim.slot_of(editor.selected)
         # Wind's streaks move with time, and so do waves.
@@ -66,11 +69,12 @@ class SceneView:
             blend,
             moment,
         )
-        readings = self._texts.read(session.sim, session.playhead.current)
-        labels, caption = self._texts.filled(session.playhead.current, readings, shown_time(session))
+        film_aspect = editor.recorder.aspect if is_framed else None
+        lettered = captioned(session.playhead.current, session.opening.titles * is_framed, shown_time(session) + 1e-9)
+        labels, caption = self._texts.filled(lettered, self._texts.read(session.sim, lettered), shown_time(session))
         gizmo = gizmo_of(editor)
         keep_clear = [triple(point) for handle in gizmo.handles for point in handle.line] if gizmo else []
-        view = view, labels, caption, keep_clear
+        view = view, labels, caption, keep_clear, film_aspect
         self.redrawn = False
         now = time.perf_counter()
         self._time_frame(now, (id(session), size))
@@ -91,6 +95,7 @@ class SceneView:
             look=session.opening.look,
             labels=labels,
             keep_clear=keep_clear,
+            film_aspect=film_aspect,
             selected=slot,
             also_selected=frozenset(map(session.sim.slot_of, editor.selection[:-1])),
             active_point=editor.active_point,
