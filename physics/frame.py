@@ -1,6 +1,7 @@
 """What the engine hands over to be drawn: plain copies, which later steps do not change."""
 
 import dataclasses
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar, cast
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physics.geometry.arrays import Floats
+from physics.model.fracture import Fracture
 from physics.model.nodes import Node
 
 
@@ -46,6 +48,24 @@ def are_equal(one: Any, other: Any) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
+class Burst:
+    """A blast, or a body's breaking, for pictures to show as smoke or dust. It acts on nothing."""
+
+    time: float
+    center: Floats  # Of the blast, or of the blow.
+    radius: float  # The blast's, or the size of the dust's puffs.
+    up: Floats  # Against gravity; zero with none.
+    strength: float = 0.0  # A blast's impulse, N·s.
+    whole: Fracture | None = None  # What broke.
+    places: Floats = dataclasses.field(default_factory=lambda: np.empty((0, 3)))  # Of some of its pieces.
+
+    @property
+    def seconds(self) -> float:
+        """How long it shows. Like all that gravity drives, that goes with the root of its size."""
+        return min(max((2.2 if self.whole else 1.4) * math.sqrt(self.radius), 0.4), 5.0)
+
+
+@dataclass(frozen=True, eq=False)
 class Frame:
     """The world at one moment. Arrays have a row per slot; slots that `nodes` lacks hold nothing of meaning."""
 
@@ -65,6 +85,7 @@ class Frame:
     islands: NDArray[np.int64]  # Equal for movable bodies that touch, directly or through others.
     caption: str
     views: Mapping[type[View], View]
+    bursts: tuple[Burst, ...] = ()  # Those that still show, the oldest first.
 
     def view(self, kind: type[SomeView]) -> SomeView:
         """Return one system's view."""
@@ -76,6 +97,8 @@ class Frame:
         return self is other or (
             self.nodes is other.nodes
             and self.caption == other.caption
+            and self.bursts == other.bursts
+            and (not self.bursts or self.time == other.time)
             and all(are_equal(getattr(self, name), getattr(other, name)) for name in arrays)
             and all(view.looks_like(other.views[kind]) for kind, view in self.views.items())
         )
@@ -84,7 +107,7 @@ class Frame:
         """Return the frame of some nodes alone."""
         nodes = {slot: self.nodes[slot] for slot in slots if slot in self.nodes}
         return dataclasses.replace(
-            self, nodes=nodes, views={kind: view.only(nodes) for kind, view in self.views.items()}
+            self, nodes=nodes, views={kind: view.only(nodes) for kind, view in self.views.items()}, bursts=()
         )
 
 

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from physics.compiling import compile_kernels
 from physics.core import bodies, gliding, queries
+from physics.core.bursts import note_burst
 from physics.core.schedule import CAPTION_SECONDS, Pending, Schedule
 from physics.core.system import Blast
 from physics.core.tables import SavedTables, Tables
@@ -275,6 +276,8 @@ class Simulation:
             blast = Blast(msgspec.structs.replace(edit, explode=tuple(center.tolist())), {self.slot_of(name): 0.0})
         for system in self._tables.systems:
             system.explode(self._tables, blast)
+        if edit.strength and edit.radius:
+            note_burst(self._tables, np.array(blast.event.explode, float), edit.radius, strength=abs(edit.strength))
         self._tables.revision += 1
 
     def rotation_like(self, name: str, other: tuple[float, ...]) -> Floats:

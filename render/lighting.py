@@ -62,9 +62,9 @@ def lighting_of(look: Look) -> Lighting:
     # The eye discounts much of the sky's colour, so its light is paler than it is.
     above = gain * keys.sky_light * (0.74 + 0.26 * _hue(_hue(zenith) + 0.25 * _hue(horizon)))
     daylight = above + sunlight * axes[2, 1]
-    below = 0.2 * above + 0.2 * ground * daylight
-    # A fill light a quarter turn from the sun gives each shaded side of a box its own tone.
-    fill = np.outer(axes[0], 0.16 * above)
+    below = 0.1 * above + 0.12 * ground * daylight
+    # A fill light from across the sun gives each shaded side of a box its own tone.
+    fill = np.outer(axes[0] - 0.3 * axes[2] * (1, 0, 1), 0.26 * above)
     return Lighting(
         axes,
         ground,
@@ -72,8 +72,8 @@ def lighting_of(look: Look) -> Lighting:
             "sun": axes[2],
             "sunlight": sunlight,
             "daylight": daylight,
-            "ambient": (above + below) / 2 + 0.12 * above,
-            "ambient_slope": np.outer((0, 1, 0), (above - below) / 2 - 0.12 * above) + fill,
+            "ambient": (above + below) / 2,
+            "ambient_slope": np.outer((0, 1, 0), (above - below) / 2) + fill,
             "zenith": gain * zenith,
             "horizon": gain * horizon,
             "sun_glow": staging.glow * sunlight * sun_color,

@@ -20,7 +20,7 @@ from physics.model.settings import Camera
 from render.colors import SELECTED, linear, srgb
 from render.drawer import Drawer, Picture, Purpose
 from render.drawers import DrawerClass
-from render.geometry.layout import GLASS, ICE, SLOT, Kind, Layout
+from render.geometry.layout import GLASS, ICE, SLOT, STEEL, Kind, Layout
 from render.gpu.batches import ALL_MATERIALS, OPAQUE_MATERIALS, Batches
 from render.gpu.framebuffers import RenderTarget, SceneBuffer
 from render.gpu.programs import Programs
@@ -28,6 +28,7 @@ from render.layout_builder import LayoutBuilder
 from render.lighting import lighting_of
 from render.options import DrawOptions, Quality
 from render.passes.backdrop import Backdrop
+from render.passes.bursts import Bursts
 from render.passes.labels import Labels
 from render.passes.occlusion import AmbientOcclusion
 from render.passes.overlays import Overlays
@@ -41,6 +42,7 @@ GL_DEPTH_CLAMP: Final = 0x864F
 # Where faces lie in one plane, a solid wins over water and glass, and they win over the ground.
 CLEAR_OFFSET: Final = (0.5, 4.0)
 PLANE_OFFSET: Final = (1.0, 8.0)
+MIRROR_OFFSET: Final = (0.0, -2.0)  # Reflections are drawn over the metal's own faces.
 SHADOW_OFFSET: Final = (1.5, 4.0)
 # How far each ring of the outline reaches, in nominal pixels. The white one parts it from a body of its own colour.
 OUTLINE: Final = ((1, "#ffffff"), (3, SELECTED))
@@ -60,6 +62,7 @@ class Renderer:
         self._visible = np.empty(0, bool)  # By slot.
         self._poses, self._backdrop = PoseTexture(ctx), Backdrop(self._programs)
         self._overlays = Overlays(self._programs)
+        self._bursts = Bursts(self._programs)
         self._shadows: dict[Quality, ShadowMaps] = {}
         self._sized: tuple[RenderTarget, Labels] | None = None
         self._occlusion: AmbientOcclusion | None = None
@@ -95,6 +98,7 @@ class Renderer:
             self._occlusion.draw(lambda: self._draw_depths(picture))
         scene = target.begin(options.quality)
         self._draw_opaque(picture, scene.framebuffer)
+        self._draw_optics(picture, scene, STEEL)
         self._draw_see_through(picture, scene)
         if self._selected:
             self._draw_outline(picture)
@@ -155,6 +159,7 @@ class Renderer:
         self._backdrop.arrange(picture)
         self._programs.draw_calls = 0
         self._programs.shared = view.uniforms() | picture.lighting.uniforms | {"selected_color": linear(srgb(SELECTED))}
+        self._programs.shared |= self._bursts.arrange(picture)
 
     def _gather_instances(self, picture: Picture) -> None:
         """Batch the drawers' instances: visible nodes' to be drawn, and selected nodes' to be outlined."""
@@ -180,6 +185,7 @@ class Renderer:
             self._parts.draw_kind_silhouettes("shadow", to_clip=matrix)
             if quality == "high":
                 self._parts.draw_silhouettes({GLASS}, "SHEER", to_clip=matrix)
+                self._parts.draw_sheer("silhouette", "SHEER", to_clip=matrix)
         self._ctx.polygon_offset = 0, 0
         self._ctx.disable_direct(GL_DEPTH_CLAMP)
 
@@ -221,6 +227,23 @@ class Renderer:
         self._parts.draw_solids({ICE}, quality.upper())
         ctx.enable_only(moderngl.DEPTH_TEST)
 
+    def _draw_optics(self, picture: Picture, scene: SceneBuffer, material: int) -> None:
+        """At high quality, draw what steel reflects of the picture so far, or what glass refracts of it."""
+        if picture.options.quality != "high" or not self._parts.has(material):
+            return
+        ctx, samples = self._ctx, f"SAMPLES {scene.samples}"
+        scene.begin_refraction()
+        if material == GLASS:
+            ctx.disable(moderngl.BLEND)
+            self._parts.draw_optics(GLASS, "bending", "BENDING", samples)
+        else:
+            ctx.enable(moderngl.BLEND)
+            ctx.polygon_offset = MIRROR_OFFSET
+            self._parts.draw_optics(STEEL, "mirror", samples)
+            ctx.polygon_offset = 0, 0
+        ctx.enable_only(moderngl.DEPTH_TEST)
+        scene.framebuffer.use()
+
     def _draw_see_through(self, picture: Picture, scene: SceneBuffer) -> None:
         """Draw liquids, glass, spray, wireframes and guides, in that order. None of them changes the scene's depth."""
         ctx, drawers = self._ctx, self._drawers.values()
@@ -229,14 +252,17 @@ class Renderer:
         ctx.polygon_offset = CLEAR_OFFSET
         for drawer in drawers:
             drawer.draw_refractive(picture, scene)
+        self._draw_optics(picture, scene, GLASS)
         ctx.enable(moderngl.BLEND)
         scene.framebuffer.depth_mask = False
         self._parts.draw_solids({GLASS}, picture.options.quality.upper())
+        self._parts.draw_sheer("solid", picture.options.quality.upper())
         self._parts.draw_clear()
         ctx.polygon_offset = 0, 0
         ctx.disable_direct(GL_DEPTH_CLAMP)
         for drawer in drawers:
             drawer.draw_transparent(picture)
+        self._bursts.draw(scene)
         if picture.options.collision_shapes:
             self._overlays.draw_wireframes(picture, drawers)
         for drawer in drawers:
@@ -264,7 +290,7 @@ class Renderer:
         self._keep_drawers(())
         for batches in (self._parts, self._instances, self._selected_parts, self._selected_instances):
             batches.release()
-        for held in (self._poses, self._backdrop, self._overlays, self._programs):
+        for held in (self._poses, self._backdrop, self._bursts, self._overlays, self._programs):
             held.release()
         for shadows in self._shadows.values():
             shadows.release()

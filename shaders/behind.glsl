@@ -1,34 +1,14 @@
 // The picture so far, as any liquid reads it. Vectors are in the liquid's own axes.
 
+#include "so_far.glsl"
+
 uniform mat3 to_camera;
 // These come from render/drawers/water/optics.py.
 uniform vec3 paint, haze;
 uniform vec4 absorbs;  // 1/m for each channel, and for the haze.
 
-#if SAMPLES > 0
-uniform sampler2DMS behind, depths;
-const int TAPS = SAMPLES;
-// Where samples usually lie, from the middle of a pixel. Taking the nearest of each lets a picture bend smoothly.
-const vec2 PLACES[4] = vec2[4](vec2(-0.125, -0.375), vec2(0.375, -0.125), vec2(-0.375, 0.125), vec2(0.125, 0.375));
-#else
-uniform sampler2D behind, depths;
-const int TAPS = 1;
-const vec2 PLACES[1] = vec2[1](vec2(0.0));
-#endif
-
 // Approximates Beer's law, exp(-x), at less cost.
 vec4 transmittance(vec4 x) { return 1.0 / (1.0 + x * (1.0 + x * (0.5 + 0.25 * x))); }
-
-// How far the solid in a sample lies beyond this face, as a share of the face's own distance.
-float depth_beyond(ivec2 texel, int tap) {
-    return depth_scale.x * gl_FragCoord.w / max(depth_scale.y - texelFetch(depths, texel, tap).x, 1e-9) - 1.0;
-}
-
-// The linear colour of one sample of the picture so far.
-vec3 color_behind(ivec2 texel, int tap) {
-    vec3 encoded = texelFetch(behind, texel, tap).rgb;
-    return encoded * encoded * (0.75 + 0.25 * encoded);
-}
 
 // The bank of bright cloud that a liquid mirrors.
 vec3 cloud_light() { return 0.9 * daylight + 0.65 * horizon; }

@@ -85,6 +85,16 @@ vec3 diffuse(vec3 normal, float sunlit, float open) {
     return (ambient + ambient_slope * normal) * open + sunlight * (sunlit * max(dot(normal, sun), 0.0) * (0.4 + 0.6 * open));
 }
 
+uniform vec4 flash;  // The place of the newest blast, and how far its light reaches. See render/passes/bursts.py.
+uniform vec3 flash_light;
+
+// What a blast's flash sheds on a surface. It casts no shadows.
+vec3 flash_on(vec3 point, vec3 normal) {
+    vec3 way = (flash.xyz - point) / flash.w;
+    float spread = 1.0 + dot(way, way);
+    return flash_light * (max(dot(way, normal), 0.0) / (spread * sqrt(spread)));
+}
+
 // The far surroundings, as mirrors show them. Metal needs contrast, so the ground darkens towards the horizon, and
 // there are tall lights around it, as in a studio.
 vec3 environment(vec3 way, float roughness) {
@@ -121,12 +131,13 @@ vec3 specular(vec3 normal, vec3 sight, float roughness, float sunlit) {
 vec3 shade(Finish finish, vec3 normal, vec3 sight, float sunlit, float open) {
     float grazing = fresnel(-dot(normal, sight)) * (1.0 - finish.roughness) * (1.0 - finish.roughness);
     vec3 shine = specular(normal, sight, finish.roughness, sunlit), matte = finish.albedo * diffuse(normal, sunlit, open);
+    vec3 metal = vec3(0.0);
     if (finish.metal > 0.0) {
         vec3 mirrored = environment(reflect(sight, normal), finish.roughness) * (open * (0.8 + 0.2 * sunlit));
-        return mix(mix(finish.albedo, vec3(1.0), grazing) * (mirrored + 0.4 * shine), matte, 0.22);
+        metal = mix(mix(finish.albedo, vec3(1.0), grazing) * (mirrored + 0.4 * shine), matte, 0.22);
     }
     float outline = saturate(1.0 + dot(normal, sight));
     matte += rim_light * (0.35 + finish.albedo) * (open * outline * outline * outline * (1.0 - normal.y * normal.y));
     // The sky's reflection is held below its 4%, which would turn dark colours grey (as in Khronos PBR Neutral).
-    return mix(matte, horizon * open, 0.008 + 0.6 * grazing) + 0.04 * shine;
+    return mix(mix(matte, horizon * open, 0.008 + 0.6 * grazing) + 0.04 * shine, metal, finish.metal);
 }

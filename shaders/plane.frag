@@ -29,6 +29,7 @@ void main() {
     vec3 aside = point - target;
     aside -= normal * dot(aside, normal);
     light *= 1.0 - spot + spot / (1.0 + 3.0 * zoom * zoom * dot(aside, aside) / (reach * reach));
+    light += albedo * flash_on(point, normal);
     float far = range / (haze_reach * max(reach, viewpoint.y));
     light = mix(sky(sight), light, 1.0 / (1.0 + far * far));
     pixel = vec4(display(light), 1.0);

@@ -21,8 +21,14 @@ flat in vec3 across;
 #endif
 #ifdef MESH
 in vec2 texture_point;
-in vec3 own_color;
+in vec4 own_color;
 uniform sampler2D image;
+#endif
+#ifdef FINISHED
+#include "mesh_finish.glsl"
+#endif
+#ifdef CUTOUT
+uniform vec2 alpha_range;  // What lies outside it is not drawn. If it stops short of 1, the rest is blended.
 #endif
 
 // Adds a stripe where `across` is near 0: lighter than the paint, or darker on paint that is nearly white.
@@ -70,16 +76,26 @@ void main() {
     vec3 flat_normal = normalize(cross(normalize(dFdx(point)), normalize(dFdy(point))));
     normal = dot(facing, facing) > 1e-6 ? faceforward(surface, -flat_normal, surface) : flat_normal;
     surface = normal;
-    vec3 own = own_color;
+    vec4 own = own_color;
 #ifdef TEXTURED
-    own *= decode(texture(image, texture_point).rgb);
+    vec4 texel = texture(image, texture_point);
+    own *= vec4(decode(texel.rgb), texel.a);
 #endif
-    albedo = mix(own, albedo, paint.a);
+    albedo = mix(own.rgb, albedo, paint.a);
 #endif
     vec3 sight = normalize(point);
     float sunlit = sun_visibility(point, surface);
+#ifdef FINISHED
+    Finish finish = mesh_finish_of(albedo, texture_point);
+    normal = bumped(normal, point, texture_point);
+#else
     Finish finish = finish_of(albedo, local, grain);
+#endif
     float opacity = 1.0;
+#ifdef CUTOUT
+    if (own.a < alpha_range.x || own.a >= alpha_range.y) discard;
+    if (alpha_range.y < 1.0) opacity = own.a;
+#endif
 #if (defined(STEEL) || defined(GLASS)) && defined(BOX)
     // No real sheet is flat enough to mirror one tone all over.
     normal = normalize(normal + mat3(axis_x, axis_y, axis_z) * (0.08 * across * local / half_size));
@@ -88,7 +104,7 @@ void main() {
     // Both sides are drawn, in any order. Glass shows by what it mirrors, and is green where one looks along it.
     normal = faceforward(normal, sight, normal);
     float facing_share = -dot(normal, sight), mirror = 0.07 + 0.8 * fresnel(facing_share);
-    float body = 0.12 + 0.42 * (1.0 - facing_share) * (1.0 - facing_share) + 0.25 * highlight;
+    float body = 0.09 + 0.45 * (1.0 - facing_share) * (1.0 - facing_share) + 0.25 * highlight;
 #if defined(FRESH)
     body += 0.35;
 #elif defined(BOX) || defined(SLAB)
@@ -98,10 +114,10 @@ void main() {
 #endif
     vec3 shine = 0.04 * specular(normal, sight, finish.roughness, sunlit);
     opacity = saturate(body + mirror + most(shine));
-    vec3 light = finish.albedo * finish.albedo * daylight * 0.55 * body + 1.3 * mirror * environment(reflect(sight, normal), 0.1);
+    vec3 light = finish.albedo * finish.albedo * mix(daylight, ground_light, 0.6) * 0.6 * body + 1.3 * mirror * environment(reflect(sight, normal), 0.1);
     light = (light + shine) / opacity;
 #else
-    vec3 light = shade(finish, normal, sight, sunlit, ambient_visibility(point));
+    vec3 light = shade(finish, normal, sight, sunlit, ambient_visibility(point)) + finish.albedo * flash_on(point, normal);
 #endif
 #ifdef ICE
     // Light that scatters inside leaves by the shaded sides too.

@@ -9,7 +9,7 @@ flat out vec4 paint;  // A colour, and how far it replaces a mesh's own.
 flat out float highlight, plain;
 flat out vec3 half_size, grain;
 
-#ifdef BOX
+#if defined(BOX) || defined(BENDING)
 flat out vec3 axis_x, axis_y, axis_z;
 #endif
 #ifdef SLAB
@@ -19,9 +19,9 @@ flat out vec3 across;  // 1 for the two axes that lie in this face.
 #ifdef MESH
 in vec2 uv;
 in vec4 vertex_color;
-uniform vec3 base_color;
+uniform vec4 base_color;
 out vec2 texture_point;
-out vec3 own_color;
+out vec4 own_color;
 #endif
 
 void main() {
@@ -35,7 +35,7 @@ void main() {
     vec4 tint = tint_of(body_slot());
     paint = vec4(mix(color, tint.rgb, tint.a), max(style, tint.a));
     gl_Position = to_clip * vec4(point, 1.0);
-#ifdef BOX
+#if defined(BOX) || defined(BENDING)
     axis_x = place_direction(vec3(1.0, 0.0, 0.0));
     axis_y = place_direction(vec3(0.0, 1.0, 0.0));
     axis_z = cross(axis_x, axis_y);
@@ -46,6 +46,6 @@ void main() {
 #endif
 #ifdef MESH
     texture_point = vec2(uv.x, 1.0 - uv.y);  // Images are stored top row first.
-    own_color = base_color * decode(vertex_color.rgb);
+    own_color = base_color * vec4(decode(vertex_color.rgb), vertex_color.a);
 #endif
 }

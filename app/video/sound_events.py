@@ -11,6 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from app.video.audio import TIMBRES, Resonator, Samples, gurgle, knock, shattering, splash
+from app.video.blast_sound import BLAST_SPEED, boom
 from app.video.interpolation import impact_fractions
 from app.video.liquid_sounds import stirring_of
 from app.video.pace import Pace
@@ -60,6 +61,7 @@ class SoundDetector:
         self._sim, self._pace = sim, pace
         self._wet = sim.ask(buoyancies).slots
         self._motions = np.zeros((0, 6))
+        self._bursts = tuple(burst for burst in sim.frame().bursts if burst.time < sim.time)
 
     def before_step(self) -> None:
         """Note each slot's velocity and spin. A last row of zeros stands for those that do not move."""
@@ -75,6 +77,7 @@ class SoundDetector:
             *self._gurgles(previous, current),
             *self._breaks(previous, current),
             *self._snaps(previous, current),
+            *self._blasts(current),
         ]
 
     def _lasting(self, previous: Frame, current: Frame) -> float:
@@ -183,6 +186,15 @@ class SoundDetector:
             place = current.centers[list(pieces)].mean(axis=0)
             samples = functools.partial(shattering, whole, len(pieces))
             yield Sound((previous.time + current.time) / 2, place, mass * BREAK_SPEED**2 / 2, samples)
+
+    def _blasts(self, current: Frame) -> Iterator[Sound]:
+        """Yield a boom for each blast that has not been heard."""
+        heard, self._bursts = self._bursts, current.bursts
+        for burst in current.bursts:
+            if burst.whole is None and burst not in heard:
+                yield Sound(
+                    burst.time, burst.center, burst.strength * BLAST_SPEED, functools.partial(boom, burst.radius)
+                )
 
     def _snaps(self, previous: Frame, current: Frame) -> Iterator[Sound]:
         """Yield a snap for each joint or pin that broke, and each rope or cloth that tore."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from physics.collision.raycast import cast_ray
 from physics.core import bodies
+from physics.core.bursts import showing
 from physics.core.registry import Entry
 from physics.core.system import Reader, Totals
 from physics.core.tables import Tables
@@ -150,6 +151,7 @@ def frame(tables: Tables, caption: str) -> Frame:
         islands=rows["island"].astype(np.int64),
         caption=caption,
         views=views,
+        bursts=showing(tables),
     )
 
 

@@ -20,6 +20,7 @@ from physics.core.layers import layers_with
 from physics.core.registry import Entry, Registry, SavedRegistry
 from physics.core.system import System
 from physics.errors import SceneError
+from physics.frame import Burst
 from physics.geometry.mass import Geometries
 from physics.jit.plan import Plan, Stage
 from physics.jit.rows import Lifetime
@@ -42,6 +43,7 @@ class SavedTables:
     pool: SavedPool
     registry: SavedRegistry
     layers: Mapping[str, int]
+    bursts: tuple[Burst, ...]
 
 
 class Tables:
@@ -52,6 +54,7 @@ class Tables:
         self.pool = GeometryPool(self.store)
         self.systems = tuple(dict.fromkeys(systems.values()))
         self.revision = 0  # It grows whenever a spec may have changed.
+        self.bursts: tuple[Burst, ...] = ()  # See `bursts.py`.
         self._systems = systems
         self._layers: Mapping[str, int] = {}
         self._plans: dict[tuple[Stage, ...], Plan] = {}
@@ -72,14 +75,16 @@ class Tables:
 
     def save(self) -> SavedTables:
         lasting = self.store.save_tables(Lifetime.LASTING)
-        return SavedTables(self.store.save_values(), lasting, self.pool.save(), self.registry.save(), self._layers)
+        return SavedTables(
+            self.store.save_values(), lasting, self.pool.save(), self.registry.save(), self._layers, self.bursts
+        )
 
     def load(self, saved: SavedTables) -> None:
         self.store.load_values(saved.values)
         self.store.load_tables(saved.lasting)
         self.pool.load(saved.pool)
         self.registry.load(saved.registry)
-        self._layers, self.revision = saved.layers, self.revision + 1
+        self._layers, self.bursts, self.revision = saved.layers, saved.bursts, self.revision + 1
 
     def add(self, specs: Sequence[Node]) -> None:
         """Add nodes in order. A joint must come after its bodies."""

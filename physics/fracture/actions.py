@@ -1,9 +1,12 @@
 """Decides when bodies break, and passes on to their pieces what held or is done to the whole."""
 
+from typing import Final
+
 import numpy as np
 from msgspec.structs import replace
 
 from physics.core import bodies
+from physics.core.bursts import note_burst
 from physics.core.mounts import nozzle_of, remounted
 from physics.core.queries import value_of
 from physics.core.registry import Entry
@@ -17,6 +20,9 @@ from physics.model.events import Event
 from physics.model.fracture import Fracture
 from physics.model.nodes import Joint, Mounted
 from physics.rigid.actions import push as push_whole
+
+DUST_PLACES: Final = 18  # Of a body's pieces, so many raise dust.
+DUST_SIZE: Final = 0.6  # As a share of the cube root of its volume.
 
 
 def break_hit(tables: Tables) -> None:
@@ -87,9 +93,15 @@ def _break(tables: Tables, entry: Entry, point: Floats, direction: Floats) -> No
     on_it = tables.joints_on([entry.slot])
     held = [(joint.slot, *_held_at(tables, joint, entry.spec.name)) for joint in on_it if isinstance(joint.spec, Joint)]
     carried = [(each, each.spec, *nozzle_of(tables, each.spec)) for each in on_it if isinstance(each.spec, Mounted)]
+    row, whole = tables.store["bodies"][entry.slot], entry.spec
+    blow, size = row["center"] + matrix_of(row["orientation"]) @ point, entry.blueprint.weight.volume ** (1 / 3)
     if (broken := pieces.shatter(tables, entry, point, direction)) is None:
         tables.store["breakables"]["breaks"][entry.slot] = False
         return
+    if whole.visible:
+        places = tables.store["bodies"]["center"][[piece.slot for piece in broken[0]]]
+        places = np.resize(places[:: -(-len(places) // DUST_PLACES)], (DUST_PLACES // (3 if whole.piece else 1), 3))
+        note_burst(tables, blow, DUST_SIZE * size, whole=whole, places=places)
     bodies.release_grab(tables.store, entry.slot)
     tables.revision += 1
     for slot, end, anchor in held:

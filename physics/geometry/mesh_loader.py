@@ -15,7 +15,7 @@ from trimesh.visual.material import PBRMaterial, color_image
 from physics.file_input import decode_text, read_limited
 from physics.geometry.arrays import Floats, Integers, read_only
 from physics.geometry.mesh_formats import FormatError, PreparedMesh, check_size
-from physics.geometry.mesh_pieces import Color, MeshMaterial
+from physics.geometry.mesh_pieces import Color, MeshFinish, MeshMaterial, gltf_finish
 from physics.geometry.triangles import drop_unused_vertices
 from physics.model.limits import LARGEST_MESH_FILE
 
@@ -140,14 +140,18 @@ def _patch(
     vertices, triangles = drop_unused_vertices(vertices, triangles)
     if np.linalg.det(transform[:3, :3]) < 0:
         triangles = triangles[:, ::-1]
-    texture = None if uvs is None else _texture(material, textures, notices)
+    texture = None if uvs is None else _texture(_picture(material), textures, notices)
+    base_color = _base_color(material, linear, textured=texture is not None)
+    finish = _finish(material, texture, base_color, textures, notices)
+    mapped = texture is not None or (finish is not None and finish.has_maps)
     if colors is not None:
         colors = np.round(255 * srgb_of(colors[used] / 255, linear)).astype(np.uint8)
     look = MeshMaterial(
-        None if uvs is None or texture is None else np.nan_to_num(uvs[used, :2]).astype(np.float32),
+        None if uvs is None or not mapped else np.nan_to_num(uvs[used, :2]).astype(np.float32),
         texture,
         colors,
-        _base_color(material, linear, textured=texture is not None),
+        base_color,
+        finish,
     )
     return vertices @ transform[:3, :3].T + transform[:3, 3], triangles, look
 
@@ -160,8 +164,19 @@ def _is_placeholder(picture: Any) -> bool:
     return picture is not None and picture.size == _PLACEHOLDER.size and picture.format is None
 
 
-def _texture(material: Any, textures: dict[int, Any], notices: list[str]) -> NDArray[np.uint8] | None:
-    picture = _picture(material)
+def _finish(
+    material: Any, texture: NDArray[np.uint8] | None, color: Color | None, textures: dict[int, Any], notices: list[str]
+) -> MeshFinish | None:
+    """Return a glTF material's finish. Of an OBJ's, only its transparency is known."""
+    if isinstance(material, PBRMaterial):
+        names = "roughnessFactor", "metallicFactor", "alphaMode", "alphaCutoff"
+        maps = (_texture(own, textures, notices) for own in (material.metallicRoughnessTexture, material.normalTexture))
+        return gltf_finish({name: getattr(material, name) for name in names}, *maps)
+    sheer = (color is not None and color[3] < 1) or (texture is not None and texture[..., 3].min() < 255)
+    return MeshFinish(blended=True) if sheer else None
+
+
+def _texture(picture: Any, textures: dict[int, Any], notices: list[str]) -> NDArray[np.uint8] | None:
     if picture is None or _is_placeholder(picture):
         return None
     if id(picture) not in textures:
@@ -190,7 +205,16 @@ def _base_color(material: Any, linear: bool, textured: bool) -> Color | None:
     if color is None:
         return None
     red, green, blue, alpha = srgb_of(np.asarray(color) / 255, linear).tolist()
-    return red, green, blue, alpha
+    return red, green, blue, alpha * _dissolve(material)
+
+
+def _dissolve(material: Any) -> float:
+    """Return the opacity that an OBJ's material gives as `d`. At 0 it is taken for a mistake, as old writers made."""
+    try:
+        opacity = float(np.ravel(getattr(material, "kwargs", {}).get("d", 1))[0])
+    except (ValueError, IndexError):
+        return 1.0
+    return opacity if 0 < opacity < 1 else 1.0
 
 
 def srgb_of(colors: Floats, linear: bool) -> Floats:

@@ -1,8 +1,9 @@
 """The parts of a mesh file as they are drawn."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,47 @@ _CREASE_COSINE: Final = math.cos(math.radians(40))
 
 
 @dataclass(frozen=True, eq=False)
+class MeshFinish:
+    """What a file says of a surface besides its colour, in glTF's terms. Maps are RGBA, top row first."""
+
+    roughness: float = 0.4
+    metal: float = 0.0
+    roughness_map: NDArray[np.uint8] | None = None  # Its green scales `roughness`, and its blue `metal`.
+    normal_map: NDArray[np.uint8] | None = None
+    normal_scale: float = 1.0
+    blended: bool = False  # Its alpha is its opacity.
+    cutoff: float = 0.0  # Otherwise, it has holes where its alpha is less than this.
+
+    @property
+    def has_maps(self) -> bool:
+        return self.roughness_map is not None or self.normal_map is not None
+
+
+def gltf_finish(
+    keys: Mapping[str, Any], roughness_map: NDArray[np.uint8] | None, normal_map: NDArray[np.uint8] | None
+) -> MeshFinish | None:
+    """Return the finish of a glTF material, from its keys by their own names; or None if they say nothing of it.
+
+    Without a map, a missing factor means plastic, and not glTF's rough metal: most such files only left it out.
+    """
+    names = "roughnessFactor", "metallicFactor", "alphaCutoff"
+    mode, mapped = keys.get("alphaMode"), roughness_map is not None
+    if not (
+        mapped
+        or normal_map is not None
+        or mode in ("BLEND", "MASK")
+        or any(keys.get(name) is not None for name in names)
+    ):
+        return None
+    roughness, metal, cutoff = (
+        usual if keys.get(name) is None else float(np.clip(np.nan_to_num(float(keys[name])), 0, 1))
+        for name, usual in zip(names, (1.0 if mapped else MeshFinish.roughness, float(mapped), 0.5), strict=True)
+    )
+    scale = float(np.clip(np.nan_to_num(float(keys.get("scale", 1))), -10, 10))
+    return MeshFinish(roughness, metal, roughness_map, normal_map, scale, mode == "BLEND", cutoff * (mode == "MASK"))
+
+
+@dataclass(frozen=True, eq=False)
 class MeshMaterial:
     """The texture and colours that a file gives to some triangles. All colours are sRGB."""
 
@@ -24,6 +66,7 @@ class MeshMaterial:
     texture: NDArray[np.uint8] | None = None
     colors: NDArray[np.uint8] | None = None
     base_color: Color | None = None
+    finish: MeshFinish | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +80,7 @@ class MeshPiece:
     texture: NDArray[np.uint8] | None  # RGBA, top row first.
     colors: NDArray[np.uint8] | None  # RGBA, for each vertex.
     base_color: Color | None  # sRGB and alpha, from 0 to 1; None if the file gives no colour.
+    finish: MeshFinish | None = None
 
 
 def piece_of(vertices: Floats, triangles: Integers, look: MeshMaterial) -> MeshPiece:
@@ -76,5 +120,6 @@ def piece_with_sources(vertices: Floats, triangles: Integers, look: MeshMaterial
         look.texture,
         None if look.colors is None else read_only(look.colors[sources], np.uint8),
         look.base_color,
+        look.finish,
     )
     return piece, sources

@@ -48,19 +48,19 @@ class Look(Spec, frozen=True, kw_only=True):
 # fmt: off
 PRESETS: Final[dict[Preset, Look]] = {
     "day": Look(
-        sun_azimuth=-52, sun_elevation=50, sun_color="#fff6e6", sun_strength=0.9,
-        sky_color="#3f8bea", horizon_color="#d9e8f7", sky_light=0.38, clouds=0.45,
+        sun_azimuth=-51, sun_elevation=52, sun_color="#fff6e6", sun_strength=0.84,
+        sky_color="#3f8bea", horizon_color="#d9e8f7", sky_light=0.44, clouds=0.45,
         ground_color="#dfd2b6", grid=0.4,
     ),
     "sunset": Look(
         sun_azimuth=-50, sun_elevation=17, sun_color="#ffcf94", sun_strength=1.5,
-        sky_color="#3f5fae", horizon_color="#ffb583", sky_light=0.27, clouds=0.4,
-        ground_color="#dccdb0", grid=0.35,
+        sky_color="#3f5fae", horizon_color="#ffb583", sky_light=0.31, clouds=0.4,
+        ground_color="#f2e0b9", grid=0.35,
     ),
     "night": Look(
-        sun_azimuth=-52, sun_elevation=44, sun_color="#d5e6ff", sun_strength=0.8,
-        sky_color="#050d20", horizon_color="#1f3a60", sky_light=0.13, clouds=0,
-        ground_color="#4d6280", grid=0.45,
+        sun_azimuth=-52, sun_elevation=44, sun_color="#d5e6ff", sun_strength=0.98,
+        sky_color="#050d20", horizon_color="#1f3a60", sky_light=0.17, clouds=0,
+        ground_color="#44577a", grid=0.45,
     ),
     "studio": Look(
         sun_azimuth=-48, sun_elevation=56, sun_color="#fffcf7", sun_strength=0.68,
@@ -68,8 +68,8 @@ PRESETS: Final[dict[Preset, Look]] = {
         ground_color="#f0f0f1", grid=0,
     ),
     "dark": Look(
-        sun_azimuth=-50, sun_elevation=52, sun_color="#fffaf2", sun_strength=0.98,
-        sky_color="#0b0c0f", horizon_color="#131418", sky_light=0.25, clouds=0,
+        sun_azimuth=-52, sun_elevation=56, sun_color="#fffaf2", sun_strength=0.98,
+        sky_color="#0b0c0f", horizon_color="#131418", sky_light=0.3, clouds=0,
         ground_color="#3a3c42", grid=0.3,
     ),
 }

@@ -76,6 +76,7 @@ MATERIAL: Final = 26  # Among `MATERIALS`.
 COLUMNS: Final = 27
 MATERIALS: Final[tuple[Material | None, ...]] = (None, *get_args(Material))
 ICE: Final = MATERIALS.index("ice")
+STEEL: Final = MATERIALS.index("steel")
 GLASS: Final = MATERIALS.index("glass")
 IDENTITY: Final = (0.0, 0.0, 0.0, 1.0)
 

@@ -25,7 +25,7 @@ from render.geometry.layout import (
 )
 from render.gpu.instancing import InstanceSet
 from render.gpu.meshes import MeshBatch, merged_drawable
-from render.gpu.programs import Drawable, Programs
+from render.gpu.programs import VERTEX_SHADERS, Drawable, Programs
 from render.options import Quality
 from render.poses import Poses
 from render.viewpoint import Viewpoint
@@ -65,7 +65,9 @@ class ShapeBatch:
         (ctx.disable if shader == "clear" or "GLASS" in defines else ctx.enable)(moderngl.CULL_FACE)
         # Without shading, most shapes can share a program.
         own = [define for define in self._defines if shader != "silhouette" or define in ("COIL", "ROUNDED")]
-        self.drawable.draw(self._programs.prepare(shader, shader, *own, *defines, **uniforms))
+        self.drawable.draw(
+            self._programs.prepare(VERTEX_SHADERS.get(shader, shader), shader, *own, *defines, **uniforms)
+        )
 
     def release(self) -> None:
         self.drawable.release()
@@ -96,7 +98,7 @@ class Batches:
             for material in np.unique(rows[:, MATERIAL]).astype(int).tolist():
                 chosen = rows[:, MATERIAL] == material
                 key = group, material
-                batch = self._meshes[key] = old.pop(key) if key in old else self._new_batch(group)
+                batch = self._meshes[key] = old.pop(key) if key in old else self._new_batch(group, material)
                 data = list(itertools.compress(layout.data.get(group, []), chosen))
                 if isinstance(group, Merged):
                     own = np.repeat(rows[chosen, DRAWN].astype("f4"), [len(part) for part in data], axis=0)
@@ -106,15 +108,15 @@ class Batches:
         for batch in old.values():
             batch.release()
 
-    def _new_batch(self, group: MeshPiece | SkinPiece | Merged) -> ShapeBatch | MeshBatch:
+    def _new_batch(self, group: MeshPiece | SkinPiece | Merged, material: int) -> ShapeBatch | MeshBatch:
         """Make the batch of a mesh, a skin or a merged group.
 
         Merged parts are small and rarely alike, so they share a buffer, in which each vertex has its part's row.
         """
         if not isinstance(group, Merged):
-            return MeshBatch(self._programs, group)
+            return MeshBatch(self._programs, group, finished=not material)
         if isinstance(group.of, MeshPiece):
-            return MeshBatch(self._programs, group.of, merged=True)
+            return MeshBatch(self._programs, group.of, finished=not material, merged=True)
         return ShapeBatch(self._programs, merged_drawable(self._programs, VERTEX_LAYOUT), group.of.upper())
 
     def arrange(self, poses: Poses, view: Viewpoint, quality: Quality) -> None:
@@ -148,6 +150,21 @@ class Batches:
         """Draw the solid parts of these materials, shaded."""
         for material, batch in self._solids(materials):
             batch.draw("solid", *material_defines(material), *defines)
+
+    def has(self, material: int) -> bool:
+        """Return whether any solid part is of a material."""
+        return any(self._solids({material}))
+
+    def draw_optics(self, material: int, shader: str, *defines: str) -> None:
+        """Draw the solid parts of a material with "bending" or "mirror", which read the picture so far."""
+        for _, batch in self._solids({material}):
+            batch.draw(shader, *defines)
+
+    def draw_sheer(self, shader: str, *defines: str, **uniforms: Any) -> None:
+        """Draw what is see-through of meshes. The other methods leave that out."""
+        for batch in self._meshes.values():
+            if isinstance(batch, MeshBatch):
+                batch.draw_sheer(shader, *defines, **uniforms)
 
     def draw_silhouettes(self, materials: Collection[int], *defines: str, **uniforms: Any) -> None:
         """Draw the solid parts of these materials, unshaded."""

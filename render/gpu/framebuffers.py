@@ -27,6 +27,7 @@ class SceneBuffer:
             color, depth = self._new_color(), self._new_depth()
             self._refraction = color, self._new_framebuffer(color, depth), self._new_framebuffer(self._color, depth)
         color, copy, target = self._refraction
+        target.depth_mask = True
         self._ctx.copy_framebuffer(copy, self.framebuffer)
         color.use(TEXTURE_UNITS["behind"])
         self._depth.use(TEXTURE_UNITS["depths"])

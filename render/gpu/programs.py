@@ -29,6 +29,10 @@ TEXTURE_UNITS: Final = {
         )
     )
 }
+# OpenGL promises only 16 units, so meshes share those of water.
+TEXTURE_UNITS.update(normal_map=TEXTURE_UNITS["ripples"], roughness_map=TEXTURE_UNITS["caustics"])
+# The fragment shaders that have no vertex shader of their own name.
+VERTEX_SHADERS: Final = {"bending": "solid", "mirror": "solid"}
 NOISE_TEXELS: Final = 64
 NOISE_CYCLES: Final = (2.5, 5.0, 10.0, 18.0)  # Across the texture, for each channel; as in shaders/noise.glsl.
 

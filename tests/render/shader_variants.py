@@ -7,11 +7,17 @@ from render.gpu.batches import ALL_MATERIALS, material_defines
 QUALITIES = ["LOW", "HIGH"]
 MESHES = ["MESH", "MESH,TEXTURED", "MESH,SKIN", "MESH,TEXTURED,SKIN"]
 SHAPES = ["SPHERE", "CAPSULE", "CYLINDER", "COIL", "BOX", "BOX,ROUNDED", "SLAB", "HULL", "FRESH", *MESHES]
+CUTOUTS = [f"{mesh},CUTOUT" for mesh in MESHES]
+FINISHED = [f"{mesh},FINISHED" for mesh in (*MESHES, *CUTOUTS)]
+SAMPLES = ["SAMPLES 0", "SAMPLES 4"]
 MATERIALS = [",".join(material_defines(material)) for material in sorted(ALL_MATERIALS)]
 # By vertex and fragment shader, lists of defines to choose one from each of. The first shapes what the two pass on.
 CHOICES = {
-    ("solid", "solid"): [SHAPES, MATERIALS, QUALITIES],
-    ("silhouette", "silhouette"): [["", "COIL", "ROUNDED", *MESHES], ["", "SHEER", "OUTLINE"]],
+    ("solid", "solid"): [[*SHAPES, *FINISHED], MATERIALS, QUALITIES],
+    ("solid", "bending"): [[f"{shape},BENDING" for shape in SHAPES], SAMPLES],
+    ("solid", "mirror"): [SHAPES, SAMPLES],
+    ("puff", "puff"): [[""], SAMPLES],
+    ("silhouette", "silhouette"): [["", "COIL", "ROUNDED", *MESHES, *CUTOUTS], ["", "SHEER", "OUTLINE"]],
     ("clear", "clear"): [["PANE", "GATE", "AURA"]],
     ("plane", "plane"): [QUALITIES, MATERIALS],
     ("plane", "silhouette"): [[""]],

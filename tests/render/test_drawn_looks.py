@@ -10,7 +10,7 @@ from physics.model.bodies import Dummy, Rigid
 from physics.model.keys import keys_of
 from physics.model.look import PRESETS, Look
 from physics.model.settings import Camera
-from physics.model.shapes import Plane
+from physics.model.shapes import Box, Plane
 from physics.model.water import Water
 
 VIEW = Camera(position=(4, 2.5, 6), target=(0, 1.5, 0))
@@ -63,3 +63,10 @@ def test_a_plane_with_a_color_keeps_it(renderer):
     frame = frame_of(Dummy(name="lawn", shapes=(Plane(),), color="#40a040"))
     red, green, _ = color_at(picture(renderer, frame, VIEW, look=Look(ground_color="#ff0000")), VIEW, (0.5, 0, 0.5))
     assert green > red + 60
+
+
+@pytest.mark.parametrize("degrees", [-30, -15, 15, 30])
+def test_a_ramps_slope_is_lighter_than_its_side(renderer, degrees):
+    wedge = Dummy(name="wedge", position=(0, 1, 0), rotation=(0, 0, degrees), shapes=(Box(size=(3, 1, 3)),))
+    image = picture(renderer, frame_of(wedge), high := Camera(position=(0, 6, 6), target=(0, 1, 0)))
+    assert color_at(image, high, (0, 1.55, 0.3)).mean() > color_at(image, high, (0.1, 1.1, 1.5)).mean() + 15

@@ -129,7 +129,7 @@ def test_a_cloth_wins_over_what_it_lies_on(renderer, quality):
 @pytest.mark.parametrize(("make", "points"), [(rope, LINE), (cloth, LEVEL)])
 def test_they_cast_shadows_and_take_tints(renderer, make, points):
     raised, shadow = points + np.array([0, 2, 0]), -2 * SUN / SUN[1] * (1, 0, 1)
-    camera = Camera(position=(4, 9, -3), target=(0, 1, 0))
+    camera = Camera(position=(5, 9, 0), target=(0, 1, 0))  # Clear of the sun's glint on the water.
     dry, bare = picture(renderer, make(raised, FLOOR), camera), picture(renderer, frame_of(FLOOR), camera)
     assert color_at(dry, camera, shadow).sum() < color_at(bare, camera, shadow).sum() - 80
     wet = picture(renderer, make(raised, FLOOR, Water(position=(0, 3, 0))), camera)

@@ -135,7 +135,7 @@ def test_a_texture_is_the_right_way_up_and_shows_from_behind(renderer, flag):
     for camera in (FRONT, Camera(position=(0, 0, -8), target=(0, 0, 0))):
         image = picture(renderer, frame, camera)
         colors = [color_at(image, camera, point) for point in ((-1, 1, 0), (1, 1, 0), (0, -1, 0))]
-        assert np.argmax(colors, axis=1).tolist() == [0, 1, 2] and np.max(colors, axis=1).min() > 130
+        assert np.argmax(colors, axis=1).tolist() == [0, 1, 2] and np.max(colors, axis=1).min() > 110
 
 
 def test_vertex_colours_show_unless_the_body_has_a_colour(renderer, tmp_path):

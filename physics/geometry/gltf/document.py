@@ -15,7 +15,7 @@ from PIL import Image
 from physics.geometry.arrays import Floats, Integers
 from physics.geometry.mesh_formats import FormatError, Json, check_size, glb_chunks, parse_gltf
 from physics.geometry.mesh_loader import SideFiles, pixels_of, srgb_of
-from physics.geometry.mesh_pieces import Color, MeshMaterial
+from physics.geometry.mesh_pieces import Color, MeshMaterial, gltf_finish
 
 _COMPONENTS: Final = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS: Final = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -79,7 +79,7 @@ class Gltf:
         return attributes, _triangles(corners, mode)
 
     def look(self, primitive: Json, attributes: dict[str, Floats]) -> MeshMaterial:
-        """Return a primitive's base colour, texture and vertex colours."""
+        """Return a primitive's base colour, texture, vertex colours and finish."""
         material = self.tree["materials"][primitive["material"]] if "material" in primitive else {}
         paint = material.get("pbrMetallicRoughness", {})
         older = material.get("extensions", {}).get("KHR_materials_pbrSpecularGlossiness", {})
@@ -92,13 +92,17 @@ class Gltf:
         if (linear := attributes.get("COLOR_0")) is not None:
             opaque = np.column_stack([linear, np.ones(len(linear))])[:, :4]
             colors = np.round(255 * srgb_of(opaque.clip(0, 1), True)).astype(np.uint8)
-        uvs = attributes.get(f"TEXCOORD_{texture.get('texCoord', 0)}") if texture else None
-        if uvs is None or (pixels := self._picture(texture["index"])) is None:
-            return MeshMaterial(None, None, colors, base_color)
-        moved = texture.get("extensions", {}).get("KHR_texture_transform", {})
+        named = texture, paint.get("metallicRoughnessTexture"), material.get("normalTexture")
+        first: Json = next(filter(None, named), {})  # All of its maps take the coordinates of this one.
+        uvs = attributes.get(f"TEXCOORD_{first.get('texCoord', 0)}")
+        pixels, *maps = (self._picture(own["index"]) if own and uvs is not None else None for own in named)
+        finish = gltf_finish(material | paint | material.get("normalTexture", {}), *maps)
+        if uvs is None or all(own is None for own in (pixels, *maps)):
+            return MeshMaterial(None, None, colors, base_color, finish)
+        moved = first.get("extensions", {}).get("KHR_texture_transform", {})
         sine, cosine = np.sin(moved.get("rotation", 0)), np.cos(moved.get("rotation", 0))
         u, v = (uvs * moved.get("scale", 1) @ np.array([[cosine, -sine], [sine, cosine]]) + moved.get("offset", 0)).T
-        return MeshMaterial(np.column_stack([u, 1 - v]).astype(np.float32), pixels, colors, base_color)
+        return MeshMaterial(np.column_stack([u, 1 - v]).astype(np.float32), pixels, colors, base_color, finish)
 
     def _picture(self, index: int) -> NDArray[np.uint8] | None:
         """Return a texture's pixels; or None, with a notice if it is missing or damaged."""
