@@ -61,11 +61,17 @@ def with_camera_renamed(scene: Scene, old: str, new: str, nodes: Mapping[str, ob
     return replace(scene, camera=camera and replace(camera, follow=_renamed(camera.follow, old, new, nodes)))
 
 
+def renamed_path(path: str, old: str, new: str, nodes: Mapping[str, object]) -> str:
+    """Return a key path that leads to the same value once a node is renamed. `nodes` are those from before."""
+    target = target_of(Event(set=path), nodes)
+    return f"{_renamed(target, old, new, nodes)}{path[len(target) :]}" if target else path
+
+
 def renamed_in(event: Event, old: str, new: str, nodes: Mapping[str, object]) -> Event:
     """Return an event with a node renamed wherever it names it. `nodes` are those from before."""
     changes: dict[str, Any] = {key: _renamed(name, old, new, nodes) for key, name in event.names.items()}
-    if event.set and (target := target_of(event, nodes)):
-        changes["set"] = f"{_renamed(target, old, new, nodes)}{event.set[len(target) :]}"
+    if event.set:
+        changes["set"] = renamed_path(event.set, old, new, nodes)
     return replace(event, add=event.add and with_end_renamed(event.add, old, new, nodes), **changes)
 
 

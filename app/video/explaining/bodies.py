@@ -82,12 +82,19 @@ class Scales:
     def force(self) -> float:
         return self._lasting or self._peak
 
+    @property
+    def force_now(self) -> float:
+        """The same, for when the future is not known. Until some force has lasted, it is the largest now."""
+        return self._lasting or self._recent[-1][1]
+
     def note(self, time: float, arrows: Sequence[Arrow]) -> None:
         sizes = [(arrow.name, float(np.linalg.norm(arrow.vector))) for arrow in arrows]
         largest = max((size for name, size in sizes if name != "velocity"), default=0.0)
         self.speed = max([self.speed, *(size for name, size in sizes if name == "velocity")])
         self._peak = max(self._peak, largest)
         self._lasting = max([self._lasting, *(size for name, size in sizes if name == "weight")])
+        while self._recent and self._recent[-1][0] >= time:  # A pause, or a rewind.
+            self._recent.pop()
         self._recent.append((time, largest))
         if time - self._recent[0][0] >= IMPACT_SECONDS:
             self._lasting = max(self._lasting, min(size for _, size in self._recent))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from app.video.explaining.bodies import Marked, Scales, arrows_of, marked_bodies
-from app.video.explaining.curves import Curve, check_charts
+from app.video.explaining.curves import check_charts, curves_of
 from app.video.explaining.gestures import Gestures
 from app.video.revisions import apply_edits
 from app.video.take import Take
@@ -48,7 +48,7 @@ class Survey:
     def __init__(self, take: Take) -> None:
         sim = Simulation(take.scene)
         check_charts(take, sim)
-        self.curves = {path: Curve(path) for chart in take.scene.charts for path in chart.watch}
+        self.curves = curves_of(take)
         self.arrows: list[list[Arrow]] = []
         self.scales = Scales()
         self.gestures = Gestures(sim, take.all_events) if take.scene.tutorial else None

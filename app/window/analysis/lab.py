@@ -9,16 +9,16 @@ import numpy as np
 
 from app.commands.csv_rows import row_of, text_cell, value_cell
 from app.window.analysis.background_run import BackgroundRun
+from app.window.analysis.live_marks import LiveMarks
 from app.window.analysis.series import TRACK, Series
 from app.window.document.session import Session
 from app.window.types.table import takes_impulses
 from physics.geometry.arrays import Floats
 from physics.model.keys import Spec
+from render.marks.marks import TRAIL_SECONDS
 
 FUTURE_SECONDS: Final = 4.0
 MOST_FUTURE_STEPS: Final = 8000
-# How far back a trail and a ghost reach (s).
-TRAIL_SECONDS: Final = 10.0
 MOST_TRACKED: Final = 8
 MOST_PLOTS: Final = 12
 MOST_GHOSTS: Final = 5
@@ -63,6 +63,7 @@ class Lab:
 
     def __init__(self, session: Session) -> None:
         self._session = session
+        self.marks = LiveMarks(session)
         self.plots: list[Series] = []
         self.ghosts: list[Ghost] = []
         self._ghost_count = 0
@@ -89,7 +90,7 @@ class Lab:
         first = session.playhead.timeline.start.step
         self._traces = {
             series: self._traces.get(series) or SampleBuffer(series.width, first)
-            for series in (*self.plots, *self.tracked * trails)
+            for series in (*self.plots, *self.tracked * trails, *self.marks.tracks)
         }
         self._fill_gaps()
         self._predict(future and not session.playhead.playing and bool(self.tracked or self.plots))

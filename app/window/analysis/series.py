@@ -72,6 +72,14 @@ class Series:
     def title(self) -> str:
         return f"{self.name}: {title_of(self.key).lower()}"
 
+    def path(self, sim: Simulation) -> str:
+        """Return the key path that a chart would watch for the same values."""
+        if self.key == "height":
+            spec = spec_of(sim, self.name) if self.name in sim else None
+            by_center = spec is not None and not isinstance(spec, Solid) and is_dynamic(spec)
+            return f"{self.name}.{'center_of_mass' if by_center else 'position'}.y"
+        return f"{self.name}.{'angular_velocity' if self.key == 'spin' else self.key}"
+
     def read(self, sim: Simulation) -> Any:
         """Return the present value, or NaN while there is no such node or it has no such read-out."""
         nothing = np.full(self.width, np.nan) if self.key == TRACK else np.nan

@@ -53,6 +53,8 @@ def copies_of(session: Session, names: Collection[str], held: bool = False) -> l
     for name in (name for name in owners if not isinstance(sim.nodes[name], Joint)):
         node, first = sim.current_spec(name), start.node(name)
         copies[name] = replace(node, **{key: getattr(first, key) for key in starting_keys(first, Effect.MOTION)})
+    shown = session.explanation.shown
+    copies |= {name: replace(copies[name], show=shown[name]) for name in shown.keys() & copies.keys()}
     copies |= {
         name: node for name, node in sim.nodes.items() if (on := carrier_of(node)) and owner_of(sim, on) in copies
     }

@@ -17,7 +17,7 @@ from physics.errors import SceneError
 from physics.model.bodies import RESERVED_NAMES
 from physics.model.checking import checked
 from physics.model.events import Event
-from physics.model.names import named, possible_events, renamed_in, with_end_renamed
+from physics.model.names import named, possible_events, renamed_in, renamed_path, with_end_renamed
 from physics.model.nodes import Node, ends_of, figure_of_bone
 from physics.model.scene import Scene
 from physics.model.settings import Camera
@@ -186,7 +186,11 @@ class InitialScene:
             replace(node, name=new) if node.name == old else with_end_renamed(node, old, new, known)
             for node in self._scene.nodes
         ]
-        return replace(with_nodes(self._scene, nodes), events=tuple(map(updated, self._scene.events)))
+        charts = tuple(
+            replace(chart, watch=tuple(renamed_path(path, old, new, known) for path in chart.watch))
+            for chart in self._scene.charts
+        )
+        return replace(with_nodes(self._scene, nodes), events=tuple(map(updated, self._scene.events)), charts=charts)
 
 
 def _renames(event: Event) -> bool:

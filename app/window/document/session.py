@@ -15,6 +15,7 @@ from app.window.common.wording import label_of_path
 from app.window.document.contents import Carrier
 from app.window.document.cutting import keyframes_of, with_cut_of
 from app.window.document.event_words import action_words
+from app.window.document.explanation import Explanation, is_opening_show
 from app.window.document.initial_scene import InitialScene, names_in, naming_events
 from app.window.document.joint_graph import JointGraph
 from app.window.document.move_jointed import move_jointed_bodies
@@ -59,6 +60,7 @@ class Session:
         self.source = source
         self._carrier = Carrier()
         self._start: tuple[object, InitialScene] | None = None
+        self._explanation: tuple[Scene, object, Explanation] | None = None
 
     @property
     def sim(self) -> Simulation:
@@ -100,6 +102,15 @@ class Session:
             self._start = moment, InitialScene(self.opening, self.sim)
         return self._start[1]
 
+    @property
+    def explanation(self) -> Explanation:
+        """The opening scene's marks, charts and tutorial mode."""
+        known, nodes = self._explanation, self.playhead.current.nodes
+        if known is None or known[0] is not self.opening or known[1] is not nodes:
+            made = Explanation.of(self.opening, self.playhead.timeline.course.scene, self.sim)
+            known = self._explanation = self.opening, nodes, made
+        return known[2]
+
     def has(self, name: str) -> bool:
         """Return whether there is such a node or bone now."""
         return name in self.sim.nodes or name in self.sim.parts
@@ -115,7 +126,7 @@ class Session:
     def keep_state(self) -> None:
         """Make the present moment the start."""
         scene = replace(self.sim.to_scene(), camera=self.camera) if self.has_new_keyframes else self.sim.to_scene()
-        scene = replace(scene, look=self.opening.look)
+        scene = replace(self.explanation.put_on_scene(scene), look=self.opening.look)
         self.playhead.start_from(with_cut_of(scene, self.opening, self.sim.time), "Keep this state")
 
     @property
@@ -147,6 +158,10 @@ class Session:
 
     def set_each(self, keys: tuple[str, ...], values: Mapping[str, object]) -> None:
         """Set one key of several nodes, each to a value of its own. The key's declaration says what else that takes."""
+        if keys == ("show",) and all(is_opening_show(self.opening, self.start, self.sim, name) for name in values):
+            scene = self.start.with_each(keys, values)
+            self.playhead.present(label_of_setting(keys, values), bodies=scene.bodies, events=scene.events)
+            return
         with self.changing(label_of_setting(keys, values)):
             for name in values:
                 self._check_path(name, keys, values[name])

@@ -1,16 +1,20 @@
 """Which keys the Physics tab shows for the selection, and with what values. No ImGui."""
 
+import dataclasses
 import functools
-from typing import Final
+from typing import Final, Literal
+
+from msgspec.inspect import type_info
 
 from app.window.common import values
 from app.window.common.nodes import owner_of, spec_of
 from app.window.document.session import Session
 from app.window.types.editor_type import ESSENTIALS, Setting, ShownValue
 from app.window.types.table import editor_type_for, editor_type_of, starting_keys
+from physics.model.bodies import Rigid
 from physics.model.keys import Key, Spec, keys_of
 from physics.model.nodes import Joint, Node
-from physics.model.ragdolls import BONE_MARK, LIMIT_KEYS, BoneOverride
+from physics.model.ragdolls import BONE_MARK, LIMIT_KEYS, BoneOverride, Ragdoll
 from physics.simulation import Simulation
 from render.drawers import color_of
 
@@ -52,7 +56,14 @@ def groups_of(session: Session, name: str, spec: Spec) -> dict[str, list[Key]]:
         }
         return {group: [keys[key] for key in names] for group, names in groups.items() if names}
     shown = {group: [key for key in keys if is_shown(key, spec)] for group, keys in grouped_keys(type(spec)).items()}
-    return {group: keys for group, keys in shown.items() if keys}
+    return {group: [_narrowed(key, spec) for key in keys] for group, keys in shown.items() if keys}
+
+
+def _narrowed(key: Key, spec: Spec) -> Key:
+    """Return a key with only the choices that suit a node: only some can `show` their forces."""
+    if key.name != "show" or isinstance(spec, Rigid | Ragdoll):
+        return key
+    return dataclasses.replace(key, kind=type_info(tuple[Literal["velocity", "trail"], ...]))
 
 
 def is_shown(key: Key, spec: Spec) -> bool:
@@ -76,6 +87,8 @@ def shown_for(session: Session, name: str, spec: Spec, path: tuple[str, ...], ke
     if key.name in starting_keys(spec) and hasattr(session.start.node(name), key.name):
         remark = "The starting value, which Reset returns to. A change also acts at once."
         return ShownValue(getattr(session.start.node(name), key.name), remark=remark)
+    if key.name == "show":
+        return ShownValue(session.explanation.shown.get(name, own))
     if own is None and key.name == "color":
         return ShownValue(color_of(spec), inherited=True)
     return ShownValue(own, own is None, clearable)

@@ -152,7 +152,8 @@ def draw_runs(canvas: Canvas, lab: Lab, now: float) -> None:
                     canvas.dot(row[CENTER], color, 7)
                 _ticks(canvas, rows, color, labelled=False)
     for track in lab.tracked:
-        canvas.line(_known(lab.past_of(track))[:, 1:][:, CENTER], TRAIL)
+        if track not in lab.marks.tracks:  # Else the picture has its trail.
+            canvas.line(_known(lab.past_of(track))[:, 1:][:, CENTER], TRAIL)
         if len(rows := _known(lab.future_of(track))) > 1:
             canvas.line(rows[:, 1:][:, CENTER], theme.faded(theme.WHITE, 0.8), 5)
             canvas.line(rows[:, 1:][:, CENTER], FUTURE, 2.5)

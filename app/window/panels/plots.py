@@ -10,6 +10,7 @@ from imgui_bundle.imgui import ImVec2, ImVec4
 
 from app.window.analysis.series import COMMON, Series, keys_for, title_of
 from app.window.common import values
+from app.window.controller import chart_edits
 from app.window.controller.editor import Editor
 from app.window.ui import theme, widgets
 from app.window.ui.theme import px
@@ -67,8 +68,12 @@ class Plots:
 
     def _legend(self, colors: dict[Series, theme.Rgba]) -> None:
         editor, start = self._editor, imgui.get_cursor_pos()
-        right = start.x + imgui.get_content_region_avail().x - px(104)
+        right = start.x + imgui.get_content_region_avail().x - px(212)
         imgui.set_cursor_pos_x(right)
+        if widgets.button("Add to video", px(104)):
+            chart_edits.add_plots(editor)
+        widgets.tooltip("Videos of this scene get a chart of these plots.")
+        imgui.same_line(0, px(4))
         if widgets.button("Export CSV…", px(104)):
             self._export()
         x, y = start.x, start.y

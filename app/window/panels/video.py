@@ -13,7 +13,7 @@ from app.video.format import LONGEST, SIZES
 from app.video.pace import in_point, out_point
 from app.video.take import Take
 from app.window.controller.documents import Documents
-from app.window.panels import controls
+from app.window.panels import controls, explain_section
 from app.window.panels.camera_section import CameraSection
 from app.window.panels.parameters import section
 from app.window.panels.split_section import SplitSection
@@ -57,6 +57,7 @@ class VideoPanel:
             ("Takes", self._takes if self._editor.recorder.kept else None),
             ("File", self._file),
             ("Camera", self._camera.draw),
+            ("Explain", lambda: explain_section.draw(self._editor, self._fields)),
             ("Split screen", self._split.draw),
         ):
             if draw:

@@ -19,6 +19,7 @@ from app.video.pace import in_point
 from app.video.take import Take
 from app.window.common.notices import NoticeQueue
 from app.window.document.cutting import clip_span, with_cut_of, with_stretches
+from app.window.document.explanation import Explanation
 from app.window.document.session import Session
 from app.window.document.timeline import MOST_SPAN, Checkpoint, Course, LoggedEdit, Timeline
 from app.window.recording.viewfinder import CameraTrack, shown_time
@@ -52,6 +53,7 @@ class TimeSpan:
     end: float
     opening: Scene  # For its look and its cut, of which a timeline knows nothing.
     keyed_camera: Camera | None  # The scene's, if it has keyframes that the course lacks.
+    explanation: Explanation
     speeds: list[tuple[float, float]] = field(default_factory=list)  # Each that it was played at, and from when.
 
     def stretches(self) -> list[SlowMotion]:
@@ -141,6 +143,7 @@ class Recorder:
                 self.take.speeds.append((self.take.end, session.playhead.speed))
             self.take.course, self.take.end = session.playhead.timeline.course, session.sim.time
             self.take.opening, self.take.keyed_camera = session.opening, _keyed_camera(session)
+            self.take.explanation = session.explanation
         else:
             self._track.forget_before(session.sim.time - MOST_SPAN)
 
@@ -178,7 +181,8 @@ class Recorder:
         course = timeline.course.settled(session.sim) if timeline.course.fresh else timeline.course
         known = min(start, session.sim.time)
         checkpoint = next((each for each in reversed(timeline.checkpoints) if each.time <= known), timeline.start)
-        take = self._take_of(TimeSpan(checkpoint, course, start, end, session.opening, _keyed_camera(session)), camera)
+        span = TimeSpan(checkpoint, course, start, end, session.opening, _keyed_camera(session), session.explanation)
+        take = self._take_of(span, camera)
         return take if checkpoint.time <= start else dataclasses.replace(take, shortcut=None)
 
     def save_clip(self, session: Session, camera: Camera | None) -> None:
@@ -204,7 +208,8 @@ class Recorder:
             else None
         )
         edits = timed_edits(edit for edit in course.log if edit.time <= span.end)
-        return Take(scene, span.start, span.end, edits, camera or span.keyed_camera, shortcut)
+        take = Take(scene, span.start, span.end, edits, camera or span.keyed_camera, shortcut)
+        return span.explanation.put_on_take(take)
 
     def _keep(self, take: Take) -> None:
         self._take_count += 1
@@ -302,9 +307,8 @@ def _span_back(session: Session, seconds: float) -> TimeSpan:
     timeline, now = session.playhead.timeline, session.sim.time
     start = min(max(now - seconds, timeline.start.time), now)
     checkpoint = next((each for each in reversed(timeline.checkpoints) if each.time <= start), timeline.start)
-    return TimeSpan(
-        checkpoint, timeline.course.settled(session.sim), start, now, session.opening, _keyed_camera(session)
-    )
+    course = timeline.course.settled(session.sim)
+    return TimeSpan(checkpoint, course, start, now, session.opening, _keyed_camera(session), session.explanation)
 
 
 def _keyed_camera(session: Session) -> Camera | None:

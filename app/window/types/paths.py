@@ -65,5 +65,5 @@ PATH: Final = EditorType(
     moves_in_play=True,
     point_handles=True,
     first_groups=("Rail", "Placement"),
-    rows={"points": RowOverride(widget="handles")},
+    rows={"points": RowOverride(widget="handles"), "show": RowOverride(hidden=lambda _: True)},
 )

@@ -78,5 +78,8 @@ WATER: Final = EditorType(
     presets=(presets.LIQUIDS,),
     readouts=("poured",),
     first_groups=("Liquid", "Waves", "Placement"),
-    rows={"waves": RowOverride(new_part=_next_wave, part_name="wave", may_be_empty=True)},
+    rows={
+        "show": RowOverride(hidden=lambda _: True),
+        "waves": RowOverride(new_part=_next_wave, part_name="wave", may_be_empty=True),
+    },
 )

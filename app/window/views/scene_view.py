@@ -16,6 +16,7 @@ from app.window.views.quality import BEST, LOWEST, Level, QualityGovernor
 from physics.frame import Frame
 from physics.water.readouts import buoyancies
 from physics.water.view import WaterView
+from render.camera import distance
 from render.context import is_software
 from render.options import DrawOptions, Quality
 from render.renderer import Renderer
@@ -74,7 +75,8 @@ class SceneView:
         labels, caption = self._texts.filled(lettered, self._texts.read(session.sim, lettered), shown_time(session))
         gizmo = gizmo_of(editor)
         keep_clear = [triple(point) for handle in gizmo.handles for point in handle.line] if gizmo else []
-        view = view, labels, caption, keep_clear, film_aspect
+        trails = [len(editor.lab.past_of(track)) for track in editor.lab.marks.tracks]
+        view = view, labels, caption, keep_clear, film_aspect, editor.lab.marks.moment, trails
         self.redrawn = False
         now = time.perf_counter()
         self._time_frame(now, (id(session), size))
@@ -94,6 +96,7 @@ class SceneView:
             quality=self._level.quality,
             look=session.opening.look,
             labels=labels,
+            marks=editor.lab.marks.now(editor.lab.past_of, distance(editor.camera)),
             keep_clear=keep_clear,
             film_aspect=film_aspect,
             selected=slot,
