@@ -51,7 +51,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         "--speed", type=positive_number, default=1.0, metavar="X", help="0.25 is slow motion, at a quarter (default: 1)"
     )
     parser.add_argument("--blur", action="store_true", help="blur what moves, as a film camera does")
-    parser.add_argument("--sound", action="store_true", help="add the sound of knocks, splashes and breaks")
+    parser.add_argument("--sound", action="store_true", help="add the sound of knocks, rolling, splashes and breaks")
     parser.add_argument("--show-changes", action="store_true", help="show values on screen as events change them")
     parser.add_argument(
         "--tutorial", action="store_true", help="show a slider for each value that changes, and the pointer that drags"

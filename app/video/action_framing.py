@@ -12,13 +12,14 @@ from scipy.ndimage import gaussian_filter1d
 from app.video.cameras import keyframe_of
 from app.video.playback import Run
 from physics.frame import Frame
-from physics.geometry.arrays import Floats, lengths
+from physics.geometry.arrays import Floats, Integers, lengths
 from physics.geometry.rotations import rotate
 from physics.liquid.view import LiquidView
 from physics.model.settings import Camera
 from physics.simulation import Simulation
 from render.bounds import FRAMING_DIRECTION, FRAMING_FOV, framing, scene_corners
-from render.camera import axes
+from render.camera import axes, project
+from render.drawer import label_of
 from render.geometry.wireframes import CORNERS
 from render.layout_builder import LayoutBuilder
 
@@ -36,10 +37,11 @@ CROWD: Final = 16
 STRAYS: Final = 0.08
 # The camera stands still, or takes in the scenery too, if that needs at most this many times the distance.
 WORTH_MOVING: Final = 1.45
-# One thing alone is given this many times its size, so that it is seen to go somewhere.
+# One thing alone is given up to this many times its size, so that it is seen to go somewhere.
 ELBOW_ROOM: Final = 2.5
 # Where an upright picture may look from: a row of things fills it better seen from above and along its length.
-UPRIGHT_DIRECTIONS: Final = (FRAMING_DIRECTION, (1.0, 0.75, 0.75), (1.0, 0.8, 0.35))
+UPRIGHT_DIRECTIONS: Final = (FRAMING_DIRECTION, (0.35, 0.9, 1.0), (1.0, 0.75, 0.75), (1.0, 0.8, 0.35))
+WORTH_TURNING: Final = 1.2  # Each must fill so many times as much as the one before.
 _OUTWARD: Final = np.array([way for way in itertools.product((-1, 0, 1), repeat=3) if any(way)], float)
 _NOTHING: Final = np.empty((0, 3))
 
@@ -82,13 +84,17 @@ def _scout(run: Run, times: Floats) -> tuple[Floats, list[Floats], Frame]:
     copy = Run(Simulation.resumed(run.sim.snapshot()), edits=deque(run.edits))
     copy.skip_to(times[0])
     first, builder, samples = copy.sim.frame(), LayoutBuilder(), []
+    nodes = None
     for time in times.tolist():
         copy.skip_to(time)
-        samples.append(_moving_points(copy.sim.frame(), copy.sim.settings.timestep, builder))
+        if (frame := copy.sim.frame()).nodes is not nodes:
+            nodes = frame.nodes
+            labelled = np.array([slot for slot, node in nodes.items() if label_of(node)], int)
+        samples.append(_moving_points(frame, copy.sim.settings.timestep, builder, labelled))
     return scene_corners(first), samples, first
 
 
-def _moving_points(frame: Frame, timestep: float, builder: LayoutBuilder) -> Floats:
+def _moving_points(frame: Frame, timestep: float, builder: LayoutBuilder, labelled: Integers) -> Floats:
     """Return points around the bodies and the liquid that move."""
     layout, poses = builder.build(frame), builder.place(frame, frame, 1)
     extents, liquids = layout.extents.around(poses.particles), frame.view(LiquidView).drops
@@ -99,11 +105,14 @@ def _moving_points(frame: Frame, timestep: float, builder: LayoutBuilder) -> Flo
     slots = np.flatnonzero(is_drawn & (extents.radii[:count] > 0) & (speeds > LEAST_PACE * extents.radii[:count]))
     slots = slots[speeds[slots] >= LEAST_SHARE * speeds[slots].max(initial=0)]
     slots = slots[_without_strays(frame.centers[slots])]
+    if len(slots):  # What has a label is part of the story, even where the point is that it stays put.
+        slots = np.union1d(slots, np.intersect1d(labelled, np.flatnonzero(is_drawn & frame.movable[:count])))
     local = extents.middles[slots, None] + extents.halves[slots, None] * CORNERS
     points = [(poses.origins[slots, None] + rotate(poses.orientations[slots, None], local)).reshape(-1, 3)]
     if len(slots):
+        room = min(ELBOW_ROOM * extents.radii[slots].min(), REACH_SECONDS / 2 * speeds[slots].max())
         middle = frame.centers[slots].mean(axis=0)
-        points.append(middle + _OUTWARD / lengths(_OUTWARD)[:, None] * ELBOW_ROOM * extents.radii[slots].min())
+        points.append(middle + _OUTWARD / lengths(_OUTWARD)[:, None] * room)
     for drops in liquids.values():
         # The still part of a liquid is the setting of the part that runs.
         if not drops.is_frozen and (lengths(drops.travels.astype(float)) > drops.spacing * timestep).any():
@@ -126,13 +135,17 @@ def _outline(points: Floats) -> Floats:
 
 
 def _best_turn(windows: Sequence[Floats], aspect: float) -> Floats:
-    """Return the camera's axes: the usual ones, unless others let it come much closer in an upright picture."""
+    """Return the camera's axes: the usual ones, unless others fill an upright picture much better."""
     turns = [axes(Camera(position=way, target=(0, 0, 0))) for way in UPRIGHT_DIRECTIONS[: 1 if aspect >= 1 else None]]
     some = windows[:: len(windows) // 20 + 1]
-    costs = [
-        np.mean([_fit(points, turn, aspect)[1] for points in some]) * 1.15**rank for rank, turn in enumerate(turns)
-    ]
-    return turns[int(np.argmin(costs))]
+    fills = [np.mean([_filled(points, turn, aspect) for points in some]) for turn in turns]
+    return turns[int(np.argmax(fills / WORTH_TURNING ** np.arange(len(turns))))]
+
+
+def _filled(points: Floats, turn: Floats, aspect: float) -> float:
+    """Return the area of the box around some points in the closest view of them, on a picture 1 high."""
+    seen = project(_view(*_fit(points, turn, aspect), turn), points, aspect, 1)
+    return float(np.ptp(seen[:, :2], axis=0).prod())
 
 
 def _slopes(aspect: float) -> Floats:

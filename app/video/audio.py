@@ -1,4 +1,4 @@
-"""Synthesises the sounds of knocks, splashes, running liquid and breaks, and mixes them into a stereo soundtrack.
+"""Synthesises the sounds of knocks, rolling, sliding, liquid and breaks, and mixes them into a stereo soundtrack.
 
 A struck body rings as a few damped sines, whose decay its material sets and whose pitch falls with its size: modal
 synthesis (van den Doel, Kry and Pai, 2001). Water is a hiss, and bubbles that ring at Minnaert's pitch and rise in it
@@ -117,6 +117,28 @@ def gurgle(seconds: float, speed: float, size: float, viscosity: float, rng: Gen
         radius = largest * (0.0009 / largest) ** (rng.random() ** (1.5 - rough))
         parts.append((seconds * rng.random(), (0.15 + 1.1 * rng.random() ** 3) * _bubble(radius)))
     return _mixed(parts)
+
+
+def rubbing(resonators: Sequence[Resonator], seconds: float, speed: float, rolls: bool, rng: Generator) -> Samples:
+    """Synthesise so many seconds of rolling or sliding, as a grain that overlaps the next.
+
+    The surfaces' roughness is noise, which rises in pitch with the speed and sets the bodies' modes ringing.
+    """
+    lasting, hardness = max(3 * seconds, GRAIN), min(TIMBRES[each.material].hardness for each in resonators)
+    count = round(lasting * RATE)
+    length = 1 << (count - 1).bit_length()
+    pitches = np.fft.rfftfreq(length, 1 / RATE)
+    middle = min((260 if rolls else 1300) * math.sqrt(min(max(speed, 0.2), 12)), hardness)
+    low = (pitches / max(middle / 4, PITCHES[0])) ** 2
+    modes = np.ones(len(pitches))
+    for resonator in resonators:
+        timbre = TIMBRES[resonator.material]
+        for pitch in resonator.pitch * np.array(timbre.partials):
+            modes += 3 * resonator.gain / (1 + ((pitches / pitch - 1) / max(timbre.loss, 0.03)) ** 2)
+    spectrum = np.fft.rfft(rng.standard_normal(length)) * modes * low / (1 + low) / (1 + (pitches / middle) ** 2)
+    noise = np.fft.irfft(spectrum)[:count]
+    level = (0.3 if rolls else 0.2) * math.sqrt(seconds / lasting) * rng.uniform(0.75, 1.25)
+    return np.asarray(noise * np.sin(np.linspace(0, math.pi, count)) * (level / noise.std()), "f4")
 
 
 def shattering(whole: Resonator, count: int, rng: Generator) -> Samples:

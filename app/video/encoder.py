@@ -1,9 +1,12 @@
 """Encodes pictures and sound as a file. An existing file is replaced only by a finished one."""
 
+import heapq
+import itertools
 import os
-from collections.abc import Callable, Iterable
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from typing import Final
+from typing import Any, Final
 
 import av
 import numpy as np
@@ -14,6 +17,7 @@ from PIL import Image
 from app.video.audio import RATE, Samples
 from app.video.format import Pixels, VideoFormat
 from app.video.gif import write_gif
+from app.video.loudness import Recording
 from physics.errors import SceneError
 from scenes.atomic_files import KeptElsewhereError, put_in_place
 
@@ -42,8 +46,10 @@ def write_video(pictures: Iterable[Pixels], video: VideoFormat, sound: SoundSour
         elif video.suffix == ".gif":
             with video.partial.open("wb") as file:
                 write_gif(pictures, file, video.fps)
+        elif sound:
+            _encode_with_sound(pictures, video, sound)
         else:
-            _encode(pictures, video, sound)
+            _encode(pictures, video, _draft_of(video))
         put_in_place(video.partial, video.path)
     except (OSError, av.FFmpegError) as error:
         raise SceneError(f"{video.path}: it could not be written: {error.strerror or error}") from None
@@ -73,29 +79,41 @@ def _write_sequence(pictures: Iterable[Pixels], video: VideoFormat) -> None:
         raise SceneError(failures[0] + f", and likewise for {len(failures) - 1} more" * (len(failures) > 1))
 
 
-class _SoundWriter:
-    """Encodes a container's audio stream, in step with its pictures."""
+def _encode_with_sound(pictures: Iterable[Pixels], video: VideoFormat, sound: SoundSource) -> None:
+    """Encode the pictures alone, and then copy them in beside the sound, whose loudness is known only at the end."""
+    folder, kind = video.partial.parent, video.suffix[1:]
+    with tempfile.TemporaryFile(dir=folder) as silent, tempfile.TemporaryFile(dir=folder) as samples:
+        recording = Recording(samples)
 
-    def __init__(self, container: OutputContainer, codec: str, source: SoundSource) -> None:
-        stream = container.add_stream(codec, RATE, layout="stereo", bit_rate=SOUND_BIT_RATE)
-        assert isinstance(stream, av.AudioStream)
-        self._container, self._stream, self._source, self._written = container, stream, source, 0
+        def listening() -> Iterator[Pixels]:
+            number = 0
+            for number, picture in enumerate(pictures):
+                recording.add(sound(number / video.fps))
+                yield picture
+            recording.add(sound((number + 1) / video.fps))
 
-    def write_until(self, time: float) -> None:
-        if (samples := self._source(time)).size:
-            frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples), "fltp", "stereo")
-            frame.sample_rate, frame.time_base, frame.pts = RATE, Fraction(1, RATE), self._written
-            self._written += frame.samples
-            self._container.mux(self._stream.encode(frame))
+        _encode(listening(), video, av.open(silent, "w", format=kind))
+        silent.seek(0)
+        with av.open(silent, "r") as source, _draft_of(video) as container:
+            copy = container.add_stream_from_template(source.streams.video[0], opaque=True)
+            voice = container.add_stream(SOUND_CODECS[video.suffix], RATE, layout="stereo", bit_rate=SOUND_BIT_RATE)
+            assert isinstance(voice, av.AudioStream)
+            seen: Iterator[av.Packet[Any]] = (packet for packet in source.demux() if packet.size)
+            heard = (each for frame in itertools.chain(recording.levelled(), [None]) for each in voice.encode(frame))
+            for packet in heapq.merge(seen, heard, key=lambda packet: (packet.dts or 0) * (packet.time_base or 0)):
+                if isinstance(packet.stream, av.VideoStream):
+                    packet.stream = copy
+                container.mux(packet)
 
-    def finish(self, time: float) -> None:
-        self.write_until(time)
-        self._container.mux(self._stream.encode())
+
+def _draft_of(video: VideoFormat) -> OutputContainer:
+    return av.open(str(video.partial), "w", format=video.suffix[1:], options=CODECS[video.suffix][2])
 
 
-def _encode(pictures: Iterable[Pixels], video: VideoFormat, sound: SoundSource | None) -> None:
-    codec, options, container_options = CODECS[video.suffix]
-    with av.open(str(video.partial), "w", format=video.suffix[1:], options=container_options) as container:
+def _encode(pictures: Iterable[Pixels], video: VideoFormat, container: OutputContainer) -> None:
+    """Encode pictures into a container, and close it."""
+    codec, options, _ = CODECS[video.suffix]
+    with container:
         stream = container.add_stream(codec, Fraction(video.fps).limit_denominator(1001), options)
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height = video.size
@@ -104,16 +122,10 @@ def _encode(pictures: Iterable[Pixels], video: VideoFormat, sound: SoundSource |
         context = stream.codec_context
         context.colorspace = context.color_primaries = context.color_trc = BT709
         context.color_range = ColorRange.MPEG
-        speaker = _SoundWriter(container, SOUND_CODECS[video.suffix], sound) if sound else None
-        number = 0
         for number, picture in enumerate(pictures):
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24").reformat(
                 format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
             )
             frame.pts = number
             container.mux(stream.encode(frame))
-            if speaker:
-                speaker.write_until(number / video.fps)
         container.mux(stream.encode())
-        if speaker:
-            speaker.finish((number + 1) / video.fps)

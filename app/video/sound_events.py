@@ -1,4 +1,4 @@
-"""Finds the events of a step that make a sound: bodies that strike, splash or break, and liquid that runs."""
+"""Finds the events of a step that make a sound: bodies that strike, rub, splash or break, and liquid that runs."""
 
 import functools
 import itertools
@@ -10,12 +10,13 @@ from typing import Final
 import numpy as np
 from numpy.random import Generator
 
-from app.video.audio import TIMBRES, Resonator, Samples, gurgle, knock, shattering, splash
+from app.video.audio import TIMBRES, Resonator, Samples, gurgle, knock, rubbing, shattering, splash
 from app.video.blast_sound import BLAST_SPEED, boom
+from app.video.contact_sounds import rubbings_of
 from app.video.interpolation import impact_fractions
 from app.video.liquid_sounds import stirring_of
 from app.video.pace import Pace
-from physics.frame import Frame
+from physics.frame import ContactPoints, Frame
 from physics.geometry.arrays import Floats
 from physics.joints.view import JointView
 from physics.liquid.view import LiquidView
@@ -27,7 +28,7 @@ from physics.simulation import Simulation
 from physics.soft.view import SoftView
 from physics.water.readouts import buoyancies
 
-# Slower meetings are silent, so that resting and rolling bodies are (m/s).
+# Slower meetings make no knock, so that resting and rolling bodies make none (m/s).
 QUIETEST_KNOCK: Final = 0.15
 QUIETEST_SPLASH: Final = 0.5
 # Of each kind in a step, only so many of the strongest are heard. They mask the rest.
@@ -36,7 +37,7 @@ SIZE_SPREAD: Final = 0.4
 GOLDEN: Final = 0.6180339887
 # The share of a body's energy, were it as dense as the liquid, that goes into its splash.
 SPLASH_SHARE: Final = 0.3
-GURGLE_TIME: Final = 1 / 60  # s. Running liquid is as loud as a blow with the energy that it loses in this time.
+LASTING_TIME: Final = 1 / 60  # s. A sound that goes on is as loud as a blow with the energy that it loses in this time.
 # A break is as loud as the body's fall at this speed (m/s), and a snap as its force acting over this stretch (m).
 BREAK_SPEED: Final = 5.0
 SNAP_STRETCH: Final = 0.02
@@ -64,15 +65,21 @@ class SoundDetector:
         self._bursts = tuple(burst for burst in sim.frame().bursts if burst.time < sim.time)
 
     def before_step(self) -> None:
-        """Note each slot's velocity and spin. A last row of zeros stands for those that do not move."""
+        self._motions = self._motions_now()
+
+    def _motions_now(self) -> Floats:
+        """Return each slot's velocity and spin. A last row of zeros stands for those that do not move."""
         slots, table = self._sim.moving_solids()
-        self._motions = np.zeros((slots.max(initial=-1) + 2, 6))
-        self._motions[slots] = table[:, 7:]
+        motions = np.zeros((slots.max(initial=-1) + 2, 6))
+        motions[slots] = table[:, 7:]
+        return motions
 
     def after_step(self, previous: Frame, current: Frame) -> list[Sound]:
         """Return the sounds of the step between two frames."""
+        contacts = self._sim.contact_points()
         return [
-            *self._knocks(previous, current),
+            *self._knocks(contacts, previous, current),
+            *self._rubbings(contacts, previous, current),
             *self._splashes(previous, current),
             *self._gurgles(previous, current),
             *self._breaks(previous, current),
@@ -84,12 +91,12 @@ class SoundDetector:
         """Return how long a step takes in the video."""
         return self._pace.video_time(current.time) - self._pace.video_time(previous.time)
 
-    def _knocks(self, previous: Frame, current: Frame) -> Iterator[Sound]:
+    def _knocks(self, contacts: ContactPoints, previous: Frame, current: Frame) -> Iterator[Sound]:
         """Yield a knock for each pair that presses now, and was closing as the step began.
 
         Its energy is ½ × impulse × that speed.
         """
-        contacts, span = self._sim.contact_points(), current.time - previous.time
+        span = current.time - previous.time
         slots = contacts.slots
         motions = self._motions[np.minimum(slots, len(self._motions) - 1)]
         arms = contacts.points[:, None] - current.centers[slots]
@@ -110,6 +117,14 @@ class SoundDetector:
             jolted = ends[np.linalg.norm(current.velocities[ends] - previous.velocities[ends], axis=1).argmax()]
             samples = functools.partial(knock, self._resonators(slots[row].tolist()), float(speeds[row]))
             yield Sound(previous.time + span * shares[jolted], contacts.points[row], energies[pair], samples)
+
+    def _rubbings(self, contacts: ContactPoints, previous: Frame, current: Frame) -> Iterator[Sound]:
+        """Yield a step's worth of sound for each pair that rolls or slides."""
+        motions, lasting = self._motions_now(), self._lasting(previous, current)
+        ends = motions[np.minimum(contacts.slots, len(motions) - 1)]
+        for each in rubbings_of(contacts, ends, current, current.time - previous.time):
+            samples = functools.partial(rubbing, self._resonators(each.slots), lasting, each.speed, each.rolls)
+            yield Sound(previous.time, each.place, each.power * LASTING_TIME, samples)
 
     def _resonators(self, slots: list[int]) -> list[Resonator]:
         """Return what rings when some bodies meet.
@@ -167,7 +182,7 @@ class SoundDetector:
                 samples = functools.partial(
                     gurgle, self._lasting(previous, current), stirring.speed, now.spacing, viscosity
                 )
-                yield Sound(previous.time, stirring.place, density * stirring.energy * GURGLE_TIME / span, samples)
+                yield Sound(previous.time, stirring.place, density * stirring.energy * LASTING_TIME / span, samples)
 
     def _breaks(self, previous: Frame, current: Frame) -> Iterator[Sound]:
         """Yield a shattering for each body that pieces have just replaced."""

@@ -6,7 +6,9 @@ import tracemalloc
 import av
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 from pytest import approx
+from scipy import signal
 
 import scenes
 from app.commands.record import record
@@ -59,13 +61,13 @@ def test_knocks_come_when_the_ball_lands_from_its_side_and_fade_with_its_bounces
     record(scene, tmp_path / name, 1.5 / speed, (64, 36), 4, Style(speed=speed, sound=True))
     times, (left, right) = decoded(tmp_path / name)
     assert times[-1] == approx(1.5 / speed, abs=0.03)
-    fall, peaks = math.sqrt(4 / G), []
+    fall, levels = math.sqrt(4 / G), []
     for landing in (fall / speed, 2 * fall / speed):
         near = abs(times - landing) < 0.2
-        peaks.append(abs(left[near]).max())
-        assert times[near][(abs(left[near]) > 0.2 * peaks[-1]).argmax()] == approx(landing, abs=0.003)
+        levels.append(left[near].std())
+        assert times[near][(abs(left[near]) > 0.2 * abs(left[near]).max()).argmax()] == approx(landing, abs=0.003)
     assert abs(left[times < fall / speed - 0.05]).max() < 1e-4
-    assert 0.1 < peaks[1] < 0.85 * peaks[0] < 0.85 and left.std() > 1.5 * right.std()
+    assert 0.01 < levels[1] < 0.85 * levels[0] and abs(left).max() < 0.89 and left.std() > 1.5 * right.std()
 
 
 def test_material_sets_pitch_and_ring():
@@ -86,11 +88,55 @@ def test_a_dead_drop_is_heard_once_with_the_energy_that_it_loses(height):
     assert sound.energy == approx(3 * G * height, rel=0.08)
 
 
-def test_resting_rolling_and_sliding_are_silent():
-    stack = [{"type": "rigid", "position": [0, 0.5 + level, 5]} for level in range(5)]
-    slider = {"type": "rigid", "position": [0, 0.5, -5], "velocity": [6, 0, 0], "friction": 0.1}
-    roller = ball(0, velocity=[20, 0, 0], angular_velocity=[0, 0, -80])
-    assert not heard(1, FLOOR, roller, slider, *stack) and not heard(1, roller, FLOOR)
+def test_a_stack_at_rest_and_a_box_that_rides_on_another_are_silent():
+    assert not heard(1, FLOOR, *({"type": "rigid", "position": [0, 0.5 + level, 5]} for level in range(5)))
+    table = {"type": "dummy", "angular_velocity": [0, 1, 0], "shapes": [{"type": "box", "size": [6, 1, 6]}]}
+    rider = {"type": "rigid", "position": [1, 1, 0], "velocity": [0, 0, -1], "angular_velocity": [0, 1, 0]}
+    assert not heard(1, table, rider)
+
+
+def test_sliding_is_heard_for_as_long_as_it_lasts_and_fades():
+    sounds = heard(2, FLOOR, {"type": "rigid", "position": [0, 0.5, 0], "velocity": [6, 0, 0]})
+    stop = 6 / (0.6 * G)
+    assert sounds[-1].time == approx(stop, abs=0.05) and len(sounds) == approx(60 * stop, abs=3)
+    assert sounds[30].energy / sounds[5].energy == approx((stop - 31 / 60) / (stop - 6 / 60), rel=0.05)
+
+
+@pytest.mark.parametrize("speed", [1, 20])
+@pytest.mark.parametrize("order", [1, -1])
+def test_rolling_is_one_steady_sound_that_is_deeper_and_softer_than_a_skid(speed, order):
+    rolling = heard(0.5, *[FLOOR, ball(0, velocity=[speed, 0, 0], angular_velocity=[0, 0, -4 * speed])][::order])
+    skid = heard(0.05, FLOOR, ball(0, velocity=[speed, 0, 0], friction=0))[1]
+    assert len(rolling) == approx(30, abs=1) and rolling[-1].energy == approx(rolling[2].energy, rel=0.1)
+    rumble, hiss = (mean_pitch(sound.samples(np.random.default_rng(0))) for sound in (rolling[2], skid))
+    assert rumble < 0.75 * hiss and rolling[2].energy < skid.energy / 5
+
+
+def lufs(samples):
+    """The integrated loudness of ITU-R BS.1770, at 48 kHz."""
+    shelf = [1.53512486, -2.69169619, 1.19839281, 1, -1.69065929, 0.73248077]
+    weighted = signal.sosfilt([shelf, [1, -2, 1, 1, -1.99004745, 0.99007225]], samples)
+    powers = sliding_window_view((weighted**2).sum(axis=0), round(0.4 * RATE))[:: RATE // 10].mean(axis=1)
+    powers = powers[powers > 10 ** (-6.93)]
+    return 10 * np.log10(powers[powers > powers.mean() / 10].mean()) - 0.691
+
+
+@pytest.mark.parametrize(("name", "radius"), [("a.mp4", 0.02), ("a.webm", 1)])
+def test_a_marble_and_a_boulder_both_come_out_at_the_loudness_of_video_sites(tmp_path, name, radius):
+    bodies = [FLOOR, ball(0.3, radius, velocity=[2, 0, 0], restitution=0.6, material="steel")]
+    record(scenes.from_dict({"camera": CAMERA, "bodies": bodies}), tmp_path / name, 3, (64, 36), 2, Style(sound=True))
+    _, samples = decoded(tmp_path / name)
+    assert lufs(samples) == approx(-14, abs=1)
+    assert abs(signal.resample_poly(samples, 4, 1, axis=1)).max() < 10 ** (-1 / 20)
+    with av.open(str(tmp_path / name)) as container:
+        assert [frame.time for frame in container.decode(video=0)] == approx(np.arange(6) / 2, abs=0.01)
+
+
+def test_a_knock_in_slow_motion_comes_with_its_picture(tmp_path):
+    keys = {"camera": CAMERA, "bodies": [FLOOR, ball(2)], "slow_motion": [{"from": 0.5, "to": 1}]}
+    record(scenes.from_dict(keys), tmp_path / "a.mp4", 2, (64, 36), 2, Style(sound=True))
+    times, (left, _) = decoded(tmp_path / "a.mp4")
+    assert times[(abs(left) > 0.1).argmax()] == approx(0.5 + 4 * (math.sqrt(4 / G) - 0.5), abs=0.01)
 
 
 def test_a_splash_comes_as_the_body_meets_the_water():

@@ -38,7 +38,9 @@ class VideoChoices(Spec, frozen=True, kw_only=True):
     motion_blur: Annotated[bool, about("Blurs what moves, as a film camera does. It takes several times as long.")] = (
         False
     )
-    sound: Annotated[bool, about("Knocks, splashes and breaks, by each body's material. MP4 and WebM only.")] = False
+    sound: Annotated[
+        bool, about("Knocks, rolling, splashes and breaks, by each body's material. MP4 and WebM only.")
+    ] = False
     show_changes: Annotated[bool, about("Shows each value on screen as you change it.")] = False
     folder: Annotated[str | None, about("Where videos, pictures and takes are saved.")] = None
 
