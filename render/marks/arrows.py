@@ -24,11 +24,12 @@ COLORS: Final = {
     "applied": "#ffe94d",
     "liquid": "#7fa6ff",
 }
+WORDS: Final = {"joints": "joint", "locks": "lock", "added_mass": "added mass"}
 OTHER_COLOR: Final = "#d9c3a5"
 FULL_LENGTH: Final = 0.22  # Of the picture's shorter side.
 # An arrow is cut off at this many full lengths, as in an impact, and has a gap to say so.
 LONGEST: Final = 1.4
-MOST_TAGS: Final = 40
+MOST_TAGGED: Final = 6  # With more bodies, as after a break, only the longest arrow of each kind has a tag.
 # Two arrows of a body whose directions have a greater cosine are drawn side by side.
 PARALLEL: Final = 0.985
 # In ems.
@@ -70,10 +71,12 @@ def draw_arrows(sketch: Sketch, marks: Marks, centers: Floats, view: Viewpoint, 
     sketch.dots(middles, 0.5 * em, PLATE)
     sketch.dots(middles, 0.32 * em, WHITE)
     shafts = np.concatenate([np.linspace(each.tail, each.tip, 12) for each in placed])
-    for each in placed[:MOST_TAGS]:
+    if len({each.arrow.slot for each in placed}) > MOST_TAGGED:
+        placed = list({each.arrow.name: each for each in sorted(placed, key=lambda each: each.length)}.values())
+    for each in placed:
         _draw_tag(sketch, each, shafts, view.size, em)
     rim = np.array([[-em / 2], [em / 2]])
-    sketch.taken += [np.sort([each.tail, each.tip], axis=0) + rim for each in placed[:MOST_TAGS]]
+    sketch.taken += [np.sort([each.tail, each.tip], axis=0) + rim for each in placed]
 
 
 def _place(marks: Marks, centers: Floats, view: Viewpoint, em: int) -> Sequence[_Placed]:
@@ -118,7 +121,7 @@ def _draw_tag(sketch: Sketch, placed: _Placed, shafts: Floats, size: tuple[int, 
     """Draw an arrow's name and value near its tip, where they cover no text and the fewest arrows, if anywhere."""
     name, amount = placed.arrow.name, float(np.linalg.norm(placed.arrow.vector))
     value = f"{rounded(amount, 1)} m/s" if name == "velocity" else _newtons(amount)
-    name = "" if name == "velocity" else f"{name.replace('_', ' ')}  "
+    name = "" if name == "velocity" else f"{WORDS.get(name, name)}  "
     # Digits all have one width, so the plate keeps its size as they change.
     half = np.array([text_width(name + value, em) / 2 + 0.45 * em, TAG_HEIGHT * em / 2])
     angles = np.arctan2(placed.way[1], placed.way[0]) + _PLACES[:, 0]

@@ -1,6 +1,7 @@
 """Flat shapes and text to go over a picture, in pixels from its top left. It needs no OpenGL."""
 
 import functools
+import itertools
 from collections.abc import Sequence
 from typing import Final
 
@@ -81,6 +82,12 @@ class Sketch:
         rows = self._rows(GLYPH, corners, corners + quads[:, 2:4], quads[:, 4], quads[:, 5], color, 1.0)
         self.glyphs.setdefault(atlas, []).append(rows)
         return width
+
+    def shift(self, right: int, down: int) -> None:
+        """Move all that it holds."""
+        for rows in itertools.chain(self.shapes, *self.glyphs.values()):
+            rows[:, 1:5] += right, down, right, down
+        self.taken = [box + np.array([right, down]) for box in self.taken]
 
     def _rows(
         self, kind: int, a: ArrayLike, b: ArrayLike, first: ArrayLike, second: ArrayLike, color: str, alpha: ArrayLike

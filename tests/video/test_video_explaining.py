@@ -120,3 +120,15 @@ def test_the_pointer_is_where_a_grab_pulls_to():
     tip = drawn(scene, 1.5).sketch.shapes[-1][0, 3:5]
     assert tip == pytest.approx([320, 180 - 180 * 1.5 / 12 / np.tan(np.radians(15))])
     assert not drawn(scene, 0.3).sketch.shapes and not drawn(scene, 2.8).sketch.shapes
+
+
+def test_of_a_crowd_only_the_longest_arrow_of_each_kind_is_named(monkeypatch, tmp_path):
+    texts = texts_of(monkeypatch)
+    crates = [crate(f"c{n}", mass=n + 1, position=[1.1 * n - 4, 2, 0], show=["forces"]) for n in range(8)]
+    record(scene_of(*crates), tmp_path / "a.png", 0, SIZE, 10)
+    assert texts == ["weight  ", "78.5 N"]
+
+
+def test_more_charts_than_one_side_holds_go_on_beside_them():
+    boxes = np.array(drawn(scene_of(crate(), charts=[{"watch": ["crate.speed"]}] * 6), 1).sketch.taken)
+    assert len(boxes) == 6 and boxes.min() >= 0 and (boxes <= SIZE).all()

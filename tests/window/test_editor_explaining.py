@@ -1,8 +1,10 @@
 """Marks, charts and tutorial mode in the editor: saved, undoable, in takes, and no change to the simulation."""
 
+import time
+
 import numpy as np
 import pytest
-from editing_helpers import BALL, FLOOR, editor_of, told
+from editing_helpers import BALL, FLOOR, drag, editor_of, told
 
 from app.video.explaining.survey import Survey
 from app.window.controller import chart_edits, edits
@@ -72,3 +74,29 @@ def test_a_chart_with_a_bad_key_path_is_refused_and_so_is_a_second_of_the_same()
     charts = editor.session.opening.charts
     chart_edits.set_key(editor, 0, "watch", ("ball.sped",))
     assert len(charts) == 1 and editor.session.opening.charts == charts and '"speed"' in told(editor)
+
+
+def test_the_preview_of_a_chart_follows_an_edit():
+    editor = editor_of(FLOOR, THROWN, duration=0.5, charts=[{"watch": ["ball.mass"]}])
+    preview = editor.lab.chart_preview
+
+    def previewed(basis):
+        for _ in range(2):
+            explainer = preview.explainer_for(basis, lambda: editor.recorder.clip_take(editor.session, None))
+            while preview.busy:
+                time.sleep(0.005)
+        return explainer._cards[0].high
+
+    assert previewed("before") == 3
+    edits.set_key(editor, "ball", ("mass",), 8)
+    assert previewed("before") == 3 and previewed("after") == 8
+
+
+def test_a_drag_by_hand_becomes_a_pointer_that_holds_the_point_that_was_clicked():
+    editor = editor_of(FLOOR, BALL, tutorial=True)
+    drag(editor, (0, 0.5, 0), (2, 2, 0), steps=90)
+    editor.session.playhead.step(10)
+    [held] = Survey(last_take(editor)).gestures.drags
+    time, *ends = held.rows[-1]
+    assert time == pytest.approx(1.5, abs=0.04) and np.linalg.norm(held.grip) == pytest.approx(0.5, abs=0.01)
+    assert ends[:3] == pytest.approx([2, 2, 0.4], abs=0.2) and ends[3:] == pytest.approx(ends[:3], abs=0.2)

@@ -42,7 +42,7 @@ def marked_bodies(sim: Simulation, frame: Frame, shown: Mapping[str, Sequence[Ma
     def marked() -> Iterable[Marked]:
         for slot, node in reversed(list(frame.nodes.items())):
             show = shown.get(node.name, getattr(node, "show", ()))
-            if shown and (whole := whole_of_piece(node.name, sim.nodes)):
+            if shown and getattr(node, "piece", None) and (whole := whole_of_piece(node.name, sim.nodes)):
                 show = shown.get(whole, show)
             if not show or figure_of_bone(node.name, sim.nodes) or sim.is_replaced(node.name):
                 continue

@@ -14,7 +14,10 @@ from physics.model.explaining import Chart
 from render.marks.marks import rounded, type_size
 from render.marks.sketch import MUTED, WHITE, Sketch, fitted, text_width
 
-COLORS: Final = ("#4dc3ff", "#ffb02e", "#51d88a", "#ff6b6b", "#c0a2ff", "#ff8fd0", "#ffe94d", "#9fe8e0")
+COLORS: Final = (
+    *("#4dc3ff", "#ffb02e", "#51d88a", "#ff6b6b", "#c0a2ff", "#ff8fd0"),
+    *("#ffe94d", "#9fe8e0", "#d9c3a5", "#7f95ff", "#b5e04a", "#ffffff"),
+)
 SMALLEST_TYPE: Final = 8
 # In ems.
 WIDTH, PADDING, MARGIN, ROW, PLOT_HEIGHT, BAR_ROW = 19.0, 0.7, 0.8, 1.35, 6.8, 2.2
@@ -106,14 +109,16 @@ def draw_cards(
         margin = MARGIN * em
         wide = width - 4 * margin if is_tall else min(WIDTH * em, 0.5 * width - margin)
         inset = TALL_INSET * height if is_tall else margin
-        top, bottom = inset, height - inset
+        top, bottom, inward = inset, height - inset, margin
         for card in own:
             tall = card.height * em
+            if tall > bottom - top and card is not own[0] and not is_tall:  # The type is as small as it may be.
+                top, bottom, inward = inset, height - inset, inward + wide + margin / 2
             if card.chart.corner.startswith("top"):
                 y, top = top, top + tall + margin / 2
             else:
                 y, bottom = bottom - tall, bottom - tall - margin / 2
-            x = 2 * margin if is_tall else margin if side_of(card) == "left" else width - margin - wide
+            x = 2 * margin if is_tall else inward if side_of(card) == "left" else width - inward - wide
             _draw_card(sketch, card, np.array([[x, y], [x + wide, y + tall]]), times, span, now, em)
 
 
@@ -121,6 +126,7 @@ def _draw_card(
     sketch: Sketch, card: Card, box: Floats, times: Floats, span: tuple[float, float], now: float, em: int
 ) -> None:
     sketch.plate(box[0], box[1], 0.55 * em)
+    now = min(max(now, span[0]), span[1])  # The viewport may be outside the clip.
     (left, y), (right, bottom) = box[0] + PADDING * em, box[1] - PADDING * em
     if card.title:
         sketch.text(left, y + ROW * em / 2, fitted(card.title, em, right - left), em)
@@ -180,6 +186,6 @@ def _draw_plot(
         sketch.text(min(x, box[1, 0] + 0.3 * em - half), bottom + 0.9 * small, words, small, MUTED, 0.5)
     past = (times >= span[0] - 1e-9) & (times < now)
     for values, value, color in zip(card.values, present, itertools.cycle(COLORS)):
-        points = pixels(np.append(times[past], min(now, span[1])), np.append(values[past], value))
+        points = pixels(np.append(times[past], now), np.append(values[past], value))
         sketch.curve(points, max(0.14 * em, 1.4), color)
         sketch.dots(points[-1], 0.5 * em, color)

@@ -42,12 +42,17 @@ class Explainer:
         """Return options that also draw what explains the scene at a time."""
         if not options.text:
             return options
-        survey, sketch = self._survey, Sketch()
-        draw_cards(sketch, self._cards, survey.times, self._span, time, size)
+        marks = self._marks_at(time) if self._survey.arrows else None
+        return dataclasses.replace(options, marks=marks, sketch=self.sketch_at(time, camera, size))
+
+    def sketch_at(self, time: float, camera: Camera, size: tuple[int, int]) -> Sketch:
+        """Return the charts and the tutorial at a time."""
+        sketch = Sketch()
+        draw_cards(sketch, self._cards, self._survey.times, self._span, time, size)
         if self._tutorial:
             self._tutorial.draw_sliders(sketch, time, size)
             self._tutorial.draw_pointers(sketch, time, camera, size)
-        return dataclasses.replace(options, marks=self._marks_at(time) if survey.arrows else None, sketch=sketch)
+        return sketch
 
     def _marks_at(self, time: float) -> Marks:
         survey, times = self._survey, self._survey.times

@@ -1,8 +1,9 @@
 """Plays a take once ahead of its video, so that axes and arrows have one scale from the first frame to the last."""
 
 import logging
+import threading
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
@@ -45,27 +46,27 @@ class Survey:
     It plays from the scene's first step, since a trail and a chart reach back to before the take starts.
     """
 
-    def __init__(self, take: Take) -> None:
+    def __init__(self, take: Take, marks: bool = True, is_stopped: Callable[[], bool] = lambda: False) -> None:
         sim = Simulation(take.scene)
         check_charts(take, sim)
         self.curves = curves_of(take)
         self.arrows: list[list[Arrow]] = []
         self.scales = Scales()
         self.gestures = Gestures(sim, take.all_events) if take.scene.tutorial else None
-        self._take, self._marks = take, shows_marks(take)
+        self._take, self._marks = take, marks and shows_marks(take)
         self._times: list[float] = []
         self._bodies: tuple[Mapping[int, Node] | None, list[Marked]] = None, []
         self._tracks: list[_Track] = []
         self._growing: dict[tuple[int, int], _Track] = {}  # By slot and generation: a body that is moved starts anew.
         with _quiet():
-            self._play(sim)
+            self._play(sim, is_stopped)
         self.times: Floats = np.array(self._times)
         self.trails = [track.trail() for track in self._tracks]
 
-    def _play(self, sim: Simulation) -> None:
+    def _play(self, sim: Simulation, is_stopped: Callable[[], bool]) -> None:
         take, edits = self._take, deque(self._take.edits)
         since = take.start - TRAIL_SECONDS
-        while True:
+        while not is_stopped():
             if sim.time + sim.settings.timestep > since:
                 self._sample(sim)
             if sim.time > take.end + 1e-9:
@@ -101,10 +102,11 @@ class Survey:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Drop what the engine logs, which it will log again as the video is made."""
+    """Drop what the engine logs on this thread, which it will log again as the take is played."""
+    thread = threading.get_ident()
 
     def refuse(_: logging.LogRecord) -> bool:
-        return False
+        return threading.get_ident() != thread
 
     (log := logging.getLogger("ballast")).addFilter(refuse)
     try:

@@ -20,7 +20,7 @@ ACCENT: Final = "#ffb02e"
 LEAD, STAY, FADE, GLIDE = 0.7, 1.8, 0.2, 0.25
 MOST_SLIDERS: Final = 3
 # In ems.
-WIDTH, HEIGHT, PADDING, GAP = 17.0, 3.5, 0.9, 0.4
+WIDTH, HEIGHT, PADDING, GAP, MARGIN = 17.0, 3.5, 0.9, 0.4, 0.65
 # The shares of the height that are left below for a caption: in a wide picture, and in a tall one.
 INSET: Final = (0.14, 0.16)
 LOGARITHMIC: Final = 100.0  # A range whose ends differ by this factor has a logarithmic slider.
@@ -37,9 +37,10 @@ class Tutorial:
         free_at = [-math.inf] * MOST_SLIDERS
         spells = [(*spell, control) for control in self._ranges for spell in self._spells_of(control.times)]
         for start, end, control in sorted(spells, key=lambda spell: spell[0]):
-            if (row := next((row for row, time in enumerate(free_at) if time <= start), None)) is not None:
+            row = int(np.maximum(free_at, start).argmin())
+            if end - max(start, free_at[row]) > STAY / 2:  # With every row taken, it waits for one.
+                self._showings.append((max(start, free_at[row]), end, row, control))
                 free_at[row] = end
-                self._showings.append((start, end, row, control))
 
     def _spells_of(self, times: Sequence[float]) -> list[tuple[float, float]]:
         spells: list[tuple[float, float]] = []
@@ -49,10 +50,13 @@ class Tutorial:
         return spells
 
     def draw_sliders(self, sketch: Sketch, now: float, size: tuple[int, int]) -> None:
-        """Draw the sliders at the bottom of the picture, in the middle, above any chart that is there."""
+        """Draw the sliders low down, clear of charts: in a wide picture at one side, to leave the action free."""
         em = round(1.25 * type_size(size))
         wide = min(WIDTH * em, size[0] - em)
         left, bottom = (size[0] - wide) / 2, size[1] * (1 - INSET[size[1] > size[0]])
+        if size[0] > 2.5 * wide:
+            is_left_taken = any(low[0] < wide and high[1] > size[1] / 2 for low, high in sketch.taken)
+            left = size[0] - wide - MARGIN * em if is_left_taken else MARGIN * em
         for low, high in sorted(sketch.taken, key=lambda box: -box[1, 1]):
             if low[0] < left + wide and high[0] > left and low[1] < bottom < high[1] + HEIGHT * em:
                 bottom = max(low[1] - GAP * em, size[1] / 2)

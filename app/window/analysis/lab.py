@@ -9,6 +9,7 @@ import numpy as np
 
 from app.commands.csv_rows import row_of, text_cell, value_cell
 from app.window.analysis.background_run import BackgroundRun
+from app.window.analysis.chart_preview import ChartPreview
 from app.window.analysis.live_marks import LiveMarks
 from app.window.analysis.series import TRACK, Series
 from app.window.document.session import Session
@@ -63,7 +64,7 @@ class Lab:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self.marks = LiveMarks(session)
+        self.marks, self.chart_preview = LiveMarks(session), ChartPreview()
         self.plots: list[Series] = []
         self.ghosts: list[Ghost] = []
         self._ghost_count = 0
@@ -78,7 +79,8 @@ class Lab:
     @property
     def busy(self) -> bool:
         """True if any background run is still going."""
-        return bool(self._coming or self._filling or not all(ghost.run.done for ghost in self.ghosts))
+        haunting = not all(ghost.run.done for ghost in self.ghosts)
+        return bool(self._coming or self._filling or haunting or self.chart_preview.busy)
 
     def update(self, selection: Sequence[str], trails: bool, future: bool) -> None:
         """Track the selected bodies, fill the gaps in the past, and predict the future if that is wanted."""
@@ -97,6 +99,7 @@ class Lab:
 
     def close(self) -> None:
         """Stop every background run."""
+        self.chart_preview.stop()
         for run in (self._coming, self._filling, *(ghost.run for ghost in self.ghosts)):
             if run:
                 run.stop()

@@ -157,7 +157,9 @@ def draw_runs(canvas: Canvas, lab: Lab, now: float) -> None:
         if len(rows := _known(lab.future_of(track))) > 1:
             canvas.line(rows[:, 1:][:, CENTER], theme.faded(theme.WHITE, 0.8), 5)
             canvas.line(rows[:, 1:][:, CENTER], FUTURE, 2.5)
-            main = track == lab.tracked[-1]
+            # Its labels would cover those of the body's arrows.
+            has_arrows = any(body.name == track.name and {*body.show} != {"trail"} for body in lab.marks.bodies)
+            main = track == lab.tracked[-1] and not has_arrows
             # The future may still be that of an earlier selection.
             touch = lab.future.first_touch if main and lab.future and lab.future.touching == track.name else None
             _ticks(canvas, rows, FUTURE, main, touch)

@@ -6,10 +6,12 @@ from typing import Final
 
 import moderngl
 
+from app.video.explaining.explainer import Explainer
 from app.video.live_text import LiveTexts, captioned
 from app.window.common.geometry import triple
 from app.window.controller.editor import Editor
 from app.window.controller.gesture import gizmo_of
+from app.window.document.cutting import clip_span
 from app.window.recording.viewfinder import shown_time
 from app.window.types.table import editor_type_of
 from app.window.views.quality import BEST, LOWEST, Level, QualityGovernor
@@ -18,6 +20,7 @@ from physics.water.readouts import buoyancies
 from physics.water.view import WaterView
 from render.camera import distance
 from render.context import is_software
+from render.marks.sketch import Sketch
 from render.options import DrawOptions, Quality
 from render.renderer import Renderer
 
@@ -76,7 +79,9 @@ class SceneView:
         gizmo = gizmo_of(editor)
         keep_clear = [triple(point) for handle in gizmo.handles for point in handle.line] if gizmo else []
         trails = [len(editor.lab.past_of(track)) for track in editor.lab.marks.tracks]
-        view = view, labels, caption, keep_clear, film_aspect, editor.lab.marks.moment, trails
+        explainer = _clip_explainer(editor) if is_framed else None
+        explained = editor.lab.marks.moment, trails, explainer and (explainer, shown_time(session))
+        view = view, labels, caption, keep_clear, film_aspect, explained
         self.redrawn = False
         now = time.perf_counter()
         self._time_frame(now, (id(session), size))
@@ -97,6 +102,7 @@ class SceneView:
             look=session.opening.look,
             labels=labels,
             marks=editor.lab.marks.now(editor.lab.past_of, distance(editor.camera)),
+            sketch=_framed_sketch(explainer, editor, size) if explainer else None,
             keep_clear=keep_clear,
             film_aspect=film_aspect,
             selected=slot,
@@ -138,3 +144,22 @@ class SceneView:
         if frame.nodes is not self._searched[0]:
             self._searched = frame.nodes, any(editor_type_of(node).animated for node in frame.nodes.values())
         return self._searched[1]
+
+
+def _clip_explainer(editor: Editor) -> Explainer | None:
+    """Return what draws the clip's charts and tutorial. A take that is being recorded has no end, so none does."""
+    session, scene = editor.session, editor.session.opening
+    if editor.recorder.take or not (scene.charts or scene.tutorial):
+        return None
+    course = session.playhead.timeline.course
+    basis = course.log[-1], course.fresh[-1:], scene.charts, scene.tutorial, clip_span(scene)
+    return editor.lab.chart_preview.explainer_for(basis, lambda: editor.recorder.clip_take(session, None))
+
+
+def _framed_sketch(explainer: Explainer, editor: Editor, size: tuple[int, int]) -> Sketch:
+    """Return the clip's charts and tutorial, within the video's frame in a picture of some size."""
+    height = max(round(min(size[1], size[0] / editor.recorder.aspect)), 1)
+    frame = max(round(height * editor.recorder.aspect), 1), height
+    sketch = explainer.sketch_at(shown_time(editor.session), editor.camera, frame)
+    sketch.shift((size[0] - frame[0]) // 2, (size[1] - frame[1]) // 2)
+    return sketch
