@@ -32,6 +32,9 @@ FILL: Final = 0.88
 # A thing moves if it is this quick, in its own radii a second, and has this share of the speed of the quickest.
 LEAST_PACE: Final = 0.2
 LEAST_SHARE: Final = 0.1
+# Once the motion is under this share of its peak for good, the view stays on the outcome and lets a last ball roll off.
+AFTERMATH: Final = 0.1
+NEAREST: Final = 0.75  # Of the camera's usual distance, so that it does not pump in and out.
 # Of a crowd, this share may leave the picture: those that are furthest from its middle.
 CROWD: Final = 16
 STRAYS: Final = 0.08
@@ -49,10 +52,11 @@ _NOTHING: Final = np.empty((0, 3))
 def action_camera(runs: Sequence[Run], start: float, end: float, aspect: float) -> Camera:
     """Return a camera whose keyframes follow what moves in some runs. The runs are left as they are."""
     times = np.linspace(start, end, min(math.ceil((end - start) / SAMPLE_SECONDS), MOST_SAMPLES) + 1)
-    sceneries, samples, frames = zip(*(_scout(run, times) for run in runs), strict=True)
+    sceneries, samples, stirs, frames = zip(*(_scout(run, times) for run in runs), strict=True)
     moving = [_outline(np.vstack(points)) for points in zip(*samples, strict=True)]
     scenery = _outline(np.vstack(sceneries))
-    busy = np.flatnonzero([len(points) for points in moving])
+    stir = np.sum(stirs, axis=0)
+    busy = np.flatnonzero(stir[: np.flatnonzero(stir >= AFTERMATH * stir.max())[-1] + 1])
     if len(times) == 1 or not len(busy):
         return Camera(keyframes=(keyframe_of(start, framing(frames[0], aspect)),))
     # While nothing moves, the view waits where something last did, or first will.
@@ -70,7 +74,7 @@ def action_camera(runs: Sequence[Run], start: float, end: float, aspect: float) 
         [_fit(points, turn, aspect)[0] for points in windows], reach / 2, axis=0, mode="nearest"
     )
     needed = [_distance(points, target, turn, aspect) for points, target in zip(windows, targets, strict=True)]
-    distances = gaussian_filter1d(needed, reach / 2, mode="nearest")
+    distances = gaussian_filter1d(np.maximum(needed, NEAREST * usual), reach / 2, mode="nearest")
     keys = (
         np.linspace(0, len(times) - 1, min(math.ceil((end - start) / KEY_SECONDS) + 1, len(times))).round().astype(int)
     )
@@ -79,8 +83,8 @@ def action_camera(runs: Sequence[Run], start: float, end: float, aspect: float) 
     )
 
 
-def _scout(run: Run, times: Floats) -> tuple[Floats, list[Floats], Frame]:
-    """Play a copy of a run. Return points around its scene and around what moves at each time, and its first frame."""
+def _scout(run: Run, times: Floats) -> tuple[Floats, Sequence[Floats], Sequence[float], Frame]:
+    """Play a copy of a run. Return points around its scene, `_motion_in` it at each time, and its first frame."""
     copy = Run(Simulation.resumed(run.sim.snapshot()), edits=deque(run.edits))
     copy.skip_to(times[0])
     first, builder, samples = copy.sim.frame(), LayoutBuilder(), []
@@ -90,12 +94,13 @@ def _scout(run: Run, times: Floats) -> tuple[Floats, list[Floats], Frame]:
         if (frame := copy.sim.frame()).nodes is not nodes:
             nodes = frame.nodes
             labelled = np.array([slot for slot, node in nodes.items() if label_of(node)], int)
-        samples.append(_moving_points(frame, copy.sim.settings.timestep, builder, labelled))
-    return scene_corners(first), samples, first
+        samples.append(_motion_in(frame, copy.sim.settings.timestep, builder, labelled))
+    points, stirs = zip(*samples, strict=True)
+    return scene_corners(first), points, stirs, first
 
 
-def _moving_points(frame: Frame, timestep: float, builder: LayoutBuilder, labelled: Integers) -> Floats:
-    """Return points around the bodies and the liquid that move."""
+def _motion_in(frame: Frame, timestep: float, builder: LayoutBuilder, labelled: Integers) -> tuple[Floats, float]:
+    """Return points around the bodies and the liquid that move, and the volume that they sweep in a second."""
     layout, poses = builder.build(frame), builder.place(frame, frame, 1)
     extents, liquids = layout.extents.around(poses.particles), frame.view(LiquidView).drops
     count = min(len(extents.radii), len(frame.centers))
@@ -105,6 +110,7 @@ def _moving_points(frame: Frame, timestep: float, builder: LayoutBuilder, labell
     slots = np.flatnonzero(is_drawn & (extents.radii[:count] > 0) & (speeds > LEAST_PACE * extents.radii[:count]))
     slots = slots[speeds[slots] >= LEAST_SHARE * speeds[slots].max(initial=0)]
     slots = slots[_without_strays(frame.centers[slots])]
+    stir = float(speeds[slots] @ extents.radii[slots] ** 2)
     if len(slots):  # What has a label is part of the story, even where the point is that it stays put.
         slots = np.union1d(slots, np.intersect1d(labelled, np.flatnonzero(is_drawn & frame.movable[:count])))
     local = extents.middles[slots, None] + extents.halves[slots, None] * CORNERS
@@ -115,10 +121,12 @@ def _moving_points(frame: Frame, timestep: float, builder: LayoutBuilder, labell
         points.append(middle + _OUTWARD / lengths(_OUTWARD)[:, None] * room)
     for drops in liquids.values():
         # The still part of a liquid is the setting of the part that runs.
-        if not drops.is_frozen and (lengths(drops.travels.astype(float)) > drops.spacing * timestep).any():
+        flows = lengths(drops.travels.astype(float)) / timestep
+        if not drops.is_frozen and (flows > drops.spacing).any():
+            stir += float(flows.sum()) * drops.spacing**2 / len(flows) ** (1 / 3)
             places = drops.origin + drops.offsets
             points.append(places[_without_strays(places, STRAYS / 4)])
-    return _outline(np.vstack(points))
+    return _outline(np.vstack(points)), stir
 
 
 def _without_strays(places: Floats, share: float = STRAYS) -> slice | np.ndarray:
