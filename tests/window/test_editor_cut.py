@@ -6,11 +6,12 @@ from pathlib import PurePosixPath, PureWindowsPath
 from types import SimpleNamespace
 
 import pytest
-from editing_helpers import BALL, FLOOR, editor_of, step, told
+from editing_helpers import BALL, FLOOR, editor_of, settle, step, told
 from pytest import approx
 
 from app.video.playback import Playback, shot_of
 from app.window.controller import cut_edits, edits
+from app.window.controller.documents import Documents
 from app.window.document.cutting import CutMark
 from app.window.platforms import launcher
 from app.window.settings.video_choices import VideoChoices
@@ -83,6 +84,17 @@ def test_a_camera_key_outlasts_reset():
     cut_edits.add_keyframe(editor, 0)
     editor.reset()
     assert editor.session.camera.keyframes[0].position == editor.camera.position == (5, 5, 5)
+
+
+def test_framing_the_action_gives_keys_that_keep_up_with_a_ball():
+    editor = editor_of(FLOOR, BALL | {"velocity": [9, 0, 0]}, clip={"to": 8})
+    cut_edits.frame_the_action(editor)
+    settle(Documents(editor))
+    editor.pause()
+    step(editor, 300)
+    assert editor.camera.target[0] == approx(editor.session.sim.get("ball", "position")[0], abs=4)
+    editor.undo()
+    assert not editor.session.camera.keyframes
 
 
 def test_a_stretch_stops_at_its_neighbours_and_a_typed_overlap_is_refused():

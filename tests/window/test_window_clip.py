@@ -24,23 +24,33 @@ SCENE = {
 
 
 def ball_row(picture):
-    return np.nonzero(picture[..., 0] > picture[..., 1] + 60)[0].mean()
+    return np.nonzero(picture[..., ::2].min(axis=-1) > picture[..., 1] + 60)[0].mean()
+
+
+def slider_pixels(picture):
+    """Those of its amber track."""
+    return ((picture[..., 0] > picture[..., 2] + 90) & (picture[..., 1] > picture[..., 2] + 50)).sum()
 
 
 def white_rows(picture):
     return np.nonzero(picture.min(axis=-1) > 247)[0]
 
 
-def test_a_titled_portrait_clip_with_a_slow_moment(tmp_path):
+def test_a_titled_portrait_clip_with_a_slow_moment_and_a_slider(tmp_path):
     (tmp_path / "a.json").write_text(json.dumps(SCENE))
     with x_server(1440, 900) as display, User(display, tmp_path, "a.json") as user:
         user.wait_until_ready()
         user.click("Play")
         user.click("Reset")
         left, top, width, _ = user.state["viewport"]
-        user.click((left + width + 190, top + 13))  # The Video tab.
+        parameters_tab, video_tab = ((left + width + across, top + 13) for across in (50, 190))
+        user.click(video_tab)
         user.enter("video/size/value", "180x320")
         user.enter("video/frame_rate/value", "4")
+        user.scroll_to("video/tutorial/switch", over=(left + width + 30, 400))
+        user.click("video/tutorial/switch")
+        user.point_at((left + width + 30, 400))
+        user.send("click", "--repeat", 20, "--delay", 1, 4)
         user.click("cut/Title")
         user.enter("cut card/text/value", "Falling")
         user.enter("cut card/to/value", "1")
@@ -53,6 +63,11 @@ def test_a_titled_portrait_clip_with_a_slow_moment(tmp_path):
                 user.click("cut/Slow")
                 user.enter("cut card/ease/value", "0")
                 user.click("cut card/close")
+            if steps == 10:
+                user.click(parameters_tab)
+                user.click("ball/node")
+                user.click("ball/friction/slider")
+                user.click(video_tab)
         user.key("o")
         (start, y), (end, _) = user.spot("cut/clip 0 from"), user.spot("cut/clip 0 to")
         user.drag("cut/slow_motion 0 to", (start + (end - start) * 2 / 3, y + 20))
@@ -73,4 +88,5 @@ def test_a_titled_portrait_clip_with_a_slow_moment(tmp_path):
     moves = np.diff([ball_row(frame) for frame in frames])
     assert len(frames) == 24 and frames[0].shape == (320, 180, 3)
     assert moves[4:20].mean() == approx(moves[:4].mean() / 4, rel=0.1)
+    assert slider_pixels(frames[-1]) > 50 and not slider_pixels(frames[10])
     assert len(white_rows(frames[0][:60])) > 50 and not len(white_rows(frames[5][:60]))
