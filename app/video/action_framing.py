@@ -10,6 +10,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from app.video.cameras import keyframe_of
+from app.video.explaining.survey import unlogged
 from app.video.playback import Run
 from physics.frame import Frame
 from physics.geometry.arrays import Floats, Integers, lengths
@@ -83,6 +84,7 @@ def action_camera(runs: Sequence[Run], start: float, end: float, aspect: float) 
     )
 
 
+@unlogged()
 def _scout(run: Run, times: Floats) -> tuple[Floats, Sequence[Floats], Sequence[float], Frame]:
     """Play a copy of a run. Return points around its scene, `_motion_in` it at each time, and its first frame."""
     copy = Run(Simulation.resumed(run.sim.snapshot()), edits=deque(run.edits))

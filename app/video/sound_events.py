@@ -38,6 +38,7 @@ GOLDEN: Final = 0.6180339887
 # The share of a body's energy, were it as dense as the liquid, that goes into its splash.
 SPLASH_SHARE: Final = 0.3
 LASTING_TIME: Final = 1 / 60  # s. A sound that goes on is as loud as a blow with the energy that it loses in this time.
+LONGEST_GRAIN: Final = 20.0  # s. Slow motion can stretch a step over days, whose samples would fill the memory.
 # A break is as loud as the body's fall at this speed (m/s), and a snap as its force acting over this stretch (m).
 BREAK_SPEED: Final = 5.0
 SNAP_STRETCH: Final = 0.02
@@ -89,7 +90,7 @@ class SoundDetector:
 
     def _lasting(self, previous: Frame, current: Frame) -> float:
         """Return how long a step takes in the video."""
-        return self._pace.video_time(current.time) - self._pace.video_time(previous.time)
+        return min(self._pace.video_time(current.time) - self._pace.video_time(previous.time), LONGEST_GRAIN)
 
     def _knocks(self, contacts: ContactPoints, previous: Frame, current: Frame) -> Iterator[Sound]:
         """Yield a knock for each pair that presses now, and was closing as the step began.

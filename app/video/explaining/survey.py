@@ -58,7 +58,7 @@ class Survey:
         self._bodies: tuple[Mapping[int, Node] | None, list[Marked]] = None, []
         self._tracks: list[_Track] = []
         self._growing: dict[tuple[int, int], _Track] = {}  # By slot and generation: a body that is moved starts anew.
-        with _quiet():
+        with unlogged():
             self._play(sim, is_stopped)
         self.times: Floats = np.array(self._times)
         self.trails = [track.trail() for track in self._tracks]
@@ -101,7 +101,7 @@ class Survey:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def unlogged() -> Iterator[None]:
     """Drop what the engine logs on this thread, which it will log again as the take is played."""
     thread = threading.get_ident()
 
