@@ -14,6 +14,7 @@ JOINT: Final = "#6b7482"
 FROZEN: Final = "#3a76e8"
 AWAKE: Final = "#e5383b"
 SELECTED: Final = "#ff8a00"
+LUMA: Final = np.array([0.2126, 0.7152, 0.0722])  # Times a linear colour, its luminance.
 
 
 def palette_color(name: str) -> str:

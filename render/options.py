@@ -20,6 +20,8 @@ class DrawOptions:
 
     quality: Quality = "high"  # Low keeps a window on a software renderer interactive.
     look: Look = field(default_factory=Look)
+    depth_of_field: float = 0.0  # How much is blurred what is nearer or farther than the camera's target; 1 is usual.
+    transparent: bool = False  # No sky, and of planes only their shade. The picture has premultiplied alpha.
     tint_frozen: bool = False  # Frozen bodies blue, awake ones red.
     selected: int | None = None  # A slot.
     also_selected: frozenset[int] = frozenset()  # More slots with the same outline.

@@ -30,6 +30,7 @@ from render.options import DrawOptions, Quality
 from render.passes.backdrop import Backdrop
 from render.passes.bursts import Bursts
 from render.passes.labels import Labels
+from render.passes.lens import Lens
 from render.passes.occlusion import AmbientOcclusion
 from render.passes.overlays import Overlays
 from render.passes.shadows import ShadowMaps
@@ -66,6 +67,7 @@ class Renderer:
         self._shadows: dict[Quality, ShadowMaps] = {}
         self._sized: tuple[RenderTarget, Labels] | None = None
         self._occlusion: AmbientOcclusion | None = None
+        self._lens: Lens | None = None
         self._lit = Look(), lighting_of(Look())
 
     @property
@@ -96,14 +98,18 @@ class Renderer:
         if options.quality == "high":
             self._occlusion = self._occlusion or AmbientOcclusion(self._programs, view.size)
             self._occlusion.draw(lambda: self._draw_depths(picture))
-        scene = target.begin(options.quality)
+        scene = target.begin(options.quality, options.transparent)
         self._draw_opaque(picture, scene.framebuffer)
         self._draw_optics(picture, scene, STEEL)
         self._draw_see_through(picture, scene)
         if self._selected:
             self._draw_outline(picture)
 
-        target.resolve(scene)
+        if options.depth_of_field and view.zoom == 1:
+            self._lens = self._lens or Lens(self._programs, view.size)
+            self._lens.blur(picture, scene, target)
+        else:
+            target.resolve(scene)
         ctx.enable_only(moderngl.BLEND)
         self._overlays.draw_marks(picture, drawers)
         if options.text:
@@ -117,10 +123,10 @@ class Renderer:
         """Return the render target and the labels for a size, made anew if it has changed."""
         if self._sized is None or self._sized[0].texture.size != size:
             old, self._sized = self._sized, (RenderTarget(self._ctx, size), Labels(self._programs, size))
-            for spent in (*(old or ()), self._occlusion):
+            for spent in (*(old or ()), self._occlusion, self._lens):
                 if spent is not None:
                     spent.release()
-            self._occlusion = None
+            self._occlusion = self._lens = None
         return self._sized
 
     def _follow_edits(self, frame: Frame, selected: frozenset[int]) -> None:
@@ -294,6 +300,6 @@ class Renderer:
             held.release()
         for shadows in self._shadows.values():
             shadows.release()
-        for sized in (*(self._sized or ()), self._occlusion):
+        for sized in (*(self._sized or ()), self._occlusion, self._lens):
             if sized is not None:
                 sized.release()

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from physics.errors import SceneError
 from physics.geometry.mesh_files import MESH_SUFFIXES, load_mesh
+from physics.model.look import SKY_SUFFIXES
 from physics.model.scene import Scene
 from physics.ragdoll.skin_files import load_skin
 from scenes.atomic_files import open_atomic
@@ -36,7 +37,7 @@ def unpacking_folder() -> Path:
 
 
 def meshes_of(scene: Scene) -> list[str]:
-    """Return the distinct mesh paths that a scene's bodies and events name."""
+    """Return the distinct mesh paths that a scene's bodies and events name, and that of its sky's image."""
     found: list[str] = []
 
     def note(mesh: str) -> str:
@@ -63,7 +64,7 @@ def copy_to_assets(file: str, scene_path: Path) -> str:
     mesh, folder = Path(os.path.realpath(given.parent)) / given.name, scene_path.parent
     if mesh.is_relative_to(folder) and not mesh.is_relative_to(unpacking_folder()):
         return mesh.relative_to(folder).as_posix()
-    if not mesh.is_file() or mesh.suffix.lower() not in MESH_SUFFIXES:
+    if not mesh.is_file() or mesh.suffix.lower() not in (*MESH_SUFFIXES, *SKY_SUFFIXES):
         # A lost mesh must not cost the user the rest of the scene. Nor may a scene have any other file copied.
         return mesh.as_posix()
     sources = files_of(mesh)

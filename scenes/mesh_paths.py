@@ -36,6 +36,7 @@ def with_mesh_paths(scene: Scene, change: PathChange) -> Scene:
     change = functools.cache(change)
     return replace(
         scene,
+        look=_spec_with_paths(scene.look, change),
         bodies=tuple(_spec_with_paths(body, change) for body in scene.bodies),
         events=tuple(event_with_mesh_paths(event, change) for event in scene.events),
     )

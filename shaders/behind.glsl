@@ -10,8 +10,11 @@ uniform vec4 absorbs;  // 1/m for each channel, and for the haze.
 // Approximates Beer's law, exp(-x), at less cost.
 vec4 transmittance(vec4 x) { return 1.0 / (1.0 + x * (1.0 + x * (0.5 + 0.25 * x))); }
 
-// The bank of bright cloud that a liquid mirrors.
-vec3 cloud_light() { return 0.9 * daylight + 0.65 * horizon; }
+// The sky as a liquid mirrors it, with a share of bright cloud unless it is an image.
+vec3 mirrored_sky(vec3 way, float cloud) {
+    if (panorama_gain > 0.0) return min(sky_image(way, 0.02), 4.0 * panorama_gain);
+    return mix(sky(way), 0.9 * daylight + 0.65 * horizon, cloud);
+}
 
 // Polished metal shows nothing but its surroundings, so it is given some with contrast: bright sky, a dark horizon.
 vec3 chrome(vec3 mirrored) {

@@ -82,7 +82,7 @@ float ambient_visibility(vec3 point) { return 1.0; }
 
 vec3 diffuse(vec3 normal, float sunlit, float open) {
     // Occlusion dims the sun too, which is untrue, but draws a contact shadow on the lit side of what stands on a floor.
-    return (ambient + ambient_slope * normal) * open + sunlight * (sunlit * max(dot(normal, sun), 0.0) * (0.4 + 0.6 * open));
+    return max(ambient + ambient_slope * normal, 0.0) * open + sunlight * (sunlit * max(dot(normal, sun), 0.0) * (0.4 + 0.6 * open));
 }
 
 uniform vec4 flash;  // The place of the newest blast, and how far its light reaches. See render/passes/bursts.py.
@@ -98,6 +98,7 @@ vec3 flash_on(vec3 point, vec3 normal) {
 // The far surroundings, as mirrors show them. Metal needs contrast, so the ground darkens towards the horizon, and
 // there are tall lights around it, as in a studio.
 vec3 environment(vec3 way, float roughness) {
+    if (panorama_gain > 0.0) return min(sky_image(way, 0.01 + 0.8 * roughness * roughness), 8.0 * panorama_gain);
     float soft = 0.03 + 2.0 * roughness * roughness, down = saturate(-way.y);
     vec3 ground = (0.8 * ground_light + 0.06 * daylight) * (0.4 + 0.6 * down);
     vec3 above = mix(sky(vec3(way.x, abs(way.y), way.z)), 0.8 * daylight, 0.3);

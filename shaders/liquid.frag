@@ -68,7 +68,7 @@ void main() {
 
     float mirror = mix(0.4, 1.0, free) * (0.035 + 0.8 * mix(0.35, 1.0, level) * grazing * grazing * grazing * (0.4 + 0.6 * grazing));
     float cloud = free * smoothstep(0.55, 0.68, 1.0 - mirrored.y - 0.16 * mirrored.x) * saturate(5.0 * mirrored.y - 0.2);
-    vec3 reflection = mix(sky(mirrored), cloud_light(), cloud * (1.0 - mirror)) * mix(paint, vec3(1.1), 0.55);
+    vec3 reflection = mirrored_sky(mirrored, cloud * (1.0 - mirror)) * mix(paint, vec3(1.1), 0.55);
     mirror += 0.07 * cloud;
 #endif
     light = mix(light, reflection, mirror);

@@ -19,7 +19,10 @@ vec3 fire(float heat) {
 void main() {
     float inside = 1.0 - dot(at, at);
     if (inside <= 0.0) discard;
-    float room = saturate(depth_beyond(ivec2(gl_FragCoord.xy), 0) / (gl_FragCoord.w * state.x));
+    float room = 0.0;
+    for (int tap = 0; tap < TAPS; tap++) {
+        room += saturate(depth_beyond(ivec2(gl_FragCoord.xy), tap) / (gl_FragCoord.w * state.x)) / float(TAPS);
+    }
     if (state.y == 0.0) {
         pixel = vec4(vec3(1.0, 0.72, 0.36) * (state.z * inside * inside * inside * room), 0.0);
         return;

@@ -24,6 +24,8 @@ void main() {
     light = ruled(light, 0.14 * lines);
     pixel = vec4(display(ruled(light, 0.6 * saturate(pen + 0.5 - abs(height + pen)))), 1.0);
 }
+#elif defined(PANORAMA)
+void main() { pixel = vec4(display(sky_image(pixel_sight(), 1.0 / focal_length)), 1.0); }
 #else
 uniform vec3 sun_disc;
 uniform float cloudiness, starlight;

@@ -18,6 +18,7 @@ float depth_beyond(ivec2 texel, int tap) {
 
 // The linear colour of one sample of the picture so far.
 vec3 color_behind(ivec2 texel, int tap) {
-    vec3 encoded = texelFetch(behind, texel, tap).rgb;
+    vec4 own = texelFetch(behind, texel, tap);
+    vec3 encoded = own.rgb + 0.85 * (1.0 - own.a);  // A liquid takes a transparent background to be pale.
     return encoded * encoded * (0.75 + 0.25 * encoded);
 }

@@ -30,7 +30,7 @@ vec3 from_above(vec3 light, Surface surface, vec3 sight, vec3 normal, float sunl
     // A bank of bright cloud, whose edge draws the ripples.
     float cloud = smoothstep(0.55, 0.68, 1.0 - mirrored.y - 0.16 * mirrored.x) * saturate(5.0 * mirrored.y - 0.2);
     cloud *= 1.0 - 5.0 * surface.chop;
-    vec3 reflection = mix(sky(mirrored), cloud_light(), cloud * (1.0 - mirror)) * mix(paint, vec3(1.1), 0.55);
+    vec3 reflection = mirrored_sky(mirrored, cloud * (1.0 - mirror)) * mix(paint, vec3(1.1), 0.55);
     mirror += 0.04 * contrast * cloud;
 #endif
 #ifdef HIGH

@@ -9,6 +9,8 @@ from app.commands.scene_setup import edits_for, prepared_scene
 from app.dropping import read_dropped
 from physics.errors import SceneError, suggestion
 from physics.geometry.mesh_files import MESH_SUFFIXES
+from physics.model.look import SKY_SUFFIXES
+from render.panorama import load_panorama
 from scenes import gallery
 from scenes.reader import is_gltf_scene
 from scenes.sources import is_gallery_name
@@ -16,7 +18,7 @@ from scenes.sources import is_gallery_name
 
 def open_window(files: Sequence[str], drops: Sequence[Path], settings: Sequence[str], commands: Sequence[str]) -> None:
     """Open a scene in the window, with meshes dropped into it. `commands` are only for suggestions in errors."""
-    loose = [file for file in files if Path(file).suffix.lower() in MESH_SUFFIXES]
+    loose = [file for file in files if Path(file).suffix.lower() in (*MESH_SUFFIXES, *SKY_SUFFIXES)]
     if files and len(loose) == len(files) and is_gltf_scene(Path(files[0])):
         del loose[0]
     meshes = [*map(Path, loose), *drops]
@@ -32,7 +34,7 @@ def open_window(files: Sequence[str], drops: Sequence[Path], settings: Sequence[
     if others:
         raise SceneError(f"{others[0]}: only one scene opens at a time, and a mesh ends in {', '.join(MESH_SUFFIXES)}")
     for mesh in meshes:
-        read_dropped(mesh)
+        (load_panorama if mesh.suffix.lower() in SKY_SUFFIXES else read_dropped)(mesh)
     names = [*(node.name for node in scene.nodes), *(mesh.stem for mesh in meshes)]
     edits = [edits_for(setting, names)[0] for setting in settings] if meshes else []
     _check_display()

@@ -51,6 +51,14 @@ def declare(parser: argparse.ArgumentParser) -> None:
         "--speed", type=positive_number, default=1.0, metavar="X", help="0.25 is slow motion, at a quarter (default: 1)"
     )
     parser.add_argument("--blur", action="store_true", help="blur what moves, as a film camera does")
+    parser.add_argument(
+        "--depth-of-field",
+        type=positive_number,
+        default=0.0,
+        metavar="AMOUNT",
+        help="blur what is nearer or farther than the camera's target; 1 is usual, and 3 the most",
+    )
+    parser.add_argument("--transparent", action="store_true", help="leave out the sky and the ground, in .webm or .png")
     parser.add_argument("--sound", action="store_true", help="add the sound of knocks, rolling, splashes and breaks")
     parser.add_argument("--show-changes", action="store_true", help="show values on screen as events change them")
     parser.add_argument(
@@ -77,7 +85,14 @@ def _size(text: str) -> tuple[int, int]:
 def execute(options: argparse.Namespace) -> None:
     scene = prepared_scene(options.scene, options.drop, options.set)
     scene = replace(scene, tutorial=True) if options.tutorial else scene
-    style = Style(speed=options.speed, blur=options.blur, sound=options.sound, show_changes=options.show_changes)
+    style = Style(
+        speed=options.speed,
+        blur=options.blur,
+        sound=options.sound,
+        show_changes=options.show_changes,
+        depth_of_field=options.depth_of_field,
+        transparent=options.transparent,
+    )
     if (seconds := options.seconds) is None:
         start, end = in_point(scene), out_point(scene)
         if start and end is not None and end <= start:

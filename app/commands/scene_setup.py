@@ -14,12 +14,13 @@ from app.commands.terminal import is_terminal, progress, report
 from app.dropping import read_dropped, with_dropped
 from app.mesh_guesses import guess_about
 from physics.compiling import compile_kernels
-from physics.editing import edited
+from physics.editing import edited, with_key
 from physics.errors import SceneError
 from physics.geometry.solids import geometry_of
 from physics.model.bodies import RESERVED_NAMES, Dummy, Solid
 from physics.model.checking import checked
 from physics.model.events import Event
+from physics.model.look import SKY_SUFFIXES
 from physics.model.names import target_of
 from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
@@ -34,16 +35,33 @@ def prepared_scene(source: str, meshes: Sequence[Path], settings: Sequence[str])
     scene = load_with_notices(source, report)
     notices: list[str] = []
     for mesh in meshes:
+        if mesh.suffix.lower() in SKY_SUFFIXES:
+            scene = _with_look(scene, "sky_image", str(mesh))
+            continue
         with progress(f"Reading {mesh.name}") as update:
             update(0, None)
             scene = with_dropped(scene, mesh)
         shapes = getattr(scene.bodies[-1], "shapes", ())
         notices += filter(None, [*map(guess_about, shapes), *read_dropped(mesh).notices])
     for setting in settings:
-        scene = with_setting(scene, setting)
+        key, _, text = setting.partition("=")
+        if key.startswith("look.") and all(node.name.partition(".")[0] != "look" for node in scene.nodes):
+            scene = _with_look(scene, key.removeprefix("look.").strip(), text)
+        else:
+            scene = with_setting(scene, setting)
     for notice in notices:
         report(notice)
     return scene
+
+
+def _with_look(scene: Scene, key: str, text: str) -> Scene:
+    """Set a key of the look. No event may, so it is not among the key paths."""
+    value: object = text
+    with contextlib.suppress(ValueError, RecursionError):
+        value = json.loads(text)
+    if key == "sky_image" and value is not None:
+        value = absolute_path(text, Path())
+    return replace(scene, look=with_key(scene.look, (key,), value, "look"))
 
 
 def split_setting(setting: str, names: Collection[str]) -> tuple[str, str | None]:

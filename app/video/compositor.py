@@ -4,12 +4,13 @@ import dataclasses
 import itertools
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Final
 
 import numpy as np
 from msgspec.structs import replace
 
-from app.video import motion_blur, title_cards, titles
+from app.video import matte, motion_blur, title_cards, titles
 from app.video.action_framing import action_camera
 from app.video.audio import Soundtrack
 from app.video.format import Pixels, Style
@@ -28,7 +29,7 @@ USUAL_ASPECT: Final = 16 / 9
 WIDEST_FOV: Final = 120.0
 SIDE_ROOM: Final = 1.08
 CHANGE_SECONDS: Final = 2.5  # How long a changed value stays on screen.
-DIVIDER: Final = titles.PLATE[:3]
+DIVIDER: Final = (*titles.PLATE[:3], 255)
 
 
 class Panel:
@@ -61,7 +62,9 @@ class Panel:
         if explainer := self.playback.run.explainer:
             options = explainer.dress(options, self.playback.time, now.camera, self.size)
         texture = self._renderer.draw(now.previous, current, now.blend, now.camera, self.size, options)
-        return np.frombuffer(texture.read(), "u1").reshape(self.size[1], self.size[0], 4)[::-1, :, :3]
+        return np.frombuffer(texture.read(), "u1").reshape(self.size[1], self.size[0], 4)[
+            ::-1, :, : 3 + options.transparent
+        ]
 
     def blurred(self, time: float, seconds: float, options: DrawOptions) -> Pixels:
         """Draw the run with the shutter open for so many seconds around a time. Text stays sharp."""
@@ -121,7 +124,10 @@ class Compositor:
         time = self.pace.scene_time(video_time)
         lately = time - self.pace.scene_time(video_time - CHANGE_SECONDS)
         options = DrawOptions(quality=quality, look=self._shot.look, tint_frozen=self._shot.tint_frozen)
-        whole, line = np.empty((height, width, 3), "u1"), max(round(height / 360), 1)
+        options = dataclasses.replace(
+            options, depth_of_field=self._style.depth_of_field, transparent=self._style.transparent
+        )
+        whole, line = np.empty((height, width, 3 + options.transparent), "u1"), max(round(height / 360), 1)
         for panel in self._panels:
             part, panel.view = whole[panel.rows, panel.columns], view
             if self._style.blur:
@@ -130,11 +136,14 @@ class Compositor:
                 )
             else:
                 part[...] = panel.picture(time, options)
-            part[: line * bool(panel.rows.start)] = part[:, : line * bool(panel.columns.start)] = DIVIDER
-            titles.write_on(part, panel.title, panel.playback.changed(lately), self._type_size)
-        title_cards.draw_on(whole, self._shot.titles, self.pace, time)
+            part[: line * bool(panel.rows.start)] = part[:, : line * bool(panel.columns.start)] = DIVIDER[
+                : part.shape[2]
+            ]
+            notes = panel.playback.changed(lately)
+            matte.draw_over(part, partial(titles.write_on, title=panel.title, notes=notes, size=self._type_size))
+        matte.draw_over(whole, lambda colors: title_cards.draw_on(colors, self._shot.titles, self.pace, time))
         self._listen()
-        return whole
+        return matte.straightened(whole)
 
     def pass_to(self, time: float) -> None:
         """Advance to a time and mix its sounds, without drawing."""

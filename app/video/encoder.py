@@ -35,7 +35,7 @@ SoundSource = Callable[[float], Samples]
 
 
 def write_video(pictures: Iterable[Pixels], video: VideoFormat, sound: SoundSource | None = None) -> None:
-    """Write RGB pictures, top row first, one at a time as they come. A still holds the last."""
+    """Write RGB or RGBA pictures, top row first, one at a time as they come. A still holds the last."""
     try:
         if video.is_sequence:
             _write_sequence(pictures, video)
@@ -117,14 +117,15 @@ def _encode(pictures: Iterable[Pixels], video: VideoFormat, container: OutputCon
         stream = container.add_stream(codec, Fraction(video.fps).limit_denominator(1001), options)
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height = video.size
-        stream.pix_fmt = "yuv420p"
+        given, stored = ("rgba", "yuva420p") if video.style.transparent else ("rgb24", "yuv420p")
+        stream.pix_fmt = stored
         # Colours shift unless the conversion and the tags agree.
         context = stream.codec_context
         context.colorspace = context.color_primaries = context.color_trc = BT709
         context.color_range = ColorRange.MPEG
         for number, picture in enumerate(pictures):
-            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24").reformat(
-                format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), given).reformat(
+                format=stored, dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
             )
             frame.pts = number
             container.mux(stream.encode(frame))

@@ -19,6 +19,8 @@ Pixels = NDArray[np.uint8]
 
 SUFFIXES: Final = (".mp4", ".webm", ".gif", ".png")
 SOUND_SUFFIXES: Final = (".mp4", ".webm")
+ALPHA_SUFFIXES: Final = (".webm", ".png")
+DEPTHS_OF_FIELD: Final = (0.0, 3.0)
 SIZES: Final = {"landscape": (1920, 1080), "portrait": (1080, 1920), "square": (1080, 1080), "4k": (3840, 2160)}
 SIDES: Final = (16, 8192)
 MOST_PIXELS: Final = 8192 * 4320  # The most that H.264 allows, at level 6.
@@ -40,6 +42,8 @@ class Style:
     blur: bool = False
     sound: bool = False
     show_changes: bool = False
+    depth_of_field: float = 0.0
+    transparent: bool = False
 
 
 PLAIN: Final = Style()
@@ -111,6 +115,9 @@ def checked_format(path: Path, seconds: float, size: tuple[int, int], fps: float
     _check_within("speed", style.speed, SPEEDS)
     if style.sound and suffix not in SOUND_SUFFIXES:
         raise SceneError(f"sound: a {suffix} file holds none; use {' or '.join(SOUND_SUFFIXES)}")
+    _check_within("depth of field", style.depth_of_field, DEPTHS_OF_FIELD)
+    if style.transparent and suffix not in ALPHA_SUFFIXES:
+        raise SceneError(f"transparent: a {suffix} file cannot be; use {' or '.join(ALPHA_SUFFIXES)}")
     if not 0 <= seconds <= LONGEST or (seconds == 0 and suffix != ".png"):
         raise SceneError(f"seconds: {seconds:g} is not possible; it must be above 0 and at most {LONGEST:g}")
     if suffix == ".mp4":

@@ -11,12 +11,15 @@ from app.video.format import Pixels, VideoFormat
 from app.video.playback import Shot
 from physics.errors import SceneError
 from render.context import windowless_context
+from render.lighting import lighting_of
 from render.renderer import Renderer
 
 
 def film(shot: Shot, seconds: float, video: VideoFormat, progress: Callable[[int, int], None]) -> None:
     """Render a shot to a video that is `seconds` long. `progress` gets the frames done and the frames in all."""
     count = video.frame_count(seconds)
+    if problem := lighting_of(shot.look).problem:
+        raise SceneError(f"look.sky_image: {problem}")
 
     def pictures(screen: Compositor) -> Iterator[Pixels]:
         for number in range(count):

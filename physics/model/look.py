@@ -11,6 +11,8 @@ Preset = Literal["day", "sunset", "night", "studio", "dark"]
 Bearing = Annotated[float, Meta(ge=-360, le=360)]
 Strength = Annotated[float, Meta(ge=0, le=100)]
 
+SKY_SUFFIXES: Final = (".hdr", ".exr")
+
 
 class Look(Spec, frozen=True, kw_only=True):
     """The light, the sky and the ground. It changes pictures, and never the simulation."""
@@ -36,6 +38,17 @@ class Look(Spec, frozen=True, kw_only=True):
     ] = None
     clouds: Annotated[Annotated[float, Meta(ge=0, le=1)] | None, about("How cloudy the sky is.", "", (0, 1), "Sky")] = (
         None
+    )
+    sky_image: Annotated[
+        str | None,
+        about(
+            "An equirectangular .hdr or .exr image, which is the sky and gives the light. Drop one on the window.",
+            group="Sky",
+            mesh_file=True,
+        ),
+    ] = None
+    sky_rotation: Annotated[Bearing, about("Turns that image anticlockwise, from above.", "°", (-180, 180), "Sky")] = (
+        0.0
     )
     ground_color: Annotated[
         Color | None, about("The colour of planes that have no `color` or `material`.", group="Ground")

@@ -26,6 +26,8 @@ TEXTURE_UNITS: Final = {
             "occlusion",
             "swell",
             "thickness",
+            "panorama",
+            "blurs",
         )
     )
 }

@@ -10,7 +10,8 @@ from physics.geometry.rotations import matrix_of, rotate
 from render.drawer import Picture
 from render.geometry.layout import COLOR, MATERIAL, OFFSET, PATTERN, ROTATION, SLOT
 from render.gpu.batches import material_defines
-from render.gpu.programs import Drawable, Programs
+from render.gpu.programs import TEXTURE_UNITS, Drawable, Programs
+from render.panorama import Panorama
 from render.viewpoint import Viewpoint
 
 FAN: Final = np.array([(0, 0, 1), (1, 0, 0), (0, -1, 0), (-1, 0, 0), (0, 1, 0), (1, 0, 0)], "f4")
@@ -33,6 +34,8 @@ class Backdrop:
         )
         self._sky = Drawable(programs, vertex_count=3)
         self._rows, self._materials = np.empty(0), np.empty(0, int)
+        self._mode: tuple[str, ...] = ()  # The define for a transparent background, or for a sky's image.
+        self._panorama: tuple[Panorama, moderngl.Texture] | None = None
         self._uniforms: dict[str, object] = {}
         self._section: dict[str, object] = {}  # The uniforms of a flat view's background.
 
@@ -59,6 +62,8 @@ class Backdrop:
         self._uniforms = {"other_grid": _other_grid(view), "reach": view.target_distance}
         self._uniforms["target"] = -view.axes[2] * view.target_distance
         self._section = {}
+        self._use_panorama(picture.lighting.panorama)
+        self._mode = ("MATTE",) if picture.options.transparent else ("PANORAMA",) * (self._panorama is not None)
         if view.zoom > 1:
             target = np.array(view.camera.target)
             self._section = {"grid_middle": target % GRID_PERIOD, "ground": (0, 0, 0, 1e9), "ground_color": (0, 0, 0)}
@@ -68,23 +73,40 @@ class Backdrop:
                 self._section["ground"] = (*normal, (target - origins[ground]) @ normal)
                 self._section["ground_color"] = rows[ground, COLOR]
 
+    def _use_panorama(self, panorama: Panorama | None) -> None:
+        """Bind the sky's image, which is uploaded only when it is another."""
+        if self._panorama and self._panorama[0] is not panorama:
+            self._panorama[1].release()
+            self._panorama = None
+        if panorama and not self._panorama:
+            height, width, _ = panorama.pixels.shape
+            texture = self._programs.ctx.texture((width, height), 3, panorama.pixels.tobytes(), dtype="f2")
+            texture.build_mipmaps()
+            texture.repeat_y = False
+            self._panorama = panorama, texture
+        if self._panorama:
+            self._panorama[1].use(TEXTURE_UNITS["panorama"])
+
     def draw_planes(self, fragment: str, *defines: str) -> None:
         """Draw the planes with a fragment shader, which is "plane" or "silhouette"."""
         for material in np.unique(self._materials).tolist():
             self._planes.set_rows(self._rows[self._materials == material])
-            own = material_defines(material) if fragment == "plane" else ()
+            own = (*material_defines(material), *self._mode) if fragment == "plane" else ()
             self._planes.draw(self._programs.prepare("plane", fragment, *own, *defines, **self._uniforms))
 
     def draw_sky(self) -> None:
+        if "MATTE" in self._mode:
+            return
         if self._section:
             self._sky.instance_count = 1
             self._sky.draw(self._programs.prepare("screen", "sky", "SECTION", **self._uniforms, **self._section))
         else:
-            self._sky.draw(self._programs.prepare("screen", "sky"))
+            self._sky.draw(self._programs.prepare("screen", "sky", *self._mode))
 
     def release(self) -> None:
         self._planes.release()
         self._sky.release()
+        self._use_panorama(None)
 
 
 def _other_grid(view: Viewpoint) -> tuple[float, float]:

@@ -3,6 +3,7 @@
 import zlib
 from typing import Any, Final
 
+import moderngl
 import numpy as np
 
 from physics.frame import Burst
@@ -49,8 +50,11 @@ class Bursts:
     def draw(self, scene: SceneBuffer) -> None:
         """Draw the puffs over the scene. They thin out where they near a solid, so that none shows a cut edge."""
         if self._puffs.instance_count:
-            scene.begin_refraction().depth_mask = False
+            scene.begin_soft_edges()
+            # The shader compares depths itself, so that liquids and glass hide nothing.
+            self._programs.ctx.disable(moderngl.DEPTH_TEST)
             self._puffs.draw(self._programs.prepare("puff", "puff", f"SAMPLES {scene.samples}"))
+            self._programs.ctx.enable(moderngl.DEPTH_TEST)
             scene.framebuffer.use()
 
     def release(self) -> None:

@@ -265,7 +265,10 @@ class GltfExporter:
             key: tuple(node for node in getattr(scene, key) if node.name in kept)
             for key in ("bodies", "joints", "fields")
         }
-        rest = data_of(replace(scene, events=events, **lists))
+        if scene.look.sky_image:
+            self.notices.add("look", "the image of the sky does not go along")
+        look = replace(scene.look, sky_image=None)
+        rest = data_of(replace(scene, look=look, events=events, **lists))
         self.builder.tree["scenes"][0] |= {"name": scene.title or "scene", "extras": {KEPT: rest}}
 
 

@@ -19,7 +19,7 @@ CHOICES = {
     ("puff", "puff"): [[""], SAMPLES],
     ("silhouette", "silhouette"): [["", "COIL", "ROUNDED", *MESHES, *CUTOUTS], ["", "SHEER", "OUTLINE"]],
     ("clear", "clear"): [["PANE", "GATE", "AURA"]],
-    ("plane", "plane"): [QUALITIES, MATERIALS],
+    ("plane", "plane"): [QUALITIES, MATERIALS, ["", "MATTE", "PANORAMA"]],
     ("plane", "silhouette"): [[""]],
     ("soft", "soft"): [["ROPE", "CLOTH"], QUALITIES],
     ("soft", "silhouette"): [["ROPE", "CLOTH"], ["", "SHADOW", "OUTLINE"]],
@@ -36,7 +36,8 @@ CHOICES = {
     ("liquid", "silhouette"): [["", "STRIPED", "OUTLINE"]],
     ("line", "line"): [["", "HOLLOWS"]],
     ("screen", "occlusion"): [["", "SMOOTH"]],
-    ("screen", "sky"): [["", "SECTION"]],
+    ("screen", "sky"): [["", "SECTION", "PANORAMA"]],
+    ("screen", "lens"): [["SHRINK", "GATHER", "MIX"], SAMPLES],
     **{("screen", name): [[""]] for name in ("enlarge", "blur")},
     **{(name, name): [[""]] for name in ("hollow", "text", "sketch", "caustics", "exhaust")},
 }

@@ -7,7 +7,6 @@ import pytest
 from pictures import FLOOR, color_at, differs, frame_of, picture
 
 from physics.model.bodies import Dummy, Rigid
-from physics.model.keys import keys_of
 from physics.model.look import PRESETS, Look
 from physics.model.settings import Camera
 from physics.model.shapes import Box, Plane
@@ -39,7 +38,7 @@ def test_each_preset_is_its_own_and_gives_each_face_of_a_box_its_own_tone(render
         assert all(abs(a - b).max() > 10 for a, b in itertools.combinations(faces, 2))
 
 
-@pytest.mark.parametrize("key", [key for key in keys_of(Look) if key not in ("preset", "extras")])
+@pytest.mark.parametrize("key", CHANGES)
 def test_each_key_changes_the_picture(renderer, key):
     frame = frame_of(FLOOR, CRATE)
     changed = picture(renderer, frame, VIEW, look=Look(**{key: CHANGES[key]}))

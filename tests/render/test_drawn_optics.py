@@ -94,3 +94,17 @@ def test_a_roughness_map_leaves_a_highlight_only_where_it_is_smooth(renderer, tm
     body = sheet(tmp_path, baseColorFactor=(5, 5, 5, 255), metallicRoughnessTexture=halves((0, 90, 0), (0, 255, 0)))
     image = picture(renderer, frame_of(body), look=Look(sun_azimuth=0, sun_elevation=0))
     assert color_at(image, FRONT, (-0.3, 0, 0)).min() > color_at(image, FRONT, (0.3, 0, 0)).max() + 60
+
+
+@pytest.mark.parametrize("quality", ["low", "high"])
+def test_depth_of_field_blurs_as_a_thin_lens_does(renderer, quality):
+    def edge_width(depth):
+        wall = Dummy(name="wall", position=(50, 0, 8 - depth), shapes=(Box(size=(100, 100, 0.001)),), color="#000000")
+        image = picture(renderer, frame_of(wall), size=(640, 360), quality=quality, depth_of_field=3)
+        row = image[160, 280:360, 1] ** 2.0
+        return (abs((row - row[-1]) / (row[0] - row[-1]) - 0.5) < 0.4).sum()
+
+    # Across an edge, a disc goes from a tenth covered to nine tenths in 1.37 of its radii.
+    assert edge_width(8) <= 1
+    assert edge_width(16) == pytest.approx(1.37 * 3 * 0.016 * 360 / 2, rel=0.35)
+    assert edge_width(4) == pytest.approx(1.37 * 3 * 0.016 * 360, rel=0.35)

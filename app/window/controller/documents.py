@@ -14,7 +14,7 @@ from app.experiments.traces import TRACE_SUFFIXES
 from app.video.cameras import moves, with_view
 from app.video.take import Take
 from app.window.common.geometry import Ray
-from app.window.controller import edits
+from app.window.controller import edits, look_edits
 from app.window.controller.editor import Editor
 from app.window.controller.import_notice import ImportNotice
 from app.window.controller.trace_fit import TraceFit
@@ -29,6 +29,7 @@ from physics.geometry.arrays import Floats
 from physics.model.bodies import Dummy
 from physics.model.events import Event
 from physics.model.key_paths import split_path
+from physics.model.look import SKY_SUFFIXES
 from physics.model.nodes import Node
 from physics.model.ragdolls import Ragdoll
 from physics.model.scene import Scene
@@ -37,6 +38,7 @@ from physics.model.shapes import Plane
 from physics.ragdoll.figure_builder import figure_of
 from physics.simulation import Simulation, Snapshot
 from render.camera import axes
+from render.lighting import lighting_of
 from scenes import gallery
 from scenes.atomic_files import open_atomic, write_failure
 from scenes.gltf.extensions import GLTF_SUFFIXES
@@ -128,11 +130,13 @@ class Documents:
         self.editor.adopt(session)
         for remark in remarks:
             self.editor.notices.post(remark)
+        if session.opening.look.sky_image and (problem := lighting_of(session.opening.look).problem):
+            self.editor.notices.post(problem, "error", "look")
         if session.source:
             self.editor.preferences.note_file(session.source)
 
     def drop(self, paths: Sequence[Path], ray: Ray | None = None) -> None:
-        """Open a scene or a trace, and add meshes: along `ray` if there is one, or else where there is room."""
+        """Open a scene, a trace or a sky, and add meshes: along `ray` if there is one, or else where there is room."""
         scene_files = [path for path in paths if path.suffix.lower() == SCENE_SUFFIX or is_gltf_scene(path)]
         if scene_files:
             remark = f"One scene is open at a time: taking {scene_files[0].name}."
@@ -142,6 +146,8 @@ class Documents:
         for path in paths:
             if path.suffix.lower() in TRACE_SUFFIXES:
                 self.trace_fit.open(path)
+            elif path.suffix.lower() in SKY_SUFFIXES:
+                look_edits.load_sky(self.editor, path.absolute())
             elif path not in scene_files:
                 land = partial(self._land, path, self.editor.session, row)
                 self.editor.jobs.add(f"Loading {path.name}", partial(_read_mesh, path), land)

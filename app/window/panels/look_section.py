@@ -3,11 +3,12 @@
 import dataclasses
 import itertools
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Final
 
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
+from msgspec.structs import replace
 
 from app.window.controller import look_edits
 from app.window.controller.editor import Editor
@@ -15,22 +16,32 @@ from app.window.panels import controls
 from app.window.ui import theme, widgets
 from app.window.ui.theme import px
 from physics.model.keys import Key, keys_of
-from physics.model.look import PRESETS, Look, filled
+from physics.model.look import PRESETS, Look
+from render.lighting import lighting_of
 
 SWATCH_HEIGHT: Final = 34
 HORIZON_HEIGHT: Final = 0.6  # As a share of a swatch, from its top.
+# The keys that do nothing with an image of the sky, and with none.
+ONLY_PAINTED: Final = ("sky_color", "horizon_color", "clouds")
+ONLY_IMAGED: Final = ("sky_rotation",)
+
+_lighting_of = lru_cache(maxsize=1)(lighting_of)
 
 
 def draw(editor: Editor, fields: widgets.TextFields, section: Callable[[str], bool]) -> None:
     """Draw the look. `section` draws a heading, and returns whether it is open."""
     keys = [key for key in keys_of(Look).values() if key.name not in ("preset", "extras")]
+    lighting = _lighting_of(replace(editor.session.opening.look, extras=None))
     imgui.push_id("look")
     for group, own in itertools.groupby(keys, lambda key: key.group):
         if section(group or "Look"):
             if not group:
                 _presets(editor)
             for key in own:
-                _row(editor, fields, key)
+                if key.name not in (ONLY_PAINTED if lighting.panorama else ONLY_IMAGED):
+                    _row(editor, fields, key, getattr(lighting.keys, key.name))
+                if key.name == "sky_image" and lighting.problem:
+                    widgets.paragraph(lighting.problem, theme.RED)
             imgui.dummy(ImVec2(0, px(2)))
     imgui.pop_id()
 
@@ -60,9 +71,9 @@ def _presets(editor: Editor) -> None:
             widgets.put_text(corner.x + width / 2, end.y + px(10), words, theme.TEXT if chosen else theme.MUTED, 0.5)
 
 
-def _row(editor: Editor, fields: widgets.TextFields, key: Key) -> None:
+def _row(editor: Editor, fields: widgets.TextFields, key: Key, in_force: object) -> None:
     session = editor.session
-    look, own = session.opening.look, getattr(session.opening.look, key.name)
+    own = getattr(session.opening.look, key.name)
 
     def change(_: tuple[str, ...], value: object) -> None:
         if session is editor.session:  # Text may be committed after another scene has opened.
@@ -72,7 +83,7 @@ def _row(editor: Editor, fields: widgets.TextFields, key: Key) -> None:
     controls.draw(
         controls.KeyRow(
             dataclasses.replace(key, name=key.name.removeprefix(f"{key.group.lower()}_")),
-            getattr(filled(look), key.name),
+            in_force,
             ("look", key.name),
             change,
             fields,

@@ -128,6 +128,7 @@ class VideoPanel:
                 self._choose(("size",), name)
         self._rows(["frame_rate"], recorder.fps_for(choices))
         self._rows(["speed", "motion_blur", *["sound"] * choices.has_sound, "show_changes"])
+        self._rows(["depth_of_field", *["transparent"] * choices.has_alpha])
         self._rows(["folder"], str(choices.place))
 
     def _rows(self, names: Sequence[str], shown: object = None) -> None:

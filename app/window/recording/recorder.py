@@ -251,7 +251,8 @@ class Recorder:
 
     def _begin(self, order: VideoRequest) -> VideoJob:
         take, choices = order.take, order.choices
-        suffix, style = (".png", Style()) if order.is_picture else (SUFFIXES[choices.format], choices.style)
+        still = Style(depth_of_field=choices.depth_of_field, transparent=choices.style.transparent)
+        suffix, style = (".png", still) if order.is_picture else (SUFFIXES[choices.format], choices.style)
         path = output = choices.fresh_path(suffix, take.name)
         if suffix == ".png" and not order.is_picture:
             (path := choices.fresh_path("", take.name)).mkdir()

@@ -10,7 +10,17 @@ from typing import Annotated, Final, Literal
 import platformdirs
 from msgspec import Meta
 
-from app.video.format import RATES, SIZES, SOUND_SUFFIXES, SPEEDS, Style, check_size, read_size
+from app.video.format import (
+    ALPHA_SUFFIXES,
+    DEPTHS_OF_FIELD,
+    RATES,
+    SIZES,
+    SOUND_SUFFIXES,
+    SPEEDS,
+    Style,
+    check_size,
+    read_size,
+)
 from physics.errors import SceneError
 from physics.model.keys import Spec, about
 
@@ -38,6 +48,14 @@ class VideoChoices(Spec, frozen=True, kw_only=True):
     motion_blur: Annotated[bool, about("Blurs what moves, as a film camera does. It takes several times as long.")] = (
         False
     )
+    depth_of_field: Annotated[
+        float,
+        Meta(ge=DEPTHS_OF_FIELD[0], le=DEPTHS_OF_FIELD[1]),
+        about("Blurs what is nearer or farther than the point that the camera looks at.", "", DEPTHS_OF_FIELD),
+    ] = 0.0
+    transparent: Annotated[bool, about("Leaves out the sky and the ground, but for shadows. WebM and PNG only.")] = (
+        False
+    )
     sound: Annotated[
         bool, about("Knocks, rolling, splashes and breaks, by each body's material. MP4 and WebM only.")
     ] = False
@@ -60,9 +78,21 @@ class VideoChoices(Spec, frozen=True, kw_only=True):
         return SUFFIXES[self.format] in SOUND_SUFFIXES
 
     @property
+    def has_alpha(self) -> bool:
+        """True if the format can be transparent."""
+        return SUFFIXES[self.format] in ALPHA_SUFFIXES
+
+    @property
     def style(self) -> Style:
         sound = self.sound and self.has_sound
-        return Style(speed=self.speed, blur=self.motion_blur, sound=sound, show_changes=self.show_changes)
+        return Style(
+            speed=self.speed,
+            blur=self.motion_blur,
+            sound=sound,
+            show_changes=self.show_changes,
+            depth_of_field=self.depth_of_field,
+            transparent=self.transparent and self.has_alpha,
+        )
 
     @property
     def place(self) -> Path:
