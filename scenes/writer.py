@@ -60,9 +60,9 @@ def data_of(value: Any) -> Any:
     """Return a spec as plain data, without the keys that have their defaults, and with 1 for 1.0."""
     if isinstance(value, Spec):
         data = {"type": type_name(value)} if value.__struct_config__.tag else {}
-        for key in sorted(keys_of(type(value)).values(), key=lambda key: key.name == "extras"):
-            if (item := getattr(value, key.name)) not in (key.default, UNSET):
-                data[key.name] = item if key.name in ("extras", "to") else data_of(item)
+        for name, key in sorted(keys_of(type(value)).items(), key=lambda pair: pair[0] == "extras"):
+            if (item := getattr(value, name)) not in (key.default, UNSET):
+                data[key.name] = item if name in ("extras", "to") else data_of(item)
         return data
     if isinstance(value, dict):
         return {name: data_of(item) for name, item in value.items()}

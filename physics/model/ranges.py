@@ -22,8 +22,8 @@ def within_ranges(spec: SomeSpec) -> SomeSpec:
 
 
 def _clamped_spec(spec: SomeSpec) -> SomeSpec:
-    keys = keys_of(type(spec)).values()
-    return msgspec.structs.replace(spec, **{key.name: _clamped(getattr(spec, key.name), key.kind) for key in keys})
+    keys = keys_of(type(spec)).items()
+    return msgspec.structs.replace(spec, **{name: _clamped(getattr(spec, name), key.kind) for name, key in keys})
 
 
 def _clamped(value: Any, kind: inspect.Type) -> Any:

@@ -101,3 +101,14 @@ def test_a_label_that_runs_leftward_has_its_number_on_the_left_in_its_own_order(
     atlas, word = GlyphAtlas(20), "\u05de\u05e1\u05d4"
     drawn = [tuple(quad[4:]) for quad in atlas.block(f"{word} 12", 500).quads[1:]]
     assert drawn == [atlas.glyphs[unit][1][4:] for unit in ("1", "2", " ", word)]
+
+
+def test_a_cut_is_saved_under_the_names_that_files_use(tmp_path):
+    cut = {
+        "clip": {"from": 0.5, "to": 4},
+        "slow_motion": [{"from": 1, "to": 2, "speed": 0.1}],
+        "titles": [{"from": 0.5, "to": 1, "text": "Go"}],
+    }
+    scenes.save(scenes.from_dict(cut), tmp_path / "a.json")
+    assert cut.items() <= json.loads((tmp_path / "a.json").read_text()).items()
+    assert scenes.load(tmp_path / "a.json").slow_motion == scenes.from_dict(cut).slow_motion
