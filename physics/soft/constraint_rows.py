@@ -198,7 +198,10 @@ def link_rows(spec: Rope | Cloth, mesh: SoftMesh, topology: Topology, first: int
     buckling = masses.mean() * WRINKLING_ACCELERATION + 10 * spec.bend_stiffness / topology.rests
     rows["buckling"][where] = np.where(wrinkles, buckling, NO_LIMIT)
     if spec.tear_strain:
-        rows["strength"][where] = spec.tear_strain * topology.rests * stiffness / topology.compliances
+        # A lone triangle cannot tear. If it went on yielding instead, it would be flung out metres long.
+        is_lone = (np.bincount(mesh.elements.ravel())[topology.edges] == 1).all(axis=1)
+        strengths = spec.tear_strain * topology.rests * stiffness / topology.compliances
+        rows["strength"][where] = np.where(is_lone, NO_LIMIT, strengths)
     return rows
 
 

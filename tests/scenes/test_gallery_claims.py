@@ -213,3 +213,11 @@ def test_the_figure_stands_then_falls_down_the_stairs_and_freezes():
     stairs = run_to(started("ragdoll-stairs"), 0.8)
     assert not stairs.read("figure.limp") and stairs.read("figure.center_of_mass.y") > 3.4
     assert run_to(stairs, 8).read("figure.frozen") and stairs.read("figure.center_of_mass.y") < 0.7
+
+
+def test_tear_leaves_scraps_that_keep_their_size():
+    tear = run_to(started("tear"), 2.25)
+    for _ in range(10):
+        tear.step()
+        corners = tear.get("sheet", "particles")[tear.get("sheet", "triangles")]
+        assert np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max() < 2 * math.hypot(2.4 / 36, 1.8 / 27)

@@ -169,9 +169,10 @@ def _blend_particles(slot: int, poses: Poses) -> Floats:
     now, before = poses.current.view(SoftView).shapes[slot], poses.previous.view(SoftView).shapes.get(slot)
     if before is None or not poses.glides(slot):
         return now.particles
-    # One that a tear has just made moves as the one that it was split from.
+    # One that a tear has just made moves as the one that it was split from. Tears keep the triangles' order.
     sources = np.arange(len(now.particles))
-    sources[len(before.particles) :] = now.origins[len(before.particles) :]
+    if len(sources) > len(before.particles):
+        sources[now.elements] = before.elements
     return np.asarray(now.particles + (1 - poses.blend) * (before.particles[sources] - now.particles[sources]))
 
 
