@@ -84,6 +84,10 @@ def _kinetic_energy(tables: Tables, entry: Entry) -> float:
     return _mass(tables, entry) * float(dots(velocities, velocities).sum()) / (2 * max(len(velocities), 1))
 
 
+def _potential_energy(tables: Tables, entry: Entry) -> float:
+    return float(-_mass(tables, entry) * _of_body("center")(tables, entry) @ tables.store["settings"]["gravity"])
+
+
 def _position(_: Tables, entry: Entry) -> Floats:
     assert isinstance(entry.spec, Liquid)
     return np.array(entry.spec.position)
@@ -108,6 +112,8 @@ LIQUID_READOUTS: Final[Mapping[str, Reader]] = {
     "volume": _volume,
     "mass": _mass,
     "kinetic_energy": _kinetic_energy,
+    "potential_energy": _potential_energy,
+    "energy": lambda tables, entry: _kinetic_energy(tables, entry) + _potential_energy(tables, entry),
     "particles": lambda tables, entry: np.array(rows.drops_of(tables, entry)["position"]),
     "frozen": _frozen,
 }

@@ -8,7 +8,7 @@ import numpy as np
 
 from physics.core.queries import motion_readouts
 from physics.core.registry import Entry
-from physics.core.system import Reader
+from physics.core.system import Reader, Totals
 from physics.core.tables import Tables
 from physics.frame import RayHit
 from physics.geometry.arrays import Floats, dots, lengths, unit
@@ -82,6 +82,19 @@ def _kinetic_energy(tables: Tables, entry: Entry) -> float:
     return float((particles["mass"] * dots(particles["velocity"], particles["velocity"])).sum()) / 2
 
 
+def totals_of(tables: Tables, slot: int) -> Totals:
+    """Return the energy and momentum of one rope or cloth. Its potential energy is that of gravity and of stretch."""
+    store = tables.store
+    soft, own = rows.row_of(store, slot), rows.rows_in(store, slot)
+    gravity = store["settings"]["gravity"] * store["bodies"]["gravity_scale"][slot]
+    stretch = Totals(potential_energy=float(soft["strain_energy"]) * bool(soft["stiffness"] > 0))
+    return Totals.of_points(own["mass"], own["position"], own["velocity"], gravity) + stretch
+
+
+def _potential_energy(tables: Tables, entry: Entry) -> float:
+    return totals_of(tables, entry.slot).potential_energy
+
+
 def _force(tables: Tables, entry: Entry) -> Floats:
     return np.array(pins.row_of(tables.store, entry.slot)["force"] if pins.holds(tables.store, entry) else np.zeros(3))
 
@@ -96,6 +109,8 @@ _SOFT: Final[dict[str, Reader]] = {
     "speed": lambda tables, entry: float(lengths(tables.store["bodies"]["velocity"][entry.slot])),
     "center_of_mass": lambda tables, entry: tables.store["bodies"]["center"][entry.slot].copy(),
     "kinetic_energy": _kinetic_energy,
+    "potential_energy": _potential_energy,
+    "energy": lambda tables, entry: _kinetic_energy(tables, entry) + _potential_energy(tables, entry),
     "particles": _particles,
     "frozen": lambda tables, entry: any(tables.store["bodies"][key][entry.slot] for key in ("frozen", "parked")),
     "broken": lambda _, entry: rows.parts_of(entry)[1].has_parted,

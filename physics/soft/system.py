@@ -21,7 +21,7 @@ from physics.model.soft import Cloth, PinJoint, Rope, SoftPose
 from physics.soft import pins, rows, tethers
 from physics.soft.actions import cut, explode, grab, push, release, tear
 from physics.soft.mesh import soft_mesh_of, starting_state
-from physics.soft.readouts import PIN_READOUTS, SOFT_READOUTS, raycast, view
+from physics.soft.readouts import PIN_READOUTS, SOFT_READOUTS, raycast, totals_of, view
 from physics.soft.view import SoftView
 from physics.state import DYNAMIC
 
@@ -108,13 +108,9 @@ class SoftSystem(System[Rope | Cloth]):
         return raycast(tables, origin, direction, nearest)
 
     def totals(self, tables: Tables) -> Totals:
-        store, total = tables.store, Totals()
-        for soft in store["softs"][store["bodies"]["motion_type"][store["softs"]["body"]] == DYNAMIC]:
-            own = rows.rows_in(store, int(soft["body"]))
-            gravity = store["settings"]["gravity"] * store["bodies"]["gravity_scale"][soft["body"]]
-            total += Totals.of_points(own["mass"], own["position"], own["velocity"], gravity)
-            total += Totals(potential_energy=float(soft["strain_energy"]) * bool(soft["stiffness"] > 0))
-        return total
+        slots = tables.store["softs"]["body"]
+        slots = slots[tables.store["bodies"]["motion_type"][slots] == DYNAMIC]
+        return sum((totals_of(tables, slot) for slot in slots.tolist()), Totals())
 
     def moving_slots(self, tables: Tables) -> list[int]:
         return [slot for slot in tables.store["softs"]["body"].tolist() if tables.registry.by_slot[slot].spec.enabled]

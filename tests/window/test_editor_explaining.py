@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 from editing_helpers import BALL, FLOOR, drag, editor_of, told
 
+import scenes
 from app.video.explaining.survey import Survey
+from app.window.analysis.series import Series, keys_for
 from app.window.controller import chart_edits, edits
 from app.window.document.undo import undo
 from physics.model.explaining import Chart
+from physics.simulation import Simulation
 
 G = 9.81
 THROWN = BALL | {"position": [0, 5, 0], "velocity": [2, 0, 0], "mass": 3}
@@ -100,3 +103,19 @@ def test_a_drag_by_hand_becomes_a_pointer_that_holds_the_point_that_was_clicked(
     time, *ends = held.rows[-1]
     assert time == pytest.approx(1.5, abs=0.04) and np.linalg.norm(held.grip) == pytest.approx(0.5, abs=0.01)
     assert ends[:3] == pytest.approx([2, 2, 0.4], abs=0.2) and ends[3:] == pytest.approx(ends[:3], abs=0.2)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"type": "rigid", "mass": 8},
+        {"type": "rope", "points": [[-1, 0, 0], [1, 0, 0]], "mass": 8},
+        {"type": "liquid", "size": [0.2, 0.2, 0.2], "spacing": 0.05},
+    ],
+)
+def test_a_plot_of_energy_is_offered_once_and_a_chart_reads_the_same(body):
+    sim = Simulation(scenes.from_dict({"bodies": [body | {"name": "a", "position": [0, 5, 0]}]}))
+    sim.step(20)
+    keys, series = keys_for(sim, "a"), Series("a", "energy")
+    assert len(keys) == len(set(keys))
+    assert series.read(sim) == sim.read(series.path(sim)) == pytest.approx(8 * 9.81 * 5, rel=0.01)

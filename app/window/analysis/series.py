@@ -38,16 +38,9 @@ def _height(sim: Simulation, name: str) -> float:
     return float((sim.get(name, "position") if isinstance(spec_of(sim, name), Solid) else center_of(sim, name))[1])
 
 
-def _potential_energy(sim: Simulation, name: str) -> float:
-    weight = sim.get(name, "mass") * getattr(spec_of(sim, name), "gravity_scale", 1.0)
-    return float(-weight * center_of(sim, name) @ sim.settings.gravity)
-
-
 _DERIVED: Final[dict[str, Callable[[Simulation, str], Any]]] = {
     "height": _height,
     "spin": lambda sim, name: float(np.linalg.norm(sim.get(name, "angular_velocity"))),
-    "potential_energy": _potential_energy,
-    "energy": lambda sim, name: sim.get(name, "kinetic_energy") + _potential_energy(sim, name),
     TRACK: lambda sim, name: np.hstack([center_of(sim, name), sim.get(name, "position"), sim.get(name, "orientation")]),
 }
 
@@ -115,5 +108,4 @@ def keys_for(sim: Simulation, name: str) -> list[str]:
 def derived_for(spec: Any) -> list[str]:
     """Return the keys of the read-outs that the editor can work out from a node's own."""
     live = live_keys(spec)
-    keys = ["height"] * ("position" in live) + ["spin"] * ("angular_velocity" in live)
-    return keys + ["energy", "potential_energy"] * ("kinetic_energy" in live)
+    return ["height"] * ("position" in live) + ["spin"] * ("angular_velocity" in live)
