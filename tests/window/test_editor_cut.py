@@ -4,6 +4,7 @@ import os
 import subprocess
 from pathlib import PurePosixPath, PureWindowsPath
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from editing_helpers import BALL, FLOOR, editor_of, settle, step, told
@@ -13,6 +14,7 @@ from app.video.playback import Playback, shot_of
 from app.window.controller import cut_edits, edits
 from app.window.controller.documents import Documents
 from app.window.document.cutting import CutMark
+from app.window.panels.commands import Commands
 from app.window.platforms import launcher
 from app.window.settings.video_choices import VideoChoices
 from physics.errors import SceneError
@@ -179,3 +181,11 @@ def test_a_missing_file_or_program_is_named(tmp_path, monkeypatch):
         launcher.open_file(tmp_path / "a.mp4", "linux")
     with pytest.raises(SceneError, match="xdg-open could not be started"):
         launcher.show_in_folder(tmp_path, "linux")
+
+
+def test_no_two_commands_share_a_shortcut():
+    dialogs = Mock()
+    Commands(Documents(editor_of()), dialogs, print, print).help.run()
+    (groups,) = dialogs.show_help.call_args.args
+    shortcuts = [keys for group in groups.values() for keys in group.values()]
+    assert "Preview the clip" in groups["Clips"] and len(set(shortcuts)) == len(shortcuts)

@@ -75,16 +75,18 @@ class Commands:
             Command("Reset", "R", editor.reset),
             Command("Keep this state", "K", editor.keep_state),
             Command("Keep as ghost", "G", editor.keep_ghost),
+            Command("Show frozen", "T", partial(self.flip, "tint_frozen")),
+        ]
+        self.clips = [
             Command("Record or stop", "Ctrl+R", editor.toggle_recording),
             Command("Set the in point", "I", lambda: cut_edits.set_in_point(editor, cut_edits.now(editor))),
             Command("Set the out point", "O", lambda: cut_edits.set_out_point(editor, cut_edits.now(editor))),
-            Command("Preview the clip", "P", editor.toggle_preview),
-            Command("Show frozen", "T", partial(self.flip, "tint_frozen")),
+            Command("Preview the clip", "Shift+P", editor.toggle_preview),
         ]
         self.tools = [Command(tool.capitalize(), key, partial(editor.use, tool)) for tool, (key, _) in TOOLS.items()]
         self.help = Command("Help", "F1", lambda: dialogs.show_help(self._listed()))
         self._all = [
-            *(self.file + self.edit + self.view + self.time + self.tools),
+            *(self.file + self.edit + self.view + self.time + self.clips + self.tools),
             *commands_in([*self.views, *self.build, *self.groups]),
             self.help,
             Command("Redo", "Ctrl+Y", editor.redo),
@@ -123,8 +125,8 @@ class Commands:
                 command.run()
 
     def _listed(self) -> dict[str, dict[str, str]]:
-        groups = {"Tools": self.tools, "Time and view": self.time + self.view, "Edit": self.edit, "File": self.file}
-        groups |= {"Views": self.views, "Build": list(commands_in([*self.build, *self.groups]))}
+        groups = {"Clips": self.clips, "Tools": self.tools, "Time and view": self.time + self.view, "Edit": self.edit}
+        groups |= {"File": self.file, "Views": self.views, "Build": list(commands_in([*self.build, *self.groups]))}
         return {
             title: {_TITLES.get(each.shortcut, each.title.rstrip("…")): each.keys for each in group if each.shortcut}
             for title, group in groups.items()

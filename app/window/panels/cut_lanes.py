@@ -182,7 +182,7 @@ class CutLanes:
         if widgets.button(f"{label}###Preview", (width - gap) / 2):
             editor.toggle_preview()
         imgui.end_disabled()
-        widgets.tooltip("Plays the clip as its video will be (P).")
+        widgets.tooltip("Plays the clip as its video will be (Shift+P).")
         imgui.same_line(0, gap)
         if widgets.button(f"{icons.ICON_FA_FILM}  Save the clip###Save", (width - gap) / 2, theme.ACCENT):
             editor.save_clip()

@@ -51,14 +51,14 @@ TABS: Final = ("Playing", "Building")
 
 
 def draw(keys: Mapping[str, Mapping[str, str]]) -> None:
-    """Draw the page. `keys` has the shortcuts, by group and title: four groups for playing, and two for building."""
+    """Draw the page. `keys` has the shortcuts, by group and title: five groups for playing, and two for building."""
     storage, place = imgui.get_state_storage(), imgui.get_id("tab")
     storage.set_int(place, tab := TABS.index(widgets.tabs(TABS, TABS[storage.get_int(place, 0)])))
     groups = list(keys.items())
-    columns: list[list[tuple[str, Mapping[str, str]]]] = [[("Pointer", BUILDING)], groups[4:5], groups[5:]]
+    columns: list[list[tuple[str, Mapping[str, str]]]] = [[("Pointer", BUILDING)], groups[5:6], groups[6:]]
     if not tab:
         widgets.paragraph(RULE, theme.MUTED)
-        columns = [[("Pointer", POINTER)], groups[:2], groups[2:4]]
+        columns = [[("Pointer", POINTER), groups[0]], groups[1:3], groups[3:5]]
     imgui.push_style_var(imgui.StyleVar_.item_spacing, imgui.ImVec2(px(8), px(2)))
     with theme.font(theme.SMALL):
         for column, left in zip(columns, (20, 360, 610), strict=True):
