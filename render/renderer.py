@@ -114,7 +114,8 @@ class Renderer:
         self._overlays.draw_marks(picture, drawers)
         if options.text:
             notes = dict(note for drawer in drawers for note in drawer.label_notes(picture).items())
-            labels.draw(picture, notes, options.keep_clear, self._overlays.draw_explanations(picture))
+            taken = self._overlays.draw_explanations(picture, labels.caption_boxes(picture))
+            labels.draw(picture, notes, options.keep_clear, taken)
         ctx.enable_only(moderngl.NOTHING)
         ctx.depth_func, ctx.blend_func = "<", (moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA)
         return target.texture

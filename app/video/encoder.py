@@ -116,11 +116,11 @@ def _encode(pictures: Iterable[Pixels], video: VideoFormat, container: OutputCon
     with container:
         stream = container.add_stream(codec, Fraction(video.fps).limit_denominator(1001), options)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = video.size
-        given, stored = ("rgba", "yuva420p") if video.style.transparent else ("rgb24", "yuv420p")
-        stream.pix_fmt = stored
-        # Colours shift unless the conversion and the tags agree.
         context = stream.codec_context
+        context.width, context.height = video.size
+        given, stored = ("rgba", "yuva420p") if video.style.transparent else ("rgb24", "yuv420p")
+        context.pix_fmt = stored
+        # Colours shift unless the conversion and the tags agree.
         context.colorspace = context.color_primaries = context.color_trc = BT709
         context.color_range = ColorRange.MPEG
         for number, picture in enumerate(pictures):

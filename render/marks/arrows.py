@@ -8,7 +8,7 @@ import numpy as np
 
 from physics.geometry.arrays import Floats
 from render.marks.marks import Arrow, Marks, rounded
-from render.marks.sketch import PLATE, WHITE, Sketch, text_width
+from render.marks.sketch import PLATE, PLATE_OPACITY, WHITE, Sketch, text_width
 from render.marks.trails import pixels_of
 from render.viewpoint import Viewpoint
 
@@ -73,8 +73,14 @@ def draw_arrows(sketch: Sketch, marks: Marks, centers: Floats, view: Viewpoint, 
     shafts = np.concatenate([np.linspace(each.tail, each.tip, 12) for each in placed])
     if len({each.arrow.slot for each in placed}) > MOST_TAGGED:
         placed = list({each.arrow.name: each for each in sorted(placed, key=lambda each: each.length)}.values())
-    for each in placed:
-        _draw_tag(sketch, each, shafts, view.size, em)
+    # All are placed first, so that no line to a tag is drawn over another tag.
+    boxes = [_place_tag(sketch, each, shafts, view.size, em) for each in placed]
+    for each, box in zip(placed, boxes, strict=True):
+        if box is not None:
+            name, value = _tag_of(each.arrow)
+            sketch.box(box[0], box[1], PLATE, 0.4 * em, PLATE_OPACITY)
+            left, middle = box[0, 0] + 0.45 * em, box[:, 1].mean()
+            sketch.text(left + sketch.text(left, middle, name, em, each.color), middle, value, em)
     rim = np.array([[-em / 2], [em / 2]])
     sketch.taken += [np.sort([each.tail, each.tip], axis=0) + rim for each in placed]
 
@@ -117,13 +123,18 @@ def _draw_arrow(sketch: Sketch, placed: _Placed, em: int) -> None:
         sketch.head(neck, placed.tip, HEAD_WIDTH * em * slim, color, grown)
 
 
-def _draw_tag(sketch: Sketch, placed: _Placed, shafts: Floats, size: tuple[int, int], em: int) -> None:
-    """Draw an arrow's name and value near its tip, where they cover no text and the fewest arrows, if anywhere."""
-    name, amount = placed.arrow.name, float(np.linalg.norm(placed.arrow.vector))
-    value = f"{rounded(amount, 1)} m/s" if name == "velocity" else _newtons(amount)
-    name = "" if name == "velocity" else f"{WORDS.get(name, name)}  "
+def _tag_of(arrow: Arrow) -> tuple[str, str]:
+    """Return the name and the value that an arrow's tag shows."""
+    name, amount = arrow.name, float(np.linalg.norm(arrow.vector))
+    if name == "velocity":
+        return "", f"{rounded(amount, 1)} m/s"
+    return f"{WORDS.get(name, name)}  ", _newtons(amount)
+
+
+def _place_tag(sketch: Sketch, placed: _Placed, shafts: Floats, size: tuple[int, int], em: int) -> Floats | None:
+    """Take the box near an arrow's tip that covers no text and the fewest arrows, if any, and draw a line to it."""
     # Digits all have one width, so the plate keeps its size as they change.
-    half = np.array([text_width(name + value, em) / 2 + 0.45 * em, TAG_HEIGHT * em / 2])
+    half = np.array([text_width("".join(_tag_of(placed.arrow)), em) / 2 + 0.45 * em, TAG_HEIGHT * em / 2])
     angles = np.arctan2(placed.way[1], placed.way[0]) + _PLACES[:, 0]
     ways = np.column_stack([np.cos(angles), np.sin(angles)])
     reaches = (half / np.maximum(abs(ways), 1e-9)).min(axis=1) + em * _PLACES[:, 1]
@@ -134,13 +145,12 @@ def _draw_tag(sketch: Sketch, placed: _Placed, shafts: Floats, size: tuple[int, 
     crossed = (abs(middles[:, None] - shafts) < margin).all(axis=2).sum(axis=1)
     costs = np.where(covers.any(axis=1), np.inf, 8 * crossed + np.arange(len(middles)))
     if np.isinf(costs.min()):
-        return
+        return None
     middle = middles[costs.argmin()]
     if np.hypot(*((nearest := np.clip(placed.tip, middle - half, middle + half)) - placed.tip)) > 1.2 * em:
         sketch.strokes(placed.tip, nearest, max(0.07 * em, 1), placed.color)
-    sketch.plate(middle - half, middle + half, 0.4 * em)
-    left = middle[0] - half[0] + 0.45 * em
-    sketch.text(left + sketch.text(left, middle[1], name, em, placed.color), middle[1], value, em)
+    sketch.taken.append(box := np.round([middle - half, middle + half]))
+    return box
 
 
 def _newtons(force: float) -> str:

@@ -20,6 +20,7 @@ GLYPH: Final = 3  # Two corners, and its top left in the atlas.
 PLATE: Final = "#1a1f2b"
 WHITE: Final = "#ffffff"
 MUTED: Final = "#aab3c5"
+PLATE_OPACITY: Final = 0.88
 
 
 @functools.lru_cache(maxsize=16)
@@ -68,7 +69,7 @@ class Sketch:
         radius = min(radius, float(np.subtract(high, low).min()) / 2)
         self.shapes.append(self._rows(BOX, low, high, radius, 0, color, alpha))
 
-    def plate(self, low: ArrayLike, high: ArrayLike, radius: float, alpha: float = 0.88) -> None:
+    def plate(self, low: ArrayLike, high: ArrayLike, radius: float, alpha: float = PLATE_OPACITY) -> None:
         """Add the dark ground for some text, and keep other text off it."""
         corners = np.round([low, high])
         self.box(corners[0], corners[1], PLATE, radius, alpha)

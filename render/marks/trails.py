@@ -12,6 +12,7 @@ from render.marks.sketch import PLATE, WHITE, Sketch
 from render.viewpoint import Viewpoint
 
 TAPER_SECONDS: Final = 2.0  # The oldest part thins away.
+CROWDED: Final = 0.6  # The widest that a strobe mark is, as a share of the way to the next.
 # In ems.
 WIDTH: Final = 0.14
 STROBE_WIDTH: Final = 0.4
@@ -43,6 +44,10 @@ def draw_trail(sketch: Sketch, trail: Trail, now: float, center: Floats, view: V
         sketch.curve(pixels[kept], widths, trail.color)
     strobes = STROBE_SECONDS * np.arange(math.ceil(times[0] / STROBE_SECONDS - 1e-6), now / STROBE_SECONDS)
     spots = pixels_of(np.column_stack([np.interp(strobes, times, axis) for axis in points.T]), view)
-    widths = STROBE_WIDTH * em * taper(strobes)
+    # Marks shrink where they crowd, or a slow body would leave a white bar, and one at rest a spot.
+    gaps = np.hypot(*np.diff(np.vstack([spots, pixels[-1:]]), axis=0).T)
+    gaps = np.fmax(gaps, np.append(0, gaps[:-1]))
+    widths = np.fmin(STROBE_WIDTH * em * taper(strobes), CROWDED * gaps)
+    spots[widths < 1] = np.nan
     sketch.dots(spots, 1.4 * widths, PLATE)
     sketch.dots(spots, widths, WHITE)

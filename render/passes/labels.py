@@ -106,10 +106,14 @@ class Labels:
         self._set_texts(frame.nodes, picture.options.labels, notes)
         if len(self._slots):
             self._labels.draw(*self._place_labels(picture.poses, picture.layout, picture.view, keep_clear, boxes))
-        if frame.caption.strip():
-            self._draw_caption(frame.caption, picture.options.film_aspect or self._size[0] / self._size[1])
+        for box in self.caption_boxes(picture):
+            self._captions.draw(box[:1], np.ones(1, bool))
 
-    def _draw_caption(self, caption: str, aspect: float) -> None:
+    def caption_boxes(self, picture: Picture) -> list[Floats]:
+        """Lay out the caption, and return the two corners of its plate. The list is empty if there is none."""
+        if not (caption := picture.frame.caption).strip():
+            return []
+        aspect = picture.options.film_aspect or self._size[0] / self._size[1]
         height = min(self._size[1], self._size[0] / aspect)
         if (caption, width := height * aspect) != self._caption:
             self._caption = caption, width
@@ -118,7 +122,7 @@ class Labels:
                 self._captions = TextLayer(self._programs, size)
             self._captions.set_blocks([self._captions.atlas.block(caption, 0.9 * width)])
         foot = self._size[0] / 2, self._size[1] / 2 + 0.45 * height
-        self._captions.draw(foot - self._captions.sizes * (0.5, 1), np.ones(1, bool))
+        return [foot + self._captions.sizes * np.array([(-0.5, -1), (0.5, 0)])]
 
     def _set_texts(self, nodes: Mapping[int, Node], stand_ins: Mapping[int, str], notes: Mapping[int, str]) -> None:
         """Set the labels' text anew, if any of it has changed."""

@@ -78,10 +78,10 @@ class Overlays:
             self._marks.set_rows(np.concatenate(rows))
             self._marks.draw()
 
-    def draw_explanations(self, picture: Picture) -> list[Floats]:
-        """Draw the options' marks, and their sketch over those. Return the boxes that labels are to keep off."""
+    def draw_explanations(self, picture: Picture, taken: list[Floats]) -> list[Floats]:
+        """Draw the options' marks, and their sketch over those. Return the boxes `taken`, with those that they take."""
         marks, over = picture.options.marks, picture.options.sketch
-        taken = list(over.taken) if over else []
+        taken = [*taken, *over.taken] if over else taken
         if marks:
             sketch, poses, view, em = Sketch(taken), picture.poses, picture.view, type_size(picture.view.size)
             for trail in marks.trails:

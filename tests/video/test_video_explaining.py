@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PIL import Image
 
 import scenes
@@ -132,3 +133,19 @@ def test_of_a_crowd_only_the_longest_arrow_of_each_kind_is_named(monkeypatch, tm
 def test_more_charts_than_one_side_holds_go_on_beside_them():
     boxes = np.array(drawn(scene_of(crate(), charts=[{"watch": ["crate.speed"]}] * 6), 1).sketch.taken)
     assert len(boxes) == 6 and boxes.min() >= 0 and (boxes <= SIZE).all()
+
+
+def test_a_tag_keeps_off_the_caption(monkeypatch, tmp_path):
+    plates, events = [], [{"time": 0, "caption": "A caption that is wide enough to cover it"}]
+    monkeypatch.setattr("render.passes.labels.Labels.draw", lambda *given: plates.extend(given[-1]))
+    scene = scene_of(crate(position=[0, -0.4, 0], show=["forces"]), events=events)
+    record(replace(scene, bodies=scene.bodies[1:]), tmp_path / "a.png", 0.2, SIZE, 10)
+    caption, tag, arrow = plates
+    # The arrow ends at the caption, so there is no room beyond its tip.
+    assert arrow[1, 1] == pytest.approx(caption[0, 1], abs=8) and tag[1, 1] <= caption[0, 1]
+
+
+def test_a_body_at_rest_has_no_strobe_marks(tmp_path):
+    for name, show in (("a.png", []), ("b.png", ["trail"])):
+        record(scene_of(crate(show=show)), tmp_path / name, 1, SIZE, 10)
+    assert (np.asarray(Image.open(tmp_path / "a.png")) == np.asarray(Image.open(tmp_path / "b.png"))).all()

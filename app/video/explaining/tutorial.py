@@ -154,7 +154,7 @@ def _number_text(value: float, control: Control) -> str:
     """Format a value. One that was typed is given as it was, and one on its way keeps a steady width."""
     if isinstance(value, int) or value in (control.values[0], control.values[-1]):
         return (format_value(value) or "").replace("-", "−")
-    return rounded(value)
+    return rounded(value).replace(",", "")
 
 
 def _range_of(control: Control) -> tuple[float, float] | None:
