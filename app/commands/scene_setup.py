@@ -60,7 +60,7 @@ def _with_look(scene: Scene, key: str, text: str) -> Scene:
     with contextlib.suppress(ValueError, RecursionError):
         value = json.loads(text)
     if key == "sky_image" and value is not None:
-        value = absolute_path(text, Path())
+        value = absolute_path(value if isinstance(value, str) else text, Path())
     return replace(scene, look=with_key(scene.look, (key,), value, "look"))
 
 

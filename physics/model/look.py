@@ -68,12 +68,12 @@ PRESETS: Final[dict[Preset, Look]] = {
     "sunset": Look(
         sun_azimuth=-50, sun_elevation=17, sun_color="#ffcf94", sun_strength=1.5,
         sky_color="#3f5fae", horizon_color="#ffb583", sky_light=0.31, clouds=0.4,
-        ground_color="#f2e0b9", grid=0.35,
+        ground_color="#b3b0b4", grid=0.35,
     ),
     "night": Look(
-        sun_azimuth=-52, sun_elevation=44, sun_color="#d5e6ff", sun_strength=0.98,
-        sky_color="#050d20", horizon_color="#1f3a60", sky_light=0.17, clouds=0,
-        ground_color="#44577a", grid=0.45,
+        sun_azimuth=-52, sun_elevation=44, sun_color="#e9f0ff", sun_strength=1.2,
+        sky_color="#050d20", horizon_color="#1c3356", sky_light=0.26, clouds=0,
+        ground_color="#364561", grid=0.45,
     ),
     "studio": Look(
         sun_azimuth=-48, sun_elevation=56, sun_color="#fffcf7", sun_strength=0.68,
@@ -81,9 +81,9 @@ PRESETS: Final[dict[Preset, Look]] = {
         ground_color="#f0f0f1", grid=0,
     ),
     "dark": Look(
-        sun_azimuth=-52, sun_elevation=56, sun_color="#fffaf2", sun_strength=0.98,
-        sky_color="#0b0c0f", horizon_color="#131418", sky_light=0.3, clouds=0,
-        ground_color="#3a3c42", grid=0.3,
+        sun_azimuth=-52, sun_elevation=56, sun_color="#fffaf2", sun_strength=1.08,
+        sky_color="#0b0c0f", horizon_color="#131418", sky_light=0.4, clouds=0,
+        ground_color="#34363c", grid=0.3,
     ),
 }
 # fmt: on

@@ -53,7 +53,7 @@ def flag() -> Scene:
             "title": "Flag",
             "description": "A flag sags in a breath of air, then streams and flaps as the gusts rise to 9 m/s.",
             "duration": 10,
-            "camera": camera((1.6, 2.2, 5.6), (0.65, 2.15, 0), 28),
+            "camera": camera((1.5, 1.7, 4.4), (0.7, 2.3, 0), 27),
             "bodies": [
                 ground(),
                 dummy("pole", (0, 0, 0), *pole, color=STONE),
@@ -86,7 +86,9 @@ def tablecloth() -> Scene:
             "description": "Pulled in a quarter of a second, the cloth leaves the dishes where they stand.",
             "duration": 4,
             "world": {"air_density": 1.2},
-            "camera": camera((0.7, 2.0, 4.7), (1.1, 0.5, 0), 28),
+            "look": {"preset": "studio"},
+            "camera": camera((1.5, 1.65, 3.3), (0.65, 0.55, 0), 29),
+            "slow_motion": [{"from": 0.95, "to": 1.4, "speed": 0.2, "ease": 0.08}],
             "bodies": [
                 ground(),
                 table | {"material": "wood"},
@@ -123,7 +125,9 @@ def trampoline() -> Scene:
             "title": "Trampoline",
             "description": "An elastic sheet throws a 30 kg ball back up, again and again.",
             "duration": 10,
-            "camera": camera((5.4, 3.6, 7.6), (0, 1.7, 0), 30),
+            "look": {"preset": "studio"},
+            "camera": camera((5.2, 3.1, 7.3), (0.5, 1.65, -0.35), 30),
+            "charts": [{"title": "The ball", "watch": ["heavy ball.position.y"]}],
             "bodies": [
                 ground(),
                 dummy("frame", (0, 0, 0), *frame, color=SLATE),
@@ -166,7 +170,9 @@ def tear() -> Scene:
             "description": "A sheet in a frame stops a light ball. A cannonball bursts through it.",
             "duration": 6,
             "world": {"air_density": 1.2},
+            "look": {"preset": "dark"},
             "camera": camera((4.3, 2.1, 5.2), (0, 1.15, 0.2), 28),
+            "slow_motion": [{"from": 2, "to": 2.3, "speed": 0.15, "ease": 0.08}],
             "bodies": [
                 ground(),
                 dummy("frame", (0, 0, 0), *frame, color=WOOD, material="wood"),

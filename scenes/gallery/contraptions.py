@@ -72,6 +72,7 @@ def gearbox() -> Scene:
             "title": "Gearbox",
             "description": "A belt, two pairs of gears and a rack: a small, fast motor lifts half a tonne, slowly.",
             "duration": 14,
+            "look": {"preset": "studio"},
             "camera": camera((-2.0, 2.3, 8.2), (-1.1, 1.55, 0), 26),
             "bodies": bodies,
             "joints": joints,
@@ -176,6 +177,7 @@ def chain_reaction() -> Scene:
             "title": "Chain reaction",
             "description": "Dominoes drop a ball in a bucket, whose weight trips a bomb, which starts a rocket.",
             "duration": 7,
+            "look": {"preset": "night"},
             "camera": camera((-0.6, 4.0, 15.5), (0, 1.7, 0), 26),
             "bodies": bodies,
             "joints": [

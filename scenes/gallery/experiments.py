@@ -39,7 +39,7 @@ def pop_up() -> Scene:
     So none starts faster than 2 g. The light ones leap clear of the water, and the heaviest only bobs up.
     """
     depth, radius, sunk, densities = 0.5, 0.07, 0.24, (50, 150, 300, 500, 800)
-    bodies = [water("water", (0, 0, 0), (1.4, depth, 0.45), tank=True), ground(-depth - 0.004, color=SAND)]
+    bodies = [water("water", (0, 0, 0), (1.4, depth, 0.45), tank=True), ground(-depth - 0.004)]
     strings = []
     for index, (density, color) in enumerate(zip(densities, shades(len(densities)), strict=True)):
         x, name = 0.26 * (index - 2), f"ball {density}"
@@ -51,6 +51,7 @@ def pop_up() -> Scene:
             "title": "Pop-up",
             "description": "Balls from 50 to 800 kg/m³ are let go under water. The light ones leap out.",
             "duration": 5,
+            "look": {"preset": "dark"},
             "camera": camera((0.25, 0.4, 2.3), (0, -0.1, 0), 28),
             "bodies": bodies,
             "joints": strings,

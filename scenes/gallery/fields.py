@@ -38,6 +38,7 @@ def wind() -> Scene:
             "title": "Wind",
             "description": "Wind leans the lightest ball the most. Beside it, a force field pulls and swirls beads.",
             "duration": 10,
+            "look": {"preset": "night"},
             "camera": camera((0.4, 4.2, 11.5), (-0.05, 1.5, 0), 28),
             "bodies": bodies,
             "joints": strings,

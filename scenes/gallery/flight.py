@@ -95,6 +95,7 @@ def _glider(name: str, position: Sequence[float], balance: float, color: str) ->
         velocity=(3.8, -0.4, 0),
         color=color,
         label=name,
+        show=["trail"],
     )
 
 
@@ -115,6 +116,7 @@ def _arrow(position: Sequence[float], speed: float, degrees: float) -> Data:
         velocity=(round(speed * math.cos(angle), 2), round(speed * math.sin(angle), 2), 0),
         color=ROSE,
         label="arrow",
+        show=["trail"],
     )
 
 

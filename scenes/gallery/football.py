@@ -43,6 +43,7 @@ def free_kick() -> Scene:
             "description": "The same kick with and without spin. Spin curls the ball round the wall and into the goal.",
             "duration": 7,
             "world": {"air_density": 1.2},
+            "look": {"preset": "night", "sun_color": "#f4f8ff", "sky_light": 0.25},
             "camera": camera((-1.6, 4.2, 30), (1.4, -0.1, 10), 20),
             "bodies": [*_pitch(), *_goal(), *wall, *(ball | at_rest | {"label": ball["name"]} for ball in _balls(""))],
             "events": [

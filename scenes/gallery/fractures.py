@@ -23,6 +23,7 @@ def window_pane() -> Scene:
             "title": "Window pane",
             "description": "Cracks run out from wherever the ball hits. Raise Break impulse until it bounces off.",
             "duration": 5,
+            "look": {"preset": "night", "sun_azimuth": 70},
             "camera": camera((2.6, 1.7, 4), (0, 0.92, 0.3)),
             "bodies": [
                 fracture(
@@ -85,7 +86,8 @@ def wrecking_ball() -> Scene:
             "title": "Wrecking ball",
             "description": "Two tonnes on a rope against a wall. Lighten the ball, or strengthen a slab.",
             "duration": 8,
-            "camera": camera((13, 5, 10), (0.4, 3.05, 0), 33),
+            "look": {"preset": "sunset", "sun_azimuth": 115},
+            "camera": camera((10.5, 1.9, 8.6), (0, 2.7, 0), 36),
             "bodies": [
                 *slabs,
                 rigid("ball", ball, sphere(0.55), mass=2000, material="steel", color=SLATE),
@@ -108,6 +110,7 @@ def ice() -> Scene:
             "title": "Ice",
             "description": "A boulder breaks a slab of ice and sinks. The floes float with a twelfth above the water.",
             "duration": 10,
+            "look": {"preset": "night", "sun_strength": 1.4},
             "camera": camera((4.8, 5.6, 10), (0.15, -0.8, 0)),
             "bodies": [
                 {"type": "water", "name": "water", "size": (7, 1.6, 6), "tank": True, "color": "#2a93c4"},

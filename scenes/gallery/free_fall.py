@@ -3,7 +3,7 @@
 from typing import Any, Final
 
 from physics.model.scene import Scene
-from scenes.gallery.props import SLATE, TEAL, Data, box, camera, dummy, gate, ground, rigid, shades, sphere
+from scenes.gallery.props import STONE, TEAL, Data, box, camera, dummy, gate, ground, rigid, shades, sphere
 from scenes.reader import from_dict
 
 _FALL, _RADIUS, _GATE_HEIGHT = 5.0, 0.35, 0.12
@@ -20,6 +20,7 @@ def drag_race() -> Scene:
     return _race(
         lanes,
         title="Drag race",
+        look={"preset": "dark"},
         duration=12,
         world={"timestep": 0.02, "drag_model": "unity"},
         description="Seven drags race down 5 m under Unity's rule at 50 Hz. From 50 up, a ball never falls.",
@@ -38,6 +39,7 @@ def drag_models() -> Scene:
     return _race(
         lanes,
         title="Drag models",
+        look={"preset": "night"},
         duration=5,
         world={"timestep": 0.02, "air_density": 1.2},
         description="A drag of 5 under four engines' rules, beside a beach ball in real air.",
@@ -68,6 +70,7 @@ def newton() -> Scene:
         lanes,
         signs,
         title="Gravity and force",
+        look={"preset": "studio"},
         duration=3,
         description="Under gravity all masses fall together. Under one constant force, the heavy ones lag.",
     )
@@ -91,11 +94,12 @@ def bounce() -> Scene:
         )
         pole = box(0.03, drop + _RADIUS, 0.03, position=(0, (drop + _RADIUS) / 2, 0))
         pointer = box(0.3, 0.06, 0.06, position=(0.05, rebound + _RADIUS, 0))
-        bodies.append(dummy(f"mark {index + 1}", (x - 0.6, 0, 0), pole, pointer, color=SLATE))
+        bodies.append(dummy(f"mark {index + 1}", (x - 0.6, 0, 0), pole, pointer, color=STONE))
     return from_dict(
         {
             "title": "Bounce",
             "duration": 8,
+            "look": {"preset": "dark"},
             "camera": camera((0, 3.4, 15), (0, 2.3, 0), 25),
             "bodies": bodies,
             "description": "Six restitutions. Each ball's first bounce reaches its mark, at e² of the drop.",
@@ -105,7 +109,8 @@ def bounce() -> Scene:
 
 def _lane(name: str, x: float, color: str, **keys: Any) -> tuple[Data, Data]:
     """Return a ball, and the gate that it touches after exactly 5 m."""
-    ball = rigid(name, (x, _GATE_HEIGHT + _FALL + _RADIUS, 0), sphere(_RADIUS), color=color, label=name) | keys
+    keys = {"color": color, "label": name, "show": ["trail"]} | keys
+    ball = rigid(name, (x, _GATE_HEIGHT + _FALL + _RADIUS, 0), sphere(_RADIUS), **keys)
     return ball, gate(f"{name} gate", (x, _GATE_HEIGHT / 2, 0), (1.1, _GATE_HEIGHT, 1.1), color=color)
 
 

@@ -47,6 +47,7 @@ def harbour() -> Scene:
             "title": "Harbour",
             "description": "A mole throws the swell back, and the boats behind it lie still. Move it, or take it away.",
             "duration": 14,
+            "look": {"preset": "sunset", "sun_elevation": 24},
             "camera": camera((-5, 21, 30.5), (2, -1.6, -1.5), 35),
             "bodies": [
                 {

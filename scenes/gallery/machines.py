@@ -7,7 +7,7 @@ from scenes.gallery.props import (
     AMBER,
     BLUE,
     CORAL,
-    SAND,
+    STONE,
     TEAL,
     VIOLET,
     Data,
@@ -35,7 +35,7 @@ def bridge() -> Scene:
         posts = [cylinder(0.07, 0.7, position=(-side * 0.8, deck / 2 + 0.35, z)) for z in (-0.8, 0.8)]
         bodies.append(
             dummy(
-                name, (side * (half_span + 1), deck / 2, 0), box(2, deck, 2.2), *posts, material="concrete", color=SAND
+                name, (side * (half_span + 1), deck / 2, 0), box(2, deck, 2.2), *posts, material="concrete", color=STONE
             )
         )
     names = [f"plank {index + 1}" for index in range(count)]
@@ -67,7 +67,8 @@ def bridge() -> Scene:
             "title": "Bridge",
             "description": "A bridge of hinged planks sags under two crates, and breaks under the third.",
             "duration": 10,
-            "camera": camera((2.2, 5.2, 11.5), (0.1, 1.85, 0), 28),
+            "look": {"preset": "sunset", "sun_azimuth": -35},
+            "camera": camera((2.6, 4.2, 11.8), (0.1, 1.95, 0), 28),
             "bodies": bodies,
             "joints": hinges,
             "events": events,
@@ -132,12 +133,15 @@ def coaster() -> Scene:
         box(0.46, 0.22, 0.8, position=(0, 0.17, 0)),
         *(sphere(0.13, position=(0, 0.38, z)) for z in (-0.19, 0.19)),
     ]
+    energies = ("kinetic_energy", "potential_energy", "energy")
     return from_dict(
         {
             "title": "Coaster",
             "description": "A cart rides a rail with no motor: it trades height for speed and back, lap after lap.",
             "duration": 16,
-            "camera": camera((2.5, 7, 16.5), (-0.3, 2, 0), 29),
+            "look": {"preset": "sunset"},
+            "camera": camera((2.5, 5.2, 16.5), (-0.3, 2.2, 0), 29),
+            "charts": [{"kind": "bars", "title": "Energy", "watch": [f"cart.{key}" for key in energies]}],
             "bodies": [
                 ground(),
                 dummy("posts", (0, 0, 0), *posts, material="steel", collides_with=[]),

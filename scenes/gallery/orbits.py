@@ -46,6 +46,7 @@ def orbits() -> Scene:
             "description": "Planets and a comet fall round a sun. Each passes a dot in the same time, as Kepler found.",
             "duration": 16,
             "world": {"gravity": (0, 0, 0), "mutual_gravity": pull / sun, "timestep": 1 / 240},
+            "look": {"preset": "night", "grid": 0},
             "camera": camera((1.4, 11.5, 10.5), (1.4, 0, 0.45), 29),
             "bodies": bodies,
         }

@@ -98,6 +98,7 @@ def pour() -> Scene:
             "title": "Pour",
             "description": "A tap runs a litre into a jug, which pours it into a glass on a scale.",
             "duration": 11,
+            "look": {"preset": "studio"},
             "camera": camera((0.08, 0.31, 0.88), (-0.03, 0.145, 0), 30),
             "bodies": [
                 liquid("water", spout, None, 0.005),
@@ -116,7 +117,7 @@ def pour() -> Scene:
                 dummy("pan", (glass[0], 0.025, 0), box(0.14, 0.009, 0.14), material="steel", **_DECOR),
                 dummy("dial", (glass[0] + 0.13, 0.02, 0.05), label="{load cell.force.y:.1f} N"),
                 _pipe(spout, spout[1], 0.04, (0, -0.12), 0.012),
-                ground(color=SAND),
+                ground(),
             ],
             "joints": [joint("fixed", "load cell", "glass", None, visible=False)],
             "fields": [tap("tap", "water", spout, radius=jet, speed=round(0.001 / (math.pi * jet**2 * seconds), 4))],
@@ -178,7 +179,7 @@ def dam_break() -> Scene:
                 ),
                 *marks,
                 *crates,
-                ground(-0.4, color=SAND),
+                ground(-0.4),
             ],
             "events": [
                 {"time": 0, "caption": "Each mark turns red when Martin and Moyce's front reached it", "over": 4},
@@ -220,6 +221,7 @@ def water_wheel() -> Scene:
             "title": "Water wheel",
             "description": "The weight in its buckets turns a wheel against a load. Change the axle's damping.",
             "duration": 14,
+            "look": {"preset": "sunset", "sun_elevation": 24},
             "camera": camera((2.3, 2.6, 5.9), (-0.3, 1.2, 0), 32),
             "bodies": [
                 liquid("stream", (0, 2.3, 0), None, 0.025),
@@ -266,7 +268,7 @@ def syrup() -> Scene:
         return round(along * cos + up * sin, 5), round(top - along * sin + up * cos, 5), z
 
     tilted = {"rotation": (0, 0, -slope)}
-    bodies = [ground(color=SAND)]
+    bodies = [ground()]
     lanes = [("water", 1000, 0.001, None), ("honey", 1420, 10, None), ("treacle", 1420, 80, "#8a3c12")]
     for lane, (name, density, viscosity, color) in enumerate(lanes):
         z = round((lane - 1) * (width + 0.01), 3)
@@ -316,6 +318,7 @@ def syrup() -> Scene:
             "title": "Syrup",
             "description": "Water, honey and treacle race down a slope. Eight times as thick gets half as far.",
             "duration": 9,
+            "look": {"preset": "studio"},
             "camera": camera((1.85, 1.0, 0.72), (0.4, 0.15, 0), 28),
             "bodies": bodies,
             "events": [

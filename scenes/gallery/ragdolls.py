@@ -22,6 +22,7 @@ def ragdoll_stairs() -> Scene:
             "title": "Ragdoll stairs",
             "description": "A figure stands until a ball hits it, then goes limp and tumbles down the stairs.",
             "duration": 8,
+            "look": {"preset": "day", "sun_azimuth": -25, "ground_color": "#a9bccb"},
             "camera": camera((5.2, 4.4, 5.4), (0, top + 0.45, 0), 30),
             "bodies": [
                 ground(),

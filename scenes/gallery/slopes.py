@@ -30,7 +30,8 @@ def friction_ramp() -> Scene:
             "title": "Friction ramp",
             "description": "Five frictions on a 25° slope. Those above tan 25° = 0.47 hold, and the rest slide.",
             "duration": 6,
-            "camera": camera((6, 6, 10.5), (0.2, 0.5, -1.1)),
+            "look": {"preset": "studio"},
+            "camera": camera((9, 4.8, 7.8), (0, 0.6, -1.1), 31),
             # Multiplied by the ramp's 1, a block's own friction is the one that acts.
             "world": {"friction_combine": "multiply"},
             "bodies": [ground(friction=1), _ramp(angle, length, 7, friction=1), _stop(7), *blocks],
@@ -72,7 +73,8 @@ def rolling_race() -> Scene:
         {
             "title": "Rolling race",
             "duration": 6,
-            "camera": camera((3.5, 7.2, 10.5), (0.2, 0.2, -1.9), 35),
+            "look": {"preset": "dark", "sun_elevation": 45},
+            "camera": camera((7.5, 5.4, 8.8), (0.2, -0.1, -1.8), 31),
             "description": "Four shapes roll 7 m. The farther out its mass lies, the later each arrives.",
             "bodies": bodies,
             "fields": gates,

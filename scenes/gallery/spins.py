@@ -48,6 +48,7 @@ def tumbling_box() -> Scene:
             "title": "Tumbling box",
             "description": "A spinning box keeps flipping. Its twin, with only its inertia's diagonal, does not.",
             "duration": 12,
+            "look": {"preset": "dark", "sun_azimuth": -25, "sun_elevation": 45},
             "camera": camera((0, 3.2, 9), (0, 1.65, 0), 30),
             "bodies": [ground(), *twins],
         }
@@ -82,6 +83,7 @@ def spinning_top() -> Scene:
             "title": "Spinning top",
             "description": "Two leaning tops on ice circle instead of falling. The faster one circles slower.",
             "duration": 12,
+            "look": {"preset": "night"},
             "camera": camera((0, 0.3, 0.95), (0, 0.085, 0), 28),
             "bodies": [ground(friction=0, material="ice"), *tops],
         }
@@ -121,6 +123,7 @@ def eulers_disc() -> Scene:
             "title": "Euler's disc",
             "description": "A steel disc wobbles ever faster as it sinks. A tippe top turns over, onto its stem.",
             "duration": 15,
+            "look": {"preset": "dark", "sky_light": 0.9, "ground_color": "#2a3444"},
             "camera": camera((0, 0.125, 0.28), (0, 0.014, 0), 25),
             "bodies": [ground(), disc, top],
         }
@@ -154,6 +157,7 @@ def cube_toss() -> Scene:
             friction=friction,
             restitution=0.125,
             color=color,
+            show=["trail"],
         )
         for index, ((rotation, spin), color) in enumerate(zip(tosses, shades(len(tosses)), strict=True))
     ]
@@ -163,6 +167,7 @@ def cube_toss() -> Scene:
             "title": "Cube toss",
             "description": "Five 10 cm cubes are tossed at 2 m/s. However they tumble, none can stop before the line.",
             "duration": 3,
+            "look": {"preset": "studio"},
             "camera": camera((1.3, 1.35, 2.1), (0.02, 0.05, 0.1), 28),
             "bodies": [ground(friction=friction), line, *cubes],
         }

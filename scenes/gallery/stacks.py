@@ -15,7 +15,8 @@ def freezing() -> Scene:
             "description": "A pyramid comes to rest and freezes, turning blue. A ball wakes it, and it freezes again.",
             "duration": 10,
             "tint_frozen": True,
-            "camera": camera((5, 3.8, 9), (-0.3, 1.2, -0.3)),
+            "look": {"preset": "studio"},
+            "camera": camera((4.4, 3.0, 7.6), (-0.3, 1.2, -0.1), 31),
             # The gaps give it something to settle from.
             "bodies": [
                 ground(),
@@ -54,6 +55,7 @@ def dominoes() -> Scene:
             "title": "Dominoes",
             "description": "One push runs through a spiral of 90 dominoes.",
             "duration": 15,
+            "look": {"preset": "dark"},
             "camera": camera((0.3, 8, 10.5), (0.3, -0.2, 0.6), 30),
             "bodies": bodies,
             "events": [{"time": 0.5, "impulse": (6, 0, 0), "on": "domino 1", "at": (0, 0.9 * height, 4.2)}],
@@ -68,7 +70,8 @@ def pyramid() -> Scene:
             "title": "Pyramid",
             "description": "210 cubes stand without a tremor, until an iron ball goes through them.",
             "duration": 10,
-            "camera": camera((11, 6.5, 19), (0, 4.2, -0.5)),
+            "look": {"preset": "sunset"},
+            "camera": camera((11, 4, 19), (0, 4.5, -0.5)),
             "bodies": [
                 ground(),
                 *_wall(20, 0.5),

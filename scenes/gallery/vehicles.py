@@ -209,6 +209,7 @@ def lander() -> Scene:
             "description": "A craft lands on the Moon by itself. Press Enter to fly it: W fires, and A and D lean.",
             "duration": 7,
             "world": {"gravity": (0, -MOON_GRAVITY, 0)},
+            "look": {"preset": "night", "horizon_color": "#0b0d14", "sun_elevation": 30, "grid": 0},
             "camera": camera((-3.5, 24, 20), start, 40) | {"follow": "lander"},
             "bodies": [
                 ground(friction=1, color=MOON),

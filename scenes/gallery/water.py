@@ -92,7 +92,8 @@ def archimedes() -> Scene:
             "title": "Archimedes",
             "description": "A cube on a spring balance is lowered into a tank. Change its density, or the liquid's.",
             "duration": 12,
-            "camera": camera((0.3, 0.26, 1.45), (-0.02, 0.065, 0), 32),
+            "look": {"preset": "studio"},
+            "camera": camera((0.3, 0.2, 1.45), (-0.02, 0.025, 0), 31),
             "bodies": [
                 water("water", (0, 0, 0), (width, depth, width), tank=True),
                 rigid(
@@ -102,7 +103,7 @@ def archimedes() -> Scene:
                     density=2700,
                     color=STONE,
                     material="steel",
-                    label="lift {buoyant_force.y:.1f} N",
+                    show=["forces"],
                 ),
                 dummy(
                     "balance",
@@ -122,7 +123,7 @@ def archimedes() -> Scene:
                     material="steel",
                 ),
                 dummy("scale", (-0.08, 0, width / 2 + 0.005), *marks, color=SLATE),
-                ground(-depth - 0.004, color=SAND),
+                ground(-depth - 0.004),
             ],
             "joints": [
                 joint(
@@ -156,7 +157,7 @@ def liquids() -> Scene:
         ("rubber", 1200, CORAL, "rubber"),
         ("stone", 2500, SLATE, "concrete"),
     ]
-    bodies = [ground(-size[1] - 0.004, color=SAND)]
+    bodies = [ground(-size[1] - 0.004)]
     for place, (liquid, density, viscosity) in enumerate(
         [("oil", 920, 0.08), ("water", 1000, 0.001), ("honey", 1420, 10), ("mercury", 13534, 0.0015)]
     ):
@@ -180,6 +181,7 @@ def liquids() -> Scene:
             "title": "Liquids",
             "description": "The same four balls in oil, water, honey and mercury. Each floats where it is less dense.",
             "duration": 9,
+            "look": {"preset": "studio"},
             "camera": camera((0, 0.55, 1.5), (0, -0.08, 0), 30),
             "bodies": bodies,
             "events": [
@@ -213,7 +215,8 @@ def waves() -> Scene:
             "title": "Waves",
             "description": "Boats, a buoy and a raft in a swell. Change the length of a wave, and see who follows it.",
             "duration": 14,
-            "camera": camera((5, 5.5, 15), (0, 0, 0), 36),
+            "look": {"preset": "sunset"},
+            "camera": camera((5, 3.6, 15), (0, 0.5, 0), 34),
             "bodies": [
                 water(
                     "sea",
@@ -312,7 +315,7 @@ def capsize() -> Scene:
             "title": "Capsize",
             "description": "Square bars each find their own angle, and a boat is loaded until it goes down.",
             "duration": 17,
-            "camera": camera((0, 6.2, 10), (0, -0.5, 0.5), 30),
+            "camera": camera((0, 6.2, 10), (0, -0.7, 0.5), 28),
             "bodies": [
                 water("water", (0, 0, 0), (width, depth, length), absorb_edges=True),
                 *bars,
@@ -322,8 +325,7 @@ def capsize() -> Scene:
                     *_boat(3, 1.3, 0.55, 0.006),
                     density=7800,
                     friction=1,
-                    color=CHALK,
-                    material="steel",
+                    color=STONE,
                 ),
                 dummy("basin", (0, 0, 0), *frame(width, length, 0.4, -depth, 0.2), color=CHALK),
                 dummy("deck", (0, 0, 0), *frame(width + 0.8, length + 0.8, 100, -depth, 0.14), color=SAND),
