@@ -9,7 +9,7 @@ from typing import Final
 import numpy as np
 from msgspec.structs import replace
 
-from app.mesh_guesses import upright_shape
+from app.mesh_guesses import up_axis_for, upright_shape
 from physics.geometry.arrays import Flags, Floats
 from physics.geometry.mesh_files import MESH_SUFFIXES, MeshFile, load_mesh
 from physics.geometry.rotations import quaternion_of, rotate
@@ -76,7 +76,7 @@ def _rigid(path: Path, name: str, longest: float) -> Rigid:
     length, scale = float(np.ptp(mesh.bounds, axis=0).max()), mesh.metres_per_unit or 1.0
     if not USABLE_LENGTHS[0] <= length * scale <= min(USABLE_LENGTHS[1], longest):
         scale = float(f"{min(1, longest) / length:.2g}")
-    shape = upright_shape(mesh, scale, mesh.z_up)
+    shape = upright_shape(mesh, scale, up_axis_for(mesh) == "Z")
     body = checked(Rigid(name=name, shapes=(shape,)), Rigid)
     geometry_of(shape, dummy=False)
     return body
@@ -192,5 +192,5 @@ def _own_corners(shape: Sphere | Box | Capsule | Cylinder | Polyhedron | Mesh) -
         case Hull() | Wedge():
             points = np.array(shape.points)
         case Mesh():
-            points = load_mesh(shape.file).bounds * shape.scales
+            points = load_mesh(shape.file).bounds * shape.factors
     return np.asarray(np.where(_CORNERS > 0, points.max(axis=0), points.min(axis=0)))

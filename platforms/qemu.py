@@ -11,8 +11,8 @@ SYSTEM_LIBRARIES: Final = "/usr/aarch64-linux-gnu"
 # Like Apple's it has no SVE, which qemu's default processor has and is slow at.
 PROCESSOR: Final = "neoverse-n1"
 WHEEL_PLATFORMS: Final = ["manylinux2014_aarch64", *(f"manylinux_2_{minor}_aarch64" for minor in range(17, 35))]
-# Nothing is drawn, and ModernGL has no wheel for Linux on ARM.
-LEFT_OUT: Final = ("moderngl", "imgui-bundle")
+# Nothing is drawn, and ModernGL and opengl-basisu have no wheels for Linux on ARM.
+LEFT_OUT: Final = ("moderngl", "imgui-bundle", "opengl-basisu")
 
 
 def arm_python(folder: Path) -> Path:

@@ -8,12 +8,13 @@ from typing import Any
 
 from physics.errors import SceneError
 from physics.file_input import read_limited
-from physics.geometry.mesh_formats import FORMATS
+from physics.geometry.foreign_files import foreign_kind
+from physics.geometry.mesh_formats import GLTF_FILES, MESH_SUFFIXES
 from physics.model.amounts import check_amounts
 from physics.model.checking import checked_scene
 from physics.model.limits import LARGEST_SCENE_FILE
 from physics.model.scene import Scene
-from scenes.gltf.extensions import GLTF_SUFFIXES, PHYSICS
+from scenes.gltf.extensions import PHYSICS
 from scenes.lenient_json import parse
 from scenes.mesh_paths import absolute_path, with_mesh_paths
 
@@ -29,7 +30,7 @@ def from_dict(data: Mapping[str, Any], folder: str | os.PathLike[str] | None = N
 
 def is_gltf_scene(path: Path) -> bool:
     """Return whether a file is a glTF with physics, which opens as a scene where any other is dropped as a mesh."""
-    if path.suffix.lower() not in GLTF_SUFFIXES or not path.is_file():
+    if path.suffix.lower() not in GLTF_FILES or not path.is_file():
         return False
     try:
         # Searched, not parsed, so that the window can ask at once.
@@ -46,15 +47,17 @@ def read_file(path: Path, notify: Callable[[str], None]) -> Scene:
     `notify` hears of what a glTF holds that a scene cannot.
     """
     try:
-        if path.suffix.lower() in GLTF_SUFFIXES:
+        if path.suffix.lower() in GLTF_FILES:
             from scenes.gltf.importer import import_scene
 
             scene, notices = import_scene(path)
             for notice in notices:
                 notify(f"{path.name}: {notice}")
             return scene
-        if path.suffix.lower() in FORMATS and path.is_file():
+        if path.suffix.lower() in MESH_SUFFIXES and path.is_file():
             raise SceneError("this is a mesh, not a scene; add it to one, such as: pool --drop MESH")
+        if path.is_file() and (kind := foreign_kind(path)):
+            raise SceneError(kind)
         # A scene that is reached through a link finds its meshes beside the real file, where saving puts them.
         folder = path.resolve().parent if path.is_symlink() else path.parent
         return from_dict(parse(read_limited(path, LARGEST_SCENE_FILE)), folder)

@@ -6,8 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from physics.errors import SceneError, suggestion
+from physics.geometry.gltf.container import passed_over_in
 from physics.model.scene import Scene
 from scenes import gallery
+from scenes.assets import meshes_of
 from scenes.reader import read_file
 
 
@@ -17,16 +19,20 @@ def load(source: str | os.PathLike[str]) -> Scene:
 
 
 def load_with_notices(name: str, notify: Callable[[str], None]) -> Scene:
-    """Load a scene as `load` does, and tell `notify` of what a glTF holds that a scene cannot."""
+    """Load a scene as `load` does, and tell `notify` of what a glTF holds that a scene cannot, or its meshes need."""
     if is_gallery_name(name):
         return gallery.scene(name)
     try:
-        return read_file(Path(name), notify)
+        scene = read_file(Path(name), notify)
     except FileNotFoundError:
         raise SceneError(_not_found(name)) from None
     except OSError as error:
         reason = "it is a folder, not a scene file" if os.path.isdir(name) else error.strerror  # noqa: PTH112
         raise SceneError(f"{name or 'an empty name'}: it cannot be read: {reason}") from None
+    for mesh in meshes_of(scene):
+        for notice in passed_over_in(mesh):
+            notify(notice)
+    return scene
 
 
 def is_gallery_name(name: str) -> bool:

@@ -93,7 +93,7 @@ class _Arrays:
         return len(self.accessors) - 1
 
 
-def _tube(start, end, radius):
+def tube(start, end, radius):
     """Three rings of eight points, and capped."""
     start, end = np.array(start, float), np.array(end, float)
     angles = np.arange(8) * np.pi / 4
@@ -124,7 +124,7 @@ def write_skin(
     roots, meshes = [len(names)], []
     fleshed = [name for name in names if bones[name][3]]
     for half in (fleshed[::2], fleshed[1::2]):
-        tubes = [_tube(*bones[name][1:]) for name in half]
+        tubes = [tube(*bones[name][1:]) for name in half]
         joints = [
             [names.index(name), names.index(bones[name][0] if bones[name][0] in fleshed else name), 0, 0]
             for name in half
@@ -140,8 +140,8 @@ def write_skin(
         meshes.append({"primitives": [{"attributes": attributes, "indices": arrays.add(corners, "u2"), "material": 0}]})
         roots.append(len(nodes))
         nodes.append({"mesh": len(meshes) - 1, "skin": 0, "translation": [5, 5, 5]})
-    for bone, tube in (props or {}).items():
-        points, faces = _tube(*tube)
+    for bone, ends in (props or {}).items():
+        points, faces = tube(*ends)
         (nodes[names.index(bone)]["children"] if bone else roots).append(len(nodes))
         nodes.append({"mesh": len(meshes)})
         local = (points - bones[bone][1]) / scale if bone else points

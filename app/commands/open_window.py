@@ -8,6 +8,7 @@ from pathlib import Path
 from app.commands.scene_setup import edits_for, prepared_scene
 from app.dropping import read_dropped
 from physics.errors import SceneError, suggestion
+from physics.geometry.foreign_files import refuse_foreign
 from physics.geometry.mesh_files import MESH_SUFFIXES
 from physics.model.look import SKY_SUFFIXES
 from render.panorama import load_panorama
@@ -32,6 +33,7 @@ def open_window(files: Sequence[str], drops: Sequence[Path], settings: Sequence[
         )
     scene = prepared_scene(source, [], [] if meshes else settings)
     if others:
+        refuse_foreign(others[0])
         raise SceneError(f"{others[0]}: only one scene opens at a time, and a mesh ends in {', '.join(MESH_SUFFIXES)}")
     for mesh in meshes:
         (load_panorama if mesh.suffix.lower() in SKY_SUFFIXES else read_dropped)(mesh)

@@ -140,14 +140,14 @@ def _body_losses(values: _Values, engine: str) -> Iterator[str]:
         yield f"Its static friction of {static:g}: {engine} has one friction, and gets the sliding one, {friction:g}."
     if restitution and preset["bounce_threshold"] > world.bounce_threshold:
         yield f"Slow bounces: by default {engine} makes none under {preset['bounce_threshold']:g} m/s."
-    if engine == "Bullet" and values.max_angular_speed > preset["max_angular_speed"]:
-        yield f"Fast spins: Bullet caps them at a quarter turn in a step, {preset['max_angular_speed']:.0f} rad/s."
-    elif engine != "Unity" and values.max_angular_speed < min(
-        Settings().max_angular_speed, preset["max_angular_speed"]
-    ):
-        yield f"The spin cap of {values.max_angular_speed:g} rad/s."
-    if engine != "Unity" and values.max_speed < Settings().max_speed:
-        yield f"The speed cap of {values.max_speed:g} m/s."
+    if engine == "Bullet" and math.hypot(*body.angular_velocity) > (fastest := math.pi / 4 / preset["timestep"]):
+        yield f"Its fast spin: above {fastest:.0f} rad/s, Bullet turns a body by less than its angular velocity."
+    for key, word, unit in (("max_speed", "speed", "m/s"), ("max_angular_speed", "spin", "rad/s")):
+        # Unity has these for each body.
+        if engine != "Unity" and getattr(values, key) > preset[key]:
+            yield f"A high {word}: by default {engine} caps it at {preset[key]:.3g} {unit}."
+        elif engine != "Unity" and getattr(values, key) < min(getattr(Settings(), key), preset[key]):
+            yield f"The {word} cap of {getattr(values, key):g} {unit}."
     if engine == "Unity" and any(isinstance(shape, Cylinder) for shape in body.shapes):
         yield "The cylinder: Unity has no such collider, so it is a capsule, which cannot stand on its end."
     if any(isinstance(shape, Polyhedron | Mesh) for shape in body.shapes):

@@ -20,16 +20,16 @@ PRESETS: Final[dict[str, dict[str, Any]]] = {
         "max_speed": _NO_CAP,
         "max_angular_speed": 50.0,
     },
-    "Godot": {
+    "Godot": {  # With Jolt, as new projects have it.
         "timestep": 1 / 60,
         "drag_model": "godot",
         "drag": 0.1,
         "angular_drag": 0.1,
         "friction_combine": "min",
         "restitution_combine": "sum",
-        "bounce_threshold": 0.0,
-        "max_speed": _NO_CAP,
-        "max_angular_speed": _NO_CAP,
+        "bounce_threshold": 1.0,
+        "max_speed": 500.0,
+        "max_angular_speed": math.radians(2700),
     },
     "Bullet": {
         "timestep": 1 / 60,
@@ -40,7 +40,7 @@ PRESETS: Final[dict[str, dict[str, Any]]] = {
         "restitution_combine": "multiply",
         "bounce_threshold": 0.2,
         "max_speed": _NO_CAP,
-        "max_angular_speed": 30 * math.pi,  # A quarter turn in a step.
+        "max_angular_speed": _NO_CAP,
     },
 }
 PRESETS["Ballast"] = {key: getattr(Settings(), key) for key in PRESETS["Unity"]}

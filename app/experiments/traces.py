@@ -14,6 +14,7 @@ from app.experiments.table_reader import TableRow, decimal_mark, is_number, numb
 from physics.errors import SceneError, suggestion
 from physics.file_input import name_file_in_errors, read_limited
 from physics.geometry.arrays import Floats
+from physics.geometry.foreign_files import foreign_kind
 from physics.model.limits import LARGEST_TRACE_FILE
 
 TRACE_SUFFIXES: Final = (".csv", ".tsv", ".txt", ".log")
@@ -43,6 +44,8 @@ def read_trace(path: Path, body: str | None = None) -> MeasuredTrace:
     `body` chooses among those of a file with several.
     """
     with name_file_in_errors(path):
+        if kind := foreign_kind(path):
+            raise SceneError(kind)
         return trace_of(read_limited(path, LARGEST_TRACE_FILE), body)
 
 

@@ -14,7 +14,7 @@ from physics.fracture.cutter import Carving, Cutter
 from physics.fracture.source_geometry import SourceGeometry, source_geometry_of
 from physics.geometry.arrays import Floats, Integers, lengths
 from physics.geometry.mass import LEAST_MASS, Geometries
-from physics.geometry.mesh_files import load_mesh
+from physics.geometry.mesh_files import mesh_of
 from physics.geometry.rotations import quaternion_of, rotate
 from physics.model.fracture import MOST_PIECES_AT_ONCE, Fracture, Piece
 from physics.model.shapes import Mesh
@@ -53,9 +53,7 @@ def source_geometry_for(body: Fracture, geometries: Geometries) -> SourceGeometr
 def _cached_source(recipe: _Recipe) -> SourceGeometry:
     drawn = None
     if visual := visual_of(recipe.body):
-        drawn = (
-            rotate(quaternion_of(visual.rotation), load_mesh(visual.file).vertices * visual.scales) + visual.position
-        )
+        drawn = rotate(quaternion_of(visual.rotation), mesh_of(visual).vertices * visual.scales) + visual.position
     return source_geometry_of(recipe.body, recipe.geometries, drawn)
 
 

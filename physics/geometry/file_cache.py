@@ -40,6 +40,16 @@ class FileCache(Generic[T]):
         return contents
 
 
+def kept_by_stamp(size: int) -> Callable[[Callable[[Path], T]], Callable[[Path], T]]:
+    """Decorate a reader so that it keeps its last results until their files change. Its errors pass as they are."""
+
+    def decorate(read: Callable[[Path], T]) -> Callable[[Path], T]:
+        kept = functools.lru_cache(size)(lambda path, _: read(path))
+        return functools.wraps(read)(lambda path: kept(path, _stamp(path)))
+
+    return decorate
+
+
 def _stamp(path: str | Path) -> _Stamp:
     """Return a value that changes when a file does, and refuse what is not a plain file."""
     status = os.stat(path)  # noqa: PTH116 (a Path costs more than the rest of a cache hit)

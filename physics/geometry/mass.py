@@ -36,7 +36,7 @@ class MassProperties:
 
 def source_of(shape: Polyhedron | Mesh) -> Hashable:
     """Return what a shape's geometry is made from, as its key in `Geometries`."""
-    return shape.points if isinstance(shape, Polyhedron) else (shape.file, shape.collision)
+    return shape.points if isinstance(shape, Polyhedron) else (shape.file, shape.collision, shape.signs)
 
 
 def geometries_of(shapes: Sequence[Shape], dummy: bool, place: str, known: Geometries | None = None) -> Geometries:

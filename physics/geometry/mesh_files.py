@@ -3,7 +3,7 @@
 import functools
 import hashlib
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final
 
@@ -11,12 +11,14 @@ import numpy as np
 
 from physics.geometry.arrays import Floats, Integers, extent_of, lengths, read_only
 from physics.geometry.file_cache import FileCache, read_mesh_bytes, report_damage
-from physics.geometry.mesh_formats import FORMATS, FormatError, check_coordinates
+from physics.geometry.foreign_files import foreign_kind
+from physics.geometry.mesh_formats import MESH_SUFFIXES, NODE_FILES, PREPARERS, FormatError, check_coordinates
 from physics.geometry.mesh_pieces import MeshMaterial, MeshPiece, piece_of
 from physics.geometry.surfaces import SHEET_THICKNESS, Repair, repair_surface
 from physics.geometry.triangles import area_vectors, weld_vertices
+from physics.model.shapes import Mesh
 
-MESH_SUFFIXES: Final = tuple(FORMATS)
+__all__ = ["MESH_SUFFIXES", "MeshFile", "load_mesh", "mesh_of", "mirrored"]
 
 _KEPT_FILES: Final = 256
 # Below this, the fifth powers of lengths that inertia needs are not safe at any scale that a scene allows.
@@ -34,7 +36,7 @@ class MeshFile:
     digest: str  # Of the file and its side files.
     side_files: tuple[Path, ...]  # The buffers, materials and textures that it names, all within its folder.
     metres_per_unit: float | None  # As the file declares.
-    z_up: bool  # As the file declares or, for STL, as CAD and printers have it.
+    up: str | None  # "Y" or "Z", if the file or its format states it.
     bounds: Floats  # The lowest and the highest corner.
     vertices: Floats  # Welded.
     triangles: Integers
@@ -67,18 +69,47 @@ def load_mesh(path: str | os.PathLike[str]) -> MeshFile:
     return _MESHES.get(path)
 
 
+def mesh_of(shape: Mesh) -> MeshFile:
+    """Return a shape's file, mirrored as its `scale` says, and ready to be multiplied by its `scales`."""
+    return mirrored(load_mesh(shape.file), shape.signs)
+
+
+def mirrored(mesh: MeshFile, signs: tuple[float, float, float]) -> MeshFile:
+    """Return a mesh with each axis multiplied by 1 or -1, and its triangles still facing outward."""
+    return mesh if min(signs) > 0 else _mirror_image(mesh, signs)
+
+
+@functools.lru_cache(_KEPT_FILES)
+def _mirror_image(mesh: MeshFile, signs: tuple[float, float, float]) -> MeshFile:
+    order = int(np.prod(signs))
+    return replace(
+        mesh,
+        digest=f"{mesh.digest}{''.join('-' if sign < 0 else '+' for sign in signs)}",
+        bounds=read_only(np.sort(mesh.bounds * signs, axis=0), np.float64),
+        vertices=read_only(mesh.vertices * signs, np.float64),
+        triangles=read_only(mesh.triangles[:, ::order], np.int64),
+        _patches=tuple((points * signs, faces[:, ::order], look) for points, faces, look in mesh._patches),
+    )
+
+
 def _read(path: Path) -> MeshFile:
     suffix = path.suffix.lower()
-    if suffix not in FORMATS:
-        raise FormatError(f"it is not a kind of mesh that Ballast reads: {', '.join(FORMATS)}")
+    if suffix not in MESH_SUFFIXES:
+        raise FormatError(
+            foreign_kind(path) or f"it is not a kind of mesh that Ballast reads: {', '.join(MESH_SUFFIXES)}"
+        )
     data = read_mesh_bytes(path)
-
-    from physics.geometry.mesh_loader import read_contents
-
     with report_damage(path):
-        prepared = FORMATS[suffix](data)
-        contents = read_contents(path, prepared)
+        if suffix in NODE_FILES:
+            from physics.geometry.gltf import meshes
 
+            contents = meshes.read_contents(path, data)
+        else:
+            from physics.geometry import mesh_loader
+
+            contents = mesh_loader.read_contents(path, PREPARERS[suffix](data))
+    # The order in which trimesh lists nodes changes from run to run, and the same file must give the same bytes.
+    contents.patches.sort(key=lambda patch: (patch[0].tobytes(), patch[1].tobytes()))
     vertices, triangles = _joined(contents.patches)
     digest = hashlib.sha256(data)
     for file in contents.side_files:
@@ -86,9 +117,9 @@ def _read(path: Path) -> MeshFile:
     return MeshFile(
         path,
         digest.hexdigest()[:32],
-        tuple(contents.side_files),
+        contents.side_files,
         contents.metres_per_unit,
-        prepared.z_up,
+        contents.up,
         read_only([vertices.min(axis=0), vertices.max(axis=0)], np.float64),
         read_only(vertices, np.float64),
         read_only(triangles, np.int64),

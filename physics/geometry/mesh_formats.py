@@ -2,9 +2,7 @@
 
 import io
 import itertools
-import json
 import re
-import struct
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,7 +14,7 @@ from physics.model.limits import LARGEST_MESH_FILE, MOST_TRIANGLES, over_limit
 
 Json = dict[str, Any]
 
-_CUT_OFF: Final = "the file is cut off"
+CUT_OFF: Final = "the file is cut off"
 # Beyond this, the fifth powers of lengths that inertia needs are not safe at any scale that a scene allows.
 _LARGEST_COORDINATE: Final = 1e15
 _STL_HEADER, _STL_TRIANGLE = 84, 50
@@ -24,11 +22,6 @@ _PLY_HEADER: Final = 100_000  # At most, in bytes.
 _DECIMAL_COMMA: Final = re.compile(r"\d,\d")
 _OBJ_FACE: Final = re.compile(r"(?: -?[1-9]\d*(?:/-?\d*){0,2}){3,}")
 _OBJ_NORMAL_INDEX: Final = re.compile(r"//-?\d*|(?<=\d)/(?= |$)|(/-?\d+)/-?\d*")
-# Extensions that change no geometry, or that trimesh reads.
-_HARMLESS_EXTENSIONS: Final = re.compile(
-    r"KHR_(draco_mesh_compression|materials_.*|texture_.*|lights_.*|physics_.*|implicit_shapes|mesh_quantization)"
-    r"|EXT_texture_.*|OMI_.*"
-)
 
 
 class FormatError(ValueError):
@@ -41,13 +34,19 @@ class PreparedMesh:
 
     data: bytes
     file_type: str
-    z_up: bool = False
+    up: str | None = None  # "Y" or "Z", if the file or its format states it.
 
 
 def check_size(count: int, things: str = "triangles") -> None:
     """Refuse too many triangles or points. A file that has no indices holds three points for each triangle."""
     if count > (most := MOST_TRIANGLES * (3 if things == "points" else 1)):
         raise FormatError(over_limit(count, most, things))
+
+
+def check_unpacked(size: int) -> None:
+    """Refuse a compressed file that would unpack to too many bytes."""
+    if size > LARGEST_MESH_FILE:
+        raise FormatError(f"it unpacks to more than the limit of {LARGEST_MESH_FILE / 1e6:,g} MB")
 
 
 def check_coordinates(vertices: Floats) -> None:
@@ -136,15 +135,15 @@ def _prepare_stl(data: bytes) -> PreparedMesh:
     if len(data) != end and re.match(r"\s*solid.*\s*(facet|endsolid)", _text_of(data[:2000]), re.I):
         text = _text_of(data).lower()
         if text.rfind("endsolid") < text.rfind("vertex"):
-            raise FormatError(f'{_CUT_OFF}: it does not end with "endsolid"')
+            raise FormatError(f'{CUT_OFF}: it does not end with "endsolid"')
         _refuse_decimal_commas(text)
         # Names may hold keywords, and trimesh looks for those anywhere.
         text = re.sub(r"(?m)^\s*((?:end)?solid).*", r"\1", text)
-        return PreparedMesh(text.encode("ascii", "replace") + b"\n", "stl", z_up=True)
+        return PreparedMesh(text.encode("ascii", "replace") + b"\n", "stl")
     if len(data) < end:
-        raise FormatError(f"{_CUT_OFF}, or is not an STL file")
+        raise FormatError(f"{CUT_OFF}, or is not an STL file")
     check_size(declared)
-    return PreparedMesh(data[:end], "stl", z_up=True)
+    return PreparedMesh(data[:end], "stl")
 
 
 def _prepare_off(data: bytes) -> PreparedMesh:
@@ -166,12 +165,12 @@ def _prepare_ply(data: bytes) -> PreparedMesh:
     # trimesh takes the second line for the format, so comments before it are left out.
     if start := re.match(rb"ply\s+(comment.*\n\s*)*(?=format binary)", data):
         if b"end_header" not in data:
-            raise FormatError(_CUT_OFF)
+            raise FormatError(CUT_OFF)
         return PreparedMesh(b"ply\n" + data[start.end() :], "ply")
     text = _text_of(data)
     header, found, body = text.partition("end_header")
     if not found or not header.lstrip().lower().startswith("ply"):
-        raise FormatError(f"{_CUT_OFF}, or is not a PLY file")
+        raise FormatError(f"{CUT_OFF}, or is not a PLY file")
     _refuse_decimal_commas(text, len(header))
     declared = [line.strip() for line in header.split("\n") if line.strip()]
     declared[1:] = itertools.dropwhile(lambda line: line.startswith("comment"), declared[1:])
@@ -188,82 +187,9 @@ def _prepare_ply(data: bytes) -> PreparedMesh:
 def _check_rows(rows: list[str], declared: int, ends_with_face: bool) -> None:
     """Refuse a text file that is cut off, between its rows or within its last face."""
     if len(rows) < declared:
-        raise FormatError(f"{_CUT_OFF}: it has {len(rows)} of the {declared} rows that it declares")
+        raise FormatError(f"{CUT_OFF}: it has {len(rows)} of the {declared} rows that it declares")
     if ends_with_face and (words := rows[declared - 1].split())[0].isdecimal() and len(words) <= int(words[0]):
-        raise FormatError(f"{_CUT_OFF} in its last face")
-
-
-def _prepare_gltf(data: bytes) -> PreparedMesh:
-    if data.startswith(b"glTF"):
-        return _prepare_glb(data)
-    return PreparedMesh(_prepare_gltf_json(data), "gltf")
-
-
-def glb_chunks(data: bytes) -> tuple[bytes, bytes]:
-    """Split a GLB into its JSON, and the chunks that follow it, each with its header."""
-    if not data.startswith(b"glTF"):
-        raise FormatError("it is not a binary glTF file")
-    if len(data) < 20 or len(data) < int.from_bytes(data[8:12], "little"):
-        raise FormatError(_CUT_OFF)
-    length, tree_length = struct.unpack_from("<2I", data, 8)
-    return data[20 : 20 + tree_length], data[20 + tree_length : length]
-
-
-def _prepare_glb(data: bytes) -> PreparedMesh:
-    text, rest = glb_chunks(data)
-    tree = _prepare_gltf_json(text)
-    tree += b" " * (-len(tree) % 4)
-    header = struct.pack("<8s2I4s", data[:8], 20 + len(tree) + len(rest), len(tree), b"JSON")
-    return PreparedMesh(header + tree + rest, "glb")
-
-
-def parse_gltf(data: bytes) -> Json:
-    """Parse a glTF's JSON, and refuse one that requires an extension which cannot be read."""
-    try:
-        tree: Json = json.loads(_text_of(data))
-    except json.JSONDecodeError as error:
-        raise FormatError(f"{_CUT_OFF}, or is not a glTF file (line {error.lineno}: {error.msg})") from None
-    for extension in tree.get("extensionsRequired", []):
-        if not _HARMLESS_EXTENSIONS.fullmatch(extension):
-            raise FormatError(f"it needs the glTF extension {extension}; export it without that")
-    return tree
-
-
-def _prepare_gltf_json(data: bytes) -> bytes:
-    """Refuse what trimesh would misread, and give a scene to a file that has none."""
-    tree = parse_gltf(data)
-    _check_gltf_size(tree)
-    for primitive in (primitive for mesh in tree.get("meshes", []) for primitive in mesh["primitives"]):
-        indices = primitive["attributes"].get("POSITION"), primitive.get("indices")
-        used = [tree["accessors"][index] for index in indices if index is not None]
-        if any("sparse" in accessor or accessor.get("normalized") for accessor in used):
-            raise FormatError("its points are sparse or normalised integers; export it without compression")
-        if primitive.get("mode") == 6:
-            raise FormatError("it has triangle fans; export it with plain triangles")
-    if not tree.get("scenes"):
-        # A library of parts. Show them all.
-        nodes = tree["nodes"] = tree.get("nodes") or [{"mesh": index} for index in range(len(tree.get("meshes", [])))]
-        children = {child for node in nodes for child in node.get("children", [])}
-        tree |= {"scene": 0, "scenes": [{"nodes": [index for index in range(len(nodes)) if index not in children]}]}
-    return json.dumps(tree).encode()
-
-
-def _check_gltf_size(tree: Json) -> None:
-    """Refuse a glTF that would expand too far: an array need have no bytes, and a mesh may be placed many times."""
-    counts = [accessor["count"] for accessor in tree.get("accessors", [])]
-    check_size(max(counts, default=0), "points")
-    check_size(
-        sum(accessor["count"] for accessor in tree.get("accessors", []) if "bufferView" not in accessor) // 8, "points"
-    )
-    corners = [
-        sum(
-            counts[at]
-            for part in mesh["primitives"]
-            if (at := part.get("indices", part["attributes"].get("POSITION"))) is not None
-        )
-        for mesh in tree.get("meshes", [])
-    ]
-    check_size(sum(corners[node["mesh"]] for node in tree.get("nodes", []) if "mesh" in node) // 3)
+        raise FormatError(f"{CUT_OFF} in its last face")
 
 
 def _refuse_entities(text: str) -> None:
@@ -273,22 +199,19 @@ def _refuse_entities(text: str) -> None:
 
 def _prepare_dae(data: bytes) -> PreparedMesh:
     _refuse_entities(text := _text_of(data))
-    return PreparedMesh(data, "dae", z_up=bool(re.search(r"<up_axis>\s*Z_UP", text)))
+    return PreparedMesh(data, "dae", "Z" if re.search(r"<up_axis>\s*Z_UP", text) else "Y")
 
 
 def _prepare_3mf(data: bytes) -> PreparedMesh:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > LARGEST_MESH_FILE:
-            raise FormatError(f"it unpacks to more than the limit of {LARGEST_MESH_FILE / 1e6:,g} MB")
+        check_unpacked(sum(member.file_size for member in archive.infolist()))
         for model in (archive.read(name) for name in archive.namelist() if name.lower().endswith(".model")):
             _refuse_entities(_text_of(model))
             check_size(model.count(b"<triangle "))
-    return PreparedMesh(data, "3mf", z_up=True)
+    return PreparedMesh(data, "3mf", "Z")
 
 
-FORMATS: Final[dict[str, Callable[[bytes], PreparedMesh]]] = {
-    ".glb": _prepare_glb,
-    ".gltf": _prepare_gltf,
+PREPARERS: Final[dict[str, Callable[[bytes], PreparedMesh]]] = {
     ".obj": _prepare_obj,
     ".stl": _prepare_stl,
     ".ply": _prepare_ply,
@@ -296,3 +219,7 @@ FORMATS: Final[dict[str, Callable[[bytes], PreparedMesh]]] = {
     ".dae": _prepare_dae,
     ".3mf": _prepare_3mf,
 }
+# The formats that have nodes, skins and animations. Each is read as a glTF.
+GLTF_FILES: Final = (".glb", ".gltf", ".vrm")
+NODE_FILES: Final = (*GLTF_FILES, ".fbx")
+MESH_SUFFIXES: Final = (*NODE_FILES, *PREPARERS)

@@ -1,9 +1,6 @@
-"""Reads mesh files with trimesh, which takes half a second to import: import this only when a file is read."""
+"""Reads OBJ, STL, PLY, OFF, DAE and 3MF with trimesh, which is slow to import: import this only to read a file."""
 
 import io
-import re
-import urllib.parse
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Final
 
@@ -12,85 +9,38 @@ import trimesh
 from numpy.typing import NDArray
 from trimesh.visual.material import PBRMaterial, color_image
 
-from physics.file_input import decode_text, read_limited
-from physics.geometry.arrays import Floats, Integers, read_only
+from physics.geometry.arrays import Floats, Integers
 from physics.geometry.mesh_formats import FormatError, PreparedMesh, check_size
-from physics.geometry.mesh_pieces import Color, MeshFinish, MeshMaterial, gltf_finish
+from physics.geometry.mesh_pieces import Color, MeshContents, MeshFinish, MeshMaterial, gltf_finish
+from physics.geometry.side_files import SideFiles
+from physics.geometry.textures import DAMAGED, PICTURE_ERRORS, pixels_of
 from physics.geometry.triangles import drop_unused_vertices
-from physics.model.limits import LARGEST_MESH_FILE
 
-# Every OpenGL driver in use takes a texture of this size.
-_LARGEST_TEXTURE: Final = 4096
 # trimesh gives this picture to a mesh that has texture coordinates and no material.
 _PLACEHOLDER: Final = color_image()
 
 
-@dataclass(frozen=True, eq=False)
-class MeshContents:
-    """All that trimesh read from a file."""
+class _Resolver(trimesh.resolvers.FilePathResolver):
+    """Gives trimesh a mesh's side files."""
 
-    patches: list[tuple[Floats, Integers, MeshMaterial]]  # Vertices after node transforms, triangles, and their look.
-    metres_per_unit: float | None
-    side_files: list[Path]
-    notices: list[str]
-
-
-class SideFiles(trimesh.resolvers.FilePathResolver):
-    """Finds side files within the mesh's folder however another system spelled them, and notes what it was asked."""
-
-    def __init__(self, mesh: Path) -> None:
+    def __init__(self, side_files: SideFiles, mesh: Path) -> None:
         super().__init__(str(mesh))
-        self.folder = mesh.parent
-        self.found: dict[Path, None] = {}
-        self.missing: dict[str, None] = {}
+        self._side_files = side_files
 
     def get(self, name: str) -> bytes:
-        """Read a side file, or raise FileNotFoundError. A material file is given as UTF-8."""
-        path = self._find(name)
-        if path is None:
-            self.missing[name] = None
-            raise FileNotFoundError(name)
-        self.found[path] = None
-        data = read_limited(path, LARGEST_MESH_FILE)
-        return decode_text(data, fallback="cp1252").encode() if path.suffix.lower() == ".mtl" else data
-
-    def _find(self, name: str) -> Path | None:
-        written = name.strip().strip('"').replace("\\", "/")
-        # In a material file, options such as "-s 1 1 1" may come before the name.
-        without_options = re.sub(r"^(-[a-z]+( +(-?[\d.]+|on|off))+ +)+", "", written)
-        for spelling in (written, urllib.parse.unquote(written), without_options):
-            parts = [part for part in spelling.split("/") if part not in ("", ".")]
-            # A path from the author's machine often ends with one that holds here.
-            for start in range(len(parts)):
-                if ".." not in parts[start:] and (path := self._within(parts[start:])):
-                    return path
-        return None
-
-    def _within(self, parts: list[str]) -> Path | None:
-        """Find a file below the mesh's folder, ignoring case if need be. Links may not lead out of it."""
-        path = self.folder
-        try:
-            for part in parts:
-                path /= (
-                    part
-                    if (path / part).exists()
-                    else next(
-                        (entry.name for entry in sorted(path.iterdir()) if entry.name.lower() == part.lower()), part
-                    )
-                )
-            return path if path.is_file() and path.resolve().is_relative_to(self.folder.resolve()) else None
-        except (OSError, ValueError):
-            return None
+        return self._side_files.get(name)
 
 
 def read_contents(path: Path, prepared: PreparedMesh) -> MeshContents:
-    """Load a file with trimesh, and flatten its scene into patches in a fixed order."""
+    """Load a file with trimesh, and flatten its scene into patches."""
     side_files = SideFiles(path)
     textures: dict[int, Any] = {}
     notices: list[str] = []
     try:
         with np.errstate(all="ignore"):
-            scene = trimesh.load_scene(io.BytesIO(prepared.data), prepared.file_type, side_files, process=False)
+            scene = trimesh.load_scene(
+                io.BytesIO(prepared.data), prepared.file_type, _Resolver(side_files, path), process=False
+            )
             placed = (scene.geometry[scene.graph[node][1]] for node in scene.graph.nodes_geometry)
             check_size(sum(len(getattr(mesh, "faces", ())) for mesh in placed))
             patches = []
@@ -98,13 +48,11 @@ def read_contents(path: Path, prepared: PreparedMesh) -> MeshContents:
                 transform, name = scene.graph[node]
                 mesh = scene.geometry[name]
                 if isinstance(mesh, trimesh.Trimesh) and len(mesh.faces):
-                    patches.append(_patch(mesh, transform, prepared.file_type in ("glb", "gltf"), textures, notices))
+                    patches.append(_patch(mesh, transform, textures, notices))
     except FileNotFoundError as error:
         raise FormatError(f'it needs the file "{error}", which is not in its folder') from None
-    # The order in which trimesh lists nodes changes from run to run, and the same file must give the same bytes.
-    patches.sort(key=lambda patch: (patch[0].tobytes(), patch[1].tobytes()))
     notices += [f'"{name}" is not in its folder, so it is drawn without that' for name in side_files.missing]
-    return MeshContents(patches, _metres_per_unit(scene), list(side_files.found), notices)
+    return MeshContents(patches, _metres_per_unit(scene), prepared.up, tuple(side_files.found), notices)
 
 
 def _metres_per_unit(scene: trimesh.Scene) -> float | None:
@@ -117,9 +65,9 @@ def _metres_per_unit(scene: trimesh.Scene) -> float | None:
 
 
 def _patch(
-    mesh: trimesh.Trimesh, transform: Floats, linear: bool, textures: dict[int, Any], notices: list[str]
+    mesh: trimesh.Trimesh, transform: Floats, textures: dict[int, Any], notices: list[str]
 ) -> tuple[Floats, Integers, MeshMaterial]:
-    """Return one placed mesh's vertices, triangles and material. `linear` says that its colours are not yet sRGB."""
+    """Return one placed mesh's vertices, triangles and material."""
     vertices: Floats = np.asarray(mesh.vertices, float)
     triangles: Integers = np.asarray(mesh.faces, np.int64)
     if triangles.min() < 0 or triangles.max() >= len(vertices):
@@ -141,11 +89,11 @@ def _patch(
     if np.linalg.det(transform[:3, :3]) < 0:
         triangles = triangles[:, ::-1]
     texture = None if uvs is None else _texture(_picture(material), textures, notices)
-    base_color = _base_color(material, linear, textured=texture is not None)
+    base_color = _base_color(material, textured=texture is not None)
     finish = _finish(material, texture, base_color, textures, notices)
     mapped = texture is not None or (finish is not None and finish.has_maps)
     if colors is not None:
-        colors = np.round(255 * srgb_of(colors[used] / 255, linear)).astype(np.uint8)
+        colors = colors[used].astype(np.uint8)
     look = MeshMaterial(
         None if uvs is None or not mapped else np.nan_to_num(uvs[used, :2]).astype(np.float32),
         texture,
@@ -167,7 +115,7 @@ def _is_placeholder(picture: Any) -> bool:
 def _finish(
     material: Any, texture: NDArray[np.uint8] | None, color: Color | None, textures: dict[int, Any], notices: list[str]
 ) -> MeshFinish | None:
-    """Return a glTF material's finish. Of an OBJ's, only its transparency is known."""
+    """Return a DAE material's finish. Of an OBJ's, only its transparency is known."""
     if isinstance(material, PBRMaterial):
         names = "roughnessFactor", "metallicFactor", "alphaMode", "alphaCutoff"
         maps = (_texture(own, textures, notices) for own in (material.metallicRoughnessTexture, material.normalTexture))
@@ -182,21 +130,14 @@ def _texture(picture: Any, textures: dict[int, Any], notices: list[str]) -> NDAr
     if id(picture) not in textures:
         try:
             textures[id(picture)] = pixels_of(picture)
-        except (OSError, ValueError, SyntaxError):
+        except PICTURE_ERRORS:
             textures[id(picture)] = None
-            notices.append("a texture is damaged, so it is drawn without that")
+            notices.append(DAMAGED)
     texture: NDArray[np.uint8] | None = textures[id(picture)]
     return texture
 
 
-def pixels_of(picture: Any) -> NDArray[np.uint8]:
-    """Return a Pillow image as RGBA, shrunk to a size that every driver takes."""
-    pixels = picture.convert("RGBA")
-    pixels.thumbnail((_LARGEST_TEXTURE, _LARGEST_TEXTURE))
-    return read_only(np.asarray(pixels), np.uint8)
-
-
-def _base_color(material: Any, linear: bool, textured: bool) -> Color | None:
+def _base_color(material: Any, textured: bool) -> Color | None:
     if isinstance(material, PBRMaterial):
         color = material.baseColorFactor
     else:
@@ -204,7 +145,7 @@ def _base_color(material: Any, linear: bool, textured: bool) -> Color | None:
         color = None if material is None or textured or _is_placeholder(_picture(material)) else material.diffuse
     if color is None:
         return None
-    red, green, blue, alpha = srgb_of(np.asarray(color) / 255, linear).tolist()
+    red, green, blue, alpha = (np.asarray(color) / 255).tolist()
     return red, green, blue, alpha * _dissolve(material)
 
 
@@ -215,12 +156,3 @@ def _dissolve(material: Any) -> float:
     except (ValueError, IndexError):
         return 1.0
     return opacity if 0 < opacity < 1 else 1.0
-
-
-def srgb_of(colors: Floats, linear: bool) -> Floats:
-    """Encode RGBA colours from 0 to 1 as sRGB, if they are `linear`."""
-    if not linear:
-        return colors
-    encoded = np.where(colors <= 0.0031308, 12.92 * colors, 1.055 * colors ** (1 / 2.4) - 0.055)
-    encoded[..., 3] = colors[..., 3]
-    return encoded

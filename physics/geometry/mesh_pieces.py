@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Final
 
 import numpy as np
@@ -67,6 +68,17 @@ class MeshMaterial:
     colors: NDArray[np.uint8] | None = None
     base_color: Color | None = None
     finish: MeshFinish | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class MeshContents:
+    """All that a reader found in a file."""
+
+    patches: list[tuple[Floats, Integers, MeshMaterial]]  # Vertices after node transforms, triangles, and their look.
+    metres_per_unit: float | None
+    up: str | None  # "Y" or "Z", if the file or its format states it.
+    side_files: tuple[Path, ...]
+    notices: list[str]
 
 
 @dataclass(frozen=True, eq=False)

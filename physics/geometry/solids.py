@@ -1,4 +1,4 @@
-"""All that the engine needs of a hull or mesh shape, before its `scale`."""
+"""All that the engine needs of a hull or mesh shape, mirrored but not yet scaled."""
 
 import functools
 import hashlib
@@ -10,7 +10,7 @@ import numpy as np
 from physics.errors import SceneError
 from physics.geometry.arrays import extent_of
 from physics.geometry.convex_parts import convex_parts
-from physics.geometry.mesh_files import MeshFile, load_mesh
+from physics.geometry.mesh_files import MeshFile, load_mesh, mirrored
 from physics.geometry.moments import Moments, moments_of
 from physics.geometry.polytopes import Polytope, hull_of, is_flat, polytope_of
 from physics.geometry.surfaces import Surface, surface_of
@@ -42,7 +42,7 @@ def geometry_of(shape: Polyhedron | Mesh, dummy: bool) -> SolidGeometry:
     if isinstance(shape, Polyhedron):
         return _hull_geometry(shape.points)
     collision = "triangles" if dummy and shape.collision == "auto" else shape.collision
-    return _mesh_geometry(load_mesh(shape.file), collision)
+    return _mesh_geometry(load_mesh(shape.file), collision, shape.signs)
 
 
 @functools.lru_cache(_KEPT_HULLS)
@@ -65,11 +65,14 @@ def _hull_geometry(corners: tuple[Vector, ...]) -> SolidGeometry:
 
 
 @functools.lru_cache(_KEPT_MESHES)
-def _mesh_geometry(mesh: MeshFile, collision: str) -> SolidGeometry:
+def _mesh_geometry(file: MeshFile, collision: str, signs: Vector) -> SolidGeometry:
+    mesh = mirrored(file, signs)
     surface, triangle_mesh = mesh.repair.surface, None
     parts: tuple[Polytope, ...] = ()
     if collision == "triangles":
         triangle_mesh = triangle_mesh_of(mesh.vertices, mesh.triangles)
+    elif mesh is not file:  # A left and a right collide alike, and are split only once.
+        parts = tuple(polytope_of(part.vertices * signs) for part in _mesh_geometry(file, collision, (1, 1, 1)).parts)
     elif collision == "hull":
         parts = (polytope_of(surface.vertices),)
     else:

@@ -65,7 +65,7 @@ BoneState = Annotated[tuple[Number, ...], Meta(min_length=13, max_length=13)]
 
 
 class Ragdoll(BaseBody, frozen=True, kw_only=True, tag="ragdoll"):
-    """A jointed figure: the built-in human, which faces +Z, or a skinned glTF. Its position is between its feet."""
+    """A jointed figure: the built-in human, which faces +Z, or a skinned file. Its position is between its feet."""
 
     height: Annotated[
         float, Meta(ge=0.02, le=200), about("From its soles to its top.", "m", (0.3, 5), "Figure", effect=Effect.LAYOUT)
@@ -73,7 +73,7 @@ class Ragdoll(BaseBody, frozen=True, kw_only=True, tag="ragdoll"):
     file: Annotated[
         str | None,
         about(
-            "A skinned glTF or GLB, in place of the built-in figure.",
+            "A skinned glTF, VRM or FBX, in place of the built-in figure.",
             group="Figure",
             effect=Effect.LAYOUT,
             mesh_file=True,

@@ -1,5 +1,6 @@
 """The shapes that a body is made of."""
 
+import math
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -95,7 +96,11 @@ class Mesh(BaseShape, frozen=True, kw_only=True, tag="mesh"):
     # msgspec crashes on a union of a bounded number and a tuple, so `check` holds the bounds.
     scale: Annotated[
         float | tuple[float, float, float],
-        about("Multiplies the file's own numbers: one factor, or one per axis.", "", (0.001, 100)),
+        about(
+            "Multiplies the file's own numbers: one factor, or one per axis. A negative one mirrors it.",
+            "",
+            (0.001, 100),
+        ),
     ] = 1.0
     collision: Annotated[
         Literal["auto", "hull", "parts", "triangles"],
@@ -108,13 +113,26 @@ class Mesh(BaseShape, frozen=True, kw_only=True, tag="mesh"):
     ] = "auto"
 
     @property
-    def scales(self) -> tuple[float, float, float]:
+    def factors(self) -> tuple[float, float, float]:
+        """Its `scale`, for each axis."""
         return self.scale if isinstance(self.scale, tuple) else (self.scale, self.scale, self.scale)
+
+    @property
+    def scales(self) -> tuple[float, float, float]:
+        """Those factors without their signs. They apply to the file once it is mirrored."""
+        x, y, z = self.factors
+        return abs(x), abs(y), abs(z)
+
+    @property
+    def signs(self) -> tuple[float, float, float]:
+        """For each axis, -1 if it is mirrored and 1 if not."""
+        x, y, z = self.factors
+        return math.copysign(1, x), math.copysign(1, y), math.copysign(1, z)
 
     def check(self) -> None:
         super().check()
         if not all(1 / LARGEST <= factor <= LARGEST for factor in self.scales):
-            raise ValueError(f"scale: each factor must be from {1 / LARGEST:g} to {LARGEST:g}")
+            raise ValueError(f"scale: each factor must be from {1 / LARGEST:g} to {LARGEST:g}, or minus that")
 
 
 class Plane(BaseShape, frozen=True, kw_only=True, tag="plane"):

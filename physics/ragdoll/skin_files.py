@@ -1,4 +1,4 @@
-"""Reads the skinned meshes of a glTF, as its nodes pose them at rest."""
+"""Reads the skinned meshes of a glTF or an FBX, as its nodes pose them at rest."""
 
 import os
 from dataclasses import dataclass, replace
@@ -9,18 +9,20 @@ import numpy as np
 
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats, Integers, extent_of, lengths
+from physics.geometry.fbx.reader import converted_fbx
 from physics.geometry.file_cache import FileCache, read_mesh_bytes, report_damage
+from physics.geometry.foreign_files import foreign_kind
 from physics.geometry.gltf.animation import Animation, read_animations
+from physics.geometry.gltf.container import check_triangles, extension_notices, split_gltf
 from physics.geometry.gltf.nodes import NodeTree
-from physics.geometry.mesh_formats import FormatError, Json, check_coordinates, glb_chunks, parse_gltf
+from physics.geometry.mesh_formats import NODE_FILES, FormatError, Json, check_coordinates
 from physics.geometry.mesh_pieces import MeshMaterial
 from physics.geometry.triangles import area_vectors
 
 if TYPE_CHECKING:
     from physics.geometry.gltf.document import Gltf
 
-_SUFFIXES: Final = (".glb", ".gltf")
-_NO_SKIN: Final = "it has no skin, so it cannot be a ragdoll; use a rigged glTF or GLB, or make it a rigid body's mesh"
+_NO_SKIN: Final = "it has no skin, so it cannot be a ragdoll; use a rigged glTF or FBX, or make it a rigid body's mesh"
 _SMALLEST_HEIGHT: Final = 1e-15
 
 
@@ -38,7 +40,7 @@ class SkinPrimitive:
 
 @dataclass(frozen=True, eq=False)
 class SkinFile:
-    """The skeleton, animations and meshes of a skinned glTF, in the file's own numbers."""
+    """The skeleton, animations and meshes of a skinned file, in its metres and with Y up."""
 
     path: Path
     side_files: tuple[Path, ...]
@@ -50,22 +52,22 @@ class SkinFile:
 
 
 def load_skin(path: str | os.PathLike[str]) -> SkinFile:
-    """Read a skinned glTF, cached until it or a side file changes. Raise SceneError, naming the file."""
+    """Read a skinned file, cached until it or a side file changes. Raise SceneError, naming the file."""
     return _SKINS.get(path)
 
 
 def has_skin(path: str | os.PathLike[str]) -> bool:
-    """Return whether a file has a skinned mesh. What is not a glTF, or cannot be read as one, has none."""
+    """Return whether a file has a skinned mesh. One that cannot be read has none."""
     try:
-        return Path(path).suffix.lower() in _SUFFIXES and _SKIN_FLAGS.get(path)
+        return Path(path).suffix.lower() in NODE_FILES and _SKIN_FLAGS.get(path)
     except SceneError:
         return False
 
 
 def _declares_skin(path: Path) -> bool:
-    data = read_mesh_bytes(path)
+    data = converted_fbx(path).glb if path.suffix.lower() == ".fbx" else read_mesh_bytes(path)
     with report_damage(path):
-        tree = parse_gltf(glb_chunks(data)[0] if data.startswith(b"glTF") else data)
+        tree = split_gltf(data)[0]
         return any(_is_skinned(node, primitive) for _, node, primitive in _primitives(tree, NodeTree(tree)))
 
 
@@ -84,14 +86,15 @@ def _primitives(tree: Json, skeleton: NodeTree) -> list[tuple[int, Json, Json]]:
 
 
 def _read(path: Path) -> SkinFile:
-    if path.suffix.lower() not in _SUFFIXES or not _declares_skin(path):
-        raise FormatError(_NO_SKIN)
+    if path.suffix.lower() not in NODE_FILES or not _declares_skin(path):
+        raise FormatError(foreign_kind(path) or _NO_SKIN)
 
     from physics.geometry.gltf.document import Gltf
 
     with report_damage(path), np.errstate(all="ignore"):
         gltf = Gltf(path, read_mesh_bytes(path))
         skeleton, animations = NodeTree(gltf.tree), read_animations(gltf)
+        check_triangles(gltf.tree, [skeleton.nodes[index] for index in skeleton.shown()])
         found = [patch for source in _primitives(gltf.tree, skeleton) if (patch := _patch(gltf, skeleton, *source))]
         skins = [patch for patch in found if not patch.is_prop]
         if not skins:
@@ -109,7 +112,7 @@ def _read(path: Path) -> SkinFile:
         raise FormatError("its skin has no height or no area, so it cannot be scaled to a height")
     if len(skins) + len(props) < len(found):
         gltf.notices.append("meshes that stand apart from its skeleton are left out")
-    notices = tuple(f"{path.name}: {notice}." for notice in gltf.notices)
+    notices = tuple(f"{path.name}: {notice}." for notice in (*extension_notices(gltf.tree), *gltf.notices))
     bounds = np.array([vertices.min(axis=0), vertices.max(axis=0)])
     return SkinFile(path, gltf.side_files, notices, skeleton, animations, (*skins, *props), bounds)
 
@@ -138,16 +141,16 @@ def _is_carried(prop: SkinPrimitive, skins: list[SkinPrimitive], joints: set[int
 
 def _patch(gltf: "Gltf", skeleton: NodeTree, index: int, node: Json, primitive: Json) -> SkinPrimitive | None:
     """Pose one primitive at rest, or return None if it has no triangles."""
-    attributes, triangles = gltf.geometry(primitive)
+    from physics.geometry.gltf.meshes import used_geometry
+
+    attributes, triangles = used_geometry(gltf, primitive, gltf.instances(node))
     if not len(triangles):
         return None
-    # Primitives often share one long list of points.
-    used, renumbered = np.unique(triangles, return_inverse=True)
-    attributes, triangles = {key: rows[used] for key, rows in attributes.items()}, renumbered.reshape(-1, 3)
+    count = len(attributes["POSITION"])
     is_prop = not _is_skinned(node, primitive)
     if is_prop:
         joints, matrices = np.array([index]), skeleton.rest[[index]]
-        places, weights = np.zeros((len(used), 1), int), np.ones((len(used), 1))
+        places, weights = np.zeros((count, 1), int), np.ones((count, 1))
     else:
         # The standard has a skin ignore its own node's transform.
         skin = gltf.tree["skins"][node["skin"]]

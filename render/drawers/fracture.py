@@ -83,7 +83,7 @@ def _piece_parts(pieces: Sequence[Fracture], files: MeshFiles) -> list[Parts]:
         skins += [_triangulate(part) for part in FractureDrawer.shape_parts(whole, shape, files)]
         _, row, corners = skins[-1]
         if isinstance(shape, Mesh):
-            closed = files.load(shape.file).repair.surface
+            closed = files.load(shape).repair.surface
             corners = closed.vertices[closed.triangles]
         solids.append(_to_body_frame(row, corners))
     surfaces = [_to_body_frame(row, corners) for _, row, corners in skins]

@@ -63,7 +63,7 @@ class SolidDrawer(Drawer[SomeSolid]):
         """Return the parts that show one of a body's shapes."""
         color = cls.color(node)
         if isinstance(shape, Mesh):
-            parts = mesh_parts(shape, files.load(shape.file), color, node.color is not None)
+            parts = mesh_parts(shape, files.load(shape), color, node.color is not None)
         else:
             parts = [cls._box_part(node, shape, color) if isinstance(shape, Box) else shape_part(shape, color)]
         if node.material is None:

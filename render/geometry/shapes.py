@@ -9,7 +9,7 @@ from typing import Final
 import numpy as np
 
 from physics.errors import SceneError
-from physics.geometry.mesh_files import MeshFile, load_mesh
+from physics.geometry.mesh_files import MeshFile, mesh_of
 from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.rotations import quaternion_of
 from physics.geometry.solids import geometry_of
@@ -27,22 +27,23 @@ class MeshFiles:
     """The mesh files in use. They are kept so that a body can still be drawn after its file is moved or damaged."""
 
     def __init__(self) -> None:
-        self._files: dict[str, MeshFile] = {}
+        self._files: dict[tuple[str, Triple], MeshFile] = {}
 
-    def load(self, path: str) -> MeshFile:
-        """Return the file as it is now, or else as it was when it could last be read."""
+    def load(self, shape: Mesh) -> MeshFile:
+        """Return a shape's file, mirrored as it says: as it is now, or else as it was when it could last be read."""
+        key = shape.file, shape.signs
         try:
-            self._files[path] = load_mesh(path)
+            self._files[key] = mesh_of(shape)
         except SceneError:
-            if path not in self._files:
+            if key not in self._files:
                 raise
-        return self._files[path]
+        return self._files[key]
 
     def keep_only(self, parts: Iterable[Parts]) -> None:
         """Forget the files that none of these parts use."""
         if self._files:
             used = {part.group.of if isinstance(part.group, Merged) else part.group for own in parts for part in own}
-            self._files = {path: file for path, file in self._files.items() if not used.isdisjoint(file.pieces)}
+            self._files = {key: file for key, file in self._files.items() if not used.isdisjoint(file.pieces)}
 
 
 def pack_row(

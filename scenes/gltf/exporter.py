@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from physics.geometry.arrays import Floats
+from physics.geometry.gltf.builder import Builder, placement
 from physics.geometry.mass import source_of
 from physics.geometry.mesh_formats import Json
 from physics.geometry.rotations import (
@@ -33,7 +34,6 @@ from physics.model.water import Water
 from physics.rigid.readouts import SurfaceValues, shape_surface
 from physics.simulation import Simulation
 from scenes.assets import meshes_of
-from scenes.gltf.builder import Builder, placement
 from scenes.gltf.extensions import COMBINE_RULES, KEPT, PHYSICS, SHAPES
 from scenes.gltf.joint_export import ExportedJoint, WorldPose, description_of, frames_of, lost_keys
 from scenes.gltf.mesh_export import MeshExporter
@@ -133,7 +133,7 @@ class GltfExporter:
         if isinstance(body, Fracture) and body.piece:
             self.notices.add(body.name, "a piece of a broken body becomes its convex hull")
             mesh = self.meshes.fragment(body)
-            geometry = {"node": self.builder.add("nodes", {"mesh": mesh}), "convexHull": True}
+            geometry = {"mesh": mesh, "convexHull": True}
             yield self._collider(body, body.shapes[0], geometry) | ({"mesh": mesh} if body.visible else {})
             return
         for shape in body.shapes:
@@ -142,8 +142,7 @@ class GltfExporter:
                 self._lost(shape, _all_but_extras(shape), body.name),
             )
             if isinstance(shape, Polyhedron | Mesh):
-                source = self.builder.shared("nodes", {"mesh": self.meshes.mesh(shape, body)})
-                geometry = {"node": source, "convexHull": self._is_convex(body, shape)}
+                geometry = {"mesh": self.meshes.mesh(shape, body), "convexHull": self._is_convex(body, shape)}
                 kept |= {"collision": shape.collision} if isinstance(shape, Mesh) else {}
                 kept |= {"wedge": shape.size} if isinstance(shape, Wedge) else {}
             else:

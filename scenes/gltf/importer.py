@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
 from physics.geometry.file_cache import read_mesh_bytes, report_damage
+from physics.geometry.gltf.container import extension_notices
 from physics.geometry.gltf.document import Gltf
 from physics.geometry.mass import geometries_of, mass_properties
 from physics.geometry.mesh_formats import Json
@@ -59,7 +60,8 @@ def import_scene(path: Path) -> tuple[Scene, list[str]]:
         reader = _Importer(Gltf(path, data))
         found, rest = resolve_ragdolls(reader.scene_data(), reader.rest)
         scene = _with_rest(found, rest, [node.get("name") for node in reader.source.nodes])
-    return scene, [*reader.notices.lines(), *reader.source.gltf.notices]
+    gltf = reader.source.gltf
+    return scene, [*reader.notices.lines(), *extension_notices(gltf.tree, (PHYSICS, SHAPES)), *gltf.notices]
 
 
 def _with_rest(found: Json, rest: Json, order: Sequence[object]) -> Scene:
@@ -182,7 +184,7 @@ class _Importer:
         # A kept static friction did nothing. It goes if the materials have changed so that it would.
         if "static_friction" in data or kept.get("static_friction", 0) > data.get("friction", math.inf):
             kept = {key: value for key, value in kept.items() if key != "static_friction"}
-        drawn = [(source.nodes[index]["mesh"], inward @ source.worlds[index]) for index in parts.meshes]
+        drawn = [source.placed(index, inward @ source.worlds[index]) for index in parts.meshes]
         if drawn and (file := self._shapes.file_of(drawn, parts.name)):
             data["visual"] = file
         if is_free and not shapes:
@@ -225,7 +227,9 @@ class _Importer:
 
     def _combine_rules(self) -> Json:
         """Return the world's combine rules, as those that most materials name."""
-        ours, world = {theirs: rule for rule, theirs in COMBINE_RULES.items()}, {}
+        ours = {theirs: rule for rule, theirs in COMBINE_RULES.items()}
+        # A file that Ballast wrote names no rule if its own is one that glTF lacks, and keeps that in its extras.
+        world = {} if self.rest else {"friction_combine": "average"}
         for key, counts in self._rules.items():
             if counts:
                 world[f"{key}_combine"] = rule = ours[counts.most_common(1)[0][0]]

@@ -6,6 +6,7 @@ from typing import Final, cast
 import numpy as np
 
 from physics.geometry.arrays import Floats, Integers
+from physics.geometry.gltf.builder import VERTICES, Builder, placement
 from physics.geometry.mesh_formats import Json
 from physics.geometry.mesh_pieces import Color, MeshMaterial, MeshPiece, piece_with_sources
 from physics.geometry.rotations import matrix_of, quaternion_of, rotate, turn_between
@@ -19,7 +20,6 @@ from physics.model.shapes import Box, Mesh, Shape
 from physics.model.soft import Cloth, Rope
 from physics.model.water import Water
 from physics.ragdoll.figure import Figure
-from scenes.gltf.builder import VERTICES, Builder, placement
 from scenes.gltf.extensions import STAND_IN
 from scenes.gltf.tessellation import band_triangles, fragments, piece_from_corners, pieces_of, ring_points
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from physics.geometry.arrays import Floats
+from physics.geometry.gltf.container import triangle_count
 from physics.geometry.gltf.document import Gltf
+from physics.geometry.gltf.meshes import placed_primitive
 from physics.geometry.gltf.nodes import NodeTree, trs_matrix
 from physics.geometry.mesh_formats import FormatError, Json, check_size
 from physics.geometry.mesh_pieces import MeshPiece, piece_of
@@ -69,22 +71,22 @@ class PhysicsFile:
             raise FormatError(f"it names item {index} of {key}, which it does not have")
         return items[index]
 
+    def placed(self, index: int, matrix: Floats) -> tuple[int, Floats]:
+        """Return a node's mesh, and the transforms of its instances if the node itself is at `matrix`."""
+        return self.nodes[index]["mesh"], matrix @ self.gltf.instances(self.nodes[index])
+
     def meshes_under(self, root: int) -> list[tuple[int, Floats]]:
         """Return the meshes of a node and its descendants, with their transforms to that node's own frame."""
-        own = [(self.nodes[root]["mesh"], np.eye(4))] if "mesh" in self.nodes[root] else []
-        below = self.hierarchy.subtree(self.nodes[root].get("children", [])).items()
-        return own + [(self.nodes[index]["mesh"], matrix) for index, matrix in below if "mesh" in self.nodes[index]]
+        family = {root: np.eye(4)} | self.hierarchy.subtree(self.nodes[root].get("children", []))
+        return [self.placed(index, matrix) for index, matrix in family.items() if "mesh" in self.nodes[index]]
 
     def pieces(self, meshes: list[tuple[int, Floats]]) -> list[MeshPiece]:
-        """Read the primitives of some meshes, each under its transform."""
+        """Read the primitives of some meshes, each under its transforms."""
         pieces = []
-        for mesh, matrix in meshes:
+        for mesh, matrices in meshes:
+            self._triangles += triangle_count(self.gltf.tree, mesh) * len(matrices)
+            check_size(self._triangles)
             for primitive in self.gltf.tree["meshes"][mesh]["primitives"]:
-                attributes, triangles = self.gltf.geometry(primitive)
-                self._triangles += len(triangles)
-                check_size(self._triangles)
-                if len(triangles):
-                    points = attributes["POSITION"] @ matrix[:3, :3].T + matrix[:3, 3]
-                    faces = triangles[:, ::-1] if np.linalg.det(matrix[:3, :3]) < 0 else triangles
-                    pieces.append(piece_of(points, faces, self.gltf.look(primitive, attributes)))
+                if patch := placed_primitive(self.gltf, primitive, matrices):
+                    pieces.append(piece_of(*patch))
         return pieces

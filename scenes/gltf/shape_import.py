@@ -8,12 +8,12 @@ from typing import Final
 import numpy as np
 
 from physics.geometry.arrays import Floats
+from physics.geometry.gltf.builder import Builder
 from physics.geometry.mesh_formats import FormatError, Json
 from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.polytopes import MOST_VERTICES, hull_of, is_flat
 from physics.geometry.rotations import rotate
 from scenes.assets import unpacking_folder
-from scenes.gltf.builder import Builder
 from scenes.gltf.extensions import SHAPES
 from scenes.gltf.notices import ConversionNotices
 from scenes.gltf.physics_file import NodeTransform, PhysicsFile, tidy
@@ -56,12 +56,12 @@ class ShapeReader:
         return {"type": "mesh", "file": file, "scale": factors, "collision": "hull" if convex else "auto", **pose.keys}
 
     def meshes_of(self, geometry: Json) -> list[tuple[int, Floats]]:
-        """Return the meshes of a collider's geometry, each as its index and its transform."""
-        # A later draft names a mesh, in place of a node.
+        """Return the meshes of a collider's geometry, each as its index and its instances' transforms."""
         if "mesh" in geometry:
-            return [(geometry["mesh"], np.eye(4))]
+            return [(geometry["mesh"], np.eye(4)[None])]
+        # Drafts before 2026 name a node.
         if "node" not in geometry:
-            raise FormatError("one of its colliders has neither a shape nor a node")
+            raise FormatError("one of its colliders has neither a shape nor a mesh")
         return self._source.meshes_under(geometry["node"])
 
     def file_of(self, meshes: list[tuple[int, Floats]], body: str) -> str | None:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from physics.fracture.skins import cut_skins
 from physics.geometry.arrays import Floats
-from physics.geometry.mesh_files import load_mesh
+from physics.geometry.mesh_files import mesh_of
 from physics.geometry.mesh_pieces import MeshMaterial, MeshPiece, piece_of
 from physics.geometry.rotations import quaternion_of, rotate
 from physics.geometry.solids import geometry_of
@@ -25,7 +25,7 @@ _PLANE_WIDTH: Final = 100.0
 def pieces_of(shape: Shape) -> tuple[MeshPiece, ...]:
     """Return the meshes that show a shape, in its own frame, and before a mesh's scale."""
     if isinstance(shape, Mesh):
-        return load_mesh(shape.file).pieces
+        return mesh_of(shape).pieces
     return (_model(replace(shape, position=ZERO, rotation=ZERO, extras=None)),)
 
 
@@ -100,7 +100,7 @@ def fragments(pieces: Sequence[Fracture]) -> list[tuple[Floats, Floats]]:
 
 def _corners(shape: Shape) -> Floats:
     if isinstance(shape, Mesh):
-        surface = load_mesh(shape.file).repair.surface
+        surface = mesh_of(shape).repair.surface
         corners = surface.vertices[surface.triangles] * shape.scales
     else:
         (piece,) = pieces_of(shape)

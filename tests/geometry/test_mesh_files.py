@@ -107,8 +107,6 @@ def test_a_file_is_read_again_only_when_it_changes(tmp_path):
 def test_a_gltf_keeps_its_transforms_and_says_what_it_needs(tmp_path):
     tree = json.loads(EXPORTS["a.gltf"]) | {"nodes": [{"mesh": 0, "scale": [-2, 1, 1]}], "scenes": []}
     assert volume_of(tmp_path / "mirrored.gltf", json.dumps(tree).encode()) == approx(12)
-    with pytest.raises(SceneError, match="EXT_meshopt_compression"):
-        volume_of(tmp_path / "b.gltf", json.dumps(tree | {"extensionsRequired": ["EXT_meshopt_compression"]}).encode())
     tree["buffers"][0]["uri"] = "lost.bin"
     with pytest.raises(SceneError, match=r"lost\.bin"):
         volume_of(tmp_path / "c.gltf", json.dumps(tree).encode())

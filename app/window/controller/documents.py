@@ -26,6 +26,7 @@ from app.window.tools.placement import DropRow
 from physics.editing import with_key
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
+from physics.geometry.mesh_formats import GLTF_FILES
 from physics.model.bodies import Dummy
 from physics.model.events import Event
 from physics.model.key_paths import split_path
@@ -41,7 +42,6 @@ from render.camera import axes
 from render.lighting import lighting_of
 from scenes import gallery
 from scenes.atomic_files import open_atomic, write_failure
-from scenes.gltf.extensions import GLTF_SUFFIXES
 from scenes.reader import is_gltf_scene
 from scenes.sources import load_with_notices
 
@@ -115,7 +115,7 @@ class Documents:
     def open_file(self, path: Path, remarks: Sequence[str] = ()) -> None:
         """Open a scene file. A glTF is not saved back to: that would lose what Ballast does not read of it."""
         losses = list(remarks)
-        source = None if path.suffix.lower() in GLTF_SUFFIXES else path
+        source = None if path.suffix.lower() in GLTF_FILES else path
         self._open(f"Opening {path.name}", lambda: Session(load_with_notices(str(path), losses.append), source), losses)
 
     def open_take(self, take: Take) -> None:

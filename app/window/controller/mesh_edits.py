@@ -59,5 +59,5 @@ def _centered(shape: Mesh) -> Mesh:
 def _carried(point: Vector, old: Mesh, new: Mesh) -> Vector:
     """Return the point of the body's frame that is to one reading of a file what `point` is to another."""
     before, after = pose_from_spec(old), pose_from_spec(new)
-    in_file = (point - before.position) @ before.turn / old.scales
-    return triple(after.position + after.turn @ (in_file * new.scales))
+    in_file = (point - before.position) @ before.turn / old.factors
+    return triple(after.position + after.turn @ (in_file * new.factors))

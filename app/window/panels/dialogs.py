@@ -20,7 +20,7 @@ from app.window.panels.gallery import Gallery
 from app.window.platforms.file_dialogs import FileDialog, open_file_dialog, places
 from app.window.ui import theme, widgets
 from app.window.ui.theme import px
-from scenes.gltf.extensions import GLTF_SUFFIXES
+from physics.geometry.mesh_formats import GLTF_FILES
 
 WIDTH: Final = 460
 PAGE_WIDTH: Final = 880
@@ -62,7 +62,7 @@ class Dialogs:
         return self._current() is not None
 
     def ask_to_open(self) -> None:
-        self._ask(FileRequest("Open a scene", "Open", (SCENE_SUFFIX, *GLTF_SUFFIXES), self._documents.drop))
+        self._ask(FileRequest("Open a scene", "Open", (SCENE_SUFFIX, *GLTF_FILES), self._documents.drop))
 
     def ask_for_mesh(self) -> None:
         self._ask(FileRequest("Add a mesh", "Add", tuple(sorted(MESH_SUFFIXES)), self._documents.drop))

@@ -18,7 +18,7 @@ from app.window.common.geometry import UP, Isometry, pose_from_spec
 from app.window.common.nodes import is_soft, pose_of, spec_of
 from app.window.types.table import editor_type_of
 from physics.geometry.arrays import Floats
-from physics.geometry.mesh_files import load_mesh
+from physics.geometry.mesh_files import mesh_of
 from physics.geometry.rotations import matrix_of
 from physics.model.bodies import Solid
 from physics.model.nodes import Node
@@ -291,7 +291,7 @@ def _piece_of(shape: Any) -> Piece:
             ends = [_RING * shape.radius + side * shape.height * UP for side in (-0.5, 0.5)]
             return Piece(np.vstack(ends), np.vstack([UP, _RING[:32:2]]))
         case Mesh():
-            points = load_mesh(shape.file).vertices * shape.scales
+            points = mesh_of(shape).vertices * shape.scales
             return Piece(points[[(points @ way).argmax() for way in _STAR]], np.eye(3))
     hull = ConvexHull(shape.points, qhull_options="QJ")
     normals = hull.equations[np.unique(hull.equations[:, :3].round(4), axis=0, return_index=True)[1], :3]

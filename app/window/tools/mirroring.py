@@ -17,7 +17,6 @@ from app.window.types.table import editor_type_of
 from physics.editing import with_key
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
-from physics.geometry.mesh_files import load_mesh
 from physics.model.bodies import BaseNode
 from physics.model.checking import plain_data
 from physics.model.events import Event
@@ -140,24 +139,17 @@ def _body_keys(node: Any, mirror: Isometry, flip: Floats) -> dict[str, Any]:
 
 
 def _shape(shape: Shape, flip: Floats) -> Shape:
-    """Return a shape flipped in its body's frame, and back along an axis of its own across which it is symmetric."""
+    """Return a shape flipped in its body's frame, and back along its own axis, which mirrors a hull or a mesh."""
     pose = pose_from_spec(shape)
     axes = (2,) if isinstance(shape, Wedge) else (0, 2) if isinstance(shape, Plane) else (0, 1, 2)
-    own = _signs(_most_even_axis(shape) if isinstance(shape, Mesh) else _most_reversed(pose.turn, np.diag(flip), axes))
+    own = _signs(_most_reversed(pose.turn, np.diag(flip), axes))
     keys: dict[str, Any] = dict(Isometry(flip * pose.position, flip[:, None] * pose.turn * own).as_keys())
     if isinstance(shape, Hull):
         keys["points"] = tuple(rounded(own * point) for point in shape.points)
-    if isinstance(shape, Mesh):  # Its file cannot be flipped, so it is at least put where its image would be.
-        middle = load_mesh(shape.file).bounds.mean(axis=0) * shape.scales
-        keys["position"] = rounded(flip * pose.point(middle - own * middle))
+    if isinstance(shape, Mesh):
+        x, y, z = (own * shape.factors).tolist()
+        keys["scale"] = x if x == y == z else (x, y, z)
     return replace(shape, **keys)
-
-
-def _most_even_axis(shape: Mesh) -> int:
-    """Return the axis across which a mesh is most nearly symmetric."""
-    mesh = load_mesh(shape.file)
-    cells = np.histogramdd(mesh.vertices, bins=7)[0] > 0
-    return int(np.argmin([(cells != np.flip(cells, axis)).sum() for axis in range(3)]))
 
 
 def _joint_keys(joint: Any, mirror: Isometry) -> dict[str, Any]:

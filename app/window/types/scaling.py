@@ -49,7 +49,7 @@ def _shape(shape: Shape, factors: Floats) -> Shape:
         case Hull():
             keys["points"] = _times(shape.points, own)
         case Mesh():
-            scales = _times(shape.scales, own)
+            scales = _times(shape.factors, own)
             keys["scale"] = scales[0] if len(set(scales)) == 1 else scales
     return replace(shape, **keys)
 

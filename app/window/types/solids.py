@@ -24,7 +24,7 @@ from app.window.types.editor_type import (
 )
 from app.window.types.icons import Icon, Picture, arc, bar, block, stroke
 from app.window.types.scaling import scale_shapes
-from physics.geometry.mesh_files import load_mesh
+from physics.geometry.mesh_files import mesh_of
 from physics.geometry.solids import geometry_of
 from physics.model.bodies import DEFAULT_DENSITY, Dummy, Rigid, Solid
 from physics.model.fracture import Fracture
@@ -114,7 +114,7 @@ def _preload(body: Rigid | Dummy) -> None:
             geometry_of(shape, isinstance(body, Dummy))
     for shape in shown_shapes(body):
         if isinstance(shape, Mesh):
-            prepare_to_draw(load_mesh(shape.file))
+            prepare_to_draw(mesh_of(shape))
 
 
 def _mass_in_force(sim: Simulation, body: Rigid, key: Key) -> ShownValue:

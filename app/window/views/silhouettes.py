@@ -36,7 +36,7 @@ def convex_pieces_of(node: Any, pose: Isometry = WORLD) -> list[tuple[ConvexPiec
 
 
 def _form_of(shape: Any) -> tuple[Any, ...]:
-    keys = ("size", "radius", "height", "points", "file", "scales")
+    keys = ("size", "radius", "height", "points", "file", "factors")
     return type(shape), *(getattr(shape, key) for key in keys if hasattr(shape, key))
 
 

@@ -1,1 +1,1 @@
-"""The glTF reader that ragdolls and imported scenes share: accessors, the node hierarchy and animations."""
+"""Reads and writes glTF, for meshes, ragdolls and whole scenes alike."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats, Integers, lengths, sums_by
-from physics.geometry.mesh_files import MeshFile, load_mesh
+from physics.geometry.mesh_files import MeshFile, mesh_of
 from physics.geometry.rotations import quaternion_of, rotate
 from physics.geometry.solids import geometry_of
 from physics.model.bodies import BaseBody, Solid
@@ -83,7 +83,7 @@ def _shape_facets(shape: Shape, spacing: float) -> Floats:
             return np.asarray(ball * shape.radius + np.sign(ball) * (0, getattr(shape, "height", 0) / 2, 0))
         case Mesh():
             try:
-                mesh = load_mesh(shape.file)
+                mesh = mesh_of(shape)
             except SceneError:  # The file has gone since the world read it.
                 return NO_FACETS
             return np.asarray(_coarse_facets(mesh, 2 * spacing / max(shape.scales)) * shape.scales)

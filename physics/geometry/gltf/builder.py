@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from physics.geometry.arrays import Floats
 from physics.geometry.mesh_formats import Json
 from physics.geometry.mesh_pieces import Color, MeshPiece
+from physics.geometry.textures import linear_of
 
 _COMPONENTS: Final = {"u1": 5121, "<u4": 5125, "<f4": 5126}
 _TYPES: Final = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
@@ -59,7 +59,7 @@ class Builder:
         array = np.asarray(rows, kind)
         array = array.reshape(len(array), -1)
         item = {
-            "bufferView": self._view(array.tobytes(), target),
+            "bufferView": self.view(array.tobytes(), target),
             "componentType": _COMPONENTS[kind],
             "count": len(array),
             "type": _TYPES[array.shape[1]],
@@ -73,7 +73,7 @@ class Builder:
             self._geometries[piece] = self._geometry(piece)
         is_plain = piece.base_color is None and piece.texture is None and piece.colors is None
         color = (paint if is_plain else piece.base_color) or _WHITE
-        surface: Json = {"baseColorFactor": _linear(np.array(color)).round(5).tolist(), "metallicFactor": 0}
+        surface: Json = {"baseColorFactor": linear_of(np.array(color)).round(5).tolist(), "metallicFactor": 0}
         if piece.texture is not None and piece.uvs is not None:
             surface["baseColorTexture"] = {"index": self._texture(piece.texture)}
         material = {"pbrMetallicRoughness": surface | {"roughnessFactor": 0.6}, "doubleSided": True}
@@ -97,7 +97,8 @@ class Builder:
         body = b"".join(struct.pack("<I4s", len(chunk), kind) + chunk for kind, chunk in chunks if chunk)
         return struct.pack("<4s2I", b"glTF", 2, 12 + len(body)) + body
 
-    def _view(self, data: bytes, target: int | None = None) -> int:
+    def view(self, data: bytes, target: int | None = None) -> int:
+        """Add bytes to the buffer, and a buffer view of them."""
         item = {"buffer": 0, "byteOffset": len(self._buffer), "byteLength": len(data)}
         self._buffer += data + bytes(-len(data) % 4)
         return self.add("bufferViews", item | ({"target": target} if target else {}))
@@ -107,7 +108,7 @@ class Builder:
         if piece.uvs is not None:
             arrays["TEXCOORD_0"] = piece.uvs * (1, -1) + (0, 1)
         if piece.colors is not None:
-            arrays["COLOR_0"] = _linear(piece.colors / 255)
+            arrays["COLOR_0"] = linear_of(piece.colors / 255)
         return {
             "attributes": {
                 key: self.accessor(rows, target=VERTICES, bounded=key == "POSITION") for key, rows in arrays.items()
@@ -118,16 +119,9 @@ class Builder:
     def _texture(self, pixels: NDArray[np.uint8]) -> int:
         if id(pixels) not in self._textures:
             Image.fromarray(pixels).save(file := io.BytesIO(), "png", compress_level=3)
-            source = self.add("images", {"bufferView": self._view(file.getvalue()), "mimeType": "image/png"})
+            source = self.add("images", {"bufferView": self.view(file.getvalue()), "mimeType": "image/png"})
             self._textures[id(pixels)] = self.add("textures", {"source": source}), pixels
         return self._textures[id(pixels)][0]
-
-
-def _linear(colors: Floats) -> Floats:
-    """Decode sRGB colours with alpha, from 0 to 1, into linear light."""
-    light = np.where(colors <= 0.04045, colors / 12.92, ((colors + 0.055) / 1.055) ** 2.4)
-    light[..., 3] = colors[..., 3]
-    return light
 
 
 def placement(position: ArrayLike, turn: ArrayLike, scale: ArrayLike = (1, 1, 1)) -> Json:
