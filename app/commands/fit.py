@@ -110,4 +110,6 @@ def _print_fit(fit: "Fit", problem: "Problem") -> None:
             [each.drag_model, *(f"{value:.6g}" for value in each.values.values()), f"{each.residual:.3g}"]
             for each in fit.models
         ]
+        if fit.rival:
+            rows.append(["quadratic", *[""] * len(fit.values), f"{fit.rival.residual:.3g}"])
         print_table([["drag model", *fit.values, "residual (m)"], *rows], right_from=1)

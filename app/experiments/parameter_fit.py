@@ -1,5 +1,6 @@
 """Finds the values of keys for which a body best follows a trace, by least squares."""
 
+import contextlib
 import itertools
 import math
 from collections.abc import Callable, Sequence
@@ -12,15 +13,16 @@ from scipy.optimize import least_squares
 from scipy.stats import qmc
 
 from app.experiments.engine_presets import drag_for, lag_of
+from app.experiments.fit_notices import clock_notices, drag_notices, is_vacuum, mirror_signs, no_effect, value_notices
 from app.experiments.headings import ANY_AXIS
 from app.experiments.outcomes import capture_warnings
 from app.experiments.traces import MeasuredTrace
-from app.experiments.unknowns import Unknown
+from app.experiments.unknowns import Unknown, unknown_of
 from app.experiments.watch import step_until
 from physics.editing import edited
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
-from physics.model.bodies import Solid
+from physics.model.bodies import Rigid, Solid
 from physics.model.events import Event
 from physics.model.limits import LONGEST_FIT
 from physics.model.scene import Scene
@@ -38,6 +40,8 @@ _EVIDENCE: Final = 8.0
 # A trace is moved or mirrored only if that leaves less than this share of the residual.
 _GAIN: Final = 0.5
 _LATEST_START: Final = 30.0  # s. A trace whose clock starts later does not count from the scene's start.
+_AIR: Final = 1.2  # kg/m³
+_RIVAL_TRIALS: Final = np.geomspace(0.01, 1000, 11)  # Of a drag, or of a drag coefficient.
 
 Trajectory = Callable[[Floats], Floats]  # From times to positions.
 
@@ -48,6 +52,15 @@ class Alignment:
 
     delay: float = 0.0  # The trace's time at the scene's start.
     moved: bool = False  # Its origin and the directions of its axes are free.
+
+
+@dataclass(frozen=True)
+class Rival:
+    """The best fit under the other law of drag: quadratic where a linear one was sought, and the reverse."""
+
+    is_quadratic: bool
+    settings: str  # The keys that give it, as KEY=VALUE.
+    residual: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +80,7 @@ class Fit:
     simulated: Floats
     notices: tuple[str, ...] = ()
     models: tuple["Fit", ...] = ()  # The best under each drag model, if they were compared.
+    rival: Rival | None = None
 
 
 class Problem:
@@ -79,7 +93,8 @@ class Problem:
         delays = dict.fromkeys(
             [0.0, float(first)] if -(last - first) < first < _LATEST_START and last > 0 else [float(first)]
         )
-        self.alignments = [Alignment(delay, moved) for moved in (False, True) for delay in delays]
+        # The plainest first. A trace that has its own origin is more likely than not to have its own clock.
+        self.alignments = [*map(Alignment, delays), *(Alignment(delay, True) for delay in reversed(delays))]
         self.seconds = last - min(delays)
         if self.seconds / scene.world.timestep > LONGEST_FIT:
             raise SceneError(
@@ -88,14 +103,20 @@ class Problem:
             )
         spec = next((node for node in scene.bodies if node.name == body), None)
         self.own_model: DragModel = getattr(spec, "drag_model", None) or scene.world.drag_model
-        self.compares_models = hasattr(spec, "drag_model") and any(
+        compares = hasattr(spec, "drag_model") and any(
             unknown.is_drag and unknown.name in (body, "world") for unknown in unknowns
         )
+        self.other_models: list[DragModel] = [own for own in get_args(DragModel) if compares and own != self.own_model]
         self.axes = trace.axes
         if trace.axes == (ANY_AXIS,):
             path = self.path([unknown.start for unknown in unknowns], self.own_model)
             reach = np.ptp(path(np.linspace(0, self.seconds, 50)), axis=0) + np.array([0, _EXACT, 0])
             self.axes = ("xyz"[int(reach.argmax())],)
+
+    def is_better(self, residual: float, other: float) -> bool:
+        """Return whether one residual is lower than another by more than noise would make it."""
+        count = int(np.isfinite(self.trace.positions).sum())
+        return 2 * count * math.log(math.hypot(other, _EXACT) / math.hypot(residual, _EXACT)) >= _EVIDENCE
 
     def edits(self, values: Sequence[float], model: DragModel) -> list[Event]:
         """Return the edits that put some values and a drag model into the scene."""
@@ -147,8 +168,8 @@ def solve_fit(problem: Problem, progress: Callable[[int, int], None] = lambda do
     `progress` is called before each simulation, and may raise to stop the search.
     """
     trials = _trials(problem.unknowns)
-    models = [model for model in get_args(DragModel) if problem.compares_models and model != problem.own_model]
-    expected = len(trials) + 10 * (len(problem.unknowns) + 1) * (2 * _STARTS + 2 * len(models))
+    models = problem.other_models
+    expected = len(trials) + 10 * (len(problem.unknowns) + 1) * (2 * _STARTS + 3 * len(models))
     counter = itertools.count()
     problem.on_trial = lambda: progress(min(next(counter), expected - 1), expected)
 
@@ -157,14 +178,85 @@ def solve_fit(problem: Problem, progress: Callable[[int, int], None] = lambda do
     for column in _promising(scores, problem.alignments):
         alignment, starts = problem.alignments[column], trials[scores[:, column].argsort(kind="stable")[:_STARTS]]
         own = min((_refine(problem, start, problem.own_model, alignment) for start in starts), key=_residual)
+        own = _unmirrored(problem, own)
         rows.append([own, *(_refine(problem, _start_under(problem, own, model), model, alignment) for model in models)])
-    least = min(_residual(fit) for row in rows for fit in row)
-    # The plainest alignment, and then the scene's own model or the first, among those that are about as good.
-    row = next(row for row in rows if _GAIN * min(map(_residual, row)) <= least)
-    count = np.isfinite(problem.trace.positions).sum()
-    equals = [fit for fit in row if 2 * count * math.log(_residual(fit) / min(map(_residual, row))) < _EVIDENCE]
+    row, twin = _chosen_row(problem, rows)
+    equals = [fit for fit in row if not problem.is_better(min(each.residual for each in row), fit.residual)]
     best = equals[0]
-    return replace(best, notices=tuple(_notices(problem, best, equals)), models=tuple(row) if models else ())
+    idle = [unknown for unknown in problem.unknowns if _is_idle(problem, best, unknown)]
+    best = replace(best, values=best.values | {unknown.key: unknown.start for unknown in idle})
+    best = replace(best, models=tuple(row) if models else (), rival=_rival(problem, best, idle))
+    notices = *clock_notices(problem, best, twin), *value_notices(problem, best, idle)
+    return replace(best, notices=(*notices, *drag_notices(problem, best, equals)))
+
+
+def _unmirrored(problem: Problem, fit: Fit) -> Fit:
+    """Turn round what was found along a mirrored axis, if that fits as well."""
+    for axis, sign in zip(fit.axes, mirror_signs(problem, fit), strict=True):
+        flips = np.array([-1 if unknown.key.endswith(f".{axis}") else 1 for unknown in problem.unknowns])
+        if sign < 0 and flips.min() < 0:
+            other = _refine(problem, flips * list(fit.values.values()), fit.drag_model, fit.alignment)
+            fit = fit if problem.is_better(fit.residual, other.residual) else other
+    return fit
+
+
+def _chosen_row(problem: Problem, rows: Sequence[list[Fit]]) -> tuple[list[Fit], Fit | None]:
+    """Return the fits under the plainest alignment that is about as good as any.
+
+    With a free origin and a free launch, a trace that starts late fits by either clock. The other's fit comes second.
+    """
+    bests = [min(row, key=_residual) for row in rows]
+    place = next(place for place, fit in enumerate(bests) if _GAIN * _residual(fit) <= min(map(_residual, bests)))
+    best, last = bests[place], bests[-1]
+    if best is last or not best.alignment.moved or problem.is_better(best.residual, last.residual):
+        return rows[place], None
+    return (rows[-1], None) if problem.is_better(last.residual, best.residual) else (rows[place], last)
+
+
+def _is_idle(problem: Problem, fit: Fit, unknown: Unknown) -> bool:
+    """Return whether the motion is the same across a key's range, with the others as they were found."""
+    if math.isfinite(fit.errors[unknown.key]):
+        return False
+    for value in np.quantile(unknown.trials(), (0, 0.25, 0.5, 0.75, 1)):
+        with contextlib.suppress(SceneError):
+            path = problem.path(list((fit.values | {unknown.key: value}).values()), fit.drag_model)
+            if abs(problem.compared(path, fit.alignment)[1] - fit.simulated).max() > _EXACT:
+                return False
+    return True
+
+
+def _rival(problem: Problem, fit: Fit, idle: Sequence[Unknown]) -> Rival | None:
+    """Where a linear drag or a drag coefficient is sought, fit the other in its place."""
+    body, square = problem.body, f"{problem.body}.drag_coefficient"
+    drags = f"{body}.drag", "world.drag", square
+    sought = [each for each in problem.unknowns if each.key in drags and each not in idle]
+    spec = next((node for node in problem.scene.bodies if node.name == body), None)
+    if len(sought) != 1 or not isinstance(spec, Rigid):
+        return None
+    settings: dict[str, float | str] = {sought[0].key: 0}
+    if (is_quadratic := sought[0].is_drag) and is_vacuum(problem.scene):
+        # A game's body may be lighter than air. It gets air so thin that it does not float.
+        density = Simulation(problem.scene).get(body, "density")
+        settings["world.air_density"] = _AIR if density > 20 * _AIR else float(f"{density / 500:.2g}")
+    scene = problem.scene
+    for key, value in (fit.values | settings).items():
+        scene = edited(scene, Event(set=key, to=value))
+    found = unknown_of(Simulation(scene), square if is_quadratic else f"{body}.drag")
+    other = Problem(
+        scene, body, [found, *(each for each in problem.unknowns if each not in (*sought, *idle))], problem.trace
+    )
+    other.on_trial, other.axes = problem.on_trial, problem.axes
+    rest = [fit.values[each.key] for each in other.unknowns[1:]]
+    starts = (np.array([value, *rest]) for value in _RIVAL_TRIALS)
+    start = min(
+        starts, key=lambda row: np.linalg.norm(other.misses(other.path(row.tolist(), other.own_model), fit.alignment))
+    )
+    fits = [_refine(other, start, other.own_model, fit.alignment)]
+    fits += [_refine(other, _start_under(other, fits[0], model), model, fit.alignment) for model in other.other_models]
+    best = next(each for each in fits if not other.is_better(min(own.residual for own in fits), each.residual))
+    settings |= {key: f"{value:.6g}" for key, value in best.values.items()}
+    settings |= {f"{body}.drag_model": best.drag_model} if best.drag_model != other.own_model else {}
+    return Rival(is_quadratic, ", ".join(f"{key}={value}" for key, value in settings.items()), best.residual)
 
 
 def _residual(fit: Fit) -> float:
@@ -199,8 +291,7 @@ def _scores(problem: Problem, trials: Floats) -> Floats:
         raise refusal
     known = scores[np.isfinite(scores).all(axis=1)]
     if np.ptp(known, axis=0).max() < _EXACT:
-        keys = " or ".join(unknown.key for unknown in problem.unknowns)
-        raise SceneError(f'how "{problem.body}" moves along {", ".join(problem.axes)} does not depend on {keys}')
+        raise SceneError(no_effect(problem, problem.unknowns))
     return scores
 
 
@@ -289,37 +380,3 @@ def _standard_errors(slopes: Floats, residual: float) -> Floats:
     spread = np.linalg.norm(directions[~flat] / sizes[~flat, None], axis=0)
     errors = spread * residual / math.sqrt(max(len(slopes) - slopes.shape[1], 1))
     return np.where((abs(directions[flat]) > 0.01).any(axis=0), np.inf, errors)
-
-
-def _notices(problem: Problem, fit: Fit, equals: Sequence[Fit]) -> list[str]:
-    """Return what the user should know of a fit: what was assumed, and what the trace does not settle."""
-    trace, notices = problem.trace, []
-    if trace.axes == (ANY_AXIS,):
-        notices.append(f"the trace names no axis, so it is taken as {fit.axes[0]}, along which the body moves most")
-    if fit.alignment.delay:
-        notices.append(f"the trace's first time, {fit.alignment.delay:.10g} s, is taken as the scene's start")
-    if fit.alignment.moved:
-        for axis, given, placed in zip(fit.axes, trace.positions.T, fit.measured.T, strict=True):
-            sign = -1 if np.nansum((given - np.nanmean(given)) * placed) < 0 else 1
-            shift = np.nanmean(placed - sign * given)
-            notices.append(
-                f"the trace has its own origin: its {axis} is {'mirrored and ' * (sign < 0)}moved by {shift:.4g} m"
-            )
-    for unknown in problem.unknowns:
-        if math.isinf(fit.errors[unknown.key]):
-            notices.append(f"the trace does not settle {unknown.key}: other values fit as well")
-        elif fit.values[unknown.key] in (unknown.low, unknown.high) and fit.values[unknown.key]:
-            notices.append(f"{unknown.key} is at the end of its range")
-    if len(equals) > 1:
-        notices.append(
-            f"the trace cannot tell these drag models apart: {', '.join(each.drag_model for each in equals)}"
-        )
-    intervals, timestep = np.diff(trace.times), problem.scene.world.timestep
-    if fit.drag_model != "exponential" and np.ptp(intervals) < 1e-6 < abs(intervals[0] - timestep):
-        notices.append(
-            f"the {fit.drag_model} model depends on the timestep, which is {timestep:.4g} s here; "
-            f"if the trace has a row for each step, set world.timestep to {intervals[0]:.6g}"
-        )
-    if fit.residual > 0.1 * np.linalg.norm(np.nanstd(fit.measured, axis=0)):
-        notices.append("this is a poor fit: check the trace's units, and that the scene starts as the trace does")
-    return notices

@@ -16,6 +16,8 @@ _DIGITS: Final = r"[-+]?(?:\d+(?:[., '’]\d{3})*(?:[.,]\d+|\.)?|[.,]\d+)(?:[eE]
 _NUMBER: Final = re.compile(rf"({_DIGITS}) ?([a-zA-Zµμ]{{1,12}})?", re.ASCII)
 _CLOCK: Final = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):(\d\d(?:[.,]\d+)?)", re.ASCII)
 _GROUPED: Final = re.compile(r"[-+]?[1-9]\d{0,2}(?:[.,]\d{3})+", re.ASCII)
+# A zero is the same under either decimal mark, and programs often write the first row in their own way.
+_ZERO: Final = re.compile(r"[-+]?0*[.,]0+(?:[eE][-+]?\d+)?", re.ASCII)
 _VECTOR: Final = re.compile(r"(?:Vector[23])?[(<\[]\s*([-+\d][^()<>\[\]]{0,200})[)>\]]")
 # As a game logs it: "t=0.02 y=5.49" or "Time: 0.02, Position: (0.0, 5.5, 0.0)".
 _LABELLED: Final = re.compile(
@@ -137,6 +139,8 @@ def decimal_mark(cells: Sequence[tuple[int, str]]) -> str:
     unsure: dict[str, tuple[int, str]] = {}
     for line, cell in cells:
         if (found := _NUMBER.fullmatch(_bare(cell))) and (marks := re.findall("[.,]", digits := found[1])):
+            if _ZERO.fullmatch(digits):
+                continue
             if len(marks) > 1 and len(set(marks)) == 1:
                 if _GROUPED.fullmatch(digits):
                     sure.setdefault("," if marks[0] == "." else ".", (line, cell))
@@ -156,6 +160,8 @@ def number_in(cell: str, mark: str) -> tuple[float, str] | None:
         return 3600 * int(clock[1] or 0) + 60 * int(clock[2]) + float(clock[3].replace(",", ".")), "s"
     if not (found := _NUMBER.fullmatch(_bare(cell))):
         return None
+    if _ZERO.fullmatch(found[1]):
+        return 0.0, found[2] or ""
     whole, point, rest = re.sub("[ '’]", "", found[1]).partition(mark)
     if re.search("[.,]", whole) and not _GROUPED.fullmatch(whole):
         return None

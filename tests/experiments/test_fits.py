@@ -2,12 +2,15 @@
 
 import json
 import math
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 from command_calls import BALL, FLOOR, ballast, write_scene
 from pytest import approx
+
+from app.experiments.traces import trace_of
 
 G, H = 9.81, 0.02
 TIMES = np.arange(40) / 30
@@ -75,8 +78,55 @@ def test_a_key_of_the_world_is_fitted_to_the_one_moving_body_within_its_bounds()
 
 
 def test_keys_that_the_trace_cannot_part_are_named():
-    _, report = fit("t,y", [TIMES, fall(TIMES, 1)], "--vary", "ball.drag", "--vary", "ball.mass")
-    assert "does not settle ball.mass" in report and "does not settle ball.drag" not in report
+    _, report = fit("t,y", [TIMES, fall(TIMES, 1)], "--vary", "ball.drag", "--vary", "world.drag")
+    assert "does not settle ball.drag" in report and "does not settle world.drag" in report
+
+
+@pytest.mark.parametrize(("key", "reason"), [("ball.drag_coefficient", "vacuum"), ("ball.mass", "every mass")])
+def test_a_key_that_can_have_no_effect_is_named(key, reason):
+    found, report = fit("t,y", [TIMES, fall(TIMES, 1)], "--vary", "ball.drag", "--vary", key)
+    assert f"{key}, which can have no effect" in report and reason in report and "ball.drag," not in report
+    assert "quadratic drag fits worse" in report
+    assert found["values"]["ball.drag"] == approx(1, rel=1e-4)
+
+
+LAUNCH = "--vary", "ball.velocity.x", "--vary", "ball.velocity.y"
+
+
+def test_a_late_clock_does_not_wind_the_launch_back():
+    found, report = fit("t,x,y", [TIMES + 0.4, 5 * TIMES, 4 * TIMES - G * TIMES**2 / 2], *LAUNCH)
+    assert list(found["values"].values()) == approx([5, 4], rel=1e-4)
+    assert "clock starts at 0.4 s" in report and f"ball.velocity.y = {4 + 0.4 * G:.4g}" in report
+
+
+def test_a_trace_that_only_misses_its_first_rows_keeps_its_clock():
+    times = TIMES + 0.4
+    found, report = fit("t,x,y", [times, 5 * times, 5.5 + 4 * times - G * times**2 / 2], *LAUNCH)
+    assert list(found["values"].values()) == approx([5, 4], rel=1e-4) and "starts late, at 0.4 s" in report
+
+
+@pytest.mark.parametrize("mass", [1, 100])
+def test_quadratic_drag_is_told_from_linear(mass):
+    write_scene("a.json", BALL | {"mass": mass})
+    terminal = 5
+    _, report = fit(
+        "t,y", [TIMES, 5.5 - terminal**2 / G * np.log(np.cosh(G * TIMES / terminal))], "--vary", "ball.drag"
+    )
+    air, cd = (float(re.search(rf"{key}=([\d.]+)", report)[1]) for key in ("air_density", "drag_coefficient"))
+    assert "quadratic drag fits better" in report
+    assert air * cd * np.pi / 4 * terminal**2 / 2 == approx(mass * G, rel=0.05)
+
+
+def test_linear_drag_is_offered_where_a_coefficient_is_sought():
+    arguments = "--vary", "ball.drag_coefficient", "--set", "world.air_density=1.2"
+    report = fit("t,y", [TIMES, fall(TIMES, 0.5)], *arguments)[1]
+    assert "linear drag fits better" in report
+    assert float(re.search(r"ball.drag=([\d.]+)", report)[1]) == approx(0.5, rel=0.03)
+
+
+def test_a_zero_may_have_either_decimal_mark():
+    assert trace_of(b"t;y\n0.000;0.000\n0,25;1,500\n0,5;2\n").positions.ravel() == approx([0, 1.5, 2])
+    assert trace_of(b"t;y\n0,000;-0,0\n1.250;1.500\n2.500;2\n").times == approx([0, 1.25, 2.5])
 
 
 def test_people_get_a_table_of_the_models_and_a_plot():
@@ -90,6 +140,7 @@ def test_people_get_a_table_of_the_models_and_a_plot():
     ("key", "words"),
     [
         ("ball.mass", "does not depend on ball.mass"),
+        ("ball.drag_coefficient", "set world.air_density"),
         ("ball.drg", 'Did you mean "drag"'),
         ("ball.velocity", "ball.velocity.y"),
         ("ball.speed", "any number"),
