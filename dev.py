@@ -39,7 +39,7 @@ STAND_IN_PACKAGES = {
     "arm": ["qemu-user-static", "libc6-arm64-cross"],
 }
 
-PACKAGES = ["app", "physics", "render", "scenes", "shaders"]
+PACKAGES = ["app", "ballast", "physics", "render", "scenes", "shaders"]
 # Between them, they need the shaders, the font, and the libraries for video, plots and meshes.
 WHEEL_JOBS = [
     "record pool -o pool.mp4 --seconds 0.1 --size 320x180",
@@ -47,6 +47,15 @@ WHEEL_JOBS = [
     "convert pool pool.glb --seconds 0.1",
     "run pool.glb --seconds 0.1 --csv steps.csv",
 ]
+# It is run as physics.py. mypy reports the last comment as unused unless it knows a handle's keys.
+WHEEL_SCRIPT = """import ballast
+
+world = ballast.World()
+ball = world.add(ballast.Rigid(shapes=[ballast.Sphere()], color="tomato"))
+ballast.record(world, "ball.png", seconds=0.1, size=(160, 90), on_step=lambda _: ball.add_force((0, 1, 0)))
+if world.time < 0:
+    print(ball.velocty)  # type: ignore[attr-defined]
+"""
 
 
 def say(message: str) -> None:
@@ -182,10 +191,14 @@ def wheel(arguments: list[str]) -> int:
         venv.create(fresh := Path(name, "venv"), symlinks=os.name != "nt")
         programs, pip = fresh / PROGRAMS.name, ["-m", "pip", "--quiet", "--disable-pip-version-check"]
         (away := Path(name, "work")).mkdir()
+        for script in (Path(name, "physics.py"), away / "typed.py"):
+            script.write_text(WHEEL_SCRIPT, encoding="utf-8")
         commands: list[Sequence[str | Path]] = [
             [PYTHON, *pip, "--python", programs / PYTHON.name, "install", "--no-compile", built],
             [programs / PYTHON.name, "-c", "import app.window.controller.editor, app.window.ui.theme"],
             *([str(programs / "ballast"), *job.split()] for job in WHEEL_JOBS),
+            [programs / PYTHON.name, Path(name, "physics.py")],
+            [PYTHON, "-m", "mypy", "--strict", "--python-executable", programs / PYTHON.name, "typed.py"],
         ]
         for command in commands:
             if call(*command, folder=away):

@@ -1,4 +1,4 @@
-"""Writes the key tables of scene-files.md, and the JSON Schema, from the scene model: python docs/key_tables.py"""
+"""Writes the key tables of scene-files.md, the JSON Schema and the type hints: python docs/key_tables.py"""
 
 import json
 import re
@@ -11,6 +11,7 @@ from msgspec import NODEFAULT
 from msgspec import inspect as kinds
 
 from physics.model.bodies import BaseBody, BaseNode
+from physics.model.colors import color_names
 from physics.model.cuts import Clip, SlowMotion, Title
 from physics.model.events import Event
 from physics.model.explaining import Chart
@@ -99,7 +100,7 @@ def current_page() -> str:
 def current_schema() -> str:
     """Return the JSON Schema of a scene, with one definition on each line."""
     _, definitions = msgspec.json.schema_components([Scene])
-    definitions = _for_editors(definitions)
+    definitions = _for_editors(definitions) | {"ColorName": {"enum": sorted(color_names())}}
     nodes = [{"$ref": f"#/$defs/{spec.__name__}"} for spec in get_args(Node)]
     definitions["Event"]["properties"]["add"] |= {"anyOf": [*nodes, {"type": "null"}]}
     scene = definitions.pop("Scene")
@@ -115,9 +116,12 @@ def current_schema() -> str:
 
 
 def _for_editors(part: Any) -> Any:
-    """Return a part of the schema without OpenAPI's discriminator, and with patterns that JavaScript can read."""
+    """Return a part of the schema with no OpenAPI discriminator, with colours' names, and JavaScript's patterns."""
     if isinstance(part, list):
         return [_for_editors(item) for item in part]
+    if isinstance(part, dict) and "pattern" in part and part.get("type") == "string":
+        hexadecimal = {key: _for_editors(value) for key, value in part.items()}
+        return {"anyOf": [hexadecimal, {"$ref": "#/$defs/ColorName"}]}
     if isinstance(part, dict):
         return {key: _for_editors(value) for key, value in part.items() if key != "discriminator"}
     return part.removesuffix("\\Z") + "$" if isinstance(part, str) and part.endswith("\\Z") else part
@@ -215,3 +219,7 @@ def _shown(value: object) -> str:
 if __name__ == "__main__":
     PAGE.write_text(current_page(), encoding="utf-8")
     SCHEMA.write_text(current_schema(), encoding="utf-8")
+    from type_hints import FILES
+
+    for file, current in FILES.items():
+        file.write_text(current(), encoding="utf-8")

@@ -66,11 +66,12 @@ __all__ = [
     "World",
 ]
 
+if not TYPE_CHECKING:  # Or a type checker would let any name pass.
 
-def __getattr__(name: str) -> Any:
-    # World brings in Numba, which takes half a second that `ballast list` and the window's first frame need not wait.
-    if name == "World":
-        from physics.world import World
+    def __getattr__(name: str) -> Any:
+        # World brings in Numba, whose half second `ballast list` and the window's first frame need not wait.
+        if name == "World":
+            from physics.world import World
 
-        return World
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+            return World
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

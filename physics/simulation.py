@@ -87,6 +87,7 @@ class Simulation:
         with _collector_paused():
             scene = checked_scene(Scene() if scene is None else scene)
         rehearse(scene)
+        self.first_scene = scene  # As it was checked.
         self.schedule = Schedule().with_events(scene.events)  # For `physics.playing` alone to change.
         # All of the scene but its nodes and events, with the settings and the camera kept current.
         self._heading = msgspec.structs.replace(scene, bodies=(), fields=(), joints=(), events=())
@@ -125,6 +126,11 @@ class Simulation:
     @property
     def camera(self) -> Camera | None:
         return self._heading.camera
+
+    @property
+    def heading(self) -> Scene:
+        """All of the scene but its nodes and events."""
+        return self._heading
 
     @property
     def revision(self) -> int:

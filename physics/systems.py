@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Final
 
+from physics.core.queries import WORLD_READOUTS
 from physics.core.system import Reader, System
 from physics.fields.gates import GateSystem
 from physics.fields.system import FieldSystem
@@ -38,6 +39,7 @@ _IN_ORDER: Final[tuple[System[Any], ...]] = (
 )
 # A system serves the types that it has read-outs for.
 SYSTEMS: Final[Mapping[type[Node], System[Any]]] = {kind: system for system in _IN_ORDER for kind in system.readouts}
+WORLD_TOTALS: Final = tuple(WORLD_READOUTS)
 
 
 def live_keys(spec: Node) -> Mapping[str, Reader]:

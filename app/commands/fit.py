@@ -3,7 +3,7 @@
 import argparse
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from app.commands.outputs import output_to, plot_target
 from app.commands.scene_setup import compile_for, prepared_scene, split_setting
 from app.commands.terminal import print_table, progress, report
 from app.experiments.plots import plot_fit
-from app.experiments.traces import read_trace
+from app.experiments.traces import MeasuredTrace, read_trace
 from physics.errors import SceneError, suggestion
 from physics.model.scene import Scene
 
@@ -39,7 +39,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> None:
     scene = prepared_scene(options.scene, options.drop, options.set)
     with output_to(plot_target(options.plot, [options.scene, options.to, *options.drop])) as picture:
-        problem = _problem(scene, dict(_key_and_bounds(text, scene) for text in options.vary), options.to, options.body)
+        keys = dict(_key_and_bounds(text, scene) for text in options.vary)
+        problem = problem_of(scene, keys, lambda body: read_trace(options.to, body), options.body)
         from app.experiments.parameter_fit import solve_fit
 
         with progress("Fitting") as update:
@@ -68,7 +69,12 @@ def _key_and_bounds(text: str, scene: Scene) -> tuple[str, tuple[float, float] |
     return key, (low, high)
 
 
-def _problem(scene: Scene, keys: dict[str, tuple[float, float] | None], file: Path, body: str | None) -> "Problem":
+def problem_of(
+    scene: Scene,
+    keys: dict[str, tuple[float, float] | None],
+    read: Callable[[str | None], MeasuredTrace],
+    body: str | None,
+) -> "Problem":
     """Set up the fit, and settle which body was measured: by --body, the varied keys, the scene or the trace."""
     compile_for(scene)
     from app.experiments.parameter_fit import Problem
@@ -84,7 +90,7 @@ def _problem(scene: Scene, keys: dict[str, tuple[float, float] | None], file: Pa
     if body is not None and body not in moving and body not in simulation.parts:
         raise SceneError(f'--body: nothing that moves is named "{body}".{suggestion(body, moving)}')
     body = body or _only([unknown.name for unknown in unknowns if unknown.name in moving]) or _only(moving)
-    trace = read_trace(file, body)
+    trace = read(body)
     if (body := body or trace.body) is None or body not in simulation:
         raise SceneError(
             f"say which body was measured, with --body.{suggestion('', moving)}"

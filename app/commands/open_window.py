@@ -39,14 +39,14 @@ def open_window(files: Sequence[str], drops: Sequence[Path], settings: Sequence[
         (load_panorama if mesh.suffix.lower() in SKY_SUFFIXES else read_dropped)(mesh)
     names = [*(node.name for node in scene.nodes), *(mesh.stem for mesh in meshes)]
     edits = [edits_for(setting, names)[0] for setting in settings] if meshes else []
-    _check_display()
+    check_display()
 
     from app.window.main import run
 
     run(scene, meshes, None if is_gallery_name(source) or is_gltf_scene(Path(source)) else Path(source), edits)
 
 
-def _check_display() -> None:
+def check_display() -> None:
     """Refuse to go on if X11 has no display, before the window's libraries load."""
     if sys.platform in ("win32", "darwin"):
         return

@@ -119,7 +119,7 @@ def record(
         raise SceneError("--vary camera.start: all panels show the same time")
     take = Take(scene, start := in_point(scene), Pace(scene.slow_motion, start, style.speed).scene_time(seconds))
     for each in [take.under(values).scene for values in combinations(varied)]:
-        _check_followed(each)
+        check_followed(each)
         compile_for(each)
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
@@ -138,7 +138,7 @@ def record(
     console.out(f"Wrote {output}: {width}x{height}{length}.", highlight=False)
 
 
-def _check_followed(scene: Scene) -> None:
+def check_followed(scene: Scene) -> None:
     """Refuse a `camera.follow` that names nothing which the scene could come to hold."""
     if scene.camera is None or (name := scene.camera.follow) is None:
         return

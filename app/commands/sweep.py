@@ -15,6 +15,7 @@ from app.commands.terminal import print_table, progress, report
 from app.commands.vary import Varied, combinations, varied_keys, with_values
 from app.experiments.plots import plot_sweep
 from app.experiments.watch import Watch
+from app.video.explaining.units import unit_of_path
 from physics.errors import SceneError
 from physics.model.fields import GateField
 from physics.model.limits import MOST_RUNS, MOST_SWEEP_CELLS
@@ -79,7 +80,7 @@ def execute(options: argparse.Namespace) -> None:
             print_table([header, *([display_text(row.get(column), 6) for column in header] for row in rows)])
         if picture:
             times = dict.fromkeys(sorted(gates, key=lambda column: ".left." in column), "s")
-            units = {column: _unit(column) for column in sorted(states, key=_unit)}
+            units = {column: unit_of_path(column) for column in sorted(states, key=unit_of_path)}
             plot_sweep(picture, options.plot.suffix, keys, units | times if options.watch else times | units, rows)
     if failed := sum(bool(outcome.error) for outcome in outcomes):
         report(f"{failed} of {len(outcomes)} runs failed; their rows say why")
@@ -147,10 +148,6 @@ def _gate_columns(scene: Scene, watched: Sequence[str]) -> list[str]:
 
 def _columns(groups: Iterable[Iterable[str]]) -> list[str]:
     return list(dict.fromkeys(column for group in groups for column in group))
-
-
-def _unit(column: str) -> str:
-    return {"position": "m", "velocity": "m/s"}.get(column.split(".")[-2], "")
 
 
 def _cell(value: object) -> str:

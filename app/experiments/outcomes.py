@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Final
 
-from app.experiments.watch import Watch, step_until
+from app.experiments.watch import Stepper, Watch, step_until
 from physics.errors import SceneError
 from physics.model.fields import GateField
 from physics.model.scene import Scene
@@ -31,13 +31,13 @@ class Outcome:
         return cls(error=str(error) if isinstance(error, SceneError) else f"{type(error).__name__}: {error}")
 
 
-def outcome_of(scene: Scene, seconds: float, watched: Sequence[str]) -> Outcome:
+def outcome_of(scene: Scene, seconds: float, watched: Sequence[str], stepper: Stepper = step_until) -> Outcome:
     """Run a scene, and return its outcome. Whatever goes wrong is its `error`, so that the other runs go on."""
     try:
         with capture_warnings() as warnings:
             simulation = Simulation(scene)
             watch = Watch(scene, watched, simulation)
-            for _ in step_until(simulation, seconds):
+            for _ in stepper(simulation, seconds):
                 pass
         states = dict(zip(watch.columns, watch.values(), strict=True)) if watched else _end_states(simulation)
         return Outcome(states, _gate_times(simulation), warnings[0] if warnings else "")

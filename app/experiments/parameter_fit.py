@@ -18,7 +18,7 @@ from app.experiments.headings import ANY_AXIS
 from app.experiments.outcomes import capture_warnings
 from app.experiments.traces import MeasuredTrace
 from app.experiments.unknowns import Unknown, unknown_of
-from app.experiments.watch import step_until
+from app.experiments.watch import Stepper, step_until
 from physics.editing import edited
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
@@ -89,6 +89,7 @@ class Problem:
     def __init__(self, scene: Scene, body: str, unknowns: Sequence[Unknown], trace: MeasuredTrace) -> None:
         self.scene, self.body, self.unknowns, self.trace = scene, body, tuple(unknowns), trace
         self.on_trial: Callable[[], None] = lambda: None
+        self.stepper: Stepper = step_until
         first, last = trace.times[0], trace.times[-1]
         delays = dict.fromkeys(
             [0.0, float(first)] if -(last - first) < first < _LATEST_START and last > 0 else [float(first)]
@@ -132,7 +133,7 @@ class Problem:
         simulation, times, places = Simulation(scene), [], list[Floats]()
         with capture_warnings():
             # The spline needs two steps beyond the last time.
-            for _ in step_until(simulation, self.seconds + 3 * scene.world.timestep):
+            for _ in self.stepper(simulation, self.seconds + 3 * scene.world.timestep):
                 times.append(simulation.time)
                 places.append(_measured_point(simulation, self.body) if self.body in simulation else places[-1])
         # Akima's spline is exact on a parabola, and does not ring at a bounce.
@@ -245,7 +246,7 @@ def _rival(problem: Problem, fit: Fit, idle: Sequence[Unknown]) -> Rival | None:
     other = Problem(
         scene, body, [found, *(each for each in problem.unknowns if each not in (*sought, *idle))], problem.trace
     )
-    other.on_trial, other.axes = problem.on_trial, problem.axes
+    other.on_trial, other.stepper, other.axes = problem.on_trial, problem.stepper, problem.axes
     rest = [fit.values[each.key] for each in other.unknowns[1:]]
     starts = (np.array([value, *rest]) for value in _RIVAL_TRIALS)
     start = min(

@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -15,6 +15,9 @@ from physics.model.scene import Scene
 
 if TYPE_CHECKING:
     from physics.simulation import Simulation
+
+# Steps a simulation to a time as `step_until` does. A script's has a controller.
+Stepper = Callable[["Simulation", float], Iterator[None]]
 
 
 def step_until(simulation: "Simulation", seconds: float) -> Iterator[None]:

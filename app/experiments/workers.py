@@ -14,6 +14,7 @@ from typing import Final
 
 from app.experiments.outcomes import Outcome, outcome_of
 from physics.host.cores import logical_cores
+from physics.host.processes import script_hidden
 from physics.jit.thread_pool import limit_threads
 from physics.model.scene import Scene
 
@@ -74,7 +75,8 @@ def _pooled(runs: Mapping[int, Scene], seconds: float, watched: Sequence[str]) -
     lifeline, held = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(min(core_count(), len(runs)), context, _follow, (lifeline,))
     try:
-        numbers = {pool.submit(outcome_of, scene, seconds, watched): number for number, scene in runs.items()}
+        with script_hidden():  # Workers start as runs are submitted.
+            numbers = {pool.submit(outcome_of, scene, seconds, watched): number for number, scene in runs.items()}
         for future in as_completed(numbers):
             yield numbers[future], future.result()
     finally:

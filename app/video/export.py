@@ -8,11 +8,11 @@ import subprocess
 import sys
 import threading
 from collections.abc import Sequence
-from pathlib import Path
 
 from app.commands.vary import Varied
 from app.video.format import VideoFormat
 from app.video.take import Take
+from physics.host.processes import search_path
 
 
 class VideoExport:
@@ -30,7 +30,7 @@ class VideoExport:
         self._done = threading.Event()
         job = pickle.dumps((take, video, varied))
         # The child imports what this process does, and nothing from the folder that it happens to run in.
-        paths = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
+        paths = os.pathsep.join(search_path())
         self._child = subprocess.Popen(
             [sys.executable, "-P", "-m", "app.video.export_child"],
             env=os.environ | {"PYTHONPATH": paths},

@@ -19,7 +19,7 @@ from physics.model.key_paths import split_path, value_at
 from physics.model.keys import Effect, Spec, keys_of
 from physics.model.nodes import Node
 from physics.simulation import Simulation
-from physics.systems import live_keys
+from physics.systems import WORLD_TOTALS, live_keys
 
 PLACEHOLDER: Final = re.compile(r"\{([^{}]+?)(?::\.(\d)f)?\}")
 NO_VALUE: Final = "–"
@@ -150,7 +150,8 @@ class LiveTexts:
 def _reading(sim: Simulation, path: str) -> Reading | None:
     try:
         name, (key, *_) = split_path(path, sim.nodes)
-        moving = name in sim and key in live_keys(sim.spec_of(name)) and key not in STEADY_KEYS
+        live = live_keys(sim.spec_of(name)) if name in sim else WORLD_TOTALS
+        moving = key in live and key not in STEADY_KEYS
         return Reading(sim.read(path), key, moving)
     except SceneError:
         return None

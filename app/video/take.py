@@ -39,6 +39,7 @@ class Take:
     camera: Camera | None = None  # In place of the scene's.
     # Saves playing from the first step: a state at or before the start, and how many of the edits it has had.
     shortcut: tuple[Snapshot, int] | None = None
+    is_whole: bool = True  # Else the edits before the shortcut are lost, and it can be played only from there.
     name: str = ""  # The user's.
     number: int = 0  # Among the takes since the window opened.
 

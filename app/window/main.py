@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
@@ -18,8 +18,17 @@ SWITCH_INTERVAL: Final = 0.0005
 TICK: Final = 1 / 120
 
 
-def run(scene: Scene, meshes: Sequence[Path] = (), source: Path | None = None, settings: Sequence[Event] = ()) -> None:
-    """Show `scene` until the user quits. The meshes land once it is up, and the settings follow them."""
+def run(
+    scene: Scene,
+    meshes: Sequence[Path] = (),
+    source: Path | None = None,
+    settings: Sequence[Event] = (),
+    prepare: Callable[["Session"], None] = lambda _: None,
+) -> None:
+    """Show `scene` until the user quits. The meshes land once it is up, and the settings follow them.
+
+    `prepare` gets the session before the editor does.
+    """
     gc.disable()  # Collecting while the libraries load finds nothing, and delays the start.
     # These need a display, so they are imported only now.
     import pyglet
@@ -35,6 +44,7 @@ def run(scene: Scene, meshes: Sequence[Path] = (), source: Path | None = None, s
     def ready(session: "Session", dropped: list[Path]) -> None:
         from app.window.shell.workbench import Workbench
 
+        prepare(session)
         host.content = guard.workbench = workbench = Workbench(host, session, pyglet.app.exit)
         # This makes all that was loaded old, without a pass over it.
         gc.freeze()
@@ -57,5 +67,6 @@ def run(scene: Scene, meshes: Sequence[Path] = (), source: Path | None = None, s
         if guard.workbench:
             guard.workbench.release()
         host.close()
+        host.end_contexts()
     if splash.failure:  # For the terminal, and the exit status.
         raise splash.failure

@@ -49,19 +49,24 @@ def value_of(tables: Tables, entry: Entry, key: str) -> Any:
     return getattr(entry.spec, key)
 
 
+def totals_readouts(totals_of: Callable[[Tables, Entry], Totals]) -> dict[str, Reader]:
+    """Return the readers of a node's energies and momentum."""
+    keys = ("kinetic_energy", "potential_energy", "energy", "momentum")
+    return {key: functools.partial(_part_of_totals, totals_of, key) for key in keys}
+
+
+def _part_of_totals(totals_of: Callable[[Tables, Entry], Totals], key: str, tables: Tables, entry: Entry) -> Any:
+    return getattr(totals_of(tables, entry), key)
+
+
 def _totals(tables: Tables) -> Totals:
     return sum((system.totals(tables) for system in tables.systems), Totals())
-
-
-def _energy(tables: Tables) -> float:
-    totals = _totals(tables)
-    return totals.kinetic_energy + totals.potential_energy
 
 
 WORLD_READOUTS: Final[Mapping[str, Callable[[Tables], Any]]] = {
     "kinetic_energy": lambda tables: _totals(tables).kinetic_energy,
     "potential_energy": lambda tables: _totals(tables).potential_energy,
-    "energy": _energy,
+    "energy": lambda tables: _totals(tables).energy,
     "momentum": lambda tables: _totals(tables).momentum,
 }
 

@@ -62,6 +62,10 @@ class Totals:
     potential_energy: float = 0.0
     momentum: Floats = field(default_factory=lambda: np.zeros(3))
 
+    @property
+    def energy(self) -> float:
+        return self.kinetic_energy + self.potential_energy
+
     @classmethod
     def of_points(cls, masses: Floats, places: Floats, velocities: Floats, gravity: Floats) -> "Totals":
         """Return those of point masses. `gravity` is one vector, or a row for each."""

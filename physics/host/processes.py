@@ -1,15 +1,43 @@
-"""What a child process does to keep out of its parent's way, and to end with it."""
+"""How a child process finds Ballast, keeps out of its parent's way, and ends with it."""
 
 import contextlib
 import os
 import sys
 import time
+import types
+from collections.abc import Iterator
+from importlib.machinery import PathFinder
+from pathlib import Path
 from typing import Final
 
 import psutil
 
 NICENESS: Final = 10
 POLL_SECONDS: Final = 0.1
+_ROOT: Final = Path(__file__).resolve().parents[2]
+_PACKAGES: Final = ("app", "physics", "render", "scenes", "shaders")
+
+
+def search_path() -> list[str]:
+    """Return `sys.path` for a child, less any folder in which a user's file has the name of one of our packages."""
+    folders = [str(Path(entry).resolve()) for entry in sys.path]
+    clear = (
+        folder
+        for folder in folders
+        if folder == str(_ROOT) or not any(PathFinder.find_spec(name, [folder]) for name in _PACKAGES)
+    )
+    return list(dict.fromkeys([*clear, str(_ROOT)]))
+
+
+@contextlib.contextmanager
+def script_hidden() -> Iterator[None]:
+    """Within a `with` block, a spawned worker neither runs the user's script again nor imports from beside it."""
+    main, path = sys.modules["__main__"], sys.path
+    sys.modules["__main__"], sys.path = types.ModuleType("__main__"), search_path()
+    try:
+        yield
+    finally:
+        sys.modules["__main__"], sys.path = main, path
 
 
 def lower_priority() -> None:

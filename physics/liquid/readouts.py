@@ -7,11 +7,11 @@ from typing import Any, Final
 import numpy as np
 
 from physics.core.mounts import nozzle_of
-from physics.core.queries import motion_readouts
+from physics.core.queries import motion_readouts, totals_readouts
 from physics.core.registry import Entry
-from physics.core.system import Reader
+from physics.core.system import Reader, Totals
 from physics.core.tables import Tables
-from physics.geometry.arrays import Floats, dots
+from physics.geometry.arrays import Floats
 from physics.liquid import rows
 from physics.liquid.view import Drops, LiquidView, Spout
 from physics.model.liquid import Liquid, TapField
@@ -79,13 +79,10 @@ def _speed(tables: Tables, entry: Entry) -> float:
     return 0.0 if index is None else float(tables.store["free_liquids"]["speed"][index])
 
 
-def _kinetic_energy(tables: Tables, entry: Entry) -> float:
-    velocities = rows.drops_of(tables, entry)["velocity"].astype(float)
-    return _mass(tables, entry) * float(dots(velocities, velocities).sum()) / (2 * max(len(velocities), 1))
-
-
-def _potential_energy(tables: Tables, entry: Entry) -> float:
-    return float(-_mass(tables, entry) * _of_body("center")(tables, entry) @ tables.store["settings"]["gravity"])
+def _totals(tables: Tables, entry: Entry) -> Totals:
+    drops = rows.drops_of(tables, entry)
+    masses = np.full(len(drops), _mass(tables, entry) / max(len(drops), 1))
+    return Totals.of_points(masses, drops["position"], drops["velocity"], tables.store["settings"]["gravity"])
 
 
 def _position(_: Tables, entry: Entry) -> Floats:
@@ -111,9 +108,7 @@ LIQUID_READOUTS: Final[Mapping[str, Reader]] = {
     "speed": _speed,
     "volume": _volume,
     "mass": _mass,
-    "kinetic_energy": _kinetic_energy,
-    "potential_energy": _potential_energy,
-    "energy": lambda tables, entry: _kinetic_energy(tables, entry) + _potential_energy(tables, entry),
+    **totals_readouts(_totals),
     "particles": lambda tables, entry: np.array(rows.drops_of(tables, entry)["position"]),
     "frozen": _frozen,
 }

@@ -1,6 +1,6 @@
 """Bodies, and the keys that every named thing in a scene has."""
 
-from typing import Annotated, Any, Final, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Final, Literal, Unpack
 
 import numpy as np
 from msgspec import Meta
@@ -24,6 +24,9 @@ from physics.model.keys import (
 )
 from physics.model.settings import DragModel, SpeedCap
 from physics.model.shapes import Box, Friction, Mesh, Plane, Shape, check_mass_or_density
+
+if TYPE_CHECKING:
+    from physics.model import keywords
 
 DEFAULT_DENSITY: Final = 500.0
 RESERVED_NAMES: Final = ("world", "camera")
@@ -93,7 +96,8 @@ class Named(Spec, frozen=True, kw_only=True, tag_field="type"):
         ),
     ] = ""
     color: Annotated[
-        Color | None, about('"#rrggbb". Without one, Ballast picks it.', group="Look", effect=Effect.REDRAW)
+        Color | None,
+        about('"#rrggbb" or a CSS name. Without one, Ballast picks it.', group="Look", effect=Effect.REDRAW),
     ] = None
     visible: Annotated[bool, about("Off, it is simulated but not drawn.", group="Look", effect=Effect.REDRAW)] = True
 
@@ -198,6 +202,10 @@ class Solid(BaseBody, frozen=True, kw_only=True):
 class Dummy(Solid, frozen=True, kw_only=True, tag="dummy"):
     """A body that physics does not move: ground, a wall or, with a velocity, a platform."""
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.DummyKeys]) -> None: ...
+
 
 class Rigid(Solid, frozen=True, kw_only=True, tag="rigid"):
     """A solid body that falls, collides and floats."""
@@ -284,6 +292,10 @@ class Rigid(Solid, frozen=True, kw_only=True, tag="rigid"):
     freeze_speed: FreezeSpeed = 0.0
     freeze_angular_speed: FreezeAngularSpeed = 0.0
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.RigidKeys]) -> None: ...
+
     def check(self) -> None:
         super().check()
         check_mass_or_density(self.mass, self.density)
@@ -320,6 +332,10 @@ class Path(BaseBody, frozen=True, kw_only=True, tag="path"):
     smooth: Annotated[bool, about("A spline through the points; off, straight lines between them.", group="Rail")] = (
         True
     )
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.PathKeys]) -> None: ...
 
     def check(self) -> None:
         super().check()

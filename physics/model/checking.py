@@ -23,12 +23,14 @@ from physics.model.joints import PathJoint
 from physics.model.keys import Spec, keys_of
 from physics.model.nodes import Node, check_ends, figure_of_bone, stem_of, whole_of_piece
 from physics.model.scene import FORMAT, NODE_LISTS, Scene, free_names
+from physics.model.shorthands import spelt_out
 
 SpecT = TypeVar("SpecT", bound=Spec)
 
 _OTHER_NODES: Final[Any] = functools.reduce(operator.or_, (kind for kind in get_args(Node) if kind is not PathJoint))
 _STARTS_WITH_KEY: Final = re.compile(r"[\w.]+: ")
 _DEEPEST_KEY: Final = 10
+_type_info: Final = functools.cache(msgspec.inspect.type_info)
 
 
 @overload
@@ -127,11 +129,11 @@ def _converted(data: object, kind: type[Spec] | UnionType, place: str) -> Any:
     try:
         spec = msgspec.convert(data, kind)
     except (msgspec.ValidationError, UnicodeError):
-        data = _with_whole_numbers(data)
+        data = spelt_out(_with_whole_numbers(data), _type_info(kind))
         try:
             spec = msgspec.convert(data, kind)
         except (msgspec.ValidationError, UnicodeError) as error:
-            fault = find_fault(data, msgspec.inspect.type_info(kind), place)
+            fault = find_fault(data, _type_info(kind), place)
             raise SceneError(fault or f"{place or 'the scene'}: {error}") from None
     if isinstance(spec, Scene):
         events = tuple(_with_node(event, f"events.{index}") for index, event in enumerate(spec.events))

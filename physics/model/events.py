@@ -1,6 +1,6 @@
 """Edits, the only way that a world changes between steps, and events: edits with a trigger, as a file holds them."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Final
+from typing import TYPE_CHECKING, Annotated, Any, Final, Unpack
 
 import msgspec
 from msgspec import UNSET, Meta
@@ -11,6 +11,8 @@ from physics.model.keys import LARGEST, Length, NonNegative, Spec, Vector, about
 from physics.model.nodes import Node
 
 if TYPE_CHECKING:
+    from physics.model import keywords
+
     Added = Node | None
 else:
     Added = Any  # A body and a joint both have the type "path", so `checking` converts this, not msgspec.
@@ -86,6 +88,10 @@ class Event(Spec, frozen=True, kw_only=True):
     caption: Annotated[str | None, about("Text to show, for `over` seconds (3).")] = None
     press: Annotated[str | None, about("A key to hold down, for `over` seconds or else for one step.")] = None
     lift: Annotated[str | None, about("A key to let go of.")] = None
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.EventKeys]) -> None: ...
 
     @property
     def action(self) -> str:

@@ -9,6 +9,7 @@ from msgspec import inspect as kinds
 
 from physics.errors import suggestion
 from physics.model.bodies import RESERVED_NAMES
+from physics.model.colors import color_names
 from physics.model.scene import NODE_LISTS
 
 _LONGEST_SHOWN: Final = 60
@@ -72,6 +73,8 @@ def find_fault(value: Any, kind: kinds.Type, place: str) -> str | None:
         return _fault_in_spec(value, [option for option in fitting if isinstance(option, kinds.StructType)], place)
     if not fitting or not _is_within_limits(value, fitting[0]):
         choices = [choice for option in fitting if isinstance(option, kinds.LiteralType) for choice in option.values]
+        if fitting and isinstance(fitting[0], kinds.StrType) and fitting[0].pattern:
+            choices = list(color_names())
         hint = suggestion(value, map(str, choices)) if choices else ""
         hint = f".{hint}" if "Did you mean" in hint else ""
         return f"{place or 'the scene'}: must be {allowed_values(kind)}, not {_shown(value)}{hint}"
@@ -144,7 +147,9 @@ def _words_for(kind: kinds.Type) -> str:
                 return noun
             return f"{noun} from {_number(kind.ge)} to {_number(kind.le)}"
         case kinds.StrType():
-            return 'a colour such as "#e8590c"' if kind.pattern else "some text" if kind.min_length else "text"
+            if kind.pattern:
+                return 'a colour such as "#e8590c" or "tomato"'
+            return "some text" if kind.min_length else "text"
         case kinds.LiteralType():
             return "one of " + ", ".join(f'"{choice}"' for choice in kind.values)
         case kinds.TupleType():

@@ -1,11 +1,14 @@
 """Fields: regions that act on the bodies within them, or time them; and nozzles that bodies carry."""
 
-from typing import Annotated, Final, Literal
+from typing import TYPE_CHECKING, Annotated, Final, Literal, Unpack
 
 from msgspec import Meta
 
 from physics.model.bodies import BaseNode, Load, Named
 from physics.model.keys import ZERO, Density, Effect, Length, Size, Vector, about
+
+if TYPE_CHECKING:
+    from physics.model import keywords
 
 _REDRAWN: Final = Effect.PARAMETER | Effect.REDRAW
 
@@ -17,6 +20,10 @@ class GateField(BaseNode, frozen=True, kw_only=True, tag="gate"):
         Size,
         about("Full lengths along X, Y and Z.", "m", (0.01, 20), "Placement", effect=Effect.REBUILD | Effect.REDRAW),
     ] = (1.0, 1.0, 1.0)
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.GateFieldKeys]) -> None: ...
 
 
 class WindField(BaseNode, frozen=True, kw_only=True, tag="wind"):
@@ -42,6 +49,10 @@ class WindField(BaseNode, frozen=True, kw_only=True, tag="wind"):
         about("The typical size of gusts, as a share of its speed.", "", (0, 1), "Wind", effect=Effect.PARAMETER),
     ] = 0.0
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.WindFieldKeys]) -> None: ...
+
 
 class ForceField(BaseNode, frozen=True, kw_only=True, tag="force"):
     """A ball that pushes, pulls or swirls each body whose centre of mass is inside it."""
@@ -66,6 +77,10 @@ class ForceField(BaseNode, frozen=True, kw_only=True, tag="force"):
             effect=Effect.PARAMETER,
         ),
     ] = 0.0
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.ForceFieldKeys]) -> None: ...
 
 
 class MountedField(Named, frozen=True, kw_only=True):
@@ -112,3 +127,7 @@ class ThrusterField(MountedField, frozen=True, kw_only=True, tag="thruster"):
         Literal["flame", "wash"],
         about("What it is drawn with. It changes nothing in how it pushes.", group="Thrust", effect=Effect.REDRAW),
     ] = "flame"
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.ThrusterFieldKeys]) -> None: ...

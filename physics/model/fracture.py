@@ -1,13 +1,16 @@
 """Bodies that break, and their pieces."""
 
 import re
-from typing import Annotated, Final, Literal
+from typing import TYPE_CHECKING, Annotated, Final, Literal, Unpack
 
 from msgspec import Meta
 
 from physics.model.bodies import Rigid
 from physics.model.joints import Strength
 from physics.model.keys import ZERO, Color, Effect, NonNegative, Number, Spec, Vector, about
+
+if TYPE_CHECKING:
+    from physics.model import keywords
 
 MOST_PIECES_AT_ONCE: Final = 500
 MOST_LIVE_PIECES: Final = 2000
@@ -99,6 +102,10 @@ class Fracture(Rigid, frozen=True, kw_only=True, tag="fracture"):
             individual=True,
         ),
     ] = None
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.FractureKeys]) -> None: ...
 
 
 def wholes_of(name: str) -> list[str]:

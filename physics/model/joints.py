@@ -1,11 +1,14 @@
 """Joints. Angles and travel are those of body `a` relative to `b`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from msgspec import Meta
 
 from physics.model.bodies import Named
 from physics.model.keys import Effect, NonNegative, Number, Vector, about
+
+if TYPE_CHECKING:
+    from physics.model import keywords
 
 Strength = Annotated[float, Meta(ge=0, le=1e18)]
 Range = tuple[Number, Number]
@@ -104,6 +107,10 @@ class FixedJoint(BaseJoint, frozen=True, kw_only=True, tag="fixed"):
         0.0
     )
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.FixedJointKeys]) -> None: ...
+
 
 class HingeJoint(BaseJoint, frozen=True, kw_only=True, tag="hinge"):
     """Turns about one axis."""
@@ -121,6 +128,10 @@ class HingeJoint(BaseJoint, frozen=True, kw_only=True, tag="hinge"):
     spring_target: Annotated[Number, about("The angle at which the spring is at rest.", "°", (-180, 180), "Spring")] = (
         0.0
     )
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.HingeJointKeys]) -> None: ...
 
 
 class Sprung(BaseJoint, frozen=True, kw_only=True):
@@ -170,6 +181,10 @@ class PrismaticJoint(Sliding, frozen=True, kw_only=True, tag="prismatic"):
     motor_speed: LinearSpeed = 0.0
     motor_force: LinearForce = 0.0
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.PrismaticJointKeys]) -> None: ...
+
 
 class CylindricalJoint(Sliding, frozen=True, kw_only=True, tag="cylindrical"):
     """Slides along one axis, and turns about it."""
@@ -185,6 +200,10 @@ class CylindricalJoint(Sliding, frozen=True, kw_only=True, tag="cylindrical"):
     ] = 0.0
     twist_force: Annotated[Strength, about("That motor's maximum torque; 0 is off.", "N·m", (0, 1e5), "Motor")] = 0.0
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.CylindricalJointKeys]) -> None: ...
+
 
 class BallJoint(BaseJoint, frozen=True, kw_only=True, tag="ball"):
     """Turns every way about one point."""
@@ -195,6 +214,10 @@ class BallJoint(BaseJoint, frozen=True, kw_only=True, tag="ball"):
     axis_b: OwnAxis = None
     swing_limit: Annotated[Swing | None, about("How far a's axis may swing from b's.", "°", (0, 180), "Limits")] = None
     twist_limits: TwistLimits = None
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.BallJointKeys]) -> None: ...
 
 
 class DistanceJoint(Sprung, frozen=True, kw_only=True, tag="distance"):
@@ -208,6 +231,10 @@ class DistanceJoint(Sprung, frozen=True, kw_only=True, tag="distance"):
     ] = None
     motor_speed: LinearSpeed = 0.0
     motor_force: LinearForce = 0.0
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.DistanceJointKeys]) -> None: ...
 
 
 class WheelJoint(Sliding, frozen=True, kw_only=True, tag="wheel"):
@@ -234,6 +261,10 @@ class WheelJoint(Sliding, frozen=True, kw_only=True, tag="wheel"):
     motor_speed: Annotated[Number, about("The speed that the motor aims for.", "rad/s", (-50, 50), "Motor")] = 0.0
     motor_force: Annotated[Strength, about("The motor's maximum torque; 0 is off.", "N·m", (0, 1e5), "Motor")] = 0.0
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.WheelJointKeys]) -> None: ...
+
 
 class PathJoint(BaseJoint, frozen=True, kw_only=True, tag="path"):
     """Keeps a body's anchor on the path `b`, from its nearest point. Its travel is how far it has ridden."""
@@ -247,6 +278,10 @@ class PathJoint(BaseJoint, frozen=True, kw_only=True, tag="path"):
     ] = True
     motor_speed: LinearSpeed = 0.0
     motor_force: LinearForce = 0.0
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.PathJointKeys]) -> None: ...
 
 
 Ratio = Annotated[float, Meta(ge=-1e6, le=1e6)]
@@ -291,6 +326,10 @@ class GearJoint(BaseJoint, frozen=True, kw_only=True, tag="gear"):
         Strength | None,
         about("It breaks when its torque about an a that turns is greater.", "N·m", (1, 1e6), "Strength"),
     ] = None
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.GearJointKeys]) -> None: ...
 
 
 class PulleyJoint(BaseJoint, frozen=True, kw_only=True, tag="pulley"):
@@ -346,6 +385,10 @@ class PulleyJoint(BaseJoint, frozen=True, kw_only=True, tag="pulley"):
         Strength,
         about("Resists the cord's running over a's wheel, in proportion to its speed.", "N·s/m", (0, 1000), "Cord"),
     ] = 0.0
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.PulleyJointKeys]) -> None: ...
 
 
 def check_range(key: str, limits: Range | None) -> None:

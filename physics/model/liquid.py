@@ -2,7 +2,7 @@
 
 import base64
 import math
-from typing import Annotated, Final
+from typing import TYPE_CHECKING, Annotated, Final, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ from physics.model.bodies import BaseBody, Freezable
 from physics.model.fields import MountedField
 from physics.model.keys import ZERO, Density, Effect, Length, NonNegative, Size, Spec, Vector, about
 from physics.model.limits import MOST_LIQUID_PARTICLES
+
+if TYPE_CHECKING:
+    from physics.model import keywords
 
 USUAL_PARTICLES: Final = 8000  # In a liquid that leaves its spacing open,
 MOST_USUAL_PARTICLES: Final = 40_000  # unless it takes more to have
@@ -100,6 +103,10 @@ class Liquid(BaseBody, frozen=True, kw_only=True, tag="liquid"):
         about("Where it is at the start, if not in its box.", group="Notes", effect=_LAID_OUT, individual=True),
     ] = None
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.LiquidKeys]) -> None: ...
+
     def check(self) -> None:
         super().check()
         if self.size and not self.pose and (count := math.prod(lattice_of(self))) > MOST_LIQUID_PARTICLES:
@@ -122,6 +129,10 @@ class TapField(MountedField, frozen=True, kw_only=True, tag="tap"):
     speed: Annotated[
         NonNegative, about("Of its jet. At 0 it is shut.", "m/s", (0, 10), "Tap", effect=Effect.PARAMETER)
     ] = 1.0
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.TapFieldKeys]) -> None: ...
 
 
 def lattice_of(liquid: Liquid) -> tuple[int, ...]:

@@ -1,6 +1,6 @@
 """Ragdolls: figures of rigid bones and joints."""
 
-from typing import Annotated, Final
+from typing import TYPE_CHECKING, Annotated, Final, Unpack
 
 from msgspec import Meta, field
 
@@ -29,6 +29,9 @@ from physics.model.keys import (
     keys_of,
 )
 from physics.model.shapes import Friction, Mesh, Plane, Shape
+
+if TYPE_CHECKING:
+    from physics.model import keywords
 
 BONE_MARK: Final = "/"  # Between the names of a figure and its bone.
 
@@ -137,6 +140,10 @@ class Ragdoll(BaseBody, frozen=True, kw_only=True, tag="ragdoll"):
             individual=True,
         ),
     ] = field(default_factory=dict)
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.RagdollKeys]) -> None: ...
 
 
 LIMIT_KEYS: Final = ("limits", "swing_limit", "twist_limits")  # Of a bone: those of the joint to its parent.

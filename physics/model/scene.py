@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Container, Iterator
-from typing import Annotated, Final
+from typing import TYPE_CHECKING, Annotated, Final, Unpack
 
 from physics.model.bodies import RESERVED_NAMES
 from physics.model.cuts import Clip, SlowMotion, Title, check_apart
@@ -13,6 +13,9 @@ from physics.model.keys import NonNegative, Spec, about
 from physics.model.look import Look
 from physics.model.nodes import Body, Field, Joint, Node
 from physics.model.settings import Camera, Settings
+
+if TYPE_CHECKING:
+    from physics.model import keywords
 
 FORMAT: Final = 1
 NODE_LISTS: Final = ("bodies", "fields", "joints")
@@ -43,6 +46,10 @@ class Scene(Spec, frozen=True, kw_only=True):
     joints: Annotated[tuple[Joint, ...], about("What holds bodies together.")] = ()
     fields: Annotated[tuple[Field, ...], about("Wind, forces, gates, thrusters and taps.")] = ()
     events: Annotated[tuple[Event, ...], about("What happens when.")] = ()
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.SceneKeys]) -> None: ...
 
     @property
     def nodes(self) -> tuple[Node, ...]:

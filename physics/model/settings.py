@@ -1,11 +1,14 @@
 """The keys of the world as a whole, and of the camera."""
 
 import itertools
-from typing import Annotated, Final, Literal
+from typing import TYPE_CHECKING, Annotated, Final, Literal, Unpack
 
 from msgspec import Meta
 
 from physics.model.keys import Effect, NonNegative, Spec, Vector, about
+
+if TYPE_CHECKING:
+    from physics.model import keywords
 
 MOST_SUBSTEPS: Final = 64
 MOST_KEYFRAMES: Final = 1_000_000
@@ -114,6 +117,10 @@ class Camera(Spec, frozen=True, kw_only=True):
         str | None, about("A body to look at, from the side and distance that `position` has from `target`.")
     ] = None
     start: Annotated[NonNegative, about("The scene's time at which a video begins.", "s")] = 0.0
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.CameraKeys]) -> None: ...
 
     def check(self) -> None:
         if self.position == self.target:

@@ -1,7 +1,7 @@
 """The shapes that a body is made of."""
 
 import math
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
 from msgspec import Meta
 
@@ -19,6 +19,9 @@ from physics.model.keys import (
     about,
     check_rotation,
 )
+
+if TYPE_CHECKING:
+    from physics.model import keywords
 
 Friction = Annotated[float, Meta(ge=0, le=1000)]
 
@@ -50,11 +53,19 @@ class Sphere(BaseShape, frozen=True, kw_only=True, tag="sphere"):
 
     radius: Annotated[Length, about("From the centre to the surface.", "m", (0.01, 5))] = 0.5
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.SphereKeys]) -> None: ...
+
 
 class Box(BaseShape, frozen=True, kw_only=True, tag="box"):
     """A block."""
 
     size: Annotated[Size, about("Full lengths along X, Y and Z.", "m", (0.01, 10))] = (1.0, 1.0, 1.0)
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.BoxKeys]) -> None: ...
 
 
 class Capsule(BaseShape, frozen=True, kw_only=True, tag="capsule"):
@@ -63,6 +74,10 @@ class Capsule(BaseShape, frozen=True, kw_only=True, tag="capsule"):
     radius: Annotated[Length, about("The radius of the rod and of its round ends.", "m", (0.01, 5))] = 0.25
     height: Annotated[float, Meta(ge=0, le=1e6), about("The straight part, along Y.", "m", (0, 10))] = 1.0
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.CapsuleKeys]) -> None: ...
+
 
 class Cylinder(BaseShape, frozen=True, kw_only=True, tag="cylinder"):
     """A truly round cylinder along Y."""
@@ -70,17 +85,29 @@ class Cylinder(BaseShape, frozen=True, kw_only=True, tag="cylinder"):
     radius: Annotated[Length, about("From the axis to the side.", "m", (0.01, 5))] = 0.5
     height: Annotated[Length, about("From end to end, along Y.", "m", (0.01, 10))] = 1.0
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.CylinderKeys]) -> None: ...
+
 
 class Hull(BaseShape, frozen=True, kw_only=True, tag="hull"):
     """The smallest convex solid around some points."""
 
     points: Annotated[tuple[Vector, ...], Meta(min_length=4), about("Four or more, not all in one plane.", "m")]
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.HullKeys]) -> None: ...
+
 
 class Wedge(BaseShape, frozen=True, kw_only=True, tag="wedge"):
     """A ramp: the half of a box that lies under the slope from its top edge at −X to its bottom edge at +X."""
 
     size: Annotated[Size, about("Full lengths of that box along X, Y and Z.", "m", (0.01, 10))] = (1.0, 1.0, 1.0)
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.WedgeKeys]) -> None: ...
 
     @property
     def points(self) -> tuple[Vector, ...]:
@@ -112,6 +139,10 @@ class Mesh(BaseShape, frozen=True, kw_only=True, tag="mesh"):
         ),
     ] = "auto"
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.MeshKeys]) -> None: ...
+
     @property
     def factors(self) -> tuple[float, float, float]:
         """Its `scale`, for each axis."""
@@ -137,6 +168,10 @@ class Mesh(BaseShape, frozen=True, kw_only=True, tag="mesh"):
 
 class Plane(BaseShape, frozen=True, kw_only=True, tag="plane"):
     """Endless ground that faces its +Y. Only a dummy may have one."""
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.PlaneKeys]) -> None: ...
 
 
 Shape = Sphere | Box | Capsule | Cylinder | Hull | Wedge | Mesh | Plane

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from typing import Annotated, Final
+from typing import TYPE_CHECKING, Annotated, Final, Unpack
 
 from msgspec import Meta
 
@@ -10,6 +10,9 @@ from physics.model.bodies import BaseBody, Freezable, FreezeSpeed
 from physics.model.joints import UP, BaseJoint, Strength
 from physics.model.keys import ZERO, Effect, Length, NonNegative, Number, Spec, Vector, about
 from physics.model.shapes import Friction
+
+if TYPE_CHECKING:
+    from physics.model import keywords
 
 MOST_SEGMENTS: Final = 1000
 MOST_RESOLUTION: Final = 256
@@ -124,6 +127,10 @@ class Rope(SoftBody, frozen=True, kw_only=True, tag="rope"):
         Strength | None, about("It snaps where its tension, over a step, is greater.", "N", (1, 1e6), "Strength")
     ] = None
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.RopeKeys]) -> None: ...
+
     def check(self) -> None:
         super().check()
         if sum(itertools.starmap(math.dist, itertools.pairwise(self.points))) < SHORTEST_ROPE:
@@ -192,6 +199,10 @@ class Cloth(SoftBody, frozen=True, kw_only=True, tag="cloth"):
         bool, about("It cannot pass through itself.", group="Collision", effect=Effect.PARAMETER)
     ] = True
 
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.ClothKeys]) -> None: ...
+
 
 class PinJoint(BaseJoint, frozen=True, kw_only=True, tag="pin"):
     """Ties points of the rope or cloth `a` to `b`, where they are: those near `anchor`, or else the nearest."""
@@ -247,3 +258,7 @@ class PinJoint(BaseJoint, frozen=True, kw_only=True, tag="pin"):
     break_torque: Annotated[
         Strength | None, about("A pin breaks by force alone, so this is only kept.", group="Notes")
     ] = None
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.PinJointKeys]) -> None: ...

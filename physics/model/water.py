@@ -1,10 +1,13 @@
 """Bodies of liquid."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from physics.model.bodies import BaseBody
 from physics.model.keys import ZERO, Density, Effect, Length, NonNegative, Number, Size, Spec, Vector, about
 from physics.model.shapes import Box
+
+if TYPE_CHECKING:
+    from physics.model import keywords
 
 
 class Wave(Spec, frozen=True, kw_only=True):
@@ -16,6 +19,10 @@ class Wave(Spec, frozen=True, kw_only=True):
         1.0,
         0.0,
     )
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.WaveKeys]) -> None: ...
 
     def check(self) -> None:
         if max(map(abs, self.direction)) < 1e-9:
@@ -99,6 +106,10 @@ class Water(BaseBody, frozen=True, kw_only=True, tag="water"):
             individual=True,
         ),
     ] = ()
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Unpack[keywords.WaterKeys]) -> None: ...
 
     def check(self) -> None:
         super().check()

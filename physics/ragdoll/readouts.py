@@ -23,6 +23,10 @@ def _total(tables: Tables, entry: Entry, key: str) -> Any:
     return total if total.shape else total.item()
 
 
+def _acceleration(tables: Tables, entry: Entry) -> Any:
+    return np.average(_over_bones(tables, entry, "acceleration"), axis=0, weights=_over_bones(tables, entry, "mass"))
+
+
 def _submerged(tables: Tables, entry: Entry) -> float:
     return float(np.average(_over_bones(tables, entry, "submerged"), weights=_over_bones(tables, entry, "volume")))
 
@@ -44,6 +48,7 @@ RAGDOLL_READOUTS: Final[dict[str, Reader]] = {
     "position": position_of,
     "center_of_mass": lambda tables, entry: mean_of(tables, entry, "center"),
     "velocity": velocity_of,
+    "acceleration": _acceleration,
     "speed": lambda tables, entry: float(np.linalg.norm(velocity_of(tables, entry))),
     "frozen": lambda tables, entry: bool(_over_bones(tables, entry, "frozen").all()),
     "submerged": _submerged,

@@ -6,7 +6,7 @@ from typing import Final
 
 import numpy as np
 
-from physics.core.queries import motion_readouts
+from physics.core.queries import motion_readouts, totals_readouts
 from physics.core.registry import Entry
 from physics.core.system import Reader, Totals
 from physics.core.tables import Tables
@@ -77,22 +77,13 @@ def _particles(tables: Tables, entry: Entry) -> Floats:
     return np.array(rows.rows_in(tables.store, entry.slot)["position"])
 
 
-def _kinetic_energy(tables: Tables, entry: Entry) -> float:
-    particles = rows.rows_in(tables.store, entry.slot)
-    return float((particles["mass"] * dots(particles["velocity"], particles["velocity"])).sum()) / 2
-
-
-def totals_of(tables: Tables, slot: int) -> Totals:
-    """Return the energy and momentum of one rope or cloth. Its potential energy is that of gravity and of stretch."""
+def totals_of_soft(tables: Tables, entry: Entry) -> Totals:
+    """Return a rope's or a cloth's energy, that of its stretch included, and its momentum."""
     store = tables.store
-    soft, own = rows.row_of(store, slot), rows.rows_in(store, slot)
-    gravity = store["settings"]["gravity"] * store["bodies"]["gravity_scale"][slot]
+    soft, own = rows.row_of(store, entry.slot), rows.rows_in(store, entry.slot)
+    gravity = store["settings"]["gravity"] * store["bodies"]["gravity_scale"][entry.slot]
     stretch = Totals(potential_energy=float(soft["strain_energy"]) * bool(soft["stiffness"] > 0))
     return Totals.of_points(own["mass"], own["position"], own["velocity"], gravity) + stretch
-
-
-def _potential_energy(tables: Tables, entry: Entry) -> float:
-    return totals_of(tables, entry.slot).potential_energy
 
 
 def _force(tables: Tables, entry: Entry) -> Floats:
@@ -108,9 +99,7 @@ _SOFT: Final[dict[str, Reader]] = {
     **motion_readouts("position", "rotation", "orientation", "velocity"),
     "speed": lambda tables, entry: float(lengths(tables.store["bodies"]["velocity"][entry.slot])),
     "center_of_mass": lambda tables, entry: tables.store["bodies"]["center"][entry.slot].copy(),
-    "kinetic_energy": _kinetic_energy,
-    "potential_energy": _potential_energy,
-    "energy": lambda tables, entry: _kinetic_energy(tables, entry) + _potential_energy(tables, entry),
+    **totals_readouts(totals_of_soft),
     "particles": _particles,
     "frozen": lambda tables, entry: any(tables.store["bodies"][key][entry.slot] for key in ("frozen", "parked")),
     "broken": lambda _, entry: rows.parts_of(entry)[1].has_parted,

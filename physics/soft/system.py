@@ -21,7 +21,7 @@ from physics.model.soft import Cloth, PinJoint, Rope, SoftPose
 from physics.soft import pins, rows, tethers
 from physics.soft.actions import cut, explode, grab, push, release, tear
 from physics.soft.mesh import soft_mesh_of, starting_state
-from physics.soft.readouts import PIN_READOUTS, SOFT_READOUTS, raycast, totals_of, view
+from physics.soft.readouts import PIN_READOUTS, SOFT_READOUTS, raycast, totals_of_soft, view
 from physics.soft.view import SoftView
 from physics.state import DYNAMIC
 
@@ -110,7 +110,7 @@ class SoftSystem(System[Rope | Cloth]):
     def totals(self, tables: Tables) -> Totals:
         slots = tables.store["softs"]["body"]
         slots = slots[tables.store["bodies"]["motion_type"][slots] == DYNAMIC]
-        return sum((totals_of(tables, slot) for slot in slots.tolist()), Totals())
+        return sum((totals_of_soft(tables, tables.registry.by_slot[slot]) for slot in slots.tolist()), Totals())
 
     def moving_slots(self, tables: Tables) -> list[int]:
         return [slot for slot in tables.store["softs"]["body"].tolist() if tables.registry.by_slot[slot].spec.enabled]

@@ -9,6 +9,7 @@ from pictures import FLOOR, FRONT, changed, color_at, differs, frame_of, picture
 from pytest import approx
 
 from physics.handles import handle_of
+from physics.journal import Journal
 from physics.model.bodies import Dummy, Rigid
 from physics.model.events import Event
 from physics.model.scene import Scene
@@ -217,7 +218,7 @@ def test_the_drawn_surface_is_the_one_that_bodies_feel(renderer):
     # From far off, so that the surface behind its near edge does not show above it.
     camera = Camera(position=(0, -0.2, 60), target=(0, -0.2, 0), fov=6)
     wet, xs = is_wet(picture(renderer, sim.frame(), camera, (960, 720))), np.linspace(-3, 3, 25)
-    felt = [handle_of(sim, "water").height(x, 0.25) for x in xs]
+    felt = [handle_of(Journal(sim), "water").height(x, 0.25) for x in xs]
     assert [top_of(wet, camera, x, 0.25) for x in xs] == approx(felt, abs=0.025)
 
 
@@ -234,7 +235,7 @@ def test_the_drawn_surface_among_walls_is_the_one_that_bodies_feel(lengths):
     sim.step(30)
     frame, xs, zs = sim.frame(), np.linspace(-4.9, 4.9, 400), np.linspace(-1, 1, 21)
     drawn = blend_surface(0, np.array([10.0, 10.0]), blend_poses(frame, frame, 1.0)).heights(xs, zs)[10]
-    felt, is_wet = np.array([handle_of(sim, "water").height(x, 0) for x in xs.tolist()]), abs(xs) > 0.2
+    felt, is_wet = np.array([handle_of(Journal(sim), "water").height(x, 0) for x in xs.tolist()]), abs(xs) > 0.2
     assert drawn[is_wet] == approx(felt[is_wet], abs=1e-5) and np.ptp(felt) > 0.005
 
 

@@ -37,7 +37,7 @@ def ball(**keys):
         (ball(drag=True), "not true"),
         (ball(position=[1, 2]), "ball.position: must be a list of 3 numbers, not [1, 2]"),
         (ball(position=[1, "2", 3]), "ball.position.1: must be a number"),
-        (ball(color="red"), "ball.color: must be a colour"),
+        (ball(color="redd"), "ball.color: must be a colour"),
         (ball(mass=1, density=1), "ball.mass: give mass or density"),
         (ball(shapes=[{"type": "sphere", "radius": -1}]), "ball.shapes.0.radius: must be"),
         (ball(shapes=[{"type": "mesh"}]), "ball.shapes.0.file: is missing"),

@@ -38,7 +38,7 @@ def test_the_schema_allows_every_key(name):
     jsonschema.validate(json.loads((Path(__file__).parent / "format_1" / name).read_bytes()), json.loads(SCHEMA))
 
 
-@pytest.mark.parametrize("keys", [{"drg": 1}, {"drag": -1}, {"color": "red"}, {"position": [0, 0]}, {"type": "gate"}])
+@pytest.mark.parametrize("keys", [{"drg": 1}, {"drag": -1}, {"color": "redd"}, {"position": [0, 0]}, {"type": "gate"}])
 def test_the_schema_refuses_what_ballast_does(keys):
     data = {"$schema": "scene.schema.json", "bodies": [{"type": "rigid", "color": "#e8590c"}]}
     validator = jsonschema.Draft202012Validator(json.loads(SCHEMA))

@@ -8,6 +8,7 @@ from pytest import approx
 import physics
 import scenes
 from physics.handles import handle_of
+from physics.journal import Journal
 from physics.simulation import Simulation
 from physics.water.ripples import SLOSH_DECAY
 from physics.water.view import WaterView
@@ -80,7 +81,7 @@ def test_the_longest_slosh_outlasts_short_ripples(size):
 def test_a_splash_is_a_ring_that_spreads_at_the_group_speed():
     running = simulation(water((16, 4, 16)), rigid("rock", sphere(0.3), (0, 1.5, 0), density=3000))
     running.step(60 * 4)
-    height = handle_of(running, "water").height
+    height = handle_of(Journal(running), "water").height
     radii = np.linspace(1, 7, 600)
     east, north, between = (
         np.array([height(r * np.cos(a), r * np.sin(a)) for r in radii]) for a in (0, np.pi / 2, 3.9)
@@ -99,7 +100,7 @@ def test_a_moving_dummy_leaves_kelvins_wake():
         water((24, 6, 12), absorb_edges=True), dummy("hull", sphere(0.4), (-7, 0, 0), velocity=[speed, 0, 0])
     )
     running.step(60 * 7)
-    height = handle_of(running, "water").height
+    height = handle_of(Journal(running), "water").height
     behind = np.arange(1, 8, 0.01)
     track = np.array([height(7 - distance, 0) for distance in behind])
     assert period(track, 0.01) == approx(2 * np.pi * speed**2 / G, rel=0.05)
@@ -125,7 +126,9 @@ def test_a_flow_carries_ripples_along():
     for flow in (0, 1.5):
         running = simulation(water((16, 2, 16), flow=[flow, 0, 0]), events=[stir([-3, 0, 0], [-3, 0, 0.3], 0.4)])
         running.step(90)
-        profiles.append([handle_of(running, "water").height(x + 1.5 * flow, 0.8) for x in np.linspace(-5, -1, 40)])
+        profiles.append(
+            [handle_of(Journal(running), "water").height(x + 1.5 * flow, 0.8) for x in np.linspace(-5, -1, 40)]
+        )
     assert profiles[1] == approx(profiles[0], abs=0.05 * np.ptp(profiles[0]))
 
 
@@ -214,7 +217,7 @@ def test_the_picture_holds_the_surface_that_bodies_feel():
     for row, column in ((rows // 2, columns // 2), (rows // 3, columns // 2 + 5), (0, columns - 1)):
         x, z = ((column + 0.5) / columns - 0.5) * 6, ((row + 0.5) / rows - 0.5) * 4
         drawn = 1 + surface.ripples[row, column] + amplitude * np.cos(kx * x + kz * z + phase)
-        felt = handle_of(running, "water").height(5 + cos * x + sin * z, -2 - sin * x + cos * z)
+        felt = handle_of(Journal(running), "water").height(5 + cos * x + sin * z, -2 - sin * x + cos * z)
         assert drawn == approx(felt, abs=1e-6)
 
 

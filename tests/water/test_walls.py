@@ -26,6 +26,7 @@ from scipy.special import fresnel, h1vp, hankel1, jnp_zeros, jv, jvp
 import physics
 import scenes
 from physics.handles import handle_of
+from physics.journal import Journal
 from physics.simulation import Simulation
 from physics.water.diffraction import REFLECTION
 from physics.water.ripples import SLOSH_DECAY
@@ -89,7 +90,7 @@ def test_a_round_pond_rings_at_the_zeros_of_bessels_functions(tmp_path, order, n
         return jv(order, k * np.hypot(x, z)) * np.cos(order * np.arctan2(z, x))
 
     assert mode_period(running, shape, 3.3 * expected) == approx(expected, rel=0.01)
-    assert handle_of(running, "water").height(2.9, 2.9) == 0
+    assert handle_of(Journal(running), "water").height(2.9, 2.9) == 0
 
 
 @pytest.mark.parametrize(("number", "timestep"), [(1, 1 / 60), (9, 1 / 60), (3, 1 / 10)])

@@ -47,7 +47,7 @@ class Survey:
     """
 
     def __init__(self, take: Take, marks: bool = True, is_stopped: Callable[[], bool] = lambda: False) -> None:
-        sim = Simulation(take.scene)
+        sim = Simulation(take.scene) if take.is_whole or not take.shortcut else Simulation.resumed(take.shortcut[0])
         check_charts(take, sim)
         self.curves = curves_of(take)
         self.arrows: list[list[Arrow]] = []

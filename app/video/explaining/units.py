@@ -24,3 +24,9 @@ UNITS: Final = {
 def unit_of_readout(key: str) -> str:
     """Return the unit of a read-out, or of a part of one such as "velocity.x"; "" if it has none."""
     return next((unit for unit, keys in UNITS.items() if key.partition(".")[0] in keys), "")
+
+
+def unit_of_path(path: str) -> str:
+    """Return the unit of the read-out that a key path ends in, or in a part of; "" if it has none."""
+    keys = path.removesuffix(" at end").split(".")[1:]
+    return next(filter(None, map(unit_of_readout, reversed(keys[-3:]))), "")

@@ -14,12 +14,15 @@ from physics.model.bodies import Solid
 from physics.model.fields import MountedField
 from physics.model.nodes import Joint
 from physics.simulation import Simulation
-from physics.systems import live_keys
+from physics.systems import WORLD_TOTALS, live_keys
 
 TRACK: Final = "track"
 # The columns of a track.
 CENTER, POSITION, ORIENTATION = slice(0, 3), slice(3, 6), slice(6, 10)
-COMMON: Final = ("height", "speed", "spin", "energy", "kinetic_energy", "force", "torque", "angle", "travel", "tension")
+COMMON: Final = (
+    *("height", "speed", "acceleration", "spin", "energy", "kinetic_energy", "potential_energy", "momentum"),
+    *("force", "torque", "angle", "travel", "tension"),
+)
 # As one number, these have no length.
 _ONLY_BY_AXIS: Final = ("position", "rotation", "anchor", "anchor_b", "axis", "center_of_mass", "nozzle")
 
@@ -76,14 +79,21 @@ class Series:
     def read(self, sim: Simulation) -> Any:
         """Return the present value, or NaN while there is no such node or it has no such read-out."""
         nothing = np.full(self.width, np.nan) if self.key == TRACK else np.nan
+        key, _, axis = self.key.partition(".")
+        if self.name == "world":
+            return _number(sim.get("world", key), axis)
         if self.name not in sim:
             return nothing
-        spec, (key, _, axis) = spec_of(sim, self.name), self.key.partition(".")
+        spec = spec_of(sim, self.name)
         if key in derived_for(spec) or (key == TRACK and not isinstance(spec, Joint)):
             return _DERIVED[key](sim, self.name)
         if key not in live_keys(spec) or (value := sim.get(self.name, key)) is None:
             return nothing
-        return float(value["xyz".index(axis)] if axis else np.linalg.norm(value) if np.ndim(value) else value)
+        return _number(value, axis)
+
+
+def _number(value: Any, axis: str) -> float:
+    return float(value["xyz".index(axis)] if axis else np.linalg.norm(value) if np.ndim(value) else value)
 
 
 def title_of(key: str) -> str:
@@ -93,10 +103,10 @@ def title_of(key: str) -> str:
 
 
 def keys_for(sim: Simulation, name: str) -> list[str]:
-    """Return the keys of all that can be plotted of a node or a bone."""
-    spec = spec_of(sim, name)
-    keys = derived_for(spec)
-    for key in live_keys(spec):
+    """Return the keys of all that can be plotted of a node, of a bone or of "world"."""
+    spec = None if name == "world" else spec_of(sim, name)
+    keys = derived_for(spec) if spec else []
+    for key in live_keys(spec) if spec else WORLD_TOTALS:
         value = sim.get(name, key)
         if isinstance(value, np.ndarray) and value.shape == (3,):
             keys += [key] * (key not in _ONLY_BY_AXIS) + [f"{key}.{axis}" for axis in "xyz"]

@@ -33,6 +33,15 @@ class PlayheadListener(Protocol):
         """Hear of a side effect of a change that the user should be told about."""
 
 
+class Controller(Protocol):
+    """A script that edits the simulation around each new step. Each method returns the edits that it has made."""
+
+    def before_step(self, sim: Simulation, has_acted: bool) -> Sequence[Event]:
+        """Act, unless it `has_acted` at this step already, before a rewind."""
+
+    def after_step(self, sim: Simulation) -> Sequence[Event]: ...
+
+
 class _Nobody:
     """The listener of a playhead that nobody watches."""
 
@@ -69,6 +78,7 @@ class Playhead:
         self.hand = Hand()
         # While it is set, it gives edits to make before each step, as a servo does.
         self.steering: Callable[[Simulation], Sequence[Event]] | None = None
+        self.controller: Controller | None = None
         self.playing = True
         self.speed = 1.0
         self._listener: PlayheadListener = _Nobody()
@@ -271,6 +281,21 @@ class Playhead:
         finally:
             self.timeline.note([LoggedEdit(step, now, edit, kind) for edit, kind in edits[: sum(done)]])
 
+    def _note_made(self, edits: Sequence[Event], kind: EditKind) -> None:
+        self.timeline.note([LoggedEdit(self.sim.steps, self.sim.time, edit, kind) for edit in edits])
+        self.timeline.settle(self.sim)
+
+    def resume(self, scene: Scene, edits: Sequence[LoggedEdit], snapshot: Snapshot) -> None:
+        """Go on from a snapshot that a scene came to by some edits. `opening` must be that scene with the kept ones."""
+        self.sim = Simulation(scene)
+        self.timeline = Timeline(scene, self.sim)
+        self._apply([(edit.event, edit.kind) for edit in edits if edit.event and edit.step == 0])
+        self.timeline.settle(self.sim)
+        self.sim.restore(snapshot)
+        if self.sim.steps:
+            self.timeline.skip_ahead(self.sim, [edit for edit in edits if edit.step])
+        self._jumped()
+
     def twin(self, listener: PlayheadListener) -> tuple["Playhead", Snapshot]:
         """Return a copy to be changed on another thread, and a snapshot.
 
@@ -278,7 +303,7 @@ class Playhead:
         """
         twin, snapshot = copy.copy(self), self.sim.snapshot()
         twin.timeline, twin.history, twin.clock = self.timeline.copy(), self.history.copy(), StepClock()
-        twin.hand, twin.steering = Hand(), None
+        twin.hand, twin.steering, twin.controller = Hand(), None, None
         twin.listen(listener)
         return twin, snapshot
 
@@ -362,7 +387,13 @@ class Playhead:
             if self.steering and (edits := self.steering(sim)):
                 self._apply([(edit, "motion") for edit in edits])
                 timeline.settle(sim)
+            controller = None if self.rewound else self.controller
+            if controller:
+                now = timeline.course.after(sim.steps - 1)
+                self._note_made(controller.before_step(sim, any(edit.kind == "control" for edit in now)), "control")
             timeline.step(sim)
+            if controller:
+                self._note_made(controller.after_step(sim), "motion")
             self._listener.on_step()
         self.previous, self.current = self.current, sim.frame()
         self.clock.note_cost(count, time.perf_counter() - started)

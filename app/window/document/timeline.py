@@ -25,7 +25,8 @@ MOST_REPLAYED: Final = 8
 
 # What becomes of an edit when the user goes back to before it and changes something. One that is "kept" is made again
 # there, and a "motion" is forgotten. A "tie" holds bodies as they lay then, so it cannot be made at another time.
-EditKind = Literal["kept", "motion", "tie"]
+# A "control" is a motion that a script made before a step.
+EditKind = Literal["kept", "motion", "tie", "control"]
 _STEP: Final = attrgetter("step")
 
 
@@ -190,6 +191,13 @@ class Timeline:
             start,
             *(each for each in self.checkpoints if each.step > start.step and course.leads_to(each)),
         ]
+
+    def skip_ahead(self, sim: Simulation, edits: Sequence[LoggedEdit]) -> None:
+        """Take note that the simulation has been played elsewhere, with some edits, to where it now stands."""
+        self.course = Course(self.course.scene, (*self.course.log, *edits), sim.steps, sim.time)
+        if sim.time > MOST_SPAN:
+            self.checkpoints.clear()
+        self._keep(sim)
 
     def _keep(self, sim: Simulation) -> None:
         """Take a checkpoint, and thin out the others to fit the span and the budget."""

@@ -22,16 +22,16 @@ MOST_POINTS: Final = 4000
 
 
 def offer_read_outs(editor: Editor) -> None:
-    """Fill a menu with the selection's read-outs, each of which toggles its plot."""
+    """Fill a menu with the read-outs of the selection, or else of the world. Each toggles its plot."""
+    names, shown = (editor.selection, editor.selected) if editor.selection else (["world"], "world")
     if not editor.selection:
-        widgets.text("Select a body or a joint to plot.", theme.MUTED)
-        return
-    keys = keys_for(editor.session.sim, editor.selected)
+        widgets.text("The whole world. Select a body or a joint for its own.", theme.MUTED)
+    keys = keys_for(editor.session.sim, shown)
 
     def offer(some: list[str]) -> None:
         for key in some:
-            if imgui.menu_item_simple(title_of(key), "", Series(editor.selected, key) in editor.lab.plots):
-                editor.lab.plot(editor.selection, key)
+            if imgui.menu_item_simple(title_of(key), "", Series(shown, key) in editor.lab.plots):
+                editor.lab.plot(names, key)
 
     offer([key for key in COMMON if key in keys])
     if imgui.begin_menu("More"):

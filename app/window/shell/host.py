@@ -7,7 +7,7 @@ from typing import Any, Final, Protocol
 import moderngl
 import numpy as np
 import pyglet
-from imgui_bundle import imgui
+from imgui_bundle import imgui, implot
 from pyglet.window import mouse
 
 from app.window.platforms.gl_context import enable_vsync, prepare_config
@@ -112,6 +112,13 @@ class Host(RepairedWindow):
             if changing:
                 self._count_frame(elapsed)
             self._last_draw, self._rest_until = now, time.perf_counter() + IDLE_INTERVAL
+
+    def end_contexts(self) -> None:
+        """Leave ImGui and pyglet as they were found, so that a script can open another window."""
+        if implot.get_current_context():
+            implot.destroy_context()
+        imgui.destroy_context()
+        pyglet.window.Window._enable_event_queue = True  # Else a new window gets events while it is being made.
 
     def size_to_remember(self) -> tuple[int, int] | None:
         """Return the size for the preferences, or None while the window is minimised."""
