@@ -37,7 +37,7 @@ def up_axis_for(mesh: MeshFile) -> str:
         return other
     if first.is_at_zero != second.is_at_zero:
         return other if second.is_at_zero else usual
-    return other if second.share > 2 * first.share else usual
+    return other if second.share > 2 * first.share or first.is_edge else usual
 
 
 class _Base(NamedTuple):
@@ -46,6 +46,7 @@ class _Base(NamedTuple):
     share: float  # The area of its support polygon, over that of the mesh's box.
     is_at_zero: bool  # Modellers put the floor there.
     is_stern: bool  # It is the flat end of something long and lopsided, such as a boat.
+    is_edge: bool  # It is the edge of a plate.
 
     @classmethod
     def of(cls, mesh: MeshFile, axis: int) -> "_Base":
@@ -57,17 +58,18 @@ class _Base(NamedTuple):
         try:
             polygon = ConvexHull(feet)
         except QhullError:  # A point or a line.
-            return cls(0.0, False, False)
+            return cls(0.0, False, False, False)
         areas = lengths(area_vectors(mesh.vertices, mesh.triangles))
         middle = (areas @ mesh.vertices[mesh.triangles].mean(axis=1) / areas.sum())[across]
         if (polygon.equations @ (*middle, 1) > 0).any():  # It would fall over.
-            return cls(0.0, False, False)
+            return cls(0.0, False, False, False)
         is_at_zero = bool(abs(low[axis]) <= slack)
         # What is made to stand is even about the middle of its foot, or has its origin there.
         foot = (feet.min(axis=0) + feet.max(axis=0)) / 2
         is_centred = any((abs(foot - point) <= 0.02 * sides[across]).all() for point in [middle, *[0] * is_at_zero])
         is_long = sides[axis] > 1.5 * sides[across].max()
-        return cls(polygon.volume / sides[across].prod(), is_at_zero, bool(is_long and not is_centred))
+        is_edge = bool(sides[across].min() < 0.15 * min(sides[axis], sides[across].max()))
+        return cls(polygon.volume / sides[across].prod(), is_at_zero, bool(is_long and not is_centred), is_edge)
 
 
 def upright_shape(mesh: MeshFile, scale: float, z_up: bool) -> Mesh:

@@ -51,7 +51,7 @@ def read_contents(path: Path, prepared: PreparedMesh) -> MeshContents:
                     patches.append(_patch(mesh, transform, textures, notices))
     except FileNotFoundError as error:
         raise FormatError(f'it needs the file "{error}", which is not in its folder') from None
-    notices += [f'"{name}" is not in its folder, so it is drawn without that' for name in side_files.missing]
+    notices += side_files.notices
     return MeshContents(patches, _metres_per_unit(scene), prepared.up, tuple(side_files.found), notices)
 
 

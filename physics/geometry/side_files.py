@@ -3,9 +3,12 @@
 import re
 import urllib.parse
 from pathlib import Path
+from typing import Final
 
 from physics.file_input import decode_text, read_limited
 from physics.model.limits import LARGEST_MESH_FILE
+
+_MOST_NAMED: Final = 4
 
 
 class SideFiles:
@@ -15,6 +18,18 @@ class SideFiles:
         self.folder = mesh.parent
         self.found: dict[Path, None] = {}
         self.missing: dict[str, None] = {}
+
+    @property
+    def notices(self) -> list[str]:
+        """One notice for all the files that were asked for and are missing, if any are."""
+        if not (names := [f'"{name}"' for name in self.missing]):
+            return []
+        if len(names) == 1:
+            return [f"{names[0]} is not in its folder, so it is drawn without that"]
+        *first, last = (
+            names if len(names) <= _MOST_NAMED else [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} more"]
+        )
+        return [f"{', '.join(first)} and {last} are not in its folder, so it is drawn without those"]
 
     def get(self, name: str) -> bytes:
         """Read a side file, or raise FileNotFoundError. A material file is given as UTF-8."""

@@ -110,9 +110,10 @@ def _read(path: Path) -> SkinFile:
     size = extent_of(vertices)
     if np.ptp(vertices[:, 1]) <= max(_SMALLEST_HEIGHT, 1e-3 * size) or _area_of(skins + props) <= 1e-7 * size**2:
         raise FormatError("its skin has no height or no area, so it cannot be scaled to a height")
+    remarks = [*extension_notices(gltf.tree), *gltf.notices]
     if len(skins) + len(props) < len(found):
-        gltf.notices.append("meshes that stand apart from its skeleton are left out")
-    notices = tuple(f"{path.name}: {notice}." for notice in (*extension_notices(gltf.tree), *gltf.notices))
+        remarks.append("meshes that stand apart from its skeleton are left out")
+    notices = tuple(f"{path.name}: {notice}." for notice in remarks)
     bounds = np.array([vertices.min(axis=0), vertices.max(axis=0)])
     return SkinFile(path, gltf.side_files, notices, skeleton, animations, (*skins, *props), bounds)
 

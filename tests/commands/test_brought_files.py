@@ -71,6 +71,11 @@ def test_a_flat_bottomed_mesh_lands_upright(tmp_path, suffix, up, profile, sides
     assert up_axis_of(body_for_mesh(path, ()).shapes[0]) == up
 
 
+def test_a_plate_lies_on_its_face(tmp_path):
+    path = write_obj(tmp_path / "a.obj", CUBE_POINTS * (3, 2, 0.2))
+    assert up_axis_of(body_for_mesh(path, ()).shapes[0]) == "Z"
+
+
 def test_a_boat_is_not_stood_on_its_transom_and_a_box_keeps_the_usual_axis(tmp_path):
     hull = trimesh.convex.convex_hull([(0, 0, 0), (-1, 1, 0), (1, 1, 0), (-1, 1, 3), (1, 1, 3), (0, 0, 4), (0, 1, 5)])
     for name, mesh in (("boat", (hull.vertices, hull.faces)), ("box", (CUBE_POINTS * (3, 2, 1), CUBE_FACES))):

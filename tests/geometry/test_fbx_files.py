@@ -76,17 +76,17 @@ def test_textures_are_found_inside_and_beside_it_and_go_with_a_saved_scene(tmp_p
     (tmp_path / "in/Textures").mkdir(parents=True)
     (tmp_path / "in/Textures/wood.png").write_bytes(png((0, 200, 0)))
     fbx = Fbx()
-    for place, file in enumerate([("own.png", png((200, 0, 0))), (r"D:\art\wood.png",), ("lost.png",)]):
+    for place, file in enumerate([("own.png", png((200, 0, 0))), (r"D:\art\wood.png",), ("lost.png",), ("gone.png",)]):
         fbx.geometry(node := fbx.node("a", Lcl_Translation=(2 * place, 0, 0)), uvs=BOX[:, :2] / 4)
         fbx.material(node, (0, 0, 0.2140), *file)
     body = physics.Dummy(shapes=[physics.Mesh(file=str(fbx.write(tmp_path / "in/a.fbx")))])
     (tmp_path / "out").mkdir()
     scenes.save(scenes.Scene(bodies=(body,)), tmp_path / "out/s.json")
     mesh = load_mesh(tmp_path / "out/s.assets/a.fbx")
-    inside, beside, lost = sorted(mesh.pieces, key=lambda piece: piece.vertices[:, 0].min())
+    inside, beside, lost, _ = sorted(mesh.pieces, key=lambda piece: piece.vertices[:, 0].min())
     assert (inside.texture[0, 0, 0], beside.texture[0, 0, 1], inside.base_color) == (200, 200, approx((1, 1, 1, 1)))
     assert inside.uvs == approx(inside.vertices[:, :2] / 4)
-    assert lost.base_color == approx((0, 0, 0.5, 1), abs=1e-3) and "lost.png" in mesh.notices[0]
+    assert lost.base_color == approx((0, 0, 0.5, 1), abs=1e-3) and '"lost.png" and "gone.png"' in mesh.notices[0]
 
 
 @pytest.mark.parametrize(("binary", "centimetres", "axes"), [(True, 1, Y_UP), (False, 2.54, Z_UP)])
@@ -130,3 +130,10 @@ def test_where_ufbx_has_no_wheel_the_message_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(reader, "find_spec", lambda _: None)
     with pytest.raises(SceneError, match=r"a\.fbx: FBX needs the package ufbx"):
         load_mesh(brick().write(tmp_path / "a.fbx"))
+
+
+def test_a_take_without_its_skin_is_explained(tmp_path):
+    fbx = Fbx()
+    fbx.add("NodeAttribute", "", "LimbNode", to=fbx.node("hips", kind="LimbNode"))
+    with pytest.raises(SceneError, match="export it with its skin"):
+        body_for_mesh(fbx.write(tmp_path / "run.fbx"), ())

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import trimesh
 from editing_helpers import BALL, FLOOR, TANK, click, editor_of, ray, settle, spot, step, told
+from fbx_samples import rigged
 
 import scenes
 from app.window.controller import edits
@@ -188,6 +189,14 @@ def test_a_mesh_dropped_with_a_scene_waits_for_the_answer_and_lands_in_it(tmp_pa
     settle(documents)
     assert list(editor.session.sim.nodes) == ["tank", "cube"]
     assert scenes.load(tmp_path / "mine.json").bodies[1].drag == 1
+
+
+def test_a_rigged_fbx_lands_as_a_ragdoll_and_a_urdf_is_named(tmp_path):
+    (tmp_path / "arm.urdf").write_text("<robot/>")
+    documents = Documents(editor := editor_of(FLOOR))
+    documents.drop([rigged().write(tmp_path / "hero.fbx"), tmp_path / "arm.urdf"], ray((0, 5, 5), (0, 0, 0)))
+    settle(documents)
+    assert editor.session.sim.nodes["hero"].height == pytest.approx(1.8) and "this is a URDF" in told(editor)
 
 
 def test_a_typed_mesh_path_is_read_in_the_background(tmp_path):

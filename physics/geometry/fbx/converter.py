@@ -44,6 +44,8 @@ class _Converter:
         scene, builder = self._scene, self._builder
         holders = [node for node in scene.nodes if node.mesh and node.mesh.num_triangles]
         shown = [node for node in holders if _is_shown(node)] or holders
+        if not holders and len(scene.bones):
+            raise FormatError("it has a skeleton but no mesh; export it with its skin")
         check_size(sum(node.mesh.num_triangles for node in shown))
         metres = scene.settings.unit_meters if 1e-12 < scene.settings.unit_meters < 1e12 else 0.01
         turn, root = _axes_of(scene), np.eye(4)

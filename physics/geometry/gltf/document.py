@@ -49,7 +49,7 @@ class Gltf:
         check_arrays(self.tree)
         # The nodes are always in metres with Y up. These say what the file's own numbers were.
         self.metres_per_unit, self.up = (fbx.metres_per_unit, fbx.up) if fbx else (1.0, "Y")
-        self.notices: list[str] = list(fbx.notices) if fbx else []
+        self._remarks: list[str] = list(fbx.notices) if fbx else []
         self._side_files = SideFiles(path)
         self._buffers: dict[int, bytes] = {}
         self._unpacked: dict[int, bytes] = {}
@@ -61,6 +61,11 @@ class Gltf:
     def side_files(self) -> tuple[Path, ...]:
         """The buffers and images that have been read from other files so far."""
         return tuple(self._side_files.found)
+
+    @property
+    def notices(self) -> list[str]:
+        """What has been left out so far."""
+        return self._remarks + self._side_files.notices
 
     def array(self, index: int) -> Floats:
         """Decode an accessor, with a row for each element. Refuse values that are not finite."""
@@ -149,8 +154,8 @@ class Gltf:
                     self._transcode()
                 else:
                     self._pictures[source] = pixels_of(Image.open(io.BytesIO(data)))
-            except FileNotFoundError as error:
-                self._remark(f'"{error}" is not in its folder, so it is drawn without that')
+            except FileNotFoundError:
+                pass  # `SideFiles` has noted it.
             except PICTURE_ERRORS:
                 self._remark(DAMAGED)
         return self._pictures[source]
@@ -174,8 +179,8 @@ class Gltf:
             self._pictures[source] = None if isinstance(result, str) else read_only(result, np.uint8)
 
     def _remark(self, notice: str) -> None:
-        if notice not in self.notices:
-            self.notices.append(notice)
+        if notice not in self._remarks:
+            self._remarks.append(notice)
 
     def _source_of(self, index: int) -> int | None:
         texture = self.tree["textures"][index]
