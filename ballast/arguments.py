@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from app.commands.scene_setup import edits_for
 from app.commands.vary import Varied
 from physics.errors import SceneError
 from physics.handles import name_of
@@ -41,9 +42,9 @@ def varied_of(vary: Vary, most: int) -> list[Given]:
 
 def _text_of(value: object) -> str:
     """Return a value as `--set` takes it, and as a panel's title shows it."""
-    if isinstance(value, str):
+    if isinstance(value, str) and edits_for(f"world.extras={value}", ())[0].to == value:
         return value
-    return f"{value:.12g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
+    return f"{value:.15g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
 
 
 @contextlib.contextmanager

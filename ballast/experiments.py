@@ -60,18 +60,24 @@ def sweep(
     with flags_as_arguments(), output_to(plot_target(Path(plot) if plot else None, [])) as picture:
         Watch(scene, key_paths, world._simulation)
         outcomes = _outcomes(world, scene, grid, seconds, key_paths, on_step, scheduler)
-        ends = [
-            {f"{key} at end" if key in keys else key: value for key, value in (each.states | each.gates).items()}
-            for each in outcomes
-        ]
-        columns = list(dict.fromkeys(itertools.chain.from_iterable(ends)))
+        ends = [each.states | each.gates for each in outcomes]
+        table = {
+            column: array_of([end.get(column) for end in ends]) for column in dict.fromkeys(itertools.chain(*ends))
+        }
         if picture and plot:
-            rows = [end | values for end, values in zip(ends, grid, strict=True)]
-            plot_sweep(picture, Path(plot).suffix, keys, {column: unit_of_path(column) for column in columns}, rows)
-    table = {column: array_of([end.get(column) for end in ends]) for column in columns}
+            drawn = _named_apart(table, keys)
+            rows = [{column: own[row] for column, own in drawn.items()} | values for row, values in enumerate(grid)]
+            plot_sweep(picture, Path(plot).suffix, keys, {column: unit_of_path(column) for column in drawn}, rows)
     given = zip(*itertools.product(*(each.given for each in varied)), strict=True)
-    errors = np.array([without_flags(outcome.error) for outcome in outcomes])
-    return {**dict(zip(keys, map(array_of, given), strict=True)), **table, **_vectors_in(table), "error": errors}
+    return {
+        **dict(zip(keys, map(array_of, given), strict=True)),
+        **_named_apart(table | _vectors_in(table), keys),
+        "error": np.array([without_flags(outcome.error) for outcome in outcomes]),
+    }
+
+
+def _named_apart(table: Mapping[str, NDArray[Any]], varied: Sequence[str]) -> dict[str, NDArray[Any]]:
+    return {f"{column} at end" if column in varied else column: values for column, values in table.items()}
 
 
 def _scene_of(world: World) -> Scene:

@@ -96,6 +96,8 @@ def record(
     video, end = format_for(seconds), pace.scene_time(seconds)
     varied = varied_of(vary or {}, MOST_PANELS)
     with flags_as_arguments():
+        if not on_step:  # Else it may yet add what the camera follows.
+            _check_camera(Take(world._journal.scene or world.to_scene(), start, end), world)
         take = _panels(world, start, end, on_step, varied, video) if varied else _played(world, start, end, on_step)
         _check_camera(take, world)
         shot = shot_of(_with_tutorial(take) if tutorial else take, varied)

@@ -72,4 +72,4 @@ def take_from_here(world: World, end: float) -> Take:
     if journal.scene is None:
         return Take(world.to_scene(), world.time, end, shortcut=(snapshot, 0), is_whole=False)
     edits = tuple(edit.timed for edit in journal.edits())
-    return Take(journal.scene, world.time, end, edits, shortcut=(snapshot, len(edits)))
+    return Take(journal.scene, world.time, end, edits, shortcut=(snapshot, len(edits)), is_built=True)

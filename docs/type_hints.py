@@ -193,15 +193,16 @@ def _class(name: str, bases: Iterable[str], text: str, members: Members) -> str:
 
 
 def _family(
-    specs: Iterable[type[Spec]], members_of: Callable[[type[Spec]], Members]
+    specs: Iterable[type[Spec]], members_of: Callable[[type[Spec]], Members], may_override: bool
 ) -> Iterator[tuple[type[Spec], type[Spec] | None, Members]]:
-    """Yield some specs and their ancestors, each with the nearest ancestor that it agrees with, and what it adds."""
+    """Yield some specs and their ancestors, each with the nearest ancestor that it can extend, and what it adds."""
     for spec in dict.fromkeys(base for each in specs for base in reversed(each.__mro__) if issubclass(base, Spec)):
         own = members_of(spec)
         for parent in (base for base in spec.__mro__[1:] if issubclass(base, Spec)):
             theirs = members_of(parent)
-            if all(own[name].annotation == member.annotation for name, member in theirs.items()):
-                yield spec, parent, {name: member for name, member in own.items() if name not in theirs}
+            same = {name for name, member in theirs.items() if own[name].annotation == member.annotation}
+            if may_override or len(same) == len(theirs):
+                yield spec, parent, {name: member for name, member in own.items() if name not in same}
                 break
         else:
             yield spec, None, own
@@ -225,7 +226,7 @@ def current_keywords() -> str:
     """Return physics/model/keywords.py."""
     blocks = [
         _class(f"{spec.__name__}Keys", [f"{parent.__name__}Keys" if parent else "TypedDict", "total=False"], text, own)
-        for spec, parent, own in _family(CONSTRUCTED, _keywords)
+        for spec, parent, own in _family(CONSTRUCTED, _keywords, may_override=False)
         for text in [f"The arguments of `{spec.__name__}`."]
     ]
     about = "What each spec's constructor takes, for type checkers: lists and arrays for tuples, and handles for names."
@@ -249,7 +250,7 @@ def _merged(specs: Iterable[type[Spec]]) -> tuple[Members, Members]:
 def current_handles() -> str:
     """Return physics/typed_handles.py."""
     blocks, leaves = [], {}
-    for spec, parent, own in _family((*NODES, Settings, Camera), _live):
+    for spec, parent, own in _family((*NODES, Settings, Camera), _live, may_override=True):
         bases = [f"{parent.__name__}Handle" if parent else "Handle"]
         is_pushed = spec in NODES and "impulse" in SYSTEMS[spec].actions.get(spec, ())
         bases += ["Pushable"] * (is_pushed and parent not in NODES) + ["Surface"] * (spec is Water)

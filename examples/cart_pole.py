@@ -6,6 +6,7 @@ import ballast
 
 world = ballast.World()
 world.add(ballast.Dummy(name="floor", shapes=[ballast.Plane()]))
+world.add(ballast.Dummy(name="track", shapes=[ballast.Box(size=(4, 0.09, 0.1))], position=(0, 0.045, 0)))
 cart = world.add(
     ballast.Rigid(name="cart", shapes=[ballast.Box(size=(0.5, 0.2, 0.3))], mass=1, position=(0, 0.2, 0), color="teal")
 )

@@ -498,20 +498,15 @@ class MountedFieldHandle(NamedHandle):
     nozzle: Live[Floats, Never]
 
 
-class ThrusterFieldHandle(NamedHandle):
+class ThrusterFieldHandle(MountedFieldHandle):
     """A live `ThrusterField`."""
 
     on: Live[str, str | Handle]
     'The body that it pushes. A ragdoll\'s bone is "figure/bone".'
-    position: Live[Floats, Numbers]
-    "Where its nozzle is, in that body's frame. In m."
-    direction: Live[Floats, Numbers]
-    "Which way it pushes, in that body's frame."
     force: Live[float, Number]
     'Its thrust; a negative one pushes backwards. In N.'
     exhaust: Live[str, Literal['flame', 'wash']]
     'What it is drawn with. It changes nothing in how it pushes.'
-    nozzle: Live[Floats, Never]
     thrust: Live[Floats, Never]
 
 
@@ -550,49 +545,19 @@ class BaseJointHandle(NamedHandle):
     force: Live[Floats, Never]
 
 
-class FixedJointHandle(NamedHandle):
+class FixedJointHandle(BaseJointHandle):
     """A live `FixedJoint`."""
 
-    a: Live[str, str | Handle]
-    'The body that it holds. A ragdoll\'s bone is "figure/bone".'
-    b: Live[str | Any, str | None | Handle]
-    'What that is held to; null is the world.'
-    collide: Live[bool, bool]
-    'The two bodies still collide with each other.'
     anchor: Live[Floats, Numbers | None]
     "Where they are joined, in the world at the start. Null: at a's position. In m."
-    axis: Live[Floats, Numbers]
-    'This kind of joint has no use for one, so it is only kept.'
-    damping: Live[float, Number]
-    'A weld leaves nothing free to damp, so this is only kept.'
-    break_force: Live[float | Any, Number | None]
-    'It breaks when its force, over a step, is greater. In N.'
-    break_torque: Live[float | Any, Number | None]
-    'It breaks when its torque about the anchor is greater. In N·m.'
-    broken: Live[bool, Never]
-    force: Live[Floats, Never]
     torque: Live[Floats, Never]
 
 
-class HingeJointHandle(NamedHandle):
+class HingeJointHandle(BaseJointHandle):
     """A live `HingeJoint`."""
 
-    a: Live[str, str | Handle]
-    'The body that it holds. A ragdoll\'s bone is "figure/bone".'
-    b: Live[str | Any, str | None | Handle]
-    'What that is held to; null is the world.'
-    collide: Live[bool, bool]
-    'The two bodies still collide with each other.'
     anchor: Live[Floats, Numbers | None]
     "Where they are joined, in the world at the start. Null: at a's position. In m."
-    axis: Live[Floats, Numbers]
-    'What it turns about or slides along, in the world at the start.'
-    damping: Live[float, Number]
-    'Resists each motion that it leaves free, in proportion to the speed. In N·s/m, N·m·s.'
-    break_force: Live[float | Any, Number | None]
-    'It breaks when its force, over a step, is greater. In N.'
-    break_torque: Live[float | Any, Number | None]
-    'It breaks when its torque about the anchor is greater. In N·m.'
     start: Live[float, Number]
     'Its angle at the start. In °.'
     limits: Live[Floats | Any, Numbers | None]
@@ -607,39 +572,21 @@ class HingeJointHandle(NamedHandle):
     'Torque per rad/s. In N·m·s.'
     spring_target: Live[float, Number]
     'The angle at which the spring is at rest. In °.'
-    broken: Live[bool, Never]
-    force: Live[Floats, Never]
     torque: Live[Floats, Never]
     angle: Live[float, Never]
 
 
-class SprungHandle(NamedHandle):
+class SprungHandle(BaseJointHandle):
     """A live `Sprung`."""
 
-    a: Live[str, str | Handle]
-    'The body that it holds. A ragdoll\'s bone is "figure/bone".'
-    b: Live[str | Any, str | None | Handle]
-    'What that is held to; null is the world.'
-    collide: Live[bool, bool]
-    'The two bodies still collide with each other.'
     anchor: Live[Floats, Numbers | None]
     "Where they are joined, in the world at the start. Null: at a's position. In m."
-    axis: Live[Floats, Numbers]
-    'What it turns about or slides along, in the world at the start.'
-    damping: Live[float, Number]
-    'Resists each motion that it leaves free, in proportion to the speed. In N·s/m, N·m·s.'
-    break_force: Live[float | Any, Number | None]
-    'It breaks when its force, over a step, is greater. In N.'
-    break_torque: Live[float | Any, Number | None]
-    'It breaks when its torque about the anchor is greater. In N·m.'
     limits: Live[Floats | Any, Numbers | None]
     'The lowest and the highest travel. In m.'
     spring_stiffness: Live[float, Number]
     'Force per metre from the target. In N/m.'
     spring_damping: Live[float, Number]
     'Force per m/s. In N·s/m.'
-    broken: Live[bool, Never]
-    force: Live[Floats, Never]
     torque: Live[Floats, Never]
     travel: Live[float, Never]
 
@@ -680,25 +627,11 @@ class CylindricalJointHandle(SlidingHandle):
     angle: Live[float, Never]
 
 
-class BallJointHandle(NamedHandle):
+class BallJointHandle(BaseJointHandle):
     """A live `BallJoint`."""
 
-    a: Live[str, str | Handle]
-    'The body that it holds. A ragdoll\'s bone is "figure/bone".'
-    b: Live[str | Any, str | None | Handle]
-    'What that is held to; null is the world.'
-    collide: Live[bool, bool]
-    'The two bodies still collide with each other.'
     anchor: Live[Floats, Numbers | None]
     "Where they are joined, in the world at the start. Null: at a's position. In m."
-    axis: Live[Floats, Numbers]
-    'What it turns about or slides along, in the world at the start.'
-    damping: Live[float, Number]
-    'Resists each motion that it leaves free, in proportion to the speed. In N·s/m, N·m·s.'
-    break_force: Live[float | Any, Number | None]
-    'It breaks when its force, over a step, is greater. In N.'
-    break_torque: Live[float | Any, Number | None]
-    'It breaks when its torque about the anchor is greater. In N·m.'
     start: Live[float, Number]
     'Its twist at the start. In °.'
     axis_b: Live[Floats | Any, Numbers | None]
@@ -707,8 +640,6 @@ class BallJointHandle(NamedHandle):
     "How far a's axis may swing from b's. In °."
     twist_limits: Live[Floats | Any, Numbers | None]
     'The lowest and the highest turn about the axis. In °.'
-    broken: Live[bool, Never]
-    force: Live[Floats, Never]
     torque: Live[Floats, Never]
     angle: Live[float, Never]
 
@@ -742,25 +673,11 @@ class WheelJointHandle(SlidingHandle):
     angle: Live[float, Never]
 
 
-class PathJointHandle(NamedHandle):
+class PathJointHandle(BaseJointHandle):
     """A live `PathJoint`."""
 
-    a: Live[str, str | Handle]
-    'The body that it holds. A ragdoll\'s bone is "figure/bone".'
-    b: Live[str | Any, str | None | Handle]
-    'What that is held to; null is the world.'
-    collide: Live[bool, bool]
-    'The two bodies still collide with each other.'
     anchor: Live[Floats, Numbers | None]
     "Where they are joined, in the world at the start. Null: at a's position. In m."
-    axis: Live[Floats, Numbers]
-    'This kind of joint has no use for one, so it is only kept.'
-    damping: Live[float, Number]
-    'Resists each motion that it leaves free, in proportion to the speed. In N·s/m, N·m·s.'
-    break_force: Live[float | Any, Number | None]
-    'It breaks when its force, over a step, is greater. In N.'
-    break_torque: Live[float | Any, Number | None]
-    'It breaks when its torque about the anchor is greater. In N·m.'
     start: Live[float, Number]
     'Its travel at the start. In m.'
     align: Live[bool, bool]
@@ -769,31 +686,15 @@ class PathJointHandle(NamedHandle):
     'The speed that the motor aims for. In m/s.'
     motor_force: Live[float, Number]
     "The motor's maximum force; 0 is off. In N."
-    broken: Live[bool, Never]
-    force: Live[Floats, Never]
     torque: Live[Floats, Never]
     travel: Live[float, Never]
 
 
-class PulleyJointHandle(NamedHandle):
+class PulleyJointHandle(BaseJointHandle):
     """A live `PulleyJoint`."""
 
-    a: Live[str, str | Handle]
-    'The body that it holds. A ragdoll\'s bone is "figure/bone".'
-    b: Live[str | Any, str | None | Handle]
-    'What that is held to; null is the world.'
-    collide: Live[bool, bool]
-    'The two bodies still collide with each other.'
     anchor: Live[Floats, Numbers | None]
     "Where they are joined, in the world at the start. Null: at a's position. In m."
-    axis: Live[Floats, Numbers]
-    'This kind of joint has no use for one, so it is only kept.'
-    damping: Live[float, Number]
-    "Resists the cord's running over a's wheel, in proportion to its speed. In N·s/m."
-    break_force: Live[float | Any, Number | None]
-    'It breaks when its force, over a step, is greater. In N.'
-    break_torque: Live[float | Any, Number | None]
-    'It breaks when its torque about the anchor is greater. In N·m.'
     anchor_b: Live[Floats, Numbers | None]
     "Its end on b, in the world at the start. Null: at b's position. In m."
     wheel: Live[Floats, Numbers]
@@ -804,64 +705,30 @@ class PulleyJointHandle(NamedHandle):
     "a's length plus this times b's never grows, so b feels this many times a's tension."
     slack: Live[float, Number]
     'How far a can fall at the start before the cord is taut. In m.'
-    broken: Live[bool, Never]
-    force: Live[Floats, Never]
     torque: Live[Floats, Never]
     travel: Live[float, Never]
 
 
-class PinJointHandle(NamedHandle):
+class PinJointHandle(BaseJointHandle):
     """A live `PinJoint`."""
 
-    a: Live[str, str | Handle]
-    'The rope or cloth that it holds.'
-    b: Live[str | Any, str | None | Handle]
-    'What that is held to; null is the world.'
-    collide: Live[bool, bool]
-    'The two bodies still collide with each other.'
     anchor: Live[Floats, Numbers | None]
     "Where they are joined, in the world at the start. Null: at a's position. In m."
-    axis: Live[Floats, Numbers]
-    'This kind of joint has no use for one, so it is only kept.'
-    damping: Live[float, Number]
-    'A pin has nothing to damp, so this is only kept.'
-    break_force: Live[float | Any, Number | None]
-    'It breaks when its force, over a step, is greater. In N.'
-    break_torque: Live[float | Any, Number | None]
-    'A pin breaks by force alone, so this is only kept.'
     radius: Live[float, Number]
     'It ties the points this near its anchor. In m.'
     size: Live[Floats | Any, Numbers | None]
     'It ties the points in a box of this size around its anchor. In m.'
     particles: Live[Floats | Any, Numbers | None]
     'The points that it ties, by number, in place of those near its anchor.'
-    broken: Live[bool, Never]
-    force: Live[Floats, Never]
 
 
-class GearJointHandle(NamedHandle):
+class GearJointHandle(BaseJointHandle):
     """A live `GearJoint`."""
 
-    a: Live[str, str | Handle]
-    'A hinge, wheel or prismatic joint.'
     b: Live[str, str | Handle]
     'Another, which moves with it.'
-    collide: Live[bool, bool]
-    'The bodies that the two joints hold still collide with each other.'
-    anchor: Live[Floats | Any, Numbers | None]
-    'A gear goes by its two joints, so this is only kept.'
-    axis: Live[Floats, Numbers]
-    'A gear goes by its two joints, so this is only kept.'
-    damping: Live[float, Number]
-    'A gear goes by its two joints, so this is only kept.'
-    break_force: Live[float | Any, Number | None]
-    'It breaks when its force along a prismatic a is greater. In N.'
-    break_torque: Live[float | Any, Number | None]
-    'It breaks when its torque about an a that turns is greater. In N·m.'
     ratio: Live[float, Number]
     "b's travel over a's, in radians or metres. On parallel axes it is negative for gears, positive for a belt."
-    broken: Live[bool, Never]
-    force: Live[Floats, Never]
     torque: Live[Floats, Never]
 
 

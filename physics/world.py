@@ -1,6 +1,7 @@
 """The engine as scripts see it."""
 
 import functools
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar, overload
@@ -44,6 +45,8 @@ class World:
     __slots__ = ("_journal", "_laws")
 
     def __init__(self, scene: Scene | None = None) -> None:
+        if isinstance(scene, str | os.PathLike):
+            raise SceneError(f"scene: a world takes a Scene; load it first, as in World(load({os.fspath(scene)!r}))")
         simulation = Simulation(scene)
         self._journal = Journal(simulation, simulation.first_scene)
         self._laws: list[Callable[[World], object]] = []

@@ -40,6 +40,7 @@ class Take:
     # Saves playing from the first step: a state at or before the start, and how many of the edits it has had.
     shortcut: tuple[Snapshot, int] | None = None
     is_whole: bool = True  # Else the edits before the shortcut are lost, and it can be played only from there.
+    is_built: bool = False  # Its edits at time 0 build the scene, as a script's do, and are no part of the action.
     name: str = ""  # The user's.
     number: int = 0  # Among the takes since the window opened.
 

@@ -19,14 +19,10 @@ _PACKAGES: Final = ("app", "physics", "render", "scenes", "shaders")
 
 
 def search_path() -> list[str]:
-    """Return `sys.path` for a child, less any folder in which a user's file has the name of one of our packages."""
+    """Return `sys.path` for a child, with Ballast ahead of any folder that holds a namesake of one of its packages."""
     folders = [str(Path(entry).resolve()) for entry in sys.path]
-    clear = (
-        folder
-        for folder in folders
-        if folder == str(_ROOT) or not any(PathFinder.find_spec(name, [folder]) for name in _PACKAGES)
-    )
-    return list(dict.fromkeys([*clear, str(_ROOT)]))
+    clear = (folder for folder in folders if not any(PathFinder.find_spec(name, [folder]) for name in _PACKAGES))
+    return list(dict.fromkeys([*clear, str(_ROOT), *folders]))
 
 
 @contextlib.contextmanager

@@ -6,6 +6,8 @@ import pytest
 from pytest import approx
 
 import ballast
+from app.video.explaining.survey import Survey
+from ballast.takes import take_from_here
 from physics import journal
 
 SMALL = (160, 90)
@@ -113,12 +115,28 @@ def test_what_was_built_before_the_first_step_is_in_the_takes_scene():
     assert take.camera.fov == 30 and take.world.gravity == (0, 0, 0)
 
 
+def test_a_chart_has_the_first_value_of_a_body_that_the_script_added():
+    world = ballast.World(ballast.Scene(charts=[{"watch": ["ball.speed"]}]))
+    world.add(ballast.Rigid(name="ball", velocity=(3, 0, 0)))
+    assert Survey(take_from_here(world, 0.1)).curves["ball.speed"].values[0] == 3
+
+
 def test_a_sweep_has_a_row_for_each_run(caplog):
     world, _ = floating_ball(velocity=(3, 0, 0))
     runs = ballast.sweep(world, 1, "ball.velocity", vary={"ball.drag": [1, -1, 2]}, plot="runs.png")
     assert runs["ball.drag"].tolist() == [1, -1, 2] and list(map(bool, runs["error"])) == [False, True, False]
     assert runs["ball.velocity"][:, 0] == approx(3 * np.exp([-1, np.nan, -2]), nan_ok=True)
     assert "1 of 3 runs failed" in caplog.text and world.time == 0
+
+
+def test_a_varied_key_is_kept_apart_from_its_end_value():
+    world, _ = floating_ball(velocity=(3, 0, 0))
+    runs = ballast.sweep(
+        world, 1, "ball.position", "ball.label", vary={"ball.position": np.eye(3)[:2], "ball.label": ["1"]}
+    )
+    assert runs["ball.position"].tolist() == [[1, 0, 0], [0, 1, 0]] and list(runs["ball.label at end"]) == ["1", "1"]
+    assert runs["ball.position at end"] == approx(np.array([[4, 0, 0], [3, 1, 0]]))
+    assert ballast.sweep(world, 1, vary={"ball.position.y": [2]})["ball.position"] == approx(np.array([[3, 2, 0]]))
 
 
 def test_a_sweep_and_a_fit_run_the_scripts_law():

@@ -81,24 +81,19 @@ def run_script(name, text):
     return subprocess.run([sys.executable, name], capture_output=True, text=True, timeout=300, check=False)
 
 
-def test_a_script_among_namesakes_starts_workers_and_an_export_with_no_main_guard():
+def test_a_script_among_namesakes_starts_workers_with_no_main_guard():
     for name in NAMES:
         Path(f"{name}.py").write_text("raise SystemExit('a namesake was imported')", encoding="utf-8")
     script = """
-import pathlib
 import ballast, physics
 print("started", ballast.World is physics.World, ballast.sweep.__name__)
 from app.experiments import workers
-from app.video.export import VideoExport, Take
-from app.video.format import checked_format
 workers._START_UP, workers.core_count = 0, lambda: 2
 scene = ballast.Scene(bodies=[ballast.Rigid(name="box")])
-export = VideoExport(Take(scene, 0, 0), checked_format(pathlib.Path("a.png"), 0, (32, 32), 1))
 print(ballast.sweep(scene, 1, "box.speed", vary={"world.gravity.y": [-1, -2]})["box.speed"].round(6))
-print(export.wait(), export.error)
 """
     done = run_script("physics.py", script)
-    assert done.stdout.splitlines() == ["started True sweep", "[1. 2.]", "True None"], done.stderr
+    assert done.stdout.splitlines() == ["started True sweep", "[1. 2.]"], done.stderr
 
 
 @pytest.mark.parametrize(

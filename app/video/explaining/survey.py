@@ -16,6 +16,7 @@ from app.video.revisions import apply_edits
 from app.video.take import Take
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
+from physics.model.events import Event
 from physics.model.nodes import Node
 from physics.simulation import Simulation
 from render.marks.marks import TRAIL_SECONDS, Arrow, Trail
@@ -40,6 +41,12 @@ def shows_marks(take: Take) -> bool:
     return any(getattr(node, "show", ()) for node in nodes) or any((e.set or "").endswith(".show") for e in events)
 
 
+def _apply_due(sim: Simulation, edits: deque[Event]) -> None:
+    while edits and (edits[0].time or 0) < sim.time + sim.settings.timestep / 2:
+        with suppress(SceneError):
+            apply_edits(sim, [edits.popleft()])
+
+
 class Survey:
     """All that a take's charts, marks and tutorial show, at each of its steps.
 
@@ -48,6 +55,9 @@ class Survey:
 
     def __init__(self, take: Take, marks: bool = True, is_stopped: Callable[[], bool] = lambda: False) -> None:
         sim = Simulation(take.scene) if take.is_whole or not take.shortcut else Simulation.resumed(take.shortcut[0])
+        edits = deque(take.edits)
+        if take.is_built and take.is_whole:
+            _apply_due(sim, edits)
         check_charts(take, sim)
         self.curves = curves_of(take)
         self.arrows: list[list[Arrow]] = []
@@ -59,21 +69,19 @@ class Survey:
         self._tracks: list[_Track] = []
         self._growing: dict[tuple[int, int], _Track] = {}  # By slot and generation: a body that is moved starts anew.
         with unlogged():
-            self._play(sim, is_stopped)
+            self._play(sim, edits, is_stopped)
         self.times: Floats = np.array(self._times)
         self.trails = [track.trail() for track in self._tracks]
 
-    def _play(self, sim: Simulation, is_stopped: Callable[[], bool]) -> None:
-        take, edits = self._take, deque(self._take.edits)
+    def _play(self, sim: Simulation, edits: deque[Event], is_stopped: Callable[[], bool]) -> None:
+        take = self._take
         since = take.start - TRAIL_SECONDS
         while not is_stopped():
             if sim.time + sim.settings.timestep > since:
                 self._sample(sim)
             if sim.time > take.end + 1e-9:
                 return
-            while edits and (edits[0].time or 0) < sim.time + sim.settings.timestep / 2:
-                with suppress(SceneError):
-                    apply_edits(sim, [edits.popleft()])
+            _apply_due(sim, edits)
             began = sim.time
             sim.step()
             if self.gestures:

@@ -191,7 +191,7 @@ class TimelineBar:
         editor = self._editor
         if widgets.button(f"{icons.ICON_FA_CHART_LINE}  Plot###Plot", px(72)):
             imgui.open_popup("plot")
-        widgets.tooltip("Plot a read-out of the selection against time.")
+        widgets.tooltip("Plot a read-out of the selection, or of the whole world, against time.")
         if imgui.begin_popup("plot"):
             plots.offer_read_outs(editor)
             imgui.end_popup()
