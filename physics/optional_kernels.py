@@ -18,6 +18,7 @@ OPTIONAL_KERNELS: Final[dict[str, type | UnionType]] = {
     "physics.liquid.": Liquid,
     "physics.fracture.voronoi_cut": Fracture,
     "physics.joints.solver": RigidJoint | Ragdoll,
+    "physics.joints.iterative.": RigidJoint | Ragdoll,
     "physics.fields.sensors": GateField,
     "physics.water.ripples": Water,
     "physics.water.wakes": Water,

@@ -22,6 +22,7 @@ from physics.fracture.layout import FractureState
 from physics.jit.gather_scatter import SpatialVector
 from physics.jit.rows import Array, Float32, Float32Vec3, Int64, LastingTable, Row, ScratchTable, SharedTable, Span
 from physics.jit.values import Vec3
+from physics.joints.iterative.layout import IterativeJointState
 from physics.joints.layout import JointState
 from physics.liquid.layout import FreeLiquidState
 from physics.ragdoll.layout import RagdollState
@@ -309,7 +310,17 @@ class Query(Row):
     drag_force: Vec3
 
 
-class State(WaterState, FluidState, FractureState, SoftState, JointState, FieldState, RagdollState, FreeLiquidState):
+class State(
+    WaterState,
+    FluidState,
+    FractureState,
+    SoftState,
+    JointState,
+    IterativeJointState,
+    FieldState,
+    RagdollState,
+    FreeLiquidState,
+):
     """The root row: the rigid pipeline's tables, and by inheritance those of each feature."""
 
     settings: WorldSettings

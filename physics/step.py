@@ -42,6 +42,10 @@ from physics.fracture.hits import find_breaks, remove_fresh_restitution
 from physics.jit.plan import Over, Stage, While
 from physics.joints.breaking import finish_joints
 from physics.joints.graph import build_joint_graph, collect_awake_joints, join_by_joints, link_gears
+from physics.joints.iterative.choice import choose_joint_solvers
+from physics.joints.iterative.coloring import color_joints
+from physics.joints.iterative.solver import relax_iterated, solve_iterated, warm_start_iterated
+from physics.joints.iterative.transfer import prepare_iterated, store_iterated
 from physics.joints.margins import anticipate_drives
 from physics.joints.ordering import make_room_for_matrices, order_joints
 from physics.joints.solver import prepare_joints, relax_joints, solve_joints
@@ -81,6 +85,11 @@ IMMERSED_ROWS: Final = 32
 def _over_contacts(stage: Callable[[State, int, int], None]) -> tuple[Over, Over]:
     """Return a solver pass as two stages: over the border on one thread, then over the regions in parallel."""
     return Over(stage, "group_border"), Over(stage, "group_regions", 1)
+
+
+def _over_mechanisms(stage: Callable[[State, int, int], None]) -> tuple[Over, Over]:
+    """Return a pass of the direct solver as two stages: over the mechanisms that share bodies, then over the others."""
+    return Over(stage, "group_linked"), Over(stage, "group_lone", 2)
 
 
 def _find_soft_contacts(rows: str) -> tuple[Over, Over, Over]:
@@ -127,6 +136,7 @@ STEP: Final[tuple[Stage, ...]] = (
     *LIQUID_BEFORE_SOLVER,
     # Build islands, and the constraints that the solver works on.
     join_by_contacts,
+    Over(choose_joint_solvers, "awake_joints"),
     Over(join_by_joints, "awake_joints"),
     Over(join_by_softs, "softs"),
     Over(join_by_puddles, "liquid_work"),
@@ -137,6 +147,7 @@ STEP: Final[tuple[Stage, ...]] = (
     Over(prepare_bodies, "awake", ROWS),
     order_joints,
     make_room_for_matrices,
+    Over(color_joints, "iterated_joints"),
     Over(compute_soft_fluid_forces, "softs"),
     Over(choose_small_steps, "softs"),
     # Solve.
@@ -144,8 +155,9 @@ STEP: Final[tuple[Stage, ...]] = (
         "groups_left",  # The islands that take the same number of substeps.
         start_group,
         Over(refresh_manifolds, "group_refreshed", REFRESHED_ROWS),
+        Over(prepare_iterated, "group_joint_regions", 1),
         Over(prepare_contacts, "group_contacts", WIDE_ROWS),
-        Over(prepare_joints, "mechanisms"),
+        Over(prepare_joints, "group_mechanisms"),
         While(
             "substeps_left",
             Over(list_swift_immersed, "swift_fluid_bodies"),
@@ -159,25 +171,29 @@ STEP: Final[tuple[Stage, ...]] = (
             Over(integrate_velocities, "group_bodies", ROWS),
             Over(refresh_loads, "group_bodies"),
             *_over_contacts(warm_start),
+            Over(warm_start_iterated, "group_joint_regions", 1),
             Over(solve_buoyancy, "fluid_bodies"),
             solve_grabs,
             *_find_soft_contacts("softs"),
             Over(prepare_pinches, "softs"),
             Over(solve_softs, "softs"),
-            Over(solve_joints, "mechanisms"),
+            *_over_mechanisms(solve_joints),
+            Over(solve_iterated, "group_joint_regions", 1),
             Over(solve_pinches, "softs"),
             *_over_contacts(solve_contacts),
             Over(integrate_positions, "group_bodies", ROWS),
             Over(store_refreshed_impulses, "group_refreshed", WIDE_ROWS),
             Over(refresh_manifolds, "group_refreshed", REFRESHED_ROWS),
             Over(load_refreshed_manifolds, "group_refreshed", WIDE_ROWS),
-            Over(relax_joints, "mechanisms"),
+            *_over_mechanisms(relax_joints),
+            Over(relax_iterated, "group_joint_regions", 1),
             Over(relax_pinches, "softs"),
             *_over_contacts(relax_contacts),
             end_substep,
             Over(tighten_ropes, "softs"),
         ),
         Over(store_impulses, "group_contacts", WIDE_ROWS),
+        Over(store_iterated, "group_joint_regions", 1),
         Over(separate_overlaps, "group_overlaps"),
     ),
     # Write the results back, and do what follows from them.

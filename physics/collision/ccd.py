@@ -11,8 +11,9 @@ from physics.collision.aabb_tree import next_on_path
 from physics.collision.broad_phase import should_collide
 from physics.collision.distance import MISS
 from physics.collision.raycast import cast_sphere
+from physics.collision.speculative_contacts import are_limbs_in_heap
 from physics.jit.kernels import helper, kernel
-from physics.jit.values import Vec3, length, vec3
+from physics.jit.values import Vec3, dot, length, vec3
 from physics.state import CYLINDER, NONE, STATIC, Body, Collider, State
 
 CORE_SHARE: Final = 0.5  # The radius of the cast sphere, over its collider's inner radius.
@@ -54,7 +55,12 @@ def _sweep_collider(state: State, body: Body, collider: Collider) -> None:
     while node < tree.count:
         other = state.colliders[tree[node].item]
         owner = state.bodies[other.body]
-        if owner.gate == NONE and should_collide(state, collider.body, other.body):
+        # To move back one limb of a heap for another would only tear its joints.
+        if (
+            owner.gate == NONE
+            and not are_limbs_in_heap(body, owner)
+            and should_collide(state, collider.body, other.body)
+        ):
             # The other is met where it ended up, so the start is moved along with it.
             origin, is_straight = start, True
             if owner.motion_type != STATIC and not owner.frozen:
@@ -77,6 +83,15 @@ def needs_ccd(body: Body) -> bool:
     """Return whether the last step may have taken the core of one of a body's colliders into something."""
     turn = length(chord_rotation(body.start_orientation, body.orientation))
     return length(body.center - body.start_center) + turn * body.reach >= CORE_SHARE * body.min_extent
+
+
+@helper
+def has_left_course(body: Body) -> bool:
+    """Return whether the last step took the core of a body's collider off the way that its contacts were found for."""
+    moved, way = body.center - body.start_center, body.travel
+    aside = moved - way * min(max(dot(moved, way) / (dot(way, way) + 1e-30), 0.0), 1.0)
+    turn = length(chord_rotation(body.start_orientation, body.orientation) - body.turn)
+    return length(aside) + turn * body.reach >= CORE_SHARE * body.min_extent
 
 
 @kernel

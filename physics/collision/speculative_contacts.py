@@ -16,7 +16,20 @@ from physics.dynamics.awake_set import normal_force_of
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import Row, scratch
 from physics.jit.values import Vec3, cross, dot, length
-from physics.state import CAPSULE, CYLINDER, DYNAMIC, HULL, PLANE, SPHERE, TRIANGLE, Body, Collider, Contact, State
+from physics.state import (
+    CAPSULE,
+    CYLINDER,
+    DYNAMIC,
+    HULL,
+    NONE,
+    PLANE,
+    SPHERE,
+    TRIANGLE,
+    Body,
+    Collider,
+    Contact,
+    State,
+)
 
 # In steps. A near miss is followed past the step's end: its gap must not close even if the bodies come a little faster.
 HORIZON: Final = 1.5
@@ -71,6 +84,12 @@ def joint_margin_of(a: Body, b: Body) -> float:
     It is 0 if b is dynamic: between limbs, so many early contacts would cost more than they save.
     """
     return 0.0 if b.motion_type == DYNAMIC else a.joint_margin
+
+
+@inline
+def are_limbs_in_heap(a: Body, b: Body) -> bool:
+    """Return whether two bodies are jointed ones in a pile. Their joints seldom let them go as predicted."""
+    return a.in_pile and a.first_joint != NONE and b.first_joint != NONE and b.motion_type == DYNAMIC
 
 
 @inline
@@ -343,6 +362,7 @@ def collide_convex(state: State, contact: Contact, sweep: SweptPair, hint: Vec3,
     _manifold_from_patch(body_a, body_b, sweep, patch, share, manifold)
     a.position = start
     turn = max(length(body_a.turn), length(body_b.turn))
-    if turn > FAST_TURN and sweep.rotation_sweep > 4 * slop and patch.separation <= sweep.reach:
+    is_fast = turn > FAST_TURN and sweep.rotation_sweep > 4 * slop and patch.separation <= sweep.reach
+    if is_fast and not are_limbs_in_heap(state.bodies[contact.body_a], state.bodies[contact.body_b]):
         _follow_rotation(state, body_a, body_b, sweep, manifold)
     manifold.on_face = manifold.count > 0 and not body_b.is_dynamic and is_face_normal(state, b, manifold.normal)

@@ -40,6 +40,7 @@ THIN_RATES: Final = 2  # The last few, which only sheets may take.
 BUDGET: Final = 16_000
 TOLERANCE: Final = 6.0
 ENOUGH_SUBSTEPS: Final = 64
+CROWD_SUBSTEPS: Final = 16  # What an island with iterated joints may take, however far that is over the budget.
 # Sheets have little room to sink before they pass each other, so they may spend this many budgets. Until their loads
 # are known, the lowest is taken to bear as many as they have contacts, up to a deck.
 THIN_BUDGETS: Final = 8
@@ -67,6 +68,12 @@ def _choose_group(state: State, island: IslandNode) -> int:
     for_load = per_hertz * max(island.hertz, island.thin_hertz * math.sqrt(min(island.thin_contacts, DECK)))
     wanted = max(for_load, for_joints, island.refreshes)
     needed = max(min(for_load / TOLERANCE, ENOUGH_SUBSTEPS), for_joints, island.refreshes)
+    if island.has_iterated:
+        # Its islands come and go as a crowd falls, so each is charged for the whole of that.
+        affordable = max(BUDGET / max(island.manifolds, state.iterated_joints.count), CROWD_SUBSTEPS)
+        for_gaps = min(per_hertz * island.iterated_hertz, ENOUGH_SUBSTEPS)
+        needed = max(min(max(needed, for_gaps), affordable), for_joints, island.refreshes)
+        wanted = max(min(wanted, affordable), needed)
     is_thin = 2 * island.thin_contacts > island.contacts
     budget = BUDGET * (THIN_BUDGETS if is_thin else 1)
     while group < len(RATES) - 1 - (0 if is_thin else THIN_RATES):
@@ -134,7 +141,7 @@ def _count_groups(state: State) -> None:
         node = nodes[state.awake[place]]
         node.group = _choose_group(state, node) if node.parent == state.awake[place] else nodes[node.parent].group
         node.colors, node.solver_index, node.region, node.driven_contacts = 0, STATIC_ROW, NONE, 0
-        groups[node.group].solver_bodies.last += node.needs_solver
+        groups[node.group].solver_bodies.last += node.needs_solver + node.joint_proxies
     for place in range(state.touching.count):
         summary = state.touching[place]
         group = groups[nodes[summary.body_a].group]

@@ -4,7 +4,7 @@ from typing import Final
 
 from physics.algebra import chord_rotation, clamp_length, integrate_rotation, times, zero
 from physics.collision.broad_phase import deflection_margin, has_outgrown_aabb
-from physics.collision.ccd import needs_ccd
+from physics.collision.ccd import has_left_course, needs_ccd
 from physics.dynamics.awake_set import has_fluids
 from physics.dynamics.drag import drag_rule_of, rule_drags
 from physics.dynamics.inertia import integrate_gyroscopic, inverse_inertia
@@ -162,5 +162,5 @@ def finalize_bodies(state: State, first: int, last: int) -> None:
             body.motion_type, body.parked, body.changed, state.edited = ABSENT, True, True, True
             body.velocity, body.spin = zero(), zero()
         # Moving one body back would tear its joints, and a mechanism that is refreshed has met all that was in its way.
-        is_followed = node.jointed and not body.in_pile
+        is_followed = (node.jointed and not body.in_pile) or (node.iterated and not has_left_course(body))
         state.flagged[place] = node.needs_solver and body.motion_type == DYNAMIC and not is_followed and needs_ccd(body)

@@ -4,7 +4,7 @@ from typing import Final
 
 from physics.algebra import chord_rotation, zero
 from physics.dynamics.awake_set import has_fluids
-from physics.dynamics.layout import SUBSTEPS_PER_PERIOD, SWIFT_REFRESHES, IslandNode
+from physics.dynamics.layout import MOST_REFRESHED_CONTACTS, SUBSTEPS_PER_PERIOD, SWIFT_REFRESHES, IslandNode
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import Table, clear
 from physics.jit.values import dot, length
@@ -69,9 +69,17 @@ def join_by_contacts(state: State) -> None:
 
 
 @inline
+def is_pile(island: IslandNode) -> bool:
+    """Return whether an island goes without refreshed contacts: it has too many, or only iterated joints."""
+    return island.contacts > MOST_REFRESHED_CONTACTS or (island.has_iterated and not island.has_joints)
+
+
+@inline
 def _add_to_island(island: IslandNode, node: IslandNode) -> None:
     island.manifolds, island.contacts = island.manifolds + node.manifolds, island.contacts + node.contacts
     island.hertz, island.least_hertz = max(island.hertz, node.hertz), max(island.least_hertz, node.least_hertz)
+    island.iterated_hertz = max(island.iterated_hertz, node.iterated_hertz)
+    island.has_iterated |= node.has_iterated
     island.moving_contacts += node.moving_contacts
     island.swift_contacts += node.swift_contacts
     island.thin_contacts += node.thin_contacts
@@ -105,7 +113,7 @@ def _is_at_rest(state: State, slot: int) -> bool:
         body.smoothed_velocity += (moved - body.smoothed_velocity) * SMOOTHING
         body.smoothed_spin += (turned - body.smoothed_spin) * SMOOTHING
         speed, spin = length(body.smoothed_velocity), length(body.smoothed_spin)
-    elif state.island_nodes[slot].in_mechanism:
+    elif state.island_nodes[slot].in_mechanism or state.island_nodes[slot].iterated:
         # Contacts come last, and can leave a body a velocity that its joint never lets it use.
         speed, spin = length(moved), length(turned)
     return (
@@ -144,7 +152,8 @@ def update_sleep(state: State) -> None:
         )
         island.keeps_awake |= nodes[slot].keeps_awake or body.sleep_counter < state.settings.freeze_frames
         # A ragdoll's friction lets its limbs creep, which is no reason to stay awake.
-        island.keeps_awake |= body.owner == NONE and _is_speeding_up(state, body, nodes[slot].in_mechanism)
+        is_jointed = nodes[slot].in_mechanism or nodes[slot].iterated
+        island.keeps_awake |= body.owner == NONE and _is_speeding_up(state, body, is_jointed)
         island.grounded |= nodes[slot].grounded
         stiffness = immersion.stiffness.diagonal if immersion.in_fluid else zero()
         island.net_force += body.acceleration * body.mass

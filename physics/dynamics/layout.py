@@ -54,9 +54,11 @@ class IslandNode(Row):
     drive_force: Float32  # The greatest with which a motor or a spring can push.
     driven_contacts: int  # Of this body alone: those that its mechanism solves.
     region: int
-    colors: Int64  # A bit for the colour of each of its contacts.
+    colors: Int64  # A bit for the colour of each of its contacts, or later of its iterated joints.
     hertz: Float32  # The stiffness that its contacts would like,
-    least_hertz: Float32  # and that its joints need.
+    least_hertz: Float32  # that its mechanisms need,
+    iterated_hertz: Float32  # and that its iterated joints would like.
+    joint_proxies: int  # Of this body alone: its iterated joints to kinematic bodies.
     needs_solver: bool
     in_fluid: bool
     tracked: bool  # One of its contacts is.
@@ -68,8 +70,12 @@ class IslandNode(Row):
     in_puddle: bool  # Free liquid bears it, whose forces are never quite still.
     keeps_awake: bool
     in_current: bool
-    jointed: bool
-    has_joints: bool  # The island has.
+    jointed: bool  # It has joints that are solved directly,
+    has_joints: bool  # or the island has.
+    iterated: bool  # The same for those that are iterated.
+    has_iterated: bool
+    traced: bool  # A mark, for the stages that walk through iterated joints.
+    near_soft: bool  # A rope or a cloth may act on it. It is known only where there are many joints.
     is_joined: bool  # The island has more than one body.
     in_mechanism: bool
     first_joint_constraint: int
@@ -97,6 +103,7 @@ class SolverBody(Row):
     max_angular_speed: float
     turned: Vec3  # The part of its shift's turn that `orientation` has made.
     orientation: Quat
+    tension: float  # The sum of force times arm over its iterated joints.
     lead: Vec3  # Added to its velocity for the length of the step.
     linear_correction: Vec3  # The position correction that its joints ask for.
     angular_correction: Vec3
@@ -135,6 +142,9 @@ class SubstepGroup(Row):
     # Of `regions`. The border is one or none, and holds the manifolds between the others.
     border: Span
     regions: Span
+    linked_mechanisms: Span  # Of `mechanism_order`. The lone ones follow.
+    lone_mechanisms: Span
+    joint_regions: Span
 
 
 class WidePoint(Row):

@@ -2,16 +2,17 @@
 
 | Islands | Are refreshed |
 |---|---|
-| With joints | Always |
+| With joints that are solved directly | Always |
 | That roll or spin on a loaded contact | Unless the world has a crowd of such |
 | With any other swift pair | Unless those and these together are a crowd |
 | With gentle pairs only | While the world has few moving contacts of any kind |
-| Piles | Never |
+| Piles, and those whose joints are all iterated | Never |
 """
 
 from typing import Final
 
-from physics.dynamics.layout import MOST_REFRESHED_CONTACTS, SWIFT_REFRESHES, IslandNode
+from physics.dynamics.islands import is_pile
+from physics.dynamics.layout import SWIFT_REFRESHES, IslandNode
 from physics.jit.kernels import inline, kernel
 from physics.state import State
 
@@ -40,7 +41,7 @@ def plan_refreshes(state: State) -> None:
     for place in range(state.awake.count):
         island = state.island_nodes[state.awake[place]]
         asking += island.moving_contacts
-        if island.contacts > MOST_REFRESHED_CONTACTS or island.parent != state.awake[place]:
+        if is_pile(island) or island.parent != state.awake[place]:
             island.refreshes = 0.0
         if island.refreshes > 0:
             moving += island.moving_contacts

@@ -3,7 +3,8 @@
 from physics.dynamics.drag import EXPONENTIAL, drag_model_of, drag_rule_of, rule_drags, substep_share_of
 from physics.dynamics.free_flight import move_in_fluid, speed_limits
 from physics.dynamics.inertia import inverse_inertia
-from physics.dynamics.layout import MOST_REFRESHED_CONTACTS, IslandNode
+from physics.dynamics.islands import is_pile
+from physics.dynamics.layout import IslandNode
 from physics.dynamics.prefetch import fetch_awake, fetch_solver_body
 from physics.fluids.inertia import refresh_stride
 from physics.jit.kernels import helper, kernel
@@ -111,6 +112,6 @@ def prepare_bodies(state: State, first: int, last: int) -> None:
         slot = state.awake[place]
         body, node = state.bodies[slot], state.island_nodes[slot]
         body.island, body.joint_margin = node.parent, 0.0
-        body.in_pile = state.island_nodes[node.parent].contacts > MOST_REFRESHED_CONTACTS
+        body.in_pile = is_pile(state.island_nodes[node.parent])
         if node.needs_solver:
             _prepare_body(state, slot, body, node)

@@ -40,6 +40,7 @@ def begin_step(state: State) -> None:
 def start_group(state: State) -> None:
     """Move on to the next group that has work, if any has."""
     state.substeps_left = state.group_contacts.last = state.group_refreshed.last = state.group_overlaps.last = 0
+    state.group_mechanisms.last = state.group_linked.last = state.group_lone.last = state.group_joint_regions.last = 0
     while state.groups_left > 0 and state.substeps_left == 0:
         state.groups_left -= 1
         group = state.groups[state.groups_left]
@@ -51,6 +52,9 @@ def start_group(state: State) -> None:
                 state.group_overlaps = group.contact_constraints
             state.fluid_bodies = state.swift_fluid_bodies = group.solver_bodies
             state.group_border, state.group_regions = group.border, group.regions
+            linked, lone = group.linked_mechanisms, group.lone_mechanisms
+            state.group_linked, state.group_lone, state.group_joint_regions = linked, lone, group.joint_regions
+            state.group_mechanisms.first, state.group_mechanisms.last = linked.first, lone.last
             state.substeps_left, state.substep = group.substeps, state.settings.timestep / group.substeps
     if not has_fluids(state):
         state.fluid_bodies.last = 0

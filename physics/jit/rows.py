@@ -181,6 +181,8 @@ def _kernel_type(kind: Any, one_lane: bool) -> Any:
         return kind
     if isinstance(kind, PointerType):
         return PointerType(kind.hint, one_lane=True)
+    if isinstance(kind, types.BaseNamedTuple):
+        return types.BaseTuple.from_types([_kernel_type(member, True) for member in kind], kind.instance_class)
     return VEC3 if isinstance(kind, VectorType) else types.float64
 
 

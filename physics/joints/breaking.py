@@ -4,11 +4,12 @@ from typing import Final
 
 from physics.algebra import zero
 from physics.jit.kernels import helper, kernel
+from physics.jit.rows import clear
 from physics.jit.values import length
 from physics.joints.constraint_rows import drive_of
 from physics.joints.direct_solver import apply_row_impulse
 from physics.joints.graph import motion_type_of
-from physics.joints.layout import GRAB, MOTOR, Mechanism
+from physics.joints.layout import GRAB, MOTOR, Joint, Mechanism
 from physics.joints.margins import set_joint_margins
 from physics.state import DYNAMIC, FAR, NONE, State
 
@@ -41,30 +42,38 @@ def break_overloaded(state: State, mechanism: Mechanism) -> bool:
     return True
 
 
+@helper
+def finish_joint(state: State, joint: Joint) -> bool:
+    """Turn a joint's impulses into its force, and break it if it is overloaded. Return whether it still holds."""
+    joint.force, joint.torque = joint.force / state.settings.timestep, joint.torque / state.settings.timestep
+    force, torque = length(joint.force), length(joint.torque)
+    is_finite = force + torque + abs(joint.angle) + abs(joint.travel) + joint.wanted_hertz < FAR
+    if not is_finite:
+        # It overflowed, and its bodies stay where they were.
+        joint.force = joint.torque = zero()
+        joint.angle, joint.wanted_hertz, force, torque = joint.start_angle, 0.0, 0.0, 0.0
+        joint.travel = joint.ridden = joint.start_travel
+    if joint.broken or force > joint.break_force or torque > joint.break_torque:
+        slot = joint.a if motion_type_of(state, joint.a) == DYNAMIC else joint.b
+        joint.broken = state.island_nodes[slot].keeps_awake = state.joint_graph_stale = True
+        if joint.b != NONE and not joint.collide:
+            state.bodies[slot].changed = state.edited = True  # They may collide from now on.
+    return is_finite and not joint.broken
+
+
 @kernel
 def finish_joints(state: State) -> None:
-    """Turn each joint's impulses into its force, break it if it is overloaded, and note the substeps it needs."""
+    """Finish each joint that was solved directly, and note the substeps that it needs."""
     for index in range(state.mechanisms.count):
         set_joint_margins(state, state.mechanisms[index])
     for index in range(state.awake_joints.count):
         constraint = state.joint_constraints[index]
         joint = state.joints[constraint.joint]
-        joint.force, joint.torque = joint.force / state.settings.timestep, joint.torque / state.settings.timestep
-        sizes = length(joint.force) + length(joint.torque) + abs(joint.angle) + abs(joint.travel)
-        if not sizes + constraint.needed_hertz < FAR:
-            # It overflowed, and its bodies stay where they were.
-            joint.force = joint.torque = zero()
-            joint.angle, constraint.needed_hertz = joint.start_angle, 0.0
-            joint.travel = joint.ridden = joint.start_travel
         joint.wanted_hertz = max(constraint.needed_hertz, HERTZ_DECAY * joint.wanted_hertz)
+        finish_joint(state, joint)
+        clear(joint.warm)
         node = state.island_nodes[joint.a if motion_type_of(state, joint.a) == DYNAMIC else joint.b]
         for place in range(constraint.constraint_rows.first, constraint.constraint_rows.last):
             row = state.constraint_rows[place]
             # A motor that keeps its speed, however slow, is not at rest.
             node.keeps_awake |= row.kind == MOTOR and row.free and row.target_rate == drive_of(joint, row).speed != 0
-        if joint.broken or length(joint.force) > joint.break_force or length(joint.torque) > joint.break_torque:
-            joint.broken = node.keeps_awake = state.joint_graph_stale = True
-            if joint.b != NONE and not joint.collide:
-                # They may collide from now on.
-                body = state.bodies[joint.a if motion_type_of(state, joint.a) == DYNAMIC else joint.b]
-                body.changed = state.edited = True

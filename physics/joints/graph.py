@@ -109,7 +109,7 @@ def build_joint_graph(state: State) -> None:
 @kernel
 def collect_awake_joints(state: State) -> None:
     """List the joints that take part in this step, and wake what is jointed to something awake."""
-    state.awake_joints.count = 0
+    state.awake_joints.count = state.iterated_joints.count = state.joint_clusters.count = 0
     for index in range(state.joints.count):
         joint = state.joints[index]
         if joint_holds(state, joint) and (

@@ -3,7 +3,7 @@
 from typing import Annotated, Final
 
 from physics.algebra import Quat
-from physics.jit.rows import Array, LastingTable, Row, ScratchTable, Span
+from physics.jit.rows import Array, Float32, Float32Vec3, LastingTable, Row, ScratchTable, Span
 from physics.jit.values import Vec3
 
 # Joint.guide: what the anchor of `a` is measured against. From DISTANCE on, a joint has no angle. From PULLEY on it
@@ -56,6 +56,26 @@ class JointCoordinates(Row):
     coordinates: Annotated[Array[Coordinate], COORDINATES]
 
 
+class DriveForces(Row):
+    """What the parts of a drive applied."""
+
+    limit: Float32
+    motor: Float32
+    spring: Float32
+
+
+class WarmStart(Row):
+    """An iterated joint's forces on `a` in the last substep. They are zero while it is solved directly."""
+
+    force: Float32Vec3  # Of its locks,
+    torque: Float32Vec3  # as is this.
+    friction: Float32Vec3
+    swing: Float32
+    along: DriveForces
+    about: DriveForces
+    yielded: Float32  # See `WideJoint`.
+
+
 class Joint(Row):
     """A joint between two bodies. Every kind has this row, and differs in its guide, locks and drives."""
 
@@ -105,6 +125,7 @@ class Joint(Row):
     torque: Vec3
     wanted_hertz: float  # The stiffness that its island's substeps must be able to follow.
     fastest: float  # The greatest speed in its mechanism.
+    warm: WarmStart
 
 
 class GearLink(Row):
@@ -150,6 +171,7 @@ class Mechanism(Row):
     factored: bool
     joints_factored: bool  # The rows before its contact rows are, at least.
     rigid: bool  # For the length of a bounce.
+    is_linked: bool  # It solves a contact with a dynamic body that another may move too.
 
 
 class MechanismContact(Row):
@@ -214,13 +236,18 @@ class JointState(Row):
     """What joints and paths add to the state."""
 
     joint_graph_stale: bool
+    # Of `mechanism_order`: the group's mechanisms, and of those the ones that are linked and the others.
+    group_mechanisms: Span
+    group_linked: Span
+    group_lone: Span
     joints: LastingTable[Joint]
     gears: LastingTable[GearLink]
     stations: LastingTable[Station]
 
-    awake_joints: ScratchTable[int]  # The joints that take part in this step.
+    awake_joints: ScratchTable[int]  # The joints that take part in this step, less those that are iterated.
     joint_constraints: ScratchTable[JointConstraint]
     mechanisms: ScratchTable[Mechanism]
+    mechanism_order: ScratchTable[int]
     driven_lanes: ScratchTable[int]  # Of the contacts that mechanisms solve, counted through `contact_constraints`.
     mechanism_contacts: ScratchTable[MechanismContact]
     constraint_rows: ScratchTable[ConstraintRow]

@@ -198,6 +198,13 @@ def _link_contacts(state: State) -> None:
         if is_small_machine(island):
             _link_contact(state, lane, island, island.first_joint)
             continue
+        is_own = a.jointed and (
+            not state.contacts[constraint.contacts[lane % WIDTH]].b_is_dynamic
+            or (b.jointed and a.mechanism == b.mechanism)
+        )
+        for end in (a, b):
+            if end.jointed and not is_own:
+                state.mechanisms[end.mechanism].is_linked = True
         if a.jointed:
             _link_contact(state, lane, island, a.mechanism)
         if b.jointed and not (a.jointed and a.mechanism == b.mechanism):
@@ -210,6 +217,21 @@ def _link_contacts(state: State) -> None:
                 mechanism.load = max(mechanism.load, normal_force_of(state.contacts[summary.contact]))
 
 
+@helper
+def _sort_mechanisms(state: State) -> None:
+    """List the mechanisms by their groups: first those that are linked, and then those that threads may share."""
+    order = state.mechanism_order
+    order.count = 0
+    for number in range(state.groups.count):
+        group = state.groups[number]
+        for span, is_linked in ((group.linked_mechanisms, True), (group.lone_mechanisms, False)):
+            span.first = order.count
+            for index in range(state.mechanisms.count if group.solver_bodies.last > group.solver_bodies.first else 0):
+                if state.mechanisms[index].group == number and state.mechanisms[index].is_linked == is_linked:
+                    append(order, index)
+            span.last = order.count
+
+
 @kernel
 def order_joints(state: State) -> None:
     """Sort the awake joints into mechanisms, and give each joint its constraint rows."""
@@ -220,6 +242,7 @@ def order_joints(state: State) -> None:
     resize(state.bins, state.joints.count)
     resize(state.joint_constraints, count)
     resize(state.partner_rows, count)
+    make_room(state.mechanism_order, count)
     rows = MOST_ROWS * count + min(2 * ROWS_OF_CONTACT * state.driven_lanes.count, MOST_CONTACT_ROWS * count)
     resize(state.pivots, rows)
     make_room(state.mechanism_contacts, 2 * state.driven_lanes.count)
@@ -266,6 +289,7 @@ def order_joints(state: State) -> None:
         mechanism.first_contact, mechanism.contact_room = NONE, min(mechanism.contact_room, MOST_CONTACT_ROWS)
         state.constraint_rows.count += mechanism.contact_room
     _link_contacts(state)
+    _sort_mechanisms(state)
 
 
 @kernel

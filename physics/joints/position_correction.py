@@ -22,10 +22,12 @@ MOST_CORRECTION_TURN: Final = 0.05
 @helper
 def _correct_pair(state: State, row: ConstraintRow, push: float) -> None:
     a, b = state.solver_bodies[row.a], state.solver_bodies[row.b]
-    a.linear_correction += row.move_a * push
-    a.angular_correction += row.turn_a * push
-    b.linear_correction -= row.move_b * push
-    b.angular_correction -= row.turn_b * push
+    if row.a != STATIC_ROW:
+        a.linear_correction += row.move_a * push
+        a.angular_correction += row.turn_a * push
+    if row.b != STATIC_ROW:
+        b.linear_correction -= row.move_b * push
+        b.angular_correction -= row.turn_b * push
 
 
 @helper

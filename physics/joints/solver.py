@@ -130,27 +130,22 @@ def _solve_on_curves(state: State, mechanism: Mechanism) -> None:
 def prepare_joints(state: State, first: int, last: int) -> None:
     """Measure the joints of the group that is about to be solved, and clear their totals for the step."""
     for index in range(first, last):
-        mechanism = state.mechanisms[index]
-        if mechanism.group == state.groups_left:
-            for place in range(mechanism.joint_constraints.first, mechanism.joint_constraints.last):
-                constraint = state.joint_constraints[place]
-                constraint.force = length(state.joints[constraint.joint].force)
-                constraint.torque = length(state.joints[constraint.joint].torque)
-                constraint.impulse = state.joints[constraint.joint].force = state.joints[constraint.joint].torque = (
-                    zero()
-                )
-            mechanism.softening = 1.0
-            stiffen_driven_contacts(state, mechanism)
-            _update_rows(state, mechanism)
+        mechanism = state.mechanisms[state.mechanism_order[index]]
+        for place in range(mechanism.joint_constraints.first, mechanism.joint_constraints.last):
+            constraint = state.joint_constraints[place]
+            joint = state.joints[constraint.joint]
+            constraint.force, constraint.torque = length(joint.force), length(joint.torque)
+            constraint.impulse = joint.force = joint.torque = zero()
+        mechanism.softening = 1.0
+        stiffen_driven_contacts(state, mechanism)
+        _update_rows(state, mechanism)
 
 
 @kernel
 def solve_joints(state: State, first: int, last: int) -> None:
     """Solve the joints before the bodies move, break those that are overloaded, and correct their positions."""
     for index in range(first, last):
-        mechanism = state.mechanisms[index]
-        if mechanism.group != state.groups_left:
-            continue
+        mechanism = state.mechanisms[state.mechanism_order[index]]
         if mechanism.rigid:
             end_impact(state, mechanism)
         for place in range(mechanism.constraint_rows.first, mechanism.constraint_rows.last):
@@ -171,9 +166,7 @@ def solve_joints(state: State, first: int, last: int) -> None:
 def relax_joints(state: State, first: int, last: int) -> None:
     """Solve the joints again after the bodies have moved, so that velocities agree with the new pose."""
     for index in range(first, last):
-        mechanism = state.mechanisms[index]
-        if mechanism.group != state.groups_left:
-            continue
+        mechanism = state.mechanisms[state.mechanism_order[index]]
         mechanism.softening = max(mechanism.softening / 2, 1.0)
         _update_rows(state, mechanism)
         for row in range(mechanism.constraint_rows.first, mechanism.constraint_rows.last):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from bench_top import box, floor, make, rigid, sphere
+from bench_top import box, floor, joint, make, rigid, sphere
 from case_checks import differences, play
 from soiling import readings, soil
 
@@ -35,6 +35,19 @@ def test_garbage_changes_nothing_on_several_threads():
     pile = [rigid(f"b{i}", sphere(0.26) if i % 3 else box(0.5), place) for i, place in enumerate(places)]
     with threads_limited_to(3):
         assert not leaks(make(floor(), *pile), 10)
+
+
+def test_garbage_changes_nothing_in_a_crowd_of_joints():
+    figures = [
+        {"type": "ragdoll", "position": (n % 3 * 0.6, 0.1, n // 3 * 0.4), "velocity": (1, -3, 0)} for n in range(6)
+    ]
+    blocks = [rigid(f"b{n}", box(0.2), (5 + 0.3 * (n % 2), 0.2, n // 2)) for n in range(24)]
+    kinds = ["ball", "wheel", "prismatic", "distance", "fixed", "hinge"] * 2
+    ties = [
+        joint(kind, f"b{2 * n}", f"b{2 * n + 1}", (5.1, 0.2, n), break_force=None if n < 6 else 1)
+        for n, kind in enumerate(kinds)
+    ]
+    assert not leaks(make(floor(), *figures, *blocks, joints=ties), 30)
 
 
 def test_a_slack_rope_does_not_read_what_another_left_in_scratch():

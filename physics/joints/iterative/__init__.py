@@ -1,0 +1,1 @@
+"""The iterative joint solver, for crowds of mechanisms and for nets: soft step, eight joints at a time."""
