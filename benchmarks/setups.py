@@ -55,7 +55,7 @@ class Plane(Placed):
     """Endless, facing +Y."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mesh(Placed):
     """Triangles on a fixed body; on a moving one, the engine's own convex decomposition."""
 
@@ -87,7 +87,7 @@ class Body:
 class Joint:
     """Between bodies that start unturned, by their numbers; a `b` of None is the world. They do not collide."""
 
-    kind: Literal["hinge", "prismatic", "ball"]
+    kind: Literal["hinge", "prismatic", "ball", "wheel"]
     a: int
     b: int | None
     anchor: Vector
@@ -95,7 +95,8 @@ class Joint:
     axis: Vector = (0.0, 0.0, 1.0)
     motor_speed: float = 0.0
     motor_force: float = 0.0
-    spring_stiffness: float = 0.0
+    spring_stiffness: float = 0.0  # A wheel's spring is along Y.
+    spring_damping: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,7 @@ class Setup:
     bodies: Sequence[Body]
     _: KW_ONLY
     joints: Sequence[Joint] = ()
+    ragdolls: Sequence[Vector] = ()  # Where Ballast's own figures stand.
     ring: Ring | None = None
     wind: Vector | None = None  # The velocity of air of `air_density`, everywhere.
     gravity: Vector = (0.0, -G, 0.0)

@@ -15,9 +15,9 @@ import numpy as np
 from benchmarks import report
 from benchmarks.engines import SPEED_PEERS
 from benchmarks.engines.ballast import Ballast
-from benchmarks.engines.base import Engine, State
+from benchmarks.engines.base import Engine, Unsupported
+from benchmarks.outcomes import Outcome
 from benchmarks.rigs import RIGS, TABLE, Rig
-from benchmarks.setups import Setup
 from physics.compiling import compile_kernels
 from physics.jit.thread_pool import threads_limited_to
 
@@ -32,60 +32,76 @@ CLOCK, CLOCK_NAME = (
 )
 
 
+# What a peer that ends badly is tried with, in turn. The first differs from its defaults only in its joints.
+EFFORTS: Final = (1, 2, 4, 8, 16)
+
+
 @dataclass(frozen=True)
 class Timing:
-    engine: str
+    engine: type[Engine]
     seconds_per_step: float
-    quality: str
+    slowest_turn: float  # Its mean step.
+    outcome: Outcome
 
 
-def measure(rig: Rig, engines: Sequence[type[Engine]]) -> list[Timing]:
+def measure(rig: Rig, engines: Sequence[type[Engine]], effort: int | None = None) -> list[Timing]:
+    """Time the engines that can run a rig. All but the first get the `effort`."""
     setup, clock = rig.build(rig.size), CLOCK if rig.cores == 1 else time.perf_counter
     with pinned_to(rig.cores):
-        worlds = [engine(setup) for engine in engines]
+        worlds = [engines[0](setup)]
+        for engine in engines[1:]:
+            with contextlib.suppress(Unsupported):
+                worlds.append(engine(setup, effort))
         for world in worlds:
             world.step()  # Loads code and builds the broad phase.
-        spent = dict.fromkeys(worlds, 0.0)
-        for turn, steps in enumerate(np.diff(np.linspace(0, rig.steps, TURNS + 1, dtype=int))):
+        turns = np.diff(np.linspace(0, rig.steps, min(TURNS, rig.steps) + 1, dtype=int))
+        spent = {world: np.zeros(len(turns)) for world in worlds}
+        for turn, steps in enumerate(turns):
             for world in reversed(worlds) if turn % 2 else worlds:
                 for _ in range(steps):
                     world.keep_awake()
                     start = clock()
                     world.step()
-                    spent[world] += clock() - start
-    judge = _stack_quality if rig.at_rest else _pile_quality
-    return [Timing(world.title, spent[world] / rig.steps, judge(setup, world.state())) for world in worlds]
+                    spent[world][turn] += clock() - start
+    return [
+        Timing(type(world), own.sum() / rig.steps, (own / turns).max(), rig.judge(setup, world.state()))
+        for world, own in spent.items()
+    ]
 
 
-def _stack_quality(setup: Setup, end: State) -> str:
-    moved = end.position - [body.position for body in setup.moving]
-    sag, drift = -moved[:, 1].min(), np.hypot(moved[:, 0], moved[:, 2]).max()
-    verdict = "stands" if sag < 0.5 and drift < 0.5 else "FALLS"  # Half a cube.
-    return f"{verdict}; sag {1000 * sag:,.1f} mm, drift {1000 * drift:,.1f} mm"
+def _cells(own: Timing, peer: Timing) -> list[str]:
+    """Return a peer's time, the ratio to it and its outcome. There is no ratio if either run fell."""
+    is_fair = peer.seconds_per_step > 0 and not (peer.outcome.fell or own.outcome.fell)
+    ratio = f"{own.seconds_per_step / peer.seconds_per_step:.2f}" if is_fair else "–"
+    return [f"{1000 * peer.seconds_per_step:.3g}", ratio, peer.outcome.text]
 
 
-def _pile_quality(setup: Setup, end: State) -> str:
-    heights, speeds = end.position[:, 1], np.linalg.norm(end.velocity, axis=1)
-    return (
-        f"mean height {heights.mean():.3f} m, mean speed {1000 * speeds.mean():,.1f} mm/s, "
-        f"{np.count_nonzero(heights < 0)} of {len(setup.moving)} in the ground"
-    )
+def _ended_badly(timings: Sequence[Timing]) -> list[type[Engine]]:
+    return [timing.engine for timing in timings if timing.outcome.fell or timing.outcome.is_loose]
+
+
+def _tuned_cells(rig: Rig, own: type[Engine], peers: list[type[Engine]]) -> dict[type[Engine], list[str]]:
+    """Return, for each peer, the cells of its first run that ends well, or else of its last."""
+    cells: dict[type[Engine], list[str]] = {}
+    for effort in EFFORTS[0 if rig.build(rig.size).joints else 1 :]:
+        if peers:
+            ours, *theirs = measure(rig, [own, *peers], effort)
+            cells |= {peer.engine: [f"{effort}×", *_cells(ours, peer)] for peer in theirs}
+            peers = _ended_badly(theirs)
+    return cells
 
 
 def results(rigs: Sequence[Rig], engines: Sequence[type[Engine]]) -> str:
-    """A table, then the rigs on which the first engine is slower than another."""
-    rows, losses = [], []
+    """Return the table: the first engine on each rig, and under it each peer by default and tuned."""
+    rows = []
     for rig in rigs:
         own, *peers = measure(rig, engines)
-        rows.append([rig.title, str(rig.cores), own.engine, f"{1000 * own.seconds_per_step:.3g}", "", own.quality])
-        for peer in peers:
-            ratio = own.seconds_per_step / peer.seconds_per_step if peer.seconds_per_step else np.nan
-            rows.append(["", "", peer.engine, f"{1000 * peer.seconds_per_step:.3g}", f"{ratio:.2f}", peer.quality])
-            if ratio > 1:
-                where = rig.title + f" with {rig.cores} cores" * (rig.cores > 1)
-                losses.append(f"- Ballast is slower on {where}: it takes {ratio:.2f} times {peer.engine}'s time.")
-    header = ["Rig", "Cores", "Engine", "ms per step", "Ballast ÷ peer", "At the end"]
-    return f"{report.table(header, rows)}\n\n" + ("\n".join(losses) or "Ballast is slower on none of these rigs.")
+        took = f"{1000 * own.seconds_per_step:.3g} ({1000 * own.slowest_turn:.3g})"
+        rows.append([rig.title, str(rig.cores), own.engine.title, took, "", own.outcome.text, *[""] * 4])
+        tuned = _tuned_cells(rig, own.engine, _ended_badly(peers))
+        rows += [["", "", peer.engine.title, *_cells(own, peer), *tuned.get(peer.engine, [""] * 4)] for peer in peers]
+    header = ["Rig", "Cores", "Engine", "ms per step", "Ratio", "At the end", "Tuned", "ms", "Ratio", "At the end"]
+    return report.table(header, rows)
 
 
 @contextlib.contextmanager

@@ -31,9 +31,10 @@ class Ballast(Engine):
     module = "physics"
     distribution = "ballast-sandbox"
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, effort: int | None = None) -> None:
         settings = {
             "timestep": TIMESTEP,
+            "substeps": physics.World().settings.substeps * (effort or 1),
             "freezing": False,
             "gravity": setup.gravity,
             "drag_model": setup.drag_model,
@@ -42,6 +43,7 @@ class Ballast(Engine):
         with tempfile.TemporaryDirectory() as folder:
             bodies = [_body(body, Path(folder)) | {"name": str(n)} for n, body in enumerate(setup.bodies)]
             joints, fields = [_joint(joint) for joint in setup.joints], []
+            bodies += [{"type": "ragdoll", "position": place} for place in setup.ragdolls]
             if setup.ring is not None:
                 bodies.append({"type": "path", "name": "ring", "points": setup.ring.points, "closed": True})
                 joints.append({"type": "path", "a": str(setup.ring.rider), "b": "ring", "align": False})
@@ -56,6 +58,7 @@ class Ballast(Engine):
         self._moving = [
             handle for handle, body in zip(self._world.bodies, setup.bodies, strict=False) if not body.fixed
         ]
+        self._moving += [bone for handle in self._world.bodies for bone in getattr(handle, "bones", ())]
 
     def step(self) -> None:
         self._world.step()
@@ -81,7 +84,7 @@ def _body(body: Body, folder: Path) -> dict[str, Any]:
 
 def _joint(joint: Joint) -> dict[str, Any]:
     ends = {"a": str(joint.a), "b": None if joint.b is None else str(joint.b)}
-    drive = () if joint.kind == "ball" else ("motor_speed", "motor_force", "spring_stiffness")
+    drive = () if joint.kind == "ball" else ("motor_speed", "motor_force", "spring_stiffness", "spring_damping")
     return {"type": joint.kind, **ends, **{name: getattr(joint, name) for name in ("anchor", "axis", *drive)}}
 
 
@@ -98,7 +101,8 @@ def _shape(shape: Shape, fixed: bool, folder: Path) -> dict[str, Any]:
         case Plane():
             return {"type": "plane"}
         case Mesh(vertices, triangles):
-            with tempfile.NamedTemporaryFile("w", suffix=".obj", dir=folder, delete=False) as file:
-                np.savetxt(file, vertices, fmt="v %.17g %.17g %.17g")
-                np.savetxt(file, triangles + 1, fmt="f %d %d %d")
-            return {"type": "mesh", "file": file.name, "collision": "triangles" if fixed else "parts"}
+            if not (path := folder / f"{id(shape)}.obj").exists():
+                with path.open("w", encoding="ascii") as file:
+                    np.savetxt(file, vertices, fmt="v %.17g %.17g %.17g")
+                    np.savetxt(file, triangles + 1, fmt="f %d %d %d")
+            return {"type": "mesh", "file": str(path), "collision": "triangles" if fixed else "parts"}

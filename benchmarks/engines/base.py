@@ -37,6 +37,11 @@ class State:
         return self.rows[..., 10:]
 
 
+def refuse_joints(setup: Setup) -> None:
+    if setup.joints or setup.ragdolls:
+        raise Unsupported("Its adapter takes no joints.")
+
+
 def only_shape(body: Body) -> Box | Sphere | Capsule:
     if len(body.shapes) != 1 or not isinstance(shape := body.shapes[0], Box | Sphere | Capsule):
         raise Unsupported("Its adapter takes bodies of one box, sphere or capsule.")
@@ -51,7 +56,8 @@ class Engine(ABC):
     distribution: ClassVar[str]
 
     @abstractmethod
-    def __init__(self, setup: Setup) -> None: ...
+    def __init__(self, setup: Setup, effort: int | None = None) -> None:
+        """Build it with its defaults or, given an `effort`, tuned for precision with that many times the passes."""
 
     @abstractmethod
     def step(self) -> None:

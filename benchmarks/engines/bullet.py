@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from benchmarks.engines.base import Engine, State, only_shape
+from benchmarks.engines.base import Engine, State, only_shape, refuse_joints
 from benchmarks.setups import TIMESTEP, Body, Box, Capsule, Setup, Sphere, volume_of
 
 SOLVER_ITERATIONS: Final = 10  # Bullet's own default; PyBullet raises it to 50.
@@ -15,13 +15,16 @@ class Bullet(Engine):
     title = "Bullet"
     module = distribution = "pybullet"
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, effort: int | None = None) -> None:
         import pybullet
 
+        refuse_joints(setup)
         self._library, self._client = pybullet, pybullet.connect(pybullet.DIRECT)
         pybullet.setGravity(*setup.gravity, self._client)
         pybullet.setTimeStep(TIMESTEP, self._client)
-        pybullet.setPhysicsEngineParameter(numSolverIterations=SOLVER_ITERATIONS, physicsClientId=self._client)
+        pybullet.setPhysicsEngineParameter(
+            numSolverIterations=SOLVER_ITERATIONS * (effort or 1), physicsClientId=self._client
+        )
         added = [(body, self._add(body)) for body in setup.bodies]
         self._moving = [number for body, number in added if not body.fixed]
 

@@ -4,7 +4,7 @@ from typing import Final
 
 import numpy as np
 
-from benchmarks.engines.base import Engine, State, only_shape
+from benchmarks.engines.base import Engine, State, only_shape, refuse_joints
 from benchmarks.setups import TIMESTEP, Body, Box, Capsule, Setup, Sphere, volume_of
 from physics.host.cores import logical_cores
 
@@ -16,11 +16,12 @@ class Jolt(Engine):
     title = "Jolt"
     module = distribution = "culverin"
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, effort: int | None = None) -> None:
         import culverin
 
+        refuse_joints(setup)
         count = len(setup.bodies)
-        self._library, self._steps = culverin, 0
+        self._library, self._steps, self._collision_steps = culverin, 0, effort or 1
         self._world = culverin.PhysicsWorld(
             settings={
                 "max_bodies": count + 8,
@@ -60,7 +61,8 @@ class Jolt(Engine):
             self._world.activate(handle)
 
     def step(self) -> None:
-        self._world.step(TIMESTEP)
+        for _ in range(self._collision_steps):  # The binding offers no other setting of the solver.
+            self._world.step(TIMESTEP / self._collision_steps)
 
     def state(self) -> State:
         world = self._world

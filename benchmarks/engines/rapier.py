@@ -32,21 +32,33 @@ class Rapier(Engine):
     distribution = "rapier3d"
     opts_in: ClassVar[bool] = False
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, effort: int | None = None) -> None:
         import rapier3d
 
         if setup.air_density or setup.water_density or setup.drag_model != "exponential":
             raise Unsupported("Rapier has no air, no water and one rule of drag.")
         if any(body.rolling_resistance for body in setup.bodies):
             raise Unsupported("Rapier has no rolling resistance.")
-        if setup.ring is not None:
-            raise Unsupported("Rapier has no path joint.")
+        if setup.ring is not None or setup.ragdolls:
+            raise Unsupported("Rapier has no path joint, and no built-in figure.")
         self._library: Any = rapier3d
         self._world = self._library.PhysicsWorld(gravity=_floats(setup.gravity))
         self._world.set_num_threads(logical_cores())
         self._world.integration_parameters.dt = TIMESTEP
         if self.opts_in:
             self._world.integration_parameters.length_unit = setup.length_unit
+        if effort is not None:
+            parameters = self._world.integration_parameters
+            parameters.warmstart_joints = True
+            parameters.num_solver_iterations *= effort
+            for name in ("contact_softness", "static_contact_softness"):
+                spring = getattr(parameters, name)
+                setattr(
+                    parameters,
+                    name,
+                    rapier3d.SpringCoefficients(spring.natural_frequency * effort, spring.damping_ratio),
+                )
+        self._parts: dict[Mesh, Any] = {}
         handles = [self._add(body) for body in setup.bodies]
         for joint in setup.joints:
             self._join(joint, setup, handles)
@@ -89,15 +101,17 @@ class Rapier(Engine):
 
     def _join(self, joint: Joint, setup: Setup, handles: list[Any]) -> None:
         library = self._library
-        if joint.kind == "ball":
+        if joint.kind == "wheel":
+            built = self._wheel(joint)
+        elif joint.kind == "ball":
             built = library.SphericalJointBuilder()
         else:
             builder = library.RevoluteJointBuilder if joint.kind == "hinge" else library.PrismaticJointBuilder
             built = builder(_floats(joint.axis)).motor_model(library.MotorModel.FORCE_BASED)
-        if joint.motor_force:
-            built = built.motor_velocity(joint.motor_speed, MOTOR_GAIN).motor_max_force(joint.motor_force)
-        if joint.spring_stiffness:
-            built = built.motor_position(0, joint.spring_stiffness, 0)
+            if joint.motor_force:
+                built = built.motor_velocity(joint.motor_speed, MOTOR_GAIN).motor_max_force(joint.motor_force)
+            if joint.spring_stiffness:
+                built = built.motor_position(0, joint.spring_stiffness, joint.spring_damping)
         if joint.b is None:
             base, origin = self._world.add_body(library.RigidBody.fixed(), []), _floats(ZERO)
         else:
@@ -105,6 +119,22 @@ class Rapier(Engine):
         built = built.local_anchor1(_floats(np.subtract(joint.anchor, origin)))
         built = built.local_anchor2(_floats(np.subtract(joint.anchor, setup.bodies[joint.a].position)))
         self._world.impulse_joints.insert(base, handles[joint.a], built.contacts_enabled(False).build())
+
+    def _wheel(self, joint: Joint) -> Any:
+        """Return a joint that turns about Z, and travels along Y."""
+        masks, axes, by_force = (
+            self._library.JointAxesMask,
+            self._library.JointAxis,
+            self._library.MotorModel.FORCE_BASED,
+        )
+        return (
+            self._library.GenericJointBuilder(masks.LIN_X | masks.LIN_Z | masks.ANG_X | masks.ANG_Y)
+            .motor_model(axes.LIN_Y, by_force)
+            .motor_position(axes.LIN_Y, 0, joint.spring_stiffness, joint.spring_damping)
+            .motor_model(axes.ANG_Z, by_force)
+            .motor_velocity(axes.ANG_Z, joint.motor_speed, MOTOR_GAIN)
+            .motor_max_force(axes.ANG_Z, joint.motor_force)
+        )
 
     def _collider(self, shape: Shape, fixed: bool) -> Any:
         make = self._library.Collider
@@ -122,7 +152,9 @@ class Rapier(Engine):
             case Mesh(vertices, triangles):
                 arrays = vertices.astype(np.float32), triangles.astype(np.uint32)
                 if not fixed:
-                    return make.convex_decomposition(*arrays)
+                    if shape not in self._parts:
+                        self._parts[shape] = self._library.SharedShape.convex_decomposition(*arrays)
+                    return make.new(self._parts[shape])
                 return make.trimesh(*arrays, self._library.TriMeshFlags.FIX_INTERNAL_EDGES if self.opts_in else None)
 
 

@@ -20,7 +20,7 @@ class OnTheMoon(Ballast):
 
     title = "Moon"
 
-    def __init__(self, setup):
+    def __init__(self, setup, effort=None):
         if setup.water_density:
             raise Unsupported
         super().__init__(replace(setup, gravity=[part / 6 for part in setup.gravity]))
@@ -47,7 +47,24 @@ def test_speed_steps_each_rig_and_judges_it(monkeypatch, capsys):
     monkeypatch.setattr(speed, "SPEED_PEERS", (OnTheMoon,))
     speed.main([*(f"{name}=4" for name in RIGS), "--steps", "30"])
     printed = capsys.readouterr().out
-    assert printed.count("stands") == 6 and printed.count("0 of 4 in the ground") == 2
+    assert [printed.count(word) for word in ("sag", "mean height", "widest gap", "drove")] == [6, 6, 4, 2]
+    assert "falls" not in printed and "in the ground" not in printed
+
+
+class Shaky(Ballast):
+    """A peer whose stacks fall unless it is given four times the effort."""
+
+    title = "Shaky"
+
+    def __init__(self, setup, effort=None):
+        super().__init__(setup if effort == 4 else replace(setup, gravity=(20, -9.81, 0)))
+
+
+def test_a_peer_whose_stack_falls_gets_no_ratio_until_it_is_tuned():
+    row = speed.results([replace(RIGS["tower"], size=3, steps=40)], [Ballast, Shaky]).splitlines()[-1]
+    engine, _, ratio, end, effort, _, tuned_ratio, tuned_end = (cell.strip() for cell in row.split("|")[3:-1])
+    assert (engine, ratio, end, effort) == ("Shaky", "–", "falls", "4×")
+    assert float(tuned_ratio) > 0 and tuned_end.startswith("sag")
 
 
 @pytest.mark.parametrize(("command", "peers"), [(speed, "SPEED_PEERS"), (accuracy, "ACCURACY_PEERS")])
