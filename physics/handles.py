@@ -126,7 +126,10 @@ class Handle:
 
     def __format__(self, form: str) -> str:
         """Give its key path, so that f"{ball}.speed" is one too."""
-        return format(".".join((self._name(), *self._path)), form)
+        try:
+            return format(".".join((self._name(), *self._path)), form)
+        except SceneError:
+            return format(repr(self), form)
 
     def __repr__(self) -> str:
         try:

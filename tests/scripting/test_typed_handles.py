@@ -119,7 +119,7 @@ def test_a_handle_stands_for_its_name():
     assert a in gate.entered and gate.entered[a] == gate.entered.get(a) == gate.entered[a.name]
     assert ballast.World().add(b).position.tolist() == [2, 0, 0]  # And still for its spec.
     world.remove(a)
-    assert a not in world and joint not in world
+    assert a not in world and joint not in world and f"{a}" == "<removed 'rigid'>"
 
 
 def test_a_colour_may_be_given_by_name(tmp_path):
