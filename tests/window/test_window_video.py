@@ -76,8 +76,9 @@ def test_the_last_seconds_become_a_video_and_a_take_with_the_scenes_camera(user)
 
 def test_a_split_screen_shows_live_and_in_a_picture(user):
     play_two_seconds(user)
-    user.point_at("video/follow/choice")
-    user.send("click", "--repeat", 10, "--delay", 1, 5)
+    left, top, width, _ = user.state["viewport"]
+    user.point_at((left + width + 30, top + 300))
+    user.send("click", "--repeat", 20, "--delay", 1, 5)
     user.click("video/vary/choice")
     user.click("video/vary/option 3")
     user.send("click", "--repeat", 10, "--delay", 1, 5)
