@@ -11,6 +11,7 @@ from typing import Any, Final
 
 import moderngl
 import numpy as np
+from msgspec.structs import replace
 
 from physics.frame import Frame
 from physics.geometry.arrays import Floats
@@ -165,6 +166,11 @@ class Renderer:
             batches.arrange(poses, view, options.quality)
         self._backdrop.arrange(picture)
         self._programs.draw_calls = 0
+        # A software renderer pays for each uniform in each pixel, so a preset's light is compiled in. A look that has
+        # been changed is not, or each move of a slider would compile the shaders again.
+        look = replace(options.look, sky_image=None, extras=None)
+        is_preset = look == Look(preset=look.preset) and picture.lighting.panorama is None
+        self._programs.baked = (look.preset, picture.lighting.uniforms) if is_preset else ("", {})
         self._programs.shared = view.uniforms() | picture.lighting.uniforms | {"selected_color": linear(srgb(SELECTED))}
         self._programs.shared |= self._bursts.arrange(picture)
 

@@ -90,9 +90,13 @@ uniform vec3 flash_light;
 
 // What a blast's flash sheds on a surface. It casts no shadows.
 vec3 flash_on(vec3 point, vec3 normal) {
+#ifdef HIGH
     vec3 way = (flash.xyz - point) / flash.w;
     float spread = 1.0 + dot(way, way);
     return flash_light * (max(dot(way, normal), 0.0) / (spread * sqrt(spread)));
+#else
+    return vec3(0.0);
+#endif
 }
 
 // The far surroundings, as mirrors show them. Metal needs contrast, so the ground darkens towards the horizon, and

@@ -1,6 +1,7 @@
 """Shader programs, compiled when first used, and the buffers that they draw."""
 
 import functools
+from collections.abc import Mapping
 from typing import Any, Final
 
 import moderngl
@@ -46,15 +47,18 @@ class Programs:
         self.ctx = ctx
         self.shared: dict[str, Any] = {}  # Uniforms that hold for a whole picture.
         self.draw_calls = 0
+        # A name, and shared uniforms to compile in as constants. Each name has its own programs.
+        self.baked: tuple[str, Mapping[str, Any]] = "", {}
         self._compiled: dict[tuple[str, ...], tuple[moderngl.Program, dict[str, moderngl.Uniform]]] = {}
         self._noise: moderngl.Texture3D | None = None
 
     def prepare(self, vertex: str, fragment: str, *defines: str, **uniforms: Any) -> moderngl.Program:
         """Return the program of two shaders and some defines, with each uniform that it reads set."""
-        key = (vertex, fragment, *defines)
+        key, constants = (self.baked[0], vertex, fragment, *defines), self.baked[1]
         if key not in self._compiled:
             made = self.ctx.program(
-                shaders.source(f"{vertex}.vert", defines), shaders.source(f"{fragment}.frag", defines)
+                shaders.source(f"{vertex}.vert", defines, constants),
+                shaders.source(f"{fragment}.frag", defines, constants),
             )
             self._compiled[key] = made, {name: own for name in made if isinstance(own := made[name], moderngl.Uniform)}
         program, read = self._compiled[key]

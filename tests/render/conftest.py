@@ -17,5 +17,5 @@ def renderer(ctx):
     made = Renderer(ctx)
     yield made
     assert ctx.error == "GL_NO_ERROR"
-    assert not [key for key in made._programs._compiled if not is_listed(*key)]
+    assert not [key for key in made._programs._compiled if not is_listed(*key[1:])]
     made.release()

@@ -36,7 +36,8 @@ def test_a_blast_flashes_then_smokes_and_then_is_gone(renderer, quality):
     before = frame_at(sim, 0.05)
     dark, flash = (picture(renderer, frame, VIEW, **night) for frame in (before, frame_at(sim, 0.16)))
     assert color_at(flash, VIEW, (0, 0.5, 0))[0] > 240
-    assert color_at(flash, VIEW, (2.2, 0, 0))[0] > color_at(dark, VIEW, (2.2, 0, 0))[0] + 10
+    lights_the_ground = color_at(flash, VIEW, (2.2, 0, 0))[0] > color_at(dark, VIEW, (2.2, 0, 0))[0] + 10
+    assert lights_the_ground == (quality == "high")
     clear, smoke = (picture(renderer, frame, VIEW, quality=quality) for frame in (before, frame_at(sim, 0.9)))
     assert color_at(smoke, VIEW, (0, 1, 0)).sum() < color_at(clear, VIEW, (0, 1, 0)).sum() - 60
     assert not sim.frame().looks_like(frame_at(sim, 1))

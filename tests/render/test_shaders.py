@@ -10,6 +10,10 @@ from shader_variants import CHOICES, combinations
 
 import shaders
 from app.window.ui import ui_renderer
+from physics.model.look import PRESETS, Look
+from render.geometry.layout import STEEL
+from render.gpu.batches import material_defines
+from render.lighting import lighting_of
 
 FOLDER = Path(shaders.__file__).parent
 
@@ -44,6 +48,14 @@ def test_every_variant_compiles_and_the_stages_link(glslang, pair):
     # Linking takes a process for each program.
     for defines in combinations([first, *(choices[-1:] for choices in others)]):
         assert not glslang(texts_of(pair, defines), "-l")
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_presets_light_compiles_as_constants(glslang, preset):
+    light = lighting_of(Look(preset=preset)).uniforms
+    stages = {"solid.frag": ["BOX", "HIGH", *material_defines(STEEL)], "plane.frag": ["LOW"], "sky.frag": []}
+    texts = {name: shaders.source(name, defines, light) for name, defines in stages.items()}
+    assert "const vec3 sunlight" in texts["sky.frag"] and not glslang(texts)
 
 
 def test_the_shaders_of_the_panels_link(glslang):
