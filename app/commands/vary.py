@@ -32,6 +32,8 @@ def varied_keys(texts: Sequence[str], scene: Scene, most: int) -> list[Varied]:
         key, listed = split_setting(text, [node.name for node in scene.all_nodes])
         if not key or listed is None:
             raise SceneError(f'--vary: "{text}" must be KEY=A,B,C, such as ball.drag=0,1,2 or ball.drag=0:2:0.5')
+        if key.startswith("look.") and all(node.name.partition(".")[0] != "look" for node in scene.all_nodes):
+            raise SceneError(f"--vary {key}: all runs share one look; choose it with --set")
         if any(other.key == key for other in found):
             raise SceneError(f"--vary: {key} is given twice; list its values once")
         every = (value for item in _items(listed) for value in _values_of(item, text))

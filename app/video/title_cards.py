@@ -39,13 +39,19 @@ class Card:
 
 def cards_at(titles: Sequence[Title], pace: Pace, time: float, size: tuple[int, int]) -> Iterator[tuple[Card, float]]:
     """Yield the card and the opacity of each title that shows at a time of the scene."""
+    for title, opacity in showing(titles, pace, time):
+        yield _card(title.text, title.subtitle, title.place, size), opacity
+
+
+def showing(titles: Sequence[Title], pace: Pace, time: float) -> Iterator[tuple[Title, float]]:
+    """Yield each title that shows at a time of the scene, and its opacity."""
     for title in titles:
         if title.style == "title" and title.start - 1e-9 <= time < title.end and (title.text + title.subtitle).strip():
             start, now, end = map(pace.video_time, (title.start, time, title.end))
             # One that opens the video is whole in the first frame, which sites take for the thumbnail.
             nearest = end - now if start <= 1e-6 else min(now - start, end - now)
             share = min(max(nearest, 0) / min(FADE_SECONDS, (end - start) / 3), 1.0)
-            yield _card(title.text, title.subtitle, title.place, size), share * share * (3 - 2 * share)
+            yield title, share * share * (3 - 2 * share)
 
 
 def draw_on(picture: Pixels, titles: Sequence[Title], pace: Pace, time: float) -> None:

@@ -149,3 +149,14 @@ def test_a_body_at_rest_has_no_strobe_marks(tmp_path):
     for name, show in (("a.png", []), ("b.png", ["trail"])):
         record(scene_of(crate(show=show)), tmp_path / name, 1, SIZE, 10)
     assert (np.asarray(Image.open(tmp_path / "a.png")) == np.asarray(Image.open(tmp_path / "b.png"))).all()
+
+
+@pytest.mark.parametrize(("place", "time", "shows"), [("top", 1, False), ("top", 2.5, True), ("bottom", 1, True)])
+def test_a_chart_gives_way_to_a_title_at_its_edge(place, time, shows):
+    scene = scene_of(crate(), charts=[{"watch": ["crate.speed"]}], titles=[{"to": 2, "text": "Go", "place": place}])
+    assert np.concatenate(drawn(scene, time).sketch.shapes)[:, -1].any() == shows
+
+
+def test_a_look_cannot_be_varied():
+    with pytest.raises(SceneError, match="share one look"):
+        varied_keys(["look.preset=day,night"], scene_of(), 4)

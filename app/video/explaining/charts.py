@@ -93,9 +93,18 @@ def _tick_text(value: float) -> str:
 
 
 def draw_cards(
-    sketch: Sketch, cards: Sequence[Card], times: Floats, span: tuple[float, float], now: float, size: tuple[int, int]
+    sketch: Sketch,
+    cards: Sequence[Card],
+    times: Floats,
+    span: tuple[float, float],
+    now: float,
+    size: tuple[int, int],
+    titled: Mapping[str, float],
 ) -> None:
-    """Draw cards in their corners, as they are at a time of a clip that covers `span`."""
+    """Draw cards in their corners, as they are at a time of a clip that covers `span`.
+
+    They fade out for a title at their edge. `titled` has the opacity of titles, by their place.
+    """
     width, height = size
     is_tall = height > width
 
@@ -119,7 +128,9 @@ def draw_cards(
             else:
                 y, bottom = bottom - tall, bottom - tall - margin / 2
             x = 2 * margin if is_tall else inward if side_of(card) == "left" else width - inward - wide
+            sketch.opacity = 1 - titled.get(card.chart.corner.split()[0], 0.0)
             _draw_card(sketch, card, np.array([[x, y], [x + wide, y + tall]]), times, span, now, em)
+    sketch.opacity = 1.0
 
 
 def _draw_card(

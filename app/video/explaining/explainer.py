@@ -8,7 +8,9 @@ import numpy as np
 from app.video.explaining.charts import cards_of, draw_cards
 from app.video.explaining.survey import Survey, shows_marks
 from app.video.explaining.tutorial import Tutorial
+from app.video.pace import Pace
 from app.video.take import Take
+from app.video.title_cards import showing
 from physics.model.settings import Camera
 from render.marks.marks import TRAIL_SECONDS, Arrow, Marks
 from render.marks.sketch import Sketch
@@ -36,6 +38,7 @@ class Explainer:
             for path in survey.curves
         }
         self._cards = cards_of(take.scene.charts, survey.curves, spans)
+        self._titles, self._pace = take.scene.titles, Pace(take.scene.slow_motion, take.start)
         self._tutorial = survey.gestures and Tutorial(survey.gestures)
 
     def dress(self, options: DrawOptions, time: float, camera: Camera, size: tuple[int, int]) -> DrawOptions:
@@ -48,7 +51,8 @@ class Explainer:
     def sketch_at(self, time: float, camera: Camera, size: tuple[int, int]) -> Sketch:
         """Return the charts and the tutorial at a time."""
         sketch = Sketch()
-        draw_cards(sketch, self._cards, self._survey.times, self._span, time, size)
+        titled: dict[str, float] = {title.place: opacity for title, opacity in showing(self._titles, self._pace, time)}
+        draw_cards(sketch, self._cards, self._survey.times, self._span, time, size, titled)
         if self._tutorial:
             self._tutorial.draw_sliders(sketch, time, size)
             self._tutorial.draw_pointers(sketch, time, camera, size)

@@ -152,7 +152,7 @@ def _clip_explainer(editor: Editor) -> Explainer | None:
     if editor.recorder.take or not (scene.charts or scene.tutorial):
         return None
     course = session.playhead.timeline.course
-    basis = course.log[-1], course.fresh[-1:], scene.charts, scene.tutorial, clip_span(scene)
+    basis = course.log[-1], course.fresh[-1:], scene.charts, scene.tutorial, scene.titles, clip_span(scene)
     return editor.lab.chart_preview.explainer_for(basis, lambda: editor.recorder.clip_take(session, None))
 
 
