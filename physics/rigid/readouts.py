@@ -15,7 +15,8 @@ from physics.core.system import Reader
 from physics.core.tables import Tables
 from physics.dynamics.layout import MANIFOLD_POINTS
 from physics.fluids.readouts import drag_force, flow_numbers, immersions_of
-from physics.forces.readouts import FORCE_READOUTS
+from physics.forces.readouts import FORCE_READOUTS, forces_on
+from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of
 from physics.model.bodies import Rigid, Solid
 from physics.model.settings import CombineRule, Settings
@@ -40,6 +41,15 @@ def _kinetic_energy(tables: Tables, entry: Entry) -> float:
     velocity, weight = _field(tables, entry, "velocity"), entry.blueprint.weight
     spin = _field(tables, entry, "spin") @ matrix_of(_field(tables, entry, "orientation"))
     return float(weight.mass * velocity @ velocity + spin @ weight.inertia @ spin) / 2
+
+
+def _buoyant_force(tables: Tables, entry: Entry) -> Floats:
+    """Return the lift of all liquids on a body. That of a float is less the weight of what it has shipped."""
+    store, immersion = tables.store, immersions_of(tables, [entry.slot])[0]
+    hollows, gravity = store["hollow_rows"][store["hollow_rows"]["body"] == entry.slot], store["settings"]["gravity"]
+    poured = forces_on(tables, [entry.slot])["liquid"][0] if len(store["free_liquids"]) else np.zeros(3)
+    carried = poured + gravity * (hollows["held"] @ hollows["density"])
+    return np.asarray(immersion["buoyancy"] + carried * (immersion["submerged"] > 0 or carried @ gravity < 0) + 0.0)
 
 
 def _submerged(tables: Tables, entry: Entry) -> float:
@@ -72,7 +82,7 @@ RIGID_READOUTS: Final[dict[str, Reader]] = {
     **FORCE_READOUTS,
     "energy": lambda tables, entry: _kinetic_energy(tables, entry) + FORCE_READOUTS["potential_energy"](tables, entry),
     "submerged": _submerged,
-    "buoyant_force": lambda tables, entry: immersions_of(tables, [entry.slot])["buoyancy"][0] + 0.0,
+    "buoyant_force": _buoyant_force,
     "drag_force": lambda tables, entry: drag_force(tables, entry.slot) + 0.0,
     "drag_coefficient": _drag_coefficient,
 }

@@ -79,7 +79,7 @@ def test_what_is_half_as_dense_floats_half_under_and_freezes(shape):
     body = rigid("a", shape, (0.01, 0.12, 0), density=500, rotation=[10, 0, 20])
     world = settled(make(tank(0.144), liquid((0.144, 0.072, 0.144), (0, 0.036, 0)), body))
     assert world["a"].position[1] == approx(0.072 + world["a"].mass / 1000 / 0.144**2, abs=0.003)
-    assert world["a"].frozen
+    assert world["a"].frozen and world["a"].buoyant_force[1] == approx(9.81 * world["a"].mass, rel=0.05)
 
 
 def test_a_light_log_does_not_spin_itself_up():

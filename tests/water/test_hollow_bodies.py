@@ -104,6 +104,7 @@ def test_a_swamped_boat_comes_up_full_and_sinks_again():
 def test_a_swamped_wooden_boat_lifts_its_water_by_its_wood_alone():
     body = run(make(STILL, boat(-0.7, density=900, locked=["rx", "ry", "rz"], drag=60)), 40)["a"]
     assert body.position[1] == approx(-0.6 + 0.1 * body.volume / 2, abs=0.001)
+    assert body.buoyant_force[1] == approx(G * body.mass, rel=0.01)
 
 
 def test_a_cup_of_one_mesh_floats_upright_and_sinks_on_its_side(tmp_path):
