@@ -6,6 +6,7 @@ from typing import Annotated, Final
 from physics.algebra import chord_rotation, unit
 from physics.collision.aabb_tree import aabbs_overlap
 from physics.collision.manifolds import Manifold, store_manifold
+from physics.collision.separating_planes import clearance_along, closing_travel
 from physics.collision.speculative_contacts import (
     SweptPair,
     collide_convex,
@@ -37,6 +38,12 @@ class NearPairs(Row):
     places: Annotated[Array[int], BATCH]  # In `active`: the pairs that may be near.
 
 
+@inline
+def _is_pile_pair(state: State, contact: Contact) -> bool:
+    """Return whether a contact is between two dynamic bodies, in a pile."""
+    return contact.b_is_dynamic and state.bodies[contact.body_a].in_pile
+
+
 @helper
 def _reuse_manifold(state: State, pair: ActivePair, contact: Contact) -> bool:
     """Return whether a contact's manifold is still good, and update its separations if it is."""
@@ -53,6 +60,10 @@ def _reuse_manifold(state: State, pair: ActivePair, contact: Contact) -> bool:
     margin, whip = min(of_a.margin, of_b.margin), a.joint_margin + b.joint_margin
     if contact.clearance > 0:
         pair.clear_until = a.motion_bound + b.motion_bound + contact.clearance - margin - drift
+        if _is_pile_pair(state, contact):
+            # Its clearance is along its normal, so only what moves it that way counts.
+            closed = angle_a * of_a.lever + angle_b * of_b.lever - dot(shift, contact.normal)
+            return closed + closing_travel(a.travel, b.travel, contact.normal) + margin < contact.clearance
         return drift + length(a.travel) + length(b.travel) + margin + whip < contact.clearance
     share = 1.0 if contact.flat else ROUND_REUSE
     if (
@@ -74,13 +85,29 @@ def _reuse_manifold(state: State, pair: ActivePair, contact: Contact) -> bool:
 
 
 @inline
+def _guess_normal(contact: Contact, sweep: SweptPair) -> Vec3:
+    """Return a contact's last normal if it has one, or else the way from one shape to the other."""
+    if dot(contact.normal, contact.normal) > 0:
+        return contact.normal
+    return unit(sweep.b.position + sweep.b.inner_center - sweep.a.position - sweep.a.inner_center + _nudge(contact))
+
+
+@helper
+def _stays_clear(state: State, contact: Contact, sweep: SweptPair) -> bool:
+    """Return whether a pair of a pile has no points and can get none in this step. If so, note its clearance."""
+    if contact.count > 0 or not _is_pile_pair(state, contact):
+        return False
+    normal = _guess_normal(contact, sweep)
+    contact.clearance = clearance_along(state, contact, sweep, normal)
+    if contact.clearance > 0:
+        contact.normal, contact.refreshes, contact.refreshed, contact.reusable = normal, 0.0, False, True
+    return contact.clearance > 0
+
+
+@inline
 def build_manifold(state: State, contact: Contact, sweep: SweptPair, manifold: Manifold) -> None:
     """Build and store the manifold of two convex shapes, from the contact's last normal if it has one."""
-    a, b, known = sweep.a, sweep.b, dot(contact.normal, contact.normal) > 0
-    hint = (
-        contact.normal if known else unit(b.position + b.inner_center - a.position - a.inner_center + _nudge(contact))
-    )
-    collide_convex(state, contact, sweep, hint, manifold)
+    collide_convex(state, contact, sweep, _guess_normal(contact, sweep), manifold)
     store_manifold(state, contact, manifold, sweep.in_substep)
     contact.clearance = manifold.separation if manifold.count == 0 else 0.0
 
@@ -101,7 +128,7 @@ def _rebuild_manifold(state: State, contact: Contact) -> None:
     if sweep.b.kind == MESH:
         contact.reusable = contact.flat = collide_mesh(state, contact, sweep)
         choose_mesh_refreshes(state, contact, sweep, least)
-    else:
+    elif not _stays_clear(state, contact, sweep):
         build_manifold(state, contact, sweep, manifold)
         contact.refreshes = refreshes_for(state, contact, sweep, manifold, least)
         contact.flat = manifold.flat

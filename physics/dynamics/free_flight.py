@@ -162,5 +162,5 @@ def finalize_bodies(state: State, first: int, last: int) -> None:
             body.motion_type, body.parked, body.changed, state.edited = ABSENT, True, True, True
             body.velocity, body.spin = zero(), zero()
         # Moving one body back would tear its joints, and a mechanism that is refreshed has met all that was in its way.
-        is_followed = (node.jointed and not body.in_pile) or (node.iterated and not has_left_course(body))
-        state.flagged[place] = node.needs_solver and body.motion_type == DYNAMIC and not is_followed and needs_ccd(body)
+        is_fast = node.needs_solver and body.motion_type == DYNAMIC and needs_ccd(body)
+        state.flagged[place] = is_fast and (has_left_course(body) if body.in_pile else not node.jointed)
