@@ -13,7 +13,6 @@
 from typing import Final
 
 from physics.dynamics.islands import unite_islands
-from physics.jit.blocks import count_bits
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.store import append, make_room, resize
 from physics.joints.graph import joint_holds, motion_type_of, next_joint
@@ -26,8 +25,9 @@ LOOSE_CROWD: Final = 80
 TETHERED_CROWD: Final = 600
 SMALL_MECHANISM: Final = 64
 MOST_MASS_RATIO: Final = 200.0
-# The sum, over a mechanism's ball joints, of the square of its matrix's width there. A net of 10 by 10 has about this.
+# The sum, over a mechanism's joints, of the square of its matrix's width there. A net of 10 by 10 has about this.
 DENSE_WORK: Final = 30_000.0
+ROD_WORK: Final = 0.3  # A distance joint has one row, and so counts for less.
 JOINT_COST: Final = 1  # Against an island's budget of substeps, in manifolds.
 
 
@@ -46,8 +46,8 @@ def _trace_cluster(state: State, seed: int, cluster: JointCluster) -> None:
     is_tethered = is_exact = is_delicate = cluster.is_handled = False
     while place < order.count:
         joint, place = state.joints[order[place]], place + 1
-        size = max(count_bits(joint.locked), 2) / 3
-        work += (order.count - place) ** 2 * size * size * size  # The queue is as long as the matrix is wide.
+        # The queue is as long as the matrix is wide. A weld costs more, but would be seen to give.
+        work += (order.count - place) ** 2 * (ROD_WORK if joint.guide == DISTANCE else 1.0)
         is_exact |= _needs_direct_solver(joint)
         is_delicate |= joint.along.force + joint.about.force > 0
         for slot in (joint.a, joint.b):
