@@ -1,5 +1,6 @@
 """Edits of specs and scenes. Nothing here changes its argument, or needs a kernel."""
 
+import itertools
 from collections.abc import Collection, Mapping
 from typing import Any, Final, TypeVar, cast
 
@@ -25,7 +26,7 @@ from physics.model.names import (
 )
 from physics.model.nodes import Body, Field, Joint, Node, check_ends, figure_of_bone
 from physics.model.ragdolls import BONE_MARK, LIMIT_KEYS, SHARED_KEYS, BoneOverride, Ragdoll
-from physics.model.scene import Scene
+from physics.model.scene import NODE_LISTS, Scene
 from physics.model.settings import Camera
 from physics.model.soft import PinJoint, SoftBody
 from physics.ragdoll.figure_builder import figure_of
@@ -128,12 +129,11 @@ def with_path(nodes: Mapping[str, Node], name: str, keys: tuple[str, ...], value
 
 def with_nodes(scene: Scene, nodes: Collection[Node]) -> Scene:
     """Return the scene with these bodies, fields and joints in place of its own."""
-    return replace(
-        scene,
-        bodies=tuple(node for node in nodes if isinstance(node, Body)),
-        fields=tuple(node for node in nodes if isinstance(node, Field)),
-        joints=tuple(node for node in nodes if isinstance(node, Joint)),
-    )
+    kinds, lists = list(map(type, nodes)), {}
+    for key, union in zip(NODE_LISTS, (Body, Field, Joint), strict=True):
+        own = {kind for kind in set(kinds) if issubclass(kind, union)}
+        lists[key] = tuple(itertools.compress(nodes, map(own.__contains__, kinds))) if own else ()
+    return replace(scene, **lists)
 
 
 def edited(scene: Scene, edit: Event) -> Scene:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from types import UnionType
 from typing import Final
 
-from physics.model.fields import GateField
+from physics.model.fields import ForceField, GateField, WindField
 from physics.model.fracture import Fracture
 from physics.model.liquid import Liquid
 from physics.model.nodes import RigidJoint
@@ -20,6 +20,7 @@ OPTIONAL_KERNELS: Final[dict[str, type | UnionType]] = {
     "physics.joints.solver": RigidJoint | Ragdoll,
     "physics.joints.iterative.": RigidJoint | Ragdoll,
     "physics.fields.sensors": GateField,
+    "physics.fields.trees": WindField | ForceField,
     "physics.water.ripples": Water,
     "physics.water.wakes": Water,
     "physics.water.dipping": Water,

@@ -1,11 +1,10 @@
 """A running scene. `World` is its public face; the window and the commands use it directly."""
 
 import contextlib
-import gc
 import logging
 import math
 import operator
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Concatenate, Final, ParamSpec, TypeVar
 
@@ -25,14 +24,16 @@ from physics.frame import ContactPoints, Frame, RayHit
 from physics.geometry.arrays import Floats
 from physics.geometry.mass import Geometries
 from physics.geometry.rotations import euler_of, quaternion_of
+from physics.jit.store import Store
 from physics.model.bodies import MOTION_KEYS, RESERVED_NAMES, Solid
 from physics.model.checking import checked, checked_numbers, checked_scene
+from physics.model.collector import collector_paused
 from physics.model.events import Event
 from physics.model.key_paths import split_path, unknown_name, value_at
 from physics.model.keyboard import key_name
 from physics.model.keys import ZERO, Effect, effect_of, keys_of
 from physics.model.names import check_new_name, named, possible_events, with_camera_renamed
-from physics.model.nodes import Joint, Node, figure_of_bone
+from physics.model.nodes import Joint, Node, figure_of_bone, stem_of
 from physics.model.scene import Scene
 from physics.model.settings import Camera, Settings
 from physics.playing import holds, triggers
@@ -65,40 +66,28 @@ class Snapshot:
 def size_of(snapshot: Snapshot) -> int:
     """Return about how many bytes a snapshot holds that others do not share."""
     saved = snapshot._tables
-    return len(saved.values) + sum(map(len, saved.lasting.values())) + 8 * len(saved.registry.entries)
-
-
-@contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Pause the garbage collector. Thousands of new specs set off collections that take as long as the loading."""
-    if was_on := gc.isenabled():  # Else another thread may just be turning it on, for good.
-        gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
+    return len(saved.values) + sum(map(len, saved.lasting.values())) + 100 * len(saved.registry.entries)
 
 
 class Simulation:
     """Steps a world's tables, plays its events, and makes edits between steps."""
 
     def __init__(self, scene: Scene | None = None) -> None:
-        with _collector_paused():
-            scene = checked_scene(Scene() if scene is None else scene)
+        scene = checked_scene(Scene() if scene is None else scene)
         rehearse(scene)
         self.first_scene = scene  # As it was checked.
         self.schedule = Schedule().with_events(scene.events)  # For `physics.playing` alone to change.
         # All of the scene but its nodes and events, with the settings and the camera kept current.
         self._heading = msgspec.structs.replace(scene, bodies=(), fields=(), joints=(), events=())
         compile_kernels(nodes=scene.all_nodes)
+        self._compiled_types = set[type]()
         tables = self._tables = Tables(SYSTEMS)
         store, self._registry = tables.store, tables.registry
-        self._store, self._step, self._edited = store, tables.plan(*STEP), store["edited"]
-        self._awake_count, self._other_work = store.root["awake"]["count"][0, ...], store["other_work"]
+        self._clock, self._step, self._edited = store, tables.plan(*STEP), store["edited"]
+        self._work = store.root["awake"]["count"][0, ...], store["other_work"], store["soft_work"], store["ripple_work"]
         self._step_flags = [(store[system.step_flag], system) for system in tables.systems if system.step_flag]
         bodies.write_settings(store, scene.world)
-        with _collector_paused():
+        with collector_paused():
             tables.add(scene.nodes)
 
     @classmethod
@@ -112,12 +101,17 @@ class Simulation:
         return self.resumed(self.snapshot())
 
     @property
+    def _store(self) -> Store:
+        """The tables. `_clock` is the same store, for what does not need the rows of the latest nodes."""
+        return self._tables.store
+
+    @property
     def time(self) -> float:
-        return float(self._store["time"])
+        return float(self._clock["time"])
 
     @property
     def steps(self) -> int:
-        return int(self._store["steps"])
+        return int(self._clock["steps"])
 
     @property
     def settings(self) -> Settings:
@@ -159,9 +153,10 @@ class Simulation:
             self._step_once()
 
     def _step_once(self) -> None:
+        store = self._tables.store
         while True:
             try:
-                if int(self._awake_count) + int(self._other_work) > BODIES_FOR_THREADS:
+                if sum(map(int, self._work)) > BODIES_FOR_THREADS:
                     self._step.run_threaded()
                 else:
                     self._step()
@@ -170,7 +165,7 @@ class Simulation:
                 for system in self._tables.systems:
                     system.on_restart(self._tables)
         if self._edited:  # Parking sets this.
-            rows = self._store["bodies"]
+            rows = store["bodies"]
             for slot in np.flatnonzero(rows["changed"] & rows["parked"]).tolist():
                 log.warning('"%s" left the world at %.2f s, and was parked', self.name_at(slot), self.time)
         for flag, system in self._step_flags:
@@ -179,7 +174,7 @@ class Simulation:
 
     def is_due(self, time: float) -> bool:
         """Return whether what is to happen at a time happens before the coming step, or has."""
-        store = self._store
+        store = self._clock
         steps = (time - float(store["epoch"])) / self.settings.timestep
         return math.isfinite(steps) and round(steps) <= int(store["steps"] - store["epoch_steps"])
 
@@ -266,9 +261,13 @@ class Simulation:
         return None
 
     def _add(self, node: Node, lifetime: float | None) -> str:
+        if not node.name:
+            node = msgspec.structs.replace(node, name=self._registry.free_name(stem_of(node)))
         node = named(node, self._registry.names())
-        compile_kernels(nodes=[node])
-        self._tables.add([node])
+        if type(node) not in self._compiled_types:
+            compile_kernels(nodes=[node])
+            self._compiled_types.add(type(node))
+        self._tables.add_one(node)
         if lifetime is not None:
             triggers.put_off(self, Pending(Event(remove=node.name), self.time + lifetime, is_expiry=True))
         return node.name

@@ -166,6 +166,7 @@ class Collider(BuoyantCollider):
     paired_low: Vec3
     paired_high: Vec3
     moved: bool  # It is listed in `moved`.
+    crowd: int  # While it is buried in other colliders, how many its AABB overlaps; or else 0. See `crowds.py`.
     offset: Vec3  # From the centre of mass, in the body's frame.
     orientation: Quat  # In the body's frame.
     size: Vec3  # Half extents; for a hull or a mesh, its scale.
@@ -333,6 +334,7 @@ class State(
     any_frozen: bool  # Some body is asleep.
     other_work: Int64  # What the coming step holds besides awake bodies, counted in bodies. Threads go by the sum.
     tree_stale: bool
+    any_crowded: bool  # Some collider has a `crowd`.
     moves_since_build: Int64
     unsorted: Int64  # Contacts added to `active` since it was put in order.
     paired: int  # How many of `moved` have had their pairs found.

@@ -12,6 +12,7 @@ from physics.collision.broad_phase import (
     update_tree,
 )
 from physics.collision.ccd import clamp_motion
+from physics.collision.crowds import find_crowds
 from physics.collision.internal_edges import find_internal_edges
 from physics.collision.narrow_phase import collide
 from physics.dynamics.awake_set import collect_touching, recollect_touching, update_awake_set
@@ -36,6 +37,7 @@ from physics.dynamics.substeps import (
 )
 from physics.fields.loads import attract_bodies, gather_loads, refresh_loads
 from physics.fields.sensors import update_sensors
+from physics.fields.trees import build_field_trees
 from physics.fluids.immersion import compute_immersions, list_immersed, require_panels
 from physics.fluids.refresh import apply_swift_immersions, list_swift_immersed
 from physics.fracture.hits import find_breaks, remove_fresh_restitution
@@ -58,20 +60,21 @@ from physics.ragdoll.kinematic import animate_ragdolls, detect_knockovers
 from physics.soft.broad_phase import find_collider_candidates, join_by_softs, wake_disturbed_softs
 from physics.soft.contacts import find_soft_contacts
 from physics.soft.cushioning import cushion_impacts, expect_impacts
-from physics.soft.finalize import finalize_softs, stop_sleeping_softs
+from physics.soft.finalize import finalize_softs, stop_sleeping_softs, time_softs
 from physics.soft.fluid_forces import compute_soft_fluid_forces
 from physics.soft.pinch_solver import prepare_pinches, relax_pinches, solve_pinches
 from physics.soft.pinches import find_pinches
-from physics.soft.self_collision import find_feature_pairs, find_self_contacts
+from physics.soft.search_budget import plan_pair_search, review_pair_search
+from physics.soft.self_collision import find_feature_pairs, find_self_contacts, fit_search_spheres
 from physics.soft.substeps import choose_small_steps
 from physics.soft.wakes import make_soft_ripples
-from physics.soft.xpbd import solve_softs, tighten_ropes
+from physics.soft.xpbd import place_rope_anchors, solve_softs, tighten_ropes
 from physics.state import State
 from physics.water.buoyancy_solver import solve_buoyancy
 from physics.water.dipping import dip_dummies
 from physics.water.flooding import flood_hollows
 from physics.water.levels import update_levels
-from physics.water.ripples import advance_ripples
+from physics.water.ripples import advance_ripples, advance_waves
 from physics.water.wakes import make_ripples
 from physics.water.wall_checks import check_walls
 
@@ -80,6 +83,7 @@ ROWS: Final = 100
 WIDE_ROWS: Final = 8
 REFRESHED_ROWS: Final = 4
 IMMERSED_ROWS: Final = 32
+PATCHES: Final = 4
 
 
 def _over_contacts(stage: Callable[[State, int, int], None]) -> tuple[Over, Over]:
@@ -92,9 +96,9 @@ def _over_mechanisms(stage: Callable[[State, int, int], None]) -> tuple[Over, Ov
     return Over(stage, "group_linked"), Over(stage, "group_lone", 2)
 
 
-def _find_soft_contacts(rows: str) -> tuple[Over, Over, Over]:
+def _find_soft_contacts(softs: str, searches: str) -> tuple[Over, Over, Over]:
     """Return the narrow phase of softs."""
-    return Over(find_soft_contacts, rows), Over(find_self_contacts, rows), Over(find_pinches, rows)
+    return Over(find_soft_contacts, softs), Over(find_self_contacts, searches, 4 * PATCHES), Over(find_pinches, softs)
 
 
 STEP: Final[tuple[Stage, ...]] = (
@@ -104,6 +108,7 @@ STEP: Final[tuple[Stage, ...]] = (
     begin_step,
     Over(check_walls, "liquids"),  # It may restart the step.
     Over(animate_ragdolls, "kinematic_ragdolls"),
+    Over(build_field_trees, "stale_field_trees"),
     gather_loads,
     Over(add_recoil, "taps"),
     Over(attract_bodies, "attractors", IMMERSED_ROWS),
@@ -121,6 +126,7 @@ STEP: Final[tuple[Stage, ...]] = (
         Over(predict_motion, "awake", ROWS),
         update_aabbs,
         update_tree,
+        Over(find_crowds, "moved", ROWS),
         Over(query_pairs, "moved", ROWS),
         create_contacts,
         sort_pairs,
@@ -163,9 +169,15 @@ STEP: Final[tuple[Stage, ...]] = (
             Over(list_swift_immersed, "swift_fluid_bodies"),
             Over(compute_immersions, "immersion_jobs", IMMERSED_ROWS),
             Over(apply_swift_immersions, "immersion_jobs"),
-            Over(find_feature_pairs, "softs"),
+            Over(plan_pair_search, "softs"),
+            While(
+                "search_goes_on",
+                Over(fit_search_spheres, "softs", 1),
+                Over(find_feature_pairs, "group_searches", PATCHES),
+                Over(review_pair_search, "softs"),
+            ),
             Over(expect_impacts, "softs"),
-            *_find_soft_contacts("cushioning"),
+            *_find_soft_contacts("cushioning", "cushioned_searches"),
             Over(cushion_impacts, "cushioning"),
             Over(solve_impacts, "group_contacts"),
             Over(integrate_velocities, "group_bodies", ROWS),
@@ -174,9 +186,9 @@ STEP: Final[tuple[Stage, ...]] = (
             Over(warm_start_iterated, "group_joint_regions", 1),
             Over(solve_buoyancy, "fluid_bodies"),
             solve_grabs,
-            *_find_soft_contacts("softs"),
+            *_find_soft_contacts("softs", "group_searches"),
             Over(prepare_pinches, "softs"),
-            Over(solve_softs, "softs"),
+            Over(solve_softs, "softs", 1),
             *_over_mechanisms(solve_joints),
             Over(solve_iterated, "group_joint_regions", 1),
             Over(solve_pinches, "softs"),
@@ -190,7 +202,8 @@ STEP: Final[tuple[Stage, ...]] = (
             Over(relax_pinches, "softs"),
             *_over_contacts(relax_contacts),
             end_substep,
-            Over(tighten_ropes, "softs"),
+            Over(place_rope_anchors, "softs"),
+            Over(tighten_ropes, "softs", 1),
         ),
         Over(store_impulses, "group_contacts", WIDE_ROWS),
         Over(store_iterated, "group_joint_regions", 1),
@@ -201,6 +214,7 @@ STEP: Final[tuple[Stage, ...]] = (
     find_breaks,
     Over(finalize_bodies, "awake", ROWS),
     Over(finalize_softs, "softs"),
+    Over(time_softs, "softs"),
     Over(make_soft_ripples, "softs"),
     clamp_motion,
     Over(update_sensors, "first_entries"),
@@ -209,7 +223,8 @@ STEP: Final[tuple[Stage, ...]] = (
     Over(settle_puddles, "liquid_work"),
     Over(stop_sleeping_softs, "softs"),
     Over(make_ripples, "liquid_overlaps"),
-    Over(advance_ripples, "liquids"),
+    Over(advance_waves, "liquids"),
+    Over(advance_ripples, "ripple_batches", 1),
     Over(update_levels, "liquids"),
     Over(dip_dummies, "liquids"),
     end_step,

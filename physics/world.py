@@ -141,7 +141,7 @@ class World:
     @typed_add
     def add(self, node: Node) -> Any:
         """Add a body, a joint or a field, and return its handle."""
-        return self[str(self._journal.apply(Event(add=checked(node, Node))))]
+        return self[str(self._journal.act(Event(add=checked(node, Node))))]
 
     def remove(self, name: str | Handle) -> None:
         """Remove a body, a joint or a field. Its joints go with it, and what leant or hung on it wakes."""

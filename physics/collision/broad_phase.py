@@ -1,7 +1,8 @@
 """The broad phase. A contact exists for exactly those pairs of colliders that may collide and whose AABBs overlap.
 
 AABBs are fat, and only a collider that leaves its own looks for pairs again (as in Box2D). A pair is new if the AABBs
-overlap now and did not before, so no set of pairs is needed.
+overlap now and did not before, so no set of pairs is needed. The one exception is a crowd of bodies that were made
+inside each other, of whose pairs each step takes a new sample.
 """
 
 import math
@@ -43,6 +44,7 @@ FAT_MARGIN: Final = 2.5  # In margins: how far a collider may move before its pa
 GREAT_LOAD: Final = 50.0
 DEFLECTION: Final = 0.3  # Of its travel.
 ENDLESS: Final = 1e12
+CROWD_PAIRS: Final = 24  # About as many as a collider in a crowd has with the rest of it.
 LEAST_SORTED: Final = 1000  # Fewer contacts fit in the cache in any order.
 
 
@@ -103,6 +105,11 @@ def _destroy_edited_contacts(state: State) -> None:
 @kernel
 def reset_edited_contacts(state: State) -> None:
     """Destroy the contacts of edited bodies, wake what leant on them, and have their pairs found anew."""
+    for index in range(state.colliders.count if state.any_crowded else 0):
+        collider = state.colliders[index]
+        if collider.crowd > 0 and collider.body != NONE:
+            state.bodies[collider.body].changed = state.edited = True
+    state.any_crowded = False
     if not state.edited:
         return
     resize(state.end_motion_bounds, state.bodies.count)
@@ -263,6 +270,19 @@ def _add_pair(state: State, first: int, second: int) -> None:
         wake_island(state, state.contacts[previous].body_a)
 
 
+@inline
+def _is_sampled(state: State, first: int, second: int) -> bool:
+    """Return whether a pair of colliders is to have a contact in this step. Outside a crowd, all are."""
+    one, other = state.colliders[first].crowd, state.colliders[second].crowd
+    if min(one, other) == 0:
+        return True
+    # A hash, whose products stay within 63 bits.
+    mixed = (min(first, second) * 1_000_003 + max(first, second) * 7919 + state.steps * 104_729) & 0x7FFFFFFF
+    for _ in range(2):
+        mixed = ((mixed ^ mixed >> 15) * 0x45D9F3B) & 0x7FFFFFFF
+    return mixed * max(one, other) < CROWD_PAIRS << 31
+
+
 @helper
 def _next_new_pair(state: State, index: int, node: int) -> int:
     """Return the first leaf from `node` on with which a collider makes a new pair, or the end of the tree."""
@@ -274,6 +294,7 @@ def _next_new_pair(state: State, index: int, node: int) -> int:
             other.body != mine.body
             and (not other.moved or tree[node].item > index)
             and not aabbs_overlap(mine.paired_low, mine.paired_high, other.paired_low, other.paired_high)
+            and _is_sampled(state, index, tree[node].item)
             and should_collide(state, mine.body, other.body)
         ):
             break

@@ -161,10 +161,7 @@ def frame(tables: Tables, caption: str) -> Frame:
 
 
 def _shown(tables: Tables) -> Mapping[int, Node]:
-    entries = tables.registry.by_slot.values()
-    return MappingProxyType(
-        {entry.slot: entry.spec for entry in entries if entry.spec.enabled and not entry.is_replaced}
-    )
+    return MappingProxyType(tables.registry.shown())
 
 
 def _packed(vectors: Floats) -> Floats:

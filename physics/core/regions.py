@@ -11,28 +11,25 @@ from physics.model.keys import Effect, effect_of
 
 
 class RegionSystem(System[SomeNode], abc.ABC):
-    """A system whose tables are short, so that any edit of any region writes them all anew and wakes every body."""
+    """A system whose tables are short, so that an edit of a region writes them anew, and wakes every body."""
 
     @abc.abstractmethod
     def write(self, tables: Tables) -> None:
         """Write its tables from the specs in the registry."""
 
     def attach(self, tables: Tables, entries: Sequence[Entry]) -> None:
-        _write_regions(tables)
+        self._rewrite(tables)
 
     def change(self, tables: Tables, entry: Entry, spec: SomeNode, key: str) -> None:
         super().change(tables, entry, spec, key)
         tables.registry.redraw()  # A region is drawn from its spec, its pose included.
         if effect_of(spec, key) != Effect.REDRAW:
-            _write_regions(tables)
+            self._rewrite(tables)
 
     def free(self, tables: Tables, entry: Entry) -> None:
         super().free(tables, entry)
-        _write_regions(tables)
+        self._rewrite(tables)
 
-
-def _write_regions(tables: Tables) -> None:
-    for system in tables.systems:
-        if isinstance(system, RegionSystem):
-            system.write(tables)
-    wake_all(tables.store)
+    def _rewrite(self, tables: Tables) -> None:
+        self.write(tables)
+        wake_all(tables.store)

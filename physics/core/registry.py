@@ -1,5 +1,6 @@
 """Which named spec is in which slot. A slot is a row of the table of bodies; fields and joints have one too."""
 
+import heapq
 import itertools
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -9,8 +10,11 @@ import msgspec
 from msgspec.structs import replace
 
 from physics.core.blueprints import AnyBlueprint
+from physics.model.bodies import RESERVED_NAMES
 from physics.model.key_paths import unknown_name
 from physics.model.nodes import Node
+from physics.model.per_node import PerNode
+from physics.model.scene import numbered_name
 
 Value = TypeVar("Value")
 _serials = itertools.count()
@@ -32,7 +36,11 @@ class Entry(msgspec.Struct, frozen=True, eq=False):
 class SavedRegistry:
     """The registry's part of a snapshot."""
 
-    entries: tuple[Entry, ...]
+    entries: dict[int, Entry]  # None of these is changed.
+    specs: dict[str, Node]
+    parts: dict[str, Node]
+    slots: dict[str, int]
+    by_type: dict[type, dict[int, None]]
     free_slots: tuple[int, ...]
 
 
@@ -46,6 +54,10 @@ class Registry:
         self._slots: dict[str, int] = {}
         self._by_type: dict[type, dict[int, None]] = {}
         self._free_slots: list[int] = []
+        # By stem, a heap of the numbers that may be free. All from the greatest on are yet to be tried.
+        self._numbers: dict[str, list[int]] = {}
+        self._shown = PerNode(_shown_item)
+        self._saved: SavedRegistry | None = None  # Until anything changes.
         self._by_members: dict[Callable[..., Any], Any] = {}
         self._by_looks: dict[Callable[..., Any], Any] = {}
 
@@ -70,6 +82,14 @@ class Registry:
         """Return every name that is taken, those of parts included."""
         return self._slots.keys()
 
+    def free_name(self, stem: str) -> str:
+        """Return the first of a stem's numbered names that is not taken, without trying again those that were."""
+        numbers = self._numbers.setdefault(stem, [1])
+        while (name := numbered_name(stem, numbers[0])) in self._slots or name in RESERVED_NAMES:
+            taken = heapq.heappop(numbers)
+            numbers += [] if numbers else [taken + 1]
+        return name
+
     def of_type(self, kind: type) -> list[Entry]:
         """Return the entries whose specs are of exactly this class, in the order in which they became so."""
         return [self.by_slot[slot] for slot in self._by_type.get(kind, ())]
@@ -77,6 +97,10 @@ class Registry:
     def specs_of(self, kind: type[Value]) -> dict[int, Value]:
         """Return the specs of exactly this class, by slot."""
         return {entry.slot: cast(Value, entry.spec) for entry in self.of_type(kind)}
+
+    def shown(self) -> dict[int, Node]:
+        """Return the specs that are enabled and not replaced, by slot."""
+        return dict(filter(None, self._shown.of(self.by_slot.values())))
 
     def cached(self, derive: Callable[[Any], Value], source: Any, of_looks: bool = True) -> Value:
         """Return `derive(source)`, as the same object until a node is added, removed or renamed.
@@ -95,6 +119,7 @@ class Registry:
 
     def take_free_slots(self, most: int) -> list[int]:
         """Return up to so many slots that removed nodes have left, the latest first."""
+        self._saved = None
         return [self._free_slots.pop() for _ in range(min(most, len(self._free_slots)))]
 
     def add(
@@ -116,7 +141,7 @@ class Registry:
         if new.spec.name == old.spec.name:
             self._index([new])
         else:
-            self._index_afresh()
+            self._rename(old, new)
         if redraws:
             self.redraw()
         return new
@@ -127,27 +152,63 @@ class Registry:
         del self.by_slot[slot], self._slots[name], self._by_type[type(entry.spec)][slot]
         del (self.parts if entry.is_part else self.specs)[name]
         self._free_slots.append(slot)
+        self._saved = None
+        stem, _, digits = name.rpartition(" ")
+        stem, number = (stem, int(digits)) if digits.isdecimal() and len(digits) < 10 else (name, 1)
+        if (numbers := self._numbers.get(stem)) and 0 < number < max(numbers):
+            heapq.heappush(numbers, number)
         self._forget_cached()
 
     def save(self) -> SavedRegistry:
-        return SavedRegistry(tuple(self.by_slot.values()), tuple(self._free_slots))
+        if self._saved is None:
+            copies = self.by_slot.copy(), self.specs.copy(), self.parts.copy(), self._slots.copy()
+            self._saved = SavedRegistry(*copies, _copied(self._by_type), tuple(self._free_slots))
+        return self._saved
 
     def load(self, saved: SavedRegistry) -> None:
-        self.by_slot, self._free_slots = {entry.slot: entry for entry in saved.entries}, list(saved.free_slots)
-        self._index_afresh()
+        self.by_slot, self.specs, self.parts = saved.entries.copy(), saved.specs.copy(), saved.parts.copy()
+        self._slots, self._by_type, self._free_slots = (
+            saved.slots.copy(),
+            _copied(saved.by_type),
+            list(saved.free_slots),
+        )
+        self._numbers, self._saved = {}, saved
+        self._forget_cached()
 
-    def _index_afresh(self) -> None:
-        # New dictionaries, so that a caller can keep those from before a rename.
-        self.specs, self.parts, self._slots, self._by_type = {}, {}, {}, {}
-        self._index(list(self.by_slot.values()))
+    def _rename(self, old: Entry, new: Entry) -> None:
+        # New dictionaries, so that a caller can keep those from before.
+        self.specs, self.parts = (
+            _with_key_renamed(own, old.spec.name, new.spec.name) for own in (self.specs, self.parts)
+        )
+        del self._slots[old.spec.name]
+        self._numbers = {}
+        self._index([new])
         self._forget_cached()
 
     def _forget_cached(self) -> None:
         self._by_members, self._by_looks = {}, {}
 
     def _index(self, entries: Sequence[Entry]) -> None:
+        self._saved = None
+        by_slot, slots, parts, specs, by_type = self.by_slot, self._slots, self.parts, self.specs, self._by_type
         for entry in entries:
             spec, slot = entry.spec, entry.slot
-            self.by_slot[slot], self._slots[spec.name] = entry, slot
-            (self.parts if entry.is_part else self.specs)[spec.name] = spec
-            self._by_type.setdefault(type(spec), {})[slot] = None
+            by_slot[slot], slots[spec.name] = entry, slot
+            (parts if entry.is_part else specs)[spec.name] = spec
+            (by_type.get(type(spec)) or by_type.setdefault(type(spec), {}))[slot] = None
+
+
+def _shown_item(entry: Entry) -> tuple[int, Node] | None:
+    return (entry.slot, entry.spec) if entry.spec.enabled and not entry.is_replaced else None
+
+
+def _copied(by_type: dict[type, dict[int, None]]) -> dict[type, dict[int, None]]:
+    return {kind: slots.copy() for kind, slots in by_type.items()}
+
+
+def _with_key_renamed(specs: dict[str, Node], old: str, new: str) -> dict[str, Node]:
+    """Return a copy that has another name in the place of one, if it has that."""
+    names = list(specs)
+    if old in specs:
+        names[names.index(old)] = new
+    return dict(zip(names, specs.values(), strict=True))

@@ -115,12 +115,20 @@ class System(Generic[SomeNode]):
         """Return whether a node's body row may be written in one go with those of others."""
         return True
 
+    def check(self, tables: "Tables", spec: SomeNode) -> None:
+        """Refuse a node that cannot be added, by the registry alone."""
+
     def add(self, tables: "Tables", specs: Sequence[SomeNode]) -> None:
-        """Add nodes whose names are free. Most systems need only `attach`, which this calls."""
+        """Add nodes whose names are free.
+
+        Most systems need only `check` and `attach`. Nodes that are added one by one are then attached together.
+        """
+        for spec in specs:
+            self.check(tables, spec)
         tables.add_bodies(specs)
 
     def attach(self, tables: "Tables", entries: Sequence[Entry]) -> None:
-        """Write its own rows, for nodes that have just been given their slots."""
+        """Write its own rows, for nodes that have just been given their slots. It refuses nothing."""
 
     def change(self, tables: "Tables", entry: Entry, spec: SomeNode, key: str) -> None:
         """Replace a node's spec by one that differs in `key`, and carry out that key's effect."""

@@ -2,6 +2,9 @@
 
 Every node has a row in the table of bodies, which is written here. All else is left to its type's system. An edit
 either succeeds, or raises SceneError having changed nothing but the geometry pool, which only grows.
+
+Writing one row costs about as much as writing fifty. So nodes that are added one by one get their entries at once, and
+their rows when the store is next asked for. That gives the same bytes whenever it happens.
 """
 
 import itertools
@@ -14,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from physics.core import bodies
 from physics.core.batches import batches_of
-from physics.core.blueprints import AnyBlueprint, BodyColumns
+from physics.core.blueprints import NO_SHAPES, AnyBlueprint, BodyColumns
 from physics.core.geometry_pool import GeometryPool, SavedPool
 from physics.core.layers import layers_with
 from physics.core.registry import Entry, Registry, SavedRegistry
@@ -50,14 +53,23 @@ class Tables:
     """Holds a world's store, registry and geometry, and passes each edit to the system of the node's type."""
 
     def __init__(self, systems: Mapping[type[Node], System[Any]]) -> None:
-        self.store, self.registry = Store(State), Registry()
-        self.pool = GeometryPool(self.store)
+        self._store, self.registry = Store(State), Registry()
+        self.pool = GeometryPool(self._store)
         self.systems = tuple(dict.fromkeys(systems.values()))
         self.revision = 0  # It grows whenever a spec may have changed.
         self.bursts: tuple[Burst, ...] = ()  # See `bursts.py`.
         self._systems = systems
         self._layers: Mapping[str, int] = {}
         self._plans: dict[tuple[Stage, ...], Plan] = {}
+        self._unwritten: list[Entry] = []
+        self._unwritten_blueprints: dict[Hashable, AnyBlueprint] = {}
+
+    @property
+    def store(self) -> Store:
+        """The tables, with a row for every node."""
+        if self._unwritten:
+            self._write_unwritten()
+        return self._store
 
     def system_of(self, spec: Node) -> System[Any]:
         return self._systems[type(spec)]
@@ -69,8 +81,9 @@ class Tables:
 
     def plan(self, *stages: Stage) -> Plan:
         """Return a plan that runs these stages on this world."""
+        store = self.store
         if stages not in self._plans:
-            self._plans[stages] = Plan(self.store, *stages, is_lazy=is_optional)
+            self._plans[stages] = Plan(store, *stages, is_lazy=is_optional)
         return self._plans[stages]
 
     def save(self) -> SavedTables:
@@ -88,16 +101,55 @@ class Tables:
 
     def add(self, specs: Sequence[Node]) -> None:
         """Add nodes in order. A joint must come after its bodies."""
-        # Systems that keep the default `add` share their runs, which is far quicker than one by one.
-        for _, same in itertools.groupby(specs, lambda spec: type(self.system_of(spec)).add):
+        self._write_unwritten()
+        # Systems that keep the default `add` and `check` share their runs, which is far quicker than one by one.
+        ways = {kind: (type(system).add, type(system).check) for kind, system in self._systems.items()}
+        for _, same in itertools.groupby(specs, lambda spec: ways[type(spec)]):
             run = list(same)
             self.system_of(run[0]).add(self, run)
         for system in self.systems:
             system.on_added(self, specs)
         self.revision += 1
 
+    def add_one(self, spec: Node) -> None:
+        """Add a node as `add` does, but leave its rows for later if its system allows that."""
+        system = self.system_of(spec)
+        if type(system).add is not System.add or not system.can_batch(spec):
+            self.add([spec])
+            return
+        system.check(self, spec)
+        layers = layers_with(self._layers, [spec], self.registry)
+        if layers.keys() != self._layers.keys():
+            self._write_unwritten()  # A layer that is out of use may be about to lose its bit.
+        blueprint, self._layers = self._blueprint(spec, self._unwritten_blueprints), layers
+        following = max(len(self._store["bodies"]), self._unwritten[-1].slot + 1 if self._unwritten else 0)
+        self._unwritten += self.registry.add([spec], self.registry.take_free_slots(1) or [following], [blueprint], 1)
+        self.revision += 1
+
+    def _write_unwritten(self) -> None:
+        entries, self._unwritten, self._unwritten_blueprints = self._unwritten, [], {}
+        if not entries:
+            return
+        store, count = self._store, len(self._store["bodies"])
+        self._allocate([entry.slot for entry in entries if entry.slot < count], len(entries))
+        solid = [entry for entry in entries if entry.blueprint is not NO_SHAPES]
+        alone = 0  # While colliders have gaps, each takes the first that it fits.
+        while alone < len(solid) - 1 and (store["colliders"]["body"] == NONE).any():
+            self._write_entries(solid[alone : (alone := alone + 1)])
+        self._write_entries(solid[alone:])
+        self._write_entries([entry for entry in entries if entry.blueprint is NO_SHAPES])
+        self._attach(entries)
+        for system in self.systems:
+            system.on_added(self, [entry.spec for entry in entries])
+
+    def _write_entries(self, entries: Sequence[Entry]) -> None:
+        if entries:
+            specs, blueprints = [entry.spec for entry in entries], [entry.blueprint for entry in entries]
+            self.write_bodies([entry.slot for entry in entries], specs, specs, blueprints[0].columns(blueprints))
+
     def remove(self, entry: Entry) -> None:
         """Remove a node, with all that depends on it."""
+        self._write_unwritten()
         if entry.is_part:
             raise SceneError(f"{entry.spec.name}: it is part of a ragdoll, and can only go with all of it")
         self.system_of(entry.spec).remove(self, entry)
@@ -112,6 +164,7 @@ class Tables:
         """Replace a node's spec by one that differs in `key`, and have the joints on it follow."""
         if key == "type" and (entry.is_replaced or entry.is_part):
             raise SceneError(f"{entry.spec.name}.type: it cannot change while it is broken, or part of a ragdoll")
+        self._write_unwritten()
         system, before = self.system_of(entry.spec), self.registry.specs
         moves = effect_of(spec, key) != Effect.REDRAW
         held = self.joints_on([entry.slot, *system.parts(entry)]) if moves or key == "name" else []
@@ -155,16 +208,24 @@ class Tables:
             self.write_bodies(slots[members], [specs[index] for index in members], kinds, own[0].columns(own))
         in_order = map(blueprints.__getitem__, range(len(specs)))
         entries = self.registry.add(specs, slots.tolist(), in_order, len(specs) if first_part is None else first_part)
-        by_system: dict[System[Any], list[Entry]] = {}
-        for entry in entries:
-            by_system.setdefault(self.system_of(entry.spec), []).append(entry)
-        for system, attached in by_system.items():
-            system.attach(self, attached)
+        self._attach(entries)
         return entries
+
+    def _attach(self, entries: Sequence[Entry]) -> None:
+        by_system: dict[System[Any], list[Entry]] = {system: [] for system in self.systems}
+        for entry in entries:
+            by_system[self.system_of(entry.spec)].append(entry)
+        for system, attached in by_system.items():
+            if attached:
+                system.attach(self, attached)
 
     def allocate(self, count: int) -> NDArray[np.int64]:
         """Return slots for new nodes. Those that were freed are used first."""
-        slots = bodies.allocate(self.store, self.registry.take_free_slots(count), count)
+        self._write_unwritten()
+        return self._allocate(self.registry.take_free_slots(count), count)
+
+    def _allocate(self, freed: list[int], count: int) -> NDArray[np.int64]:
+        slots = bodies.allocate(self._store, freed, count)
         for system in self.systems:
             system.on_allocated(self, slots)
         return slots
@@ -200,6 +261,7 @@ class Tables:
 
         Several give the same bytes as one by one. They must then be solids that `can_batch`, and not replaced.
         """
+        self._write_unwritten()
         effect, blueprints = effect_of(specs[0], key), [entry.blueprint for entry in entries]
         if effect & REBUILDING:
             made = dict[Hashable, AnyBlueprint]()

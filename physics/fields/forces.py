@@ -4,6 +4,7 @@ import math
 from typing import Final
 
 from physics.algebra import rotate, zero
+from physics.collision.aabb_tree import next_in_aabb
 from physics.fields.layout import WindRow
 from physics.jit.kernels import helper
 from physics.jit.values import Vec3, cross, dot, length, vec3
@@ -34,9 +35,10 @@ def wind_at(state: State, wind: WindRow, point: Vec3) -> Vec3:
 @helper
 def field_at(state: State, place: Vec3) -> Vec3:
     """Return the sum of the force fields at a point, in N."""
-    force = zero()
-    for index in range(state.force_fields.count):
-        field = state.force_fields[index]
+    force, tree = zero(), state.force_field_tree
+    node = next_in_aabb(tree, 0, tree.count, place, place)
+    while node < tree.count:
+        field, node = state.force_fields[tree[node].item], next_in_aabb(tree, node + 1, tree.count, place, place)
         origin = state.bodies[field.body]
         offset = place - origin.center
         distance, around = length(offset), cross(rotate(origin.orientation, vec3(0.0, 1.0, 0.0)), offset)

@@ -1,8 +1,8 @@
 """The system of gates: sensors that time each body's first way through them."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Final
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -14,25 +14,31 @@ from physics.core.registry import Entry
 from physics.core.system import System
 from physics.core.tables import Tables
 from physics.fields.view import GateView
+from physics.geometry.arrays import Flags
 from physics.geometry.mass import Geometries
 from physics.jit.store import Store
 from physics.model.fields import GateField
 from physics.model.shapes import Box
 from physics.state import FAR, NONE
 
-_NO_OVERLAP: Final = (FAR, FAR, 0.0, NONE)
 # By a body's name, when it entered and when it left; FAR if it has not.
 Times = Mapping[str, tuple[float, float]]
 
 
+def _times_in(tables: Tables, overlaps: Any) -> Times:
+    """Return the times of the bodies of some rows of `sensor_overlaps`, which are of one gate."""
+    times: dict[str, tuple[float, float]] = {}
+    for slot, entered, left in sorted(overlaps[["body", "entered", "left"]].tolist()):
+        # A ragdoll enters with its first bone, and leaves with its last.
+        earliest, latest = times.get(name := tables.owner_of(slot).spec.name, (FAR, 0.0))
+        times[name] = min(earliest, entered), max(latest, left)
+    return times
+
+
 def _times(tables: Tables, gate: Entry) -> Times:
     """Return the times of each body that has entered, the earliest first."""
-    column = _overlaps(tables.store)[:, tables.store["bodies"]["gate"][gate.slot]]
-    present: dict[str, tuple[float, float]] = {}
-    for slot in np.flatnonzero(column["entered"] < FAR).tolist():
-        # A ragdoll enters with its first bone, and leaves with its last.
-        entered, left = present.get(name := tables.owner_of(slot).spec.name, (FAR, 0.0))
-        present[name] = min(entered, float(column["entered"][slot])), max(left, float(column["left"][slot]))
+    overlaps = tables.store["sensor_overlaps"]
+    present = _times_in(tables, overlaps[overlaps["gate"] == gate.slot])
     return dict(sorted({**present, **(gate.data or {})}.items(), key=lambda item: item[1]))
 
 
@@ -52,65 +58,64 @@ class GateSystem(System[GateField]):
     def blueprint(self, tables: Tables, spec: GateField, known: Geometries | None) -> AnyBlueprint:
         return blueprint_of_shapes(tables.pool, [Box(size=spec.size)])
 
+    def blueprint_key(self, spec: GateField) -> Hashable:
+        return spec.size
+
     def attach(self, tables: Tables, entries: Sequence[Entry]) -> None:
-        for entry in entries:
-            _add_gate(tables.store, entry.slot)
+        first, first_entries = tables.store.extend("first_entries", len(entries))
+        first_entries[:] = math.inf
+        tables.store["bodies"]["gate"][[entry.slot for entry in entries]] = np.arange(first, first + len(entries))
+        _list_new_slots(tables.store)
 
     def free(self, tables: Tables, entry: Entry) -> None:
-        _remove_gate(tables.store, entry.slot)
+        store, numbers = tables.store, tables.store["bodies"]["gate"]
+        gate, numbers[entry.slot] = int(numbers[entry.slot]), NONE
+        numbers[numbers > gate] -= 1
+        store.delete("first_entries", gate)
+        _drop_overlaps(store, store["sensor_overlaps"]["gate"] == entry.slot)
+        if not len(store["first_entries"]):
+            store.resize("last_overlaps", 0)
         super().free(tables, entry)
 
     def is_triggered(self, tables: Tables, entry: Entry) -> bool:
         return bool(tables.store["first_entries"][tables.store["bodies"]["gate"][entry.slot]] < FAR)
 
     def on_allocated(self, tables: Tables, slots: Slots) -> None:
-        _reset_overlaps(tables.store, slots)
+        _list_new_slots(tables.store)
 
     def on_freeing(self, tables: Tables, entry: Entry) -> None:
-        numbers, table = tables.store["bodies"]["gate"], _overlaps(tables.store)
-        for gate in tables.registry.of_type(GateField):
-            if numbers[gate.slot] != NONE and table["entered"][entry.slot, numbers[gate.slot]] < FAR:
-                name = tables.owner_of(entry.slot).spec.name
-                tables.registry.update(gate, False, data={name: _times(tables, gate)[name], **(gate.data or {})})
-        _reset_overlaps(tables.store, [entry.slot])
+        store, overlaps = tables.store, tables.store["sensor_overlaps"]
+        if not len(overlaps) or store["last_overlaps"][entry.slot] == NONE:
+            return
+        own, owner = overlaps["body"] == entry.slot, store["bodies"]["owner"][entry.slot]
+        whole = overlaps[own if owner == NONE else store["bodies"]["owner"][overlaps["body"]] == owner]
+        for slot in overlaps["gate"][own].tolist():
+            gate, times = tables.registry.by_slot[slot], _times_in(tables, whole[whole["gate"] == slot])
+            tables.registry.update(gate, False, data={**times, **(gate.data or {})})
+        _drop_overlaps(store, own)
 
     def view(self, tables: Tables) -> GateView:
         entries = np.append(tables.store["first_entries"], np.inf)[tables.store["bodies"]["gate"]]
         return GateView(np.where(entries < FAR, entries, np.nan))
 
 
-def _overlaps(store: Store) -> Any:
-    """Return the table of sensor overlaps, with a row for each slot and a column for each gate."""
-    gates = int(store["gate_count"])
-    return store["sensor_overlaps"].reshape(len(store["sensor_overlaps"]) // max(gates, 1), gates)
+def _list_new_slots(store: Store) -> None:
+    """Give every slot its row of `last_overlaps`, if there are gates."""
+    if len(store["first_entries"]):
+        store.extend("last_overlaps", len(store["bodies"]) - len(store["last_overlaps"]))[1][:] = NONE
 
 
-def _reset_overlaps(store: Store, slots: Slots) -> None:
-    if gates := int(store["gate_count"]):
-        store.resize("sensor_overlaps", len(store["bodies"]) * gates)
-        _overlaps(store)[slots] = _NO_OVERLAP
-
-
-def _add_gate(store: Store, slot: int) -> None:
-    gates = int(store["gate_count"])
-    table = np.empty((len(store["bodies"]), gates + 1), store["sensor_overlaps"].dtype)
-    table[:, gates] = _NO_OVERLAP
-    if gates:
-        table[:, :gates] = _overlaps(store)
-    store["bodies"]["gate"][slot] = gates
-    _set_gates(store, table, [*store["first_entries"], math.inf])
-
-
-def _remove_gate(store: Store, slot: int) -> None:
-    numbers = store["bodies"]["gate"]
-    gate, numbers[slot] = int(numbers[slot]), NONE
-    numbers[numbers > gate] -= 1
-    _set_gates(store, np.delete(_overlaps(store), gate, axis=1), np.delete(store["first_entries"], gate))
-
-
-def _set_gates(store: Store, table: Any, first_entries: Any) -> None:
-    store.resize("sensor_overlaps", table.size)
-    store.resize("first_entries", len(first_entries))
-    store["sensor_overlaps"] = table.ravel()
-    store["first_entries"] = first_entries
-    store["gate_count"] = len(first_entries)
+def _drop_overlaps(store: Store, dropped: Flags) -> None:
+    """Remove some rows of `sensor_overlaps`, and link the rest anew."""
+    if not dropped.any():
+        return
+    rows = store["sensor_overlaps"]
+    store.splice("sensor_overlaps", 0, len(rows), rows.view(f"V{rows.itemsize}")[~dropped].view(rows.dtype))
+    rows = store["sensor_overlaps"]
+    order = rows["body"].argsort(kind="stable")
+    follows = np.diff(rows["body"][order]) == 0
+    rows["earlier"] = store["last_overlaps"] = NONE
+    rows["earlier"][order[1:][follows]] = order[:-1][follows]
+    np.maximum.at(store["last_overlaps"], rows["body"], np.arange(len(rows)))
+    inside = np.flatnonzero(rows["left"] == FAR)
+    store.reset("open_overlaps", len(inside))[:] = inside

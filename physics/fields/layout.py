@@ -1,7 +1,8 @@
 """The rows of winds, force fields, thrusters, gates and mutual gravity."""
 
 from physics.algebra import Symmetric
-from physics.jit.rows import Int64, LastingTable, Row, ScratchTable
+from physics.collision.layout import TreeNode
+from physics.jit.rows import Int64, LastingTable, Row, ScratchTable, Span
 from physics.jit.values import Vec3
 
 
@@ -59,10 +60,13 @@ class BodyLoad(Row):
 
 
 class SensorOverlap(Row):
-    """A body's first way through a gate, which is a sensor. Times are FAR until they have come."""
+    """A body's first way through a gate, which is a sensor. It has a row from when it enters."""
 
+    body: int
+    gate: int  # Its slot.
+    earlier: int  # The row of the gate that this body entered before, or NONE.
     entered: float
-    left: float
+    left: float  # FAR until it has.
     last_exit: float  # The latest time at which any of its colliders was inside.
     last_inside: Int64  # The latest step at whose end it was inside.
 
@@ -70,12 +74,16 @@ class SensorOverlap(Row):
 class FieldState(Row):
     """What fields add to the state."""
 
-    gate_count: int
+    stale_field_trees: Span  # Not empty while the two trees are only lists, as an edit leaves them.
     has_loads: bool  # In this step.
     thrusters: LastingTable[ThrusterRow]
     winds: LastingTable[WindRow]
     force_fields: LastingTable[ForceFieldRow]
-    sensor_overlaps: LastingTable[SensorOverlap]  # Row slot·gate_count + gate.
+    wind_tree: LastingTable[TreeNode]
+    force_field_tree: LastingTable[TreeNode]
+    sensor_overlaps: LastingTable[SensorOverlap]
+    last_overlaps: LastingTable[int]  # By slot, if there are gates: the body's latest row of those, or NONE.
+    open_overlaps: LastingTable[int]  # The rows whose bodies have not left.
     first_entries: LastingTable[float]  # By gate.
     loads: ScratchTable[BodyLoad]  # By body, if there are any.
     attractors: ScratchTable[Attractor]

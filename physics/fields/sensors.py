@@ -5,10 +5,12 @@ from typing import Final
 from physics.algebra import integrate_rotation, rotation_between
 from physics.collision.convex import Convex, place_collider
 from physics.collision.distance import time_of_impact
+from physics.dynamics.awake_set import is_awake
+from physics.fields.overlaps import has_left, note_overlap
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import scratch
 from physics.jit.values import Vec3, dot, length
-from physics.state import FAR, PLANE, SENSOR, Contact, State
+from physics.state import PLANE, SENSOR, Contact, State
 
 TURNING_PIECES: Final = 8  # Of each half of the step, for a body whose turning moves its surface.
 
@@ -32,7 +34,6 @@ def _time_interval(state: State, contact: Contact, start: float, end: float, pla
     It enters turned as at first, and leaves as at last.
     """
     body, gate, collider = state.bodies[contact.body_a], state.bodies[contact.body_b], state.colliders[contact.a]
-    overlap = state.sensor_overlaps[contact.body_a * state.gate_count + gate.gate]
     part, box, turn = scratch(Convex), scratch(Convex), rotation_between(body.start_orientation, body.orientation)
     place_collider(box, state.colliders[contact.b], gate.center, gate.orientation)
     place_collider(part, collider, place_then, integrate_rotation(body.start_orientation, turn * start))
@@ -43,17 +44,14 @@ def _time_interval(state: State, contact: Contact, start: float, end: float, pla
         return
     entry = entry if entry <= 1 else 1 - exit_from_end
     time, length_of_time = state.time + start * state.settings.timestep, (end - start) * state.settings.timestep
-    overlap.entered = min(overlap.entered, time + entry * length_of_time)
-    state.first_entries[gate.gate] = min(state.first_entries[gate.gate], overlap.entered)
-    overlap.last_exit = max(overlap.last_exit, time + max(entry, 1 - exit_from_end) * length_of_time)
-    if exit_from_end == 0 and end > 1 - 1e-12:
-        overlap.last_inside = state.steps
+    entered, last_exit = time + entry * length_of_time, time + max(entry, 1 - exit_from_end) * length_of_time
+    note_overlap(state, contact.body_a, contact.body_b, entered, last_exit, exit_from_end == 0 and end > 1 - 1e-12)
 
 
 @helper
 def _time_collider(state: State, contact: Contact) -> None:
     body = state.bodies[contact.body_a]
-    if state.sensor_overlaps[contact.body_a * state.gate_count + state.bodies[contact.body_b].gate].left < FAR:
+    if has_left(state, contact.body_a, contact.body_b):
         return
     pieces = TURNING_PIECES if length(body.turn) * state.colliders[contact.a].lever > contact.slop else 1
     share, way = _bounce_point(state, contact.body_a)
@@ -79,8 +77,12 @@ def update_sensors(state: State, first: int, last: int) -> None:
         # A moving plane or triangle mesh is ground, and has no inside to time.
         if contact.role == SENSOR and state.colliders[contact.a].kind < PLANE:
             _time_collider(state, contact)
-    for index in range(state.awake.count):
-        for gate in range(first, last):
-            overlap = state.sensor_overlaps[state.awake[index] * state.gate_count + gate]
-            if overlap.entered < FAR and overlap.left == FAR and overlap.last_inside != state.steps:
-                overlap.left = max(overlap.last_exit, state.time)
+    inside, kept = state.open_overlaps, 0
+    for place in range(inside.count):
+        overlap = state.sensor_overlaps[inside[place]]
+        body = state.bodies[overlap.body]
+        if (is_awake(body) or body.parked) and overlap.last_inside != state.steps:
+            overlap.left = max(overlap.last_exit, state.time)
+        else:
+            inside[kept], kept = inside[place], kept + 1
+    inside.count = kept

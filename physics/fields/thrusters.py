@@ -38,12 +38,15 @@ class ThrusterSystem(System[ThrusterField]):
     def preload(self, spec: ThrusterField, nodes: Mapping[str, Node]) -> None:
         check_ends(spec, nodes)
 
-    def add(self, tables: Tables, specs: Sequence[ThrusterField]) -> None:
-        carriers = [_carrier(tables, spec) for spec in specs]
-        for entry, spec, carrier in zip(tables.add_bodies(specs), specs, carriers, strict=True):
-            index, rows = tables.store.extend("thrusters", 1)
-            rows["slot"], rows["body"] = entry.slot, carrier
-            _write(tables, index, spec, carrier)
+    def check(self, tables: Tables, spec: ThrusterField) -> None:
+        _carrier(tables, spec)
+
+    def attach(self, tables: Tables, entries: Sequence[Entry]) -> None:
+        first, rows = tables.store.extend("thrusters", len(entries))
+        for index, (row, entry) in enumerate(zip(rows, entries, strict=True), first):
+            assert isinstance(entry.spec, ThrusterField)
+            row["slot"], row["body"] = entry.slot, (carrier := tables.registry[entry.spec.on].slot)
+            _write(tables, index, entry.spec, carrier)
 
     def change(self, tables: Tables, entry: Entry, spec: ThrusterField, key: str) -> None:
         if (effect := effect_of(spec, key)) != Effect.REDRAW:

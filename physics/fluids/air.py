@@ -4,6 +4,7 @@ import math
 from typing import Final
 
 from physics.algebra import Quat, axes_of, compose, conjugate, rotate, unit, zero
+from physics.collision.aabb_tree import next_in_aabb
 from physics.fields.forces import wind_at
 from physics.fields.layout import WindRow
 from physics.fluids.drag import add_bound, add_fluid, add_sides, prepare_medium
@@ -11,7 +12,7 @@ from physics.fluids.layout import Bound, Immersion, Medium
 from physics.jit.kernels import helper
 from physics.jit.rows import clear, scratch
 from physics.jit.values import dot, largest, length, vec3
-from physics.state import Body, State
+from physics.state import NONE, Body, State
 from physics.water.buoyancy import add_buoyancy
 from physics.water.face_integrals import FluidRegion, WettedSums, add_wetted
 from physics.water.submerged_volume import integrate_body, set_sides, whole_volume
@@ -51,8 +52,13 @@ def add_air(
     if dry_share < 1e-6:
         return
     whole_volume(state, body, whole)
-    for index in range(state.winds.count + (state.settings.air_density > 0)):
-        is_wind, velocity, density = index < state.winds.count, zero(), state.settings.air_density
+    tree, node = state.wind_tree, NONE
+    while node < tree.count:  # Each wind that is near, and last the world's air.
+        node = next_in_aabb(tree, node + 1, tree.count, body.center - body.reach, body.center + body.reach)
+        is_wind, velocity, density = node < tree.count, zero(), state.settings.air_density
+        index = tree[node].item if is_wind else NONE
+        if not is_wind and density == 0:
+            break
         if is_wind:
             _volume_in_wind(state, body, state.winds[index], whole, part)
             calm_share -= part.volume / whole.volume

@@ -120,9 +120,10 @@ def conjugate(quaternion: ArrayLike) -> NDArray[np.float64]:
 
 
 def turn_between(start: ArrayLike, end: ArrayLike) -> NDArray[np.float64]:
-    """Return the quaternion of the shortest arc from one direction to another. It takes one pair only."""
-    a, b = (np.asarray(direction, float) / np.linalg.norm(direction) for direction in (start, end))
-    turn = np.append(np.cross(a, b), 1 + a @ b)
-    if turn[3] < 1e-12:
-        turn = np.append(np.cross(a, np.eye(3)[abs(a).argmin()]), 0.0)
-    return np.asarray(turn / np.linalg.norm(turn))
+    """Return the quaternion of the shortest arc from one direction to another."""
+    a, b = (np.asarray(way, float) / np.linalg.norm(way, axis=-1, keepdims=True) for way in (start, end))
+    turn = np.concatenate([np.cross(a, b), 1 + (a * b).sum(axis=-1, keepdims=True)], axis=-1)
+    if (opposed := turn[..., 3:] < 1e-12).any():
+        square = np.cross(a, np.eye(3)[abs(a).argmin(axis=-1)])
+        turn = np.where(opposed, np.concatenate([square, np.zeros_like(square[..., :1])], axis=-1), turn)
+    return np.asarray(turn / np.linalg.norm(turn, axis=-1, keepdims=True))

@@ -6,7 +6,7 @@ from llvmlite import ir
 from numba.core import types
 
 from physics.jit.gather_scatter import transposed
-from physics.jit.rows import INT64, PointerType, Table, item_address
+from physics.jit.rows import INT64, Array, PointerType, item_address
 from physics.jit.values import (
     INT32,
     LANES,
@@ -152,7 +152,7 @@ def _transpose_block(kind: PointerType, *_: Any) -> Any:
 
 @built_in(_transpose_block)
 def transpose_block(
-    source: Table[Lanes], first: int, stride: int, target: Table[Lanes], to: int, to_stride: int
+    source: Array[Lanes], first: int, stride: int, target: Array[Lanes], to: int, to_stride: int
 ) -> None:
     """Copy eight rows that lie `stride` apart, so that lane j of row i becomes lane i of row j."""
     only_in_kernels()

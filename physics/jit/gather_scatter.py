@@ -47,12 +47,13 @@ def index_in_lane(builder: Any, indices: Any, lane: int) -> Any:
     return builder.sext(builder.load(builder.gep(builder.bitcast(indices, INT32.as_pointer()), [INT64(lane)])), INT64)
 
 
-def _rows(context: Any, builder: Any, kind: PointerType, table: Any, indices: Any, least: int) -> list[Any]:
+def _rows(context: Any, builder: Any, kind: PointerType, table: Any, indices: Any, spare: Any = None) -> list[Any]:
+    """Emit the addresses of eight rows, with the row `spare`, if there is one, in place of `STATIC_ROW`."""
     addresses = []
     for lane in range(WIDTH):
         index = index_in_lane(builder, indices, lane)
-        if least:
-            index = builder.select(builder.icmp_signed("<", index, INT64(least)), INT64(least), index)
+        if spare is not None:
+            index = builder.select(builder.icmp_signed("<", index, INT64(STATIC_ROW + 1)), spare, index)
         addresses.append(builder.bitcast(item_address(context, builder, kind, table, index), WIDE.as_pointer()))
     return addresses
 
@@ -61,7 +62,7 @@ def _gather(kind: PointerType, _: Any) -> Any:
     both = types.UniTuple(WIDE_VEC3, 2)
 
     def emit(context: Any, builder: Any, table: Any, indices: Any) -> Any:
-        rows = [builder.load(row, align=4) for row in _rows(context, builder, kind, table, indices, 0)]
+        rows = [builder.load(row, align=4) for row in _rows(context, builder, kind, table, indices)]
         columns = transposed(builder, rows)
         return context.make_tuple(builder, both, [pack(builder, columns[:3]), pack(builder, columns[3:6])])
 
@@ -69,10 +70,11 @@ def _gather(kind: PointerType, _: Any) -> Any:
 
 
 def _scatter(kind: PointerType, *_: Any) -> Any:
-    def emit(context: Any, builder: Any, table: Any, indices: Any, *vectors: Any) -> None:
-        columns = [builder.extract_value(vector, axis) for vector in vectors for axis in range(3)]
+    def emit(context: Any, builder: Any, table: Any, indices: Any, linear: Any, angular: Any, *given: Any) -> None:
+        spare = given[0] if given else INT64(STATIC_ROW + 1)
+        columns = [builder.extract_value(vector, axis) for vector in (linear, angular) for axis in range(3)]
         rows = transposed(builder, [*columns, WIDE(ir.Undefined), WIDE(ir.Undefined)])
-        for row, address in zip(rows, _rows(context, builder, kind, table, indices, STATIC_ROW + 1), strict=True):
+        for row, address in zip(rows, _rows(context, builder, kind, table, indices, spare), strict=True):
             builder.store(row, address, align=4)
 
     return types.none, emit
@@ -85,8 +87,11 @@ def gather(table: Table[SpatialVector], indices: Array[int]) -> tuple[WideVec3, 
 
 
 @built_in(_scatter)
-def scatter(table: Table[SpatialVector], indices: Array[int], linear: WideVec3, angular: WideVec3) -> None:
-    """Write lanes to eight rows. What is written to `STATIC_ROW` is lost."""
+def scatter(table: Table[SpatialVector], indices: Array[int], linear: WideVec3, angular: WideVec3, *spare: int) -> None:
+    """Write lanes to eight rows. What is written to `STATIC_ROW` is lost.
+
+    It lands in the `spare` row, if one is given: threads that all wrote to one would fight over its cache line.
+    """
     only_in_kernels()
 
 

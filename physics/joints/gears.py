@@ -30,9 +30,10 @@ class GearSystem(System[GearJoint]):
     def add(self, tables: Tables, specs: Sequence[GearJoint]) -> None:
         for spec in specs:
             check_ends(spec, tables.registry.specs)
-            slot = tables.add_bodies([spec])[0].slot
-            rows.attach(tables.store, slot)
-            tables.store.extend("gears", 1)[1]["slot"] = slot
+        slots = [entry.slot for entry in tables.add_bodies(specs)]
+        rows.attach(tables.store, slots)
+        tables.store.extend("gears", len(slots))[1]["slot"] = slots
+        for slot, spec in zip(slots, specs, strict=True):
             _write(tables, slot, spec, True)
 
     def change(self, tables: Tables, entry: Entry, spec: GearJoint, key: str) -> None:
@@ -96,4 +97,4 @@ def _write(tables: Tables, slot: int, spec: GearJoint, relinks: bool) -> None:
     )
     row["joint_a"], row["joint_b"] = tables.registry[spec.a].slot, tables.registry[spec.b].slot
     store["gears"]["enabled"][_index(store, slot)] = spec.enabled
-    rows.write_strength(row, spec)
+    rows.write_strength(store, [slot], [spec])

@@ -1,12 +1,13 @@
 """Writes joint specs into the table of joints, and reads them back as they stand."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, Final
 
 import numpy as np
 
 from physics.core.bodies import void_contacts, wake
-from physics.geometry.arrays import Floats
+from physics.geometry.arrays import Floats, Integers, lengths
 from physics.geometry.rotations import conjugate, product, rotate, turn_between
 from physics.jit.store import Store
 from physics.joints.layout import (
@@ -67,10 +68,11 @@ def row_of(store: Store, slot: int) -> Any:
     return store["joints"][store["bodies"]["joint"][slot]]
 
 
-def attach(store: Store, slot: int) -> None:
-    """Add a row for the joint in a slot. It holds nothing until it is placed."""
-    store["bodies"]["joint"][slot], rows = store.extend("joints", 1)
-    rows["slot"], rows["a"], rows["b"] = slot, slot, NONE
+def attach(store: Store, slots: Sequence[int]) -> None:
+    """Add a row for the joint in each of some slots. It holds nothing until it is placed."""
+    first, rows = store.extend("joints", len(slots))
+    store["bodies"]["joint"][slots] = np.arange(first, first + len(slots))
+    rows["slot"], rows["a"], rows["b"] = slots, slots, NONE
 
 
 def detach(store: Store, slot: int) -> None:
@@ -82,14 +84,14 @@ def detach(store: Store, slot: int) -> None:
     store.resize("joints", len(table) - 1)
 
 
-def disturb(store: Store, row: Any, relinks: bool) -> None:
-    """Wake a joint's bodies. If it `relinks`, whether they collide may have changed."""
-    ends = [slot for slot in (int(row["a"]), int(row["b"])) if slot != NONE]
-    for slot in ends:
-        wake(store, slot)
+def disturb(store: Store, rows: Any, relinks: bool) -> None:
+    """Wake the bodies of a joint, or of several. If it `relinks`, whether they collide may have changed."""
+    a, b = np.atleast_1d(rows["a"], rows["b"])
+    a_of_two, b = a[b != NONE], b[b != NONE]
+    wake(store, np.concatenate([a, b]))
     store["joint_graph_stale"] |= relinks
-    if relinks and len(ends) == 2:
-        void_contacts(store, ends[0] if store["bodies"]["motion_type"][ends[0]] == DYNAMIC else ends[1])
+    if relinks and len(b):
+        void_contacts(store, np.where(store["bodies"]["motion_type"][a_of_two] == DYNAMIC, a_of_two, b))
 
 
 def pose_of(store: Store, slot: int) -> tuple[Floats, Floats]:
@@ -100,35 +102,73 @@ def pose_of(store: Store, slot: int) -> tuple[Floats, Floats]:
     return body["center"] - rotate(body["orientation"], body["offset"]), body["orientation"]
 
 
-def place_anchors(store: Store, row: Any, spec: RigidJoint, a: int, b: int) -> None:
-    """Fix the anchors and axes on the bodies, where they are now."""
-    disturb(store, row, True)
-    (origin_a, turn_a), (origin_b, turn_b) = pose_of(store, a), pose_of(store, b)
-    on_a = on_b = origin_a if spec.anchor is None else np.array(spec.anchor)
-    if isinstance(spec, DistanceJoint | PulleyJoint | PathJoint):
-        on_b = origin_b if getattr(spec, "anchor_b", None) is None else np.array(getattr(spec, "anchor_b", None))
-    frame = turn_between(X_AXIS, spec.axis)
-    row["a"], row["b"], row["guide"], row["wanted_hertz"] = a, b, _KINDS[type(spec)][0], STARTING_HERTZ
-    row["anchor_a"] = rotate(conjugate(turn_a), on_a - origin_a)
-    row["anchor_b"] = rotate(conjugate(turn_b), on_b - origin_b)
-    row["frame_a"] = product(conjugate(turn_a), frame)
-    row["unsteered"] = product(
-        conjugate(turn_b), product(turn_between(spec.axis, getattr(spec, "axis_b", None) or spec.axis), frame)
-    )
-    row["slide"] = product(conjugate(turn_b), turn_between(X_AXIS, getattr(spec, "suspension_axis", spec.axis)))
-    turns = isinstance(spec, HingeJoint | BallJoint)
-    row["angle"] = row["start_angle"] = math.radians(getattr(spec, "start" if turns else "twist_start", 0.0))
-    row["travel"] = row["start_travel"] = 0.0 if turns else getattr(spec, "start", np.linalg.norm(on_a - on_b))
-    if isinstance(spec, PathJoint):
-        row["ridden"] = spec.start
-        row["frame_a"] = product(conjugate(turn_a), product(turn_b, find_on_rail(store, row)))
-    elif isinstance(spec, PulleyJoint):
-        row["wheel_a"], row["wheel_b"], row["weight_a"], row["weight_b"] = spec.wheel, spec.wheel_b, 1.0, spec.ratio
-        lengths = _cord_lengths(store, row)
-        row["travel"] = row["start_travel"] = lengths[0]
-        row["phase"] = lengths @ (1.0, spec.ratio) + spec.slack
-        row["along"]["low"], row["about"]["low"] = np.minimum(lengths, WHEEL_SHARE * lengths.sum())
-    disturb(store, row, True)
+def _poses_of(store: Store, slots: Integers) -> tuple[Floats, Floats]:
+    """Return what `pose_of` does, with a row for each slot."""
+    bodies, is_world = store["bodies"], (slots == NONE)[:, None]
+    turns = np.where(is_world, (0.0, 0.0, 0.0, 1.0), bodies["orientation"][slots])
+    return np.where(is_world, 0.0, bodies["center"][slots] - rotate(turns, bodies["offset"][slots])), turns
+
+
+def _vectors(specs: Sequence[RigidJoint], key: str, defaults: Floats) -> Floats:
+    """Return a row for each joint: its vector of this key, or its default if it has none."""
+    vectors, given = defaults.copy(), [getattr(spec, key, None) for spec in specs]
+    if places := [place for place, vector in enumerate(given) if vector is not None]:
+        vectors[places] = [given[place] for place in places]
+    return vectors
+
+
+def place(store: Store, slots: Sequence[int], specs: Sequence[RigidJoint], ends: Sequence[tuple[int, int]]) -> None:
+    """Fix joints' anchors and axes on their bodies, where those are now, and write all their keys."""
+    table, at, (a, b) = store["joints"], store["bodies"]["joint"][slots], np.array(ends).T
+    disturb(store, {end: table[end][at] for end in "ab"}, True)
+    (origin_a, turn_a), (origin_b, turn_b) = _poses_of(store, a), _poses_of(store, b)
+    back_a, back_b, on_a = conjugate(turn_a), conjugate(turn_b), _vectors(specs, "anchor", origin_a)
+    spans = np.array([isinstance(spec, DistanceJoint | PulleyJoint | PathJoint) for spec in specs])
+    on_b = np.where(spans[:, None], _vectors(specs, "anchor_b", origin_b), on_a)
+    axes = np.array([spec.axis for spec in specs], float)
+    frames = turn_between(X_AXIS, axes)
+    angles, travels = np.array(list(map(_start_of, specs, lengths(on_a - on_b).tolist()))).T
+    columns = {
+        "a": a,
+        "b": b,
+        "guide": [_KINDS[type(spec)][0] for spec in specs],
+        "wanted_hertz": STARTING_HERTZ,
+        "anchor_a": rotate(back_a, on_a - origin_a),
+        "anchor_b": rotate(back_b, on_b - origin_b),
+        "frame_a": product(back_a, frames),
+        "unsteered": product(back_b, product(turn_between(axes, _vectors(specs, "axis_b", axes)), frames)),
+        "slide": product(back_b, turn_between(X_AXIS, _vectors(specs, "suspension_axis", axes))),
+        "angle": angles,
+        "start_angle": angles,
+        "travel": travels,
+        "start_travel": travels,
+    }
+    for field, column in columns.items():
+        table[field][at] = column
+    for number, spec in enumerate(specs):
+        if isinstance(spec, PathJoint):
+            row = table[at[number]]
+            row["ridden"] = spec.start
+            row["frame_a"] = product(back_a[number], product(turn_b[number], find_on_rail(store, row)))
+        elif isinstance(spec, PulleyJoint):
+            _hang_cord(store, table[at[number]], spec)
+    disturb(store, columns, True)
+    write_keys(store, slots, specs)
+
+
+def _start_of(spec: RigidJoint, distance: float) -> tuple[float, float]:
+    """Return the angle and the travel at which a joint starts, with its anchors this far apart."""
+    if isinstance(spec, HingeJoint | BallJoint):
+        return math.radians(spec.start), 0.0
+    return math.radians(getattr(spec, "twist_start", 0.0)), getattr(spec, "start", distance)
+
+
+def _hang_cord(store: Store, row: Any, spec: PulleyJoint) -> None:
+    row["wheel_a"], row["wheel_b"], row["weight_a"], row["weight_b"] = spec.wheel, spec.wheel_b, 1.0, spec.ratio
+    cords = _cord_lengths(store, row)
+    row["travel"] = row["start_travel"] = cords[0]
+    row["phase"] = cords @ (1.0, spec.ratio) + spec.slack
+    row["along"]["low"], row["about"]["low"] = np.minimum(cords, WHEEL_SHARE * cords.sum())
 
 
 def _cord_lengths(store: Store, row: Any) -> Floats:
@@ -201,15 +241,16 @@ def _drives(store: Store, row: Any, spec: RigidJoint) -> tuple[tuple[float, ...]
     return (*_limits(limits), *motor, *spring), (*idle, *no_spring)
 
 
-def write_strength(row: Any, spec: BaseJoint) -> None:
-    """Write what breaks a joint, and whether its bodies collide."""
-    row["collide"] = spec.collide
+def write_strength(store: Store, slots: Sequence[int], specs: Sequence[BaseJoint]) -> None:
+    """Write what breaks some joints, and whether their bodies collide."""
+    table, at = store["joints"], store["bodies"]["joint"][slots]
+    table["collide"][at] = [spec.collide for spec in specs]
     for key in ("break_force", "break_torque"):
-        row[key] = FAR if getattr(spec, key) is None else getattr(spec, key)
+        table[key][at] = [FAR if (most := getattr(spec, key)) is None else most for spec in specs]
 
 
-def write_keys(store: Store, row: Any, spec: RigidJoint) -> None:
-    """Write all of a joint's keys but those that place it."""
+def _freedom_of(spec: RigidJoint) -> tuple[int, int, float]:
+    """Return the coordinates that a joint locks, those that it damps, and its limit of swing."""
     _, locked, damped = _KINDS[type(spec)]
     swing = getattr(spec, "swing_limit", None)
     if isinstance(spec, PathJoint) and spec.align:
@@ -217,14 +258,22 @@ def write_keys(store: Store, row: Any, spec: RigidJoint) -> None:
     elif swing is not None and swing < 0.1:
         # So narrow a cone has no direction to push in: it is a hinge.
         locked, damped, swing = locked | _ALIGNED, 1 << ANGLE, None
-    row["locked"], row["damped"], row["damping"] = locked, damped, spec.damping
-    row["along"], row["about"] = _drives(store, row, spec)
-    row["swing_limit"] = FAR if swing is None or swing >= 180 else math.radians(swing)
-    row["enabled"] = spec.enabled
-    write_strength(row, spec)
-    steer = math.radians(getattr(spec, "steer", 0.0)) / 2
-    row["frame_b"] = product([*rotate(row["slide"], X_AXIS) * math.sin(steer), math.cos(steer)], row["unsteered"])
-    disturb(store, row, False)
+    return locked, damped, FAR if swing is None or swing >= 180 else math.radians(swing)
+
+
+def write_keys(store: Store, slots: Sequence[int], specs: Sequence[RigidJoint]) -> None:
+    """Write all of some joints' keys but those that place them."""
+    table, at = store["joints"], store["bodies"]["joint"][slots]
+    table["locked"][at], table["damped"][at], table["swing_limit"][at] = zip(*map(_freedom_of, specs), strict=True)
+    drives = [_drives(store, table[index], spec) for index, spec in zip(at.tolist(), specs, strict=True)]
+    table["along"][at], table["about"][at] = map(list, zip(*drives, strict=True))
+    table["damping"][at], table["enabled"][at] = [spec.damping for spec in specs], [spec.enabled for spec in specs]
+    write_strength(store, slots, specs)
+    halves = [math.radians(getattr(spec, "steer", 0.0)) / 2 for spec in specs]
+    sines, cosines = (np.array([[function(half)] for half in halves]) for function in (math.sin, math.cos))
+    steering = np.hstack([rotate(table["slide"][at], X_AXIS) * sines, cosines])
+    table["frame_b"][at] = product(steering, table["unsteered"][at])
+    disturb(store, {end: table[end][at] for end in "ab"}, False)
 
 
 def travel_of(row: Any) -> float:

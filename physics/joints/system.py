@@ -34,24 +34,24 @@ class JointSystem(System[RigidJoint]):
     def preload(self, spec: RigidJoint, nodes: Mapping[str, Node]) -> None:
         check_ends(spec, nodes)
 
-    def add(self, tables: Tables, specs: Sequence[RigidJoint]) -> None:
-        for spec in specs:
-            ends = end_slots(tables.registry, spec)
-            _place(tables, tables.add_bodies([spec])[0].slot, spec, ends)
+    def check(self, tables: Tables, spec: RigidJoint) -> None:
+        end_slots(tables.registry, spec)
 
     def attach(self, tables: Tables, entries: Sequence[Entry]) -> None:
-        for entry in entries:
-            rows.attach(tables.store, entry.slot)
+        registry, slots, specs = tables.registry, [entry.slot for entry in entries], list(map(_spec_of, entries))
+        ends = [(registry[spec.a].slot, NONE if spec.b is None else registry[spec.b].slot) for spec in specs]
+        rows.attach(tables.store, slots)
+        rows.place(tables.store, slots, specs, ends)
 
     def change(self, tables: Tables, entry: Entry, spec: RigidJoint, key: str) -> None:
         store, effect, row = tables.store, effect_of(spec, key), rows.row_of(tables.store, entry.slot)
         if Effect.LAYOUT in effect:  # It is placed anew, where its bodies are now.
             placing = rows.placing_now(store, row, _spec_of(entry)) | {key: getattr(spec, key)}
             spec = within_ranges(replace(spec, **placing))
-            _place(tables, entry.slot, spec, end_slots(tables.registry, spec))
+            rows.place(store, [entry.slot], [spec], [end_slots(tables.registry, spec)])
         elif effect != Effect.REDRAW:
             row["broken"] &= key != "enabled"
-            rows.write_keys(store, row, spec)
+            rows.write_keys(store, [entry.slot], [spec])
             rows.disturb(store, row, Effect.CONTACTS in effect)
         tables.registry.update(entry, spec=spec)
 
@@ -59,7 +59,7 @@ class JointSystem(System[RigidJoint]):
         row = rows.row_of(tables.store, joint.slot)
         if isinstance(end, Path) or (key == "position" and isinstance(joint.spec, PathJoint)):
             rows.find_on_rail(tables.store, row)
-            rows.write_keys(tables.store, row, _spec_of(joint))
+            rows.write_keys(tables.store, [joint.slot], [_spec_of(joint)])
         else:
             rows.disturb(tables.store, row, False)
 
@@ -106,12 +106,6 @@ class JointSystem(System[RigidJoint]):
 def _spec_of(entry: Entry) -> RigidJoint:
     assert isinstance(entry.spec, RigidJoint)
     return entry.spec
-
-
-def _place(tables: Tables, slot: int, spec: RigidJoint, ends: tuple[int, int]) -> None:
-    row = rows.row_of(tables.store, slot)
-    rows.place_anchors(tables.store, row, spec, *ends)
-    rows.write_keys(tables.store, row, spec)
 
 
 class PathSystem(RegionSystem[Path]):

@@ -15,12 +15,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from physics.errors import SceneError, suggestion
 from physics.model.amounts import check_amounts
+from physics.model.collector import collector_paused
 from physics.model.events import Event
 from physics.model.faults import find_fault, kinds_within, place_of, place_of_item
 from physics.model.fields import GateField
 from physics.model.fracture import Fracture
 from physics.model.joints import PathJoint
-from physics.model.keys import Spec, keys_of
+from physics.model.keys import Spec, keys_of, type_name
 from physics.model.nodes import Node, check_ends, figure_of_bone, stem_of, whole_of_piece
 from physics.model.scene import FORMAT, NODE_LISTS, Scene, free_names
 from physics.model.shorthands import spelt_out
@@ -28,6 +29,7 @@ from physics.model.shorthands import spelt_out
 SpecT = TypeVar("SpecT", bound=Spec)
 
 _OTHER_NODES: Final[Any] = functools.reduce(operator.or_, (kind for kind in get_args(Node) if kind is not PathJoint))
+_NODES_BY_TAG: Final = {type_name(kind): kind for kind in get_args(_OTHER_NODES)}
 _STARTS_WITH_KEY: Final = re.compile(r"[\w.]+: ")
 _DEEPEST_KEY: Final = 10
 _type_info: Final = functools.cache(msgspec.inspect.type_info)
@@ -42,6 +44,7 @@ def checked(value: object, kind: type[Spec] | UnionType, place: str = "") -> Any
     return _converted(plain_data(value, place), kind, place)
 
 
+@collector_paused()
 def checked_scene(value: object) -> Scene:
     """Return a valid scene, in which every node has a name of its own and events name things that exist."""
     data = plain_data(value)
@@ -124,10 +127,13 @@ def _place_of_odd_value(value: object, place: str) -> str:
 def _converted(data: object, kind: type[Spec] | UnionType, place: str) -> Any:
     if not place and kind is not Scene and isinstance(data, dict) and isinstance(data.get("name"), str):
         place = data["name"]
+    own = None  # msgspec works a union out anew for each call, which takes several times as long as the rest.
     if kind is Node:
-        kind = PathJoint if isinstance(data, dict) and data.get("type") == "path" and "a" in data else _OTHER_NODES
+        tag = data.get("type") if isinstance(data, dict) else None
+        kind = PathJoint if tag == "path" and isinstance(data, dict) and "a" in data else _OTHER_NODES
+        own = _NODES_BY_TAG.get(tag) if kind is _OTHER_NODES and isinstance(tag, str) else None
     try:
-        spec = msgspec.convert(data, kind)
+        spec = msgspec.convert(data, own or kind)
     except (msgspec.ValidationError, UnicodeError):
         data = spelt_out(_with_whole_numbers(data), _type_info(kind))
         try:

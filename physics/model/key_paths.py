@@ -13,16 +13,23 @@ from physics.model.nodes import figure_of_bone, whole_of_piece
 AXES: Final = ("x", "y", "z", "w")
 
 
-def split_path(path: str, names: Mapping[str, object]) -> tuple[str, tuple[str, ...]]:
-    """Split a path into a name and keys. Names may hold dots, so the longest that fits wins."""
+def find_split(path: str, names: Mapping[str, object]) -> tuple[str, tuple[str, ...]] | None:
+    """Split a path into a name and keys, if it starts with one. Names may hold dots, so the longest that fits wins."""
     parts = path.split(".")
     for count in range(len(parts) - 1, 0, -1):
         name = ".".join(parts[:count])
         if name in names or name in RESERVED_NAMES or figure_of_bone(name, names) or whole_of_piece(name, names):
             return name, tuple(parts[count:])
+    return None
+
+
+def split_path(path: str, names: Mapping[str, object]) -> tuple[str, tuple[str, ...]]:
+    """Split a path as `find_split` does, or refuse it."""
+    if found := find_split(path, names):
+        return found
     if path in names or path in RESERVED_NAMES:
         raise SceneError(f'{path}: a key path is a name and a key, such as "ball.drag"')
-    raise unknown_name(parts[0], [*names, *RESERVED_NAMES], path)
+    raise unknown_name(path.partition(".")[0], [*names, *RESERVED_NAMES], path)
 
 
 def unknown_name(name: str, names: Collection[str], place: str = "") -> SceneError:

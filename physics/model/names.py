@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from physics.errors import SceneError
 from physics.model.events import Event
-from physics.model.key_paths import split_path
+from physics.model.key_paths import find_split
 from physics.model.nodes import Node, ends_of, figure_of_bone, stem_of, whole_of_piece
 from physics.model.scene import Scene, free_name
 
@@ -31,10 +31,8 @@ def check_new_name(old: str, new: str, taken: Collection[str]) -> None:
 
 def target_of(event: Event, nodes: Mapping[str, object]) -> str | None:
     """Return the name that a `set` event changes, if it is among `nodes`."""
-    try:
-        return split_path(event.set or "", nodes)[0]
-    except SceneError:
-        return None
+    found = find_split(event.set or "", nodes)
+    return found[0] if found else None
 
 
 def _renamed(name: str | None, old: str, new: str, nodes: Mapping[str, object]) -> str | None:
@@ -89,7 +87,8 @@ def without_loose_ends(nodes: Mapping[str, Any]) -> dict[str, Any]:
 
 def possible_events(events: Iterable[Event], nodes: Iterable[Node]) -> tuple[Event, ...]:
     """Return the events, less those that name something which is neither there nor yet to come."""
-    events = tuple(events)
+    if not (events := tuple(events)):
+        return ()
     known: dict[str, object] = {node.name: node for node in (*nodes, *(event.add for event in events if event.add))}
     renames = [event.to for event in events if event.set and event.set.endswith(".name") and isinstance(event.to, str)]
     known = without_loose_ends(dict.fromkeys(renames) | known)

@@ -45,9 +45,11 @@ def set_or_ease(sim: "Simulation", edit: Event) -> None:
 
 def advance_eases(sim: "Simulation") -> None:
     """Move each value that is easing on to where it is at the end of the coming step."""
-    end = sim.time + sim.settings.timestep
-    going = tuple(filter(None, (_advance(sim, ease, end) for ease in sim.schedule.eases)))
-    sim.schedule = replace(sim.schedule, eases=going)
+    end, going = sim.time + sim.settings.timestep, []
+    for ease in sim.schedule.eases:
+        sim.schedule = replace(sim.schedule, eases=(ease,))  # A change looks through them all for its own.
+        going.append(_advance(sim, ease, end))
+    sim.schedule = replace(sim.schedule, eases=tuple(filter(None, going)))
 
 
 def _advance(sim: "Simulation", ease: Ease, time: float) -> Ease | None:

@@ -31,11 +31,12 @@ def play_due(sim: "Simulation") -> None:
     for event in due:
         _set_off(sim, event, sim.time if event.time is None else event.time)
     # What these set off in turn waits for the next step, so that keys that press each other cannot hang it.
-    for waiting in sorted((each for each in sim.schedule.pending if sim.is_due(each.time)), key=lambda each: each.time):
-        if waiting in sim.schedule.pending:
-            sim.schedule = replace(
-                sim.schedule, pending=tuple(each for each in sim.schedule.pending if each is not waiting)
-            )
+    soon = sim.time + sim.settings.timestep
+    coming = [each for each in sim.schedule.pending if each.start < soon and sim.is_due(each.time)]
+    for waiting in sorted(coming, key=lambda each: each.time):
+        if waiting in (pending := sim.schedule.pending):
+            place = pending.index(waiting)
+            sim.schedule = replace(sim.schedule, pending=pending[:place] + pending[place + 1 :])
             _play(sim, waiting)
     if sim.schedule.eases:
         advance_eases(sim)

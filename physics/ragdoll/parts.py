@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import Any, Final
+from typing import Any, Final, cast
 
 import numpy as np
 from msgspec.structs import asdict, replace
@@ -122,14 +122,6 @@ def add(tables: Tables, spec: Ragdoll, figure: Figure, owner: Entry | None = Non
     owner = tables.registry.update(
         owner, spec=spec, data=RagdollParts(figure, slots[: len(bones)], slots[len(bones) :])
     )
-    for slot, joint in zip(owner.data.joints, joints, strict=True):
-        joint_rows.place_anchors(
-            tables.store,
-            joint_rows.row_of(tables.store, slot),
-            joint,
-            tables.registry[joint.a].slot,
-            tables.registry[joint.b or ""].slot,
-        )
     _write_figure(tables, owner)
     _write_pose(tables, owner)
     _write_motion_type(tables, owner)
@@ -151,11 +143,11 @@ def _write_figure(tables: Tables, owner: Entry) -> None:
         rows["volume"][slot] = (fitted[index].body.mass or weight.mass) / spec.density
         rows["displacement"][slot] = rows["volume"][slot] / weight.volume
     rows["share"][list(bones_of(owner))] = (masses := rows["mass"][list(bones_of(owner))]) / masses.sum()
-    for slot, bone in zip(owner.data.joints, figure.bones[1:], strict=True):
-        row, joint = joint_rows.row_of(tables.store, slot), tables.registry.by_slot[slot].spec
-        assert isinstance(joint, RigidJoint)
-        joint_rows.write_keys(tables.store, row, joint)
-        row["friction"] = spec.joint_friction * bone.holding_torque
+    if slots := list(owner.data.joints):
+        joints = [cast(RigidJoint, tables.registry.by_slot[slot].spec) for slot in slots]
+        joint_rows.write_keys(tables.store, slots, joints)
+        frictions = [spec.joint_friction * bone.holding_torque for bone in figure.bones[1:]]
+        tables.store["joints"]["friction"][rows["joint"][slots]] = frictions
 
 
 def spec_and_figure(owner: Entry) -> tuple[Ragdoll, Figure]:

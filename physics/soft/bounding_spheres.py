@@ -34,7 +34,7 @@ def update_spheres(state: State, soft: Soft, time: float, margin: float, travel_
                 size = larger(size, dot(particle.position - middle, particle.position - middle))
                 spread = larger(spread, dot(particle.velocity - mean, particle.velocity - mean))
             sphere.center, sphere.travel = middle, mean * time
-            straying = math.sqrt(spread) + (travel_share * length(mean) if travel_share > 0 else 0.0)
+            straying = math.sqrt(spread) + (travel_share * length(mean - soft.drift) if travel_share > 0 else 0.0)
             sphere.margin = soft.radius + margin + straying * time
             sphere.radius = math.sqrt(size) + sphere.margin
             center, travel = center + middle, travel + sphere.travel

@@ -4,7 +4,7 @@ import math
 from typing import Final
 
 from physics.algebra import to_local, zero
-from physics.collision.aabb_tree import aabbs_overlap, next_in_aabb, next_on_path
+from physics.collision.aabb_tree import aabbs_overlap, build_tree, next_in_aabb, next_on_path
 from physics.collision.convex import Convex
 from physics.dynamics.awake_set import is_awake, wake_island
 from physics.dynamics.islands import unite_islands
@@ -238,16 +238,35 @@ def _query_colliders_and_blows(state: State, soft: Soft) -> None:
 
 
 @helper
-def _query_soft(state: State, soft: Soft, other: Soft) -> None:
-    own, theirs = state.bodies[soft.body], state.bodies[other.body]
-    if theirs.motion_type != DYNAMIC or (own.frozen and theirs.frozen) or not layers_collide(own, theirs):
-        return
-    (low, high), (other_low, other_high) = _swept_aabb(state, soft), _swept_aabb(state, other)
-    if aabbs_overlap(low, high, other_low, other_high):
-        _update_spheres_once(state, soft)
-        _update_spheres_once(state, other)
-        if patches_overlap(state, soft, other):
-            _couple_body(state, soft, other.body)
+def _build_soft_tree(state: State) -> None:
+    leaves, count = state.leaves, 0
+    resize(leaves, state.softs.count)
+    for index in range(state.softs.count):
+        if state.bodies[state.softs[index].body].motion_type == DYNAMIC:
+            leaves[count].low, leaves[count].high = _swept_aabb(state, state.softs[index])
+            leaves[count].item, count = index, count + 1
+    leaves.count = count
+    resize(state.soft_tree, max(2 * count - 1, 0))
+    if count > 0:
+        build_tree(state.soft_tree, 0, leaves)
+
+
+@helper
+def _query_softs(state: State, index: int) -> None:
+    """Couple a soft to each later one that it may touch."""
+    soft, tree = state.softs[index], state.soft_tree
+    own, (low, high) = state.bodies[soft.body], _swept_aabb(state, soft)
+    node = next_in_aabb(tree, 0, tree.count, low, high)
+    while node < tree.count:
+        number, node = tree[node].item, next_in_aabb(tree, node + 1, tree.count, low, high)
+        other = state.softs[number]
+        theirs = state.bodies[other.body]
+        if number > index and not (own.frozen and theirs.frozen) and layers_collide(own, theirs):
+            _update_spheres_once(state, soft)
+            _update_spheres_once(state, other)
+            if patches_overlap(state, soft, other):
+                _couple_body(state, soft, other.body)
+                append(state.coupled_softs, number)
 
 
 @kernel
@@ -263,16 +282,17 @@ def find_collider_candidates(state: State, first: int, last: int) -> None:
         soft.has_spheres, soft.patch_spheres.first = False, sphere_count
         soft.patch_spheres.last = sphere_count = sphere_count + patch_count(soft)
     resize(state.patch_spheres, sphere_count)
-    state.collider_candidates.count = state.coupled_bodies.count = 0
+    _build_soft_tree(state)
+    state.collider_candidates.count = state.coupled_bodies.count = state.coupled_softs.count = 0
     for index in range(first, last):
         soft = state.softs[index]
         soft.collider_candidates.first = state.collider_candidates.count
-        soft.coupled_bodies.first = state.coupled_bodies.count
+        soft.coupled_bodies.first, soft.coupled_softs.first = state.coupled_bodies.count, state.coupled_softs.count
         if state.bodies[soft.body].motion_type != ABSENT:
             _couple_pinned_bodies(state, soft)
             _query_colliders_and_blows(state, soft)
-            for other in range(index + 1, last):
-                _query_soft(state, soft, state.softs[other])
+            _query_softs(state, index)
+        soft.coupled_softs.last = state.coupled_softs.count
         soft.collider_candidates.last = state.collider_candidates.count
         soft.coupled_bodies.last = state.coupled_bodies.count
         if is_awake(state.bodies[soft.body]):

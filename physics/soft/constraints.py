@@ -52,8 +52,8 @@ def solve_links(state: State, soft: Soft, h: float, most_strain: float) -> bool:
         if is_rope:
             excess = larger(excess, pull * (links.inverse_mass_a + links.inverse_mass_b) * h - rest * most_strain)
         change_a, change_b = impulse * links.inverse_mass_a, impulse * links.inverse_mass_b
-        scatter(motions, links.a, shift_a + change_a * h, velocity_a + change_a)
-        scatter(motions, links.b, shift_b - change_b * h, velocity_b - change_b)
+        scatter(motions, links.a, shift_a + change_a * h, velocity_a + change_a, soft.spare_motion)
+        scatter(motions, links.b, shift_b - change_b * h, velocity_b - change_b, soft.spare_motion)
     return any_positive(excess)
 
 
@@ -79,7 +79,7 @@ def solve_tethers(state: State, soft: Soft, time: float, h: float) -> None:
             pull = smaller((span - tethers.reach) / own, strength * h / tethers.inverse_mass)
             impulse = offset * if_positive(excess, pull / span, 0.0)
             change, total = impulse * tethers.inverse_mass, totals(impulse)
-            scatter(motions, tethers.particles, shift - change * h, velocity - change)
+            scatter(motions, tethers.particles, shift - change * h, velocity - change, soft.spare_motion)
             apply_proxy_impulse(proxy, attachment.arm, total, time - h)
             pin.force -= total
 
@@ -101,7 +101,7 @@ def solve_bends(state: State, soft: Soft, h: float) -> None:
             corner = bends.corners[number]
             shift, velocity = gather(motions, corner.particles)
             change = impulse * (corner.weight * corner.inverse_mass)
-            scatter(motions, corner.particles, shift - change * h, velocity - change)
+            scatter(motions, corner.particles, shift - change * h, velocity - change, soft.spare_motion)
 
 
 @helper
@@ -120,7 +120,7 @@ def solve_static_contacts(state: State, soft: Soft, time: float, h: float) -> No
         most = contacts.friction * push_speed
         change = normal * push_speed - slip * smaller(most / speed, 1.0)
         contacts.stuck = if_positive(speed - most, wide(0.0), 1.0)
-        scatter(motions, contacts.particles, shift + change * h, velocity + change)
+        scatter(motions, contacts.particles, shift + change * h, velocity + change, soft.spare_motion)
 
 
 @helper
@@ -139,7 +139,9 @@ def solve_soft_contacts(state: State, first: int, last: int, time: float, h: flo
         apply_proxy_impulse(proxy, contact.arm, normal * -push, time - h)
         slip = contact_velocity(state, contact) - velocity_at(proxy, contact.arm)
         slip -= normal * dot(slip, normal)
-        speed, proxy.touched = length(slip) + 1e-30, True
+        speed = length(slip) + 1e-30
+        if proxy.is_dynamic:
+            proxy.touched = True
         body_inverse_mass = inverse_mass_along(proxy, contact.arm, slip / speed) if proxy.is_dynamic else 0.0
         friction = slip * min(1 / (contact.inverse_mass + body_inverse_mass), contact.friction * push / speed)
         apply_proxy_impulse(proxy, contact.arm, friction, time - h)

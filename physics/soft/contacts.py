@@ -4,9 +4,10 @@ Particles make the contacts wherever they can. An element gets one of its own wh
 would come through between them.
 """
 
+import math
 from typing import Final
 
-from physics.algebra import unit, zero
+from physics.algebra import to_world, unit, zero
 from physics.collision.broad_phase import combine_materials
 from physics.collision.convex import Convex, Polygon, face_normal, on_outer_edge, support, support_feature
 from physics.jit.gather_scatter import LOOK_AHEAD, prefetch
@@ -20,20 +21,35 @@ from physics.soft.coupling import (
     ELEMENT_SHARE,
     PLAY,
     in_group,
-    prepare_proxies,
+    load_dynamic_proxies,
+    place_fixed_proxies,
     request_substeps_for_kink,
     static_contact_at,
     velocity_at,
 )
 from physics.soft.layout import Element, RigidProxy, Soft, SoftContact
 from physics.soft.wraps import CORE_SHARE, add_wrap, can_wrap, closest_to_axis
-from physics.state import CAPSULE, CYLINDER, DYNAMIC, FAR, KINEMATIC, NONE, PLANE, SPHERE, TRIANGLE, Collider, State
+from physics.state import (
+    CAPSULE,
+    CYLINDER,
+    DYNAMIC,
+    FAR,
+    HULL,
+    KINEMATIC,
+    NONE,
+    PLANE,
+    SPHERE,
+    TRIANGLE,
+    Collider,
+    State,
+)
 
 GRAZE: Final = 0.75  # Of its skin: what passes a shape no nearer than this is not stopped.
 # Of its radius: how much nearer than its corners an element may be to what pinches it, and have no contact of its own.
 PINCHED_BULGE: Final = 0.05
 MOST_ADVANCES: Final = 4
 STRAY: Final = 0.5  # How far any part may stray in a substep, as a share of the travel of the fastest.
+APPROACH: Final = 1.5  # A contact is made this many substeps before it would close.
 
 
 @inline
@@ -44,7 +60,9 @@ def _resting_margin(soft: Soft) -> float:
 
 @inline
 def _margin(state: State, soft: Soft, velocity: Vec3, normal: Vec3) -> float:
-    return _resting_margin(soft) + (STRAY * soft.fastest + 1.5 * larger(-dot(velocity, normal), 0.0)) * state.substep
+    return (
+        _resting_margin(soft) + (STRAY * soft.fastest + APPROACH * larger(-dot(velocity, normal), 0.0)) * state.substep
+    )
 
 
 @inline
@@ -322,19 +340,45 @@ def _collide_particles(state: State, soft: Soft, shape: Convex, first: int, fric
 
 
 @helper
+def _bounding_sphere(collider: Collider, shape: Convex) -> tuple[Vec3, float]:
+    """Return the centre and the radius of a sphere around a hull, or around one triangle of a mesh."""
+    if shape.kind == HULL:
+        return shape.position + to_world(shape.axes, collider.middle), length(collider.half) + shape.radius
+    a, b, c = shape.axes
+    return shape.position, math.sqrt(max(dot(a, a), dot(b, b), dot(c, c)))
+
+
+@inline
+def _is_beyond(state: State, element: Element, center: Vec3, reach: float) -> bool:
+    """Return whether an element is farther from a point than `reach` and the margin that its own speed gives it."""
+    particles, corners = state.particles, element.corners
+    a, b, c = particles[corners[0]], particles[corners[1]], particles[corners[2]]
+    way = a.position - center
+    nearest = min(dot(way, way), dot(way, b.position - center), dot(way, c.position - center))
+    speed = math.sqrt(max(dot(a.velocity, a.velocity), dot(b.velocity, b.velocity), dot(c.velocity, c.velocity)))
+    return nearest > (reach + APPROACH * speed * state.substep) * length(way)
+
+
+@helper
 def _collide_elements(state: State, soft: Soft, shape: Convex, first: int, friction: float) -> int:
     """Collide a run of candidates that are elements, and return its end. Each shared corner is measured once."""
     candidates, last, candidate = state.collider_candidates, first, state.collider_candidates[first]
     collider = state.colliders[candidate.collider]
     proxy = state.proxies[collider.body + 1]
-    speed = soft.fastest + length(proxy.velocity) + length(proxy.spin) * (collider.lever + collider.radius)
-    wraps = can_wrap(soft, shape)
+    own_speed = length(proxy.velocity) + length(proxy.spin) * (collider.lever + collider.radius)
+    speed, wraps = soft.fastest + own_speed, can_wrap(soft, shape)
+    # These are dear to measure, and a fast soft's candidates are those of the whole step.
+    is_culled = shape.kind == HULL or shape.kind == TRIANGLE
+    center, reach = _bounding_sphere(collider, shape) if is_culled else (zero(), FAR)
+    reach += soft.radius + _resting_margin(soft) + (STRAY * soft.fastest + APPROACH * own_speed) * state.substep
     while (
         last < soft.collider_candidates.last
         and candidates[last].collider == candidate.collider
         and candidates[last].triangle == candidate.triangle
     ):
         element, last = state.elements[candidates[last].element], last + 1
+        if is_culled and _is_beyond(state, element, center, reach):
+            continue
         for corner in range(3):
             if state.solver_particles[element.corners[corner]].measured != first:
                 state.solver_particles[element.corners[corner]].measured = first
@@ -371,13 +415,14 @@ def _collide_candidates(state: State, soft: Soft) -> None:
 
 @kernel
 def find_soft_contacts(state: State, first: int, last: int) -> None:
-    """Find this substep's contacts of softs with colliders, and the wraps of ropes."""
+    """Find this substep's contacts of softs with colliders, and the wraps of ropes. Leave room for self contacts."""
     state.soft_contacts.count = state.static_contacts.count = state.wraps.count = 0
     for index in range(first, last):
         soft = state.softs[index]
         if not in_group(state, soft):
             continue
-        prepare_proxies(state, soft)
+        place_fixed_proxies(state, soft)
+        load_dynamic_proxies(state, soft)
         for particle in range(soft.particles.first, soft.particles.last):
             solver_particle = state.solver_particles[particle]
             solver_particle.measured = solver_particle.ground = solver_particle.wrap = NONE
@@ -386,3 +431,5 @@ def find_soft_contacts(state: State, first: int, last: int) -> None:
         _collide_candidates(state, soft)
         soft.soft_contacts.last, soft.static_contacts.last = state.soft_contacts.count, state.static_contacts.count
         soft.wraps.last = state.wraps.count
+    state.first_self_contact = state.soft_contacts.count
+    resize(state.soft_contacts, state.soft_contacts.count + state.feature_pair_count)

@@ -44,23 +44,28 @@ def is_pinned(state: State, particle: int) -> bool:
 
 @helper
 def count_attachments(state: State, soft: Soft) -> None:
-    """Count each proxy's attachments to a soft.
+    """Count each dynamic proxy's attachments to a soft.
 
     Each gets its share of the body's mass, since what one does to another through that is not solved.
     """
-    for index in range(soft.pins.first, soft.pins.last):
-        state.proxies[state.pins[index].b + 1].attachments = 0
-    for index in range(soft.pins.first, soft.pins.last):
-        pin = state.pins[index]
-        state.proxies[pin.b + 1].attachments += (
-            pin.attachments.last - pin.attachments.first if pin_holds(state, pin) else 0
-        )
+    for is_counted in (False, True):
+        for index in range(soft.pins.first, soft.pins.last):
+            pin = state.pins[index]
+            proxy = state.proxies[pin.b + 1]
+            if pin_holds(state, pin) and proxy.is_dynamic:
+                proxy.attachments = (proxy.attachments + pin.attachments.last - pin.attachments.first) * is_counted
 
 
 @helper
 def in_group(state: State, soft: Soft) -> bool:
     """Return whether a soft is awake, and in the group whose substeps are running."""
     return is_awake(state.bodies[soft.body]) and state.island_nodes[soft.body].group == state.groups_left
+
+
+@helper
+def leads_island(state: State, index: int) -> bool:
+    """Return whether a soft is the first of an island in the group whose substeps are running."""
+    return state.softs[index].first_in_island == index and in_group(state, state.softs[index])
 
 
 @helper
@@ -105,25 +110,37 @@ def is_jointed(state: State, proxy: int) -> bool:
 
 
 @helper
-def prepare_proxies(state: State, soft: Soft) -> None:
-    """Fill the proxies of a soft's coupled bodies, as those stand between two substeps."""
+def place_fixed_proxies(state: State, soft: Soft) -> None:
+    """Fill the proxies of the world and of a soft's coupled bodies that are not dynamic, between two substeps.
+
+    Islands share these, so a stage that threads share must write nothing to them.
+    """
     elapsed = state.settings.timestep - state.substeps_left * state.substep
     clear(state.proxies[0])
     state.proxies[0].orientation = Quat(zero(), 1.0)
     for place in range(soft.coupled_bodies.first, soft.coupled_bodies.last):
-        slot = state.coupled_bodies[place]
-        body, proxy = state.bodies[slot], state.proxies[slot + 1]
-        clear(proxy)
-        proxy.center, proxy.orientation, proxy.origin = body.center, body.orientation, -body.offset
+        body, proxy = state.bodies[state.coupled_bodies[place]], state.proxies[state.coupled_bodies[place] + 1]
+        if body.motion_type != DYNAMIC:
+            clear(proxy)
+            proxy.center, proxy.orientation, proxy.origin = body.center, body.orientation, -body.offset
         if body.motion_type == KINEMATIC:
             proxy.velocity, proxy.spin = body.velocity, body.spin
             proxy.center += body.velocity * elapsed
             proxy.orientation = integrate_rotation(body.orientation, body.spin * elapsed)
-        elif body.motion_type == DYNAMIC:
+
+
+@helper
+def load_dynamic_proxies(state: State, soft: Soft) -> None:
+    """Fill the proxies of a soft's dynamic coupled bodies, as those stand between two substeps."""
+    for place in range(soft.coupled_bodies.first, soft.coupled_bodies.last):
+        slot = state.coupled_bodies[place]
+        body, proxy = state.bodies[slot], state.proxies[slot + 1]
+        if body.motion_type == DYNAMIC:
             row = state.island_nodes[slot].solver_index
             solver_body, shift, inertia = state.solver_bodies[row], state.shifts[row], state.inverse_inertias[row]
+            clear(proxy)
             proxy.velocity, proxy.spin = state.velocities[row].linear, state.velocities[row].angular
-            proxy.center += shift.linear
+            proxy.center, proxy.origin = body.center + shift.linear, -body.offset
             proxy.orientation = integrate_rotation(solver_body.orientation, shift.angular - solver_body.turned)
             proxy.is_dynamic, proxy.inverse_mass = True, inverse_mass_of(state, row, body.inverse_mass)
             proxy.inverse_inertia = Symmetric(inertia.linear, inertia.angular)

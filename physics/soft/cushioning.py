@@ -29,6 +29,7 @@ def expect_impacts(state: State, first: int, last: int) -> None:
                 velocity = state.velocities[node.solver_index]
                 if length(velocity.linear) + length(velocity.angular) * body.reach > state.settings.bounce_threshold:
                     state.cushioning.first, state.cushioning.last = first, last
+                    state.cushioned_searches.last = state.group_searches.last
 
 
 @helper
@@ -81,13 +82,13 @@ def _brace(state: State, patch: int, proxy: int) -> bool:
 @kernel
 def cushion_impacts(state: State, first: int, last: int) -> None:
     """Stop bodies on the softs between them, with friction and with no bounce."""
-    state.cushioning.first = state.cushioning.last = 0
+    state.cushioning.first = state.cushioning.last = state.cushioned_searches.last = 0
     if state.pinches.count == 0:
         return
     for index in range(state.pinch_patches.count):
         low, high = state.pinch_patches[index].low, state.pinch_patches[index].high
         if state.proxies[low].is_dynamic and state.proxies[high].is_dynamic and not _brace(state, index, low):
             _brace(state, index, high)
-    prepare_pinch_friction(state)
+    prepare_pinch_friction(state, 0, state.pinches.count)
     solve_pinch_normals(state, 0.0, True)
     store_pinch_velocities(state, first, last)

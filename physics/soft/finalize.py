@@ -6,6 +6,7 @@ from typing import Final
 from physics.algebra import Symmetric, axes_of, inverse, off_diagonal, times, to_local, zero
 from physics.collision.aabb_tree import next_in_aabb
 from physics.dynamics.awake_set import is_awake
+from physics.fields.overlaps import has_left, note_overlap
 from physics.jit.kernels import helper, kernel
 from physics.jit.rows import lane_of, scratch
 from physics.jit.values import (
@@ -145,8 +146,8 @@ def _time_gate(state: State, soft: Soft, box: Collider) -> None:
     Each particle moves straight through the step, and the gate is grown by the soft's radius.
     """
     gate, time = state.bodies[box.body], state.settings.timestep
-    overlap, axes = state.sensor_overlaps[soft.body * state.gate_count + gate.gate], axes_of(gate.orientation)
-    for index in range(soft.particles.first, soft.particles.last if overlap.left == FAR else 0):
+    axes, earliest, latest = axes_of(gate.orientation), FAR, 0.0
+    for index in range(soft.particles.first, 0 if has_left(state, soft.body, box.body) else soft.particles.last):
         start = to_local(axes, state.solver_particles[index].start - gate.center)
         travel = to_local(axes, state.particles[index].position - gate.center) - start
         inverse_travel = vec3(1.0, 1.0, 1.0) / if_positive(abs(travel) - 1e-100, travel, 1e-100)
@@ -154,12 +155,9 @@ def _time_gate(state: State, soft: Soft, box: Collider) -> None:
         to_low, to_high = (-half - start) * inverse_travel, (half - start) * inverse_travel
         entry, leaving = max(largest(smaller(to_low, to_high)), 0.0), min(-largest(-larger(to_low, to_high)), 1.0)
         if entry <= leaving:
-            overlap.entered = min(overlap.entered, state.time + entry * time)
-            overlap.last_exit = max(overlap.last_exit, state.time + leaving * time)
-            overlap.last_inside = state.steps if leaving == 1 else overlap.last_inside
-    state.first_entries[gate.gate] = min(
-        state.first_entries[gate.gate], overlap.entered if overlap.entered < FAR else math.inf
-    )
+            earliest, latest = min(earliest, entry), max(latest, leaving)
+    if earliest < FAR:
+        note_overlap(state, soft.body, box.body, state.time + earliest * time, state.time + latest * time, latest == 1)
 
 
 @helper
@@ -174,7 +172,7 @@ def _time_gates(state: State, soft: Soft) -> None:
 
 @kernel
 def finalize_softs(state: State, first: int, last: int) -> None:
-    """Update each awake soft's totals, tension, pins and times at gates, after the last substep."""
+    """Update each awake soft's totals, tension and pins, after the last substep."""
     for index in range(first, last):
         soft = state.softs[index]
         if not is_awake(state.bodies[soft.body]):
@@ -192,8 +190,14 @@ def finalize_softs(state: State, first: int, last: int) -> None:
         _measure_links(state, soft)
         _measure_net_force(state, soft)
         _finish_pins(state, soft)
-        if state.gate_count > 0:
-            _time_gates(state, soft)
+
+
+@kernel
+def time_softs(state: State, first: int, last: int) -> None:
+    """Record when each awake soft was in a gate in this step."""
+    for index in range(first, last if state.first_entries.count > 0 else first):
+        if is_awake(state.bodies[state.softs[index].body]):
+            _time_gates(state, state.softs[index])
 
 
 @kernel

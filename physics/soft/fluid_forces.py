@@ -4,6 +4,7 @@ import math
 from typing import Final
 
 from physics.algebra import conjugate, rotate, unit, zero
+from physics.collision.aabb_tree import next_in_aabb
 from physics.dynamics.awake_set import is_awake, wake_island
 from physics.fields.forces import field_at, wind_at
 from physics.jit.kernels import helper, inline, kernel
@@ -96,13 +97,16 @@ def _add_free_liquid(state: State, soft: Soft, place: int) -> None:
 
 @helper
 def _add_air(state: State, soft: Soft, particle: Particle, forces: FluidForces) -> None:
-    density = state.settings.air_density
-    for index in range(state.winds.count):
+    density, tree, point, latest = state.settings.air_density, state.wind_tree, particle.position, NONE
+    node = next_in_aabb(tree, 0, tree.count, point, point)
+    while node < tree.count:
+        index, node = tree[node].item, next_in_aabb(tree, node + 1, tree.count, point, point)
         wind = state.winds[index]
         box = state.bodies[wind.body]
         if largest(abs(rotate(conjugate(box.orientation), particle.position - box.center)) - wind.size / 2) <= 0:
-            density, forces.wind = wind.density, wind_at(state, wind, particle.position)
-            blows = density * length(wind.velocity) > 0 and particle.position.y > forces.level - soft.radius
+            if index > latest:  # Where winds overlap, it has the last in the scene.
+                latest, density, forces.wind = index, wind.density, wind_at(state, wind, point)
+            blows = wind.density * length(wind.velocity) > 0 and particle.position.y > forces.level - soft.radius
             state.island_nodes[soft.body].keeps_awake |= blows and wind.turbulence > 0
             soft.in_current |= blows
     forces.air_quadratic = density / 2 * state.bodies[soft.body].drag_coefficient * _facing_area(soft, particle)

@@ -197,4 +197,5 @@ def release_proxies(state: State, soft: Soft) -> None:
         proxy = state.proxies[state.coupled_bodies[place] + 1]
         if proxy.is_held:
             proxy.is_held, proxy.velocity, proxy.spin = False, proxy.free_velocity, proxy.free_spin
-        proxy.start_velocity = proxy.velocity
+        if proxy.is_dynamic:
+            proxy.start_velocity = proxy.velocity

@@ -7,7 +7,7 @@ stretches, so a falling load hardly bounces, and it carries whatever load is too
 from typing import Final
 
 from physics.algebra import Symmetric, off_diagonal, times, unit, zero
-from physics.jit.kernels import helper
+from physics.jit.kernels import helper, inline
 from physics.jit.rows import lane_of
 from physics.jit.values import WIDTH, Vec3, dot, length
 from physics.soft.coupling import (
@@ -19,7 +19,7 @@ from physics.soft.coupling import (
     static_contact_at,
     velocity_at,
 )
-from physics.soft.layout import Soft
+from physics.soft.layout import Soft, TridiagonalRow
 from physics.soft.wraps import wrap_give
 from physics.state import NONE, State
 
@@ -32,6 +32,11 @@ CORRECTION_SHARE: Final = 0.2  # by this share in a substep,
 MOST_CORRECTION_SPEED: Final = 0.3  # but the whole rope no faster than this, in m/s.
 REGULARITY: Final = 1e-4  # Compliance, over that of the small steps. Taut between two pins, it has no other.
 MOST_SOLVES: Final = 6
+
+
+@inline
+def _row(state: State, soft: Soft, number: int) -> TridiagonalRow:
+    return state.tridiagonal_rows[soft.particles.first + number]
 
 
 @helper
@@ -59,7 +64,7 @@ def _measure_segments(state: State, soft: Soft, relaxes: bool) -> float:
     """Fill in each segment's row, and return the speed at which the rope stretches and shrinks, all told."""
     count, speed, first = soft.elements.last - soft.elements.first, 0.0, soft.particles.first
     for number in range(count + 1):
-        row, a = state.tridiagonal_rows[number], first + number
+        row, a = _row(state, soft, number), first + number
         row.taut, row.tension, row.impulse, row.direction, row.arriving = False, 0.0, 0.0, zero(), zero()
         row.slack = row.spare = row.stretching = row.give = 0.0
         place = state.elements[soft.elements.first + number].lane if number < count else NONE
@@ -97,8 +102,8 @@ def _ignore_sideways_speeds(state: State, soft: Soft) -> None:
     """
     mean = state.bodies[soft.body].velocity
     for number in range(1, soft.elements.last - soft.elements.first):
-        before = state.tridiagonal_rows[number - 1]
-        after = state.tridiagonal_rows[number]
+        before = _row(state, soft, number - 1)
+        after = _row(state, soft, number)
         index = soft.particles.first + number
         if not is_pinned(state, index):
             along, velocity = unit(before.arriving + after.direction), state.motions[index].angular - mean
@@ -123,13 +128,13 @@ def _impulse_share(state: State, soft: Soft, number: int) -> float:
     if not state.proxies[load + 1].is_dynamic or state.bodies[load].mass <= state.bodies[slot].mass:
         return 1.0
     is_held = state.island_nodes[slot].in_mechanism or state.island_nodes[slot].colors != 0
-    for index in range(state.pins.count):
-        is_held |= (
-            state.pins[index].b == slot
-            and not soft.pins.first <= index < soft.pins.last
-            and pin_holds(state, state.pins[index])
-        )
-    borne = max(state.tridiagonal_rows[number].slack, state.tridiagonal_rows[max(number - 1, 0)].slack)
+    number_in_island = soft.first_in_island
+    while number_in_island != NONE:
+        other = state.softs[number_in_island]
+        for index in range(other.pins.first, other.pins.last if other.body != soft.body else 0):
+            is_held |= state.pins[index].b == slot and pin_holds(state, state.pins[index])
+        number_in_island = other.next_in_island
+    borne = max(_row(state, soft, number).slack, _row(state, soft, max(number - 1, 0)).slack)
     weight = state.bodies[slot].mass * max(length(state.settings.gravity), 1.0) * state.substep
     return weight / borne if is_held and borne > weight else 1.0
 
@@ -139,7 +144,7 @@ def _compute_mobilities(state: State, soft: Soft, speed: float) -> None:
     """Find each particle's inverse mass matrix, with its added sideways inertia, or that of the body that holds it."""
     per_tension, before, tension = SIDEWAYS_INERTIA * state.substep**2 / (soft.spacing * soft.scale), zero(), 0.0
     for number in range(soft.particles.last - soft.particles.first):
-        row, solver_particle = state.tridiagonal_rows[number], state.solver_particles[soft.particles.first + number]
+        row, solver_particle = _row(state, soft, number), state.solver_particles[soft.particles.first + number]
         if is_pinned(state, soft.particles.first + number):
             proxy = state.proxies[state.pins[solver_particle.pin].b + 1]
             whole = mobility_at(proxy, state.attachments[solver_particle.attachment].arm)
@@ -169,38 +174,38 @@ def _solve_tridiagonal(state: State, soft: Soft) -> bool:
 
     Return whether they stand: no segment has far more tension than its inertia allowed for.
     """
-    count, rows, coupling, stands = soft.elements.last - soft.elements.first, state.tridiagonal_rows, 0.0, True
+    count, coupling, stands = soft.elements.last - soft.elements.first, 0.0, True
     regularity = REGULARITY * soft.strain_factor * soft.spacing / soft.small_steps**2
     for number in range(count):
-        row, following = rows[number], rows[number + 1]
+        row, following = _row(state, soft, number), _row(state, soft, number + 1)
         row.ratio = row.impulse = 0.0
         if row.taut:
             ahead = times(following.mobility, row.arriving)
             diagonal = dot(times(row.mobility, row.direction), row.direction) + dot(ahead, row.arriving)
             diagonal += row.give + regularity
-            earlier = rows[max(number - 1, 0)]
+            earlier = _row(state, soft, max(number - 1, 0))
             diagonal = max(diagonal - coupling * earlier.ratio, regularity)
             row.impulse = (row.stretching - coupling * earlier.impulse) / diagonal
             coupling = -dot(ahead, following.direction) if following.taut else 0.0
             row.ratio = coupling / diagonal
     for number in range(count - 1, -1, -1):
-        rows[number].impulse -= rows[number].ratio * rows[number + 1].impulse
+        _row(state, soft, number).impulse -= _row(state, soft, number).ratio * _row(state, soft, number + 1).impulse
     for number in range(count):
-        row = rows[number]
+        row = _row(state, soft, number)
         if row.impulse > 2 * row.tension * state.substep:
             row.tension, stands = row.impulse / state.substep, False
     return stands
 
 
 @helper
-def _clamp_solution(state: State, count: int, drops: bool) -> float:
+def _clamp_solution(state: State, soft: Soft, drops: bool) -> float:
     """Return the share of the solution that keeps each segment within its bounds.
 
     With `drops`, slacken those that push.
     """
     share = 1.0
-    for number in range(count):
-        row = state.tridiagonal_rows[number]
+    for number in range(soft.elements.last - soft.elements.first):
+        row = _row(state, soft, number)
         if row.impulse < -row.slack:
             share = min(share, row.slack / -row.impulse)
             row.taut &= not drops or row.slack > 0.1 * -row.impulse
@@ -252,7 +257,7 @@ def _catch_up(state: State, particle: int, time: float) -> Vec3:
 def _apply_impulses(state: State, soft: Soft, share: float, time: float) -> None:
     before, lost = zero(), zero()
     for number in range(soft.particles.last - soft.particles.first):
-        row, index = state.tridiagonal_rows[number], soft.particles.first + number
+        row, index = _row(state, soft, number), soft.particles.first + number
         pull = row.direction * (row.impulse * share)
         solver_particle = state.solver_particles[index]
         motion = state.motions[index]
@@ -288,11 +293,11 @@ def tighten_rope(state: State, soft: Soft, time: float, relaxes: bool) -> None:
     if not relaxes:
         _ignore_sideways_speeds(state, soft)
     count_attachments(state, soft)
-    count, share = soft.elements.last - soft.elements.first, 1.0
+    share = 1.0
     for _ in range(MOST_SOLVES):
         _compute_mobilities(state, soft, speed)
         stands = _solve_tridiagonal(state, soft)
-        share = _clamp_solution(state, count, stands)
+        share = _clamp_solution(state, soft, stands)
         if stands and share > 0.1:
             break
     _apply_impulses(state, soft, share, time)

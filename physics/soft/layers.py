@@ -6,7 +6,7 @@ from physics.jit.kernels import helper
 from physics.jit.rows import scratch
 from physics.jit.values import WIDTH, Vec3, dot
 from physics.soft.coupling import static_contact_at, true_gap
-from physics.soft.layout import Backing, Soft, SoftContact
+from physics.soft.layout import Backing, PatchSearch, Soft, SoftContact
 from physics.state import NONE, State
 
 ALIGNED: Final = 0.7  # The cosine between a body's normal and that of two layers which lie on it.
@@ -76,10 +76,10 @@ def _pass_through(state: State, contact: SoftContact, corner: int, backing: Back
 
 
 @helper
-def spread_backings(state: State, soft: Soft) -> bool:
-    """Pass backings on through a soft's contacts with itself and with later softs. Return whether any changed."""
+def spread_backings(state: State, search: PatchSearch) -> bool:
+    """Pass backings on through a patch's contacts with softs. Return whether any changed."""
     changed = False
-    for index in range(soft.self_contacts.first, soft.self_contacts.last):
+    for index in range(search.contacts.first, search.contacts.last):
         contact = state.soft_contacts[index]
         for corner in range(4):
             weight = contact.weights[corner]

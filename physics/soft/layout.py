@@ -3,6 +3,7 @@
 from typing import Annotated, Final
 
 from physics.algebra import Axes, Quat, Symmetric
+from physics.collision.layout import TreeNode
 from physics.jit.gather_scatter import SpatialVector
 from physics.jit.rows import Array, Int64, LastingTable, Row, ScratchTable, Span
 from physics.jit.values import WIDTH, Lanes, Vec3, WideVec3
@@ -48,6 +49,7 @@ class Soft(Row):
     strain_energy: float  # What its links held in the last step, by their softness in the solver.
     wanted_hertz: float  # Of the contacts of its island, so of its substeps.
     fastest: float  # The greatest speed of its particles and of what moved them.
+    paused_until: float  # The time up to which it collides with no soft, itself included: see `search_budget.py`.
     is_searching: bool  # The search for its candidates has begun, and may have to begin again once a table has grown.
     fastest_before: float  # `fastest` as that search found it.
     low: Vec3  # Its AABB.
@@ -68,12 +70,15 @@ class Soft(Row):
     patch_spheres: Span
     collider_candidates: Span
     coupled_bodies: Span
-    feature_pairs: Span
+    coupled_softs: Span
+    patch_searches: Span
+    needs_spheres: bool  # For the search for feature pairs.
+    drift: Vec3  # The velocity of its island, if nothing else could stop that; or else zero.
     static_contacts: Span
     soft_contacts: Span
     pinches: Span
     wraps: Span
-    self_contacts: Span  # Its contacts with itself and with later softs.
+    spare_motion: int  # The row of `motions` to which its unused lanes write.
     float_hertz: float  # That its bobbing needs.
     first_in_island: int  # The softs of an island form a list, and take their small steps together.
     next_in_island: int
@@ -104,6 +109,7 @@ class Element(Row):
     owns: int  # Each particle and each edge belongs to one element.
     flipped: bool  # It is wound against the rest of its sheet.
     lane: int  # Of a segment's link, counted from the body's first; NONE once it has parted. 0 for a triangle.
+    search_room: int  # Of a patch's first: the `room` of its next `PatchSearch`.
 
 
 class Links(Row):
@@ -297,6 +303,20 @@ class FeaturePair(Row):
     scale: float  # The first soft's.
     distance: float  # That they keep.
     friction: float
+
+
+class PatchSearch(Row):
+    """The search for one patch's feature pairs, with later elements of its soft and with later softs."""
+
+    soft: int
+    patch: int
+    is_pending: bool
+    first_pair: int
+    room: int  # Its rows of `feature_pairs`, and the most effort that it may spend.
+    pairs: int
+    effort: float  # In units of what one pair costs to find.
+    first_place: int  # Of its pairs among all of them.
+    contacts: Span  # Of `soft_contacts`, in this substep.
 
 
 class WideStaticContacts(Row):
@@ -506,6 +526,13 @@ class SoftState(Row):
 
     softs_parted: bool  # Some soft is `parted`, so Python has a tear to make.
     cushioning: Span  # Of `softs`: all while one may lie in the way of an impact, or else none.
+    cushioned_searches: Span  # The same of `patch_searches`.
+    group_searches: Span  # Of `patch_searches`: all.
+    search_goes_on: Int64  # Some search is pending.
+    search_stride: int  # The substeps from one search for feature pairs to the next.
+    first_self_contact: int  # The `soft_contacts` from here on are between softs, and have gaps among them.
+    feature_pair_count: int
+    soft_work: Int64  # What threads could share of the last step, counted in bodies.
     softs: LastingTable[Soft]
     particles: LastingTable[Particle]
     elements: LastingTable[Element]
@@ -523,6 +550,9 @@ class SoftState(Row):
     patch_spheres: ScratchTable[BoundingSphere]
     collider_candidates: ScratchTable[ColliderCandidate]
     coupled_bodies: ScratchTable[int]  # The slots of the bodies that each soft is near, or pinned to.
+    coupled_softs: ScratchTable[int]  # The later softs among those, by their rows.
+    soft_tree: ScratchTable[TreeNode]
+    patch_searches: ScratchTable[PatchSearch]
     feature_pairs: ScratchTable[FeaturePair]
     static_contacts: ScratchTable[WideStaticContacts]
     static_contact_lanes: int  # How many are in use, or passed over.
@@ -532,7 +562,7 @@ class SoftState(Row):
     pinch_patches: ScratchTable[PinchPatch]
     wraps: ScratchTable[Wrap]
     proxies: ScratchTable[RigidProxy]  # Row slot + 1, so the world has the first.
-    tridiagonal_rows: ScratchTable[TridiagonalRow]
+    tridiagonal_rows: ScratchTable[TridiagonalRow]  # By particle, as are `bending_rows`.
     bending_rows: ScratchTable[BendingRow]
     color_marks: ScratchTable[Int64]
     colorings: ScratchTable[Coloring]

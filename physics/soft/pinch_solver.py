@@ -79,9 +79,9 @@ def _measure_side(state: State, side: PinchSide, normal: Vec3) -> None:
 
 
 @helper
-def prepare_pinch_friction(state: State) -> None:
-    """Find the inverse masses that the friction of each pinch acts on, as its proxies are now."""
-    for index in range(state.pinches.count):
+def prepare_pinch_friction(state: State, first: int, last: int) -> None:
+    """Find the inverse masses that the friction of some pinches acts on, as their proxies are now."""
+    for index in range(first, last):
         pinch = state.pinches[index]
         _measure_side(state, pinch.a, pinch.normal)
         _measure_side(state, pinch.b, pinch.normal)
@@ -264,18 +264,18 @@ def solve_pinch_friction(state: State, soft: Soft, time: float, h: float) -> Non
 
 
 @helper
-def note_pinch_travel(state: State) -> None:
-    """Note how far each side of each pinch has moved in the small steps."""
-    for index in range(state.pinches.count):
+def note_pinch_travel(state: State, soft: Soft) -> None:
+    """Note how far each side of a soft's pinches has moved in the small steps."""
+    for index in range(soft.pinches.first, soft.pinches.last):
         pinch = state.pinches[index]
         for side in (pinch.a, pinch.b):
             side.travel = _side_shift(state, side, state.substep)
 
 
 @helper
-def warm_start_pinches(state: State) -> None:
-    """Bring the pinches of jointed bodies up to their load of the last substep."""
-    for index in range(state.pinches.count):
+def warm_start_pinches(state: State, soft: Soft) -> None:
+    """Bring a soft's pinches between jointed bodies up to their load of the last substep."""
+    for index in range(soft.pinches.first, soft.pinches.last):
         pinch = state.pinches[index]
         patch = state.pinch_patches[pinch.patch]
         if patch.is_jointed and pinch.load > 0:

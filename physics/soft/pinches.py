@@ -170,8 +170,9 @@ def _find_backings(state: State, first: int, last: int) -> None:
     for _ in range(MOST_LAYERS - 1):
         changed = False
         for index in range(first, last):
-            if is_pinchable(state, state.softs[index]):
-                changed |= spread_backings(state, state.softs[index])
+            soft = state.softs[index]
+            for place in range(soft.patch_searches.first, soft.patch_searches.last if is_pinchable(state, soft) else 0):
+                changed |= spread_backings(state, state.patch_searches[place])
         if not changed:
             break
 

@@ -1,9 +1,9 @@
 """Writes the pins that hold ropes and cloths to other things.
 
-Their tables are short, so any change writes them anew.
+Each soft has a run of the table of pins, and they a run of that of attachments. Any change writes a soft's runs anew.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -43,8 +43,12 @@ def attachments_of(entry: Entry) -> PinAttachments:
 
 def on(tables: Tables, slots: Sequence[int]) -> list[Entry]:
     """Return the pins that hold, or are held by, any of these bodies."""
-    pins = [tables.registry.by_slot[slot] for slot in tables.store["pins"]["slot"].tolist()]
-    return [pin for pin in pins if attachments_of(pin).soft in slots or attachments_of(pin).body in slots]
+    if not len(pins := tables.store["pins"]):
+        return []
+    softs = tables.store["softs"]
+    holders = softs["body"].repeat(softs["pins"]["last"] - softs["pins"]["first"])
+    chosen = ((holders[:, None] == slots) | (pins["b"][:, None] == slots)).any(axis=1)
+    return [tables.registry.by_slot[slot] for slot in pins["slot"][chosen].tolist()]
 
 
 def attach(store: Store, spec: PinJoint, ends: tuple[int, int], before: PinAttachments | None = None) -> PinAttachments:
@@ -75,14 +79,14 @@ def reattach(tables: Tables, soft: int) -> None:
         assert isinstance(pin.spec, PinJoint)
         spec, before = replace(pin.spec, particles=None), attachments_of(pin)
         tables.registry.update(pin, spec=spec, data=attach(tables.store, spec, (soft, before.body), before))
-    write(tables)
+    write(tables, soft)
 
 
 def follow_split(tables: Tables, soft: int, parents: Integers) -> None:
     """Keep each particle that a tear has split pinned on both sides."""
     for pin in on(tables, [soft]):
         tables.registry.update(pin, False, data=attachments_of(pin).after_split(parents))
-    write(tables)
+    write(tables, soft)
 
 
 def disturb(store: Store, entry: Entry) -> None:
@@ -90,30 +94,37 @@ def disturb(store: Store, entry: Entry) -> None:
     wake(store, np.array([slot for slot in (attachments_of(entry).soft, attachments_of(entry).body) if slot != NONE]))
 
 
-def write(tables: Tables) -> None:
-    """Write the tables of pins, attachments and tethers anew. Each pin keeps its force, and stays broken if it was."""
-    store = tables.store
-    kept = {int(row["slot"]): (bool(row["broken"]), row["force"].copy()) for row in store["pins"]}
-    by_soft: dict[int, list[Entry]] = {}
-    for entry in tables.registry.of_type(PinJoint):
-        by_soft.setdefault(attachments_of(entry).soft, []).append(entry)
-    store.resize("pins", 0)
-    store.resize("attachments", 0)
-    for soft in store["softs"]:
-        own = by_soft.get(int(soft["body"]), [])
-        start, pin_rows = store.extend("pins", len(own))
-        soft["pins"] = start, start + len(own)
-        for index, (row, entry) in enumerate(zip(pin_rows, own, strict=True)):
-            spec, held = entry.spec, attachments_of(entry)
-            assert isinstance(spec, PinJoint)
-            first, attachments = store.extend("attachments", len(held.particles))
-            attachments["particle"], attachments["anchor"] = held.particles + soft["particles"]["first"], held.anchors
-            row["slot"], row["b"], row["attachments"] = entry.slot, held.body, (first, first + len(attachments))
-            row["enabled"], row["collide"] = spec.enabled, spec.collide
-            row["break_force"] = FAR if spec.break_force is None else spec.break_force
-            row["broken"], row["force"] = kept.get(entry.slot, (False, 0.0))
-            store["bodies"]["joint"][entry.slot] = start + index
-    tethers.write(tables)
+def write(tables: Tables, soft: int, added: Collection[int] = ()) -> None:
+    """Write a soft's pins, attachments and tethers anew, with the pins in the slots `added`.
+
+    Each pin keeps its force, and stays broken if it was.
+    """
+    store, registry, old = tables.store, tables.registry, rows.rows_in(tables.store, soft, "pins")
+    kept = {int(row["slot"]): (bool(row["broken"]), row["force"].copy()) for row in old}
+    entries = [registry.by_slot[slot] for slot in (*kept, *added) if slot in registry.by_slot]
+    entries = sorted((entry for entry in entries if attachments_of(entry).soft == soft), key=lambda each: each.serial)
+    first_pin, last_pin = rows.row_of(store, soft)["pins"].tolist()
+    start, end = (int(store["pins"]["attachments"]["last"][pin - 1]) if pin else 0 for pin in (first_pin, last_pin))
+    pins, first = np.zeros(len(entries), old.dtype), 0
+    attachments = np.zeros(sum(len(attachments_of(entry).particles) for entry in entries), store["attachments"].dtype)
+    for row, entry in zip(pins, entries, strict=True):
+        spec, held = entry.spec, attachments_of(entry)
+        assert isinstance(spec, PinJoint)
+        own = attachments[first : first + len(held.particles)]
+        own["particle"], own["anchor"] = held.particles + rows.row_of(store, soft)["particles"]["first"], held.anchors
+        row["slot"], row["b"], row["attachments"] = entry.slot, held.body, (start + first, start + first + len(own))
+        row["enabled"], row["collide"], first = spec.enabled, spec.collide, first + len(own)
+        row["break_force"] = FAR if spec.break_force is None else spec.break_force
+        row["broken"], row["force"] = kept.get(entry.slot, (False, 0.0))
+    growth, later_tethers = len(attachments) - (end - start), rows.row_of(store, soft)["tethers"]["last"]
+    for side in ("first", "last"):
+        store["pins"]["attachments"][side][last_pin:] += growth
+    store["tethers"]["attachment"][later_tethers:] += growth
+    store["tethers"]["pin"][later_tethers:] += len(pins) - len(old)
+    store.splice("attachments", start, end, attachments)
+    rows.replace_rows(store, soft, "pins", pins)
+    store["bodies"]["joint"][store["pins"]["slot"][first_pin:]] = np.arange(first_pin, len(store["pins"]))
+    tethers.write(tables, soft)
 
 
 def anchor_of(store: Store, entry: Entry) -> Floats:

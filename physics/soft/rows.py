@@ -48,7 +48,7 @@ def add(store: Store, entry: Entry) -> None:
     store.resize("particles", max(len(store["particles"]), FIRST_LIVE_ROW))
     row = store.extend("softs", 1)[1][0]
     row["body"], row["is_rope"] = entry.slot, parts_of(entry)[1].is_rope
-    for table in ("particles", "elements", "links", "bends"):
+    for table in ("particles", "elements", "links", "bends", "pins", "tethers"):
         row[table] = (len(store[table]),) * 2
     lay_out(store, entry)
 
@@ -56,8 +56,9 @@ def add(store: Store, entry: Entry) -> None:
 def remove(store: Store, slot: int) -> None:
     """Remove a soft's row, and its particles, elements and constraints."""
     for table in ("elements", "links", "bends", "particles"):
-        _replace_rows(store, slot, table, store[table][:0])
+        replace_rows(store, slot, table, store[table][:0])
     store.delete("softs", _index_of(store, slot))
+    store["soft_work"] = store["group_searches"]["last"] = 0  # With no soft left, no stage would.
 
 
 def lay_out(store: Store, entry: Entry) -> None:
@@ -88,7 +89,7 @@ def write_mesh(store: Store, entry: Entry, positions: Floats, velocities: Floats
     particles["rest"] = np.outer(np.append(0.0, mesh.sizes.cumsum()), (1, 0, 0)) if mesh.is_rope else mesh.layout
     sheets = sheets_of(mesh)
     particles["sheet"] = sheets.numbers
-    _replace_rows(store, slot, "particles", particles)
+    replace_rows(store, slot, "particles", particles)
     row = row_of(store, slot)
     first = int(row["particles"]["first"])
     links = constraint_rows.link_rows(spec, mesh, topology, first)
@@ -96,7 +97,7 @@ def write_mesh(store: Store, entry: Entry, positions: Floats, velocities: Floats
     elements = constraint_rows.element_rows(mesh, topology, first)
     elements["flipped"], row["sheet_count"] = sheets.flipped, sheets.numbers.max()
     for table, rows in (("elements", elements), ("links", links), ("bends", bends)):
-        _replace_rows(store, slot, table, rows)
+        replace_rows(store, slot, table, rows)
     row["stretch_hertz"], row["least_hertz"], row["strain_factor"] = constraint_rows.small_step_needs(links, bends)
     if isinstance(spec, Rope):
         row["stretch_hertz"] *= _ENDS_ALLOWANCE
@@ -133,7 +134,7 @@ def refresh(store: Store, slot: int) -> None:
     bodies.wake(store, slot)
 
 
-def _replace_rows(store: Store, slot: int, table: str, rows: Any) -> None:
+def replace_rows(store: Store, slot: int, table: str, rows: Any) -> None:
     """Replace a soft's rows of a table, and renumber what refers to later ones."""
     softs = store["softs"]
     index = _index_of(store, slot)
@@ -145,5 +146,5 @@ def _replace_rows(store: Store, slot: int, table: str, rows: Any) -> None:
         links = store["links"]
         columns = store["elements"]["corners"], links["a"], links["b"], store["bends"]["corners"]["particles"]
         pinned = store["attachments"]["particle"], store["tethers"]["particles"]
-        for column in (*columns, *pinned) if table == "particles" else ():
+        for column in (*columns, *pinned) if table == "particles" and index < len(softs) - 1 else ():
             column[column >= last] += growth

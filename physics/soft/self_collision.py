@@ -6,7 +6,6 @@ from physics.algebra import broadcast, unit, zero
 from physics.collision.broad_phase import combine_materials
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import Array, Row, lane_of, scratch
-from physics.jit.store import make_room, resize
 from physics.jit.values import (
     WIDTH,
     Lanes,
@@ -31,11 +30,18 @@ from physics.soft.bounding_spheres import (
     update_spheres,
 )
 from physics.soft.closest_points import closest_on_segments, closest_on_triangle
-from physics.soft.coupling import in_group
-from physics.soft.layout import OWNS_EDGE, PATCH_SIZE, BoundingSphere, Element, FeaturePair, Soft, SoftContact
+from physics.soft.layout import (
+    OWNS_EDGE,
+    PATCH_SIZE,
+    BoundingSphere,
+    Element,
+    FeaturePair,
+    PatchSearch,
+    Soft,
+    SoftContact,
+)
 from physics.state import NONE, State
 
-SEARCH_HERTZ: Final = 120.0  # Pairs are found this often, or in each substep if those are rarer.
 STRAY_SHARE: Final = 0.35  # The share of its travel by which an element may stray, as when it lands.
 # Points of one soft that lie nearer than this many thicknesses when it is flat are neighbours, and pass each other.
 NEIGHBORHOOD: Final = 1.6
@@ -43,6 +49,9 @@ DEPENETRATION_SPEED: Final = 2.0  # m/s
 # Two parts of cloth close at most this share of their gap in a substep. At full speed, a contact's plane would be out
 # by more than a thin cloth is thick.
 CLOSING: Final = 0.3
+# The effort of testing two elements, and an element against a patch, over that of listing a pair.
+ELEMENT_EFFORT: Final = 1.0
+PATCH_EFFORT: Final = 0.25
 ABOVE_TO_BELOW: Final = 3
 FOLLOWING: Final = (1, 2, 0)  # The corner that each edge leads to.
 
@@ -67,7 +76,7 @@ class WidePatch(Row):
 
 
 @inline
-def _closest_points(state: State, pair: FeaturePair, contact: SoftContact) -> Vec3:
+def closest_points(state: State, pair: FeaturePair, contact: SoftContact) -> Vec3:
     """Fill in the weights of a pair's closest points, and return the offset from the second to the first."""
     own, weights = pair.particles, contact.weights
     a, b = state.particles[own[0]].position, state.particles[own[1]].position
@@ -82,11 +91,13 @@ def _closest_points(state: State, pair: FeaturePair, contact: SoftContact) -> Ve
 
 
 @inline
-def _add_pair_if_near(state: State, pair: FeaturePair, reach: float, travel: Vec3, is_self: bool) -> None:
+def _add_pair_if_near(
+    state: State, search: PatchSearch, pair: FeaturePair, reach: float, travel: Vec3, is_self: bool
+) -> None:
     contact, own = scratch(SoftContact), pair.particles
     if own[0] == own[2] or own[0] == own[3] or (own[1] in (own[2], own[3]) if pair.of_edges else own[0] == own[1]):
         return
-    offset = _closest_points(state, pair, contact)
+    offset = closest_points(state, pair, contact)
     if dot(offset, offset) + smaller(2 * dot(offset, travel), 0.0) > reach * reach:
         return
     apart, pinned = zero(), 0
@@ -95,8 +106,10 @@ def _add_pair_if_near(state: State, pair: FeaturePair, reach: float, travel: Vec
         if state.solver_particles[pair.particles[corner]].pin != NONE and contact.weights[corner] != 0:
             pinned |= 1 if contact.weights[corner] > 0 else 2
     if pinned != 3 and not (is_self and length(apart) * pair.scale < NEIGHBORHOOD * pair.distance):
-        resize(state.feature_pairs, state.feature_pairs.count + 1)
-        state.feature_pairs[state.feature_pairs.count - 1] = pair
+        search.effort += 1
+        if search.effort <= search.room:
+            state.feature_pairs[search.first_pair + search.pairs] = pair
+            search.pairs += 1
 
 
 @inline
@@ -128,7 +141,9 @@ def _reachable(owns: int, sides: int) -> int:
 
 
 @helper
-def _pair_elements(state: State, first: int, second: int, pair: FeaturePair, is_self: bool) -> None:
+def _pair_elements(
+    state: State, search: PatchSearch, first: int, second: int, pair: FeaturePair, is_self: bool
+) -> None:
     a = state.elements[first]
     b = state.elements[second]
     of_a = state.element_spheres[first]
@@ -142,7 +157,7 @@ def _pair_elements(state: State, first: int, second: int, pair: FeaturePair, is_
         while parts != 0 and face.corners[1] != face.corners[2]:
             own[0], parts, pair.of_edges = point.corners[lowest_bit(parts)], parts & parts - 1, False
             own[1], own[2], own[3] = face.corners[0], face.corners[1], face.corners[2]
-            _add_pair_if_near(state, pair, reach, towards, is_self)
+            _add_pair_if_near(state, search, pair, reach, towards, is_self)
     edges, pair.of_edges = parts_a // OWNS_EDGE, True
     while edges != 0:
         corner, edges, others = lowest_bit(edges), edges & edges - 1, parts_b // OWNS_EDGE
@@ -150,7 +165,7 @@ def _pair_elements(state: State, first: int, second: int, pair: FeaturePair, is_
         while others != 0:
             own[2], own[3] = b.corners[lowest_bit(others)], b.corners[FOLLOWING[lowest_bit(others)]]
             others &= others - 1
-            _add_pair_if_near(state, pair, reach, travel, is_self)
+            _add_pair_if_near(state, search, pair, reach, travel, is_self)
 
 
 @helper
@@ -206,78 +221,68 @@ def _overlapping_elements(state: State, spheres: WidePatch, second: int, origin:
 
 
 @helper
-def _pair_softs(state: State, soft: Soft, other: Soft) -> None:
-    pair, spheres, is_self = scratch(FeaturePair), scratch(WidePatch), soft.body == other.body
+def _pair_patch(state: State, search: PatchSearch, spheres: WidePatch, other: Soft) -> None:
+    """List the pairs of a patch, whose `spheres` are loaded, with one soft; or as many as it has room for."""
+    soft, pair = state.softs[search.soft], scratch(FeaturePair)
+    is_self = soft.body == other.body
     pair.distance, pair.scale, pair.has_rope = soft.radius + other.radius, soft.scale, soft.is_rope or other.is_rope
     pair.friction = combine_materials(state.settings.friction_combine, soft.friction, other.friction)
-    may_lie_flat = is_self and not soft.is_rope
-    for patch in range(patch_count(soft)):
-        a, first = state.patch_spheres[soft.patch_spheres.first + patch], soft.elements.first + patch * PATCH_SIZE
-        _load_patch(state, soft, patch, spheres)
-        for other_patch in range(patch if is_self else 0, patch_count(other)):
-            b = state.patch_spheres[other.patch_spheres.first + other_patch]
-            start = other.elements.first + other_patch * PATCH_SIZE
-            if not spheres_overlap(a, b):
+    a = state.patch_spheres[soft.patch_spheres.first + search.patch]
+    first, may_lie_flat = soft.elements.first + search.patch * PATCH_SIZE, is_self and not soft.is_rope
+    for other_patch in range(search.patch if is_self else 0, patch_count(other)):
+        b = state.patch_spheres[other.patch_spheres.first + other_patch]
+        start = other.elements.first + other_patch * PATCH_SIZE
+        if not spheres_overlap(a, b):
+            continue
+        if may_lie_flat and flatness(b.normal - a.normal, b.rest - a.rest, a.radius + b.radius, a.bend + b.bend) > 0:
+            continue
+        for second in range(start, min(start + PATCH_SIZE, other.elements.last)):
+            if not spheres_overlap(a, state.element_spheres[second]):
                 continue
-            if (
-                may_lie_flat
-                and flatness(b.normal - a.normal, b.rest - a.rest, a.radius + b.radius, a.bend + b.bend) > 0
-            ):
-                continue
-            for second in range(start, min(start + PATCH_SIZE, other.elements.last)):
-                if not spheres_overlap(a, state.element_spheres[second]):
-                    continue
-                count = min((second if is_self else soft.elements.last) - first, PATCH_SIZE)
-                met = _overlapping_elements(state, spheres, second, a.center, may_lie_flat) & (1 << count) - 1
-                while met != 0:
-                    _pair_elements(state, first + lowest_bit(met), second, pair, is_self)
-                    met &= met - 1
+            count = min((second if is_self else soft.elements.last) - first, PATCH_SIZE)
+            met = _overlapping_elements(state, spheres, second, a.center, may_lie_flat) & (1 << count) - 1
+            search.effort += PATCH_EFFORT
+            while met != 0:
+                _pair_elements(state, search, first + lowest_bit(met), second, pair, is_self)
+                met, search.effort = met & met - 1, search.effort + ELEMENT_EFFORT
+            if search.effort > search.room:
+                return
 
 
-@helper
-def _is_coupled(state: State, soft: Soft, slot: int) -> bool:
-    found = False
-    for place in range(soft.coupled_bodies.first, soft.coupled_bodies.last):
-        found |= state.coupled_bodies[place] == slot
-    return found
+@kernel
+def fit_search_spheres(state: State, first: int, last: int) -> None:
+    """Fit the bounding spheres of the softs whose feature pairs are about to be sought."""
+    for index in range(first, last):
+        soft = state.softs[index]
+        if soft.needs_spheres:
+            update_spheres(state, soft, state.search_stride * state.substep, soft.radius / 4, STRAY_SHARE)
+            update_normal_cones(state, soft)
+            soft.needs_spheres = False
 
 
 @kernel
 def find_feature_pairs(state: State, first: int, last: int) -> None:
-    """List the particles and triangles, and the edges, that may touch before the next search."""
-    stride = max(int(1 / (SEARCH_HERTZ * state.substep) + 0.01), 1)
-    if (state.groups[state.groups_left].substeps - state.substeps_left) % stride != 0:
-        return
-    state.feature_pairs.count = 0
+    """List, for each pending patch, the particles and triangles, and the edges, that may touch soon."""
+    spheres = scratch(WidePatch)
     for index in range(first, last):
-        soft = state.softs[index]
-        if in_group(state, soft) and (
-            soft.self_collides or soft.first_in_island != index or soft.next_in_island != NONE
-        ):
-            update_spheres(state, soft, stride * state.substep, soft.radius / 4, STRAY_SHARE)
-            update_normal_cones(state, soft)
-    for index in range(first, last):
-        soft = state.softs[index]
-        if not in_group(state, soft):
+        search = state.patch_searches[index]
+        if not search.is_pending:
             continue
-        soft.feature_pairs.first = state.feature_pairs.count
-        other = index if soft.self_collides else soft.next_in_island
-        while other != NONE:
-            if other == index or _is_coupled(state, soft, state.softs[other].body):
-                _pair_softs(state, soft, state.softs[other])
-            other = state.softs[other].next_in_island
-        soft.feature_pairs.last = state.feature_pairs.count
+        soft, search.is_pending, search.pairs, search.effort = state.softs[search.soft], False, 0, 0.0
+        _load_patch(state, soft, search.patch, spheres)
+        for place in range(soft.coupled_softs.first - soft.self_collides, soft.coupled_softs.last):
+            other = state.softs[search.soft if place < soft.coupled_softs.first else state.coupled_softs[place]]
+            if other.paused_until <= state.time:
+                _pair_patch(state, search, spheres, other)
 
 
 @inline
-def _add_contact(state: State, pair: FeaturePair) -> None:
-    state.soft_contacts.count += 1
-    contact = state.soft_contacts[state.soft_contacts.count - 1]
-    offset, weights = _closest_points(state, pair, contact), contact.weights
+def _fill_contact(state: State, pair: FeaturePair, contact: SoftContact) -> bool:
+    """Fill a contact from a pair, and return whether it is needed."""
+    offset, weights = closest_points(state, pair, contact), contact.weights
     # Where one of a cloth's edges is nearest at its end, a particle and a triangle have the same contact.
     if pair.of_edges and not pair.has_rope and weights[0] * weights[1] * weights[2] * weights[3] == 0:
-        state.soft_contacts.count -= 1
-        return
+        return False
     contact.count = 4
     contact.proxy = 0
     contact.normal = unit(offset)
@@ -290,16 +295,15 @@ def _add_contact(state: State, pair: FeaturePair) -> None:
     for corner in range(4):
         contact.particles[corner] = pair.particles[corner]
         contact.inverse_mass += weights[corner] ** 2 * state.solver_particles[pair.particles[corner]].inverse_mass
+    return True
 
 
 @kernel
 def find_self_contacts(state: State, first: int, last: int) -> None:
     """Make a contact for this substep from each feature pair."""
-    make_room(state.soft_contacts, state.soft_contacts.count + state.feature_pairs.count)
     for index in range(first, last):
-        soft = state.softs[index]
-        if in_group(state, soft):
-            soft.self_contacts.first = state.soft_contacts.count
-            for place in range(soft.feature_pairs.first, soft.feature_pairs.last):
-                _add_contact(state, state.feature_pairs[place])
-            soft.self_contacts.last = state.soft_contacts.count
+        search = state.patch_searches[index]
+        search.contacts.first = end = state.first_self_contact + search.first_place
+        for place in range(search.first_pair, search.first_pair + search.pairs):
+            end += _fill_contact(state, state.feature_pairs[place], state.soft_contacts[end])
+        search.contacts.last = end

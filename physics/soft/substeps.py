@@ -40,6 +40,7 @@ FIRM_SHARE: Final = 0.01  # Of its inverse mass, for a particle that is pinned t
 # Friction between the fibres, as a kinematic viscosity over its size, in m/s. It stills ripples, and hardly a swing.
 VISCOSITY: Final = 0.002
 GRAB_ACCELERATION: Final = 100.0  # m/s², of a soft together with what it carries.
+PARTICLES_PER_BODY: Final = 2  # As many are worth a thread as much as a rigid body is.
 
 
 @helper
@@ -234,28 +235,33 @@ def _choose_for_island(state: State, first_soft: int) -> None:
 def choose_small_steps(state: State, first: int, last: int) -> None:
     """List the awake softs of each island, choose their number of small steps, and prepare their constraints for it."""
     resize(state.solver_particles, state.particles.count)
-    resize(state.motions, state.particles.count)
+    # After the particles' rows, each soft has a cache line for its unused lanes.
+    resize(state.motions, state.particles.count + 2 * (last + 1))
     resize(state.proxies, state.bodies.count + 1)
+    latest = state.bins  # By island: the last of its softs so far.
+    resize(latest, state.bodies.count)
     clear(state.motions[STATIC_ROW])
     for index in range(first, last):
         soft = state.softs[index]
         soft.first_in_island, soft.next_in_island = index, NONE
+        soft.spare_motion = 2 * (state.particles.count // 2 + 1 + index)
+        if is_awake(state.bodies[soft.body]):
+            latest[state.bodies[soft.body].island], end = NONE, soft.particles.last
+            resize(state.tridiagonal_rows, max(state.tridiagonal_rows.count, end if soft.is_rope else 0))
+            resize(state.bending_rows, max(state.bending_rows.count, end if soft.bend_stiffness > 0 else 0))
+    islands, particles, colliding = 0, 0, 0
+    for index in range(first, last):
+        soft = state.softs[index]
         if not is_awake(state.bodies[soft.body]):
             continue
-        resize(
-            state.tridiagonal_rows,
-            max(state.tridiagonal_rows.count, soft.particles.last - soft.particles.first if soft.is_rope else 0),
-        )
-        resize(state.bending_rows, max(state.bending_rows.count, soft.particles.last if soft.bend_stiffness > 0 else 0))
         _prepare_soft(state, soft)
-        for other in range(index - 1, first - 1, -1):
-            earlier = state.softs[other]
-            if (
-                is_awake(state.bodies[earlier.body])
-                and state.bodies[earlier.body].island == state.bodies[soft.body].island
-            ):
-                earlier.next_in_island, soft.first_in_island = index, earlier.first_in_island
-                break
+        earlier, latest[state.bodies[soft.body].island] = latest[state.bodies[soft.body].island], index
+        if earlier != NONE:
+            state.softs[earlier].next_in_island, soft.first_in_island = index, state.softs[earlier].first_in_island
+        islands, particles = islands + (earlier == NONE), particles + soft.particles.last - soft.particles.first
+        colliding += (soft.particles.last - soft.particles.first) * (soft.self_collides and not soft.is_rope)
+    # Threads share islands, and the patches of what collides with itself.
+    state.soft_work = (particles if islands > 1 else colliding) // PARTICLES_PER_BODY
     for index in range(first, last):
         if state.softs[index].first_in_island == index and is_awake(state.bodies[state.softs[index].body]):
             _choose_for_island(state, index)

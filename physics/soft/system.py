@@ -44,9 +44,9 @@ class SoftSystem(System[Rope | Cloth]):
         super().check_action(spec, action)
 
     def add(self, tables: Tables, specs: Sequence[Rope | Cloth]) -> None:
-        for spec in specs:
-            mesh = soft_mesh_of(spec)
-            rows.add(tables.store, tables.registry.update(tables.add_bodies([spec])[0], data=mesh))
+        meshes = list(map(soft_mesh_of, specs))
+        for entry, mesh in zip(tables.add_bodies(specs), meshes, strict=True):
+            rows.add(tables.store, tables.registry.update(entry, data=mesh))
 
     def change(self, tables: Tables, entry: Entry, spec: Rope | Cloth, key: str) -> None:
         store, slot, effect = tables.store, entry.slot, effect_of(spec, key)
@@ -74,7 +74,7 @@ class SoftSystem(System[Rope | Cloth]):
         if Effect.LAYOUT in effect:
             pins.reattach(tables, slot)
         elif Effect.REBUILD in effect:
-            tethers.write(tables)
+            tethers.write(tables, slot)
 
     def free(self, tables: Tables, entry: Entry) -> None:
         rows.remove(tables.store, entry.slot)
@@ -142,13 +142,13 @@ class PinSystem(System[PinJoint]):
         check_ends(spec, nodes)
 
     def add(self, tables: Tables, specs: Sequence[PinJoint]) -> None:
-        for spec in specs:
-            held = pins.attach(tables.store, spec, end_slots(tables.registry, spec))
-            pins.disturb(tables.store, tables.registry.update(tables.add_bodies([spec])[0], data=held))
-
-    def on_added(self, tables: Tables, specs: Sequence[Node]) -> None:
-        if any(isinstance(spec, PinJoint) for spec in specs):
-            pins.write(tables)
+        attached = [pins.attach(tables.store, spec, end_slots(tables.registry, spec)) for spec in specs]
+        by_soft: dict[int, list[int]] = {}
+        for entry, held in zip(tables.add_bodies(specs), attached, strict=True):
+            pins.disturb(tables.store, tables.registry.update(entry, data=held))
+            by_soft.setdefault(held.soft, []).append(entry.slot)
+        for soft, slots in by_soft.items():
+            pins.write(tables, soft, slots)
 
     def change(self, tables: Tables, entry: Entry, spec: PinJoint, key: str) -> None:
         store, held, effect = tables.store, pins.attachments_of(entry), effect_of(spec, key)
@@ -160,10 +160,13 @@ class PinSystem(System[PinJoint]):
             held = pins.attach(store, same if key == "b" else spec, ends)
         changed = tables.registry.update(entry, spec=spec, data=held)
         if effect != Effect.REDRAW:
-            pins.row_of(store, entry.slot)["broken"] &= key != "enabled"
+            is_broken = bool(pins.row_of(store, entry.slot)["broken"]) and key != "enabled"
             pins.disturb(store, entry)
             pins.disturb(store, changed)
-            pins.write(tables)
+            pins.write(tables, before := pins.attachments_of(entry).soft)
+            if held.soft != before:
+                pins.write(tables, held.soft, [entry.slot])
+            pins.row_of(store, entry.slot)["broken"] = is_broken
 
     def end_changed(self, tables: Tables, joint: Entry, end: Node, key: str) -> None:
         pins.disturb(tables.store, joint)
@@ -171,7 +174,7 @@ class PinSystem(System[PinJoint]):
     def free(self, tables: Tables, entry: Entry) -> None:
         pins.disturb(tables.store, entry)
         super().free(tables, entry)
-        pins.write(tables)
+        pins.write(tables, pins.attachments_of(entry).soft)
 
     def current_spec(self, tables: Tables, entry: Entry) -> Node:
         store, held, spec = tables.store, pins.attachments_of(entry), entry.spec

@@ -4,7 +4,7 @@ The few links next to a pin bear the whole cloth, and no affordable small step k
 as long as the shortest way along the cloth, and passes the load straight on.
 """
 
-from typing import Final
+from typing import Any, Final
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,6 +13,7 @@ from physics.core.tables import Tables
 from physics.geometry.arrays import Floats, Integers, lengths
 from physics.jit.store import Store
 from physics.jit.values import WIDTH
+from physics.soft import rows
 from physics.soft.constraint_rows import Topology, topology_of
 from physics.soft.mesh import SoftMesh
 from physics.state import NONE
@@ -21,31 +22,24 @@ from physics.state import NONE
 # particle, the cloth would stretch where those of two pins meet.
 PIN_SETS: Final = 4
 
-# Any pin's edit writes all tethers anew, so each mesh keeps its last search for each set.
+# Any pin's edit writes all of its cloth's tethers anew, so each mesh keeps its last search for each set.
 _searches: Final[WeakKeyDictionary[SoftMesh, dict[int, tuple[bytes, Integers, Floats]]]] = WeakKeyDictionary()
 
 
-def write(tables: Tables) -> None:
-    """Write the table of tethers anew, from those of pins and attachments."""
+def write(tables: Tables, slot: int) -> None:
+    """Write a soft's tethers anew, from its pins and their attachments."""
     store = tables.store
-    store.resize("tethers", 0)
-    for soft in store["softs"]:
-        start, pins = len(store["tethers"]), store["pins"][slice(*soft["pins"].tolist())]
-        attachments = [np.arange(*span) for span in pins["attachments"][pins["enabled"]].tolist()]
-        if attachments and not soft["is_rope"] and soft["stiffness"] == 0:
-            mesh = tables.registry.by_slot[int(soft["body"])].data
-            for pin_set in range(min(PIN_SETS, len(attachments))):
-                _add_tethers(
-                    store,
-                    int(soft["particles"]["first"]),
-                    mesh,
-                    pin_set,
-                    np.concatenate(attachments[pin_set::PIN_SETS]),
-                )
-        soft["tethers"] = start, len(store["tethers"])
+    soft, pins, made = rows.row_of(store, slot), rows.rows_in(store, slot, "pins"), [np.empty(0, np.uint8)]
+    attachments = [np.arange(*span) for span in pins["attachments"][pins["enabled"]].tolist()]
+    if not soft["is_rope"] and soft["stiffness"] == 0:
+        first, mesh = int(soft["particles"]["first"]), tables.registry.by_slot[slot].data
+        for pin_set in range(min(PIN_SETS, len(attachments))):
+            own = np.concatenate(attachments[pin_set::PIN_SETS])
+            made.append(_tethers_to(store, first, mesh, pin_set, own).view(np.uint8))
+    rows.replace_rows(store, slot, "tethers", np.concatenate(made).view(store["tethers"].dtype))
 
 
-def _add_tethers(store: Store, first: int, mesh: SoftMesh, pin_set: int, attachments: Integers) -> None:
+def _tethers_to(store: Store, first: int, mesh: SoftMesh, pin_set: int, attachments: Integers) -> Any:
     sources, searches = store["attachments"]["particle"][attachments] - first, _searches.setdefault(mesh, {})
     if pin_set not in searches or searches[pin_set][0] != sources.tobytes():
         searches[pin_set] = sources.tobytes(), *_nearest(mesh, topology_of(store, mesh), sources)
@@ -55,10 +49,11 @@ def _add_tethers(store: Store, first: int, mesh: SoftMesh, pin_set: int, attachm
     counts = np.bincount(nearest[particles], minlength=len(attachments))
     gaps = -counts % WIDTH
     where = np.divmod(np.arange(len(particles)) + np.repeat(gaps.cumsum() - gaps, counts), WIDTH)
-    rows = store.extend("tethers", int((counts + gaps).sum()) // WIDTH)[1]
-    rows["attachment"] = np.repeat(attachments, (counts + gaps) // WIDTH)
-    rows["pin"] = store["pins"]["attachments"]["last"].searchsorted(rows["attachment"], side="right")
-    rows["particles"][where], rows["reach"][where] = particles + first, distances[particles]
+    made = np.zeros(int((counts + gaps).sum()) // WIDTH, store["tethers"].dtype)
+    made["attachment"] = np.repeat(attachments, (counts + gaps) // WIDTH)
+    made["pin"] = store["pins"]["attachments"]["last"].searchsorted(made["attachment"], side="right")
+    made["particles"][where], made["reach"][where] = particles + first, distances[particles]
+    return made
 
 
 def _nearest(mesh: SoftMesh, topology: Topology, sources: Integers) -> tuple[Integers, Floats]:

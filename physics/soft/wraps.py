@@ -167,7 +167,8 @@ def solve_wraps(state: State, soft: Soft, time: float, h: float, early: bool) ->
         wrap.grip_a, wrap.grip_b = grip * (1 - middle), grip * middle
         if angle > 0 and pull > 0:
             apply_proxy_impulse(proxy, wrap.arm, bend * pull, time - h)
-            proxy.touched = True
+            if proxy.is_dynamic:
+                proxy.touched = True
 
 
 @helper

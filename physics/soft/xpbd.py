@@ -20,9 +20,11 @@ from physics.soft.constraints import (
 from physics.soft.coupling import (
     count_attachments,
     in_group,
+    leads_island,
+    load_dynamic_proxies,
     mobility_at,
     pin_holds,
-    prepare_proxies,
+    place_fixed_proxies,
     request_substeps_for_joints,
     store_proxy_velocities,
 )
@@ -44,6 +46,7 @@ GRAB_RATE: Final = 15.0  # 1/s: how fast a grabbed particle closes on its target
 # A rope that the solver sees strained by this much is being jerked. It is tightened at once, but not in every step.
 JERK_STRAIN: Final = 0.006
 STEPS_BETWEEN_JERKS: Final = 4
+PREPARE, WEIGH, STEP, RELEASE, WARM_START, STORE, PHASES = range(7)
 
 
 class LaneIndices(Row):
@@ -187,55 +190,79 @@ def _take_small_step(state: State, first_soft: int, number: int, h: float) -> No
         index = first_soft
         while index != NONE:
             soft = state.softs[index]
-            soft_contacts, index = soft.soft_contacts if is_last else soft.self_contacts, soft.next_in_island
+            index = soft.next_in_island
+            for place in range(soft.patch_searches.first, 0 if is_last else soft.patch_searches.last):
+                contacts = state.patch_searches[place].contacts
+                if contacts.last > contacts.first:
+                    solve_soft_contacts(state, contacts.first, contacts.last, time, h)
             if is_last:
                 solve_static_contacts(state, soft, time, h)
-            solve_soft_contacts(state, soft_contacts.first, soft_contacts.last, time, h)
-            if is_last:
+                solve_soft_contacts(state, soft.soft_contacts.first, soft.soft_contacts.last, time, h)
                 solve_pinch_friction(state, soft, time, h)
                 solve_pins(state, soft, time, h)
             if is_last and soft.is_taut and soft.is_jerked and number % STEPS_BETWEEN_JERKS == 0:
                 tighten_rope(state, soft, time, False)
 
 
+@helper
+def _solve_island(state: State, first_soft: int) -> None:
+    # Each phase is done for all of its softs before the next, since they may share bodies.
+    for phase in range(PHASES):
+        index = first_soft
+        while index != NONE:
+            soft = state.softs[index]
+            if phase == PREPARE:
+                _prepare_substep(state, soft)
+            elif phase == WEIGH:
+                prepare_pinch_friction(state, soft.pinches.first, soft.pinches.last)
+            elif phase == STEP:
+                for number in range(soft.small_steps if index == first_soft else 0):
+                    _take_small_step(state, index, number, state.substep / soft.small_steps)
+                note_pinch_travel(state, soft)
+            elif phase == RELEASE:
+                request_substeps_for_joints(state, soft)
+                release_proxies(state, soft)
+            elif phase == WARM_START:
+                warm_start_pinches(state, soft)
+            else:
+                release_wrapped_links(state, soft)
+                request_substeps_for_joints(state, soft)
+                _store_motions(state, soft)
+                _correct_hanging_loads(state, soft)
+            index = soft.next_in_island
+
+
 @kernel
 def solve_softs(state: State, first: int, last: int) -> None:
-    """Take each soft through this substep's small steps, and pass its impulses on to its coupled bodies."""
+    """Take each island's softs through this substep's small steps, and pass their impulses on to coupled bodies."""
     for index in range(first, last):
-        if in_group(state, state.softs[index]):
-            _prepare_substep(state, state.softs[index])
-    prepare_pinch_friction(state)
+        if leads_island(state, index):
+            _solve_island(state, index)
+
+
+@kernel
+def place_rope_anchors(state: State, first: int, last: int) -> None:
+    """Bring what taut ropes are coupled to, and is not dynamic, to the end of the substep."""
     for index in range(first, last):
-        soft = state.softs[index]
-        for number in range(soft.small_steps if soft.first_in_island == index and in_group(state, soft) else 0):
-            _take_small_step(state, index, number, state.substep / soft.small_steps)
-    note_pinch_travel(state)
-    for index in range(first, last):
-        if in_group(state, state.softs[index]):
-            request_substeps_for_joints(state, state.softs[index])
-            release_proxies(state, state.softs[index])
-    warm_start_pinches(state)
-    for index in range(first, last):
-        soft = state.softs[index]
-        if in_group(state, soft):
-            release_wrapped_links(state, soft)
-            request_substeps_for_joints(state, soft)
-            _store_motions(state, soft)
-            _correct_hanging_loads(state, soft)
+        if in_group(state, state.softs[index]) and state.softs[index].is_taut:
+            place_fixed_proxies(state, state.softs[index])
 
 
 @kernel
 def tighten_ropes(state: State, first: int, last: int) -> None:
-    """Take the speed of stretching out of each taut rope.
+    """Take the speed of stretching out of each island's taut ropes.
 
     It comes after joints and contacts, which take from a rope's ends whatever speed they cannot have.
     """
-    for index in range(first, last):
-        soft = state.softs[index]
-        if in_group(state, soft) and soft.is_taut:
-            prepare_proxies(state, soft)
-            hold_proxies(state, soft, False)
-            _load_motions(state, soft)
-            _load_pins(state, soft)
-            tighten_rope(state, soft, 0.0, True)
-            _store_motions(state, soft)
+    for first_soft in range(first, last):
+        index = first_soft if leads_island(state, first_soft) else NONE
+        while index != NONE:
+            soft = state.softs[index]
+            if soft.is_taut:
+                load_dynamic_proxies(state, soft)
+                hold_proxies(state, soft, False)
+                _load_motions(state, soft)
+                _load_pins(state, soft)
+                tighten_rope(state, soft, 0.0, True)
+                _store_motions(state, soft)
+            index = soft.next_in_island

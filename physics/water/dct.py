@@ -4,13 +4,13 @@ import math
 
 from physics.jit.blocks import transpose_block
 from physics.jit.kernels import helper
-from physics.jit.rows import Span, Table
+from physics.jit.rows import Array, Span, Table
 from physics.jit.values import WIDTH, Lanes, wide
 from physics.water.layout import Butterfly
 
 
 @helper
-def dct(butterflies: Table[Butterfly], steps: Span, grid: Table[Lanes], width: int) -> None:
+def dct(butterflies: Table[Butterfly], steps: Span, grid: Array[Lanes], width: int) -> None:
     """Take the cosine transform down each column, in place (B. G. Lee's, 1984). It leaves the modes out of order."""
     for index in range(steps.first, steps.last):
         step = butterflies[index]
@@ -25,7 +25,7 @@ def dct(butterflies: Table[Butterfly], steps: Span, grid: Table[Lanes], width: i
 
 
 @helper
-def inverse_dct(butterflies: Table[Butterfly], steps: Span, grid: Table[Lanes], width: int) -> None:
+def inverse_dct(butterflies: Table[Butterfly], steps: Span, grid: Array[Lanes], width: int) -> None:
     """Apply the transpose of `dct`, which is its inverse but for each mode's weight."""
     for index in range(steps.last - 1, steps.first - 1, -1):
         step = butterflies[index]
@@ -40,7 +40,7 @@ def inverse_dct(butterflies: Table[Butterfly], steps: Span, grid: Table[Lanes], 
 
 
 @helper
-def transpose(source: Table[Lanes], target: Table[Lanes], rows: int, width: int) -> None:
+def transpose(source: Array[Lanes], target: Array[Lanes], rows: int, width: int) -> None:
     """Copy a grid so that its rows become columns."""
     blocks = rows // WIDTH
     for block in range(blocks):
@@ -51,7 +51,7 @@ def transpose(source: Table[Lanes], target: Table[Lanes], rows: int, width: int)
 
 
 @helper
-def advect(source: Table[Lanes], target: Table[Lanes], rows: int, width: int, distance: float, level: bool) -> None:
+def advect(source: Array[Lanes], target: Array[Lanes], rows: int, width: int, distance: float, level: bool) -> None:
     """Move a grid on by a distance in rows, by cubic interpolation. What comes in is zero, or `level` with the edge."""
     whole = math.floor(-min(max(distance, -2.0 * rows), 2.0 * rows))
     t = min(max(-distance - whole, 0.0), 1.0)

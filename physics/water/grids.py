@@ -8,9 +8,8 @@ import numpy as np
 
 from physics.geometry.arrays import Floats
 from physics.jit.values import WIDTH
+from physics.water.layout import MOST_ALONG, MOST_CELLS
 
-MOST_CELLS: Final = 128 * 128
-MOST_ALONG: Final = 512
 SMALLEST_CELL: Final = 0.008  # Metres. Finer ripples would be a matter of surface tension.
 
 

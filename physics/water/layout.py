@@ -4,9 +4,11 @@ from typing import Annotated, Final
 
 from physics.algebra import Symmetric
 from physics.jit.rows import Array, Float32, Float32Vec3, Int8, Int64, LastingTable, Row, ScratchTable, Span
-from physics.jit.values import Lanes, Vec3
+from physics.jit.values import WIDTH, Lanes, Vec3
 
 GAP_UNITS: Final = 127  # In a cell's width, for `WallCell`.
+MOST_CELLS: Final = 128 * 128  # Of one liquid's ripples,
+MOST_ALONG: Final = 512  # and along one of its sides.
 
 
 class BuoyantBody(Row):
@@ -150,6 +152,17 @@ class Cells(Row):
     potential: Lanes  # Its gradient is the velocity of the liquid there.
 
 
+class RippleSpace(Row):
+    """Working space for the ripples of one liquid at a time. Each thread has its own."""
+
+    modes: Annotated[Array[Lanes], MOST_CELLS // WIDTH]
+    transposed_modes: Annotated[Array[Lanes], MOST_CELLS // WIDTH]
+    # For a liquid with walls.
+    openings: Annotated[Array[Openings], (MOST_CELLS + MOST_ALONG) // WIDTH]
+    series_terms: Annotated[Array[Lanes], (2 * MOST_CELLS + 3 * MOST_ALONG) // WIDTH]  # Two more grids.
+    basin_sums: Annotated[Array[BasinSum], MOST_CELLS]
+
+
 class AxisSamples(Row):
     """Eight places along one axis of a grid."""
 
@@ -247,15 +260,14 @@ class WaterState(Row):
     walls_digest: Int64  # Of all that they were worked out from.
     hollow_lifted: bool  # Some hollow `is_lifted`.
     dummy_dipped: bool  # Some body `lacks_hollows`.
+    ripple_batches: Span  # Of `ripple_spaces`: each stands for an even share of `rippling_liquids`.
+    ripple_work: Int64  # What threads could share of the last step, counted in bodies.
     dummy_hollows: LastingTable[HollowRow]
     hollow_rows: LastingTable[HollowRow]
 
     liquid_overlaps: ScratchTable[LiquidOverlap]
     buoyancy_constraints: ScratchTable[BuoyancyConstraint]
-    modes: ScratchTable[Lanes]  # Two grids of working space for ripples.
-    transposed_modes: ScratchTable[Lanes]
-    openings: ScratchTable[Openings]
-    series_terms: ScratchTable[Lanes]  # Two more grids, for a liquid with walls.
-    basin_sums: ScratchTable[BasinSum]
+    rippling_liquids: ScratchTable[int]
+    ripple_spaces: ScratchTable[RippleSpace]
     kinetic_energies: ScratchTable[float]  # Of each liquid's ripples, in no fixed unit.
     level_queries: ScratchTable[LevelQuery]

@@ -13,17 +13,16 @@ from physics.algebra import conjugate, rotate
 from physics.jit.blocks import total
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import clear, lane_of, scratch
-from physics.jit.store import resize
+from physics.jit.store import append, resize
 from physics.jit.values import WIDTH, Lanes, any_positive, dot, larger, root, smaller, wide
 from physics.state import State
 from physics.water.dct import advect, dct, inverse_dct, transpose
-from physics.water.layout import Cells, LiquidRow
+from physics.water.layout import Cells, LiquidRow, RippleSpace
 from physics.water.walled_ripples import (
     advect_among_walls,
     apply_series,
     level_basins,
     load_openings,
-    make_room_for_walls,
 )
 
 # Beside viscosity, ripples decay by all that a real pool loses by breaking, to a film on its surface, and at its walls.
@@ -44,6 +43,8 @@ FLAT_TIME: Final = 2.0
 THIN: Final = 3e-6  # m²/s. A liquid with less viscosity over density, as water has, loses next to nothing by it.
 DEEP: Final = 3.6  # Wavenumber × depth, from which the bed is not felt.
 QUICKEST: Final = (math.pi / 4) ** 2  # (Ω·step / 2)² for a period of four steps. Shorter ripples are slowed to that.
+MOST_BATCHES: Final = 8
+CELLS_PER_BODY: Final = 1000  # As many are worth a thread as much as a rigid body is.
 
 
 @inline
@@ -65,7 +66,7 @@ def _gravity(state: State, liquid: LiquidRow) -> float:
 
 
 @helper
-def _scale_modes(state: State, liquid: LiquidRow, viscous: bool) -> None:
+def _scale_modes(state: State, space: RippleSpace, liquid: LiquidRow, viscous: bool) -> None:
     h, blocks, viscosity = state.settings.timestep, liquid.rows // WIDTH, min(liquid.viscosity / liquid.density, 1e6)
     depth, quickness = wide(liquid.wave_depth), wide(_gravity(state, liquid) * h * h / 4)
     deepest = _tanh(wide(DEEP))
@@ -90,45 +91,45 @@ def _scale_modes(state: State, liquid: LiquidRow, viscous: bool) -> None:
                 factor = k * deepness * sinc
                 if any_positive(half - QUICKEST):
                     factor *= QUICKEST / larger(half, QUICKEST)
-            state.transposed_modes[column * blocks + block] *= factor * along.weight * across_weight
+            space.transposed_modes[column * blocks + block] *= factor * along.weight * across_weight
 
 
 @helper
-def _filter(state: State, liquid: LiquidRow, viscous: bool) -> None:
+def _filter(state: State, space: RippleSpace, liquid: LiquidRow, viscous: bool) -> None:
     """Replace the potential in `modes` by what viscosity takes from it in a step, or by the rise that it causes."""
     rows, wide_columns = liquid.rows, liquid.wide_columns
     if liquid.basins > 0:
-        apply_series(state, liquid, liquid.viscous_series if viscous else liquid.rise_series)
+        apply_series(state, space, liquid, liquid.viscous_series if viscous else liquid.rise_series)
         return
-    dct(state.butterflies, liquid.along_z, state.modes, wide_columns)
-    transpose(state.modes, state.transposed_modes, rows, wide_columns)
-    dct(state.butterflies, liquid.along_x, state.transposed_modes, rows // WIDTH)
-    _scale_modes(state, liquid, viscous)
-    inverse_dct(state.butterflies, liquid.along_x, state.transposed_modes, rows // WIDTH)
-    transpose(state.transposed_modes, state.modes, wide_columns * WIDTH, rows // WIDTH)
-    inverse_dct(state.butterflies, liquid.along_z, state.modes, wide_columns)
+    dct(state.butterflies, liquid.along_z, space.modes, wide_columns)
+    transpose(space.modes, space.transposed_modes, rows, wide_columns)
+    dct(state.butterflies, liquid.along_x, space.transposed_modes, rows // WIDTH)
+    _scale_modes(state, space, liquid, viscous)
+    inverse_dct(state.butterflies, liquid.along_x, space.transposed_modes, rows // WIDTH)
+    transpose(space.transposed_modes, space.modes, wide_columns * WIDTH, rows // WIDTH)
+    inverse_dct(state.butterflies, liquid.along_z, space.modes, wide_columns)
 
 
 @helper
-def _advect_ripples(state: State, liquid: LiquidRow) -> None:
+def _advect_ripples(state: State, space: RippleSpace, liquid: LiquidRow) -> None:
     travel = (
         rotate(conjugate(state.bodies[liquid.body].orientation), liquid.flow) * state.settings.timestep / liquid.cell
     )
     rows, wide_columns = liquid.rows, liquid.wide_columns
     if liquid.basins > 0:
-        advect_among_walls(state, liquid, travel)
+        advect_among_walls(state, space, liquid, travel)
         return
     # What flows in is flat and at rest. A step in the potential would be a jet, and would feed the ripples.
     for is_height in (True, False):
         for index in range(rows * wide_columns):
             cells = state.cells[liquid.first_cells + index]
-            state.modes[index] = cells.height if is_height else cells.potential
-        advect(state.modes, state.transposed_modes, rows, wide_columns, travel.z, not is_height)
-        transpose(state.transposed_modes, state.modes, rows, wide_columns)
-        advect(state.modes, state.transposed_modes, wide_columns * WIDTH, rows // WIDTH, travel.x, not is_height)
-        transpose(state.transposed_modes, state.modes, wide_columns * WIDTH, rows // WIDTH)
+            space.modes[index] = cells.height if is_height else cells.potential
+        advect(space.modes, space.transposed_modes, rows, wide_columns, travel.z, not is_height)
+        transpose(space.transposed_modes, space.modes, rows, wide_columns)
+        advect(space.modes, space.transposed_modes, wide_columns * WIDTH, rows // WIDTH, travel.x, not is_height)
+        transpose(space.transposed_modes, space.modes, wide_columns * WIDTH, rows // WIDTH)
         for index in range(rows * wide_columns):
-            cells, moved = state.cells[liquid.first_cells + index], state.modes[index]
+            cells, moved = state.cells[liquid.first_cells + index], space.modes[index]
             cells.height, cells.potential = (moved, cells.potential) if is_height else (cells.height, moved)
 
 
@@ -141,19 +142,19 @@ def _beach(place: Lanes, size: float, g: float, depth: float) -> Lanes:
 
 
 @helper
-def _absorb_at_edges(state: State, liquid: LiquidRow) -> None:
+def _absorb_at_edges(state: State, space: RippleSpace, liquid: LiquidRow) -> None:
     h, g = state.settings.timestep, _gravity(state, liquid)
     for wide_column in range(liquid.wide_columns):
         rate = _beach(
             state.axis_samples[liquid.first_axis_samples + wide_column].place, liquid.size.x, g, liquid.wave_depth
         )
-        state.modes[wide_column] = 1 / (1 + rate * h)
+        space.modes[wide_column] = 1 / (1 + rate * h)
     for row in range(liquid.rows):
         place = wide(_axis_sample(state, liquid.first_axis_samples + liquid.wide_columns, row).place)
         keep = 1 / (1 + _beach(place, liquid.size.z, g, liquid.wave_depth) * h)
         for wide_column in range(liquid.wide_columns):
             cells = state.cells[liquid.first_cells + row * liquid.wide_columns + wide_column]
-            kept = keep * state.modes[wide_column]
+            kept = keep * space.modes[wide_column]
             cells.height, cells.potential = cells.height * kept, cells.potential * kept
 
 
@@ -173,7 +174,7 @@ def _damping(state: State, liquid: LiquidRow) -> float:
 
 
 @helper
-def _leapfrog(state: State, liquid: LiquidRow) -> None:
+def _leapfrog(state: State, space: RippleSpace, liquid: LiquidRow) -> None:
     h, first, count = state.settings.timestep, liquid.first_cells, liquid.rows * liquid.wide_columns
     pull, heights, peak = wide(_gravity(state, liquid) * h / 2), wide(0.0), wide(0.0)
     for index in range(count):
@@ -183,22 +184,22 @@ def _leapfrog(state: State, liquid: LiquidRow) -> None:
     run_off = -math.expm1(-_short_decay(liquid) * h)
     level, drop = wide(mean), wide(mean if liquid.rim > 0 else mean * run_off)
     if liquid.basins > 0:
-        level_basins(state, liquid, _gravity(state, liquid) * h, run_off)
+        level_basins(state, space, liquid, _gravity(state, liquid) * h, run_off)
         level, drop = wide(0.0), wide(0.0)
     for index in range(count):
         cells = state.cells[first + index]
-        state.modes[index] = cells.potential = cells.potential - (cells.height - level) * pull
+        space.modes[index] = cells.potential = cells.potential - (cells.height - level) * pull
     if liquid.viscosity > THIN * liquid.density:
-        _filter(state, liquid, True)
+        _filter(state, space, liquid, True)
         for index in range(count):
             cells = state.cells[first + index]
-            state.modes[index] = cells.potential = cells.potential - state.modes[index]
-    _filter(state, liquid, False)
+            space.modes[index] = cells.potential = cells.potential - space.modes[index]
+    _filter(state, space, liquid, False)
     # Under another liquid, the two rub on each other all along the surface, and no ripple lasts.
     keep = wide(math.exp(-(SLOSH_DECAY + (1 - liquid.gravity_share) * _short_decay(liquid)) * h))
     limit, damping = wide(HIGHEST * liquid.size.y), wide(_damping(state, liquid))
     for index in range(count):
-        cells, rise = state.cells[first + index], state.modes[index]
+        cells, rise = state.cells[first + index], space.modes[index]
         height = larger(smaller(cells.height + rise - drop, limit), -limit)
         cells.height = height * keep
         cells.potential = (cells.potential - (height + drop - level) * pull - rise * damping) * keep
@@ -210,14 +211,14 @@ def _leapfrog(state: State, liquid: LiquidRow) -> None:
 
 
 @helper
-def _advance_liquid(state: State, liquid: LiquidRow) -> None:
+def _advance_liquid(state: State, space: RippleSpace, liquid: LiquidRow) -> None:
     if liquid.basins > 0:
-        load_openings(state, liquid)
+        load_openings(state, space, liquid)
     if liquid.flow.x != 0 or liquid.flow.z != 0:
-        _advect_ripples(state, liquid)
+        _advect_ripples(state, space, liquid)
     if liquid.absorb_edges:
-        _absorb_at_edges(state, liquid)
-    _leapfrog(state, liquid)
+        _absorb_at_edges(state, space, liquid)
+    _leapfrog(state, space, liquid)
     liquid.quiet_time = liquid.quiet_time + state.settings.timestep if liquid.peak < FLAT else 0.0
     if liquid.quiet_time > FLAT_TIME:
         liquid.rippling, liquid.peak, liquid.quiet_time = False, 0.0, 0.0
@@ -225,45 +226,49 @@ def _advance_liquid(state: State, liquid: LiquidRow) -> None:
             clear(state.cells[liquid.first_cells + index])
 
 
-@helper
-def _make_room(state: State, first: int, last: int) -> None:
-    most = 0
-    for index in range(first, last):
-        most = max(most, state.liquids[index].rows * state.liquids[index].wide_columns)
-        make_room_for_walls(state, state.liquids[index])
-    resize(state.modes, most)
-    resize(state.transposed_modes, most)
-
-
 @kernel
 def measure_kinetic_energies(state: State, first: int, last: int) -> None:
     """Fill `kinetic_energies`, with the sum of each liquid's potential times the rise that it causes."""
-    _make_room(state, first, last)
+    resize(state.ripple_spaces, 1)
     resize(state.kinetic_energies, last)
+    space = state.ripple_spaces[0]
     for number in range(first, last):
         liquid, energy = state.liquids[number], 0.0
         count = liquid.rows * liquid.wide_columns
         if liquid.rippling:
             if liquid.basins > 0:
-                load_openings(state, liquid)
+                load_openings(state, space, liquid)
             for index in range(count):
-                state.modes[index] = state.cells[liquid.first_cells + index].potential
-            _filter(state, liquid, False)
+                space.modes[index] = state.cells[liquid.first_cells + index].potential
+            _filter(state, space, liquid, False)
             for index in range(count):
-                energy += total(state.modes[index] * state.cells[liquid.first_cells + index].potential)
+                energy += total(space.modes[index] * state.cells[liquid.first_cells + index].potential)
         state.kinetic_energies[number] = energy
 
 
 @kernel
-def advance_ripples(state: State, first: int, last: int) -> None:
-    """Move each liquid's ripples and the phases of its waves on by a step."""
-    _make_room(state, first, last)
+def advance_waves(state: State, first: int, last: int) -> None:
+    """Move the phases of each liquid's waves on by a step, and deal the liquids that have ripples into batches."""
+    cells, state.rippling_liquids.count = 0, 0
+    for index in range(first, last):
+        if state.liquids[index].rippling:
+            append(state.rippling_liquids, index)
+            cells += state.liquids[index].rows * state.liquids[index].wide_columns * WIDTH
+    state.ripple_batches.last = min(state.rippling_liquids.count, MOST_BATCHES)
+    state.ripple_work = cells // CELLS_PER_BODY if state.rippling_liquids.count > 1 else 0
+    resize(state.ripple_spaces, state.ripple_batches.last)
     for index in range(first, last):
         liquid = state.liquids[index]
-        if liquid.rippling:
-            _advance_liquid(state, liquid)
         for place in range(liquid.waves.first, liquid.waves.last):
             # The phase is summed, so that no edit makes a wave jump.
             wave = state.waves[place]
             turn = (wave.frequency + dot(wave.wavevector, liquid.flow)) * state.settings.timestep
             wave.phase = (wave.phase - turn) % math.tau
+
+
+@kernel
+def advance_ripples(state: State, first: int, last: int) -> None:
+    """Move the ripples of some batches of liquids on by a step."""
+    count, batches = state.rippling_liquids.count, state.ripple_batches.last
+    for place in range(count * first // batches, count * last // batches):
+        _advance_liquid(state, state.ripple_spaces[first], state.liquids[state.rippling_liquids[place]])

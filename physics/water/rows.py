@@ -28,6 +28,7 @@ def write_liquids(store: Store, waters: Mapping[int, Water]) -> None:
     specs = [waters[slot] for slot in slots]
     for table in ("liquids", "waves", "cells", "axis_samples", "butterflies"):
         store.resize(table, 0)
+    store["ripple_work"] = store["ripple_batches"]["last"] = 0  # With no liquid left, no stage would.
     _, rows = store.extend("liquids", len(slots))
     for row, slot, spec in zip(rows, slots, specs, strict=True):
         row["body"] = slot
@@ -43,7 +44,7 @@ def write_liquids(store: Store, waters: Mapping[int, Water]) -> None:
             _keep_walls(store, row, *walled[slot])
     store["walls_stale"], store["walls_digest"] = True, NONE if len(store["wall_cells"]) else 0
     _write_layers(store, rows, specs)
-    store["bodies"]["rise"][[slot for slot in before if slot not in slots or not rows["rim"][slots.index(slot)]]] = 0.0
+    store["bodies"]["rise"][list(before.keys() - set(rows["body"][rows["rim"] != 0].tolist()))] = 0.0
     tune_waves(store)
 
 
@@ -135,11 +136,14 @@ def _lies_on(upper: Water, lower: Water) -> bool:
 
 def _write_layers(store: Store, rows: Any, specs: Sequence[Water]) -> None:
     stacks: list[list[int]] = []
+    tops = np.empty((len(specs), 3))  # Of each stack's highest layer: its x, its z, and how far off the next may be.
     for index, spec in enumerate(specs):
-        if stack := next((stack for stack in stacks if _lies_on(spec, specs[stack[-1]])), None):
-            stack.append(index)
-        else:
-            stacks.append([index])
+        (x, _, z), count = spec.position, len(stacks)
+        near = np.flatnonzero(np.hypot(tops[:count, 0] - x, tops[:count, 1] - z) <= tops[:count, 2]).tolist()
+        number = next((number for number in near if _lies_on(spec, specs[stacks[number][-1]])), count)
+        stacks += [[]] * (number == count)
+        stacks[number].append(index)
+        tops[number] = x, z, 2 * SAME_WALLS * math.hypot(*spec.size)
     for stack in stacks:
         layers = [specs[index] for index in stack]
         levels, densities = np.array([(layer.position[1], layer.density) for layer in layers]).T

@@ -101,7 +101,7 @@ class WaterSystem(RegionSystem[Water]):
 
     def on_added(self, tables: Tables, specs: Sequence[Node]) -> None:
         # As a scene is loaded, so that what asks about its first moment finds the walls ready.
-        if any(isinstance(spec, Water) for spec in specs):
+        if tables.store["steps"] == 0 and any(isinstance(spec, Water) for spec in specs):
             update_walls(tables)
 
     def on_settings(self, tables: Tables) -> None:

@@ -7,8 +7,7 @@ from physics.jit.kernels import helper, inline
 from physics.jit.rows import Array, Row, Span, scratch
 from physics.jit.values import WIDTH, Vec3
 from physics.state import FAR, NONE, State
-from physics.water.grids import MOST_CELLS
-from physics.water.layout import GAP_UNITS, Footprint, LiquidRow, WallCell
+from physics.water.layout import GAP_UNITS, MOST_CELLS, Footprint, LiquidRow, WallCell
 
 SHORE_CELLS: Final = 2.0  # How far the surface reaches into what is dry, so that no gap shows at a wall.
 

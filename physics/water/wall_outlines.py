@@ -1,12 +1,13 @@
 """Finds the fixed colliders that pierce a liquid's still surface, and their outlines in it."""
 
+import math
 from typing import Any, Final, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from physics.core.geometry_pool import unit_surface
-from physics.geometry.arrays import Floats
+from physics.geometry.arrays import Floats, lengths
 from physics.geometry.rotations import conjugate, matrix_of, product, rotate
 from physics.jit.store import Store
 from physics.state import BOX, CAPSULE, CYLINDER, DYNAMIC, HULL, MESH, NONE, PLANE, SPHERE, STATIC
@@ -31,6 +32,24 @@ def fixed_colliders(store: Store) -> NDArray[np.int64]:
     is_fixed = (bodies["motion_type"] == STATIC) | ((bodies["motion_type"] == DYNAMIC) & is_locked)
     is_fixed &= (bodies["gate"] == NONE) & (bodies["owner"] == NONE)
     return np.flatnonzero((owners != NONE) & is_fixed[owners])
+
+
+def around_liquids(store: Store, colliders: NDArray[np.int64]) -> list[NDArray[np.int64]]:
+    """Return for each liquid the colliders that `near_surface` has to look at, by their bounding spheres."""
+    bodies, rows, found = store["bodies"], store["colliders"][colliders], []
+    turns = bodies["orientation"][rows["body"]]
+    middles = bodies["center"][rows["body"]] + rotate(
+        turns, rows["offset"] + rotate(rows["orientation"], rows["middle"])
+    )
+    # In any frame, its AABB is within this radius.
+    radii = np.where(rows["kind"] == PLANE, 0.0, math.sqrt(3) * (lengths(rows["half"]) + rows["radius"]) + 2 * FLUSH)
+    for liquid in store["liquids"]:
+        distances, reach = lengths(middles - bodies["center"][liquid["body"]]), math.hypot(*liquid["size"][::2]) / 2
+        reach += liquid["rim"]
+        # What touches those that reach it may make them a part of something higher.
+        reach = (distances + radii)[distances - radii <= reach].max(initial=reach)
+        found.append(colliders[(distances - radii <= reach) | (rows["kind"] == PLANE)])
+    return found
 
 
 def near_surface(store: Store, liquid: Any, colliders: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -11,11 +11,9 @@ from typing import Annotated
 from physics.jit.blocks import next_lanes, previous_lanes, total
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import Array, Row, Span, clear, lane_of, scratch
-from physics.jit.store import make_room
 from physics.jit.values import WIDTH, Lanes, Vec3, vec3, wide
 from physics.state import State
-from physics.water.grids import MOST_ALONG
-from physics.water.layout import LiquidRow
+from physics.water.layout import MOST_ALONG, LiquidRow, RippleSpace
 from physics.water.wall_cells import wall_cell
 
 
@@ -26,71 +24,62 @@ class _Run(Row):
 
 
 @helper
-def make_room_for_walls(state: State, liquid: LiquidRow) -> None:
-    if liquid.basins > 0:
-        count = (liquid.rows + 1) * liquid.wide_columns
-        make_room(state.openings, count)
-        make_room(state.series_terms, 2 * count + liquid.wide_columns)
-        make_room(state.basin_sums, liquid.basins)
-
-
-@helper
-def load_openings(state: State, liquid: LiquidRow) -> None:
+def load_openings(state: State, space: RippleSpace, liquid: LiquidRow) -> None:
     """Fill `openings`, after one row that is shut. They are scaled so that the greatest eigenvalue of L is 4."""
     columns, cell = liquid.wide_columns * WIDTH, liquid.cell
     share_x = cell.z**2 / (cell.x**2 + cell.z**2)
     for index in range(liquid.wide_columns):
-        clear(state.openings[index])
+        clear(space.openings[index])
     for index in range(liquid.rows * columns):
         walls = wall_cell(state, liquid, index)
-        opening = lane_of(state.openings[liquid.wide_columns + index // WIDTH], index % WIDTH)
+        opening = lane_of(space.openings[liquid.wide_columns + index // WIDTH], index % WIDTH)
         opening.x = share_x if walls.gaps_x[1] == 0 else 0.0
         opening.z = 1 - share_x if walls.gaps_z[1] == 0 else 0.0
 
 
 @inline
-def _inflow(state: State, first: int, index: int, width: int, flux_before: Lanes) -> tuple[Lanes, Lanes]:
+def _inflow(space: RippleSpace, first: int, index: int, width: int, flux_before: Lanes) -> tuple[Lanes, Lanes]:
     """Return −L of the grid at `first` in `series_terms` for eight cells, and what flows in from their right."""
-    terms, opening, place = state.series_terms, state.openings[width + index], first + index
+    terms, opening, place = space.series_terms, space.openings[width + index], first + index
     here = terms[place]
     flux = (next_lanes(here, terms[place + 1]) - here) * opening.x
-    along_z = (terms[place + width] - here) * opening.z + (terms[place - width] - here) * state.openings[index].z
+    along_z = (terms[place + width] - here) * opening.z + (terms[place - width] - here) * space.openings[index].z
     return flux - previous_lanes(flux_before, flux) + along_z, flux
 
 
 @helper
-def apply_series(state: State, liquid: LiquidRow, series: Span) -> None:
+def apply_series(state: State, space: RippleSpace, liquid: LiquidRow, series: Span) -> None:
     """Replace `modes` by Σ cₙ·Tₙ(1 − L/2)·L of it, by Clenshaw's recurrence."""
-    width, count, terms = liquid.wide_columns, liquid.rows * liquid.wide_columns, state.series_terms
+    width, count, terms = liquid.wide_columns, liquid.rows * liquid.wide_columns, space.series_terms
     # The two grids have a row of zeros before, between and after them.
     newer, older, flux = width, 2 * width + count, wide(0.0)
     for index in range(3 * width + 2 * count):
         terms[index] = wide(0.0)
     for index in range(count):
-        terms[newer + index] = state.modes[index]
+        terms[newer + index] = space.modes[index]
     # L comes first. After the series it would magnify that one's rounding errors.
     for index in range(count):
-        inflow, flux = _inflow(state, newer, index, width, flux)
-        state.modes[index] = -inflow
+        inflow, flux = _inflow(space, newer, index, width, flux)
+        space.modes[index] = -inflow
     for index in range(count):
         terms[newer + index] = wide(0.0)
     for term in range(series.last - 1, series.first, -1):
         coefficient = wide(state.wall_series[term])
         for index in range(count):
-            inflow, flux = _inflow(state, newer, index, width, flux)
+            inflow, flux = _inflow(space, newer, index, width, flux)
             here = terms[newer + index]
-            terms[older + index] = (here - terms[older + index]) + (inflow + state.modes[index] * coefficient) + here
+            terms[older + index] = (here - terms[older + index]) + (inflow + space.modes[index] * coefficient) + here
         newer, older = older, newer
     for index in range(count):
-        inflow, flux = _inflow(state, newer, index, width, flux)
-        change = inflow * 0.5 + state.modes[index] * state.wall_series[series.first]
-        state.modes[index] = (terms[newer + index] - terms[older + index]) + change
+        inflow, flux = _inflow(space, newer, index, width, flux)
+        change = inflow * 0.5 + space.modes[index] * state.wall_series[series.first]
+        space.modes[index] = (terms[newer + index] - terms[older + index]) + change
 
 
 @helper
-def level_basins(state: State, liquid: LiquidRow, pull: float, run_off: float) -> None:
+def level_basins(state: State, space: RippleSpace, liquid: LiquidRow, pull: float, run_off: float) -> None:
     """Let a share of each basin's mean height run off, and take back the `pull` that it will have on the potential."""
-    count, sums, cells, height = liquid.rows * liquid.wide_columns * WIDTH, state.basin_sums, 0.0, 0.0
+    count, sums, cells, height = liquid.rows * liquid.wide_columns * WIDTH, space.basin_sums, 0.0, 0.0
     for basin in range(liquid.basins):
         clear(sums[basin])
     for index in range(count):
@@ -145,11 +134,11 @@ def _advect_line(state: State, liquid: LiquidRow, line: int, along_x: bool, dist
 
 
 @helper
-def advect_among_walls(state: State, liquid: LiquidRow, travel: Vec3) -> None:
+def advect_among_walls(state: State, space: RippleSpace, liquid: LiquidRow, travel: Vec3) -> None:
     """Move the ripples on by a distance in cells. Those that it carries into a wall are lost."""
     first, count = liquid.first_cells, liquid.rows * liquid.wide_columns
     for index in range(count):
-        state.transposed_modes[index] = state.cells[first + index].potential
+        space.transposed_modes[index] = state.cells[first + index].potential
     for column in range(liquid.wide_columns * WIDTH if travel.z != 0 else 0):
         _advect_line(state, liquid, column, False, travel.z)
     for row in range(liquid.rows if travel.x != 0 else 0):
@@ -157,11 +146,11 @@ def advect_among_walls(state: State, liquid: LiquidRow, travel: Vec3) -> None:
     # Beside a wall the potential is sheared, which could feed the ripples. For the rise G, the ratio of φ·G(φ + φ′) to
     # φ′·G(φ + φ′) is a scale for the new φ′ that leaves it no more kinetic energy than φ had.
     for index in range(count):
-        state.modes[index] = state.transposed_modes[index] + state.cells[first + index].potential
-    apply_series(state, liquid, liquid.rise_series)
+        space.modes[index] = space.transposed_modes[index] + state.cells[first + index].potential
+    apply_series(state, space, liquid, liquid.rise_series)
     before, after = 0.0, 0.0
     for index in range(count):
-        before += total(state.modes[index] * state.transposed_modes[index])
-        after += total(state.modes[index] * state.cells[first + index].potential)
+        before += total(space.modes[index] * space.transposed_modes[index])
+        after += total(space.modes[index] * state.cells[first + index].potential)
     for index in range(count if after > max(before, 0.0) else 0):
         state.cells[first + index].potential *= max(before, 0.0) / after

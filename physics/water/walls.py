@@ -27,7 +27,7 @@ from physics.water.layout import WallCell
 from physics.water.ripples import THIN, measure_kinetic_energies
 from physics.water.rows import cells_of, wall_cells_of, waves_of
 from physics.water.wall_grid import wall_grid
-from physics.water.wall_outlines import fixed_colliders, near_surface, outlines_of
+from physics.water.wall_outlines import around_liquids, fixed_colliders, near_surface, outlines_of
 from physics.water.wall_series import Medium, rise_series, viscous_series
 
 MOST_PATTERNS: Final = 8  # Of a liquid's waves, the highest. The others share shadows,
@@ -107,7 +107,10 @@ def _survey(tables: Tables) -> tuple[Colliders, int]:
     """Return the colliders that may be walls, and a digest of all that the walls depend on."""
     store, fixed = tables.store, fixed_colliders(tables.store)
     bodies, settings = store["bodies"], store["settings"]
-    colliders = [near_surface(store, liquid, fixed) if len(fixed) else fixed for liquid in store["liquids"]]
+    nearby = around_liquids(store, fixed)
+    colliders = [
+        near_surface(store, *both) if len(both[1]) else both[1] for both in zip(store["liquids"], nearby, strict=True)
+    ]
     parts: list[Any] = []
     for liquid, own in zip(store["liquids"], colliders, strict=True):
         if not len(own):

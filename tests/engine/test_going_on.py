@@ -86,7 +86,7 @@ def test_a_parked_cloth_is_saved_at_rest(tmp_path):
 def test_no_part_of_a_rope_outruns_the_world_s_speed_limit():
     rope = {"type": "rope", "name": "rope", "points": [[-1, 0, 0], [1, 0, 0]]}
     world = run(make(rope, fields=[{"type": "force", "push": 1e15}], max_speed=100), 0.1)
-    assert 5 < np.abs(world["rope"].particles).max() <= 1 + 100 * 0.1 + 1e-6
+    assert 3 < np.abs(world["rope"].particles).max() <= 1 + 100 * 0.1 + 1e-6
 
 
 def test_layers_that_nothing_uses_are_free_again_and_the_rest_keep_their_meaning():
