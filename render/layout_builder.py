@@ -1,9 +1,12 @@
 """Asks the drawers what a frame's nodes look like, and where they are. No OpenGL."""
 
-from collections.abc import Iterable, Sequence
+import itertools
+import operator
+from collections.abc import Iterable, Mapping, Sequence
 
 from physics.frame import Frame
 from physics.model.nodes import Node
+from physics.model.per_node import PerNode
 from render.drawers import DRAWERS, DrawerClass, group_by_drawer
 from render.geometry.layout import Layout, Part, Parts, SpecCache
 from render.geometry.shapes import MeshFiles
@@ -15,6 +18,8 @@ class LayoutBuilder:
 
     def __init__(self) -> None:
         self.nodes_by_drawer: dict[DrawerClass, dict[int, Node]] = {}  # Of the last frame that was built.
+        self.hidden: Mapping[int, Node] = {}  # Its nodes that are not visible.
+        self._is_hidden = PerNode(lambda node: not node.visible)
         self._files = MeshFiles()
         self._cache = SpecCache(lambda nodes: DRAWERS[type(nodes[0])].parts_of_all(nodes, self._files))
         self._parts: dict[int, Parts] = {}
@@ -30,13 +35,15 @@ class LayoutBuilder:
             self._members |= drawer.members(frame)
         self._files.keep_only(self._parts.values())
 
-        shown = {slot: own if nodes[slot].visible else () for slot, own in self._parts.items()}
+        self.hidden = self._is_hidden.where(nodes)
+        shown = self._parts | dict.fromkeys(self.hidden, ())
         for slot, members in self._members.items():
             if not nodes[slot].visible:
                 shown |= dict.fromkeys(members, ())
             elif shown[slot]:
                 shown |= {own: tuple(Part("bounds", part.row) for part in self._parts[own]) for own in members}
-        markers = [slot for slot, own in shown.items() if not own and DRAWERS[type(nodes[slot])].is_marker(nodes[slot])]
+        bare = itertools.compress(shown, map(operator.not_, shown.values()))
+        markers = [slot for slot in bare if DRAWERS[type(nodes[slot])].is_marker(nodes[slot])]
         return Layout(shown, self._members, markers)
 
     def build_selection(self, slots: Iterable[int]) -> Layout:

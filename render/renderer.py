@@ -138,7 +138,7 @@ class Renderer:
             self._parts.set_layout(self._layout)
             self._overlays.set_nodes(frame.nodes)
             self._visible = np.ones(self._layout.slot_count, bool)
-            self._visible[[slot for slot, node in frame.nodes.items() if not node.visible]] = False
+            self._visible[list(self._builder.hidden)] = False
             self._keep_drawers(self._builder.nodes_by_drawer)
             for kind, nodes in self._builder.nodes_by_drawer.items():
                 self._drawers[kind].set_nodes(nodes, self._layout)

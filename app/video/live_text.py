@@ -18,6 +18,7 @@ from physics.model.events import Event
 from physics.model.key_paths import split_path, value_at
 from physics.model.keys import Effect, Spec, keys_of
 from physics.model.nodes import Node
+from physics.model.per_node import PerNode
 from physics.simulation import Simulation
 from physics.systems import WORLD_TOTALS, live_keys
 
@@ -95,6 +96,7 @@ class LiveTexts:
         self._sim: Simulation | None = None
         self._nodes: Mapping[int, Node] | None = None
         self._labels: dict[int, tuple[str, str]] = {}  # Those with braces: the node's name, and the text.
+        self._has_braces = PerNode(lambda node: "{" in getattr(node, "label", ""))
         self._paths: dict[tuple[str, str], str] = {}
         self._unknown: set[tuple[str, str]] = set()
 
@@ -133,8 +135,8 @@ class LiveTexts:
         """Find the labels with braces again, if the frame's nodes have changed."""
         if frame.nodes is not self._nodes:
             self._nodes, self._unknown = frame.nodes, set()
-            labels = ((slot, node.name, getattr(node, "label", "")) for slot, node in frame.nodes.items())
-            self._labels = {slot: (name, label) for slot, name, label in labels if "{" in label}
+            live = self._has_braces.where(frame.nodes)
+            self._labels = {slot: (node.name, getattr(node, "label", "")) for slot, node in live.items()}
 
     def _path_of(self, sim: Simulation, asked: tuple[str, str]) -> str | None:
         """Return the key path that a placeholder means, or None. In a label, a key of its own node comes first."""

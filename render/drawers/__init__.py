@@ -1,6 +1,8 @@
 """Which drawer serves each type of node."""
 
 from collections.abc import Mapping
+from itertools import compress, repeat
+from operator import is_
 from typing import Any, Final, get_args
 
 from physics.model.bodies import Dummy, Path, Rigid
@@ -59,7 +61,6 @@ def color_of(node: Node) -> str:
 
 def group_by_drawer(nodes: Mapping[int, Node]) -> dict[DrawerClass, dict[int, Node]]:
     """Return the nodes of each drawer that has any, by slot. The drawers are in the order of `DRAWERS`."""
-    groups: dict[DrawerClass, dict[int, Node]] = {drawer: {} for drawer in DRAWERS.values()}
-    for slot, node in nodes.items():
-        groups[DRAWERS[type(node)]][slot] = node
-    return {drawer: own for drawer, own in groups.items() if own}
+    drawers = list(map(DRAWERS.__getitem__, map(type, nodes.values())))
+    present = filter(set(drawers).__contains__, dict.fromkeys(DRAWERS.values()))
+    return {drawer: dict(compress(nodes.items(), map(is_, drawers, repeat(drawer)))) for drawer in present}

@@ -4,6 +4,7 @@ A part is placed in its node's own frame, so nothing here changes as bodies move
 """
 
 import functools
+import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.rotations import matrix_of
 from physics.model.bodies import Material
 from physics.model.nodes import Node
+from physics.model.per_node import changed_runs
 from physics.ragdoll.figure import SkinPiece
 from render.colors import linear
 
@@ -89,18 +91,21 @@ class SpecCache(Generic[T]):
 
     def __init__(self, make: Callable[[Sequence[Node]], Iterable[T]]) -> None:
         self._make = make
-        self._kept: dict[int, tuple[Node, T]] = {}  # By id. Holding the spec keeps its id from being used again.
+        self._nodes: list[Node] = []
+        self._values: list[T] = []
 
     def of(self, nodes: Mapping[int, Node]) -> dict[int, T]:
         """Return the value for each slot, and forget the specs that are not among these."""
-        new: defaultdict[type, list[Node]] = defaultdict(list)
-        for node in nodes.values():
-            if id(node) not in self._kept:
+        listed, new = list(nodes.values()), defaultdict[type, list[Node]](list)
+        gone, come = changed_runs(self._nodes, listed)
+        kept = dict(zip(map(id, self._nodes[gone]), self._values[gone], strict=True))
+        for node in listed[come]:
+            if id(node) not in kept:
                 new[type(node)].append(node)
         for specs in new.values():
-            self._kept |= {id(spec): (spec, value) for spec, value in zip(specs, self._make(specs), strict=True)}
-        self._kept = {id(node): self._kept[id(node)] for node in nodes.values()}
-        return {slot: self._kept[id(node)][1] for slot, node in nodes.items()}
+            kept.update(zip(map(id, specs), self._make(specs), strict=True))
+        self._nodes, self._values[gone] = listed, [kept[id(node)] for node in listed[come]]
+        return dict(zip(nodes, self._values, strict=True))
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,20 +174,21 @@ class Layout:
             self.owners[list(own)] = slot
         self.markers = np.zeros(self.slot_count, bool)
         self.markers[list(markers)] = True
-        flat = [part for own in parts.values() for part in own]
+        flat = list(itertools.chain.from_iterable(parts.values()))
         self.rows = np.empty((len(flat), COLUMNS))
-        self.rows[:, SLOT] = np.repeat(list(parts), np.array([len(own) for own in parts.values()], int))
+        self.rows[:, SLOT] = np.fromiter(parts, int).repeat(np.fromiter(map(len, parts.values()), int))
         self.rows[:, 1:] = np.frombuffer(b"".join([part.row for part in flat])).reshape(-1, COLUMNS - 1)
         self.rows[:, COLOR] = linear(self.rows[:, COLOR])
-        indices = defaultdict(list)
-        for index, part in enumerate(flat):
-            indices[part.group].append(index)
+        groups = [part.group for part in flat]
+        numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
+        codes = np.fromiter(map(numbers.__getitem__, groups), int, len(flat))
+        runs = np.split(codes.argsort(kind="stable"), np.bincount(codes).cumsum()[:-1])
+        indices = dict(zip(numbers, runs, strict=False))
         self.groups: dict[Group, Floats] = {group: self.rows[rows] for group, rows in indices.items()}
-        self.kinds = np.empty(len(flat), "U8")
-        for group, rows in indices.items():
-            self.kinds[rows] = group if isinstance(group, str) else "mesh"  # Hulls too.
+        # A hull is a mesh too.
+        self.kinds = np.array([group if isinstance(group, str) else "mesh" for group in numbers], "U8")[codes]
         self.data: dict[Group, list[NDArray[np.floating]]] = {
-            group: [data for row in rows if (data := flat[row].data) is not None]
+            group: [data for row in rows.tolist() if (data := flat[row].data) is not None]
             for group, rows in indices.items()
             if isinstance(group, Merged | SkinPiece)
         }
@@ -200,8 +206,9 @@ class Layout:
         reaches = np.minimum(np.einsum("nij,nj->ni", abs(turns), rows[:, HALF_SIZE]), rows[:, RADIUS, None])
         lows, highs = np.zeros((2, self.slot_count, 3))
         lows[slots], highs[slots] = np.inf, -np.inf
-        np.minimum.at(lows, slots, centers - reaches)
-        np.maximum.at(highs, slots, centers + reaches)
+        for axis in range(3):  # `at` is many times quicker on one dimension.
+            np.minimum.at(lows[:, axis], slots, centers[:, axis] - reaches[:, axis])
+            np.maximum.at(highs[:, axis], slots, centers[:, axis] + reaches[:, axis])
         middles, radii = (lows + highs) / 2, np.zeros(self.slot_count)
         np.maximum.at(radii, slots, np.linalg.norm(centers - middles[slots], axis=1) + rows[:, RADIUS])
         return Extents(middles, (highs - lows) / 2, radii)

@@ -1,5 +1,6 @@
 """The overlays that serve all types of node: wireframes, contacts, velocities and centres of mass and of buoyancy."""
 
+import itertools
 from collections.abc import Collection, Mapping
 from typing import Any, Final
 
@@ -8,6 +9,7 @@ import numpy as np
 from physics.frame import ContactPoints, Frame
 from physics.geometry.arrays import Floats, lengths, unit
 from physics.model.nodes import Node
+from physics.model.per_node import PerNode
 from physics.water.view import Buoyancies
 from render.drawer import Drawer, Picture
 from render.drawers import DRAWERS
@@ -40,10 +42,11 @@ class Overlays:
         self._painter = Painter(programs)
         self._wireframes = SpecCache(lambda nodes: DRAWERS[type(nodes[0])].wireframes_of_all(nodes))
         self._wired: Mapping[int, Node] | None = None  # The nodes whose wireframes are on the GPU.
+        self._shows_motion = PerNode(lambda node: DRAWERS[type(node)].shows_motion)
         self.set_nodes({})
 
     def set_nodes(self, nodes: Mapping[int, Node]) -> None:
-        self._bodies = np.array([slot for slot, node in nodes.items() if DRAWERS[type(node)].shows_motion], int)
+        self._bodies = np.fromiter(itertools.compress(nodes, self._shows_motion.of(nodes.values())), int)
 
     def draw_wireframes(self, picture: Picture, drawers: Collection[Drawer[Any]]) -> None:
         """Draw the edges of all that collides."""

@@ -13,11 +13,13 @@ from physics.frame import Frame
 from physics.model.bodies import Rigid
 from physics.model.explaining import Mark
 from physics.model.nodes import figure_of_bone, whole_of_piece
+from physics.model.per_node import PerNode
 from physics.simulation import Simulation
 from render.drawers import DRAWERS, color_of
 from render.marks.marks import Arrow
 
 MOST_MARKED: Final = 32  # More could not be told apart.
+_MAY_SHOW: Final = PerNode(lambda node: getattr(node, "show", ()) or getattr(node, "piece", None))
 LEAST_SHARE: Final = 0.01  # Of a body's largest force. One that is less has no arrow.
 LEAST_FORCE: Final = 1e-9  # N
 LEAST_SPEED: Final = 0.005  # m/s
@@ -40,15 +42,17 @@ def marked_bodies(sim: Simulation, frame: Frame, shown: Mapping[str, Sequence[Ma
     """Return the bodies that show marks, the latest if there are too many. `shown` stands in for `show`, by name."""
 
     def marked() -> Iterable[Marked]:
-        for slot, node in reversed(list(frame.nodes.items())):
+        slots = {sim.slot_of(name) for name in shown if name in sim}.union(_MAY_SHOW.where(frame.nodes))
+        for slot in filter(slots.__contains__, reversed(list(frame.nodes))):
+            node = frame.nodes[slot]
             show = shown.get(node.name, getattr(node, "show", ()))
             if shown and getattr(node, "piece", None) and (whole := whole_of_piece(node.name, sim.nodes)):
                 show = shown.get(whole, show)
             if not show or figure_of_bone(node.name, sim.nodes) or sim.is_replaced(node.name):
                 continue
             if bones := sim.bones_of(node.name):
-                slots = [sim.slot_of(bone) for bone in bones]
-                yield Marked(bones[0], slots[0], show, color_of(node), slots)
+                own = [sim.slot_of(bone) for bone in bones]
+                yield Marked(bones[0], own[0], show, color_of(node), own)
             elif DRAWERS[type(node)].shows_motion:
                 yield Marked(node.name, slot, show, color_of(node), [slot] * isinstance(node, Rigid))
 

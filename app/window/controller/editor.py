@@ -41,6 +41,7 @@ from physics.liquid.vessels import may_scoop
 from physics.model.fracture import Fracture
 from physics.model.liquid import Liquid
 from physics.model.nodes import Joint, Node
+from physics.model.per_node import changed_runs
 from physics.model.settings import Camera
 from render.bounds import framing
 from render.camera import axes, distance, flattened
@@ -330,10 +331,10 @@ class Editor:
         words = "Redo" if forward else "Undo"
 
         def work(session: Session) -> tuple[str | None, list[str]]:
-            before = {node.name for node in session.opening.nodes}
-            return undo.undo(session, forward), [
-                node.name for node in session.opening.bodies if node.name not in before
-            ]
+            before, label = session.opening.bodies, undo.undo(session, forward)
+            gone, come = changed_runs(before, session.opening.bodies)
+            names = {node.name for node in before[gone]}
+            return label, [node.name for node in session.opening.bodies[come] if node.name not in names]
 
         def then(undone: tuple[str | None, list[str]]) -> None:
             label, back = undone

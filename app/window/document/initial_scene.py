@@ -6,7 +6,7 @@ about, or may name one that it renames or removes.
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Final
 
 from msgspec.structs import replace
 
@@ -19,11 +19,14 @@ from physics.model.checking import checked
 from physics.model.events import Event
 from physics.model.names import named, possible_events, renamed_in, renamed_path, with_end_renamed
 from physics.model.nodes import Node, ends_of, figure_of_bone
+from physics.model.per_node import PerNode
 from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.simulation import Simulation
 
 _last_sifted: tuple[tuple[Event, ...], tuple[Event, ...]] = (), ()
+_last_indexed: tuple[Scene | None, Mapping[str, Node]] = None, {}
+_HAS_ENDS: Final = PerNode(ends_of)
 
 
 def naming_events(events: tuple[Event, ...]) -> tuple[Event, ...]:
@@ -34,10 +37,18 @@ def naming_events(events: tuple[Event, ...]) -> tuple[Event, ...]:
     return sifted[1]
 
 
+def nodes_by_name(scene: Scene) -> Mapping[str, Node]:
+    """Return a scene's nodes by their names. The last answer is kept, as one edit asks for it many times."""
+    global _last_indexed
+    if (indexed := _last_indexed)[0] is not scene:
+        indexed = _last_indexed = scene, {node.name: node for node in scene.nodes}
+    return indexed[1]
+
+
 def names_in(scene: Scene) -> set[str]:
     """Return every name that a scene uses at any time."""
     given = {event.add.name if event.add else event.to for event in naming_events(scene.events)}
-    return {node.name for node in scene.nodes} | given
+    return given.union(nodes_by_name(scene))
 
 
 class InitialScene:
@@ -45,7 +56,7 @@ class InitialScene:
 
     def __init__(self, scene: Scene, sim: Simulation) -> None:
         self._scene, self._sim = scene, sim
-        self._nodes = {node.name: node for node in scene.nodes}
+        self._nodes = nodes_by_name(scene)
         # What a key or a repeat adds is one of many, so it is forgotten as a shot is.
         self._history = [e for e in naming_events(scene.events) if not adds_many(e) and self._has_acted(e)]
 
@@ -130,10 +141,10 @@ class InitialScene:
     def without(self, names: Iterable[str]) -> Scene:
         """Return the scene without some nodes, their joints, and the events about them or about what only those add."""
         gone = set(map(self.first_name, names))
-        nodes = list(self._scene.nodes)
+        holders = _HAS_ENDS.among(self._scene.nodes)
         for _ in range(2):  # A gear goes with a joint, which goes with a body.
-            gone |= {node.name for node in nodes if not gone.isdisjoint(self._ends_of(node))}
-        nodes = [node for node in nodes if node.name not in gone]
+            gone |= {node.name for node in holders if not gone.isdisjoint(self._ends_of(node))}
+        nodes = [node for name, node in self._nodes.items() if name not in gone]
         events = tuple(event for event in self._scene.events if event.add is None or event.add.name not in gone)
         while len(possible := possible_events(events, nodes)) < len(events):
             events = possible
@@ -182,15 +193,17 @@ class InitialScene:
             return renamed_in(event, old, new, known)
 
         known = {**dict.fromkeys(names_in(self._scene)), **self._nodes, **self._sim.nodes}
-        nodes = [
-            replace(node, name=new) if node.name == old else with_end_renamed(node, old, new, known)
-            for node in self._scene.nodes
-        ]
+        nodes = dict(self._nodes)
+        nodes |= {node.name: with_end_renamed(node, old, new, known) for node in _HAS_ENDS.among(self._scene.nodes)}
+        if old in nodes:
+            nodes[old] = replace(nodes[old], name=new)
         charts = tuple(
             replace(chart, watch=tuple(renamed_path(path, old, new, known) for path in chart.watch))
             for chart in self._scene.charts
         )
-        return replace(with_nodes(self._scene, nodes), events=tuple(map(updated, self._scene.events)), charts=charts)
+        return replace(
+            with_nodes(self._scene, nodes.values()), events=tuple(map(updated, self._scene.events)), charts=charts
+        )
 
 
 def _renames(event: Event) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, Final
 from app.commands.added_nodes import adds_many
 from app.window.common.nodes import is_tied, placement_keys
 from app.window.document.history import UndoStep
-from app.window.document.initial_scene import naming_events
+from app.window.document.initial_scene import naming_events, nodes_by_name
 from app.window.document.long_edits import is_long
 from app.window.document.session import Session
 from app.window.types.table import is_dynamic
@@ -17,6 +17,7 @@ from physics.model.bodies import MOTION_KEYS
 from physics.model.events import Event
 from physics.model.keys import Spec
 from physics.model.nodes import Node
+from physics.model.per_node import changed_runs
 from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.simulation import Simulation
@@ -42,8 +43,15 @@ def is_long_to_undo(session: Session, forward: bool) -> bool:
 
 def _differing(one: Scene, other: Scene) -> list[Node]:
     """Return the nodes that only one of two scenes has, or that they have in different forms."""
-    ours, theirs = ({node.name: node for node in scene.nodes} for scene in (one, other))
+    ours, theirs = _unshared(one, other)
     return [node for name, node in (ours | theirs).items() if ours.get(name) != theirs.get(name)]
+
+
+def _unshared(one: Scene, other: Scene) -> tuple[dict[str, Node], dict[str, Node]]:
+    """Return the nodes of each of two scenes by name, less most of those that are the very same in both."""
+    first, second = one.nodes, other.nodes
+    ours, theirs = changed_runs(first, second)
+    return {node.name: node for node in first[ours]}, {node.name: node for node in second[theirs]}
 
 
 def _edit_towards(session: Session, moment: UndoStep) -> None:
@@ -51,7 +59,7 @@ def _edit_towards(session: Session, moment: UndoStep) -> None:
 
     Raise SceneError if they differ in how things lie or move, which only going back in time can undo.
     """
-    ours, theirs = _specs_of(session.opening), _specs_of(moment.opening)
+    ours, theirs = _specs_of(session.opening, moment.opening)
     events = moment.opening.events
     if ours == theirs and session.opening.events == events:
         raise SceneError("only motion differs")
@@ -65,7 +73,7 @@ def _edit_towards(session: Session, moment: UndoStep) -> None:
     if back:
         session.add(_as_they_stood(back, moment))
     for _ in range(_ROUNDS):
-        ours, changes = _specs_of(session.opening), defaultdict[str, dict[str, Any]](dict)
+        (ours, theirs), changes = _specs_of(session.opening, moment.opening), defaultdict[str, dict[str, Any]](dict)
         for name in ours.keys() & theirs.keys() - set(back):
             if ours[name] != theirs[name]:
                 for key, value in _changes(ours[name], theirs[name]).items():
@@ -87,8 +95,10 @@ def _has_named(session: Session, events: tuple[Event, ...]) -> bool:
     return any(not adds_many(event) and (event.time or 0.0) < session.sim.time for event in both)
 
 
-def _specs_of(scene: Scene) -> dict[str, Spec]:
-    return {"world": scene.world, "camera": scene.camera or Camera(), **{node.name: node for node in scene.nodes}}
+def _specs_of(one: Scene, other: Scene) -> list[dict[str, Spec]]:
+    """Return the specs of two scenes that may differ, by name."""
+    both = zip((one, other), _unshared(one, other), strict=True)
+    return [{"world": scene.world, "camera": scene.camera or Camera(), **nodes} for scene, nodes in both]
 
 
 def _changes(spec: Spec, wanted: Spec) -> dict[str, Any]:
@@ -103,7 +113,7 @@ def _changes(spec: Spec, wanted: Spec) -> dict[str, Any]:
 
 def _as_they_stood(names: Sequence[str], moment: UndoStep) -> list[Node]:
     """Return removed nodes where they were when they were removed or, if that is forgotten, where they start."""
-    nodes = {node.name: node for node in moment.opening.nodes}
+    nodes = nodes_by_name(moment.opening)
     wanted = {name: nodes[name] for name in names}
     if moment.motion is not None:
         then = Simulation.resumed(moment.motion[0])

@@ -3,6 +3,7 @@
 from app.window.types.editor_type import Note
 from physics.model.fields import WindField
 from physics.model.keys import Key, Spec
+from physics.model.per_node import PerNode
 from physics.model.water import Water
 from physics.simulation import Simulation
 
@@ -12,6 +13,7 @@ class AirWatch:
 
     def __init__(self) -> None:
         self._moment: object = None
+        self._is_fluid = PerNode(lambda node: isinstance(node, WindField | Water) and node.enabled)
         self._kinds: set[type] = set()
 
     def idle_note(self, sim: Simulation, spec: Spec, key: Key) -> Note | None:
@@ -19,7 +21,7 @@ class AirWatch:
         if key.name not in ("drag_coefficient", "air_viscosity") or sim.settings.air_density > 0:
             return None
         if (moment := (sim, sim.revision)) != self._moment:
-            fluids = (node for node in sim.nodes.values() if isinstance(node, WindField | Water) and node.enabled)
+            fluids = self._is_fluid.where(sim.nodes).values()
             self._moment, self._kinds = moment, {type(node) for node in fluids}
         is_set = getattr(spec, key.name) != key.default
         if key.name == "air_viscosity":

@@ -3,11 +3,14 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from typing import Final
 
 from app.window.types.table import editor_type_of
+from physics.model.fracture import wholes_of
 from physics.model.keys import type_name
-from physics.model.nodes import Field, Joint
+from physics.model.nodes import Field, Joint, Node
+from physics.model.per_node import PerNode
 from physics.simulation import Simulation
 
 # With more figures than this, their bones are folded away until asked for.
@@ -21,6 +24,15 @@ def group_at(row: str) -> str | None:
     return row.removeprefix(GROUP_MARK) if row.startswith(GROUP_MARK) else None
 
 
+def _rank_of(node: Node) -> int:
+    return 2 * isinstance(node, Joint) + isinstance(node, Field)
+
+
+def _place_of(node: Node) -> tuple[int, str, str]:
+    """Return a node's rank, its name, and the row at the top that it is or is under, unless it is a piece."""
+    return _rank_of(node), node.name, GROUP_MARK + node.group if node.group else node.name
+
+
 class Outliner:
     """Lists the nodes as a tree, and remembers the search and which rows are unfolded."""
 
@@ -31,7 +43,10 @@ class Outliner:
         self._tops: list[str] = []
         self._rows: list[str] = []
         self._texts: dict[str, str] = {}
-        self._names: list[str] = []
+        self._places = PerNode(_place_of)
+        # Those that may have children, or by their names a parent.
+        self._is_special = PerNode(lambda node: editor_type_of(node).has_bones or wholes_of(node.name))
+        self._names: Sequence[object] = []
         self._seen: object = None
         self._listed_for: object = None
         self._chosen: dict[str, bool] = {}  # Rows that the user has unfolded or folded.
@@ -44,10 +59,7 @@ class Outliner:
         case and accents.
         """
         if self._seen != (sim, sim.revision):
-            self._seen, names = (
-                (sim, sim.revision),
-                [*sim.nodes, *sim.parts, *(node.group for node in sim.nodes.values())],
-            )
+            self._seen, names = (sim, sim.revision), [*self._places.of(sim.nodes.values()), *sim.parts]
             if names != self._names or self._listed_for is None:
                 self._names, self._texts, self._listed_for = names, {}, None
                 self._arrange(sim)
@@ -83,7 +95,7 @@ class Outliner:
         return self.rows(sim).index(name) if name in self.rows(sim) else None
 
     def _arrange(self, sim: Simulation) -> None:
-        nodes = sorted(sim.nodes.values(), key=lambda node: (isinstance(node, Joint), isinstance(node, Field)))
+        nodes = sorted(self._is_special.where(sim.nodes).values(), key=_rank_of)
         figures = [node.name for node in nodes if editor_type_of(node).has_bones]
         pieces = defaultdict(list)
         for node in nodes:
@@ -91,13 +103,14 @@ class Outliner:
                 pieces[whole].append(node.name)
         self._children = {**{figure: sim.bones_of(figure) for figure in figures}, **pieces}
         self.parents = {child: parent for parent, children in self._children.items() for child in children}
+        listed, members = sorted(self._places.of(sim.nodes.values()), key=itemgetter(0)), defaultdict(list)
         tops: dict[str, None] = {}
-        members = defaultdict(list)
-        for node in (node for node in nodes if node.name not in self.parents):
-            tops[row := GROUP_MARK + node.group if node.group else node.name] = None
-            if node.group:
-                members[row].append(node.name)
-                self.parents[node.name] = row
+        for _, name, row in listed:
+            if name not in self.parents:
+                tops[row] = None
+                if row is not name:
+                    members[row].append(name)
+                    self.parents[name] = row
         self._tops = list(tops)
         self._children |= members
         self._open = set(figures if len(figures) <= MOST_UNFOLDED else ())

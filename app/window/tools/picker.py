@@ -17,7 +17,8 @@ from physics.geometry.rotations import matrix_of, quaternion_of, rotate
 from physics.joints.view import JointView
 from physics.liquid.vessels import vessel_of
 from physics.model.bodies import Dummy, Rigid
-from physics.model.nodes import Joint
+from physics.model.nodes import Joint, Node
+from physics.model.per_node import PerNode
 from physics.model.shapes import Plane
 from physics.model.water import Water
 from physics.simulation import Simulation
@@ -94,11 +95,18 @@ def pins_under(sim: Simulation, ray: Ray) -> list[str]:
     ]
 
 
+def _has_own_target(node: Node) -> bool:
+    """Return whether a node is in sight, and may be picked by other means than the engine's ray cast."""
+    kind = editor_type_of(node)
+    return node.enabled and node.visible and bool(kind.volume or kind.line or (kind.thin and kind.thin.applies(node)))
+
+
 class Picker:
     """Finds nodes along rays: by the engine's ray cast, and by each type's `volume` and `thin` targets."""
 
     def __init__(self) -> None:
         self._listed_for: object = None
+        self._has_own_target = PerNode(_has_own_target)
         self._volumes: list[str] = []
         self._lined: list[str] = []
         self._thin: list[tuple[str, ThinTarget]] = []
@@ -217,7 +225,7 @@ class Picker:
     def _list(self, sim: Simulation) -> None:
         if self._listed_for != (sim, sim.revision):
             self._listed_for = sim, sim.revision
-            shown = [node for node in sim.nodes.values() if node.enabled and node.visible]
+            shown = self._has_own_target.where(sim.nodes).values()
             self._volumes = [node.name for node in shown if editor_type_of(node).volume]
             self._lined = [node.name for node in shown if editor_type_of(node).line]
             self._thin = [
