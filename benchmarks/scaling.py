@@ -43,7 +43,7 @@ def _cubes(count: int, **settings: Any) -> scenes.Scene:
     return scenes.from_dict({"world": settings, "bodies": [{"type": "dummy", "shapes": [{"type": "plane"}]}, *cubes]})
 
 
-def _resident_megabytes() -> float:
+def resident_megabytes() -> float:
     import resource
 
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
@@ -51,8 +51,8 @@ def _resident_megabytes() -> float:
 
 def _print_cost_of_pile(count: int) -> None:
     Ballast(pile(10)).step()
-    before, world = _resident_megabytes(), Ballast(pile(count))
-    print(_timed(world.step, PILE_STEPS), _resident_megabytes() - before)
+    before, world = resident_megabytes(), Ballast(pile(count))
+    print(_timed(world.step, PILE_STEPS), resident_megabytes() - before)
 
 
 def piles() -> list[Row]:
