@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from app.commands.fit import problem_of
 from app.commands.outputs import output_to, plot_target
 from app.commands.terminal import progress
-from app.commands.vary import combinations, with_values
+from app.commands.vary import check_shared_look, combinations, with_values
 from app.experiments.cluster import cluster_outcomes
 from app.experiments.outcomes import Outcome, outcome_of
 from app.experiments.parameter_fit import solve_fit
@@ -25,7 +25,16 @@ from app.experiments.watch import Stepper, Watch, step_until
 from app.experiments.workers import local_outcomes
 from app.video.explaining.units import unit_of_path
 from ballast.arguments import Vary, flags_as_arguments, varied_of, without_flags
-from ballast.stepping import OnStep, Source, check_callback, checked_number, steps_until, world_of
+from ballast.stepping import (
+    OnStep,
+    Source,
+    check_callback,
+    check_key_paths,
+    checked_number,
+    names_node,
+    steps_until,
+    world_of,
+)
 from physics.errors import SceneError
 from physics.handles import Handle, name_of
 from physics.model.limits import MOST_RUNS
@@ -54,16 +63,21 @@ def sweep(
     """
     world, seconds = world_of(world), checked_number(seconds, "seconds")
     check_callback(on_step)
+    check_key_paths(key_paths)
     if not (varied := varied_of(vary, MOST_RUNS)):
         raise SceneError('vary: name a key and its values, such as {"ball.drag": [0, 1, 2]}')
-    grid, scene, keys = list(combinations(varied)), _scene_of(world), [each.key for each in varied]
+    check_shared_look(keys := [each.key for each in varied], scene := _scene_of(world), "vary")
+    grid = list(combinations(varied))
     with flags_as_arguments(), output_to(plot_target(Path(plot) if plot else None, [])) as picture:
-        Watch(scene, key_paths, world._simulation)
+        # A controller may yet add the body of a key path.
+        awaited = [path for path in key_paths if on_step and not names_node(world._simulation, path)]
+        watch = Watch(scene, [path for path in key_paths if path not in awaited], world._simulation)
         outcomes = _outcomes(world, scene, grid, seconds, key_paths, on_step, scheduler)
         ends = [each.states | each.gates for each in outcomes]
-        table = {
-            column: array_of([end.get(column) for end in ends]) for column in dict.fromkeys(itertools.chain(*ends))
-        }
+        columns = dict.fromkeys(itertools.chain(watch.columns, *ends))
+        unread = [path for path in awaited if not any(f"{column}.".startswith(f"{path}.") for column in columns)]
+        columns |= dict.fromkeys(Watch(scene, unread, world._simulation).columns)
+        table = {column: array_of([end.get(column) for end in ends]) for column in columns}
         if picture and plot:
             drawn = _named_apart(table, keys)
             rows = [{column: own[row] for column, own in drawn.items()} | values for row, values in enumerate(grid)]

@@ -15,7 +15,7 @@ from PIL import Image
 from app.commands.flags import DEFAULT_SECONDS
 from app.commands.record import check_followed
 from app.commands.terminal import progress
-from app.commands.vary import Varied, combinations
+from app.commands.vary import Varied, check_shared_look, combinations
 from app.video.format import MOST_PANELS, SIZES, Style, VideoFormat, check_room, checked_format, read_size
 from app.video.frame_loop import film
 from app.video.pace import Pace, in_point, out_point
@@ -95,6 +95,8 @@ def record(
     seconds = pace.video_time(_usual_end(scene, start)) if seconds is None else checked_number(seconds, "seconds")
     video, end = format_for(seconds), pace.scene_time(seconds)
     varied = varied_of(vary or {}, MOST_PANELS)
+    if varied:
+        check_shared_look([each.key for each in varied], world.to_scene(), "vary")
     with flags_as_arguments():
         if not on_step:  # Else it may yet add what the camera follows.
             _check_camera(Take(world._journal.scene or world.to_scene(), start, end), world)

@@ -3,7 +3,7 @@
 import math
 import numbers
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from numpy.typing import NDArray
@@ -27,12 +27,11 @@ def trace(world: Source, seconds: float, *key_paths: str, on_step: OnStep | None
     """
     world, seconds = world_of(world), checked_number(seconds, "seconds")
     check_callback(on_step)
-    if odd := [path for path in key_paths if not isinstance(path, str)]:
-        raise SceneError(f'a key path is text, such as "ball.speed", not {odd[0]!r}')
-    tracer = Tracer(sim := world._simulation, key_paths)
+    check_key_paths(key_paths)
+    tracer = Tracer(sim := world._simulation, [path for path in key_paths if path != "time"])
     tracer.sample()
     for path, error in tracer.unread.items():
-        if error and (_names_node(sim, path) or not (on_step or _may_gain_nodes(sim))):
+        if error and (names_node(sim, path) or not (on_step or _may_gain_nodes(sim))):
             raise error
     for _ in steps_until(world, world.time + seconds, on_step):
         tracer.sample()
@@ -41,7 +40,7 @@ def trace(world: Source, seconds: float, *key_paths: str, on_step: OnStep | None
     return tracer.arrays()
 
 
-def _names_node(sim: Simulation, path: str) -> bool:
+def names_node(sim: Simulation, path: str) -> bool:
     """Return whether all that a key path names is there already. A gate's may end in a body that is yet to come."""
     try:
         name, keys = split_path(path, sim.nodes)
@@ -86,6 +85,14 @@ def checked_number(value: object, name: str) -> float:
     if not isinstance(value, numbers.Real) or not 0 <= float(value) < math.inf:
         raise SceneError(f"{name}: must be a number from 0 up, not {value!r}")
     return float(value)
+
+
+def check_key_paths(paths: Iterable[object]) -> None:
+    for path in paths:
+        if not isinstance(path, str):
+            hint = "; give a function as on_step=" if callable(path) else ""
+            hint = "; give each as an argument of its own" if isinstance(path, list | tuple) else hint
+            raise SceneError(f'a key path is text, such as "ball.speed", not {path!r}{hint}')
 
 
 def check_callback(on_step: object) -> None:

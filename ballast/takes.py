@@ -70,6 +70,6 @@ def take_from_here(world: World, end: float) -> Take:
     """Return a take that starts at this moment, and has the world's edits so far."""
     journal, snapshot = world._journal, world._simulation.snapshot()
     if journal.scene is None:
-        return Take(world.to_scene(), world.time, end, shortcut=(snapshot, 0), is_whole=False)
+        return Take(world._simulation.to_scene(), world.time, end, shortcut=(snapshot, 0), is_whole=False)
     edits = tuple(edit.timed for edit in journal.edits())
     return Take(journal.scene, world.time, end, edits, shortcut=(snapshot, len(edits)), is_built=True)

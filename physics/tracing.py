@@ -114,7 +114,7 @@ def _column_at(sim: Simulation, path: str) -> tuple[str, str, tuple[int, ...]] |
         is_column = key in WORLD_TOTALS
     else:
         spec = sim.spec_of(name) if name in sim else None
-        is_column = isinstance(spec, Solid) and key in COLUMNS and key in live_keys(spec)
+        is_column = isinstance(spec, Solid) and key in COLUMNS and key in live_keys(spec) and not sim.is_replaced(name)
     axes = () if key.endswith(("speed", "energy")) else AXES[: 3 + (key == "orientation")]
     if not is_column or (key in OF_GRAVITY and sim.settings.mutual_gravity) or rest not in ([], *([a] for a in axes)):
         return None

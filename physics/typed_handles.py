@@ -335,6 +335,8 @@ class RagdollHandle(BaseBodyHandle, Pushable):
     volume: Live[float, Never]
     buoyant_force: Live[Floats, Never]
     drag_force: Live[Floats, Never]
+    forces: Live[dict[str, Floats], Never]
+    angular_momentum: Live[Floats, Never]
     center_of_mass: Live[Floats, Never]
     acceleration: Live[Floats, Never]
     speed: Live[float, Never]

@@ -16,6 +16,7 @@ from physics.geometry.arrays import Floats
 from physics.handles import Handle, handle_of, name_of
 from physics.journal import Journal
 from physics.model.checking import checked
+from physics.model.cut_times import with_cut_of
 from physics.model.events import TRIGGER_KEYS, Event
 from physics.model.keys import keys_of
 from physics.model.nodes import Body, Node
@@ -213,7 +214,8 @@ class World:
 
     def to_scene(self) -> Scene:
         """Return a scene that starts as the world stands now."""
-        return self._simulation.to_scene()
+        scene = self._simulation.to_scene()
+        return with_cut_of(scene, scene, self.time)
 
     def __repr__(self) -> str:
         return f"<World of {len(self._simulation.nodes)} things at {self.time:.4g} s>"

@@ -53,7 +53,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--blur", action="store_true", help="blur what moves, as a film camera does")
     parser.add_argument(
         "--depth-of-field",
-        type=positive_number,
+        type=float,
         default=0.0,
         metavar="AMOUNT",
         help="blur what is nearer or farther than the camera's target; 1 is usual, and 3 the most",

@@ -32,8 +32,7 @@ def varied_keys(texts: Sequence[str], scene: Scene, most: int) -> list[Varied]:
         key, listed = split_setting(text, [node.name for node in scene.all_nodes])
         if not key or listed is None:
             raise SceneError(f'--vary: "{text}" must be KEY=A,B,C, such as ball.drag=0,1,2 or ball.drag=0:2:0.5')
-        if key.startswith("look.") and all(node.name.partition(".")[0] != "look" for node in scene.all_nodes):
-            raise SceneError(f"--vary {key}: all runs share one look; choose it with --set")
+        check_shared_look([key], scene, "--vary")
         if any(other.key == key for other in found):
             raise SceneError(f"--vary: {key} is given twice; list its values once")
         every = (value for item in _items(listed) for value in _values_of(item, text))
@@ -42,6 +41,14 @@ def varied_keys(texts: Sequence[str], scene: Scene, most: int) -> list[Varied]:
             raise SceneError(f"--vary {text}: that makes more than {most:,} runs, which is the limit")
         found.append(Varied(key, values))
     return found
+
+
+def check_shared_look(keys: Sequence[str], scene: Scene, flag: str) -> None:
+    """Refuse to vary a key of the look."""
+    for key in keys:
+        if key.startswith("look.") and all(node.name.partition(".")[0] != "look" for node in scene.all_nodes):
+            way = "with --set" if flag.startswith("--") else "in the scene"
+            raise SceneError(f"{flag} {key}: all runs share one look; choose it {way}")
 
 
 def combinations(varied: Sequence[Varied]) -> Iterator[dict[str, str]]:

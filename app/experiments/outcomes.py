@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Final
 
-from app.experiments.watch import Stepper, Watch, step_until
+from app.experiments.watch import Stepper, Watch, columns_of, step_until
 from physics.errors import SceneError
 from physics.model.fields import GateField
 from physics.model.scene import Scene
@@ -36,13 +36,27 @@ def outcome_of(scene: Scene, seconds: float, watched: Sequence[str], stepper: St
     try:
         with capture_warnings() as warnings:
             simulation = Simulation(scene)
-            watch = Watch(scene, watched, simulation)
+            watch = Watch(scene, watched, simulation) if stepper is step_until else None
             for _ in stepper(simulation, seconds):
                 pass
-        states = dict(zip(watch.columns, watch.values(), strict=True)) if watched else _end_states(simulation)
+        if not watched:
+            states = _end_states(simulation)
+        elif watch:
+            states = dict(zip(watch.columns, watch.values(), strict=True))
+        else:
+            states = _controlled_states(simulation, watched)
         return Outcome(states, _gate_times(simulation), warnings[0] if warnings else "")
     except Exception as error:
         return Outcome.failure(error)
+
+
+def _controlled_states(simulation: Simulation, watched: Sequence[str]) -> dict[str, object]:
+    """Return the columns of those key paths that can be read. A controller may have added or removed any body."""
+    states: dict[str, object] = {}
+    for key in watched:
+        with contextlib.suppress(SceneError):
+            states |= columns_of(key, simulation.read(key))
+    return states
 
 
 def _end_states(simulation: Simulation) -> dict[str, object]:

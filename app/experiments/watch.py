@@ -80,6 +80,8 @@ def _runs_of(parts: Sequence[str]) -> Iterator[Sequence[str]]:
 def columns_of(key: str, value: Any) -> Mapping[str, object]:
     """Split a watched value into columns: a vector or a matrix takes one for each number, named by its key path."""
     value = plain_data(value)
+    if key.endswith(".forces") and isinstance(value, dict):
+        return dict(item for kind, own in value.items() for item in columns_of(f"{key}.{kind}", own).items())
     if not isinstance(value, list | tuple) or not value or not _all_numbers(value):
         return {key: value}
     labels = "xyzw" if len(value) in (3, 4) and not isinstance(value[0], list | tuple) else range(len(value))

@@ -15,9 +15,9 @@ from physics.frame import Frame
 from physics.model.bodies import BaseNode
 from physics.model.cuts import Title
 from physics.model.events import Event
-from physics.model.key_paths import split_path, value_at
+from physics.model.key_paths import find_split, split_path, value_at
 from physics.model.keys import Effect, Spec, keys_of
-from physics.model.nodes import Node
+from physics.model.nodes import Node, whole_of_piece
 from physics.model.per_node import PerNode
 from physics.simulation import Simulation
 from physics.systems import WORLD_TOTALS, live_keys
@@ -92,7 +92,9 @@ def captioned(frame: Frame, titles: Iterable[Title], time: float, within: float 
 class LiveTexts:
     """Reads and fills in the placeholders of labels and captions."""
 
-    def __init__(self) -> None:
+    def __init__(self, nodes: Iterable[Node] = ()) -> None:
+        """`nodes` are there at some time. Their values show as a dash before they come and after they have gone."""
+        self._expected = {node.name: node for node in nodes}
         self._sim: Simulation | None = None
         self._nodes: Mapping[int, Node] | None = None
         self._labels: dict[int, tuple[str, str]] = {}  # Those with braces: the node's name, and the text.
@@ -110,7 +112,16 @@ class LiveTexts:
             for found in PLACEHOLDER.finditer(text):
                 if found[1] != "time" and (path := self._path_of(sim, asked := (owner, found[1]))):
                     readings[asked] = _reading(sim, path) or Reading(None)
+                elif self._is_away(sim, found[1]):
+                    readings[owner, found[1]] = Reading(None)
         return readings
+
+    def _is_away(self, sim: Simulation, path: str) -> bool:
+        """Return whether a key path is of a node or a piece that is expected, and is not there now."""
+        if not (found := find_split(path, self._expected)):
+            return False
+        name = found[0]
+        return name not in sim and bool(name in self._expected or whole_of_piece(name, self._expected))
 
     def filled(self, frame: Frame, readings: Readings, time: float) -> tuple[dict[int, str], str]:
         """Return the labels that have braces, by slot, and the caption, with their values filled in."""

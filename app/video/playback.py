@@ -23,6 +23,7 @@ from physics.frame import Frame
 from physics.model.cuts import SlowMotion, Title
 from physics.model.events import Event
 from physics.model.look import Look
+from physics.model.nodes import Node
 from physics.model.settings import Camera
 from physics.simulation import Simulation
 
@@ -40,6 +41,7 @@ class Run:
     values: Mapping[str, str] = field(default_factory=dict)  # What sets it apart from the other panels.
     edits: deque[Event] = field(default_factory=deque)
     explainer: Explainer | None = None
+    nodes: Sequence[Node] = ()  # All that its take has at some time.
 
     def apply_due(self) -> None:
         """Apply the edits whose time has come, and skip any that cannot be."""
@@ -78,7 +80,7 @@ class Playback:
         self.previous = self.current = sim.frame()
         self.framed = Camera()  # The views, where the scene leaves it open.
         self._cameras = deque([self._camera_now()] * 3, maxlen=3)
-        self._camera_rig, self._texts = CameraRig(), LiveTexts()
+        self._camera_rig, self._texts = CameraRig(), LiveTexts(run.nodes)
         self._readings: Sequence[Readings] = ()
         self._sound_detector = SoundDetector(sim, pace or Pace(speed=style.speed)) if style.sound else None
         self._heard: list[Sound] = []
@@ -204,4 +206,5 @@ def shot_of(take: Take, varied: Sequence[Varied] = (), explained: bool = True) -
 def _run_of(take: Take, values: dict[str, str]) -> Run:
     snapshot, had = take.shortcut or (None, 0)
     sim = Simulation(take.scene) if snapshot is None else Simulation.resumed(snapshot)
-    return Run(sim, take.camera, values, deque(take.edits[had:]))
+    nodes = [*take.scene.nodes, *(event.add for event in take.all_events if event.add)]
+    return Run(sim, take.camera, values, deque(take.edits[had:]), nodes=nodes)

@@ -1,8 +1,9 @@
 """The system of bodies that break."""
 
+import functools
 import logging
 from collections.abc import Hashable, Sequence
-from typing import ClassVar, Final
+from typing import Any, ClassVar, Final
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from physics.core.registry import Entry
 from physics.core.system import PUSHES, Blast, Reader
 from physics.core.tables import Tables
 from physics.errors import SceneError
+from physics.forces.groups import GROUP_READOUTS
 from physics.fracture.actions import break_hit, explode, fracture, push
 from physics.fracture.blueprints import blueprint_of_piece
 from physics.fracture.breaking import source_geometry_for
@@ -35,8 +37,15 @@ def _is_frozen(tables: Tables, entry: Entry) -> bool:
     return all(RIGID_READOUTS["frozen"](tables, own) for own in left)
 
 
+def _whole_or_pieces(tables: Tables, entry: Entry, key: str) -> Any:
+    if not entry.is_replaced:
+        return RIGID_READOUTS[key](tables, entry)
+    return GROUP_READOUTS[key](tables, np.array([piece.slot for piece in pieces_of(tables.registry, entry)], np.int64))
+
+
 _READOUTS: Final[dict[str, Reader]] = {
     **RIGID_READOUTS,
+    **{key: functools.partial(_whole_or_pieces, key=key) for key in GROUP_READOUTS},
     "broken": lambda _, entry: entry.is_replaced,
     "pieces": lambda tables, entry: tuple(piece.spec.name for piece in pieces_of(tables.registry, entry)),
     "frozen": _is_frozen,

@@ -10,6 +10,7 @@ from physics.core.registry import Entry
 from physics.core.system import Reader
 from physics.core.tables import Tables
 from physics.fluids.readouts import flow_numbers
+from physics.forces.groups import GROUP_READOUTS
 from physics.model.ragdolls import LIMIT_KEYS
 from physics.ragdoll.parts import JOINT_SUFFIX, bones_of, mean_of, position_of, spec_and_figure, velocity_of
 
@@ -21,6 +22,10 @@ def _over_bones(tables: Tables, entry: Entry, key: str) -> Any:
 def _total(tables: Tables, entry: Entry, key: str) -> Any:
     total = _over_bones(tables, entry, key).sum(axis=0)
     return total if total.shape else total.item()
+
+
+def _of_group(tables: Tables, entry: Entry, key: str) -> Any:
+    return GROUP_READOUTS[key](tables, np.array(bones_of(entry)))
 
 
 def _acceleration(tables: Tables, entry: Entry) -> Any:
@@ -44,6 +49,7 @@ _SUMMED: Final = ("kinetic_energy", "potential_energy", "energy", "momentum", "v
 RAGDOLL_READOUTS: Final[dict[str, Reader]] = {
     **POSE_READOUTS,
     **{key: functools.partial(_total, key=key) for key in _SUMMED},
+    **{key: functools.partial(_of_group, key=key) for key in ("forces", "angular_momentum")},
     "mass": lambda tables, entry: float(f"{_total(tables, entry, 'mass'):.14g}"),
     "position": position_of,
     "center_of_mass": lambda tables, entry: mean_of(tables, entry, "center"),

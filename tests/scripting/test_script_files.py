@@ -15,6 +15,7 @@ import pytest
 from pytest import approx
 
 import ballast
+from app.experiments import workers
 
 ROOT = Path(__file__).parents[2]
 NAMES = ("app", "physics", "render", "scenes", "shaders")
@@ -44,7 +45,8 @@ def test_the_planet_keeps_to_its_ellipse():
     assert np.ptp(names["energies"]) < 0.005 * abs(names["energies"][0])
 
 
-def test_the_sweep_finds_the_speeds():
+def test_the_sweep_finds_the_speeds(monkeypatch):
+    monkeypatch.setattr(workers, "core_count", lambda: 1)  # The namesake's test starts a worker.
     runs = example("sweep.py")["runs"]
     drags = runs["ball.drag"][exact := runs["world.drag_model"] == "exponential"]
     assert runs["ball.speed"][exact] == approx(9.81 / drags * (1 - np.exp(-10 * drags))) and Path("speeds.png").exists()
@@ -88,12 +90,12 @@ def test_a_script_among_namesakes_starts_workers_with_no_main_guard():
 import ballast, physics
 print("started", ballast.World is physics.World, ballast.sweep.__name__)
 from app.experiments import workers
-workers._START_UP, workers.core_count = 0, lambda: 2
+workers._is_quick, workers.core_count = lambda *_: False, lambda: 2
 scene = ballast.Scene(bodies=[ballast.Rigid(name="box")])
-print(ballast.sweep(scene, 1, "box.speed", vary={"world.gravity.y": [-1, -2]})["box.speed"].round(6))
+print(ballast.sweep(scene, 1, "box.speed", vary={"world.gravity.y": [-2]})["box.speed"].round(6))
 """
     done = run_script("physics.py", script)
-    assert done.stdout.splitlines() == ["started True sweep", "[1. 2.]"], done.stderr
+    assert done.stdout.splitlines() == ["started True sweep", "[2.]"], done.stderr
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from typing import Final
 
 import numpy as np
 
+from physics.forces.groups import external_forces
 from physics.forces.readouts import forces_on
 from physics.frame import Frame
 from physics.model.bodies import Rigid
@@ -66,6 +67,10 @@ def arrows_of(sim: Simulation, frame: Frame, bodies: Sequence[Marked]) -> list[A
         forces = sim.ask(forces_on, [slot for body in loaded for slot in body.solids])
         firsts = np.cumsum([0, *(len(body.solids) for body in loaded[:-1])])
         kinds, vectors = list(forces), np.add.reduceat(np.stack(list(forces.values()), axis=1), firsts)
+        for row, (body, first) in enumerate(zip(loaded, firsts, strict=True)):
+            if len(body.solids) > 1:
+                own = {kind: rows[first : first + len(body.solids)] for kind, rows in forces.items()}
+                vectors[row] = list(sim.ask(external_forces, list(body.solids), own).values())
         sizes = np.linalg.norm(vectors, axis=2)
         for row, column in np.argwhere(sizes > np.maximum(LEAST_SHARE * sizes.max(axis=1, keepdims=True), LEAST_FORCE)):
             arrows.append(Arrow(loaded[row].slot, kinds[column], vectors[row, column]))

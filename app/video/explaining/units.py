@@ -3,7 +3,7 @@
 from typing import Final
 
 UNITS: Final = {
-    "m": ("height", "position", "travel", "anchor", "anchor_b", "center_of_mass", "nozzle", "slack"),
+    "m": ("height", "position", "travel", "anchor", "anchor_b", "center_of_mass", "nozzle", "slack", "particles"),
     "m/s": ("speed", "velocity"),
     "m/s²": ("acceleration",),
     "rad/s": ("spin", "angular_velocity"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Final, Literal, TypeVar
+from typing import Final, Literal
 
 from msgspec.structs import replace
 
@@ -13,7 +13,6 @@ from physics.model.scene import Scene
 from physics.model.settings import Camera, Keyframe
 
 Lane = Literal["clip", "slow_motion", "titles", "keyframes"]
-_Timed = TypeVar("_Timed", SlowMotion, Title)
 
 SHORTEST: Final = 0.01  # s
 
@@ -55,23 +54,6 @@ def with_keyframes(scene: Scene, keyframes: Iterable[Keyframe]) -> Scene:
         scene
         if keys == keyframes_of(scene)
         else replace(scene, camera=replace(scene.camera or Camera(), keyframes=keys))
-    )
-
-
-def with_cut_of(scene: Scene, other: Scene, elapsed: float = 0.0) -> Scene:
-    """Return a scene with the cut of another, which began `elapsed` seconds before it."""
-    start, end = (
-        None if time is None or time <= elapsed else time - elapsed for time in (other.clip.start, other.clip.end)
-    )
-    clip = replace(other.clip, start=start, end=end) if elapsed else other.clip
-    return replace(
-        scene, clip=clip, slow_motion=_after(other.slow_motion, elapsed), titles=_after(other.titles, elapsed)
-    )
-
-
-def _after(items: Iterable[_Timed], time: float) -> tuple[_Timed, ...]:
-    return tuple(
-        replace(item, start=max(item.start - time, 0.0), end=item.end - time) for item in items if item.end > time
     )
 
 

@@ -13,7 +13,7 @@ from app.video.revisions import Revision
 from app.window.common.nodes import is_soft, is_tied, keys_tying, mount_keys, owner_of, pose_of, spec_of
 from app.window.common.wording import label_of_path
 from app.window.document.contents import Carrier
-from app.window.document.cutting import keyframes_of, with_cut_of
+from app.window.document.cutting import keyframes_of
 from app.window.document.event_words import action_words
 from app.window.document.explanation import Explanation, is_opening_show
 from app.window.document.initial_scene import InitialScene, names_in, naming_events
@@ -27,6 +27,7 @@ from physics.errors import SceneError
 from physics.geometry.rotations import matrix_of, quaternion_of
 from physics.model.bodies import MOTION_KEYS, RESERVED_NAMES
 from physics.model.checking import checked
+from physics.model.cut_times import with_cut_of
 from physics.model.events import Event
 from physics.model.fields import MountedField
 from physics.model.joints import GearJoint

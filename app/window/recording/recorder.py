@@ -18,7 +18,7 @@ from app.video.format import Style, check_room, checked_format, read_size
 from app.video.pace import in_point
 from app.video.take import Take
 from app.window.common.notices import NoticeQueue
-from app.window.document.cutting import clip_span, with_cut_of, with_stretches
+from app.window.document.cutting import clip_span, with_stretches
 from app.window.document.explanation import Explanation
 from app.window.document.session import Session
 from app.window.document.timeline import MOST_SPAN, Checkpoint, Course, LoggedEdit, Timeline
@@ -26,6 +26,7 @@ from app.window.recording.viewfinder import CameraTrack, shown_time
 from app.window.settings.preferences import Preferences
 from app.window.settings.video_choices import SUFFIXES, VideoChoices
 from physics.errors import SceneError
+from physics.model.cut_times import with_cut_of
 from physics.model.cuts import SlowMotion
 from physics.model.events import Event
 from physics.model.scene import Scene
