@@ -23,9 +23,9 @@ FRAMING_FOV: Final = 40.0
 FRAMING_FILL: Final = 0.8
 
 
-def framing(frame: Frame, aspect: float) -> Camera:
-    """Return a camera that takes in the whole scene, from the front, a little above and to the right."""
-    corners = scene_corners(frame)
+def framing(frame: Frame, aspect: float, *points: Floats) -> Camera:
+    """Return a camera that takes in the whole scene and any points, from the front, a little above and to the right."""
+    corners = np.vstack([scene_corners(frame), *points])
     if not len(corners):
         return Camera()
     target = (corners.min(axis=0) + corners.max(axis=0)) / 2

@@ -9,7 +9,7 @@ from typing import Final
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from app.video.cameras import keyframe_of
+from app.video.cameras import keyframe_of, keyframed_view
 from app.video.explaining.survey import unlogged
 from app.video.playback import Run
 from physics.frame import Frame
@@ -20,6 +20,7 @@ from physics.model.settings import Camera
 from physics.simulation import Simulation
 from render.bounds import FRAMING_DIRECTION, FRAMING_FOV, framing, scene_corners
 from render.camera import axes, project
+from render.camera import distance as distance_of
 from render.drawer import label_of
 from render.geometry.wireframes import CORNERS
 from render.layout_builder import LayoutBuilder
@@ -48,6 +49,29 @@ UPRIGHT_DIRECTIONS: Final = (FRAMING_DIRECTION, (0.35, 0.9, 1.0), (1.0, 0.75, 0.
 WORTH_TURNING: Final = 1.2  # Each must fill so many times as much as the one before.
 _OUTWARD: Final = np.array([way for way in itertools.product((-1, 0, 1), repeat=3) if any(way)], float)
 _NOTHING: Final = np.empty((0, 3))
+
+
+def free_camera(runs: Sequence[Run], start: float, end: float, size: tuple[int, int]) -> Camera:
+    """Return the camera for runs that have none. It keeps the action, or a still and its trails, clear of charts."""
+    explainer, aspect = runs[0].explainer, size[0] / size[1]
+    low, high = explainer.clear_area(size) if explainer else np.array([[0.0, 0.0], [1.0, 1.0]])
+    wide, tall = (high - low).tolist()
+    if end > start:
+        keys = action_camera(runs, start, end, aspect * wide / tall).keyframes
+    else:
+        trails = [run.explainer.trail_points(start) for run in runs if run.explainer]
+        views = (framing(run.sim.frame(), aspect * wide / tall, *trails) for run in runs)
+        keys = (keyframe_of(start, max(views, key=distance_of)),)
+    if wide == tall == 1:
+        return Camera(keyframes=keys)
+    # Back off until the view fits that area, and move sideways until its target is in the middle of it.
+    aside = (low + high - 1) * (-aspect, 1) * math.tan(math.radians(FRAMING_FOV) / 2)
+    moved = []
+    for key in keys:
+        view = keyframed_view(Camera(keyframes=(key,)), key.time)
+        turn, away = axes(view), distance_of(view) / tall
+        moved.append(keyframe_of(key.time, _view(view.target + away * aside @ turn[:2], away, turn)))
+    return Camera(keyframes=tuple(moved))
 
 
 def action_camera(runs: Sequence[Run], start: float, end: float, aspect: float) -> Camera:

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from app.video import matte, motion_blur, title_cards, titles
-from app.video.action_framing import action_camera
+from app.video.action_framing import free_camera
 from app.video.audio import Soundtrack
 from app.video.format import Pixels, Style
 from app.video.live_text import setting_text
@@ -106,8 +106,9 @@ class Compositor:
         panels = self._panels
         aspect = panels[0].size[0] / panels[0].size[1]
         shot, action = self._shot, None
-        if shot.end > shot.start and all(panel.playback.is_free for panel in panels):
-            action = action_camera(shot.runs, shot.start, shot.end, aspect)
+        is_free = all(panel.playback.is_free for panel in panels)
+        if is_free and (shot.end > shot.start or shot.runs[0].explainer):
+            action = free_camera(shot.runs, shot.start, shot.end, panels[0].size)
         for panel in panels:
             panel.playback.seek(shot.start)
         views = [framing(panel.playback.current, aspect) for panel in panels if panel.playback.unframed and not action]

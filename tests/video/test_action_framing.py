@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import scenes
-from app.video.action_framing import action_camera
+from app.video.action_framing import action_camera, free_camera
 from app.video.cameras import keyframed_view
-from app.video.playback import Run
+from app.video.playback import Run, shot_of
+from app.video.take import Take
 from physics.liquid.view import LiquidView
 from physics.simulation import Simulation
 from render.camera import focal_length, project
@@ -45,3 +46,20 @@ def test_liquid_that_falls_is_followed(size):
         (drops,) = sim.frame().view(LiquidView).drops.values()
         seen = project(view, drops.origin + drops.offsets, *size)[:, :2]
         assert ((seen > 0) & (seen < size)).all()
+
+
+@pytest.mark.parametrize("start", [0, 1.5], ids=["video", "still"])
+@pytest.mark.parametrize("corner", ["top right", "bottom left"])
+@pytest.mark.parametrize("size", [(1280, 720), (720, 1280)])
+def test_a_throw_and_its_trail_stay_in_the_picture_and_clear_of_charts(size, corner, start):
+    charts = [{"watch": ["ball.speed", "ball.energy"], "corner": corner}]
+    scene = scenes.from_dict({"bodies": [FLOOR, BALL | {"velocity": [3, 8, 0], "show": ["trail"]}], "charts": charts})
+    (run,) = shot_of(Take(scene, start, 1.5)).runs
+    run.skip_to(start)
+    camera = free_camera([run], start, 1.5, size)
+    for time in np.arange(0, 1.5, 0.1):
+        view = keyframed_view(camera, time)
+        seen = project(view, np.array([3 * time, 0.5 + 8 * time - 4.905 * time**2, 0]), *size)[:2]
+        cards = run.explainer.sketch_at(time, view, size).taken
+        assert ((seen > 0) & (seen < size)).all() and len(cards) == 2
+        assert not any(((low < seen) & (seen < high)).all() for low, high in cards)

@@ -25,6 +25,7 @@ WIDTH, PADDING, MARGIN, ROW, PLOT_HEIGHT, BAR_ROW = 19.0, 0.7, 0.8, 1.35, 6.8, 2
 MOST_HEIGHT: Final = (0.9, 0.42)
 # In a tall picture, cards keep this share of its height clear for a title or a caption, and for a phone's buttons.
 TALL_INSET: Final = 0.1
+LEAST_CLEAR: Final = 0.25  # Of a picture. Where cards leave less, the action is better seen through them.
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,6 +132,17 @@ def draw_cards(
             sketch.opacity = 1 - titled.get(card.chart.corner.split()[0], 0.0)
             _draw_card(sketch, card, np.array([[x, y], [x + wide, y + tall]]), times, span, now, em)
     sketch.opacity = 1.0
+
+
+def clear_area(taken: Sequence[Floats], size: tuple[int, int]) -> Floats:
+    """Return the corners of the largest rectangle that some boxes leave free, as shares of a picture."""
+    boxes = np.reshape(taken, (-1, 2, 2)) / size
+    spans = (itertools.combinations(np.unique([0, 1, *boxes[..., axis].ravel().clip(0, 1)]), 2) for axis in (0, 1))
+    areas = np.array(list(itertools.product(*spans))).transpose(0, 2, 1)
+    overlaps = (areas[:, None, 0] < boxes[:, 1]) & (areas[:, None, 1] > boxes[:, 0])
+    is_covered = (overlaps[..., 0] & overlaps[..., 1]).any(axis=1)
+    shares = (areas[:, 1] - areas[:, 0]).prod(axis=1) * ~is_covered
+    return np.asarray(areas[shares.argmax()] if shares.max() >= LEAST_CLEAR else [[0.0, 0.0], [1.0, 1.0]])
 
 
 def _draw_card(

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.video.explaining.charts import cards_of, draw_cards
+from app.video.explaining.charts import cards_of, clear_area, draw_cards
 from app.video.explaining.survey import Survey, shows_marks
 from app.video.explaining.tutorial import Tutorial
 from app.video.pace import Pace
 from app.video.take import Take
 from app.video.title_cards import showing
+from physics.geometry.arrays import Floats
 from physics.model.settings import Camera
 from render.marks.marks import TRAIL_SECONDS, Arrow, Marks
 from render.marks.sketch import Sketch
@@ -57,6 +58,17 @@ class Explainer:
             self._tutorial.draw_sliders(sketch, time, size)
             self._tutorial.draw_pointers(sketch, time, camera, size)
         return sketch
+
+    def clear_area(self, size: tuple[int, int]) -> Floats:
+        """Return the corners of the largest part of a picture that has no chart, as shares of it."""
+        draw_cards(sketch := Sketch(), self._cards, self._survey.times, self._span, self._span[0], size, {})
+        return clear_area(sketch.taken, size)
+
+    def trail_points(self, time: float) -> Floats:
+        """Return the points of the trails that show at a time."""
+        trails = self._marks_at(time).trails if self._survey.arrows else ()
+        shown = (trail.points[(time - TRAIL_SECONDS <= trail.times) & (trail.times <= time)] for trail in trails)
+        return np.vstack([np.empty((0, 3)), *shown])
 
     def _marks_at(self, time: float) -> Marks:
         survey, times = self._survey, self._survey.times

@@ -6,7 +6,7 @@ from typing import Final, Literal
 
 from msgspec.structs import replace
 
-from app.video.action_framing import action_camera
+from app.video.action_framing import free_camera
 from app.video.playback import shot_of
 from app.window.controller.editor import Editor
 from app.window.document import cutting
@@ -169,8 +169,8 @@ def frame_the_action(editor: Editor) -> None:
     take = editor.recorder.clip_take(session, None)
 
     def scout() -> Camera:
-        shot = shot_of(take, explained=False)
-        return action_camera(shot.runs, take.start, take.end, aspect)
+        shot = shot_of(take, explained=bool(take.scene.charts))
+        return free_camera(shot.runs, take.start, take.end, (round(1080 * aspect), 1080))
 
     def finish(camera: Camera) -> None:
         if session is editor.session:
