@@ -6,10 +6,12 @@ and read-outs see the true force, and a body at rest gets no impulse.
 """
 
 from collections.abc import Callable, Iterable
+from numbers import Real
 from typing import Final
 
 import numpy as np
 
+from physics.errors import SceneError
 from physics.forces.held import held_shares
 from physics.geometry.arrays import Floats
 from physics.journal import Journal
@@ -32,10 +34,15 @@ def pushes_of(journal: Journal, laws: Laws) -> list[Event]:
     journal.gathered = pushes = list[Event]()
     try:
         for law in laws:
-            law()
+            if _is_vector(law()):
+                raise SceneError("a force law returned a vector, which pushes nothing; give it to a body's add_force")
     finally:
         journal.gathered = None
     return pushes
+
+
+def _is_vector(value: object) -> bool:
+    return isinstance(value, tuple | list | np.ndarray) and len(value) == 3 and isinstance(value[0], Real)
 
 
 def loads_of(journal: Journal, pushes: Iterable[Event]) -> Loads:

@@ -115,3 +115,11 @@ def test_a_law_may_change_nothing_else(law):
     with pytest.raises(ballast.SceneError, match="force law"):
         world.step()
     assert world.time == 0 and bob.speed == 0
+
+
+def test_a_law_that_returns_its_force_is_refused():
+    world = ballast.World()
+    bob = world.add(ballast.Rigid(position=(1, 0, 0)))
+    world.add_force_law(lambda world: -40 * bob.position)
+    with pytest.raises(ballast.SceneError, match="add_force"):
+        world.step()
