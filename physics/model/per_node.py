@@ -27,13 +27,17 @@ class PerNode(Generic[Value]):
 
     def __init__(self, derive: Callable[[Any], Value]) -> None:
         self._derive = derive
-        self._last: tuple[list[object], list[Value]] = [], []  # Replaced as one, so that threads may share it.
+        self._last: tuple[tuple[object, ...], list[Value]] = (), []  # Replaced as one, so that threads may share it.
 
     def of(self, nodes: Iterable[object]) -> Sequence[Value]:
         """Return the value of each node."""
-        (old, values), new = self._last, list(nodes)
+        old, values = self._last
+        if (new := tuple(nodes)) is old:
+            return values
         gone, come = changed_runs(old, new)
-        values = [*values[: gone.start], *map(self._derive, new[come]), *values[gone.stop :]]
+        kept = dict(zip(map(id, old[gone]), values[gone], strict=True))  # Two edits may lie far apart.
+        values = values.copy()
+        values[gone] = [kept[key] if (key := id(node)) in kept else self._derive(node) for node in new[come]]
         self._last = new, values
         return values
 
