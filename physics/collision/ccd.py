@@ -55,10 +55,11 @@ def _sweep_collider(state: State, body: Body, collider: Collider) -> None:
     while node < tree.count:
         other = state.colliders[tree[node].item]
         owner = state.bodies[other.body]
-        # To move back one limb of a heap for another would only tear its joints.
+        # To move back one limb of a heap for another would only tear its joints, and a crowd is inside itself.
         if (
             owner.gate == NONE
             and not are_limbs_in_heap(body, owner)
+            and min(collider.crowd, other.crowd) == 0
             and should_collide(state, collider.body, other.body)
         ):
             # The other is met where it ended up, so the start is moved along with it.

@@ -25,12 +25,13 @@ SEARCH_HERTZ: Final = 120.0  # Pairs are found at least this often, or in each s
 MOST_TRAVEL: Final = 4.0  # In links, between two searches,
 SEARCH_BUDGET: Final = 2e6  # as long as no more elements than this are searched in a second.
 LEAST_ROOM: Final = 64
-GROWTH: Final = 4
+GROWTH: Final = 4  # Of the room of a patch that ran out; half of it near the limit below.
 # For each element: the effort that an island may spend in a second, with each pair counted again in each substep.
 # A cloth that falls into a heap spends under a tenth of it.
 EFFORT_RATE: Final = 45_000.0
 VIOLENT_SPEED: Final = 8.0  # m/s, the mean of its particles'. A slower soft may spend more,
-MOST_EFFORT: Final = 256.0  # up to this for each element in one search, as cloths that were made in one place would.
+MOST_EFFORT: Final = 256.0  # up to this for each element in one search,
+MOST_PAIRS: Final = 64.0  # or this many pairs, as cloths that were made in one place would.
 PAUSE: Final = 0.25  # s
 CROSSING: Final = 0.3  # Of the distance that two features keep. Where cloth passes through cloth, some are nearer.
 SPARE_ELEMENTS: Final = 500  # Any island may spend as if it had this many more.
@@ -113,16 +114,16 @@ def plan_pair_search(state: State, first: int, last: int) -> None:
 
 
 @helper
-def _measure_island(state: State, first_soft: int) -> tuple[bool, bool]:
-    """Return whether an island's search costs more than a violent one may, and more than any may."""
+def _measure_island(state: State, first_soft: int) -> tuple[bool, float]:
+    """Return whether an island's search costs more than a violent one may; and its size, over the most for any."""
     elements, pairs, effort, index = SPARE_ELEMENTS, 0, 0.0, first_soft
     while index != NONE:
         soft = state.softs[index]
         elements, index = elements + soft.elements.last - soft.elements.first, soft.next_in_island
         for place in range(soft.patch_searches.first, soft.patch_searches.last):
             pairs, effort = pairs + state.patch_searches[place].pairs, effort + state.patch_searches[place].effort
-    is_excessive = effort > MOST_EFFORT * elements
-    return is_excessive or effort / state.search_stride + pairs > EFFORT_RATE * state.substep * elements, is_excessive
+    size = max(effort / MOST_EFFORT, pairs / MOST_PAIRS) / elements
+    return size > 1 or effort / state.search_stride + pairs > EFFORT_RATE * state.substep * elements, size
 
 
 @helper
@@ -170,9 +171,10 @@ def _pause_again_if_crossed(state: State, first_soft: int) -> bool:
 
 @helper
 def _review_island(state: State, first_soft: int) -> None:
-    (is_dear, is_excessive), index = _measure_island(state, first_soft), first_soft
+    (is_dear, size), index = _measure_island(state, first_soft), first_soft
+    growth = GROWTH // 2 if size > 1 / GROWTH else GROWTH
     starts_again = is_dear and _pause_softs(state, first_soft, True)
-    starts_again = starts_again or (is_excessive and _pause_softs(state, first_soft, False))
+    starts_again = starts_again or (size > 1 and _pause_softs(state, first_soft, False))
     starts_again = starts_again or _pause_again_if_crossed(state, first_soft)
     while index != NONE:
         soft = state.softs[index]
@@ -183,7 +185,7 @@ def _review_island(state: State, first_soft: int) -> None:
             elif starts_again or search.effort > search.room:
                 search.is_pending, state.search_goes_on = True, 1
             if search.effort > search.room:
-                search.first_pair, search.room = state.feature_pairs.count, GROWTH * search.room
+                search.first_pair, search.room = state.feature_pairs.count, growth * search.room
                 state.feature_pairs.count += search.room
             _first_element(state, search).search_room = int(2 * search.effort)
         index = soft.next_in_island
