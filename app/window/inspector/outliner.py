@@ -3,7 +3,8 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from operator import itemgetter
+from itertools import compress, count, starmap
+from operator import is_not, itemgetter
 from typing import Final
 
 from app.window.types.table import editor_type_of
@@ -104,24 +105,23 @@ class Outliner:
         self._children = {**{figure: sim.bones_of(figure) for figure in figures}, **pieces}
         self.parents = {child: parent for parent, children in self._children.items() for child in children}
         listed, members = sorted(self._places.of(sim.nodes.values()), key=itemgetter(0)), defaultdict(list)
-        tops: dict[str, None] = {}
-        for _, name, row in listed:
-            if name not in self.parents:
-                tops[row] = None
-                if row is not name:
-                    members[row].append(name)
-                    self.parents[name] = row
-        self._tops = list(tops)
+        if self.parents:
+            listed = [place for place in listed if place[1] not in self.parents]
+        self._tops = list(dict.fromkeys(map(itemgetter(2), listed)))
+        for _, name, row in compress(listed, starmap(is_not, map(itemgetter(1, 2), listed))):
+            members[row].append(name)
+            self.parents[name] = row
         self._children |= members
         self._open = set(figures if len(figures) <= MOST_UNFOLDED else ())
 
     def _unfolded(self, names: Sequence[str]) -> list[str]:
-        rows = []
-        for name in names:
-            rows.append(name)
-            if name in self._children and self.is_unfolded(name):
-                rows += self._unfolded(self._children[name])
-        return rows
+        rows: list[str] = []
+        done = 0
+        for index in compress(count(), map(self._children.__contains__, names)):
+            if self.is_unfolded(names[index]):
+                rows += [*names[done : index + 1], *self._unfolded(self._children[names[index]])]
+                done = index + 1
+        return [*rows, *names[done:]]
 
     def _all_under(self, rows: Sequence[str]) -> Iterator[str]:
         """Yield the nodes and bones of some rows, and of all the rows under them."""
