@@ -34,6 +34,8 @@ OLDEST_MACOS = 14
 
 GRAPHICS_PACKAGES = ["libegl1", "libegl-mesa0", "libgl1", "libgl1-mesa-dri", "libglx-mesa0"]
 TEST_PACKAGES = ["xvfb", "xdotool", "glslang-tools"]
+# A process for each core. Those of one file share their fixtures, so they stay together.
+WHOLE_SUITE = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
 STAND_IN_PACKAGES = {
     "windows": [*GRAPHICS_PACKAGES, "xvfb", "xdotool", "openbox", "wine", "wine64"],
     "arm": ["qemu-user-static", "libc6-arm64-cross"],
@@ -165,7 +167,7 @@ def run(arguments: list[str]) -> int:
 def test(arguments: list[str]) -> int:
     install_system_packages(GRAPHICS_PACKAGES + TEST_PACKAGES)
     install_project()
-    return call(PYTHON, "-m", "pytest", *arguments, folder=ROOT)
+    return call(PYTHON, "-m", "pytest", *arguments or WHOLE_SUITE, folder=ROOT)
 
 
 def check(arguments: list[str]) -> int:
