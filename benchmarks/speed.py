@@ -50,8 +50,9 @@ def measure(rig: Rig, engines: Sequence[type[Engine]], effort: int | None = None
     with pinned_to(rig.cores):
         worlds = [engines[0](setup)]
         for engine in engines[1:]:
-            with contextlib.suppress(Unsupported):
-                worlds.append(engine(setup, effort))
+            if engine.has_threads or rig.cores == 1:
+                with contextlib.suppress(Unsupported):
+                    worlds.append(engine(setup, effort))
         for world in worlds:
             world.step()  # Loads code and builds the broad phase.
         turns = np.diff(np.linspace(0, rig.steps, min(TURNS, rig.steps) + 1, dtype=int))

@@ -54,6 +54,7 @@ class Engine(ABC):
     title: ClassVar[str]
     module: ClassVar[str]
     distribution: ClassVar[str]
+    has_threads: ClassVar[bool] = True
 
     @abstractmethod
     def __init__(self, setup: Setup, effort: int | None = None) -> None:

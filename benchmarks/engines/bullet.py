@@ -14,6 +14,7 @@ SOLVER_ITERATIONS: Final = 10  # Bullet's own default; PyBullet raises it to 50.
 class Bullet(Engine):
     title = "Bullet"
     module = distribution = "pybullet"
+    has_threads = False
 
     def __init__(self, setup: Setup, effort: int | None = None) -> None:
         import pybullet
