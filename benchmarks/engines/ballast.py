@@ -24,6 +24,7 @@ from benchmarks.setups import (
     Shape,
     Sphere,
 )
+from physics.model.settings import Settings
 
 
 class Ballast(Engine):
@@ -34,7 +35,7 @@ class Ballast(Engine):
     def __init__(self, setup: Setup, effort: int | None = None) -> None:
         settings = {
             "timestep": TIMESTEP,
-            "substeps": physics.World().settings.substeps * (effort or 1),
+            "substeps": Settings().substeps * (effort or 1),
             "freezing": False,
             "gravity": setup.gravity,
             "drag_model": setup.drag_model,

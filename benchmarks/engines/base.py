@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from benchmarks.setups import TIMESTEP, Body, Box, Capsule, Floats, Setup, Sphere
+from benchmarks.setups import TIMESTEP, Body, Box, Capsule, Floats, Setup, Sphere, Vector
 
 
 class Unsupported(Exception):
@@ -35,6 +35,11 @@ class State:
     @property
     def angular_velocity(self) -> Floats:
         return self.rows[..., 10:]
+
+
+def floats(vector: Vector) -> tuple[float, ...]:
+    """Return a vector as plain floats, which is what the peers' bindings take."""
+    return tuple(map(float, vector))
 
 
 def refuse_joints(setup: Setup) -> None:

@@ -5,8 +5,8 @@ from typing import Any, Final
 
 import numpy as np
 
-from benchmarks.engines.base import Engine, State, Unsupported, only_shape
-from benchmarks.setups import TIMESTEP, Body, Box, Capsule, Joint, Setup, Sphere, Vector
+from benchmarks.engines.base import Engine, State, Unsupported, floats, only_shape
+from benchmarks.setups import TIMESTEP, Body, Box, Capsule, Joint, Setup, Sphere
 from physics.host.cores import logical_cores
 
 SUBSTEPS: Final = 4  # What its author recommends.
@@ -25,7 +25,7 @@ class Box3d(Engine):
         self._library: Any = lib
         self._effort = effort or 1
         world = lib.b3DefaultWorldDef()
-        world.gravity, world.workerCount, world.enableSleep = _floats(setup.gravity), logical_cores(), False
+        world.gravity, world.workerCount, world.enableSleep = floats(setup.gravity), logical_cores(), False
         world.contactHertz *= self._effort  # More substeps are of use only with stiffer springs.
         self._world = lib.b3CreateWorld(ffi.addressof(world))
         weakref.finalize(self, lib.b3DestroyWorld, self._world)
@@ -37,7 +37,7 @@ class Box3d(Engine):
     def _add(self, body: Body) -> Any:
         ffi, lib = self._ffi, self._library
         keys, surface = lib.b3DefaultBodyDef(), lib.b3DefaultShapeDef()
-        keys.type, keys.position = lib.b3_staticBody if body.fixed else lib.b3_dynamicBody, _floats(body.position)
+        keys.type, keys.position = lib.b3_staticBody if body.fixed else lib.b3_dynamicBody, floats(body.position)
         surface.density, surface.baseMaterial.friction = body.density, body.friction
         shape, made = only_shape(body), lib.b3CreateBody(self._world, ffi.addressof(keys))
         match shape:
@@ -55,8 +55,8 @@ class Box3d(Engine):
         assert joint.b is not None
         keys = self._library.b3DefaultSphericalJointDef()
         keys.base.bodyIdA, keys.base.bodyIdB = added[joint.b], added[joint.a]
-        keys.base.localFrameA.p = _floats(np.subtract(joint.anchor, setup.bodies[joint.b].position))
-        keys.base.localFrameB.p = _floats(np.subtract(joint.anchor, setup.bodies[joint.a].position))
+        keys.base.localFrameA.p = floats(np.subtract(joint.anchor, setup.bodies[joint.b].position))
+        keys.base.localFrameB.p = floats(np.subtract(joint.anchor, setup.bodies[joint.a].position))
         if is_tuned:
             keys.base.constraintHertz = SUBSTEPS * self._effort / TIMESTEP / 4  # The most that it allows.
         self._library.b3CreateSphericalJoint(self._world, self._ffi.addressof(keys))
@@ -71,7 +71,3 @@ class Box3d(Engine):
             v, w = lib.b3Body_GetLinearVelocity(body), lib.b3Body_GetAngularVelocity(body)
             rows.append((p.x, p.y, p.z, q.v.x, q.v.y, q.v.z, q.s, v.x, v.y, v.z, w.x, w.y, w.z))
         return State(np.array(rows))
-
-
-def _floats(vector: Vector) -> tuple[float, ...]:
-    return tuple(map(float, vector))

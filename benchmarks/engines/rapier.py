@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Final
 
 import numpy as np
 
-from benchmarks.engines.base import Engine, State, Unsupported
+from benchmarks.engines.base import Engine, State, Unsupported, floats
 from benchmarks.setups import (
     TIMESTEP,
     ZERO,
@@ -18,7 +18,6 @@ from benchmarks.setups import (
     Setup,
     Shape,
     Sphere,
-    Vector,
 )
 from physics.host.cores import logical_cores
 
@@ -42,7 +41,7 @@ class Rapier(Engine):
         if setup.ring is not None or setup.ragdolls:
             raise Unsupported("Rapier has no path joint, and no built-in figure.")
         self._library: Any = rapier3d
-        self._world = self._library.PhysicsWorld(gravity=_floats(setup.gravity))
+        self._world = self._library.PhysicsWorld(gravity=floats(setup.gravity))
         self._world.set_num_threads(logical_cores())
         self._world.integration_parameters.dt = TIMESTEP
         if self.opts_in:
@@ -80,7 +79,7 @@ class Rapier(Engine):
             built = self._library.RigidBody.fixed()
         else:
             built = self._library.RigidBody.dynamic().can_sleep(False)
-            built = built.linvel(_floats(body.velocity)).angvel(_floats(body.angular_velocity))
+            built = built.linvel(floats(body.velocity)).angvel(floats(body.angular_velocity))
             built = built.linear_damping(body.drag).angular_damping(body.angular_drag)
             if self.opts_in:
                 built = built.ccd_enabled(True).allow_fast_rotation(True)
@@ -107,17 +106,17 @@ class Rapier(Engine):
             built = library.SphericalJointBuilder()
         else:
             builder = library.RevoluteJointBuilder if joint.kind == "hinge" else library.PrismaticJointBuilder
-            built = builder(_floats(joint.axis)).motor_model(library.MotorModel.FORCE_BASED)
+            built = builder(floats(joint.axis)).motor_model(library.MotorModel.FORCE_BASED)
             if joint.motor_force:
                 built = built.motor_velocity(joint.motor_speed, MOTOR_GAIN).motor_max_force(joint.motor_force)
             if joint.spring_stiffness:
                 built = built.motor_position(0, joint.spring_stiffness, joint.spring_damping)
         if joint.b is None:
-            base, origin = self._world.add_body(library.RigidBody.fixed(), []), _floats(ZERO)
+            base, origin = self._world.add_body(library.RigidBody.fixed(), []), floats(ZERO)
         else:
-            base, origin = handles[joint.b], _floats(setup.bodies[joint.b].position)
-        built = built.local_anchor1(_floats(np.subtract(joint.anchor, origin)))
-        built = built.local_anchor2(_floats(np.subtract(joint.anchor, setup.bodies[joint.a].position)))
+            base, origin = handles[joint.b], floats(setup.bodies[joint.b].position)
+        built = built.local_anchor1(floats(np.subtract(joint.anchor, origin)))
+        built = built.local_anchor2(floats(np.subtract(joint.anchor, setup.bodies[joint.a].position)))
         self._world.impulse_joints.insert(base, handles[joint.a], built.contacts_enabled(False).build())
 
     def _wheel(self, joint: Joint) -> Any:
@@ -165,9 +164,5 @@ class RapierOptedIn(Rapier):
     opts_in = True
 
 
-def _floats(vector: Vector) -> tuple[float, ...]:
-    return tuple(map(float, vector))
-
-
 def _placed(builder: Any, thing: Body | Shape) -> Any:
-    return builder.translation(_floats(thing.position)).rotation(_floats(thing.rotation))
+    return builder.translation(floats(thing.position)).rotation(floats(thing.rotation))
