@@ -145,12 +145,12 @@ class Mesh(BaseShape, frozen=True, kw_only=True, tag="mesh"):
 
     @property
     def factors(self) -> tuple[float, float, float]:
-        """Its `scale`, for each axis."""
+        """Return `scale` as a factor for each axis. A negative one mirrors the mesh."""
         return self.scale if isinstance(self.scale, tuple) else (self.scale, self.scale, self.scale)
 
     @property
     def scales(self) -> tuple[float, float, float]:
-        """Those factors without their signs. They apply to the file once it is mirrored."""
+        """Return how much the mesh is stretched along each axis once it is mirrored: `factors`, without signs."""
         x, y, z = self.factors
         return abs(x), abs(y), abs(z)
 
