@@ -1,14 +1,16 @@
-"""The slowest frame of the real window, as one of 10,000 resting cubes is edited. It needs a display."""
+"""The slowest frame of the real window, as a scene of 10,000 bodies is edited. It needs a display."""
 
 import argparse
 import contextlib
 import functools
+import itertools
+import statistics
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Final
 from unittest import mock
 
 import moderngl
@@ -19,8 +21,10 @@ from app.window.document.session import Session
 from app.window.main import SWITCH_INTERVAL
 from benchmarks import report
 from benchmarks.engines.ballast import Ballast
-from benchmarks.multitudes import resting_cubes
+from benchmarks.multitudes import Data, mixed_bodies, resting_cubes
 from physics.model.bodies import Rigid
+from physics.model.fields import WindField
+from physics.model.joints import HingeJoint
 from scenes import from_dict
 
 if TYPE_CHECKING:
@@ -35,29 +39,67 @@ CLOCK, CLOCK_NAME = (
 )
 
 
+def _body(editor: Editor, number: int) -> str:
+    return editor.session.opening.bodies[1 + number].name
+
+
+def _set(editor: Editor, path: str, value: object) -> None:
+    edits.set_all(editor, editor.selection or ["world"], tuple(path.split(".")), value)
+
+
 def _move(editor: Editor, turn: int) -> None:
     editor.session.place({editor.selected: {"position": (-3.0 - 2 * turn, 0.5, -6.0)}})
+
+
+def _search(editor: Editor, text: str) -> None:
+    """Put some text in the search field of World Nodes."""
+    editor.outliner.search = text
+
+
+def _hinge(editor: Editor, turn: int) -> None:
+    a = _body(editor, 3002 + 5 * turn)
+    edits.add_node(editor, HingeJoint(name="hinge", a=a, anchor=tuple(editor.session.sim.get(a, "position").tolist())))
 
 
 # Each is given the number of the round, in which they are made in this order.
 EDITS: Final[dict[str, Callable[[Editor, int], object]]] = {
     "None": lambda editor, turn: None,
-    "Select": lambda editor, turn: editor.select([f"cube {5000 + turn}"]),
-    "Slider of friction": lambda editor, turn: edits.set_key(editor, editor.selected, ("friction",), 0.9),
-    "Slider of size": lambda editor, turn: edits.set_key(editor, editor.selected, ("shapes", "0", "size", "x"), 0.9),
-    "Colour": lambda editor, turn: edits.set_key(editor, editor.selected, ("color",), "#d04030"),
+    "Select": lambda editor, turn: editor.select([_body(editor, 5000 + 5 * turn)]),
+    "Slider of friction": lambda editor, turn: _set(editor, "friction", 0.9),
+    "Slider of size": lambda editor, turn: _set(editor, "shapes.0.size.x", 0.9),
+    "Colour": lambda editor, turn: _set(editor, "color", "#d04030"),
     "Move": _move,
-    "Rename": lambda editor, turn: edits.set_key(editor, editor.selected, ("name",), f"chosen {turn}"),
+    "Rename": lambda editor, turn: _set(editor, "name", f"{turn} chosen"),
+    "Duplicate": lambda editor, turn: edits.duplicate(editor),
     "Add": lambda editor, turn: edits.add_node(editor, Rigid(name="new", position=(-3.0 - 2 * turn, 0.5, -3.0))),
     "Delete": lambda editor, turn: edits.remove_selected(editor),
     "Undo": lambda editor, turn: editor.undo(),
     "Redo": lambda editor, turn: editor.redo(),
+    "Select 20, far apart": lambda editor, turn: editor.select(_body(editor, turn + 499 * n) for n in range(20)),
+    "Colour of those": lambda editor, turn: _set(editor, "color", "#3040d0"),
+    "Add a joint": _hinge,
+    "Slider of its motor": lambda editor, turn: _set(editor, "motor_speed", 1.0),
+    "Search": lambda editor, turn: _search(editor, f"{turn} rigid"),
+    "Rename, in a search": lambda editor, turn: _set(editor, "name", f"{turn} found"),
+    "End the search": lambda editor, turn: _search(editor, ""),
+}
+# These wake every body, so they have their rounds after all the others.
+LAST_EDITS: Final[dict[str, Callable[[Editor, int], object]]] = {
+    "Add a wind": lambda editor, turn: edits.add_node(editor, WindField(name="wind", position=(-9, 9 * turn, -9))),
+    "Slider of its speed": lambda editor, turn: _set(editor, "velocity.x", 1.0),
+    "Slider of gravity": lambda editor, turn: edits.set_key(editor, "world", ("gravity", "y"), -9.0 - turn / 10),
+}
+# Each column's scene, the steps that it takes first, and whether it then plays.
+COLUMNS: Final[dict[str, tuple[Callable[[int], Data], int, bool]]] = {
+    "Cubes, paused": (resting_cubes, 90, False),
+    "Cubes, playing": (resting_cubes, 90, True),
+    "Mixed, paused": (mixed_bodies, 5, False),
 }
 
 
 @contextlib.contextmanager
-def _window(count: int) -> Iterator[tuple["Host", Editor]]:
-    """Open the window on the cubes, once they have frozen. It leaves the user's preferences and autosaves alone."""
+def _window(scene: Data, steps: int) -> Iterator[tuple["Host", Editor]]:
+    """Open the window on a scene, after some steps. It leaves the user's preferences and autosaves alone."""
     import pyglet
 
     pyglet.options.debug_gl = pyglet.options.shadow_window = False
@@ -68,9 +110,9 @@ def _window(count: int) -> Iterator[tuple["Host", Editor]]:
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
         for name in ("user_config_path", "user_data_path"):
             stack.enter_context(mock.patch(f"platformdirs.{name}", lambda *_, **__: Path(folder)))
-        session, host = Session(from_dict(resting_cubes(count))), Host()
+        session, host = Session(from_dict(scene)), Host()
         stack.callback(host.close)
-        session.playhead.step(90)
+        session.playhead.step(steps)
         host.content = workbench = Workbench(host, session, lambda: None)
         stack.callback(workbench.release)
         yield host, workbench.editor
@@ -86,38 +128,50 @@ def _frame(host: "Host", edit: Callable[[], object] = lambda: None) -> float:
     return 1000 * (CLOCK() - start)
 
 
-def _slowest_frames(host: "Host", editor: Editor, first_round: int) -> dict[str, float]:
-    """Return, for each edit, the median over the rounds of its slowest frame."""
-    found: dict[str, list[float]] = {name: [] for name in EDITS}
-    for turn in range(first_round, first_round + ROUNDS):
-        for name, edit in EDITS.items():
+@contextlib.contextmanager
+def _without_draws() -> Iterator[None]:
+    with (
+        mock.patch.object(moderngl.VertexArray, "render", lambda *_, **__: None),
+        mock.patch.object(moderngl.Framebuffer, "clear", lambda *_, **__: None),
+    ):
+        yield
+
+
+def _slowest_frames(host: "Host", editor: Editor) -> dict[str, list[float]]:
+    """Return, for each edit, its slowest frame in each round."""
+    found: dict[str, list[float]] = {name: [] for name in EDITS | LAST_EDITS}
+    for table, turn in itertools.product((EDITS, LAST_EDITS), range(ROUNDS)):
+        for name, edit in table.items():
             times = [_frame(host, functools.partial(edit, editor, turn)), *(_frame(host) for _ in range(FRAMES))]
             found[name].append(max(times))
-    return {name: sorted(times)[ROUNDS // 2] for name, times in found.items()}
+    return found
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.edits", description=__doc__)
     parser.add_argument("--write", action="store_true", help="rewrite the results in docs/scaling.md")
     options = parser.parse_args(arguments)
-    columns: list[Any] = []
-    with _window(COUNT) as (host, editor):
-        with (
-            mock.patch.object(moderngl.VertexArray, "render", lambda *_, **__: None),
-            mock.patch.object(moderngl.Framebuffer, "clear", lambda *_, **__: None),
-        ):
-            _frame(host)
-            for editor.session.playhead.playing in (False, True):
-                columns.append(_slowest_frames(host, editor, ROUNDS * len(columns)))
-        start = time.process_time()
-        editor.select(())
+    columns = []
+    for build, steps, playing in COLUMNS.values():
+        with _window(build(COUNT), steps) as (host, editor), _without_draws():
+            editor.session.playhead.playing = playing
+            for _ in range(FRAMES):  # The panels are laid out in these.
+                _frame(host)
+            columns.append(_slowest_frames(host, editor))
+    with _window(resting_cubes(COUNT), 90) as (host, editor):
         _frame(host, host.gl.finish)
         host.gl.finish()
+        start = time.process_time()
+        _frame(host, lambda: editor.select([_body(editor, 0)]))
+        host.gl.finish()
         drawing, renderer = 1000 * (time.process_time() - start), host.gl.info["GL_RENDERER"]
-    rows = [[name, *(f"{column[name]:.0f}" for column in columns)] for name in EDITS]
+    rows = [
+        [name, *(f"{statistics.median(column[name]):.0f} ({max(column[name]):.0f})" for column in columns)]
+        for name in columns[0]
+    ]
     report.publish(
-        f"{report.table(['Edit', 'Paused, ms', 'Playing, ms'], rows)}\n\n"
-        f"With its draws, a frame takes {drawing:.0f} ms of all cores together, on {renderer}.\n\n"
+        f"{report.table(['Edit', *COLUMNS], rows)}\n\n"
+        f"With its draws, a frame of the cubes takes {drawing:.0f} ms of all cores together, on {renderer}.\n\n"
         f"{report.provenance(parser.prog, [Ballast])}\n- Clock: {CLOCK_NAME}",
         report.DOCS / "scaling.md" if options.write else None,
         "edits",

@@ -60,6 +60,18 @@ def resting_cubes(count: int) -> Data:
     return {"bodies": [GROUND, *cubes]}
 
 
+def mixed_bodies(count: int) -> Data:
+    """Return falling bodies of five shapes, in a wind. Each box is hinged to a ball, and some bodies are in groups."""
+    kinds = [{"type": kind} for kind in ("box", "sphere", "capsule", "cylinder", "wedge")]
+    bodies = [
+        {"type": "rigid", "name": f"body {n}", "position": place, "shapes": [kinds[n % 5]]}
+        | {"material": (None, "wood", "steel")[n % 3], "group": f"row {n // 100}" * (n < count // 5)}
+        for n, place in _places(count, 2.5, 5.0)
+    ]
+    hinges = [{"type": "hinge", "a": f"body {n}", "b": f"body {n + 1}"} for n in range(0, count, 5)]
+    return {"bodies": [GROUND, *bodies], "joints": hinges, "fields": [{"type": "wind"}]}
+
+
 def chain(count: int) -> Data:
     links = [ball | {"position": [n / 2, 5, 0]} for n, ball in enumerate(_balls(count + 1))]
     hinges = [

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from physics.compiling import compile_kernels
 from physics.core import bodies, gliding, queries
 from physics.core.bursts import note_burst
+from physics.core.pages import size_in_bytes
 from physics.core.schedule import CAPTION_SECONDS, Pending, Schedule
 from physics.core.system import Blast
 from physics.core.tables import SavedTables, Tables
@@ -34,6 +35,7 @@ from physics.model.keyboard import key_name
 from physics.model.keys import ZERO, Effect, effect_of, keys_of
 from physics.model.names import check_new_name, named, possible_events, with_camera_renamed
 from physics.model.nodes import Joint, Node, figure_of_bone, stem_of
+from physics.model.per_node import Listing
 from physics.model.scene import Scene
 from physics.model.settings import Camera, Settings
 from physics.playing import holds, triggers
@@ -64,9 +66,9 @@ class Snapshot:
 
 
 def size_of(snapshot: Snapshot) -> int:
-    """Return about how many bytes a snapshot holds that others do not share."""
+    """Return about how many bytes a snapshot holds, if it shares no page with another."""
     saved = snapshot._tables
-    return len(saved.values) + sum(map(len, saved.lasting.values())) + 100 * len(saved.registry.entries)
+    return len(saved.values) + sum(map(size_in_bytes, saved.lasting.values())) + 100 * len(saved.registry.entries)
 
 
 class Simulation:
@@ -135,6 +137,11 @@ class Simulation:
     def nodes(self) -> Mapping[str, Node]:
         """The specs as they were last set: their poses and velocities are not kept current."""
         return self._registry.specs
+
+    @property
+    def listing(self) -> Listing[Node]:
+        """The same as `nodes`, for a `PerNode` to follow."""
+        return self._registry.listing()
 
     @property
     def parts(self) -> Mapping[str, Node]:
@@ -448,6 +455,10 @@ class Simulation:
         """Return a copy of all that is needed to draw the world."""
         return queries.frame(self._tables, self.schedule.caption if self.time < self.schedule.caption_end else "")
 
+    def shown(self) -> Mapping[int, Node]:
+        """Return a frame's `nodes` alone."""
+        return queries.shown_nodes(self._tables)
+
     def contact_points(self) -> ContactPoints:
         return queries.contact_points(self._tables)
 
@@ -468,6 +479,14 @@ class Simulation:
 
     def snapshot(self) -> Snapshot:
         return Snapshot(self._tables.save(), self._heading, self.schedule)
+
+    def prepare_snapshot(self, most_pages: int) -> bool:
+        """Do a share of the next snapshot's copying ahead. Return whether all is done."""
+        return self._tables.prepare_save(most_pages)
+
+    def make_room(self) -> None:
+        """Grow the tables ahead, for nodes to come."""
+        self._tables.make_room()
 
     def restore(self, snapshot: Snapshot) -> None:
         if not isinstance(snapshot, Snapshot):

@@ -10,7 +10,7 @@ has three ways to show its nodes, from the least work to the most:
 The first two get shadows, ambient occlusion, a selection outline, bounds and the place of a label from the renderer.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
@@ -91,7 +91,7 @@ class Drawer(Generic[SomeNode]):
         return {}
 
     @classmethod
-    def revise_parts(cls, frame: Frame, parts: dict[int, Parts]) -> None:
+    def revise_parts(cls, frame: Frame, parts: MutableMapping[int, Parts]) -> None:
         """Put in, by slot, the parts that a spec alone does not decide. It is called when the frame's nodes change."""
 
     @classmethod

@@ -18,7 +18,7 @@ from physics.model.events import Event
 from physics.model.key_paths import find_split, split_path, value_at
 from physics.model.keys import Effect, Spec, keys_of
 from physics.model.nodes import Node, whole_of_piece
-from physics.model.per_node import PerNode
+from physics.model.per_node import NodeFilter, listing_of
 from physics.simulation import Simulation
 from physics.systems import WORLD_TOTALS, live_keys
 
@@ -98,7 +98,7 @@ class LiveTexts:
         self._sim: Simulation | None = None
         self._nodes: Mapping[int, Node] | None = None
         self._labels: dict[int, tuple[str, str]] = {}  # Those with braces: the node's name, and the text.
-        self._has_braces = PerNode(lambda node: "{" in getattr(node, "label", ""))
+        self._has_braces = NodeFilter(lambda node: "{" in getattr(node, "label", ""))
         self._paths: dict[tuple[str, str], str] = {}
         self._unknown: set[tuple[str, str]] = set()
 
@@ -146,7 +146,7 @@ class LiveTexts:
         """Find the labels with braces again, if the frame's nodes have changed."""
         if frame.nodes is not self._nodes:
             self._nodes, self._unknown = frame.nodes, set()
-            live = self._has_braces.where(frame.nodes)
+            live = self._has_braces.where(listing_of(frame.nodes))
             self._labels = {slot: (node.name, getattr(node, "label", "")) for slot, node in live.items()}
 
     def _path_of(self, sim: Simulation, asked: tuple[str, str]) -> str | None:

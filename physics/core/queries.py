@@ -145,7 +145,7 @@ def frame(tables: Tables, caption: str) -> Frame:
     rows = tables.store["bodies"]
     return Frame(
         time=float(tables.store["time"]),
-        nodes=tables.registry.cached(_shown, tables),
+        nodes=shown_nodes(tables),
         generations=rows["generation"].copy(),
         centers=_packed(rows["center"]),
         orientations=_packed(rows["orientation"]),
@@ -158,6 +158,11 @@ def frame(tables: Tables, caption: str) -> Frame:
         views=views,
         bursts=showing(tables),
     )
+
+
+def shown_nodes(tables: Tables) -> Mapping[int, Node]:
+    """Return the specs that are drawn, by slot: the same object until an edit may change a shape or a look."""
+    return tables.registry.cached(_shown, tables)
 
 
 def _shown(tables: Tables) -> Mapping[int, Node]:

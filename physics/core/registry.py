@@ -13,7 +13,7 @@ from physics.core.blueprints import AnyBlueprint
 from physics.model.bodies import RESERVED_NAMES
 from physics.model.key_paths import unknown_name
 from physics.model.nodes import Node
-from physics.model.per_node import PerNode
+from physics.model.per_node import Listing
 from physics.model.scene import numbered_name
 
 Value = TypeVar("Value")
@@ -42,6 +42,8 @@ class SavedRegistry:
     slots: dict[str, int]
     by_type: dict[type, dict[int, None]]
     free_slots: tuple[int, ...]
+    specs_by_slot: dict[int, Node]
+    unshown: frozenset[int]
 
 
 class Registry:
@@ -56,7 +58,9 @@ class Registry:
         self._free_slots: list[int] = []
         # By stem, a heap of the numbers that may be free. All from the greatest on are yet to be tried.
         self._numbers: dict[str, list[int]] = {}
-        self._shown = PerNode(_shown_item)
+        self._specs_by_slot: dict[int, Node] = {}
+        self._unshown: set[int] = set()  # The slots of those that are disabled or replaced.
+        self._listing: Listing[Node] | None = None
         self._saved: SavedRegistry | None = None  # Until anything changes.
         self._by_members: dict[Callable[..., Any], Any] = {}
         self._by_looks: dict[Callable[..., Any], Any] = {}
@@ -100,7 +104,16 @@ class Registry:
 
     def shown(self) -> dict[int, Node]:
         """Return the specs that are enabled and not replaced, by slot."""
-        return dict(filter(None, self._shown.of(self.by_slot.values())))
+        shown = self._specs_by_slot.copy()
+        for slot in self._unshown:
+            del shown[slot]
+        return shown
+
+    def listing(self) -> Listing[Node]:
+        """Return `specs` as a listing, which is the same object until any of them changes."""
+        if self._listing is None:
+            self._listing = Listing(self.specs)
+        return self._listing
 
     def cached(self, derive: Callable[[Any], Value], source: Any, of_looks: bool = True) -> Value:
         """Return `derive(source)`, as the same object until a node is added, removed or renamed.
@@ -150,9 +163,10 @@ class Registry:
         """Forget a node, and free its slot."""
         slot, name = entry.slot, entry.spec.name
         del self.by_slot[slot], self._slots[name], self._by_type[type(entry.spec)][slot]
-        del (self.parts if entry.is_part else self.specs)[name]
+        del (self.parts if entry.is_part else self.specs)[name], self._specs_by_slot[slot]
+        self._unshown.discard(slot)
         self._free_slots.append(slot)
-        self._saved = None
+        self._saved = self._listing = None
         stem, _, digits = name.rpartition(" ")
         stem, number = (stem, int(digits)) if digits.isdecimal() and len(digits) < 10 else (name, 1)
         if (numbers := self._numbers.get(stem)) and 0 < number < max(numbers):
@@ -162,7 +176,8 @@ class Registry:
     def save(self) -> SavedRegistry:
         if self._saved is None:
             copies = self.by_slot.copy(), self.specs.copy(), self.parts.copy(), self._slots.copy()
-            self._saved = SavedRegistry(*copies, _copied(self._by_type), tuple(self._free_slots))
+            looks = self._specs_by_slot.copy(), frozenset(self._unshown)
+            self._saved = SavedRegistry(*copies, _copied(self._by_type), tuple(self._free_slots), *looks)
         return self._saved
 
     def load(self, saved: SavedRegistry) -> None:
@@ -172,7 +187,8 @@ class Registry:
             _copied(saved.by_type),
             list(saved.free_slots),
         )
-        self._numbers, self._saved = {}, saved
+        self._specs_by_slot, self._unshown = saved.specs_by_slot.copy(), set(saved.unshown)
+        self._numbers, self._saved, self._listing = {}, saved, None
         self._forget_cached()
 
     def _rename(self, old: Entry, new: Entry) -> None:
@@ -189,17 +205,14 @@ class Registry:
         self._by_members, self._by_looks = {}, {}
 
     def _index(self, entries: Sequence[Entry]) -> None:
-        self._saved = None
+        self._saved = self._listing = None
         by_slot, slots, parts, specs, by_type = self.by_slot, self._slots, self.parts, self.specs, self._by_type
         for entry in entries:
             spec, slot = entry.spec, entry.slot
-            by_slot[slot], slots[spec.name] = entry, slot
+            by_slot[slot], slots[spec.name], self._specs_by_slot[slot] = entry, slot, spec
+            (self._unshown.discard if spec.enabled and not entry.is_replaced else self._unshown.add)(slot)
             (parts if entry.is_part else specs)[spec.name] = spec
             (by_type.get(type(spec)) or by_type.setdefault(type(spec), {}))[slot] = None
-
-
-def _shown_item(entry: Entry) -> tuple[int, Node] | None:
-    return (entry.slot, entry.spec) if entry.spec.enabled and not entry.is_replaced else None
 
 
 def _copied(by_type: dict[type, dict[int, None]]) -> dict[type, dict[int, None]]:

@@ -20,6 +20,7 @@ from physics.core.batches import batches_of
 from physics.core.blueprints import NO_SHAPES, AnyBlueprint, BodyColumns
 from physics.core.geometry_pool import GeometryPool, SavedPool
 from physics.core.layers import layers_with
+from physics.core.pages import Pages, load_pages, save_pages
 from physics.core.registry import Entry, Registry, SavedRegistry
 from physics.core.system import System
 from physics.errors import SceneError
@@ -42,7 +43,7 @@ class SavedTables:
     """The tables' part of a snapshot. Only `values` and `lasting` are copies; the rest is shared."""
 
     values: bytes
-    lasting: Mapping[str, bytes]
+    lasting: Mapping[str, Pages]
     pool: SavedPool
     registry: SavedRegistry
     layers: Mapping[str, int]
@@ -61,6 +62,7 @@ class Tables:
         self._systems = systems
         self._layers: Mapping[str, int] = {}
         self._plans: dict[tuple[Stage, ...], Plan] = {}
+        self._pages: Mapping[str, Pages] = {}  # Of the last snapshot that was taken or restored.
         self._unwritten: list[Entry] = []
         self._unwritten_blueprints: dict[Hashable, AnyBlueprint] = {}
 
@@ -87,14 +89,28 @@ class Tables:
         return self._plans[stages]
 
     def save(self) -> SavedTables:
-        lasting = self.store.save_tables(Lifetime.LASTING)
+        self._pages, _ = save_pages(self.store, self._pages)
         return SavedTables(
-            self.store.save_values(), lasting, self.pool.save(), self.registry.save(), self._layers, self.bursts
+            self.store.save_values(), self._pages, self.pool.save(), self.registry.save(), self._layers, self.bursts
         )
+
+    def prepare_save(self, most: int) -> bool:
+        """Copy ahead up to so many pages that the next `save` would copy. Return whether that was all."""
+        self._pages, copied = save_pages(self.store, self._pages, most)
+        return copied < most
+
+    def make_room(self) -> None:
+        """Give each lasting table room for an eighth more rows, so that the next few nodes do not have it moved."""
+        store = self.store
+        for name in store.table_names(Lifetime.LASTING):
+            count = len(store[name])
+            store.resize(name, count + count // 8)
+            store.resize(name, count)
 
     def load(self, saved: SavedTables) -> None:
         self.store.load_values(saved.values)
-        self.store.load_tables(saved.lasting)
+        load_pages(self.store, saved.lasting)
+        self._pages = saved.lasting
         self.pool.load(saved.pool)
         self.registry.load(saved.registry)
         self._layers, self.bursts, self.revision = saved.layers, saved.bursts, self.revision + 1

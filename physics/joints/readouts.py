@@ -6,12 +6,14 @@ from collections.abc import Mapping
 from typing import Any, Final
 
 import numpy as np
+from numpy.typing import NDArray
 
 from physics.core.registry import Entry
 from physics.core.system import Reader
 from physics.core.tables import Tables
 from physics.geometry.arrays import Floats
 from physics.joints import rows
+from physics.joints.layout import GEAR
 from physics.model.joints import (
     BallJoint,
     CylindricalJoint,
@@ -24,6 +26,7 @@ from physics.model.joints import (
     WheelJoint,
 )
 from physics.model.nodes import RigidJoint
+from physics.state import ABSENT, NONE
 
 
 def _row(tables: Tables, entry: Entry) -> Any:
@@ -69,3 +72,18 @@ JOINT_READOUTS: Final[Mapping[type, Mapping[str, Reader]]] = {
         "slack": lambda tables, entry: rows.slack_of(tables.store, _row(tables, entry)),
     },
 }
+
+
+def holding_rows(tables: Tables) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return the rows of the joints that hold now, gears aside, and the slots of their `a` and `b`."""
+    joints = tables.store["joints"]
+    ends = np.stack([joints["a"], joints["b"]], axis=1).astype(np.int64)
+    present = (ends == NONE) | (tables.store["bodies"]["motion_type"][ends] != ABSENT)
+    holds = joints["enabled"] & ~joints["broken"] & present[:, 0] & present[:, 1] & (joints["guide"] != GEAR)
+    return np.flatnonzero(holds), ends[holds]
+
+
+def holding_joints(tables: Tables) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return the `slots` and the `ends` of a `JointView`, with none of its other work."""
+    rows, ends = holding_rows(tables)
+    return tables.store["joints"]["slot"][rows], ends

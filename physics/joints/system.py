@@ -13,17 +13,17 @@ from physics.core.registry import Entry
 from physics.core.system import System, Totals
 from physics.core.tables import Tables
 from physics.geometry.rails import rail_of
-from physics.geometry.rotations import matrix_of
+from physics.geometry.rotations import rotate
 from physics.joints import rows
 from physics.joints.layout import GEAR, RAIL
-from physics.joints.readouts import JOINT_READOUTS
+from physics.joints.readouts import JOINT_READOUTS, holding_rows
 from physics.joints.view import JointView
 from physics.model.bodies import Path
 from physics.model.joints import DistanceJoint, PathJoint
 from physics.model.keys import Effect, effect_of
 from physics.model.nodes import Node, RigidJoint, check_ends
 from physics.model.ranges import within_ranges
-from physics.state import ABSENT, NONE
+from physics.state import NONE
 
 
 class JointSystem(System[RigidJoint]):
@@ -93,14 +93,13 @@ class JointSystem(System[RigidJoint]):
 
     def view(self, tables: Tables) -> JointView:
         joints, bodies = tables.store["joints"], tables.store["bodies"]
-        ends = np.stack([joints["a"], joints["b"]], axis=1).astype(np.int64)
-        present = (ends == NONE) | (bodies["motion_type"][ends] != ABSENT)
-        chosen = joints["enabled"] & ~joints["broken"] & present.all(axis=1) & (joints["guide"] != GEAR)
-        anchors = np.stack([joints["anchor_a"], joints["anchor_b"]], axis=1)
+        chosen, ends = holding_rows(tables)
+        anchors = np.stack([joints["anchor_a"][chosen], joints["anchor_b"][chosen]], axis=1)
         anchors -= bodies["offset"][ends] * (ends != NONE)[..., None]
-        slots, axes = joints["slot"][chosen].astype(np.int64), matrix_of(joints["frame_b"][chosen])[..., 0]
-        cords = np.column_stack([joints["phase"], np.maximum(joints["along"]["low"], joints["about"]["low"])])
-        return JointView(slots, ends[chosen], anchors[chosen], axes, joints["force"][chosen], cords[chosen])
+        slots, axes = joints["slot"][chosen].astype(np.int64), rotate(joints["frame_b"][chosen], rows.X_AXIS)
+        wheels = np.maximum(joints["along"]["low"][chosen], joints["about"]["low"][chosen])
+        cords = np.column_stack([joints["phase"][chosen], wheels])
+        return JointView(slots, ends, anchors, axes, joints["force"][chosen], cords)
 
 
 def _spec_of(entry: Entry) -> RigidJoint:

@@ -1,6 +1,7 @@
 """Keeps the names in a scene unique, and what refers to them right when a node is renamed or removed."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections import ChainMap
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -85,13 +86,36 @@ def without_loose_ends(nodes: Mapping[str, Any]) -> dict[str, Any]:
     return kept if len(kept) == len(nodes) else without_loose_ends(kept)
 
 
-def possible_events(events: Iterable[Event], nodes: Iterable[Node]) -> tuple[Event, ...]:
+class _Held(Mapping[str, Any]):
+    """The same as `without_loose_ends`, but worked out only for the names that are asked for."""
+
+    def __init__(self, nodes: Mapping[str, Any]) -> None:
+        self._nodes, self._is_held = nodes, dict[str, bool]()
+
+    def __getitem__(self, name: str) -> Any:
+        node = self._nodes[name]
+        if name not in self._is_held:
+            self._is_held[name] = True  # It may name itself.
+            self._is_held[name] = node is None or _all_exist(ends_of(node).values(), self)
+        if not self._is_held[name]:
+            raise KeyError(name)
+        return node
+
+    def __iter__(self) -> Iterator[str]:
+        return filter(self.__contains__, self._nodes)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+def possible_events(events: Iterable[Event], nodes: Iterable[Node] | Mapping[str, Node]) -> tuple[Event, ...]:
     """Return the events, less those that name something which is neither there nor yet to come."""
     if not (events := tuple(events)):
         return ()
-    known: dict[str, object] = {node.name: node for node in (*nodes, *(event.add for event in events if event.add))}
+    there: Any = nodes if isinstance(nodes, Mapping) else {node.name: node for node in nodes}
+    added: dict[str, Any] = {event.add.name: event.add for event in events if event.add}
     renames = [event.to for event in events if event.set and event.set.endswith(".name") and isinstance(event.to, str)]
-    known = without_loose_ends(dict.fromkeys(renames) | known)
+    known = _Held(ChainMap(added, there, dict.fromkeys(renames)))
     return tuple(
         event
         for event in events

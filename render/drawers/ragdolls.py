@@ -1,7 +1,7 @@
 """How ragdolls are drawn: as their bones, which are rigid bodies in a frame, or as a skin that follows them."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
 from typing import cast
 
 import numpy as np
@@ -25,7 +25,7 @@ class RagdollDrawer(Drawer[Ragdoll]):
         return {slot: bones for slot, (_, bones) in frame.view(RagdollView).figures.items()}
 
     @classmethod
-    def revise_parts(cls, frame: Frame, parts: dict[int, Parts]) -> None:
+    def revise_parts(cls, frame: Frame, parts: MutableMapping[int, Parts]) -> None:
         for slot, (figure, bones) in frame.view(RagdollView).figures.items():
             for bone in bones:
                 parts[bone] = tuple([Part(part.group, _unstriped(part.row), part.data) for part in parts[bone]])

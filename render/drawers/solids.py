@@ -8,6 +8,7 @@ import numpy as np
 from physics.geometry.arrays import Floats
 from physics.joints.view import JointView
 from physics.model.bodies import Dummy, Material, Rigid
+from physics.model.per_node import Listing, NodeFilter
 from physics.model.shapes import Box, Mesh, Plane, Shape
 from render.colors import GROUND, SELECTED, linear, palette_color, srgb
 from render.drawer import Drawer, Picture, label_of
@@ -16,6 +17,7 @@ from render.geometry.layout import Instances, Layout, Part, Parts, instance_rows
 from render.geometry.shapes import MeshFiles, box_part, mesh_parts, shape_part, with_material
 from render.geometry.wireframes import shapes_wireframe
 from render.gpu.lines import OPACITY, dots, lines
+from render.gpu.programs import Programs
 
 SomeSolid = TypeVar("SomeSolid", bound=Rigid | Dummy)
 
@@ -123,9 +125,15 @@ class DummyDrawer(SolidDrawer[Dummy]):
     def may_be_scenery(cls, node: Dummy) -> bool:
         return True
 
+    def __init__(self, programs: Programs) -> None:
+        super().__init__(programs)
+        self._is_marker = NodeFilter(self.is_marker)
+
     def set_nodes(self, nodes: Mapping[int, Dummy], layout: Layout) -> None:
+        if nodes is self.nodes:
+            return
         super().set_nodes(nodes, layout)
-        markers = {slot: nodes[slot] for slot in sorted(nodes) if self.is_marker(nodes[slot])}
+        markers = self._is_marker.where(Listing(nodes))
         self._markers = np.array(list(markers), int)
         self._labelled = np.array([bool(label_of(node)) for node in markers.values()], bool)
         self._colors = linear([srgb(self.color(node)) for node in markers.values()])

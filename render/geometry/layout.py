@@ -3,12 +3,13 @@
 A part is placed in its node's own frame, so nothing here changes as bodies move.
 """
 
+import copy
 import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Final, Generic, Literal, TypeVar, get_args
+from typing import Any, Final, Generic, Literal, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,7 +19,7 @@ from physics.geometry.mesh_pieces import MeshPiece
 from physics.geometry.rotations import matrix_of
 from physics.model.bodies import Material
 from physics.model.nodes import Node
-from physics.model.per_node import changed_runs
+from physics.model.per_node import Listing, PerNode, objects
 from physics.ragdoll.figure import SkinPiece
 from render.colors import linear
 
@@ -81,31 +82,31 @@ ICE: Final = MATERIALS.index("ice")
 STEEL: Final = MATERIALS.index("steel")
 GLASS: Final = MATERIALS.index("glass")
 IDENTITY: Final = (0.0, 0.0, 0.0, 1.0)
+_stamps: Final = itertools.count(1)
 
 
-class SpecCache(Generic[T]):
-    """Keeps a value for each spec. Specs never change, so only new ones cost anything.
+def made_by_type(make: Callable[[Sequence[Node]], Iterable[T]], nodes: Sequence[Node]) -> list[T]:
+    """Return a value for each spec. `make` is given all those of one type at once, and returns a value for each."""
+    by_type, made = defaultdict[type, list[Node]](list), dict[int, T]()
+    for node in nodes:
+        by_type[type(node)].append(node)
+    for specs in by_type.values():
+        made.update(zip(map(id, specs), make(specs), strict=True))
+    return [made[id(node)] for node in nodes]
 
-    `make` is given all the new specs of one type at once, and returns a value for each.
-    """
+
+class SpecCache(PerNode, Generic[T]):
+    """Keeps a value for each spec, as `made_by_type` makes them. Specs never change, so only new ones cost anything."""
 
     def __init__(self, make: Callable[[Sequence[Node]], Iterable[T]]) -> None:
-        self._make = make
-        self._nodes: list[Node] = []
-        self._values: list[T] = []
+        super().__init__(make)
 
-    def of(self, nodes: Mapping[int, Node]) -> dict[int, T]:
+    def _derive_all(self, nodes: Sequence[Node]) -> list[T]:
+        return made_by_type(self._derive, nodes)
+
+    def by_slot(self, nodes: Mapping[int, Node]) -> dict[int, T]:
         """Return the value for each slot, and forget the specs that are not among these."""
-        listed, new = list(nodes.values()), defaultdict[type, list[Node]](list)
-        gone, come = changed_runs(self._nodes, listed)
-        kept = dict(zip(map(id, self._nodes[gone]), self._values[gone], strict=True))
-        for node in listed[come]:
-            if id(node) not in kept:
-                new[type(node)].append(node)
-        for specs in new.values():
-            kept.update(zip(map(id, specs), self._make(specs), strict=True))
-        self._nodes, self._values[gone] = listed, [kept[id(node)] for node in listed[come]]
-        return dict(zip(nodes, self._values, strict=True))
+        return dict(zip(nodes, self.of(Listing(nodes)).tolist(), strict=True))
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,40 +159,102 @@ class Extents:
         return Extents(self.middles, halves, radii)
 
 
-class Layout:
-    """The parts of some nodes, as one table and by group. See also `Drawer.members` and `Drawer.is_marker`."""
+def resized(by_slot: NDArray[Any], count: int) -> NDArray[Any]:
+    """Return a copy of a table that has a row per slot, cut to a number of slots or filled up with zeros."""
+    table = np.zeros((count, *by_slot.shape[1:]), by_slot.dtype)
+    table[: len(by_slot)] = by_slot[:count]
+    return table
 
-    def __init__(
-        self,
-        parts: Mapping[int, Parts],
-        members: Mapping[int, Sequence[int]] | None = None,
-        markers: Sequence[int] = (),
-    ) -> None:
+
+class Layout:
+    """The parts of some nodes, as one table in the order of their slots, and by group. It never changes."""
+
+    def __init__(self, parts: Mapping[int, Parts]) -> None:
         self.slot_count = max(parts, default=-1) + 1
-        self.members = members or {}
+        self.members: Mapping[int, Sequence[int]] = {}  # See `Drawer.members`.
         self.owners = np.arange(self.slot_count)  # For each slot, that of the node that it is a member of; or itself.
-        for slot, own in self.members.items():
-            self.owners[list(own)] = slot
-        self.markers = np.zeros(self.slot_count, bool)
-        self.markers[list(markers)] = True
-        flat = list(itertools.chain.from_iterable(parts.values()))
+        self.markers = np.zeros(self.slot_count, bool)  # See `Drawer.is_marker`.
+        # By slot. Where two layouts have the same stamp, they have the same parts.
+        self.stamps = np.full(self.slot_count, next(_stamps))
+        slots = sorted(parts)
+        flat = [part for slot in slots for part in parts[slot]]
+        self.slots = np.array(slots, int).repeat(np.array([len(parts[slot]) for slot in slots], int))  # Of each row.
         self.rows = np.empty((len(flat), COLUMNS))
-        self.rows[:, SLOT] = np.fromiter(parts, int).repeat(np.fromiter(map(len, parts.values()), int))
+        self.rows[:, SLOT] = self.slots
         self.rows[:, 1:] = np.frombuffer(b"".join([part.row for part in flat])).reshape(-1, COLUMNS - 1)
         self.rows[:, COLOR] = linear(self.rows[:, COLOR])
-        groups = [part.group for part in flat]
-        numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
-        codes = np.fromiter(map(numbers.__getitem__, groups), int, len(flat))
-        runs = np.split(codes.argsort(kind="stable"), np.bincount(codes).cumsum()[:-1])
-        indices = dict(zip(numbers, runs, strict=False))
-        self.groups: dict[Group, Floats] = {group: self.rows[rows] for group, rows in indices.items()}
-        # A hull is a mesh too.
-        self.kinds = np.array([group if isinstance(group, str) else "mesh" for group in numbers], "U8")[codes]
-        self.data: dict[Group, list[NDArray[np.floating]]] = {
-            group: [data for row in rows.tolist() if (data := flat[row].data) is not None]
-            for group, rows in indices.items()
-            if isinstance(group, Merged | SkinPiece)
-        }
+        self._data = objects([part.data for part in flat])
+        self._numbers: dict[Group, int] = {}  # A code for each group that has any rows.
+        self._codes = np.array([self._numbers.setdefault(part.group, len(self._numbers)) for part in flat], int)
+        self.groups: dict[Group, Floats] = {}
+        self.data: dict[Group, NDArray[np.object_]] = {}  # Of the merged groups and the skins: each row's `Part.data`.
+        self._regroup(np.ones(len(self._numbers), bool))
+
+    def revised(
+        self, parts: Mapping[int, Parts], slot_count: int, members: Mapping[int, Sequence[int]], markers: Iterable[int]
+    ) -> "Layout":
+        """Return a layout in which some slots have other parts. Groups that have none of those are the same arrays."""
+        patch, new, changed = Layout(parts), copy.copy(self), np.fromiter(parts, int, len(parts))
+        new.slot_count, new.members = slot_count, members
+        new.owners, new.markers = np.arange(slot_count), np.zeros(slot_count, bool)
+        for slot, own in members.items():
+            new.owners[list(own)] = slot
+        new.markers[list(markers)] = True
+        present = changed[changed < slot_count]
+
+        def patched(ours: NDArray[Any], theirs: NDArray[Any]) -> NDArray[Any]:
+            table = resized(ours, slot_count)
+            table[present] = theirs[present]
+            return table
+
+        new.stamps = patched(self.stamps, patch.stamps)
+        new.extents = Extents(*map(patched, vars(self.extents).values(), vars(patch.extents).values()))
+        if parts:
+            new._splice(patch, np.isin(self.slots, changed, kind="table"))
+        return new
+
+    def _splice(self, patch: "Layout", gone: NDArray[np.bool_]) -> None:
+        """Take another layout's rows in place of some."""
+        kept, numbers = np.flatnonzero(~gone), dict(self._numbers)
+        places = self.slots[kept].searchsorted(patch.slots)
+        sources, new = np.insert(kept, places, 0), places + np.arange(len(places))
+
+        def spliced(ours: NDArray[Any], theirs: NDArray[Any]) -> NDArray[Any]:
+            if not len(kept):
+                return theirs
+            table = ours.take(sources, axis=0)
+            table[new] = theirs
+            return table
+
+        free = itertools.filterfalse(set(numbers.values()).__contains__, itertools.count())
+        numbers |= {group: next(free) for group in patch._numbers if group not in numbers}
+        codes = np.array([numbers[group] for group in patch._numbers], int)[patch._codes]
+        touched = np.zeros(max(numbers.values(), default=0) + 1, bool)
+        touched[self._codes[gone]] = touched[codes] = True
+        self.slots, self.rows = spliced(self.slots, patch.slots), spliced(self.rows, patch.rows)
+        self._data, self._codes = spliced(self._data, patch._data), spliced(self._codes, codes)
+        self._numbers = numbers
+        self._regroup(touched)
+
+    def _regroup(self, touched: NDArray[np.bool_]) -> None:
+        """Gather anew the rows of some groups, by code, and forget those that have none left."""
+        chosen = np.flatnonzero(touched[self._codes])
+        counts = np.bincount(self._codes[chosen], minlength=len(touched))
+        runs = np.split(chosen[self._codes[chosen].argsort(kind="stable")], counts.cumsum()[:-1])
+        groups, data = {}, dict[Group, NDArray[np.object_]]()
+        for group, code in self._numbers.items():
+            if counts[code] or not touched[code]:
+                groups[group] = self.rows.take(runs[code], axis=0) if touched[code] else self.groups[group]
+                if isinstance(group, Merged | SkinPiece):
+                    data[group] = self._data[runs[code]] if touched[code] else self.data[group]
+        self.groups, self.data = dict(sorted(groups.items(), key=lambda item: item[1][0, SLOT])), data
+        self._numbers = {group: self._numbers[group] for group in groups}
+
+    def kinds_of(self, rows: NDArray[np.int64]) -> NDArray[np.str_]:
+        """Return the kind of model of some rows. All that is not built in is a "mesh", a hull too."""
+        kinds = np.zeros(max(self._numbers.values(), default=0) + 1, "U8")
+        kinds[list(self._numbers.values())] = [group if isinstance(group, str) else "mesh" for group in self._numbers]
+        return np.asarray(kinds[self._codes[rows]])
 
     def group(self, kind: Kind) -> Floats:
         """Return the rows of one built-in model, which may be none."""

@@ -16,7 +16,7 @@ from physics.geometry.solids import geometry_of
 from physics.model.bodies import Material
 from physics.model.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Polyhedron, Shape, Sphere, Wedge
 from render.colors import srgb
-from render.geometry.layout import HALF_SIZE, MATERIAL, MATERIALS, OFFSET, PATTERN, STYLE, Kind, Merged, Part, Parts
+from render.geometry.layout import HALF_SIZE, MATERIAL, MATERIALS, OFFSET, PATTERN, STYLE, Group, Kind, Merged, Part
 
 Triple = tuple[float, float, float]
 # A material's pattern is sized to its part, up to this many metres. Sixteen of them are the ground's period.
@@ -39,10 +39,10 @@ class MeshFiles:
                 raise
         return self._files[key]
 
-    def keep_only(self, parts: Iterable[Parts]) -> None:
-        """Forget the files that none of these parts use."""
+    def keep_only(self, groups: Iterable[Group]) -> None:
+        """Forget the files that none of these groups of parts use."""
         if self._files:
-            used = {part.group.of if isinstance(part.group, Merged) else part.group for own in parts for part in own}
+            used = {group.of if isinstance(group, Merged) else group for group in groups}
             self._files = {key: file for key, file in self._files.items() if not used.isdisjoint(file.pieces)}
 
 

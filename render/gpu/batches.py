@@ -1,17 +1,16 @@
 """A layout's parts on the GPU: one draw call for each model and material, however many bodies share them."""
 
-import itertools
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, Final
 
 import moderngl
 import numpy as np
 
+from physics.geometry.arrays import Floats
 from physics.geometry.mesh_pieces import MeshPiece
 from physics.ragdoll.figure import SkinPiece
 from render.geometry import primitives
 from render.geometry.layout import (
-    DRAWN,
     GLASS,
     ICE,
     MATERIAL,
@@ -24,6 +23,7 @@ from render.geometry.layout import (
     Merged,
 )
 from render.gpu.instancing import InstanceSet
+from render.gpu.merged import MergedBuffer
 from render.gpu.meshes import MeshBatch, merged_drawable
 from render.gpu.programs import VERTEX_SHADERS, Drawable, Programs
 from render.options import Quality
@@ -81,12 +81,17 @@ class Batches:
         self._instances: dict[Kind, InstanceSet] = {}
         self._shapes: dict[tuple[Kind, int, int], ShapeBatch] = {}  # By kind, material and detail.
         self._meshes: dict[tuple[Group, int], ShapeBatch | MeshBatch] = {}
+        self._merged: dict[tuple[Group, int], MergedBuffer] = {}
+        self._groups: Mapping[Group, Floats] = {}  # Of the last layout.
 
     def set_instances(self, instances: Instances) -> None:
-        """Replace the rows of the built-in models."""
-        self._instances = {kind: InstanceSet(kind, rows) for kind, rows in instances.items() if len(rows)}
-        for shape in self._shapes.values():
-            shape.drawable.instance_count = 0
+        """Replace the rows of the built-in models. Those that are the very same array as before stay on the GPU."""
+        kept = {kind: own for kind, own in self._instances.items() if own.rows is instances.get(kind)}
+        self._instances = {
+            kind: kept.get(kind) or InstanceSet(kind, rows) for kind, rows in instances.items() if len(rows)
+        }
+        for key, shape in self._shapes.items():
+            shape.drawable.instance_count *= key[0] in kept
 
     def set_layout(self, layout: Layout) -> None:
         """Replace all of its parts. Meshes that were there before stay on the GPU."""
@@ -95,18 +100,24 @@ class Batches:
         for group, rows in layout.groups.items():
             if isinstance(group, str) or not _has_triangles(group):
                 continue
-            for material in np.unique(rows[:, MATERIAL]).astype(int).tolist():
-                chosen = rows[:, MATERIAL] == material
+            for material in np.flatnonzero(np.bincount(rows[:, MATERIAL].astype(int))).tolist():
                 key = group, material
-                batch = self._meshes[key] = old.pop(key) if key in old else self._new_batch(group, material)
-                data = list(itertools.compress(layout.data.get(group, []), chosen))
-                if isinstance(group, Merged):
-                    own = np.repeat(rows[chosen, DRAWN].astype("f4"), [len(part) for part in data], axis=0)
-                    batch.drawable.set_mesh(np.hstack([own, np.concatenate(data, dtype="f4")]), np.arange(len(own)))
-                elif isinstance(batch, MeshBatch):
-                    batch.set_rows(rows[chosen], data)
-        for batch in old.values():
+                self._meshes[key] = old.pop(key) if key in old else self._new_batch(group, material)
+                if rows is not self._groups.get(group):
+                    self._fill(group, material, layout)
+        for spent, batch in old.items():
             batch.release()
+            self._merged.pop(spent, None)
+        self._groups = layout.groups
+
+    def _fill(self, group: Group, material: int, layout: Layout) -> None:
+        rows, batch = layout.groups[group], self._meshes[key := (group, material)]
+        chosen = rows[:, MATERIAL] == material
+        if isinstance(group, Merged):
+            buffer = self._merged.setdefault(key, MergedBuffer(batch.drawable))
+            buffer.set_parts(rows[chosen], layout.data[group][chosen], layout.stamps)
+        elif isinstance(batch, MeshBatch):
+            batch.set_rows(rows[chosen], layout.data[group][chosen].tolist() if group in layout.data else [])
 
     def _new_batch(self, group: MeshPiece | SkinPiece | Merged, material: int) -> ShapeBatch | MeshBatch:
         """Make the batch of a mesh, a skin or a merged group.

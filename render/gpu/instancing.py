@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from physics.geometry.arrays import Floats, Integers, lengths
+from physics.geometry.arrays import Floats, Integers, dots, lengths
 from physics.geometry.rotations import rotate
 from render.geometry.layout import DRAWN, GLASS, ICE, MATERIAL, MATERIALS, OFFSET, SCALE, SLOT, Kind
 from render.options import Quality
@@ -27,10 +27,10 @@ class InstanceSet:
     """The rows of one kind of model, to be sorted into batches."""
 
     def __init__(self, kind: Kind, rows: Floats) -> None:
-        self._kind, self._rows = kind, rows
+        self._kind, self.rows = kind, rows
         self._slots, self._materials = rows[:, SLOT].astype(int), rows[:, MATERIAL].astype(int)
-        self._aside = np.flatnonzero(rows[:, OFFSET].any(axis=1))
-        self._sizes = rows[:, SCALE].min(axis=1) if kind == "box" else rows[:, SCALE.start].copy()
+        self._aside = np.flatnonzero(dots(rows[:, OFFSET], rows[:, OFFSET]))
+        self._sizes = np.minimum.reduce(list(rows[:, SCALE].T)) if kind == "box" else rows[:, SCALE.start].copy()
         self._clear = (self._materials == ICE) | (self._materials == GLASS)
         self._may_keep = len(rows) > MANY and kind != "slab" and not (self._materials == ICE).any()
         self._kept: tuple[Integers, Floats] | None = None
@@ -53,7 +53,7 @@ class InstanceSet:
         order = np.argsort(np.where(self._clear, -ranges, ranges), kind="stable")
         codes = (details * len(MATERIALS) + self._materials)[order]
         return [
-            (code % len(MATERIALS), code // len(MATERIALS), self._rows[order[codes == code], DRAWN])
+            (code % len(MATERIALS), code // len(MATERIALS), self.rows.take(order[codes == code], axis=0)[:, DRAWN])
             for code in np.flatnonzero(np.bincount(codes)).tolist()
         ]
 
@@ -61,7 +61,7 @@ class InstanceSet:
         """Return each row's level of detail: a round shape's sides, or 1 for a box whose edges are round."""
         is_round = self._kind in ("sphere", "capsule", "cylinder")
         if not is_round and (self._kind, quality) != ("box", "high"):
-            return np.zeros(len(self._rows), int)
+            return np.zeros(len(self.rows), int)
         pixels = view.focal_length * self._sizes / np.maximum(self._distances(poses, view), self._sizes)
         if is_round:
             return SIDES[np.searchsorted(TOLERANCE[quality] / (1 - np.cos(np.pi / SIDES[:-1])), pixels)]
@@ -71,5 +71,5 @@ class InstanceSet:
         """Return each row's distance from the camera."""
         centers = poses.origins.take(self._slots, axis=0) - view.eye
         if len(aside := self._aside):
-            centers[aside] += rotate(poses.orientations[self._slots[aside]], self._rows[aside, OFFSET])
+            centers[aside] += rotate(poses.orientations[self._slots[aside]], self.rows[aside, OFFSET])
         return lengths(centers)

@@ -124,6 +124,17 @@ class Drawable:
         _refill(self._indices, triangles.astype("u4", copy=False))
         self.vertex_count = triangles.size
 
+    def reserve_vertices(self, count: int, width: int) -> None:
+        """Make room for some vertices of so many floats, each three a triangle, and drop those that it had."""
+        assert self._vertices is not None and self._indices is not None
+        self._vertices.orphan(max(4 * width * count, 4))
+        _refill(self._indices, np.arange(count, dtype="u4"))
+
+    def write_vertices(self, first: int, vertices: NDArray[np.float32]) -> None:
+        """Upload a run of vertices into the room that was reserved."""
+        assert self._vertices is not None
+        self._vertices.write(vertices.tobytes(), first * vertices.shape[1] * vertices.itemsize)
+
     def draw(self, program: moderngl.Program) -> None:
         if not self.instance_count or not self.vertex_count:
             return

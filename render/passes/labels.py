@@ -10,7 +10,7 @@ from physics.geometry.arrays import Floats
 from physics.geometry.rotations import conjugate, rotate
 from physics.model.keys import Vector
 from physics.model.nodes import Node
-from physics.model.per_node import PerNode
+from physics.model.per_node import NodeFilter, listing_of
 from render.camera import project
 from render.drawer import Picture, label_of
 from render.drawers import DRAWERS
@@ -83,7 +83,7 @@ class Labels:
         self._captions = TextLayer(programs, _type_size(CAPTION_SIZE, min(size)))
         self._blocks = SpecCache(lambda nodes: [self._block(label_of(node)) for node in nodes])
         self._nodes: Mapping[int, Node] | None = None
-        self._labelled = PerNode(label_of)
+        self._labelled = NodeFilter(label_of)
         self._plain: dict[int, TextBlock] = {}  # The nodes' own labels, by slot.
         self._slots = self._sides = np.empty(0, int)  # For each label: its slot, and 1 for over or -1 for under.
         self._texts: tuple[dict[int, str], dict[int, str]] | None = None  # The last stand-ins and notes.
@@ -130,7 +130,7 @@ class Labels:
         """Set the labels' text anew, if any of it has changed."""
         if nodes is not self._nodes:
             self._nodes, self._texts = nodes, None
-            self._plain = self._blocks.of(self._labelled.where(nodes))
+            self._plain = self._blocks.by_slot(self._labelled.where(listing_of(nodes)))
         if (stand_ins, notes) == self._texts:
             return
         self._texts = dict(stand_ins), dict(notes)

@@ -1,6 +1,5 @@
 """The overlays that serve all types of node: wireframes, contacts, velocities and centres of mass and of buoyancy."""
 
-import itertools
 from collections.abc import Collection, Mapping
 from typing import Any, Final
 
@@ -9,7 +8,7 @@ import numpy as np
 from physics.frame import ContactPoints, Frame
 from physics.geometry.arrays import Floats, lengths, unit
 from physics.model.nodes import Node
-from physics.model.per_node import PerNode
+from physics.model.per_node import NodeFilter, listing_of
 from physics.water.view import Buoyancies
 from render.drawer import Drawer, Picture
 from render.drawers import DRAWERS
@@ -42,16 +41,17 @@ class Overlays:
         self._painter = Painter(programs)
         self._wireframes = SpecCache(lambda nodes: DRAWERS[type(nodes[0])].wireframes_of_all(nodes))
         self._wired: Mapping[int, Node] | None = None  # The nodes whose wireframes are on the GPU.
-        self._shows_motion = PerNode(lambda node: DRAWERS[type(node)].shows_motion)
+        self._shows_motion = NodeFilter(lambda node: DRAWERS[type(node)].shows_motion)
         self.set_nodes({})
 
     def set_nodes(self, nodes: Mapping[int, Node]) -> None:
-        self._bodies = np.fromiter(itertools.compress(nodes, self._shows_motion.of(nodes.values())), int)
+        listing = listing_of(nodes)
+        self._bodies = listing.slots[self._shows_motion.of(listing)]
 
     def draw_wireframes(self, picture: Picture, drawers: Collection[Drawer[Any]]) -> None:
         """Draw the edges of all that collides."""
         if (nodes := picture.frame.nodes) is not self._wired:
-            by_slot = self._wireframes.of(nodes)
+            by_slot = self._wireframes.by_slot(nodes)
             edges = np.concatenate([NO_EDGES, *by_slot.values()])
             rows = lines(edges[:, 0], edges[:, 1], WIRE, 1.2)
             rows[:, 0] = np.repeat(list(by_slot), np.array([len(own) for own in by_slot.values()], int))

@@ -41,7 +41,8 @@ def hashes(world, refusals=(), folder=""):
         for key in sorted(dir(world[name]))
         if key not in ("shapes", "file", "visual") and not callable(getattr(type(world[name]), key, None))
     ]
-    parts = sorted(world.snapshot()._tables.lasting.values()), readings, plain_data(world.to_scene()), refusals
+    tables = map(b"".join, world.snapshot()._tables.lasting.values())
+    parts = sorted(tables), readings, plain_data(world.to_scene()), refusals
     return " ".join(digest(repr(part).replace(folder, "") if folder else part) for part in parts)
 
 

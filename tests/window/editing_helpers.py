@@ -61,7 +61,7 @@ def drag(editor, start, end, steps=0):
 
 def bytes_of(sim):
     """All that the next step depends on."""
-    tables = dict(sim.snapshot()._tables.lasting)
+    tables = {name: b"".join(pages) for name, pages in sim.snapshot()._tables.lasting.items()}
     # These say where rows lie in scratch and in shared geometry, which a rewind does not take back.
     for table, span in (("softs", "collider_candidates"), ("bodies", "panels")):
         rows = np.frombuffer(bytearray(tables[table]), sim._store[table].dtype)

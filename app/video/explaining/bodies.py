@@ -14,13 +14,13 @@ from physics.frame import Frame
 from physics.model.bodies import Rigid
 from physics.model.explaining import Mark
 from physics.model.nodes import figure_of_bone, whole_of_piece
-from physics.model.per_node import PerNode
+from physics.model.per_node import NodeFilter, listing_of
 from physics.simulation import Simulation
 from render.drawers import DRAWERS, color_of
 from render.marks.marks import Arrow
 
 MOST_MARKED: Final = 32  # More could not be told apart.
-_MAY_SHOW: Final = PerNode(lambda node: getattr(node, "show", ()) or getattr(node, "piece", None))
+_MAY_SHOW: Final = NodeFilter(lambda node: getattr(node, "show", ()) or getattr(node, "piece", None))
 LEAST_SHARE: Final = 0.01  # Of a body's largest force. One that is less has no arrow.
 LEAST_FORCE: Final = 1e-9  # N
 LEAST_SPEED: Final = 0.005  # m/s
@@ -43,8 +43,9 @@ def marked_bodies(sim: Simulation, frame: Frame, shown: Mapping[str, Sequence[Ma
     """Return the bodies that show marks, the latest if there are too many. `shown` stands in for `show`, by name."""
 
     def marked() -> Iterable[Marked]:
-        slots = {sim.slot_of(name) for name in shown if name in sim}.union(_MAY_SHOW.where(frame.nodes))
-        for slot in filter(slots.__contains__, reversed(list(frame.nodes))):
+        slots = {sim.slot_of(name) for name in shown if name in sim}
+        listing = listing_of(frame.nodes)
+        for slot in listing.keys[_MAY_SHOW.of(listing) | np.isin(listing.slots, list(slots))][::-1]:
             node = frame.nodes[slot]
             show = shown.get(node.name, getattr(node, "show", ()))
             if shown and getattr(node, "piece", None) and (whole := whole_of_piece(node.name, sim.nodes)):

@@ -23,6 +23,7 @@ MOST_FUTURE_STEPS: Final = 8000
 MOST_TRACKED: Final = 8
 MOST_PLOTS: Final = 12
 MOST_GHOSTS: Final = 5
+QUIET_FRAMES: Final = 2  # After an edit of a large scene, before its future is predicted.
 # While a slider moves, each future gets this long (s) before the next takes its place.
 PATIENCE: Final = 0.25
 
@@ -72,6 +73,8 @@ class Lab:
         self.future: BackgroundRun | None = None
         self._coming: BackgroundRun | None = None
         self._predicted_for: object = None
+        self._last_moment: object = None
+        self._quiet_frames, self._is_put_off = 0, False
         self._filling: BackgroundRun | None = None
         self._traces: dict[Series, SampleBuffer] = {}
         self._course = session.playhead.timeline.course
@@ -80,7 +83,7 @@ class Lab:
     def busy(self) -> bool:
         """True if any background run is still going."""
         haunting = not all(ghost.run.done for ghost in self.ghosts)
-        return bool(self._coming or self._filling or haunting or self.chart_preview.busy)
+        return bool(self._coming or self._is_put_off or self._filling or haunting or self.chart_preview.busy)
 
     def update(self, selection: Sequence[str], trails: bool, future: bool) -> None:
         """Track the selected bodies, fill the gaps in the past, and predict the future if that is wanted."""
@@ -215,6 +218,12 @@ class Lab:
         sim, course, coming = self._session.sim, self._session.playhead.timeline.course, self._coming
         series = (*self.tracked, *self.plots)
         moment = (sim, sim.revision, sim.steps, course, series) if wanted else None
+        self._quiet_frames, self._last_moment = (self._quiet_frames + 1) * (moment == self._last_moment), moment
+        # A large scene's future cannot keep up with a slider, and would only slow its frames.
+        self._is_put_off = wanted and self._session.is_large and self._quiet_frames < QUIET_FRAMES
+        if coming and self._is_put_off:
+            coming.stop()
+            coming = self._coming = self._predicted_for = None
         if coming and (coming.done or not wanted or time.perf_counter() - coming.began > PATIENCE):
             self.future = coming
             if coming.done or moment != self._predicted_for:
@@ -222,7 +231,7 @@ class Lab:
                 self._coming = None
         if not wanted:
             self.future = self._predicted_for = None
-        elif self._coming is None and moment != self._predicted_for:
+        elif self._coming is None and not self._is_put_off and moment != self._predicted_for:
             touching = self.tracked[-1].name if self.tracked else None
             self._predicted_for = moment
             self._coming = BackgroundRun(sim.snapshot(), course.settled(sim), self._horizon(), series, touching)

@@ -1,5 +1,6 @@
 """Which control suits a key, and how values turn into text, slider places and back."""
 
+import functools
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -127,6 +128,7 @@ def plain(value: Any) -> Any:
     return tuple(map(plain, value)) if isinstance(value, list | tuple) else value
 
 
+@functools.lru_cache(maxsize=1024)
 def short(number: float, digits: int = 4) -> str:
     """Format a number to a few significant digits, with an exponent only if it is tiny or huge."""
     if 10 ** (digits - 1) <= abs(number) < 1e7:

@@ -87,6 +87,7 @@ def reworded(message: str) -> str:
     return f"{subject}{' ' if reason.startswith('must ') else ': '}{reason}{'.' * (reason[-1] not in '.?…')}"
 
 
+@functools.lru_cache(maxsize=1024)
 def plain_words(text: str) -> str:
     """Return a key's help or a reason without the notation of files: null, exponents and keys in backticks."""
 

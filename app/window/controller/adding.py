@@ -65,7 +65,7 @@ def add_copies(
 
     def work(session: Session) -> list[str]:
         nodes, events = make(session)
-        if not are_nozzles(nodes):
+        if not are_nozzles(nodes) and any(node.group for node in nodes):
             nodes = groups.regrouped(nodes, groups.taken_groups(session))
         copies, events = clipboard.with_free_names_and_events(nodes, events, session.taken_names())
         with session.changing(label):
@@ -200,7 +200,7 @@ def add_wheel(editor: Editor, wheel: Rigid, mount: wheels.Mount, then: Callable[
     def work(session: Session) -> str:
         if not session.has(mount.chassis):
             raise SceneError(f'"{mount.chassis}" has gone, so the wheel was not added.')
-        new = replace(wheel, name=free_name(wheel.name, session.taken_names()))
+        new = replace(wheel, name=session.free_name(wheel.name))
         with session.changing(label):
             wheels.attach(session, new, mount)
         return new.name
@@ -249,7 +249,7 @@ def add_four_wheels(editor: Editor) -> None:
             for corner in range(4):
                 chassis = wheels.Chassis(session.sim, JointGraph(session.sim), name)
                 point = chassis.corners(disc)[corner]
-                new = replace(wheel, name=free_name(wheel.name, session.taken_names()))
+                new = replace(wheel, name=session.free_name(wheel.name))
                 wheels.attach(session, new, chassis.mount(disc, point, chassis.across(point)))
 
     with editor.reporting():

@@ -19,6 +19,7 @@ from app.window.document.clock import LONGEST_FRAME
 from app.window.document.cutting import CutMark, clip_span, with_stretches
 from app.window.document.long_edits import EditQueue, is_long
 from app.window.document.session import Session
+from app.window.inspector.outliner import Outliner
 from app.window.recording.preview import play_preview
 from app.window.recording.recorder import Recorder
 from app.window.recording.viewfinder import Viewfinder
@@ -41,7 +42,7 @@ from physics.liquid.vessels import may_scoop
 from physics.model.fracture import Fracture
 from physics.model.liquid import Liquid
 from physics.model.nodes import Joint, Node
-from physics.model.per_node import changed_runs
+from physics.model.per_node import listing_of
 from physics.model.settings import Camera
 from render.bounds import framing
 from render.camera import axes, distance, flattened
@@ -70,7 +71,7 @@ class Editor:
             # It may come minutes after the start, with nobody looking.
             lambda message: self.notices.post(message, "error", "compiling", stay=True),
         )
-        self.picker = Picker()
+        self.picker, self.outliner = Picker(), Outliner()
         self.preferences = preferences or Preferences()
         self.switches, self.kit = self.preferences.switches, self.preferences.kit
         self.recorder = Recorder(self.notices, self.preferences, video_size, video_fps)
@@ -332,9 +333,9 @@ class Editor:
 
         def work(session: Session) -> tuple[str | None, list[str]]:
             before, label = session.opening.bodies, undo.undo(session, forward)
-            gone, come = changed_runs(before, session.opening.bodies)
-            names = {node.name for node in before[gone]}
-            return label, [node.name for node in session.opening.bodies[come] if node.name not in names]
+            gone, come = listing_of(session.opening.bodies).since(listing_of(before))
+            names = {node.name for node in gone}
+            return label, [node.name for node in come if node.name not in names]
 
         def then(undone: tuple[str | None, list[str]]) -> None:
             label, back = undone

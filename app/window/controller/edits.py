@@ -33,7 +33,8 @@ from physics.model.bodies import RESERVED_NAMES, Rigid, Solid
 from physics.model.joints import FixedJoint
 from physics.model.liquid import Liquid, TapField
 from physics.model.nodes import Node, ends_of
-from physics.model.scene import Scene, free_name
+from physics.model.per_node import listing_of
+from physics.model.scene import Scene
 from physics.model.shapes import Shape
 from render.camera import axes
 from scenes.assets import meshes_of
@@ -131,7 +132,7 @@ def add_node(
         new = node
         if half is not None and landing is not None:
             new = placement.place_on_landing(session.sim, node, half, landing, session.playhead.playing, snaps)
-        session.add([new := replace(new, name=free_name(node.name, session.taken_names()))])
+        session.add([new := replace(new, name=session.free_name(node.name))])
         return new.name
 
     def select(name: str) -> None:
@@ -256,7 +257,7 @@ def click_to_join(editor: Editor, ray: Ray | None, again: bool = False) -> None:
         plan = joining.click(session.sim, editor.picker, ray, axes(editor.camera)[2])
         editor.notices.withdraw("joining")
         if plan is not None:
-            joint = replace(plan.joint, name=free_name(plan.joint.name, session.taken_names()))
+            joint = replace(plan.joint, name=session.free_name(plan.joint.name))
             with session.changing(f'Add "{joint.name}"'):
                 if plan.pose is not None:
                     session.place({joint.a: plan.pose.as_keys()})
@@ -345,10 +346,11 @@ def remove_selected(editor: Editor) -> None:
 
 def _remove(editor: Editor, names: Sequence[str]) -> None:
     def work(session: Session) -> list[str]:
-        events, joints = len(session.opening.events), {joint.name for joint in session.opening.joints}
+        before, chosen = session.opening, set(names)
         session.remove(list(filter(session.has, names)), pouring.left_dry(session, names))
-        joints -= {*names, *(joint.name for joint in session.opening.joints)}
-        gone = {"joint": len(joints), "event": events - len(session.opening.events)}
+        lost, _ = listing_of(session.opening.joints).since(listing_of(before.joints))
+        events = len(before.events) - len(session.opening.events)
+        gone = {"joint": sum(joint.name not in chosen for joint in lost), "event": events}
         return [f"{count} {kind}{'s' * (count > 1)}" for kind, count in gone.items() if count]
 
     def then(also: list[str]) -> None:

@@ -13,7 +13,6 @@ from app.window.document import clips, new_events
 from app.window.document.session import Session
 from physics.geometry.arrays import Floats
 from physics.model.events import Event
-from physics.model.scene import free_name
 
 Remake = Callable[[Session, Event], Event]
 
@@ -73,7 +72,7 @@ class EventEdits:
             event = session.opening.events[index]
             if event.add is None:
                 return event
-            return replace(event, add=replace(event.add, name=free_name(event.add.name, session.taken_names())))
+            return replace(event, add=replace(event.add, name=session.free_name(event.add.name)))
 
         self._append("Duplicate an event", make)
 

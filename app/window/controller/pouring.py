@@ -65,7 +65,7 @@ def _fill(editor: Editor, names: list[str], liquid: Liquid, volume: float | None
 def _empty(session: Session, name: str) -> None:
     """Remove the liquid that is in a vessel now, and that which starts in it. A tap keeps its liquid."""
     sim, vessel = session.sim, session.sim.ask(vessel_of, name)
-    fed = {node.liquid for node in sim.nodes.values() if isinstance(node, TapField)}
+    fed = {node.liquid for node in sim.listing.of_type(TapField)}
     if vessel and session.start.has(name):
         start, pose = session.start, pose_from_spec(session.start.node(name))
         session.remove(
@@ -83,7 +83,7 @@ def _empty(session: Session, name: str) -> None:
 def _pour_into(session: Session, name: str, liquid: Liquid, most: float) -> None:
     """Add the liquid that fills a vessel as it is now. At the start, it is in the vessel as that starts."""
     sim = session.sim
-    liquid = replace(liquid, name=free_name(f"{liquid.name} in {name}", session.taken_names()))
+    liquid = replace(liquid, name=session.free_name(f"{liquid.name} in {name}"))
     liquid = copy.deepcopy(sim).ask(filling, name, liquid, most)
     liquid = replace(liquid, group=groups.group_of(sim, name), velocity=rounded(sim.get(name, "velocity")))
     if not session.start.has(name):
@@ -167,7 +167,7 @@ def add(editor: Editor, node: Liquid | TapField, landing: Landing) -> None:
 def left_dry(session: Session, gone: Collection[str]) -> list[str]:
     """Return the liquids that have nothing, now or at the start, and that only some taps which are to go feed."""
     sim = session.sim
-    taps = [node for node in sim.nodes.values() if isinstance(node, TapField)]
+    taps = sim.listing.of_type(TapField)
     kept = {*gone, *(tap.liquid for tap in taps if tap.name not in gone)}
     liquids: list[Any] = [
         session.start.node(name) for name in dict.fromkeys(tap.liquid for tap in taps) if name not in kept

@@ -12,13 +12,15 @@ from typing import Final
 
 import platformdirs
 from filelock import BaseFileLock, FileLock
+from msgspec.structs import replace
 
 import scenes
 from app.window.common.jobs import in_background
 from app.window.document.session import Session
 from physics.errors import SceneError
 from physics.model.checking import plain_data
-from physics.model.scene import Scene
+from physics.model.per_node import Listing, PerNode
+from physics.model.scene import NODE_LISTS, Scene
 from scenes.atomic_files import open_atomic
 
 INTERVAL: Final = 5.0
@@ -58,6 +60,7 @@ class Autosave:
         self._kept: Scene | None = None
         self._writing: Future[None] | None = None
         self._due = 0.0
+        self._texts = {key: PerNode(lambda node: json.dumps(plain_data(node))) for key in NODE_LISTS}
 
     def orphan(self) -> Orphan | None:
         """Return the newest orphan, locked so that no other window offers it too."""
@@ -101,7 +104,15 @@ class Autosave:
         if not self._lock.is_locked:
             self._lock.acquire()
         with open_atomic(self._path, expendable=True) as file:
-            file.write(json.dumps(head | {"scene": plain_data(scene)}).encode())
+            file.write(f'{json.dumps(head)[:-1]}, "scene": {self._text_of(scene)}}}'.encode())
+
+    def _text_of(self, scene: Scene) -> str:
+        """Return a scene's JSON. To encode all its nodes in one call would hold the GIL, and stall the window."""
+        rest = plain_data(replace(scene, **dict.fromkeys(NODE_LISTS, ())))
+        items = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in rest.items() if key not in NODE_LISTS]
+        for key, texts in self._texts.items():
+            items.append(f'"{key}": [{", ".join(texts.of(Listing(getattr(scene, key))).tolist())}]')
+        return f"{{{', '.join(items)}}}"
 
 
 def _lock_of(path: Path) -> BaseFileLock:

@@ -12,9 +12,10 @@ from msgspec.structs import replace
 
 import scenes
 from app.window.common.geometry import Isometry, rounded
-from app.window.common.nodes import bodies_of, is_ground, owner_of
+from app.window.common.nodes import bodies_of, is_ground, is_tied, owner_of
 from app.window.document.contents import liquids_in
 from app.window.document.event_words import names_of
+from app.window.document.scene_index import possible_holders
 from app.window.document.session import Session
 from app.window.document.transforms import are_nozzles, carrier_of, moved
 from app.window.types.table import editor_type_of, is_dynamic, starting_keys
@@ -31,6 +32,7 @@ from physics.model.keys import ZERO, Effect
 from physics.model.liquid import Liquid, TapField
 from physics.model.names import possible_events, target_of
 from physics.model.nodes import Joint, Node, ends_of, stem_of
+from physics.model.per_node import listing_of
 from physics.model.ragdolls import BONE_MARK
 from physics.model.scene import Scene, free_name, free_names
 
@@ -56,11 +58,10 @@ def copies_of(session: Session, names: Collection[str], held: bool = False) -> l
     shown = session.explanation.shown
     copies |= {name: replace(copies[name], show=shown[name]) for name in shown.keys() & copies.keys()}
     copies |= {
-        name: node for name, node in sim.nodes.items() if (on := carrier_of(node)) and owner_of(sim, on) in copies
+        node.name: node for node in sim.listing.of_type(MountedField) if node.on and owner_of(sim, node.on) in copies
     }
-    joints = [node for node in sim.nodes.values() if isinstance(node, Joint)]
-    # A joint between joints comes after them.
-    for joint in sorted(joints, key=lambda joint: isinstance(joint, GearJoint)):
+    tied = filter(is_tied, possible_holders(sim.listing.of_type(Joint), owners))
+    for joint in (*tied, *sim.listing.of_type(GearJoint)):  # A joint between joints comes after them.
         ends = bodies_of(sim, joint) or list(ends_of(joint).values())
         if all(end in copies for end in ends) or (held and ends[0] in owners):
             copies[joint.name] = sim.current_spec(joint.name)
@@ -181,14 +182,17 @@ def place_beside(session: Session, nodes: Sequence[Node]) -> list[Node]:
     low, high = np.min(boxes, axis=(0, 1)), np.max(boxes, axis=(0, 1))
     axis = 2 if high[2] - low[2] < 0.9 * (high[0] - low[0]) else 0
     stride, frame = np.eye(3)[axis] * 1.02 * (high - low), session.playhead.current
-    others = frame.centers[
-        [slot for slot, node in frame.nodes.items() if not (isinstance(node, Joint | MountedField) or is_ground(node))]
-    ]
-    taps = [node.position for node in frame.nodes.values() if isinstance(node, MountedField) and not node.on]
+    listing = listing_of(frame.nodes)
+    in_way, dummies = ~listing.are(Joint | MountedField), listing.are(Dummy)
+    in_way[dummies] = [not is_ground(dummy) for dummy in listing.nodes[dummies]]
+    others = frame.centers[listing.slots[in_way]]
+    taps = [node.position for node in listing.of_type(MountedField) if not node.on]
     others = np.vstack([others, *taps])
     ahead, behind = (_room_along(session, (low + high + side * stride) / 2, side * stride) for side in (1, -1))
     if ahead < min(behind, stride[axis]):  # Such as the wall of a tank.
         stride = -stride
+    across = np.arange(3) != axis
+    others = others[((others >= low) & (others <= high))[:, across].all(axis=1)]
     for count in itertools.count():
         if not ((others >= low + count * stride) & (others <= high + count * stride)).all(axis=1).any():
             break
@@ -200,9 +204,7 @@ def _beside_on_carrier(session: Session, nozzle: Any) -> Any:
     carrier = session.spec_of(nozzle.on)
     across = editor_type_of(carrier).half_extents(carrier) * (1 - abs(unit(np.array(nozzle.direction))))
     stride = np.eye(3)[across.argmax()] * across.max() / 2
-    taken = [
-        node.position for node in session.sim.nodes.values() if isinstance(node, MountedField) and node.on == nozzle.on
-    ]
+    taken = [node.position for node in session.sim.listing.of_type(MountedField) if node.on == nozzle.on]
     places = (rounded(nozzle.position + stride * count * side) for count in range(len(taken) + 1) for side in (1, -1))
     return replace(nozzle, position=next((place for place in places if place not in taken), nozzle.position))
 

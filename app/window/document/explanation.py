@@ -7,7 +7,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from dataclasses import replace as changed
-from typing import Final
+from typing import Any, Final
 
 from msgspec.structs import replace
 
@@ -15,12 +15,12 @@ from app.video.take import Take
 from app.window.document.initial_scene import InitialScene, naming_events
 from physics.model.bodies import BaseBody
 from physics.model.explaining import Chart, Mark
-from physics.model.per_node import PerNode
+from physics.model.per_node import Listing, NodeFilter, listing_of
 from physics.model.scene import Scene
 from physics.simulation import Simulation
 
 # One for each list of nodes that `Explanation.of` looks through.
-_SHOWS: Final = [PerNode(lambda node: isinstance(node, BaseBody) and node.show) for _ in range(4)]
+_SHOWS: Final = [NodeFilter(lambda node: isinstance(node, BaseBody) and node.show) for _ in range(4)]
 
 
 def is_opening_show(scene: Scene, start: InitialScene, sim: Simulation, name: str) -> bool:
@@ -40,7 +40,12 @@ class Explanation:
     def of(cls, opening: Scene, began: Scene, sim: Simulation) -> "Explanation":
         start = InitialScene(opening, sim)
         added = [event.add for event in naming_events(opening.events) if event.add]
-        lists = opening.bodies, added, began.bodies, list(sim.nodes.values())
+        lists: tuple[Listing[Any], ...] = (
+            listing_of(opening.bodies),
+            Listing(added),
+            listing_of(began.bodies),
+            sim.listing,
+        )
         names = [node.name for shows, nodes in zip(_SHOWS, lists, strict=True) for node in shows.among(nodes)]
         names += [event.to for event in naming_events(opening.events) if event.set and names]
         kept = (name for name in dict.fromkeys(names) if is_opening_show(opening, start, sim, name))

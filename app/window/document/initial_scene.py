@@ -5,28 +5,27 @@ about, or may name one that it renames or removes.
 """
 
 import math
+from collections import ChainMap
 from collections.abc import Iterable, Mapping
-from typing import Any, Final
+from typing import Any
 
 from msgspec.structs import replace
 
 from app.commands.added_nodes import adds_many
 from app.window.document.event_words import names_of
-from physics.editing import edited, with_key, with_nodes, with_path
+from app.window.document.scene_index import nodes_by_name, possible_holders, with_appended, with_replaced
+from physics.editing import with_key, with_path
 from physics.errors import SceneError
 from physics.model.bodies import RESERVED_NAMES
 from physics.model.checking import checked
 from physics.model.events import Event
 from physics.model.names import named, possible_events, renamed_in, renamed_path, with_end_renamed
-from physics.model.nodes import Node, ends_of, figure_of_bone
-from physics.model.per_node import PerNode
+from physics.model.nodes import Node, check_ends, ends_of, figure_of_bone
 from physics.model.scene import Scene
 from physics.model.settings import Camera
 from physics.simulation import Simulation
 
 _last_sifted: tuple[tuple[Event, ...], tuple[Event, ...]] = (), ()
-_last_indexed: tuple[Scene | None, Mapping[str, Node]] = None, {}
-_HAS_ENDS: Final = PerNode(ends_of)
 
 
 def naming_events(events: tuple[Event, ...]) -> tuple[Event, ...]:
@@ -37,18 +36,14 @@ def naming_events(events: tuple[Event, ...]) -> tuple[Event, ...]:
     return sifted[1]
 
 
-def nodes_by_name(scene: Scene) -> Mapping[str, Node]:
-    """Return a scene's nodes by their names. The last answer is kept, as one edit asks for it many times."""
-    global _last_indexed
-    if (indexed := _last_indexed)[0] is not scene:
-        indexed = _last_indexed = scene, {node.name: node for node in scene.nodes}
-    return indexed[1]
-
-
 def names_in(scene: Scene) -> set[str]:
     """Return every name that a scene uses at any time."""
-    given = {event.add.name if event.add else event.to for event in naming_events(scene.events)}
-    return given.union(nodes_by_name(scene))
+    return names_given(scene).union(nodes_by_name(scene))
+
+
+def names_given(scene: Scene) -> set[str]:
+    """Return the names that a scene's events give."""
+    return {event.add.name if event.add else event.to for event in naming_events(scene.events)}
 
 
 class InitialScene:
@@ -64,7 +59,7 @@ class InitialScene:
         """Return the scene's events, with the names that its renames have given so far."""
         events = self._scene.events
         for renaming in filter(_renames, self._history):
-            known = {**self._nodes, **self._sim.nodes}
+            known = _chained(self._sim.nodes, self._nodes)
             events = tuple(renamed_in(event, _old_name(renaming), renaming.to, known) for event in events)
         return events
 
@@ -119,11 +114,11 @@ class InitialScene:
 
     def with_added(self, nodes: Iterable[Node]) -> Scene:
         """Return the scene with more bodies and fields."""
-        known = dict(self._nodes)
+        added: dict[str, Node] = {}
         for node in nodes:
-            added = named(checked(node, Node), known)
-            known[added.name] = added
-        return with_nodes(self._scene, known.values())
+            new = named(checked(node, Node), _chained(added, self._nodes))
+            added[new.name] = new
+        return with_appended(self._scene, added.values())
 
     def with_held(self, node: Node) -> Scene:
         """Return the scene with one more joint or thruster. One on what an event adds comes by an event of its own."""
@@ -132,7 +127,9 @@ class InitialScene:
         cues = {(event.when, event.time, event.delay) for event in adding}
         joint = replace(node, **{key: self.first_name(end) for key, end in ends_of(node).items()})
         if not cues:
-            return edited(self._scene, Event(add=joint))
+            joint = named(checked(joint, Node, "add"), self._nodes)
+            check_ends(joint, self._nodes)
+            return with_appended(self._scene, [joint])
         if len(cues) > 1 and any(when is not None for when, *_ in cues):
             raise SceneError(f"{node.name}: events add its two bodies, and there is no telling which comes last")
         when, time, delay = max(cues, key=lambda cue: (cue[1] or 0.0) + (cue[2] or 0.0))
@@ -141,14 +138,14 @@ class InitialScene:
     def without(self, names: Iterable[str]) -> Scene:
         """Return the scene without some nodes, their joints, and the events about them or about what only those add."""
         gone = set(map(self.first_name, names))
-        holders = _HAS_ENDS.among(self._scene.nodes)
         for _ in range(2):  # A gear goes with a joint, which goes with a body.
+            holders = possible_holders(self._scene.fields + self._scene.joints, gone)
             gone |= {node.name for node in holders if not gone.isdisjoint(self._ends_of(node))}
-        nodes = [node for name, node in self._nodes.items() if name not in gone]
+        scene = with_replaced(self._scene, dict.fromkeys(gone))
         events = tuple(event for event in self._scene.events if event.add is None or event.add.name not in gone)
-        while len(possible := possible_events(events, nodes)) < len(events):
+        while len(possible := possible_events(events, nodes_by_name(scene))) < len(events):
             events = possible
-        return replace(with_nodes(self._scene, nodes), events=events)
+        return replace(scene, events=events)
 
     def _ends_of(self, node: Node) -> list[str]:
         return [figure_of_bone(end, self._nodes) or end for end in ends_of(node).values()]
@@ -175,14 +172,14 @@ class InitialScene:
 
     def with_specs(self, changed: Mapping[str, Node]) -> Scene:
         """Return the scene with other starting specs for some nodes."""
-        nodes, events = dict(self._nodes), self._scene.events
+        nodes, events = {}, self._scene.events
         for name, node in changed.items():
             first, adding = self._origin(name)
             if adding is not None:
                 events = tuple(replace(event, add=node) if event is adding else event for event in events)
-            elif first in nodes:
+            else:
                 nodes[first] = node
-        return replace(with_nodes(self._scene, nodes.values()), events=events)
+        return replace(with_replaced(self._scene, nodes), events=events)
 
     def _renamed(self, old: str, new: str) -> Scene:
         def updated(event: Event) -> Event:
@@ -192,18 +189,23 @@ class InitialScene:
                 event = replace(event, to=new)
             return renamed_in(event, old, new, known)
 
-        known = {**dict.fromkeys(names_in(self._scene)), **self._nodes, **self._sim.nodes}
-        nodes = dict(self._nodes)
-        nodes |= {node.name: with_end_renamed(node, old, new, known) for node in _HAS_ENDS.among(self._scene.nodes)}
-        if old in nodes:
-            nodes[old] = replace(nodes[old], name=new)
+        known = _chained(self._sim.nodes, self._nodes, dict.fromkeys(names_given(self._scene)))
+        nodes = {
+            node.name: with_end_renamed(node, old, new, known)
+            for node in possible_holders(self._scene.fields + self._scene.joints, [old])
+        }
+        if old in self._nodes:
+            nodes[old] = replace(nodes.get(old, self._nodes[old]), name=new)
         charts = tuple(
             replace(chart, watch=tuple(renamed_path(path, old, new, known) for path in chart.watch))
             for chart in self._scene.charts
         )
-        return replace(
-            with_nodes(self._scene, nodes.values()), events=tuple(map(updated, self._scene.events)), charts=charts
-        )
+        return replace(with_replaced(self._scene, nodes), events=tuple(map(updated, self._scene.events)), charts=charts)
+
+
+def _chained(*nodes: Any) -> Mapping[str, Any]:
+    """Return several mappings as one, in which the first to have a name gives its node."""
+    return ChainMap(*nodes)
 
 
 def _renames(event: Event) -> bool:

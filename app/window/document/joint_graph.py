@@ -14,6 +14,7 @@ from app.window.common.nodes import (
     bodies_of,
     has_two_anchors,
     is_soft,
+    is_tied,
     keys_tying,
     owner_of,
     placement_keys,
@@ -22,7 +23,7 @@ from app.window.common.nodes import (
 )
 from app.window.document.initial_scene import InitialScene
 from app.window.types.table import editor_type_of, is_dynamic
-from physics.joints.view import JointView
+from physics.joints.readouts import holding_joints
 from physics.model.bodies import BaseNode, Rigid, Solid
 from physics.model.joints import DistanceJoint, PulleyJoint
 from physics.model.keys import Vector, keys_of
@@ -56,15 +57,28 @@ class JointGraph:
 
     def __init__(self, sim: Simulation) -> None:
         self._sim = sim
-        self._joints: dict[str, list[Joint]] = defaultdict(list)
-        frame = sim.frame()
-        for slot in (*frame.view(JointView).slots.tolist(), *frame.view(SoftView).pins):
-            if isinstance(joint := sim.nodes.get(sim.name_at(slot)), Joint):
-                for body in bodies_of(sim, joint):
-                    self._joints[body].append(joint)
+        self._nodes, (self._slots, ends) = sim.shown(), sim.ask(holding_joints)
+        # The joints' ends in the order of their bodies' slots, so that a body's are looked up only if asked for.
+        order = ends.ravel().argsort(kind="stable")
+        self._ends, self._rows = ends.ravel()[order], order // 2
+        self._joints: dict[str, list[Joint]] = {}
+        self._pins: dict[str, list[Joint]] = defaultdict(list)
+        for slot in sim.frame().view(SoftView).pins if sim.listing.are(PinJoint).any() else ():
+            if isinstance(pin := sim.nodes.get(sim.name_at(slot)), Joint):
+                for body in bodies_of(sim, pin):
+                    self._pins[body].append(pin)
 
     def joints_on(self, body: str) -> list[Joint]:
-        return self._joints.get(body, [])
+        if body not in self._joints:
+            self._joints[body] = [*self._rigid_joints_on(body), *self._pins.get(body, ())]
+        return self._joints[body]
+
+    def _rigid_joints_on(self, body: str) -> list[Joint]:
+        sim, rows = self._sim, set[int]()
+        for slot in map(sim.slot_of, (body, *sim.bones_of(body)) if body in sim.nodes else ()):
+            rows.update(self._rows[self._ends.searchsorted(slot) : self._ends.searchsorted(slot + 1)].tolist())
+        joints = (self._nodes.get(int(self._slots[row])) for row in sorted(rows))
+        return [own for own in joints if is_tied(own) and own.name not in sim.parts and body in bodies_of(sim, own)]
 
     def machine_of(self, body: str) -> list[str]:
         """Return a body, and all that joints connect it with."""

@@ -23,7 +23,6 @@ from physics.model.keyboard import key_name
 from physics.model.keys import ZERO, Key, Spec, keys_of
 from physics.model.nodes import Node
 from physics.model.ragdolls import BoneOverride, Ragdoll
-from physics.model.scene import free_name
 from physics.model.water import Water
 
 Trigger = Literal["time", "when", "key"]
@@ -150,7 +149,7 @@ def addable(session: Session, choice: str, position: Any = ZERO) -> Node:
     """Return a node for an event to add: a copy of one in the scene, or else the palette's of that name."""
     own = next((node for node in session.opening.bodies if node.name == choice), None)
     node: Any = own or PALETTE_ENTRIES[choice].node
-    name = free_name(f"new {choice}", session.taken_names())
+    name = session.free_name(f"new {choice}")
     added: Node = replace(node, name=name, group="", position=rounded(np.round(position, 2)))
     return added
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Final
 
 import numpy as np
 from msgspec.structs import replace
@@ -16,10 +17,11 @@ from app.window.document.contents import Carrier
 from app.window.document.cutting import keyframes_of
 from app.window.document.event_words import action_words
 from app.window.document.explanation import Explanation, is_opening_show
-from app.window.document.initial_scene import InitialScene, names_in, naming_events
+from app.window.document.initial_scene import InitialScene, names_given, names_in, naming_events
 from app.window.document.joint_graph import JointGraph
 from app.window.document.move_jointed import move_jointed_bodies
 from app.window.document.playhead import Playhead
+from app.window.document.scene_index import nodes_by_name
 from app.window.document.strays import Strays
 from app.window.document.timeline import EditKind
 from app.window.types.table import editor_type_of, is_dynamic
@@ -35,11 +37,13 @@ from physics.model.key_paths import split_path
 from physics.model.keys import Effect, Spec, Vector, effect_of
 from physics.model.names import possible_events
 from physics.model.nodes import Joint, Node, ends_of
-from physics.model.scene import Scene
+from physics.model.scene import Scene, free_names
 from physics.model.settings import Camera
 from physics.model.soft import PinJoint
 from physics.rehearsal import rehearse
 from physics.simulation import Simulation
+
+LARGE_SCENE: Final = 2000  # Nodes and bones.
 
 
 def preload_files(*nodes: Spec) -> None:
@@ -92,6 +96,10 @@ class Session:
         return self.opening is not self.saved
 
     @property
+    def is_large(self) -> bool:
+        return len(self.sim.nodes) + len(self.sim.parts) > LARGE_SCENE
+
+    @property
     def title(self) -> str:
         return self.source.name if self.source else self.opening.title or "Untitled"
 
@@ -122,7 +130,18 @@ class Session:
 
     def taken_names(self) -> set[str]:
         """Return every name in use, with those of nodes that the scene's events have removed or have yet to add."""
-        return names_in(self.opening) | {*self.sim.nodes, *self.sim.parts}
+        names = names_in(self.opening)
+        names.update(self.sim.nodes, self.sim.parts)
+        return names
+
+    def is_taken(self, name: str) -> bool:
+        """Return whether a name is among `taken_names`, without listing them."""
+        return self.has(name) or name in nodes_by_name(self.opening) or name in names_given(self.opening)
+
+    def free_name(self, stem: str) -> str:
+        """Return the first of a stem's numbered names that is not taken."""
+        given, starting = names_given(self.opening), nodes_by_name(self.opening)
+        return next(name for name in free_names(stem, starting) if not (self.has(name) or name in given))
 
     def keep_state(self) -> None:
         """Make the present moment the start."""
@@ -310,7 +329,7 @@ class Session:
             raise SceneError(f'{path}: this could also mean "{meant}"; rename that first')
         if name not in RESERVED_NAMES and not self.has(name):
             raise SceneError(f'{path}: nothing is named "{name}"')
-        if keys == ("name",) and value != name and value in self.taken_names():
+        if keys == ("name",) and value != name and isinstance(value, str) and self.is_taken(value):
             raise SceneError(f'{path}: "{value}" is taken; choose another')
 
     def _set_plainly(self, keys: tuple[str, ...], values: Mapping[str, object]) -> None:
@@ -390,7 +409,7 @@ class Session:
         """Set a key that gives a soft body other particles. It loses its pose, and its pins take the nearest."""
         if getattr(self.sim.nodes[soft], "pose", None):
             self.act(_setting(soft, ("pose",), None), "kept")
-        pins = [name for name, node in self.sim.nodes.items() if isinstance(node, PinJoint) and node.a == soft]
+        pins = [pin.name for pin in self.sim.listing.of_type(PinJoint) if pin.a == soft]
         changes: dict[str, dict[str, None]] = {pin: {"particles": None} for pin in pins}
         self.playhead.opening = self.start.with_values(changes | {soft: {"pose": None}})
         self._set_plainly(keys, {soft: value})

@@ -1,15 +1,17 @@
 """Undo and redo of a session, and the edits that take a running scene to another opening scene while time goes on."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, Final
 
 from app.commands.added_nodes import adds_many
 from app.window.common.nodes import is_tied, placement_keys
 from app.window.document.history import UndoStep
-from app.window.document.initial_scene import naming_events, nodes_by_name
+from app.window.document.initial_scene import naming_events
 from app.window.document.long_edits import is_long
+from app.window.document.scene_index import nodes_by_name, unshared
 from app.window.document.session import Session
 from app.window.types.table import is_dynamic
 from physics.errors import SceneError
@@ -17,10 +19,9 @@ from physics.model.bodies import MOTION_KEYS
 from physics.model.events import Event
 from physics.model.keys import Spec
 from physics.model.nodes import Node
-from physics.model.per_node import changed_runs
 from physics.model.scene import Scene
 from physics.model.settings import Camera
-from physics.simulation import Simulation
+from physics.simulation import Simulation, Snapshot
 
 # A new type brings new keys, and a new mass scales the shapes' own, so what differs is looked for again.
 _ROUNDS: Final = 3
@@ -48,10 +49,9 @@ def _differing(one: Scene, other: Scene) -> list[Node]:
 
 
 def _unshared(one: Scene, other: Scene) -> tuple[dict[str, Node], dict[str, Node]]:
-    """Return the nodes of each of two scenes by name, less most of those that are the very same in both."""
-    first, second = one.nodes, other.nodes
-    ours, theirs = changed_runs(first, second)
-    return {node.name: node for node in first[ours]}, {node.name: node for node in second[theirs]}
+    """Return the nodes of each of two scenes by name, less those that are the very same in both."""
+    ours, theirs = unshared(one, other)
+    return {node.name: node for node in ours}, {node.name: node for node in theirs}
 
 
 def _edit_towards(session: Session, moment: UndoStep) -> None:
@@ -71,7 +71,7 @@ def _edit_towards(session: Session, moment: UndoStep) -> None:
     if gone:
         session.remove(gone)
     if back:
-        session.add(_as_they_stood(back, moment))
+        session.add(_as_they_stood(session.sim, back, moment))
     for _ in range(_ROUNDS):
         (ours, theirs), changes = _specs_of(session.opening, moment.opening), defaultdict[str, dict[str, Any]](dict)
         for name in ours.keys() & theirs.keys() - set(back):
@@ -111,15 +111,26 @@ def _changes(spec: Spec, wanted: Spec) -> dict[str, Any]:
     return changes
 
 
-def _as_they_stood(names: Sequence[str], moment: UndoStep) -> list[Node]:
+@contextmanager
+def _visiting(sim: Simulation, snapshot: Snapshot) -> Iterator[None]:
+    """Put a simulation at another moment within a `with` block. A second one would take far longer to fill."""
+    now = sim.snapshot()
+    sim.restore(snapshot)
+    try:
+        yield
+    finally:
+        sim.restore(now)
+
+
+def _as_they_stood(sim: Simulation, names: Sequence[str], moment: UndoStep) -> list[Node]:
     """Return removed nodes where they were when they were removed or, if that is forgotten, where they start."""
     nodes = nodes_by_name(moment.opening)
     wanted = {name: nodes[name] for name in names}
     if moment.motion is not None:
-        then = Simulation.resumed(moment.motion[0])
-        if any(then.is_replaced(name) for name in names):
-            raise SceneError("it was broken")
-        wanted = {name: then.current_spec(name) for name in names}
+        with _visiting(sim, moment.motion[0]):
+            if any(sim.is_replaced(name) for name in names):
+                raise SceneError("it was broken")
+            wanted = {name: sim.current_spec(name) for name in names}
     for joint in filter(is_tied, wanted.values()):
         others = [end for end in (joint.a, joint.b) if end is not None and end not in wanted]
         if any(end not in nodes or is_dynamic(nodes[end]) for end in others):

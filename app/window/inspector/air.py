@@ -3,7 +3,6 @@
 from app.window.types.editor_type import Note
 from physics.model.fields import WindField
 from physics.model.keys import Key, Spec
-from physics.model.per_node import PerNode
 from physics.model.water import Water
 from physics.simulation import Simulation
 
@@ -13,7 +12,6 @@ class AirWatch:
 
     def __init__(self) -> None:
         self._moment: object = None
-        self._is_fluid = PerNode(lambda node: isinstance(node, WindField | Water) and node.enabled)
         self._kinds: set[type] = set()
 
     def idle_note(self, sim: Simulation, spec: Spec, key: Key) -> Note | None:
@@ -21,8 +19,8 @@ class AirWatch:
         if key.name not in ("drag_coefficient", "air_viscosity") or sim.settings.air_density > 0:
             return None
         if (moment := (sim, sim.revision)) != self._moment:
-            fluids = self._is_fluid.where(sim.nodes).values()
-            self._moment, self._kinds = moment, {type(node) for node in fluids}
+            fluids = sim.listing.of_type(WindField | Water)
+            self._moment, self._kinds = moment, {type(node) for node in fluids if node.enabled}
         is_set = getattr(spec, key.name) != key.default
         if key.name == "air_viscosity":
             return None if WindField in self._kinds else ("No effect without air or wind.", is_set)

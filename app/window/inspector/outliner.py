@@ -1,17 +1,20 @@
 """The rows of World Nodes: the world, bodies, fields, then joints. Members, bones and pieces fold away."""
 
+import functools
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import compress, count, starmap
-from operator import is_not, itemgetter
+from collections.abc import Sequence
+from itertools import compress, count
 from typing import Final
+
+import numpy as np
+from numpy.typing import NDArray
 
 from app.window.types.table import editor_type_of
 from physics.model.fracture import wholes_of
 from physics.model.keys import type_name
 from physics.model.nodes import Field, Joint, Node
-from physics.model.per_node import PerNode
+from physics.model.per_node import Listing, NodeFilter, PerNode
 from physics.simulation import Simulation
 
 # With more figures than this, their bones are folded away until asked for.
@@ -25,13 +28,19 @@ def group_at(row: str) -> str | None:
     return row.removeprefix(GROUP_MARK) if row.startswith(GROUP_MARK) else None
 
 
-def _rank_of(node: Node) -> int:
-    return 2 * isinstance(node, Joint) + isinstance(node, Field)
+def _ranks_of(listing: Listing[Node]) -> NDArray[np.int8]:
+    """Return 0 for each body, 1 for each field and 2 for each joint."""
+    return np.asarray(2 * listing.are(Joint) + listing.are(Field), np.int8)
 
 
-def _place_of(node: Node) -> tuple[int, str, str]:
-    """Return a node's rank, its name, and the row at the top that it is or is under, unless it is a piece."""
-    return _rank_of(node), node.name, GROUP_MARK + node.group if node.group else node.name
+@functools.cache
+def _words_for(kind: type[Node]) -> str:
+    return type_name(kind) + " joint" * issubclass(kind, Joint)
+
+
+def _text_of(node: Node) -> str:
+    """Return what a search looks through."""
+    return _folded(f"{node.name} {_words_for(type(node))} {node.group}")
 
 
 class Outliner:
@@ -43,11 +52,12 @@ class Outliner:
         self._children: dict[str, Sequence[str]] = {}
         self._tops: list[str] = []
         self._rows: list[str] = []
-        self._texts: dict[str, str] = {}
-        self._places = PerNode(_place_of)
+        self._texts: dict[str, str] = {}  # By name, in the order of the rows. They are made for a search.
+        self._groups = PerNode(lambda node: node.group)
+        self._is_grouped, self._own_texts = NodeFilter(lambda node: node.group), PerNode(_text_of)
         # Those that may have children, or by their names a parent.
-        self._is_special = PerNode(lambda node: editor_type_of(node).has_bones or wholes_of(node.name))
-        self._names: Sequence[object] = []
+        self._is_special = NodeFilter(lambda node: editor_type_of(node).has_bones or wholes_of(node.name))
+        self._arranged_for: object = None
         self._seen: object = None
         self._listed_for: object = None
         self._chosen: dict[str, bool] = {}  # Rows that the user has unfolded or folded.
@@ -60,14 +70,20 @@ class Outliner:
         case and accents.
         """
         if self._seen != (sim, sim.revision):
-            self._seen, names = (sim, sim.revision), [*self._places.of(sim.nodes.values()), *sim.parts]
-            if names != self._names or self._listed_for is None:
-                self._names, self._texts, self._listed_for = names, {}, None
+            self._seen, listing = (sim, sim.revision), sim.listing
+            basis = listing.keys.tolist(), self._groups.of(listing).tolist(), list(sim.parts)
+            self._texts, self._listed_for = {}, None if self.search.strip() else self._listed_for
+            if (basis, ranks := _ranks_of(listing).tobytes()) != self._arranged_for:
+                self._arranged_for, self._listed_for = (basis, ranks), None
                 self._arrange(sim)
         if self._listed_for != self.search:
             self._listed_for = self.search
             self._rows = self._found(sim) if self.search.strip() else ["world", *self._unfolded(self._tops)]
         return self._rows
+
+    def prepare_search(self, sim: Simulation) -> None:
+        """Do ahead what the first search would do for each node."""
+        self._own_texts.of(sim.listing)
 
     def has_children(self, name: str) -> bool:
         return name in self._children and not self.search.strip()
@@ -96,7 +112,7 @@ class Outliner:
         return self.rows(sim).index(name) if name in self.rows(sim) else None
 
     def _arrange(self, sim: Simulation) -> None:
-        nodes = sorted(self._is_special.where(sim.nodes).values(), key=_rank_of)
+        nodes = self._is_special.among(listing := sim.listing)
         figures = [node.name for node in nodes if editor_type_of(node).has_bones]
         pieces = defaultdict(list)
         for node in nodes:
@@ -104,39 +120,39 @@ class Outliner:
                 pieces[whole].append(node.name)
         self._children = {**{figure: sim.bones_of(figure) for figure in figures}, **pieces}
         self.parents = {child: parent for parent, children in self._children.items() for child in children}
-        listed, members = sorted(self._places.of(sim.nodes.values()), key=itemgetter(0)), defaultdict(list)
-        if self.parents:
-            listed = [place for place in listed if place[1] not in self.parents]
-        self._tops = list(dict.fromkeys(map(itemgetter(2), listed)))
-        for _, name, row in compress(listed, starmap(is_not, map(itemgetter(1, 2), listed))):
+        is_top, members = np.ones(len(listing.keys), bool), defaultdict(list)
+        if pieces:
+            special = np.flatnonzero(self._is_special.of(listing))
+            is_top[special] = [name not in self.parents for name in listing.keys[special]]
+        order, tops = _ranks_of(listing).argsort(kind="stable"), listing.keys.copy()
+        grouped = order[(self._is_grouped.of(listing) & is_top)[order]]
+        is_top[grouped] = False
+        for place, name, group in zip(grouped.tolist(), tops[grouped], self._groups.of(listing)[grouped], strict=True):
+            if (row := GROUP_MARK + group) not in members:  # It is listed where its first member would be.
+                is_top[place], tops[place] = True, row
             members[row].append(name)
             self.parents[name] = row
+        self._tops = tops[order[is_top[order]]].tolist()
         self._children |= members
         self._open = set(figures if len(figures) <= MOST_UNFOLDED else ())
 
-    def _unfolded(self, names: Sequence[str]) -> list[str]:
+    def _unfolded(self, names: Sequence[str], wholly: bool = False) -> list[str]:
+        """Return some rows, each followed by those that are in sight under it or, if `wholly`, by all."""
         rows: list[str] = []
         done = 0
         for index in compress(count(), map(self._children.__contains__, names)):
-            if self.is_unfolded(names[index]):
-                rows += [*names[done : index + 1], *self._unfolded(self._children[names[index]])]
+            if wholly or self.is_unfolded(names[index]):
+                rows += [*names[done : index + 1], *self._unfolded(self._children[names[index]], wholly)]
                 done = index + 1
         return [*rows, *names[done:]]
 
-    def _all_under(self, rows: Sequence[str]) -> Iterator[str]:
-        """Yield the nodes and bones of some rows, and of all the rows under them."""
-        for row in rows:
-            if group_at(row) is None:
-                yield row
-            if row in self._children:
-                yield from self._all_under(self._children[row])
-
     def _found(self, sim: Simulation) -> list[str]:
         if not self._texts:
-            for name in self._all_under(self._tops):
-                node = sim.nodes.get(name)
-                kind = "bone" if node is None else f"{type_name(node)}{' joint' * isinstance(node, Joint)} {node.group}"
-                self._texts[name] = _folded(f"{name} {kind}")
+            texts = dict(zip(sim.nodes, self._own_texts.of(sim.listing).tolist(), strict=True))
+            rows = self._unfolded(self._tops, wholly=True)
+            self._texts = {
+                row: texts.get(row) or _folded(f"{row} bone") for row in rows if row in texts or row in sim.parts
+            }
         names = list(self._texts)
         for word in _folded(self.search).split():
             names = [name for name in names if word in self._texts[name]]

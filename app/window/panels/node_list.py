@@ -9,7 +9,7 @@ from imgui_bundle.imgui import ImVec2
 
 from app.window.controller import grouping
 from app.window.controller.editor import Editor
-from app.window.inspector.outliner import GROUP_MARK, Outliner, group_at
+from app.window.inspector.outliner import GROUP_MARK, group_at
 from app.window.inspector.readouts import state_of
 from app.window.panels import pictures
 from app.window.tools import groups
@@ -27,7 +27,7 @@ class NodeList:
 
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
-        self._outliner = Outliner()
+        self._outliner = editor.outliner
         self._shown_selection = ""
         self._searching = False
         self._chosen: frozenset[str] = frozenset()  # The rows that are selected.

@@ -1,6 +1,5 @@
 """The editor's screen: draws the panels, and passes time, drops and the close button on to the editor."""
 
-import gc
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +13,7 @@ from app.window.controller.documents import Documents
 from app.window.controller.driving import Driver
 from app.window.controller.editor import Editor
 from app.window.controller.event_edits import EventEdits
+from app.window.controller.large_scene import LargeSceneCare
 from app.window.controller.tour import Tour
 from app.window.document.session import Session
 from app.window.panels import key_card, status, tour_card, trace_card
@@ -45,7 +45,6 @@ from physics.jit.thread_pool import limit_threads, spare_cores
 VIDEO: Final = (1920, 1080), 60
 SOFTWARE_VIDEO: Final = (1280, 720), 30
 REMEMBER_SECONDS: Final = 2.0
-LARGE_SCENE: Final = 2000  # Nodes.
 
 
 class Workbench:
@@ -88,14 +87,14 @@ class Workbench:
             "Events": EventList(editor, self.event_edits, self._event_form).draw,
             "Video": self._video.draw,
         }
-        self._frozen_for: Session | None = None
+        self._large_scene = LargeSceneCare(editor)
         self._remembered, self._remember_at = b"", time.monotonic() + REMEMBER_SECONDS
 
     def update(self, elapsed: float) -> bool:
         """Let time pass, and return whether frames are wanted at the full rate."""
         began = time.perf_counter()
         self.documents.update()
-        self._spare_collector()
+        self._large_scene.update()
         self.editor.update(elapsed)
         self.tour.update()
         self._view.discount(time.perf_counter() - began)
@@ -107,20 +106,6 @@ class Workbench:
         if self._view.software:  # It would take the cores from the work that the user is waiting for.
             return self._view.changing and not (self.editor.jobs.waiting or self.editor.recorder.busy)
         return self._view.changing or bool(self.editor.jobs.waiting) or self.editor.lab.busy
-
-    def _spare_collector(self) -> None:
-        """Hide a large scene, and all that was loaded before it, from the garbage collector while it is open.
-
-        Its edits set off full collections, each of which would stall the window for a fifth of a second.
-        """
-        session = self.editor.session
-        if self._frozen_for not in (None, session):
-            self._frozen_for = None
-            gc.unfreeze()
-        if self._frozen_for is None and len(session.sim.nodes) > LARGE_SCENE:
-            self._frozen_for = session
-            gc.collect()
-            gc.freeze()
 
     def drop(self, paths: list[Path], at: tuple[float, float]) -> None:
         self.documents.drop(paths, self.viewport.ray_at(*at))

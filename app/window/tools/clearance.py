@@ -9,7 +9,7 @@ import itertools
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Final
+from typing import Any, Final, cast
 
 import numpy as np
 from scipy.spatial import ConvexHull
@@ -22,7 +22,8 @@ from physics.geometry.mesh_files import mesh_of
 from physics.geometry.rotations import matrix_of
 from physics.model.bodies import Solid
 from physics.model.nodes import Node
-from physics.model.shapes import Box, Capsule, Cylinder, Mesh, Plane, Shape, Sphere
+from physics.model.per_node import PerNode, listing_of
+from physics.model.shapes import Box, Capsule, Cylinder, Mesh, Plane, Shape, Sphere, Wedge
 from physics.model.water import Water, tank_walls
 from physics.simulation import Simulation
 
@@ -245,23 +246,30 @@ class _Index:
     """The slots of a frame's solids and tanks, and how far each reaches from its origin."""
 
     def __init__(self, nodes: Mapping[int, Node]) -> None:
-        self.nodes = nodes
-        self.planes: list[tuple[int, Isometry]] = []
-        self.meshes: set[int] = set()
-        reaches = {}
-        for slot, node in nodes.items():
-            if isinstance(node, Water) and node.tank:
-                reaches[slot] = 1.1 * math.hypot(*node.size)
-            for shape in node.shapes if isinstance(node, Solid) else ():
-                if isinstance(shape, Plane):
-                    self.planes.append((slot, pose_from_spec(shape)))
-                    continue
-                reaches[slot] = max(reaches.get(slot, 0.0), _reach_of(shape))
-                if isinstance(shape, Mesh):
-                    self.meshes.add(slot)
-        self.slots, self.reaches = np.array(list(reaches), int), np.array(list(reaches.values()))
+        self.nodes, listing = nodes, listing_of(nodes)
+        reaches, has_plane, has_mesh = _TRAITS.of(listing).T
+        self.planes = [
+            (slot, pose_from_spec(shape))
+            for slot in listing.slots[has_plane > 0].tolist()
+            for shape in cast(Solid, nodes[slot]).shapes
+            if isinstance(shape, Plane)
+        ]
+        self.meshes: set[int] = set(listing.slots[has_mesh > 0].tolist())
+        self.slots, self.reaches = listing.slots[reaches > 0], reaches[reaches > 0]
 
 
+def _traits_of(node: Node) -> tuple[float, bool, bool]:
+    """Return how far a solid or a tank reaches, or else 0; whether it has a plane; and whether it has a mesh."""
+    if type(node) is Water:
+        return 1.1 * math.hypot(*node.size) * node.tank, False, False
+    reach, has_plane, has_mesh = 0.0, False, False
+    for shape in node.shapes if isinstance(node, Solid) else ():
+        has_plane, has_mesh = has_plane or type(shape) is Plane, has_mesh or type(shape) is Mesh
+        reach = max(reach, _reach_of(shape))
+    return reach, has_plane, has_mesh
+
+
+_TRAITS: Final = PerNode(_traits_of, (float, 3))
 _INDEXES: Final[list[_Index]] = []  # The latest. A frame's nodes are the same object until a shape changes.
 
 
@@ -271,10 +279,20 @@ def _index_of(nodes: Mapping[int, Node]) -> _Index:
     return index
 
 
-@functools.lru_cache(maxsize=4096)
-def _reach_of(shape: Shape) -> float:
-    piece = _piece_of(shape)
-    return math.hypot(*shape.position) + float(np.linalg.norm(piece.points, axis=1).max()) + piece.radius
+def _reach_of(shape: Any) -> float:
+    """Return how far a shape reaches from its body's origin, or 0 for a plane."""
+    kind = type(shape)
+    if kind is Plane:
+        return 0.0
+    if kind is Sphere or kind is Capsule:
+        own = shape.radius + getattr(shape, "height", 0.0) / 2
+    elif kind is Box or kind is Wedge:
+        own = math.hypot(*shape.size) / 2
+    elif kind is Cylinder:
+        own = math.hypot(shape.radius, shape.height / 2)
+    else:
+        own = max(itertools.starmap(math.hypot, _piece_of(shape).points.tolist() if kind is Mesh else shape.points))
+    return float(math.hypot(*shape.position) + own)
 
 
 @functools.lru_cache(maxsize=4096)

@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
+from typing import Final
 
 from msgspec.structs import replace
 
 from app.window.common.nodes import owner_of
 from app.window.document.session import Session
 from physics.model.nodes import Joint, Node, whole_of_piece
+from physics.model.per_node import NodeFilter
 from physics.model.scene import free_name
 from physics.simulation import Simulation
+
+_GROUPED: Final = NodeFilter(attrgetter("group"))
 
 
 def group_of(sim: Simulation, name: str) -> str:
@@ -21,7 +26,8 @@ def group_of(sim: Simulation, name: str) -> str:
 def nodes_in(sim: Simulation, groups: Iterable[str]) -> list[str]:
     """Return the names of all that is in some groups."""
     wanted = set(groups) - {""}
-    return [name for name, node in sim.nodes.items() if node.group in wanted and group_of(sim, name)] if wanted else []
+    grouped = _GROUPED.among(sim.listing) if wanted else ()
+    return [node.name for node in grouped if node.group in wanted and group_of(sim, node.name)]
 
 
 def members_of(sim: Simulation, group: str) -> list[str]:
@@ -47,7 +53,7 @@ def whole_groups(sim: Simulation, names: Sequence[str]) -> list[str]:
 
 
 def taken_groups(session: Session) -> set[str]:
-    return {node.group for node in (*session.sim.nodes.values(), *session.opening.nodes)}
+    return set(map(attrgetter("group"), (*session.sim.nodes.values(), *session.opening.nodes)))
 
 
 def regrouped(nodes: Sequence[Node], taken: set[str]) -> list[Node]:

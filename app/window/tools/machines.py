@@ -93,7 +93,7 @@ def _tied_balloon(site: Site) -> Assembly | None:
 def _floating_boat(site: Site) -> Assembly | None:
     """Float a boat where it is dropped or, for a click, on the largest water. A scene with none gets a lake."""
     sim, landing = site.sim, site.landing
-    waters = [node for node in sim.nodes.values() if isinstance(node, Water) and node.enabled]
+    waters = [node for node in sim.listing.of_type(Water) if node.enabled]
     if not waters:
         lake = placement.place_together(sim, [vehicles.lake()], placement.firm_landing(sim, landing, True), site.turn)
         assert isinstance(lake[0], Water)

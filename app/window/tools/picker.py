@@ -18,7 +18,7 @@ from physics.joints.view import JointView
 from physics.liquid.vessels import vessel_of
 from physics.model.bodies import Dummy, Rigid
 from physics.model.nodes import Joint, Node
-from physics.model.per_node import PerNode
+from physics.model.per_node import NodeFilter
 from physics.model.shapes import Plane
 from physics.model.water import Water
 from physics.simulation import Simulation
@@ -61,8 +61,8 @@ class Crossing:
 def floor_under(sim: Simulation, height: float) -> float:
     """Return the height of the highest level plane below a height, or minus infinity."""
     floor = -np.inf
-    for node in sim.nodes.values():
-        if isinstance(node, Dummy) and is_ground(node) and node.enabled and node.visible:
+    for node in sim.listing.of_type(Dummy):
+        if is_ground(node) and node.enabled and node.visible:
             pose = pose_of(sim, node.name)
             for shape in node.shapes:
                 level = float((pose.position + pose.turn @ shape.position)[1])
@@ -106,7 +106,7 @@ class Picker:
 
     def __init__(self) -> None:
         self._listed_for: object = None
-        self._has_own_target = PerNode(_has_own_target)
+        self._has_own_target = NodeFilter(_has_own_target)
         self._volumes: list[str] = []
         self._lined: list[str] = []
         self._thin: list[tuple[str, ThinTarget]] = []
@@ -225,7 +225,7 @@ class Picker:
     def _list(self, sim: Simulation) -> None:
         if self._listed_for != (sim, sim.revision):
             self._listed_for = sim, sim.revision
-            shown = self._has_own_target.where(sim.nodes).values()
+            shown = self._has_own_target.among(sim.listing)
             self._volumes = [node.name for node in shown if editor_type_of(node).volume]
             self._lined = [node.name for node in shown if editor_type_of(node).line]
             self._thin = [

@@ -9,6 +9,7 @@ from app.window.common.geometry import UP, Isometry, pose_from_spec
 from app.window.common.nodes import pose_of
 from app.window.types.ramps import wedge_of
 from physics.geometry.arrays import Floats
+from physics.model.per_node import NodeFilter
 from physics.simulation import Simulation
 
 # How far a lane runs on from the foot, in lengths of its ramp.
@@ -33,12 +34,13 @@ class Lanes:
     def __init__(self) -> None:
         self._listed_for: object = None
         self._ramps: list[str] = []
+        self._is_ramp = NodeFilter(lambda node: node.enabled and wedge_of(node))
 
     def at(self, sim: Simulation, point: Floats) -> Lane | None:
         """Return the lane whose foot is nearest, of those that a point is in."""
         if self._listed_for != (sim, sim.revision):
             self._listed_for = sim, sim.revision
-            self._ramps = [name for name, node in sim.nodes.items() if node.enabled and wedge_of(node)]
+            self._ramps = list(self._is_ramp.where(sim.listing))
         lanes = []
         for name in self._ramps:
             wedge = wedge_of(sim.nodes[name])

@@ -110,9 +110,7 @@ def toggle_pin(session: Session, picker: Picker, ray: Ray) -> None:
     behind = sim.raycast(pick.point + ray.direction * reach / 8, ray.direction, through_glass=True)
     touches = behind is not None and behind.distance < reach and not is_soft(spec_of(sim, behind.body))
     body = behind.body if behind and touches else None
-    session.add(
-        [PinJoint(name=free_name("pin", session.taken_names()), a=pick.name, b=body, anchor=rounded(pick.point))]
-    )
+    session.add([PinJoint(name=session.free_name("pin"), a=pick.name, b=body, anchor=rounded(pick.point))])
 
 
 class CutDrag(Drag):

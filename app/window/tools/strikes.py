@@ -13,7 +13,6 @@ from physics.geometry.arrays import Floats
 from physics.model.bodies import Rigid
 from physics.model.events import Event
 from physics.model.fracture import Fracture
-from physics.model.scene import free_name
 from physics.model.shapes import Sphere
 
 # As shares of the distance that the camera looks over.
@@ -28,7 +27,7 @@ def shoot(session: Session, ray: Ray, target: Floats, reach: float, speed: float
     start = ray.at(max(min(0.25 * reach, 0.5 * distance), distance - 2 * reach))
     flight = float(np.linalg.norm(target - start)) / speed
     shot = Rigid(
-        name=free_name("shot", session.taken_names()),
+        name=session.free_name("shot"),
         material="steel",
         density=7850.0,
         position=triple(start),

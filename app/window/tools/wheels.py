@@ -19,7 +19,6 @@ from physics.geometry.arrays import Floats
 from physics.geometry.rotations import matrix_of, turn_between
 from physics.model.bodies import Rigid, Solid
 from physics.model.joints import WheelJoint
-from physics.model.scene import free_name
 from physics.simulation import Simulation
 
 # These are in the wheel's radii. A drop that misses a body by less than NEAR_MISS counts as on it, and one on its top
@@ -219,7 +218,7 @@ def attach(session: Session, wheel: Rigid, mount: Mount) -> None:
     wheels = {joint.a for joint in joints if isinstance(joint, WheelJoint)}
     load = sum(sim.get(body, "mass") for body in machine if body not in wheels) if is_free else 0.0
     joint = WheelJoint(
-        name=free_name("wheel joint", session.taken_names()),
+        name=session.free_name("wheel joint"),
         group=group,
         a=wheel.name,
         b=mount.chassis,

@@ -31,7 +31,7 @@ def upright_of(sim: Simulation, name: str) -> Floats | None:
     """Return the orientation in which to carry an open vessel. It is None for others, and where there is no liquid."""
     if (vessel := sim.ask(vessel_of, name)) is None or vessel.opening is None:
         return None
-    if not any(isinstance(node, Water | Liquid) and node.enabled for node in sim.nodes.values()):
+    if not any(node.enabled for node in sim.listing.of_type(Water | Liquid)):
         return None
     orientation = sim.get(name, "orientation")
     opening = rotate(orientation, vessel.opening)

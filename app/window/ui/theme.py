@@ -1,5 +1,6 @@
 """Colours, fonts and sizes: deep water, with one rubber-duck yellow for what matters."""
 
+import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
@@ -22,6 +23,7 @@ def faded(color: Rgba, alpha: float) -> Rgba:
     return color[0], color[1], color[2], alpha
 
 
+@functools.lru_cache(maxsize=4096)
 def mixed(color: Rgba, other: Rgba, share: float) -> Rgba:
     """Return a colour that is a share of the way to another."""
     red, green, blue, alpha = (ours + (theirs - ours) * share for ours, theirs in zip(color, other, strict=True))

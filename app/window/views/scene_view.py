@@ -16,7 +16,7 @@ from app.window.recording.viewfinder import shown_time
 from app.window.types.table import editor_type_of
 from app.window.views.quality import BEST, LOWEST, Level, QualityGovernor
 from physics.frame import Frame
-from physics.model.per_node import PerNode
+from physics.model.per_node import NodeFilter, listing_of
 from physics.water.readouts import buoyancies
 from physics.water.view import WaterView
 from render.camera import distance
@@ -41,7 +41,7 @@ class SceneView:
         self._level = BEST  # That of the picture in hand.
         self._governor, self._governed = QualityGovernor((1, 1)), (0, (1, 1))
         self._frame_began: float | None = None  # If the last frame was drawn at the governor's level.
-        self._animated = PerNode(lambda node: editor_type_of(node).animated)
+        self._animated = NodeFilter(lambda node: editor_type_of(node).animated)
         self._searched: tuple[object, bool] = None, False
 
     def discount(self, seconds: float) -> None:
@@ -144,7 +144,7 @@ class SceneView:
 
     def _is_animated(self, frame: Frame) -> bool:
         if frame.nodes is not self._searched[0]:
-            self._searched = frame.nodes, any(self._animated.of(frame.nodes.values()))
+            self._searched = frame.nodes, bool(self._animated.of(listing_of(frame.nodes)).any())
         return self._searched[1]
 
 

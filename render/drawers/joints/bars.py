@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physics.geometry.arrays import Floats, lengths, unit
-from render.geometry.layout import SCALE, STRETCH, instance_rows
+from render.geometry.layout import COLUMNS, SCALE, STRETCH, instance_rows
 
 CORD_PIECES: Final = 10
 MAX_SAG: Final = 0.3  # As a share of a slack cord's span.
@@ -16,11 +16,13 @@ Slots = NDArray[np.int64]
 
 def capsule_rows(slots: Slots, starts: Floats, ends: Floats, radii: Floats, colors: Floats) -> Floats:
     """Return a capsule from each start to its end. The linear `colors` are by slot."""
+    if not len(slots):
+        return np.empty((0, COLUMNS))
     spans = ends - starts
     # They are alike at both ends, so each can point upward, which is never half a turn from +Y.
     x, y, z = (unit(spans) * np.where(spans[:, 1:2] < 0, -1, 1)).T
     turns = np.column_stack([z, np.zeros_like(z), -x, 1 + y])
-    turns /= np.linalg.norm(turns, axis=1, keepdims=True)
+    turns /= lengths(turns)[:, None]
     rows = instance_rows(slots, (starts + ends) / 2, radii, colors[slots], turns)
     rows[:, STRETCH] = lengths(spans) / 2
     return rows

@@ -19,6 +19,7 @@ from physics.model.joints import (
     WheelJoint,
 )
 from physics.model.nodes import RigidJoint
+from physics.model.per_node import Listing, PerNode
 from render.colors import JOINT, SELECTED, linear, srgb
 from render.drawer import Drawer, Picture
 from render.drawers.joints.bars import Slots
@@ -26,6 +27,7 @@ from render.drawers.joints.joint_meshes import JointMeshes, JointPoses
 from render.drawers.joints.pulleys import PulleyMeshes, pulleys_among
 from render.geometry.layout import IDENTITY, Instances, Layout
 from render.gpu.lines import LIGHT, LINK, dots, force_arrows, lines
+from render.gpu.programs import Programs
 from render.poses import Poses
 
 AXIS_COLOR: Final = "#0a9d8b"
@@ -56,14 +58,20 @@ class JointDrawer(Drawer[RigidJoint]):
         anchors = _joint_poses(poses, _slots_of(nodes, (PathJoint,))).anchors[visible]
         return np.concatenate([anchors, np.reshape(wheels, (-1, 2, 3))]).reshape(-1, 3)
 
+    def __init__(self, programs: Programs) -> None:
+        super().__init__(programs)
+        self._meshes, self._listing = JointMeshes(), Listing[RigidJoint]()
+        self._colors = PerNode(lambda joint: srgb(self.color(joint)), (float, 3))
+
     def set_nodes(self, nodes: Mapping[int, RigidJoint], layout: Layout) -> None:
+        listing = self._listing = self._listing if nodes is self.nodes else Listing(nodes)
         super().set_nodes(nodes, layout)
         colors = np.zeros((layout.slot_count, 3))
-        colors[list(nodes)] = linear([srgb(self.color(node)) for node in nodes.values()])
-        self._meshes = JointMeshes(nodes, colors)
-        self._pulley_slots = _slots_of(nodes, (PulleyJoint,))
-        self._pulleys = PulleyMeshes(pulleys_among(nodes), colors)
-        self._riders, self._with_axis = _slots_of(nodes, (PathJoint,)), _slots_of(nodes, WITH_AXIS)
+        colors[listing.slots] = linear(self._colors.of(listing))
+        self._meshes.set_joints(listing, colors)
+        self._pulley_slots = listing.slots[listing.are(PulleyJoint)]
+        self._pulleys = PulleyMeshes(pulleys_among({slot: nodes[slot] for slot in self._pulley_slots.tolist()}), colors)
+        self._riders, self._with_axis = listing.slots[listing.are(PathJoint)], listing.slots[listing.are(WITH_AXIS)]
 
     def arrange(self, picture: Picture) -> None:
         self._joints = _joint_poses(picture.poses, self._riders)
@@ -121,10 +129,10 @@ def _joint_poses(poses: Poses, riders: Slots) -> JointPoses:
 
 def to_world(poses: Poses, bodies: Slots, anchors: Floats) -> Floats:
     """Return where anchors are, given from their bodies' centres of mass. The world's slot is -1."""
-    centers = np.where(bodies[:, None] < 0, 0, poses.centers[bodies])
+    centers = np.where(bodies[:, None] < 0, 0, poses.centers.take(bodies, axis=0))
     return np.asarray(centers + rotate(orientations_of(poses, bodies), anchors))
 
 
 def orientations_of(poses: Poses, bodies: Slots) -> Floats:
     """Return the orientations of some bodies. The world's slot is -1."""
-    return np.where(bodies[..., None] < 0, IDENTITY, poses.orientations[bodies])
+    return np.where(bodies[..., None] < 0, IDENTITY, poses.orientations.take(bodies, axis=0))

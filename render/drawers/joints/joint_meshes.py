@@ -1,7 +1,6 @@
 """Joints as solid models: rods, cords, coils, pins and spokes. They are sized anew for each picture."""
 
 import enum
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Final
 
@@ -14,6 +13,7 @@ from physics.geometry.rotations import conjugate, rotate
 from physics.joints.view import JointView
 from physics.model.joints import CylindricalJoint, DistanceJoint, HingeJoint, PrismaticJoint, PulleyJoint, WheelJoint
 from physics.model.nodes import RigidJoint
+from physics.model.per_node import Listing, PerNode
 from render.drawer import Picture
 from render.drawers.joints.bars import Slots, capsule_rows, chain_rows, sagging, with_flat_ends
 from render.geometry.layout import (
@@ -22,10 +22,10 @@ from render.geometry.layout import (
     OFFSET,
     RADIUS,
     ROTATION,
-    SLOT,
     STRETCH,
     Instances,
     Layout,
+    resized,
 )
 from render.geometry.wireframes import UP
 
@@ -74,26 +74,37 @@ def form_of(joint: RigidJoint) -> Form:
 def joint_sizes(frame: Frame, layout: Layout) -> Floats:
     """Return, for each joint that holds, the mean half size of the smaller moving body on it; or 0 if there is none."""
     ends = frame.view(JointView).ends
-    sizes = np.append(np.cbrt(layout.extents.halves.prod(axis=1)), 0)[ends]
-    smaller = np.where((sizes > 0) & frame.movable[ends], sizes, np.inf).min(axis=1)
+    x, y, z = layout.extents.halves.take(ends, axis=0).transpose(2, 0, 1)
+    sizes = np.cbrt(x * y * z) * (ends >= 0)
+    smaller = np.minimum(*np.where((sizes > 0) & frame.movable[ends], sizes, np.inf).T)
     return np.where(np.isfinite(smaller), smaller, 0)
 
 
-class JointMeshes:
-    """Makes the models of one layout's visible joints. Its tables have a row per slot, as have the linear `colors`."""
+def _range_of(joint: RigidJoint) -> tuple[float, float]:
+    """Return a cord's lengths, or a slide's travel from its anchor on b."""
+    if isinstance(joint, DistanceJoint) and joint.limits is not None:
+        return joint.limits
+    if isinstance(joint, PrismaticJoint | CylindricalJoint) and joint.limits is not None:
+        return joint.limits[0] - joint.start, joint.limits[1] - joint.start
+    return 0.0, 0.0
 
-    def __init__(self, joints: Mapping[int, RigidJoint], colors: Floats) -> None:
-        self._forms, self._colors = np.zeros(len(colors), int), colors
-        self._ranges = np.zeros((len(colors), 2))  # A cord's lengths, or a slide's travel from its anchor on b.
-        for slot, joint in joints.items():
-            if not joint.visible:
-                continue
-            self._forms[slot] = form_of(joint)
-            if isinstance(joint, DistanceJoint) and joint.limits is not None:
-                self._ranges[slot] = joint.limits
-            elif isinstance(joint, PrismaticJoint | CylindricalJoint) and joint.limits is not None:
-                self._ranges[slot] = np.subtract(joint.limits, joint.start)
-        self._spoke_cache: tuple[Slots, Floats, Floats] | None = None
+
+class JointMeshes:
+    """Makes the models of the visible joints. Its tables have a row per slot."""
+
+    def __init__(self) -> None:
+        self._own_forms = PerNode(lambda joint: form_of(joint) if joint.visible else Form.HIDDEN, int)
+        self._own_ranges = PerNode(_range_of, (float, 2))
+        # For each end of each joint: the body, its stamp in the layout and the anchor; and where the spoke meets it.
+        self._spokes_for, self._spoke_ends = np.empty((0, 5)), np.empty((0, 3))
+
+    def set_joints(self, joints: Listing[RigidJoint], colors: Floats) -> None:
+        """Take the joints by slot, and a linear colour for every slot."""
+        self._forms, self._ranges, self._colors = np.zeros(len(colors), int), np.zeros((len(colors), 2)), colors
+        self._forms[joints.slots], self._ranges[joints.slots] = self._own_forms.of(joints), self._own_ranges.of(joints)
+        if len(self._spokes_for) < 2 * len(colors):  # With room to spare.
+            self._spokes_for = resized(self._spokes_for, 3 * len(colors))
+            self._spoke_ends = resized(self._spoke_ends, 3 * len(colors))
 
     def instances(self, picture: Picture, joints: JointPoses) -> Instances:
         """Return the models for one picture. A joint's are placed from its slot's origin, which is its anchor on a."""
@@ -119,7 +130,8 @@ class JointMeshes:
         leads = spans * np.minimum(0.1, 2 * coil / np.maximum(lengths(spans), 1e-300))[:, None]
 
         def bars(chosen: NDArray[np.bool_], starts: Floats, ends: Floats, radii: Floats) -> Floats:
-            return capsule_rows(slots[chosen], starts[chosen], ends[chosen], radii[chosen], self._colors)
+            own = np.flatnonzero(chosen)
+            return capsule_rows(slots[own], starts.take(own, axis=0), ends.take(own, axis=0), radii[own], self._colors)
 
         def apart(starts: Floats, ends: Floats) -> NDArray[np.bool_]:
             return np.asarray(lengths(ends - starts) > rod)
@@ -152,11 +164,13 @@ class JointMeshes:
         held[1::2] &= ~joints.riding[shown]
         bodies = ends[held]
         anchors = frame.view(JointView).anchors[shown].reshape(-1, 3)[held] + frame.offsets[bodies]
-        if self._spoke_cache is None or not all(map(np.array_equal, self._spoke_cache, (bodies, anchors))):
+        layout, at = picture.layout, (2 * frame.view(JointView).slots[shown, None] + (0, 1)).ravel()[held]
+        basis = np.column_stack([bodies, layout.stamps[bodies], anchors])
+        if len(new := np.unique(np.flatnonzero(basis != self._spokes_for.take(at, axis=0)) // basis.shape[1])):
             # A spoke runs to the origin of a dummy that is only a marker.
-            inner = _spoke_ends(picture.layout, bodies, anchors) * ~picture.layout.markers[bodies, None]
-            self._spoke_cache = bodies, anchors, inner
-        points[held] = poses.origins[bodies] + rotate(poses.orientations[bodies], self._spoke_cache[2])
+            inner = _spoke_ends(layout, bodies[new], anchors[new]) * ~layout.markers[bodies[new], None]
+            self._spokes_for[at[new]], self._spoke_ends[at[new]] = basis[new], inner
+        points[held] = poses.origins[bodies] + rotate(poses.orientations[bodies], self._spoke_ends.take(at, axis=0))
         return points.reshape(-1, 2, 3)
 
     def _cords(self, slots: Slots, spans: Floats, radii: Floats) -> Floats:
@@ -171,15 +185,15 @@ def _spoke_ends(layout: Layout, slots: NDArray[np.int64], anchors: Floats) -> Fl
 
     Both are in the body's frame.
     """
-    shown = (layout.rows[:, RADIUS] > 0) & (layout.kinds != "bounds")
-    order = np.flatnonzero(shown)[np.argsort(layout.rows[shown, SLOT], kind="stable")]
-    firsts, lasts = (np.searchsorted(layout.rows[order, SLOT], slots, side) for side in ("left", "right"))
+    order = np.flatnonzero(np.isin(layout.slots, slots, kind="table"))
+    order = order[(layout.rows[order, RADIUS] > 0) & (layout.kinds_of(order) != "bounds")]
+    firsts, lasts = (np.searchsorted(layout.slots[order], slots, side) for side in ("left", "right"))
     counts = lasts - firsts
     starts = counts.cumsum() - counts
     # A pair for each anchor and each part of its body.
     owners = np.repeat(np.arange(len(slots)), counts)
     parts = order[np.arange(len(owners)) + (firsts - starts)[owners]]
-    rows, kinds = layout.rows[parts], layout.kinds[parts]
+    rows, kinds = layout.rows[parts], layout.kinds_of(parts)
 
     points = rotate(conjugate(rows[:, ROTATION]), anchors[owners] - rows[:, OFFSET]) - rows[:, CENTER]
     halves = rows[:, HALF_SIZE]

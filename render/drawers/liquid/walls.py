@@ -38,7 +38,7 @@ class Walls:
         solids = {
             slot: own for slot, own in nodes.items() if isinstance(own, Solid) and not getattr(own, "piece", None)
         }
-        by_slot = self._cache.of(solids)
+        by_slot = self._cache.by_slot(solids)
         self._solids, self._slots = list(solids.values()), np.array(list(solids), int)
         self._radii = np.array([radius for _, radius in by_slot.values()])
         ends = np.cumsum([0, *(len(facets) for facets, _ in by_slot.values())])

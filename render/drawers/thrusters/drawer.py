@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 from typing import Final
 
 import numpy as np
@@ -44,7 +44,7 @@ class ThrusterDrawer(Drawer[ThrusterField]):
         return COLORS[node.exhaust]
 
     @classmethod
-    def revise_parts(cls, frame: Frame, parts: dict[int, Parts]) -> None:
+    def revise_parts(cls, frame: Frame, parts: MutableMapping[int, Parts]) -> None:
         view = frame.view(ThrusterView)
         counts = Counter(view.bodies.tolist())
         layouts = {body: Layout({body: parts.get(body, ())}) for body in counts}
