@@ -72,7 +72,7 @@ class Journal:
         """Do as `apply` does, for an event that has been checked."""
         self._refuse_in_law()
         name = self.simulation.act(event)
-        if name and event.add:
+        if name and event.add and event.add.name != name:
             event = msgspec.structs.replace(event, add=msgspec.structs.replace(event.add, name=name))
         self._note(event)
         return name

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import ChainMap
-from collections.abc import Iterable, Mapping, MutableMapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -27,24 +27,24 @@ class LayoutBuilder:
         self._markers: set[int] = set()
         self._files, self._layout = MeshFiles(), Layout({})
         self._own_parts: dict[int, Parts] = {}  # As the specs alone decide them.
-        self._parts: MutableMapping[int, Parts] = {}
+        self._overrides: dict[int, Parts] = {}  # What `Drawer.revise_parts` put in.
         self._revised: Mapping[int, Parts] = {}  # What is drawn in place of some of `_own_parts`.
         self._members: dict[int, Sequence[int]] = {}
 
     def build(self, frame: Frame) -> Layout:
         """Return the layout of a frame's visible nodes."""
         changed, revised = self._follow(frame.nodes), dict[int, Parts]()
-        self._parts, self._members = ChainMap(revised, self._own_parts), {}
+        present, self._overrides, self._members = ChainMap(revised, self._own_parts), revised, {}
         for drawer in self.nodes_by_drawer:
-            drawer.revise_parts(frame, self._parts)
+            drawer.revise_parts(frame, present)
             self._members |= drawer.members(frame)
 
         shown = revised | dict.fromkeys(self.hidden & revised.keys(), ())
         for slot, members in self._members.items():
             if slot in self.hidden:
                 shown |= dict.fromkeys(members, ())
-            elif self._parts[slot]:
-                shown |= {own: tuple(Part("bounds", part.row) for part in self._parts[own]) for own in members}
+            elif present[slot]:
+                shown |= {own: tuple(Part("bounds", part.row) for part in present[own]) for own in members}
         parts = {
             slot: () if slot in self.hidden else self._own_parts.get(slot, ())
             for slot in (*changed, *self._revised.keys() - shown.keys())
@@ -52,7 +52,7 @@ class LayoutBuilder:
         markers = (slot for slot in self._markers if not shown.get(slot))
         self._layout = self._layout.revised(parts | shown, len(self._ids), self._members, markers)
         self._revised = shown
-        unseen = (part.group for slot in (*self.hidden, *shown) for part in self._parts[slot])
+        unseen = (part.group for slot in (*self.hidden, *shown) for part in present[slot])
         self._files.keep_only(itertools.chain(self._layout.groups, unseen))
         return self._layout
 
@@ -91,7 +91,7 @@ class LayoutBuilder:
 
     def build_selection(self, slots: Iterable[int]) -> Layout:
         """Return the layout of some nodes of the last frame, visible or not. One with no parts shows its members'."""
-        parts = self._parts
+        parts = self._own_parts | self._overrides
         shown = (own for slot in slots for own in ((slot,) if parts[slot] else self._members.get(slot, ())))
         return Layout({slot: parts[slot] for slot in shown})
 

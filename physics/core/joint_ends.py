@@ -1,9 +1,13 @@
 """Finds the bodies that a joint or a mounted field names."""
 
+from typing import Final, get_args
+
 from physics.core.registry import Registry
 from physics.errors import SceneError
 from physics.model.nodes import Joint, Node, check_ends
 from physics.state import NONE
+
+_JOINTS: Final = frozenset(get_args(Joint))  # Several times quicker than `isinstance`.
 
 
 def end_slots(registry: Registry, joint: Joint) -> tuple[int, int]:
@@ -17,7 +21,7 @@ def end_slot(registry: Registry, node: Node, key: str) -> int:
     if (name := getattr(node, key)) is None:
         return NONE
     entry = registry.find(name, f"{node.name}.{key}")
-    if isinstance(entry.spec, Joint):
+    if type(entry.spec) in _JOINTS:
         raise SceneError(f'{node.name}.{key}: "{name}" is a joint, not a body')
     if entry.is_replaced:
         raise SceneError(f'{node.name}.{key}: "{name}" is broken; name one of its pieces')

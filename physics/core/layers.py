@@ -13,7 +13,10 @@ MOST_LAYERS: Final = 63
 
 def layers_with(bits: Mapping[str, int], nodes: Sequence[Node], registry: Registry) -> Mapping[str, int]:
     """Return a bit for each layer, once these nodes are added or changed. Those in use keep their bits."""
-    layers, wanted = dict(bits), {name: node for node in nodes for name in _layer_names(node)}
+    wanted = {name: node for node in nodes for name in _layer_names(node)}
+    if wanted.keys() <= bits.keys():
+        return bits
+    layers = dict(bits)
     if len(layers.keys() | wanted) > MOST_LAYERS:
         replaced = {node.name for node in nodes}
         others = (entry.spec for entry in registry.by_slot.values() if entry.spec.name not in replaced)

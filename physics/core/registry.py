@@ -20,7 +20,7 @@ Value = TypeVar("Value")
 _serials = itertools.count()
 
 
-class Entry(msgspec.Struct, frozen=True, eq=False):
+class Entry(msgspec.Struct, frozen=True, eq=False, gc=False):
     """What Python knows of one node. It never changes, so snapshots share it."""
 
     spec: Node
@@ -73,9 +73,9 @@ class Registry:
 
     def find(self, name: str, place: str) -> Entry:
         """Return the entry of a name, or raise a SceneError that starts with `place`."""
-        if not isinstance(name, str) or name not in self._slots:
+        if not isinstance(name, str) or (slot := self._slots.get(name)) is None:
             raise unknown_name(name, self._slots, place)
-        return self.by_slot[self._slots[name]]
+        return self.by_slot[slot]
 
     def still_there(self, slot: int, serial: int) -> Entry | None:
         """Return the present entry of a node that was in this slot, or None if it has been removed."""
@@ -132,6 +132,8 @@ class Registry:
 
     def take_free_slots(self, most: int) -> list[int]:
         """Return up to so many slots that removed nodes have left, the latest first."""
+        if not self._free_slots:
+            return []
         self._saved = None
         return [self._free_slots.pop() for _ in range(min(most, len(self._free_slots)))]
 
@@ -139,7 +141,7 @@ class Registry:
         self, specs: Sequence[Node], slots: Sequence[int], blueprints: Iterable[AnyBlueprint], first_part: int
     ) -> list[Entry]:
         """Register nodes under names that are free. Those from the index `first_part` on are parts."""
-        is_part = itertools.chain(itertools.repeat(False, first_part), itertools.repeat(True))
+        is_part = map(first_part.__le__, itertools.count())
         entries = list(map(Entry, specs, slots, blueprints, _serials, is_part))
         self._index(entries)
         self._forget_cached()

@@ -29,6 +29,7 @@ from physics.geometry.mass import Geometries
 from physics.jit.plan import Plan, Stage
 from physics.jit.rows import Lifetime
 from physics.jit.store import Store
+from physics.model.collector import collector_paused
 from physics.model.events import Event
 from physics.model.keys import REBUILDING, Effect, effect_of
 from physics.model.names import with_end_renamed
@@ -135,7 +136,7 @@ class Tables:
             return
         system.check(self, spec)
         layers = layers_with(self._layers, [spec], self.registry)
-        if layers.keys() != self._layers.keys():
+        if layers is not self._layers:
             self._write_unwritten()  # A layer that is out of use may be about to lose its bit.
         blueprint, self._layers = self._blueprint(spec, self._unwritten_blueprints), layers
         following = max(len(self._store["bodies"]), self._unwritten[-1].slot + 1 if self._unwritten else 0)
@@ -144,8 +145,11 @@ class Tables:
 
     def _write_unwritten(self) -> None:
         entries, self._unwritten, self._unwritten_blueprints = self._unwritten, [], {}
-        if not entries:
-            return
+        if entries:
+            self._write_added(entries)
+
+    @collector_paused()
+    def _write_added(self, entries: Sequence[Entry]) -> None:
         store, count = self._store, len(self._store["bodies"])
         self._allocate([entry.slot for entry in entries if entry.slot < count], len(entries))
         solid = [entry for entry in entries if entry.blueprint is not NO_SHAPES]
@@ -310,6 +314,7 @@ class Tables:
         self, spec: Node, made: dict[Hashable, AnyBlueprint], known: Geometries | None = None
     ) -> AnyBlueprint:
         system = self.system_of(spec)
-        if (key := (system, system.blueprint_key(spec), *(known or {}).values())) not in made:
-            made[key] = system.blueprint(self, spec, known)
-        return made[key]
+        key = system, system.blueprint_key(spec), *(known or {}).values()
+        if (blueprint := made.get(key)) is None:
+            blueprint = made[key] = system.blueprint(self, spec, known)
+        return blueprint

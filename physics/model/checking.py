@@ -146,7 +146,11 @@ def _converted(data: object, kind: type[Spec] | UnionType, place: str) -> Any:
         spec = msgspec.structs.replace(spec, events=events)
     elif isinstance(spec, Event):
         spec = _with_node(spec, place)
-    _run_checks(spec, place)
+    try:
+        _check_all(spec)
+    except ValueError:  # Places take as long to spell out as the checks do, so that waits for a fault.
+        _run_checks(spec, place)
+        raise
     return spec
 
 
@@ -169,7 +173,24 @@ def _with_whole_numbers(data: object, depth: int = 0) -> object:
     return data
 
 
+def _check_all(spec: Spec) -> None:
+    """Run the checks of a spec, and of all within it."""
+    for key, default in _keys_with_specs(type(spec)):
+        if (inner := getattr(spec, key)) is default:
+            continue
+        if type(inner) is tuple:
+            for item in inner:
+                _check_all(item)
+        elif type(inner) is dict:
+            for item in inner.values():
+                _check_all(item)
+        elif isinstance(inner, Spec):
+            _check_all(inner)
+    spec.check()
+
+
 def _run_checks(spec: Spec, place: str) -> None:
+    """Do as `_check_all` does, but raise a SceneError that names the place."""
     for key, default in _keys_with_specs(type(spec)):
         if (inner := getattr(spec, key)) is default:
             continue

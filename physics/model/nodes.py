@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
+from typing import Final, get_args
 
 from physics.errors import SceneError, suggestion
 from physics.model.bodies import Dummy, Path, Rigid
@@ -42,6 +43,7 @@ RigidJoint = (
 Joint = RigidJoint | PinJoint | GearJoint
 Gearable = HingeJoint | WheelJoint | PrismaticJoint
 Node = Body | Field | Joint
+_HOLD_SOLIDS: Final = frozenset(get_args(RigidJoint)) - {PathJoint}
 
 
 def stem_of(node: Node) -> str:
@@ -74,6 +76,8 @@ def check_ends(joint: Node, nodes: Mapping[str, Node]) -> None:
     """Refuse a joint or a mounted field whose ends are missing, or of a kind that it cannot hold."""
     for key in _keys_naming(type(joint)):
         name = getattr(joint, key)
+        if type(joint) in _HOLD_SOLIDS and (name is None or type(nodes.get(name)) in (Rigid, Dummy)):
+            continue  # By far the commonest case, which the tests below would take long to pass.
         place, node = f"{joint.name}.{key}", nodes.get(name or "")
         if name is not None and node is None and figure_of_bone(name, nodes) is None:
             may_be_null = keys_of(type(joint))[key].default is None

@@ -1,8 +1,10 @@
 """Works out the blueprint of a rigid body or a dummy: its mass, its colliders, and the volume that it displaces."""
 
 import dataclasses
+import functools
 import hashlib
-from collections.abc import Hashable, Sequence
+import operator
+from collections.abc import Callable, Hashable, Sequence
 from typing import Final
 
 from physics.core.blueprints import WEIGHTLESS, Blueprint, Displacement, Hollows, Triangles
@@ -29,9 +31,15 @@ MOST_DUMMY_SHAPES: Final = 64  # A dummy with more is a level, whose overlaps wo
 
 def blueprint_key(spec: Solid) -> Hashable:
     """Return the values that a blueprint is made from: those of the keys that rebuild a body."""
-    if any(shape.extras is not None for shape in spec.shapes):  # They may have no hash.
-        return id(spec)
-    return type(spec), *(getattr(spec, key) for key in keys_with(type(spec), Effect.REBUILD))
+    for shape in spec.shapes:
+        if shape.extras is not None:  # They may have no hash.
+            return id(spec)
+    return type(spec), _rebuilding_values(type(spec))(spec)
+
+
+@functools.cache
+def _rebuilding_values(kind: type[Solid]) -> Callable[[Solid], Hashable]:
+    return operator.attrgetter(*keys_with(kind, Effect.REBUILD))
 
 
 def blueprint_of(spec: Solid, pool: GeometryPool, known: Geometries | None) -> Blueprint:

@@ -39,6 +39,7 @@ from physics.compiling import compile_kernels, missing_kernels
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
 from physics.liquid.vessels import may_scoop
+from physics.model.bodies import Dummy
 from physics.model.fracture import Fracture
 from physics.model.liquid import Liquid
 from physics.model.nodes import Joint, Node
@@ -139,8 +140,10 @@ class Editor:
 
     def select_all(self) -> None:
         """Select every node but the ground and the joints, which go with their bodies."""
-        nodes = self.session.sim.nodes.values()
-        self.select(node.name for node in nodes if not (isinstance(node, Joint) or is_ground(node)))
+        listing = self.session.sim.listing
+        chosen, dummies = ~listing.are(Joint), listing.are(Dummy)
+        chosen[dummies] = [not is_ground(dummy) for dummy in listing.nodes[dummies]]
+        self.select(listing.keys[chosen].tolist())
 
     def use(self, tool: Tool) -> None:
         """Take up a tool, and end any drag or joint in the making."""

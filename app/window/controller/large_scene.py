@@ -5,11 +5,12 @@ from typing import Final
 
 from app.window.common.wording import reworded
 from app.window.controller.editor import Editor
-from app.window.document.scene_index import possible_holders
+from app.window.document.scene_index import possible_holders, possible_joints
 from app.window.document.session import Session
 from app.window.tools.clearance import Surroundings
 
 PAGES_PER_FRAME: Final = 64  # Of the next snapshot, which are copied in a quiet frame.
+FULL_COLLECTION_AFTER: Final = 1000  # Lesser ones. It looks through the lists of every step of undo.
 
 
 class LargeSceneCare:
@@ -20,12 +21,14 @@ class LargeSceneCare:
         self._session: Session | None = None  # The open one, once it has been found large.
         self._moments: tuple[object, ...] = (None,) * 3  # Of the simulation, in the last frames.
         self._is_prepared = False
+        self._thresholds = gc.get_threshold()
 
     def update(self) -> None:
         session, sim = self._editor.session, self._editor.session.sim
         if self._session not in (None, session):
             self._session = None
             gc.unfreeze()
+            gc.set_threshold(*self._thresholds)
         if self._session is None and session.is_large:
             self._session = session
             self._open(session)
@@ -47,8 +50,10 @@ class LargeSceneCare:
         sim.make_room()
         sim.raycast((0, 0, 0), (0, 1, 0))
         Surroundings(sim, ())
-        possible_holders(scene.fields + scene.joints, ())
+        possible_holders(scene, ())
+        possible_joints(sim, ())
         self._editor.outliner.prepare_search(sim)
         reworded("world.gravity: ")
         gc.collect()
         gc.freeze()
+        gc.set_threshold(*self._thresholds[:2], FULL_COLLECTION_AFTER)

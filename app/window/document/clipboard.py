@@ -15,7 +15,7 @@ from app.window.common.geometry import Isometry, rounded
 from app.window.common.nodes import bodies_of, is_ground, is_tied, owner_of
 from app.window.document.contents import liquids_in
 from app.window.document.event_words import names_of
-from app.window.document.scene_index import possible_holders
+from app.window.document.scene_index import possible_joints
 from app.window.document.session import Session
 from app.window.document.transforms import are_nozzles, carrier_of, moved
 from app.window.types.table import editor_type_of, is_dynamic, starting_keys
@@ -60,7 +60,7 @@ def copies_of(session: Session, names: Collection[str], held: bool = False) -> l
     copies |= {
         node.name: node for node in sim.listing.of_type(MountedField) if node.on and owner_of(sim, node.on) in copies
     }
-    tied = filter(is_tied, possible_holders(sim.listing.of_type(Joint), owners))
+    tied = filter(is_tied, possible_joints(sim, owners))
     for joint in (*tied, *sim.listing.of_type(GearJoint)):  # A joint between joints comes after them.
         ends = bodies_of(sim, joint) or list(ends_of(joint).values())
         if all(end in copies for end in ends) or (held and ends[0] in owners):

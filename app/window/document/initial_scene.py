@@ -139,7 +139,7 @@ class InitialScene:
         """Return the scene without some nodes, their joints, and the events about them or about what only those add."""
         gone = set(map(self.first_name, names))
         for _ in range(2):  # A gear goes with a joint, which goes with a body.
-            holders = possible_holders(self._scene.fields + self._scene.joints, gone)
+            holders = possible_holders(self._scene, gone)
             gone |= {node.name for node in holders if not gone.isdisjoint(self._ends_of(node))}
         scene = with_replaced(self._scene, dict.fromkeys(gone))
         events = tuple(event for event in self._scene.events if event.add is None or event.add.name not in gone)
@@ -190,10 +190,7 @@ class InitialScene:
             return renamed_in(event, old, new, known)
 
         known = _chained(self._sim.nodes, self._nodes, dict.fromkeys(names_given(self._scene)))
-        nodes = {
-            node.name: with_end_renamed(node, old, new, known)
-            for node in possible_holders(self._scene.fields + self._scene.joints, [old])
-        }
+        nodes = {node.name: with_end_renamed(node, old, new, known) for node in possible_holders(self._scene, [old])}
         if old in self._nodes:
             nodes[old] = replace(nodes.get(old, self._nodes[old]), name=new)
         charts = tuple(

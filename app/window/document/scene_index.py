@@ -1,16 +1,16 @@
 """Finds and replaces a few nodes of a scene, at a cost that hardly grows with the rest."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Final
 
 import numpy as np
 from msgspec.structs import replace
 
 from physics.editing import with_nodes
-from physics.model.nodes import Node, ends_of
+from physics.model.nodes import Joint, Node, ends_of
 from physics.model.per_node import Listing, PerNode, listing_of
 from physics.model.ragdolls import BONE_MARK
 from physics.model.scene import NODE_LISTS, Scene
+from physics.simulation import Simulation
 
 _last_indexed: tuple[Scene, dict[str, Node]] = Scene(), {}
 
@@ -49,13 +49,28 @@ def _end_roots(node: Node) -> list[int]:
     return [*map(_root_of, ends_of(node).values()), 0, 0][:2]
 
 
-_END_ROOTS: Final = PerNode(_end_roots, (np.int64, 2))
+class HolderIndex:
+    """Finds the joints and mounted fields that name some nodes, among those that it is given each time."""
+
+    def __init__(self) -> None:
+        self._roots = PerNode(_end_roots, (np.int64, 2))
+
+    def find(self, nodes: Sequence[Node], names: Iterable[str]) -> list[Node]:
+        """Return the nodes that have any of these names, or a part of one, as an end; and perhaps a few more."""
+        listing = Listing(nodes)
+        return list(listing.nodes[np.isin(self._roots.of(listing), list(map(_root_of, names))).any(axis=1)].tolist())
 
 
-def possible_holders(nodes: Sequence[Node], names: Iterable[str]) -> list[Node]:
-    """Return those of some joints and fields that name any of some nodes, or a part of one; and perhaps a few more."""
-    holders = Listing(nodes)
-    return list(holders.nodes[np.isin(_END_ROOTS.of(holders), list(map(_root_of, names))).any(axis=1)].tolist())
+# The opening scene and the simulation have specs of their own.
+_STARTING, _RUNNING = HolderIndex(), HolderIndex()
+
+
+def possible_holders(scene: Scene, names: Iterable[str]) -> list[Node]:
+    return _STARTING.find(scene.fields + scene.joints, names)
+
+
+def possible_joints(sim: Simulation, names: Iterable[str]) -> list[Node]:
+    return _RUNNING.find(sim.listing.of_type(Joint), names)
 
 
 def with_replaced(scene: Scene, changes: Mapping[str, Node | None]) -> Scene:

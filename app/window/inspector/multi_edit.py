@@ -1,12 +1,15 @@
 """What the selected nodes have in common, for the Physics tab to edit them all at once."""
 
 from collections.abc import Sequence
+from itertools import repeat
+from operator import attrgetter, ne
 from typing import Final
 
 from app.window.document.session import Session
+from physics.model.bodies import Solid
 from physics.model.fields import MountedField
 from physics.model.key_paths import value_at
-from physics.model.keys import Key, Spec, keys_of
+from physics.model.keys import Effect, Key, Spec, keys_of, keys_with
 from physics.model.ragdolls import BoneOverride
 
 # Nodes that are alike in these have the same presets, so the preset rows need to look at only one of them.
@@ -28,14 +31,18 @@ class MultiEdit:
 
     def __init__(self, session: Session, names: Sequence[str]) -> None:
         self.names, self._sim = names, session.sim
-        self.specs = [session.spec_of(name) for name in names]
-        self.has_bones = any(name in session.sim.parts for name in names)
-        self._keys = set.intersection(*(set(keys_of(kind)) for kind in set(map(type, self.specs))))
+        nodes = session.sim.nodes
+        self.specs: list[Spec] = [nodes.get(name) or session.spec_of(name) for name in names]
+        self.has_bones = not session.sim.parts.keys().isdisjoint(names)
+        self._kinds = set(map(type, self.specs))
+        self._keys = set.intersection(*(set(keys_of(kind)) for kind in self._kinds))
         if self.has_bones:
             self._keys &= set(keys_of(BoneOverride))
-        if len({tuple(map(type, getattr(spec, "shapes", ()))) for spec in self.specs}) > 1:
+        shapes = map(attrgetter("shapes"), self.specs) if "shapes" in self._keys and self._differs_in("shapes") else ()
+        if len({tuple(map(type, own or ())) for own in shapes}) > 1:
             self._keys.discard("shapes")
-        sorts = {(type(spec), *(getattr(spec, key, None) for key in _SORTING_KEYS)): spec for spec in self.specs}
+        readers = {kind: attrgetter("__class__", *(keys_of(kind).keys() & _SORTING_KEYS)) for kind in self._kinds}
+        sorts = {readers[type(spec)](spec): spec for spec in self.specs}
         self.sorts: list[Spec] = list(sorts.values())[:20]
         self._mixed: dict[tuple[str, ...], bool] = {}
 
@@ -46,14 +53,25 @@ class MultiEdit:
     def is_mixed(self, path: tuple[str, ...]) -> bool:
         """Return whether the selected nodes differ in the value at a key path."""
         if path not in self._mixed:
-            if len(self.names) == 1 or (path[0] == "visual" and len(path) > 1):
-                values = iter([None])
-            elif path in (("mass",), ("density",)):
-                values = (self._sim.get(name, path[0]) for name in self.names)
-            elif len(path) == 1:
-                values = (getattr(spec, path[0]) for spec in self.specs)
-            else:
-                values = (value_at(spec, path, "") for spec in self.specs)
-            first = next(values)
-            self._mixed[path] = any(value != first for value in values)
+            self._mixed[path] = len(self.names) > 1 and self._differs(path)
         return self._mixed[path]
+
+    def _differs(self, path: tuple[str, ...]) -> bool:
+        if path in (("mass",), ("density",)):
+            kind = type(self.specs[0])
+            is_one_kind = self._kinds == {kind} and not self.has_bones and issubclass(kind, Solid)
+            if is_one_kind and not self._differs_in(*keys_with(kind, Effect.REBUILD)):
+                return False
+            values = (self._sim.get(name, path[0]) for name in self.names)
+        elif len(path) == 1:
+            return self._differs_in(path[0])
+        elif path[0] == "visual" or not self.is_mixed(path[:1]):
+            return False
+        else:
+            values = (value_at(spec, path, "") for spec in self.specs)
+        first = next(values)
+        return any(value != first for value in values)
+
+    def _differs_in(self, *keys: str) -> bool:
+        read = attrgetter(*keys)
+        return any(map(ne, map(read, self.specs), repeat(read(self.specs[0]))))

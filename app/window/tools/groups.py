@@ -45,10 +45,12 @@ def with_groups(sim: Simulation, names: Sequence[str]) -> list[str]:
 
 def whole_groups(sim: Simulation, names: Sequence[str]) -> list[str]:
     """Return the groups that have all of their bodies and fields among some names."""
+    if not (grouped := _GROUPED.among(sim.listing)):
+        return []
     chosen, groups = set(names), dict.fromkeys(filter(None, (group_of(sim, name) for name in names)))
-    for name in nodes_in(sim, groups):
-        if name not in chosen and not isinstance(node := sim.nodes[name], Joint):
-            groups.pop(node.group, None)
+    for node in grouped if groups else ():
+        if node.group in groups and node.name not in chosen and not isinstance(node, Joint):
+            groups.pop(group_of(sim, node.name), None)
     return list(groups)
 
 

@@ -1,5 +1,6 @@
 """The thrusters' drawer: a nozzle or a propeller on each body, and its exhaust."""
 
+import functools
 import math
 from collections import Counter
 from collections.abc import Mapping, MutableMapping
@@ -13,12 +14,13 @@ from physics.frame import Frame
 from physics.geometry.arrays import Floats, dots, unit
 from physics.geometry.rotations import conjugate, product, quaternion_about, rotate, turn_between
 from physics.model.fields import ThrusterField
+from physics.model.per_node import listing_of
 from physics.model.water import Water
 from physics.water.view import WaterView
 from render.colors import SELECTED, linear, srgb
 from render.drawer import Drawer, Picture
 from render.drawers.thrusters.nozzles import HUB, depth_in_body, nozzle_parts, nozzle_radius
-from render.geometry.layout import SCALE, Instances, Layout, Parts, instance_rows
+from render.geometry.layout import SCALE, Instances, Layout, Part, Parts, instance_rows
 from render.geometry.wireframes import UP
 from render.gpu import lines
 from render.gpu.programs import Drawable, Programs
@@ -36,6 +38,15 @@ BLADE_SPIN: Final = 23.0  # rad/s: slow enough not to seem to run backwards in a
 BLADE_PITCH: Final = math.radians(30)
 
 
+@functools.lru_cache(maxsize=4096)
+def _fit(
+    rows: tuple[bytes, ...], reach: float, point: tuple[float, ...], direction: tuple[float, ...], count: int
+) -> tuple[float, float]:
+    """Return a nozzle's radius and its depth in a body whose parts have these rows. Each edit asks for it again."""
+    layout, way = Layout({0: tuple(Part("bounds", row) for row in rows)}), unit(np.array(direction))
+    return nozzle_radius(layout, 0, reach, np.array(point), way, count), depth_in_body(layout, 0, np.array(point), -way)
+
+
 class ThrusterDrawer(Drawer[ThrusterField]):
     """Draws thrusters. One that lies within its body is drawn where its line of thrust comes out."""
 
@@ -47,14 +58,11 @@ class ThrusterDrawer(Drawer[ThrusterField]):
     def revise_parts(cls, frame: Frame, parts: MutableMapping[int, Parts]) -> None:
         view = frame.view(ThrusterView)
         counts = Counter(view.bodies.tolist())
-        layouts = {body: Layout({body: parts.get(body, ())}) for body in counts}
         for slot, body, point, reach in zip(view.slots, view.bodies, view.points, view.reaches, strict=True):
             if isinstance(spec := frame.nodes.get(slot), ThrusterField):
-                way = unit(np.array(spec.direction))
-                radius = nozzle_radius(layouts[body], body, reach, point, way, counts[body])
-                parts[slot] = nozzle_parts(
-                    spec, cls.color(spec), radius, depth_in_body(layouts[body], body, point, -way)
-                )
+                rows = tuple(part.row for part in parts.get(body, ()))
+                fit = _fit(rows, reach, tuple(point), tuple(spec.direction), counts[body])
+                parts[slot] = nozzle_parts(spec, cls.color(spec), *fit)
 
     @classmethod
     def place(cls, poses: Poses) -> None:
@@ -84,7 +92,8 @@ class ThrusterDrawer(Drawer[ThrusterField]):
     def arrange(self, picture: Picture) -> None:
         view, poses = picture.frame.view(ThrusterView), picture.poses
         if self._waters is None:
-            self._waters = [slot for slot, node in picture.frame.nodes.items() if isinstance(node, Water)]
+            listing = listing_of(picture.frame.nodes)
+            self._waters = listing.slots[listing.are(Water)].tolist()
         view = view.only(self.nodes)
         self._slots = slots = view.slots
         self._ways = ways = rotate(poses.orientations[slots], UP)
