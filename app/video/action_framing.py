@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import Final
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from app.video.cameras import keyframe_of, keyframed_view
 from app.video.explaining.survey import unlogged
@@ -95,6 +94,8 @@ def action_camera(runs: Sequence[Run], start: float, end: float, aspect: float) 
         if (still := _fit(points, turn, aspect))[1] <= WORTH_MOVING * usual:
             return Camera(keyframes=(keyframe_of(start, _view(*still, turn)),))
     # Smoothed over less than a window's reach, the view still holds each moment's action.
+    from scipy.ndimage import gaussian_filter1d  # Here, as it would hold up the window's start.
+
     targets = gaussian_filter1d(
         [_fit(points, turn, aspect)[0] for points in windows], reach / 2, axis=0, mode="nearest"
     )

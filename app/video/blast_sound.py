@@ -5,7 +5,6 @@ from typing import Final
 
 import numpy as np
 from numpy.random import Generator
-from scipy import signal
 
 from app.video.audio import RATE, Samples
 
@@ -15,6 +14,8 @@ BLAST_SPEED: Final = 60.0
 
 def boom(radius: float, rng: Generator) -> Samples:
     """Synthesise a blast. A wider one is deeper, and lasts longer."""
+    from scipy import signal  # Here, as it would hold up the window's start.
+
     size = math.sqrt(min(max(radius, 0.05), 30.0))
     times = np.arange(round((0.4 + 0.8 * size) * RATE)) / RATE
     pitches = (45 + 30 / size) * (1 + 1.5 * np.exp(-times / 0.03))

@@ -1,6 +1,7 @@
 """Opens the window."""
 
 import gc
+import importlib
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 SWITCH_INTERVAL: Final = 0.0005
 # Frames wait for the monitor. This caps their rate on a faster one, and where the driver does not wait.
 TICK: Final = 1 / 120
+FIRST_PICTURES: Final = 1.0  # Seconds for which no import competes with them.
 
 
 def run(
@@ -35,11 +37,16 @@ def run(
 
     pyglet.options.debug_gl = False
     pyglet.options.shadow_window = False  # It is made on import, where too old a driver would give a traceback.
+    from app.window.common.jobs import in_background
     from app.window.platforms.event_loop import run_loop
     from app.window.shell.crashes import CrashGuard
     from app.window.shell.host import Host
     from app.window.shell.splash import Splash
     from physics.compiling import compile_kernels
+
+    def load_scipy(_: float) -> None:
+        """Load what previews and outlines need, so that the first of them does not wait for it."""
+        in_background(lambda: importlib.import_module("scipy.spatial"))
 
     def ready(session: "Session", dropped: list[Path]) -> None:
         from app.window.shell.workbench import Workbench
@@ -51,6 +58,7 @@ def run(
         gc.unfreeze()
         gc.enable()
         workbench.editor.jobs.run_aside("Compiling the rest of the physics", lambda: compile_kernels(idly=True))
+        pyglet.clock.schedule_once(load_scipy, FIRST_PICTURES)
         workbench.documents.drop([path.absolute() for path in meshes])
         workbench.documents.apply_later(settings)
         workbench.documents.drop(dropped)
@@ -64,6 +72,7 @@ def run(
             run_loop(guard.tick, TICK)
     finally:
         gc.enable()
+        pyglet.clock.unschedule(load_scipy)
         if guard.workbench:
             guard.workbench.release()
         host.close()

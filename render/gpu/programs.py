@@ -167,11 +167,11 @@ def _binding(program: moderngl.Program, buffer: moderngl.Buffer, layout: str, *n
 
 
 def _noise_texture(ctx: moderngl.Context) -> moderngl.Texture3D:
-    return ctx.texture3d((NOISE_TEXELS,) * 3, 4, _noise_texels())
+    return ctx.texture3d((NOISE_TEXELS,) * 3, 4, noise_texels())
 
 
 @functools.cache
-def _noise_texels() -> bytes:
+def noise_texels() -> bytes:
     """Return the smooth noise of materials and foam: a band in each channel, which repeats along each axis."""
     shape = (NOISE_TEXELS,) * 3
     spectrum = np.fft.rfftn(np.random.default_rng(0).standard_normal(shape, "f4"))

@@ -1,5 +1,6 @@
 """Only X11 can lack a display, which is said before the window's libraries load."""
 
+import subprocess
 import sys
 from types import SimpleNamespace
 
@@ -47,3 +48,10 @@ def test_linux_needs_the_libraries_and_an_answer(libraries, message, opened, mon
     with pytest.raises(SceneError, match=message):
         open_on("linux", monkeypatch)
     assert not opened
+
+
+def test_the_editor_loads_without_scipy():
+    """It takes a quarter of the time of a start, and the first picture needs none of it."""
+    modules = "app.commands.open_window, app.window.panels.viewport, app.window.controller.documents"
+    code = f"import sys, {modules}; sys.exit(any(name.startswith('scipy.s') for name in sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -1,6 +1,7 @@
 """Does ahead, or in quiet frames, the work that would make an edit of a large scene stall the window."""
 
 import gc
+import importlib
 from typing import Final
 
 from app.window.common.wording import reworded
@@ -53,6 +54,7 @@ class LargeSceneCare:
         possible_holders(scene, ())
         possible_joints(sim, ())
         self._editor.outliner.prepare_search(sim)
+        importlib.import_module("scipy.spatial")
         reworded("world.gravity: ")
         gc.collect()
         gc.freeze()

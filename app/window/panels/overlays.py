@@ -6,7 +6,6 @@ from typing import Any, Final
 import numpy as np
 from imgui_bundle import imgui
 from imgui_bundle.imgui import ImVec2
-from scipy.spatial import ConvexHull, QhullError
 
 from app.window.analysis.lab import Lab
 from app.window.analysis.series import CENTER, ORIENTATION, POSITION
@@ -99,6 +98,8 @@ class Canvas:
             for (a, b, c), ink in zip(piece.triangles[facing].tolist(), inks[facing].tolist(), strict=True):
                 draw.add_triangle_filled(corners[a], corners[b], corners[c], ink)
             draw.pop_draw_flag()
+            from scipy.spatial import ConvexHull, QhullError  # Here, as it would hold up the window's start.
+
             try:
                 self.line(points[ConvexHull(pixels).vertices], theme.mixed(color, theme.BACKDROP, 0.25), 1.2, True)
             except QhullError:  # Seen exactly edge on.

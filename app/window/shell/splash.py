@@ -44,7 +44,9 @@ class Splash:
         # The editor brings in Numba and the mesh libraries, which would hold up the first picture.
         importlib.import_module("app.window.controller.editor")
         from app.window.document.session import Session
+        from render.gpu.programs import noise_texels
 
+        in_background(noise_texels)  # For the first picture. Most of it runs without the GIL.
         return Session(scene, source)
 
     def _note_progress(self, done: int, total: int) -> None:

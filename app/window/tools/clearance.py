@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from typing import Any, Final, cast
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from app.window.common.geometry import UP, Isometry, pose_from_spec
 from app.window.common.nodes import is_soft, pose_of, spec_of
@@ -311,6 +310,8 @@ def _piece_of(shape: Any) -> Piece:
         case Mesh():
             points = mesh_of(shape).vertices * shape.scales
             return Piece(points[[(points @ way).argmax() for way in _STAR]], np.eye(3))
+    from scipy.spatial import ConvexHull  # Here, as it would hold up the window's start.
+
     hull = ConvexHull(shape.points, qhull_options="QJ")
     normals = hull.equations[np.unique(hull.equations[:, :3].round(4), axis=0, return_index=True)[1], :3]
     return Piece(np.array(shape.points)[hull.vertices], normals[:: len(normals) // 64 + 1])

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, Final
 
 import numpy as np
-from scipy.spatial import ConvexHull, QhullError
 
 from app.window.common.geometry import WORLD, Isometry
 from app.window.types.table import editor_type_of
@@ -58,6 +57,8 @@ def _piece_of(form: tuple[Any, ...]) -> ConvexPiece | None:
     else:
         return None
     points = points[:: len(points) // MOST_POINTS + 1]
+    from scipy.spatial import ConvexHull, QhullError  # Here, as it would hold up the window's start.
+
     try:
         hull = ConvexHull(points)
     except QhullError:
