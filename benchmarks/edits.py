@@ -111,6 +111,7 @@ def _window(scene: Data, steps: int) -> Iterator[tuple["Host", Editor]]:
         for name in ("user_config_path", "user_data_path"):
             stack.enter_context(mock.patch(f"platformdirs.{name}", lambda *_, **__: Path(folder)))
         session, host = Session(from_dict(scene)), Host()
+        stack.callback(host.end_contexts)
         stack.callback(host.close)
         session.playhead.step(steps)
         host.content = workbench = Workbench(host, session, lambda: None)
