@@ -455,6 +455,10 @@ class Simulation:
         """Return a copy of all that is needed to draw the world."""
         return queries.frame(self._tables, self.schedule.caption if self.time < self.schedule.caption_end else "")
 
+    def rigid_frame(self) -> Frame:
+        """Return a frame with no views, for what needs only specs and poses."""
+        return queries.frame(self._tables, "", with_views=False)
+
     def shown(self) -> Mapping[int, Node]:
         """Return a frame's `nodes` alone."""
         return queries.shown_nodes(self._tables)

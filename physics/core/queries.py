@@ -139,9 +139,10 @@ def _moving_wholes(tables: Tables) -> tuple[tuple[str, ...], Floats]:
     return tuple(names[starts]), table
 
 
-def frame(tables: Tables, caption: str) -> Frame:
+def frame(tables: Tables, caption: str, with_views: bool = True) -> Frame:
     """Return a copy of all that is needed to draw the world."""
-    views = {type(view): view for system in tables.systems if (view := system.view(tables))}  # They may lay out.
+    systems = tables.systems if with_views else ()
+    views = {type(view): view for system in systems if (view := system.view(tables))}  # They may lay out.
     rows = tables.store["bodies"]
     return Frame(
         time=float(tables.store["time"]),

@@ -101,9 +101,9 @@ class Tables:
         return copied < most
 
     def make_room(self) -> None:
-        """Give each lasting table room for an eighth more rows, so that the next few nodes do not have it moved."""
+        """Give its tables room for an eighth more rows, so that the next few nodes do not have it moved."""
         store = self.store
-        for name in store.table_names(Lifetime.LASTING):
+        for name in (*store.table_names(Lifetime.LASTING), *store.table_names(Lifetime.SCRATCH)):
             count = len(store[name])
             store.resize(name, count + count // 8)
             store.resize(name, count)

@@ -4,6 +4,7 @@ import functools
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import compress, count
 from typing import Final
 
@@ -106,10 +107,13 @@ class Outliner:
 
         A search may hide it, which gives None.
         """
-        if (row := name) not in self.rows(sim):
-            while row in self.parents:
-                self.unfold(row := self.parents[row])
-        return self.rows(sim).index(name) if name in self.rows(sim) else None
+        row, _ = name, self.rows(sim)
+        while row in self.parents and not self.search.strip():
+            if not self.is_unfolded(row := self.parents[row]):
+                self.unfold(row)
+        with suppress(ValueError):
+            return self.rows(sim).index(name)
+        return None
 
     def _arrange(self, sim: Simulation) -> None:
         nodes = self._is_special.among(listing := sim.listing)

@@ -16,7 +16,7 @@ import numpy as np
 from app.window.common.geometry import UP, Isometry, pose_from_spec
 from app.window.common.nodes import is_soft, pose_of, spec_of
 from app.window.types.table import editor_type_of
-from physics.geometry.arrays import Floats
+from physics.geometry.arrays import Floats, lengths
 from physics.geometry.mesh_files import mesh_of
 from physics.geometry.rotations import matrix_of
 from physics.model.bodies import Solid
@@ -108,13 +108,13 @@ class Surroundings:
     """The solids of a scene as they are now, but for some nodes. With `liquids`, a tank counts as solid throughout."""
 
     def __init__(self, sim: Simulation, ignored: Collection[str] = (), liquids: bool = False) -> None:
-        self._sim, self._frame, self._liquids = sim, sim.frame(), liquids
+        self._sim, self._frame, self._liquids = sim, sim.rigid_frame(), liquids
         self._index = _index_of(self._frame.nodes)
         figures = [name for name in ignored if editor_type_of(spec_of(sim, name)).has_bones]
         gone = {*map(sim.slot_of, [*ignored, *(bone for figure in figures for bone in sim.bones_of(figure))])}
         kept = ~np.isin(self._index.slots, list(gone))
         self._slots = self._index.slots[kept]
-        self._reaches = self._index.reaches[kept] + np.linalg.norm(self._frame.offsets[self._slots], axis=1)
+        self._reaches = self._index.reaches[kept] + lengths(self._frame.offsets)[self._slots]
         self._planes = [self._pose_at(slot).after(place) for slot, place in self._index.planes if slot not in gone]
         self._pieces: dict[int, list[Piece]] = {}
 
@@ -174,8 +174,8 @@ class Surroundings:
         return None
 
     def _slots_near(self, bounds: Floats) -> list[int]:
-        centers = self._frame.centers[self._slots]
-        gaps = np.linalg.norm(centers - centers.clip(*bounds), axis=1)
+        centers = self._frame.centers.take(self._slots, axis=0)
+        gaps = lengths(centers - centers.clip(*bounds))
         return list(self._slots[gaps <= self._reaches].tolist())
 
     def _pose_at(self, slot: int) -> Isometry:
