@@ -11,7 +11,6 @@ import subprocess
 import sys
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Final
@@ -84,11 +83,41 @@ def _failure(file: Path, text: str) -> CompileError:
     return CompileError(f"The physics could not be compiled, in {module_of(file)}:\n{text}")
 
 
+class _Schedule:
+    """Hands modules to workers: the longest first, and those that share helpers to one, which compiles them once."""
+
+    def __init__(self, files: list[Path]) -> None:
+        shared = imported_files(PACKAGE / "state.py")
+        self._sources = {file: imported_files(file) - shared | {file} for file in files}
+        self._sizes = {source: source.stat().st_size for sources in self._sources.values() for source in sources}
+        # A module takes about as long as the code that it draws in, leaving out what all of them share.
+        self.costs = {file: self._size(sources) for file, sources in self._sources.items()}
+        self._taken: set[Path] = set()
+        self._lock = threading.Lock()
+
+    def _size(self, sources: set[Path]) -> int:
+        return sum(map(self._sizes.__getitem__, sources))
+
+    def take(self, known: set[Path]) -> Path | None:
+        """Return the next module for a worker that has compiled the `known` sources, and add the module's to them."""
+        with self._lock:
+            others = self._taken - known
+            worth = {file: self.costs[file] - 2 * self._size(own & others) for file, own in self._sources.items()}
+            if not worth:
+                return None
+            file = max(worth, key=worth.__getitem__)
+            known |= self._sources.pop(file)
+            self._taken |= known
+            return file
+
+    def clear(self) -> None:
+        with self._lock:
+            self._sources.clear()
+
+
 def _compile_in_workers(files: list[Path], progress: Callable[[int, int], None], idly: bool) -> None:
-    # A module takes about as long as the code that it draws in, leaving out what all of them share.
-    shared = imported_files(PACKAGE / "state.py")
-    costs = {file: sum(source.stat().st_size for source in imported_files(file) - shared | {file}) for file in files}
-    waiting = deque(sorted(files, key=costs.__getitem__, reverse=True))
+    waiting = _Schedule(files)
+    costs = waiting.costs
     reports: queue.SimpleQueue[Path | Exception | None] = queue.SimpleQueue()
 
     def feed_worker() -> None:
@@ -119,7 +148,7 @@ def _compile_in_workers(files: list[Path], progress: Callable[[int, int], None],
         waiting.clear()
 
 
-def _run_worker(waiting: deque[Path], finished: Callable[[Path], None], idly: bool) -> None:
+def _run_worker(waiting: _Schedule, finished: Callable[[Path], None], idly: bool) -> None:
     """Have one child process compile modules until none is waiting. Raises CompileError with its last words."""
     paths = [str(PACKAGE.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
     settings = {"BALLAST_CACHE": str(cache_folder()), "PYTHONPATH": os.pathsep.join(paths), "PYTHONIOENCODING": "utf-8"}
@@ -133,16 +162,15 @@ def _run_worker(waiting: deque[Path], finished: Callable[[Path], None], idly: bo
         stderr=subprocess.STDOUT,
     ) as worker:
         assert worker.stdin and worker.stdout
-        file, said = None, list[str]()
+        file, said, known = None, list[str](), set[Path]()
         for line in worker.stdout:
             if line.strip() != READY:
                 said.append(line)
                 continue
             if file:
                 finished(file)
-            try:
-                file, said = waiting.popleft(), []
-            except IndexError:
+            file, said = waiting.take(known), []
+            if file is None:
                 return
             print(module_of(file), file=worker.stdin, flush=True)
     if file and (text := "".join(said).strip()):

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, cast, get_type_hints
 
 import numba
-from numba.core import caching, codegen, compiler, serialize, types
+from numba.core import caching, compiler, serialize, types
 
 from physics.cache_folder import read_cached, write_cached
+from physics.jit.compiler import HelperCompiler, KernelCompiler
 from physics.jit.rows import layout_of
 from physics.jit.sources import kernel_file
 from physics.jit.values import Function
@@ -51,45 +52,14 @@ def _warn_not_kept(folder: Path, reason: str) -> None:
 
 def kernel(function: Function) -> Function:
     """Mark a stage. It is compiled on its own, for the one signature that its annotations give, and cached on disk."""
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)
 
 
-class _HelperLibrary(codegen.JITCodeLibrary):
-    """A library that is only linked into others, and never optimised or turned into machine code itself."""
-
-    def _optimize_final_module(self) -> None:
-        """Do nothing: each kernel optimises what it links."""
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
-def _without_code(library: _HelperLibrary, *_: Any) -> Any:
-    """Return a stand-in for a helper's machine code. Numba wants a built-in function to know each compiled one by."""
-    library.finalize()
-    return [].clear
-
-
-class _HelperCompiler(compiler.Compiler):
-    """Compiles a helper only as a part of the kernels that call it.
-
-    Numba would optimise every function and make machine code for it, with all that it calls, and then do so again for
-    each of its callers. For helpers, which nothing calls from Python, that work is thrown away, and takes a third of
-    the time.
-    """
-
-    def compile_extra(self, function: Any) -> Any:
-        context = self.state.targetctx = self.state.targetctx.subtarget()
-        context.get_executable = _without_code
-        self.state.library = _HelperLibrary(context.codegen(), function.__qualname__)
-        return super().compile_extra(function)
-
-
 def _helper(function: Function, inlined: bool) -> Function:
     # Left unsaid, `forceinline` would be taken from whichever caller is compiled first.
-    options = {"no_cpython_wrapper": True, "forceinline": inlined, "pipeline_class": _HelperCompiler}
+    options = {"no_cpython_wrapper": True, "forceinline": inlined, "pipeline_class": HelperCompiler}
     dispatcher = numba.njit(**_OPTIONS, **options)(function)
     resolve = dispatcher.get_call_template
     # Numba would compile it anew for each literal number that it is passed.

@@ -9,6 +9,7 @@ import pytest
 from command_calls import BALL, write_scene
 from llvmlite import binding
 
+from physics import compiling
 from physics.cache_folder import cache_folder, read_cached, write_cached
 from physics.jit import sources
 
@@ -75,3 +76,11 @@ def test_another_processor_gets_another_folder(monkeypatch):
     monkeypatch.setattr(binding, "get_host_cpu_name", lambda: "another")
     monkeypatch.setattr(sources, "_toolchain", sources._toolchain.__wrapped__)
     assert sources.kernel_folder.__wrapped__(GATES) != here
+
+
+def test_modules_that_share_much_go_to_one_worker():
+    schedule, known, given = compiling._Schedule(files := sources.kernel_files()), (set(), set()), ([], [])
+    while file := schedule.take(known[worker := int(sum(map(len, given)) % 2)]):
+        given[worker].append(file.stem)
+    assert sorted(given[0] + given[1]) == sorted(file.stem for file in files)
+    assert ("narrow_phase" in given[0]) == ("contact_refresh" in given[0])
