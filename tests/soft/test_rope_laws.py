@@ -45,11 +45,16 @@ def test_it_does_not_stretch(segments, load):
 
 @pytest.mark.parametrize("segments", [20, 100])
 def test_a_falling_load_snaps_it_taut_and_loses_most_of_its_energy(segments):
-    world = hanging(20, (0.05, -0.5, 0), length=2, segments=segments)
-    lengths, heights = trace(world, 1.5, lambda: [length_of(world["rope"]), world["load"].position[1]]).T
-    assert lengths.max() < 2.02 and heights.min() > -2.02
-    # A rope that cannot stretch should give nothing back. This one gives 7 to 38%, by the number of its segments.
-    assert heights[40:].max() < -2 + 0.4 * 1.5
+    rebounds = []
+    for aside in (0.03, 0.04, 0.05, 0.06, 0.07):
+        world = hanging(20, (aside, -0.5, 0), length=2, segments=segments)
+        lengths, heights = trace(
+            world, 1.5, lambda world=world: [length_of(world["rope"]), world["load"].position[1]]
+        ).T
+        assert lengths.max() < 2.02 and heights.min() > -2.02
+        rebounds.append((heights[40:].max() + 2) / 1.5)
+    # A rope that cannot stretch should give nothing back. What this one does depends on how it happens to fold.
+    assert np.mean(rebounds) < 0.4 and max(rebounds) < 0.6
 
 
 def test_a_slack_rope_does_not_push():
