@@ -3,7 +3,7 @@
 from typing import Annotated, Final
 
 from physics.algebra import Axes, Quat
-from physics.collision.layout import TreeNode
+from physics.collision.layout import SweptSphere, TreeNode
 from physics.dynamics.layout import (
     MANIFOLD_POINTS,
     ContactSummary,
@@ -12,6 +12,7 @@ from physics.dynamics.layout import (
     SolverBody,
     SolverMass,
     SubstepGroup,
+    SubstepMotion,
     TrackedRotation,
     WideAnchors,
     WideContactConstraint,
@@ -20,8 +21,19 @@ from physics.fields.layout import FieldState
 from physics.fluids.layout import FluidState, ImmersedBody
 from physics.fracture.layout import FractureState
 from physics.jit.gather_scatter import SpatialVector
-from physics.jit.rows import Array, Float32, Float32Vec3, Int64, LastingTable, Row, ScratchTable, SharedTable, Span
-from physics.jit.values import Vec3
+from physics.jit.rows import (
+    Array,
+    Float32,
+    Float32Vec3,
+    Int8,
+    Int64,
+    LastingTable,
+    Row,
+    ScratchTable,
+    SharedTable,
+    Span,
+)
+from physics.jit.values import Vec3, WideVec3
 from physics.joints.iterative.layout import IterativeJointState
 from physics.joints.layout import JointState
 from physics.liquid.layout import FreeLiquidState
@@ -36,6 +48,7 @@ FAR: Final = 1e30
 ABSENT, STATIC, KINEMATIC, DYNAMIC = range(4)
 # Collider.kind. Round kinds come first: they are a point or a segment, grown by a radius.
 SPHERE, CAPSULE, CYLINDER, BOX, HULL, TRIANGLE, PLANE, MESH = range(8)
+KIND_PAIRS: Final = (MESH + 1) ** 2
 # Contact.role. A pair with a triangle mesh has a HEAD and some FOLLOWERs: a manifold for each normal.
 FREE, HEAD, FOLLOWER, SENSOR = range(4)
 MESH_MANIFOLDS: Final = 8  # The most manifolds between one collider and one triangle mesh.
@@ -82,15 +95,15 @@ class Body(BuoyantBody, ImmersedBody):
     changed: bool  # An edit has invalidated its contacts.
     # The order of the fields keeps those that contacts read in a few cache lines.
     velocity: Vec3
-    spin: Vec3  # Angular velocity, in rad/s.
-    inverse_mass: Vec3  # 0 along a locked axis.
-    motion_bound: float  # At least how far any point of it has ever moved.
-    aabbs_valid_until: float  # The `motion_bound` up to which its colliders stay in their AABBs.
     # The predicted motion: what the coming step holds if nothing gets in the way. `turn` is a rotation vector.
-    end_velocity: Vec3
     travel: Vec3
     turn: Vec3
     joint_margin: float  # How far its joints may whip it off that course. It widens the speculative distance.
+    motion_bound: float  # At least how far any point of it has ever moved.
+    spin: Vec3  # Angular velocity, in rad/s.
+    inverse_mass: Vec3  # 0 along a locked axis.
+    aabbs_valid_until: float  # The `motion_bound` up to which its colliders stay in their AABBs.
+    end_velocity: Vec3
     end_spin: Vec3
     acceleration: Vec3  # From every force but drag and contacts.
     angular_acceleration: Vec3
@@ -130,6 +143,7 @@ class Body(BuoyantBody, ImmersedBody):
     collision_mask: Int64
     colliders: Span
 
+    edited_at: float  # The time at which it was last `changed`.
     generation: Int64  # Goes up when an edit makes it jump, or its slot is used anew.
     island: int  # The slot of one of its members.
     wake_requested: bool  # The sleeping island with this slot's number is to wake.
@@ -176,6 +190,8 @@ class Collider(BuoyantCollider):
     half: Vec3
     inner_center: Vec3
     inner_radius: float
+    outer_center: Vec3  # A sphere around it, in the body's frame.
+    outer_radius: float
     lever: float  # How far a turn of one radian about the centre of mass can move its surface.
     slop: float  # The linear slop: lengths below it count as none.
     margin: float  # The speculative distance.
@@ -214,7 +230,9 @@ class Contact(Row):
     tracked: bool  # Its anchors follow body a through the substeps: see `anchor_tracking`.
     on_face: bool  # The normal is that of one of b's faces.
     flat: bool  # Both sides are faces.
+    kinds: Int8  # Its colliders', as one number below KIND_PAIRS.
     b_is_dynamic: bool
+    is_thin: bool  # Both sides are sheets, such as cards.
     refreshed: bool  # Its manifold was last built within a step.
     apart: bool  # A refresh found no points. Those that it has are only a record of the step's forces.
     refreshes: Float32  # How often its manifold should be rebuilt in this step; 0 if once is enough.
@@ -237,6 +255,9 @@ class Contact(Row):
     points: Annotated[Array[ManifoldPoint], MANIFOLD_POINTS]
     # How things stood when the manifold was built.
     clearance: Float32  # With no points: the least distance then.
+    margin: Float32  # The lesser of its colliders',
+    lever_a: Float32  # and their levers.
+    lever_b: Float32
     built_offset: Vec3  # From a's centre of mass to b's.
     built_a: Quat  # Orientations.
     built_b: Quat
@@ -251,6 +272,10 @@ class ActivePair(Row):
     contact: int
     body_a: int
     body_b: int
+    a: int  # Colliders.
+    b: int
+    is_compound: bool  # Both bodies have several colliders.
+    may_cull: bool  # They have, and its contact has no points and asks for no refreshes.
     clear_until: float  # The sum of their motion bounds, up to which they cannot come near.
 
 
@@ -274,6 +299,10 @@ class PolytopeRow(Row):
 
     vertices: Span
     faces: Span
+    # The first rows of `hull_blocks` with its vertices, from its `middle`, and with the normals of its faces.
+    vertex_blocks: int
+    normal_blocks: int
+    middle: Vec3
 
 
 class Face(Row):
@@ -335,6 +364,7 @@ class State(
     other_work: Int64  # What the coming step holds besides awake bodies, counted in bodies. Threads go by the sum.
     tree_stale: bool
     any_crowded: bool  # Some collider has a `crowd`.
+    parting_until: float  # The time up to which piles, too, move overlapping bodies apart.
     moves_since_build: Int64
     unsorted: Int64  # Contacts added to `active` since it was put in order.
     paired: int  # How many of `moved` have had their pairs found.
@@ -360,7 +390,8 @@ class State(
     free_contacts: LastingTable[int]
     awake: LastingTable[int]  # Slots, in order. Kinematic bodies are listed too.
     active: LastingTable[ActivePair]
-    end_motion_bounds: LastingTable[float]  # By body, after the coming step; FAR if one of its AABBs has just moved.
+    end_motion_bounds: LastingTable[float]  # By body, after the coming step.
+    swept_spheres: LastingTable[SweptSphere]  # By collider. All are endless but those of awake compound bodies.
     tree: LastingTable[TreeNode]  # The broad phase's BVH.
     grabs: LastingTable[Grab]
 
@@ -369,10 +400,12 @@ class State(
     corners: SharedTable[int]
     triangles: SharedTable[Triangle]
     polytopes: SharedTable[PolytopeRow]
+    hull_blocks: SharedTable[WideVec3]
     meshes: SharedTable[Span]  # Of `mesh_nodes`, whose items are triangles.
     mesh_nodes: SharedTable[TreeNode]
 
     moved: ScratchTable[int]  # The colliders that have new AABBs.
+    has_moved: ScratchTable[bool]  # By collider: `update_aabbs` has just listed it there.
     pair_candidates: ScratchTable[PairCandidates]  # Beside `moved`.
     unsorted_pairs: ScratchTable[ActivePair]
     found: ScratchTable[int]  # Working space for any one stage, as are `bins`.
@@ -387,6 +420,7 @@ class State(
     bins: ScratchTable[int]
     groups: ScratchTable[SubstepGroup]
     solver_bodies: ScratchTable[SolverBody]
+    substep_motions: ScratchTable[SubstepMotion]
     velocities: ScratchTable[SpatialVector]
     shifts: ScratchTable[SpatialVector]  # Each solver body's translation and rotation since the start of the step.
     inverse_inertias: ScratchTable[SpatialVector]  # In world axes: the diagonal, then the other three cells.

@@ -8,14 +8,15 @@ inside each other, of whose pairs each step takes a new sample.
 import math
 from typing import Final
 
-from physics.algebra import axes_of, compose, rotate, to_world
+from physics.algebra import Axes, axes_of, compose, rotate, to_world, zero
 from physics.collision.aabb_tree import aabbs_overlap, build_tree, next_in_aabb, refit_node
+from physics.collision.hulls import hull_bounds, hull_radius
 from physics.dynamics.awake_set import activate_contact, destroy_contact, normal_force_of, wake_island
 from physics.jit.gather_scatter import LOOK_AHEAD, prefetch
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import clear
 from physics.jit.store import append, make_room, resize
-from physics.jit.values import Vec3, if_positive, larger, largest, length, smaller, vec3
+from physics.jit.values import Vec3, cross, if_positive, larger, largest, length, smaller, vec3
 from physics.joints.graph import joint_disables_collision
 from physics.state import (
     ABSENT,
@@ -24,6 +25,7 @@ from physics.state import (
     FOLLOWER,
     FREE,
     HEAD,
+    HULL,
     KINEMATIC,
     MESH,
     MESH_MANIFOLDS,
@@ -45,6 +47,7 @@ GREAT_LOAD: Final = 50.0
 DEFLECTION: Final = 0.3  # Of its travel.
 ENDLESS: Final = 1e12
 CROWD_PAIRS: Final = 24  # About as many as a collider in a crowd has with the rest of it.
+THIN_EXTENT: Final = 8e-4  # m: half the thickness of a sheet.
 LEAST_SORTED: Final = 1000  # Fewer contacts fit in the cache in any order.
 
 
@@ -56,14 +59,25 @@ def deflection_margin(body: Body) -> float:
 
 
 @helper
-def _swept_aabb(body: Body, collider: Collider) -> tuple[Vec3, Vec3]:
+def _swept_aabb(state: State, body: Body, collider: Collider) -> tuple[Vec3, Vec3]:
     """Return an AABB around all that the collider may reach in the coming step."""
     axes = axes_of(compose(body.orientation, collider.orientation))
-    middle = body.center + rotate(body.orientation, collider.offset) + to_world(axes, collider.middle)
-    half = abs(axes.x) * collider.half.x + abs(axes.y) * collider.half.y + abs(axes.z) * collider.half.z
-    half += collider.radius + collider.margin + body.joint_margin + min(length(body.turn), 2.0) * collider.lever
-    half += deflection_margin(body)
-    low, high = middle - half + smaller(body.travel, 0.0), middle + half + larger(body.travel, 0.0)
+    if collider.kind == HULL:
+        scaled = Axes(axes.x * collider.size.x, axes.y * collider.size.y, axes.z * collider.size.z)
+        middle, half = hull_bounds(state, state.polytopes[collider.geometry], scaled)
+    else:
+        middle = to_world(axes, collider.middle)
+        half = abs(axes.x) * collider.half.x + abs(axes.y) * collider.half.y + abs(axes.z) * collider.half.z
+    middle += body.center + rotate(body.orientation, collider.offset)
+    half += collider.radius + collider.margin + body.joint_margin
+    angle, swing = length(body.turn), zero()
+    if body.in_pile and angle < 1:
+        swing = cross(body.turn, rotate(body.orientation, collider.outer_center))
+        half += angle * (collider.outer_radius - collider.radius + angle / 2 * collider.lever)
+    else:
+        half += min(angle, 2.0) * collider.lever + deflection_margin(body)
+    low = middle - half + smaller(body.travel, 0.0) + smaller(swing, 0.0)
+    high = middle + half + larger(body.travel, 0.0) + larger(swing, 0.0)
     if collider.kind == PLANE:
         # Only a static plane that faces straight along an axis has a bounded side.
         facing = axes.y if body.motion_type == STATIC else vec3(0.0, 0.0, 0.0)
@@ -72,12 +86,20 @@ def _swept_aabb(body: Body, collider: Collider) -> tuple[Vec3, Vec3]:
 
 
 @helper
+def _fit_outer_sphere(state: State, collider: Collider) -> None:
+    collider.outer_center = collider.offset + rotate(collider.orientation, collider.middle)
+    collider.outer_radius = FAR if collider.kind == PLANE else length(collider.half) + collider.radius
+    if collider.kind == HULL:
+        collider.outer_radius = hull_radius(state, state.polytopes[collider.geometry], collider.size, collider.middle)
+
+
+@helper
 def _set_aabb(state: State, index: int, low: Vec3, high: Vec3) -> None:
     collider = state.colliders[index]
     if not collider.moved:
         append(state.moved, index)
     collider.moved, collider.low, collider.high = True, low, high
-    state.end_motion_bounds[collider.body], state.bodies[collider.body].aabbs_valid_until = FAR, 0.0
+    state.bodies[collider.body].aabbs_valid_until = 0.0
 
 
 @helper
@@ -117,11 +139,12 @@ def reset_edited_contacts(state: State) -> None:
     for slot in range(state.bodies.count):
         body = state.bodies[slot]
         if body.changed and body.motion_type != ABSENT:
-            body.min_extent = FAR
+            body.min_extent, body.edited_at = FAR, state.time
             for index in range(body.colliders.first, body.colliders.last):
                 collider = state.colliders[index]
                 collider.paired_low, collider.paired_high = vec3(FAR, FAR, FAR), vec3(-FAR, -FAR, -FAR)
-                low, high = _swept_aabb(body, collider)
+                _fit_outer_sphere(state, collider)
+                low, high = _swept_aabb(state, body, collider)
                 _set_aabb(state, index, low, high)
                 body.min_extent = min(body.min_extent, collider.inner_radius)
         if body.changed or body.motion_type < KINEMATIC:
@@ -131,9 +154,9 @@ def reset_edited_contacts(state: State) -> None:
 
 
 @helper
-def _aabb_slack(body: Body, collider: Collider) -> float:
+def _aabb_slack(state: State, body: Body, collider: Collider) -> float:
     """Return the least room that is left in a collider's fat AABB; negative if it needs a new one."""
-    low, high = _swept_aabb(body, collider)
+    low, high = _swept_aabb(state, body, collider)
     below, above = low - collider.low, collider.high - high
     excess, least = largest(larger(below, above)) - 4 * FAT_MARGIN * collider.margin, -largest(-smaller(below, above))
     # An AABB that grew for a fast body must shrink again once it is slow, so it is looked at in each step.
@@ -149,7 +172,9 @@ def has_outgrown_aabb(state: State, body: Body) -> bool:
     """Return whether any collider of a body needs a new AABB, and note up to what motion bound none will."""
     slack = FAR
     for index in range(body.colliders.first, body.colliders.last):
-        slack = min(slack, _aabb_slack(body, state.colliders[index]))
+        slack = min(slack, _aabb_slack(state, body, state.colliders[index]))
+        if slack < 0:
+            break
     # The corner of an AABB can swing √3 times as far as any point of the shape in it.
     body.aabbs_valid_until = body.motion_bound + slack / 2
     return slack < 0
@@ -158,15 +183,21 @@ def has_outgrown_aabb(state: State, body: Body) -> bool:
 @kernel
 def update_aabbs(state: State) -> None:
     """Give a new fat AABB to each collider of a flagged body that needs one, and list it in `moved`."""
+    resize(state.has_moved, state.colliders.count)
+    for index in range(state.colliders.count):
+        state.has_moved[index] = False
+    for place in range(state.moved.count):  # Those that were edited, or all so far if this stage is run again.
+        state.has_moved[state.moved[place]] = True
     for place in range(state.awake.count):
         if not state.flagged[place]:
             continue
         body = state.bodies[state.awake[place]]
         for index in range(body.colliders.first, body.colliders.last):
             collider = state.colliders[index]
-            if _aabb_slack(body, collider) < 0:
-                (low, high), room = _swept_aabb(body, collider), FAT_MARGIN * collider.margin
+            if _aabb_slack(state, body, collider) < 0:
+                (low, high), room = _swept_aabb(state, body, collider), FAT_MARGIN * collider.margin
                 _set_aabb(state, index, low - room + smaller(body.travel, 0.0), high + room + larger(body.travel, 0.0))
+                state.has_moved[index] = True
 
 
 @kernel
@@ -217,7 +248,11 @@ def _init_contact(state: State, contact: Contact, first: int, second: int) -> No
     clear(contact)
     contact.role = HEAD if state.bodies[b.body].gate == NONE else SENSOR
     contact.a, contact.b, contact.body_a, contact.body_b, contact.follower = first, second, a.body, b.body, NONE
+    contact.kinds = a.kind * (MESH + 1) + b.kind
     contact.b_is_dynamic = state.bodies[b.body].motion_type == DYNAMIC
+    thickest = max(state.bodies[a.body].min_extent, state.bodies[b.body].min_extent)
+    contact.is_thin = contact.b_is_dynamic and thickest < THIN_EXTENT
+    contact.margin, contact.lever_a, contact.lever_b = min(a.margin, b.margin), a.lever, b.lever
     contact.friction = combine_materials(settings.friction_combine, a.friction, b.friction)
     contact.static_friction = combine_materials(settings.friction_combine, a.static_friction, b.static_friction)
     contact.hertz = FAR

@@ -2,12 +2,13 @@
 
 from typing import Annotated, Final
 
-from physics.algebra import to_local, to_world
+from physics.algebra import broadcast, to_local, to_world
 from physics.collision.convex import MOST_CORNERS, Convex, Polygon, face_normal, separation_along, support_feature
-from physics.collision.distance import find_separation
+from physics.collision.distance import Separation, find_separation
+from physics.collision.hulls import block_count
 from physics.jit.kernels import helper
 from physics.jit.rows import Array, Row, scratch
-from physics.jit.values import Vec3, cross, dot, largest, length
+from physics.jit.values import WIDTH, Vec3, cross, dot, largest, length, lowest_bit, positive_bits
 from physics.state import BOX, CAPSULE, FAR, HULL, PLANE, SPHERE, State
 
 # In slops: how much better another normal must be to replace a face's. Without it, resting contacts flicker.
@@ -73,6 +74,17 @@ def _clip_segments(a: Convex, b: Convex, line_a: Polygon, line_b: Polygon, patch
 
 
 @helper
+def _is_over(face: Polygon, point: Vec3, out: Vec3) -> bool:
+    """Return whether a point is within a face, as seen along `out`."""
+    start = face.points[max(face.count - 1, 0)]
+    for corner in range(face.count):
+        if dot(point - start, cross(face.points[corner] - start, out)) > 0:
+            return False
+        start = face.points[corner]
+    return True
+
+
+@helper
 def _add_low_corners(
     state: State, a: Convex, b: Convex, of_a: bool, face: Polygon, slop: float, patch: ContactPatch
 ) -> None:
@@ -81,19 +93,20 @@ def _add_low_corners(
     `face` is the other shape's; a plane's has no points.
     """
     hull, normal, lowest = a if of_a else b, patch.normal, patch.deepest
-    out, vertices = -normal if of_a else normal, state.polytopes[hull.geometry].vertices
+    out, polytope = -normal if of_a else normal, state.polytopes[hull.geometry]
     origin = face.points[0] if face.count > 0 else b.position
     up = to_local(hull.axes, face.normal) * hull.size / dot(out, face.normal)
     base = dot(hull.position - origin, face.normal) / dot(out, face.normal)
-    for index in range(vertices.first, vertices.last):
-        height = base + dot(state.vertices[index], up)
-        if height < lowest + LOW_CORNER * slop and patch.count < MOST_CORNERS:
-            point, inside = hull.position + to_world(hull.axes, state.vertices[index] * hull.size), True
-            for corner in range(face.count):
-                start = face.points[corner]
-                inside &= dot(point - start, cross(face.points[(corner + 1) % face.count] - start, out)) <= 0
-            if inside:
-                _add_patch_point(patch, point if of_a else point - normal * height, height)
+    highest = lowest + LOW_CORNER * slop - base - dot(polytope.middle, up)
+    for block in range(block_count(polytope.vertices)):
+        low = positive_bits(highest - dot(state.hull_blocks[polytope.vertex_blocks + block], broadcast(up)))
+        while low != 0:
+            index, low = polytope.vertices.first + WIDTH * block + lowest_bit(low), low & (low - 1)
+            if index < polytope.vertices.last and patch.count < MOST_CORNERS:
+                point = hull.position + to_world(hull.axes, state.vertices[index] * hull.size)
+                if _is_over(face, point, out):
+                    height = base + dot(state.vertices[index], up)
+                    _add_patch_point(patch, point if of_a else point - normal * height, height)
 
 
 @helper
@@ -168,6 +181,24 @@ def _best_face(state: State, a: Convex, b: Convex, of_b: bool, hint: Vec3) -> tu
 
 
 @helper
+def clip_at(
+    state: State, a: Convex, b: Convex, found: Separation, reach: float, slop: float, patch: ContactPatch
+) -> None:
+    """Fill `patch` about the closest points of two shapes, with no points if they are farther apart than `reach`."""
+    patch.normal = found.normal
+    patch.separation = found.separation
+    patch.count = 0
+    patch.deepest = FAR
+    patch.flat = False
+    if found.separation > reach:
+        return
+    if a.kind != SPHERE and b.kind != SPHERE:
+        clip_along(state, a, b, found.normal, slop, 1e-3 * slop, patch)
+    if patch.deepest > found.separation + 0.02 * slop:
+        _add_patch_point(patch, found.point, found.separation)
+
+
+@helper
 def find_patch(state: State, a: Convex, b: Convex, hint: Vec3, reach: float, slop: float, patch: ContactPatch) -> None:
     """Fill `patch`, with no points if the shapes are farther apart than `reach`. `hint` is a guess at the normal."""
     normal, gap = _best_face(state, a, b, True, hint)
@@ -185,15 +216,4 @@ def find_patch(state: State, a: Convex, b: Convex, hint: Vec3, reach: float, slo
             return
     if gap > -FAR and (has_area or max(a.kind, b.kind) != BOX) and separation_along(state, a, b, hint) > gap:
         normal = hint
-    found = find_separation(state, a, b, normal, slop)
-    patch.normal = found.normal
-    patch.separation = found.separation
-    patch.count = 0
-    patch.deepest = FAR
-    patch.flat = False
-    if found.separation > reach:
-        return
-    if has_area:
-        clip_along(state, a, b, found.normal, slop, 1e-3 * slop, patch)
-    if patch.deepest > found.separation + 0.02 * slop:
-        _add_patch_point(patch, found.point, found.separation)
+    clip_at(state, a, b, find_separation(state, a, b, normal, slop), reach, slop, patch)

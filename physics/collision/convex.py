@@ -4,10 +4,11 @@ import math
 from typing import Annotated, Final
 
 from physics.algebra import Axes, Quat, axes_of, compose, longest_axis, rotate, signs, to_local, to_world, unit
+from physics.collision.hulls import facing_face, farthest_vertex
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import Array, Row
 from physics.jit.values import Vec3, cross, dot, largest, length, vec3
-from physics.state import BOX, CAPSULE, CYLINDER, FAR, HULL, PLANE, SPHERE, TRIANGLE, Collider, State
+from physics.state import BOX, CAPSULE, CYLINDER, HULL, PLANE, SPHERE, TRIANGLE, Collider, State
 
 # A hull has at most 128 vertices, and clipping one face by another leaves at most the corners of both.
 MOST_CORNERS: Final = 256
@@ -80,12 +81,7 @@ def support(state: State, shape: Convex, direction: Vec3) -> Vec3:
         scale = size.x / across if across > 1e-100 else 0.0
         point = vec3(local.x * scale, point.y, local.z * scale)
     elif shape.kind == HULL:
-        vertices, scaled, best = state.polytopes[shape.geometry].vertices, local * size, -FAR
-        for index in range(vertices.first, vertices.last):
-            reach = dot(state.vertices[index], scaled)
-            if reach > best:
-                best, point = reach, state.vertices[index]
-        point *= size
+        point = farthest_vertex(state, state.polytopes[shape.geometry], local * size) * size
     return shape.position + to_world(axes, point)
 
 
@@ -95,17 +91,9 @@ def separation_along(state: State, a: Convex, b: Convex, normal: Vec3) -> float:
     return dot(support(state, b, -normal) - support(state, a, normal), normal) - a.radius - b.radius
 
 
-@helper
+@inline
 def _hull_face(state: State, shape: Convex, local: Vec3) -> int:
-    faces, best, chosen = state.polytopes[shape.geometry].faces, -FAR, 0
-    shrink = vec3(1.0, 1.0, 1.0) / shape.size
-    for index in range(faces.first, faces.last):
-        normal = state.faces[index].normal * shrink
-        along = dot(normal, local)
-        alignment = along * abs(along) / dot(normal, normal)
-        if alignment > best:
-            best, chosen = alignment, index
-    return chosen
+    return facing_face(state, state.polytopes[shape.geometry], shape.size, local)
 
 
 @helper

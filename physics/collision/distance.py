@@ -15,6 +15,7 @@ from physics.jit.values import Vec3, cross, dot, larger, smaller, vec3
 from physics.state import BOX, CAPSULE, FAR, PLANE, SPHERE, State
 
 MOST_ITERATIONS: Final = 40
+ALIKE: Final = 0.999  # A cosine.
 MISS: Final = 2.0  # A share of the way that is past its end.
 
 
@@ -152,6 +153,18 @@ def find_separation(state: State, a: Convex, b: Convex, seed: Vec3, slop: float)
             break
         seed, core_gap = found.normal, separation_along(state, a, b, found.normal) + radii
     return found
+
+
+@helper
+def follow_separation(state: State, a: Convex, b: Convex, normal: Vec3, slop: float) -> Separation:
+    """Return about the signed distance between two shapes, by one search if `normal` is still nearly theirs."""
+    offset = max(0.2 * slop - separation_along(state, a, b, normal) - a.radius - b.radius, 0.0)
+    if offset < 2 * slop:
+        found = _gjk(state, a, b, normal, normal * offset)
+        if offset == 0 or dot(found.normal, normal) > ALIKE:
+            return found
+        normal = found.normal
+    return find_separation(state, a, b, normal, slop)
 
 
 @helper

@@ -1,6 +1,6 @@
-"""The row of AABB trees, of which any feature may keep a table."""
+"""Bounding volumes. Any feature may keep a table of `TreeNode`."""
 
-from physics.jit.rows import Row
+from physics.jit.rows import Float32, Float32Vec3, Row
 from physics.jit.values import Vec3
 
 
@@ -15,3 +15,12 @@ class TreeNode(Row):
     leaves: int  # How many are under it; 1 for a leaf.
     item: int  # A leaf's collider or triangle.
     parent: int
+
+
+class SweptSphere(Row):
+    """A sphere around a collider, and its expected move in the step."""
+
+    center: Float32Vec3
+    radius: Float32
+    travel: Float32Vec3
+    padding: int

@@ -23,7 +23,7 @@ def _closing_swing(body: SweptBody, collider: Collider, shape: Convex, direction
     """Return how far a body's turn may bring a collider on in a direction."""
     angle, arm = length(body.turn), shape.position + to_world(shape.axes, collider.middle) - body.center
     swing = max(dot(cross(body.turn, arm), direction), 0.0) + angle * angle / 2 * collider.lever
-    return min(swing + angle * length(collider.half), angle * collider.lever)
+    return min(swing + angle * (collider.outer_radius - collider.radius), angle * collider.lever)
 
 
 @helper

@@ -9,8 +9,9 @@ import math
 from typing import Final
 
 from physics.algebra import Axes, Quat, clamp_length, integrate_rotation, rotate, unit, zero
-from physics.collision.clipping import FACE_PREFERENCE, ContactPatch, clip_along, find_patch
+from physics.collision.clipping import FACE_PREFERENCE, ContactPatch, clip_along, clip_at, find_patch
 from physics.collision.convex import Convex, face_normal, on_outer_edge, place_collider, support
+from physics.collision.distance import follow_separation
 from physics.collision.manifolds import SAME_NORMAL, Manifold, add_point
 from physics.dynamics.awake_set import normal_force_of
 from physics.jit.kernels import helper, inline
@@ -38,6 +39,7 @@ HORIZON: Final = 1.5
 FAST_TURN: Final = 0.1
 TRIAL_TURN: Final = 0.3
 MOST_TRIALS: Final = 24
+MOST_ADVANCES: Final = 8  # Towards a time of impact.
 MOST_SWING: Final = 0.15  # In lengths of the arm.
 NEXT_FACE: Final = 0.7  # A cosine.
 TRACKED_SWEEP: Final = 0.2  # In slops a step. For less, the anchors of mid-step are as good.
@@ -140,6 +142,7 @@ def prepare_sweep(state: State, contact: Contact, sweep: SweptPair, extra_margin
     sweep_a, sweep_b = rotation_sweep_of(body_a, a, sweep.a), rotation_sweep_of(body_b, b, sweep.b)
     sweep.is_loaded = normal_force_of(contact) > 0
     sweep.tracked = sweep.is_loaded and a.kind <= CYLINDER and sweep_a > TRACKED_SWEEP * a.slop and not sweep.in_substep
+    sweep.tracked &= not state.bodies[contact.body_a].in_pile or length(body_a.turn) > FAST_TURN
     sweep.rotation_sweep = sweep_a + sweep_b
     sweep.thickness = a.inner_radius + (b.inner_radius if b.kind < PLANE else 0.0)
     sweep.reach = (
@@ -344,25 +347,69 @@ def _follow_rotation(state: State, a: SweptBody, b: SweptBody, sweep: SweptPair,
             return
 
 
+@inline
+def _advance(sweep: SweptPair, normal: Vec3, separation: float, share: float) -> float:
+    """Move shape a on to where it would close a separation, and return by what share of the approach; or 0."""
+    closing = dot(sweep.approach, normal)
+    if sweep.b.kind == PLANE or not 0.02 * sweep.slop < separation < closing * (HORIZON - share):
+        return 0.0
+    sweep.a.position += sweep.approach * (separation / closing)
+    return separation / closing
+
+
+@helper
+def _find_patch_at_impact(state: State, sweep: SweptPair, hint: Vec3, patch: ContactPatch) -> float:
+    """Move shape a to its time of impact, if it has one, and find the patch there. Return the share of the approach."""
+    share = 0.0
+    for attempts_left in range(MOST_ADVANCES, -1, -1):
+        find_patch(state, sweep.a, sweep.b, hint, sweep.reach, sweep.slop, patch)
+        more = _advance(sweep, patch.normal, patch.separation, share) if attempts_left > 0 else 0.0
+        if more == 0:
+            break
+        share, hint = share + more, patch.normal
+    return share
+
+
+@helper
+def _find_patch_in_pile(state: State, sweep: SweptPair, hint: Vec3, patch: ContactPatch) -> float:
+    """Do the same by distance alone, and clip only shapes that touch. Hulls in a pile seldom meet face to face."""
+    a, b, slop, share = sweep.a, sweep.b, sweep.slop, 0.0
+    found = follow_separation(state, a, b, hint, slop)
+    for _ in range(MOST_ADVANCES):
+        more = _advance(sweep, found.normal, found.separation, share) if found.separation > slop else 0.0
+        if more == 0:
+            break
+        share, found = share + more, follow_separation(state, a, b, found.normal, slop)
+    if found.separation < -slop:
+        find_patch(state, a, b, found.normal, sweep.reach, slop, patch)
+    elif found.separation < slop and share == 0:
+        clip_at(state, a, b, found, sweep.reach, slop, patch)
+    else:
+        patch.normal, patch.separation, patch.deepest, patch.flat = (
+            found.normal,
+            found.separation,
+            found.separation,
+            False,
+        )
+        patch.count, patch.points[0], patch.separations[0] = 1, found.point, found.separation
+    return share
+
+
 @helper
 def collide_convex(state: State, contact: Contact, sweep: SweptPair, hint: Vec3, manifold: Manifold) -> None:
     """Build the speculative manifold of two convex shapes. `hint` is a guess at the normal."""
-    a, b, slop, patch = sweep.a, sweep.b, sweep.slop, scratch(ContactPatch)
-    body_a, body_b = sweep.body_a, sweep.body_b
-    start, share = a.position, 0.0
-    for attempts_left in range(8, -1, -1):
-        find_patch(state, a, b, hint, sweep.reach, slop, patch)
-        closing = dot(sweep.approach, patch.normal)
-        if attempts_left == 0 or b.kind == PLANE or not 0.02 * slop < patch.separation < closing * (HORIZON - share):
-            break
-        share += patch.separation / closing
-        a.position, hint = start + sweep.approach * share, patch.normal
+    body_a, body_b, start, patch = sweep.body_a, sweep.body_b, sweep.a.position, scratch(ContactPatch)
+    own, other = state.bodies[contact.body_a], state.bodies[contact.body_b]
+    in_pile = own.in_pile and body_b.is_dynamic
+    if in_pile and (sweep.a.kind == HULL or sweep.b.kind == HULL):
+        share = _find_patch_in_pile(state, sweep, hint, patch)
+    else:
+        share = _find_patch_at_impact(state, sweep, hint, patch)
     if patch.count > 0:
         _skip_internal_edge(state, contact, sweep, patch)
     _manifold_from_patch(body_a, body_b, sweep, patch, share, manifold)
-    a.position = start
-    turn = max(length(body_a.turn), length(body_b.turn))
-    is_fast = turn > FAST_TURN and sweep.rotation_sweep > 4 * slop and patch.separation <= sweep.reach
-    if is_fast and not are_limbs_in_heap(state.bodies[contact.body_a], state.bodies[contact.body_b]):
+    sweep.a.position, turn = start, max(length(body_a.turn), length(body_b.turn))
+    is_fast = turn > (TRIAL_TURN if in_pile else FAST_TURN) and sweep.rotation_sweep > 4 * sweep.slop
+    if is_fast and patch.separation <= sweep.reach and not are_limbs_in_heap(own, other):
         _follow_rotation(state, body_a, body_b, sweep, manifold)
-    manifold.on_face = manifold.count > 0 and not body_b.is_dynamic and is_face_normal(state, b, manifold.normal)
+    manifold.on_face = manifold.count > 0 and not body_b.is_dynamic and is_face_normal(state, sweep.b, manifold.normal)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physics.collision.aabb_tree import build_mesh_tree
-from physics.geometry.arrays import Floats
+from physics.geometry.arrays import Floats, Integers
 from physics.geometry.moments import moments_of
 from physics.geometry.polytopes import Polytope
 from physics.geometry.surfaces import Surface
@@ -18,6 +18,7 @@ from physics.geometry.triangle_mesh import TriangleMesh
 from physics.jit.plan import Plan
 from physics.jit.rows import Lifetime
 from physics.jit.store import Store
+from physics.jit.values import WIDTH
 from physics.state import BOX, CYLINDER
 
 # Of the triangles with which round shapes displace fluid. Their volume is exact, and their outline within 0.5%.
@@ -70,9 +71,22 @@ class GeometryPool:
             faces["corners"]["first"] = corner + polytope.face_starts[:-1]
             faces["corners"]["last"] = corner + polytope.face_starts[1:]
             index, rows = self.store.extend("polytopes", 1)
-            rows[0] = vertices, (face, face + len(faces))
+            rows["vertices"], rows["faces"] = vertices, (face, face + len(faces))
+            self.add_hull_blocks(rows)
             self._index["polytope", key] = index, index + 1
         return self._index["polytope", key][0]
+
+    def add_hull_blocks(self, polytopes: NDArray[np.void]) -> None:
+        """Copy into lanes the vertices and normals of some new rows of `polytopes`, whose spans are set."""
+        rows, starts = _in_blocks(polytopes["vertices"])
+        points = self.store["vertices"][rows]
+        low, high = np.minimum.reduceat(points, starts).min(axis=1), np.maximum.reduceat(points, starts).max(axis=1)
+        polytopes["middle"] = (low + high) / 2
+        points -= np.repeat(polytopes["middle"], np.diff(starts, append=len(rows)), axis=0)[:, None]
+        polytopes["vertex_blocks"] = self.add_rows("hull_blocks", points.transpose(0, 2, 1))[0] + starts
+        rows, starts = _in_blocks(polytopes["faces"])
+        normals = self.store["faces"]["normal"][rows]
+        polytopes["normal_blocks"] = self.add_rows("hull_blocks", normals.transpose(0, 2, 1))[0] + starts
 
     def triangle_mesh(self, key: Hashable, mesh: TriangleMesh) -> int:
         """Return a triangle mesh's row of `meshes`. Its AABB tree is built as it is added."""
@@ -110,6 +124,14 @@ class GeometryPool:
         first, rows = self.store.extend("triangles", len(triangles))
         rows["a"], rows["b"], rows["c"] = triangles.T + vertex
         return first, first + len(triangles)
+
+
+def _in_blocks(spans: NDArray[np.void]) -> tuple[Integers, Integers]:
+    """Return the rows of some spans in blocks of eight, each span's filled up with its last; and their first blocks."""
+    counts = -((spans["first"] - spans["last"]) // WIDTH)
+    starts = counts.cumsum() - counts
+    firsts = np.repeat(spans["first"] - WIDTH * starts, counts) + WIDTH * np.arange(counts.sum())
+    return np.minimum(firsts[:, None] + np.arange(WIDTH), np.repeat(spans["last"], counts)[:, None] - 1), starts
 
 
 def _revolved(profile: list[tuple[float, float]], sides: int, phase: float = 0.0) -> Surface:

@@ -1,19 +1,21 @@
 """The awake set: the bodies and contacts that take part in a step. Its lists are remade only when it changes."""
 
-from typing import Final
-
 from physics.dynamics.layout import PARTED, UNKNOWN, ContactSummary
 from physics.jit.kernels import helper, inline, kernel
+from physics.jit.rows import clear
 from physics.jit.store import append, make_room, resize
 from physics.jit.values import dot
-from physics.state import DYNAMIC, FREE, KINEMATIC, Body, Contact, State
-
-THIN_EXTENT: Final = 8e-4  # m: half the thickness of a sheet.
+from physics.state import DYNAMIC, FAR, FREE, HEAD, KINEMATIC, Body, Contact, State
 
 
 @inline
 def is_awake(body: Body) -> bool:
     return body.motion_type >= KINEMATIC and not body.frozen
+
+
+@inline
+def is_compound(body: Body) -> bool:
+    return body.motion_type == DYNAMIC and body.colliders.last - body.colliders.first > 1
 
 
 @inline
@@ -51,7 +53,11 @@ def activate_contact(state: State, index: int) -> None:
     """Append a contact to `active`."""
     resize(state.active, state.active.count + 1)
     pair, contact = state.active[state.active.count - 1], state.contacts[index]
-    pair.contact, pair.body_a, pair.body_b, pair.clear_until = index, contact.body_a, contact.body_b, 0.0
+    clear(pair)
+    pair.contact, pair.body_a, pair.body_b = index, contact.body_a, contact.body_b
+    pair.a, pair.b = contact.a, contact.b
+    pair.is_compound = is_compound(state.bodies[contact.body_a]) and is_compound(state.bodies[contact.body_b])
+    pair.may_cull = pair.is_compound and contact.role == HEAD and contact.count == 0 and contact.refreshes == 0
 
 
 @kernel
@@ -74,6 +80,10 @@ def update_awake_set(state: State) -> None:
             append(state.awake, slot)
     for slot in range(bodies.count):
         bodies[slot].wake_requested = False
+    resize(state.swept_spheres, state.colliders.count)
+    for index in range(state.colliders.count):
+        clear(state.swept_spheres[index])
+        state.swept_spheres[index].radius = FAR
     for index in range(state.contacts.count):
         contact = state.contacts[index]
         if contact.role != FREE and (is_awake(bodies[contact.body_a]) or is_awake(bodies[contact.body_b])):
@@ -102,7 +112,7 @@ def summarize_contact(state: State, index: int, summary: ContactSummary) -> None
         summary.tumbles = a.tumbles or (b.tumbles and contact.b_is_dynamic)
         summary.tracked, summary.hertz, summary.support_load = contact.tracked, contact.wanted_hertz, 0.0
         summary.refreshes, summary.overlaps = contact.refreshes, contact.overlap > 0
-        summary.is_thin = contact.b_is_dynamic and max(a.min_extent, b.min_extent) < THIN_EXTENT
+        summary.is_thin, summary.is_idle = contact.is_thin, False
         summary.is_loaded = (summary.is_thin or summary.refreshes > 0) and normal_force_of(contact) > 0
         if contact.count > 2:
             b_is_above = contact.b_is_dynamic and dot(contact.normal, state.settings.gravity) < 0

@@ -47,13 +47,16 @@ THIN_BUDGETS: Final = 8
 DECK: Final = 64
 # The last solved wins, so contacts with static and kinematic bodies get colours of their own, after the others.
 # The colour after each range is the overflow, and has one manifold to a wide constraint.
-DYNAMIC_COLORS: Final = 40
+FIRST_COLORS: Final = 40
+SPARE_COLORS: Final = 63  # For a heap of compound bodies, which touch by many parts.
+DYNAMIC_COLORS: Final = FIRST_COLORS + SPARE_COLORS
 STATIC_COLORS: Final = 21
 COLORS: Final = DYNAMIC_COLORS + STATIC_COLORS + 2
 VIOLENT_REFRESHES: Final = 6.0  # A contact that asks for more would open the joints of its body.
 MOST_JOINTED_IMPACTS: Final = 64  # In one round of impacts.
 COST_CLASSES: Final = 10  # Of manifold, in a colour: see `_cost_class`.
 REFRESHED: Final = COST_CLASSES - 1
+BINS: Final = COST_CLASSES + 1  # For each colour. The last counts all of its manifolds.
 REGION_MANIFOLDS: Final = 1000  # At least. Smaller regions would leave many lanes empty.
 MOST_REGIONS: Final = 16
 
@@ -89,19 +92,23 @@ def _assign_color(state: State, summary: ContactSummary) -> int:
     """Give a manifold the lowest colour that neither of its dynamic bodies has yet, and return it."""
     a = state.island_nodes[summary.body_a]
     if summary.motion_type_b != DYNAMIC:
-        color = min(DYNAMIC_COLORS + 1 + lowest_bit(~(a.colors >> DYNAMIC_COLORS + 1)), COLORS - 1)
-    else:
-        b = state.island_nodes[summary.body_b]
-        color = min(lowest_bit(~(a.colors | b.colors)), DYNAMIC_COLORS)
-        b.colors |= 1 << color
-    a.colors |= 1 << color
-    return color
+        color = min(lowest_bit(~(a.colors >> FIRST_COLORS)), STATIC_COLORS)
+        a.colors |= 1 << FIRST_COLORS + color
+        return DYNAMIC_COLORS + 1 + color
+    b = state.island_nodes[summary.body_b]
+    color = lowest_bit(~(a.colors | b.colors))
+    if color < FIRST_COLORS:
+        a.colors, b.colors = a.colors | 1 << color, b.colors | 1 << color
+        return color
+    color = min(lowest_bit(~(a.spare_colors | b.spare_colors)), SPARE_COLORS)
+    a.spare_colors, b.spare_colors = a.spare_colors | 1 << color, b.spare_colors | 1 << color
+    return FIRST_COLORS + color
 
 
 @helper
 def _lane_stride(bin_index: int) -> int:
     """Return the lanes from one manifold of a bin to the next."""
-    color = bin_index // COST_CLASSES % COLORS
+    color = bin_index // BINS % COLORS
     return WIDTH if color == DYNAMIC_COLORS or color == COLORS - 1 else 1
 
 
@@ -140,7 +147,8 @@ def _count_groups(state: State) -> None:
     for place in range(state.awake.count):
         node = nodes[state.awake[place]]
         node.group = _choose_group(state, node) if node.parent == state.awake[place] else nodes[node.parent].group
-        node.colors, node.solver_index, node.region, node.driven_contacts = 0, STATIC_ROW, NONE, 0
+        node.solver_index, node.region = STATIC_ROW, NONE
+        node.colors = node.spare_colors = node.driven_contacts = 0
         groups[node.group].solver_bodies.last += node.needs_solver + node.joint_proxies
     for place in range(state.touching.count):
         summary = state.touching[place]
@@ -175,7 +183,7 @@ def _count_regions(state: State) -> None:
 @helper
 def _count_bins(state: State) -> None:
     """Count the manifolds in the bin of each region, colour and cost class. Note each manifold's bin in `found`."""
-    resize(state.bins, state.regions.count * COLORS * COST_CLASSES)
+    resize(state.bins, state.regions.count * COLORS * BINS)
     resize(state.found, state.touching.count)
     for index in range(state.bins.count):
         state.bins[index] = 0
@@ -189,15 +197,19 @@ def _count_bins(state: State) -> None:
             a.region, b.region = here if a.region == NONE else a.region, here if b.region == NONE else b.region
         group.numbered += 1
         region = a.region if a.region == b.region else group.border.first
-        state.found[place] = (region * COLORS + _assign_color(state, summary)) * COST_CLASSES + _cost_class(summary)
+        first = (region * COLORS + _assign_color(state, summary)) * BINS
+        state.found[place] = first + _cost_class(summary)
         state.bins[state.found[place]] += 1
+        state.bins[first + COST_CLASSES] += 1
 
 
 @helper
 def _lay_out_region(state: State, region: int, start: int) -> int:
     """Place a region's wide constraints from `start` on, and return their end. A bin's count becomes its next lane."""
     state.regions[region].first = start
-    for first in range(region * COLORS * COST_CLASSES, (region + 1) * COLORS * COST_CLASSES, COST_CLASSES):
+    for first in range(region * COLORS * BINS, (region + 1) * COLORS * BINS, BINS):
+        if state.bins[first + COST_CLASSES] == 0:
+            continue
         lane, stride = start * WIDTH, _lane_stride(first)
         for index in range(first, first + COST_CLASSES):
             if index == first + REFRESHED and state.bins[index] > 0:
@@ -253,6 +265,7 @@ def build_constraint_graph(state: State) -> None:
             constraint_count = _lay_out_region(state, region, constraint_count)
         group.contact_constraints.last = constraint_count
     resize(state.solver_bodies, body_count)
+    resize(state.substep_motions, body_count)
     resize(state.velocities, body_count)
     resize(state.shifts, body_count)
     resize(state.pushes, body_count)

@@ -32,8 +32,9 @@ def _sweep_through_substep(state: State, slot: int, index: int, swept: SweptBody
         solver_body, shift, velocity = state.solver_bodies[index], state.shifts[index], state.velocities[index]
         swept.center += shift.linear
         swept.orientation = integrate_rotation(solver_body.orientation, shift.angular - solver_body.turned)
-        swept.travel = (velocity.linear + solver_body.linear_delta) * state.substep
-        swept.turn = (velocity.angular + solver_body.angular_delta) * state.substep
+        delta = state.substep_motions[index].delta
+        swept.travel = (velocity.linear + delta.linear) * state.substep
+        swept.turn = (velocity.angular + delta.angular) * state.substep
 
 
 @helper

@@ -2,6 +2,7 @@
 
 A contact that begins deep has that depth as its `overlap`, which the solver does not see: it only keeps the bodies from
 going deeper. Pushed out by a spring, each of a cluster would ride on the next, and the last would leave like a shot.
+In a pile that holds only just after an edit, since its own load presses bodies as deep, and they must push back.
 """
 
 from typing import Final
@@ -9,12 +10,12 @@ from typing import Final
 from physics.dynamics.contact_constraints import NO_POINT
 from physics.dynamics.contact_solver import DEPENETRATION_SPEED
 from physics.dynamics.impulses import apply_normal_impulse, gather_motion, scatter_motion, separation_rate
-from physics.dynamics.layout import WideContactConstraint
+from physics.dynamics.layout import PARTING_TIME, WideContactConstraint
 from physics.jit.gather_scatter import STATIC_ROW
 from physics.jit.kernels import helper, kernel
 from physics.jit.lane_views import lane_view
 from physics.jit.rows import clear
-from physics.jit.values import Lanes, dot, if_positive, larger, smaller, wide
+from physics.jit.values import Lanes, dot, if_positive, larger, length, smaller, wide
 from physics.state import NONE, State
 
 PASSES: Final = 6
@@ -60,7 +61,10 @@ def _store_overlaps(state: State, constraint: WideContactConstraint) -> None:
         point = constraint.points[number]
         left = larger(left, -point.total_impulse - separation_rate(constraint, pushes, point))
     contact = lane_view(state.contacts, constraint.contacts)
-    contact.overlap = if_positive(left - LEAST_OVERLAP * constraint.slop, left, 0.0)
+    # A push is not quite the straight move that it is taken for, so a pair that was moved keeps a trace of overlap:
+    # whatever depth it is next found at then counts as one too.
+    moved, least = length(pushes.linear_b - pushes.linear_a), LEAST_OVERLAP * constraint.slop
+    contact.overlap = if_positive(left - least, left, if_positive(moved - least, 1e-3 * least, 0.0))
 
 
 @kernel
@@ -81,3 +85,5 @@ def separate_overlaps(state: State, first: int, last: int) -> None:
         if slot != NONE and dot(push.linear, push.linear) + dot(push.angular, push.angular) > 0:
             shift.linear, shift.angular = shift.linear + push.linear, shift.angular + push.angular
             state.island_nodes[slot].impacted = True
+            if state.bodies[slot].edited_at == state.time:
+                state.parting_until = state.time + PARTING_TIME

@@ -5,7 +5,8 @@ from typing import Final
 from physics.algebra import chord_rotation, clamp_length, integrate_rotation, times, zero
 from physics.collision.broad_phase import deflection_margin, has_outgrown_aabb
 from physics.collision.ccd import has_left_course, needs_ccd
-from physics.dynamics.awake_set import has_fluids
+from physics.collision.swept_spheres import sweep_spheres
+from physics.dynamics.awake_set import has_fluids, is_compound
 from physics.dynamics.drag import drag_rule_of, rule_drags
 from physics.dynamics.inertia import integrate_gyroscopic, inverse_inertia
 from physics.dynamics.prefetch import fetch_awake, fetch_solver_body
@@ -105,6 +106,8 @@ def predict_motion(state: State, first: int, last: int) -> None:
             body.end_velocity, body.end_spin = body.velocity, body.spin
         else:
             predict_flight(state, state.awake[place])
+        if is_compound(body):
+            sweep_spheres(state, body)
         end = state.end_motion_bounds[state.awake[place]] = _advance_motion_bound(body)
         state.flagged[place] = end >= body.aabbs_valid_until and has_outgrown_aabb(state, body)
 
@@ -126,7 +129,8 @@ def _store_solved_motion(state: State, slot: int) -> bool:
     body.center += shift.linear
     if not (node.constrained or node.grabbed or (solver_body.in_fluid and state.immersions[slot].submerged > 0)):
         # Substeps move at each one's final velocity. In flight that overshoots, and a bounce would lose height by it.
-        body.center -= solver_body.gained * (state.settings.timestep / state.groups[node.group].substeps / 2)
+        gained = state.substep_motions[node.solver_index].gained.linear
+        body.center -= gained * (state.settings.timestep / state.groups[node.group].substeps / 2)
         velocity.linear -= solver_body.lead
     body.orientation = integrate_rotation(solver_body.orientation, shift.angular - solver_body.turned)
     body.velocity, body.spin = clamp_length(velocity.linear, max_speed), clamp_length(velocity.angular, max_spin)

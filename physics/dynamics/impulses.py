@@ -18,6 +18,8 @@ STICKING_SUBSTEPS: Final = 2.0
 STUCK_SUBSTEPS: Final = 12.0
 BREAKAWAY_SUBSTEPS: Final = 3.0
 
+Jacobian = tuple[WideVec3, WideVec3, WideVec3]  # Linear, and angular for each body.
+
 
 class Motion(NamedTuple):
     """The velocities of both bodies, or their shifts since the start of the step."""
@@ -201,15 +203,37 @@ def compute_effective_mass(constraint: WideContactConstraint) -> None:
 
 
 @inline
+def _friction_jacobian(constraint: WideContactConstraint, axis: WideVec3, along: Lanes) -> Jacobian:
+    """Return the impulse and the two moments of a unit of friction on an axis, which has `along` of the normal."""
+    impulse, twist = axis - constraint.normal * along, constraint.normal * (along * constraint.patch_radius)
+    return impulse, cross(constraint.center_a, impulse) + twist, cross(constraint.center_b, impulse) + twist
+
+
+@inline
+def _response_to(constraint: WideContactConstraint, jacobian: Jacobian) -> Jacobian:
+    gain_a, gain_b = linear_gains(constraint, jacobian[0])
+    a, b = constraint.inverse_inertia_a, constraint.inverse_inertia_b
+    return gain_a + gain_b, times(a, jacobian[1]), times(b, jacobian[2])
+
+
+@inline
+def _work(jacobian: Jacobian, response: Jacobian) -> Lanes:
+    return dot(jacobian[0], response[0]) + dot(jacobian[1], response[1]) + dot(jacobian[2], response[2])
+
+
+@inline
 def compute_friction_mass(constraint: WideContactConstraint) -> None:
     """Compute the effective mass of friction at its centre."""
     none, one = wide(0.0), wide(1.0)
-    still = vec3(none, none, none)
-    rest = Motion(still, still, still, still)
-    x = slip_velocity(constraint, apply_friction_impulse(constraint, rest, vec3(one, none, none)))
-    y = slip_velocity(constraint, apply_friction_impulse(constraint, rest, vec3(none, one, none)))
-    z = slip_velocity(constraint, apply_friction_impulse(constraint, rest, vec3(none, none, one)))
-    friction_response = Symmetric(vec3(x.x, y.y, z.z) + REGULARITY * (x.x + y.y + z.z), vec3(y.z, z.x, x.y))
+    x = _friction_jacobian(constraint, vec3(one, none, none), constraint.normal.x)
+    y = _friction_jacobian(constraint, vec3(none, one, none), constraint.normal.y)
+    z = _friction_jacobian(constraint, vec3(none, none, one), constraint.normal.z)
+    of_x, of_y, of_z = _response_to(constraint, x), _response_to(constraint, y), _response_to(constraint, z)
+    diagonal = vec3(_work(x, of_x), _work(y, of_y), _work(z, of_z))
+    friction_response = Symmetric(
+        diagonal + REGULARITY * (diagonal.x + diagonal.y + diagonal.z),
+        vec3(_work(z, of_y), _work(x, of_z), _work(y, of_x)),
+    )
     constraint.friction_mass, constraint.slide_mass = inverse(friction_response), _safe_mass(friction_response)
 
 

@@ -35,8 +35,11 @@ def unite_islands(nodes: Table[IslandNode], a: int, b: int) -> None:
 
 @kernel
 def join_by_contacts(state: State) -> None:
-    """Make each awake body an island, and unite those that touch. Other stages may then unite more."""
-    nodes, touching = state.island_nodes, state.touching
+    """Make each awake body an island, and unite those that touch. Other stages may then unite more.
+
+    Idle contacts then leave `touching`.
+    """
+    nodes, touching, kept = state.island_nodes, state.touching, 0
     for place in range(state.awake.count):
         slot = state.awake[place]
         node = nodes[slot]
@@ -50,9 +53,17 @@ def join_by_contacts(state: State) -> None:
         nodes[slot].needs_solver = nodes[slot].grabbed = state.bodies[slot].motion_type == DYNAMIC
     for place in range(touching.count):
         summary = touching[place]
+        if summary.motion_type_b == DYNAMIC:
+            unite_islands(nodes, summary.body_a, summary.body_b)
+        nodes[summary.body_a].contacts += 1
+        if summary.is_idle:
+            continue
+        if kept < place:
+            touching[kept] = summary
+        kept += 1
         a, top = nodes[summary.body_a], nodes[summary.body_b if summary.support_load < 0 else summary.body_a]
         a.needs_solver, a.manifolds, a.hertz = True, a.manifolds + 1, max(a.hertz, summary.hertz)
-        a.contacts, a.moving_contacts = a.contacts + 1, a.moving_contacts + (summary.refreshes > 0)
+        a.moving_contacts += summary.refreshes > 0
         a.swift_contacts += summary.refreshes > SWIFT_REFRESHES
         a.rolls |= summary.refreshes > SWIFT_REFRESHES and summary.is_loaded
         a.refreshes = max(a.refreshes, summary.refreshes)
@@ -64,8 +75,7 @@ def join_by_contacts(state: State) -> None:
         a.keeps_awake |= summary.motion_type_b == KINEMATIC
         if abs(summary.support_load) > top.support_load:
             top.support, top.support_load = summary.contact, abs(summary.support_load)
-        if summary.motion_type_b == DYNAMIC:
-            unite_islands(nodes, summary.body_a, summary.body_b)
+    touching.count = kept
 
 
 @inline

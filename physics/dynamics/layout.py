@@ -3,6 +3,7 @@
 from typing import Annotated, Final
 
 from physics.algebra import Quat, Symmetric
+from physics.jit.gather_scatter import SpatialVector
 from physics.jit.rows import Array, Float32, Float32Vec3, Int8, Int64, Row, Span
 from physics.jit.values import WIDTH, Lanes, Vec3, WideVec3
 
@@ -13,6 +14,7 @@ SWIFT_TURN: Final = 0.1
 REFRESH_TURN: Final = 0.05
 SWIFT_REFRESHES: Final = SWIFT_TURN / REFRESH_TURN
 MOST_REFRESHED_CONTACTS: Final = 1000  # An island with more, which is a pile, finds them once in a step.
+PARTING_TIME: Final = 2.0  # Seconds for which a pile moves apart bodies that were put inside each other.
 # ContactSummary.count. The AABBs of a parted pair no longer overlap; an unknown count must be read from the contact.
 PARTED, UNKNOWN = -2, -1
 
@@ -28,6 +30,7 @@ class ContactSummary(Row):
     tumbles: bool  # One of its bodies does.
     tracked: bool
     overlaps: bool
+    is_idle: bool  # It joins its bodies' islands, but the solver can leave it out.
     is_thin: bool  # Both sides are sheets, such as cards.
     is_loaded: bool  # It is known only for those that are thin or ask to be refreshed.
     refreshes: Float32
@@ -55,6 +58,7 @@ class IslandNode(Row):
     driven_contacts: int  # Of this body alone: those that its mechanism solves.
     region: int
     colors: Int64  # A bit for the colour of each of its contacts, or later of its iterated joints.
+    spare_colors: Int64
     hertz: Float32  # The stiffness that its contacts would like,
     least_hertz: Float32  # that its mechanisms need,
     iterated_hertz: Float32  # and that its iterated joints would like.
@@ -94,11 +98,7 @@ class SolverBody(Row):
     tracked: bool
     mechanism: int
     fluid_stride: int  # The substeps from one look at the fluid that it is in to the next.
-    linear_damping: float  # In each substep, velocity becomes velocity·damping + delta.
-    linear_delta: Vec3
-    angular_damping: float
-    angular_delta: Vec3
-    gained: Vec3  # Velocity, from smooth forces.
+    least_tumble: float  # Radians. A lesser turn changes no inertia that matters, and is saved up.
     max_speed: float
     max_angular_speed: float
     turned: Vec3  # The part of its shift's turn that `orientation` has made.
@@ -111,6 +111,15 @@ class SolverBody(Row):
     impact_round: Int64
     impact_delay: float
     impact_restitution: float
+
+
+class SubstepMotion(Row):
+    """What each substep does to a solver body's velocity: it becomes velocity·(1 − loss) + delta."""
+
+    loss: SpatialVector
+    delta: SpatialVector
+    gained: SpatialVector  # So far, from smooth forces.
+    calm_squares: SpatialVector  # While no part's square is greater, it needs no limiting and no new inertia.
 
 
 class SolverMass(Row):

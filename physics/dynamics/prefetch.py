@@ -5,11 +5,11 @@ A large world's contacts, bodies and constraints do not fit in it.
 
 from typing import Final
 
-from physics.dynamics.layout import SolverBody, WideContactConstraint, WidePoint
+from physics.dynamics.layout import SolverBody, SubstepMotion, WideContactConstraint, WidePoint
 from physics.jit.gather_scatter import prefetch
 from physics.jit.kernels import inline
 from physics.jit.rows import CACHE_LINE, Row, layout_of
-from physics.state import Body, Collider, Contact, ManifoldPoint, State
+from physics.state import ActivePair, Body, Collider, Contact, ManifoldPoint, State
 
 
 def _offset(row: type, name: str) -> int:
@@ -22,10 +22,12 @@ def _size(row: type) -> int:
 
 _POINTS, _POINT = _offset(Contact, "points"), _size(ManifoldPoint)
 _BUILT, _CONTACT = _offset(Contact, "clearance"), _size(Contact)
-_MOTION, _MOTION_END, _BODY = _offset(Body, "center"), _offset(Body, "angular_acceleration"), _size(Body)
+_MOTION, _MOTION_END, _BODY = _offset(Body, "center"), _offset(Body, "spin"), _size(Body)
 _INERTIA, _INERTIA_END = _offset(Body, "free_turns"), _offset(Body, "offset") + CACHE_LINE
 _TUMBLES = _offset(Body, "tumbles")
-_AABB, _COLLIDER, _SOLVER_BODY = _offset(Collider, "low"), _size(Collider), _size(SolverBody)
+_KIND, _SHAPE, _SHAPE_END = _offset(Collider, "kind"), _offset(Collider, "offset"), _offset(Collider, "friction")
+_SOLVER_BODY = _size(SolverBody)
+_SUBSTEP_MOTION = _size(SubstepMotion)
 _WIDE_POINTS, _WIDE_POINT = _offset(WideContactConstraint, "points"), _size(WidePoint)
 # Where the part of a wide constraint begins that each pass of the solver reads.
 SOLVE_OFFSET, WARM_START_OFFSET, RELAX_OFFSET = (
@@ -49,7 +51,16 @@ def fetch_pair(state: State, contact: Contact) -> None:
     _fetch(contact, _BUILT, _CONTACT)
     _fetch(state.bodies[contact.body_a], _MOTION, _MOTION_END)
     _fetch(state.bodies[contact.body_b], _MOTION, _MOTION_END)
-    _fetch(state.colliders[contact.b], _AABB, _COLLIDER)
+
+
+@inline
+def fetch_shapes(state: State, pair: ActivePair) -> None:
+    """Prefetch the colliders of a pair whose manifold is to be rebuilt, and the rest of its contact."""
+    _fetch(state.colliders[pair.a], _SHAPE, _SHAPE_END)
+    _fetch(state.colliders[pair.b], _SHAPE, _SHAPE_END)
+    prefetch(state.colliders[pair.a], _KIND)
+    prefetch(state.colliders[pair.b], _KIND)
+    _fetch(state.contacts[pair.contact], 0, _CONTACT)
 
 
 @inline
@@ -63,6 +74,7 @@ def fetch_awake(state: State, place: int, last: int) -> int:
 @inline
 def fetch_solver_body(state: State, index: int) -> None:
     _fetch(state.solver_bodies[index], 0, _SOLVER_BODY)
+    _fetch(state.substep_motions[index], 0, _SUBSTEP_MOTION)
     prefetch(state.velocities[index], 0)
     prefetch(state.shifts[index], 0)
 

@@ -1,5 +1,8 @@
 """Solver bodies: the rows by which bodies take part in the substeps."""
 
+from typing import Final
+
+from physics.algebra import zero
 from physics.dynamics.drag import EXPONENTIAL, drag_model_of, drag_rule_of, rule_drags, substep_share_of
 from physics.dynamics.free_flight import move_in_fluid, speed_limits
 from physics.dynamics.inertia import inverse_inertia
@@ -7,15 +10,20 @@ from physics.dynamics.islands import is_pile
 from physics.dynamics.layout import IslandNode
 from physics.dynamics.prefetch import fetch_awake, fetch_solver_body
 from physics.fluids.inertia import refresh_stride
-from physics.jit.kernels import helper, kernel
+from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import clear
 from physics.jit.values import length
 from physics.state import NONE, Body, State
+
+# Radians: the turn after which a body's inertia is updated. In a pile it is more, for one that is far from thin.
+LEAST_TUMBLE: Final = 5e-5
+PILE_TUMBLE: Final = 0.05
 
 
 @helper
 def clear_solver_body(state: State, index: int) -> None:
     clear(state.solver_bodies[index])
+    clear(state.substep_motions[index])
     clear(state.velocities[index])
     clear(state.solver_masses[index])
     clear(state.tracked_rotations[index])
@@ -49,7 +57,7 @@ def add_kinematic_proxy(state: State, slot: int, group: int) -> int:
     index = allocate_solver_body(state, group)
     start_solver_body(state, state.bodies[slot], index)
     solver_body = state.solver_bodies[index]
-    solver_body.body, solver_body.linear_damping, solver_body.angular_damping = NONE, 1.0, 1.0
+    solver_body.body = NONE
     solver_body.max_speed, solver_body.max_angular_speed = 1e18, 1e18
     return index
 
@@ -61,10 +69,22 @@ def load_fluid_motion(state: State, body: Body, index: int, substeps: int) -> No
     immersion, (drag, angular_drag) = state.immersions[solver_body.body], rule_drags(state, body, True)
     gain = substep_share_of(drag_rule_of(state, body, drag), substeps)[1]
     spin_gain = substep_share_of(drag_rule_of(state, body, angular_drag), substeps)[1]
-    solver_body.linear_delta = immersion.acceleration * gain
-    solver_body.angular_delta = immersion.angular_acceleration * spin_gain
+    delta = state.substep_motions[index].delta
+    delta.linear, delta.angular = immersion.acceleration * gain, immersion.angular_acceleration * spin_gain
     state.solver_masses[index].inverse_mass = immersion.inverse_mass.diagonal
     inertia.linear, inertia.angular = immersion.inverse_inertia
+
+
+@inline
+def _set_calm_limits(state: State, body: Body, node: IslandNode) -> None:
+    """Set how far a solver body may turn with the inertia that it has, and how fast it may move unwatched."""
+    solver_body, calm = state.solver_bodies[node.solver_index], state.substep_motions[node.solver_index].calm_squares
+    solver_body.least_tumble, spin = LEAST_TUMBLE, solver_body.max_angular_speed
+    if solver_body.tumbles and body.in_pile:
+        solver_body.least_tumble = max(PILE_TUMBLE * body.moments.x / body.moments.z, LEAST_TUMBLE)
+        spin = min(spin, solver_body.least_tumble / state.settings.timestep)
+    if not (node.tracked or (solver_body.tumbles and not body.in_pile)):
+        calm.linear, calm.angular = zero() + solver_body.max_speed**2 / 3, zero() + spin**2 / 3
 
 
 @helper
@@ -78,11 +98,13 @@ def _prepare_body(state: State, slot: int, body: Body, node: IslandNode) -> None
     solver_body.in_fluid = node.in_fluid
     solver_body.tracked = node.tracked
     drag, angular_drag = rule_drags(state, body, node.in_fluid)
-    solver_body.linear_damping, gain = substep_share_of(drag_rule_of(state, body, drag), substeps)
-    solver_body.angular_damping, spin_gain = substep_share_of(drag_rule_of(state, body, angular_drag), substeps)
-    solver_body.linear_delta = body.acceleration * gain
-    solver_body.angular_delta = body.angular_acceleration * spin_gain
+    keep, gain = substep_share_of(drag_rule_of(state, body, drag), substeps)
+    spin_keep, spin_gain = substep_share_of(drag_rule_of(state, body, angular_drag), substeps)
+    motion = state.substep_motions[index]
+    motion.loss.linear, motion.loss.angular = zero() + (1 - keep), zero() + (1 - spin_keep)
+    motion.delta.linear, motion.delta.angular = body.acceleration * gain, body.angular_acceleration * spin_gain
     solver_body.max_speed, solver_body.max_angular_speed = speed_limits(state, body)
+    _set_calm_limits(state, body, node)
     is_flying = not (body.supported or solver_body.in_fluid or node.constrained or node.grabbed)
     if (
         is_flying

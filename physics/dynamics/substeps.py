@@ -9,12 +9,11 @@ from physics.dynamics.awake_set import has_fluids
 from physics.dynamics.inertia import integrate_gyroscopic, inverse_inertia, spin_after_setback
 from physics.dynamics.prefetch import fetch_inertia
 from physics.fluids.inertia import inverse_mass_of
-from physics.jit.gather_scatter import LOOK_AHEAD
-from physics.jit.kernels import helper, kernel
-from physics.jit.values import cross, dot, largest, length, vec3
+from physics.jit.gather_scatter import LOOK_AHEAD, as_lanes, set_lanes
+from physics.jit.kernels import helper, inline, kernel
+from physics.jit.values import cross, dot, largest, length, positive_bits, vec3
 from physics.state import KINEMATIC, State
 
-LEAST_TUMBLE: Final = 5e-5  # Radians. A lesser turn changes no inertia that matters, and is saved up.
 GRAB_HERTZ: Final = 5.0  # Critically damped.
 GRAB_STRENGTH: Final = 400.0  # m/s²: enough to throw with, too little to force a body through a wall.
 # In 1/s, so that what dangles from the pointer soon hangs still: a body, and what is joined to it.
@@ -81,44 +80,59 @@ def end_step(state: State) -> None:
 def integrate_velocities(state: State, first: int, last: int) -> None:
     """Apply one substep of forces and damping to each solver body."""
     for index in range(first, last):
-        solver_body, velocity = state.solver_bodies[index], state.velocities[index]
-        change = velocity.linear * (solver_body.linear_damping - 1) + solver_body.linear_delta
-        solver_body.gained += change
-        velocity.linear += change
-        velocity.angular = velocity.angular * solver_body.angular_damping + solver_body.angular_delta
+        motion, velocity = state.substep_motions[index], as_lanes(state.velocities[index])
+        change = as_lanes(motion.delta) - velocity * as_lanes(motion.loss)
+        set_lanes(motion.gained, as_lanes(motion.gained) + change)
+        set_lanes(state.velocities[index], velocity + change)
+
+
+@inline
+def _is_calm(state: State, index: int) -> bool:
+    velocity = as_lanes(state.velocities[index])
+    return positive_bits(as_lanes(state.substep_motions[index].calm_squares) - velocity * velocity) & 63 == 63
+
+
+@helper
+def _move_with_care(state: State, index: int) -> None:
+    """Move a solver body within its speed limits, and update its inertia if it tumbles."""
+    solver_body, velocity, shift = state.solver_bodies[index], state.velocities[index], state.shifts[index]
+    h = state.substep
+    linear = clamp_length(velocity.linear, solver_body.max_speed)
+    spin = clamp_length(velocity.angular, solver_body.max_angular_speed)
+    velocity.linear, velocity.angular = linear, spin
+    shift.linear += linear * h
+    owed = shift.angular + spin * h - solver_body.turned
+    tumbles = solver_body.tumbles and (solver_body.jointed or dot(owed, owed) > solver_body.least_tumble**2)
+    if tumbles:
+        state.inertia_updated_at[index] = state.substeps_left
+        # An impact may have turned it since. A body that does not tumble makes its whole turn at the step's end.
+        body, inertia = state.bodies[solver_body.body], state.inverse_inertias[index]
+        start, own, setback = solver_body.orientation, spin, shift.angular - solver_body.turned
+        if dot(setback, setback) > 0:
+            start = integrate_rotation(start, setback)
+            own = spin_after_setback(body, solver_body.orientation, start, spin) if body.tumbles else spin
+        end, own = integrate_gyroscopic(body, start, own, own, h)
+        inertia.linear, inertia.angular = inverse_inertia(body, end)
+        solver_body.orientation, velocity.angular = end, own
+    shift.angular += spin * h
+    if tumbles:
+        solver_body.turned = shift.angular
+    if solver_body.tracked:
+        update_tracked_rotation(state, index)
 
 
 @kernel
 def integrate_positions(state: State, first: int, last: int) -> None:
-    """Move each solver body by one substep, within its speed limits, and update the inertia of those that tumble."""
-    h = state.substep
+    """Move each solver body by one substep."""
     for index in range(first, last):
-        coming = state.solver_bodies[min(index + LOOK_AHEAD, last - 1)]
-        if coming.tumbles:
-            fetch_inertia(state.bodies[coming.body])
-        solver_body, velocity, shift = state.solver_bodies[index], state.velocities[index], state.shifts[index]
-        linear = clamp_length(velocity.linear, solver_body.max_speed)
-        spin = clamp_length(velocity.angular, solver_body.max_angular_speed)
-        velocity.linear, velocity.angular = linear, spin
-        shift.linear += linear * h
-        owed = shift.angular + spin * h - solver_body.turned
-        tumbles = solver_body.tumbles and (solver_body.jointed or dot(owed, owed) > LEAST_TUMBLE**2)
-        if tumbles:
-            state.inertia_updated_at[index] = state.substeps_left
-            # An impact may have turned it since. A body that does not tumble makes its whole turn at the step's end.
-            body, inertia = state.bodies[solver_body.body], state.inverse_inertias[index]
-            start, own, setback = solver_body.orientation, spin, shift.angular - solver_body.turned
-            if dot(setback, setback) > 0:
-                start = integrate_rotation(start, setback)
-                own = spin_after_setback(body, solver_body.orientation, start, spin) if body.tumbles else spin
-            end, own = integrate_gyroscopic(body, start, own, own, h)
-            inertia.linear, inertia.angular = inverse_inertia(body, end)
-            solver_body.orientation, velocity.angular = end, own
-        shift.angular += spin * h
-        if tumbles:
-            solver_body.turned = shift.angular
-        if solver_body.tracked:
-            update_tracked_rotation(state, index)
+        coming = min(index + LOOK_AHEAD, last - 1)
+        if not _is_calm(state, coming) and state.solver_bodies[coming].tumbles:
+            fetch_inertia(state.bodies[state.solver_bodies[coming].body])
+        if _is_calm(state, index):
+            shift = state.shifts[index]
+            set_lanes(shift, as_lanes(shift) + as_lanes(state.velocities[index]) * state.substep)
+        else:
+            _move_with_care(state, index)
 
 
 @helper

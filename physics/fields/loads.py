@@ -123,4 +123,4 @@ def refresh_loads(state: State, first: int, last: int) -> None:
             velocity.angular += times(Symmetric(inertia.linear, inertia.angular), torque) * h
         gain = times(inverse_mass_of(state, index, body.inverse_mass), force) * h
         velocity.linear += gain
-        solver_body.gained += gain
+        state.substep_motions[index].gained.linear += gain

@@ -41,6 +41,7 @@ def _add_geometry(pool: GeometryPool, carving: Carving) -> tuple[int, int]:
         faces["corners"][end] = sides["corners"][end] - corner
         polytopes["vertices"][end] = chunks["vertices"][end] - vertex
         polytopes["faces"][end] = chunks["sides"][end] - side + face
+    pool.add_hull_blocks(polytopes)
     triangles["a"], triangles["b"], triangles["c"] = carving.triangles["corners"].T - vertex
     return first, triangle
 

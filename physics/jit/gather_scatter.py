@@ -6,7 +6,19 @@ from llvmlite import ir
 from numba.core import cgutils, types
 
 from physics.jit.rows import INT64, Array, Float32Vec3, PointerType, Row, Table, item_address
-from physics.jit.values import INT32, WIDE, WIDE_VEC3, WIDTH, WideVec3, built_in, only_in_kernels, pack, shuffle
+from physics.jit.values import (
+    INT32,
+    LANES,
+    WIDE,
+    WIDE_VEC3,
+    WIDTH,
+    Lanes,
+    WideVec3,
+    built_in,
+    only_in_kernels,
+    pack,
+    shuffle,
+)
 
 # Row 0 stands for whatever does not move, and stays zero: what is scattered to it lands in row 1 instead.
 # Otherwise one body's overflow would reach every body on the ground.
@@ -92,6 +104,26 @@ def scatter(table: Table[SpatialVector], indices: Array[int], linear: WideVec3, 
 
     It lands in the `spare` row, if one is given: threads that all wrote to one would fight over its cache line.
     """
+    only_in_kernels()
+
+
+def _as_lanes(context: Any, builder: Any, row: Any) -> Any:
+    return builder.load(builder.bitcast(row, WIDE.as_pointer()), align=4)
+
+
+def _set_lanes(context: Any, builder: Any, row: Any, lanes: Any) -> None:
+    builder.store(lanes, builder.bitcast(row, WIDE.as_pointer()), align=4)
+
+
+@built_in(lambda _: (LANES, _as_lanes))
+def as_lanes(row: SpatialVector) -> Lanes:
+    """Return one row's six numbers in the first six lanes. The other two hold junk."""
+    only_in_kernels()
+
+
+@built_in(lambda *_: (types.none, _set_lanes))
+def set_lanes(row: SpatialVector, lanes: Lanes) -> None:
+    """Write the first six lanes to one row."""
     only_in_kernels()
 
 

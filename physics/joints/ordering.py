@@ -169,6 +169,7 @@ def _link_solver_body(state: State, slot: int, owner: int, group: int) -> int:
     # Its orientation is needed in every substep.
     solver_body = state.solver_bodies[node.solver_index]
     solver_body.tumbles, solver_body.jointed, solver_body.mechanism = True, True, state.mechanisms.count - 1
+    clear(state.substep_motions[node.solver_index].calm_squares)
     return node.solver_index
 
 

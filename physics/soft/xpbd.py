@@ -83,9 +83,9 @@ def _correct_hanging_loads(state: State, soft: Soft) -> None:
             continue
         node, proxy.pushed = state.island_nodes[slot], False
         if node.colors == 0 and not (node.in_mechanism or node.grabbed or proxy.pinches):
-            solver_body, shift = state.solver_bodies[node.solver_index], state.shifts[node.solver_index]
-            shift.linear += proxy.shift - solver_body.linear_delta * (state.substep / 2)
-            shift.angular += proxy.turn - solver_body.angular_delta * (state.substep / 2)
+            delta, shift = state.substep_motions[node.solver_index].delta, state.shifts[node.solver_index]
+            shift.linear += proxy.shift - delta.linear * (state.substep / 2)
+            shift.angular += proxy.turn - delta.angular * (state.substep / 2)
 
 
 @helper

@@ -72,4 +72,4 @@ def solve_buoyancy(state: State, first: int, last: int) -> None:
             continue
         velocity.linear += constraint.response * bob.x
         velocity.angular += times(Symmetric(inertia.linear, inertia.angular), vec3(bob.y, 0.0, bob.z))
-        state.solver_bodies[index].gained += constraint.response * bob.x
+        state.substep_motions[index].gained.linear += constraint.response * bob.x

@@ -35,10 +35,11 @@ def test_cards_bear_a_book():
 @pytest.mark.parametrize(
     "shape", [sphere(0.5), box(1), capsule(0.2, 0.6), cylinder(0.3, 0.2)], ids=lambda shape: shape["type"]
 )
-def test_bodies_made_in_one_place_part_without_speed(shape):
-    world = run(make(*[rigid(f"b{i}", shape) for i in range(30)], gravity=WEIGHTLESS), 3)
+@pytest.mark.parametrize("count", [24, 30, 37])
+def test_bodies_made_in_one_place_part_without_speed(shape, count):
+    world = run(make(*[rigid(f"b{i}", shape) for i in range(count)], gravity=WEIGHTLESS, freezing=False), 3)
     places = world.poses()[:, :3]
-    assert max(body.speed for body in world.bodies) < 0.5
+    assert max(body.speed for body in world.bodies) < 0.15
     assert np.sort(norm(places[:, None] - places), axis=1)[:, 1].min() > 0.19
     assert np.mean([body.velocity for body in world.bodies], axis=0) == approx(0, abs=1e-4)
 

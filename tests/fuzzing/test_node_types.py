@@ -30,6 +30,7 @@ POOLED_TABLES = {
     "contacts",
     "free_contacts",
     "end_motion_bounds",
+    "swept_spheres",
     "breakables",
     "particles",
     "debts",
