@@ -92,6 +92,8 @@ class System(Generic[SomeNode]):
     actions: ClassVar[Mapping[type, Mapping[str, Action]]] = {}
     # A field of the state that a kernel sets when `after_step` has work to do. Other steps call no system.
     step_flag: ClassVar[str | None] = None
+    # It adds rows to another system's table, so its nodes are never attached in one go with those of others.
+    shares_rows: ClassVar[bool] = False
 
     # These are called for its own nodes. Each raises any SceneError before it writes a row.
 

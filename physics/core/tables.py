@@ -135,6 +135,9 @@ class Tables:
             self.add([spec])
             return
         system.check(self, spec)
+        last = self.system_of(self._unwritten[-1].spec) if self._unwritten else system
+        if last is not system and (last.shares_rows or system.shares_rows):
+            self._write_unwritten()
         layers = layers_with(self._layers, [spec], self.registry)
         if layers is not self._layers:
             self._write_unwritten()  # A layer that is out of use may be about to lose its bit.

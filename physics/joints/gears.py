@@ -1,7 +1,7 @@
 """The system of gears, whose ends are other joints."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 from msgspec.structs import replace
@@ -23,18 +23,20 @@ class GearSystem(System[GearJoint]):
     """Gives each gear a row of `joints`, whose bodies `link_gears` keeps current, and one of `gears`."""
 
     readouts: ClassVar = {GearJoint: LOAD_READOUTS}
+    shares_rows = True
 
     def preload(self, spec: GearJoint, nodes: Mapping[str, Node]) -> None:
         check_ends(spec, nodes)
 
-    def add(self, tables: Tables, specs: Sequence[GearJoint]) -> None:
-        for spec in specs:
-            check_ends(spec, tables.registry.specs)
-        slots = [entry.slot for entry in tables.add_bodies(specs)]
+    def check(self, tables: Tables, spec: GearJoint) -> None:
+        check_ends(spec, tables.registry.specs)
+
+    def attach(self, tables: Tables, entries: Sequence[Entry]) -> None:
+        slots = [entry.slot for entry in entries]
         rows.attach(tables.store, slots)
         tables.store.extend("gears", len(slots))[1]["slot"] = slots
-        for slot, spec in zip(slots, specs, strict=True):
-            _write(tables, slot, spec, True)
+        for entry in entries:
+            _write(tables, entry.slot, cast(GearJoint, entry.spec), True)
 
     def change(self, tables: Tables, entry: Entry, spec: GearJoint, key: str) -> None:
         check_ends(spec, tables.registry.specs)

@@ -8,6 +8,8 @@ import pytest
 import scenes
 from benchmarks.multitudes import resting_cubes
 from physics.model.bodies import Dummy, Rigid
+from physics.model.events import Event
+from physics.model.joints import GearJoint, HingeJoint
 from physics.model.per_node import Listing, NodeFilter, PerNode
 from physics.simulation import Simulation
 
@@ -52,3 +54,16 @@ def test_work_that_is_done_ahead_changes_no_snapshot():
         assert not prepared.prepare_snapshot(2)
         assert plain.snapshot()._tables.lasting == prepared.snapshot()._tables.lasting
         assert prepared.prepare_snapshot(2)
+
+
+def test_gears_among_hinges_have_the_same_rows_whenever_those_are_written():
+    late, early = Simulation(), Simulation()
+    for sim in (late, early):
+        for n in range(6):
+            nodes = [Rigid(name=f"disc {n}", position=(2 * n, 0, 0)), HingeJoint(name=f"axle {n}", a=f"disc {n}")]
+            nodes += [GearJoint(a=f"axle {n}", b=f"axle {n - back}") for back in (1, 2) if n >= back]
+            for node in nodes:
+                sim.apply(Event(add=node))
+                if sim is early:
+                    sim.frame()
+    assert late.snapshot()._tables.lasting == early.snapshot()._tables.lasting
