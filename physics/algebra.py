@@ -1,4 +1,4 @@
-"""Rotations and small matrices, for kernels."""
+"""Rotations and small matrices, for kernels. `Part` is a float or lanes; left unsaid, it is a float."""
 
 import math
 from typing import Generic, NamedTuple
@@ -7,19 +7,19 @@ from physics.jit.kernels import helper, inline
 from physics.jit.values import Part, Vec3, Vector, WideVec3, cross, dot, if_positive, larger, length, root, vec3, wide
 
 
-class Quat(NamedTuple):
+class Quat(NamedTuple, Generic[Part]):
     """A rotation, as a unit quaternion."""
 
-    xyz: Vec3
-    w: float
+    xyz: Vector[Part]
+    w: Part
 
 
-class Axes(NamedTuple):
+class Axes(NamedTuple, Generic[Part]):
     """A rotation matrix, as the directions that it gives to X, Y and Z."""
 
-    x: Vec3
-    y: Vec3
-    z: Vec3
+    x: Vector[Part]
+    y: Vector[Part]
+    z: Vector[Part]
 
 
 class Symmetric(NamedTuple, Generic[Part]):
@@ -48,7 +48,7 @@ def clamp_length(v: Vec3, most: float) -> Vec3:
 
 
 @inline
-def rotate(q: Quat, v: Vec3) -> Vec3:
+def rotate(q: Quat[Part], v: Vector[Part]) -> Vector[Part]:
     twice = cross(q.xyz, v) * 2
     return v + twice * q.w + cross(q.xyz, twice)
 
@@ -59,7 +59,7 @@ def conjugate(q: Quat) -> Quat:
 
 
 @inline
-def compose(after: Quat, before: Quat) -> Quat:
+def compose(after: Quat[Part], before: Quat[Part]) -> Quat[Part]:
     """Return the rotation `before` followed by `after`."""
     return Quat(
         before.xyz * after.w + after.xyz * before.w + cross(after.xyz, before.xyz),
@@ -110,7 +110,7 @@ def rotation_between(start: Quat, end: Quat) -> Vec3:
 
 
 @inline
-def axes_of(q: Quat) -> Axes:
+def axes_of(q: Quat[Part]) -> Axes[Part]:
     x, y, z, w = q.xyz.x, q.xyz.y, q.xyz.z, q.w
     return Axes(
         vec3(1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)),
@@ -120,13 +120,13 @@ def axes_of(q: Quat) -> Axes:
 
 
 @inline
-def to_world(axes: Axes, v: Vec3) -> Vec3:
+def to_world(axes: Axes[Part], v: Vector[Part]) -> Vector[Part]:
     """Transform a vector from a frame's own coordinates to those that its axes are given in."""
     return axes.x * v.x + axes.y * v.y + axes.z * v.z
 
 
 @inline
-def to_local(axes: Axes, v: Vec3) -> Vec3:
+def to_local(axes: Axes[Part], v: Vector[Part]) -> Vector[Part]:
     """Transform a vector into a frame's own coordinates: the inverse of `to_world`."""
     return vec3(dot(axes.x, v), dot(axes.y, v), dot(axes.z, v))
 
@@ -174,7 +174,17 @@ def inverse(m: Symmetric[Part]) -> Symmetric[Part]:
 
 
 @inline
-def trace(m: Symmetric[float]) -> float:
+def tensor_about(axes: Axes[Part], values: Vector[Part]) -> Symmetric[Part]:
+    """Return the tensor that has these principal axes and values."""
+    x, y, z = axes
+    return Symmetric(
+        x * x * values.x + y * y * values.y + z * z * values.z,
+        off_diagonal(x) * values.x + off_diagonal(y) * values.y + off_diagonal(z) * values.z,
+    )
+
+
+@inline
+def trace(m: Symmetric[Part]) -> Part:
     return m.diagonal.x + m.diagonal.y + m.diagonal.z
 
 

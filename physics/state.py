@@ -102,7 +102,7 @@ class Body(BuoyantBody, ImmersedBody):
     motion_bound: float  # At least how far any point of it has ever moved.
     spin: Vec3  # Angular velocity, in rad/s.
     inverse_mass: Vec3  # 0 along a locked axis.
-    aabbs_valid_until: float  # The `motion_bound` up to which its colliders stay in their AABBs.
+    aabbs_valid_until: float  # The least `valid_until` of its colliders.
     end_velocity: Vec3
     end_spin: Vec3
     acceleration: Vec3  # From every force but drag and contacts.
@@ -179,6 +179,7 @@ class Collider(BuoyantCollider):
     high: Vec3
     paired_low: Vec3
     paired_high: Vec3
+    valid_until: float  # The `motion_bound` of its body up to which it stays in its AABB.
     moved: bool  # It is listed in `moved`.
     crowd: int  # While it is buried in other colliders, how many its AABB overlaps; or else 0. See `crowds.py`.
     offset: Vec3  # From the centre of mass, in the body's frame.
@@ -232,6 +233,7 @@ class Contact(Row):
     flat: bool  # Both sides are faces.
     kinds: Int8  # Its colliders', as one number below KIND_PAIRS.
     b_is_dynamic: bool
+    in_pile: bool  # It is between two dynamic bodies of one.
     is_thin: bool  # Both sides are sheets, such as cards.
     refreshed: bool  # Its manifold was last built within a step.
     apart: bool  # A refresh found no points. Those that it has are only a record of the step's forces.
@@ -413,7 +415,8 @@ class State(
     support_planes: ScratchTable[SupportPlane]
     island_nodes: ScratchTable[IslandNode]
     flagged: ScratchTable[bool]  # Beside `awake`: threads pick out the few that a stage on one thread must look at.
-    contact_summaries: ScratchTable[ContactSummary]  # Beside `active`.
+    pair_outcomes: ScratchTable[Int8]  # Beside `active`.
+    contact_summaries: ScratchTable[ContactSummary]  # Likewise, but only those that are TOUCHING are written.
     touching: ScratchTable[ContactSummary]  # Those with points.
     regions: ScratchTable[Span]  # Of `contact_constraints`.
     inertia_updated_at: ScratchTable[int]  # By solver body: the last substep in which its inertia was updated.

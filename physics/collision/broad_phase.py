@@ -99,7 +99,7 @@ def _set_aabb(state: State, index: int, low: Vec3, high: Vec3) -> None:
     if not collider.moved:
         append(state.moved, index)
     collider.moved, collider.low, collider.high = True, low, high
-    state.bodies[collider.body].aabbs_valid_until = 0.0
+    collider.valid_until = state.bodies[collider.body].aabbs_valid_until = 0.0
 
 
 @helper
@@ -168,16 +168,17 @@ def _aabb_slack(state: State, body: Body, collider: Collider) -> float:
 
 
 @helper
-def has_outgrown_aabb(state: State, body: Body) -> bool:
-    """Return whether any collider of a body needs a new AABB, and note up to what motion bound none will."""
-    slack = FAR
+def has_outgrown_aabb(state: State, body: Body, end_bound: float) -> bool:
+    """Return whether any collider of a body needs a new AABB, and note up to what motion bound each will not."""
+    body.aabbs_valid_until = FAR
     for index in range(body.colliders.first, body.colliders.last):
-        slack = min(slack, _aabb_slack(state, body, state.colliders[index]))
-        if slack < 0:
-            break
-    # The corner of an AABB can swing √3 times as far as any point of the shape in it.
-    body.aabbs_valid_until = body.motion_bound + slack / 2
-    return slack < 0
+        collider = state.colliders[index]
+        if end_bound >= collider.valid_until:
+            # The corner of an AABB can swing √3 times as far as any point of the shape in it.
+            slack = _aabb_slack(state, body, collider)
+            collider.valid_until = body.motion_bound + slack / 2 if slack >= 0 else -1.0
+        body.aabbs_valid_until = min(body.aabbs_valid_until, collider.valid_until)
+    return body.aabbs_valid_until < 0
 
 
 @kernel
@@ -194,7 +195,7 @@ def update_aabbs(state: State) -> None:
         body = state.bodies[state.awake[place]]
         for index in range(body.colliders.first, body.colliders.last):
             collider = state.colliders[index]
-            if _aabb_slack(state, body, collider) < 0:
+            if collider.valid_until < 0:
                 (low, high), room = _swept_aabb(state, body, collider), FAT_MARGIN * collider.margin
                 _set_aabb(state, index, low - room + smaller(body.travel, 0.0), high + room + larger(body.travel, 0.0))
                 state.has_moved[index] = True
@@ -322,14 +323,14 @@ def _is_sampled(state: State, first: int, second: int) -> bool:
 def _next_new_pair(state: State, index: int, node: int) -> int:
     """Return the first leaf from `node` on with which a collider makes a new pair, or the end of the tree."""
     tree, mine = state.tree, state.colliders[index]
-    node = next_in_aabb(tree, node, tree.count, mine.low, mine.high)
+    node, own = next_in_aabb(tree, node, tree.count, mine.low, mine.high), state.bodies[mine.body].colliders
     while node < tree.count:
-        other = state.colliders[tree[node].item]
+        item = tree[node].item
+        other, is_taken = state.colliders[item], state.has_moved[item] & (item < index)
         if (
-            other.body != mine.body
-            and (not other.moved or tree[node].item > index)
+            not (is_taken | ((item >= own.first) & (item < own.last)))
             and not aabbs_overlap(mine.paired_low, mine.paired_high, other.paired_low, other.paired_high)
-            and _is_sampled(state, index, tree[node].item)
+            and _is_sampled(state, index, item)
             and should_collide(state, mine.body, other.body)
         ):
             break
@@ -379,6 +380,7 @@ def create_contacts(state: State) -> None:
 def sort_pairs(state: State) -> None:
     """Keep `active` near the order of the tree's leaves. Each body then stays in the cache for all of its contacts."""
     active, before, starts, leaves = state.active, state.unsorted_pairs, state.bins, state.found
+    resize(state.pair_outcomes, active.count)
     resize(state.contact_summaries, active.count)
     if state.unsorted < max(LEAST_SORTED, active.count // 8):
         return

@@ -13,7 +13,7 @@ from physics.collision.distance import MISS
 from physics.collision.raycast import cast_sphere
 from physics.collision.speculative_contacts import are_limbs_in_heap
 from physics.jit.kernels import helper, kernel
-from physics.jit.values import Vec3, dot, length, vec3
+from physics.jit.values import Vec3, cross, dot, length, vec3
 from physics.state import CYLINDER, NONE, STATIC, Body, Collider, State
 
 CORE_SHARE: Final = 0.5  # The radius of the cast sphere, over its collider's inner radius.
@@ -43,6 +43,12 @@ def _spins_in_place(state: State, collider: Collider) -> bool:
 
 
 @helper
+def _distance_aside(moved: Vec3, way: Vec3) -> float:
+    """Return how far a move has ended from any point of the way that was expected."""
+    return length(moved - way * min(max(dot(moved, way) / (dot(way, way) + 1e-30), 0.0), 1.0))
+
+
+@helper
 def _sweep_collider(state: State, body: Body, collider: Collider) -> None:
     """Cast a collider's core along its path, and move the body back to each time of impact."""
     start = _inner_center_at(collider, body.start_center, body.start_orientation)
@@ -50,6 +56,10 @@ def _sweep_collider(state: State, body: Body, collider: Collider) -> None:
     path = _inner_center_at(collider, body.center, body.orientation) - start
     if length(path) < radius or _bulge(state, body, length(start - body.start_center)) > radius:
         return
+    if body.in_pile:
+        arm = start - body.start_center
+        if _distance_aside(path, body.travel + cross(body.turn, arm)) < radius:
+            return
     tree, half = state.tree, vec3(radius, radius, radius)
     node = next_on_path(tree, 0, tree.count, start, path, half)
     while node < tree.count:
@@ -89,10 +99,9 @@ def needs_ccd(body: Body) -> bool:
 @helper
 def has_left_course(body: Body) -> bool:
     """Return whether the last step took the core of a body's collider off the way that its contacts were found for."""
-    moved, way = body.center - body.start_center, body.travel
-    aside = moved - way * min(max(dot(moved, way) / (dot(way, way) + 1e-30), 0.0), 1.0)
+    aside = _distance_aside(body.center - body.start_center, body.travel)
     turn = length(chord_rotation(body.start_orientation, body.orientation) - body.turn)
-    return length(aside) + turn * body.reach >= CORE_SHARE * body.min_extent
+    return aside + turn * body.reach >= CORE_SHARE * body.min_extent
 
 
 @kernel

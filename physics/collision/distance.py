@@ -15,6 +15,7 @@ from physics.jit.values import Vec3, cross, dot, larger, smaller, vec3
 from physics.state import BOX, CAPSULE, FAR, PLANE, SPHERE, State
 
 MOST_ITERATIONS: Final = 40
+DRAWN_GAP: Final = 0.2  # In slops: how far apart overlapping shapes are drawn.
 ALIKE: Final = 0.999  # A cosine.
 MISS: Final = 2.0  # A share of the way that is past its end.
 
@@ -70,21 +71,29 @@ def _update_simplex(simplex: Simplex, new: Vec3, new_on_a: Vec3) -> tuple[Vec3, 
 
 
 @helper
-def _gjk(state: State, a: Convex, b: Convex, direction: Vec3, offset: Vec3) -> Separation:
-    """Run GJK on the cores, with b moved by `offset`. The separation is the unmoved shapes', along the normal found."""
-    simplex = scratch(Simplex)
+def _gjk(state: State, a: Convex, b: Convex, seed: Vec3, least_gap: float) -> tuple[Separation, bool]:
+    """Run GJK on the cores, with b drawn off along `seed` if their gap along it is less than `least_gap`.
+
+    Return the unmoved shapes' separation along the normal found, and whether it is surely their distance.
+    """
+    simplex, direction, offset, has_converged = scratch(Simplex), seed, vec3(0.0, 0.0, 0.0), False
     simplex.count, best, witness = 0, FAR, a.position
     for _ in range(MOST_ITERATIONS):
         on_a = support(state, a, direction)
-        corner = support(state, b, -direction) - on_a + offset
-        if best - dot(corner, direction) <= 1e-10 * best:
+        corner = support(state, b, -direction) - on_a
+        if simplex.count == 0:
+            offset = seed * max(least_gap - dot(corner, seed), 0.0)
+        corner += offset
+        has_converged = best - dot(corner, direction) <= 1e-10 * best
+        if has_converged:
             break
         point, on_a = _update_simplex(simplex, corner, on_a)
         if dot(point, point) >= best:
             break
         best, direction, witness = dot(point, point), point, on_a
     normal = unit(direction)
-    return Separation(normal, dot(direction - offset, normal) - a.radius - b.radius, witness + normal * a.radius)
+    found = Separation(normal, dot(direction - offset, normal) - a.radius - b.radius, witness + normal * a.radius)
+    return found, has_converged and best > 1e-20 and dot(offset, offset) == 0
 
 
 @helper
@@ -141,30 +150,26 @@ def find_separation(state: State, a: Convex, b: Convex, seed: Vec3, slop: float)
     core_gap = separation_along(state, a, b, seed) + radii
     if core_gap < -slop:
         # A poor seed can suggest an overlap where there is none.
-        plain = _gjk(state, a, b, seed, vec3(0.0, 0.0, 0.0)).normal
+        plain = _gjk(state, a, b, seed, -FAR)[0].normal
         plain_gap = separation_along(state, a, b, plain) + radii
         if plain_gap > core_gap:
             seed, core_gap = plain, plain_gap
     found = Separation(seed, core_gap, a.position)
     for _ in range(16):
-        offset = max(0.2 * slop - core_gap, 0.0)
-        found = _gjk(state, a, b, seed, seed * offset)
-        if offset == 0 or dot(found.normal, seed) > 1 - 1e-9:
+        found = _gjk(state, a, b, seed, DRAWN_GAP * slop)[0]
+        if core_gap >= DRAWN_GAP * slop or dot(found.normal, seed) > 1 - 1e-9:
             break
         seed, core_gap = found.normal, separation_along(state, a, b, found.normal) + radii
     return found
 
 
 @helper
-def follow_separation(state: State, a: Convex, b: Convex, normal: Vec3, slop: float) -> Separation:
-    """Return about the signed distance between two shapes, by one search if `normal` is still nearly theirs."""
-    offset = max(0.2 * slop - separation_along(state, a, b, normal) - a.radius - b.radius, 0.0)
-    if offset < 2 * slop:
-        found = _gjk(state, a, b, normal, normal * offset)
-        if offset == 0 or dot(found.normal, normal) > ALIKE:
-            return found
-        normal = found.normal
-    return find_separation(state, a, b, normal, slop)
+def follow_separation(state: State, a: Convex, b: Convex, normal: Vec3, touched: bool, slop: float) -> Separation:
+    """Return about the signed distance between two shapes: by one search, unless they touch in a new way."""
+    found, is_exact = _gjk(state, a, b, normal, DRAWN_GAP * slop if touched else -FAR)
+    if is_exact or (touched and dot(found.normal, normal) > ALIKE):
+        return found
+    return find_separation(state, a, b, found.normal if touched else normal, slop)
 
 
 @helper

@@ -4,7 +4,7 @@ from typing import Annotated, Final
 
 from physics.collision.aabb_tree import aabbs_overlap
 from physics.collision.swept_spheres import WidePair, compare_spheres
-from physics.dynamics.layout import PARTED
+from physics.dynamics.layout import APART, PARTED
 from physics.jit.blocks import in_lane
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import Array, Row, scratch
@@ -19,19 +19,15 @@ class NearPairs(Row):
 
     places: Annotated[Array[int], BATCH]  # In `active`: the pairs that may be near.
     compound: Annotated[Array[int], BATCH]  # Those that their spheres may yet rule out.
+    moved: Annotated[Array[int], BATCH]  # Those with a new AABB.
 
 
 @inline
-def _mark_parted(state: State, first: int, last: int, moved: Array[int]) -> None:
-    """Start the summary of each pair of a run: PARTED if its AABBs no longer overlap, and else with no points."""
-    count = 0
-    for place in range(first, last):
-        pair, state.contact_summaries[place].count, moved[count] = state.active[place], 0, place
-        count += state.has_moved[pair.a] | state.has_moved[pair.b]
+def _mark_parted(state: State, moved: Array[int], count: int) -> None:
     for index in range(count):
         pair = state.active[moved[index]]
         a, b = state.colliders[pair.a], state.colliders[pair.b]
-        state.contact_summaries[moved[index]].count = PARTED * (not aabbs_overlap(a.low, a.high, b.low, b.high))
+        state.pair_outcomes[moved[index]] = PARTED * (not aabbs_overlap(a.low, a.high, b.low, b.high))
 
 
 @inline
@@ -53,13 +49,16 @@ def _cull_compound_pairs(state: State, pairs: NearPairs, count: int, compound: i
 
 @helper
 def find_near_pairs(state: State, first: int, last: int, pairs: NearPairs) -> int:
-    """List the pairs of a run whose contacts must be looked at, and return how many. Summarise the others."""
-    _mark_parted(state, first, last, pairs.places)
-    bounds, count, compound = state.end_motion_bounds, 0, 0
+    """List the pairs of a run whose contacts must be looked at, and return how many.
+
+    The outcome of each is left as PARTED or, so far, APART.
+    """
+    bounds, count, compound, moved = state.end_motion_bounds, 0, 0, 0
     for place in range(first, last):
-        pair = state.active[place]
-        pairs.places[count] = pairs.compound[compound] = place
+        pair, state.pair_outcomes[place] = state.active[place], APART
+        pairs.places[count] = pairs.compound[compound] = pairs.moved[moved] = place
         is_near = bounds[pair.body_a] + bounds[pair.body_b] >= pair.clear_until
-        is_near &= state.contact_summaries[place].count != PARTED
         count, compound = count + (is_near & (not pair.may_cull)), compound + (is_near & pair.may_cull)
+        moved += state.has_moved[pair.a] | state.has_moved[pair.b]
+    _mark_parted(state, pairs.moved, moved)
     return _cull_compound_pairs(state, pairs, count, compound)

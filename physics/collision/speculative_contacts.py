@@ -69,6 +69,7 @@ class SweptPair(Row):
     slop: float
     is_loaded: bool  # It carried a load at the end of the last step.
     tracked: bool  # a is round, loaded, and swings: see `anchor_tracking`.
+    is_rough: bool  # It is a hull's pair in a pile, whose manifold need not be exact.
     rotation_sweep: float  # How far their turns move their surfaces.
     thickness: float  # Half of what they would have to cross to pass through each other.
 
@@ -144,6 +145,7 @@ def prepare_sweep(state: State, contact: Contact, sweep: SweptPair, extra_margin
     sweep.tracked = sweep.is_loaded and a.kind <= CYLINDER and sweep_a > TRACKED_SWEEP * a.slop and not sweep.in_substep
     sweep.tracked &= not state.bodies[contact.body_a].in_pile or length(body_a.turn) > FAST_TURN
     sweep.rotation_sweep = sweep_a + sweep_b
+    sweep.is_rough = state.bodies[contact.body_a].in_pile and body_b.is_dynamic and (a.kind == HULL or b.kind == HULL)
     sweep.thickness = a.inner_radius + (b.inner_radius if b.kind < PLANE else 0.0)
     sweep.reach = (
         sweep.margin
@@ -269,6 +271,9 @@ def _manifold_from_patch(
             is_near = True
         elif gap < closing:
             continue  # The solver would move it in a straight line, to a hit that its circle never makes.
+        if sweep.is_rough:
+            add_point(manifold, arm_a, arm_b, gap, zero(), slop)
+            continue
         # Anchors are those of the moment at which the point bears: its impact, or else the middle of the step.
         # With the anchors of the step's start, whatever rocks would gain energy. Those of a refresh serve the end of
         # one substep and the start of the next, so they are in the middle already.
@@ -371,15 +376,14 @@ def _find_patch_at_impact(state: State, sweep: SweptPair, hint: Vec3, patch: Con
 
 
 @helper
-def _find_patch_in_pile(state: State, sweep: SweptPair, hint: Vec3, patch: ContactPatch) -> float:
-    """Do the same by distance alone, and clip only shapes that touch. Hulls in a pile seldom meet face to face."""
+def _find_rough_patch(state: State, sweep: SweptPair, hint: Vec3, touched: bool, patch: ContactPatch) -> float:
+    """Do the same in one move, by distance alone, and clip only shapes that touch."""
     a, b, slop, share = sweep.a, sweep.b, sweep.slop, 0.0
-    found = follow_separation(state, a, b, hint, slop)
-    for _ in range(MOST_ADVANCES):
-        more = _advance(sweep, found.normal, found.separation, share) if found.separation > slop else 0.0
-        if more == 0:
-            break
-        share, found = share + more, follow_separation(state, a, b, found.normal, slop)
+    found = follow_separation(state, a, b, hint, touched, slop)
+    if found.separation > sweep.margin:
+        share = _advance(sweep, found.normal, found.separation, 0.0)
+    if share > 0:
+        found = follow_separation(state, a, b, found.normal, True, slop)
     if found.separation < -slop:
         find_patch(state, a, b, found.normal, sweep.reach, slop, patch)
     elif found.separation < slop and share == 0:
@@ -400,16 +404,18 @@ def collide_convex(state: State, contact: Contact, sweep: SweptPair, hint: Vec3,
     """Build the speculative manifold of two convex shapes. `hint` is a guess at the normal."""
     body_a, body_b, start, patch = sweep.body_a, sweep.body_b, sweep.a.position, scratch(ContactPatch)
     own, other = state.bodies[contact.body_a], state.bodies[contact.body_b]
-    in_pile = own.in_pile and body_b.is_dynamic
-    if in_pile and (sweep.a.kind == HULL or sweep.b.kind == HULL):
-        share = _find_patch_in_pile(state, sweep, hint, patch)
+    if sweep.is_rough:
+        share = _find_rough_patch(state, sweep, hint, contact.count > 0, patch)
     else:
         share = _find_patch_at_impact(state, sweep, hint, patch)
     if patch.count > 0:
         _skip_internal_edge(state, contact, sweep, patch)
     _manifold_from_patch(body_a, body_b, sweep, patch, share, manifold)
     sweep.a.position, turn = start, max(length(body_a.turn), length(body_b.turn))
-    is_fast = turn > (TRIAL_TURN if in_pile else FAST_TURN) and sweep.rotation_sweep > 4 * sweep.slop
+    is_fast = (
+        turn > (TRIAL_TURN if own.in_pile and body_b.is_dynamic else FAST_TURN)
+        and sweep.rotation_sweep > 4 * sweep.slop
+    )
     if is_fast and patch.separation <= sweep.reach and not are_limbs_in_heap(own, other):
         _follow_rotation(state, body_a, body_b, sweep, manifold)
     manifold.on_face = manifold.count > 0 and not body_b.is_dynamic and is_face_normal(state, sweep.b, manifold.normal)

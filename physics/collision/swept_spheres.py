@@ -29,7 +29,8 @@ def sweep_spheres(state: State, body: Body) -> None:
     angle, slack = length(body.turn), body.joint_margin + ROUNDING * largest(abs(body.center))
     for index in range(body.colliders.first, body.colliders.last):
         collider, sphere = state.colliders[index], state.swept_spheres[index]
-        arm, radius = rotate(body.orientation, collider.outer_center), collider.outer_radius + collider.margin + slack
+        arm, radius = rotate(body.orientation, collider.outer_center), collider.outer_radius + slack
+        radius += collider.margin / 2  # A pair's is the lesser of two.
         sphere.center = body.center + arm
         if body.in_pile:
             sphere.travel = body.travel + cross(body.turn, arm)

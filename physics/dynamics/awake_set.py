@@ -120,22 +120,40 @@ def summarize_contact(state: State, index: int, summary: ContactSummary) -> None
 
 
 @helper
-def _collect_touching(state: State, wakes: bool) -> None:
-    active, touching, kept, count = state.active, state.touching, 0, 0
-    make_room(state.free_contacts, state.contacts.count)
-    resize(touching, active.count)
+def _destroy_parted(state: State) -> None:
+    active, kept = state.active, 0
     for place in range(active.count):
-        summary, index = state.contact_summaries[place], active[place].contact
-        if summary.count == PARTED:
-            destroy_contact(state, index)
-            continue
-        if summary.count == UNKNOWN:
-            summarize_contact(state, index, summary)
-        if kept < place:
-            active[kept] = active[place]
-        touching[count] = summary
-        kept, count = kept + 1, count + (summary.count > 0)
-    active.count, touching.count = kept, count
+        if state.pair_outcomes[place] == PARTED:
+            destroy_contact(state, active[place].contact)
+        else:
+            active[kept], kept = active[place], kept + 1
+    active.count = kept
+
+
+@helper
+def _collect_touching(state: State, wakes: bool) -> None:
+    outcomes, places, touching, listed, count, any_parted = (
+        state.pair_outcomes,
+        state.found,
+        state.touching,
+        0,
+        0,
+        False,
+    )
+    make_room(state.free_contacts, state.contacts.count)
+    resize(places, state.active.count + 1)
+    for place in range(state.active.count):
+        places[listed], listed = place, listed + (outcomes[place] & 1)
+        any_parted |= outcomes[place] == PARTED
+    resize(touching, listed)
+    for index in range(listed):
+        summary = state.contact_summaries[places[index]]
+        if outcomes[places[index]] == UNKNOWN:
+            summarize_contact(state, state.active[places[index]].contact, summary)
+        touching[count], count = summary, count + (summary.count > 0)
+    touching.count = count
+    if any_parted:
+        _destroy_parted(state)
     for place in range(count if wakes else 0):
         wake_island(state, touching[place].body_a)
         wake_island(state, touching[place].body_b)

@@ -50,6 +50,7 @@ HERTZ_DECAY: Final = 0.98
 # In m/s. A hit with no bounce is left to the soft solver if it is slower than this: for a calm pair, and a refreshed.
 INELASTIC_IMPACT_SPEED: Final = 2.0
 REFRESHED_IMPACT_SPEED: Final = 0.2
+PILE_IMPACT_SPEED: Final = 10.0
 # In m/s: the slip with which a contact that was stuck stays so, and with which any other sticks.
 STUCK_SPEED: Final = 0.03
 CREEP_SPEED: Final = 0.001
@@ -192,7 +193,9 @@ def _prepare_masses(state: State, constraint: WideContactConstraint) -> None:
             if hits >> index & 1 and state.contacts[constraint.contacts[index]].b_is_dynamic:
                 _mark_braced(state, constraint, index, lane_of(constraint, index).impact_threshold)
     is_elastic = constraint.restitution + constraint.braced_a + constraint.braced_b
-    inelastic = REFRESHED_IMPACT_SPEED if constraint.refreshed else INELASTIC_IMPACT_SPEED
+    inelastic = wide(REFRESHED_IMPACT_SPEED if constraint.refreshed else INELASTIC_IMPACT_SPEED)
+    if hits != 0:
+        inelastic = if_positive(contact.in_pile, PILE_IMPACT_SPEED, inelastic)
     constraint.impact_threshold = if_positive(is_elastic, threshold, inelastic)
     constraint.may_impact = any_positive(larger(constraint.restitution, approach - constraint.impact_threshold))
 

@@ -8,7 +8,7 @@ from typing import Final
 
 from physics.algebra import integrate_rotation, zero
 from physics.collision.manifolds import Manifold
-from physics.collision.narrow_phase import build_manifold
+from physics.collision.rebuilding import build_manifold
 from physics.collision.speculative_contacts import SweptBody, SweptPair, prepare_sweep
 from physics.collision.triangle_mesh import collide_mesh
 from physics.dynamics.contact_constraints import load_manifolds, store_forces

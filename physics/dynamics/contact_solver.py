@@ -7,10 +7,10 @@ unless `contact_refresh` rebuilds them. The stages here run over the regions of 
 
 from typing import Final
 
-from physics.algebra import times
 from physics.dynamics.anchor_tracking import track_anchors
 from physics.dynamics.impulses import (
     Motion,
+    angular_gains,
     angular_separation_rate,
     apply_accumulated_impulses,
     apply_friction_impulse,
@@ -87,8 +87,8 @@ def _solve_normals(
             new = if_positive(gap, if_positive(old, new, 0.0), new)
             point.total_impulse += new * counts
         point.impulse, added, normal_impulse = new, added + (new - old), normal_impulse + new
-        spin_a -= times(constraint.inverse_inertia_a, point.lever_a) * (new - old)
-        spin_b += times(constraint.inverse_inertia_b, point.lever_b) * (new - old)
+        of_a, of_b = angular_gains(constraint, point.lever_a, point.lever_b)
+        spin_a, spin_b = spin_a - of_a * (new - old), spin_b + of_b * (new - old)
     constraint.total_impulse += normal_impulse
     gain_a, gain_b = linear_gains(constraint, constraint.normal * added)
     return Motion(motion.linear_a - gain_a, spin_a, motion.linear_b + gain_b, spin_b), normal_impulse

@@ -109,7 +109,7 @@ def predict_motion(state: State, first: int, last: int) -> None:
         if is_compound(body):
             sweep_spheres(state, body)
         end = state.end_motion_bounds[state.awake[place]] = _advance_motion_bound(body)
-        state.flagged[place] = end >= body.aabbs_valid_until and has_outgrown_aabb(state, body)
+        state.flagged[place] = end >= body.aabbs_valid_until and has_outgrown_aabb(state, body, end)
 
 
 @helper

@@ -7,7 +7,21 @@ from physics.dynamics.layout import WideContactConstraint, WidePoint
 from physics.jit.gather_scatter import SpatialVector, gather, scatter
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import Table
-from physics.jit.values import Lanes, WideVec3, cross, dot, if_positive, larger, length, root, smaller, vec3, wide
+from physics.jit.values import (
+    Lanes,
+    WideVec3,
+    any_positive,
+    cross,
+    dot,
+    if_positive,
+    larger,
+    largest,
+    length,
+    root,
+    smaller,
+    vec3,
+    wide,
+)
 from physics.state import State
 
 # Added to the friction matrix, over its trace: a ball's twist or a locked axis would make it singular.
@@ -56,16 +70,24 @@ def linear_gains(constraint: WideContactConstraint, impulse: WideVec3) -> tuple[
 
 
 @inline
+def angular_gains(
+    constraint: WideContactConstraint, moment_a: WideVec3, moment_b: WideVec3
+) -> tuple[WideVec3, WideVec3]:
+    """Return the spin that a moment would give each of the two bodies."""
+    if constraint.is_diagonal:
+        return constraint.inverse_inertia_a.diagonal * moment_a, constraint.inverse_inertia_b.diagonal * moment_b
+    return times(constraint.inverse_inertia_a, moment_a), times(constraint.inverse_inertia_b, moment_b)
+
+
+@inline
 def apply_impulse(
     constraint: WideContactConstraint, motion: Motion, impulse: WideVec3, moment_a: WideVec3, moment_b: WideVec3
 ) -> Motion:
     """Return the motion after b takes an impulse, and a its opposite."""
     gain_a, gain_b = linear_gains(constraint, impulse)
+    spin_a, spin_b = angular_gains(constraint, moment_a, moment_b)
     return Motion(
-        motion.linear_a - gain_a,
-        motion.angular_a - times(constraint.inverse_inertia_a, moment_a),
-        motion.linear_b + gain_b,
-        motion.angular_b + times(constraint.inverse_inertia_b, moment_b),
+        motion.linear_a - gain_a, motion.angular_a - spin_a, motion.linear_b + gain_b, motion.angular_b + spin_b
     )
 
 
@@ -195,7 +217,8 @@ def compute_effective_mass(constraint: WideContactConstraint) -> None:
     linear = constraint.linear_response = dot(gain_a + gain_b, constraint.normal)
     for number in range(constraint.point_count):
         point = constraint.points[number]
-        response = linear + dot(times(a, point.lever_a), point.lever_a) + dot(times(b, point.lever_b), point.lever_b)
+        spin_a, spin_b = angular_gains(constraint, point.lever_a, point.lever_b)
+        response = linear + dot(spin_a, point.lever_a) + dot(spin_b, point.lever_b)
         point.mass = if_positive(response - 1e-30, 1 / response, 0.0)
     compute_friction_mass(constraint)
     if constraint.has_rolling:
@@ -212,8 +235,8 @@ def _friction_jacobian(constraint: WideContactConstraint, axis: WideVec3, along:
 @inline
 def _response_to(constraint: WideContactConstraint, jacobian: Jacobian) -> Jacobian:
     gain_a, gain_b = linear_gains(constraint, jacobian[0])
-    a, b = constraint.inverse_inertia_a, constraint.inverse_inertia_b
-    return gain_a + gain_b, times(a, jacobian[1]), times(b, jacobian[2])
+    spin_a, spin_b = angular_gains(constraint, jacobian[1], jacobian[2])
+    return gain_a + gain_b, spin_a, spin_b
 
 
 @inline
@@ -273,4 +296,5 @@ def update_effective_mass(state: State, constraint: WideContactConstraint) -> No
     of_a, of_b = gather(state.inverse_inertias, constraint.a), gather(state.inverse_inertias, constraint.b)
     constraint.inverse_inertia_a = Symmetric(of_a[0], of_a[1])
     constraint.inverse_inertia_b = Symmetric(of_b[0], of_b[1])
+    constraint.is_diagonal = not any_positive(largest(abs(of_a[1]) + abs(of_b[1])))
     compute_effective_mass(constraint)

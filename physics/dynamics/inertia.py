@@ -12,9 +12,9 @@ from physics.algebra import (
     integrate_rotation,
     inverse_of_free,
     normalized,
-    off_diagonal,
     rotate,
     rotation_of,
+    tensor_about,
     to_local,
     to_world,
 )
@@ -33,19 +33,14 @@ def principal_axes(body: Body, orientation: Quat) -> Axes:
 
 
 @inline
-def _tensor(axes: Axes, values: Vec3) -> Symmetric[float]:
-    x, y, z = axes
-    return Symmetric(
-        x * x * values.x + y * y * values.y + z * z * values.z,
-        off_diagonal(x) * values.x + off_diagonal(y) * values.y + off_diagonal(z) * values.z,
-    )
-
-
-@inline
 def inverse_inertia_about(axes: Axes, moments: Vec3, free: Vec3) -> Symmetric[float]:
     """Return the inverse of the tensor with these moments about these axes, with zeros where `free` has them."""
     # A lock takes up any torque about its axis, so only the block of the free axes is inverted.
-    return _tensor(axes, free / moments) if dot(free, free) == 3 else inverse_of_free(_tensor(axes, moments), free)
+    return (
+        tensor_about(axes, free / moments)
+        if dot(free, free) == 3
+        else inverse_of_free(tensor_about(axes, moments), free)
+    )
 
 
 @helper

@@ -29,8 +29,10 @@ def _find_root(nodes: Table[IslandNode], slot: int) -> int:
 @helper
 def unite_islands(nodes: Table[IslandNode], a: int, b: int) -> None:
     """Merge the islands of two awake, dynamic bodies, by union-find. The lowest slot is the root."""
-    first, second = _find_root(nodes, a), _find_root(nodes, b)
-    nodes[max(first, second)].parent, nodes[b].needs_solver = min(first, second), True
+    nodes[b].needs_solver = True
+    if nodes[nodes[a].parent].parent != nodes[nodes[b].parent].parent:
+        first, second = _find_root(nodes, a), _find_root(nodes, b)
+        nodes[max(first, second)].parent = nodes[a].parent = nodes[b].parent = min(first, second)
 
 
 @kernel

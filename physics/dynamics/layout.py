@@ -15,8 +15,9 @@ REFRESH_TURN: Final = 0.05
 SWIFT_REFRESHES: Final = SWIFT_TURN / REFRESH_TURN
 MOST_REFRESHED_CONTACTS: Final = 1000  # An island with more, which is a pile, finds them once in a step.
 PARTING_TIME: Final = 2.0  # Seconds for which a pile moves apart bodies that were put inside each other.
-# ContactSummary.count. The AABBs of a parted pair no longer overlap; an unknown count must be read from the contact.
-PARTED, UNKNOWN = -2, -1
+# What the narrow phase found of a pair. One that is unknown must be read from its contact; the AABBs of one that has
+# parted no longer overlap. The odd ones may have points.
+APART, TOUCHING, PARTED, UNKNOWN = range(4)
 
 
 class ContactSummary(Row):
@@ -25,7 +26,7 @@ class ContactSummary(Row):
     contact: int
     body_a: int
     body_b: int
-    count: Int8  # Of points, and at least 1 if it may get some within the step; or PARTED, or UNKNOWN.
+    count: Int8  # Of points, and at least 1 if it may get some within the step.
     motion_type_b: Int8
     tumbles: bool  # One of its bodies does.
     tracked: bool
@@ -209,7 +210,8 @@ class WideContactConstraint(Row):
     has_static_friction: bool
     has_added_mass: bool
     refreshed: bool  # All of its lanes are, or none.
-    padding: Int64  # Aligns the lanes.
+    is_diagonal: bool  # All of its inertias are, as those of balls and cubes.
+    padding: Annotated[Array[bool], 7]  # Aligns the lanes.
     normal: WideVec3
     inverse_mass_a: WideVec3
     inverse_mass_b: WideVec3

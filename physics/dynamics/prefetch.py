@@ -42,6 +42,7 @@ CACHED_CONSTRAINTS: Final = 1500  # For fewer, fetching costs more than it saves
 def _fetch(row: Row, start: int, end: int) -> None:
     for offset in range(start, end, CACHE_LINE):
         prefetch(row, offset)
+    prefetch(row, end - 1)  # Rows do not start on cache lines.
 
 
 @inline
@@ -77,6 +78,8 @@ def fetch_solver_body(state: State, index: int) -> None:
     _fetch(state.substep_motions[index], 0, _SUBSTEP_MOTION)
     prefetch(state.velocities[index], 0)
     prefetch(state.shifts[index], 0)
+    prefetch(state.solver_masses[index], 0)
+    prefetch(state.inverse_inertias[index], 0)
 
 
 @inline

@@ -56,7 +56,8 @@ class _KernelLibrary(_Library):
         super().finalize()
 
     def _optimize_final_module(self) -> None:
-        builder = self._codegen._pass_builder()
+        # Loops over rows would become gathers, which are slower. What pays is written in lanes.
+        builder = self._codegen._pass_builder(loop_vectorize=False)
         builder.getModulePassManager().run(self._final_module, builder)
 
 

@@ -1,6 +1,7 @@
 """Eight rows of a table seen as one, so that a formula in lanes can read and write them where they lie."""
 
 import operator
+from collections.abc import Iterator
 from typing import Any
 
 from llvmlite import ir
@@ -46,7 +47,20 @@ class LaneViewModel(models.PrimitiveModel):
 def _kernel_type(layout: MemoryLayout) -> Any:
     if layout.cell is None:
         return LaneViewType(layout.kind.hint)
-    return WIDE_VEC3 if isinstance(layout.kind, VectorType) else LANES
+    return _in_lanes(layout.kind)
+
+
+def _in_lanes(kind: Any) -> Any:
+    if isinstance(kind, types.BaseNamedTuple):
+        return types.BaseTuple.from_types([_in_lanes(member) for member in kind], kind.instance_class)
+    return WIDE_VEC3 if isinstance(kind, VectorType) else LANES
+
+
+def _assembled(context: Any, builder: Any, kind: Any, parts: Iterator[Any]) -> Any:
+    """Emit a value in lanes from its numbers, in the order in which they are stored."""
+    if isinstance(kind, types.BaseNamedTuple):
+        return context.make_tuple(builder, kind, [_assembled(context, builder, member, parts) for member in kind])
+    return next(parts) if kind == LANES else pack(builder, [next(parts) for _ in range(3)])
 
 
 def _joined(builder: Any, addresses: list[Any]) -> Any:
@@ -79,8 +93,8 @@ def _get_field(context: Any, builder: Any, kind: LaneViewType, rows: Any, name: 
     layout, addresses = _field(builder, kind, rows, name)
     if layout.cell is None:
         return _joined(builder, addresses)
-    parts = [_load(builder, column) for column in _columns(builder, layout, addresses)]
-    return parts[0] if len(parts) == 1 else pack(builder, parts)
+    parts = (_load(builder, column) for column in _columns(builder, layout, addresses))
+    return _assembled(context, builder, _kernel_type(layout), parts)
 
 
 def _set_field(context: Any, builder: Any, called: Any, values: Any, name: str) -> None:

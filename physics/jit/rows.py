@@ -144,6 +144,11 @@ _NUMBERS: dict[Any, tuple[Any, Any]] = {
 }
 
 
+def _with_part(hint: Any, part: Any) -> Any:
+    """Return an annotation with a type in place of its type variable."""
+    return part if isinstance(hint, TypeVar) else hint[part] if getattr(hint, "__parameters__", ()) else hint
+
+
 @functools.cache
 def layout_of(hint: Any) -> MemoryLayout:
     """Return how a row, a table or a value with this annotation is stored."""
@@ -159,7 +164,7 @@ def layout_of(hint: Any) -> MemoryLayout:
         item = layout_of(arguments[0])
         return MemoryLayout(PointerType(hint), np.dtype((item.dtype, (int(note or 0),))), item=item)
     members = {
-        name: layout_of(member[arguments] if getattr(member, "__parameters__", ()) else member)
+        name: layout_of(_with_part(member, arguments[0] if arguments else float))
         for name, member in get_type_hints(origin, include_extras=True).items()
     }
     if issubclass(origin, tuple):

@@ -4,7 +4,7 @@ Kernels say `state.bodies[i].spin`; Python says `store["bodies"]["spin"][i]`.
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 from numba.extending import NativeValue, unbox
@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from physics.jit.kernels import helper
 from physics.jit.rows import ADDRESS, CACHE_LINE, Lifetime, PointerType, Row, Table, layout_of
+
+SMALL_TABLE: Final = 1 << 23  # Bytes. It grows faster, since memory costs nothing until it is touched.
 
 
 class TableFullError(Exception):
@@ -70,6 +72,8 @@ class Store:
             raise TypeError(f"{root.__name__}.{undeclared[0]}: declare it a LastingTable, SharedTable or ScratchTable")
         self._views = {name: self.root[name][0, ...] for name in self._fields}
         self._counts = {name: self._views[name]["count"] for name in self._tables}
+        wanted = (layout_of(Table[int]).fields or {})["wanted"][1]  # A table's capacity is the word before.
+        self._wanted_words = np.array([(self._fields[name][1] + wanted) // 8 for name in self._tables], int)
         self._is_value = np.ones(layout.dtype.itemsize, bool)
         for name in self._tables:
             field, offset = self._fields[name]
@@ -116,16 +120,20 @@ class Store:
 
     def grow_full_tables(self) -> None:
         """Give each table the capacity that a stage found missing."""
-        for name in self._tables:
-            self._reserve(name, int(self._views[name]["wanted"]))
+        words, names = self._root_bytes[: self._root_bytes.size // 8 * 8].view(np.int64), list(self._tables)
+        wanted, capacities = words[self._wanted_words], words[self._wanted_words - 1]
+        for index in np.flatnonzero(wanted > capacities):
+            self._reserve(names[index], int(wanted[index]))
 
     def _reserve(self, name: str, count: int) -> None:
         old_bytes, old = self._tables[name]
         if count > len(old):
             item = self._fields[name][0].item
             assert item is not None
-            raw, rows = self._tables[name] = _aligned(max(count, 2 * len(old), 16), item.dtype)
-            raw[: len(old_bytes)] = old_bytes
+            growth = 4 if len(old_bytes) < SMALL_TABLE else 2
+            raw, rows = self._tables[name] = _aligned(max(count, growth * len(old), 16), item.dtype)
+            used = int(self._counts[name]) * item.dtype.itemsize
+            raw[:used] = old_bytes[:used]
             self._views[name]["capacity"], self._views[name]["data"] = len(rows), raw.ctypes.data
 
     def save_values(self) -> bytes:

@@ -40,7 +40,12 @@ class Lanes:
         def __neg__(self) -> "Lanes": ...
 
 
-Part = TypeVar("Part", float, Lanes)
+if TYPE_CHECKING:
+    import typing_extensions
+
+    Part = typing_extensions.TypeVar("Part", float, Lanes, default=float)
+else:
+    Part = TypeVar("Part", float, Lanes)
 
 
 class Vector(Generic[Part]):

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from bench_top import G, box, dummy, floor, hull, make, norm, rigid, run, sphere, trace
+from bench_top import G, box, capsule, dummy, floor, hull, make, norm, rigid, run, sphere, trace
 from pytest import approx
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
@@ -86,3 +86,14 @@ def test_a_tray_bears_more_balls_than_there_are_colours(side):
     world = run(make(floor(), tray, *balls, freezing=False), 2)
     borne = sum(contact.force for contact in world.contacts if "floor" in (contact.a, contact.b))
     assert borne == approx((50 + side**2) * G, rel=1e-3)
+
+
+def test_mixed_shapes_come_to_rest_and_weigh_on_the_pit():
+    shapes = [sphere(0.2), capsule(0.1, 0.3), box(0.35, 0.2, 0.3)]
+    bodies = [body | {"shapes": [shapes[i % 3]]} for i, body in enumerate(poured(shapes[0], 640, 8, 0.55, mass=2))]
+    world = make(*pit(2.2), *bodies, freezing=False)
+    energies = trace(world, 5, lambda: world.energy)
+    assert np.max(energies - np.minimum.accumulate(energies)) < 1e-3 * (energies[0] - energies[-1])
+    assert np.median([body.speed for body in world.bodies[5:]]) < 1e-3
+    borne = sum(body.forces["normal"][1] + body.forces["friction"][1] for body in world.bodies[5:])
+    assert borne == approx(640 * 2 * G, rel=0.01)

@@ -4,14 +4,14 @@ A body that tumbles has its principal axes for a frame, and any other the world'
 keeps its angular momentum through each turn, short of gaining energy.
 """
 
-from typing import Final, NamedTuple
+from typing import Final
 
-from physics.algebra import Quat, broadcast, compose, normalized, off_diagonal
+from physics.algebra import Axes, Quat, broadcast, compose, normalized, tensor_about, to_local, to_world
 from physics.dynamics.inertia import inverse_inertia_about, principal_axes
 from physics.jit.gather_scatter import STATIC_ROW, gather, scatter
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import Array, clear, lane_of
-from physics.jit.values import WIDTH, WideVec3, cross, dot, if_positive, larger, root, smaller, vec3
+from physics.jit.values import WIDTH, Lanes, cross, dot, if_positive, larger, root, smaller, vec3
 from physics.joints.iterative.layout import WideBody
 from physics.state import NONE, State
 
@@ -20,30 +20,12 @@ from physics.state import NONE, State
 INERTIA_FACTOR: Final = 1.0
 
 
-class Frame(NamedTuple):
-    """The axes of eight bodies."""
-
-    x: WideVec3
-    y: WideVec3
-    z: WideVec3
-
-
 @inline
-def gather_frames(state: State, rows: Array[int]) -> Frame:
+def gather_frames(state: State, rows: Array[int]) -> Axes[Lanes]:
     """Return the frames of eight solver bodies."""
     x, y = gather(state.body_frames, rows)
     x, y = x + broadcast(vec3(1.0, 0.0, 0.0)), y + broadcast(vec3(0.0, 1.0, 0.0))
-    return Frame(x, y, cross(x, y))
-
-
-@inline
-def from_frame(frame: Frame, v: WideVec3) -> WideVec3:
-    return frame.x * v.x + frame.y * v.y + frame.z * v.z
-
-
-@inline
-def into_frame(frame: Frame, v: WideVec3) -> WideVec3:
-    return vec3(dot(frame.x, v), dot(frame.y, v), dot(frame.z, v))
+    return Axes(x, y, cross(x, y))
 
 
 @helper
@@ -76,17 +58,15 @@ def prepare_wide_body(state: State, bodies: WideBody) -> None:
 
 
 @inline
-def _tumble(state: State, bodies: WideBody, before: Frame, after: Frame) -> None:
+def _tumble(state: State, bodies: WideBody, before: Axes[Lanes], after: Axes[Lanes]) -> None:
     """Update the spin and the inertia of those that tumble, for a turn between two frames."""
     velocity, spin = gather(state.velocities, bodies.rows)
-    momentum = from_frame(before, into_frame(before, spin) * bodies.moments)
+    momentum = to_world(before, to_local(before, spin) * bodies.moments)
     inverse = bodies.inverse_moments
-    new = from_frame(after, into_frame(after, momentum) * inverse)
+    new = to_world(after, to_local(after, momentum) * inverse)
     new *= root(smaller(dot(spin, momentum) / larger(dot(new, momentum), 1e-37), 1.0))
     scatter(state.velocities, bodies.rows, velocity, if_positive(bodies.tumbles, new, spin))
-    x, y, z = after
-    diagonal = x * x * inverse.x + y * y * inverse.y + z * z * inverse.z
-    off = off_diagonal(x) * inverse.x + off_diagonal(y) * inverse.y + off_diagonal(z) * inverse.z
+    diagonal, off = tensor_about(after, inverse)
     old = gather(state.inverse_inertias, bodies.rows)
     diagonal, off = if_positive(bodies.tumbles, diagonal, old[0]), if_positive(bodies.tumbles, off, old[1])
     scatter(state.inverse_inertias, bodies.rows, diagonal, off)
@@ -112,7 +92,7 @@ def turn_wide_body(state: State, bodies: WideBody) -> None:
     xyz, w, cosine = bodies.xyz, bodies.w, root(share)
     bodies.xyz, bodies.w = (xyz + tangent * w + cross(tangent, xyz)) * cosine, (w - dot(tangent, xyz)) * cosine
     if bodies.has_tumbling:
-        _tumble(state, bodies, before, Frame(x, y, cross(x, y)))
+        _tumble(state, bodies, before, Axes(x, y, cross(x, y)))
 
 
 @helper

@@ -3,11 +3,11 @@
 import math
 from typing import Final
 
-from physics.algebra import Symmetric, inverse, off_diagonal, times
+from physics.algebra import Axes, Symmetric, inverse, off_diagonal, times, to_world, trace
 from physics.jit.gather_scatter import gather
 from physics.jit.kernels import helper, inline
 from physics.jit.values import Lanes, WideVec3, cross, dot, if_positive, larger, length, root, smaller, vec3, wide
-from physics.joints.iterative.bodies import Frame, from_frame, gather_frames
+from physics.joints.iterative.bodies import gather_frames
 from physics.joints.iterative.layout import WideDrive, WideJoint
 from physics.state import State
 
@@ -15,11 +15,6 @@ from physics.state import State
 ANCHOR_REGULARITY: Final = 1e-4
 TURN_REGULARITY: Final = 2e-3
 TINY: Final = 1e-18
-
-
-@inline
-def _trace(m: Symmetric[Lanes]) -> Lanes:
-    return m.diagonal.x + m.diagonal.y + m.diagonal.z
 
 
 @inline
@@ -76,15 +71,15 @@ def _update_drive(drive: WideDrive, response: Symmetric[Lanes], h: float) -> Non
 
 
 @inline
-def measure_twist(joint: WideJoint, a: Frame, b: Frame) -> tuple[Frame, Frame]:
+def measure_twist(joint: WideJoint, a: Axes[Lanes], b: Axes[Lanes]) -> tuple[Axes[Lanes], Axes[Lanes]]:
     """Add to a joint's twist what it has turned since this was last called. Return its axes on each body."""
-    x_a, y_a = from_frame(a, joint.axis_a), from_frame(a, joint.across_a)
-    x_b, y_b = from_frame(b, joint.axis_b), from_frame(b, joint.across_b)
+    x_a, y_a = to_world(a, joint.axis_a), to_world(a, joint.across_a)
+    x_b, y_b = to_world(b, joint.axis_b), to_world(b, joint.across_b)
     z_a, z_b = cross(x_a, y_a), cross(x_b, y_b)
     cosine, sine = dot(y_a, y_b) + dot(z_a, z_b), dot(y_a, z_b) - dot(z_a, y_b)
     joint.about.value += _angle_of(cosine * joint.cosine + sine * joint.sine, sine * joint.cosine - cosine * joint.sine)
     joint.cosine, joint.sine = cosine, sine
-    return Frame(x_a, y_a, z_a), Frame(x_b, y_b, z_b)
+    return Axes(x_a, y_a, z_a), Axes(x_b, y_b, z_b)
 
 
 @helper
@@ -96,7 +91,7 @@ def _update_turn_response(joint: WideJoint) -> None:
     of_x, of_y, of_z = times(mass, x), times(mass, y), times(mass, z)
     a, b = joint.inverse_inertia_a, joint.inverse_inertia_b
     diagonal = a.diagonal + b.diagonal - vec3(dot(x, of_x), dot(y, of_y), dot(z, of_z))
-    extra = TURN_REGULARITY * (diagonal.x + diagonal.y + diagonal.z) + 1e-6 * (_trace(a) + _trace(b)) + TINY
+    extra = TURN_REGULARITY * (diagonal.x + diagonal.y + diagonal.z) + 1e-6 * (trace(a) + trace(b)) + TINY
     joint.turn_response = Symmetric(diagonal + extra, a.off + b.off - vec3(dot(y, of_z), dot(z, of_x), dot(x, of_y)))
 
 
@@ -108,7 +103,7 @@ def _update_turns(state: State, joint: WideJoint) -> None:
     mass = inverse(response)
     if joint.has_friction:
         speed = length(gather(state.velocities, joint.a)[1] - gather(state.velocities, joint.b)[1])
-        joint.friction_mass, joint.slide_mass = mass, 1 / _trace(response)
+        joint.friction_mass, joint.slide_mass = mass, 1 / trace(response)
         joint.most_friction = (joint.friction + joint.damping * speed) * joint.rubs * joint.holds * h
     # Twist is about the axis halfway between the two. It has no meaning when they are opposite.
     joint.about.axis = (a.x + b.x) / larger(1 + cosine, 0.05)
@@ -129,7 +124,7 @@ def _update_turns(state: State, joint: WideJoint) -> None:
 def update_wide_joint(state: State, joint: WideJoint) -> None:
     """Measure eight joints where their bodies now are."""
     a, b = gather_frames(state, joint.a), gather_frames(state, joint.b)
-    arm_a, arm_b = from_frame(a, joint.anchor_a), from_frame(b, joint.anchor_b)
+    arm_a, arm_b = to_world(a, joint.anchor_a), to_world(b, joint.anchor_b)
     moved = gather(state.shifts, joint.a)[0] - gather(state.shifts, joint.b)[0]
     gap = joint.centers + arm_a - arm_b + moved
     if joint.has_travel:
@@ -142,10 +137,10 @@ def update_wide_joint(state: State, joint: WideJoint) -> None:
         joint.inverse_mass_a.diagonal + joint.inverse_mass_b.diagonal + turn_a.diagonal + turn_b.diagonal,
         joint.inverse_mass_a.off + joint.inverse_mass_b.off + turn_a.off + turn_b.off,
     )
-    mass = inverse(Symmetric(response.diagonal + (ANCHOR_REGULARITY * _trace(response) + TINY), response.off))
+    mass = inverse(Symmetric(response.diagonal + (ANCHOR_REGULARITY * trace(response) + TINY), response.off))
     locks = joint.holds
     if joint.has_travel:
-        axis = if_positive(joint.keeps_distance, gap / larger(length(gap), TINY), from_frame(b, joint.slide))
+        axis = if_positive(joint.keeps_distance, gap / larger(length(gap), TINY), to_world(b, joint.slide))
         joint.along.axis, joint.along.value = axis, dot(gap, axis) - joint.start_travel
         _update_drive(joint.along, response, state.substep)
         mass, locks = _freed_along(mass, axis, joint.slides), locks * (1 - joint.keeps_distance)

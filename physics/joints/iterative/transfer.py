@@ -6,7 +6,7 @@ A lane that is not in use names the joint of the first, and no bodies.
 import math
 from typing import Any, Final
 
-from physics.algebra import Quat, axes_of, compose, rotate, zero
+from physics.algebra import Quat, axes_of, compose, rotate, to_local, zero
 from physics.dynamics.layout import SUBSTEPS_PER_PERIOD
 from physics.fluids.inertia import inverse_mass_of
 from physics.jit.gather_scatter import STATIC_ROW
@@ -16,7 +16,7 @@ from physics.jit.rows import clear, lane_of
 from physics.jit.values import WIDTH, Lanes, Vec3, any_positive, larger, length, smaller, vec3, wide
 from physics.joints.breaking import finish_joint
 from physics.joints.graph import motion_type_of
-from physics.joints.iterative.bodies import gather_frames, into_frame, prepare_wide_body, store_wide_body
+from physics.joints.iterative.bodies import gather_frames, prepare_wide_body, store_wide_body
 from physics.joints.iterative.kinds import has_travel, has_turns
 from physics.joints.iterative.layout import WideDrive, WideJoint
 from physics.joints.iterative.rows import measure_twist, update_wide_joint
@@ -129,11 +129,11 @@ def _load_joints(state: State, joints: WideJoint) -> None:
 @helper
 def _move_into_frames(state: State, joints: WideJoint) -> None:
     a, b = gather_frames(state, joints.a), gather_frames(state, joints.b)
-    joints.anchor_a, joints.anchor_b = into_frame(a, joints.anchor_a), into_frame(b, joints.anchor_b)
-    joints.axis_a, joints.across_a = into_frame(a, joints.axis_a), into_frame(a, joints.across_a)
-    joints.axis_b, joints.across_b = into_frame(b, joints.axis_b), into_frame(b, joints.across_b)
+    joints.anchor_a, joints.anchor_b = to_local(a, joints.anchor_a), to_local(b, joints.anchor_b)
+    joints.axis_a, joints.across_a = to_local(a, joints.axis_a), to_local(a, joints.across_a)
+    joints.axis_b, joints.across_b = to_local(b, joints.axis_b), to_local(b, joints.across_b)
     if joints.has_travel:
-        joints.slide = into_frame(b, joints.slide)
+        joints.slide = to_local(b, joints.slide)
 
 
 @kernel
