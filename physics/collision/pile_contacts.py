@@ -1,7 +1,6 @@
 """What a pile does differently with its contacts: which it leaves out of the solver, and what counts as an overlap."""
 
 from physics.collision.separating_planes import closing_travel
-from physics.dynamics.layout import PARTING_TIME
 from physics.jit.kernels import inline
 from physics.jit.values import length
 from physics.state import FAR, NONE, Contact, State
@@ -33,6 +32,5 @@ def is_idle(state: State, contact: Contact) -> bool:
 def has_sunk_in(state: State, contact: Contact) -> bool:
     """Return whether a pair's depth comes of a pile's load, and not of being made so. It must then push back."""
     a, b = state.bodies[contact.body_a], state.bodies[contact.body_b]
-    edited_at = max(a.edited_at, b.edited_at)
-    is_parting = edited_at == state.time or state.time < min(edited_at + PARTING_TIME, state.parting_until)
+    is_parting = state.time < state.parting_until or state.time in (a.edited_at, b.edited_at)
     return a.in_pile and a.first_joint == NONE and not is_parting

@@ -52,6 +52,7 @@ SPARE_COLORS: Final = 63  # For a heap of compound bodies, which touch by many p
 DYNAMIC_COLORS: Final = FIRST_COLORS + SPARE_COLORS
 STATIC_COLORS: Final = 21
 COLORS: Final = DYNAMIC_COLORS + STATIC_COLORS + 2
+HAS_SPARE: Final = 1 << 62  # In a body's `colors`, which are 0 only if it has no contact.
 VIOLENT_REFRESHES: Final = 6.0  # A contact that asks for more would open the joints of its body.
 MOST_JOINTED_IMPACTS: Final = 64  # In one round of impacts.
 COST_CLASSES: Final = 10  # Of manifold, in a colour: see `_cost_class`.
@@ -102,6 +103,7 @@ def _assign_color(state: State, summary: ContactSummary) -> int:
         return color
     color = min(lowest_bit(~(a.spare_colors | b.spare_colors)), SPARE_COLORS)
     a.spare_colors, b.spare_colors = a.spare_colors | 1 << color, b.spare_colors | 1 << color
+    a.colors, b.colors = a.colors | HAS_SPARE, b.colors | HAS_SPARE
     return FIRST_COLORS + color
 
 

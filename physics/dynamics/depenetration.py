@@ -10,7 +10,7 @@ from typing import Final
 from physics.dynamics.contact_constraints import NO_POINT
 from physics.dynamics.contact_solver import DEPENETRATION_SPEED
 from physics.dynamics.impulses import apply_normal_impulse, gather_motion, scatter_motion, separation_rate
-from physics.dynamics.layout import PARTING_TIME, WideContactConstraint
+from physics.dynamics.layout import WideContactConstraint
 from physics.jit.gather_scatter import STATIC_ROW
 from physics.jit.kernels import helper, kernel
 from physics.jit.lane_views import lane_view
@@ -85,5 +85,3 @@ def separate_overlaps(state: State, first: int, last: int) -> None:
         if slot != NONE and dot(push.linear, push.linear) + dot(push.angular, push.angular) > 0:
             shift.linear, shift.angular = shift.linear + push.linear, shift.angular + push.angular
             state.island_nodes[slot].impacted = True
-            if state.bodies[slot].edited_at == state.time:
-                state.parting_until = state.time + PARTING_TIME

@@ -4,7 +4,13 @@ from typing import Final
 
 from physics.algebra import chord_rotation, zero
 from physics.dynamics.awake_set import has_fluids
-from physics.dynamics.layout import MOST_REFRESHED_CONTACTS, SUBSTEPS_PER_PERIOD, SWIFT_REFRESHES, IslandNode
+from physics.dynamics.layout import (
+    MOST_REFRESHED_CONTACTS,
+    PARTING_TIME,
+    SUBSTEPS_PER_PERIOD,
+    SWIFT_REFRESHES,
+    IslandNode,
+)
 from physics.jit.kernels import helper, inline, kernel
 from physics.jit.rows import Table, clear
 from physics.jit.values import dot, length
@@ -41,7 +47,7 @@ def join_by_contacts(state: State) -> None:
 
     Idle contacts then leave `touching`.
     """
-    nodes, touching, kept = state.island_nodes, state.touching, 0
+    bodies, nodes, touching, kept = state.bodies, state.island_nodes, state.touching, 0
     for place in range(state.awake.count):
         slot = state.awake[place]
         node = nodes[slot]
@@ -52,11 +58,13 @@ def join_by_contacts(state: State) -> None:
             node.hertz = state.immersions[slot].refreshes / (SUBSTEPS_PER_PERIOD * state.settings.timestep)
     for index in range(state.grabs.count):
         slot = state.grabs[index].body
-        nodes[slot].needs_solver = nodes[slot].grabbed = state.bodies[slot].motion_type == DYNAMIC
+        nodes[slot].needs_solver = nodes[slot].grabbed = bodies[slot].motion_type == DYNAMIC
     for place in range(touching.count):
         summary = touching[place]
         if summary.motion_type_b == DYNAMIC:
             unite_islands(nodes, summary.body_a, summary.body_b)
+        if summary.overlaps and state.time in (bodies[summary.body_a].edited_at, bodies[summary.body_b].edited_at):
+            state.parting_until = state.time + PARTING_TIME
         nodes[summary.body_a].contacts += 1
         if summary.is_idle:
             continue

@@ -97,3 +97,14 @@ def test_mixed_shapes_come_to_rest_and_weigh_on_the_pit():
     assert np.median([body.speed for body in world.bodies[5:]]) < 1e-3
     borne = sum(body.forces["normal"][1] + body.forces["friction"][1] for body in world.bodies[5:])
     assert borne == approx(640 * 2 * G, rel=0.01)
+
+
+@pytest.mark.parametrize("make_body", [dummy, rigid])
+def test_a_body_put_inside_a_pile_throws_nothing(make_body):
+    places = np.indices((10, 4, 10)).reshape(3, -1).T * (0.2005, 0.2, 0.2005) + (0, 0.1, 0)
+    world = run(
+        make(floor(), *(rigid(f"b{i}", box(0.2), place) for i, place in enumerate(places)), freezing=False), 2.5
+    )
+    world.add(make_body("intruder", box(0.78, 0.3, 0.78), (0.3, 0.15, 0.3)))
+    boxes = world.bodies[1:401]
+    assert trace(world, 0.5, lambda: max(body.velocity[1] for body in boxes)).max() < 0.3  # A hop of under 5 mm.
