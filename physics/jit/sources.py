@@ -20,14 +20,19 @@ def _source(file: Path) -> str:
     return file.read_text(encoding="utf-8")
 
 
+@functools.cache
+def _imports_of(file: Path) -> tuple[Path, ...]:
+    names = re.findall(r"^from physics\.([\w.]+) import", _source(file), re.MULTILINE)
+    return tuple(PACKAGE.joinpath(*name.split(".")).with_suffix(".py") for name in names)
+
+
 def imported_files(file: Path) -> set[Path]:
     """Return `file` and the engine's modules that it imports, directly or not."""
     found, waiting = set(), [file]
     while waiting:
         if (current := waiting.pop()) not in found:
             found.add(current)
-            names = re.findall(r"^from physics\.([\w.]+) import", _source(current), re.MULTILINE)
-            waiting += [PACKAGE.joinpath(*name.split(".")).with_suffix(".py") for name in names]
+            waiting += _imports_of(current)
     return found
 
 
