@@ -140,7 +140,7 @@ class Simulation:
 
     @property
     def listing(self) -> Listing[Node]:
-        """The same as `nodes`, for a `PerNode` to follow."""
+        """The specs of its nodes as arrays, to search by type or for a `PerNode` to follow."""
         return self._registry.listing()
 
     @property

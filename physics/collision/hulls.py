@@ -3,7 +3,7 @@
 The search is in float32, about the hull's own middle. What it finds is then read in float64.
 """
 
-from physics.algebra import Axes, broadcast
+from physics.algebra import Axes, broadcast, to_world
 from physics.jit.blocks import greatest, in_lane
 from physics.jit.kernels import helper, inline
 from physics.jit.rows import Span
@@ -64,16 +64,14 @@ def facing_face(state: State, hull: PolytopeRow, scale: Vec3, direction: Vec3) -
 @helper
 def hull_bounds(state: State, hull: PolytopeRow, axes: Axes) -> tuple[Vec3, Vec3]:
     """Return the middle and the half extents of a hull's AABB, once it is transformed by `axes`."""
-    x, y, z, far = broadcast(axes.x), broadcast(axes.y), broadcast(axes.z), wide(-FAR)
+    wide_axes, far = Axes(broadcast(axes.x), broadcast(axes.y), broadcast(axes.z)), wide(-FAR)
     up = down = vec3(far, far, far)
     for index in range(hull.vertex_blocks, hull.vertex_blocks + block_count(hull.vertices)):
-        own = state.hull_blocks[index]
-        corner = x * own.x + y * own.y + z * own.z
+        corner = to_world(wide_axes, state.hull_blocks[index])
         up, down = larger(up, corner), larger(down, -corner)
     above = vec3(greatest(up.x), greatest(up.y), greatest(up.z))
     below = vec3(greatest(down.x), greatest(down.y), greatest(down.z))
-    middle = axes.x * hull.middle.x + axes.y * hull.middle.y + axes.z * hull.middle.z
-    return middle + (above - below) / 2, (above + below) / 2
+    return to_world(axes, hull.middle) + (above - below) / 2, (above + below) / 2
 
 
 @helper

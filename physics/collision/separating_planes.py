@@ -7,15 +7,15 @@ from physics.algebra import to_world
 from physics.collision.convex import Convex, separation_along
 from physics.collision.speculative_contacts import HORIZON, SweptBody, SweptPair
 from physics.jit.kernels import helper, inline
-from physics.jit.values import Vec3, cross, dot, length
+from physics.jit.values import Part, Vec3, Vector, cross, dot, larger, length
 from physics.state import Collider, Contact, State
 
 
 @inline
-def closing_travel(travel_a: Vec3, travel_b: Vec3, normal: Vec3) -> float:
+def closing_travel(travel_a: Vector[Part], travel_b: Vector[Part], normal: Vector[Part]) -> Part:
     """Return how far two bodies' travel may close a gap. Travel away does not count: something may stop it."""
     along_a, along_b = dot(travel_a, normal), dot(travel_b, normal)
-    return max(max(along_a, 0.0) + max(-along_b, 0.0), HORIZON * (along_a - along_b))
+    return larger(larger(along_a, 0.0) + larger(-along_b, 0.0), HORIZON * (along_a - along_b))
 
 
 @inline

@@ -377,7 +377,10 @@ def _find_patch_at_impact(state: State, sweep: SweptPair, hint: Vec3, patch: Con
 
 @helper
 def _find_rough_patch(state: State, sweep: SweptPair, hint: Vec3, touched: bool, patch: ContactPatch) -> float:
-    """Do the same in one move, by distance alone, and clip only shapes that touch."""
+    """Find a rough patch, after one move of shape a towards its time of impact. Return the share of the approach.
+
+    Only shapes that touch are clipped. Others get their closest point.
+    """
     a, b, slop, share = sweep.a, sweep.b, sweep.slop, 0.0
     found = follow_separation(state, a, b, hint, touched, slop)
     if found.separation > sweep.margin:
@@ -389,12 +392,8 @@ def _find_rough_patch(state: State, sweep: SweptPair, hint: Vec3, touched: bool,
     elif found.separation < slop and share == 0:
         clip_at(state, a, b, found, sweep.reach, slop, patch)
     else:
-        patch.normal, patch.separation, patch.deepest, patch.flat = (
-            found.normal,
-            found.separation,
-            found.separation,
-            False,
-        )
+        patch.normal, patch.flat = found.normal, False
+        patch.separation = patch.deepest = found.separation
         patch.count, patch.points[0], patch.separations[0] = 1, found.point, found.separation
     return share
 

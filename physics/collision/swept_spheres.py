@@ -6,11 +6,11 @@ Most such pairs are of parts that are nowhere near each other. Their contacts ar
 from typing import Annotated, Final
 
 from physics.algebra import rotate, zero
-from physics.collision.speculative_contacts import HORIZON
+from physics.collision.separating_planes import closing_travel
 from physics.jit.kernels import helper, inline
 from physics.jit.lane_views import lane_view
 from physics.jit.rows import Array, Row
-from physics.jit.values import WIDTH, Lanes, cross, dot, larger, largest, length, positive_bits
+from physics.jit.values import WIDTH, Lanes, cross, largest, length, positive_bits
 from physics.state import Body, State
 
 ROUNDING: Final = 3e-7  # Of a coordinate, in float32.
@@ -44,7 +44,7 @@ def compare_spheres(state: State, pairs: WidePair) -> tuple[Lanes, int]:
     """Return the gaps between eight pairs' spheres, and a bit for each pair that stays clear in the step."""
     a, b = lane_view(state.swept_spheres, pairs.a), lane_view(state.swept_spheres, pairs.b)
     offset = b.center - a.center
-    distance, along_a, along_b = length(offset), dot(a.travel, offset), dot(b.travel, offset)
-    closing = larger(larger(along_a, 0.0) + larger(-along_b, 0.0), HORIZON * (along_a - along_b)) / distance
+    distance = length(offset)
+    closing = closing_travel(a.travel, b.travel, offset) / distance
     gaps = distance - a.radius - b.radius
     return gaps, positive_bits(gaps - closing)

@@ -132,14 +132,8 @@ def _destroy_parted(state: State) -> None:
 
 @helper
 def _collect_touching(state: State, wakes: bool) -> None:
-    outcomes, places, touching, listed, count, any_parted = (
-        state.pair_outcomes,
-        state.found,
-        state.touching,
-        0,
-        0,
-        False,
-    )
+    outcomes, places, touching = state.pair_outcomes, state.found, state.touching
+    listed, count, any_parted = 0, 0, False
     make_room(state.free_contacts, state.contacts.count)
     resize(places, state.active.count + 1)
     for place in range(state.active.count):

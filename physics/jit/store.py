@@ -72,8 +72,7 @@ class Store:
             raise TypeError(f"{root.__name__}.{undeclared[0]}: declare it a LastingTable, SharedTable or ScratchTable")
         self._views = {name: self.root[name][0, ...] for name in self._fields}
         self._counts = {name: self._views[name]["count"] for name in self._tables}
-        wanted = (layout_of(Table[int]).fields or {})["wanted"][1]  # A table's capacity is the word before.
-        self._wanted_words = np.array([(self._fields[name][1] + wanted) // 8 for name in self._tables], int)
+        self._wanted = {name: self._views[name]["wanted"] for name in self._tables}
         self._is_value = np.ones(layout.dtype.itemsize, bool)
         for name in self._tables:
             field, offset = self._fields[name]
@@ -120,10 +119,8 @@ class Store:
 
     def grow_full_tables(self) -> None:
         """Give each table the capacity that a stage found missing."""
-        words, names = self._root_bytes[: self._root_bytes.size // 8 * 8].view(np.int64), list(self._tables)
-        wanted, capacities = words[self._wanted_words], words[self._wanted_words - 1]
-        for index in np.flatnonzero(wanted > capacities):
-            self._reserve(names[index], int(wanted[index]))
+        for name, wanted in self._wanted.items():
+            self._reserve(name, int(wanted))
 
     def _reserve(self, name: str, count: int) -> None:
         old_bytes, old = self._tables[name]

@@ -190,7 +190,7 @@ def _check_all(spec: Spec) -> None:
 
 
 def _run_checks(spec: Spec, place: str) -> None:
-    """Do as `_check_all` does, but raise a SceneError that names the place."""
+    """Run the checks of a spec and of all within it, and raise a SceneError that names the place of a fault."""
     for key, default in _keys_with_specs(type(spec)):
         if (inner := getattr(spec, key)) is default:
             continue

@@ -87,7 +87,7 @@ def without_loose_ends(nodes: Mapping[str, Any]) -> dict[str, Any]:
 
 
 class _Held(Mapping[str, Any]):
-    """The same as `without_loose_ends`, but worked out only for the names that are asked for."""
+    """The nodes whose ends all exist: `without_loose_ends`, worked out only for the names that are asked for."""
 
     def __init__(self, nodes: Mapping[str, Any]) -> None:
         self._nodes, self._is_held = nodes, dict[str, bool]()

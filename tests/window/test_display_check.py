@@ -51,7 +51,7 @@ def test_linux_needs_the_libraries_and_an_answer(libraries, message, opened, mon
 
 
 def test_the_editor_loads_without_scipy():
-    """It takes a quarter of the time of a start, and the first picture needs none of it."""
+    """Check that the editor's modules import no SciPy subpackage, which would take a quarter of a start."""
     modules = "app.commands.open_window, app.window.panels.viewport, app.window.controller.documents"
     code = f"import sys, {modules}; sys.exit(any(name.startswith('scipy.s') for name in sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

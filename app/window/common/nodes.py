@@ -5,6 +5,7 @@ import math
 from typing import Any, TypeGuard
 
 import numpy as np
+from numpy.typing import NDArray
 
 from app.window.common.geometry import UP, WORLD, Isometry, rounded
 from physics.errors import SceneError
@@ -16,6 +17,7 @@ from physics.model.joints import GearJoint
 from physics.model.key_paths import value_at
 from physics.model.keys import Key, Spec, TieRole, Vector, keys_of
 from physics.model.nodes import Joint, Node, figure_of_bone
+from physics.model.per_node import Listing
 from physics.model.shapes import Plane
 from physics.model.soft import SoftBody
 from physics.simulation import Simulation
@@ -66,6 +68,13 @@ def is_tied(node: object) -> TypeGuard[Joint]:
 def is_ground(node: object) -> bool:
     """Return whether a node is a dummy with a plane."""
     return isinstance(node, Dummy) and any(isinstance(shape, Plane) for shape in node.shapes)
+
+
+def are_ground(listing: Listing[Node]) -> NDArray[np.bool_]:
+    """Return which of a listing's nodes are dummies with a plane."""
+    found = listing.are(Dummy)
+    found[found.copy()] = list(map(is_ground, listing.nodes[found]))
+    return found
 
 
 def is_anchor(node: object) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from app.window.analysis.lab import Lab
 from app.window.common.geometry import Ray
 from app.window.common.jobs import Jobs
-from app.window.common.nodes import is_ground
+from app.window.common.nodes import are_ground
 from app.window.common.notices import NoticeQueue
 from app.window.document import undo
 from app.window.document.clips import EventClip
@@ -39,7 +39,6 @@ from physics.compiling import compile_kernels, missing_kernels
 from physics.errors import SceneError
 from physics.geometry.arrays import Floats
 from physics.liquid.vessels import may_scoop
-from physics.model.bodies import Dummy
 from physics.model.fracture import Fracture
 from physics.model.liquid import Liquid
 from physics.model.nodes import Joint, Node
@@ -141,9 +140,7 @@ class Editor:
     def select_all(self) -> None:
         """Select every node but the ground and the joints, which go with their bodies."""
         listing = self.session.sim.listing
-        chosen, dummies = ~listing.are(Joint), listing.are(Dummy)
-        chosen[dummies] = [not is_ground(dummy) for dummy in listing.nodes[dummies]]
-        self.select(listing.keys[chosen].tolist())
+        self.select(listing.keys[~(listing.are(Joint) | are_ground(listing))].tolist())
 
     def use(self, tool: Tool) -> None:
         """Take up a tool, and end any drag or joint in the making."""

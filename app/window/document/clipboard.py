@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 import scenes
 from app.window.common.geometry import Isometry, rounded
-from app.window.common.nodes import bodies_of, is_ground, is_tied, owner_of
+from app.window.common.nodes import are_ground, bodies_of, is_tied, owner_of
 from app.window.document.contents import liquids_in
 from app.window.document.event_words import names_of
 from app.window.document.scene_index import possible_joints
@@ -183,8 +183,7 @@ def place_beside(session: Session, nodes: Sequence[Node]) -> list[Node]:
     axis = 2 if high[2] - low[2] < 0.9 * (high[0] - low[0]) else 0
     stride, frame = np.eye(3)[axis] * 1.02 * (high - low), session.playhead.current
     listing = listing_of(frame.nodes)
-    in_way, dummies = ~listing.are(Joint | MountedField), listing.are(Dummy)
-    in_way[dummies] = [not is_ground(dummy) for dummy in listing.nodes[dummies]]
+    in_way = ~(listing.are(Joint | MountedField) | are_ground(listing))
     others = frame.centers[listing.slots[in_way]]
     taps = [node.position for node in listing.of_type(MountedField) if not node.on]
     others = np.vstack([others, *taps])
